@@ -1,0 +1,262 @@
+//! The command line.
+
+use crate::config::Choice;
+use crate::format::number::{coordinate, finite_float};
+use crate::format::{self, Up};
+use crate::geometry::Vec3;
+use crate::limits;
+use crate::render::View;
+use crate::walk::{Mode, start};
+use clap::{Args, Parser, Subcommand, ValueHint};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+/// Write a world in a text file, or open a 3D model, and walk through it.
+#[derive(Parser)]
+#[command(name = "worldwalk", version, after_help = "In the window, F1 lists the keys.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: Window,
+    /// Read settings from this file
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Settings")]
+    pub config: Option<PathBuf>,
+    /// Change one setting, as in render.filter=linear
+    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = setting, help_heading = "Settings")]
+    pub set: Vec<(String, String)>,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct Window {
+    /// A text world, or a .glb, .gltf, .obj, .ply, .stl or .json model [default: the built-in gallery]
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub world: Option<PathBuf>,
+    /// Save the walk as a script for `replay`
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Let --record replace an existing file
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub visit: Visit,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Save one picture
+    Render {
+        /// [default: the built-in gallery]
+        world: Option<PathBuf>,
+        /// A .png, .jpg, .bmp, .tga or .webp file
+        #[arg(short, long, value_name = "FILE", value_parser = picture_path)]
+        output: PathBuf,
+        /// Advance spinning objects
+        #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = number, allow_hyphen_values = true)]
+        time: f64,
+        #[command(flatten)]
+        visit: Visit,
+    },
+    /// Report a world's size, bounds, textures and problems
+    Check {
+        world: PathBuf,
+        /// Print the report as JSON
+        #[arg(long)]
+        json: bool,
+        /// Fail on warnings too
+        #[arg(long)]
+        strict: bool,
+        #[command(flatten)]
+        visit: Visit,
+    },
+    /// Play a walk script, and print its last pose
+    Replay {
+        #[command(flatten)]
+        play: Play,
+        /// Print a line of JSON for each frame
+        #[arg(long)]
+        json: bool,
+        /// A .gif, or a folder for 00000.png and on
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+    },
+    /// Time the opening of a world and each frame of a walk script
+    Bench {
+        #[command(flatten)]
+        play: Play,
+        /// Print the figures as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write a world as .glb, or as .txt with its textures beside it
+    Convert {
+        world: PathBuf,
+        #[arg(value_name = "OUT", value_parser = world_path)]
+        output: PathBuf,
+        /// Replace existing files
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Write a small commented world to start from
+    New {
+        file: PathBuf,
+        /// Replace an existing file
+        #[arg(long)]
+        force: bool,
+    },
+    /// Print the settings in force, and the file they came from
+    Config {
+        /// Write the commented defaults to worldwalk.toml
+        #[arg(long)]
+        init: bool,
+        /// Let --init replace an existing file
+        #[arg(long, requires = "init")]
+        force: bool,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Play {
+    pub world: PathBuf,
+    pub script: PathBuf,
+    /// Frames a second
+    #[arg(long, default_value = "60", value_parser = |text: &str| within(text, 0.001..=limits::FPS))]
+    pub fps: f64,
+    #[command(flatten)]
+    pub visit: Visit,
+}
+
+#[derive(Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "The world")]
+pub struct Reading {
+    /// Texture for a world that names none
+    #[arg(long, value_name = "FILE")]
+    pub texture: Option<PathBuf>,
+    /// One unit of an imported model: m, cm, mm, in, ft, or a number of metres
+    #[arg(long, value_name = "UNIT", value_parser = units)]
+    pub units: Option<f64>,
+    /// The up axis of an imported model
+    #[arg(long, ignore_case = true)]
+    pub up: Option<Up>,
+    /// The eye's height above the feet
+    #[arg(long, value_name = "HEIGHT", value_parser = |text: &str| within(text, limits::EYE_HEIGHTS), allow_negative_numbers = true)]
+    pub eye: Option<f64>,
+}
+
+#[derive(Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "The view")]
+pub struct Visit {
+    /// Where the eye starts
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub at: Option<Vec3>,
+    /// 0 faces -Z, and more turns left
+    #[arg(long, value_name = "DEGREES", value_parser = number, allow_hyphen_values = true)]
+    pub yaw: Option<f64>,
+    /// From -90, straight down, to 90
+    #[arg(long, value_name = "DEGREES", value_parser = |text: &str| within(text, -90.0..=90.0), allow_hyphen_values = true)]
+    pub pitch: Option<f64>,
+    /// Size of the window or picture
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// How you move
+    #[arg(long)]
+    pub mode: Option<Mode>,
+    /// How surfaces are drawn
+    #[arg(long)]
+    pub view: Option<View>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Reading {
+    pub fn options(&self) -> format::Options {
+        format::Options { texture: self.texture.clone(), units: self.units, up: self.up }
+    }
+}
+
+impl Visit {
+    pub fn request(&self) -> start::Request {
+        start::Request {
+            at: self.at,
+            yaw: self.yaw,
+            pitch: self.pitch,
+            mode: self.mode,
+            eye_height: self.reading.eye,
+        }
+    }
+
+    /// `--size` is the setting `window.size` by another name.
+    pub fn settings(&self, mut choice: Choice) -> Choice {
+        choice.overrides.extend(self.size.map(|size| ("window.size".into(), format!("{size:?}"))));
+        choice
+    }
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    finite_float(text.trim().as_bytes()).and_then(coordinate).map_err(|error| error.problem)
+}
+
+fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
+    Some(number(text)?).filter(|value| range.contains(value)).ok_or(format!(
+        "the limits are {} and {}",
+        range.start(),
+        range.end()
+    ))
+}
+
+fn point(text: &str) -> Result<Vec3, String> {
+    match text.split(',').map(number).collect::<Result<Vec<_>, _>>()?[..] {
+        [x, y, z] => Ok(Vec3::new(x, y, z)),
+        _ => Err("give three numbers, as in 0,1.6,-4".into()),
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| {
+        text.trim().parse().ok().filter(|side| (1..=limits::IMAGE_SIDE).contains(side))
+    };
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or(format!(
+        "give a size such as 1280x720; the limit is {} pixels a side",
+        limits::IMAGE_SIDE
+    ))
+}
+
+fn units(text: &str) -> Result<f64, String> {
+    let named = [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)]
+        .into_iter()
+        .find(|(name, _)| text.eq_ignore_ascii_case(name));
+    named
+        .map(|(_, metres)| metres)
+        .or(within(text, 1e-9..=1e9).ok())
+        .ok_or("give m, cm, mm, in, ft, or a number of metres above 0".into())
+}
+
+fn setting(text: &str) -> Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(key, value)| (key.trim().into(), value.into()))
+        .ok_or("write KEY=VALUE, as in camera.fov=75".into())
+}
+
+fn path_ending_in(text: &str, endings: &[&str]) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    if endings.contains(&format::extension(&path).as_str()) {
+        Ok(path)
+    } else {
+        Err(format!("the name must end in .{}", endings.join(" or .")))
+    }
+}
+
+fn picture_path(text: &str) -> Result<PathBuf, String> {
+    path_ending_in(text, &["png", "jpg", "jpeg", "bmp", "tga", "webp"])
+}
+
+fn world_path(text: &str) -> Result<PathBuf, String> {
+    path_ending_in(text, &["glb", "txt"])
+}

@@ -1,0 +1,77 @@
+//! `worldwalk bench`.
+
+use super::arguments::Play;
+use super::opening::Progress;
+use super::{Opening, Outcome, print, print_json};
+use crate::config::Choice;
+use crate::diagnostic::printable;
+use crate::geometry::rounded;
+use crate::walk::STEPS_A_SECOND;
+use crate::walk::script::Script;
+use indicatif::HumanCount;
+use std::time::Instant;
+
+pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
+    let mut mark = Instant::now();
+    let mut lap = || std::mem::replace(&mut mark, Instant::now()).elapsed().as_secs_f64() * 1000.0;
+    let mut opening = Opening::new(&play.visit, choice)?;
+    let script = Script::load(&play.script, &mut opening.sources)?;
+    let (mut walk, mut drawing) = opening.walk_and_drawing(&play.world)?;
+
+    let (mut times, mut triangles, mut probes, mut walking_ms) = (Vec::new(), 0, 0, 0.0);
+    let progress = Progress::new("Drawing");
+    script.play(&mut walk, play.fps, |walk, pressed, done| -> Outcome {
+        if let Some(action) = pressed {
+            drawing.style.press(action);
+            return Ok(());
+        }
+        let before_drawing = lap();
+        let frame = drawing.renderer.draw(&walk.into(), &drawing.style)?;
+        (triangles, probes) = (triangles + frame.triangles, probes + frame.probes);
+        drawing.renderer.finish();
+        walking_ms += if times.is_empty() { 0.0 } else { before_drawing };
+        times.push(before_drawing + lap());
+        progress.set(done);
+        Ok(())
+    })?;
+    drop(progress);
+
+    // Opening lasts until the first frame is finished.
+    let (frames, open_ms) = (times.len() as u64, times.remove(0));
+    times.sort_by(f64::total_cmp);
+    let at = |fraction: f64| {
+        times
+            .get(((times.len() as f64 - 1.0) * fraction).round() as usize)
+            .map(|&time| rounded(time, 3))
+    };
+    let mean =
+        (!times.is_empty()).then(|| rounded(times.iter().sum::<f64>() / times.len() as f64, 3));
+    let steps = walk.seconds() * STEPS_A_SECOND;
+    let step_us = (steps > 0.0).then(|| rounded(walking_ms * 1000.0 / steps, 2));
+    let (total, [width, height]) = (walk.scene.world.triangle_count(), drawing.style.size);
+    if as_json {
+        return print_json(&serde_json::json!({
+            "renderer": drawing.renderer.driver(), "open_ms": rounded(open_ms, 1), "frames": frames,
+            "frame_ms": {"mean": mean, "median": at(0.5), "p95": at(0.95), "max": at(1.0)}, "step_us": step_us,
+            "triangles": total, "triangles_drawn": triangles / frames, "queries": probes / frames,
+        }));
+    }
+    print(format!("renderer   {}, {width}x{height}", printable(drawing.renderer.driver())))?;
+    print(format!("open       {open_ms:.0} ms, to the end of the first frame"))?;
+    if let [Some(mean), Some(median), Some(slow), Some(slowest)] =
+        [mean, at(0.5), at(0.95), at(1.0)]
+    {
+        print(format!(
+            "frame      {mean:.2} ms mean, {median:.2} median, {slow:.2} at 95%, {slowest:.2} at most, in {frames} frames"
+        ))?;
+    }
+    if let Some(step) = step_us {
+        print(format!("step       {step:.1} µs mean"))?;
+    }
+    print(format!(
+        "triangles  {} drawn a frame, of {}, with {} occlusion queries",
+        HumanCount(triangles / frames),
+        HumanCount(total),
+        probes / frames
+    ))
+}

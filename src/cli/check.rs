@@ -1,0 +1,118 @@
+//! `worldwalk check`.
+
+use super::arguments::Visit;
+use super::{Failure, Opening, Outcome, pose_json, print, print_json};
+use crate::config::{Choice, Named};
+use crate::diagnostic::{Diagnostic, counted, printable, rounded_size, shown_path};
+use crate::geometry::{Vec3, array, rounded};
+use crate::lint;
+use crate::output::tell;
+use crate::walk::Walk;
+use crate::world::World;
+use serde_json::{Value, json};
+use std::path::Path;
+
+pub fn run(path: &Path, as_json: bool, strict: bool, visit: &Visit, choice: Choice) -> Outcome {
+    let examined = Opening::new(visit, choice).and_then(|mut opening| {
+        let world = opening.world(path)?;
+        let walk = opening.begin(world);
+        opening.warnings.extend(lint::run(&walk.scene, walk.eye_height()));
+        Ok((walk, opening.warnings))
+    });
+    let (walk, diagnostics) =
+        examined.map_or_else(|errors| (None, errors), |(walk, warnings)| (Some(walk), warnings));
+    tell(&diagnostics);
+    let printed = match &walk {
+        _ if as_json => {
+            let mut report = walk.as_ref().map_or(json!({}), facts);
+            report["diagnostics"] = diagnostics.iter().map(diagnostic_json).collect();
+            print_json(&report)
+        }
+        Some(walk) => print(summary(walk, diagnostics.len())),
+        None => Ok(()),
+    };
+    if walk.is_none() || strict && !diagnostics.is_empty() {
+        Err(Failure::Errors(Vec::new()))
+    } else {
+        printed
+    }
+}
+
+fn textures(world: &World) -> Vec<&str> {
+    world.images.iter().filter_map(|image| image.name.as_deref()).collect()
+}
+
+/// As the file wrote it, without the digits that f32 adds.
+fn as_written(point: Vec3, world: &World) -> [f64; 3] {
+    let origin = world.pieces[0].mesh.origin;
+    [0, 1, 2].map(|axis| {
+        let offset = (point[axis] - origin[axis]) as f32;
+        match origin[axis] {
+            0.0 => offset.to_string().parse().unwrap_or(point[axis]) + 0.0,
+            _ => rounded(point[axis], 4),
+        }
+    })
+}
+
+fn facts(walk: &Walk) -> Value {
+    let world = &walk.scene.world;
+    let mut start = pose_json(&walk.pose());
+    start["mode"] = walk.mode().name().into();
+    json!({
+        "triangles": world.triangle_count(),
+        "lines": world.count(|mesh| mesh.lines.len()),
+        "points": world.count(|mesh| mesh.points.len()),
+        "bounds": {"min": as_written(world.bounds.min, world), "max": as_written(world.bounds.max, world)},
+        "textures": textures(world),
+        "start": start,
+    })
+}
+
+fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
+    let place = diagnostic.place.as_deref();
+    json!({
+        "severity": diagnostic.severity,
+        "code": diagnostic.code,
+        "file": place.map(|place| place.file.to_string_lossy()),
+        "line": place.and_then(|place| place.line),
+        "column": place.and_then(|place| place.column()),
+        "message": diagnostic.message(),
+    })
+}
+
+fn summary(walk: &Walk, warnings: usize) -> String {
+    let (world, pose) = (&walk.scene.world, walk.pose());
+    let counts = [
+        (world.triangle_count(), "triangle"),
+        (world.count(|mesh| mesh.lines.len()), "line"),
+        (world.count(|mesh| mesh.points.len()), "point"),
+    ];
+    let counts: Vec<_> = counts
+        .into_iter()
+        .filter(|count| count.0 > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect();
+    let point = |point: Vec3| array(point).map(|value| rounded(value, 3).to_string()).join(",");
+    let textures = printable(&textures(world).join(", "));
+    let rows = [
+        ("size", rounded_size(world.bounds.size().into())),
+        ("bounds", format!("{} to {}", point(world.bounds.min), point(world.bounds.max))),
+        ("textures", if textures.is_empty() { "none".into() } else { textures }),
+        (
+            "start",
+            format!(
+                "{} with the eye at {}, yaw {}, pitch {}",
+                walk.mode().name(),
+                point(pose.eye),
+                rounded(pose.yaw, 1),
+                rounded(pose.pitch, 1)
+            ),
+        ),
+        (
+            "problems",
+            if warnings == 0 { "none".into() } else { counted(warnings as u64, "warning") },
+        ),
+    ];
+    let rows = rows.map(|(label, value)| format!("\n  {label:9} {value}"));
+    format!("{}: {}{}", shown_path(world.path()), counts.join(", "), rows.concat())
+}

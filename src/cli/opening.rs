@@ -1,0 +1,103 @@
+//! What the commands share: reading the settings and the world, and showing progress.
+
+use super::Outcome;
+use super::arguments::Visit;
+use crate::config::{Choice, Settings};
+use crate::diagnostic::Diagnostic;
+use crate::format;
+use crate::output::tell;
+use crate::render::context::Headless;
+use crate::render::{Renderer, Style};
+use crate::source::Sources;
+use crate::spatial::Scene;
+use crate::walk::{Beginning, Walk};
+use crate::world::World;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use std::path::Path;
+use std::time::Duration;
+
+/// A bar that appears on a terminal once the work has proved to be long.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    const TICKS: f64 = 1000.0;
+
+    pub fn new(doing: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{msg} {bar:32} {percent}%, {eta} left")
+            .expect("the template is valid");
+        let bar =
+            ProgressBar::with_draw_target(Some(Self::TICKS as u64), ProgressDrawTarget::hidden());
+        Self(bar.with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn set(&self, fraction: f64) {
+        let ticks = (fraction * Self::TICKS) as u64;
+        if ticks != self.0.position() && self.0.elapsed() > Duration::from_millis(300) {
+            if self.0.is_hidden() {
+                self.0.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            self.0.set_position(ticks);
+        }
+    }
+}
+
+pub struct Opening<'a> {
+    pub visit: &'a Visit,
+    pub settings: Settings,
+    pub sources: Sources,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub struct Drawing {
+    pub renderer: Renderer,
+    pub style: Style,
+    _context: Headless,
+}
+
+impl<'a> Opening<'a> {
+    pub fn new(visit: &'a Visit, choice: Choice) -> Result<Self, Vec<Diagnostic>> {
+        let mut sources = Sources::default();
+        let settings = visit.settings(choice).load(&mut sources)?.settings;
+        Ok(Self { visit, settings, sources, warnings: Vec::new() })
+    }
+
+    pub fn world(&mut self, path: &Path) -> Result<World, Vec<Diagnostic>> {
+        let progress = Progress::new("Reading");
+        let loaded =
+            format::load(path, &self.visit.reading.options(), &mut self.sources, &|fraction| {
+                progress.set(fraction)
+            });
+        let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
+        self.warnings = loaded.diagnostics;
+        Ok(world)
+    }
+
+    pub fn begin(&self, world: World) -> Walk {
+        let scene = Scene::new(world);
+        let beginning = Beginning::choose(&scene, &self.visit.request(), &self.settings);
+        Walk::new(scene, self.settings.clone(), beginning)
+    }
+
+    pub fn walk(&mut self, path: &Path) -> Outcome<Walk> {
+        let world = self.world(path)?;
+        tell(&self.warnings);
+        Ok(self.begin(world))
+    }
+
+    /// Starts OpenGL while the world is being read.
+    pub fn walk_and_drawing(&mut self, path: &Path) -> Outcome<(Walk, Drawing)> {
+        let style = Style::new(&self.settings, self.visit.view.unwrap_or_default());
+        let (walk, drawing) = std::thread::scope(|scope| {
+            let reading = scope.spawn(|| self.walk(path));
+            let drawing = Headless::new().and_then(|headless| {
+                Ok(Drawing {
+                    renderer: Renderer::new(&headless.context)?,
+                    style,
+                    _context: headless,
+                })
+            });
+            (reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), drawing)
+        });
+        Ok((walk?, drawing?))
+    }
+}

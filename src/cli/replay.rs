@@ -1,0 +1,84 @@
+//! `worldwalk replay`.
+
+use super::arguments::Play;
+use super::frames::Frames;
+use super::opening::Progress;
+use super::{Opening, Outcome, pose_json, print, print_json};
+use crate::config::{Choice, Named};
+use crate::diagnostic::{Diagnostic, counted};
+use crate::geometry::{array, rounded};
+use crate::limits;
+use crate::walk::Walk;
+use crate::walk::script::Script;
+use serde_json::{Value, json};
+use std::path::Path;
+
+pub fn run(play: &Play, as_json: bool, output: Option<&Path>, choice: Choice) -> Outcome {
+    let mut opening = Opening::new(&play.visit, choice)?;
+    let script = Script::load(&play.script, &mut opening.sources)?;
+    let (mut walk, mut film) = match output {
+        None => (opening.walk(&play.world)?, None),
+        Some(output) => {
+            let count = script.frame_count(play.fps, limits::FRAMES_WRITTEN + 1);
+            if count > limits::FRAMES_WRITTEN {
+                let error = Diagnostic::over_limit(
+                    "too many frames would be written",
+                    counted(limits::FRAMES_WRITTEN, "frame"),
+                );
+                return Err(error.advise("lower --fps, or shorten the script").into());
+            }
+            let (walk, drawing) = opening.walk_and_drawing(&play.world)?;
+            (walk, Some((Frames::new(output, count, play.fps, &opening.sources)?, drawing)))
+        }
+    };
+
+    // Frames that nobody sees need only be frequent enough to move the progress bar.
+    let fps = if as_json || film.is_some() { play.fps } else { 1.0 };
+    let progress = (!as_json || film.is_some()).then(|| Progress::new("Playing"));
+    script.play(&mut walk, fps, |walk, pressed, done| {
+        match (pressed, &mut film) {
+            (Some(action), Some((_, drawing))) => drawing.style.press(action),
+            (None, Some((frames, drawing))) => frames.add(
+                drawing.renderer.draw(&walk.into(), &drawing.style)?.canvas.read(),
+                walk.seconds(),
+            )?,
+            (_, None) => {}
+        }
+        progress.iter().for_each(|progress| progress.set(done));
+        if as_json && pressed.is_none() { print_json(&frame_json(walk)) } else { Ok(()) }
+    })?;
+    drop(progress);
+    match film {
+        Some((frames, _)) => Ok(frames.finish()?),
+        None if as_json => Ok(()),
+        None => {
+            let pose = walk.pose();
+            let [x, y, z] = array(pose.eye).map(|value| rounded(value, 5));
+            print(format!("pose {x} {y} {z} {} {}", rounded(pose.yaw, 5), rounded(pose.pitch, 5)))
+        }
+    }
+}
+
+fn frame_json(walk: &Walk) -> Value {
+    let (scene, pose) = (&walk.scene, walk.pose());
+    let looking_at = scene.pick(&pose, walk.seconds()).map(|hit| {
+        let place = scene.world.place_of(hit.tag);
+        json!({
+            "file": place.file.to_string_lossy(),
+            "line": place.line,
+            "distance": rounded(hit.distance, 6),
+            "name": scene.world.name_of(hit.tag),
+            "clearance": scene.opposite(&hit, walk.seconds()).map(|far| rounded(far.distance, 6)),
+        })
+    });
+    let pose = pose_json(&pose);
+    json!({
+        "time": rounded(walk.seconds(), 7),
+        "eye": pose["eye"],
+        "yaw": pose["yaw"],
+        "pitch": pose["pitch"],
+        "grounded": walk.is_grounded(),
+        "mode": walk.mode().name(),
+        "looking_at": looking_at,
+    })
+}

@@ -1,0 +1,117 @@
+//! Settings: their defaults, the file that overrides them, and the keys.
+
+mod action;
+mod layers;
+
+pub use action::{Action, Held};
+pub use layers::{Choice, Loaded};
+
+use serde::Deserialize;
+use winit::keyboard::KeyCode;
+
+pub const DEFAULTS: &str = include_str!("defaults.toml");
+pub const FILE_NAME: &str = "worldwalk.toml";
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Settings {
+    pub movement: Movement,
+    pub bob: Bob,
+    pub camera: Camera,
+    pub mouse: Mouse,
+    pub window: Window,
+    pub render: Render,
+    #[serde(skip)]
+    pub bindings: Vec<(KeyCode, Action)>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        layers::Layers::default().finish(None).settings
+    }
+}
+
+impl Settings {
+    pub fn action_of(&self, key: KeyCode) -> Option<Action> {
+        self.bindings.iter().find(|binding| binding.0 == key).map(|binding| binding.1)
+    }
+
+    pub fn keys_of(&self, action: Action) -> impl Iterator<Item = KeyCode> {
+        self.bindings.iter().filter(move |binding| binding.1 == action).map(|binding| binding.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Movement {
+    pub walk_speed: f64,
+    pub run_multiplier: f64,
+    pub turn_speed: f64,
+    pub pitch_speed: f64,
+    pub collision: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Bob {
+    pub height: f64,
+    pub speed: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Camera {
+    pub fov: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Mouse {
+    pub sensitivity: f64,
+    pub invert_y: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Window {
+    pub size: [u32; 2],
+    pub vsync: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Render {
+    pub filter: Filter,
+    pub antialias: OrAuto<bool>,
+    pub anisotropy: OrAuto<u16>,
+    pub culling: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OrAuto<T> {
+    Auto,
+    #[serde(untagged)]
+    Chosen(T),
+}
+
+impl<T> OrAuto<T> {
+    pub fn chosen(self) -> Option<T> {
+        if let Self::Chosen(value) = self { Some(value) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Filter {
+    Nearest,
+    Linear,
+    Mipmap,
+}
+
+/// An option with a few named values, which a key steps through.
+pub trait Named: clap::ValueEnum + Copy + PartialEq {
+    fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    fn next(self) -> Self {
+        let all = Self::value_variants();
+        all.iter().copied().skip_while(|&value| value != self).nth(1).unwrap_or(all[0])
+    }
+}
+
+impl<T: clap::ValueEnum + Copy + PartialEq> Named for T {}

@@ -1,0 +1,229 @@
+//! Writes a text world: in the plain format of the tutorials if the world fits it.
+
+use super::{frozen, png, portable, those_that_apply};
+use crate::geometry::{Vec3, array, linear_to_srgb, rounded, widen};
+use crate::world::*;
+use image::{DynamicImage, ImageFormat};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+
+pub struct Export<'a> {
+    world: &'a World,
+    mesh: Cow<'a, Mesh>,
+    lights: Vec<Light>,
+    materials: Vec<&'a Material>,
+    lit: bool,
+    classic: bool,
+    /// The files that go beside the text, by image: each one's name and contents.
+    pub textures: BTreeMap<u32, (String, Cow<'a, [u8]>)>,
+}
+
+impl<'a> Export<'a> {
+    pub fn new(world: &'a World, stem: &str) -> io::Result<Self> {
+        let (mesh, lights) = frozen(world);
+        let used: BTreeSet<u32> =
+            mesh.triangles.tags.iter().map(|&tag| world.part(tag).material).collect();
+        let materials: Vec<_> = used.into_iter().map(|id| &world.materials[id as usize]).collect();
+        let images: BTreeSet<u32> =
+            materials.iter().filter_map(|material| Some(material.texture?.image)).collect();
+        let lit = world.is_lit() && materials.iter().any(|material| !material.unlit);
+        let environment = Environment {
+            eye_height: world.environment.eye_height.filter(|&eye| eye != TEXT_EYE_HEIGHT),
+            ..world.environment.clone()
+        };
+        let classic = !lit
+            && images.len() == 1
+            && materials
+                .iter()
+                .all(|material| material.texture.is_some() && material.color == [1.0; 4])
+            && mesh.lines.is_empty()
+            && mesh.colors.iter().all(|&color| color == [u16::MAX; 4])
+            && world.parts.iter().all(|part| part.solid)
+            && environment == Environment::default();
+
+        // The name goes inside quotes on one line, and is read back with either slash.
+        let safe_stem =
+            stem.replace(|letter: char| letter.is_control() || "\"\\:".contains(letter), "_");
+        let mut textures = BTreeMap::new();
+        for (number, &image) in (1..).zip(&images) {
+            let source = &world.images[image as usize];
+            let ignores_alpha = materials.iter().all(|material| {
+                material.texture.is_none_or(|texture| texture.image != image)
+                    || material.alpha == Alpha::Opaque
+            });
+            let (mut format, mut bytes) = portable(source)?;
+            // A text world takes alpha from its images, and finds a PNG beside it before any other kind.
+            if ignores_alpha && source.pixels.pixels().any(|pixel| pixel[3] < u8::MAX)
+                || classic && format != ImageFormat::Png
+            {
+                (format, bytes) = (
+                    ImageFormat::Png,
+                    png(DynamicImage::from(source.pixels.clone()).into_rgb8().into())?.into(),
+                );
+            }
+            let ending = format.extensions_str()[0];
+            let name = if classic {
+                format!("{stem}.{ending}")
+            } else {
+                format!("{safe_stem}-{number}.{ending}")
+            };
+            textures.insert(image, (name, bytes));
+        }
+        Ok(Self { world, mesh, lights, materials, lit, classic, textures })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.mesh.triangles.is_empty() && self.mesh.lines.is_empty()
+    }
+
+    pub fn losses(&self) -> Vec<&'static str> {
+        let any = |has: fn(&Material) -> bool| self.materials.iter().copied().any(has);
+        those_that_apply(&[
+            ("spin", self.world.spins()),
+            ("points", !self.mesh.points.is_empty()),
+            ("emission", any(|material| material.emission != [0.0; 3])),
+            ("one-sided faces", any(|material| !material.two_sided)),
+            (
+                "wrap modes and filters",
+                any(|material| {
+                    material
+                        .texture
+                        .is_some_and(|texture| texture != Texture::repeating(texture.image))
+                }),
+            ),
+            ("unlit materials", self.lit && any(|material| material.unlit)),
+            ("the model's own lights", self.lit && self.lights.iter().any(|light| light.physical)),
+        ])
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        if self.classic {
+            writeln!(out, "NUMPOLLIES {}", self.mesh.triangles.len())?;
+            if self.world.eye_height() != TEXT_EYE_HEIGHT {
+                writeln!(
+                    out,
+                    "// The model was in metres. To walk it at that scale, add the line: EYE {}",
+                    self.world.eye_height()
+                )?;
+            }
+        } else {
+            self.write_environment(out)?;
+        }
+        let mut state: [String; 5] = Default::default();
+        self.write_primitives(&self.mesh.triangles, &mut state, out)?;
+        self.write_primitives(&self.mesh.lines, &mut state, out)
+    }
+
+    fn write_environment(&self, out: &mut dyn Write) -> io::Result<()> {
+        let environment = &self.world.environment;
+        writeln!(out, "EYE {}", self.world.eye_height())?;
+        if let Some(start) = environment.start {
+            writeln!(out, "START {} {} {}", spaced(start.feet), start.yaw, start.pitch)?;
+        }
+        if environment.background != [0.0; 3] {
+            writeln!(out, "BACKGROUND {}", spaced(environment.background))?;
+        }
+        if let Some(fog) = environment.fog {
+            writeln!(out, "FOG {}", spaced(fog))?;
+        }
+        if !self.lit {
+            return Ok(());
+        }
+        let default_lit = self.world.default_lighting > 0.0;
+        let ambient = if default_lit {
+            [DEFAULT_AMBIENT + DEFAULT_HEADLAMP / 2.0; 3]
+        } else {
+            environment.ambient.unwrap_or_default()
+        };
+        writeln!(out, "AMBIENT {}", spaced(ambient))?;
+        let suns = default_suns(1.0).filter(|_| default_lit);
+        let tidy = |vector: Vec3| spaced(array(vector.map(|value| rounded(value, 6))));
+        for light in suns.chain(self.lights.iter().copied().filter(|light| !light.physical)) {
+            match light.emitter {
+                Emitter::Sun(direction) => {
+                    writeln!(out, "SUN {}  {}", tidy(direction), spaced(light.intensity))?
+                }
+                Emitter::Point { position, range, .. } => {
+                    let range = range.map_or(String::new(), |range| format!("  {}", range as f32));
+                    writeln!(out, "LIGHT {}  {}{range}", tidy(position), spaced(light.intensity))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `state` holds the statements in force, so that only changes are written.
+    fn write_primitives<const N: usize>(
+        &self,
+        primitives: &Primitives<N>,
+        state: &mut [String; 5],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let mesh = &*self.mesh;
+        let mut last = None;
+        for (corners, tag) in primitives.iter() {
+            let material = self.world.material(tag);
+            let texture = material.texture.filter(|_| N == 3);
+            let smooth =
+                N == 3 && self.lit && corners.iter().any(|&corner| mesh.normal(corner) != [0.0; 3]);
+            let colored = corners.iter().any(|&corner| mesh.color(corner) != [1.0; 4]);
+            let shown = |[r, g, b, alpha]: [f32; 4]| {
+                let alpha = if material.alpha == Alpha::Opaque { 1.0 } else { alpha };
+                spaced(
+                    [linear_to_srgb(r), linear_to_srgb(g), linear_to_srgb(b), alpha]
+                        .map(|channel| rounded(channel.into(), 4)),
+                )
+            };
+            writeln!(out)?;
+            if !self.classic
+                && last.replace((tag.part, smooth, colored)) != Some((tag.part, smooth, colored))
+            {
+                let columns =
+                    [(" s t", texture.is_some()), (" nx ny nz", smooth), (" r g b a", colored)];
+                let wanted = [
+                    if N == 3 { "TRIANGLES" } else { "LINES" }.into(),
+                    format!("COLUMNS x y z{}", those_that_apply(&columns).concat()),
+                    texture.map_or("TEXTURE NONE".into(), |texture| {
+                        format!("TEXTURE \"{}\"", self.textures[&texture.image].0)
+                    }),
+                    format!("COLOR {}", shown(material.color)),
+                    format!("SOLID {}", if self.world.part(tag).solid { "ON" } else { "OFF" }),
+                ];
+                for (statement, _) in
+                    wanted.iter().zip(&*state).filter(|(wanted, in_force)| wanted != in_force)
+                {
+                    writeln!(out, "{statement}")?;
+                }
+                *state = wanted;
+            }
+            for corner in corners {
+                let [x, y, z] = mesh.positions[corner as usize];
+                match mesh.origin == Vec3::new(0.0, 0.0, 0.0) {
+                    true => write!(out, "{x} {y} {z}")?,
+                    false => write!(out, "{}", spaced(array(mesh.origin + widen([x, y, z]))))?,
+                }
+                if texture.is_some() {
+                    let [s, t] = mesh.uv(corner);
+                    write!(out, "  {s} {t}")?;
+                }
+                if smooth {
+                    write!(
+                        out,
+                        "  {}",
+                        spaced(mesh.normal(corner).map(|value| rounded(value.into(), 5)))
+                    )?;
+                }
+                if colored {
+                    write!(out, "  {}", shown(mesh.color(corner)))?;
+                }
+                writeln!(out)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn spaced<T: ToString, const N: usize>(numbers: [T; N]) -> String {
+    numbers.map(|number| number.to_string()).join(" ")
+}

@@ -1,0 +1,29 @@
+//! The sizes past which input is refused. `docs/commands.md` lists them for users.
+
+/// Triangles, lines and points together, with every placed copy counted.
+pub const PRIMITIVES: u64 = 50_000_000;
+pub const PLACEMENTS: u64 = 1_000_000;
+pub const NESTING: u32 = 32;
+pub const LIGHTS: u64 = 1024;
+pub const STAIR_STEPS: u32 = 1000;
+pub const CUTS_IN_A_BOX: usize = 2000;
+/// Rectangles in the surface of one box after its cuts.
+pub const BOX_FACES: usize = 100_000;
+pub const POLYGON_CORNERS: usize = 20_000;
+pub const COORDINATE: f64 = 1e9;
+pub const EYE_HEIGHTS: std::ops::RangeInclusive<f64> = 0.001..=100_000.0;
+
+pub const TEXT_LINE_BYTES: usize = 64 << 10;
+pub const MODEL_LINE_BYTES: usize = 1 << 20;
+pub const FILE_BYTES: u64 = 4 << 30;
+pub const SETTINGS_BYTES: u64 = 1 << 20;
+
+pub const IMAGE_SIDE: u32 = 16_384;
+pub const TEXTURE_BYTES: u64 = 4 << 30;
+
+pub const SCRIPT_SECONDS: f64 = 86_400.0;
+pub const FPS: f64 = 1000.0;
+pub const FRAMES_WRITTEN: u64 = 100_000;
+
+pub const ERRORS_REPORTED: usize = 20;
+pub const WARNINGS_OF_A_KIND: usize = 20;

@@ -1,0 +1,88 @@
+//! The offscreen picture that every frame is drawn into, for a window or a file alike.
+
+use super::failed;
+use crate::diagnostic::{Diagnostic, Result};
+use glium::backend::Context;
+use glium::framebuffer::{DepthRenderBuffer, RenderBuffer, SimpleFrameBuffer};
+use glium::texture::{DepthFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
+use glium::uniforms::MagnifySamplerFilter;
+use glium::{CapabilitiesSource, Surface};
+use image::RgbImage;
+use std::rc::Rc;
+
+const SAMPLES: u32 = 4;
+const COLOR: UncompressedFloatFormat = UncompressedFloatFormat::U8U8U8U8;
+
+pub struct Canvas {
+    context: Rc<Context>,
+    pub size: [u32; 2],
+    picture: Texture2d,
+    samples: Option<RenderBuffer>,
+    depth: DepthRenderBuffer,
+}
+
+impl Canvas {
+    pub fn new(context: &Rc<Context>, size: [u32; 2], antialias: bool) -> Result<Self> {
+        let [width, height] = size;
+        let largest = context.get_capabilities().max_texture_size;
+        if width.max(height) > largest as u32 {
+            return Err(Diagnostic::over_limit(
+                "the picture is too large for this graphics driver",
+                format!("{largest} pixels a side"),
+            ));
+        }
+        let picture =
+            Texture2d::empty_with_format(context, COLOR, MipmapsOption::NoMipmap, width, height)
+                .map_err(failed)?;
+        let samples = antialias
+            .then(|| RenderBuffer::new_multisample(context, COLOR, width, height, SAMPLES))
+            .transpose()
+            .map_err(failed)?;
+        let depth = match antialias {
+            true => DepthRenderBuffer::new_multisample(
+                context,
+                DepthFormat::I24,
+                width,
+                height,
+                SAMPLES,
+            ),
+            false => DepthRenderBuffer::new(context, DepthFormat::I24, width, height),
+        };
+        Ok(Self { context: context.clone(), size, picture, samples, depth: depth.map_err(failed)? })
+    }
+
+    pub fn is_antialiased(&self) -> bool {
+        self.samples.is_some()
+    }
+
+    pub(super) fn target(&self) -> Result<SimpleFrameBuffer<'_>> {
+        match &self.samples {
+            Some(samples) => {
+                SimpleFrameBuffer::with_depth_buffer(&self.context, samples, &self.depth)
+            }
+            None => SimpleFrameBuffer::with_depth_buffer(&self.context, &self.picture, &self.depth),
+        }
+        .map_err(failed)
+    }
+
+    pub(super) fn resolve(&self) -> Result<()> {
+        if self.is_antialiased() {
+            self.target()?.fill(&self.surface(), MagnifySamplerFilter::Nearest);
+        }
+        Ok(())
+    }
+
+    /// The finished picture, to copy from or to draw over.
+    pub fn surface(&self) -> SimpleFrameBuffer<'_> {
+        self.picture.as_surface()
+    }
+
+    pub fn read(&self) -> RgbImage {
+        let [width, height] = self.size;
+        let bottom_up: RawImage2d<u8> = self.picture.read();
+        RgbImage::from_fn(width, height, |x, y| {
+            let at = 4 * ((height - 1 - y) as usize * width as usize + x as usize);
+            image::Rgb([0, 1, 2].map(|channel| bottom_up.data[at + channel]))
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! Makes an OpenGL 3.3 context, with a window or with no display at all.
+
+use crate::diagnostic::{Diagnostic, Result};
+use glium::backend::{Context, Facade};
+use glium::glutin::config::{Config, ConfigTemplateBuilder};
+use glium::glutin::context::{
+    ContextApi, ContextAttributes, ContextAttributesBuilder, GlProfile, Version,
+};
+use glium::glutin::display::GetGlDisplay;
+use glium::glutin::prelude::*;
+use glium::glutin::surface::{SwapInterval, WindowSurface};
+use glutin_winit::{DisplayBuilder, GlWindow};
+use std::error::Error;
+use std::num::NonZeroU32;
+use std::rc::Rc;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
+use winit::window::{Window, WindowAttributes};
+
+pub type Display = glium::Display<WindowSurface>;
+type Attempt<T> = Result<T, Box<dyn Error>>;
+
+fn no_opengl(cause: Box<dyn Error>) -> Diagnostic {
+    Diagnostic::error("no-opengl", format!("OpenGL 3.3 is not available: {cause}"))
+        .advise("update the graphics driver, or install Mesa, which needs no GPU (on Debian: apt install libegl1 libgl1 libgl1-mesa-dri)")
+        .advise("`check`, `convert` and `replay` without -o work without OpenGL")
+}
+
+fn attributes(window: Option<RawWindowHandle>) -> ContextAttributes {
+    ContextAttributesBuilder::new()
+        .with_profile(GlProfile::Core)
+        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+        .build(window)
+}
+
+pub fn window(
+    event_loop: &ActiveEventLoop,
+    window: WindowAttributes,
+    vsync: bool,
+) -> Result<(Window, Display)> {
+    let built = DisplayBuilder::new().with_window_attributes(Some(window)).build(
+        event_loop,
+        plain_template(),
+        plainest,
+    );
+    built.and_then(|built| attach(built, vsync)).map_err(no_opengl)
+}
+
+/// Frames are drawn offscreen and copied, so a window needs no depth and no samples.
+fn plain_template() -> ConfigTemplateBuilder {
+    ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(0).with_stencil_size(0)
+}
+
+fn plainest(configs: Box<dyn Iterator<Item = Config> + '_>) -> Config {
+    configs
+        .min_by_key(|config| (config.num_samples(), config.alpha_size()))
+        .expect("a display with OpenGL has an 8-bit RGB configuration")
+}
+
+fn attach((window, config): (Option<Window>, Config), vsync: bool) -> Attempt<(Window, Display)> {
+    let window = window.ok_or("the window was not created")?;
+    let surface_attributes = window.build_surface_attributes(Default::default())?;
+    let context_attributes = attributes(Some(window.window_handle()?.as_raw()));
+    // SAFETY: both are made from the handle of a live window, which the caller keeps beside them.
+    let (context, surface) = unsafe {
+        (
+            config.display().create_context(&config, &context_attributes)?,
+            config.display().create_window_surface(&config, &surface_attributes)?,
+        )
+    };
+    let context = context.make_current(&surface)?;
+    // A driver that cannot change this still draws.
+    let _ = surface.set_swap_interval(
+        &context,
+        if vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait },
+    );
+    Ok((window, Display::new(context, surface)?))
+}
+
+/// A context for drawing offscreen, with whatever has to outlive it.
+pub struct Headless {
+    pub context: Rc<Context>,
+    _hidden: Option<(Window, EventLoop<()>)>,
+}
+
+impl Headless {
+    pub fn new() -> Result<Self> {
+        let without_window = egl::context().map(|context| Self { context, _hidden: None });
+        without_window.or_else(|cause| Self::in_hidden_window().map_err(|_| no_opengl(cause)))
+    }
+
+    fn in_hidden_window() -> Attempt<Self> {
+        let event_loop = EventLoop::new()?;
+        let builder = DisplayBuilder::new()
+            .with_window_attributes(Some(Window::default_attributes().with_visible(false)));
+        let (window, display) =
+            attach(builder.build(&event_loop, plain_template(), plainest)?, false)?;
+        Ok(Self { context: display.get_context().clone(), _hidden: Some((window, event_loop)) })
+    }
+}
+
+#[cfg(target_vendor = "apple")]
+mod egl {
+    pub fn context() -> super::Attempt<std::rc::Rc<super::Context>> {
+        Err("a hidden window could not be opened".into())
+    }
+}
+
+#[cfg(not(target_vendor = "apple"))]
+mod egl {
+    use super::*;
+    use glium::glutin::api::egl::{
+        context::PossiblyCurrentContext, device::Device, display::Display,
+    };
+    use glium::glutin::config::{Api, ConfigSurfaceTypes};
+    use std::ffi::{CString, c_void};
+
+    pub fn context() -> Attempt<Rc<Context>> {
+        let mut outcome = Err("EGL has no device".into());
+        for device in Device::query_devices()? {
+            outcome = outcome.or_else(|_| on_device(&device));
+        }
+        outcome
+    }
+
+    fn on_device(device: &Device) -> Attempt<Rc<Context>> {
+        let template = ConfigTemplateBuilder::new()
+            .with_surface_type(ConfigSurfaceTypes::empty())
+            .with_api(Api::OPENGL)
+            .build();
+        // SAFETY: no window handle is involved, and the context is current before glium gets it.
+        unsafe {
+            let display = Display::with_device(device, None)?;
+            let config =
+                display.find_configs(template)?.next().ok_or("EGL has no OpenGL configuration")?;
+            let context =
+                display.create_context(&config, &attributes(None))?.make_current_surfaceless()?;
+            Ok(Context::new(
+                Surfaceless { context, display },
+                false,
+                glium::debug::DebugCallbackBehavior::Ignore,
+            )?)
+        }
+    }
+
+    struct Surfaceless {
+        context: PossiblyCurrentContext,
+        display: Display,
+    }
+
+    // SAFETY: every method answers for this one context, which has no default framebuffer.
+    unsafe impl glium::backend::Backend for Surfaceless {
+        fn swap_buffers(&self) -> Result<(), glium::SwapBuffersError> {
+            Ok(())
+        }
+
+        unsafe fn get_proc_address(&self, symbol: &str) -> *const c_void {
+            CString::new(symbol)
+                .map_or(std::ptr::null(), |symbol| self.display.get_proc_address(&symbol))
+        }
+
+        fn get_framebuffer_dimensions(&self) -> (u32, u32) {
+            (1, 1)
+        }
+
+        fn resize(&self, _: (u32, u32)) {}
+
+        fn is_current(&self) -> bool {
+            self.context.is_current()
+        }
+
+        unsafe fn make_current(&self) {
+            // glium has no way to hear of a failure, and the calls that follow report their own.
+            let _ = self.context.make_current_surfaceless();
+        }
+    }
+}

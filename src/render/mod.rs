@@ -1,0 +1,220 @@
+//! Draws a scene. The window, `render`, `replay` and `bench` all come through `Renderer::draw`.
+
+mod buffers;
+mod canvas;
+pub mod context;
+mod lights;
+mod occlusion;
+mod pass;
+mod shaders;
+mod stage;
+mod textures;
+mod translucent;
+mod visibility;
+
+pub use canvas::Canvas;
+
+use crate::camera::{Lens, Pose};
+use crate::config::{Action, Named, Settings};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::geometry::{Bounds, Mat4};
+use crate::spatial::{Hit, Scene};
+use crate::walk::Walk;
+use glium::Surface;
+use glium::backend::Context;
+use glium::uniforms::UniformBuffer;
+use lights::Lighting;
+use occlusion::Occlusion;
+use pass::Pass;
+use shaders::Shaders;
+use stage::Stage;
+use std::rc::Rc;
+use textures::Textures;
+use visibility::Frustum;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum View {
+    #[default]
+    Shaded,
+    Wireframe,
+    Normals,
+    Xray,
+}
+
+/// How a walk is pictured.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub view: View,
+    pub size: [u32; 2],
+    pub fov: f64,
+    pub render: crate::config::Render,
+}
+
+impl Style {
+    pub fn new(settings: &Settings, view: View) -> Self {
+        Self { view, size: settings.window.size, fov: settings.camera.fov, render: settings.render }
+    }
+
+    pub fn press(&mut self, action: Action) {
+        match action {
+            Action::NextView => self.view = self.view.next(),
+            Action::NextFilter => self.render.filter = self.render.filter.next(),
+            _ => {}
+        }
+    }
+}
+
+/// What a frame shows.
+pub struct Shot<'a> {
+    pub scene: &'a Scene,
+    pub pose: Pose,
+    pub seconds: f64,
+    pub eye_height: f64,
+    pub highlight: Option<Hit>,
+}
+
+impl<'a> From<&'a Walk> for Shot<'a> {
+    fn from(walk: &'a Walk) -> Self {
+        Self {
+            scene: &walk.scene,
+            pose: walk.pose(),
+            seconds: walk.seconds(),
+            eye_height: walk.eye_height(),
+            highlight: None,
+        }
+    }
+}
+
+pub struct Frame<'a> {
+    pub canvas: &'a Canvas,
+    pub triangles: u64,
+    pub probes: u64,
+    /// From the world to clip space.
+    pub projection: Mat4,
+}
+
+fn failed(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("opengl", format!("OpenGL failed: {cause}"))
+        .advise("a smaller picture, smaller textures or a newer driver may help")
+}
+
+pub struct Renderer {
+    context: Rc<Context>,
+    software: bool,
+    shaders: Shaders,
+    occlusion: Occlusion,
+    light_buffer: UniformBuffer<lights::Block>,
+    canvas: Option<Canvas>,
+    stage: Option<(Stage, Textures)>,
+}
+
+impl Renderer {
+    pub fn new(context: &Rc<Context>) -> Result<Self> {
+        let name = context.get_opengl_renderer_string().to_lowercase();
+        let software = ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"]
+            .iter()
+            .any(|known| name.contains(known));
+        Ok(Self {
+            context: context.clone(),
+            software,
+            shaders: Shaders::new(context),
+            occlusion: Occlusion::new(context, software)?,
+            light_buffer: UniformBuffer::empty(context).map_err(failed)?,
+            canvas: None,
+            stage: None,
+        })
+    }
+
+    pub fn driver(&self) -> &str {
+        self.context.get_opengl_renderer_string()
+    }
+
+    /// Waits until all that was asked for has been drawn.
+    pub fn finish(&self) {
+        self.context.finish();
+    }
+
+    pub fn draw(&mut self, shot: &Shot, style: &Style) -> Result<Frame<'_>> {
+        let (scene, pose, context) = (shot.scene, shot.pose, &self.context);
+        let world = &*scene.world;
+        let antialias = style.render.antialias.chosen().unwrap_or(!self.software);
+        let canvas = match self
+            .canvas
+            .take()
+            .filter(|canvas| canvas.size == style.size && canvas.is_antialiased() == antialias)
+        {
+            Some(canvas) => canvas,
+            None => Canvas::new(context, style.size, antialias)?,
+        };
+        let canvas = &*self.canvas.insert(canvas);
+        let stage = match self.stage.take().filter(|(stage, _)| stage.has_world_of(scene)) {
+            Some((stage, textures)) if stage.shows(scene, style.view) => (stage, textures),
+            kept => (
+                Stage::new(context, scene, style.view)?,
+                kept.map_or_else(|| Textures::new(context, world), |kept| kept.1),
+            ),
+        };
+        let (stage, textures) = self.stage.insert(stage);
+        textures.set_filter(
+            style.render.filter,
+            style.render.anisotropy.chosen().unwrap_or(if self.software { 1 } else { 8 }),
+        );
+
+        let transforms = world.piece_transforms(shot.seconds);
+        let spinning = stage
+            .spinning_bounds
+            .iter()
+            .map(|(piece, bounds)| bounds.transformed(&transforms[*piece]));
+        let bounds = spinning.fold(world.bounds, Bounds::union);
+        let [width, height] = style.size.map(f64::from);
+        let lens = Lens::fitted(style.fov, width / height, pose.eye, shot.eye_height, &bounds);
+        let from_eye = Mat4::from_translation(-pose.eye);
+        let to_space: Vec<Mat4> = transforms.iter().map(|transform| from_eye * transform).collect();
+        let to_clip = lens.projection() * pose.orientation();
+        let lighting = Lighting::of(world, &to_space, &Frustum::new(&to_clip));
+        let lit = world.is_lit();
+        if lit {
+            self.light_buffer.write(&lighting.block);
+        }
+
+        let mut pass = Pass {
+            context,
+            target: canvas.target()?,
+            shaders: &mut self.shaders,
+            textures,
+            world,
+            view: style.view,
+            lens,
+            to_clip: pass::narrow_matrix(&to_clip),
+            pixel_angle: 2.0 * (style.fov.to_radians() / 2.0).tan() / height,
+            point_size: (height as f32 / 300.0).round().max(2.0),
+            lit,
+            lighting: &lighting,
+            light_buffer: &self.light_buffer,
+            triangles: 0,
+            probes: 0,
+        };
+        let [r, g, b] =
+            if style.view == View::Xray { [0.0; 3] } else { world.environment.background };
+        pass.target.clear_color_srgb_and_depth((r, g, b, 1.0), 1.0);
+        self.occlusion.begin_frame();
+        let occludes = style.render.culling && matches!(style.view, View::Shaded | View::Normals);
+        stage.draw(
+            &mut pass,
+            &to_space,
+            &to_clip,
+            style.render.culling,
+            occludes.then_some(&mut self.occlusion),
+        )?;
+        if let Some(hit) = &shot.highlight {
+            stage.draw_highlight(&mut pass, hit, &to_space)?;
+        }
+        canvas.resolve()?;
+        Ok(Frame {
+            canvas,
+            triangles: pass.triangles,
+            probes: pass.probes,
+            projection: to_clip * from_eye,
+        })
+    }
+}

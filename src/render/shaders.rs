@@ -1,0 +1,95 @@
+//! Compiles the variant of the surface shader that each kind of surface needs, when first needed.
+//!
+//! A software renderer pays for every branch of a shader, taken or not.
+
+use super::failed;
+use crate::diagnostic::Result;
+use glium::Program;
+use glium::backend::Context;
+use glium::program::ProgramCreationInput;
+use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
+
+macro_rules! variant {
+    ($($switch:ident: $kind:ty,)*) => {
+        /// Each field is a macro in the GLSL, in capitals.
+        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+        pub struct Variant { $(pub $switch: $kind,)* }
+
+        impl Variant {
+            fn defines(self) -> String {
+                [$(format!("#define {} {}\n", stringify!($switch).to_uppercase(), u8::from(self.$switch))),*].concat()
+            }
+        }
+    };
+}
+
+variant! {
+    textured: bool,
+    tinted: bool,
+    vertex_colors: bool,
+    smooth: bool,
+    lit: bool,
+    plain_lights: u8,
+    physical_lights: u8,
+    glowing: bool,
+    glow_textured: bool,
+    cutout: bool,
+    blended: bool,
+    fog: bool,
+    normals: bool,
+    xray: bool,
+    on_top: bool,
+}
+
+pub struct Shaders {
+    context: Rc<Context>,
+    surfaces: FxHashMap<Variant, Program>,
+    probe: Option<Program>,
+}
+
+impl Shaders {
+    pub fn new(context: &Rc<Context>) -> Self {
+        Self { context: context.clone(), surfaces: FxHashMap::default(), probe: None }
+    }
+
+    pub fn surface(&mut self, variant: Variant) -> Result<&Program> {
+        Ok(match self.surfaces.entry(variant) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let sources =
+                    [include_str!("shaders/surface.vert"), include_str!("shaders/surface.frag")];
+                entry.insert(compile(&self.context, &variant.defines(), sources)?)
+            }
+        })
+    }
+
+    pub fn probe(&mut self) -> Result<&Program> {
+        let program = match self.probe.take() {
+            Some(program) => program,
+            None => compile(
+                &self.context,
+                "",
+                [include_str!("shaders/probe.vert"), include_str!("shaders/probe.frag")],
+            )?,
+        };
+        Ok(self.probe.insert(program))
+    }
+}
+
+fn compile(context: &Rc<Context>, defines: &str, sources: [&str; 2]) -> Result<Program> {
+    let [vertex_shader, fragment_shader] =
+        &sources.map(|source| format!("#version 330 core\n{defines}{source}"));
+    let input = ProgramCreationInput::SourceCode {
+        vertex_shader,
+        fragment_shader,
+        tessellation_control_shader: None,
+        tessellation_evaluation_shader: None,
+        geometry_shader: None,
+        transform_feedback_varyings: None,
+        outputs_srgb: true,
+        uses_point_size: false,
+    };
+    Program::new(context, input).map_err(failed)
+}

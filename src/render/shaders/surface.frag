@@ -1,0 +1,123 @@
+// Textures and the framebuffer hold sRGB as plain bytes. All conversion is here, so a colour is
+// the same in a clear, a draw, a window and a file.
+uniform vec4 base_color;
+uniform sampler2D base_image;
+uniform vec3 glow;
+uniform sampler2D glow_image;
+uniform float cutoff;
+uniform vec3 background;
+uniform vec2 fog;
+uniform vec3 ambient;
+
+in vec3 v_position;
+in vec2 v_uv;
+in vec3 v_normal;
+in vec4 v_color;
+
+out vec4 pixel;
+
+vec3 to_linear(vec3 c) {
+    return mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThanEqual(c, vec3(0.04045)));
+}
+
+vec3 to_srgb(vec3 c) {
+    return mix(1.055 * pow(c, vec3(1.0 / 2.4)) - 0.055, c * 12.92, lessThanEqual(c, vec3(0.0031308)));
+}
+
+#if LIT || NORMALS || XRAY
+// The normal of the side that faces the eye.
+vec3 facing_normal() {
+    vec3 flat_normal = normalize(cross(normalize(dFdx(v_position)), normalize(dFdy(v_position))));
+#if SMOOTH
+    if (dot(v_normal, v_normal) > 1e-12) {
+        return normalize(dot(v_normal, flat_normal) < 0.0 ? -v_normal : v_normal);
+    }
+#endif
+    return flat_normal;
+}
+#endif
+
+#if LIT
+// Three vectors a light: its position, or the way to a sun with w = 0; its intensity, with
+// w = 1 / range²; and its cone. Plain lights come first, then physical ones.
+layout(std140) uniform Lights {
+    vec4 lights[128];
+};
+
+vec3 light_at(vec3 n) {
+    vec3 light = ambient;
+    for (int i = 0; i < PLAIN_LIGHTS; i++) {
+        vec3 to_light = lights[3 * i].xyz - v_position * lights[3 * i].w;
+        float distance2 = max(dot(to_light, to_light), 1e-20);
+        float fade = max(1.0 - distance2 * lights[3 * i + 1].w, 0.0);
+        light += lights[3 * i + 1].rgb * (fade * fade * max(dot(n, to_light), 0.0) * inversesqrt(distance2));
+    }
+#if PHYSICAL_LIGHTS > 0
+    vec3 lux = vec3(0.0);
+    for (int i = PLAIN_LIGHTS; i < PLAIN_LIGHTS + PHYSICAL_LIGHTS; i++) {
+        vec3 to_light = lights[3 * i].xyz - v_position * lights[3 * i].w;
+        float distance2 = max(dot(to_light, to_light), 1e-8);
+        vec3 l = to_light * inversesqrt(distance2);
+        float edge = distance2 * lights[3 * i + 1].w;
+        float cone = clamp(lights[3 * i + 2].w - dot(lights[3 * i + 2].xyz, l), 0.0, 1.0);
+        lux += lights[3 * i + 1].rgb * (max(1.0 - edge * edge, 0.0) * cone * cone * max(dot(n, l), 0.0) / distance2);
+    }
+    // Lamps share what room is left below white, so a wall beside one keeps its colour.
+    light += 0.95 * max(1.0 - light, 0.0) * lux / (1.0 + max(lux.r, max(lux.g, lux.b)));
+#endif
+    return light;
+}
+#endif
+
+void main() {
+#if LIT || NORMALS || XRAY
+    // Derivatives need all four pixels of a quad, so this comes before any discard.
+    vec3 n = facing_normal();
+#endif
+    vec4 texel = vec4(1.0);
+#if TEXTURED
+    texel = texture(base_image, v_uv);
+#endif
+    vec4 tint = base_color;
+#if VERTEX_COLORS
+    // With multisampling, a pixel's centre can lie outside the triangle.
+    tint *= clamp(v_color, 0.0, 1.0);
+#endif
+    float alpha = texel.a * tint.a;
+
+#if NORMALS
+    vec3 shown = n * 0.5 + 0.5;
+#elif XRAY
+    vec3 shown = vec3(0.08, 0.13, 0.19) * (1.5 - 0.8 * abs(dot(n, normalize(v_position))));
+#elif TEXTURED && !(TINTED || VERTEX_COLORS || LIT || GLOWING)
+    vec3 shown = texel.rgb;
+#else
+    vec3 surface = tint.rgb;
+#if TEXTURED
+    surface *= to_linear(texel.rgb);
+#endif
+#if LIT
+    surface *= light_at(n);
+#endif
+#if GLOW_TEXTURED
+    surface += glow * to_linear(texture(glow_image, v_uv).rgb);
+#elif GLOWING
+    surface += glow;
+#endif
+    vec3 shown = to_srgb(clamp(surface, 0.0, 1.0));
+#endif
+
+#if FOG
+    shown = mix(shown, background, clamp((length(v_position) - fog.x) / fog.y, 0.0, 1.0));
+#endif
+#if CUTOUT
+    if (alpha < cutoff) {
+        discard;
+    }
+#endif
+#if BLENDED
+    pixel = vec4(shown, alpha);
+#else
+    pixel = vec4(shown, 1.0);
+#endif
+}

@@ -1,0 +1,228 @@
+//! A scene as OpenGL holds it, and the order in which its parts are drawn.
+
+use super::buffers::{Batch, Chunk, GpuVertex, Marks};
+use super::occlusion::Occlusion;
+use super::pass::{Pass, Placing, Role};
+use super::visibility::{Frustum, Open, Waves};
+use super::{View, failed, translucent};
+use crate::diagnostic::Result;
+use crate::geometry::{Bounds, Mat4};
+use crate::spatial::{Hit, Scene};
+use crate::world::{Alpha, Material, PartKind, ShapeId};
+use cgmath::{One, SquareMatrix};
+use glium::VertexBuffer;
+use glium::backend::Context;
+use glium::index::{NoIndices, PrimitiveType};
+use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
+use std::sync::Arc;
+
+const LOOSE_TRIANGLES: NoIndices = NoIndices(PrimitiveType::TrianglesList);
+/// A software renderer starts on the pixels of what is flushed while this thread shades more vertices.
+const TRIANGLES_A_FLUSH: u64 = 12_000;
+
+/// A shape, and the one triangle that stands for it if it is huge.
+type Highlighted = (ShapeId, Option<u32>);
+
+pub struct Stage {
+    scene: Scene,
+    /// Only the shaded view blends. The others draw translucent triangles like any other.
+    blends: bool,
+    chunks: FxHashMap<(usize, u32), Option<Chunk>>,
+    marks: Vec<Marks>,
+    translucent: Vec<(usize, u32)>,
+    /// Of each spinning piece, in its own space.
+    pub spinning_bounds: Vec<(usize, Bounds)>,
+    highlight: Option<(Highlighted, VertexBuffer<GpuVertex>)>,
+}
+
+impl Stage {
+    pub fn new(context: &Rc<Context>, scene: &Scene, view: View) -> Result<Self> {
+        let blends = view == View::Shaded;
+        let translucent = if blends { translucent::list(scene) } else { Vec::new() };
+        let spinning = scene
+            .world
+            .pieces
+            .iter()
+            .enumerate()
+            .skip(1)
+            .map(|(index, piece)| (index, piece.mesh.bounds()));
+        let spinning_bounds = spinning.filter(|(_, bounds)| !bounds.is_empty()).collect();
+        Ok(Self {
+            scene: scene.clone(),
+            blends,
+            spinning_bounds,
+            chunks: FxHashMap::default(),
+            marks: Marks::upload_all(context, scene)?,
+            translucent,
+            highlight: None,
+        })
+    }
+
+    pub fn has_world_of(&self, scene: &Scene) -> bool {
+        Arc::ptr_eq(&self.scene.world, &scene.world)
+    }
+
+    pub fn shows(&self, scene: &Scene, view: View) -> bool {
+        self.has_world_of(scene)
+            && self.scene.hidden == scene.hidden
+            && self.blends == (view == View::Shaded)
+    }
+
+    /// `to_space` takes each piece to the world's axes with the eye at the origin, and `to_clip` goes on from there.
+    pub fn draw(
+        &mut self,
+        pass: &mut Pass,
+        to_space: &[Mat4],
+        to_clip: &Mat4,
+        culling: bool,
+        mut occlusion: Option<&mut Occlusion>,
+    ) -> Result<()> {
+        let (world, trees) = (self.scene.world.clone(), self.scene.trees.clone());
+        for (piece, tree) in trees.iter().enumerate().filter(|(_, tree)| !tree.nodes.is_empty()) {
+            let mesh = &world.pieces[piece].mesh;
+            let from_tree = to_space[piece] * Mat4::from_translation(mesh.origin);
+            let eye =
+                from_tree.invert().map_or(crate::geometry::ZERO, |inverse| inverse.w.truncate());
+            let mut waves =
+                Waves::new(tree, eye, culling.then(|| Frustum::new(&(to_clip * from_tree))));
+            let placing = Placing::of_mesh(mesh, &to_space[piece]);
+            while let Some(wave) = waves.next_wave() {
+                self.draw_wave(pass, piece, &wave, &placing)?;
+                if let Some(occlusion) = occlusion.as_mut().filter(|_| piece == 0) {
+                    occlusion.cull(pass, &mut waves, -eye)?;
+                }
+            }
+        }
+        for marks in &self.marks {
+            let placing = Placing::of_mesh(&world.pieces[marks.piece].mesh, &to_space[marks.piece]);
+            let material = Material { texture: None, ..world.materials[marks.material as usize] };
+            pass.draw(&marks.vertices, NoIndices(marks.kind), &material, &placing, Role::Mark)?;
+        }
+        self.draw_translucent(pass, to_space, &Frustum::new(to_clip))
+    }
+
+    fn draw_wave(
+        &mut self,
+        pass: &mut Pass,
+        piece: usize,
+        wave: &[Open],
+        placing: &Placing,
+    ) -> Result<()> {
+        for open in wave {
+            if let Entry::Vacant(entry) = self.chunks.entry((piece, open.chunk)) {
+                entry.insert(Chunk::upload(
+                    pass.context,
+                    &self.scene,
+                    piece,
+                    open.chunk,
+                    !self.blends,
+                )?);
+            }
+        }
+        let mut draws: Vec<(f64, &Chunk, Batch)> = Vec::new();
+        for open in wave {
+            let Some(chunk) = &self.chunks[&(piece, open.chunk)] else { continue };
+            // Near the eye, order saves filling pixels twice. Farther off, fewer calls save more.
+            let is_large =
+                self.scene.trees[piece].nodes[open.node as usize].extent.bounds().diagonal()
+                    > 0.4 * open.distance;
+            let distance = if is_large { open.distance } else { open.chunk_distance };
+            draws.extend(chunk.batches_of(open.node).map(|batch| (distance, chunk, batch.clone())));
+        }
+        draws.sort_by(|a, b| {
+            a.0.total_cmp(&b.0).then((a.2.material, a.2.cluster).cmp(&(b.2.material, b.2.cluster)))
+        });
+        draws.dedup_by(|next, last| {
+            let continues = std::ptr::eq(next.1, last.1)
+                && next.2.material == last.2.material
+                && next.2.indices.start == last.2.indices.end;
+            if continues {
+                last.2.indices.end = next.2.indices.end;
+            }
+            continues
+        });
+        for (_, chunk, Batch { material, indices, .. }) in draws {
+            let before = pass.triangles;
+            pass.triangles += indices.len() as u64 / 3;
+            let indices = chunk.indices.slice(indices).expect("a batch lies within its chunk");
+            pass.draw(
+                &chunk.vertices,
+                indices,
+                &self.scene.world.materials[material as usize],
+                placing,
+                Role::Surface,
+            )?;
+            if before / TRIANGLES_A_FLUSH != pass.triangles / TRIANGLES_A_FLUSH {
+                pass.context.flush();
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_translucent(
+        &self,
+        pass: &mut Pass,
+        to_space: &[Mat4],
+        frustum: &Frustum,
+    ) -> Result<()> {
+        let panes = translucent::ordered(&self.scene, &self.translucent, to_space, frustum);
+        if panes.is_empty() {
+            return Ok(());
+        }
+        let vertices: Vec<GpuVertex> = panes.iter().flat_map(|pane| pane.corners).collect();
+        let vertices = VertexBuffer::new(pass.context, &vertices).map_err(failed)?;
+        let mut first = 0;
+        for run in panes.chunk_by(|a, b| a.material == b.material) {
+            let corners =
+                vertices.slice(first..first + 3 * run.len()).expect("a run lies within its buffer");
+            pass.draw(
+                corners,
+                LOOSE_TRIANGLES,
+                &self.scene.world.materials[run[0].material as usize],
+                &Placing::new(&Mat4::one()),
+                Role::Surface,
+            )?;
+            first += 3 * run.len();
+        }
+        pass.triangles += panes.len() as u64;
+        Ok(())
+    }
+
+    /// Tints the shape that was hit, which is what `hide` would take away.
+    pub fn draw_highlight(&mut self, pass: &mut Pass, hit: &Hit, to_space: &[Mat4]) -> Result<()> {
+        /// Past this, drawing the shape again would cost more than the frame, so one triangle stands for it.
+        const MOST_TRIANGLES: usize = 50_000;
+        let world = &self.scene.world;
+        let (mesh, shape) = (&world.pieces[hit.piece].mesh, world.shape(hit.tag));
+        let is_current = |&(its_shape, triangle): &Highlighted| {
+            its_shape == shape && triangle.is_none_or(|triangle| triangle == hit.triangle)
+        };
+        if !self.highlight.as_ref().is_some_and(|(key, _)| is_current(key)) {
+            let count = mesh.triangles.len() as u32;
+            let searched = if world.part(hit.tag).kind == PartKind::Written {
+                hit.triangle.saturating_sub(1)..count.min(hit.triangle + 2)
+            } else {
+                0..count
+            };
+            let mut triangles: Vec<u32> = searched
+                .filter(|&triangle| world.shape(mesh.triangles.tags[triangle as usize]) == shape)
+                .take(MOST_TRIANGLES)
+                .collect();
+            let only = (triangles.len() == MOST_TRIANGLES).then_some(hit.triangle);
+            triangles = only.map_or(triangles, |triangle| vec![triangle]);
+            let corners =
+                triangles.iter().flat_map(|&triangle| mesh.triangles.corners[triangle as usize]);
+            let vertices: Vec<_> = corners.map(|corner| GpuVertex::of(mesh, corner)).collect();
+            self.highlight =
+                Some(((shape, only), VertexBuffer::new(pass.context, &vertices).map_err(failed)?));
+        }
+        let Some((_, vertices)) = &self.highlight else { return Ok(()) };
+        let amber =
+            Material { color: [1.0, 0.55, 0.03, 0.35], alpha: Alpha::Blend, ..Material::default() };
+        let mut placing = Placing::of_mesh(mesh, &to_space[hit.piece]);
+        placing.colored = false;
+        pass.draw(vertices, LOOSE_TRIANGLES, &amber, &placing, Role::Mark)
+    }
+}

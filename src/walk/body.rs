@@ -1,0 +1,316 @@
+//! The walker's body: a capsule that floats above a disc at the feet.
+//!
+//! The capsule meets walls and ceilings. The disc finds the floor, so a kerb, a crack or a rough scan
+//! never reaches the capsule and cannot snag it. Lengths here are in eye heights.
+
+use super::STEP_SECONDS;
+use crate::geometry::{UP, Vec3, ZERO, level, spread_directions, unit};
+use crate::spatial::{Capsule, FLOOR_NORMAL_Y, Scene};
+use cgmath::InnerSpace;
+
+pub const RADIUS: f64 = 0.19;
+pub const HEIGHT: f64 = 1.1;
+pub const STEP_HEIGHT: f64 = 0.25;
+const CROUCHED_HEIGHT: f64 = 0.6;
+const CROUCHED_EYE: f64 = 0.5;
+const JUMP_HEIGHT: f64 = 0.6;
+const GRAVITY: f64 = 6.1;
+/// The capsule begins this far above the feet, which leaves a ball when crouched.
+const LEGS: f64 = CROUCHED_HEIGHT - 2.0 * RADIUS;
+/// Just inside the capsule, so that the feet find nothing beyond a wall.
+const FOOT_RADIUS: f64 = 0.185;
+/// Short enough for the feet to find a step before the capsule meets it.
+const STRIDE: f64 = 0.065;
+const MOST_STRIDES: f64 = 128.0;
+/// Lets a step of exactly the limit pass, whatever f32 made of it.
+const STEP_REACH: f64 = STEP_HEIGHT + 1e-4;
+const STEEPEST_RISE: f64 = 1.2;
+/// A closed shape narrower than this is a wall to get out of. A wider one may be meant as a room.
+const NARROWEST_ROOM: f64 = 1.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Footing {
+    Floor,
+    /// The capsule rests on an edge or in a crevice, with no floor under the feet.
+    Perched,
+    Air,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Intent {
+    pub velocity: Vec3,
+    pub jump: bool,
+    pub crouch: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Body {
+    pub feet: Vec3,
+    pub eye_height: f64,
+    crouched: bool,
+    footing: Footing,
+    rising_speed: f64,
+}
+
+impl Body {
+    /// A body standing exactly here, whatever is in the way.
+    pub fn at(feet: Vec3, eye_height: f64, scene: &Scene) -> Self {
+        let body =
+            Self { feet, eye_height, crouched: false, footing: Footing::Air, rising_speed: 0.0 };
+        Self {
+            footing: body.floor(scene, 1e-4 * eye_height).map_or(Footing::Air, |_| Footing::Floor),
+            ..body
+        }
+    }
+
+    /// A body on the floor at this point. On a slope it stands on the uphill side of its feet.
+    pub fn standing_on(point: Vec3, eye_height: f64, scene: &Scene) -> Self {
+        let floor = Self::at(point, eye_height, scene).floor(scene, 1e-4 * eye_height);
+        Self::at(Vec3::new(point.x, floor.unwrap_or(point.y), point.z), eye_height, scene)
+    }
+
+    pub fn eye(&self) -> Vec3 {
+        self.feet + UP * self.eye_height * if self.crouched { CROUCHED_EYE } else { 1.0 }
+    }
+
+    pub fn is_grounded(&self) -> bool {
+        self.footing != Footing::Air
+    }
+
+    fn capsule(&self) -> Capsule {
+        let (h, height) = (self.eye_height, if self.crouched { CROUCHED_HEIGHT } else { HEIGHT });
+        Capsule {
+            bottom: self.feet + UP * (LEGS + RADIUS) * h,
+            length: (height - CROUCHED_HEIGHT) * h,
+            radius: RADIUS * h,
+        }
+    }
+
+    pub fn fits(&self, scene: &Scene) -> bool {
+        scene.fits(&self.capsule())
+    }
+
+    fn floor(&self, scene: &Scene, below: f64) -> Option<f64> {
+        scene.floor(self.feet, FOOT_RADIUS * self.eye_height, below, STEP_REACH * self.eye_height)
+    }
+
+    /// One fixed step. Returns how far the eye leapt up a stair or out of a crouch, for the view to smooth.
+    pub fn step(&mut self, intent: Intent, scene: &Scene) -> f64 {
+        let (h, eye) = (self.eye_height, self.eye());
+        self.crouched =
+            intent.crouch || self.crouched && !Self { crouched: false, ..*self }.fits(scene);
+        let mut leap = self.eye().y - eye.y;
+        if intent.jump && self.is_grounded() {
+            (self.footing, self.rising_speed) =
+                (Footing::Air, (2.0 * GRAVITY * JUMP_HEIGHT).sqrt() * h);
+        }
+        let motion = intent.velocity * STEP_SECONDS;
+        let strides = (motion.magnitude() / (STRIDE * h)).ceil().clamp(1.0, MOST_STRIDES);
+        for _ in 0..strides as u32 {
+            let before = self.feet;
+            self.stride(motion / strides, scene);
+            let moved = self.feet - before;
+            if moved.y.abs() > STEEPEST_RISE * level(moved).magnitude() {
+                leap += moved.y;
+            } else if moved == ZERO {
+                break;
+            }
+        }
+        if self.footing != Footing::Floor {
+            leap += self.fall(scene);
+        }
+        leap
+    }
+
+    fn stride(&mut self, motion: Vec3, scene: &Scene) {
+        let start = *self;
+        if self.try_stride(motion, scene) || motion == ZERO {
+            return;
+        }
+        // There is no headroom on the floor ahead, so its edge acts as a wall. It has no normal to
+        // slide by: take the least turn that passes.
+        for degrees in [30.0, -30.0, 60.0, -60.0, 80.0, -80.0f64] {
+            *self = start;
+            let (sin, cos) = degrees.to_radians().sin_cos();
+            if self.try_stride((motion * cos + UP.cross(motion) * sin) * cos, scene) {
+                return;
+            }
+        }
+        *self = start;
+    }
+
+    /// False if the floor rose and the body could not rise with it.
+    fn try_stride(&mut self, motion: Vec3, scene: &Scene) -> bool {
+        let perched = self.footing == Footing::Perched;
+        // A steep slope must stop the body as a wall does, not lift it.
+        self.slide(motion, scene, |normal| {
+            if perched && normal.y >= FLOOR_NORMAL_Y {
+                normal
+            } else {
+                unit(level(normal)).unwrap_or(normal)
+            }
+        });
+        if self.footing != Footing::Floor {
+            return true;
+        }
+        let Some(floor) = self.floor(scene, STEP_REACH * self.eye_height) else {
+            self.footing = Footing::Air;
+            return true;
+        };
+        self.move_to_height(floor, scene) || floor < self.feet.y
+    }
+
+    /// Whether it got there.
+    fn move_to_height(&mut self, height: f64, scene: &Scene) -> bool {
+        let rise = height - self.feet.y;
+        if rise.abs() < 1e-9 * self.eye_height {
+            return true;
+        }
+        let contact = scene.sweep(&self.capsule(), UP * rise);
+        self.feet.y = contact.map_or(height, |contact| self.feet.y + rise * contact.fraction);
+        let Some(contact) = contact else { return true };
+        // A wall that leans by a degree is no ceiling: give way to it.
+        if contact.normal.y.abs() < 0.5 {
+            self.slide(UP * (height - self.feet.y), scene, |normal| normal);
+        }
+        (height - self.feet.y).abs() <= 0.3 * rise.abs()
+    }
+
+    /// Returns how far the feet were lifted onto a ledge.
+    fn fall(&mut self, scene: &Scene) -> f64 {
+        let speed_lost = GRAVITY * self.eye_height * STEP_SECONDS;
+        let rise = (self.rising_speed - speed_lost / 2.0) * STEP_SECONDS;
+        let start = self.feet;
+        self.rising_speed -= speed_lost;
+        if rise <= 0.0
+            && let Some(floor) = self.floor(scene, -rise)
+            && (self.move_to_height(floor, scene) || floor > start.y)
+        {
+            (self.footing, self.rising_speed) = (Footing::Floor, 0.0);
+            return (self.feet.y - start.y).max(0.0);
+        }
+        self.feet = start;
+        let normals = self
+            .slide(UP * rise, scene, |normal| if normal.y >= FLOOR_NORMAL_Y { UP } else { normal });
+        let progress = (self.feet.y - start.y) / rise;
+        self.footing = Footing::Air;
+        if normals > 0 && rise < 0.0 && progress < 0.01 {
+            (self.feet, self.footing, self.rising_speed) = (start, Footing::Perched, 0.0);
+        } else if normals > 0 && rise > 0.0 && progress < 0.5 {
+            self.rising_speed = 0.0;
+        }
+        0.0
+    }
+
+    /// Moves as far as it can, along whatever it meets. Returns how many surfaces that was.
+    fn slide(&mut self, wanted: Vec3, scene: &Scene, plane_of: impl Fn(Vec3) -> Vec3) -> usize {
+        const MOST_PLANES: usize = 6;
+        let (mut planes, mut met) = ([ZERO; MOST_PLANES], 0);
+        let (mut motion, mut left) = (wanted, 1.0);
+        while met < MOST_PLANES && motion.magnitude2() > 1e-12 * wanted.magnitude2() {
+            let contact = scene.sweep(&self.capsule(), motion);
+            self.feet += motion * contact.map_or(1.0, |contact| contact.fraction);
+            let Some(contact) = contact else { break };
+            left *= 1.0 - contact.fraction;
+            planes[met] = plane_of(contact.normal);
+            met += 1;
+            motion = along(wanted, &planes[..met]) * left;
+        }
+        met
+    }
+
+    /// Moves to the nearest place where it fits, if it does not fit here.
+    pub fn free(&mut self, scene: &Scene) {
+        let h = self.eye_height;
+        let start = Self {
+            feet: Vec3::new(self.feet.x, self.feet.y.max(scene.lowest()), self.feet.z),
+            ..*self
+        };
+        let is_free = |body: &Self| {
+            body.feet.y >= scene.lowest() && body.fits(scene) && !body.is_in_wall(scene)
+        };
+        if is_free(&start) {
+            *self = Self { crouched: self.crouched, ..Self::at(start.feet, h, scene) };
+            return;
+        }
+        // Stay in the room that the eye is in, crouching if need be, before trying the far side of a wall.
+        let eye = if self.eye().y > scene.lowest() { self.eye() } else { start.eye() };
+        let in_sight = |body: &Self| {
+            let way = body.eye() - eye;
+            unit(way).is_none_or(|direction| {
+                scene.cast(eye + direction * 1e-6 * h, direction, way.magnitude()).is_none()
+            })
+        };
+        let everywhere = scene.world.bounds.farthest_from(start.feet) + 2.0 * h;
+        let found = (start.nearest(0.6 * h, |body| is_free(body) && in_sight(body)))
+            .or_else(|| {
+                Self { crouched: true, ..start }
+                    .nearest(0.6 * h, |body| is_free(body) && in_sight(body))
+            })
+            .or_else(|| start.nearest(1.5 * everywhere, is_free))
+            .unwrap_or(start);
+        *self = Self { crouched: found.crouched, ..Self::at(found.feet, h, scene) };
+    }
+
+    fn nearest(&self, reach: f64, suits: impl Fn(&Self) -> bool) -> Option<Self> {
+        let compass = [0, 4, 8, 12, 2, 6, 10, 14, 1, 3, 5, 7, 9, 11, 13, 15]
+            .map(|point| (f64::from(point) * std::f64::consts::PI / 8.0).sin_cos());
+        let directions = compass
+            .map(|(x, z)| Vec3::new(x, 0.0, z))
+            .into_iter()
+            .chain([UP, -UP])
+            .chain(spread_directions(48));
+        let moved = |offset: Vec3| Self { feet: self.feet + offset, ..*self };
+        let (mut too_near, mut distance) = (0.0, 0.01 * self.eye_height);
+        while too_near < reach {
+            if let Some(direction) =
+                directions.clone().find(|direction| suits(&moved(direction * distance)))
+            {
+                for _ in 0..8 {
+                    let middle = (too_near + distance) / 2.0;
+                    *(if suits(&moved(direction * middle)) {
+                        &mut distance
+                    } else {
+                        &mut too_near
+                    }) = middle;
+                }
+                return Some(moved(direction * distance));
+            }
+            (too_near, distance) = (distance, distance * 1.25);
+        }
+        None
+    }
+
+    fn is_in_wall(&self, scene: &Scene) -> bool {
+        let centre = self.capsule().bottom;
+        scene.shapes_around(centre, |tag| scene.is_solid(tag)).into_iter().any(|shape| {
+            let to_side = |direction| {
+                scene
+                    .cast_where(centre, direction, f64::INFINITY, |hit| {
+                        scene.world.shape(hit.tag) == shape
+                    })
+                    .map_or(0.0, |hit| hit.distance)
+            };
+            [Vec3::unit_x(), Vec3::unit_z()]
+                .into_iter()
+                .any(|axis| to_side(axis) + to_side(-axis) < NARROWEST_ROOM * self.eye_height)
+        })
+    }
+}
+
+/// As much of the wanted motion as enters none of the planes: along one, along a crease, or nothing.
+fn along(wanted: Vec3, planes: &[Vec3]) -> Vec3 {
+    let on_planes = planes
+        .iter()
+        .rev()
+        .filter(|plane| plane.dot(wanted) < 0.0)
+        .map(|plane| wanted - plane * plane.dot(wanted));
+    let pairs = planes
+        .iter()
+        .enumerate()
+        .flat_map(|(index, a)| planes[..index].iter().map(move |b| a.cross(*b)));
+    let on_creases = pairs.filter_map(unit).map(|crease| crease * crease.dot(wanted));
+    let is_clear =
+        |motion: &Vec3| planes.iter().all(|plane| plane.dot(*motion) >= -1e-9 * motion.magnitude());
+    on_planes.chain(on_creases).find(is_clear).unwrap_or(ZERO)
+}

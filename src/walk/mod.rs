@@ -1,0 +1,206 @@
+//! From held actions, events and time to poses. Nothing here knows a window, a clock or OpenGL.
+
+pub mod body;
+mod record;
+pub mod script;
+mod spot;
+pub mod start;
+mod walker;
+
+pub use start::Beginning;
+
+use crate::camera::Pose;
+use crate::config::{Action, Held, Named, Settings};
+use crate::spatial::Scene;
+use record::Recording;
+use walker::Walker;
+
+pub const STEPS_A_SECOND: f64 = 120.0;
+const STEP_SECONDS: f64 = 1.0 / STEPS_A_SECOND;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mode {
+    Walk,
+    Fly,
+    Orbit,
+}
+
+/// What happens between two steps, and takes no time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    Look { yaw: f64, pitch: f64 },
+    Pose(Pose),
+    Mode(Mode),
+    Wheel(f64),
+    Press(Action),
+}
+
+pub struct Walk {
+    pub scene: Scene,
+    settings: Settings,
+    beginning: Beginning,
+    walker: Walker,
+    /// One step ago. The pose that is drawn lies between this and the walker's.
+    previous: Pose,
+    steps: u64,
+    /// In steps, and less than one behind `steps`.
+    clock: f64,
+    /// Whether a step with nothing held would change nothing.
+    resting: bool,
+    /// Whether the mode is one that nobody asked for.
+    mode_is_guessed: bool,
+    recording: Option<Recording>,
+}
+
+impl Walk {
+    pub fn new(scene: Scene, settings: Settings, beginning: Beginning) -> Self {
+        let walker = Walker::new(beginning.pose, beginning.mode, beginning.eye_height, &scene);
+        Self {
+            scene,
+            settings,
+            beginning,
+            walker,
+            previous: walker.pose(),
+            steps: 0,
+            clock: 0.0,
+            resting: false,
+            mode_is_guessed: beginning.mode_is_guessed,
+            recording: None,
+        }
+    }
+
+    pub fn pose(&self) -> Pose {
+        self.previous.lerp(&self.walker.pose(), 1.0 - (self.steps as f64 - self.clock))
+    }
+
+    pub fn clock(&self) -> f64 {
+        self.clock
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.clock / STEPS_A_SECOND
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.walker.mode
+    }
+
+    pub fn eye_height(&self) -> f64 {
+        self.walker.eye_height()
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.settings.movement.walk_speed * self.walker.speed_factor
+    }
+
+    pub fn is_grounded(&self) -> bool {
+        self.walker.is_grounded(&self.settings)
+    }
+
+    pub fn is_resting(&self) -> bool {
+        self.resting
+    }
+
+    /// Runs the fixed steps that bring the clock to this time, in steps. Returns whether any ran.
+    pub fn advance_to(&mut self, clock: f64, held: Held) -> bool {
+        let due = (clock.ceil() as u64).saturating_sub(self.steps);
+        if let Some(recording) = &mut self.recording {
+            recording.hold(due, held);
+        }
+        for _ in 0..due {
+            let before = self.walker;
+            self.previous = before.pose();
+            if self.resting && held.is_empty() {
+                break;
+            }
+            self.walker.step(held, &self.settings, &self.scene);
+            let stalled = self.walker == before;
+            self.resting = stalled && held.is_empty();
+            if stalled {
+                break;
+            }
+        }
+        self.steps += due;
+        self.clock = clock;
+        due > 0
+    }
+
+    pub fn apply(&mut self, event: Event) {
+        if let Some(recording) = &mut self.recording {
+            recording.add(event);
+        }
+        let before = self.walker.pose();
+        match event {
+            Event::Look { yaw, pitch } => self.walker.turn(yaw, pitch),
+            Event::Wheel(notches) => self.walker.wheel(notches),
+            Event::Mode(mode) => self.change_mode(mode),
+            Event::Press(Action::NextMode) => self.change_mode(self.mode().next()),
+            Event::Pose(pose) => {
+                let mode = if self.mode_is_guessed { Mode::Walk } else { self.mode() };
+                self.jump_to(self.walker.moved(pose, mode, &self.scene));
+                return;
+            }
+            Event::Press(Action::Restart) => {
+                self.scene.hidden.clear();
+                let Beginning { pose, mode, eye_height, .. } = self.beginning;
+                self.jump_to(Walker::new(pose, mode, eye_height, &self.scene));
+                self.record_whereabouts();
+                return;
+            }
+            Event::Press(Action::Hide) => {
+                let shape = self
+                    .scene
+                    .pick(&before, self.seconds())
+                    .map(|hit| self.scene.world.shape(hit.tag));
+                self.scene.hidden.extend(shape);
+                self.resting = false;
+            }
+            Event::Press(_) => {}
+        }
+        // The change shows in full at once, and the step under way carries on beneath it.
+        let after = self.walker.pose();
+        self.previous.eye += after.eye - before.eye;
+        self.previous.turn(after.yaw - before.yaw, after.pitch - before.pitch);
+    }
+
+    fn change_mode(&mut self, mode: Mode) {
+        self.walker.change_mode(mode, &self.settings, &self.scene);
+        (self.resting, self.mode_is_guessed) = (false, false);
+    }
+
+    fn jump_to(&mut self, walker: Walker) {
+        (self.walker, self.previous, self.resting) = (walker, walker.pose(), false);
+    }
+
+    /// Carries on in a world that has been read again. A walker at rest stays exactly there until
+    /// moved, so a save that lacks its floor for a moment costs nothing.
+    pub fn replace_world(&mut self, scene: Scene, beginning: Beginning) {
+        (self.scene, self.beginning) = (scene, beginning);
+        self.walker.reconsider(beginning.eye_height);
+        self.previous = self.walker.pose();
+    }
+
+    pub fn replace_settings(&mut self, settings: Settings) {
+        self.settings = settings;
+        self.walker.reconsider(self.eye_height());
+    }
+
+    /// From here on, keeps a script that repeats the walk.
+    pub fn record(&mut self) {
+        self.recording = Some(Recording::default());
+        self.record_whereabouts();
+    }
+
+    /// Going through the same events as a replay will makes the two agree to the last bit.
+    fn record_whereabouts(&mut self) {
+        if self.recording.is_some() {
+            let (mode, pose) = (self.mode(), self.walker.pose());
+            self.apply(Event::Mode(mode));
+            self.apply(Event::Pose(pose));
+        }
+    }
+
+    pub fn recorded_script(&self) -> Option<String> {
+        self.recording.as_ref().map(Recording::script)
+    }
+}

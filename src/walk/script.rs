@@ -1,0 +1,221 @@
+//! Walk scripts: reading them, and playing them as frames.
+
+use super::{Event, Mode, STEPS_A_SECOND, Walk};
+use crate::camera::Pose;
+use crate::config::{Action, Held};
+use crate::diagnostic::{Diagnostic, Place, Report, Result, quoted};
+use crate::format::number::{coordinate, finite_float};
+use crate::limits;
+use crate::source::{self, Sources};
+use clap::ValueEnum;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Entry {
+    Hold { steps: u64, held: Held },
+    Event(Event),
+}
+
+#[derive(Debug, Default)]
+pub struct Script {
+    entries: Vec<Entry>,
+    seconds: f64,
+    steps: u64,
+}
+
+/// An error, and the word that it is about.
+type Fault<'a> = (Diagnostic, &'a str);
+
+impl Script {
+    pub fn load(path: &Path, sources: &mut Sources) -> Result<Self, Vec<Diagnostic>> {
+        let (mut script, mut report) = (Self::default(), Report::default());
+        let read = sources.open(path).and_then(|file| {
+            source::for_each_line(path, file, |line, bytes| {
+                let text = String::from_utf8_lossy(bytes);
+                if let Err((error, word)) = script.add_line(&text) {
+                    let start = nom::Offset::offset(&*text, word);
+                    report.add(error.at(Place::span(path, line, start..start + word.len())));
+                }
+                Ok(!report.is_full())
+            })
+        });
+        if let Err(error) = read {
+            report.add(error.at(Place::file(path)));
+        } else if script.entries.is_empty() && report.errors() == 0 {
+            report.add(
+                Diagnostic::error("empty-script", "the script does nothing")
+                    .advise("add a line such as `1.5 forward`")
+                    .at(Place::file(path)),
+            );
+        }
+        source::quote(&mut report.diagnostics);
+        if report.errors() == 0 { Ok(script) } else { Err(report.diagnostics) }
+    }
+
+    fn add_line<'a>(&mut self, line: &'a str) -> Result<(), Fault<'a>> {
+        let code =
+            line.split('#').next().and_then(|code| code.split("//").next()).unwrap_or_default();
+        let is_gap = |letter: char| {
+            letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}' | '\x1a')
+        };
+        let words = code
+            .split(is_gap)
+            .map(|word| word.trim_end_matches([',', ';']))
+            .filter(|word| !word.is_empty());
+        let words: Vec<&str> = words.collect();
+        let Some((&first, rest)) = words.split_first() else { return Ok(()) };
+        let usage = |form: &str| {
+            (Diagnostic::error("bad-script", format!("this line should be `{form}`")), first)
+        };
+        let numbers = || rest.iter().map(|word| number(word)).collect::<Result<Vec<_>, _>>();
+        let event = match first.to_lowercase().as_str() {
+            "look" => match numbers()?[..] {
+                [yaw, pitch] => Event::Look { yaw, pitch },
+                _ => return Err(usage("look yaw pitch")),
+            },
+            "pose" => match numbers()?[..] {
+                [x, y, z, yaw, pitch @ -90.0..=90.0] => {
+                    Event::Pose(Pose { eye: [x, y, z].into(), yaw, pitch })
+                }
+                [_, _, _, _, _] => {
+                    return Err((
+                        Diagnostic::error("bad-script", "a pitch runs from -90 to 90"),
+                        rest[4],
+                    ));
+                }
+                _ => return Err(usage("pose x y z yaw pitch")),
+            },
+            "wheel" => match numbers()?[..] {
+                [notches] => Event::Wheel(notches),
+                _ => return Err(usage("wheel notches")),
+            },
+            "mode" => match rest {
+                [name] if let Ok(mode) = Mode::from_str(name, true) => Event::Mode(mode),
+                _ => return Err(usage("mode walk|fly|orbit")),
+            },
+            _ if !first.starts_with(char::is_alphabetic) => return self.add_hold(first, rest),
+            _ => match action(first, &["look", "pose", "wheel", "mode"])? {
+                action if action.is_held() => {
+                    return Err(usage(&format!("seconds {}", action.name())));
+                }
+                action if rest.is_empty() => Event::Press(action),
+                action => return Err(usage(action.name())),
+            },
+        };
+        self.entries.push(Entry::Event(event));
+        Ok(())
+    }
+
+    fn add_hold<'a>(&mut self, time: &'a str, names: &[&'a str]) -> Result<(), Fault<'a>> {
+        let seconds = number(time)?;
+        let actions = names.iter().map(|name| action(name, &[])).collect::<Result<Vec<_>, _>>()?;
+        if seconds < 0.0 {
+            return Err((Diagnostic::error("bad-script", "a time cannot be negative"), time));
+        } else if self.seconds + seconds > limits::SCRIPT_SECONDS {
+            return Err((Diagnostic::over_limit("the script is too long", "a day"), time));
+        }
+        let (held, pressed): (Vec<_>, Vec<_>) =
+            actions.into_iter().partition(|action| action.is_held());
+        self.entries.extend(pressed.into_iter().map(|action| Entry::Event(Event::Press(action))));
+        self.seconds += seconds;
+        let steps = (self.seconds * STEPS_A_SECOND).round() as u64 - self.steps;
+        self.steps += steps;
+        self.entries.push(Entry::Hold { steps, held: held.into_iter().collect() });
+        Ok(())
+    }
+
+    /// What playing consists of, in order.
+    fn moments(&self, fps: f64) -> impl Iterator<Item = Moment> + '_ {
+        let time_of =
+            move |frame: u64| crate::geometry::rounded(frame as f64 * STEPS_A_SECOND / fps, 6);
+        let (mut entries, mut hold) = (self.entries.iter(), None);
+        let (mut frame, mut now, mut shown, mut frame_owed) = (0, 0.0, false, false);
+        std::iter::from_fn(move || {
+            loop {
+                if std::mem::take(&mut frame_owed) {
+                    shown = true;
+                    return Some(Moment::Frame);
+                }
+                if let Some((end, held)) = hold {
+                    // A `pose` line's frame stands in for a regular one that falls at the same time.
+                    frame += u64::from(shown && time_of(frame) == now);
+                    (now, shown) = (time_of(frame).min(end), false);
+                    frame_owed = now < end;
+                    hold = hold.filter(|_| frame_owed);
+                    return Some(Moment::Advance(now, held));
+                }
+                match entries.next() {
+                    Some(&Entry::Hold { steps, held }) => {
+                        hold = (steps > 0).then_some((now + steps as f64, held))
+                    }
+                    Some(&Entry::Event(event)) => {
+                        (frame_owed, shown) = (matches!(event, Event::Pose(_)), false);
+                        return Some(Moment::Event(event));
+                    }
+                    None if shown => return None,
+                    None => frame_owed = true,
+                }
+            }
+        })
+    }
+
+    /// Counting stops at `most`.
+    pub fn frame_count(&self, fps: f64, most: u64) -> u64 {
+        self.moments(fps)
+            .filter(|moment| matches!(moment, Moment::Frame))
+            .take(most as usize)
+            .count() as u64
+    }
+
+    /// Calls `observe` at each frame with `None`, and with each action that is pressed between
+    /// frames. It also hears what fraction of the script is done.
+    pub fn play<E>(
+        &self,
+        walk: &mut Walk,
+        fps: f64,
+        mut observe: impl FnMut(&Walk, Option<Action>, f64) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let all_events =
+            self.entries.iter().filter(|entry| matches!(entry, Entry::Event(_))).count() as u64;
+        let mut events = 0.0;
+        for moment in self.moments(fps) {
+            let done = (walk.clock() + events) / (self.steps + all_events) as f64;
+            match moment {
+                Moment::Advance(clock, held) => _ = walk.advance_to(clock, held),
+                Moment::Frame => observe(walk, None, done)?,
+                Moment::Event(event) => {
+                    walk.apply(event);
+                    events += 1.0;
+                    if let Event::Press(action) = event {
+                        observe(walk, Some(action), done)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+enum Moment {
+    Advance(f64, Held),
+    Event(Event),
+    Frame,
+}
+
+fn number(word: &str) -> Result<f64, Fault<'_>> {
+    finite_float(word.replace('\u{2212}', "-").as_bytes())
+        .and_then(coordinate)
+        .map_err(|error| (error, word))
+}
+
+fn action<'a>(word: &'a str, other_words: &[&str]) -> Result<Action, Fault<'a>> {
+    Action::named(word).ok_or_else(|| {
+        let valid =
+            Action::ALL.iter().map(|action| action.name()).chain(other_words.iter().copied());
+        (
+            Diagnostic::error("unknown-action", format!("{} is not an action", quoted(word)))
+                .suggest(word, valid),
+            word,
+        )
+    })
+}

@@ -1,0 +1,167 @@
+//! Finds a good place to stand in a world that names none, with a fixed budget of seeded rays.
+//!
+//! Lengths are in eye heights.
+
+use super::body::{self, Body};
+use crate::camera::Pose;
+use crate::geometry::{UP, Vec3, centroid, spread_directions};
+use crate::spatial::{FLOOR_NORMAL_Y, Hit, Scene};
+use crate::world::PartKind;
+
+const COLUMNS: usize = 160;
+const FLOORS_IN_A_COLUMN: usize = 8;
+const SPOTS_MEASURED: usize = 160;
+const SPOTS_EXAMINED: usize = 48;
+/// Floor beyond this does not make a spot better.
+const ENOUGH_ROOM: f64 = 5.0;
+
+struct Spot {
+    floor: Vec3,
+    ceiling: Option<Hit>,
+    score: f64,
+}
+
+pub fn find(scene: &Scene, h: f64) -> Option<Pose> {
+    let (mut spots, ground_cover) = floors(scene, h);
+    let size = scene.world.bounds.size();
+    // The top of a statue is a floor too, but nobody means to stand on it.
+    let is_land = |spot: &Spot| {
+        ground_cover > 0.3
+            && size.x.min(size.z) >= (3.0 * (spot.floor.y - scene.lowest())).max(3.0 * h)
+    };
+    spots.retain(|spot| spot.ceiling.is_some() || is_land(spot));
+    spots.sort_by_key(|spot| spot.ceiling.is_none());
+    let covered = spots.partition_point(|spot| spot.ceiling.is_some());
+    let (indoors, outdoors) = spots.split_at_mut(covered);
+    let best = best_of(indoors, 0.7, scene, h).or_else(|| best_of(outdoors, 1.5, scene, h))?;
+    Some(facing_longest_view(scene, &best))
+}
+
+/// Floors with headroom, and the share of the world's plan that has a floor.
+fn floors(scene: &Scene, h: f64) -> (Vec<Spot>, f64) {
+    let (bounds, mesh) = (scene.world.bounds, &scene.world.pieces[0].mesh);
+    let mut random = fastrand::Rng::with_seed(10);
+    let (mut spots, mut floored) = (Vec::new(), 0);
+    for column in 0..if mesh.triangles.is_empty() { 0 } else { COLUMNS } {
+        // Half go where the triangles are, in case a stray one has made the bounds mostly empty.
+        let evenly = column % 2 == 0;
+        let mut from = match evenly {
+            true => bounds.at(Vec3::new(random.f64(), 0.0, random.f64())),
+            false => centroid(mesh.triangle(random.u32(..mesh.triangles.len() as u32))),
+        };
+        from.y = bounds.max.y + h;
+        let (mut ceiling, found) = (None::<Hit>, spots.len());
+        for _ in 0..2 * FLOORS_IN_A_COLUMN {
+            let Some(hit) = scene.cast(from, -UP, f64::INFINITY) else { break };
+            if hit.normal.y >= FLOOR_NORMAL_Y
+                && (ceiling.is_none() || hit.distance > body::HEIGHT * h)
+            {
+                spots.push(Spot { floor: hit.point, ceiling, score: 0.0 });
+            }
+            (from, ceiling) = (hit.point - UP * 1e-3 * h, Some(hit));
+        }
+        floored += usize::from(evenly && spots.len() > found);
+    }
+    (spots, floored as f64 / (COLUMNS / 2) as f64)
+}
+
+fn best_of(spots: &mut [Spot], least_room: f64, scene: &Scene, h: f64) -> Option<Body> {
+    let count = spots.len().min(SPOTS_MEASURED);
+    let spots = &mut spots[..count];
+    for spot in spots.iter_mut() {
+        let rooms: Vec<f64> =
+            headings(8).map(|pose| room_toward(scene, spot.floor, pose.heading(), h)).collect();
+        let (mean, least) =
+            (rooms.iter().sum::<f64>() / 8.0, rooms.iter().copied().fold(f64::INFINITY, f64::min));
+        // Of two equal rooms, the lower is more likely the way in, and less likely a loft.
+        let height = (spot.floor.y - scene.lowest()) / scene.world.bounds.size().y.max(h);
+        spot.score = if mean >= least_room { (mean + least) * (1.0 - 0.3 * height) } else { 0.0 };
+    }
+    spots.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let usable = spots.iter().take_while(|spot| spot.score > 0.0);
+    let bodies =
+        usable.map(|spot| Body::standing_on(spot.floor, h, scene)).filter(|body| body.fits(scene));
+    // The inside of a slab or a block is the commonest false room, and the quickest to tell.
+    let in_block = |body: &Body| {
+        [UP, -UP].into_iter().all(|way| {
+            scene.cast(body.eye(), way, f64::INFINITY).is_some_and(|hit| hit.from_behind)
+        })
+    };
+    let (doubtful, likely): (Vec<_>, Vec<_>) = bodies.partition(in_block);
+    likely.into_iter().chain(doubtful).take(SPOTS_EXAMINED).find(|body| !is_sealed(scene, body))
+}
+
+fn headings(count: u32) -> impl Iterator<Item = Pose> {
+    (0..count).map(move |index| Pose {
+        eye: crate::geometry::ZERO,
+        yaw: 360.0 * f64::from(index) / f64::from(count),
+        pitch: 0.0,
+    })
+}
+
+/// How far one can walk this way before a wall or a drop.
+fn room_toward(scene: &Scene, mut floor: Vec3, heading: Vec3, h: f64) -> f64 {
+    const PACE: f64 = 0.625;
+    let mut room = 0.0;
+    while room < ENOUGH_ROOM {
+        let waist = floor + UP * 0.6 * h;
+        if let Some(wall) = scene.cast(waist, heading, PACE * h) {
+            return room + wall.distance / h;
+        }
+        match scene.cast(waist + heading * PACE * h, -UP, h) {
+            Some(next) if next.normal.y >= FLOOR_NORMAL_Y && next.distance > 0.2 * h => {
+                (floor, room) = (next.point, room + PACE)
+            }
+            _ => break,
+        }
+    }
+    room
+}
+
+fn facing_longest_view(scene: &Scene, body: &Body) -> Pose {
+    const HEADINGS: usize = 72;
+    let (eye, h, bounds) = (body.eye(), body.eye_height, scene.world.bounds);
+    let view = |pose: Pose| {
+        let way = pose.heading();
+        let to_edge = |axis: usize| {
+            ((if way[axis] > 0.0 { bounds.max } else { bounds.min })[axis] - eye[axis]).abs()
+                / way[axis].abs()
+        };
+        let edge = to_edge(0).min(to_edge(2));
+        // A view through a window or over a drop counts for less than one that can be walked into.
+        scene.cast(eye, way, edge).map_or(edge, |hit| hit.distance)
+            * room_toward(scene, body.feet, way, h)
+    };
+    let views: Vec<f64> = headings(HEADINGS as u32).map(view).collect();
+    let breadth = |index: usize| {
+        [HEADINGS - 1, 0, 1]
+            .map(|offset| views[(index + offset) % HEADINGS].sqrt())
+            .iter()
+            .sum::<f64>()
+    };
+    let best = (0..HEADINGS).rev().max_by(|&a, &b| breadth(a).total_cmp(&breadth(b))).unwrap_or(0);
+    let yaw = 360.0 * best as f64 / HEADINGS as f64;
+    Pose { eye, yaw: if yaw > 180.0 { yaw - 360.0 } else { yaw }, pitch: 0.0 }
+}
+
+/// Whether the body is inside something that was made to be seen from outside.
+pub fn is_sealed(scene: &Scene, body: &Body) -> bool {
+    const RAYS: usize = 48;
+    let (world, h) = (&scene.world, body.eye_height);
+    let chest = body.feet + UP * 0.6 * h;
+    if !scene.shapes_around(chest, |tag| scene.is_solid(tag)).is_empty() {
+        return true;
+    }
+    // Vertices written by hand are wound any way, but a modeller's faces point outwards.
+    let hits: Vec<Hit> =
+        spread_directions(RAYS).filter_map(|way| scene.cast(chest, way, f64::INFINITY)).collect();
+    let is_back =
+        |hit: &&Hit| hit.from_behind && matches!(world.part(hit.tag).kind, PartKind::Imported(_));
+    let sees_backs = hits.iter().filter(is_back).count() * 100 >= RAYS * 70;
+    // Even so, a low wide shell that is the whole model is a room whose faces were never flipped.
+    let size = world.bounds.size();
+    let is_room = size.y <= (4.0 * h).min(0.8 * size.x.min(size.z))
+        && hits.iter().all(|hit| world.material(hit.tag).two_sided)
+        && hits.iter().any(|hit| hit.point.y - body.feet.y > 0.8 * size.y);
+    sees_backs && !is_room && world.environment.eye_height.is_none_or(|_| !world.imported)
+}

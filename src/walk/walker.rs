@@ -1,0 +1,206 @@
+//! What held actions do in each mode, and the eye that results.
+
+use super::body::{self, Body, Intent};
+use super::{Mode, STEP_SECONDS};
+use crate::camera::{Bob, EYE_CLEARANCE, Pose, ease_to_zero};
+use crate::config::{Action, Held, Settings};
+use crate::geometry::{UP, Vec3, ZERO, level, unit_or_zero};
+use crate::spatial::{Capsule, Scene};
+use cgmath::InnerSpace;
+
+const WHEEL_FACTOR: f64 = 1.2;
+const ZOOM_A_SECOND: f64 = 1.2;
+/// In orbit distances.
+const PAN_A_SECOND: f64 = 0.6;
+/// The eye may trail the body by this many eye heights, which covers a crouch.
+const LONGEST_LAG: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Walker {
+    pub mode: Mode,
+    pub speed_factor: f64,
+    body: Body,
+    yaw: f64,
+    pitch: f64,
+    /// From the eye to the point that it circles.
+    orbit_distance: f64,
+    bob: Bob,
+    /// How far the eye trails above the body after a stair or a crouch.
+    lag: f64,
+    /// How far it trails after the body was moved out of a wall on a change of mode.
+    drift: Vec3,
+    /// The bob and the lag together, as far as the ceiling allows.
+    lift: f64,
+    /// The body has been put somewhere without a look at what is there.
+    unchecked: bool,
+}
+
+impl Walker {
+    pub fn new(pose: Pose, mode: Mode, eye_height: f64, scene: &Scene) -> Self {
+        let Pose { eye, yaw, pitch } = pose;
+        let body = Body::at(eye - UP * eye_height, eye_height, scene);
+        let mut walker = Self {
+            mode,
+            speed_factor: 1.0,
+            body,
+            yaw,
+            pitch,
+            orbit_distance: 0.0,
+            bob: Bob::default(),
+            lag: 0.0,
+            drift: ZERO,
+            lift: 0.0,
+            unchecked: true,
+        };
+        if mode == Mode::Orbit {
+            walker.orbit_distance = orbit_distance(&pose, scene).max(1e-6);
+        }
+        walker
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose {
+            eye: self.body.eye() + UP * self.lift + self.drift,
+            yaw: self.yaw,
+            pitch: self.pitch,
+        }
+    }
+
+    pub fn eye_height(&self) -> f64 {
+        self.body.eye_height
+    }
+
+    pub fn is_grounded(&self, settings: &Settings) -> bool {
+        self.mode == Mode::Walk && (self.body.is_grounded() || !settings.movement.collision)
+    }
+
+    /// The same walker at another pose, or in another mode.
+    pub fn moved(&self, pose: Pose, mode: Mode, scene: &Scene) -> Self {
+        Self { speed_factor: self.speed_factor, ..Self::new(pose, mode, self.eye_height(), scene) }
+    }
+
+    pub fn change_mode(&mut self, mode: Mode, settings: &Settings, scene: &Scene) {
+        let pose = self.pose();
+        *self = self.moved(pose, mode, scene);
+        if mode == Mode::Walk && settings.movement.collision {
+            self.body.free(scene);
+            self.drift = pose.eye - self.body.eye();
+        }
+    }
+
+    /// The world or the rules have changed around the walker.
+    pub fn reconsider(&mut self, eye_height: f64) {
+        (self.body.eye_height, self.unchecked) = (eye_height, true);
+    }
+
+    pub fn turn(&mut self, yaw: f64, pitch: f64) {
+        let before = self.pose();
+        let mut after = before;
+        after.turn(yaw, pitch);
+        (self.yaw, self.pitch) = (after.yaw, after.pitch);
+        if self.mode == Mode::Orbit {
+            self.body.feet += (before.forward() - after.forward()) * self.orbit_distance;
+        }
+    }
+
+    pub fn wheel(&mut self, notches: f64) {
+        match self.mode {
+            Mode::Orbit => self.zoom(WHEEL_FACTOR.powf(-notches)),
+            _ => {
+                self.speed_factor =
+                    (self.speed_factor * WHEEL_FACTOR.powf(notches)).clamp(0.001, 1000.0)
+            }
+        }
+    }
+
+    fn zoom(&mut self, factor: f64) {
+        let distance =
+            (self.orbit_distance * factor).clamp(1e-6, 100.0 * crate::limits::COORDINATE);
+        self.body.feet += self.pose().forward() * (self.orbit_distance - distance);
+        self.orbit_distance = distance;
+    }
+
+    pub fn step(&mut self, held: Held, settings: &Settings, scene: &Scene) {
+        let movement = &settings.movement;
+        let yaw =
+            held.axis(Action::TurnLeft, Action::TurnRight) * movement.turn_speed * STEP_SECONDS;
+        let pitch =
+            held.axis(Action::LookUp, Action::LookDown) * movement.pitch_speed * STEP_SECONDS;
+        // Moving at the middle of the turn follows the arc, rather than a chord that leads it.
+        let facing = Pose { yaw: self.yaw + yaw / 2.0, ..self.pose() };
+        self.turn(yaw, pitch);
+
+        let haste = if held.has(Action::Run) { movement.run_multiplier } else { 1.0 };
+        let speed = movement.walk_speed * self.speed_factor * haste;
+        let ahead = held.axis(Action::Forward, Action::Back);
+        let aside = facing.right() * held.axis(Action::StrafeRight, Action::StrafeLeft);
+        let upward = UP * held.axis(Action::Jump, Action::Crouch);
+        match self.mode {
+            Mode::Walk => {
+                let velocity = unit_or_zero(facing.heading() * ahead + aside) * speed;
+                self.walk(
+                    Intent {
+                        velocity,
+                        jump: held.has(Action::Jump),
+                        crouch: held.has(Action::Crouch),
+                    },
+                    settings,
+                    scene,
+                );
+            }
+            Mode::Fly => {
+                self.body.feet +=
+                    unit_or_zero(facing.forward() * ahead + aside + upward) * speed * STEP_SECONDS
+            }
+            Mode::Orbit => {
+                self.body.feet +=
+                    (aside + upward) * self.orbit_distance * PAN_A_SECOND * haste * STEP_SECONDS;
+                self.zoom((-ahead * ZOOM_A_SECOND * haste * STEP_SECONDS).exp());
+            }
+        }
+    }
+
+    fn walk(&mut self, intent: Intent, settings: &Settings, scene: &Scene) {
+        let (h, solid) = (self.eye_height(), settings.movement.collision);
+        if solid && std::mem::take(&mut self.unchecked) {
+            self.body.free(scene);
+        }
+        let before = self.body.feet;
+        match solid {
+            true => self.lag -= self.body.step(intent, scene),
+            false => self.body.feet += intent.velocity * STEP_SECONDS,
+        }
+        let headroom =
+            if self.body.eye().y - self.body.feet.y < h { LONGEST_LAG } else { body::STEP_HEIGHT };
+        self.lag = ease_to_zero(self.lag, STEP_SECONDS, h).clamp(-LONGEST_LAG * h, headroom * h);
+        self.drift =
+            unit_or_zero(self.drift) * ease_to_zero(self.drift.magnitude(), STEP_SECONDS, h);
+
+        let room = |wanted: f64| {
+            let eye = Capsule { bottom: self.body.eye(), length: 0.0, radius: EYE_CLEARANCE * h };
+            let contact =
+                (solid && wanted != 0.0).then(|| scene.sweep(&eye, UP * wanted)).flatten();
+            wanted * contact.map_or(1.0, |contact| contact.fraction)
+        };
+        // Pushing at a wall is not jogging.
+        let pace = level(self.body.feet - before).magnitude();
+        if self.is_grounded(settings) && pace > 0.05 * intent.velocity.magnitude() * STEP_SECONDS {
+            self.bob.jog(settings.bob.speed * STEP_SECONDS, room(settings.bob.height));
+        } else {
+            self.bob.halt();
+        }
+        self.bob.fade(STEP_SECONDS, h);
+        self.lift = room(self.bob.offset() + self.lag);
+    }
+}
+
+/// Circles the middle of the world if that is what the view is on, and else the surface ahead.
+fn orbit_distance(pose: &Pose, scene: &Scene) -> f64 {
+    let bounds = scene.world.bounds;
+    let to_centre = bounds.centre() - pose.eye;
+    let ahead = to_centre.dot(pose.forward());
+    if bounds.distance_to(pose.eye) > 0.0 && ahead > 0.98 * to_centre.magnitude() {
+        return ahead;
+    }
+    scene.pick(pose, 0.0).map_or(ahead.max(bounds.diagonal() / 4.0), |hit| hit.distance)
+}

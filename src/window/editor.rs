@@ -1,0 +1,66 @@
+//! Opens a line of a file in the user's editor, with no shell between.
+
+use crate::diagnostic::{Place, printable};
+use crate::source::builtin;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+
+/// `failed` hears if the editor starts but ends badly.
+pub fn open(place: &Place, failed: impl FnOnce(String) + Send + 'static) -> Result<(), String> {
+    if builtin::holds(&place.file) {
+        return Err(
+            "The built-in world cannot be edited. `worldwalk new FILE` starts one of your own."
+                .into(),
+        );
+    }
+    let line = place.line.ok_or("This surface comes from a file that has no lines.")?;
+    let setting = ["VISUAL", "EDITOR"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
+    let setting = setting.ok_or(
+        "No editor is set. Set VISUAL or EDITOR, for example to `code` or `vim`, and start again.",
+    )?;
+    let trouble = {
+        let shown = printable(&setting);
+        move |cause: &dyn std::fmt::Display| format!("The editor `{shown}` failed: {cause}")
+    };
+    let words = if Path::new(&setting).is_file() {
+        vec![setting]
+    } else {
+        shell_words::split(&setting).map_err(|error| trouble(&error))?
+    };
+    let (program, options) = words.split_first().ok_or_else(|| trouble(&"it names no program"))?;
+    // An absolute path cannot be taken for an option.
+    let file = std::path::absolute(&place.file).map_err(|error| trouble(&error))?;
+    let mut editor = Command::new(program)
+        .args(options)
+        .args(arguments(program, &file, line))
+        .spawn()
+        .map_err(|error| trouble(&error))?;
+    std::thread::spawn(move || {
+        editor.wait().ok().filter(|status| !status.success()).map(|status| failed(trouble(&status)))
+    });
+    Ok(())
+}
+
+fn arguments(program: &str, file: &Path, line: u32) -> Vec<OsString> {
+    let mut with_line = file.as_os_str().to_owned();
+    with_line.push(format!(":{line}"));
+    match Path::new(program)
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+        .as_str()
+    {
+        "code" | "code-insiders" | "codium" | "cursor" => vec!["--goto".into(), with_line],
+        "subl" | "sublime_text" | "zed" | "zeditor" | "hx" | "helix" => vec![with_line],
+        "kate" | "kwrite" | "mate" | "idea" | "clion" | "rustrover" => {
+            vec!["--line".into(), line.to_string().into(), file.into()]
+        }
+        "notepad++" => vec![format!("-n{line}").into(), file.into()],
+        "notepad" | "open" | "xdg-open" | "mousepad" => vec![file.into()],
+        _ => vec![format!("+{line}").into(), file.into()],
+    }
+}

@@ -1,0 +1,67 @@
+//! The keys that are down and the captured pointer.
+
+use crate::config::{Action, Held};
+use winit::keyboard::KeyCode;
+use winit::window::{CursorGrabMode, Window};
+
+#[derive(Default)]
+pub struct Input {
+    down: Vec<(KeyCode, Action)>,
+    /// Pressed since the last step, so that the briefest tap still counts for one.
+    tapped: Vec<Action>,
+    captured: bool,
+    motion: (f64, f64),
+}
+
+impl Input {
+    pub fn press(&mut self, key: KeyCode, action: Action) {
+        self.down.push((key, action));
+        self.tapped.push(action);
+    }
+
+    pub fn release(&mut self, key: KeyCode) {
+        self.down.retain(|down| down.0 != key);
+    }
+
+    pub fn held(&self) -> Held {
+        self.down.iter().map(|down| down.1).chain(self.tapped.iter().copied()).collect()
+    }
+
+    pub fn stepped(&mut self) {
+        self.tapped.clear();
+    }
+
+    pub fn release_all(&mut self, window: &Window) {
+        self.free_pointer(window);
+        *self = Self::default();
+    }
+
+    /// Platforms differ in which grab they have, and either may fail for a moment.
+    pub fn capture_pointer(&mut self, window: &Window) {
+        self.captured = window
+            .set_cursor_grab(CursorGrabMode::Locked)
+            .or_else(|_| window.set_cursor_grab(CursorGrabMode::Confined))
+            .is_ok();
+        window.set_cursor_visible(!self.captured);
+    }
+
+    /// Returns whether it was captured.
+    pub fn free_pointer(&mut self, window: &Window) -> bool {
+        // If this fails, the grab is gone already.
+        let _ = window.set_cursor_grab(CursorGrabMode::None);
+        window.set_cursor_visible(true);
+        std::mem::take(&mut self.captured)
+    }
+
+    /// Returns whether the motion counts.
+    pub fn move_pointer(&mut self, (right, down): (f64, f64)) -> bool {
+        if self.captured {
+            self.motion = (self.motion.0 + right, self.motion.1 + down);
+        }
+        self.captured
+    }
+
+    pub fn take_motion(&mut self) -> Option<(f64, f64)> {
+        Some(std::mem::take(&mut self.motion)).filter(|&motion| motion != (0.0, 0.0))
+    }
+}

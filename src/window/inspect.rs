@@ -1,0 +1,118 @@
+//! What is known about the surface under the crosshair, and the measurements taken from it.
+
+use super::Update;
+use crate::diagnostic::{Place, printable, shown_path};
+use crate::geometry::{Vec3, array};
+use crate::source;
+use crate::spatial::Hit;
+use crate::walk::Walk;
+use std::sync::mpsc::{self, Sender};
+use winit::event_loop::EventLoopProxy;
+
+pub struct Inspector {
+    /// Finding a line in a large file takes too long for the drawing thread.
+    reader: Sender<Place>,
+    quoted: Option<(Place, Option<String>)>,
+    /// The first point of a measurement, and the surface straight out from it.
+    anchor: Option<(Vec3, Option<Vec3>)>,
+    finished: Vec<[Vec3; 2]>,
+}
+
+impl Inspector {
+    pub fn new(window: EventLoopProxy<Update>) -> Self {
+        let (reader, wanted) = mpsc::channel::<Place>();
+        std::thread::spawn(move || {
+            while let Ok(first) = wanted.recv() {
+                let place = wanted.try_iter().last().unwrap_or(first);
+                if let Some(text) = place.line.and_then(|line| source::read_line(&place.file, line))
+                {
+                    let _ = window.send_event(Update::SourceLine(place, text));
+                }
+            }
+        });
+        Self { reader, quoted: None, anchor: None, finished: Vec::new() }
+    }
+
+    pub fn receive(&mut self, place: Place, text: &str) {
+        if let Some((_, quoted)) = self.quoted.as_mut().filter(|(wanted, _)| *wanted == place) {
+            *quoted = Some(printable(text.trim()).chars().take(120).collect());
+        }
+    }
+
+    pub fn forget_text(&mut self) {
+        self.quoted = None;
+    }
+
+    pub fn measure(&mut self, hit: &Hit, walk: &Walk) {
+        match self.anchor.take() {
+            Some((from, _)) => self.finished.push([from, hit.point]),
+            None => {
+                self.anchor =
+                    Some((hit.point, walk.scene.opposite(hit, walk.seconds()).map(|far| far.point)))
+            }
+        }
+    }
+
+    pub fn is_measuring(&self) -> bool {
+        self.anchor.is_some()
+    }
+
+    /// The ends of each line to draw, and the word that goes before its length.
+    pub fn measurements(&self, aim: Option<&Hit>) -> Vec<([Vec3; 2], &'static str)> {
+        let mut lines: Vec<_> = self.finished.iter().map(|&ends| (ends, "")).collect();
+        if let Some((from, opposite)) = self.anchor {
+            lines.extend(opposite.map(|to| ([from, to], "clear ")));
+            lines.push(([from, aim.map_or(from, |aim| aim.point)], ""));
+        }
+        lines
+    }
+
+    /// Labelled rows. While the file on disk is broken, its lines are not those of the world shown.
+    pub fn describe(&mut self, hit: &Hit, walk: &Walk, files_match: bool) -> Vec<[String; 2]> {
+        let world = &walk.scene.world;
+        let place = world.place_of(hit.tag);
+        if self.quoted.as_ref().is_none_or(|(quoted, _)| *quoted != place) {
+            let _ = self.reader.send(place.clone());
+            self.quoted = Some((place.clone(), None));
+        }
+        let short = |place: &Place| {
+            format!(
+                "{}{}",
+                shown_path(&place.file),
+                place.line.map(|line| format!(":{line}")).unwrap_or_default()
+            )
+        };
+        let text = self.quoted.as_ref().and_then(|(_, text)| text.clone()).filter(|_| files_match);
+        let texture = world.material(hit.tag).texture.map(|texture| {
+            world.images[texture.image as usize].name.as_deref().unwrap_or("built-in")
+        });
+
+        let mut rows = vec![
+            ("file", Some(short(&place))),
+            ("line", place.line.map(|_| text.unwrap_or_default())),
+            ("name", world.name_of(hit.tag).map(printable)),
+        ];
+        rows.extend(
+            world
+                .placed_by(world.part(hit.tag).placement)
+                .iter()
+                .map(|place| ("placed at", Some(short(place)))),
+        );
+        rows.extend([
+            ("texture", Some(printable(texture.unwrap_or("none")))),
+            ("position", Some(array(hit.point).map(length).join("  "))),
+            ("distance", Some(length(hit.distance))),
+            (
+                "clear",
+                walk.scene
+                    .opposite(hit, walk.seconds())
+                    .map(|far| format!("{} to the surface opposite", length(far.distance))),
+            ),
+        ]);
+        rows.into_iter().filter_map(|(label, value)| Some([label.into(), value?])).collect()
+    }
+}
+
+pub fn length(value: f64) -> String {
+    format!("{:.3}", crate::geometry::rounded(value, 3))
+}

@@ -1,0 +1,209 @@
+//! The window: turns the platform's events into a session's actions and frames.
+
+mod editor;
+mod input;
+mod inspect;
+mod overlay;
+mod panels;
+mod reload;
+mod screen;
+mod screenshot;
+mod session;
+
+use crate::config::{Action, Choice, Settings};
+use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::render::View;
+use crate::source::Sources;
+use crate::walk::start::Request;
+use screen::Screen;
+use session::Session;
+use std::path::PathBuf;
+use winit::application::ApplicationHandler;
+use winit::event::{
+    DeviceEvent, DeviceId, ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent,
+};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::{Fullscreen, WindowId};
+
+const PIXELS_A_NOTCH: f64 = 50.0;
+
+/// What the command line asked for.
+#[derive(Clone)]
+pub struct Launch {
+    pub world: PathBuf,
+    pub options: crate::format::Options,
+    pub request: Request,
+    pub view: View,
+    pub choice: Choice,
+    pub record: Option<PathBuf>,
+}
+
+/// News from another thread.
+enum Update {
+    Progress(u32),
+    World(Result<Box<reload::Opened>, Vec<Diagnostic>>),
+    Warnings(Vec<Diagnostic>),
+    Settings(Result<Settings, Vec<Diagnostic>>),
+    Files(Sources),
+    SourceLine(Place, String),
+    Note(String),
+}
+
+/// Returns false if the window closed without a world ever having opened.
+pub fn run(launch: Launch, settings: Settings, files: Sources) -> Result<bool> {
+    let event_loop = EventLoop::<Update>::with_user_event().build().map_err(|error| {
+        // winit puts its own source location before the cause.
+        let error = error.to_string();
+        let cause = error
+            .split_once(".rs:")
+            .and_then(|(_, rest)| rest.split_once(": "))
+            .map_or(error.as_str(), |(_, cause)| cause);
+        Diagnostic::error("no-display", format!("there is no display to open a window on: {cause}"))
+            .advise("`worldwalk render [WORLD] -o view.png` draws a picture without one")
+    })?;
+    let session = Session::new(launch, settings, files, event_loop.create_proxy());
+    let mut events = Events { session, screen: None, occluded: false, outcome: Ok(()) };
+    let ran = event_loop.run_app(&mut events);
+    events.session.save_recording()?;
+    events.outcome?;
+    ran.map_err(|error| Diagnostic::error("no-display", format!("the window failed: {error}")))?;
+    Ok(!events.session.is_broken())
+}
+
+struct Events {
+    session: Session,
+    screen: Option<Screen>,
+    occluded: bool,
+    outcome: Result<()>,
+}
+
+impl Events {
+    fn redraw(&self) {
+        if let Some(screen) = self.screen.as_ref().filter(|_| !self.occluded) {
+            screen.window.request_redraw();
+        }
+    }
+
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: Diagnostic) {
+        self.outcome = Err(error);
+        event_loop.exit();
+    }
+}
+
+fn key_pressed(
+    key: KeyCode,
+    session: &mut Session,
+    screen: &mut Screen,
+    event_loop: &ActiveEventLoop,
+) {
+    match session.settings.action_of(key) {
+        None => {}
+        Some(action) if action.is_held() => session.input.press(key, action),
+        Some(Action::Quit) if session.input.free_pointer(&screen.window) || session.dismiss() => {}
+        Some(Action::Quit) => event_loop.exit(),
+        Some(Action::Fullscreen) => screen
+            .window
+            .set_fullscreen(screen.window.fullscreen().xor(Some(Fullscreen::Borderless(None)))),
+        Some(Action::Screenshot) => {
+            let outcome = screen.screenshot(session);
+            session.notices.note(outcome.unwrap_or_else(|error| error.message()));
+        }
+        Some(action) => session.press(action),
+    }
+}
+
+impl ApplicationHandler<Update> for Events {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.screen.is_none() {
+            match Screen::open(event_loop, &self.session) {
+                Ok(screen) => self.screen = Some(screen),
+                Err(error) => self.fail(event_loop, error),
+            }
+        }
+        self.redraw();
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, update: Update) {
+        let shows = match &update {
+            Update::Files(_) => false,
+            Update::Progress(_) => self.session.walk.is_none(),
+            _ => true,
+        };
+        self.session.receive(update);
+        if shows {
+            self.redraw();
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta } = event
+            && self.session.input.move_pointer(delta)
+        {
+            self.redraw();
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let (session, Some(screen)) = (&mut self.session, &mut self.screen) else { return };
+        match event {
+            WindowEvent::RedrawRequested => {
+                session.tick();
+                match screen.draw(session) {
+                    Err(error) => return self.fail(event_loop, error),
+                    Ok(()) if session.is_moving() => {}
+                    Ok(()) => return,
+                }
+            }
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },
+                is_synthetic,
+                ..
+            } => {
+                // The time so far belongs to the keys as they were.
+                session.tick();
+                match state {
+                    ElementState::Released => session.input.release(key),
+                    // A key that was down when the window gained focus was meant for another.
+                    ElementState::Pressed if is_synthetic => return,
+                    ElementState::Pressed => key_pressed(key, session, screen, event_loop),
+                }
+                session.tick();
+            }
+            WindowEvent::MouseInput {
+                state: ElementState::Pressed,
+                button: MouseButton::Left,
+                ..
+            } => return session.input.capture_pointer(&screen.window),
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
+                session.wheel(notches.into())
+            }
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
+                session.wheel(pixels.y / PIXELS_A_NOTCH)
+            }
+            WindowEvent::Focused(false) => session.input.release_all(&screen.window),
+            WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
+                screen.display.resize(size.into())
+            }
+            WindowEvent::ScaleFactorChanged { .. } => {}
+            WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => return event_loop.exit(),
+            _ => return,
+        }
+        self.redraw();
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.session.notices.expire() {
+            self.redraw();
+        }
+        event_loop.set_control_flow(
+            self.session.notices.next_expiry().map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+        );
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // OpenGL must go before the connection to the display does.
+        self.screen = None;
+    }
+}

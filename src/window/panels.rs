@@ -1,0 +1,187 @@
+//! What the overlay says.
+
+use super::inspect::length;
+use super::overlay::{AMBER, Panel, RED};
+use crate::config::{Action, Named, Settings};
+use crate::diagnostic::{Diagnostic, counted};
+use crate::format::Hint;
+use crate::geometry::array;
+use crate::walk::{Mode, Walk};
+use egui::Align2;
+use std::time::{Duration, Instant};
+
+/// Messages that go away by themselves.
+#[derive(Default)]
+pub struct Notices {
+    note: Option<(String, Instant)>,
+    warnings: Option<(Vec<Diagnostic>, Instant)>,
+}
+
+impl Notices {
+    pub fn note(&mut self, text: String) {
+        let reading_time = Duration::from_millis(1200 + 55 * text.len().min(120) as u64);
+        self.note = Some((text, Instant::now() + reading_time));
+    }
+
+    pub fn warn(&mut self, warnings: Vec<Diagnostic>) {
+        self.warnings =
+            (!warnings.is_empty()).then(|| (warnings, Instant::now() + Duration::from_secs(7)));
+    }
+
+    pub fn next_expiry(&self) -> Option<Instant> {
+        self.note
+            .iter()
+            .map(|note| note.1)
+            .chain(self.warnings.iter().map(|warnings| warnings.1))
+            .min()
+    }
+
+    /// Returns whether anything went.
+    pub fn expire(&mut self) -> bool {
+        let now = Instant::now();
+        self.note.take_if(|note| note.1 <= now).is_some()
+            | self.warnings.take_if(|warnings| warnings.1 <= now).is_some()
+    }
+
+    pub fn panels(&self) -> impl Iterator<Item = Panel> {
+        let note = self.note.as_ref().map(|(text, _)| Panel::text(Align2::CENTER_BOTTOM, text));
+        let warnings = self.warnings.as_ref().map(|(warnings, _)| {
+            let brief = |warning: &Diagnostic| {
+                [
+                    warning.place.as_ref().map(ToString::to_string).unwrap_or_default(),
+                    warning.problem.clone(),
+                ]
+            };
+            let title =
+                format!("{}: the terminal has more", counted(warnings.len() as u64, "warning"));
+            Panel::table(Align2::LEFT_TOP, warnings.iter().take(3).map(brief)).titled(title, AMBER)
+        });
+        warnings.into_iter().chain(note)
+    }
+}
+
+/// The keys of an action as a keyboard labels them.
+pub fn keys(settings: &Settings, action: Action) -> String {
+    let label = |key| match format!("{key:?}").as_str() {
+        "ShiftLeft" | "ShiftRight" => "Shift".into(),
+        "Escape" => "Esc".into(),
+        name => ["Key", "Digit", "Arrow"]
+            .iter()
+            .find_map(|prefix| name.strip_prefix(prefix))
+            .unwrap_or(name)
+            .replace("Page", "Page "),
+    };
+    let mut labels: Vec<String> = settings.keys_of(action).map(label).collect();
+    labels.dedup();
+    if labels.is_empty() { "(no key)".into() } else { labels.join(", ") }
+}
+
+pub fn welcome(settings: &Settings, mode: Mode) -> String {
+    let moves = [Action::Forward, Action::Back, Action::TurnLeft, Action::TurnRight]
+        .map(|action| keys(settings, action));
+    let usual = moves
+        .iter()
+        .zip(["Up", "Down", "Left", "Right"])
+        .all(|(keys, arrow)| keys.starts_with(arrow));
+    let moves = if usual { "Arrow keys".into() } else { moves.join(" / ") };
+    format!(
+        "{moves} to {}   ·   Click to look around   ·   {} for help",
+        mode.name(),
+        keys(settings, Action::Help)
+    )
+}
+
+pub fn help(settings: &Settings) -> Panel {
+    let mouse = [["Click", "Look with the mouse"], ["Wheel", "Speed, or orbit distance"]]
+        .map(|row| row.map(String::from));
+    let row = |&action: &Action| [keys(settings, action), action.meaning().into()];
+    let (moving, tools) = Action::ALL.split_at(Action::Restart as usize);
+    let left: Vec<_> = moving.iter().map(row).chain(mouse).collect();
+    let right = tools.iter().map(row).chain(std::iter::repeat(Default::default()));
+    let rows = left.into_iter().zip(right).map(|([a, b], [c, d])| [a, b, c, d]);
+    Panel {
+        footer: Some("Keys can be changed in worldwalk.toml".into()),
+        ..Panel::table(Align2::CENTER_CENTER, rows).titled("Keys", AMBER)
+    }
+}
+
+pub fn errors(errors: &[Diagnostic], has_world: bool) -> Option<Panel> {
+    let mut errors = errors.iter().filter(|error| error.is_error());
+    let first = errors.next()?.render(false);
+    let (title, details) = first.split_once('\n').unwrap_or((&first, ""));
+    let others = match errors.count() {
+        0 => String::new(),
+        count => format!("{} in the terminal. ", counted(count as u64, "more error")),
+    };
+    let state = if has_world {
+        "The last good version stays until this is mended."
+    } else {
+        "Waiting for this to be mended."
+    };
+    Some(Panel {
+        footer: Some(others + state),
+        ..Panel::text(Align2::LEFT_TOP, details).titled(title, RED)
+    })
+}
+
+pub fn hint(hint: &Hint, settings: &Settings) -> Panel {
+    let offer = format!(
+        "{} opens it with {}.  {} keeps it as it is.",
+        keys(settings, Action::AcceptHint),
+        hint.flags(),
+        keys(settings, Action::Quit)
+    );
+    Panel::text(Align2::CENTER_TOP, offer)
+        .titled(hint.observation().replacen("this", "This", 1), AMBER)
+}
+
+pub fn stats(walk: &Walk, frame_time: Duration, triangles: u64) -> Panel {
+    let pose = walk.pose();
+    let rows = [
+        ("frame", format!("{:.1} ms", frame_time.as_secs_f64() * 1000.0)),
+        (
+            "drawn",
+            format!(
+                "{} of {}",
+                indicatif::HumanCount(triangles),
+                counted(walk.scene.world.triangle_count(), "triangle")
+            ),
+        ),
+        ("eye", array(pose.eye).map(length).join("  ")),
+        (
+            "view",
+            format!(
+                "yaw {:.1}  pitch {:.1}",
+                (pose.yaw + 180.0).rem_euclid(360.0) - 180.0,
+                pose.pitch
+            ),
+        ),
+        (
+            "mode",
+            format!(
+                "{} at {} units a second",
+                walk.mode().name(),
+                crate::geometry::rounded(walk.speed(), 3)
+            ),
+        ),
+    ];
+    Panel::table(Align2::RIGHT_TOP, rows.map(|(label, value)| [label.into(), value]))
+}
+
+pub fn inspection(rows: Option<Vec<[String; 2]>>, measuring: bool, settings: &Settings) -> Panel {
+    let measure = if measuring { "second point" } else { "measure" };
+    let offers = [
+        (Action::Edit, "edit"),
+        (Action::Measure, measure),
+        (Action::Hide, "hide"),
+        (Action::Inspect, "close"),
+    ];
+    let footer =
+        Some(offers.map(|(action, what)| format!("{} {what}", keys(settings, action))).join("   "));
+    Panel {
+        footer,
+        ..rows.map_or(Panel::text(Align2::LEFT_BOTTOM, "Nothing under the crosshair"), |rows| {
+            Panel::table(Align2::LEFT_BOTTOM, rows)
+        })
+    }
+}

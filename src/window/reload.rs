@@ -1,0 +1,184 @@
+//! Reads the world and the settings off the drawing thread, and again whenever they are saved.
+
+use super::{Launch, Update};
+use crate::config::Settings;
+use crate::diagnostic::Diagnostic;
+use crate::format::{self, Hint};
+use crate::lint;
+use crate::source::{self, Sources};
+use crate::spatial::Scene;
+use crate::walk::Beginning;
+use notify::{RecursiveMode, Watcher};
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
+use winit::event_loop::EventLoopProxy;
+
+/// A save is taken as finished once its files have stayed the same for this long.
+const SETTLING: Duration = Duration::from_millis(20);
+/// Network drives send no events, and a system can run out of watches.
+const POLLING: Duration = Duration::from_millis(750);
+/// Linting more than this would hold up the next reload.
+const MOST_TRIANGLES_LINTED: u64 = 100_000;
+
+pub struct Opened {
+    pub scene: Scene,
+    pub beginning: Beginning,
+    pub hint: Option<Hint>,
+    /// The world has changed size, so the old pose means nothing.
+    pub restart: bool,
+}
+
+pub enum Nudge {
+    FolderChanged,
+    Options(format::Options),
+}
+
+struct Reloader {
+    launch: Launch,
+    settings: Settings,
+    settings_files: Sources,
+    world_files: Sources,
+    window: EventLoopProxy<Update>,
+    watcher: Option<notify::RecommendedWatcher>,
+    watched: BTreeSet<PathBuf>,
+}
+
+pub fn start(
+    launch: Launch,
+    settings: Settings,
+    settings_files: Sources,
+    window: EventLoopProxy<Update>,
+) -> Sender<Nudge> {
+    let (sender, nudges) = mpsc::channel();
+    let from_watcher = sender.clone();
+    let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        // Our own reading is reported too.
+        if !event.is_ok_and(|event| event.kind.is_access()) {
+            let _ = from_watcher.send(Nudge::FolderChanged);
+        }
+    });
+    let reloader = Reloader {
+        launch,
+        settings,
+        settings_files,
+        world_files: Sources::default(),
+        window,
+        watcher: watcher.ok(),
+        watched: BTreeSet::new(),
+    };
+    std::thread::spawn(move || reloader.run(&nudges));
+    sender
+}
+
+fn has_been_saved(files: &mut Sources) -> bool {
+    let changed = files.refresh();
+    let mut settling = changed;
+    while settling {
+        std::thread::sleep(SETTLING);
+        settling = files.refresh();
+    }
+    changed
+}
+
+impl Reloader {
+    fn run(mut self, nudges: &Receiver<Nudge>) {
+        self.read_world(false);
+        loop {
+            self.watch();
+            // A save during the reading, or before the watch began, is caught here.
+            if has_been_saved(&mut self.settings_files) {
+                self.read_settings();
+            } else if has_been_saved(&mut self.world_files) {
+                self.read_world(false);
+            } else {
+                let first = match nudges.recv_timeout(POLLING) {
+                    Err(RecvTimeoutError::Disconnected) => return,
+                    first => first.ok(),
+                };
+                for nudge in first.into_iter().chain(nudges.try_iter().take(10_000)) {
+                    if let Nudge::Options(options) = nudge {
+                        (self.launch.options, self.launch.request.at) = (options, None);
+                        self.read_world(true);
+                    }
+                }
+            }
+        }
+    }
+
+    /// If the window has closed, the process is about to end.
+    fn send(&self, update: Update) {
+        let _ = self.window.send_event(update);
+    }
+
+    fn send_files(&self) {
+        let mut files = self.world_files.clone();
+        files.merge(self.settings_files.clone());
+        self.send(Update::Files(files));
+    }
+
+    fn read_settings(&mut self) {
+        self.settings_files = Sources::default();
+        let settings =
+            self.launch.choice.load(&mut self.settings_files).map(|loaded| loaded.settings);
+        if let Ok(settings) = &settings {
+            self.settings = settings.clone();
+        }
+        self.send_files();
+        self.send(Update::Settings(settings));
+    }
+
+    fn read_world(&mut self, restart: bool) {
+        let (mut files, told) = (Sources::default(), Cell::new(0));
+        let progress = |fraction: f64| {
+            let percent = (fraction * 20.0) as u32 * 5;
+            if told.replace(percent) != percent {
+                self.send(Update::Progress(percent));
+            }
+        };
+        let format::Loaded { world, diagnostics, hint } =
+            format::load(&self.launch.world, &self.launch.options, &mut files, &progress);
+        self.world_files = files;
+        self.send_files();
+        let Some(world) = world else { return self.send(Update::World(Err(diagnostics))) };
+
+        let scene = Scene::new(world);
+        let beginning = Beginning::choose(&scene, &self.launch.request, &self.settings);
+        self.send(Update::World(Ok(Box::new(Opened {
+            scene: scene.clone(),
+            beginning,
+            hint,
+            restart,
+        }))));
+        let mut warnings: Vec<Diagnostic> = diagnostics;
+        if scene.world.triangle_count() <= MOST_TRIANGLES_LINTED {
+            warnings.extend(lint::run(&scene, beginning.eye_height));
+        }
+        self.send(Update::Warnings(warnings));
+    }
+
+    /// Watches folders, since a file that is saved by renaming is a new file.
+    fn watch(&mut self) {
+        let Some(watcher) = &mut self.watcher else { return };
+        let folders: BTreeSet<_> = self
+            .world_files
+            .paths()
+            .chain(self.settings_files.paths())
+            .map(source::folder_of)
+            .collect();
+        let nearest = |folder| {
+            source::settled(folder).ancestors().find(|folder| folder.is_dir()).map(PathBuf::from)
+        };
+        let wanted: BTreeSet<PathBuf> = folders.into_iter().filter_map(nearest).collect();
+        // Polling covers any folder that cannot be watched.
+        for gone in self.watched.difference(&wanted) {
+            let _ = watcher.unwatch(gone);
+        }
+        for fresh in wanted.difference(&self.watched) {
+            let _ = watcher.watch(fresh, RecursiveMode::NonRecursive);
+        }
+        self.watched = wanted;
+    }
+}

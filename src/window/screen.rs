@@ -1,0 +1,115 @@
+//! The window and what is drawn in it.
+
+use super::overlay::{Contents, Overlay};
+use super::session::Session;
+use super::{panels, screenshot};
+use crate::diagnostic::{Diagnostic, Result, printable, shown_path};
+use crate::render::context::{self, Display};
+use crate::render::{Renderer, Shot, Style};
+use glium::Surface;
+use glium::backend::Facade;
+use glium::uniforms::MagnifySamplerFilter;
+use std::io::Write;
+use std::time::Instant;
+use winit::dpi::LogicalSize;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+/// Fields drop in order, and the window must outlast all that draws in it.
+pub struct Screen {
+    renderer: Renderer,
+    overlay: Overlay,
+    pub display: Display,
+    pub window: Window,
+}
+
+impl Screen {
+    pub fn open(event_loop: &ActiveEventLoop, session: &Session) -> Result<Self> {
+        let name =
+            printable(&session.launch.world.file_name().unwrap_or_default().to_string_lossy());
+        let [width, height] = session.settings.window.size;
+        let attributes = Window::default_attributes()
+            .with_title(format!("{name} - worldwalk"))
+            .with_inner_size(LogicalSize::new(width, height));
+        let (window, display) =
+            context::window(event_loop, attributes, session.settings.window.vsync)?;
+        Ok(Self {
+            renderer: Renderer::new(display.get_context())?,
+            overlay: Overlay::new(&display),
+            display,
+            window,
+        })
+    }
+
+    /// `None` while the window has no area.
+    fn style(&self, session: &Session) -> Option<Style> {
+        let size: [u32; 2] = self.window.inner_size().into();
+        (!size.contains(&0)).then_some(Style { size, ..session.style })
+    }
+
+    pub fn draw(&mut self, session: &mut Session) -> Result<()> {
+        let Some(style) = self.style(session) else { return Ok(()) };
+        let (began, aim) = (Instant::now(), session.aim());
+        let mut contents = session.overlay(aim.as_ref());
+        let drawn = session
+            .walk
+            .as_ref()
+            .map(|walk| self.renderer.draw(&Shot { highlight: aim, ..walk.into() }, &style));
+
+        let mut target = self.display.draw();
+        // This also turns sRGB conversion off, so that the copy below leaves every byte as it is.
+        target.clear_color_srgb(0.09, 0.1, 0.12, 1.0);
+        match drawn {
+            Some(Ok(frame)) => {
+                frame.canvas.surface().fill(&target, MagnifySamplerFilter::Nearest);
+                contents.projection = Some(frame.projection);
+                if let Some(walk) = session.walk.as_ref().filter(|_| session.shows_stats) {
+                    self.display.finish();
+                    contents
+                        .panels
+                        .insert(0, panels::stats(walk, began.elapsed(), frame.triangles));
+                }
+            }
+            // The next save or a smaller window may mend it, so the window stays.
+            Some(Err(error)) => contents.panels.extend(panels::errors(&[error], false)),
+            None => {}
+        }
+        self.overlay.paint(
+            &self.display,
+            &mut target,
+            self.window.scale_factor() as f32,
+            &contents,
+        );
+        self.window.pre_present_notify();
+        target.finish().map_err(|error| {
+            Diagnostic::error("opengl", format!("the picture could not be shown: {error}"))
+        })
+    }
+
+    /// Returns what to tell the user.
+    pub fn screenshot(&mut self, session: &Session) -> Result<String> {
+        let (Some(walk), Some(style)) = (&session.walk, self.style(session)) else {
+            return Ok("There is nothing to save yet".into());
+        };
+        let shot = Shot::from(walk);
+        let frame = self.renderer.draw(&shot, &style)?;
+        let contents = Contents {
+            projection: Some(frame.projection),
+            ..session.measurements(session.aim().as_ref())
+        };
+        self.overlay.paint(
+            &self.display,
+            &mut frame.canvas.surface(),
+            self.window.scale_factor() as f32,
+            &contents,
+        );
+        let path = screenshot::save(&frame.canvas.read(), &session.files)?;
+        // A closed pipe is no reason to close the window.
+        let _ = writeln!(
+            std::io::stdout(),
+            "{}",
+            screenshot::command(&session.launch, &shot, &style, &path)
+        );
+        Ok(format!("Saved {}", shown_path(&std::path::absolute(&path).unwrap_or(path))))
+    }
+}

@@ -1,0 +1,47 @@
+//! Saves a screenshot under a fresh name, and words the command that remakes it.
+
+use super::Launch;
+use crate::config::{Named, Settings};
+use crate::diagnostic::Result;
+use crate::format::Up;
+use crate::geometry::array;
+use crate::output::{self, Existing, shell_path};
+use crate::render::{Shot, Style, View};
+use crate::source::{Sources, builtin};
+use std::path::PathBuf;
+
+pub fn save(picture: &image::RgbImage, files: &Sources) -> Result<PathBuf> {
+    let mut names = (1u64..).map(|number| PathBuf::from(format!("worldwalk-{number:03}.png")));
+    let path = names
+        .find(|path| path.symlink_metadata().is_err() && !files.would_read(path))
+        .unwrap_or_default();
+    output::save_picture(&path, files, Existing::Keep, picture)?;
+    Ok(path)
+}
+
+pub fn command(launch: &Launch, shot: &Shot, style: &Style, saved: &std::path::Path) -> String {
+    let (defaults, options) = (Settings::default(), &launch.options);
+    let ([x, y, z], [width, height]) = (array(shot.pose.eye), style.size);
+    let words = [
+        Some("worldwalk render".into()),
+        (!builtin::holds(&launch.world)).then(|| shell_path(&launch.world)),
+        Some(format!("-o {}", shell_path(&saved.with_extension("again.png")))),
+        Some(format!(
+            "--at {x},{y},{z} --yaw {} --pitch {} --size {width}x{height}",
+            shot.pose.yaw, shot.pose.pitch
+        )),
+        shot.scene.world.spins().then(|| format!("--time {}", shot.seconds)),
+        (style.view != View::Shaded).then(|| format!("--view {}", style.view.name())),
+        options.texture.as_deref().map(|texture| format!("--texture {}", shell_path(texture))),
+        options.units.map(|units| format!("--units {units}")),
+        (options.up == Some(Up::Z)).then(|| "--up z".into()),
+        launch.request.eye_height.map(|height| format!("--eye {height}")),
+        launch.choice.file.as_deref().map(|file| format!("--config {}", shell_path(file))),
+        (style.fov != defaults.camera.fov).then(|| format!("--set camera.fov={}", style.fov)),
+        Some(format!("--set render.filter={}", style.render.filter.name())),
+        style.render.antialias.chosen().map(|on| format!("--set render.antialias={on}")),
+        style.render.anisotropy.chosen().map(|level| format!("--set render.anisotropy={level}")),
+        (!shot.scene.hidden.is_empty()).then(|| " # with what was hidden shown again".into()),
+    ];
+    words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}

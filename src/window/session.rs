@@ -1,0 +1,300 @@
+//! A visit to a world: what keys, time and saved files do to it. Nothing here draws.
+
+use super::input::Input;
+use super::inspect::Inspector;
+use super::overlay::{Contents, Panel};
+use super::panels::{self, Notices};
+use super::reload::{self, Nudge, Opened};
+use super::{Launch, Update, editor};
+use crate::config::{Action, Named, Settings};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::format::Hint;
+use crate::output::{self, Existing, tell};
+use crate::render::Style;
+use crate::source::Sources;
+use crate::spatial::Hit;
+use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk};
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+use winit::event_loop::EventLoopProxy;
+
+/// A stall, such as a drag of the window, is not walked through all at once.
+const LONGEST_FRAME: Duration = Duration::from_millis(250);
+
+pub struct Session {
+    pub launch: Launch,
+    pub settings: Settings,
+    pub style: Style,
+    /// `None` until a world has been read.
+    pub walk: Option<Walk>,
+    pub input: Input,
+    pub notices: Notices,
+    pub files: Sources,
+    pub shows_stats: bool,
+    shows_help: bool,
+    inspector: Option<Inspector>,
+    hint: Option<Hint>,
+    world_errors: Vec<Diagnostic>,
+    settings_errors: Vec<Diagnostic>,
+    percent_read: u32,
+    /// When the walk was last brought up to date. Time stands still while nothing moves.
+    last_tick: Option<Instant>,
+    reloader: Sender<Nudge>,
+    window: EventLoopProxy<Update>,
+}
+
+impl Session {
+    pub fn new(
+        launch: Launch,
+        settings: Settings,
+        files: Sources,
+        window: EventLoopProxy<Update>,
+    ) -> Self {
+        Self {
+            reloader: reload::start(
+                launch.clone(),
+                settings.clone(),
+                files.clone(),
+                window.clone(),
+            ),
+            style: Style::new(&settings, launch.view),
+            launch,
+            settings,
+            walk: None,
+            input: Input::default(),
+            notices: Notices::default(),
+            files,
+            shows_stats: false,
+            shows_help: false,
+            inspector: None,
+            hint: None,
+            world_errors: Vec::new(),
+            settings_errors: Vec::new(),
+            percent_read: 0,
+            last_tick: None,
+            window,
+        }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.walk.is_none() && !self.world_errors.is_empty()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.walk.as_ref().is_some_and(|walk| {
+            !walk.is_resting() || !self.input.held().is_empty() || walk.scene.world.spins()
+        })
+    }
+
+    /// Brings the walk up to the present.
+    pub fn tick(&mut self) {
+        let now = Instant::now();
+        let elapsed = self.last_tick.map_or(Duration::ZERO, |last| (now - last).min(LONGEST_FRAME));
+        let Some(walk) = &mut self.walk else { return self.input.stepped() };
+        let was_resting = walk.is_resting();
+        if let Some((right, down)) = self.input.take_motion() {
+            let mouse = self.settings.mouse;
+            let up = if mouse.invert_y { down } else { -down };
+            walk.apply(Event::Look {
+                yaw: -right * mouse.sensitivity + 0.0,
+                pitch: up * mouse.sensitivity + 0.0,
+            });
+        }
+        if walk.advance_to(walk.clock() + elapsed.as_secs_f64() * STEPS_A_SECOND, self.input.held())
+        {
+            self.input.stepped();
+        }
+        // Saving at each pause means that a killed process loses little.
+        if walk.is_resting()
+            && !was_resting
+            && let Err(error) = self.save_recording()
+        {
+            self.notices.note(error.message());
+        }
+        self.last_tick = self.is_moving().then_some(now);
+    }
+
+    pub fn save_recording(&self) -> Result<()> {
+        match self.launch.record.as_deref().zip(self.walk.as_ref().and_then(Walk::recorded_script))
+        {
+            Some((path, script)) => {
+                output::save(path, &self.files, Existing::Replace, script.as_bytes())
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn receive(&mut self, update: Update) {
+        match update {
+            Update::Progress(percent) => self.percent_read = percent,
+            Update::Files(files) => self.files = files,
+            Update::Note(text) => self.notices.note(text),
+            Update::SourceLine(place, text) => self
+                .inspector
+                .iter_mut()
+                .for_each(|inspector| inspector.receive(place.clone(), &text)),
+            Update::Warnings(mut warnings) => {
+                tell(&warnings);
+                warnings.retain(|warning| warning.code != "size-hint");
+                self.notices.warn(warnings);
+            }
+            Update::World(Ok(opened)) => self.enter(*opened),
+            Update::World(Err(errors)) => {
+                tell(&errors);
+                self.notices.warn(Vec::new());
+                self.world_errors = errors;
+            }
+            Update::Settings(Ok(settings)) => {
+                let filter = if settings.render.filter == self.settings.render.filter {
+                    self.style.render.filter
+                } else {
+                    settings.render.filter
+                };
+                self.style = Style::new(&settings, self.style.view);
+                self.style.render.filter = filter;
+                self.walk.iter_mut().for_each(|walk| walk.replace_settings(settings.clone()));
+                (self.settings, self.settings_errors) = (settings, Vec::new());
+            }
+            Update::Settings(Err(errors)) => {
+                tell(&errors);
+                self.settings_errors = errors;
+            }
+        }
+    }
+
+    fn enter(&mut self, Opened { scene, beginning, hint, restart }: Opened) {
+        self.world_errors.clear();
+        self.inspector.iter_mut().for_each(Inspector::forget_text);
+        if let Some(walk) = &mut self.walk {
+            walk.replace_world(scene, beginning);
+            if restart {
+                walk.apply(Event::Press(Action::Restart));
+            }
+            return;
+        }
+        let walk = self.walk.insert(Walk::new(scene, self.settings.clone(), beginning));
+        if self.launch.record.is_some() {
+            walk.record();
+        }
+        self.hint = hint;
+        self.notices.note(panels::welcome(&self.settings, beginning.mode));
+    }
+
+    /// Closes whatever the quit key should close first. False if there was nothing.
+    pub fn dismiss(&mut self) -> bool {
+        std::mem::take(&mut self.shows_help) || self.hint.take().is_some()
+    }
+
+    pub fn wheel(&mut self, notches: f64) {
+        let Some(walk) = &mut self.walk else { return };
+        walk.apply(Event::Wheel(notches));
+        if walk.mode() != Mode::Orbit {
+            self.notices.note(format!(
+                "Speed: {} units a second",
+                crate::geometry::rounded(walk.speed(), 2)
+            ));
+        }
+    }
+
+    /// The surface under the crosshair, while inspecting.
+    pub fn aim(&self) -> Option<Hit> {
+        let walk = self.walk.as_ref().filter(|_| self.inspector.is_some())?;
+        walk.scene.pick(&walk.pose(), walk.seconds())
+    }
+
+    pub fn press(&mut self, action: Action) {
+        let aim = self.aim();
+        match (action, &mut self.walk) {
+            (Action::Help, _) => self.shows_help ^= true,
+            (Action::Stats, _) => self.shows_stats ^= true,
+            (Action::Inspect, Some(_)) => {
+                self.inspector =
+                    self.inspector.is_none().then(|| Inspector::new(self.window.clone()))
+            }
+            (Action::AcceptHint, _) if let Some(hint) = self.hint.take() => {
+                hint.accept(&mut self.launch.options);
+                let _ = self.reloader.send(Nudge::Options(self.launch.options.clone()));
+                self.notices.note(format!("Opening with {}", hint.flags()));
+            }
+            (
+                Action::NextView | Action::NextFilter | Action::NextMode | Action::Restart,
+                Some(walk),
+            ) => {
+                walk.apply(Event::Press(action));
+                self.style.press(action);
+                self.notices.note(match action {
+                    Action::NextView => format!("View: {}", self.style.view.name()),
+                    Action::NextFilter => format!("Filter: {}", self.style.render.filter.name()),
+                    Action::NextMode => format!("Mode: {}", walk.mode().name()),
+                    _ => "Back at the start".into(),
+                });
+            }
+            (Action::Hide, Some(walk)) if aim.is_some() => {
+                walk.apply(Event::Press(action));
+                self.notices.note(format!(
+                    "Hidden. {} restarts and brings everything back.",
+                    panels::keys(&self.settings, Action::Restart)
+                ));
+            }
+            (Action::Measure, Some(walk))
+                if let (Some(inspector), Some(aim)) = (&mut self.inspector, &aim) =>
+            {
+                inspector.measure(aim, walk)
+            }
+            (Action::Edit, Some(walk)) if let Some(aim) = aim => {
+                // A binary model has no line of its own, but the `PLACE` that drew it has.
+                let world = &walk.scene.world;
+                let own = world.place_of(aim.tag);
+                let place = world
+                    .placed_by(world.part(aim.tag).placement)
+                    .into_iter()
+                    .next()
+                    .filter(|_| own.line.is_none())
+                    .unwrap_or(own);
+                let window = self.window.clone();
+                let opened = editor::open(&place, move |trouble| {
+                    drop(window.send_event(Update::Note(trouble)))
+                });
+                self.notices.note(opened.err().unwrap_or(format!("Opening {place}")));
+            }
+            _ => {}
+        }
+    }
+
+    /// What a screenshot keeps of the overlay.
+    pub fn measurements(&self, aim: Option<&Hit>) -> Contents {
+        Contents {
+            measurements: self
+                .inspector
+                .as_ref()
+                .map(|inspector| inspector.measurements(aim))
+                .unwrap_or_default(),
+            ..Contents::default()
+        }
+    }
+
+    pub fn overlay(&mut self, aim: Option<&Hit>) -> Contents {
+        let mut shown = Vec::new();
+        shown.extend(
+            [&self.world_errors, &self.settings_errors]
+                .into_iter()
+                .filter_map(|errors| panels::errors(errors, self.walk.is_some())),
+        );
+        if self.walk.is_none() && self.world_errors.is_empty() {
+            let percent = if (1..100).contains(&self.percent_read) {
+                format!(" {}%", self.percent_read)
+            } else {
+                String::new()
+            };
+            shown.push(Panel::text(egui::Align2::CENTER_CENTER, format!("Loading…{percent}")));
+        }
+        if let (Some(inspector), Some(walk)) = (&mut self.inspector, &self.walk) {
+            let rows = aim.map(|aim| inspector.describe(aim, walk, self.world_errors.is_empty()));
+            shown.push(panels::inspection(rows, inspector.is_measuring(), &self.settings));
+        }
+        shown.extend(self.hint.as_ref().map(|hint| panels::hint(hint, &self.settings)));
+        shown.extend(self.notices.panels());
+        shown.extend(self.shows_help.then(|| panels::help(&self.settings)));
+        Contents { panels: shown, crosshair: self.inspector.is_some(), ..self.measurements(aim) }
+    }
+}
