@@ -154,13 +154,14 @@ impl Diagnostic {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&self.problem).id(self.code));
         if let Some(place) = &self.place {
-            // The renderer would work out the column from the excerpt, which may be cut.
-            group = group.element(Origin::path(place.to_string()));
-            if let (Some((text, span)), Some(line)) = (place.excerpt(), place.line) {
-                let mark = AnnotationKind::Primary.span(span);
-                group =
-                    group.element(Snippet::source(text).line_start(line as usize).annotation(mark));
-            }
+            let excerpt = place.excerpt().zip(place.line);
+            // The renderer works out a column from the excerpt, which is wrong if that was cut or escaped.
+            let faithful = excerpt.as_ref().is_some_and(|((text, span), _)| Some(text[..span.start].chars().count() + 1) == place.column());
+            group = group.elements((!faithful).then(|| Origin::path(place.to_string())));
+            group = group.elements(excerpt.map(|((text, span), line)| {
+                let snippet = Snippet::source(text).line_start(line as usize).path(faithful.then(|| shown_path(&place.file)));
+                snippet.annotation(AnnotationKind::Primary.span(span))
+            }));
         }
         let chain = self.placed_by.iter().map(|place| format!("placed at {place}"));
         let group = group

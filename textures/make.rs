@@ -123,6 +123,17 @@ fn grid(u: f64, v: f64) -> Color {
         .lerp(vec3(0.3, 0.34, 0.42), line(1.0, 0.008))
 }
 
+/// A classic world has one texture, so this holds four materials, one above another.
+fn bands(u: f64, v: f64) -> Color {
+    let within = (v * 4.0).fract();
+    match (v * 4.0) as u32 {
+        0 => wood(u, within) * 0.6,
+        1 => brick(u, within) * (0.55 + 0.4 * smooth(0.0, 0.6, within) - 0.25 * smooth(0.85, 1.0, within)),
+        2 => stone(u, within) * 1.15,
+        _ => marble(u, within) * 0.72,
+    }
+}
+
 /// Ridges, from the farthest and palest to the nearest, under a low sun.
 fn landscape(u: f64, v: f64, [sky, haze, land]: [Color; 3], roughness: u32, seed: u64) -> Color {
     let sun = 1.0 - smooth(0.085, 0.09, (1.5 * (u - 0.3 - 0.4 * hash(0, 0, seed))).hypot(v - 0.3));
@@ -201,9 +212,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let images: [(&str, [u32; 2], Paint); 10] = [
         ("textures/brick.png", [512, 512], brick),
         ("textures/stone.png", [512, 512], stone),
-        ("worlds/classic.png", [512, 512], |u, v| {
-            stone(2.0 * u % 1.0, 2.0 * v % 1.0) * (0.8 + 0.2 * clouds(u, v, [2, 2], 3, 60))
-        }),
+        ("worlds/classic.png", [256, 1024], bands),
         ("textures/wood.png", [512, 512], wood),
         ("textures/marble.png", [512, 512], marble),
         ("textures/plaster.png", [256, 256], plaster),

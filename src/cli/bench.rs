@@ -18,7 +18,7 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
     let script = Script::load(&play.script, &mut opening.sources)?;
     let (mut walk, mut drawing) = opening.walk_and_drawing(&play.world)?;
 
-    let (mut times, mut triangles, mut probes, mut walking_ms) = (Vec::new(), 0, 0, 0.0);
+    let (mut times, mut triangles, mut walking_ms) = (Vec::new(), 0, 0.0);
     let progress = Progress::new("Drawing");
     script.play(&mut walk, play.fps, |walk, pressed, done| -> Outcome {
         if let Some(action) = pressed {
@@ -27,7 +27,7 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
         }
         let before_drawing = lap();
         let frame = drawing.renderer.draw(&walk.into(), &drawing.style)?;
-        (triangles, probes) = (triangles + frame.triangles, probes + frame.probes);
+        triangles += frame.triangles;
         drawing.renderer.finish();
         walking_ms += if times.is_empty() { 0.0 } else { before_drawing };
         times.push(before_drawing + lap());
@@ -53,7 +53,7 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
         return print_json(&serde_json::json!({
             "renderer": drawing.renderer.driver(), "open_ms": rounded(open_ms, 1), "frames": frames,
             "frame_ms": {"mean": mean, "median": at(0.5), "p95": at(0.95), "max": at(1.0)}, "step_us": step_us,
-            "triangles": total, "triangles_drawn": triangles / frames, "queries": probes / frames,
+            "triangles": total, "triangles_drawn": triangles / frames,
         }));
     }
     print(format!("renderer   {}, {width}x{height}", printable(drawing.renderer.driver())))?;
@@ -69,9 +69,8 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
         print(format!("step       {step:.1} µs mean"))?;
     }
     print(format!(
-        "triangles  {} drawn a frame, of {}, with {} occlusion queries",
+        "triangles  {} drawn a frame, of {}",
         HumanCount(triangles / frames),
-        HumanCount(total),
-        probes / frames
+        HumanCount(total)
     ))
 }

@@ -91,7 +91,7 @@ impl<'a> Opening<'a> {
             let reading = scope.spawn(|| self.walk(path));
             let drawing = Headless::new().and_then(|headless| {
                 Ok(Drawing {
-                    renderer: Renderer::new(&headless.context)?,
+                    renderer: Renderer::new(&headless.gl)?,
                     style,
                     _context: headless,
                 })

@@ -19,9 +19,6 @@ const UNREAD_FORMATS: &[&str] = &[
     "usd", "usda", "usdc", "usdz", "vox", "wrl", "x3d",
 ];
 
-/// How much of the default lighting stays on in a model that has lights of its own.
-const DIMMED_DEFAULT_LIGHTING: f32 = 0.3;
-
 type Reader = fn(&mut Loader, &Path, Opened) -> Result<Model>;
 
 pub struct Loader<'a> {
@@ -243,7 +240,7 @@ impl<'a> Loader<'a> {
             images,
             environment: root.environment.clone(),
             imported: import.is_some(),
-            default_lighting: 0.0,
+            default_lighting: false,
             cameras: root.cameras.iter().filter_map(camera).collect(),
             flights: Vec::new(),
             unused_objects: std::mem::take(&mut self.unused_objects),
@@ -290,9 +287,7 @@ impl<'a> Loader<'a> {
             }
         }
         // Only a GLB that `convert` wrote from a text world has an eye height, and it is lit as that was.
-        if world.imported && world.environment.eye_height.is_none() {
-            world.default_lighting = if world.is_lit() { DIMMED_DEFAULT_LIGHTING } else { 1.0 };
-        }
+        world.default_lighting = world.imported && world.environment.eye_height.is_none();
         Ok(world)
     }
 }

@@ -61,7 +61,6 @@ impl GpuVertex {
 }
 
 /// The triangles of one cluster that share a material.
-#[derive(Clone)]
 pub struct Batch {
     pub cluster: u32,
     pub material: u32,
@@ -98,8 +97,7 @@ impl Chunk {
         if triangles.is_empty() {
             return Ok(None);
         }
-        // Neighbouring clusters of one material then draw in one call.
-        triangles.sort_by_key(|&(material, ..)| material);
+        triangles.sort_by_key(|&(material, cluster, _)| (cluster, material));
 
         let (mut vertices, mut indices, mut batches) =
             (Vec::new(), Vec::with_capacity(3 * triangles.len()), Vec::new());
@@ -120,7 +118,6 @@ impl Chunk {
                 }));
             }
         }
-        batches.sort_by_key(|batch| batch.cluster);
         let vertices = VertexBuffer::new(context, &vertices).map_err(failed)?;
         let indices =
             IndexBuffer::new(context, PrimitiveType::TrianglesList, &indices).map_err(failed)?;

@@ -41,12 +41,12 @@ impl Canvas {
         let depth = match antialias {
             true => DepthRenderBuffer::new_multisample(
                 context,
-                DepthFormat::I24,
+                DepthFormat::F32,
                 width,
                 height,
                 SAMPLES,
             ),
-            false => DepthRenderBuffer::new(context, DepthFormat::I24, width, height),
+            false => DepthRenderBuffer::new(context, DepthFormat::F32, width, height),
         };
         Ok(Self { context: context.clone(), size, picture, samples, depth: depth.map_err(failed)? })
     }

@@ -1,5 +1,6 @@
 //! Makes an OpenGL 3.3 context, with a window or with no display at all.
 
+use super::depth_reader::DepthReader;
 use crate::diagnostic::{Diagnostic, Result};
 use glium::backend::{Context, Facade};
 use glium::glutin::config::{Config, ConfigTemplateBuilder};
@@ -20,6 +21,11 @@ use winit::window::{Window, WindowAttributes};
 pub type Display = glium::Display<WindowSurface>;
 type Attempt<T> = Result<T, Box<dyn Error>>;
 
+pub struct OpenGl {
+    pub context: Rc<Context>,
+    pub(super) depth_reader: Option<DepthReader>,
+}
+
 fn no_opengl(cause: Box<dyn Error>) -> Diagnostic {
     Diagnostic::error("no-opengl", format!("OpenGL 3.3 is not available: {cause}"))
         .advise("update the graphics driver, or install Mesa, which needs no GPU (on Debian: apt install libegl1 libgl1 libgl1-mesa-dri)")
@@ -37,7 +43,7 @@ pub fn window(
     event_loop: &ActiveEventLoop,
     window: WindowAttributes,
     vsync: bool,
-) -> Result<(Window, Display)> {
+) -> Result<(Window, Display, OpenGl)> {
     let built = DisplayBuilder::new().with_window_attributes(Some(window)).build(
         event_loop,
         plain_template(),
@@ -57,7 +63,7 @@ fn plainest(configs: Box<dyn Iterator<Item = Config> + '_>) -> Config {
         .expect("a display with OpenGL has an 8-bit RGB configuration")
 }
 
-fn attach((window, config): (Option<Window>, Config), vsync: bool) -> Attempt<(Window, Display)> {
+fn attach((window, config): (Option<Window>, Config), vsync: bool) -> Attempt<(Window, Display, OpenGl)> {
     let window = window.ok_or("the window was not created")?;
     let surface_attributes = window.build_surface_attributes(Default::default())?;
     let context_attributes = attributes(Some(window.window_handle()?.as_raw()));
@@ -74,18 +80,20 @@ fn attach((window, config): (Option<Window>, Config), vsync: bool) -> Attempt<(W
         &context,
         if vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait },
     );
-    Ok((window, Display::new(context, surface)?))
+    let display = Display::new(context, surface)?;
+    let gl = OpenGl { context: display.get_context().clone(), depth_reader: DepthReader::load(&config.display()) };
+    Ok((window, display, gl))
 }
 
 /// A context for drawing offscreen, with whatever has to outlive it.
 pub struct Headless {
-    pub context: Rc<Context>,
+    pub gl: OpenGl,
     _hidden: Option<(Window, EventLoop<()>)>,
 }
 
 impl Headless {
     pub fn new() -> Result<Self> {
-        let without_window = egl::context().map(|context| Self { context, _hidden: None });
+        let without_window = egl::context().map(|gl| Self { gl, _hidden: None });
         without_window.or_else(|cause| Self::in_hidden_window().map_err(|_| no_opengl(cause)))
     }
 
@@ -93,15 +101,15 @@ impl Headless {
         let event_loop = EventLoop::new()?;
         let builder = DisplayBuilder::new()
             .with_window_attributes(Some(Window::default_attributes().with_visible(false)));
-        let (window, display) =
+        let (window, _, gl) =
             attach(builder.build(&event_loop, plain_template(), plainest)?, false)?;
-        Ok(Self { context: display.get_context().clone(), _hidden: Some((window, event_loop)) })
+        Ok(Self { gl, _hidden: Some((window, event_loop)) })
     }
 }
 
 #[cfg(target_vendor = "apple")]
 mod egl {
-    pub fn context() -> super::Attempt<std::rc::Rc<super::Context>> {
+    pub fn context() -> super::Attempt<super::OpenGl> {
         Err("a hidden window could not be opened".into())
     }
 }
@@ -115,7 +123,7 @@ mod egl {
     use glium::glutin::config::{Api, ConfigSurfaceTypes};
     use std::ffi::{CString, c_void};
 
-    pub fn context() -> Attempt<Rc<Context>> {
+    pub fn context() -> Attempt<OpenGl> {
         let mut outcome = Err("EGL has no device".into());
         for device in Device::query_devices()? {
             outcome = outcome.or_else(|_| on_device(&device));
@@ -123,7 +131,7 @@ mod egl {
         outcome
     }
 
-    fn on_device(device: &Device) -> Attempt<Rc<Context>> {
+    fn on_device(device: &Device) -> Attempt<OpenGl> {
         let template = ConfigTemplateBuilder::new()
             .with_surface_type(ConfigSurfaceTypes::empty())
             .with_api(Api::OPENGL)
@@ -135,11 +143,9 @@ mod egl {
                 display.find_configs(template)?.next().ok_or("EGL has no OpenGL configuration")?;
             let context =
                 display.create_context(&config, &attributes(None))?.make_current_surfaceless()?;
-            Ok(Context::new(
-                Surfaceless { context, display },
-                false,
-                glium::debug::DebugCallbackBehavior::Ignore,
-            )?)
+            let depth_reader = DepthReader::load(&display);
+let context = Context::new(Surfaceless { context, display }, false, glium::debug::DebugCallbackBehavior::Ignore)?;
+Ok(OpenGl { context, depth_reader })
         }
     }
 

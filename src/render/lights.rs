@@ -1,19 +1,16 @@
 //! Chooses the lights of a frame and packs them as the fragment shader reads them.
 
 use super::visibility::Frustum;
-use crate::geometry::{Bounds, Mat4, ZERO, narrow};
+use crate::geometry::{Bounds, Mat4, narrow};
 use crate::world::*;
 use cgmath::InnerSpace;
-use glium::implement_uniform_block;
 
 const LIGHTS_A_FRAME: usize = 32;
+/// How much of the default lighting stays on, as ambient, in a model that has lights of its own.
+const DIMMED_DEFAULT_LIGHTING: f32 = 0.3;
 
-#[derive(Clone, Copy)]
-pub struct Block {
-    pub lights: [[f32; 4]; 128],
-}
-
-implement_uniform_block!(Block, lights);
+/// Not a struct, because glium's `implement_uniform_block!` dereferences null.
+pub type Block = [[f32; 4]; 128];
 
 pub struct Lighting {
     pub block: Block,
@@ -38,27 +35,16 @@ impl Lighting {
         }
         plain.truncate(LIGHTS_A_FRAME);
         physical.truncate(LIGHTS_A_FRAME - plain.len());
-        let strength = world.default_lighting;
-        if strength > 0.0 {
-            let headlamp = Emitter::Point { position: ZERO, range: None, cone: None };
-            plain.extend(default_suns(strength).chain([Light {
-                emitter: headlamp,
-                intensity: [DEFAULT_HEADLAMP * strength; 3],
-                physical: false,
-            }]));
-        }
-
-        let mut block = Block { lights: [[0.0; 4]; 128] };
+        let mut block = [[0.0; 4]; 128];
         for (slot, light) in
-            block.lights.as_chunks_mut().0.iter_mut().zip(plain.iter().chain(&physical))
+            block.as_chunks_mut().0.iter_mut().zip(plain.iter().chain(&physical))
         {
             *slot = packed(light);
         }
-        let ambient = if strength > 0.0 {
-            [DEFAULT_AMBIENT; 3]
-        } else {
-            world.environment.ambient.unwrap_or_default()
-        };
+        let ambient = match world.default_lighting {
+ true => [DIMMED_DEFAULT_LIGHTING; 3],
+ false => world.environment.ambient.unwrap_or_default(),
+};
         Self { block, ambient, plain: plain.len() as u8, physical: physical.len() as u8 }
     }
 }

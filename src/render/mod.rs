@@ -3,6 +3,8 @@
 mod buffers;
 mod canvas;
 pub mod context;
+mod depth_map;
+mod depth_reader;
 mod lights;
 mod occlusion;
 mod pass;
@@ -88,7 +90,6 @@ impl<'a> From<&'a Walk> for Shot<'a> {
 pub struct Frame<'a> {
     pub canvas: &'a Canvas,
     pub triangles: u64,
-    pub probes: u64,
     /// From the world to clip space.
     pub projection: Mat4,
 }
@@ -109,7 +110,8 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(context: &Rc<Context>) -> Result<Self> {
+    pub fn new(gl: &context::OpenGl) -> Result<Self> {
+let context = &gl.context;
         let name = context.get_opengl_renderer_string().to_lowercase();
         let software = ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"]
             .iter()
@@ -118,7 +120,7 @@ impl Renderer {
             context: context.clone(),
             software,
             shaders: Shaders::new(context),
-            occlusion: Occlusion::new(context, software)?,
+            occlusion: Occlusion::new(context, gl.depth_reader.filter(|_| software))?,
             light_buffer: UniformBuffer::empty(context).map_err(failed)?,
             canvas: None,
             stage: None,
@@ -172,7 +174,7 @@ impl Renderer {
         let to_space: Vec<Mat4> = transforms.iter().map(|transform| from_eye * transform).collect();
         let to_clip = lens.projection() * pose.orientation();
         let lighting = Lighting::of(world, &to_space, &Frustum::new(&to_clip));
-        let lit = world.is_lit();
+        let lit = world.has_own_lighting();
         if lit {
             self.light_buffer.write(&lighting.block);
         }
@@ -185,25 +187,22 @@ impl Renderer {
             world,
             view: style.view,
             lens,
-            to_clip: pass::narrow_matrix(&to_clip),
-            pixel_angle: 2.0 * (style.fov.to_radians() / 2.0).tan() / height,
+            to_clip,
             point_size: (height as f32 / 300.0).round().max(2.0),
             lit,
             lighting: &lighting,
             light_buffer: &self.light_buffer,
             triangles: 0,
-            probes: 0,
+            
         };
         let [r, g, b] =
             if style.view == View::Xray { [0.0; 3] } else { world.environment.background };
         pass.target.clear_color_srgb_and_depth((r, g, b, 1.0), 1.0);
-        self.occlusion.begin_frame();
+        self.occlusion.begin_frame(style.size, antialias);
         let occludes = style.render.culling && matches!(style.view, View::Shaded | View::Normals);
         stage.draw(
             &mut pass,
-            &to_space,
-            &to_clip,
-            style.render.culling,
+            &to_space, style.render.culling,
             occludes.then_some(&mut self.occlusion),
         )?;
         if let Some(hit) = &shot.highlight {
@@ -213,7 +212,7 @@ impl Renderer {
         Ok(Frame {
             canvas,
             triangles: pass.triangles,
-            probes: pass.probes,
+            
             projection: to_clip * from_eye,
         })
     }

@@ -1,97 +1,102 @@
-//! Rules out what is hidden behind the waves drawn so far, by drawing boxes under occlusion queries.
+//! Rules out what is hidden behind the waves drawn so far, and backs off where that does not pay.
 
 use super::buffers::GpuVertex;
+use super::depth_reader::DepthReader;
+use super::depth_map::DepthMap;
 use super::failed;
 use super::pass::Pass;
-use super::visibility::Waves;
+use super::visibility::{Open, Waves};
 use crate::diagnostic::Result;
 use crate::geometry::{Bounds, Vec3, ZERO, narrow};
 use glium::backend::Context;
 use glium::draw_parameters::AnySamplesPassedQuery;
 use glium::index::PrimitiveType;
-use glium::{
-    BackfaceCullingMode, Depth, DepthTest, DrawParameters, IndexBuffer, Surface, VertexBuffer,
-    uniform,
-};
+use glium::{BackfaceCullingMode, Depth, DepthTest, DrawParameters, IndexBuffer, Surface, VertexBuffer, uniform};
 use std::rc::Rc;
 
-/// After a frame in which queries cost more than they saved, this many go without.
+/// After a frame in which asking cost more than it saved, this many go without.
 const FRAMES_OF_REST: u32 = 12;
-
-/// What asking costs, in triangles that could have been drawn instead.
-struct Cost {
-    round: usize,
-    probe: usize,
-}
+/// What one round of asking costs, in triangles that could have been drawn instead.
+const SOFTWARE_ROUND: usize = 3000;
+/// A GPU draws triangles far faster, and must drain its pipeline to answer.
+const GPU_ROUND: usize = 200_000;
 
 pub struct Occlusion {
     corners: VertexBuffer<GpuVertex>,
     faces: IndexBuffer<u16>,
-    cost: Cost,
+    /// Only for a software renderer.
+    reader: Option<DepthReader>,
+    map: DepthMap,
+    /// A multisampled buffer cannot be copied, and is queried like a GPU's.
+    uses_map: bool,
     spent: usize,
     saved: usize,
     resting_frames: u32,
 }
 
 impl Occlusion {
-    pub fn new(context: &Rc<Context>, software: bool) -> Result<Self> {
+    pub fn new(context: &Rc<Context>, reader: Option<DepthReader>) -> Result<Self> {
         let cube = Bounds { min: ZERO, max: Vec3::new(1.0, 1.0, 1.0) };
-        let corners = cube
-            .corners()
-            .map(|corner| GpuVertex { position: narrow(corner), ..GpuVertex::default() });
-        let sides =
-            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        let corners = cube.corners().map(|corner| GpuVertex { position: narrow(corner), ..GpuVertex::default() });
+        let sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         let faces = sides.map(|[a, b, c, d]| [a, b, c, a, c, d]).concat();
         Ok(Self {
             corners: VertexBuffer::new(context, &corners).map_err(failed)?,
-            faces: IndexBuffer::new(context, PrimitiveType::TrianglesList, &faces)
-                .map_err(failed)?,
-            // A GPU draws triangles far faster, and must drain its pipeline to answer.
-            cost: if software {
-                Cost { round: 3000, probe: 150 }
-            } else {
-                Cost { round: 200_000, probe: 2000 }
-            },
+            faces: IndexBuffer::new(context, PrimitiveType::TrianglesList, &faces).map_err(failed)?,
+            reader,
+            map: DepthMap::default(),
+            uses_map: false,
             spent: 0,
             saved: 0,
             resting_frames: 0,
         })
     }
 
-    pub fn begin_frame(&mut self) {
-        self.resting_frames = if self.saved < self.spent {
-            FRAMES_OF_REST
-        } else {
-            self.resting_frames.saturating_sub(1)
-        };
-        (self.spent, self.saved) = (0, 0);
+    pub fn begin_frame(&mut self, size: [u32; 2], antialiased: bool) {
+        self.resting_frames = if self.saved < self.spent { FRAMES_OF_REST } else { self.resting_frames.saturating_sub(1) };
+        (self.spent, self.saved, self.uses_map) = (0, 0, self.reader.is_some() && !antialiased);
+        if self.uses_map {
+            self.map.clear(size);
+        }
     }
 
-    /// Drops the open nodes that are hidden. `origin` is the tree's, as seen from the eye.
-    pub fn cull(&mut self, pass: &mut Pass, waves: &mut Waves, origin: Vec3) -> Result<()> {
-        let at_stake: usize = waves.open.iter().map(|open| waves.triangles(open)).sum();
-        if self.resting_frames > 0
-            || at_stake <= self.cost.round + self.cost.probe * waves.open.len()
-        {
-            return Ok(());
-        }
+    /// The next wave, without what the `last` and those before it hide.
+    pub fn next_wave(&mut self, pass: &mut Pass, waves: &mut Waves, last: &[Open]) -> Result<Option<Vec<Open>>> {
+        let round = if self.reader.is_some() { SOFTWARE_ROUND } else { GPU_ROUND };
+        let footprint = |map: &DepthMap, bounds: &Bounds| map.footprint(bounds, &pass.to_clip, &pass.lens);
+        let worth_asking = !last.is_empty() && self.resting_frames == 0 && waves.open_triangles() > round;
+        self.spent += if worth_asking { round } else { 0 };
+        let wave = match self.reader.as_ref().filter(|_| self.uses_map) {
+            Some(reader) => {
+                if worth_asking {
+                    let drawn: Vec<_> = last.iter().map(|open| footprint(&self.map, &waves.bounds_from_eye(open))).collect();
+                    self.map.update(reader, drawn.into_iter());
+                }
+                waves.next_wave(|bounds| self.spent > 0 && self.map.hides(&footprint(&self.map, bounds)))
+            }
+            None => {
+                if worth_asking {
+                    self.query(pass, waves)?;
+                }
+                waves.next_wave(|_| false)
+            }
+        };
+        self.saved = waves.hidden_triangles;
+        Ok(wave)
+    }
+
+    /// Draws the box of each open node, with no effect but to learn whether any of it would show.
+    fn query(&self, pass: &mut Pass, waves: &mut Waves) -> Result<()> {
         waves.refine();
-        let mut queries = Vec::with_capacity(waves.open.len());
-        for open in &waves.open {
-            let bounds = waves.bounds(open.node).moved(origin);
+        let pixel_angle = 2.0 * pass.lens.near_reach() / pass.lens.near / f64::from(pass.target.get_dimensions().1);
+        let mut queries = Vec::new();
+        for bounds in waves.open_bounds() {
             // Rasterising snaps corners to a grid finer than a pixel, and must not shrink the box.
-            let bounds =
-                bounds.grown(waves.slack + 0.25 * pass.pixel_angle * bounds.farthest_from(ZERO));
+            let bounds = bounds.grown(0.25 * pixel_angle * bounds.farthest_from(ZERO));
             let clipped = bounds.distance_to(ZERO) <= 2.0 * pass.lens.near_reach();
             queries.push((!clipped).then(|| self.probe(pass, &bounds)).transpose()?);
         }
-        self.spent += self.cost.round + self.cost.probe * queries.len();
-        pass.probes += queries.len() as u64;
-        let mut seen =
-            queries.into_iter().map(|query| query.is_none_or(AnySamplesPassedQuery::get));
-        let before: usize = waves.open.iter().map(|open| waves.triangles(open)).sum();
-        waves.open.retain(|_| seen.next().unwrap_or(true));
-        self.saved += before - waves.open.iter().map(|open| waves.triangles(open)).sum::<usize>();
+        waves.retain(queries.into_iter().map(|query| query.is_none_or(AnySamplesPassedQuery::get)));
         Ok(())
     }
 
@@ -104,11 +109,8 @@ impl Occlusion {
             samples_passed_query: Some((&query).into()),
             ..DrawParameters::default()
         };
-        let uniforms =
-            uniform! { to_clip: pass.to_clip, low: narrow(bounds.min), high: narrow(bounds.max) };
-        pass.target
-            .draw(&self.corners, &self.faces, pass.shaders.probe()?, &uniforms, &parameters)
-            .map_err(failed)?;
+        let uniforms = uniform! { to_clip: super::pass::narrow_matrix(&pass.to_clip), low: narrow(bounds.min), high: narrow(bounds.max) };
+        pass.target.draw(&self.corners, &self.faces, pass.shaders.probe()?, &uniforms, &parameters).map_err(failed)?;
         Ok(query)
     }
 }

@@ -6,7 +6,7 @@ use super::textures::Textures;
 use super::{View, failed};
 use crate::camera::Lens;
 use crate::diagnostic::Result;
-use crate::geometry::{Mat3, Mat4, mirrors, normal_matrix};
+use crate::geometry::{Mat3, Mat4, linear_to_srgb, mirrors, normal_matrix};
 use crate::world::{Alpha, Material, Mesh, World};
 use cgmath::InnerSpace;
 use glium::backend::Context;
@@ -60,6 +60,8 @@ pub enum Role {
     Surface,
     /// A line, a point or a highlight: never lit, the same in every view, and over the face it lies on.
     Mark,
+    /// A surface's depth alone.
+    Depth,
 }
 
 pub struct Pass<'a> {
@@ -70,15 +72,13 @@ pub struct Pass<'a> {
     pub world: &'a World,
     pub view: View,
     pub lens: Lens,
-    pub to_clip: [[f32; 4]; 4],
-    /// The angle that one pixel spans, at most.
-    pub pixel_angle: f64,
+    /// From the world's axes with the eye at the origin.
+ pub to_clip: Mat4,
     pub point_size: f32,
     pub lit: bool,
     pub lighting: &'a Lighting,
     pub light_buffer: &'a UniformBuffer<lights::Block>,
     pub triangles: u64,
-    pub probes: u64,
 }
 
 struct Values<'a>(Vec<(&'static str, UniformValue<'a>)>);
@@ -98,16 +98,29 @@ impl Pass<'_> {
         placing: &Placing,
         role: Role,
     ) -> Result<()> {
+        if role == Role::Depth {
+            let uniforms = glium::uniform! { to_space: placing.to_space, to_clip: narrow_matrix(&self.to_clip) };
+            let parameters = DrawParameters { color_mask: (false, false, false, false), ..self.parameters(material, placing, self.view) };
+            return self.target.draw(vertices.into(), indices, self.shaders.surface(Variant::default())?, &uniforms, &parameters).map_err(failed);
+        }
         let view = if role == Role::Surface { self.view } else { View::Shaded };
         let material = self.as_seen(material, view);
         let environment = &self.world.environment;
-        let lit = self.lit && role == Role::Surface && view == View::Shaded && !material.unlit;
+        let takes_light = role == Role::Surface && view == View::Shaded && !material.unlit;
+        let (lit, shaded) = (takes_light && self.lit, takes_light && self.world.default_lighting);
+        let vertex_colors = placing.colored && view == View::Shaded;
         let glowing = material.emission != [0.0; 3];
+        // The default lighting promises no formula, so it may multiply a tint into a texture in sRGB.
+        let tinted = material.texture.is_some() && material.color[..3] != [1.0; 3] && !shaded;
+        let linear = lit || glowing || vertex_colors || tinted;
+        let [r, g, b, alpha] = material.color;
+        let [r, g, b] = if linear { [r, g, b] } else { [r, g, b].map(linear_to_srgb) };
         let variant = Variant {
             textured: material.texture.is_some(),
-            tinted: material.texture.is_some() && material.color[..3] != [1.0; 3],
-            vertex_colors: placing.colored && view == View::Shaded,
-            smooth: placing.smooth && (lit || matches!(view, View::Normals | View::Xray)),
+            linear,
+shaded,
+            vertex_colors,
+            smooth: placing.smooth && (lit || shaded || matches!(view, View::Normals | View::Xray)),
             lit,
             plain_lights: if lit { self.lighting.plain } else { 0 },
             physical_lights: if lit { self.lighting.physical } else { 0 },
@@ -124,8 +137,8 @@ impl Pass<'_> {
         let mut values = vec![
             ("to_space", UniformValue::Mat4(placing.to_space)),
             ("normal_to_space", UniformValue::Mat3(placing.normal_to_space)),
-            ("to_clip", UniformValue::Mat4(self.to_clip)),
-            ("base_color", UniformValue::Vec4(material.color)),
+            ("to_clip", UniformValue::Mat4(narrow_matrix(&self.to_clip))),
+            ("base_color", UniformValue::Vec4([r, g, b, alpha])),
         ];
         let light_buffer = self.light_buffer;
         if lit {
@@ -164,6 +177,11 @@ impl Pass<'_> {
                 &parameters,
             )
             .map_err(failed)
+    }
+
+    /// Whether a pixel costs so much more than a depth test that none should be shaded twice.
+    pub fn wants_depth_first(&self) -> bool {
+        self.lit && self.view == View::Shaded
     }
 
     fn as_seen(&self, material: &Material, view: View) -> Material {

@@ -27,7 +27,8 @@ macro_rules! variant {
 
 variant! {
     textured: bool,
-    tinted: bool,
+    linear: bool,
+    shaded: bool,
     vertex_colors: bool,
     smooth: bool,
     lit: bool,

@@ -1,6 +1,6 @@
 //! A scene as OpenGL holds it, and the order in which its parts are drawn.
 
-use super::buffers::{Batch, Chunk, GpuVertex, Marks};
+use super::buffers::{Chunk, GpuVertex, Marks};
 use super::occlusion::Occlusion;
 use super::pass::{Pass, Placing, Role};
 use super::visibility::{Frustum, Open, Waves};
@@ -70,12 +70,12 @@ impl Stage {
             && self.blends == (view == View::Shaded)
     }
 
-    /// `to_space` takes each piece to the world's axes with the eye at the origin, and `to_clip` goes on from there.
+    /// `to_space` takes each piece to the world's axes with the eye at the origin.
     pub fn draw(
         &mut self,
         pass: &mut Pass,
         to_space: &[Mat4],
-        to_clip: &Mat4,
+        
         culling: bool,
         mut occlusion: Option<&mut Occlusion>,
     ) -> Result<()> {
@@ -85,14 +85,18 @@ impl Stage {
             let from_tree = to_space[piece] * Mat4::from_translation(mesh.origin);
             let eye =
                 from_tree.invert().map_or(crate::geometry::ZERO, |inverse| inverse.w.truncate());
-            let mut waves =
-                Waves::new(tree, eye, culling.then(|| Frustum::new(&(to_clip * from_tree))));
+            
+            let mut waves = Waves::new(tree, eye, culling.then(|| Frustum::new(&(pass.to_clip * from_tree))));
             let placing = Placing::of_mesh(mesh, &to_space[piece]);
-            while let Some(wave) = waves.next_wave() {
+            // Distances in a spinning piece's own space may be stretched, so only the still one is tested.
+            let mut occlusion = occlusion.take().filter(|_| piece == 0);
+            let mut last = Vec::new();
+            while let Some(wave) = match &mut occlusion {
+                Some(occlusion) => occlusion.next_wave(pass, &mut waves, &last)?,
+                None => waves.next_wave(|_| false),
+            } {
                 self.draw_wave(pass, piece, &wave, &placing)?;
-                if let Some(occlusion) = occlusion.as_mut().filter(|_| piece == 0) {
-                    occlusion.cull(pass, &mut waves, -eye)?;
-                }
+                last = wave;
             }
         }
         for marks in &self.marks {
@@ -100,7 +104,7 @@ impl Stage {
             let material = Material { texture: None, ..world.materials[marks.material as usize] };
             pass.draw(&marks.vertices, NoIndices(marks.kind), &material, &placing, Role::Mark)?;
         }
-        self.draw_translucent(pass, to_space, &Frustum::new(to_clip))
+        self.draw_translucent(pass, to_space, &Frustum::new(&pass.to_clip))
     }
 
     fn draw_wave(
@@ -121,39 +125,27 @@ impl Stage {
                 )?);
             }
         }
-        let mut draws: Vec<(f64, &Chunk, Batch)> = Vec::new();
-        for open in wave {
-            let Some(chunk) = &self.chunks[&(piece, open.chunk)] else { continue };
-            // Near the eye, order saves filling pixels twice. Farther off, fewer calls save more.
-            let is_large =
-                self.scene.trees[piece].nodes[open.node as usize].extent.bounds().diagonal()
-                    > 0.4 * open.distance;
-            let distance = if is_large { open.distance } else { open.chunk_distance };
-            draws.extend(chunk.batches_of(open.node).map(|batch| (distance, chunk, batch.clone())));
+        let draw = |pass: &mut Pass, open: &Open, role: Role| {
+            let Some(chunk) = &self.chunks[&(piece, open.chunk)] else { return Ok(()) };
+            chunk.batches_of(open.node).try_for_each(|batch| {
+                let material = &self.scene.world.materials[batch.material as usize];
+                let indices = chunk.indices.slice(batch.indices.clone()).expect("a batch lies within its chunk");
+                match role {
+                    Role::Depth if material.alpha != Alpha::Opaque => return Ok(()),
+                    Role::Depth => {}
+                    _ => pass.triangles += batch.indices.len() as u64 / 3,
+                }
+                pass.draw(&chunk.vertices, indices, material, placing, role)
+            })
+        };
+        if pass.wants_depth_first() {
+            let size = |open: &Open| self.scene.trees[piece].nodes[open.node as usize].extent.bounds().diagonal();
+            let looms = |open: &&Open| size(open) > 0.4 * open.distance;
+            wave.iter().filter(looms).try_for_each(|open| draw(pass, open, Role::Depth))?;
         }
-        draws.sort_by(|a, b| {
-            a.0.total_cmp(&b.0).then((a.2.material, a.2.cluster).cmp(&(b.2.material, b.2.cluster)))
-        });
-        draws.dedup_by(|next, last| {
-            let continues = std::ptr::eq(next.1, last.1)
-                && next.2.material == last.2.material
-                && next.2.indices.start == last.2.indices.end;
-            if continues {
-                last.2.indices.end = next.2.indices.end;
-            }
-            continues
-        });
-        for (_, chunk, Batch { material, indices, .. }) in draws {
+        for open in wave {
             let before = pass.triangles;
-            pass.triangles += indices.len() as u64 / 3;
-            let indices = chunk.indices.slice(indices).expect("a batch lies within its chunk");
-            pass.draw(
-                &chunk.vertices,
-                indices,
-                &self.scene.world.materials[material as usize],
-                placing,
-                Role::Surface,
-            )?;
+            draw(pass, open, Role::Surface)?;
             if before / TRIANGLES_A_FLUSH != pass.triangles / TRIANGLES_A_FLUSH {
                 pass.context.flush();
             }

@@ -11,9 +11,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// The first wave reaches as far as this many clusters, counted in every direction.
-const CLUSTERS_IN_FIRST_WAVE: usize = 20;
-const RADIUS_GROWTH: f64 = 2.0;
-const PROBES_A_WAVE: usize = 48;
+const CLUSTERS_IN_FIRST_WAVE: usize = 40;
+const RADIUS_GROWTH: f64 = 1.8;
+const QUERIES_A_WAVE: usize = 24;
 
 /// The four side planes. They meet at the eye, so they also shut out what is behind it.
 pub struct Frustum([Vector4<f64>; 4]);
@@ -27,9 +27,7 @@ impl Frustum {
 
     pub fn touches(&self, bounds: &Bounds) -> bool {
         let (centre, half) = (bounds.centre().extend(1.0), bounds.size() / 2.0);
-        self.0
-            .iter()
-            .all(|plane| plane.dot(centre) + plane.truncate().map(f64::abs).dot(half) >= 0.0)
+        self.0.iter().all(|plane| plane.dot(centre) + plane.truncate().map(f64::abs).dot(half) >= 0.0)
     }
 }
 
@@ -40,45 +38,62 @@ pub struct Open {
     /// The chunk that holds it, or the node itself while that is larger than a chunk.
     pub chunk: u32,
     pub distance: f64,
-    pub chunk_distance: f64,
 }
 
 pub struct Waves<'a> {
     tree: &'a Tree,
     /// In the tree's own space.
     eye: Vec3,
-    frustum: Option<Frustum>,
+    /// `None` with culling off.
+    view: Option<Frustum>,
     /// How far f32 may move a vertex on its way to the screen.
-    pub slack: f64,
+    slack: f64,
     radius: f64,
-    pub open: Vec<Open>,
+    open: Vec<Open>,
+    /// Those in view that were found to be hidden.
+    pub hidden_triangles: usize,
 }
 
 impl<'a> Waves<'a> {
-    pub fn new(tree: &'a Tree, eye: Vec3, frustum: Option<Frustum>) -> Self {
-        let mut waves = Self { tree, eye, frustum, slack: 0.0, radius: 0.0, open: Vec::new() };
-        if let Some(root) = tree.nodes.first() {
-            let bounds = root.extent.bounds();
-            waves.slack = 3e-7 * (eye.magnitude() + bounds.reach().min(2.0 * eye.magnitude()));
-            waves.radius =
-                waves.first_radius().max(bounds.diagonal() / 4096.0).max(f64::MIN_POSITIVE);
-            waves.open.extend(waves.consider(0, None));
+    pub fn new(tree: &'a Tree, eye: Vec3, view: Option<Frustum>) -> Self {
+        let slack = 1e-6 * eye.magnitude();
+        let mut waves = Self { tree, eye, view, slack, radius: 0.0, open: Vec::new(), hidden_triangles: 0 };
+        if !tree.nodes.is_empty() {
+            waves.radius = waves.first_radius().max(waves.bounds(0).diagonal() / 65_536.0).max(1e-30);
+            waves.open.extend(waves.in_view(0, None));
         }
         waves
     }
 
-    pub fn bounds(&self, node: u32) -> Bounds {
-        self.tree.nodes[node as usize].extent.bounds()
+    fn bounds(&self, node: u32) -> Bounds {
+        self.tree.nodes[node as usize].extent.bounds().grown(self.slack)
     }
 
-    pub fn triangles(&self, open: &Open) -> usize {
-        self.tree.nodes[open.node as usize].count()
+    fn triangles(&self, node: u32) -> usize {
+        self.tree.nodes[node as usize].count()
+    }
+
+    pub fn open_triangles(&self) -> usize {
+        self.open.iter().map(|open| self.triangles(open.node)).sum()
+    }
+
+    pub fn bounds_from_eye(&self, open: &Open) -> Bounds {
+        self.bounds(open.node).moved(-self.eye)
+    }
+
+    pub fn open_bounds(&self) -> impl Iterator<Item = Bounds> {
+        self.open.iter().map(|open| self.bounds_from_eye(open))
+    }
+
+    /// Drops the open nodes that were not seen. `seen` follows the order of `open_bounds`.
+    pub fn retain(&mut self, mut seen: impl Iterator<Item = bool>) {
+        let before = self.open_triangles();
+        self.open.retain(|_| seen.next().unwrap_or(true));
+        self.hidden_triangles += before - self.open_triangles();
     }
 
     fn children(&self, node: u32) -> Option<[u32; 2]> {
-        self.tree
-            .children(node)
-            .filter(|_| self.tree.nodes[node as usize].count() > CLUSTER_TRIANGLES)
+        self.tree.children(node).filter(|_| self.triangles(node) > CLUSTER_TRIANGLES)
     }
 
     fn first_radius(&self) -> f64 {
@@ -95,58 +110,46 @@ impl<'a> Waves<'a> {
         f64::INFINITY
     }
 
-    fn consider(&self, node: u32, parent: Option<&Open>) -> Option<Open> {
+    fn in_view(&self, node: u32, parent: Option<&Open>) -> Option<Open> {
         let bounds = self.bounds(node);
-        if self.frustum.as_ref().is_some_and(|frustum| !frustum.touches(&bounds.grown(self.slack)))
-        {
-            return None;
-        }
-        let distance = bounds.distance_to(self.eye);
-        Some(match parent.filter(|parent| self.triangles(parent) <= CHUNK_TRIANGLES) {
-            Some(parent) => Open { node, distance, ..*parent },
-            None => Open { node, distance, chunk: node, chunk_distance: distance },
-        })
+        let chunk = parent.filter(|parent| self.triangles(parent.node) <= CHUNK_TRIANGLES).map_or(node, |parent| parent.chunk);
+        self.view.as_ref().is_none_or(|view| view.touches(&bounds)).then(|| Open { node, chunk, distance: bounds.distance_to(self.eye) })
     }
 
+    /// The children that are in view, or `None` for a cluster.
     fn split(&self, open: &Open) -> Option<impl Iterator<Item = Open> + use<>> {
-        Some(
-            self.children(open.node)?
-                .map(|child| self.consider(child, Some(open)))
-                .into_iter()
-                .flatten(),
-        )
+        Some(self.children(open.node)?.map(|child| self.in_view(child, Some(open))).into_iter().flatten())
     }
 
-    /// The clusters of the next wave, or `None` when nothing is open.
-    pub fn next_wave(&mut self) -> Option<Vec<Open>> {
+    /// The clusters of the next wave, nearest first, or `None` when nothing is open. `is_hidden` is
+    /// asked about boxes that are relative to the eye.
+    pub fn next_wave(&mut self, is_hidden: impl Fn(&Bounds) -> bool) -> Option<Vec<Open>> {
         let mut wave = Vec::new();
         while wave.is_empty() && !self.open.is_empty() {
             let mut pending = std::mem::take(&mut self.open);
             while let Some(open) = pending.pop() {
-                match self.split(&open) {
-                    _ if open.distance > self.radius => self.open.push(open),
-                    Some(children) => pending.extend(children),
-                    None => wave.push(open),
+                if is_hidden(&self.bounds_from_eye(&open)) {
+                    self.hidden_triangles += self.triangles(open.node);
+                } else if open.distance > self.radius {
+                    self.open.push(open);
+                } else if let Some(children) = self.split(&open) {
+                    pending.extend(children);
+                } else {
+                    wave.push(open);
                 }
             }
             self.radius *= RADIUS_GROWTH;
         }
+        wave.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.node.cmp(&b.node)));
         (!wave.is_empty()).then_some(wave)
     }
 
-    /// Splits what the next wave would draw, largest first, so that probes can rule out its parts.
+    /// Splits what the next wave would draw, largest first, so that queries can rule out its parts.
     pub fn refine(&mut self) {
-        while self.open.len() < PROBES_A_WAVE {
-            let due = |&index: &usize| {
-                self.open[index].distance <= self.radius
-                    && self.triangles(&self.open[index]) > CLUSTER_TRIANGLES
-            };
-            let Some(largest) = (0..self.open.len())
-                .filter(due)
-                .max_by_key(|&index| self.triangles(&self.open[index]))
-            else {
-                return;
-            };
+        while self.open.len() < QUERIES_A_WAVE {
+            let size = |index: usize| self.triangles(self.open[index].node);
+            let due = (0..self.open.len()).filter(|&index| self.open[index].distance <= self.radius && size(index) > CLUSTER_TRIANGLES);
+            let Some(largest) = due.max_by_key(|&index| size(index)) else { return };
             let open = self.open.swap_remove(largest);
             self.open.extend(self.split(&open).into_iter().flatten());
         }

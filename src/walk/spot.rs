@@ -22,14 +22,15 @@ struct Spot {
 }
 
 pub fn find(scene: &Scene, h: f64) -> Option<Pose> {
-    let (mut spots, ground_cover) = floors(scene, h);
+    let Survey { mut spots, ground_cover, levelness } = survey(scene, h);
     let size = scene.world.bounds.size();
     // The top of a statue is a floor too, but nobody means to stand on it.
     let is_land = |spot: &Spot| {
         ground_cover > 0.3
             && size.x.min(size.z) >= (3.0 * (spot.floor.y - scene.lowest())).max(3.0 * h)
     };
-    spots.retain(|spot| spot.ceiling.is_some() || is_land(spot));
+    // And the belly of one has a ceiling, but little of it is level.
+    spots.retain(|spot| spot.ceiling.is_some() && levelness > 0.25 || is_land(spot));
     spots.sort_by_key(|spot| spot.ceiling.is_none());
     let covered = spots.partition_point(|spot| spot.ceiling.is_some());
     let (indoors, outdoors) = spots.split_at_mut(covered);
@@ -37,11 +38,19 @@ pub fn find(scene: &Scene, h: f64) -> Option<Pose> {
     Some(facing_longest_view(scene, &best))
 }
 
-/// Floors with headroom, and the share of the world's plan that has a floor.
-fn floors(scene: &Scene, h: f64) -> (Vec<Spot>, f64) {
+struct Survey {
+    /// Floors with headroom.
+    spots: Vec<Spot>,
+    /// The share of the world's plan that has a floor.
+    ground_cover: f64,
+    /// The share of those floors that are level.
+    levelness: f64,
+}
+
+fn survey(scene: &Scene, h: f64) -> Survey {
     let (bounds, mesh) = (scene.world.bounds, &scene.world.pieces[0].mesh);
     let mut random = fastrand::Rng::with_seed(10);
-    let (mut spots, mut floored) = (Vec::new(), 0);
+    let (mut spots, mut floored, mut level) = (Vec::new(), 0, 0);
     for column in 0..if mesh.triangles.is_empty() { 0 } else { COLUMNS } {
         // Half go where the triangles are, in case a stray one has made the bounds mostly empty.
         let evenly = column % 2 == 0;
@@ -57,25 +66,29 @@ fn floors(scene: &Scene, h: f64) -> (Vec<Spot>, f64) {
                 && (ceiling.is_none() || hit.distance > body::HEIGHT * h)
             {
                 spots.push(Spot { floor: hit.point, ceiling, score: 0.0 });
+level += usize::from(hit.normal.y > 0.98);
             }
             (from, ceiling) = (hit.point - UP * 1e-3 * h, Some(hit));
         }
         floored += usize::from(evenly && spots.len() > found);
     }
-    (spots, floored as f64 / (COLUMNS / 2) as f64)
+    Survey { ground_cover: floored as f64 / (COLUMNS / 2) as f64, levelness: level as f64 / spots.len().max(1) as f64, spots }
 }
 
 fn best_of(spots: &mut [Spot], least_room: f64, scene: &Scene, h: f64) -> Option<Body> {
     let count = spots.len().min(SPOTS_MEASURED);
     let spots = &mut spots[..count];
     for spot in spots.iter_mut() {
-        let rooms: Vec<f64> =
-            headings(8).map(|pose| room_toward(scene, spot.floor, pose.heading(), h)).collect();
+        let (rooms, walled): (Vec<f64>, Vec<bool>) = headings(8).map(|pose| room_toward(scene, spot.floor, pose.heading(), h)).unzip();
+        let on_ledge = rooms.iter().zip(walled).filter(|&(&room, walled)| !walled && room < 0.5).count() > 2;
         let (mean, least) =
             (rooms.iter().sum::<f64>() / 8.0, rooms.iter().copied().fold(f64::INFINITY, f64::min));
+        // A porch has a ceiling and endless room, but the inside is what was asked for.
+        let walls = headings(8).filter(|pose| scene.cast(spot.floor + UP * h, pose.heading(), f64::INFINITY).is_some());
+        let enclosure = if spot.ceiling.is_some() { walls.count() as f64 / 8.0 } else { 0.0 };
         // Of two equal rooms, the lower is more likely the way in, and less likely a loft.
         let height = (spot.floor.y - scene.lowest()) / scene.world.bounds.size().y.max(h);
-        spot.score = if mean >= least_room { (mean + least) * (1.0 - 0.3 * height) } else { 0.0 };
+        spot.score = if mean >= least_room && !on_ledge { (mean + least) * (1.0 - 0.3 * height) * (1.0 + enclosure.powi(4) * 6.0) } else { 0.0 };
     }
     spots.sort_by(|a, b| b.score.total_cmp(&a.score));
     let usable = spots.iter().take_while(|spot| spot.score > 0.0);
@@ -99,14 +112,14 @@ fn headings(count: u32) -> impl Iterator<Item = Pose> {
     })
 }
 
-/// How far one can walk this way before a wall or a drop.
-fn room_toward(scene: &Scene, mut floor: Vec3, heading: Vec3, h: f64) -> f64 {
+/// How far one can walk this way before a wall or a drop, and whether it was a wall.
+fn room_toward(scene: &Scene, mut floor: Vec3, heading: Vec3, h: f64) -> (f64, bool) {
     const PACE: f64 = 0.625;
     let mut room = 0.0;
     while room < ENOUGH_ROOM {
         let waist = floor + UP * 0.6 * h;
         if let Some(wall) = scene.cast(waist, heading, PACE * h) {
-            return room + wall.distance / h;
+            return (room + wall.distance / h, true);
         }
         match scene.cast(waist + heading * PACE * h, -UP, h) {
             Some(next) if next.normal.y >= FLOOR_NORMAL_Y && next.distance > 0.2 * h => {
@@ -115,7 +128,7 @@ fn room_toward(scene: &Scene, mut floor: Vec3, heading: Vec3, h: f64) -> f64 {
             _ => break,
         }
     }
-    room
+    (room, false)
 }
 
 fn facing_longest_view(scene: &Scene, body: &Body) -> Pose {
@@ -129,8 +142,8 @@ fn facing_longest_view(scene: &Scene, body: &Body) -> Pose {
         };
         let edge = to_edge(0).min(to_edge(2));
         // A view through a window or over a drop counts for less than one that can be walked into.
-        scene.cast(eye, way, edge).map_or(edge, |hit| hit.distance)
-            * room_toward(scene, body.feet, way, h)
+        scene.cast(eye, way, edge).map_or(edge / 2.0, |hit| hit.distance)
+            * room_toward(scene, body.feet, way, h).0
     };
     let views: Vec<f64> = headings(HEADINGS as u32).map(view).collect();
     let breadth = |index: usize| {

@@ -2,6 +2,7 @@
 
 use crate::config::{Action, Held};
 use winit::keyboard::KeyCode;
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Window};
 
 #[derive(Default)]
@@ -11,6 +12,9 @@ pub struct Input {
     tapped: Vec<Action>,
     captured: bool,
     motion: (f64, f64),
+    /// During a grab, an X server reports each raw motion twice: to the grab and to the root window.
+    echoes: bool,
+    awaited_echo: Option<(f64, f64)>,
 }
 
 impl Input {
@@ -43,6 +47,7 @@ impl Input {
             .or_else(|_| window.set_cursor_grab(CursorGrabMode::Confined))
             .is_ok();
         window.set_cursor_visible(!self.captured);
+        self.echoes = window.window_handle().is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
     }
 
     /// Returns whether it was captured.
@@ -55,7 +60,8 @@ impl Input {
 
     /// Returns whether the motion counts.
     pub fn move_pointer(&mut self, (right, down): (f64, f64)) -> bool {
-        if self.captured {
+        if self.captured && self.awaited_echo.take() != Some((right, down)) {
+            self.awaited_echo = self.echoes.then_some((right, down));
             self.motion = (self.motion.0 + right, self.motion.1 + down);
         }
         self.captured

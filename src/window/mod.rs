@@ -116,9 +116,10 @@ fn key_pressed(
 impl ApplicationHandler<Update> for Events {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.screen.is_none() {
-            match Screen::open(event_loop, &self.session) {
-                Ok(screen) => self.screen = Some(screen),
-                Err(error) => self.fail(event_loop, error),
+            // Drawn at once, since even a world that is ready may have shaders to compile.
+            let opened = Screen::open(event_loop, &self.session);
+            if let Err(error) = opened.and_then(|screen| self.screen.insert(screen).draw(&mut self.session)) {
+                self.fail(event_loop, error);
             }
         }
         self.redraw();

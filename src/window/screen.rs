@@ -7,7 +7,6 @@ use crate::diagnostic::{Diagnostic, Result, printable, shown_path};
 use crate::render::context::{self, Display};
 use crate::render::{Renderer, Shot, Style};
 use glium::Surface;
-use glium::backend::Facade;
 use glium::uniforms::MagnifySamplerFilter;
 use std::io::Write;
 use std::time::Instant;
@@ -31,10 +30,10 @@ impl Screen {
         let attributes = Window::default_attributes()
             .with_title(format!("{name} - worldwalk"))
             .with_inner_size(LogicalSize::new(width, height));
-        let (window, display) =
+        let (window, display, gl) =
             context::window(event_loop, attributes, session.settings.window.vsync)?;
         Ok(Self {
-            renderer: Renderer::new(display.get_context())?,
+            renderer: Renderer::new(&gl)?,
             overlay: Overlay::new(&display),
             display,
             window,

@@ -144,13 +144,3 @@ pub struct Environment {
 /// The candela or lux that show a white surface as white: Blender's 683 lumens a watt, times π.
 pub const CANDELA_PER_UNIT: f32 = 683.0 * std::f32::consts::PI;
 
-pub const DEFAULT_AMBIENT: f32 = 0.06;
-/// A light at the eye, which sets a near wall off from a far one that faces the same way.
-pub const DEFAULT_HEADLAMP: f32 = 0.2;
-
-/// With the ambient and the headlamp, lighting under which no two sides of a room look alike.
-pub fn default_suns(strength: f32) -> impl Iterator<Item = Light> {
-    [([-0.3, -0.8, -0.52], 0.56), ([0.72, 0.62, 0.3], 0.17)]
-        .into_iter()
-        .map(move |(direction, intensity)| Light::sun(direction.into(), [intensity * strength; 3]))
-}

@@ -91,8 +91,8 @@ pub struct World {
     pub environment: Environment,
     /// Whether a model was opened directly, rather than a text world.
     pub imported: bool,
-    /// How much of the lighting that makes any model readable is added to the world's own.
-    pub default_lighting: f32,
+    /// Whether the lighting that makes any model readable is added to the world's own.
+    pub default_lighting: bool,
     pub cameras: Vec<Pose>,
     pub flights: Vec<Flight>,
     pub unused_objects: Vec<(String, Place)>,
@@ -111,8 +111,11 @@ impl World {
     }
 
     pub fn is_lit(&self) -> bool {
-        self.default_lighting > 0.0
-            || self.environment.ambient.is_some()
+        self.default_lighting || self.has_own_lighting()
+    }
+
+    pub fn has_own_lighting(&self) -> bool {
+        self.environment.ambient.is_some()
             || self.pieces.iter().any(|piece| !piece.lights.is_empty())
     }
 

@@ -8,6 +8,9 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
+/// About what a model's default lighting gives to the six sides of a box.
+const NEAR_DEFAULT_LIGHTING: &str = "AMBIENT 0.22 0.22 0.22\nSUN -0.25 -0.82 -0.52  0.7 0.7 0.7\nSUN 0.2 0 1  0.3 0.3 0.3";
+
 pub struct Export<'a> {
     world: &'a World,
     mesh: Cow<'a, Mesh>,
@@ -130,16 +133,12 @@ impl<'a> Export<'a> {
         if !self.lit {
             return Ok(());
         }
-        let default_lit = self.world.default_lighting > 0.0;
-        let ambient = if default_lit {
-            [DEFAULT_AMBIENT + DEFAULT_HEADLAMP / 2.0; 3]
-        } else {
-            environment.ambient.unwrap_or_default()
-        };
-        writeln!(out, "AMBIENT {}", spaced(ambient))?;
-        let suns = default_suns(1.0).filter(|_| default_lit);
+        match self.world.default_lighting {
+            true => writeln!(out, "{NEAR_DEFAULT_LIGHTING}")?,
+            false => writeln!(out, "AMBIENT {}", spaced(environment.ambient.unwrap_or_default()))?,
+        }
         let tidy = |vector: Vec3| spaced(array(vector.map(|value| rounded(value, 6))));
-        for light in suns.chain(self.lights.iter().copied().filter(|light| !light.physical)) {
+        for light in self.lights.iter().filter(|light| !light.physical) {
             match light.emitter {
                 Emitter::Sun(direction) => {
                     writeln!(out, "SUN {}  {}", tidy(direction), spaced(light.intensity))?

@@ -16,24 +16,42 @@ in vec4 v_color;
 
 out vec4 pixel;
 
+// The sRGB curves, fitted in square roots to within 0.2 of a level in 255. On a software
+// renderer, pow() would cost more than the rest of the pixel.
 vec3 to_linear(vec3 c) {
-    return mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThanEqual(c, vec3(0.04045)));
+    vec3 t = (c + 0.055) * (1.0 / 1.055);
+    vec3 s = sqrt(t);
+    vec3 curve = t * t * (0.084970 + s * (1.040787 + s * -0.126286));
+    return mix(curve, c * (1.0 / 12.92), lessThanEqual(c, vec3(0.04045)));
 }
 
 vec3 to_srgb(vec3 c) {
-    return mix(1.055 * pow(c, vec3(1.0 / 2.4)) - 0.055, c * 12.92, lessThanEqual(c, vec3(0.0031308)));
+    vec3 s = sqrt(c);
+    vec3 q = sqrt(s);
+    vec3 curve = -0.064613 + q * (0.196147 - 0.335470 * s) + 1.122653 * s + 0.081318 * c;
+    return mix(curve, c * 12.92, lessThanEqual(c, vec3(0.0031308)));
 }
 
-#if LIT || NORMALS || XRAY
+#if LIT || SHADED || NORMALS || XRAY
 // The normal of the side that faces the eye.
 vec3 facing_normal() {
-    vec3 flat_normal = normalize(cross(normalize(dFdx(v_position)), normalize(dFdy(v_position))));
+    vec3 flat_normal = normalize(cross(dFdx(v_position), dFdy(v_position)));
 #if SMOOTH
     if (dot(v_normal, v_normal) > 1e-12) {
         return normalize(dot(v_normal, flat_normal) < 0.0 ? -v_normal : v_normal);
     }
 #endif
     return flat_normal;
+}
+#endif
+
+#if SHADED
+// The default lighting of a model, as a factor of its sRGB colour. Floors are brightest, walls
+// that meet differ, ceilings are dark, and a glint toward the eye sets near off from far.
+float shade_of(vec3 n) {
+    float toward_eye = -dot(n, v_position) * inversesqrt(dot(v_position, v_position));
+    return 0.5 + 0.32 * max(n.y, 0.0) + 0.08 * min(n.y, 0.0) + 0.15 * n.z * n.z
+        + (0.045 + 0.2 * n.y) * n.x + 0.02 * n.z + 0.1 * toward_eye;
 }
 #endif
 
@@ -45,7 +63,11 @@ layout(std140) uniform Lights {
 };
 
 vec3 light_at(vec3 n) {
+#if SHADED
+    vec3 light = ambient * shade_of(n) * shade_of(n);
+#else
     vec3 light = ambient;
+#endif
     for (int i = 0; i < PLAIN_LIGHTS; i++) {
         vec3 to_light = lights[3 * i].xyz - v_position * lights[3 * i].w;
         float distance2 = max(dot(to_light, to_light), 1e-20);
@@ -70,7 +92,7 @@ vec3 light_at(vec3 n) {
 #endif
 
 void main() {
-#if LIT || NORMALS || XRAY
+#if LIT || SHADED || NORMALS || XRAY
     // Derivatives need all four pixels of a quad, so this comes before any discard.
     vec3 n = facing_normal();
 #endif
@@ -89,8 +111,12 @@ void main() {
     vec3 shown = n * 0.5 + 0.5;
 #elif XRAY
     vec3 shown = vec3(0.08, 0.13, 0.19) * (1.5 - 0.8 * abs(dot(n, normalize(v_position))));
-#elif TEXTURED && !(TINTED || VERTEX_COLORS || LIT || GLOWING)
-    vec3 shown = texel.rgb;
+#elif !LINEAR
+    // Nothing here needs linear space, and the colour has come as sRGB.
+    vec3 shown = texel.rgb * tint.rgb;
+#if SHADED
+    shown *= shade_of(n);
+#endif
 #else
     vec3 surface = tint.rgb;
 #if TEXTURED
@@ -98,6 +124,8 @@ void main() {
 #endif
 #if LIT
     surface *= light_at(n);
+#elif SHADED
+    surface *= to_linear(vec3(shade_of(n)));
 #endif
 #if GLOW_TEXTURED
     surface += glow * to_linear(texture(glow_image, v_uv).rgb);

@@ -8,7 +8,7 @@ in vec2 uv;
 in vec3 normal;
 in vec4 color;
 
-#if LIT || FOG || NORMALS || XRAY
+#if LIT || SHADED || FOG || NORMALS || XRAY
 out vec3 v_position;
 #endif
 #if TEXTURED || GLOW_TEXTURED
@@ -21,9 +21,12 @@ out vec3 v_normal;
 out vec4 v_color;
 #endif
 
+// A depth pass and the pass that colours must agree exactly.
+invariant gl_Position;
+
 void main() {
     vec3 place = (to_space * vec4(position, 1.0)).xyz;
-#if LIT || FOG || NORMALS || XRAY
+#if LIT || SHADED || FOG || NORMALS || XRAY
     v_position = place;
 #endif
 #if TEXTURED || GLOW_TEXTURED
