@@ -156,10 +156,14 @@ impl Diagnostic {
         if let Some(place) = &self.place {
             let excerpt = place.excerpt().zip(place.line);
             // The renderer works out a column from the excerpt, which is wrong if that was cut or escaped.
-            let faithful = excerpt.as_ref().is_some_and(|((text, span), _)| Some(text[..span.start].chars().count() + 1) == place.column());
+            let faithful = excerpt.as_ref().is_some_and(|((text, span), _)| {
+                Some(text[..span.start].chars().count() + 1) == place.column()
+            });
             group = group.elements((!faithful).then(|| Origin::path(place.to_string())));
             group = group.elements(excerpt.map(|((text, span), line)| {
-                let snippet = Snippet::source(text).line_start(line as usize).path(faithful.then(|| shown_path(&place.file)));
+                let snippet = Snippet::source(text)
+                    .line_start(line as usize)
+                    .path(faithful.then(|| shown_path(&place.file)));
                 snippet.annotation(AnnotationKind::Primary.span(span))
             }));
         }

@@ -128,7 +128,10 @@ fn bands(u: f64, v: f64) -> Color {
     let within = (v * 4.0).fract();
     match (v * 4.0) as u32 {
         0 => wood(u, within) * 0.6,
-        1 => brick(u, within) * (0.55 + 0.4 * smooth(0.0, 0.6, within) - 0.25 * smooth(0.85, 1.0, within)),
+        1 => {
+            brick(u, within)
+                * (0.55 + 0.4 * smooth(0.0, 0.6, within) - 0.25 * smooth(0.85, 1.0, within))
+        }
         2 => stone(u, within) * 1.15,
         _ => marble(u, within) * 0.72,
     }

@@ -7,7 +7,7 @@ use crate::geometry::Vec3;
 use crate::limits;
 use crate::render::View;
 use crate::walk::{Mode, start};
-use clap::{Args, Parser, Subcommand, ValueHint};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -19,12 +19,46 @@ pub struct Arguments {
     pub command: Option<Command>,
     #[command(flatten)]
     pub window: Window,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+struct SettingOptions {
     /// Read settings from this file
-    #[arg(long, global = true, value_name = "FILE", help_heading = "Settings")]
-    pub config: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Change one setting, as in render.filter=linear
-    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = setting, help_heading = "Settings")]
-    pub set: Vec<(String, String)>,
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+}
+
+impl Arguments {
+    /// clap's own global options would let a `--set` after the command wipe out one before it.
+    pub fn grammar() -> clap::Command {
+        let with_settings = |command: clap::Command| {
+            let about = command.get_about().cloned().unwrap_or_default();
+            SettingOptions::augment_args(command).about(about)
+        };
+        with_settings(Self::command()).mut_subcommands(with_settings)
+    }
+
+    /// Ends the process on bad usage.
+    pub fn read() -> (Self, Choice) {
+        let matches = Self::grammar().get_matches();
+        let arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        if arguments.command.is_some() && arguments.window != Window::default() {
+            let problem = "put the world and its options after the command";
+            Self::grammar().error(clap::error::ErrorKind::ArgumentConflict, problem).exit();
+        }
+        let mut choice = Choice::default();
+        for level in std::iter::once(&matches).chain(matches.subcommand().map(|(_, inner)| inner)) {
+            let options =
+                SettingOptions::from_arg_matches(level).unwrap_or_else(|error| error.exit());
+            choice.file = options.config.or(choice.file);
+            choice.overrides.extend(options.set);
+        }
+        (arguments, choice)
+    }
 }
 
 #[derive(Args, Default, PartialEq)]

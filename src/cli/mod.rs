@@ -15,7 +15,6 @@ use crate::output::tell;
 use crate::source::{Sources, builtin};
 use crate::window::{self, Launch};
 use arguments::{Arguments, Command};
-use clap::{CommandFactory, Parser};
 use opening::Opening;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -41,12 +40,7 @@ impl From<Diagnostic> for Failure {
 type Outcome<T = ()> = Result<T, Failure>;
 
 pub fn run() -> ExitCode {
-    let Arguments { command, window, config, set } = Arguments::parse();
-    if command.is_some() && window != arguments::Window::default() {
-        let problem = "put the world and its options after the command";
-        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, problem).exit();
-    }
-    let choice = Choice { file: config, overrides: set };
+    let (Arguments { command, window }, choice) = Arguments::read();
     let outcome = match command {
         None => walk(window, choice),
         Some(Command::Render { world, output, time, visit }) => {

@@ -90,11 +90,7 @@ impl<'a> Opening<'a> {
         let (walk, drawing) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| self.walk(path));
             let drawing = Headless::new().and_then(|headless| {
-                Ok(Drawing {
-                    renderer: Renderer::new(&headless.gl)?,
-                    style,
-                    _context: headless,
-                })
+                Ok(Drawing { renderer: Renderer::new(&headless.gl)?, style, _context: headless })
             });
             (reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), drawing)
         });

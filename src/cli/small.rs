@@ -6,7 +6,6 @@ use crate::config::{self, Choice};
 use crate::diagnostic::{Diagnostic, shown_path};
 use crate::output::{self, Existing};
 use crate::source::Sources;
-use clap::CommandFactory;
 use std::path::Path;
 
 const STARTER_WORLD: &str = include_str!("../../worlds/starter.txt");
@@ -73,6 +72,6 @@ pub fn print_settings(choice: &Choice) -> Outcome {
 
 pub fn completions(shell: clap_complete::Shell) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "worldwalk", &mut script);
+    clap_complete::generate(shell, &mut Arguments::grammar(), "worldwalk", &mut script);
     print(String::from_utf8_lossy(&script).trim_end())
 }

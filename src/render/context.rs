@@ -63,7 +63,10 @@ fn plainest(configs: Box<dyn Iterator<Item = Config> + '_>) -> Config {
         .expect("a display with OpenGL has an 8-bit RGB configuration")
 }
 
-fn attach((window, config): (Option<Window>, Config), vsync: bool) -> Attempt<(Window, Display, OpenGl)> {
+fn attach(
+    (window, config): (Option<Window>, Config),
+    vsync: bool,
+) -> Attempt<(Window, Display, OpenGl)> {
     let window = window.ok_or("the window was not created")?;
     let surface_attributes = window.build_surface_attributes(Default::default())?;
     let context_attributes = attributes(Some(window.window_handle()?.as_raw()));
@@ -81,7 +84,10 @@ fn attach((window, config): (Option<Window>, Config), vsync: bool) -> Attempt<(W
         if vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait },
     );
     let display = Display::new(context, surface)?;
-    let gl = OpenGl { context: display.get_context().clone(), depth_reader: DepthReader::load(&config.display()) };
+    let gl = OpenGl {
+        context: display.get_context().clone(),
+        depth_reader: DepthReader::load(&config.display()),
+    };
     Ok((window, display, gl))
 }
 
@@ -144,8 +150,12 @@ mod egl {
             let context =
                 display.create_context(&config, &attributes(None))?.make_current_surfaceless()?;
             let depth_reader = DepthReader::load(&display);
-let context = Context::new(Surfaceless { context, display }, false, glium::debug::DebugCallbackBehavior::Ignore)?;
-Ok(OpenGl { context, depth_reader })
+            let context = Context::new(
+                Surfaceless { context, display },
+                false,
+                glium::debug::DebugCallbackBehavior::Ignore,
+            )?;
+            Ok(OpenGl { context, depth_reader })
         }
     }
 

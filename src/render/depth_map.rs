@@ -40,28 +40,44 @@ impl DepthMap {
         let corners = bounds.corners().map(|corner| to_clip * corner.extend(1.0));
         let ahead = corners.iter().map(|corner| corner.w).fold(f64::INFINITY, f64::min);
         let tiles = [0, 1].map(|axis| {
-            let (size, on_screen) = (self.size[axis] as f64, corners.iter().map(|corner| corner[axis] / corner.w));
+            let (size, on_screen) =
+                (self.size[axis] as f64, corners.iter().map(|corner| corner[axis] / corner.w));
             // A box that reaches behind the eye has no bounded picture.
-            let [low, high] = if ahead < lens.near { [-1.0, 1.0] } else { on_screen.fold([1.0, -1.0], |[low, high], at| [at.min(low), at.max(high)]) };
-            let tile = |at: f64, margin: f64| ((at + 1.0) / 2.0 * size + margin).clamp(0.0, size - 1.0) as usize / TILE;
+            let [low, high] = if ahead < lens.near {
+                [-1.0, 1.0]
+            } else {
+                on_screen.fold([1.0, -1.0], |[low, high], at| [at.min(low), at.max(high)])
+            };
+            let tile = |at: f64, margin: f64| {
+                ((at + 1.0) / 2.0 * size + margin).clamp(0.0, size - 1.0) as usize / TILE
+            };
             tile(low, -1.0)..tile(high, 1.0) + 1
         });
         // Nothing in view is nearer along the view than this share of its distance.
-        let ahead = ahead.max(bounds.distance_to(ZERO) * lens.near / lens.near_reach()).max(lens.near);
+        let ahead =
+            ahead.max(bounds.distance_to(ZERO) * lens.near / lens.near_reach()).max(lens.near);
         let depth = (1.0 - lens.near / ahead) / (1.0 - lens.near / lens.far);
         // A few steps of the depth buffer nearer, so that rounding never hides what is inside.
         Footprint { tiles, nearest: (depth - 1e-6) as f32 }
     }
 
     pub fn hides(&self, Footprint { tiles: [columns, rows], nearest }: &Footprint) -> bool {
-        let row = |row: usize| self.farthest[row * self.columns..].get(columns.clone()).unwrap_or_default();
-        rows.clone().rev().all(|index| row(index).iter().fold(true, |hidden, farthest| hidden & (farthest < nearest)))
+        let row = |row: usize| {
+            self.farthest[row * self.columns..].get(columns.clone()).unwrap_or_default()
+        };
+        rows.clone().rev().all(|index| {
+            row(index).iter().fold(true, |hidden, farthest| hidden & (farthest < nearest))
+        })
     }
 
     /// Copies again the part of the screen that these have been drawn in.
     pub fn update(&mut self, reader: &DepthReader, drawn: impl Iterator<Item = Footprint>) {
         let span = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
-        let Some([columns, rows]) = drawn.map(|drawn| drawn.tiles).reduce(|a, b| [span(&a[0], &b[0]), span(&a[1], &b[1])]) else { return };
+        let Some([columns, rows]) =
+            drawn.map(|drawn| drawn.tiles).reduce(|a, b| [span(&a[0], &b[0]), span(&a[1], &b[1])])
+        else {
+            return;
+        };
         let across = columns.start * TILE..(columns.end * TILE).min(self.size[0]);
         for first in rows.clone().step_by(TILES_A_BAND).filter(|_| !across.is_empty()) {
             let up = first * TILE..((first + TILES_A_BAND).min(rows.end) * TILE).min(self.size[1]);
@@ -69,9 +85,15 @@ impl DepthMap {
             for (row, pixels) in (first..).zip(self.band.chunks_mut(across.len() * TILE)) {
                 let (farthest, others) = pixels.split_at_mut(across.len());
                 for other in others.chunks(across.len()) {
-                    farthest.iter_mut().zip(other).for_each(|(farthest, &depth)| *farthest = farther(*farthest, depth));
+                    farthest
+                        .iter_mut()
+                        .zip(other)
+                        .for_each(|(farthest, &depth)| *farthest = farther(*farthest, depth));
                 }
-                for (tile, depths) in self.farthest[row * self.columns + columns.start..].iter_mut().zip(farthest.chunks(TILE)) {
+                for (tile, depths) in self.farthest[row * self.columns + columns.start..]
+                    .iter_mut()
+                    .zip(farthest.chunks(TILE))
+                {
                     *tile = depths.iter().copied().fold(0.0, farther);
                 }
             }

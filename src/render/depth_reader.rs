@@ -22,9 +22,15 @@ impl DepthReader {
         // SAFETY: these are the signatures that OpenGL gives these names, and null becomes `None`.
         unsafe {
             Some(Self {
-                get_integer: transmute::<*const c_void, Option<GetInteger>>(address(c"glGetIntegerv"))?,
-                bind_framebuffer: transmute::<*const c_void, Option<BindFramebuffer>>(address(c"glBindFramebuffer"))?,
-                read_pixels: transmute::<*const c_void, Option<ReadPixels>>(address(c"glReadPixels"))?,
+                get_integer: transmute::<*const c_void, Option<GetInteger>>(address(
+                    c"glGetIntegerv",
+                ))?,
+                bind_framebuffer: transmute::<*const c_void, Option<BindFramebuffer>>(address(
+                    c"glBindFramebuffer",
+                ))?,
+                read_pixels: transmute::<*const c_void, Option<ReadPixels>>(address(
+                    c"glReadPixels",
+                ))?,
             })
         }
     }
@@ -38,7 +44,8 @@ impl DepthReader {
         const FLOAT: u32 = 0x1406;
         depths.clear();
         depths.resize(across.len() * up.len(), 1.0);
-        let [x, y, width, height] = [across.start, up.start, across.len(), up.len()].map(|number| number as i32);
+        let [x, y, width, height] =
+            [across.start, up.start, across.len(), up.len()].map(|number| number as i32);
         let (mut drawn, mut read) = (0, 0);
         // SAFETY: the thread's one context is current, and `depths` holds the whole rectangle, since
         // nothing sets a row length, a pack buffer or an alignment above 4. glium's binding is restored.
@@ -51,4 +58,3 @@ impl DepthReader {
         }
     }
 }
-

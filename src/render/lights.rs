@@ -36,15 +36,13 @@ impl Lighting {
         plain.truncate(LIGHTS_A_FRAME);
         physical.truncate(LIGHTS_A_FRAME - plain.len());
         let mut block = [[0.0; 4]; 128];
-        for (slot, light) in
-            block.as_chunks_mut().0.iter_mut().zip(plain.iter().chain(&physical))
-        {
+        for (slot, light) in block.as_chunks_mut().0.iter_mut().zip(plain.iter().chain(&physical)) {
             *slot = packed(light);
         }
         let ambient = match world.default_lighting {
- true => [DIMMED_DEFAULT_LIGHTING; 3],
- false => world.environment.ambient.unwrap_or_default(),
-};
+            true => [DIMMED_DEFAULT_LIGHTING; 3],
+            false => world.environment.ambient.unwrap_or_default(),
+        };
         Self { block, ambient, plain: plain.len() as u8, physical: physical.len() as u8 }
     }
 }

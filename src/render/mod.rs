@@ -111,7 +111,7 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(gl: &context::OpenGl) -> Result<Self> {
-let context = &gl.context;
+        let context = &gl.context;
         let name = context.get_opengl_renderer_string().to_lowercase();
         let software = ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"]
             .iter()
@@ -193,7 +193,6 @@ let context = &gl.context;
             lighting: &lighting,
             light_buffer: &self.light_buffer,
             triangles: 0,
-            
         };
         let [r, g, b] =
             if style.view == View::Xray { [0.0; 3] } else { world.environment.background };
@@ -202,18 +201,14 @@ let context = &gl.context;
         let occludes = style.render.culling && matches!(style.view, View::Shaded | View::Normals);
         stage.draw(
             &mut pass,
-            &to_space, style.render.culling,
+            &to_space,
+            style.render.culling,
             occludes.then_some(&mut self.occlusion),
         )?;
         if let Some(hit) = &shot.highlight {
             stage.draw_highlight(&mut pass, hit, &to_space)?;
         }
         canvas.resolve()?;
-        Ok(Frame {
-            canvas,
-            triangles: pass.triangles,
-            
-            projection: to_clip * from_eye,
-        })
+        Ok(Frame { canvas, triangles: pass.triangles, projection: to_clip * from_eye })
     }
 }

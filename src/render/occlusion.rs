@@ -1,8 +1,8 @@
 //! Rules out what is hidden behind the waves drawn so far, and backs off where that does not pay.
 
 use super::buffers::GpuVertex;
-use super::depth_reader::DepthReader;
 use super::depth_map::DepthMap;
+use super::depth_reader::DepthReader;
 use super::failed;
 use super::pass::Pass;
 use super::visibility::{Open, Waves};
@@ -11,7 +11,10 @@ use crate::geometry::{Bounds, Vec3, ZERO, narrow};
 use glium::backend::Context;
 use glium::draw_parameters::AnySamplesPassedQuery;
 use glium::index::PrimitiveType;
-use glium::{BackfaceCullingMode, Depth, DepthTest, DrawParameters, IndexBuffer, Surface, VertexBuffer, uniform};
+use glium::{
+    BackfaceCullingMode, Depth, DepthTest, DrawParameters, IndexBuffer, Surface, VertexBuffer,
+    uniform,
+};
 use std::rc::Rc;
 
 /// After a frame in which asking cost more than it saved, this many go without.
@@ -37,12 +40,16 @@ pub struct Occlusion {
 impl Occlusion {
     pub fn new(context: &Rc<Context>, reader: Option<DepthReader>) -> Result<Self> {
         let cube = Bounds { min: ZERO, max: Vec3::new(1.0, 1.0, 1.0) };
-        let corners = cube.corners().map(|corner| GpuVertex { position: narrow(corner), ..GpuVertex::default() });
-        let sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        let corners = cube
+            .corners()
+            .map(|corner| GpuVertex { position: narrow(corner), ..GpuVertex::default() });
+        let sides =
+            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         let faces = sides.map(|[a, b, c, d]| [a, b, c, a, c, d]).concat();
         Ok(Self {
             corners: VertexBuffer::new(context, &corners).map_err(failed)?,
-            faces: IndexBuffer::new(context, PrimitiveType::TrianglesList, &faces).map_err(failed)?,
+            faces: IndexBuffer::new(context, PrimitiveType::TrianglesList, &faces)
+                .map_err(failed)?,
             reader,
             map: DepthMap::default(),
             uses_map: false,
@@ -53,7 +60,11 @@ impl Occlusion {
     }
 
     pub fn begin_frame(&mut self, size: [u32; 2], antialiased: bool) {
-        self.resting_frames = if self.saved < self.spent { FRAMES_OF_REST } else { self.resting_frames.saturating_sub(1) };
+        self.resting_frames = if self.saved < self.spent {
+            FRAMES_OF_REST
+        } else {
+            self.resting_frames.saturating_sub(1)
+        };
         (self.spent, self.saved, self.uses_map) = (0, 0, self.reader.is_some() && !antialiased);
         if self.uses_map {
             self.map.clear(size);
@@ -61,18 +72,30 @@ impl Occlusion {
     }
 
     /// The next wave, without what the `last` and those before it hide.
-    pub fn next_wave(&mut self, pass: &mut Pass, waves: &mut Waves, last: &[Open]) -> Result<Option<Vec<Open>>> {
+    pub fn next_wave(
+        &mut self,
+        pass: &mut Pass,
+        waves: &mut Waves,
+        last: &[Open],
+    ) -> Result<Option<Vec<Open>>> {
         let round = if self.reader.is_some() { SOFTWARE_ROUND } else { GPU_ROUND };
-        let footprint = |map: &DepthMap, bounds: &Bounds| map.footprint(bounds, &pass.to_clip, &pass.lens);
-        let worth_asking = !last.is_empty() && self.resting_frames == 0 && waves.open_triangles() > round;
+        let footprint =
+            |map: &DepthMap, bounds: &Bounds| map.footprint(bounds, &pass.to_clip, &pass.lens);
+        let worth_asking =
+            !last.is_empty() && self.resting_frames == 0 && waves.open_triangles() > round;
         self.spent += if worth_asking { round } else { 0 };
         let wave = match self.reader.as_ref().filter(|_| self.uses_map) {
             Some(reader) => {
                 if worth_asking {
-                    let drawn: Vec<_> = last.iter().map(|open| footprint(&self.map, &waves.bounds_from_eye(open))).collect();
+                    let drawn: Vec<_> = last
+                        .iter()
+                        .map(|open| footprint(&self.map, &waves.bounds_from_eye(open)))
+                        .collect();
                     self.map.update(reader, drawn.into_iter());
                 }
-                waves.next_wave(|bounds| self.spent > 0 && self.map.hides(&footprint(&self.map, bounds)))
+                waves.next_wave(|bounds| {
+                    self.spent > 0 && self.map.hides(&footprint(&self.map, bounds))
+                })
             }
             None => {
                 if worth_asking {
@@ -88,7 +111,9 @@ impl Occlusion {
     /// Draws the box of each open node, with no effect but to learn whether any of it would show.
     fn query(&self, pass: &mut Pass, waves: &mut Waves) -> Result<()> {
         waves.refine();
-        let pixel_angle = 2.0 * pass.lens.near_reach() / pass.lens.near / f64::from(pass.target.get_dimensions().1);
+        let pixel_angle = 2.0 * pass.lens.near_reach()
+            / pass.lens.near
+            / f64::from(pass.target.get_dimensions().1);
         let mut queries = Vec::new();
         for bounds in waves.open_bounds() {
             // Rasterising snaps corners to a grid finer than a pixel, and must not shrink the box.
@@ -110,7 +135,9 @@ impl Occlusion {
             ..DrawParameters::default()
         };
         let uniforms = uniform! { to_clip: super::pass::narrow_matrix(&pass.to_clip), low: narrow(bounds.min), high: narrow(bounds.max) };
-        pass.target.draw(&self.corners, &self.faces, pass.shaders.probe()?, &uniforms, &parameters).map_err(failed)?;
+        pass.target
+            .draw(&self.corners, &self.faces, pass.shaders.probe()?, &uniforms, &parameters)
+            .map_err(failed)?;
         Ok(query)
     }
 }

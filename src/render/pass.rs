@@ -73,7 +73,7 @@ pub struct Pass<'a> {
     pub view: View,
     pub lens: Lens,
     /// From the world's axes with the eye at the origin.
- pub to_clip: Mat4,
+    pub to_clip: Mat4,
     pub point_size: f32,
     pub lit: bool,
     pub lighting: &'a Lighting,
@@ -100,8 +100,20 @@ impl Pass<'_> {
     ) -> Result<()> {
         if role == Role::Depth {
             let uniforms = glium::uniform! { to_space: placing.to_space, to_clip: narrow_matrix(&self.to_clip) };
-            let parameters = DrawParameters { color_mask: (false, false, false, false), ..self.parameters(material, placing, self.view) };
-            return self.target.draw(vertices.into(), indices, self.shaders.surface(Variant::default())?, &uniforms, &parameters).map_err(failed);
+            let parameters = DrawParameters {
+                color_mask: (false, false, false, false),
+                ..self.parameters(material, placing, self.view)
+            };
+            return self
+                .target
+                .draw(
+                    vertices.into(),
+                    indices,
+                    self.shaders.surface(Variant::default())?,
+                    &uniforms,
+                    &parameters,
+                )
+                .map_err(failed);
         }
         let view = if role == Role::Surface { self.view } else { View::Shaded };
         let material = self.as_seen(material, view);
@@ -118,7 +130,7 @@ impl Pass<'_> {
         let variant = Variant {
             textured: material.texture.is_some(),
             linear,
-shaded,
+            shaded,
             vertex_colors,
             smooth: placing.smooth && (lit || shaded || matches!(view, View::Normals | View::Xray)),
             lit,

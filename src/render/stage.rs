@@ -75,7 +75,7 @@ impl Stage {
         &mut self,
         pass: &mut Pass,
         to_space: &[Mat4],
-        
+
         culling: bool,
         mut occlusion: Option<&mut Occlusion>,
     ) -> Result<()> {
@@ -85,8 +85,9 @@ impl Stage {
             let from_tree = to_space[piece] * Mat4::from_translation(mesh.origin);
             let eye =
                 from_tree.invert().map_or(crate::geometry::ZERO, |inverse| inverse.w.truncate());
-            
-            let mut waves = Waves::new(tree, eye, culling.then(|| Frustum::new(&(pass.to_clip * from_tree))));
+
+            let mut waves =
+                Waves::new(tree, eye, culling.then(|| Frustum::new(&(pass.to_clip * from_tree))));
             let placing = Placing::of_mesh(mesh, &to_space[piece]);
             // Distances in a spinning piece's own space may be stretched, so only the still one is tested.
             let mut occlusion = occlusion.take().filter(|_| piece == 0);
@@ -129,7 +130,10 @@ impl Stage {
             let Some(chunk) = &self.chunks[&(piece, open.chunk)] else { return Ok(()) };
             chunk.batches_of(open.node).try_for_each(|batch| {
                 let material = &self.scene.world.materials[batch.material as usize];
-                let indices = chunk.indices.slice(batch.indices.clone()).expect("a batch lies within its chunk");
+                let indices = chunk
+                    .indices
+                    .slice(batch.indices.clone())
+                    .expect("a batch lies within its chunk");
                 match role {
                     Role::Depth if material.alpha != Alpha::Opaque => return Ok(()),
                     Role::Depth => {}
@@ -139,7 +143,9 @@ impl Stage {
             })
         };
         if pass.wants_depth_first() {
-            let size = |open: &Open| self.scene.trees[piece].nodes[open.node as usize].extent.bounds().diagonal();
+            let size = |open: &Open| {
+                self.scene.trees[piece].nodes[open.node as usize].extent.bounds().diagonal()
+            };
             let looms = |open: &&Open| size(open) > 0.4 * open.distance;
             wave.iter().filter(looms).try_for_each(|open| draw(pass, open, Role::Depth))?;
         }

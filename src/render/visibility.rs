@@ -27,7 +27,9 @@ impl Frustum {
 
     pub fn touches(&self, bounds: &Bounds) -> bool {
         let (centre, half) = (bounds.centre().extend(1.0), bounds.size() / 2.0);
-        self.0.iter().all(|plane| plane.dot(centre) + plane.truncate().map(f64::abs).dot(half) >= 0.0)
+        self.0
+            .iter()
+            .all(|plane| plane.dot(centre) + plane.truncate().map(f64::abs).dot(half) >= 0.0)
     }
 }
 
@@ -57,9 +59,11 @@ pub struct Waves<'a> {
 impl<'a> Waves<'a> {
     pub fn new(tree: &'a Tree, eye: Vec3, view: Option<Frustum>) -> Self {
         let slack = 1e-6 * eye.magnitude();
-        let mut waves = Self { tree, eye, view, slack, radius: 0.0, open: Vec::new(), hidden_triangles: 0 };
+        let mut waves =
+            Self { tree, eye, view, slack, radius: 0.0, open: Vec::new(), hidden_triangles: 0 };
         if !tree.nodes.is_empty() {
-            waves.radius = waves.first_radius().max(waves.bounds(0).diagonal() / 65_536.0).max(1e-30);
+            waves.radius =
+                waves.first_radius().max(waves.bounds(0).diagonal() / 65_536.0).max(1e-30);
             waves.open.extend(waves.in_view(0, None));
         }
         waves
@@ -112,13 +116,24 @@ impl<'a> Waves<'a> {
 
     fn in_view(&self, node: u32, parent: Option<&Open>) -> Option<Open> {
         let bounds = self.bounds(node);
-        let chunk = parent.filter(|parent| self.triangles(parent.node) <= CHUNK_TRIANGLES).map_or(node, |parent| parent.chunk);
-        self.view.as_ref().is_none_or(|view| view.touches(&bounds)).then(|| Open { node, chunk, distance: bounds.distance_to(self.eye) })
+        let chunk = parent
+            .filter(|parent| self.triangles(parent.node) <= CHUNK_TRIANGLES)
+            .map_or(node, |parent| parent.chunk);
+        self.view.as_ref().is_none_or(|view| view.touches(&bounds)).then(|| Open {
+            node,
+            chunk,
+            distance: bounds.distance_to(self.eye),
+        })
     }
 
     /// The children that are in view, or `None` for a cluster.
     fn split(&self, open: &Open) -> Option<impl Iterator<Item = Open> + use<>> {
-        Some(self.children(open.node)?.map(|child| self.in_view(child, Some(open))).into_iter().flatten())
+        Some(
+            self.children(open.node)?
+                .map(|child| self.in_view(child, Some(open)))
+                .into_iter()
+                .flatten(),
+        )
     }
 
     /// The clusters of the next wave, nearest first, or `None` when nothing is open. `is_hidden` is
@@ -148,7 +163,9 @@ impl<'a> Waves<'a> {
     pub fn refine(&mut self) {
         while self.open.len() < QUERIES_A_WAVE {
             let size = |index: usize| self.triangles(self.open[index].node);
-            let due = (0..self.open.len()).filter(|&index| self.open[index].distance <= self.radius && size(index) > CLUSTER_TRIANGLES);
+            let due = (0..self.open.len()).filter(|&index| {
+                self.open[index].distance <= self.radius && size(index) > CLUSTER_TRIANGLES
+            });
             let Some(largest) = due.max_by_key(|&index| size(index)) else { return };
             let open = self.open.swap_remove(largest);
             self.open.extend(self.split(&open).into_iter().flatten());

@@ -66,29 +66,41 @@ fn survey(scene: &Scene, h: f64) -> Survey {
                 && (ceiling.is_none() || hit.distance > body::HEIGHT * h)
             {
                 spots.push(Spot { floor: hit.point, ceiling, score: 0.0 });
-level += usize::from(hit.normal.y > 0.98);
+                level += usize::from(hit.normal.y > 0.98);
             }
             (from, ceiling) = (hit.point - UP * 1e-3 * h, Some(hit));
         }
         floored += usize::from(evenly && spots.len() > found);
     }
-    Survey { ground_cover: floored as f64 / (COLUMNS / 2) as f64, levelness: level as f64 / spots.len().max(1) as f64, spots }
+    Survey {
+        ground_cover: floored as f64 / (COLUMNS / 2) as f64,
+        levelness: level as f64 / spots.len().max(1) as f64,
+        spots,
+    }
 }
 
 fn best_of(spots: &mut [Spot], least_room: f64, scene: &Scene, h: f64) -> Option<Body> {
     let count = spots.len().min(SPOTS_MEASURED);
     let spots = &mut spots[..count];
     for spot in spots.iter_mut() {
-        let (rooms, walled): (Vec<f64>, Vec<bool>) = headings(8).map(|pose| room_toward(scene, spot.floor, pose.heading(), h)).unzip();
-        let on_ledge = rooms.iter().zip(walled).filter(|&(&room, walled)| !walled && room < 0.5).count() > 2;
+        let (rooms, walled): (Vec<f64>, Vec<bool>) =
+            headings(8).map(|pose| room_toward(scene, spot.floor, pose.heading(), h)).unzip();
+        let on_ledge =
+            rooms.iter().zip(walled).filter(|&(&room, walled)| !walled && room < 0.5).count() > 2;
         let (mean, least) =
             (rooms.iter().sum::<f64>() / 8.0, rooms.iter().copied().fold(f64::INFINITY, f64::min));
         // A porch has a ceiling and endless room, but the inside is what was asked for.
-        let walls = headings(8).filter(|pose| scene.cast(spot.floor + UP * h, pose.heading(), f64::INFINITY).is_some());
+        let walls = headings(8).filter(|pose| {
+            scene.cast(spot.floor + UP * h, pose.heading(), f64::INFINITY).is_some()
+        });
         let enclosure = if spot.ceiling.is_some() { walls.count() as f64 / 8.0 } else { 0.0 };
         // Of two equal rooms, the lower is more likely the way in, and less likely a loft.
         let height = (spot.floor.y - scene.lowest()) / scene.world.bounds.size().y.max(h);
-        spot.score = if mean >= least_room && !on_ledge { (mean + least) * (1.0 - 0.3 * height) * (1.0 + enclosure.powi(4) * 6.0) } else { 0.0 };
+        spot.score = if mean >= least_room && !on_ledge {
+            (mean + least) * (1.0 - 0.3 * height) * (1.0 + enclosure.powi(4) * 6.0)
+        } else {
+            0.0
+        };
     }
     spots.sort_by(|a, b| b.score.total_cmp(&a.score));
     let usable = spots.iter().take_while(|spot| spot.score > 0.0);

@@ -47,7 +47,9 @@ impl Input {
             .or_else(|_| window.set_cursor_grab(CursorGrabMode::Confined))
             .is_ok();
         window.set_cursor_visible(!self.captured);
-        self.echoes = window.window_handle().is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
+        self.echoes = window.window_handle().is_ok_and(|handle| {
+            matches!(handle.as_raw(), RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_))
+        });
     }
 
     /// Returns whether it was captured.

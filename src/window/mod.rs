@@ -118,7 +118,9 @@ impl ApplicationHandler<Update> for Events {
         if self.screen.is_none() {
             // Drawn at once, since even a world that is ready may have shaders to compile.
             let opened = Screen::open(event_loop, &self.session);
-            if let Err(error) = opened.and_then(|screen| self.screen.insert(screen).draw(&mut self.session)) {
+            if let Err(error) =
+                opened.and_then(|screen| self.screen.insert(screen).draw(&mut self.session))
+            {
                 self.fail(event_loop, error);
             }
         }

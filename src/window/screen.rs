@@ -32,12 +32,7 @@ impl Screen {
             .with_inner_size(LogicalSize::new(width, height));
         let (window, display, gl) =
             context::window(event_loop, attributes, session.settings.window.vsync)?;
-        Ok(Self {
-            renderer: Renderer::new(&gl)?,
-            overlay: Overlay::new(&display),
-            display,
-            window,
-        })
+        Ok(Self { renderer: Renderer::new(&gl)?, overlay: Overlay::new(&display), display, window })
     }
 
     /// `None` while the window has no area.

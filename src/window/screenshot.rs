@@ -30,7 +30,10 @@ pub fn command(launch: &Launch, shot: &Shot, style: &Style, saved: &std::path::P
             "--at {x},{y},{z} --yaw {} --pitch {} --size {width}x{height}",
             shot.pose.yaw, shot.pose.pitch
         )),
-        shot.scene.world.spins().then(|| format!("--time {}", crate::geometry::rounded(shot.seconds, 6))),
+        shot.scene
+            .world
+            .spins()
+            .then(|| format!("--time {}", crate::geometry::rounded(shot.seconds, 6))),
         (style.view != View::Shaded).then(|| format!("--view {}", style.view.name())),
         options.texture.as_deref().map(|texture| format!("--texture {}", shell_path(texture))),
         options.units.map(|units| format!("--units {units}")),

@@ -143,4 +143,3 @@ pub struct Environment {
 
 /// The candela or lux that show a white surface as white: Blender's 683 lumens a watt, times π.
 pub const CANDELA_PER_UNIT: f32 = 683.0 * std::f32::consts::PI;
-

@@ -228,7 +228,9 @@ impl<'a> Accessors<'a> {
                 }
             }
             None => {
-                return Err(damaged(format!("accessor {index} has a count of {count} and no data")));
+                return Err(damaged(format!(
+                    "accessor {index} has a count of {count} and no data"
+                )));
             }
         };
         if let Some(sparse) = &accessor.sparse {

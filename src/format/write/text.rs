@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 /// About what a model's default lighting gives to the six sides of a box.
-const NEAR_DEFAULT_LIGHTING: &str = "AMBIENT 0.22 0.22 0.22\nSUN -0.25 -0.82 -0.52  0.7 0.7 0.7\nSUN 0.2 0 1  0.3 0.3 0.3";
+const NEAR_DEFAULT_LIGHTING: &str =
+    "AMBIENT 0.22 0.22 0.22\nSUN -0.25 -0.82 -0.52  0.7 0.7 0.7\nSUN 0.2 0 1  0.3 0.3 0.3";
 
 pub struct Export<'a> {
     world: &'a World,

@@ -1,0 +1,378 @@
+//! The body. Worlds are written in eye heights, and each test runs at two sizes and three frame rates.
+
+use crate::support::*;
+use worldwalk::config::{Action, Held, Settings};
+use worldwalk::spatial::Scene;
+use worldwalk::walk::{Beginning, Event, Walk};
+
+const FLOOR: &str = "BOX -300 -1 -300 300 0 300\n";
+
+struct Trial {
+    h: f64,
+    fps: u32,
+}
+
+impl Trial {
+    fn folder(&self, shapes: &str) -> Folder {
+        Folder::with(
+            "w.txt",
+            format!(
+                "EYE {0}\nSTART 0 0 0\nCOLUMNS x y z\nQUADS\nOBJECT all\n{shapes}\nEND\nPLACE all SCALE {0}",
+                self.h
+            ),
+        )
+    }
+
+    /// The frames, with the eye in eye heights.
+    fn walk(&self, shapes: &str, script: &str, options: &str) -> Vec<Frame> {
+        let mut frames = self.folder(&format!("{FLOOR}{shapes}")).replay(
+            "w.txt",
+            script,
+            &format!("--fps {} {options}", self.fps),
+        );
+        frames.iter_mut().for_each(|frame| frame.eye = frame.eye.map(|at| at / self.h));
+        frames
+    }
+
+    fn end(&self, shapes: &str, script: &str) -> [f64; 3] {
+        self.walk(shapes, script, "").pop().unwrap().eye
+    }
+
+    /// A script line that covers this many eye heights.
+    fn go(&self, distance: f64, actions: &str) -> String {
+        format!("{} {actions}\n", distance * self.h / 3.0)
+    }
+
+    #[track_caller]
+    fn assert_still(&self, frames: &[Frame], from: f64) {
+        let still: Vec<_> = frames.iter().filter(|frame| frame.time >= from).collect();
+        assert!(still.len() > 2);
+        still.iter().for_each(|frame| assert_near(frame.eye, still[0].eye, 1e-4));
+    }
+}
+
+fn trials() -> impl Iterator<Item = Trial> {
+    [0.4, 1.6].into_iter().flat_map(|h| [5, 60, 240].map(|fps| Trial { h, fps }))
+}
+
+fn wall([x1, z1]: [f64; 2], [x2, z2]: [f64; 2]) -> String {
+    format!("{x1} 0 {z1}\n{x2} 0 {z2}\n{x2} 3 {z2}\n{x1} 3 {z1}\n")
+}
+
+#[test]
+fn nothing_passes_a_thin_wall_or_a_sharp_corner_and_the_eye_rests_there() {
+    let (flat, spread) = (wall([-9.0, -2.0], [9.0, -2.0]), 10f64.to_radians());
+    let corner =
+        [-1.0, 1.0].map(|side| wall([0.0, -4.0], [side * 8.0 * spread.tan(), 4.0])).concat();
+    for trial in trials() {
+        for (shapes, turn, stop) in
+            [(&flat, 0, -2.0 + 0.19), (&corner, 7, -4.0 + 0.19 / spread.sin())]
+        {
+            for speed in [3, 150] {
+                let frames = trial.walk(
+                    shapes,
+                    &format!("look {turn} 0\n30 forward run\n1"),
+                    &format!("--set movement.walk_speed={speed}"),
+                );
+                assert!(frames.iter().all(|frame| frame.eye[2] > stop - 1e-4));
+                assert_near(frames.last().unwrap().eye, [0.0, 1.0, stop], 1e-4);
+                trial.assert_still(&frames, 2.0);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_wall_of_many_triangles_is_slid_along_without_snagging() {
+    for turn in [0.0, 27.0f64] {
+        let (sin, cos) = turn.to_radians().sin_cos();
+        let point = |column: i32, row: i32| {
+            let along = f64::from(column) / 7.0 - 1.0;
+            format!(
+                "{} {} {}\n",
+                along * cos - 0.3 * sin,
+                f64::from(row) / 7.0,
+                -along * sin - 0.3 * cos
+            )
+        };
+        let tiles: String = (0..1260)
+            .map(|tile| (tile / 9, tile % 9))
+            .map(|(x, y)| {
+                [point(x, y), point(x + 1, y), point(x + 1, y + 1), point(x, y + 1)].concat()
+            })
+            .collect();
+        for trial in trials() {
+            let frames = trial.walk(&tiles, &format!("look {} 0\n3 forward", turn - 45.0), "");
+            for pair in frames.windows(2).filter(|pair| pair[0].time >= 0.2) {
+                let moved = (pair[1].eye[0] - pair[0].eye[0])
+                    .hypot(pair[1].eye[2] - pair[0].eye[2])
+                    * trial.h;
+                assert_near([moved / (pair[1].time - pair[0].time) / 3.0], [0.5f64.sqrt()], 0.005);
+            }
+        }
+    }
+}
+
+#[test]
+fn stairs_are_climbed_and_descended_on_the_ground_with_a_smooth_eye() {
+    for trial in trials() {
+        for (rise, tread) in [(0.11, 0.17), (0.24, 0.3), (0.24, 1.0)] {
+            let (top, end) = (6.0 * rise, -1.0 - 6.0 * tread);
+            let stairs = format!("STAIRS -1 0 -1 1 {top} {end} -z 6\nBOX -1 0 {end} 1 {top} -20");
+            let up = trial.go(10.0, "forward") + "1\n";
+            assert_near(trial.end(&stairs, &up), [0.0, 1.0 + top, -10.0], 1e-4);
+            let frames = trial.walk(
+                &stairs,
+                &format!("{up}{}1", trial.go(10.0, "back")),
+                "--set bob.height=0",
+            );
+            assert!(frames.iter().all(|frame| frame.grounded));
+            assert_near(frames.last().unwrap().eye, [0.0, 1.0, 0.0], 1e-4);
+            assert!(
+                trial.fps < 240
+                    || frames
+                        .windows(2)
+                        .all(|pair| (pair[1].eye[1] - pair[0].eye[1]).abs() < rise / 3.0)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_ledge_blocks_and_a_jump_clears_it() {
+    for trial in trials() {
+        let ledge = "BOX -9 0 -1 9 0.4 -99";
+        assert_near(trial.end(ledge, "2 forward\n1"), [0.0, 1.0, -0.81], 1e-3);
+        let [_, y, z] = trial.end(ledge, "2 forward\n0.1 jump forward\n1 forward\n1");
+        assert!((y - 1.4).abs() < 1e-4 && z < -1.5);
+    }
+    let jump = Trial { h: 1.6, fps: 120 }.walk("", "0.1 jump\n1", "");
+    assert_near([jump.iter().map(|frame| frame.eye[1]).fold(0.0, f64::max)], [1.6], 1e-3);
+    assert_near(
+        [jump.iter().filter(|frame| !frame.grounded).count() as f64 / 120.0],
+        [2.0 * (2.0 * 0.6 / 6.1f64).sqrt()],
+        0.01,
+    );
+}
+
+#[test]
+fn a_45_degree_ramp_is_climbed_and_stood_on_and_a_60_degree_one_is_not() {
+    for trial in trials() {
+        let ramp = "RAMP -9 0 -1 9 4 -5 -z\nBOX -9 0 -5 9 4 -99";
+        assert_near(trial.end(ramp, &(trial.go(10.0, "forward") + "1")), [0.0, 5.0, -10.0], 1e-4);
+        let halfway = trial.walk(ramp, &(trial.go(3.0, "forward") + "4"), "");
+        trial.assert_still(&halfway, 2.2);
+        assert!(halfway.iter().all(|frame| frame.grounded) && halfway.last().unwrap().eye[1] > 2.9);
+
+        let steep = format!("RAMP -99 0 -1 99 {} -5 -z", 4.0 * 3f64.sqrt());
+        let pushing = trial.walk(&steep, "5 forward run", "--set bob.height=0");
+        assert!(pushing.iter().all(|frame| frame.eye[1] < 1.001));
+        trial.assert_still(&pushing, 1.0);
+        assert!(trial.walk(&steep, "9 forward jump", "").iter().all(|frame| frame.eye[1] < 1.9));
+    }
+}
+
+#[test]
+fn a_narrow_door_is_passed_and_a_low_gap_needs_a_crouch() {
+    for trial in trials() {
+        let doorway = |half: f64| format!("BOX -9 0 -1 9 3 -1.3\nCUT -{half} 0 0 {half} 1.3 -2");
+        assert!(trial.end(&doorway(0.225), "3 forward")[2] < -3.0);
+        assert!(trial.end(&doorway(0.225), "look 6 0\n3 forward")[2] < -3.0);
+        assert!(trial.end(&doorway(0.17), "3 forward")[2] > -1.0);
+
+        let (gap, into) = ("BOX -9 0.8 -1 9 3 -3", trial.go(2.0, "forward crouch"));
+        assert_near(trial.end(gap, "2 forward\n1"), [0.0, 1.0, -0.81], 1e-4);
+        assert_near(trial.end(gap, &format!("{into}1")), [0.0, 0.5, -2.0], 1e-4);
+        assert!(
+            trial
+                .walk(gap, &format!("{into}2 jump"), "")
+                .iter()
+                .all(|frame| frame.eye[2] > -1.0 || frame.eye[1] < 0.73)
+        );
+        assert_near(
+            trial.end(gap, &format!("{into}{}1", trial.go(2.0, "forward"))),
+            [0.0, 1.0, -4.0],
+            1e-4,
+        );
+    }
+}
+
+#[test]
+fn the_picture_never_shows_what_is_behind_a_wall_or_a_low_ceiling() {
+    let room = "COLOR 0 1 0\nBOX -2 -1 -2 2 2 2\nCUT -1 0 -1 1 1.11 1";
+    let looks: String = (0..24)
+        .map(|_| "0.1 forward\nlook 75 50\n0.1\nlook -75 -130\n0.1 forward jump\nlook 17 80\n")
+        .collect();
+    for h in [0.4, 1.6] {
+        for fov in [60, 140] {
+            let folder = Trial { h, fps: 20 }.folder(&room.replace("CUT", "COLOR 0 0 1\nCUT"));
+            folder.write("s.walk", format!("look 40 0\n1 forward\n{looks}"));
+            folder.run(&format!("replay w.txt s.walk -o f --fps 20 --size 96x40 --set camera.fov={fov} --set render.antialias=false")).succeeds();
+            assert!((0..=164).all(|frame| {
+                folder
+                    .picture(&format!("f/{frame:05}.png"))
+                    .pixels()
+                    .all(|pixel| pixel.0 == [0, 0, 255])
+            }));
+        }
+    }
+}
+
+#[test]
+fn what_is_not_solid_spins_or_is_hidden_lets_the_walker_through() {
+    let trial = Trial { h: 1.6, fps: 60 };
+    let door = "BOX -9 0 -1 9 3 -1.2\n";
+    for (shapes, script, passes) in [
+        (format!("SOLID OFF\n{door}"), "", true),
+        (format!("SOLID OFF\nSOLID ON\n{door}"), "", false),
+        (format!("OBJECT door\n{door}END\nSOLID OFF\nPLACE door"), "", true),
+        (format!("OBJECT door\n{door}END\nPLACE door SPIN 1"), "", true),
+        (door.into(), "hide\n", true),
+        (door.into(), "hide\n1 forward\nrestart\n", false),
+    ] {
+        assert_eq!(
+            trial.end(&shapes, &format!("{script}2 forward"))[2] < -3.0,
+            passes,
+            "{shapes}{script}"
+        );
+    }
+}
+
+#[test]
+fn a_pose_inside_a_wall_is_shown_exactly_and_left_when_time_passes() {
+    let folder = Folder::with("w.txt", format!("{FLOOR}BOX -9 0 -1.4 9 3 -1"));
+    for (z, freed) in [(-1.15, -1.0 + 0.076), (-1.3, -1.4 - 0.076), (-0.98, -1.0 + 0.076)] {
+        let frames = folder.replay("w.txt", &format!("pose 0 0.4 {z} 0 0\n1"), "");
+        assert_eq!(frames[0].eye, [0.0, 0.4, z]);
+        assert_near(frames.last().unwrap().eye, [0.0, 0.4, freed], 2e-3);
+    }
+}
+
+#[test]
+fn broken_geometry_never_traps_the_walker() {
+    let cracked: String = (0..40)
+        .map(|z| format!("-9 0 -{z}.02\n9 0 -{z}.02\n9 0 -{z}.98\n-9 0 -{z}.98\n"))
+        .collect();
+    let rubbish = "0 0.5 -1\n".repeat(4)
+        + "-1 0.5 -2\n0 0.5 -2\n1 0.5 -2\n2 0.5 -2\n-9 0 -3\n9 0 -3\n9 1e-7 -3\n9 0 -3.0000001\n";
+    let trial = Trial { h: 0.4, fps: 60 };
+    for shapes in [
+        format!("{cracked}{cracked}{rubbish}BOX 50 -9 0 51 -8 1"),
+        wall([5.0, 0.0], [5.0, -9.0]),
+        "LINES\n0 0 0\n0 1 -9".into(),
+    ] {
+        let frames = trial.folder(&shapes).replay("w.txt", "2 forward\n1", "");
+        assert!(frames.iter().all(|frame| frame.grounded));
+        assert_near(frames.last().unwrap().eye, [0.0, 0.4, -6.0], 1e-4);
+    }
+}
+
+fn cluttered_room(random: &mut fastrand::Rng, h: f64, offset: f64) -> String {
+    let mut within = |low: f64, high: f64| low + (high - low) * random.f64();
+    let mut text = format!(
+        "EYE {h}\nCOLUMNS x y z\nOBJECT room\nQUADS\n-4 0 -4\n4 0 -4\n4 0 4\n-4 0 4\n-4 3 -4\n4 3 -4\n4 3 4\n-4 3 4\n"
+    );
+    text += &[
+        ([-4.0, -4.0], [4.0, -4.0]),
+        ([4.0, -4.0], [4.0, 4.0]),
+        ([4.0, 4.0], [-4.0, 4.0]),
+        ([-4.0, 4.0], [-4.0, -4.0]),
+    ]
+    .map(|(from, to)| wall(from, to))
+    .concat();
+    text += "TRIANGLES\n";
+    for item in 0..14 {
+        let (keyword, ending) =
+            [("BOX", ""), ("RAMP", "+x"), ("STAIRS", "-z 4"), ("SPHERE", ""), ("CYLINDER", "")]
+                [item % 5];
+        text += &format!(
+            "OBJECT o{item}\n{keyword} 0 0 0 {} {} {} {ending}\nEND\n",
+            within(0.1, 1.3),
+            within(0.05, 1.3),
+            within(0.1, 1.3)
+        );
+        let tilt = if item % 3 == 0 { within(-40.0, 40.0) } else { 0.0 };
+        let (x, y, z) = (within(-4.0, 3.5), within(-2.0, 1.0).max(0.0), within(-4.0, 3.5));
+        text += &format!("PLACE o{item} AT {x} {y} {z} TURN {} {tilt}\n", within(0.0, 360.0));
+        (0..3).for_each(|_| {
+            text += &format!(
+                "{} {} {}\n",
+                z + within(-0.7, 0.7),
+                within(0.0, 1.5),
+                x + within(-0.7, 0.7)
+            )
+        });
+    }
+    text + &format!(
+        "END\nPLACE room SCALE {h} AT {offset} 0 {offset}\nSTART {offset} {} {offset}",
+        1.8 * h
+    )
+}
+
+/// `WORLDWALK_STEPS` sets the total, for a longer run.
+#[test]
+fn random_walks_never_leave_a_cluttered_room_and_never_stick() {
+    const STEPS_A_ROOM: f64 = 5000.0;
+    let total = std::env::var("WORLDWALK_STEPS").map_or(120_000.0, |steps| steps.parse().unwrap());
+    for seed in 0..(total / STEPS_A_ROOM) as u64 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (h, offset) = ([0.4, 1.6][seed as usize % 2], [0.0, 5000.0][seed as usize / 2 % 2]);
+        let scene = Scene::new(
+            Folder::with("w.txt", cluttered_room(&mut random, h, offset))
+                .load("w.txt")
+                .world
+                .unwrap(),
+        );
+        let beginning = Beginning::choose(&scene, &Default::default(), &Settings::default());
+        let mut walk = Walk::new(scene.clone(), Settings::default(), beginning);
+        let hold = |walk: &mut Walk, steps: u32, held: Held| {
+            for _ in 0..steps {
+                let before = walk.pose().eye;
+                walk.advance_to(walk.clock() + 1.0, held);
+                let eye = walk.pose().eye;
+                assert!(
+                    (eye.x - offset).abs().max((eye.z - offset).abs()) < 3.82 * h
+                        && (0.0..2.93 * h).contains(&eye.y),
+                    "room {seed}: {eye:?}"
+                );
+                let way = worldwalk::geometry::unit(eye - before).filter(|_| walk.clock() > 1.0);
+                let crossed = way.and_then(|way| {
+                    scene.cast(before, way, cgmath::MetricSpace::distance(eye, before))
+                });
+                assert!(crossed.is_none(), "room {seed}: the eye crossed a surface at {eye:?}");
+            }
+        };
+        while walk.clock() < STEPS_A_ROOM {
+            for _ in 0..8 {
+                let odds = [
+                    (Action::Forward, 0.9),
+                    (Action::StrafeLeft, 0.3),
+                    (Action::TurnRight, 0.3),
+                    (Action::Run, 0.4),
+                    (Action::Jump, 0.3),
+                    (Action::Crouch, 0.2),
+                ];
+                let held = odds
+                    .into_iter()
+                    .filter(|&(_, odds)| random.f64() < odds)
+                    .map(|(action, _)| action)
+                    .collect();
+                walk.apply(Event::Look { yaw: random.f64() * 360.0, pitch: 0.0 });
+                hold(&mut walk, random.u32(5..90), held);
+            }
+            let from = walk.pose().eye;
+            let gets_away = (0..24).any(|attempt| {
+                walk.apply(Event::Look { yaw: 135.0, pitch: 0.0 });
+                hold(
+                    &mut walk,
+                    30,
+                    [Action::Forward, [Action::Forward, Action::Crouch, Action::Jump][attempt / 8]]
+                        .into_iter()
+                        .collect(),
+                );
+                (walk.pose().eye.x - from.x).hypot(walk.pose().eye.z - from.z) > 0.3 * h
+            });
+            assert!(gets_away, "room {seed}: stuck at {from:?}");
+        }
+    }
+}

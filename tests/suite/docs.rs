@@ -1,0 +1,109 @@
+//! Runs the examples in the README and in `docs/`, each page in a folder of its own.
+
+use crate::support::*;
+use serde_json::Value;
+
+fn keys(value: &Value) -> Vec<&String> {
+    value.as_object().unwrap().keys().collect()
+}
+
+fn run_command(folder: &Folder, line: &str) {
+    // The other commands build the project or run these tests.
+    let Some(arguments) =
+        line.strip_prefix("worldwalk").or(line.strip_prefix("cargo run --release"))
+    else {
+        return;
+    };
+    let arguments = arguments.split(['#', '>']).next().unwrap().trim_start_matches(" -- ");
+    let run = folder.run(arguments);
+    if run.err.contains("no-display") {
+        // It would open a window. Check what it would show.
+        let world = shell_words::split(arguments)
+            .unwrap()
+            .into_iter()
+            .next()
+            .filter(|word| !word.starts_with('-'));
+        folder.render(&world.unwrap_or_default());
+    } else {
+        run.succeeds();
+    }
+}
+
+/// A fence's first word is its language. A second names a file that it is added to.
+fn run_example(folder: &Folder, label: &str, text: &str) {
+    let (language, file) = label.split_once(' ').unwrap_or((label, ""));
+    let earlier = std::fs::read_to_string(folder.path(file)).unwrap_or_default();
+    let name = if file.is_empty() { "worlds/example.txt" } else { file };
+    match language {
+        "sh" => text.lines().for_each(|line| run_command(folder, line)),
+        "world" => {
+            _ = folder.write(name, earlier + text).run(&format!("check --strict {name}")).succeeds()
+        }
+        "walk" => {
+            _ = folder
+                .write(name, text)
+                .run(&format!("replay worlds/gallery.txt {name}"))
+                .succeeds()
+        }
+        "toml" => {
+            _ = folder.write("example.toml", text).run("config --config example.toml").succeeds()
+        }
+        "json" => {
+            let shown: Value = serde_json::from_str(text).unwrap();
+            let frame =
+                folder.write("one.walk", "0").run("replay worlds/classic.txt one.walk --json").out;
+            let real = if shown["time"].is_null() {
+                folder.check("worlds/classic.txt")
+            } else {
+                serde_json::from_str(&frame).unwrap()
+            };
+            assert_eq!(keys(&shown), keys(&real));
+        }
+        "text" => {}
+        other => panic!("no test runs examples in `{other}`"),
+    }
+}
+
+#[test]
+fn every_example_runs_and_every_link_leads_somewhere() {
+    let pages = std::fs::read_dir(project("docs"))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.is_file());
+    let mut examples = 0;
+    for page in pages.chain([project("README.md")]) {
+        println!("{}", page.display());
+        let (text, folder) =
+            (std::fs::read_to_string(&page).unwrap(), Folder::with_shipped_files());
+        folder.write("house.obj", crate::start::boxes(&[[0.0, 0.0, 0.0, 9000.0, 6000.0, 3000.0]]));
+        for fence in text.split("```").skip(1).step_by(2) {
+            let (label, example) = fence.split_once('\n').unwrap();
+            run_example(&folder, label, example);
+            examples += 1;
+        }
+        for link in text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
+            assert!(link.starts_with("http") || page.with_file_name(link).exists(), "{link}");
+        }
+    }
+    assert!(examples > 20);
+}
+
+#[test]
+fn the_tutorial_house_can_be_climbed() {
+    let (text, folder) =
+        (std::fs::read_to_string(project("docs/tutorial.md")).unwrap(), Folder::new());
+    folder.run("new house.txt").succeeds();
+    for (label, example) in text
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|fence| fence.split_once('\n'))
+        .filter(|(label, _)| label.contains(' '))
+    {
+        let name = label.split_once(' ').unwrap().1;
+        folder
+            .write(name, std::fs::read_to_string(folder.path(name)).unwrap_or_default() + example);
+    }
+    let end = folder.end("house.txt", &folder.read("upstairs.walk"), "");
+    assert!(end.grounded && end.eye[1] == 3.0 + 1.6, "{end:?}");
+}

@@ -1,0 +1,219 @@
+//! Statements: shapes, cuts, objects and placing.
+
+use crate::support::*;
+use cgmath::InnerSpace;
+use proptest::prelude::*;
+use std::collections::HashMap;
+use std::f64::consts::PI;
+use worldwalk::world::Mesh;
+
+fn mesh_of(text: &str) -> Option<Mesh> {
+    Folder::with("w.txt", text).load("w.txt").world.map(|mut world| world.pieces.remove(0).mesh)
+}
+
+fn triangles(mesh: &Mesh) -> impl Iterator<Item = [cgmath::Vector3<f64>; 3]> {
+    (0..mesh.triangles.len() as u32).map(|index| mesh.triangle(index))
+}
+
+/// By the divergence theorem, so it is right only for a closed surface that faces outwards.
+fn volume(mesh: &Mesh) -> f64 {
+    triangles(mesh).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+fn area(mesh: &Mesh) -> f64 {
+    triangles(mesh).map(|[a, b, c]| (b - a).cross(c - a).magnitude() / 2.0).sum()
+}
+
+/// Every edge is run along as often one way as the other: no gap, and no T-junction.
+fn is_watertight(mesh: &Mesh) -> bool {
+    let mut edges = HashMap::<_, i32>::new();
+    for corners in triangles(mesh) {
+        let corners = corners
+            .map(|corner| [corner.x, corner.y, corner.z].map(|value| (value * 1e4).round() as i64));
+        for (from, to) in [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (corners[from], corners[to])) {
+            *edges.entry((from.min(to), from.max(to))).or_default() +=
+                if from < to { 1 } else { -1 };
+        }
+    }
+    edges.values().all(|&balance| balance == 0)
+}
+
+#[test]
+fn shapes_fill_their_boxes_with_the_right_volume() {
+    for (shape, wanted, tolerance) in [
+        ("BOX 3 3 4 1 0 0", 24.0, 1e-6),
+        ("RAMP 1 0 0 3 3 4 -x", 12.0, 1e-6),
+        ("RAMP 1 0 0 3 3 4 +z", 12.0, 1e-6),
+        ("STAIRS 1 0 0 3 3 4 -z 4", 24.0 * 10.0 / 16.0, 1e-6),
+        ("CYLINDER 1 0 0 3 3 4", 24.0 * PI / 4.0, 0.1),
+        ("SPHERE 1 0 0 3 3 4", 24.0 * PI / 6.0, 0.1),
+    ] {
+        assert_bounds(
+            &Folder::with("w.txt", shape).check("w.txt"),
+            [1.0, 0.0, 0.0],
+            [3.0, 3.0, 4.0],
+        );
+        let mesh = mesh_of(shape).unwrap();
+        assert_near([volume(&mesh)], [wanted], tolerance);
+        assert!(is_watertight(&mesh), "{shape}");
+    }
+}
+
+#[test]
+fn a_wall_with_a_door_and_four_windows_is_one_box_and_five_cuts() {
+    let windows = [1, 3, 7, 9].map(|x| format!("CUT {x} 1 -1 {} 2 1\n", x + 1)).concat();
+    let mesh = mesh_of(&format!("BOX 0 0 0 11 3 0.25\nCUT 5 0 -1 6 2 1\n{windows}")).unwrap();
+    assert_near([volume(&mesh)], [(33.0 - 2.0 - 4.0) * 0.25], 1e-6);
+    assert!(is_watertight(&mesh));
+}
+
+fn boxes(low: i32, high: i32) -> impl Strategy<Value = [[i32; 2]; 3]> {
+    prop::array::uniform3((low..high, 1..5).prop_map(|(start, length)| [start, start + length]))
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn cuts_leave_the_volume_and_surface_that_counting_cells_finds(solid in boxes(0, 2), cuts in prop::collection::vec(boxes(-2, 5), 0..9)) {
+        let statement = |keyword, [x, y, z]: [[i32; 2]; 3]| format!("{keyword} {} {} {} {} {} {}\n", x[0], y[1], z[0], x[1], y[0], z[1]);
+        let holds = |sides: &[[i32; 2]; 3], cell: [i32; 3]| (0..3).all(|axis| (sides[axis][0]..sides[axis][1]).contains(&cell[axis]));
+        let filled = |cell: [i32; 3]| holds(&solid, cell) && !cuts.iter().any(|cut| holds(cut, cell));
+        let cells: Vec<_> = (0..216).map(|index| [index % 6, index / 6 % 6, index / 36]).filter(|&cell| filled(cell)).collect();
+        let around = |[x, y, z]: [i32; 3]| [[x - 1, y, z], [x + 1, y, z], [x, y - 1, z], [x, y + 1, z], [x, y, z - 1], [x, y, z + 1]];
+        let bare_sides = cells.iter().flat_map(|&cell| around(cell)).filter(|&cell| !filled(cell)).count();
+
+        let text = statement("BOX", solid) + &cuts.iter().map(|&cut| statement("CUT", cut)).collect::<String>();
+        let mesh = mesh_of(&text).unwrap_or_default();
+        // A doubled face would add to the area.
+        assert_near([volume(&mesh), area(&mesh)], [cells.len() as f64, bare_sides as f64], 1e-6);
+        prop_assert!(is_watertight(&mesh));
+    }
+}
+
+#[test]
+fn a_cut_reaches_only_earlier_boxes_of_its_own_object() {
+    let text = "BOX 0 0 0 2 1 1\nOBJECT a\nBOX 0 2 0 2 3 1\nCUT 0 0 0 1 9 1\nBOX 0 4 0 2 5 1\nEND\nPLACE a";
+    assert_near([volume(&mesh_of(text).unwrap())], [2.0 + 1.0 + 2.0], 1e-6);
+}
+
+#[test]
+fn placing_scales_rolls_pitches_yaws_and_moves_in_that_order() {
+    let placed = |how: &str| {
+        Folder::with("w.txt", format!("OBJECT a\nBOX 0 0 0 1 2 3\nEND\nPLACE a {how}"))
+            .check("w.txt")
+    };
+    assert_bounds(&placed("TURN 90"), [0.0, 0.0, -1.0], [3.0, 2.0, 0.0]);
+    // The far corner goes (2, 2, 3), rolls to (-2, 2, 3), pitches to (-2, -3, 2) and yaws to (2, -3, 2).
+    assert_bounds(
+        &placed("at 10 20 30 turn 90 90 90 scale 2 1 1"),
+        [10.0, 17.0, 30.0],
+        [12.0, 20.0, 32.0],
+    );
+}
+
+#[test]
+fn state_is_inherited_by_objects_and_fresh_in_placed_files() {
+    let folder = Folder::with("parts/pane.txt", TRIANGLE);
+    folder.paint("parts/pane.png", &[[[0, 0, 255]]]);
+    let seen = |text: &str| centre(&folder.write("w.txt", text).render("w.txt --at 0,0.4,0"));
+    assert_eq!(
+        seen(&format!("COLOR 1 0 0\nOBJECT a\n{TRIANGLE}END\nCOLOR 0 1 0\nPLACE a")),
+        [255.0, 0.0, 0.0]
+    );
+    assert_eq!(
+        seen(&format!("COLOR 0 1 0\nOBJECT a\nCOLOR 1 0 0\nEND\n{TRIANGLE}")),
+        [0.0, 255.0, 0.0]
+    );
+    assert_eq!(seen("COLOR 1 0 0\nPLACE parts/pane.txt"), [0.0, 0.0, 255.0]);
+    folder.write("parts/pane.txt", format!("SUN 0 1 0\nAMBIENT 0 0 0\nEYE 9\n{TRIANGLE}"));
+    assert_eq!(seen("PLACE parts/pane.txt"), [0.0, 0.0, 255.0]);
+    assert_eq!(folder.check("w.txt")["start"]["eye"][1], 0.4);
+}
+
+#[test]
+fn mistakes_are_located() {
+    for (text, wanted, advice) in [
+        ("OBJECT pillar\nBOX 0 0 0 1 1 1\nEND\nPLACE piller", "error unknown-object 4", "`pillar`"),
+        ("BOX 0 0 0 1 1 1\nOBJECT a\nBOX 0 0 0 1 1 1", "error missing-end 2", "END"),
+        ("BOX 0 0 0 1 1 1\nEND", "error stray-end 2", "OBJECT"),
+        ("OBJECT a\nPLACE a\nEND", "error places-itself 2", "itself"),
+        ("PLACE ./w.txt", "error places-itself 1", "itself"),
+        ("OBJECT a\nEND\nPLACE a SCALE 1 0 1", "error bad-value 3", "zero"),
+        ("PLACE gone.obj", "error missing-file 1", "gone.obj"),
+        ("PLACE https://example.com/a.glb", "error not-a-file 1", "URL"),
+        ("COLOR 255 0 0", "error bad-color 1", "255"),
+        ("STAIRS 0 0 0 1 1 1 up 3", "error bad-value 1", "+x"),
+        ("OBJECT a\nSUN 0 -1 0\nEND", "error misplaced-statement 2", "whole world"),
+        ("OBJECT a\nBOX 0 0 0 9 9 9\nEND\nPLACE a SCALE 1e9", "error over-limit 4", "scale"),
+    ] {
+        let folder = Folder::with("w.txt", text);
+        assert_eq!(problems(&folder.check("w.txt")), [wanted], "{text}");
+        folder.run("check w.txt").fails_with(advice);
+    }
+}
+
+#[test]
+fn an_error_in_a_placed_file_shows_the_chain() {
+    let folder = Folder::with("w.txt", "\nPLACE parts/a.txt");
+    folder.write("parts/a.txt", "\n\nPLACE b.txt").write("parts/b.txt", "BOX 0 0 0 1 1");
+    let run = folder.run("check w.txt").fails_with("parts/b.txt:1:14");
+    assert!(
+        run.err.find("placed at parts/a.txt:3").unwrap()
+            < run.err.find("placed at w.txt:2").unwrap()
+    );
+}
+
+#[test]
+fn limits_are_counted_before_anything_is_placed() {
+    let nested = |first: &str, levels: u32, times: usize| {
+        let objects: String = (1..=levels)
+            .map(|level| {
+                format!("OBJECT o{level}\n{}END\n", format!("PLACE o{}\n", level - 1).repeat(times))
+            })
+            .collect();
+        Folder::with("w.txt", format!("OBJECT o0\n{first}\nEND\n{objects}PLACE o{levels}"))
+            .run("check w.txt")
+    };
+    nested("", 30, 2).fails_with("1,000,000 placements");
+    nested("SPHERE 0 0 0 1 1 1", 16, 2).fails_with("50 million");
+    nested("LIGHT 0 0 0", 11, 2).fails_with("1,024 lights");
+    nested("BOX 0 0 0 1 1 1", 32, 1).fails_with("32 levels");
+    nested("BOX 0 0 0 1 1 1", 31, 1).succeeds();
+    Folder::with("w.txt", "SPHERE 0 0 0 1 1 1\n".repeat(30_000))
+        .run("check w.txt")
+        .fails_with("50 million");
+}
+
+#[test]
+fn looking_at_names_the_line_that_made_a_surface() {
+    let folder = Folder::with(
+        "w.txt",
+        format!(
+            "BOX -3 -1 -3 3 0 3\n{TRIANGLE}BOX 1 0 -1 4 2 1\nCUT 1 0 -0.6 3 1 0.6\nPLACE parts/a.txt AT -2 0 0"
+        ),
+    );
+    folder.write("parts/a.txt", "OBJECT post\n\nBOX -0.5 0 -1 0 1 1\nEND\nPLACE post");
+    let frames = folder.replay("w.txt", "pose 0 .4 0 0 0\npose 0 .4 0 0 -90\npose 0 .4 0 -90 0\npose 0 .4 0 90 0\npose 2 .4 0 0 0\npose 0 .4 0 0 90", "");
+    let seen: Vec<_> = frames
+        .iter()
+        .map(|frame| {
+            format!(
+                "{} {} {}",
+                frame.looking_at["file"], frame.looking_at["line"], frame.looking_at["distance"]
+            )
+        })
+        .collect();
+    assert_eq!(
+        seen,
+        [
+            r#""w.txt" 2 2.0"#,
+            r#""w.txt" 1 0.4"#,
+            r#""w.txt" 6 3.0"#,
+            r#""parts/a.txt" 3 2.0"#,
+            r#""w.txt" 6 0.6"#,
+            "null null null"
+        ]
+    );
+    assert_eq!(frames[4].looking_at["clearance"], 1.2);
+}

@@ -1,0 +1,78 @@
+//! Each lint, with a world that triggers it and near misses that do not.
+
+use crate::support::*;
+
+#[track_caller]
+fn assert_lints(text: &str, wanted: &[&str]) {
+    let wanted: Vec<_> = wanted.iter().map(|lint| format!("warning {lint}")).collect();
+    assert_eq!(problems(&Folder::with("w.txt", text).check("w.txt")), wanted, "{text}");
+}
+
+#[test]
+fn degenerate_triangle() {
+    assert_lints("COLUMNS x y z\n0.1 0.1 0\n0.2 0.2 0\n0.7 0.7 0", &["degenerate-triangle 2"]);
+    assert_lints("COLUMNS x y z\n0.1 0.1 0\n0.2 0.201 0\n0.7 0.7 0", &[]);
+    assert_lints("COLUMNS x y z\nQUADS\n0 0 0\n1 0 0\n1 1 0\n1 1 0", &[]);
+}
+
+#[test]
+fn overlapping_surfaces() {
+    let floor = "COLOR 1 1 1\nBOX -5 -1 -5 5 0 5\n";
+    assert_lints(&format!("{floor}COLOR 1 0 0\nBOX -1 -0.1 -1 1 0 1"), &["overlapping-surfaces 4"]);
+    assert_lints(&format!("{floor}COLOR 1 0 0\nBOX -1 0 -1 1 0 1"), &["overlapping-surfaces 4"]);
+    assert_lints(
+        &format!(
+            "OBJECT a\n{floor}COLOR 1 0 0\nBOX -1 -0.1 -1 1 0 1\nEND\nPLACE a TURN 20 30\nPLACE a AT 50 0 0"
+        ),
+        &["overlapping-surfaces 5"],
+    );
+    assert_lints(
+        &format!("{TRIANGLE}{}", TRIANGLE.replace("0.5 0.5", "0.3 0.6")),
+        &["overlapping-surfaces 4"],
+    );
+    for near_miss in [
+        "COLOR 1 0 0\nBOX -1 -0.1 -1 1 0.001 1",
+        "BOX -1 -0.1 -1 1 0 1",
+        "COLOR 1 0 0\nBOX -1 0 -1 1 1 1",
+        "COLOR 1 0 0\nBOX 5 -1 -5 6 0 5",
+        "COLOR 1 0 0\nBOX 1 -1 1 2 2 2",
+    ] {
+        assert_lints(&format!("{floor}{near_miss}"), &[]);
+    }
+    assert_lints(&TRIANGLE.repeat(2), &[]);
+    assert_lints("BOX 0 0 0 4 1 1\nBOX 3 0 0 6 1 1", &[]);
+}
+
+#[test]
+fn stretched_texture() {
+    assert_lints("0 0 0 0 0\n20 0 0 1 0\n0 1 0 0 1", &["stretched-texture 1"]);
+    assert_lints("0 0 0 0 0\n1 0 0 1 1\n0 1 0 1 1", &["stretched-texture 1"]);
+    assert_lints("0 0 0 0 0\n7 0 0 1 0\n0 1 0 0 1", &[]);
+    assert_lints("TEXTURE NONE\n0 0 0 0 0\n20 0 0 1 0\n0 1 0 0 1", &[]);
+}
+
+#[test]
+fn start_blocked() {
+    let room = "BOX -5 -1 -5 5 0 5\nBOX 1 0 -1 3 2 1\nRAMP -3 0 -1 -1 1 1 +x\n";
+    assert_lints(&format!("{room}START 0.95 0 0"), &["start-blocked 4"]);
+    assert_lints(&format!("{room}START 2 0 0"), &["start-blocked 4"]);
+    assert_lints(&format!("{room}START 0.9 0 0"), &[]);
+    assert_lints(&format!("{room}START -2 0.5 0"), &[]);
+}
+
+#[test]
+fn stairs_too_high() {
+    assert_lints("STAIRS 1 0 0 2 1 3 +z 9", &["stairs-too-high 1"]);
+    assert_lints(
+        "OBJECT a\nSTAIRS 1 0 0 2 1 3 +z 10\nEND\nPLACE a SCALE 1.1",
+        &["stairs-too-high 2"],
+    );
+    assert_lints("STAIRS 1 0 0 2 1 3 +z 10", &[]);
+    assert_lints("STAIRS 1 0 0 2 1 3 +z 3\nEYE 1.6", &[]);
+}
+
+#[test]
+fn unused_object() {
+    assert_lints("OBJECT a\nEND\nBOX 0 0 0 1 1 1", &["unused-object 1"]);
+    assert_lints("OBJECT a\nBOX 0 0 0 1 1 1\nEND\nOBJECT b\nPLACE a\nEND\nPLACE b", &[]);
+}

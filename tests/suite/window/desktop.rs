@@ -1,0 +1,146 @@
+//! A real window on an X server of its own, driven by xdotool.
+
+use crate::support::*;
+use image::RgbImage;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+pub const SIZE: &str = "--size 640x400";
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Desktop<'a> {
+    folder: &'a Folder,
+    display: String,
+    app: Process,
+    _server: Process,
+    screen: Folder,
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(40), "never saw that {what}");
+        std::thread::sleep(Duration::from_millis(30));
+    }
+}
+
+impl<'a> Desktop<'a> {
+    pub fn open(folder: &'a Folder, arguments: &str, environment: &[(&str, &str)]) -> Self {
+        let screen = Folder::new();
+        let mut server = Command::new("Xvfb");
+        server
+            .args([
+                "-displayfd",
+                "1",
+                "-nolisten",
+                "tcp",
+                "-noreset",
+                "-screen",
+                "0",
+                "800x500x24",
+                "-fbdir",
+            ])
+            .arg(screen.path(""));
+        let mut server = Process(
+            server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"),
+        );
+        let display = format!(
+            ":{}",
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()
+        );
+        let mut app = folder.command(&format!("{arguments} {SIZE}"));
+        app.env("DISPLAY", &display)
+            .envs(environment.iter().copied())
+            .stdout(std::fs::File::create(screen.path("out")).unwrap());
+        let desktop =
+            Self { folder, display, app: Process(app.spawn().unwrap()), _server: server, screen };
+        eventually("the window took the focus", || {
+            desktop
+                .tries("search --onlyvisible --name worldwalk windowfocus --sync mousemove 790 490")
+        });
+        desktop
+    }
+
+    fn tries(&self, script: &str) -> bool {
+        Command::new("xdotool")
+            .args(script.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .expect("xdotool is installed")
+            .status
+            .success()
+    }
+
+    #[track_caller]
+    pub fn does(&self, script: &str) {
+        assert!(self.tries(script), "{script}");
+    }
+
+    /// Xvfb keeps its screen in an XWD file, which ends with the pixels.
+    pub fn part(&self, width: u32, height: u32) -> RgbImage {
+        let file = std::fs::read(self.screen.path("Xvfb_screen0")).unwrap();
+        let pixels = &file[file.len() - 800 * 500 * 4..];
+        RgbImage::from_fn(width, height, |x, y| {
+            [2, 1, 0].map(|channel| pixels[4 * (800 * y + x) as usize + channel]).into()
+        })
+    }
+
+    pub fn picture(&self) -> RgbImage {
+        self.part(640, 400)
+    }
+
+    #[track_caller]
+    pub fn shows(&self, what: &str, holds: impl Fn(&RgbImage) -> bool) {
+        eventually(what, || holds(&self.picture()));
+    }
+
+    /// Takes a screenshot, and returns the arguments of the command that remakes it.
+    pub fn screenshot(&self) -> String {
+        let printed = || self.screen.read("out").matches('\n').count();
+        let before = printed();
+        self.does("key F12");
+        eventually("a command was printed", || printed() > before);
+        self.screen.read("out").lines().last().unwrap().strip_prefix("worldwalk ").unwrap().into()
+    }
+
+    /// X, Y, Z, yaw and pitch.
+    pub fn pose(&self) -> [f64; 5] {
+        let command = self.screenshot();
+        let after = |option: &str| command.split(option).nth(1).unwrap().split(' ').next().unwrap();
+        let numbers = after("--at ").split(',').chain([after("--yaw "), after("--pitch ")]);
+        numbers.map(|number| number.parse().unwrap()).collect::<Vec<_>>().try_into().unwrap()
+    }
+
+    pub fn resting_pose(&self) -> [f64; 5] {
+        let mut pose = self.pose();
+        eventually("the walker came to rest", || {
+            std::thread::sleep(Duration::from_millis(300));
+            std::mem::replace(&mut pose, self.pose()) == pose
+        });
+        pose
+    }
+
+    /// In clock ticks.
+    pub fn processor_time(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", self.app.0.id())).unwrap();
+        status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+    }
+
+    pub fn quit(mut self) -> &'a Folder {
+        eventually("the window closed", || {
+            self.does("key Escape");
+            self.app.0.try_wait().unwrap().is_some_and(|status| status.success())
+        });
+        self.folder
+    }
+}
