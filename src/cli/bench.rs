@@ -53,7 +53,7 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
         return print_json(&serde_json::json!({
             "renderer": drawing.renderer.driver(), "open_ms": rounded(open_ms, 1), "frames": frames,
             "frame_ms": {"mean": mean, "median": at(0.5), "p95": at(0.95), "max": at(1.0)}, "step_us": step_us,
-            "triangles": total, "triangles_drawn": triangles / frames,
+            "peak_mb": peak_megabytes(), "triangles": total, "triangles_drawn": triangles / frames,
         }));
     }
     print(format!("renderer   {}, {width}x{height}", printable(drawing.renderer.driver())))?;
@@ -65,6 +65,9 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
             "frame      {mean:.2} ms mean, {median:.2} median, {slow:.2} at 95%, {slowest:.2} at most, in {frames} frames"
         ))?;
     }
+    if let Some(peak) = peak_megabytes() {
+        print(format!("memory     {peak} MB at most"))?;
+    }
     if let Some(step) = step_us {
         print(format!("step       {step:.1} µs mean"))?;
     }
@@ -73,4 +76,11 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
         HumanCount(triangles / frames),
         HumanCount(total)
     ))
+}
+
+/// Only Linux keeps this in a file.
+fn peak_megabytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes: u64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kilobytes / 1024)
 }

@@ -90,7 +90,8 @@ impl Layers {
     fn read_file(&mut self, path: &Path, sources: &mut Sources, report: &mut Report) -> Result<()> {
         let bytes = sources.open(path)?.into_text().into_bytes(limits::SETTINGS_BYTES)?;
         let lines: Vec<_> = source::split_lines(&bytes).map(String::from_utf8_lossy).collect();
-        let text = lines.join("\n");
+        // Text copied from a web page has no-break spaces. Two spaces keep every offset the same.
+        let text = lines.join("\n").replace('\u{a0}', "  ");
         let place = |span: Range<usize>| {
             let before = &text.as_bytes()[..span.start.min(text.len())];
             let start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
@@ -144,6 +145,9 @@ impl Layers {
 
     fn set(&mut self, key: &str, mut value: Value) -> Result<()> {
         let Some(earlier) = self.slot(key) else { return Err(self.unknown(key)) };
+        if let Some(text) = value.as_str().filter(|_| !key.starts_with("keys.")) {
+            value = value_of(key, &text.to_lowercase());
+        }
         match (&earlier, &value) {
             (Value::Float(_), &Value::Integer(whole)) => value = Value::Float(whole as f64),
             (Value::Array(_), Value::String(_)) => value = Value::Array(vec![value]),

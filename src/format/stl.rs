@@ -104,13 +104,13 @@ fn read_text(loader: &mut Loader, bytes: &[u8], model: &mut Model) -> Result<()>
             tag.part = model.add_part(PartKind::Imported(line), BARE[0], true, name);
         } else if is("facet") {
             tag.line = line;
-        } else if !["outer", "endfacet", "endsolid", "end", "color", "\x1a"].into_iter().any(is) {
+        } else if !["outer", "endfacet", "endsolid", "color", "\x1a"].into_iter().any(is) {
             return Err(Diagnostic::error(
                 "bad-line",
                 format!("{} is not an STL statement", quoted(keyword)),
             ));
         }
-        open = !["endsolid", "end", "\x1a"].into_iter().any(is);
+        open = !["endsolid", "\x1a"].into_iter().any(is);
         Ok(())
     };
     for (text, line) in split_lines(bytes).zip(1..=u32::MAX) {

@@ -1,6 +1,6 @@
 //! What held actions do in each mode, and the eye that results.
 
-use super::body::{self, Body, Intent};
+use super::body::{Body, Intent};
 use super::{Mode, STEP_SECONDS};
 use crate::camera::{Bob, EYE_CLEARANCE, Pose, ease_to_zero};
 use crate::config::{Action, Held, Settings};
@@ -12,8 +12,8 @@ const WHEEL_FACTOR: f64 = 1.2;
 const ZOOM_A_SECOND: f64 = 1.2;
 /// In orbit distances.
 const PAN_A_SECOND: f64 = 0.6;
-/// The eye may trail the body by this many eye heights, which covers a crouch.
-const LONGEST_LAG: f64 = 0.5;
+/// The eye may trail the body by this many eye heights, which covers a crouch or a dash upstairs.
+const LONGEST_LAG: f64 = 0.65;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Walker {
@@ -170,9 +170,7 @@ impl Walker {
             true => self.lag -= self.body.step(intent, scene),
             false => self.body.feet += intent.velocity * STEP_SECONDS,
         }
-        let headroom =
-            if self.body.eye().y - self.body.feet.y < h { LONGEST_LAG } else { body::STEP_HEIGHT };
-        self.lag = ease_to_zero(self.lag, STEP_SECONDS, h).clamp(-LONGEST_LAG * h, headroom * h);
+        self.lag = ease_to_zero(self.lag, STEP_SECONDS, h).clamp(-LONGEST_LAG * h, LONGEST_LAG * h);
         self.drift =
             unit_or_zero(self.drift) * ease_to_zero(self.drift.magnitude(), STEP_SECONDS, h);
 

@@ -16,12 +16,12 @@ fn config_prints_what_is_in_force_and_init_keeps_an_existing_file() {
 
     folder.write(
         "worldwalk.toml",
-        b"\xef\xbb\xbf# caf\xe9\r\n[camera]\r\nfov = 75\r\n[keys]\r\nforward = \"KeyF\"\r\n",
+        b"\xef\xbb\xbf# caf\xe9\r\n[camera]\r\nfov\xc2\xa0= \"75\"\r\n[keys]\r\nforward = \"KeyF\"\r\n",
     );
     folder.run("config --init").fails_with("--force");
     assert!(folder.run("config").out.starts_with("# From worldwalk.toml"));
     let changed = settings(
-        "--set render.filter=linear config --set window.size=64x48 --set keys.jump=KeyJ,KeyK",
+        "--set render.filter=LINEAR config --set window.size=64x48 --set keys.jump=KeyJ,KeyK",
     );
     let shown = |section: &str, key: &str| changed[section][key].to_string();
     assert_eq!(

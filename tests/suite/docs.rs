@@ -76,6 +76,7 @@ fn every_example_runs_and_every_link_leads_somewhere() {
         let (text, folder) =
             (std::fs::read_to_string(&page).unwrap(), Folder::with_shipped_files());
         folder.write("house.obj", crate::start::boxes(&[[0.0, 0.0, 0.0, 9000.0, 6000.0, 3000.0]]));
+        folder.write("docs/pictures/.keep", "");
         for fence in text.split("```").skip(1).step_by(2) {
             let (label, example) = fence.split_once('\n').unwrap();
             run_example(&folder, label, example);

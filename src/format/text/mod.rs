@@ -184,7 +184,8 @@ impl<'a, 'b> Reader<'a, 'b> {
             return self.read_statement(text);
         }
         let (numbers, words) = census(cursor);
-        let required = self.builder.columns().required();
+        let cut_at_sign =
+            (numbers, words) == (0, 1) && matches!(cursor.peek_word(), b"-" | b"+" | b"." | b"-.");
         let numbered_title = !self.seen_vertex && numbers <= 1 && numbers + words > 1;
         if !self.seen_vertex
             && (numbers, words) == (1, 0)
@@ -192,12 +193,12 @@ impl<'a, 'b> Reader<'a, 'b> {
         {
             let count = fast_float2::parse::<f64, _>(cursor.peek_word()).unwrap_or_default();
             self.builder.carry_out(Statement::Count(count as u64, cursor.next_span()), self.line)
-        } else if cursor.at_number() && !numbered_title {
+        } else if cursor.at_number() && !numbered_title || cut_at_sign {
             refuse_binary(text)?;
             self.read_vertex(text)
         } else {
             refuse_binary(text)?;
-            self.read_unknown(text, numbers, words, required)
+            self.read_unknown(text, numbers, words)
         }
     }
 
@@ -259,13 +260,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(())
     }
 
-    fn read_unknown(
-        &mut self,
-        text: &[u8],
-        numbers: usize,
-        words: usize,
-        required: usize,
-    ) -> Result<()> {
+    fn read_unknown(&mut self, text: &[u8], numbers: usize, words: usize) -> Result<()> {
         let mut cursor = Cursor::new(text, Comma::Gap);
         let word = cursor.word();
         let span = cursor.last_span();
@@ -288,7 +283,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             return Err(self.located((unknown.advise(format!("did you mean `{keyword}`?")), span)));
         }
         // Skipping what is really a vertex would shift every later triangle.
-        if numbers + 1 >= required && numbers > words {
+        if numbers + 1 >= self.builder.columns().required() && numbers > words {
             return self.read_vertex(text).map_err(|error| {
                 error.advise("or if this is not a vertex, start the line with `//`")
             });

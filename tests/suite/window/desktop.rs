@@ -2,11 +2,12 @@
 
 use crate::support::*;
 use image::RgbImage;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-pub const SIZE: &str = "--size 640x400";
+const SCREEN_WIDTH: u32 = 1280;
+const SCREEN_HEIGHT: u32 = 720;
 
 struct Process(Child);
 
@@ -36,6 +37,15 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 impl<'a> Desktop<'a> {
     pub fn open(folder: &'a Folder, arguments: &str, environment: &[(&str, &str)]) -> Self {
+        Self::sized(folder, arguments, environment, [640, 400])
+    }
+
+    pub fn sized(
+        folder: &'a Folder,
+        arguments: &str,
+        environment: &[(&str, &str)],
+        [width, height]: [u32; 2],
+    ) -> Self {
         let screen = Folder::new();
         let mut server = Command::new("Xvfb");
         server
@@ -47,7 +57,7 @@ impl<'a> Desktop<'a> {
                 "-noreset",
                 "-screen",
                 "0",
-                "800x500x24",
+                &format!("{SCREEN_WIDTH}x{SCREEN_HEIGHT}x24"),
                 "-fbdir",
             ])
             .arg(screen.path(""));
@@ -58,7 +68,7 @@ impl<'a> Desktop<'a> {
             ":{}",
             BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()
         );
-        let mut app = folder.command(&format!("{arguments} {SIZE}"));
+        let mut app = folder.command(&format!("{arguments} --size {width}x{height}"));
         app.env("DISPLAY", &display)
             .envs(environment.iter().copied())
             .stdout(std::fs::File::create(screen.path("out")).unwrap());
@@ -87,16 +97,23 @@ impl<'a> Desktop<'a> {
     }
 
     /// Xvfb keeps its screen in an XWD file, which ends with the pixels.
-    pub fn part(&self, width: u32, height: u32) -> RgbImage {
-        let file = std::fs::read(self.screen.path("Xvfb_screen0")).unwrap();
-        let pixels = &file[file.len() - 800 * 500 * 4..];
-        RgbImage::from_fn(width, height, |x, y| {
-            [2, 1, 0].map(|channel| pixels[4 * (800 * y + x) as usize + channel]).into()
+    pub fn part(&self, width: u32, rows: std::ops::Range<u32>) -> RgbImage {
+        let mut file = std::fs::File::open(self.screen.path("Xvfb_screen0")).unwrap();
+        let mut pixels = vec![0; 4 * SCREEN_WIDTH as usize * rows.len()];
+        file.seek(SeekFrom::End(-i64::from(4 * SCREEN_WIDTH * (SCREEN_HEIGHT - rows.start))))
+            .unwrap();
+        file.read_exact(&mut pixels).unwrap();
+        RgbImage::from_fn(width, rows.len() as u32, |x, y| {
+            [2, 1, 0].map(|channel| pixels[4 * (SCREEN_WIDTH * y + x) as usize + channel]).into()
         })
     }
 
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 3] {
+        self.part(x + 1, y..y + 1)[(x, 0)].0
+    }
+
     pub fn picture(&self) -> RgbImage {
-        self.part(640, 400)
+        self.part(640, 0..400)
     }
 
     #[track_caller]
@@ -130,10 +147,18 @@ impl<'a> Desktop<'a> {
         pose
     }
 
+    pub fn process_file(&self, name: &str) -> String {
+        std::fs::read_to_string(format!("/proc/{}/{name}", self.app.0.id())).unwrap()
+    }
+
     /// In clock ticks.
     pub fn processor_time(&self) -> u64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/stat", self.app.0.id())).unwrap();
-        status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+        self.process_file("stat")
+            .split(' ')
+            .skip(13)
+            .take(2)
+            .map(|ticks| ticks.parse::<u64>().unwrap())
+            .sum()
     }
 
     pub fn quit(mut self) -> &'a Folder {

@@ -3,7 +3,7 @@
 mod desktop;
 
 use crate::support::*;
-use desktop::{Desktop, SIZE, eventually};
+use desktop::{Desktop, eventually};
 use image::RgbImage;
 use std::fs;
 
@@ -47,7 +47,7 @@ fn panel_at(x: u32, y: u32) -> impl Fn(&RgbImage) -> bool {
 fn arrow_keys_walk_and_losing_focus_stops_the_walk() {
     let folder = Folder::with("w.txt", room(RED));
     let window = Desktop::open(&folder, "w.txt", &[]);
-    let rendered = folder.render(&format!("w.txt {SIZE} --set render.antialias=auto"));
+    let rendered = folder.render("w.txt --size 640x400 --set render.antialias=auto");
     window.shows("the key hint appeared", panel_at(320, 385));
     window.shows("the window matched `render`, once the hint had gone", |picture| {
         *picture == rendered
@@ -88,7 +88,7 @@ fn arrow_keys_walk_and_losing_focus_stops_the_walk() {
         .find(|name| name.contains("again"))
         .unwrap();
     assert_eq!(folder.picture(&remade), folder.picture(&remade.replace(".again", "")));
-    eventually("the window showed the new size", || window.part(800, 100)[(790, 10)].0 == GREY);
+    eventually("the window showed the new size", || window.pixel(790, 10) == GREY);
     window.quit();
 }
 
@@ -238,7 +238,7 @@ fn a_size_hint_is_accepted_with_enter_and_a_missing_editor_is_reported() {
 fn a_dense_screen_gets_more_pixels() {
     let folder = Folder::with("w.txt", room(RED));
     let window = Desktop::open(&folder, "w.txt", &[("WINIT_X11_SCALE_FACTOR", "1.25")]);
-    eventually("the world filled the larger window", || window.part(800, 500)[(790, 10)].0 == GREY);
+    eventually("the world filled the larger window", || window.pixel(790, 10) == GREY);
     assert!(window.screenshot().contains("800x500"));
     window.quit();
 }

@@ -1,0 +1,187 @@
+//! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
+//!
+//! Name sections to run only those: `cargo bench -- frames walking reloading`.
+
+#[allow(dead_code, reason = "shared with the tests, which use all of it")]
+#[path = "../suite/window/desktop.rs"]
+mod desktop;
+#[allow(dead_code, reason = "shared with the tests, which use all of it")]
+#[path = "../suite/support.rs"]
+mod support;
+mod worlds;
+
+use serde_json::Value;
+use std::time::{Duration, Instant};
+use support::Folder;
+use worlds::Mesh;
+
+const RUNS: usize = 5;
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn milliseconds(work: impl FnOnce()) -> f64 {
+    let began = Instant::now();
+    work();
+    began.elapsed().as_secs_f64() * 1000.0
+}
+
+/// Takes turns among the cases, so that a busy moment of the machine falls on all alike.
+fn bench<const N: usize>(folder: &Folder, cases: [&str; N]) -> [impl Fn(&str) -> f64 + use<N>; N] {
+    let mut runs: [Vec<Value>; N] = std::array::from_fn(|_| Vec::new());
+    for _ in 0..RUNS {
+        for (case, runs) in cases.iter().zip(&mut runs) {
+            let run =
+                folder.run(&format!("bench --json --set render.filter=linear {case}")).succeeds();
+            runs.push(serde_json::from_str(&run.out).unwrap());
+        }
+    }
+    runs.map(|runs| {
+        move |figure: &str| {
+            median(
+                runs.iter()
+                    .map(|run| run.pointer(figure).and_then(Value::as_f64).unwrap_or(f64::NAN)),
+            )
+        }
+    })
+}
+
+fn frames(folder: &Folder, maze: &Mesh) {
+    for (name, mesh) in
+        [("small", Mesh::maze(1e4)), ("huge", Mesh::maze(1e7)), ("terrain", Mesh::terrain(1e6))]
+    {
+        mesh.write_text(
+            folder.write(&format!("{name}.walk"), &mesh.tour),
+            &format!("{name}.txt"),
+            |_| String::new(),
+        );
+    }
+    maze.write_obj(folder, "maze.obj");
+    folder.run("convert maze.txt maze.glb").succeeds();
+    (0..200).for_each(|tint| worlds::write_texture(folder, &format!("t{tint}.png"), tint));
+    maze.write_text(folder, "textures.txt", |sheet| format!("TEXTURE t{}.png\n", sheet * 7 % 200));
+    maze.write_text(folder, "tints.txt", |sheet| {
+        format!("COLOR 1 {} 0.8\n", (sheet * 7 % 200) as f64 / 200.0)
+    });
+    let [placed, written] = worlds::posts();
+    folder
+        .write("placed.txt", placed)
+        .write("written.txt", written)
+        .write("turn.walk", "1 turn_left");
+
+    let cases = [
+        ("maze 1e4", "small.txt small.walk"),
+        ("maze 1e6", "maze.txt maze.walk"),
+        ("maze 1e6, OBJ", "maze.obj maze.walk"),
+        ("maze 1e6, GLB", "maze.glb maze.walk"),
+        ("maze 1e6, 200 textures", "textures.txt maze.walk"),
+        ("maze 1e6, 200 colours", "tints.txt maze.walk"),
+        ("maze 1e7", "huge.txt huge.walk"),
+        ("terrain 1e6", "terrain.txt terrain.walk"),
+        ("10,000 parts placed", "placed.txt turn.walk"),
+        ("the same written out", "written.txt turn.walk"),
+        ("the built-in world", "worlds/gallery.txt turn.walk"),
+    ];
+    println!(
+        "| World | Open, ms | Frame, ms | Triangles drawn | Memory, MB |\n|---|--:|--:|--:|--:|"
+    );
+    for ((name, _), figure) in cases.iter().zip(bench(folder, cases.map(|case| case.1))) {
+        println!(
+            "| {name} | {:.0} | {:.1} | {} | {} |",
+            figure("/open_ms"),
+            figure("/frame_ms/mean"),
+            figure("/triangles_drawn"),
+            figure("/peak_mb")
+        );
+    }
+}
+
+fn walking(folder: &Folder) {
+    folder.write(
+        "wander.walk",
+        "0.5 forward turn_left\n0.5 forward strafe_right run\n0.1 forward jump\nlook 77 0\n"
+            .repeat(4),
+    );
+    let [solid, ghost] = bench(
+        folder,
+        ["maze.txt wander.walk", "maze.txt wander.walk --set movement.collision=false"],
+    );
+    println!(
+        "a step in maze 1e6: {:.1} µs, beside a frame of {:.1} ms",
+        solid("/step_us"),
+        solid("/frame_ms/mean")
+    );
+    println!(
+        "opening: {:.0} ms with collision, {:.0} ms without",
+        solid("/open_ms"),
+        ghost("/open_ms")
+    );
+    println!(
+        "check: {:.0} ms",
+        median((0..RUNS).map(|_| milliseconds(|| _ = folder.run("check maze.txt").succeeds())))
+    );
+}
+
+/// Each save gives a patch at the view's left edge another colour, and the clock stops when the screen shows it.
+fn reloading(folder: &Folder) {
+    for (world, patch, saves) in [
+        ("worlds/gallery.txt", "BOX -1 1 4.9 -0.25 2 4.91", 200),
+        ("maze.txt", "BOX -0.45 0.1 -0.2 -0.17 0.9 -0.19", 9),
+    ] {
+        let (text, window) =
+            (folder.read(world), desktop::Desktop::sized(folder, world, &[], [1280, 720]));
+        let (mut times, mut memory) = (Vec::new(), Vec::new());
+        for save in 0..=saves {
+            let (color, channel) = [("1 0 0", 0), ("0 1 0", 1)][save % 2];
+            folder.write("saved.new", format!("{text}TEXTURE NONE\nCOLOR {color}\n{patch}\n"));
+            times.push(milliseconds(|| {
+                std::fs::rename(folder.path("saved.new"), folder.path(world)).unwrap();
+                while !matches!(window.pixel(4, 360), pixel if pixel[channel] > 60 && pixel[1 - channel] < 5) {
+                    std::thread::sleep(Duration::from_millis(2));
+                }
+            }));
+            let status = window.process_file("status");
+            memory.push(
+                status
+                    .split_once("VmRSS:")
+                    .unwrap()
+                    .1
+                    .split_whitespace()
+                    .next()
+                    .unwrap()
+                    .parse::<f64>()
+                    .unwrap()
+                    / 1024.0,
+            );
+        }
+        let typical = |saves: &[f64]| median(saves.iter().copied());
+        println!(
+            "{world}: {:.0} ms from save to picture; {:.0} MB over the first half of {saves} saves, {:.0} MB over the last tenth",
+            typical(&times[1..]),
+            typical(&memory[..saves / 2]),
+            typical(&memory[saves * 9 / 10..])
+        );
+        window.quit().write(world, text);
+    }
+}
+
+fn main() {
+    let named: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted = |section: &str| named.is_empty() || named.iter().any(|name| name == section);
+    let (folder, maze) = (Folder::with_shipped_files(), Mesh::maze(1e6));
+    worlds::write_texture(&folder, "mud.png", 50);
+    maze.write_text(folder.write("maze.walk", &maze.tour), "maze.txt", |_| String::new());
+    if wanted("frames") {
+        frames(&folder, &maze);
+    }
+    if wanted("walking") {
+        walking(&folder);
+    }
+    if wanted("reloading") {
+        reloading(&folder);
+    }
+}
