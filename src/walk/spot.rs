@@ -17,8 +17,7 @@ const ENOUGH_ROOM: f64 = 5.0;
 
 struct Spot {
     floor: Vec3,
-    ceiling: Option<Hit>,
-    score: f64,
+    has_ceiling: bool,
 }
 
 pub fn find(scene: &Scene, h: f64) -> Option<Pose> {
@@ -29,12 +28,29 @@ pub fn find(scene: &Scene, h: f64) -> Option<Pose> {
         ground_cover > 0.3
             && size.x.min(size.z) >= (3.0 * (spot.floor.y - scene.lowest())).max(3.0 * h)
     };
-    // And the belly of one has a ceiling, but little of it is level.
-    spots.retain(|spot| spot.ceiling.is_some() && levelness > 0.25 || is_land(spot));
-    spots.sort_by_key(|spot| spot.ceiling.is_none());
-    let covered = spots.partition_point(|spot| spot.ceiling.is_some());
-    let (indoors, outdoors) = spots.split_at_mut(covered);
-    let best = best_of(indoors, 0.7, scene, h).or_else(|| best_of(outdoors, 1.5, scene, h))?;
+    // And its belly has a ceiling, but little of it is level.
+    spots.retain(|spot| spot.has_ceiling && levelness > 0.25 || is_land(spot));
+    let (indoors, outdoors): (Vec<_>, Vec<_>) =
+        spots.into_iter().partition(|spot| spot.has_ceiling);
+    let indoors = indoors.into_iter().take(SPOTS_MEASURED).filter_map(|spot| {
+        let walls = headings(8).filter(|pose| {
+            scene.cast(spot.floor + UP * h, pose.heading(), f64::INFINITY).is_some()
+        });
+        let enclosure = walls.count() as f64 / 8.0;
+        // A porch has a ceiling and endless room, but the inside is better. A shelf is not even a porch.
+        let is_shelf = enclosure < 0.6 && spot.floor.y > scene.lowest() + h && !is_land(&spot);
+        Some((
+            spot.floor,
+            roominess(scene, spot.floor, 0.7, h).filter(|_| !is_shelf)?
+                * (1.0 + 6.0 * enclosure.powi(4)),
+        ))
+    });
+    let outdoors = outdoors
+        .into_iter()
+        .take(SPOTS_MEASURED)
+        .filter_map(|spot| Some((spot.floor, roominess(scene, spot.floor, 1.5, h)?)));
+    let best =
+        best_of(indoors.collect(), scene, h).or_else(|| best_of(outdoors.collect(), scene, h))?;
     Some(facing_longest_view(scene, &best))
 }
 
@@ -59,16 +75,14 @@ fn survey(scene: &Scene, h: f64) -> Survey {
             false => centroid(mesh.triangle(random.u32(..mesh.triangles.len() as u32))),
         };
         from.y = bounds.max.y + h;
-        let (mut ceiling, found) = (None::<Hit>, spots.len());
+        let (mut has_ceiling, found) = (false, spots.len());
         for _ in 0..2 * FLOORS_IN_A_COLUMN {
             let Some(hit) = scene.cast(from, -UP, f64::INFINITY) else { break };
-            if hit.normal.y >= FLOOR_NORMAL_Y
-                && (ceiling.is_none() || hit.distance > body::HEIGHT * h)
-            {
-                spots.push(Spot { floor: hit.point, ceiling, score: 0.0 });
+            if hit.normal.y >= FLOOR_NORMAL_Y && (!has_ceiling || hit.distance > body::HEIGHT * h) {
+                spots.push(Spot { floor: hit.point, has_ceiling });
                 level += usize::from(hit.normal.y > 0.98);
             }
-            (from, ceiling) = (hit.point - UP * 1e-3 * h, Some(hit));
+            (from, has_ceiling) = (hit.point - UP * 1e-3 * h, true);
         }
         floored += usize::from(evenly && spots.len() > found);
     }
@@ -79,33 +93,24 @@ fn survey(scene: &Scene, h: f64) -> Survey {
     }
 }
 
-fn best_of(spots: &mut [Spot], least_room: f64, scene: &Scene, h: f64) -> Option<Body> {
-    let count = spots.len().min(SPOTS_MEASURED);
-    let spots = &mut spots[..count];
-    for spot in spots.iter_mut() {
-        let (rooms, walled): (Vec<f64>, Vec<bool>) =
-            headings(8).map(|pose| room_toward(scene, spot.floor, pose.heading(), h)).unzip();
-        let on_ledge =
-            rooms.iter().zip(walled).filter(|&(&room, walled)| !walled && room < 0.5).count() > 2;
-        let (mean, least) =
-            (rooms.iter().sum::<f64>() / 8.0, rooms.iter().copied().fold(f64::INFINITY, f64::min));
-        // A porch has a ceiling and endless room, but the inside is what was asked for.
-        let walls = headings(8).filter(|pose| {
-            scene.cast(spot.floor + UP * h, pose.heading(), f64::INFINITY).is_some()
-        });
-        let enclosure = if spot.ceiling.is_some() { walls.count() as f64 / 8.0 } else { 0.0 };
-        // Of two equal rooms, the lower is more likely the way in, and less likely a loft.
-        let height = (spot.floor.y - scene.lowest()) / scene.world.bounds.size().y.max(h);
-        spot.score = if mean >= least_room && !on_ledge {
-            (mean + least) * (1.0 - 0.3 * height) * (1.0 + enclosure.powi(4) * 6.0)
-        } else {
-            0.0
-        };
-    }
-    spots.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let usable = spots.iter().take_while(|spot| spot.score > 0.0);
-    let bodies =
-        usable.map(|spot| Body::standing_on(spot.floor, h, scene)).filter(|body| body.fits(scene));
+/// A score, or `None` for a ledge or a spot with less than `least_room` around it on average.
+fn roominess(scene: &Scene, floor: Vec3, least_room: f64, h: f64) -> Option<f64> {
+    let (rooms, walled): (Vec<f64>, Vec<bool>) =
+        headings(8).map(|pose| room_toward(scene, floor, pose.heading(), h)).unzip();
+    let drops = rooms.iter().zip(walled).filter(|&(&room, walled)| !walled && room < 0.5).count();
+    let (mean, least) =
+        (rooms.iter().sum::<f64>() / 8.0, rooms.iter().copied().fold(f64::INFINITY, f64::min));
+    // Of two equal rooms, the lower is more likely the way in, and less likely a loft.
+    let height = (floor.y - scene.lowest()) / scene.world.bounds.size().y.max(h);
+    (mean >= least_room && drops <= 2).then_some((mean + least) * (1.0 - 0.3 * height))
+}
+
+fn best_of(mut scored: Vec<(Vec3, f64)>, scene: &Scene, h: f64) -> Option<Body> {
+    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let bodies = scored
+        .into_iter()
+        .map(|(floor, _)| Body::standing_on(floor, h, scene))
+        .filter(|body| body.fits(scene));
     // The inside of a slab or a block is the commonest false room, and the quickest to tell.
     let in_block = |body: &Body| {
         [UP, -UP].into_iter().all(|way| {

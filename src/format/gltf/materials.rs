@@ -3,8 +3,9 @@
 use super::data::{Accessors, Resource, resource};
 use super::schema::TextureUse;
 use super::{damaged, item};
-use crate::diagnostic::{Place, Result};
+use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::format::loader::Loader;
+use crate::limits;
 use crate::world::{Alpha, Material, Texture, Wrap};
 use std::collections::HashMap;
 use std::path::Path;
@@ -19,11 +20,12 @@ pub struct Materials<'a, 'b> {
     path: &'a Path,
     materials: HashMap<(usize, bool), u32>,
     images: HashMap<usize, u32>,
+    copied_bytes: u64,
 }
 
 impl<'a, 'b> Materials<'a, 'b> {
     pub fn new(accessors: &'a Accessors<'b>, path: &'a Path) -> Self {
-        Self { accessors, path, materials: HashMap::new(), images: HashMap::new() }
+        Self { accessors, path, materials: HashMap::new(), images: HashMap::new(), copied_bytes: 0 }
     }
 
     pub fn get(&mut self, loader: &mut Loader, index: usize, has_uvs: bool) -> Result<u32> {
@@ -91,7 +93,18 @@ impl<'a, 'b> Materials<'a, 'b> {
             (source.name.clone().unwrap_or(format!("image {index}")), Place::file(self.path));
         let found = match (&source.uri, source.buffer_view) {
             (Some(uri), _) => resource(loader, self.path, uri),
-            (None, Some(view)) => Ok(Resource::Inline(self.accessors.views.get(view)?.to_vec())),
+            (None, Some(view)) => {
+                // Any number of images can name the same bytes.
+                let bytes = self.accessors.views.get(view)?;
+                self.copied_bytes += bytes.len() as u64;
+                if self.copied_bytes > limits::FILE_BYTES {
+                    return Err(Diagnostic::over_limit(
+                        "the images are too large together",
+                        indicatif::HumanBytes(limits::FILE_BYTES),
+                    ));
+                }
+                Ok(Resource::Inline(bytes.to_vec()))
+            }
             (None, None) => Err(damaged(format!("image {index} has no data"))),
         };
         let id = match found {
