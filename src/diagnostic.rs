@@ -221,7 +221,16 @@ pub fn nearest<'a>(
 ) -> Option<(&'a str, usize)> {
     let wrong: String = wrong.to_lowercase().chars().take(64).collect();
     let edits = |word: &'a str| (word, strsim::osa_distance(&wrong, &word.to_lowercase()));
-    valid.into_iter().map(edits).min_by_key(|&(_, edits)| edits)
+    // `left` is nearer to `turn_left` than to `edit`, whatever the edits say.
+    let shares_a_word = |word: &str| {
+        word.to_lowercase()
+            .split(['_', '.'])
+            .any(|part| wrong.split(['_', '.']).any(|other| part == other))
+    };
+    valid
+        .into_iter()
+        .map(edits)
+        .min_by_key(|&(word, edits)| (edits > 2 && !shares_a_word(word), edits))
 }
 
 /// Whether a character could command a terminal or reorder the text around it.

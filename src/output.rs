@@ -95,6 +95,10 @@ pub struct Finished {
 impl Finished {
     pub fn commit(self) -> Result<()> {
         let target = source::settled(&self.path);
+        if let Ok(replaced) = target.metadata() {
+            std::fs::set_permissions(&self.file, replaced.permissions())
+                .map_err(|error| cannot_write(&self.path, error))?;
+        }
         let moved = if self.existing == Existing::Replace {
             self.file.persist(target)
         } else {

@@ -6,7 +6,10 @@ use crate::config::Choice;
 use crate::diagnostic::{Diagnostic, Place, Result, shown_path};
 use crate::format::extension;
 use crate::format::write::{glb, text};
+use crate::geometry::{UP, array, rounded};
 use crate::output::{Existing, Pending, cannot_write, tell};
+use crate::walk::Mode;
+use crate::world::Start;
 use std::path::Path;
 
 pub fn run(path: &Path, output: &Path, force: bool, reading: Reading, choice: Choice) -> Outcome {
@@ -23,9 +26,17 @@ pub fn run(path: &Path, output: &Path, force: bool, reading: Reading, choice: Ch
         main.fill(|out| glb::write(&world, out))?;
         glb::losses(&world)
     } else {
-        let export =
-            text::Export::new(&world, &output.file_stem().unwrap_or_default().to_string_lossy())
-                .map_err(|error| cannot_write(output, error))?;
+        let walk = opening.begin(world);
+        let (world, pose) = (&walk.scene.world, walk.pose());
+        let feet = array(pose.eye - UP * walk.eye_height()).map(|at| rounded(at, 4));
+        let start = (world.imported && !world.was_text() && walk.mode() == Mode::Walk)
+            .then_some(Start { feet, yaw: pose.yaw, pitch: pose.pitch, line: 0 });
+        let export = text::Export::new(
+            world,
+            &output.file_stem().unwrap_or_default().to_string_lossy(),
+            start,
+        )
+        .map_err(|error| cannot_write(output, error))?;
         if export.is_empty() {
             return Err(cannot_write(output, "a text world cannot hold points")
                 .advise("convert to .glb")
@@ -38,7 +49,9 @@ pub fn run(path: &Path, output: &Path, force: bool, reading: Reading, choice: Ch
                 .is_ok_and(|found| found.is_file() && found.len() == bytes.len() as u64)
                 && std::fs::read(&path).is_ok_and(|found| found == **bytes);
             if !already_there {
-                let mut file = begin(&path)?;
+                let mut file = begin(&path).map_err(|error| {
+                    error.advise("a texture of the converted world would go there")
+                })?;
                 file.fill(|out| out.write_all(bytes))?;
                 textures.push((file.close()?, path));
             }

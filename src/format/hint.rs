@@ -19,7 +19,7 @@ pub struct Hint {
 
 impl Hint {
     pub(super) fn about(world: &World, options: &Options) -> Option<Self> {
-        if !world.imported || world.environment.eye_height.is_some() {
+        if !world.imported || world.was_text() {
             return None;
         }
         let size = world.bounds.size();

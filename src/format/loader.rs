@@ -26,7 +26,7 @@ pub struct Loader<'a> {
     pub sources: &'a mut Sources,
     pub progress: &'a dyn Fn(f64),
     pub report: Report,
-    pub unused_objects: Vec<(String, Place)>,
+    pub idle_statements: Vec<Diagnostic>,
     /// Primitives made so far, placed or not. They take memory either way.
     pub made: u64,
     materials: Vec<Material>,
@@ -48,7 +48,7 @@ impl<'a> Loader<'a> {
             sources,
             progress,
             report: Report::default(),
-            unused_objects: Vec::new(),
+            idle_statements: Vec::new(),
             made: 0,
             materials: vec![Material::default(); BARE.len()],
             alpha_from_image: vec![BARE[1]],
@@ -243,7 +243,7 @@ impl<'a> Loader<'a> {
             default_lighting: false,
             cameras: root.cameras.iter().filter_map(camera).collect(),
             flights: Vec::new(),
-            unused_objects: std::mem::take(&mut self.unused_objects),
+            idle_statements: std::mem::take(&mut self.idle_statements),
             bounds: Bounds::EMPTY,
         };
         // With no other owner left, a model that is placed once is moved rather than copied.
@@ -286,8 +286,7 @@ impl<'a> Loader<'a> {
                 }
             }
         }
-        // Only a GLB that `convert` wrote from a text world has an eye height, and it is lit as that was.
-        world.default_lighting = world.imported && world.environment.eye_height.is_none();
+        world.default_lighting = world.imported && !world.was_text();
         Ok(world)
     }
 }

@@ -16,6 +16,14 @@ pub fn float(input: &[u8]) -> Parsed<'_, f64> {
     Ok((&input[used..], value))
 }
 
+/// Microsoft's C library prints NaN as `-1.#IND`, in which the `#` starts no comment.
+#[inline]
+pub fn continues_as_nan(rest: &[u8]) -> bool {
+    rest.strip_prefix(b"#").is_some_and(|word| {
+        ["IND", "INF", "QNAN", "SNAN", "QNB"].iter().any(|start| word.starts_with(start.as_bytes()))
+    })
+}
+
 #[inline]
 pub fn blanks(input: &[u8]) -> Parsed<'_, &[u8]> {
     take_while(|byte: u8| byte.is_ascii_whitespace())(input)
@@ -36,6 +44,11 @@ pub fn words(mut input: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// A word that is one number. Where only spaces separate numbers, a comma can only be a point.
 pub fn spaced_float(word: &[u8]) -> Result<f64> {
+    let microsoft =
+        word.iter().position(|&byte| byte == b'#').is_some_and(|at| continues_as_nan(&word[at..]));
+    if microsoft || word.ends_with(b"nan(ind)") {
+        return Ok(f64::NAN);
+    }
     let with_point = || word.iter().map(|&byte| if byte == b',' { b'.' } else { byte });
     (fast_float2::parse(word).or_else(|_| fast_float2::parse(with_point().collect::<Vec<_>>())))
         .map_err(|_| not_a_number(word))

@@ -43,7 +43,19 @@ fn read_binary(loader: &mut Loader, bytes: &[u8], model: &mut Model) -> Result<(
     let count = u32::from_le_bytes(*count);
     let held = rest.as_chunks::<FACET_BYTES>().0;
     // A program that streams its output cannot go back to fill in the count.
-    let facets = if count == 0 { Some(held) } else { held.get(..count as usize) };
+    let undercounted = held.len() > count as usize && rest.len().is_multiple_of(FACET_BYTES);
+    if undercounted && count > 0 {
+        let problem = format!(
+            "the count is {count}, but the file has {}",
+            counted(held.len() as u64, "triangle")
+        );
+        loader.say(
+            Diagnostic::warning("count-mismatch", problem)
+                .advise("all of them are drawn")
+                .at(Place::file(&model.file)),
+        );
+    }
+    let facets = if undercounted || count == 0 { Some(held) } else { held.get(..count as usize) };
     let facets = facets.ok_or_else(|| {
         cut_short(&format!(
             "it declares {} and holds {}",
@@ -83,6 +95,14 @@ fn read_text(loader: &mut Loader, bytes: &[u8], model: &mut Model) -> Result<()>
     let file = model.file.clone();
     let mut read_line = |text: &[u8], line: u32| {
         let Ok((rest, keyword)) = word(text) else { return Ok(()) };
+        if keyword.iter().all(|byte| matches!(byte, 0 | 0x1a)) {
+            return Ok(());
+        }
+        let keyword = if keyword == b"end" && words(rest).next() == Some(b"solid") {
+            b"endsolid"
+        } else {
+            keyword
+        };
         let is = |name: &str| keyword.eq_ignore_ascii_case(name.as_bytes());
         if is("vertex") {
             let mut numbers = words(rest).map(spaced_float);
@@ -103,14 +123,17 @@ fn read_text(loader: &mut Loader, bytes: &[u8], model: &mut Model) -> Result<()>
                 .then(|| String::from_utf8_lossy(rest.trim_ascii()).into());
             tag.part = model.add_part(PartKind::Imported(line), BARE[0], true, name);
         } else if is("facet") {
+            if words(rest).any(|word| word.eq_ignore_ascii_case(b"vertex")) {
+                return Err(Diagnostic::error("bad-line", "each `vertex` needs a line of its own"));
+            }
             tag.line = line;
-        } else if !["outer", "endfacet", "endsolid", "color", "\x1a"].into_iter().any(is) {
+        } else if !["outer", "endfacet", "endsolid", "color"].into_iter().any(is) {
             return Err(Diagnostic::error(
                 "bad-line",
                 format!("{} is not an STL statement", quoted(keyword)),
             ));
         }
-        open = !["endsolid", "\x1a"].into_iter().any(is);
+        open = !is("endsolid");
         Ok(())
     };
     for (text, line) in split_lines(bytes).zip(1..=u32::MAX) {

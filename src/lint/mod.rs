@@ -2,7 +2,7 @@
 
 mod overlap;
 
-use crate::diagnostic::{Diagnostic, Report, quoted};
+use crate::diagnostic::{Diagnostic, Report};
 use crate::geometry::{Vec3, area_normal, rounded};
 use crate::source;
 use crate::spatial::Scene;
@@ -28,17 +28,7 @@ pub fn run(scene: &Scene, eye_height: f64) -> Vec<Diagnostic> {
     }
     blocked_start(scene, eye_height, &mut findings);
     high_stairs(eye_height, &mut findings);
-    for (name, place) in &world.unused_objects {
-        let warning = Diagnostic::warning(
-            "unused-object",
-            format!("the object {} is never placed", quoted(name)),
-        );
-        findings.report.add(
-            warning
-                .advise(format!("draw it with {}, or remove it", quoted(format!("PLACE {name}"))))
-                .at(place.clone()),
-        );
-    }
+    world.idle_statements.iter().for_each(|warning| findings.report.add(warning.clone()));
     source::quote(&mut findings.report.diagnostics);
     findings.report.diagnostics
 }

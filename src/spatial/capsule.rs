@@ -9,6 +9,8 @@ use parry3d_f64::shape::{Segment, Triangle};
 
 /// A gap below this, in radii, is a touch.
 const TOUCH: f64 = 1e-8;
+/// How deep, in radii, a glancing touch may go and not count.
+const BRUSH: f64 = 2e-5;
 /// Motion that closes on a surface more slowly than this, for its length, runs along it.
 const GRAZE: f64 = 1e-8;
 
@@ -96,7 +98,14 @@ impl Scene {
             if let Some(triangle) =
                 capsule.threat(corners, motion * latest).filter(|_| latest > 0.0)
             {
-                first = capsule.first_touch(&triangle, motion, latest).or(first);
+                // Brushing an edge that is flush with the surface being followed is no contact. Its normal
+                // would lean back a hair, and two of those make a wedge.
+                let digs_in = |contact: &Contact| {
+                    let thinner = Capsule { radius: capsule.radius * (1.0 - BRUSH), ..*capsule };
+                    -motion.dot(contact.normal) > 0.01 * motion.magnitude()
+                        || thinner.first_touch(&triangle, motion, 1.0).is_some()
+                };
+                first = capsule.first_touch(&triangle, motion, latest).filter(digs_in).or(first);
             }
         });
         first

@@ -7,6 +7,7 @@ use super::STEP_SECONDS;
 use crate::geometry::{UP, Vec3, ZERO, level, spread_directions, unit};
 use crate::spatial::{Capsule, FLOOR_NORMAL_Y, Scene};
 use cgmath::InnerSpace;
+use std::cell::Cell;
 
 pub const RADIUS: f64 = 0.19;
 pub const HEIGHT: f64 = 1.1;
@@ -141,23 +142,45 @@ impl Body {
 
     /// False if the floor rose and the body could not rise with it.
     fn try_stride(&mut self, motion: Vec3, scene: &Scene) -> bool {
-        let perched = self.footing == Footing::Perched;
+        let (start, perched, bumped_head) =
+            (*self, self.footing == Footing::Perched, Cell::new(false));
         // A steep slope must stop the body as a wall does, not lift it.
-        self.slide(motion, scene, |normal| {
+        let as_wall = |normal: Vec3| {
+            bumped_head.set(bumped_head.get() || normal.y < -0.1);
             if perched && normal.y >= FLOOR_NORMAL_Y {
                 normal
             } else {
                 unit(level(normal)).unwrap_or(normal)
             }
-        });
+        };
+        self.slide(motion, scene, as_wall);
         if self.footing != Footing::Floor {
             return true;
+        }
+        // On stairs the feet stand on the highest tread that they touch. Under a low ceiling the
+        // body may come down to the one beneath its middle.
+        if bumped_head.get()
+            && let Some(lower) =
+                start.floor_under_middle(scene).filter(|&lower| lower < start.feet.y)
+        {
+            *self = start;
+            self.move_to_height(lower, scene);
+            self.slide(motion, scene, as_wall);
         }
         let Some(floor) = self.floor(scene, STEP_REACH * self.eye_height) else {
             self.footing = Footing::Air;
             return true;
         };
-        self.move_to_height(floor, scene) || floor < self.feet.y
+        self.move_to_height(floor, scene)
+            || floor < self.feet.y
+            || self
+                .floor_under_middle(scene)
+                .is_some_and(|lower| lower <= self.feet.y + 1e-6 * self.eye_height)
+    }
+
+    fn floor_under_middle(&self, scene: &Scene) -> Option<f64> {
+        let reach = STEP_REACH * self.eye_height;
+        scene.floor(self.feet, 0.1 * FOOT_RADIUS * self.eye_height, 1.5 * reach, reach)
     }
 
     /// Whether it got there.

@@ -23,6 +23,8 @@ pub struct Script {
     steps: u64,
 }
 
+const EVENTS: [&str; 4] = ["look", "pose", "wheel", "mode"];
+
 /// An error, and the word that it is about.
 type Fault<'a> = (Diagnostic, &'a str);
 
@@ -94,7 +96,7 @@ impl Script {
                 _ => return Err(usage("mode walk|fly|orbit")),
             },
             _ if !first.starts_with(char::is_alphabetic) => return self.add_hold(first, rest),
-            _ => match action(first, &["look", "pose", "wheel", "mode"])? {
+            _ => match action(first, &EVENTS)? {
                 action if action.is_held() => {
                     return Err(usage(&format!("seconds {}", action.name())));
                 }
@@ -212,10 +214,15 @@ fn action<'a>(word: &'a str, other_words: &[&str]) -> Result<Action, Fault<'a>> 
     Action::named(word).ok_or_else(|| {
         let valid =
             Action::ALL.iter().map(|action| action.name()).chain(other_words.iter().copied());
-        (
-            Diagnostic::error("unknown-action", format!("{} is not an action", quoted(word)))
-                .suggest(word, valid),
-            word,
-        )
+        let error =
+            Diagnostic::error("unknown-action", format!("{} is not an action", quoted(word)));
+        let error = match word {
+            "wait" | "pause" | "sleep" => error.advise("a time alone on a line waits"),
+            _ if EVENTS.contains(&word) => {
+                error.advise("it takes no time, so give it a line of its own")
+            }
+            _ => error.suggest(word, valid),
+        };
+        (error, word)
     })
 }

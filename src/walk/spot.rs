@@ -4,9 +4,10 @@
 
 use super::body::{self, Body};
 use crate::camera::Pose;
-use crate::geometry::{UP, Vec3, centroid, spread_directions};
+use crate::geometry::{UP, Vec3, centroid, spread_directions, widen};
 use crate::spatial::{FLOOR_NORMAL_Y, Hit, Scene};
 use crate::world::PartKind;
+use cgmath::InnerSpace;
 
 const COLUMNS: usize = 160;
 const FLOORS_IN_A_COLUMN: usize = 8;
@@ -182,16 +183,22 @@ pub fn is_sealed(scene: &Scene, body: &Body) -> bool {
     if !scene.shapes_around(chest, |tag| scene.is_solid(tag)).is_empty() {
         return true;
     }
-    // Vertices written by hand are wound any way, but a modeller's faces point outwards.
+    // Vertices written by hand are wound any way, but normals and a modeller's faces point outwards.
     let hits: Vec<Hit> =
         spread_directions(RAYS).filter_map(|way| scene.cast(chest, way, f64::INFINITY)).collect();
-    let is_back =
-        |hit: &&Hit| hit.from_behind && matches!(world.part(hit.tag).kind, PartKind::Imported(_));
+    let mesh = &world.pieces[0].mesh;
+    let is_back = |hit: &&Hit| match world.part(hit.tag).kind {
+        PartKind::Imported(_) => hit.from_behind,
+        _ => {
+            widen(mesh.normal(mesh.triangles.corners[hit.triangle as usize][0])).dot(hit.normal)
+                < 0.0
+        }
+    };
     let sees_backs = hits.iter().filter(is_back).count() * 100 >= RAYS * 70;
     // Even so, a low wide shell that is the whole model is a room whose faces were never flipped.
     let size = world.bounds.size();
     let is_room = size.y <= (4.0 * h).min(0.8 * size.x.min(size.z))
         && hits.iter().all(|hit| world.material(hit.tag).two_sided)
         && hits.iter().any(|hit| hit.point.y - body.feet.y > 0.8 * size.y);
-    sees_backs && !is_room && world.environment.eye_height.is_none_or(|_| !world.imported)
+    sees_backs && !is_room && !world.was_text()
 }

@@ -69,8 +69,7 @@ fn at_camera(scene: &Scene, eye_height: f64) -> Option<Pose> {
 /// The tutorials' start.
 fn at_origin(scene: &Scene, eye_height: f64, collision: bool) -> Option<Pose> {
     let world = &scene.world;
-    // A text GLB keeps its eye height, and with it the ways of a text world.
-    if world.imported && world.environment.eye_height.is_none() {
+    if world.imported && !world.was_text() {
         return None;
     }
     let is_floor =
@@ -89,8 +88,13 @@ fn at_origin(scene: &Scene, eye_height: f64, collision: bool) -> Option<Pose> {
     let ornament = gap == 0.0
         && (level(bounds.size()).magnitude() < 10.0 * eye_height || mesh.primitive_count() == 0)
         && !mesh.triangles.tags.iter().any(|&tag| scene.is_solid(tag));
+    // So is a lone block that is low enough to be stood on.
+    let breadth = bounds.size().x.max(bounds.size().z);
+    let pedestal = breadth < 2.5 * eye_height
+        && floor.y - bounds.min.y > 0.4 * breadth
+        && floor.y > bounds.centre().y;
     let blocked = collision && (!body.fits(scene) || spot::is_sealed(scene, &body));
-    (!out_of_sight && !ornament && !blocked).then_some(pose)
+    (!out_of_sight && !ornament && !pedestal && !blocked).then_some(pose)
 }
 
 /// The whole world in view.

@@ -7,7 +7,7 @@ pub use material::*;
 pub use mesh::*;
 
 use crate::camera::Pose;
-use crate::diagnostic::Place;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::geometry::{Bounds, Mat4, Vec3, rotation};
 use cgmath::One;
 use std::path::Path;
@@ -95,7 +95,8 @@ pub struct World {
     pub default_lighting: bool,
     pub cameras: Vec<Pose>,
     pub flights: Vec<Flight>,
-    pub unused_objects: Vec<(String, Place)>,
+    /// Warnings for `check` about statements that left no trace in the world.
+    pub idle_statements: Vec<Diagnostic>,
     /// At time 0.
     pub bounds: Bounds,
 }
@@ -108,6 +109,11 @@ impl World {
     pub fn eye_height(&self) -> f64 {
         let default = if self.imported { MODEL_EYE_HEIGHT } else { TEXT_EYE_HEIGHT };
         self.environment.eye_height.unwrap_or(default)
+    }
+
+    /// Whether this is a GLB that `convert` made from a text world, whose ways it keeps.
+    pub fn was_text(&self) -> bool {
+        self.imported && self.environment.eye_height.is_some()
     }
 
     pub fn is_lit(&self) -> bool {

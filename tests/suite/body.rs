@@ -139,6 +139,33 @@ fn stairs_are_climbed_and_descended_on_the_ground_with_a_smooth_eye() {
 }
 
 #[test]
+fn stairs_with_the_headroom_of_a_real_house_are_passed_both_ways() {
+    // At h = 1.6, the ceiling is 1.95 above the noses of the steps.
+    let stairs = "STAIRS -1 0 -1 1 1.75 -3.5 -z 14\nBOX -1 0 -3.5 1 1.75 -9\n-1 1.344 -1\n1 1.344 -1\n1 3.094 -3.5\n-1 3.094 -3.5";
+    for trial in trials() {
+        let up = trial.go(5.0, "forward");
+        assert_near(trial.end(stairs, &format!("{up}1")), [0.0, 2.75, -5.0], 0.05);
+        assert_near(
+            trial.end(stairs, &format!("{up}{}1", trial.go(5.0, "back"))),
+            [0.0, 1.0, 0.0],
+            0.1,
+        );
+    }
+}
+
+#[test]
+fn the_end_of_a_steep_groove_is_no_wall() {
+    for trial in trials() {
+        assert!(
+            trial.end(
+                "RAMP -2 0 -1 0 4 1 -x\nRAMP 0 0 -1 2 4 1 +x",
+                &format!("pose 0 {} 0 0 0\n1\n3 forward", 1.2 * trial.h)
+            )[2] < -4.0
+        );
+    }
+}
+
+#[test]
 fn a_ledge_blocks_and_a_jump_clears_it() {
     for trial in trials() {
         let ledge = "BOX -9 0 -1 9 0.4 -99";

@@ -63,3 +63,19 @@ fn a_file_name_cannot_write_statements() {
     let report = folder.check(name);
     assert_eq!((&report["triangles"], problems(&report)), (&1.into(), Vec::new()));
 }
+
+#[test]
+fn a_model_starts_the_same_way_once_it_is_text() {
+    let folder = Folder::with("room.obj", crate::start::boxes(&[[20.0, 0.0, 0.0, 28.0, 3.0, 6.0]]));
+    folder.run("convert room.obj room.txt").succeeds();
+    assert_near::<3>(
+        numbers(&folder.check("room.txt")["start"]["eye"]),
+        numbers(&folder.check("room.obj")["start"]["eye"]),
+        1e-4,
+    );
+    folder
+        .write("ball.txt", "SUN 0 -1 0\nSPHERE -5 -5 -5 5 5 5")
+        .run("convert ball.txt mesh.txt")
+        .succeeds();
+    assert_eq!(folder.check("mesh.txt")["start"]["mode"], "orbit");
+}

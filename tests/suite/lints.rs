@@ -76,3 +76,9 @@ fn unused_object() {
     assert_lints("OBJECT a\nEND\nBOX 0 0 0 1 1 1", &["unused-object 1"]);
     assert_lints("OBJECT a\nBOX 0 0 0 1 1 1\nEND\nOBJECT b\nPLACE a\nEND\nPLACE b", &[]);
 }
+
+#[test]
+fn unused_cut() {
+    assert_lints("CUT 0 0 0 1 1 1\nBOX 0 0 0 2 2 2", &["unused-cut 1"]);
+    assert_lints("BOX 0 0 0 2 2 2\nCUT 0 0 0 1 1 1", &[]);
+}

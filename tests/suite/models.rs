@@ -71,6 +71,7 @@ fn obj_materials_groups_and_indices() {
         ("f 1 2", "three corners"),
         ("v 1 2", "missing"),
         ("v 1 2 nan", "finite"),
+        ("v 1 2 1.#QNAN0", "finite"),
     ] {
         folder
             .write("bad.obj", format!("{OBJ}{line}"))
@@ -78,6 +79,10 @@ fn obj_materials_groups_and_indices() {
             .fails_with(words)
             .fails_with("bad.obj:14");
     }
+    folder
+        .write("nan.obj", format!("{OBJ}vn -1.#IND00 -nan(ind) nan\nf 1//2 2//2 3//2"))
+        .run("check nan.obj")
+        .succeeds();
     abuse(&folder, "m.obj", OBJ.as_bytes());
     for length in 0..30 {
         assert!(
@@ -173,6 +178,18 @@ fn stl_as_text_and_binary_with_both_kinds_of_colour() {
         assert_eq!(unlit(&folder, "m.stl"), color);
         assert_eq!(abuse(&folder, "m.stl", &bytes), [0; 0]);
     }
+}
+
+#[test]
+fn counts_and_gaps_that_scanners_leave_lose_nothing() {
+    let two_facets = [binary_stl(b"", 0), binary_stl(b"", 0)[84..].to_vec()].concat();
+    let report = Folder::with("m.stl", two_facets).check("m.stl");
+    assert_eq!(
+        (&report["triangles"], problems(&report)),
+        (&2.into(), vec!["warning count-mismatch null".to_owned()])
+    );
+    let cloud = String::from_utf8(ply("ascii", 0)).unwrap().replace("\n-1 -1 0.5", "\nnan nan nan");
+    assert_eq!(Folder::with("m.ply", cloud).check("m.ply")["points"], 3);
 }
 
 #[test]

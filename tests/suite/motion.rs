@@ -106,6 +106,8 @@ fn scripts_read_as_typed_and_mistakes_are_located() {
         ("1 forward\n1 forwrad", "test.walk:2:3"),
         ("1 forwrad", "`forward`"),
         ("-1 forward", "negative"),
+        ("1 left", "`turn_left`"),
+        ("wait 1", "alone"),
         ("forward 1", "seconds forward"),
         ("pose 1 2 3", "pose x y z yaw pitch"),
         ("look nan 0", "`nan`"),

@@ -17,6 +17,16 @@ fn harmless_oddities_open_with_one_warning_each() {
         ("3D world, by me\n", "", vec!["warning unknown-statement 1"]),
         ("Box room\n", "END\n", vec!["warning unknown-statement 1", "warning unknown-statement 5"]),
         ("1\n", "\x1a", vec![]),
+        (
+            "Texture test\n",
+            "; BOX 0 0 0 1 1 1",
+            vec!["warning unknown-statement 5", "warning unknown-statement 1"],
+        ),
+        (
+            "CUBE 0 0 0 1 1 1\n",
+            "/* BOX 0 0 0 1 1 1 */",
+            vec!["warning unknown-statement 1", "warning unknown-statement 5"],
+        ),
     ] {
         let report = Folder::with("w.txt", [before, TRIANGLE, after].concat()).check("w.txt");
         assert_eq!(
@@ -40,6 +50,8 @@ fn what_could_draw_the_wrong_world_is_an_error_with_advice() {
         (second("nan 0 0 1 0"), "error bad-number 2", "`nan`"),
         (second("1 1e999 0 1 0"), "error bad-number 2", "finite"),
         (second("1 0.0.0 0 1 0"), "error bad-number 2", "`0.0.0`"),
+        (second("1 0 0 1 -1.#IND"), "error bad-number 2", "finite"),
+        (format!("{TRIANGLE}/*\nBOX 0 0 0 1 1 1\n*/"), "error block-comment 4", "//"),
         (second("1 0 1 0"), "error missing-number 2", "4 numbers"),
         (second("1 0 2e9 1 0"), "error over-limit 2", "1e9"),
         (second("1 0 0 1 0 0 0 1"), "error extra-numbers 2", "COLUMNS x y z nx ny nz s t"),

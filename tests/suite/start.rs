@@ -87,6 +87,7 @@ fn a_lone_object_opens_in_orbit_and_wholly_in_view() {
         ("a.obj", cube(0.01)),
         ("a.obj", cube(2.0)),
         ("a.obj", cube(30.0)),
+        ("a.txt", "EYE 1.6\nBOX -.5 0 -.5 .5 1 .5".into()),
         // A statue with a canopy on top.
         ("a.obj", boxes(&[[0.0, 0.0, 0.0, 20.0, 20.0, 20.0], [0.0, 23.0, 0.0, 20.0, 24.0, 20.0]])),
         ("a.txt", "BOX -1 -1 -1 1 1 1".into()),

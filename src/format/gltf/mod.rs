@@ -52,10 +52,16 @@ pub fn read(loader: &mut Loader, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
     let is_glb = b"glTF".starts_with(&bytes[..bytes.len().min(4)]);
     let (text, embedded) = if is_glb { chunks(&bytes)? } else { (&bytes[..], &[][..]) };
-    let root: Root = json::parse(path, text, !is_glb)?;
-    if !root.asset.version.starts_with("2.") {
-        return Err(damaged("this is not glTF 2.0: `asset.version` does not say so"));
-    }
+    // Another version has another shape, and would otherwise be blamed on its JSON.
+    let version = |asset: &schema::Asset| match asset.version.starts_with("2.") {
+        true => Ok(()),
+        false => Err(damaged("this is not glTF 2.0: `asset.version` does not say so")),
+    };
+    let root: Root = json::parse(path, text, !is_glb).map_err(|error| {
+        let header = json::parse::<schema::Header>(path, text, !is_glb);
+        header.ok().and_then(|header| version(&header.asset).err()).unwrap_or(error)
+    })?;
+    version(&root.asset)?;
     if let Some(extension) =
         root.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str()))
     {

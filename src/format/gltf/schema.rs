@@ -36,6 +36,7 @@ objects! {
         extensions: RootExtensions,
         extras: Value,
     }
+    Header { asset: Asset, }
     Asset { version: String, }
     RootExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights, }
     Lights { lights: Vec<Light>, }

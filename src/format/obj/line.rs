@@ -1,7 +1,9 @@
 //! Parses OBJ lines. This needs no state, so it runs on every core.
 
 use crate::diagnostic::{Diagnostic, Result, quoted};
-use crate::format::number::{Parsed, blanks, float, position, spaced_float, word};
+use crate::format::number::{
+    Parsed, blanks, continues_as_nan, float, position, spaced_float, word,
+};
 use crate::geometry::Vec3;
 use crate::source::split_lines;
 use nom::Parser;
@@ -89,7 +91,8 @@ fn next_word(input: &[u8]) -> Option<&[u8]> {
 
 #[inline]
 fn ends_word(rest: &[u8]) -> bool {
-    rest.first().is_none_or(|&byte| byte.is_ascii_whitespace() || byte == b'#')
+    rest.first()
+        .is_none_or(|&byte| byte.is_ascii_whitespace() || byte == b'#' && !continues_as_nan(rest))
 }
 
 #[inline]

@@ -32,9 +32,13 @@ fn read_elements(loader: &mut Loader, path: &Path, table: &mut Table) -> Result<
         textures: &header.textures,
         materials: HashMap::new(),
     };
+    let is_cloud = !header
+        .elements
+        .iter()
+        .any(|element| element.count > 0 && ["face", "edge"].contains(&element.name.as_str()));
     for element in header.elements.iter().filter(|element| element.count > 0) {
         match element.name.as_str() {
-            "vertex" => reader.read_vertices(table, element)?,
+            "vertex" => reader.read_vertices(table, element, is_cloud)?,
             "face" => reader.read_faces(table, element)?,
             "edge" => reader.read_edges(table, element)?,
             "tristrips" => {
@@ -123,7 +127,12 @@ struct Reader<'a, 'b> {
 }
 
 impl Reader<'_, '_> {
-    fn read_vertices(&mut self, table: &mut Table, element: &Element) -> Result<()> {
+    fn read_vertices(
+        &mut self,
+        table: &mut Table,
+        element: &Element,
+        is_cloud: bool,
+    ) -> Result<()> {
         let xyz =
             columns(element, &[["x", "y", "z"]]).ok_or_else(|| needs(element, "x, y and z"))?;
         let normal = columns(element, &[["nx", "ny", "nz"]]);
@@ -134,6 +143,10 @@ impl Reader<'_, '_> {
         let color = color_reader(element);
         check_primitives(element.count / 3)?;
         table.for_each_row(element, |row, _| {
+            // A depth camera writes NaN where it saw nothing.
+            if is_cloud && xyz.iter().any(|&column| row[column][0].is_nan()) {
+                return Ok(());
+            }
             self.cloud.add_vertex(&Vertex {
                 position: position(xyz.map(|column| row[column][0]))?,
                 uv: uv.map(|uv| uv.map(|column| row[column][0] as f32)),

@@ -221,7 +221,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn end_object(&mut self) -> Result<()> {
         let outer = self.outer_scopes.pop().ok_or_else(stray_end)?;
         let Scope { header, mut model, shapes, .. } = std::mem::replace(&mut self.scope, outer);
-        shapes.build(&mut model, |triangles| self.loader.spend(triangles))?;
+        shapes.build(&mut model, self.loader)?;
         if let Some((name, line)) = header {
             let place = Place::span(&self.file, line, name.span);
             self.objects.insert(name.text, Object { model: Arc::new(model), place, used: false });
@@ -312,10 +312,15 @@ impl<'a, 'b> Builder<'a, 'b> {
         let mut unused: Vec<_> =
             self.objects.into_iter().filter(|(_, object)| !object.used).collect();
         unused.sort_by_key(|(_, object)| object.place.line);
-        self.loader
-            .unused_objects
-            .extend(unused.into_iter().map(|(name, object)| (name, object.place)));
-        self.scope.shapes.build(&mut self.scope.model, |triangles| self.loader.spend(triangles))?;
+        self.loader.idle_statements.extend(unused.into_iter().map(|(name, object)| {
+            Diagnostic::warning(
+                "unused-object",
+                format!("the object {} is never placed", quoted(&name)),
+            )
+            .advise(format!("draw it with {}, or remove it", quoted(format!("PLACE {name}"))))
+            .at(object.place)
+        }));
+        self.scope.shapes.build(&mut self.scope.model, self.loader)?;
         Ok(self.scope.model)
     }
 }

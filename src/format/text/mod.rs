@@ -136,10 +136,15 @@ impl<'a, 'b> Reader<'a, 'b> {
     fn add_corner(&mut self, vertex: u32) -> Result<()> {
         self.seen_vertex = true;
         self.builder.add_corner(vertex, self.line)?;
+        self.refuse_block_comment()
+    }
+
+    #[inline]
+    fn refuse_block_comment(&mut self) -> Result<()> {
         match self.block_comment.take() {
             None => Ok(()),
             Some(line) => {
-                Err(Diagnostic::error("block-comment", "`/*` does not hide the vertices below it")
+                Err(Diagnostic::error("block-comment", "`/*` does not hide the lines below it")
                     .advise("start each of those lines with `//`")
                     .at(Place::line(self.path, line)))
             }
@@ -180,7 +185,8 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     fn read_line(&mut self, text: &[u8]) -> Result<()> {
         let cursor = Cursor::new(text, Comma::Gap);
-        if statement::begins(cursor) {
+        // A semicolon is a gap between numbers, but before a word it is meant as a comment.
+        if statement::begins(cursor) && !text.trim_ascii_start().starts_with(b";") {
             return self.read_statement(text);
         }
         let (numbers, words) = census(cursor);
@@ -240,9 +246,15 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
             Err(error) => Err(error),
             Ok(Statement::End) if !self.builder.in_object() => {
-                self.set_aside(self.located((builder::stray_end(), cursor.last_span())))
+                self.set_aside(builder::stray_end().at(Place::line(self.path, self.line)))
+            }
+            Ok(statement) if !self.uses_statements && statement.could_be_title(keyword) => {
+                let error = Diagnostic::error("bad-name", "this names no file or object")
+                    .advise("if it is a title, start it with `//`");
+                self.set_aside(error.at(Place::line(self.path, self.line)))
             }
             Ok(statement) => {
+                self.refuse_block_comment()?;
                 self.epoch = self.epoch.wrapping_add(1).max(1);
                 self.uses_statements |= !is_count;
                 self.builder.carry_out(statement, self.line)
@@ -275,7 +287,9 @@ impl<'a, 'b> Reader<'a, 'b> {
             !keyword.starts_with("NUMPOL") && (fits(Comma::Gap) || fits(Comma::DecimalPoint))
         };
         let close = |&(keyword, edits): &(&str, usize)| edits <= (keyword.len() / 3).clamp(1, 2);
+        let commented_out = statement::begins(Cursor::new(text, Comma::Gap));
         if numbers > 0
+            && !commented_out
             && let Some((keyword, _)) =
                 nearest(&spelling, keywords.clone().filter(|keyword| fits_if_mended(keyword)))
                     .filter(close)
@@ -283,7 +297,17 @@ impl<'a, 'b> Reader<'a, 'b> {
             return Err(self.located((unknown.advise(format!("did you mean `{keyword}`?")), span)));
         }
         // Skipping what is really a vertex would shift every later triangle.
-        if numbers + 1 >= self.builder.columns().required() && numbers > words {
+        let required = self.builder.columns().required();
+        let is_name = word.len() > 2
+            && word.iter().all(u8::is_ascii_alphabetic)
+            && numbers != required
+            && numbers + 1 != required;
+        if numbers + 1 >= required
+            && numbers > words
+            && !is_name
+            && !word.starts_with(b"/*")
+            && !commented_out
+        {
             return self.read_vertex(text).map_err(|error| {
                 error.advise("or if this is not a vertex, start the line with `//`")
             });
@@ -301,7 +325,11 @@ impl<'a, 'b> Reader<'a, 'b> {
             && !self.skipped_words.contains(&word)
         {
             self.skipped_words.push(word);
-            let (keyword, _) = nearest(&spelling, keywords).unwrap_or_default();
+            let fitting = nearest(
+                &spelling,
+                keywords.clone().filter(|keyword| numbers > 2 && fits_if_mended(keyword)),
+            );
+            let (keyword, _) = fitting.or(nearest(&spelling, keywords)).unwrap_or_default();
             let advice =
                 format!("the line is skipped: start it with `//`, unless you meant `{keyword}`");
             self.builder.loader.say(self.located((unknown.into_warning().advise(advice), span)));

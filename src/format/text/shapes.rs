@@ -2,11 +2,13 @@
 
 use super::carve;
 use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::format::loader::Loader;
 use crate::format::model::Model;
 use crate::geometry::{Bounds, UP, Vec3, area_normal, narrow, unit, unit_or_zero};
 use crate::tree::{Extent, Tree};
 use crate::world::{Flight, Mesh, PartKind, Tag, Vertex};
 use cgmath::{ElementWise, InnerSpace};
+use std::collections::BTreeSet;
 use std::f64::consts::{PI, TAU};
 
 /// A multiple of four, so that a round shape touches every side of its box.
@@ -79,10 +81,10 @@ pub struct Shapes {
 }
 
 impl Shapes {
-    /// `spend` hears of triangles beyond `Form::fewest_triangles`, and may refuse them.
-    pub fn build(self, model: &mut Model, mut spend: impl FnMut(u64) -> Result<()>) -> Result<()> {
+    pub fn build(self, model: &mut Model, loader: &mut Loader) -> Result<()> {
         let cut_tree =
             Tree::build(self.cuts.len(), |cut| Extent::holding(self.cuts[cut as usize].0));
+        let mut idle: BTreeSet<u32> = self.cuts.iter().map(|(_, cut)| cut.line).collect();
         for &(form, bounds, finish) in &self.shapes {
             let mut cuts = Vec::new();
             if form == Form::Box {
@@ -90,12 +92,18 @@ impl Shapes {
                     .near(&Extent::holding(bounds), &mut |cut| cuts.push(self.cuts[cut as usize]));
                 cuts.retain(|(cut, later)| later.line > finish.line && cut.touches(&bounds));
                 cuts.sort_by_key(|(_, later)| later.line);
+                cuts.iter().for_each(|(_, cut)| _ = idle.remove(&cut.line));
             }
             let before = model.mesh.primitive_count() + form.fewest_triangles();
             add_shape(model, form, bounds, finish, cuts)
-                .and_then(|()| spend(model.mesh.primitive_count().saturating_sub(before)))
+                .and_then(|()| loader.spend(model.mesh.primitive_count().saturating_sub(before)))
                 .map_err(|error: Diagnostic| error.at(Place::line(&model.file, finish.line)))?;
         }
+        loader.idle_statements.extend(idle.into_iter().map(|line| {
+            Diagnostic::warning("unused-cut", "this cut touches no box")
+                .advise("a `CUT` reaches only the `BOX` lines above it, in the same object or file")
+                .at(Place::line(&model.file, line))
+        }));
         Ok(())
     }
 }

@@ -89,6 +89,18 @@ pub enum Statement {
     Global(Global),
 }
 
+impl Statement {
+    /// `Place holder` and `Texture test` parse, but are written as prose is and name no file.
+    pub fn could_be_title(&self, keyword: &[u8]) -> bool {
+        let (Self::Texture(Some(name), _) | Self::Place(Placing { what: name, .. })) = self else {
+            return false;
+        };
+        let capitalised =
+            keyword[0].is_ascii_uppercase() && keyword[1..].iter().all(u8::is_ascii_lowercase);
+        capitalised && !name.text.contains(['.', '/', '\\'])
+    }
+}
+
 pub fn begins(mut cursor: Cursor) -> bool {
     KEYWORDS.iter().any(|(keyword, _)| cursor.keyword(keyword))
 }
@@ -126,7 +138,11 @@ fn arguments(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {
         "SOLID" => return Err(expected(cursor, "ON or OFF")),
         "BOX" | "RAMP" | "STAIRS" | "CYLINDER" | "SPHERE" | "CUT" => shape(keyword, cursor)?,
         "OBJECT" => Statement::Object(name(cursor)?),
-        "END" => Statement::End,
+        "END" => {
+            // `END OBJECT` and `END name` can mean only one thing.
+            cursor.word();
+            Statement::End
+        }
         "PLACE" => Statement::Place(placing(cursor)?),
         "LIGHT" => {
             let position = vector(cursor)?;
@@ -193,7 +209,7 @@ fn shape(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {
     if flat_sides > usize::from(keyword == "BOX") {
         let error = Diagnostic::error("bad-value", "these two corners enclose no space");
         return Err((
-            error.advise("they must differ in x, in y and in z"),
+            error.advise("they must differ on every axis, though a `BOX` may be flat on one"),
             start..cursor.last_span().end,
         ));
     }

@@ -1,7 +1,7 @@
 //! The nom parsers for the words and numbers of a text world, as people type them.
 
 use crate::diagnostic::{Diagnostic, Result, quoted};
-use crate::format::number::{Parsed, coordinate, float, not_a_number};
+use crate::format::number::{Parsed, continues_as_nan, coordinate, float, not_a_number};
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_until, take_while1};
@@ -81,6 +81,7 @@ pub fn number(input: &[u8], comma: Comma) -> Parsed<'_, f64> {
     };
     let rest = if let [b'f' | b'F', rest @ ..] = rest { rest } else { rest };
     let ends = match rest {
+        [b'#', ..] => !continues_as_nan(rest),
         [b',', b'0'..=b'9', ..] => comma == Comma::Gap,
         [byte, ..] if is_gap(*byte) || *byte == b'-' => true,
         _ => is_finished(rest) || wide_space(rest).is_ok() || rest.starts_with(MINUS_SIGN),

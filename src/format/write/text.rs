@@ -19,12 +19,14 @@ pub struct Export<'a> {
     materials: Vec<&'a Material>,
     lit: bool,
     classic: bool,
+    start: Option<Start>,
     /// The files that go beside the text, by image: each one's name and contents.
     pub textures: BTreeMap<u32, (String, Cow<'a, [u8]>)>,
 }
 
 impl<'a> Export<'a> {
-    pub fn new(world: &'a World, stem: &str) -> io::Result<Self> {
+    /// `found_start` is where a model would be entered, for a file that is free to say so.
+    pub fn new(world: &'a World, stem: &str, found_start: Option<Start>) -> io::Result<Self> {
         let (mesh, lights) = frozen(world);
         let used: BTreeSet<u32> =
             mesh.triangles.tags.iter().map(|&tag| world.part(tag).material).collect();
@@ -74,7 +76,16 @@ impl<'a> Export<'a> {
             };
             textures.insert(image, (name, bytes));
         }
-        Ok(Self { world, mesh, lights, materials, lit, classic, textures })
+        Ok(Self {
+            world,
+            mesh,
+            lights,
+            materials,
+            lit,
+            classic,
+            start: world.environment.start.or(found_start),
+            textures,
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -122,7 +133,7 @@ impl<'a> Export<'a> {
     fn write_environment(&self, out: &mut dyn Write) -> io::Result<()> {
         let environment = &self.world.environment;
         writeln!(out, "EYE {}", self.world.eye_height())?;
-        if let Some(start) = environment.start {
+        if let Some(start) = self.start {
             writeln!(out, "START {} {} {}", spaced(start.feet), start.yaw, start.pitch)?;
         }
         if environment.background != [0.0; 3] {
