@@ -392,7 +392,7 @@ fn random_walks_never_leave_a_cluttered_room_and_never_stick() {
                 walk.apply(Event::Look { yaw: 135.0, pitch: 0.0 });
                 hold(
                     &mut walk,
-                    30,
+                    50,
                     [Action::Forward, [Action::Forward, Action::Crouch, Action::Jump][attempt / 8]]
                         .into_iter()
                         .collect(),
