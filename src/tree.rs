@@ -106,12 +106,6 @@ impl Tree {
 
     /// Visits every item in the leaves that touch this box.
     pub fn near(&self, extent: &Extent, visit: &mut impl FnMut(u32)) {
-        self.leaves_near(extent, &mut |leaf| {
-            self.items(leaf).iter().copied().for_each(&mut *visit)
-        });
-    }
-
-    pub fn leaves_near(&self, extent: &Extent, visit: &mut impl FnMut(u32)) {
         if !self.nodes.is_empty() {
             self.descend(0, extent, visit);
         }
@@ -123,7 +117,7 @@ impl Tree {
                 Some(children) => {
                     children.into_iter().for_each(|child| self.descend(child, extent, visit))
                 }
-                None => visit(node),
+                None => self.items(node).iter().copied().for_each(visit),
             }
         }
     }

@@ -13,6 +13,10 @@ use std::collections::BTreeSet;
 /// Once a leaf has this many findings, more would not be shown anyway.
 const FINDINGS_A_LEAF: usize = 8;
 
+/// These bound the work in a heap of copies, where everything touches everything.
+const NEIGHBOURS_A_LEAF: usize = 2048;
+const RIVALS_A_FACE: usize = 128;
+
 struct Face {
     triangle: u32,
     extent: Extent,
@@ -75,13 +79,23 @@ impl Search<'_> {
             |&triangle: &u32| Face { triangle, extent: triangle_extent(self.mesh, triangle) };
         let mut faces: Vec<Face> = tree.items(leaf).iter().map(face).collect();
         let own = faces.len();
-        tree.leaves_near(&region, &mut |other| {
-            if other > leaf {
-                faces.extend(
-                    tree.items(other).iter().map(face).filter(|face| face.extent.touches(&region)),
-                );
+        // Of two leaves the smaller looks at the pair, so a huge floor need not gather all that stands on it.
+        let rank = |node: u32| (tree.nodes[node as usize].extent.bounds().diagonal(), node);
+        let (own_rank, mut pending) = (rank(leaf), vec![0]);
+        while let Some(node) = pending.pop().filter(|_| faces.len() < NEIGHBOURS_A_LEAF) {
+            if tree.nodes[node as usize].extent.touches(&region) && rank(node).0 >= own_rank.0 {
+                match tree.children(node) {
+                    Some(children) => pending.extend(children),
+                    None if rank(node) > own_rank => faces.extend(
+                        tree.items(node)
+                            .iter()
+                            .map(face)
+                            .filter(|face| face.extent.touches(&region)),
+                    ),
+                    None => {}
+                }
             }
-        });
+        }
 
         let mut found = Vec::new();
         for (index, first) in faces[..own].iter().enumerate() {
@@ -96,6 +110,7 @@ impl Search<'_> {
                 .iter()
                 .filter(|second| second.extent.touches(&near))
                 .filter(parallel)
+                .take(RIVALS_A_FACE)
             {
                 if self.flickers(first.triangle, second.triangle) {
                     found.push((
@@ -114,7 +129,13 @@ impl Search<'_> {
 
     fn flickers(&self, first: u32, second: u32) -> bool {
         let (one, other) = (self.mesh.triangle(first), self.mesh.triangle(second));
-        let Some(normal) = unit(area_normal(one)) else { return false };
+        let tags = [first, second].map(|triangle| self.mesh.triangles.tags[triangle as usize]);
+        let corners = &self.mesh.triangles.corners;
+        let is_copy = one == other
+            && tags[0].part == tags[1].part
+            && corners[first as usize].map(|corner| self.mesh.vertex(corner))
+                == corners[second as usize].map(|corner| self.mesh.vertex(corner));
+        let Some(normal) = unit(area_normal(one)).filter(|_| !is_copy) else { return false };
         let tolerance = 2.0 * rounding(self.mesh, one).max(rounding(self.mesh, other));
         let inward = |edge: usize| (one[edge], normal.cross(one[(edge + 1) % 3] - one[edge]));
         // Nearly all pairs are neighbours, which one edge separates.
@@ -137,7 +158,6 @@ impl Search<'_> {
             return false;
         }
 
-        let tags = [first, second].map(|triangle| self.mesh.triangles.tags[triangle as usize]);
         let centre = shared.iter().sum::<Vec3>() / shared.len() as f64;
         let samples = || {
             std::iter::once(centre)

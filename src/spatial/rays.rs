@@ -23,9 +23,11 @@ pub struct Hit {
 }
 
 impl Scene {
-    /// The nearest solid triangle. `direction` has length 1.
+    /// The nearest solid triangle. `direction` has length 1. Searches cast thousands of these, so one
+    /// gives up in a heap of triangles that all lie in its way.
     pub fn cast(&self, from: Vec3, direction: Vec3, reach: f64) -> Option<Hit> {
-        self.cast_where(from, direction, reach, |hit| self.is_solid(hit.tag))
+        const MOST_LEAVES: usize = 128;
+        self.cast_at_piece(0, from, direction, reach, MOST_LEAVES, |hit| self.is_solid(hit.tag))
     }
 
     /// The nearest still triangle that is wanted.
@@ -36,7 +38,7 @@ impl Scene {
         reach: f64,
         wanted: impl FnMut(&Hit) -> bool,
     ) -> Option<Hit> {
-        self.cast_at_piece(0, from, direction, reach, wanted)
+        self.cast_at_piece(0, from, direction, reach, usize::MAX, wanted)
     }
 
     /// The surface at the centre of the view.
@@ -58,6 +60,7 @@ impl Scene {
                 transform_point(&inverse, from),
                 linear_part(&inverse) * direction,
                 reach,
+                usize::MAX,
                 drawn,
             ) {
                 let normal = unit_or_zero(normal_matrix(transform) * hit.normal);
@@ -109,6 +112,7 @@ impl Scene {
         from: Vec3,
         direction: Vec3,
         mut reach: f64,
+        mut leaves_left: usize,
         mut wanted: impl FnMut(&Hit) -> bool,
     ) -> Option<Hit> {
         let (mesh, tree) = (&self.world.pieces[piece].mesh, &self.trees[piece]);
@@ -119,7 +123,7 @@ impl Scene {
         let mut nearest = None;
         let mut pending = Vec::with_capacity(32);
         pending.extend((!tree.nodes.is_empty()).then(|| entry(0)));
-        while let Some((distance, node)) = pending.pop() {
+        while let Some((distance, node)) = pending.pop().filter(|_| leaves_left > 0) {
             if distance > reach || distance.is_infinite() {
                 continue;
             } else if let Some(children) = tree.children(node) {
@@ -127,6 +131,7 @@ impl Scene {
                 pending.extend(if first.0 < second.0 { [second, first] } else { [first, second] });
                 continue;
             }
+            leaves_left -= 1;
             for &triangle in tree.items(node) {
                 // A hair's growth keeps a ray from slipping along the edge between two triangles.
                 let corners = mesh.triangle(triangle);

@@ -39,7 +39,7 @@ fn overlapping_surfaces() {
     ] {
         assert_lints(&format!("{floor}{near_miss}"), &[]);
     }
-    assert_lints(&TRIANGLE.repeat(2), &[]);
+    assert_lints(&TRIANGLE.repeat(20_000), &[]);
     assert_lints("BOX 0 0 0 4 1 1\nBOX 3 0 0 6 1 1", &[]);
 }
 
