@@ -25,7 +25,7 @@ pub struct Scene {
     pub hidden: BTreeSet<ShapeId>,
 }
 
-#[inline]
+#[inline(always)]
 pub fn triangle_extent(mesh: &Mesh, triangle: u32) -> Extent {
     let [a, b, c] = mesh.triangles.corners[triangle as usize];
     let corner = |vertex: u32| Extent::point(mesh.positions[vertex as usize]);

@@ -1,6 +1,7 @@
 //! Indexed triangles, lines and points.
 
 use crate::geometry::{self, Bounds, Mat4, Vec3, narrow, unit_or_zero, widen};
+use crate::tree::Extent;
 use cgmath::{One, Zero};
 
 /// Where a triangle, line or point came from.
@@ -181,7 +182,13 @@ impl Mesh {
     }
 
     pub fn bounds(&self) -> Bounds {
-        Bounds::around(self.positions.iter().copied().map(widen)).moved(self.origin)
+        self.positions
+            .iter()
+            .copied()
+            .map(Extent::point)
+            .fold(Extent::EMPTY, Extent::union)
+            .bounds()
+            .moved(self.origin)
     }
 
     pub fn tags_mut(&mut self) -> impl Iterator<Item = &mut Tag> {

@@ -129,7 +129,7 @@ fn walking(folder: &Folder) {
 fn reloading(folder: &Folder) {
     for (world, patch, saves) in [
         ("worlds/gallery.txt", "BOX -1 1 4.9 -0.25 2 4.91", 200),
-        ("maze.txt", "BOX -0.45 0.1 -0.2 -0.17 0.9 -0.19", 9),
+        ("maze.txt", "BOX -0.45 0.1 -0.2 -0.17 0.9 -0.19", 40),
     ] {
         let (text, window) =
             (folder.read(world), desktop::Desktop::sized(folder, world, &[], [1280, 720]));
