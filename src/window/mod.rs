@@ -1,4 +1,4 @@
-//! The window: turns the platform's events into a session's actions and frames.
+//! The window: turns the platform's events into a viewer's actions and frames.
 
 mod editor;
 mod input;
@@ -8,7 +8,7 @@ mod panels;
 mod reload;
 mod screen;
 mod screenshot;
-mod session;
+mod viewer;
 
 use crate::config::{Action, Choice, Settings};
 use crate::diagnostic::{Diagnostic, Place, Result};
@@ -16,8 +16,8 @@ use crate::render::View;
 use crate::source::Sources;
 use crate::walk::start::Request;
 use screen::Screen;
-use session::Session;
 use std::path::PathBuf;
+use viewer::Viewer;
 use winit::application::ApplicationHandler;
 use winit::event::{
     DeviceEvent, DeviceId, ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent,
@@ -62,17 +62,17 @@ pub fn run(launch: Launch, settings: Settings, files: Sources) -> Result<bool> {
         Diagnostic::error("no-display", format!("there is no display to open a window on: {cause}"))
             .advise("`worldwalk render [WORLD] -o view.png` draws a picture without one")
     })?;
-    let session = Session::new(launch, settings, files, event_loop.create_proxy());
-    let mut events = Events { session, screen: None, occluded: false, outcome: Ok(()) };
+    let viewer = Viewer::new(launch, settings, files, event_loop.create_proxy());
+    let mut events = Events { viewer, screen: None, occluded: false, outcome: Ok(()) };
     let ran = event_loop.run_app(&mut events);
-    events.session.save_recording()?;
+    events.viewer.save_recording()?;
     events.outcome?;
     ran.map_err(|error| Diagnostic::error("no-display", format!("the window failed: {error}")))?;
-    Ok(!events.session.is_broken())
+    Ok(!events.viewer.is_broken())
 }
 
 struct Events {
-    session: Session,
+    viewer: Viewer,
     screen: Option<Screen>,
     occluded: bool,
     outcome: Result<()>,
@@ -93,23 +93,23 @@ impl Events {
 
 fn key_pressed(
     key: KeyCode,
-    session: &mut Session,
+    viewer: &mut Viewer,
     screen: &mut Screen,
     event_loop: &ActiveEventLoop,
 ) {
-    match session.settings.action_of(key) {
+    match viewer.settings.action_of(key) {
         None => {}
-        Some(action) if action.is_held() => session.input.press(key, action),
-        Some(Action::Quit) if session.input.free_pointer(&screen.window) || session.dismiss() => {}
+        Some(action) if action.is_held() => viewer.input.press(key, action),
+        Some(Action::Quit) if viewer.input.free_pointer(&screen.window) || viewer.dismiss() => {}
         Some(Action::Quit) => event_loop.exit(),
         Some(Action::Fullscreen) => screen
             .window
             .set_fullscreen(screen.window.fullscreen().xor(Some(Fullscreen::Borderless(None)))),
         Some(Action::Screenshot) => {
-            let outcome = screen.screenshot(session);
-            session.notices.note(outcome.unwrap_or_else(|error| error.message()));
+            let outcome = screen.screenshot(viewer);
+            viewer.notices.note(outcome.unwrap_or_else(|error| error.message()));
         }
-        Some(action) => session.press(action),
+        Some(action) => viewer.press(action),
     }
 }
 
@@ -117,9 +117,9 @@ impl ApplicationHandler<Update> for Events {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.screen.is_none() {
             // Drawn at once, since even a world that is ready may have shaders to compile.
-            let opened = Screen::open(event_loop, &self.session);
+            let opened = Screen::open(event_loop, &self.viewer);
             if let Err(error) =
-                opened.and_then(|screen| self.screen.insert(screen).draw(&mut self.session))
+                opened.and_then(|screen| self.screen.insert(screen).draw(&mut self.viewer))
             {
                 self.fail(event_loop, error);
             }
@@ -130,10 +130,10 @@ impl ApplicationHandler<Update> for Events {
     fn user_event(&mut self, _: &ActiveEventLoop, update: Update) {
         let shows = match &update {
             Update::Files(_) => false,
-            Update::Progress(_) => self.session.walk.is_none(),
+            Update::Progress(_) => self.viewer.walk.is_none(),
             _ => true,
         };
-        self.session.receive(update);
+        self.viewer.receive(update);
         if shows {
             self.redraw();
         }
@@ -141,20 +141,20 @@ impl ApplicationHandler<Update> for Events {
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let DeviceEvent::MouseMotion { delta } = event
-            && self.session.input.move_pointer(delta)
+            && self.viewer.input.move_pointer(delta)
         {
             self.redraw();
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let (session, Some(screen)) = (&mut self.session, &mut self.screen) else { return };
+        let (viewer, Some(screen)) = (&mut self.viewer, &mut self.screen) else { return };
         match event {
             WindowEvent::RedrawRequested => {
-                session.tick();
-                match screen.draw(session) {
+                viewer.tick();
+                match screen.draw(viewer) {
                     Err(error) => return self.fail(event_loop, error),
-                    Ok(()) if session.is_moving() => {}
+                    Ok(()) if viewer.is_moving() => {}
                     Ok(()) => return,
                 }
             }
@@ -164,27 +164,27 @@ impl ApplicationHandler<Update> for Events {
                 ..
             } => {
                 // The time so far belongs to the keys as they were.
-                session.tick();
+                viewer.tick();
                 match state {
-                    ElementState::Released => session.input.release(key),
+                    ElementState::Released => viewer.input.release(key),
                     // A key that was down when the window gained focus was meant for another.
                     ElementState::Pressed if is_synthetic => return,
-                    ElementState::Pressed => key_pressed(key, session, screen, event_loop),
+                    ElementState::Pressed => key_pressed(key, viewer, screen, event_loop),
                 }
-                session.tick();
+                viewer.tick();
             }
             WindowEvent::MouseInput {
                 state: ElementState::Pressed,
                 button: MouseButton::Left,
                 ..
-            } => return session.input.capture_pointer(&screen.window),
+            } => return viewer.input.capture_pointer(&screen.window),
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
-                session.wheel(notches.into())
+                viewer.wheel(notches.into())
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                session.wheel(pixels.y / PIXELS_A_NOTCH)
+                viewer.wheel(pixels.y / PIXELS_A_NOTCH)
             }
-            WindowEvent::Focused(false) => session.input.release_all(&screen.window),
+            WindowEvent::Focused(false) => viewer.input.release_all(&screen.window),
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 screen.display.resize(size.into())
             }
@@ -197,11 +197,11 @@ impl ApplicationHandler<Update> for Events {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.session.notices.expire() {
+        if self.viewer.notices.expire() {
             self.redraw();
         }
         event_loop.set_control_flow(
-            self.session.notices.next_expiry().map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+            self.viewer.notices.next_expiry().map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
         );
     }
 

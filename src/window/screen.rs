@@ -1,7 +1,7 @@
 //! The window and what is drawn in it.
 
 use super::overlay::{Contents, Overlay};
-use super::session::Session;
+use super::viewer::Viewer;
 use super::{panels, screenshot};
 use crate::diagnostic::{Diagnostic, Result, printable, shown_path};
 use crate::render::context::{self, Display};
@@ -23,29 +23,29 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn open(event_loop: &ActiveEventLoop, session: &Session) -> Result<Self> {
+    pub fn open(event_loop: &ActiveEventLoop, viewer: &Viewer) -> Result<Self> {
         let name =
-            printable(&session.launch.world.file_name().unwrap_or_default().to_string_lossy());
-        let [width, height] = session.settings.window.size;
+            printable(&viewer.launch.world.file_name().unwrap_or_default().to_string_lossy());
+        let [width, height] = viewer.settings.window.size;
         let attributes = Window::default_attributes()
             .with_title(format!("{name} - worldwalk"))
             .with_inner_size(LogicalSize::new(width, height));
         let (window, display, gl) =
-            context::window(event_loop, attributes, session.settings.window.vsync)?;
+            context::window(event_loop, attributes, viewer.settings.window.vsync)?;
         Ok(Self { renderer: Renderer::new(&gl)?, overlay: Overlay::new(&display), display, window })
     }
 
     /// `None` while the window has no area.
-    fn style(&self, session: &Session) -> Option<Style> {
+    fn style(&self, viewer: &Viewer) -> Option<Style> {
         let size: [u32; 2] = self.window.inner_size().into();
-        (!size.contains(&0)).then_some(Style { size, ..session.style })
+        (!size.contains(&0)).then_some(Style { size, ..viewer.style })
     }
 
-    pub fn draw(&mut self, session: &mut Session) -> Result<()> {
-        let Some(style) = self.style(session) else { return Ok(()) };
-        let (began, aim) = (Instant::now(), session.aim());
-        let mut contents = session.overlay(aim.as_ref());
-        let drawn = session
+    pub fn draw(&mut self, viewer: &mut Viewer) -> Result<()> {
+        let Some(style) = self.style(viewer) else { return Ok(()) };
+        let (began, aim) = (Instant::now(), viewer.aim());
+        let mut contents = viewer.overlay(aim.as_ref());
+        let drawn = viewer
             .walk
             .as_ref()
             .map(|walk| self.renderer.draw(&Shot { highlight: aim, ..walk.into() }, &style));
@@ -57,7 +57,7 @@ impl Screen {
             Some(Ok(frame)) => {
                 frame.canvas.surface().fill(&target, MagnifySamplerFilter::Nearest);
                 contents.projection = Some(frame.projection);
-                if let Some(walk) = session.walk.as_ref().filter(|_| session.shows_stats) {
+                if let Some(walk) = viewer.walk.as_ref().filter(|_| viewer.shows_stats) {
                     self.display.finish();
                     contents
                         .panels
@@ -81,15 +81,15 @@ impl Screen {
     }
 
     /// Returns what to tell the user.
-    pub fn screenshot(&mut self, session: &Session) -> Result<String> {
-        let (Some(walk), Some(style)) = (&session.walk, self.style(session)) else {
+    pub fn screenshot(&mut self, viewer: &Viewer) -> Result<String> {
+        let (Some(walk), Some(style)) = (&viewer.walk, self.style(viewer)) else {
             return Ok("There is nothing to save yet".into());
         };
         let shot = Shot::from(walk);
         let frame = self.renderer.draw(&shot, &style)?;
         let contents = Contents {
             projection: Some(frame.projection),
-            ..session.measurements(session.aim().as_ref())
+            ..viewer.measurements(viewer.aim().as_ref())
         };
         self.overlay.paint(
             &self.display,
@@ -97,12 +97,12 @@ impl Screen {
             self.window.scale_factor() as f32,
             &contents,
         );
-        let path = screenshot::save(&frame.canvas.read(), &session.files)?;
+        let path = screenshot::save(&frame.canvas.read(), &viewer.files)?;
         // A closed pipe is no reason to close the window.
         let _ = writeln!(
             std::io::stdout(),
             "{}",
-            screenshot::command(&session.launch, &shot, &style, &path)
+            screenshot::command(&viewer.launch, &shot, &style, &path)
         );
         Ok(format!("Saved {}", shown_path(&std::path::absolute(&path).unwrap_or(path))))
     }

@@ -21,7 +21,7 @@ use winit::event_loop::EventLoopProxy;
 /// A stall, such as a drag of the window, is not walked through all at once.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
 
-pub struct Session {
+pub struct Viewer {
     pub launch: Launch,
     pub settings: Settings,
     pub style: Style,
@@ -43,7 +43,7 @@ pub struct Session {
     window: EventLoopProxy<Update>,
 }
 
-impl Session {
+impl Viewer {
     pub fn new(
         launch: Launch,
         settings: Settings,
