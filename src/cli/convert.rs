@@ -29,8 +29,12 @@ pub fn run(path: &Path, output: &Path, force: bool, reading: Reading, choice: Ch
         let walk = opening.begin(world);
         let (world, pose) = (&walk.scene.world, walk.pose());
         let feet = array(pose.eye - UP * walk.eye_height()).map(|at| rounded(at, 4));
-        let start = (world.imported && !world.was_text() && walk.mode() == Mode::Walk)
-            .then_some(Start { feet, yaw: pose.yaw, pitch: pose.pitch, line: 0 });
+        let start = (world.is_foreign() && walk.mode() == Mode::Walk).then_some(Start {
+            feet,
+            yaw: pose.yaw,
+            pitch: pose.pitch,
+            line: 0,
+        });
         let export = text::Export::new(
             world,
             &output.file_stem().unwrap_or_default().to_string_lossy(),

@@ -19,7 +19,7 @@ pub struct Hint {
 
 impl Hint {
     pub(super) fn about(world: &World, options: &Options) -> Option<Self> {
-        if !world.imported || world.was_text() {
+        if !world.is_foreign() {
             return None;
         }
         let size = world.bounds.size();

@@ -240,7 +240,6 @@ impl<'a> Loader<'a> {
             images,
             environment: root.environment.clone(),
             imported: import.is_some(),
-            default_lighting: false,
             cameras: root.cameras.iter().filter_map(camera).collect(),
             flights: Vec::new(),
             idle_statements: std::mem::take(&mut self.idle_statements),
@@ -286,7 +285,6 @@ impl<'a> Loader<'a> {
                 }
             }
         }
-        world.default_lighting = world.imported && !world.was_text();
         Ok(world)
     }
 }

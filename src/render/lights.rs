@@ -39,7 +39,7 @@ impl Lighting {
         for (slot, light) in block.as_chunks_mut().0.iter_mut().zip(plain.iter().chain(&physical)) {
             *slot = packed(light);
         }
-        let ambient = match world.default_lighting {
+        let ambient = match world.is_foreign() {
             true => [DIMMED_DEFAULT_LIGHTING; 3],
             false => world.environment.ambient.unwrap_or_default(),
         };

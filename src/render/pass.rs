@@ -119,7 +119,7 @@ impl Pass<'_> {
         let material = self.as_seen(material, view);
         let environment = &self.world.environment;
         let takes_light = role == Role::Surface && view == View::Shaded && !material.unlit;
-        let (lit, shaded) = (takes_light && self.lit, takes_light && self.world.default_lighting);
+        let (lit, shaded) = (takes_light && self.lit, takes_light && self.world.is_foreign());
         let vertex_colors = placing.colored && view == View::Shaded;
         let glowing = material.emission != [0.0; 3];
         // The default lighting promises no formula, so it may multiply a tint into a texture in sRGB.

@@ -75,7 +75,6 @@ impl Stage {
         &mut self,
         pass: &mut Pass,
         to_space: &[Mat4],
-
         culling: bool,
         mut occlusion: Option<&mut Occlusion>,
     ) -> Result<()> {

@@ -69,7 +69,7 @@ fn at_camera(scene: &Scene, eye_height: f64) -> Option<Pose> {
 /// The tutorials' start.
 fn at_origin(scene: &Scene, eye_height: f64, collision: bool) -> Option<Pose> {
     let world = &scene.world;
-    if world.imported && !world.was_text() {
+    if world.is_foreign() {
         return None;
     }
     let is_floor =

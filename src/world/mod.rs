@@ -91,8 +91,6 @@ pub struct World {
     pub environment: Environment,
     /// Whether a model was opened directly, rather than a text world.
     pub imported: bool,
-    /// Whether the lighting that makes any model readable is added to the world's own.
-    pub default_lighting: bool,
     pub cameras: Vec<Pose>,
     pub flights: Vec<Flight>,
     /// Warnings for `check` about statements that left no trace in the world.
@@ -116,8 +114,13 @@ impl World {
         self.imported && self.environment.eye_height.is_some()
     }
 
+    /// Whether this is a model from elsewhere, which has to be given lighting, a start and a size.
+    pub fn is_foreign(&self) -> bool {
+        self.imported && !self.was_text()
+    }
+
     pub fn is_lit(&self) -> bool {
-        self.default_lighting || self.has_own_lighting()
+        self.is_foreign() || self.has_own_lighting()
     }
 
     pub fn has_own_lighting(&self) -> bool {

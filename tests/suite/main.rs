@@ -11,6 +11,7 @@ mod lints;
 mod models;
 mod motion;
 mod pictures;
+mod random_walks;
 mod reading;
 mod spellings;
 mod start;

@@ -300,7 +300,7 @@ impl Document<'_> {
         if !lights.is_empty() {
             root["extensions"]["KHR_lights_punctual"]["lights"] = lights.into();
         }
-        if !self.world.default_lighting {
+        if !self.world.is_foreign() {
             root["extras"][EXTRAS_KEY] = json!(self.world.environment);
             root["extras"][EXTRAS_KEY]["eye_height"] = self.world.eye_height().into();
         }

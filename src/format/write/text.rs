@@ -145,7 +145,7 @@ impl<'a> Export<'a> {
         if !self.lit {
             return Ok(());
         }
-        match self.world.default_lighting {
+        match self.world.is_foreign() {
             true => writeln!(out, "{NEAR_DEFAULT_LIGHTING}")?,
             false => writeln!(out, "AMBIENT {}", spaced(environment.ambient.unwrap_or_default()))?,
         }
