@@ -7,11 +7,15 @@ use crate::geometry::{Mat4, Vec3, linear_part, rotation};
 use crate::limits;
 use crate::world::*;
 use cgmath::One;
+use rustc_hash::FxHashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 /// The materials of surfaces that have none of their own, without and with S T.
 pub const BARE: [u32; 2] = [0, 1];
+
+/// Vertices for each index, past which renumbering goes through a map.
+const SPARSEST_LIST: usize = 16;
 
 /// What a model comes to once everything in it is placed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -168,10 +172,16 @@ impl Model {
         } else if high as usize >= available {
             return Err(index_out_of_range(high, available));
         }
-        // 0 is "not yet", so the pages of a range that is hardly used are never touched.
-        let mut renumbered = vec![0u32; (high - low) as usize + 1];
+        // 0 is "not yet". A list is quickest, but it takes time for each vertex that is not used.
+        let span = (high - low) as usize + 1;
+        let is_dense = span <= SPARSEST_LIST * indices.len();
+        let (mut list, mut map) =
+            (vec![0u32; if is_dense { span } else { 0 }], FxHashMap::default());
         for index in indices {
-            let slot = &mut renumbered[(*index - low) as usize];
+            let slot = match is_dense {
+                true => &mut list[(*index - low) as usize],
+                false => map.entry(*index).or_default(),
+            };
             if *slot == 0 {
                 *slot = self.mesh.add_vertex(&vertex(*index as usize)?) + 1;
             }
