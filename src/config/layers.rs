@@ -149,7 +149,12 @@ impl Layers {
             value = value_of(key, &text.to_lowercase());
         }
         match (&earlier, &value) {
-            (Value::Float(_), &Value::Integer(whole)) => value = Value::Float(whole as f64),
+            (_, &Value::Integer(whole))
+                if check(key, &value).is_err()
+                    && check(key, &Value::Float(whole as f64)).is_ok() =>
+            {
+                value = Value::Float(whole as f64)
+            }
             (Value::Array(_), Value::String(_)) => value = Value::Array(vec![value]),
             _ => {}
         }
@@ -222,12 +227,15 @@ fn check(key: &str, value: &Value) -> Result<(), String> {
         value.as_integer().is_some_and(|number| (1..=high.into()).contains(&number))
     };
     let auto = value.as_str() == Some("auto");
+    let or_auto = |fits: Result<(), String>| {
+        fits.or_else(|wanted| require(auto, &format!(r#"{wanted}, or "auto""#)))
+    };
     let list = value.as_array();
     match key {
-        "movement.walk_speed" => number(0.0001, 1e6),
+        "movement.walk_speed" => or_auto(number(0.0001, 1e6)),
         "movement.run_multiplier" => number(0.01, 1000.0),
         "movement.turn_speed" | "movement.pitch_speed" | "bob.speed" => number(0.0, 10_000.0),
-        "bob.height" => number(0.0, 1000.0),
+        "bob.height" => or_auto(number(0.0, 1000.0)),
         "camera.fov" => number(1.0, 179.0),
         "mouse.sensitivity" => number(0.0, 100.0),
         "window.size" => require(

@@ -6,11 +6,15 @@ mod layers;
 pub use action::{Action, Held};
 pub use layers::{Choice, Loaded};
 
+use crate::world::{MODEL_EYE_HEIGHT, TEXT_EYE_HEIGHT};
 use serde::Deserialize;
 use winit::keyboard::KeyCode;
 
 pub const DEFAULTS: &str = include_str!("defaults.toml");
 pub const FILE_NAME: &str = "worldwalk.toml";
+
+const USUAL_WALK_SPEED: f64 = 3.0;
+const USUAL_BOB_HEIGHT: f64 = 0.05;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Settings {
@@ -30,7 +34,26 @@ impl Default for Settings {
     }
 }
 
+/// The tutorials' pace suits any eye from a small tutorial's to a tall person's. Beyond those, it
+/// keeps the proportion that it has for the nearer of the two usual heights.
+fn pace_scale(eye_height: f64) -> f64 {
+    const SUITED_EYE_HEIGHTS: std::ops::RangeInclusive<f64> = 0.2..=4.0;
+    match eye_height {
+        _ if SUITED_EYE_HEIGHTS.contains(&eye_height) => 1.0,
+        ..TEXT_EYE_HEIGHT => eye_height / TEXT_EYE_HEIGHT,
+        _ => eye_height / MODEL_EYE_HEIGHT,
+    }
+}
+
 impl Settings {
+    pub fn walk_speed(&self, eye_height: f64) -> f64 {
+        self.movement.walk_speed.chosen().unwrap_or(USUAL_WALK_SPEED * pace_scale(eye_height))
+    }
+
+    pub fn bob_height(&self, eye_height: f64) -> f64 {
+        self.bob.height.chosen().unwrap_or(USUAL_BOB_HEIGHT * pace_scale(eye_height))
+    }
+
     pub fn action_of(&self, key: KeyCode) -> Option<Action> {
         self.bindings.iter().find(|binding| binding.0 == key).map(|binding| binding.1)
     }
@@ -42,7 +65,7 @@ impl Settings {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct Movement {
-    pub walk_speed: f64,
+    walk_speed: OrAuto<f64>,
     pub run_multiplier: f64,
     pub turn_speed: f64,
     pub pitch_speed: f64,
@@ -51,7 +74,7 @@ pub struct Movement {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct Bob {
-    pub height: f64,
+    height: OrAuto<f64>,
     pub speed: f64,
 }
 

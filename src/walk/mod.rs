@@ -90,7 +90,7 @@ impl Walk {
     }
 
     pub fn speed(&self) -> f64 {
-        self.settings.movement.walk_speed * self.walker.speed_factor
+        self.settings.walk_speed(self.eye_height()) * self.walker.speed_factor
     }
 
     pub fn is_grounded(&self) -> bool {

@@ -131,7 +131,7 @@ impl Walker {
         self.turn(yaw, pitch);
 
         let haste = if held.has(Action::Run) { movement.run_multiplier } else { 1.0 };
-        let speed = movement.walk_speed * self.speed_factor * haste;
+        let speed = settings.walk_speed(self.eye_height()) * self.speed_factor * haste;
         let ahead = held.axis(Action::Forward, Action::Back);
         let aside = facing.right() * held.axis(Action::StrafeRight, Action::StrafeLeft);
         let upward = UP * held.axis(Action::Jump, Action::Crouch);
@@ -183,7 +183,7 @@ impl Walker {
         // Pushing at a wall is not jogging.
         let pace = level(self.body.feet - before).magnitude();
         if self.is_grounded(settings) && pace > 0.05 * intent.velocity.magnitude() * STEP_SECONDS {
-            self.bob.jog(settings.bob.speed * STEP_SECONDS, room(settings.bob.height));
+            self.bob.jog(settings.bob.speed * STEP_SECONDS, room(settings.bob_height(h)));
         } else {
             self.bob.halt();
         }

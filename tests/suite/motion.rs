@@ -175,3 +175,26 @@ fn changing_mode_never_makes_the_view_jump() {
     }
     assert!((frames.last().unwrap().eye[2] + 1.05).abs() > 0.15 + 0.075);
 }
+
+#[test]
+fn the_default_pace_follows_a_very_small_or_large_eye() {
+    let folder = Folder::with("w.txt", TRIANGLE);
+    let pace = |eye: f64, options: &str| {
+        let frames =
+            folder.replay("w.txt", "0.6 back", &format!("--eye {eye} --at 0,{eye},0 {options}"));
+        [
+            frames.last().unwrap().eye[2] / 0.6,
+            frames.iter().map(|frame| frame.eye[1] - eye).fold(0.0, f64::max),
+        ]
+    };
+    for (eye, scale) in [(0.05, 0.125), (0.2, 1.0), (4.0, 1.0), (8.0, 5.0), (1600.0, 1000.0)] {
+        assert_near(pace(eye, ""), [3.0 * scale, 0.05 * scale], 1e-5 * scale);
+    }
+    assert_near(
+        pace(1600.0, "--set movement.walk_speed=3 --set bob.height=0.05"),
+        [3.0, 0.05],
+        1e-5,
+    );
+    folder.run("config --init").succeeds();
+    assert_near(pace(1600.0, ""), [3000.0, 50.0], 0.01);
+}
