@@ -121,7 +121,12 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
 
 fn is_possible(environment: &Environment) -> bool {
     environment.eye_height.is_none_or(|height| limits::EYE_HEIGHTS.contains(&height))
-        && environment.fog.is_none_or(|[near, far]| near < far)
+        && environment
+            .fog
+            .is_none_or(|[near, far]| 0.0 <= near && near < far && far <= limits::COORDINATE)
+        && environment.background.iter().all(|channel| (0.0..=1.0).contains(channel))
+        && (environment.ambient.into_iter().flatten())
+            .all(|channel| (0.0..=limits::COORDINATE).contains(&channel.into()))
         && environment.start.is_none_or(|start| {
             super::number::position(start.feet).is_ok()
                 && start.pitch.abs() <= 90.0

@@ -1,7 +1,8 @@
 //! Writes a text world: in the plain format of the tutorials if the world fits it.
 
 use super::{frozen, png, portable, those_that_apply};
-use crate::geometry::{Vec3, array, linear_to_srgb, rounded, widen};
+use crate::geometry::{Vec3, array, linear_to_srgb, rounded, unit, widen};
+use crate::limits;
 use crate::world::*;
 use image::{DynamicImage, ImageFormat};
 use std::borrow::Cow;
@@ -11,6 +12,10 @@ use std::io::{self, Write};
 /// About what a model's default lighting gives to the six sides of a box.
 const NEAR_DEFAULT_LIGHTING: &str =
     "AMBIENT 0.22 0.22 0.22\nSUN -0.25 -0.82 -0.52  0.7 0.7 0.7\nSUN 0.2 0 1  0.3 0.3 0.3";
+
+/// The reader refuses any number beyond this, and a range below `SHORTEST_RANGE`.
+const LARGEST: f32 = limits::COORDINATE as f32;
+const SHORTEST_RANGE: f32 = 2e-9;
 
 pub struct Export<'a> {
     world: &'a World,
@@ -149,15 +154,19 @@ impl<'a> Export<'a> {
             true => writeln!(out, "{NEAR_DEFAULT_LIGHTING}")?,
             false => writeln!(out, "AMBIENT {}", spaced(environment.ambient.unwrap_or_default()))?,
         }
-        let tidy = |vector: Vec3| spaced(array(vector.map(|value| rounded(value, 6))));
+        let tidy = |vector: Vec3| {
+            spaced(array(vector).map(|at| rounded(at, 6).clamp((-LARGEST).into(), LARGEST.into())))
+        };
         for light in self.lights.iter().filter(|light| !light.physical) {
+            let intensity = spaced(light.intensity.map(|channel| channel.min(LARGEST)));
             match light.emitter {
-                Emitter::Sun(direction) => {
-                    writeln!(out, "SUN {}  {}", tidy(direction), spaced(light.intensity))?
-                }
+                // A node that was scaled to nothing leaves its sun no direction.
+                Emitter::Sun(direction) if unit(direction).is_none() => {}
+                Emitter::Sun(direction) => writeln!(out, "SUN {}  {intensity}", tidy(direction))?,
                 Emitter::Point { position, range, .. } => {
-                    let range = range.map_or(String::new(), |range| format!("  {}", range as f32));
-                    writeln!(out, "LIGHT {}  {}{range}", tidy(position), spaced(light.intensity))?;
+                    let range = range.map(|range| (range as f32).clamp(SHORTEST_RANGE, LARGEST));
+                    let range = range.map_or(String::new(), |range| format!("  {range}"));
+                    writeln!(out, "LIGHT {}  {intensity}{range}", tidy(position))?;
                 }
             }
         }
@@ -208,14 +217,14 @@ impl<'a> Export<'a> {
                 }
                 *state = wanted;
             }
-            for corner in corners {
+            let uvs = readable_uvs(corners.map(|corner| mesh.uv(corner)));
+            for (corner, [s, t]) in corners.into_iter().zip(uvs) {
                 let [x, y, z] = mesh.positions[corner as usize];
                 match mesh.origin == Vec3::new(0.0, 0.0, 0.0) {
                     true => write!(out, "{x} {y} {z}")?,
                     false => write!(out, "{}", spaced(array(mesh.origin + widen([x, y, z]))))?,
                 }
                 if texture.is_some() {
-                    let [s, t] = mesh.uv(corner);
                     write!(out, "  {s} {t}")?;
                 }
                 if smooth {
@@ -233,6 +242,17 @@ impl<'a> Export<'a> {
         }
         Ok(())
     }
+}
+
+/// Images repeat, so whole numbers can be dropped from S T that are too large for the reader.
+fn readable_uvs<const N: usize>(mut uvs: [[f32; 2]; N]) -> [[f32; 2]; N] {
+    for axis in 0..2 {
+        if uvs.iter().any(|uv| uv[axis].abs() > LARGEST) {
+            let whole = uvs[0][axis].floor();
+            uvs.iter_mut().for_each(|uv| uv[axis] = (uv[axis] - whole).clamp(-LARGEST, LARGEST));
+        }
+    }
+    uvs
 }
 
 fn spaced<T: ToString, const N: usize>(numbers: [T; N]) -> String {
