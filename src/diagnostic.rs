@@ -208,17 +208,16 @@ impl Report {
         self.errors >= limits::ERRORS_REPORTED
     }
 
-    pub fn truncate(&mut self, length: usize) {
-        self.diagnostics.truncate(length);
+    /// `keep` hears each message with its index.
+    pub fn retain(&mut self, keep: impl Fn(usize, &Diagnostic) -> bool) {
+        let mut indices = 0..;
+        self.diagnostics.retain(|message| indices.next().is_some_and(|index| keep(index, message)));
         self.errors = self.diagnostics.iter().filter(|kept| kept.is_error()).count();
     }
 }
 
 /// The valid word nearest to `wrong`, ignoring case, and how many edits away it is.
-pub fn nearest<'a>(
-    wrong: &str,
-    valid: impl IntoIterator<Item = &'a str>,
-) -> Option<(&'a str, usize)> {
+fn nearest<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, usize)> {
     let wrong: String = wrong.to_lowercase().chars().take(64).collect();
     let edits = |word: &'a str| (word, strsim::osa_distance(&wrong, &word.to_lowercase()));
     // `left` is nearer to `turn_left` than to `edit`, whatever the edits say.

@@ -79,6 +79,21 @@ impl<'a> Loader<'a> {
         self.report.add(diagnostic);
     }
 
+    /// How many messages there are so far, for `forget_reading`.
+    pub fn mark(&self) -> [usize; 2] {
+        [self.report.diagnostics.len(), self.idle_statements.len()]
+    }
+
+    /// Takes back what one file has said and made since the mark, so that it can be read again.
+    /// The files that it placed are read only once, so what they said stands.
+    pub fn forget_reading(&mut self, [said, idle]: [usize; 2], file: &Path, made: u64) {
+        let is_own =
+            |message: &Diagnostic| message.place.as_ref().is_some_and(|place| *place.file == *file);
+        self.report.retain(|index, message| index < said || !is_own(message));
+        self.idle_statements.extract_if(idle.., |message| is_own(message)).for_each(drop);
+        self.made -= made;
+    }
+
     pub fn spend(&mut self, primitives: u64) -> Result<()> {
         self.made = self.made.saturating_add(primitives);
         model::check_primitives(self.made)

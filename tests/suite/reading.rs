@@ -160,3 +160,47 @@ fn a_missing_or_broken_image_is_a_warning_and_a_checkerboard() {
         .run("check w.txt --texture huge.pgm")
         .fails_with("16384 pixels a side");
 }
+
+#[test]
+fn among_statements_a_misspelt_one_is_an_error_and_a_heading_is_not() {
+    let tree = "OBJECT tree\nBOX 0 0 0 1 1 1\nEND\nPLACE tree";
+    // Before the first statement, and after the last.
+    let reports = |line: &str| {
+        [(format!("{line}\n{tree}"), 1), (format!("{tree}\n{line}"), 5)]
+            .map(|(text, number)| (Folder::with("w.txt", text).check("w.txt"), number))
+    };
+    let suggestion = |report: &serde_json::Value| {
+        let message = report["diagnostics"][0]["message"].as_str().unwrap();
+        message.split_once("mean").map(|(_, rest)| rest.split('`').nth(1).unwrap().to_owned())
+    };
+    for (line, severity, meant) in [
+        ("PLCE tree", "error", Some("PLACE")),
+        ("TEXTUR brick.png", "error", Some("TEXTURE")),
+        ("TEXTUR NONE", "error", Some("TEXTURE")),
+        ("SOLD OFF", "error", Some("SOLID")),
+        ("COLR #aa5533", "error", Some("COLOR")),
+        ("QUAD", "error", Some("QUADS")),
+        ("LINE", "error", Some("LINES")),
+        ("CUBE 0 0 0 1 1 1", "error", None),
+        ("MOVE 1 2 3", "error", None),
+        ("ROOM 1", "warning", None),
+        ("LIGHTS", "warning", Some("LIGHT")),
+        ("Boxes", "warning", None),
+        ("PINES", "warning", Some("LINES")),
+        ("PALACE GARDEN", "warning", Some("PLACE")),
+        ("Rooms 1 2 3", "warning", None),
+    ] {
+        for (report, number) in reports(line) {
+            assert_eq!(
+                problems(&report),
+                [format!("{severity} unknown-statement {number}")],
+                "{line}"
+            );
+            assert_eq!(suggestion(&report).as_deref(), meant, "{line}");
+        }
+    }
+    let classic =
+        |line: &str| problems(&Folder::with("w.txt", format!("{line}\n{TRIANGLE}")).check("w.txt"));
+    assert_eq!(classic("QUAD"), ["warning unknown-statement 1"]);
+    assert_eq!(classic("TEXTUR brick.png"), ["error unknown-statement 1"]);
+}

@@ -157,3 +157,17 @@ fn commas_are_decided_once_for_the_file() {
         ["error ambiguous-comma 1"]
     );
 }
+
+#[test]
+fn a_second_reading_for_decimal_commas_keeps_what_placed_files_said() {
+    let idle = "OBJECT a\nCUT 0 0 0 1 1 1\nEND\nPLACE a";
+    let folder =
+        Folder::with("w.txt", format!("START 0,5 1 2\nPLACE part.txt\n{idle}\nBOX 0 0 0 1,5 1 1"));
+    assert_eq!(
+        problems(&folder.write("part.txt", "\nBOX 1 2").check("w.txt")),
+        ["error missing-number 2"]
+    );
+    let report = folder.write("part.txt", format!("A title\n{TRIANGLE}")).check("w.txt");
+    assert_eq!(problems(&report), ["warning unknown-statement 1", "warning unused-cut 4"]);
+    assert_eq!(report["triangles"], 13);
+}

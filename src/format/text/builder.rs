@@ -40,6 +40,8 @@ struct Object {
 
 pub struct Builder<'a, 'b> {
     pub loader: &'a mut Loader<'b>,
+    /// The primitives of this file alone.
+    pub made: u64,
     file: Arc<Path>,
     scope: Scope,
     outer_scopes: Vec<Scope>,
@@ -61,6 +63,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             State { columns: Columns::default(), corners: 3, look: Look::default(), solid: true };
         Self {
             loader,
+            made: 0,
             file: file.into(),
             scope: Scope {
                 header: None,
@@ -83,6 +86,20 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn columns(&self) -> &Columns {
         &self.scope.state.columns
+    }
+
+    pub fn corners(&self) -> usize {
+        self.scope.state.corners
+    }
+
+    pub fn is_object(&self, name: &str) -> bool {
+        self.objects.contains_key(name)
+    }
+
+    #[inline]
+    fn spend(&mut self, primitives: u64) -> Result<()> {
+        self.made += primitives;
+        self.loader.spend(primitives)
     }
 
     pub fn in_object(&self) -> bool {
@@ -123,7 +140,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
         self.polygons += 1;
         self.triangles += triangles;
-        self.loader.spend(triangles.max(1))
+        self.spend(triangles.max(1))
     }
 
     fn end_run(&mut self) {
@@ -154,7 +171,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                 (state.look.texture, state.look.mapping) = (Some(image), mapping);
             }
             Statement::Shape(form, bounds) => {
-                self.loader.spend(form.fewest_triangles())?;
+                self.spend(form.fewest_triangles())?;
                 let finish = self.finish_at(line);
                 self.scope.shapes.shapes.push((form, bounds, finish));
             }
@@ -221,7 +238,9 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn end_object(&mut self) -> Result<()> {
         let outer = self.outer_scopes.pop().ok_or_else(stray_end)?;
         let Scope { header, mut model, shapes, .. } = std::mem::replace(&mut self.scope, outer);
+        let before = self.loader.made;
         shapes.build(&mut model, self.loader)?;
+        self.made += self.loader.made - before;
         if let Some((name, line)) = header {
             let place = Place::span(&self.file, line, name.span);
             self.objects.insert(name.text, Object { model: Arc::new(model), place, used: false });

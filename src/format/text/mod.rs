@@ -1,8 +1,9 @@
-//! The text world language. This file decides what each line is: a vertex, a statement or prose.
+//! The text world language. This file takes each line in turn, and hands it to the builder.
 
 mod block;
 mod builder;
 mod carve;
+mod classify;
 mod columns;
 mod groups;
 mod looks;
@@ -13,25 +14,26 @@ mod tokens;
 use super::blocks::parse_in_order;
 use super::loader::Loader;
 use super::model::Model;
-use crate::diagnostic::{Diagnostic, Place, Result, nearest, quoted};
+use crate::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::geometry::Vec3;
 use crate::limits;
 use crate::source::{Blocks, Opened};
 use crate::world::Vertex;
 use block::{Block, Content};
 use builder::Builder;
-use statement::{KEYWORDS, Statement};
+use classify::{Above, Kind, Verdict, census, classify};
+use statement::Statement;
 use std::path::Path;
 use tokens::{Comma, Cursor, Fault};
 
 pub fn read(loader: &mut Loader, path: &Path, file: Opened) -> Result<Model> {
-    let (said, made) = (loader.report.diagnostics.len(), loader.made);
+    let before = loader.mark();
     let mut reader = Reader::new(loader, path, None);
     reader.read_lines(file)?;
     if reader.two_readings.is_some() && reader.comma == Some(Comma::DecimalPoint) {
         // A later line showed what an earlier one meant.
-        loader.report.truncate(said);
-        loader.made = made;
+        let made = reader.builder.made;
+        loader.forget_reading(before, path, made);
         let file = loader.sources.open(path)?;
         reader = Reader::new(loader, path, Some(Comma::DecimalPoint));
         reader.read_lines(file)?;
@@ -53,6 +55,8 @@ struct Reader<'a, 'b> {
     uses_statements: bool,
     /// Errors in lines that are only prose if the file turns out to use no statement.
     maybe_prose: Vec<Diagnostic>,
+    /// Lines that were skipped with a warning, and are errors if it does use one.
+    maybe_mistakes: Vec<Diagnostic>,
     skipped_words: Vec<Vec<u8>>,
     warned_of_label: bool,
     block_comment: Option<u32>,
@@ -71,6 +75,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             seen_vertex: false,
             uses_statements: false,
             maybe_prose: Vec::new(),
+            maybe_mistakes: Vec::new(),
             skipped_words: Vec::new(),
             warned_of_label: false,
             block_comment: None,
@@ -184,27 +189,27 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     fn read_line(&mut self, text: &[u8]) -> Result<()> {
-        let cursor = Cursor::new(text, Comma::Gap);
-        // A semicolon is a gap between numbers, but before a word it is meant as a comment.
-        if statement::begins(cursor) && !text.trim_ascii_start().starts_with(b";") {
-            return self.read_statement(text);
+        let above = Above {
+            seen_vertex: self.seen_vertex,
+            numbers_a_vertex: self.builder.columns().required(),
+            corners: self.builder.corners(),
+            is_object: &|name| self.builder.is_object(name),
+        };
+        let kind = classify(text, &above);
+        if kind != Kind::Statement {
+            refuse_binary(text)?;
         }
-        let (numbers, words) = census(cursor);
-        let cut_at_sign =
-            (numbers, words) == (0, 1) && matches!(cursor.peek_word(), b"-" | b"+" | b"." | b"-.");
-        let numbered_title = !self.seen_vertex && numbers <= 1 && numbers + words > 1;
-        if !self.seen_vertex
-            && (numbers, words) == (1, 0)
-            && cursor.peek_word().iter().all(u8::is_ascii_digit)
-        {
-            let count = fast_float2::parse::<f64, _>(cursor.peek_word()).unwrap_or_default();
-            self.builder.carry_out(Statement::Count(count as u64, cursor.next_span()), self.line)
-        } else if cursor.at_number() && !numbered_title || cut_at_sign {
-            refuse_binary(text)?;
-            self.read_vertex(text)
-        } else {
-            refuse_binary(text)?;
-            self.read_unknown(text, numbers, words)
+        match kind {
+            Kind::Statement => self.read_statement(text),
+            Kind::Count(count) => {
+                let span = Cursor::new(text, Comma::Gap).next_span();
+                self.builder.carry_out(Statement::Count(count, span), self.line)
+            }
+            Kind::Vertex => self.read_vertex(text),
+            Kind::DamagedVertex => self.read_vertex(text).map_err(|error| {
+                error.advise("or if this is not a vertex, start the line with `//`")
+            }),
+            Kind::Unknown { near, verdict } => self.read_unknown(text, near, verdict),
         }
     }
 
@@ -255,6 +260,9 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
             Ok(statement) => {
                 self.refuse_block_comment()?;
+                if let Some(warning) = statement::ignored_hex_color(&statement, text) {
+                    self.builder.loader.say(self.located(warning));
+                }
                 self.epoch = self.epoch.wrapping_add(1).max(1);
                 self.uses_statements |= !is_count;
                 self.builder.carry_out(statement, self.line)
@@ -272,45 +280,24 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(())
     }
 
-    fn read_unknown(&mut self, text: &[u8], numbers: usize, words: usize) -> Result<()> {
+    fn read_unknown(&mut self, text: &[u8], near: Option<&str>, verdict: Verdict) -> Result<()> {
         let mut cursor = Cursor::new(text, Comma::Gap);
         let word = cursor.word();
-        let span = cursor.last_span();
-        let keywords = KEYWORDS.iter().map(|keyword| keyword.0);
-        let spelling = String::from_utf8_lossy(word);
+        let problem = format!("{} is not a statement", quoted(word));
         let unknown =
-            Diagnostic::error("unknown-statement", format!("{} is not a statement", quoted(word)));
-
-        let fits_if_mended = |keyword: &str| {
-            let mended = [keyword.as_bytes(), &text[span.end..]].concat();
-            let fits = |comma| statement::parse(Cursor::new(&mended, comma)).is_ok();
-            !keyword.starts_with("NUMPOL") && (fits(Comma::Gap) || fits(Comma::DecimalPoint))
-        };
-        let close = |&(keyword, edits): &(&str, usize)| edits <= (keyword.len() / 3).clamp(1, 2);
-        let commented_out = statement::begins(Cursor::new(text, Comma::Gap));
-        if numbers > 0
-            && !commented_out
-            && let Some((keyword, _)) =
-                nearest(&spelling, keywords.clone().filter(|keyword| fits_if_mended(keyword)))
-                    .filter(close)
-        {
-            return Err(self.located((unknown.advise(format!("did you mean `{keyword}`?")), span)));
-        }
-        // Skipping what is really a vertex would shift every later triangle.
-        let required = self.builder.columns().required();
-        let is_name = word.len() > 2
-            && word.iter().all(u8::is_ascii_alphabetic)
-            && numbers != required
-            && numbers + 1 != required;
-        if numbers + 1 >= required
-            && numbers > words
-            && !is_name
-            && !word.starts_with(b"/*")
-            && !commented_out
-        {
-            return self.read_vertex(text).map_err(|error| {
-                error.advise("or if this is not a vertex, start the line with `//`")
-            });
+            self.located((Diagnostic::error("unknown-statement", problem), cursor.last_span()));
+        let mistake = (near.iter())
+            .fold(unknown.clone(), |error, near| error.advise(format!("did you mean `{near}`?")))
+            .advise("if the line is a remark, start it with `//`");
+        match verdict {
+            Verdict::Mistake => return Err(mistake),
+            Verdict::MistakeAmongStatements if self.uses_statements => return Err(mistake),
+            Verdict::MistakeAmongStatements
+                if self.maybe_mistakes.len() < limits::ERRORS_REPORTED =>
+            {
+                self.maybe_mistakes.push(mistake)
+            }
+            _ => {}
         }
 
         self.builder.end_group();
@@ -325,22 +312,23 @@ impl<'a, 'b> Reader<'a, 'b> {
             && !self.skipped_words.contains(&word)
         {
             self.skipped_words.push(word);
-            let fitting = nearest(
-                &spelling,
-                keywords.clone().filter(|keyword| numbers > 2 && fits_if_mended(keyword)),
-            );
-            let (keyword, _) = fitting.or(nearest(&spelling, keywords)).unwrap_or_default();
-            let advice =
-                format!("the line is skipped: start it with `//`, unless you meant `{keyword}`");
-            self.builder.loader.say(self.located((unknown.into_warning().advise(advice), span)));
+            let unless =
+                near.map(|near| format!(", unless you meant `{near}`")).unwrap_or_default();
+            let advice = format!("the line is skipped: start it with `//`{unless}");
+            self.builder.loader.say(unknown.into_warning().advise(advice));
         }
         Ok(())
     }
 
     fn finish(self) -> Result<Model> {
         let loader = &mut *self.builder.loader;
+        let is_strict = self.uses_statements || !self.seen_vertex;
+        for error in self.maybe_mistakes.into_iter().filter(|_| is_strict) {
+            loader.report.retain(|_, warning| warning.place != error.place);
+            loader.say(error);
+        }
         for error in self.maybe_prose {
-            loader.say(match self.uses_statements || !self.seen_vertex {
+            loader.say(match is_strict {
                 true => error,
                 false => Diagnostic {
                     place: error.place,
@@ -365,21 +353,6 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
         self.builder.finish()
     }
-}
-
-/// How many numbers, and how many other words, are left on a line.
-fn census(mut cursor: Cursor) -> (usize, usize) {
-    let (mut numbers, mut words) = (0, 0);
-    while !cursor.is_finished() {
-        let mut after = cursor;
-        if after.number().is_ok() {
-            (cursor, numbers) = (after, numbers + 1);
-        } else {
-            cursor.word();
-            words += 1;
-        }
-    }
-    (numbers, words)
 }
 
 fn refuse_binary(text: &[u8]) -> Result<()> {

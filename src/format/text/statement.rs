@@ -2,9 +2,9 @@
 
 use super::columns::{Columns, color_out_of_range};
 use super::shapes::{Form, Mapping, Way};
-use super::tokens::{Cursor, Fault};
+use super::tokens::{Comma, Cursor, Fault};
 use crate::diagnostic::{Diagnostic, Result, quoted};
-use crate::geometry::{Bounds, Vec3, unit};
+use crate::geometry::{Bounds, Vec3, rounded, srgb_to_linear, unit};
 use crate::limits;
 use crate::world::{Emitter, Light, Start};
 use std::ops::Range;
@@ -21,8 +21,8 @@ pub const KEYWORDS: &[(&str, &str)] = &[
         "TEXTURE",
         "file [TILE size | FIT]`, with the file in double quotes if it has spaces, or `TEXTURE NONE",
     ),
-    ("COLOR", "r g b [a]"),
-    ("COLOUR", "r g b [a]"),
+    ("COLOR", "r g b [a]` or `COLOR #rrggbb"),
+    ("COLOUR", "r g b [a]` or `COLOUR #rrggbb"),
     ("SOLID", "ON` or `SOLID OFF"),
     ("BOX", "x1 y1 z1 x2 y2 z2"),
     ("RAMP", "x1 y1 z1 x2 y2 z2 way"),
@@ -130,8 +130,9 @@ fn arguments(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {
         "LINES" => Statement::Corners(2),
         "TEXTURE" => texture(cursor)?,
         "COLOR" | "COLOUR" => {
-            let [r, g, b] = three(cursor, color)?;
-            Statement::Color([r, g, b, optional(cursor, color)?.unwrap_or(1.0)])
+            let ([r, g, b], alpha) = rgb(cursor)?;
+            let alpha = if alpha.is_some() { alpha } else { optional(cursor, color)? };
+            Statement::Color([r, g, b, alpha.unwrap_or(1.0)])
         }
         "SOLID" if cursor.keyword("ON") => Statement::Solid(true),
         "SOLID" if cursor.keyword("OFF") => Statement::Solid(false),
@@ -173,11 +174,14 @@ fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
             height if limits::EYE_HEIGHTS.contains(&height) => Global::Eye(height),
             _ => return Err(invalid(cursor, "an eye height runs from 0.001 to 100000")),
         },
-        "BACKGROUND" => Global::Background(three(cursor, color)?),
+        "BACKGROUND" => Global::Background(opaque_rgb(cursor)?),
         "FOG" => match [cursor.number()?, cursor.number()?] {
             [near, far] if 0.0 <= near && near < far => Global::Fog([near, far]),
             _ => return Err(invalid(cursor, "fog needs 0 ≤ near < far")),
         },
+        "AMBIENT" if cursor.comment().is_some_and(|text| text.starts_with(b"#")) => {
+            Global::Ambient(opaque_rgb(cursor)?.map(srgb_to_linear))
+        }
         "AMBIENT" => Global::Ambient(three(cursor, intensity)?),
         _ => {
             let direction =
@@ -326,6 +330,43 @@ fn color(cursor: &mut Cursor) -> Result<f32, Fault> {
         value @ 0.0..=1.0 => Ok(value as f32),
         value => Err(cursor.blame_last(color_out_of_range(value))),
     }
+}
+
+/// Three numbers, or a hex colour, which may have an alpha.
+fn rgb(cursor: &mut Cursor) -> Result<([f32; 3], Option<f32>), Fault> {
+    match cursor.hex_color() {
+        Some(channels) => Ok(([0, 1, 2].map(|at| channels[at]), channels.get(3).copied())),
+        None if cursor.comment().is_some_and(|text| text.starts_with(b"#")) => {
+            let problem = "a colour is three numbers, or `#` and 3, 4, 6 or 8 hex digits";
+            Err((Diagnostic::error("bad-color", problem), cursor.next_span()))
+        }
+        None => Ok((three(cursor, color)?, None)),
+    }
+}
+
+fn opaque_rgb(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
+    match rgb(cursor)? {
+        (rgb, None | Some(1.0)) => Ok(rgb),
+        _ => Err(invalid(cursor, "this colour cannot be translucent")),
+    }
+}
+
+/// A light is complete without a colour, so a `#` after it begins a comment, as it always has.
+pub fn ignored_hex_color(statement: &Statement, line: &[u8]) -> Option<Fault> {
+    let (Statement::Light(light) | Statement::Global(Global::Sun(light))) = statement else {
+        return None;
+    };
+    let mut cursor = Cursor::new(line, Comma::Gap);
+    while !cursor.is_finished() {
+        cursor.word();
+    }
+    let is_full_length = |cursor: &Cursor| cursor.last_span().len() == "#rrggbb".len();
+    let channels =
+        cursor.hex_color().filter(|_| light.intensity == [1.0; 3] && is_full_length(&cursor))?;
+    let linear = [0, 1, 2].map(|at| rounded(srgb_to_linear(channels[at]).into(), 3).to_string());
+    let warning = Diagnostic::warning("ignored-label", "this is a comment, so the light is white")
+        .advise(format!("for that colour, write `{}` in its place", linear.join(" ")));
+    Some(cursor.blame_last(warning))
 }
 
 fn intensity(cursor: &mut Cursor) -> Result<f32, Fault> {

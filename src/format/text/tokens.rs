@@ -196,6 +196,31 @@ impl<'a> Cursor<'a> {
         coordinate(value).map_err(|error| self.blame_last(error))
     }
 
+    /// `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`, as channels from 0 to 1. Where no colour is
+    /// due, the same text is a comment.
+    pub fn hex_color(&mut self) -> Option<Vec<f32>> {
+        let after_mark = self.rest.strip_prefix(b"#")?;
+        let length = after_mark.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let (digits, rest) = after_mark.split_at(length);
+        let width = match length {
+            3 | 4 => 1,
+            6 | 8 => 2,
+            _ => return None,
+        };
+        let channel = |digits: &[u8]| {
+            let value = u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?;
+            Some(f32::from(value) / if width == 1 { 15.0 } else { 255.0 })
+        };
+        let channels = digits.chunks(width).map(channel).collect::<Option<_>>()?;
+        self.advance_to(rest);
+        Some(channels)
+    }
+
+    /// The comment that ends the line, if that is next.
+    pub fn comment(&self) -> Option<&'a [u8]> {
+        (self.is_finished() && !self.rest.is_empty()).then_some(self.rest)
+    }
+
     /// The name of a file or an object, in quotes if it has spaces.
     pub fn name(&mut self) -> Result<String, Fault> {
         let fault = |problem| Err((Diagnostic::error("bad-name", problem), self.next_span()));
