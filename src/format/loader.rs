@@ -62,6 +62,9 @@ impl<'a> Loader<'a> {
     }
 
     pub fn load(mut self, path: &Path) -> (Option<World>, Report) {
+        if let Some(texture) = &self.options.texture {
+            self.sources.exists(texture);
+        }
         let world =
             self.sources.open(path).and_then(|file| self.read(path, file)).and_then(|root| {
                 if self.report.errors() > 0 { Ok(None) } else { self.finish(root).map(Some) }
@@ -193,6 +196,12 @@ impl<'a> Loader<'a> {
         }
         let beside = source::folder_of(model).join(path.file_name().unwrap_or_default());
         Ok(self.sources.find(&beside).unwrap_or(path))
+    }
+
+    /// Keeps outputs off a file that a model names, whether or not this load opens it.
+    pub fn protect(&mut self, model: &Path, name: &str) {
+        // A URL names no file to protect.
+        let _ = self.model_file(model, name);
     }
 
     /// An image, or the checkerboard if its name led nowhere.

@@ -32,6 +32,14 @@ pub fn resource(loader: &mut Loader, model: &Path, uri: &str) -> Result<Resource
         .map(Resource::File)
 }
 
+pub fn protect_named_files(loader: &mut Loader, model: &Path, root: &Root) {
+    let images = root.images.iter().flat_map(|image| &image.uri);
+    let buffers = root.buffers.iter().flat_map(|buffer| &buffer.uri);
+    for uri in images.chain(buffers).filter(|uri| !uri.starts_with("data:")) {
+        loader.protect(model, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+    }
+}
+
 /// Typed elements in memory, whose bounds have been checked.
 pub struct Values<'a> {
     bytes: Cow<'a, [u8]>,

@@ -75,6 +75,7 @@ pub fn read(loader: &mut Loader, path: &Path, file: Opened) -> Result<Model> {
         .advise("export it again without that extension"));
     }
 
+    data::protect_named_files(loader, path, &root);
     let buffers = data::buffers(loader, path, &root, embedded)?;
     let views = data::Views::new(&root, &buffers)?;
     let mut model = Model::new(path);

@@ -34,6 +34,9 @@ pub fn read(loader: &mut Loader, path: &Path, library: &mut Library) -> Result<(
     for_each_line(path, loader.sources.open(path)?, |line, text| {
         let (rest, keyword) = word(text).unwrap_or_default();
         let keyword = keyword.to_ascii_lowercase();
+        if names_a_file(&keyword) {
+            loader.protect(path, &parse_map(rest, Place::line(path, line)).file);
+        }
         if keyword == b"newmtl" {
             current = super::name(rest);
             library.insert(current.clone(), Definition::default());
@@ -46,6 +49,11 @@ pub fn read(loader: &mut Loader, path: &Path, library: &mut Library) -> Result<(
         }
         Ok(true)
     })
+}
+
+fn names_a_file(keyword: &[u8]) -> bool {
+    keyword.starts_with(b"map_")
+        || matches!(keyword, b"bump" | b"norm" | b"disp" | b"decal" | b"refl")
 }
 
 impl Definition {

@@ -24,6 +24,7 @@ pub fn read(loader: &mut Loader, path: &Path, file: Opened) -> Result<Model> {
 
 fn read_elements(loader: &mut Loader, path: &Path, table: &mut Table) -> Result<Model> {
     let header = table.read_header()?;
+    header.textures.iter().for_each(|name| loader.protect(path, name));
     let mut reader = Reader {
         loader,
         model: Model::new(path),
