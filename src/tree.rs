@@ -1,8 +1,8 @@
 //! A tree of boxes over any list of things, built on every core from a Morton order.
 
-use crate::geometry::{Bounds, narrow, widen};
+use crate::geometry::{Bounds, Vec3, narrow, widen};
 use rayon::prelude::*;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 const LEAF_ITEMS: usize = 32;
 const ITEMS_WORTH_A_THREAD: usize = 16_384;
@@ -49,6 +49,21 @@ impl Extent {
         let on =
             |axis: usize| (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis]);
         on(0) & on(1) & on(2)
+    }
+
+    /// How far a ray goes before it is inside: infinite for a miss. `slowness` is one over its direction.
+    #[inline]
+    pub fn entry(&self, from: Vec3, slowness: Vec3) -> f64 {
+        /// Keeps a ray that runs along a side of the box inside it.
+        const MARGIN: f64 = 1e-9;
+        let (mut enter, mut leave) = (0.0, f64::INFINITY);
+        for axis in 0..3 {
+            let low = (f64::from(self.min[axis]) - MARGIN - from[axis]) * slowness[axis];
+            let high = (f64::from(self.max[axis]) + MARGIN - from[axis]) * slowness[axis];
+            enter = low.min(high).max(enter);
+            leave = low.max(high).min(leave);
+        }
+        if enter <= leave { enter } else { f64::INFINITY }
     }
 
     #[inline]
@@ -106,19 +121,80 @@ impl Tree {
 
     /// Visits every item in the leaves that touch this box.
     pub fn near(&self, extent: &Extent, visit: &mut impl FnMut(u32)) {
-        if !self.nodes.is_empty() {
-            self.descend(0, extent, visit);
+        let _: ControlFlow<()> = self.try_near(extent, &mut |item| {
+            visit(item);
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// The same, until `visit` breaks off.
+    pub fn try_near<T>(
+        &self,
+        extent: &Extent,
+        visit: &mut impl FnMut(u32) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        if self.nodes.is_empty() {
+            ControlFlow::Continue(())
+        } else {
+            self.descend(0, extent, visit)
         }
     }
 
-    fn descend(&self, node: u32, extent: &Extent, visit: &mut impl FnMut(u32)) {
-        if self.nodes[node as usize].extent.touches(extent) {
-            match self.children(node) {
-                Some(children) => {
-                    children.into_iter().for_each(|child| self.descend(child, extent, visit))
-                }
-                None => self.items(node).iter().copied().for_each(visit),
+    fn descend<T>(
+        &self,
+        node: u32,
+        extent: &Extent,
+        visit: &mut impl FnMut(u32) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        if !self.nodes[node as usize].extent.touches(extent) {
+            return ControlFlow::Continue(());
+        }
+        match self.children(node) {
+            Some(children) => {
+                children.into_iter().try_for_each(|child| self.descend(child, extent, visit))
             }
+            None => self.items(node).iter().copied().try_for_each(visit),
+        }
+    }
+
+    /// Visits the items in the leaves that a ray enters, nearer leaves first. `visit` returns how
+    /// far the ray still reaches, and a negative reach ends the search.
+    pub fn along(
+        &self,
+        from: Vec3,
+        direction: Vec3,
+        mut reach: f64,
+        mut visit: impl FnMut(u32) -> f64,
+    ) {
+        if !self.nodes.is_empty() {
+            let slowness = direction.map(f64::recip);
+            let entry = |node: u32| self.nodes[node as usize].extent.entry(from, slowness);
+            self.follow((entry(0), 0), &entry, &mut reach, &mut visit);
+        }
+    }
+
+    fn follow(
+        &self,
+        (distance, node): (f64, u32),
+        entry: &impl Fn(u32) -> f64,
+        reach: &mut f64,
+        visit: &mut impl FnMut(u32) -> f64,
+    ) {
+        if distance > *reach || distance.is_infinite() {
+            return;
+        }
+        let Some(children) = self.children(node) else {
+            for &item in self.items(node) {
+                *reach = visit(item);
+                if *reach < 0.0 {
+                    break;
+                }
+            }
+            return;
+        };
+        let [first, second] = children.map(|child| (entry(child), child));
+        for child in if first.0 < second.0 { [first, second] } else { [second, first] } {
+            self.follow(child, entry, reach, visit);
         }
     }
 }

@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             if let Some(world) = loaded.world.filter(|world| world.triangle_count() < 300) {
                 let (eye_height, scene) =
                     (world.eye_height(), worldwalk::spatial::Scene::new(world));
-                worldwalk::lint::run(&scene, eye_height);
+                worldwalk::lint::run(&scene, eye_height, &false.into());
             }
             Some(loaded.diagnostics)
         }

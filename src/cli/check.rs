@@ -16,7 +16,7 @@ pub fn run(path: &Path, as_json: bool, strict: bool, visit: &Visit, choice: Choi
     let examined = Opening::new(visit, choice).and_then(|mut opening| {
         let world = opening.world(path)?;
         let walk = opening.begin(world);
-        opening.warnings.extend(lint::run(&walk.scene, walk.eye_height()));
+        opening.warnings.extend(lint::run(&walk.scene, walk.eye_height(), &false.into()));
         Ok((walk, opening.warnings))
     });
     let (walk, diagnostics) =

@@ -11,11 +11,13 @@ use crate::world::{Mesh, PartKind, Tag, World};
 use cgmath::InnerSpace;
 use rayon::prelude::*;
 use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
 
 /// A texel this many times as long as it is wide looks smeared, and is rarely meant.
 const WORST_STRETCH: f64 = 8.0;
 
-pub fn run(scene: &Scene, eye_height: f64) -> Vec<Diagnostic> {
+/// Stops early, with some of its findings, once `cancelled` is set.
+pub fn run(scene: &Scene, eye_height: f64, cancelled: &AtomicBool) -> Vec<Diagnostic> {
     let world = &*scene.world;
     let mut findings = Findings { world, report: Report::default(), places: HashSet::new() };
     if world.imported {
@@ -24,7 +26,7 @@ pub fn run(scene: &Scene, eye_height: f64) -> Vec<Diagnostic> {
     for (index, piece) in world.pieces.iter().enumerate() {
         degenerate_triangles(&piece.mesh, &mut findings);
         stretched_textures(&piece.mesh, &mut findings);
-        overlap::find(scene, index, eye_height, &mut findings);
+        overlap::find(scene, index, eye_height, cancelled, &mut findings);
     }
     blocked_start(scene, eye_height, &mut findings);
     high_stairs(eye_height, &mut findings);
@@ -50,6 +52,11 @@ impl Findings<'_> {
             );
         }
         !self.report.has_enough(code)
+    }
+
+    fn has(&self, code: &'static str, tag: Tag) -> bool {
+        let file = &self.world.placements[self.world.part(tag).placement as usize].file;
+        self.places.contains(&(code, &**file, tag.line))
     }
 
     fn add_at(&mut self, warning: Diagnostic, tag: Tag) -> bool {
@@ -167,7 +174,7 @@ fn stretched_textures(mesh: &Mesh, findings: &mut Findings) {
 fn blocked_start(scene: &Scene, eye_height: f64, findings: &mut Findings) {
     let Some(start) = scene.world.environment.start else { return };
     let body = Body::standing_on(start.feet.into(), eye_height, scene);
-    let warning = match scene.shapes_around(body.eye(), |tag| scene.is_solid(tag)).first() {
+    let warning = match scene.shape_around(body.eye(), |tag| scene.is_solid(tag)) {
         Some(shape) => {
             let place = scene.world.place(shape.placement, shape.number);
             Diagnostic::warning(

@@ -3,12 +3,15 @@
 use super::{Findings, rounding};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Vec3, area_normal, narrow, spread_directions, unit, widen};
-use crate::spatial::{Scene, triangle_extent};
+use crate::spatial::{Scene, Solids, triangle_extent};
 use crate::tree::Extent;
 use crate::world::{Alpha, Mesh, PartKind, Tag};
 use cgmath::InnerSpace;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+const CODE: &str = "overlapping-surfaces";
 
 /// Once a leaf has this many findings, more would not be shown anyway.
 const FINDINGS_A_LEAF: usize = 8;
@@ -16,6 +19,10 @@ const FINDINGS_A_LEAF: usize = 8;
 /// These bound the work in a heap of copies, where everything touches everything.
 const NEIGHBOURS_A_LEAF: usize = 2048;
 const RIVALS_A_FACE: usize = 128;
+/// Asking whether an overlap can be seen takes rays. A face with this many unseen is taken as buried.
+const UNSEEN_OVERLAPS_A_FACE: usize = 6;
+/// Batches start small, so that a world doubled all over stops early, and always at the same place.
+const LEAVES_A_BATCH: std::ops::RangeInclusive<usize> = 8..=2048;
 
 struct Face {
     triangle: u32,
@@ -26,11 +33,18 @@ struct Search<'a> {
     scene: &'a Scene,
     piece: usize,
     mesh: &'a Mesh,
+    solids: &'a Solids,
     eye_height: f64,
     normals: Vec<[f32; 3]>,
 }
 
-pub(super) fn find(scene: &Scene, piece: usize, eye_height: f64, findings: &mut Findings) {
+pub(super) fn find(
+    scene: &Scene,
+    piece: usize,
+    eye_height: f64,
+    cancelled: &AtomicBool,
+    findings: &mut Findings,
+) {
     let (world, tree) = (&scene.world, &scene.trees[piece]);
     let mesh = &world.pieces[piece].mesh;
     // An imported model's own overlaps are not the author's to mend.
@@ -42,25 +56,29 @@ pub(super) fn find(scene: &Scene, piece: usize, eye_height: f64, findings: &mut 
         scene,
         piece,
         mesh,
+        solids: scene.solids(),
         eye_height,
         normals: (0..mesh.triangles.len() as u32).into_par_iter().map(normal).collect(),
     };
     let leaves: Vec<u32> =
         (0..tree.nodes.len() as u32).filter(|&node| tree.children(node).is_none()).collect();
-    // In batches, so that a world doubled all over stops early, and always at the same place.
-    for batch in leaves.chunks(2048) {
-        let pairs: BTreeSet<(u32, u32)> =
-            batch.par_iter().flat_map_iter(|&leaf| search.in_leaf(leaf)).collect();
+    let (mut rest, mut size) = (&leaves[..], *LEAVES_A_BATCH.start());
+    while let Some(batch) = rest.split_off(..size.min(rest.len())).filter(|batch| !batch.is_empty())
+    {
+        size = (2 * size).min(*LEAVES_A_BATCH.end());
+        let pairs: BTreeSet<(u32, u32)> = (batch.par_iter())
+            .filter(|_| !cancelled.load(Ordering::Relaxed))
+            .flat_map_iter(|&leaf| search.in_leaf(leaf, findings))
+            .collect();
         for (first, second) in pairs {
-            let mut tags = [first, second].map(|triangle| mesh.triangles.tags[triangle as usize]);
-            tags.sort_by_key(|&tag| (world.part(tag).placement, tag.line));
+            let tags = search.earlier_and_later(first, second);
             let other = world.place_of(tags[0]);
             let via = world
                 .placed_by(world.part(tags[0]).placement)
                 .first()
                 .map(|place| format!(" (placed at {place})"))
                 .unwrap_or_default();
-            let warning = Diagnostic::warning("overlapping-surfaces", format!("this surface overlaps the one at {other}{via} in the same plane, so they will flicker"))
+            let warning = Diagnostic::warning(CODE, format!("this surface overlaps the one at {other}{via} in the same plane, so they will flicker"))
                 .advise("move one a little out of the plane, or trim it so that they only meet");
             if !findings.add_at(warning, tags[1]) {
                 return;
@@ -70,7 +88,13 @@ pub(super) fn find(scene: &Scene, piece: usize, eye_height: f64, findings: &mut 
 }
 
 impl Search<'_> {
-    fn in_leaf(&self, leaf: u32) -> Vec<(u32, u32)> {
+    fn earlier_and_later(&self, first: u32, second: u32) -> [Tag; 2] {
+        let mut tags = [first, second].map(|triangle| self.mesh.triangles.tags[triangle as usize]);
+        tags.sort_by_key(|&tag| (self.scene.world.part(tag).placement, tag.line));
+        tags
+    }
+
+    fn in_leaf(&self, leaf: u32, findings: &Findings) -> Vec<(u32, u32)> {
         let tree = &self.scene.trees[self.piece];
         let bounds = tree.nodes[leaf as usize].extent.bounds();
         let slack = 1e-6 * bounds.reach();
@@ -106,20 +130,16 @@ impl Search<'_> {
             let parallel = |second: &&Face| {
                 normal.dot(widen(self.normals[second.triangle as usize])).abs() > 0.99999
             };
-            for second in faces[index + 1..]
-                .iter()
-                .filter(|second| second.extent.touches(&near))
-                .filter(parallel)
-                .take(RIVALS_A_FACE)
-            {
-                if self.flickers(first.triangle, second.triangle) {
-                    found.push((
-                        first.triangle.min(second.triangle),
-                        first.triangle.max(second.triangle),
-                    ));
-                    break;
-                }
-            }
+            let rivals = faces[index + 1..].iter().filter(|second| second.extent.touches(&near));
+            let pairs = rivals.filter(parallel).take(RIVALS_A_FACE).map(|second| {
+                (first.triangle.min(second.triangle), first.triangle.max(second.triangle))
+            });
+            let seen = pairs
+                .filter_map(|pair| Some((pair, self.clash(pair.0, pair.1)?)))
+                .filter(|(pair, _)| !findings.has(CODE, self.earlier_and_later(pair.0, pair.1)[1]))
+                .take(UNSEEN_OVERLAPS_A_FACE)
+                .find(|(_, eyes)| eyes.iter().any(|&eye| self.is_open(eye)));
+            found.extend(seen.map(|(pair, _)| pair));
             if found.len() >= FINDINGS_A_LEAF {
                 break;
             }
@@ -127,7 +147,8 @@ impl Search<'_> {
         found
     }
 
-    fn flickers(&self, first: u32, second: u32) -> bool {
+    /// If the two overlap and differ, the points just off them from which that would show.
+    fn clash(&self, first: u32, second: u32) -> Option<Vec<Vec3>> {
         let (one, other) = (self.mesh.triangle(first), self.mesh.triangle(second));
         let tags = [first, second].map(|triangle| self.mesh.triangles.tags[triangle as usize]);
         let corners = &self.mesh.triangles.corners;
@@ -135,7 +156,17 @@ impl Search<'_> {
             && tags[0].part == tags[1].part
             && corners[first as usize].map(|corner| self.mesh.vertex(corner))
                 == corners[second as usize].map(|corner| self.mesh.vertex(corner));
-        let Some(normal) = unit(area_normal(one)).filter(|_| !is_copy) else { return false };
+        let normal = unit(area_normal(one)).filter(|_| !is_copy)?;
+        let is_inside = |side: Vec3| {
+            [first, second].into_iter().zip(tags).any(|(triangle, tag)| {
+                widen(self.normals[triangle as usize]).dot(side) < 0.0
+                    && self.is_opaque(tag)
+                    && matches!(self.scene.world.part(tag).kind, PartKind::Closed(_))
+                    && (self.piece > 0 || self.solids.has_inside(triangle))
+            })
+        };
+        let mut sides = [normal, -normal].into_iter().filter(|&side| !is_inside(side)).peekable();
+        sides.peek()?;
         let tolerance = 2.0 * rounding(self.mesh, one).max(rounding(self.mesh, other));
         let inward = |edge: usize| (one[edge], normal.cross(one[(edge + 1) % 3] - one[edge]));
         // Nearly all pairs are neighbours, which one edge separates.
@@ -143,7 +174,7 @@ impl Search<'_> {
             .map(inward)
             .any(|(start, inward)| other.iter().all(|&corner| inward.dot(corner - start) <= 0.0))
         {
-            return false;
+            return None;
         }
         let shared = (0..3)
             .map(inward)
@@ -155,7 +186,7 @@ impl Search<'_> {
         if area <= 4.0 * tolerance * perimeter
             || shared.iter().any(|corner| normal.dot(corner - one[0]).abs() > tolerance)
         {
-            return false;
+            return None;
         }
 
         let centre = shared.iter().sum::<Vec3>() / shared.len() as f64;
@@ -167,33 +198,14 @@ impl Search<'_> {
         if tags.iter().all(|&tag| self.scene.world.material(tag).alpha == Alpha::Blend)
             || samples().all(|point| self.look_alike(first, second, point))
         {
-            return false;
+            return None;
         }
-        let is_inside = |side: Vec3| {
-            [first, second].into_iter().zip(tags).any(|(triangle, tag)| {
-                self.is_opaque(tag)
-                    && matches!(self.scene.world.part(tag).kind, PartKind::Closed(_))
-                    && widen(self.normals[triangle as usize]).dot(side) < 0.0
-                    && self.has_thickness(tag, centre, side, tolerance)
-            })
-        };
         let lift = (50.0 * tolerance).max(1e-4 * self.eye_height);
-        [normal, -normal].into_iter().any(|side| {
-            !is_inside(side) && samples().any(|point| self.is_open(point + side * lift))
-        })
+        Some(sides.flat_map(|side| samples().map(move |point| point + side * lift)).collect())
     }
 
     fn is_opaque(&self, tag: Tag) -> bool {
         self.scene.world.material(tag).alpha == Alpha::Opaque
-    }
-
-    /// A box with no thickness has a back but no inside.
-    fn has_thickness(&self, tag: Tag, point: Vec3, inward: Vec3, tolerance: f64) -> bool {
-        let world = &self.scene.world;
-        let same_shape = |hit: &crate::spatial::Hit| {
-            hit.distance > tolerance && world.shape(hit.tag) == world.shape(tag)
-        };
-        self.piece > 0 || self.scene.cast_where(point, inward, f64::INFINITY, same_shape).is_some()
     }
 
     /// Whether an eye could be at this point.
@@ -211,7 +223,7 @@ impl Search<'_> {
             hit(direction).is_some() || point.y + direction.y * reach < scene.lowest()
         };
         !below_ground
-            && scene.shapes_around(point, |tag| self.is_opaque(tag)).is_empty()
+            && scene.shape_around(point, |tag| self.is_opaque(tag)).is_none()
             && !spread_directions(64).all(walled_in)
     }
 

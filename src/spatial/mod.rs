@@ -2,16 +2,18 @@
 
 mod capsule;
 mod rays;
+mod solids;
 
 pub use capsule::{Capsule, Contact};
 pub use rays::Hit;
+pub use solids::Solids;
 
 use crate::geometry::{Bounds, Vec3};
 use crate::tree::{Extent, Tree};
 use crate::world::{Mesh, ShapeId, Tag, World};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The cosine of 50°, the steepest slope that can be walked, less a hair for rounding.
 pub const FLOOR_NORMAL_Y: f64 = 0.6427;
@@ -23,6 +25,7 @@ pub struct Scene {
     /// One for each piece, over positions relative to its mesh's origin.
     pub trees: Arc<[Tree]>,
     pub hidden: BTreeSet<ShapeId>,
+    solids: Arc<OnceLock<solids::Solids>>,
 }
 
 #[inline(always)]
@@ -43,6 +46,7 @@ impl Scene {
             trees: trees.collect::<Vec<_>>().into(),
             world: Arc::new(world),
             hidden: BTreeSet::new(),
+            solids: Arc::default(),
         }
     }
 

@@ -306,7 +306,7 @@ impl Body {
 
     fn is_in_wall(&self, scene: &Scene) -> bool {
         let centre = self.capsule().bottom;
-        scene.shapes_around(centre, |tag| scene.is_solid(tag)).into_iter().any(|shape| {
+        let is_narrow = |shape| {
             let to_side = |direction| {
                 scene
                     .cast_where(centre, direction, f64::INFINITY, |hit| {
@@ -317,7 +317,10 @@ impl Body {
             [Vec3::unit_x(), Vec3::unit_z()]
                 .into_iter()
                 .any(|axis| to_side(axis) + to_side(-axis) < NARROWEST_ROOM * self.eye_height)
-        })
+        };
+        scene
+            .shape_around(centre, |tag| scene.is_solid(tag) && is_narrow(scene.world.shape(tag)))
+            .is_some()
     }
 }
 

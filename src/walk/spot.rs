@@ -180,7 +180,7 @@ pub fn is_sealed(scene: &Scene, body: &Body) -> bool {
     const RAYS: usize = 48;
     let (world, h) = (&scene.world, body.eye_height);
     let chest = body.feet + UP * 0.6 * h;
-    if !scene.shapes_around(chest, |tag| scene.is_solid(tag)).is_empty() {
+    if scene.shape_around(chest, |tag| scene.is_solid(tag)).is_some() {
         return true;
     }
     // Vertices written by hand are wound any way, but normals and a modeller's faces point outwards.

@@ -154,7 +154,7 @@ impl Reloader {
         }))));
         let mut warnings: Vec<Diagnostic> = diagnostics;
         if scene.world.triangle_count() <= MOST_TRIANGLES_LINTED {
-            warnings.extend(lint::run(&scene, beginning.eye_height));
+            warnings.extend(lint::run(&scene, beginning.eye_height, &false.into()));
         }
         self.send(Update::Warnings(warnings));
     }

@@ -82,3 +82,12 @@ fn unused_cut() {
     assert_lints("CUT 0 0 0 1 1 1\nBOX 0 0 0 2 2 2", &["unused-cut 1"]);
     assert_lints("BOX 0 0 0 2 2 2\nCUT 0 0 0 1 1 1", &[]);
 }
+
+#[test]
+fn a_cancelled_search_looks_at_nothing_more() {
+    let text = "COLOR 1 1 1\nBOX -5 -1 -5 5 0 5\nCOLOR 1 0 0\nBOX -1 -0.1 -1 1 0 1";
+    let scene =
+        worldwalk::spatial::Scene::new(Folder::with("w.txt", text).load("w.txt").world.unwrap());
+    let found = |cancelled: bool| worldwalk::lint::run(&scene, 0.4, &cancelled.into()).len();
+    assert_eq!([found(false), found(true)], [1, 0]);
+}

@@ -250,7 +250,7 @@ pub fn abuse(folder: &Folder, name: &str, bytes: &[u8]) -> Vec<usize> {
             assert!(
                 worldwalk::geometry::array(start.pose.eye).iter().all(|value| value.is_finite())
             );
-            worldwalk::lint::run(&scene, start.eye_height)
+            worldwalk::lint::run(&scene, start.eye_height, &false.into())
         })
     };
     assert!(opens(bytes).is_some());
