@@ -38,10 +38,8 @@ pub fn run(play: &Play, as_json: bool, output: Option<&Path>, choice: Choice) ->
     script.play(&mut walk, fps, |walk, pressed, done| {
         match (pressed, &mut film) {
             (Some(action), Some((_, drawing))) => drawing.style.press(action),
-            (None, Some((frames, drawing))) => frames.add(
-                drawing.renderer.draw(&walk.into(), &drawing.style)?.canvas.read(),
-                walk.seconds(),
-            )?,
+            (None, Some((frames, drawing))) => frames
+                .add(drawing.renderer.picture(&walk.into(), &drawing.style)?, walk.seconds())?,
             (_, None) => {}
         }
         progress.iter().for_each(|progress| progress.set(done));

@@ -20,10 +20,9 @@ pub fn render(
     let mut opening = Opening::new(visit, choice)?;
     let (walk, mut drawing) = opening.walk_and_drawing(world)?;
     output::check_destination(picture, &opening.sources, Existing::Replace)?;
-    let frame = drawing
-        .renderer
-        .draw(&crate::render::Shot { seconds, ..(&walk).into() }, &drawing.style)?;
-    Ok(output::save_picture(picture, &opening.sources, Existing::Replace, &frame.canvas.read())?)
+    let shot = crate::render::Shot { seconds, ..(&walk).into() };
+    let pixels = drawing.renderer.picture(&shot, &drawing.style)?;
+    Ok(output::save_picture(picture, &opening.sources, Existing::Replace, &pixels)?)
 }
 
 pub fn new(file: &Path, force: bool, choice: &Choice) -> Outcome {

@@ -1,6 +1,7 @@
 //! The offscreen picture that every frame is drawn into, for a window or a file alike.
 
 use super::failed;
+use super::raw::RawGl;
 use crate::diagnostic::{Diagnostic, Result};
 use glium::backend::Context;
 use glium::framebuffer::{DepthRenderBuffer, RenderBuffer, SimpleFrameBuffer};
@@ -22,7 +23,12 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(context: &Rc<Context>, size: [u32; 2], antialias: bool) -> Result<Self> {
+    pub fn new(
+        context: &Rc<Context>,
+        raw: &RawGl,
+        size: [u32; 2],
+        antialias: bool,
+    ) -> Result<Self> {
         let [width, height] = size;
         let largest = context.get_capabilities().max_texture_size;
         if width.max(height) > largest as u32 {
@@ -48,7 +54,13 @@ impl Canvas {
             ),
             false => DepthRenderBuffer::new(context, DepthFormat::F32, width, height),
         };
-        Ok(Self { context: context.clone(), size, picture, samples, depth: depth.map_err(failed)? })
+        let depth = depth.map_err(failed)?;
+        let canvas = Self { context: context.clone(), size, picture, samples, depth };
+        for mut target in [canvas.surface(), canvas.target()?] {
+            target.clear_color(0.0, 0.0, 0.0, 1.0);
+            raw.check_target()?;
+        }
+        Ok(canvas)
     }
 
     pub fn is_antialiased(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Makes an OpenGL 3.3 context, with a window or with no display at all.
 
-use super::depth_reader::DepthReader;
+use super::raw::RawGl;
 use crate::diagnostic::{Diagnostic, Result};
 use glium::backend::{Context, Facade};
 use glium::glutin::config::{Config, ConfigTemplateBuilder};
@@ -23,7 +23,7 @@ type Attempt<T> = Result<T, Box<dyn Error>>;
 
 pub struct OpenGl {
     pub context: Rc<Context>,
-    pub(super) depth_reader: Option<DepthReader>,
+    pub(super) raw: RawGl,
 }
 
 fn no_opengl(cause: Box<dyn Error>) -> Diagnostic {
@@ -84,10 +84,8 @@ fn attach(
         if vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait },
     );
     let display = Display::new(context, surface)?;
-    let gl = OpenGl {
-        context: display.get_context().clone(),
-        depth_reader: DepthReader::load(&config.display()),
-    };
+    let gl =
+        OpenGl { context: display.get_context().clone(), raw: RawGl::load(&config.display())? };
     Ok((window, display, gl))
 }
 
@@ -149,13 +147,13 @@ mod egl {
                 display.find_configs(template)?.next().ok_or("EGL has no OpenGL configuration")?;
             let context =
                 display.create_context(&config, &attributes(None))?.make_current_surfaceless()?;
-            let depth_reader = DepthReader::load(&display);
+            let raw = RawGl::load(&display)?;
             let context = Context::new(
                 Surfaceless { context, display },
                 false,
                 glium::debug::DebugCallbackBehavior::Ignore,
             )?;
-            Ok(OpenGl { context, depth_reader })
+            Ok(OpenGl { context, raw })
         }
     }
 

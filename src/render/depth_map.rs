@@ -3,7 +3,7 @@
 //! With a software renderer the buffer is in main memory. Copying it costs a fraction of what it
 //! costs to rasterise even a few boxes under occlusion queries.
 
-use super::depth_reader::DepthReader;
+use super::raw::RawGl;
 use crate::camera::Lens;
 use crate::geometry::{Bounds, Mat4, ZERO};
 use std::ops::Range;
@@ -71,7 +71,7 @@ impl DepthMap {
     }
 
     /// Copies again the part of the screen that these have been drawn in.
-    pub fn update(&mut self, reader: &DepthReader, drawn: impl Iterator<Item = Footprint>) {
+    pub fn update(&mut self, reader: &RawGl, drawn: impl Iterator<Item = Footprint>) {
         let span = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
         let Some([columns, rows]) =
             drawn.map(|drawn| drawn.tiles).reduce(|a, b| [span(&a[0], &b[0]), span(&a[1], &b[1])])
@@ -81,7 +81,7 @@ impl DepthMap {
         let across = columns.start * TILE..(columns.end * TILE).min(self.size[0]);
         for first in rows.clone().step_by(TILES_A_BAND).filter(|_| !across.is_empty()) {
             let up = first * TILE..((first + TILES_A_BAND).min(rows.end) * TILE).min(self.size[1]);
-            reader.read(across.clone(), up, &mut self.band);
+            reader.read_depths(across.clone(), up, &mut self.band);
             for (row, pixels) in (first..).zip(self.band.chunks_mut(across.len() * TILE)) {
                 let (farthest, others) = pixels.split_at_mut(across.len());
                 for other in others.chunks(across.len()) {

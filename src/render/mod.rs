@@ -4,13 +4,14 @@ mod buffers;
 mod canvas;
 pub mod context;
 mod depth_map;
-mod depth_reader;
 mod lights;
 mod occlusion;
 mod pass;
+mod raw;
 mod shaders;
 mod stage;
 mod textures;
+mod tiles;
 mod translucent;
 mod visibility;
 
@@ -32,6 +33,7 @@ use shaders::Shaders;
 use stage::Stage;
 use std::rc::Rc;
 use textures::Textures;
+use tiles::Tile;
 use visibility::Frustum;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -99,8 +101,15 @@ fn failed(cause: impl std::fmt::Display) -> Diagnostic {
         .advise("a smaller picture, smaller textures or a newer driver may help")
 }
 
+/// In pixels.
+fn point_size([_, height]: [u32; 2]) -> u32 {
+    const POINTS_A_HEIGHT: u32 = 300;
+    ((height + POINTS_A_HEIGHT / 2) / POINTS_A_HEIGHT).max(2)
+}
+
 pub struct Renderer {
     context: Rc<Context>,
+    raw: raw::RawGl,
     software: bool,
     shaders: Shaders,
     occlusion: Occlusion,
@@ -118,9 +127,10 @@ impl Renderer {
             .any(|known| name.contains(known));
         Ok(Self {
             context: context.clone(),
+            raw: gl.raw,
             software,
             shaders: Shaders::new(context),
-            occlusion: Occlusion::new(context, gl.depth_reader.filter(|_| software))?,
+            occlusion: Occlusion::new(context, software.then_some(gl.raw))?,
             light_buffer: UniformBuffer::empty(context).map_err(failed)?,
             canvas: None,
             stage: None,
@@ -136,17 +146,36 @@ impl Renderer {
         self.context.finish();
     }
 
+    /// A picture of any size.
+    pub fn picture(&mut self, shot: &Shot, style: &Style) -> Result<image::RgbImage> {
+        let mut picture = image::RgbImage::new(style.size[0], style.size[1]);
+        for tile in Tile::covering(style.size, point_size(style.size)) {
+            let drawn = self.draw_tile(shot, style, tile)?.canvas.read();
+            self.raw.check_memory()?;
+            if tile.size == style.size {
+                return Ok(drawn);
+            }
+            tile.paste(&drawn, &mut picture);
+        }
+        Ok(picture)
+    }
+
+    /// A frame that stays in OpenGL.
     pub fn draw(&mut self, shot: &Shot, style: &Style) -> Result<Frame<'_>> {
+        self.draw_tile(shot, style, Tile::whole(style.size))
+    }
+
+    fn draw_tile(&mut self, shot: &Shot, style: &Style, tile: Tile) -> Result<Frame<'_>> {
         let (scene, pose, context) = (shot.scene, shot.pose, &self.context);
         let world = &*scene.world;
         let antialias = style.render.antialias.chosen().unwrap_or(!self.software);
         let canvas = match self
             .canvas
             .take()
-            .filter(|canvas| canvas.size == style.size && canvas.is_antialiased() == antialias)
+            .filter(|canvas| canvas.size == tile.size && canvas.is_antialiased() == antialias)
         {
             Some(canvas) => canvas,
-            None => Canvas::new(context, style.size, antialias)?,
+            None => Canvas::new(context, &self.raw, tile.size, antialias)?,
         };
         let canvas = &*self.canvas.insert(canvas);
         let stage = match self.stage.take().filter(|(stage, _)| stage.has_world_of(scene)) {
@@ -174,6 +203,7 @@ impl Renderer {
         let to_space: Vec<Mat4> = transforms.iter().map(|transform| from_eye * transform).collect();
         let to_clip = lens.projection() * pose.orientation();
         let lighting = Lighting::of(world, &to_space, &Frustum::new(&to_clip));
+        let to_clip = tile.crop(style.size) * to_clip;
         let lit = world.has_own_lighting();
         if lit {
             self.light_buffer.write(&lighting.block);
@@ -188,7 +218,7 @@ impl Renderer {
             view: style.view,
             lens,
             to_clip,
-            point_size: (height as f32 / 300.0).round().max(2.0),
+            point_size: point_size(style.size) as f32,
             lit,
             lighting: &lighting,
             light_buffer: &self.light_buffer,
@@ -197,7 +227,7 @@ impl Renderer {
         let [r, g, b] =
             if style.view == View::Xray { [0.0; 3] } else { world.environment.background };
         pass.target.clear_color_srgb_and_depth((r, g, b, 1.0), 1.0);
-        self.occlusion.begin_frame(style.size, antialias);
+        self.occlusion.begin_frame(tile.size, antialias);
         let occludes = style.render.culling && matches!(style.view, View::Shaded | View::Normals);
         stage.draw(
             &mut pass,
@@ -209,6 +239,9 @@ impl Renderer {
             stage.draw_highlight(&mut pass, hit, &to_space)?;
         }
         canvas.resolve()?;
-        Ok(Frame { canvas, triangles: pass.triangles, projection: to_clip * from_eye })
+        let triangles = pass.triangles;
+        // A buffer or texture that got no memory must not be drawn with again.
+        self.raw.check_memory().inspect_err(|_| self.stage = None)?;
+        Ok(Frame { canvas, triangles, projection: to_clip * from_eye })
     }
 }

@@ -2,9 +2,9 @@
 
 use super::buffers::GpuVertex;
 use super::depth_map::DepthMap;
-use super::depth_reader::DepthReader;
 use super::failed;
 use super::pass::Pass;
+use super::raw::RawGl;
 use super::visibility::{Open, Waves};
 use crate::diagnostic::Result;
 use crate::geometry::{Bounds, Vec3, ZERO, narrow};
@@ -28,7 +28,7 @@ pub struct Occlusion {
     corners: VertexBuffer<GpuVertex>,
     faces: IndexBuffer<u16>,
     /// Only for a software renderer.
-    reader: Option<DepthReader>,
+    reader: Option<RawGl>,
     map: DepthMap,
     /// A multisampled buffer cannot be copied, and is queried like a GPU's.
     uses_map: bool,
@@ -38,7 +38,7 @@ pub struct Occlusion {
 }
 
 impl Occlusion {
-    pub fn new(context: &Rc<Context>, reader: Option<DepthReader>) -> Result<Self> {
+    pub fn new(context: &Rc<Context>, reader: Option<RawGl>) -> Result<Self> {
         let cube = Bounds { min: ZERO, max: Vec3::new(1.0, 1.0, 1.0) };
         let corners = cube
             .corners()

@@ -8,6 +8,7 @@ use crate::render::context::{self, Display};
 use crate::render::{Renderer, Shot, Style};
 use glium::Surface;
 use glium::uniforms::MagnifySamplerFilter;
+use glium::{CapabilitiesSource, Surface};
 use std::io::Write;
 use std::time::Instant;
 use winit::dpi::LogicalSize;
@@ -35,7 +36,7 @@ impl Screen {
         Ok(Self { renderer: Renderer::new(&gl)?, overlay: Overlay::new(&display), display, window })
     }
 
-    /// `None` while the window has no area.
+    /// `None` while the window has no area. One that is larger than OpenGL can draw is filled in part.
     fn style(&self, viewer: &Viewer) -> Option<Style> {
         let size: [u32; 2] = self.window.inner_size().into();
         (!size.contains(&0)).then_some(Style { size, ..viewer.style })
@@ -50,7 +51,7 @@ impl Screen {
             .as_ref()
             .map(|walk| self.renderer.draw(&Shot { highlight: aim, ..walk.into() }, &style));
 
-        let mut target = self.display.draw();
+        let mut target = glium::Frame::new(self.display.get_context().clone(), style.size.into());
         // This also turns sRGB conversion off, so that the copy below leaves every byte as it is.
         target.clear_color_srgb(0.09, 0.1, 0.12, 1.0);
         match drawn {

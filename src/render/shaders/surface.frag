@@ -57,7 +57,7 @@ float shade_of(vec3 n) {
 
 #if LIT
 // Three vectors a light: its position, or the way to a sun with w = 0; its intensity, with
-// w = 1 / range²; and its cone. Plain lights come first, then physical ones.
+// w = 1 / (range * range); and its cone. Plain lights come first, then physical ones.
 layout(std140) uniform Lights {
     vec4 lights[128];
 };
