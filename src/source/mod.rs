@@ -4,16 +4,17 @@
 
 pub mod builtin;
 mod lines;
+mod listings;
 
 pub use lines::{Blocks, for_each_line, quote, read_line, split_lines};
 
 use crate::diagnostic::{Diagnostic, Result, quoted, shown_path};
 use indicatif::HumanBytes;
-use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsString;
+use listings::Listings;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub struct Opened {
@@ -147,7 +148,8 @@ impl Sources {
 
     /// Looks at every path again. Returns whether any differs from the last look.
     pub fn refresh(&mut self) -> bool {
-        let (mut listings, mut changed) = (Listings::default(), false);
+        let (listings, mut changed) = (&mut self.listings, false);
+        listings.forget_changed();
         for (path, attempt) in &mut self.attempts {
             let matched = if attempt.any_case { listings.match_case(path) } else { path.clone() };
             changed |= std::mem::replace(&mut attempt.found, Stamp::of(&matched)) != attempt.found;
@@ -189,36 +191,4 @@ pub fn settled(path: &Path) -> PathBuf {
         Some(ancestor.canonicalize().ok()?.components().chain(rest.components()).collect())
     };
     path.ancestors().find_map(real).unwrap_or_else(|| path.clone())
-}
-
-/// The names in each folder looked at so far, by their lower-case spelling.
-#[derive(Clone, Debug, Default)]
-struct Listings(HashMap<PathBuf, HashMap<String, OsString>>);
-
-impl Listings {
-    fn match_case(&mut self, path: &Path) -> PathBuf {
-        if builtin::holds(path) || path.exists() {
-            return path.into();
-        }
-        let mut matched = PathBuf::new();
-        for part in path.components() {
-            let other_case = match part {
-                Component::Normal(name) if !matched.join(name).exists() => {
-                    self.names_in(&matched).get(&name.to_string_lossy().to_lowercase()).cloned()
-                }
-                _ => None,
-            };
-            matched.push(other_case.as_deref().unwrap_or(part.as_os_str()));
-        }
-        matched
-    }
-
-    fn names_in(&mut self, folder: &Path) -> &HashMap<String, OsString> {
-        self.0.entry(folder.into()).or_insert_with(|| {
-            let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-            let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
-            names.sort();
-            names.into_iter().map(|name| (name.to_string_lossy().to_lowercase(), name)).collect()
-        })
-    }
 }

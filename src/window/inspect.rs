@@ -1,6 +1,7 @@
 //! What is known about the surface under the crosshair, and the measurements taken from it.
 
 use super::Update;
+use super::quotes::Snapshot;
 use crate::diagnostic::{Place, printable, shown_path};
 use crate::geometry::{Vec3, array};
 use crate::source;
@@ -68,12 +69,22 @@ impl Inspector {
     }
 
     /// Labelled rows. While the file on disk is broken, its lines are not those of the world shown.
-    pub fn describe(&mut self, hit: &Hit, walk: &Walk, files_match: bool) -> Vec<[String; 2]> {
+    pub fn describe(
+        &mut self,
+        hit: &Hit,
+        walk: &Walk,
+        snapshot: &Snapshot,
+        files_match: bool,
+    ) -> Vec<[String; 2]> {
         let world = &walk.scene.world;
         let place = world.place_of(hit.tag);
         if self.quoted.as_ref().is_none_or(|(quoted, _)| *quoted != place) {
-            let _ = self.reader.send(place.clone());
             self.quoted = Some((place.clone(), None));
+            match snapshot.line(&place) {
+                Some(text) => self.receive(place.clone(), &text),
+                None if files_match => _ = self.reader.send(place.clone()),
+                None => self.receive(place.clone(), "(shown once the file is mended)"),
+            }
         }
         let short = |place: &Place| {
             format!(
@@ -82,7 +93,7 @@ impl Inspector {
                 place.line.map(|line| format!(":{line}")).unwrap_or_default()
             )
         };
-        let text = self.quoted.as_ref().and_then(|(_, text)| text.clone()).filter(|_| files_match);
+        let text = self.quoted.as_ref().and_then(|(_, text)| text.clone());
         let texture = world.material(hit.tag).texture.map(|texture| {
             world.images[texture.image as usize].name.as_deref().unwrap_or("built-in")
         });

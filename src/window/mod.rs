@@ -5,10 +5,12 @@ mod input;
 mod inspect;
 mod overlay;
 mod panels;
+mod quotes;
 mod reload;
 mod screen;
 mod screenshot;
 mod viewer;
+mod watch;
 
 use crate::config::{Action, Choice, Settings};
 use crate::diagnostic::{Diagnostic, Place, Result};

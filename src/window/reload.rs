@@ -1,17 +1,18 @@
 //! Reads the world and the settings off the drawing thread, and again whenever they are saved.
 
+use super::quotes::Snapshot;
+use super::watch::Watch;
 use super::{Launch, Update};
 use crate::config::Settings;
 use crate::diagnostic::Diagnostic;
 use crate::format::{self, Hint};
 use crate::lint;
-use crate::source::{self, Sources};
+use crate::source::Sources;
 use crate::spatial::Scene;
 use crate::walk::Beginning;
-use notify::{RecursiveMode, Watcher};
 use std::cell::Cell;
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use winit::event_loop::EventLoopProxy;
@@ -20,13 +21,14 @@ use winit::event_loop::EventLoopProxy;
 const SETTLING: Duration = Duration::from_millis(20);
 /// Network drives send no events, and a system can run out of watches.
 const POLLING: Duration = Duration::from_millis(750);
-/// Linting more than this would hold up the next reload.
+/// Linting more than this would take the cores from the first frames.
 const MOST_TRIANGLES_LINTED: u64 = 100_000;
 
 pub struct Opened {
     pub scene: Scene,
     pub beginning: Beginning,
     pub hint: Option<Hint>,
+    pub snapshot: Arc<Snapshot>,
     /// The world has changed size, so the old pose means nothing.
     pub restart: bool,
 }
@@ -42,8 +44,9 @@ struct Reloader {
     settings_files: Sources,
     world_files: Sources,
     window: EventLoopProxy<Update>,
-    watcher: Option<notify::RecommendedWatcher>,
-    watched: BTreeSet<PathBuf>,
+    watch: Watch,
+    /// Set to cancel the lints of the world that was last read.
+    outdated: Arc<AtomicBool>,
 }
 
 pub fn start(
@@ -54,20 +57,15 @@ pub fn start(
 ) -> Sender<Nudge> {
     let (sender, nudges) = mpsc::channel();
     let from_watcher = sender.clone();
-    let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        // Our own reading is reported too.
-        if !event.is_ok_and(|event| event.kind.is_access()) {
-            let _ = from_watcher.send(Nudge::FolderChanged);
-        }
-    });
+    let watch = Watch::new(move || drop(from_watcher.send(Nudge::FolderChanged)));
     let reloader = Reloader {
         launch,
         settings,
         settings_files,
         world_files: Sources::default(),
         window,
-        watcher: watcher.ok(),
-        watched: BTreeSet::new(),
+        watch,
+        outdated: Arc::default(),
     };
     std::thread::spawn(move || reloader.run(&nudges));
     sender
@@ -87,7 +85,7 @@ impl Reloader {
     fn run(mut self, nudges: &Receiver<Nudge>) {
         self.read_world(false);
         loop {
-            self.watch();
+            self.watch.cover(self.world_files.paths().chain(self.settings_files.paths()));
             // A save during the reading, or before the watch began, is caught here.
             if has_been_saved(&mut self.settings_files) {
                 self.read_settings();
@@ -131,6 +129,7 @@ impl Reloader {
     }
 
     fn read_world(&mut self, restart: bool) {
+        std::mem::take(&mut self.outdated).store(true, Ordering::Relaxed);
         let (mut files, told) = (Sources::default(), Cell::new(0));
         let progress = |fraction: f64| {
             let percent = (fraction * 20.0) as u32 * 5;
@@ -151,34 +150,17 @@ impl Reloader {
             beginning,
             hint,
             restart,
+            snapshot: Arc::new(Snapshot::of(&scene.world)),
         }))));
-        let mut warnings: Vec<Diagnostic> = diagnostics;
-        if scene.world.triangle_count() <= MOST_TRIANGLES_LINTED {
-            warnings.extend(lint::run(&scene, beginning.eye_height, &false.into()));
-        }
-        self.send(Update::Warnings(warnings));
-    }
-
-    /// Watches folders, since a file that is saved by renaming is a new file.
-    fn watch(&mut self) {
-        let Some(watcher) = &mut self.watcher else { return };
-        let folders: BTreeSet<_> = self
-            .world_files
-            .paths()
-            .chain(self.settings_files.paths())
-            .map(source::folder_of)
-            .collect();
-        let nearest = |folder| {
-            source::settled(folder).ancestors().find(|folder| folder.is_dir()).map(PathBuf::from)
-        };
-        let wanted: BTreeSet<PathBuf> = folders.into_iter().filter_map(nearest).collect();
-        // Polling covers any folder that cannot be watched.
-        for gone in self.watched.difference(&wanted) {
-            let _ = watcher.unwatch(gone);
-        }
-        for fresh in wanted.difference(&self.watched) {
-            let _ = watcher.watch(fresh, RecursiveMode::NonRecursive);
-        }
-        self.watched = wanted;
+        let (window, outdated) = (self.window.clone(), self.outdated.clone());
+        std::thread::spawn(move || {
+            let mut warnings: Vec<Diagnostic> = diagnostics;
+            if scene.world.triangle_count() <= MOST_TRIANGLES_LINTED {
+                warnings.extend(lint::run(&scene, beginning.eye_height, &outdated));
+            }
+            if !outdated.load(Ordering::Relaxed) {
+                let _ = window.send_event(Update::Warnings(warnings));
+            }
+        });
     }
 }

@@ -4,6 +4,7 @@ use super::input::Input;
 use super::inspect::Inspector;
 use super::overlay::{Contents, Panel};
 use super::panels::{self, Notices};
+use super::quotes::Snapshot;
 use super::reload::{self, Nudge, Opened};
 use super::{Launch, Update, editor};
 use crate::config::{Action, Named, Settings};
@@ -14,6 +15,7 @@ use crate::render::Style;
 use crate::source::Sources;
 use crate::spatial::Hit;
 use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk};
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 use winit::event_loop::EventLoopProxy;
@@ -33,6 +35,7 @@ pub struct Viewer {
     pub shows_stats: bool,
     shows_help: bool,
     inspector: Option<Inspector>,
+    snapshot: Arc<Snapshot>,
     hint: Option<Hint>,
     world_errors: Vec<Diagnostic>,
     settings_errors: Vec<Diagnostic>,
@@ -67,6 +70,7 @@ impl Viewer {
             shows_stats: false,
             shows_help: false,
             inspector: None,
+            snapshot: Arc::default(),
             hint: None,
             world_errors: Vec::new(),
             settings_errors: Vec::new(),
@@ -162,7 +166,8 @@ impl Viewer {
         }
     }
 
-    fn enter(&mut self, Opened { scene, beginning, hint, restart }: Opened) {
+    fn enter(&mut self, Opened { scene, beginning, hint, restart, snapshot }: Opened) {
+        self.snapshot = snapshot;
         self.world_errors.clear();
         self.inspector.iter_mut().for_each(Inspector::forget_text);
         if let Some(walk) = &mut self.walk {
@@ -289,7 +294,9 @@ impl Viewer {
             shown.push(Panel::text(egui::Align2::CENTER_CENTER, format!("Loading…{percent}")));
         }
         if let (Some(inspector), Some(walk)) = (&mut self.inspector, &self.walk) {
-            let rows = aim.map(|aim| inspector.describe(aim, walk, self.world_errors.is_empty()));
+            let rows = aim.map(|aim| {
+                inspector.describe(aim, walk, &self.snapshot, self.world_errors.is_empty())
+            });
             shown.push(panels::inspection(rows, inspector.is_measuring(), &self.settings));
         }
         shown.extend(self.hint.as_ref().map(|hint| panels::hint(hint, &self.settings)));

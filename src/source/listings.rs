@@ -1,0 +1,65 @@
+//! Finds a file whose name differs from the one asked for only in letter case.
+
+use super::builtin;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+/// The names in each folder looked at so far, by their lower-case spelling.
+#[derive(Clone, Debug, Default)]
+pub struct Listings(HashMap<PathBuf, Listing>);
+
+#[derive(Clone, Debug)]
+struct Listing {
+    names: Arc<HashMap<String, OsString>>,
+    /// When the folder last gained or lost a name. `None` if that was too lately to tell the next
+    /// change from it.
+    modified: Option<SystemTime>,
+}
+
+/// The coarsest clock that a file system keeps is FAT's.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+fn modified(folder: &Path) -> Option<SystemTime> {
+    Path::new(".").join(folder).metadata().ok()?.modified().ok()
+}
+
+impl Listings {
+    pub fn forget_changed(&mut self) {
+        self.0
+            .retain(|folder, known| known.modified.is_some() && known.modified == modified(folder));
+    }
+
+    pub fn match_case(&mut self, path: &Path) -> PathBuf {
+        if builtin::holds(path) || path.exists() {
+            return path.into();
+        }
+        let mut matched = PathBuf::new();
+        for part in path.components() {
+            let other_case = match part {
+                Component::Normal(name) if !matched.join(name).exists() => {
+                    self.names_in(&matched).get(&name.to_string_lossy().to_lowercase()).cloned()
+                }
+                _ => None,
+            };
+            matched.push(other_case.as_deref().unwrap_or(part.as_os_str()));
+        }
+        matched
+    }
+
+    fn names_in(&mut self, folder: &Path) -> &HashMap<String, OsString> {
+        let listing = self.0.entry(folder.into()).or_insert_with(|| {
+            let is_settled = |time: &SystemTime| time.elapsed().is_ok_and(|age| age > CLOCK_TICK);
+            let modified = modified(folder).filter(is_settled);
+            let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+            let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+            names.sort();
+            let names = names.into_iter().map(|name| (name.to_string_lossy().to_lowercase(), name));
+            Listing { names: Arc::new(names.collect()), modified }
+        });
+        &listing.names
+    }
+}

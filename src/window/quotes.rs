@@ -1,0 +1,36 @@
+//! The text of a world as it was when read, so that its lines can be shown while the file is broken.
+
+use crate::diagnostic::Place;
+use crate::source::{self, Sources};
+use crate::world::World;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Far more than anyone writes by hand. Longer files are quoted from the disk.
+const MOST_BYTES: u64 = 8 << 20;
+
+#[derive(Default)]
+pub struct Snapshot(HashMap<Arc<Path>, Option<Vec<u8>>>);
+
+impl Snapshot {
+    pub fn of(world: &World) -> Self {
+        let (mut files, mut room) = (HashMap::new(), MOST_BYTES);
+        for placement in &world.placements {
+            files.entry(placement.file.clone()).or_insert_with(|| {
+                let file = Sources::default().open(&placement.file).ok()?;
+                let bytes = file.into_text().into_bytes(room).ok()?;
+                room = room.saturating_sub(bytes.len() as u64);
+                Some(bytes)
+            });
+        }
+        Self(files)
+    }
+
+    /// `None` if the file was not kept.
+    pub fn line(&self, place: &Place) -> Option<String> {
+        let text = self.0.get(&place.file)?.as_ref()?;
+        let line = source::split_lines(text).nth(place.line? as usize - 1)?;
+        Some(String::from_utf8_lossy(line).into_owned())
+    }
+}
