@@ -3,12 +3,17 @@
 use crate::geometry::{Mat4, Vec3};
 use crate::render::context::Display;
 use cgmath::{InnerSpace, VectorSpace};
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
+use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Stroke, vec2};
+use std::sync::Arc;
 
 const MARGIN: f32 = 12.0;
 const PADDING: egui::Vec2 = vec2(14.0, 10.0);
 const COLUMN_GAP: f32 = 18.0;
 const TEXT_SIZE: f32 = 13.0;
+/// In a small window, text gets smaller by up to this many points.
+const TEXT_SHRINKS: u8 = 6;
+const NARROWEST_COLUMN: f32 = 130.0;
+const WIDEST_PANEL: f32 = 900.0;
 const INK: Color32 = Color32::from_gray(240);
 const FAINT_INK: Color32 = Color32::from_rgb(160, 170, 185);
 const PAPER: Color32 = Color32::from_rgba_premultiplied(12, 14, 18, 228);
@@ -108,10 +113,18 @@ impl Overlay {
     }
 }
 
-fn paint_panel(painter: &Painter, room: Rect, taken: &[Rect], panel: &Panel) -> Rect {
-    let widest = (room.width() - 2.0 * PADDING.x).clamp(60.0, 900.0);
+/// Pieces of text, each with its offset.
+type Layout = Vec<(egui::Vec2, Arc<Galley>)>;
+
+fn size_of(layout: &Layout) -> egui::Vec2 {
+    let ends = layout.iter().map(|(offset, text)| *offset + text.size());
+    ends.fold(egui::Vec2::ZERO, egui::Vec2::max) + 2.0 * PADDING
+}
+
+fn lay_out(painter: &Painter, panel: &Panel, widest: f32, text_size: f32) -> Layout {
+    let scale = text_size / TEXT_SIZE;
     let lay = |text: &str, color, width| {
-        painter.layout(text.into(), FontId::monospace(TEXT_SIZE), color, width)
+        painter.layout(text.into(), FontId::monospace(text_size), color, width)
     };
     let columns = panel.rows.iter().map(Vec::len).max().unwrap_or(0);
     let mut cells = Vec::new();
@@ -125,11 +138,16 @@ fn paint_panel(painter: &Painter, room: Rect, taken: &[Rect], panel: &Panel) -> 
                 lay(
                     row.get(column).map_or("", String::as_str),
                     color,
-                    (widest - starts[column]).max(60.0),
+                    // Only the last column wraps, so that a table is read across.
+                    if column + 1 < columns {
+                        f32::INFINITY
+                    } else {
+                        (widest - starts[column]).max(NARROWEST_COLUMN)
+                    },
                 )
             })
             .collect();
-        let gap = if column % 2 == 1 { 2.0 * COLUMN_GAP } else { COLUMN_GAP };
+        let gap = COLUMN_GAP * scale * scale * if column % 2 == 1 { 2.0 } else { 1.0 };
         starts
             .push(starts[column] + laid.iter().map(|cell| cell.size().x).fold(0.0, f32::max) + gap);
         cells.push(laid);
@@ -147,17 +165,25 @@ fn paint_panel(painter: &Painter, room: Rect, taken: &[Rect], panel: &Panel) -> 
                 .zip(&starts)
                 .map(|(column, &start)| (vec2(start, top), column[row].clone())),
         );
-        top += cells.iter().map(|column| column[row].size().y).fold(0.0, f32::max) + 3.0;
+        top += cells.iter().map(|column| column[row].size().y).fold(0.0, f32::max) + 3.0 * scale;
     }
     placed.extend(
         panel.footer.as_ref().map(|footer| (vec2(0.0, top + 6.0), lay(footer, FAINT_INK, widest))),
     );
 
-    let size = placed
-        .iter()
-        .map(|(offset, text)| *offset + text.size())
-        .fold(egui::Vec2::ZERO, egui::Vec2::max)
-        + 2.0 * PADDING;
+    placed
+}
+
+fn paint_panel(painter: &Painter, room: Rect, taken: &[Rect], panel: &Panel) -> Rect {
+    let widest = (room.width() - 2.0 * PADDING.x).clamp(NARROWEST_COLUMN, WIDEST_PANEL);
+    let fits =
+        |layout: &Layout| size_of(layout).x <= room.width() && size_of(layout).y <= room.height();
+    let mut layouts = (0..=TEXT_SHRINKS)
+        .map(|shrink| lay_out(painter, panel, widest, TEXT_SIZE - f32::from(shrink)));
+    let placed = layouts
+        .find(fits)
+        .unwrap_or_else(|| lay_out(painter, panel, widest, TEXT_SIZE - f32::from(TEXT_SHRINKS)));
+    let size = size_of(&placed);
     let mut frame = panel.corner.align_size_within_rect(size, room);
     while let Some(other) =
         taken.iter().find(|other| other.intersects(frame) && panel.corner != Align2::CENTER_CENTER)

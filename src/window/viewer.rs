@@ -300,8 +300,10 @@ impl Viewer {
             shown.push(panels::inspection(rows, inspector.is_measuring(), &self.settings));
         }
         shown.extend(self.hint.as_ref().map(|hint| panels::hint(hint, &self.settings)));
-        shown.extend(self.notices.panels());
-        shown.extend(self.shows_help.then(|| panels::help(&self.settings)));
+        match self.shows_help {
+            true => shown.push(panels::help(&self.settings)),
+            false => shown.extend(self.notices.panels()),
+        }
         Contents { panels: shown, crosshair: self.inspector.is_some(), ..self.measurements(aim) }
     }
 }
