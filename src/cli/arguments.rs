@@ -113,6 +113,9 @@ pub enum Command {
         /// A .gif, or a folder for 00000.png and on
         #[arg(short, long, value_name = "OUT")]
         output: Option<PathBuf>,
+        /// Let frames replace files in the folder that `replay` did not make
+        #[arg(long, requires = "output")]
+        force: bool,
     },
     /// Time the opening of a world and each frame of a walk script
     Bench {

@@ -3,11 +3,11 @@
 use super::arguments::{Reading, Visit};
 use super::{Opening, Outcome, print};
 use crate::config::Choice;
-use crate::diagnostic::{Diagnostic, Place, Result, shown_path};
+use crate::diagnostic::{Diagnostic, Place, shown_path};
 use crate::format::extension;
 use crate::format::write::{glb, text};
 use crate::geometry::{UP, array, rounded};
-use crate::output::{Existing, Pending, cannot_write, tell};
+use crate::output::{self, Existing, Pending, cannot_write, tell};
 use crate::walk::Mode;
 use crate::world::Start;
 use std::path::Path;
@@ -19,11 +19,13 @@ pub fn run(path: &Path, output: &Path, force: bool, reading: Reading, choice: Ch
     tell(&opening.warnings);
     world.environment.eye_height = visit.reading.eye.or(world.environment.eye_height);
 
-    let begin = |path: &Path| Pending::new(path, &opening.sources, Existing::replace_if(force));
-    let mut main = begin(output)?;
-    let mut textures = Vec::new();
+    let existing = Existing::replace_if(force);
+    let begin = |path: &Path| Pending::new(path, &opening.sources, existing);
+    let (mut paths, mut finished) = (vec![output.to_path_buf()], Vec::new());
     let losses = if extension(output) == "glb" {
+        let mut main = begin(output)?;
         main.fill(|out| glb::write(&world, out))?;
+        finished.push(main.close());
         glb::losses(&world)
     } else {
         let walk = opening.begin(world);
@@ -46,28 +48,23 @@ pub fn run(path: &Path, output: &Path, force: bool, reading: Reading, choice: Ch
                 .advise("convert to .glb")
                 .into());
         }
-        for (name, bytes) in export.textures.values() {
-            let path = output.with_file_name(name);
-            let already_there = path
-                .metadata()
-                .is_ok_and(|found| found.is_file() && found.len() == bytes.len() as u64)
-                && std::fs::read(&path).is_ok_and(|found| found == **bytes);
-            if !already_there {
-                let mut file = begin(&path).map_err(|error| {
-                    error.advise("a texture of the converted world would go there")
-                })?;
-                file.fill(|out| out.write_all(bytes))?;
-                textures.push((file.close()?, path));
-            }
+        let textures: Vec<_> = (export.textures.values())
+            .map(|(name, bytes)| (output.with_file_name(name), bytes))
+            .filter(|(path, bytes)| !output::holds(path, bytes))
+            .collect();
+        paths.extend(textures.iter().map(|(path, _)| path.clone()));
+        output::check_destinations(&paths, &opening.sources, existing)?;
+        for (path, bytes) in textures {
+            let mut file = begin(&path)?;
+            file.fill(|out| out.write_all(bytes))?;
+            finished.push(file.close());
         }
+        let mut main = begin(output)?;
         main.fill(|out| export.write(out))?;
+        finished.push(main.close());
         export.losses()
     };
-    let mut written = textures
-        .into_iter()
-        .map(|(file, path)| file.commit().map(|()| shown_path(&path)))
-        .collect::<Result<Vec<_>>>()?;
-    main.commit()?;
+    output::commit_all(&finished)?;
     if !losses.is_empty() {
         tell(&[Diagnostic::warning(
             "left-out",
@@ -75,6 +72,6 @@ pub fn run(path: &Path, output: &Path, force: bool, reading: Reading, choice: Ch
         )
         .at(Place::file(output))]);
     }
-    written.insert(0, shown_path(output));
+    let written: Vec<_> = paths.iter().map(|path| shown_path(path)).collect();
     print(format!("Wrote {}", written.join(", ")))
 }

@@ -11,7 +11,7 @@ mod small;
 
 use crate::config::Choice;
 use crate::diagnostic::{Diagnostic, is_unprintable};
-use crate::output::tell;
+use crate::output::{Existing, Journal, interrupt, tell};
 use crate::source::{Sources, builtin};
 use crate::window::{self, Launch};
 use arguments::{Arguments, Command};
@@ -41,6 +41,7 @@ type Outcome<T = ()> = Result<T, Failure>;
 
 pub fn run() -> ExitCode {
     let (Arguments { command, window }, choice) = Arguments::read();
+    interrupt::watch();
     let outcome = match command {
         None => walk(window, choice),
         Some(Command::Render { world, output, time, visit }) => {
@@ -49,8 +50,8 @@ pub fn run() -> ExitCode {
         Some(Command::Check { world, json, strict, visit }) => {
             check::run(&world, json, strict, &visit, choice)
         }
-        Some(Command::Replay { play, json, output }) => {
-            replay::run(&play, json, output.as_deref(), choice)
+        Some(Command::Replay { play, json, output, force }) => {
+            replay::run(&play, json, output.as_deref(), force, choice)
         }
         Some(Command::Bench { play, json }) => bench::run(&play, json, choice),
         Some(Command::Convert { world, output, force, reading }) => {
@@ -61,13 +62,15 @@ pub fn run() -> ExitCode {
         Some(Command::Config { .. }) => small::print_settings(&choice),
         Some(Command::Completions { shell }) => small::completions(shell),
     };
-    match outcome {
+    let status = match outcome {
         Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
         Err(Failure::Errors(errors)) => {
             tell(&errors);
             ExitCode::FAILURE
         }
-    }
+    };
+    interrupt::resume();
+    status
 }
 
 fn walk(arguments: arguments::Window, choice: Choice) -> Outcome {
@@ -80,17 +83,16 @@ fn walk(arguments: arguments::Window, choice: Choice) -> Outcome {
         request: visit.request(),
         view: visit.view.unwrap_or_default(),
         choice,
-        record,
     };
-    if let Some(path) = &launch.record {
+    let record = record.map(|path| {
+        let mut sources = sources.clone();
         sources.exists(&launch.world);
-        crate::output::check_destination(
-            path,
-            &sources,
-            crate::output::Existing::replace_if(force),
-        )?;
+        Journal::new(&path, &sources, Existing::replace_if(force))
+    });
+    match window::run(launch, settings, sources, record.transpose()?)? {
+        true => Ok(()),
+        false => Err(Failure::Errors(Vec::new())),
     }
-    if window::run(launch, settings, sources)? { Ok(()) } else { Err(Failure::Errors(Vec::new())) }
 }
 
 fn print(text: impl std::fmt::Display) -> Outcome {

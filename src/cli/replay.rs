@@ -3,17 +3,24 @@
 use super::arguments::Play;
 use super::frames::Frames;
 use super::opening::Progress;
-use super::{Opening, Outcome, pose_json, print, print_json};
+use super::{Failure, Opening, Outcome, pose_json, print, print_json};
 use crate::config::{Choice, Named};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::geometry::{array, rounded};
 use crate::limits;
+use crate::output::Existing;
 use crate::walk::Walk;
 use crate::walk::script::Script;
 use serde_json::{Value, json};
 use std::path::Path;
 
-pub fn run(play: &Play, as_json: bool, output: Option<&Path>, choice: Choice) -> Outcome {
+pub fn run(
+    play: &Play,
+    as_json: bool,
+    output: Option<&Path>,
+    force: bool,
+    choice: Choice,
+) -> Outcome {
     let mut opening = Opening::new(&play.visit, choice)?;
     let script = Script::load(&play.script, &mut opening.sources)?;
     let (mut walk, mut film) = match output {
@@ -28,7 +35,11 @@ pub fn run(play: &Play, as_json: bool, output: Option<&Path>, choice: Choice) ->
                 return Err(error.advise("lower --fps, or shorten the script").into());
             }
             let (walk, drawing) = opening.walk_and_drawing(&play.world)?;
-            (walk, Some((Frames::new(output, count, play.fps, &opening.sources)?, drawing)))
+            let strangers = Existing::replace_if(force);
+            (
+                walk,
+                Some((Frames::new(output, count, play.fps, &opening.sources, strangers)?, drawing)),
+            )
         }
     };
 
@@ -43,7 +54,11 @@ pub fn run(play: &Play, as_json: bool, output: Option<&Path>, choice: Choice) ->
             (_, None) => {}
         }
         progress.iter().for_each(|progress| progress.set(done));
-        if as_json && pressed.is_none() { print_json(&frame_json(walk)) } else { Ok(()) }
+        match (as_json && pressed.is_none()).then(|| print_json(&frame_json(walk))) {
+            // The reader of the lines has had enough, but the film is still wanted.
+            Some(Err(Failure::ClosedPipe)) if film.is_some() => Ok(()),
+            printed => printed.unwrap_or(Ok(())),
+        }
     })?;
     drop(progress);
     match film {

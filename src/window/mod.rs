@@ -14,6 +14,7 @@ mod watch;
 
 use crate::config::{Action, Choice, Settings};
 use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::output::{Journal, interrupt};
 use crate::render::View;
 use crate::source::Sources;
 use crate::walk::start::Request;
@@ -38,7 +39,6 @@ pub struct Launch {
     pub request: Request,
     pub view: View,
     pub choice: Choice,
-    pub record: Option<PathBuf>,
 }
 
 /// News from another thread.
@@ -50,10 +50,16 @@ enum Update {
     Files(Sources),
     SourceLine(Place, String),
     Note(String),
+    Interrupted,
 }
 
 /// Returns false if the window closed without a world ever having opened.
-pub fn run(launch: Launch, settings: Settings, files: Sources) -> Result<bool> {
+pub fn run(
+    launch: Launch,
+    settings: Settings,
+    files: Sources,
+    record: Option<Journal>,
+) -> Result<bool> {
     let event_loop = EventLoop::<Update>::with_user_event().build().map_err(|error| {
         // winit puts its own source location before the cause.
         let error = error.to_string();
@@ -64,10 +70,13 @@ pub fn run(launch: Launch, settings: Settings, files: Sources) -> Result<bool> {
         Diagnostic::error("no-display", format!("there is no display to open a window on: {cause}"))
             .advise("`worldwalk render [WORLD] -o view.png` draws a picture without one")
     })?;
-    let viewer = Viewer::new(launch, settings, files, event_loop.create_proxy());
+    if record.is_some() {
+        let window = event_loop.create_proxy();
+        interrupt::defer(move || drop(window.send_event(Update::Interrupted)));
+    }
+    let viewer = Viewer::new(launch, settings, files, record, event_loop.create_proxy());
     let mut events = Events { viewer, screen: None, occluded: false, outcome: Ok(()) };
     let ran = event_loop.run_app(&mut events);
-    events.viewer.save_recording()?;
     events.outcome?;
     ran.map_err(|error| Diagnostic::error("no-display", format!("the window failed: {error}")))?;
     Ok(!events.viewer.is_broken())
@@ -129,8 +138,9 @@ impl ApplicationHandler<Update> for Events {
         self.redraw();
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, update: Update) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, update: Update) {
         let shows = match &update {
+            Update::Interrupted => return event_loop.exit(),
             Update::Files(_) => false,
             Update::Progress(_) => self.viewer.walk.is_none(),
             _ => true,
@@ -208,6 +218,10 @@ impl ApplicationHandler<Update> for Events {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // This is the last chance: after Cmd+Q on macOS, `run_app` never returns.
+        if let Err(error) = self.viewer.save_recording() {
+            self.outcome = Err(error);
+        }
         // OpenGL must go before the connection to the display does.
         self.screen = None;
     }

@@ -6,7 +6,7 @@ use super::{panels, screenshot};
 use crate::diagnostic::{Diagnostic, Result, printable, shown_path};
 use crate::render::context::{self, Display};
 use crate::render::{Renderer, Shot, Style};
-use glium::Surface;
+use glium::backend::Facade;
 use glium::uniforms::MagnifySamplerFilter;
 use glium::{CapabilitiesSource, Surface};
 use std::io::Write;
@@ -38,7 +38,10 @@ impl Screen {
 
     /// `None` while the window has no area. One that is larger than OpenGL can draw is filled in part.
     fn style(&self, viewer: &Viewer) -> Option<Style> {
-        let size: [u32; 2] = self.window.inner_size().into();
+        let (window, limits) = (self.window.inner_size(), self.display.get_capabilities());
+        let (widest, tallest) = limits.max_viewport_dims;
+        let size = [(window.width, widest), (window.height, tallest)]
+            .map(|(side, most)| side.min(most.min(limits.max_texture_size) as u32));
         (!size.contains(&0)).then_some(Style { size, ..viewer.style })
     }
 
@@ -86,7 +89,7 @@ impl Screen {
         let (Some(walk), Some(style)) = (&viewer.walk, self.style(viewer)) else {
             return Ok("There is nothing to save yet".into());
         };
-        let shot = Shot::from(walk);
+        let shot = screenshot::tidied(walk.into());
         let frame = self.renderer.draw(&shot, &style)?;
         let contents = Contents {
             projection: Some(frame.projection),

@@ -1,22 +1,32 @@
 //! Saves a screenshot under a fresh name, and words the command that remakes it.
 
 use super::Launch;
+use crate::camera::Pose;
 use crate::config::{Named, Settings};
 use crate::diagnostic::Result;
 use crate::format::Up;
-use crate::geometry::array;
+use crate::geometry::{array, rounded};
 use crate::output::{self, Existing, shell_path};
 use crate::render::{Shot, Style, View};
 use crate::source::{Sources, builtin};
 use std::path::PathBuf;
 
 pub fn save(picture: &image::RgbImage, files: &Sources) -> Result<PathBuf> {
-    let mut names = (1u64..).map(|number| PathBuf::from(format!("worldwalk-{number:03}.png")));
-    let path = names
-        .find(|path| path.symlink_metadata().is_err() && !files.would_read(path))
-        .unwrap_or_default();
+    let path = output::first_free(files, |number| format!("worldwalk-{number:03}.png").into());
     output::save_picture(&path, files, Existing::Keep, picture)?;
     Ok(path)
+}
+
+/// The shot at a pose that is short to write. It moves by far less than a pixel.
+pub fn tidied(shot: Shot) -> Shot {
+    const DECIMALS: i32 = 5;
+    let finer = (-shot.eye_height.log10()).floor().max(0.0) as i32;
+    let pose = Pose {
+        eye: shot.pose.eye.map(|at| rounded(at, DECIMALS + finer)),
+        yaw: rounded(shot.pose.yaw, DECIMALS),
+        pitch: rounded(shot.pose.pitch, DECIMALS),
+    };
+    Shot { pose, seconds: rounded(shot.seconds, DECIMALS), ..shot }
 }
 
 pub fn command(launch: &Launch, shot: &Shot, style: &Style, saved: &std::path::Path) -> String {
@@ -30,10 +40,7 @@ pub fn command(launch: &Launch, shot: &Shot, style: &Style, saved: &std::path::P
             "--at {x},{y},{z} --yaw {} --pitch {} --size {width}x{height}",
             shot.pose.yaw, shot.pose.pitch
         )),
-        shot.scene
-            .world
-            .spins()
-            .then(|| format!("--time {}", crate::geometry::rounded(shot.seconds, 6))),
+        shot.scene.world.spins().then(|| format!("--time {}", shot.seconds)),
         (style.view != View::Shaded).then(|| format!("--view {}", style.view.name())),
         options.texture.as_deref().map(|texture| format!("--texture {}", shell_path(texture))),
         options.units.map(|units| format!("--units {units}")),

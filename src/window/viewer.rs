@@ -8,9 +8,9 @@ use super::quotes::Snapshot;
 use super::reload::{self, Nudge, Opened};
 use super::{Launch, Update, editor};
 use crate::config::{Action, Named, Settings};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, shown_path};
 use crate::format::Hint;
-use crate::output::{self, Existing, tell};
+use crate::output::{Journal, tell};
 use crate::render::Style;
 use crate::source::Sources;
 use crate::spatial::Hit;
@@ -42,6 +42,7 @@ pub struct Viewer {
     percent_read: u32,
     /// When the walk was last brought up to date. Time stands still while nothing moves.
     last_tick: Option<Instant>,
+    record: Option<Journal>,
     reloader: Sender<Nudge>,
     window: EventLoopProxy<Update>,
 }
@@ -51,6 +52,7 @@ impl Viewer {
         launch: Launch,
         settings: Settings,
         files: Sources,
+        record: Option<Journal>,
         window: EventLoopProxy<Update>,
     ) -> Self {
         Self {
@@ -76,6 +78,7 @@ impl Viewer {
             settings_errors: Vec::new(),
             percent_read: 0,
             last_tick: None,
+            record,
             window,
         }
     }
@@ -118,18 +121,24 @@ impl Viewer {
         self.last_tick = self.is_moving().then_some(now);
     }
 
-    pub fn save_recording(&self) -> Result<()> {
-        match self.launch.record.as_deref().zip(self.walk.as_ref().and_then(Walk::recorded_script))
-        {
-            Some((path, script)) => {
-                output::save(path, &self.files, Existing::Replace, script.as_bytes())
-            }
-            None => Ok(()),
+    pub fn save_recording(&mut self) -> Result<()> {
+        let script = self.walk.as_ref().and_then(Walk::recorded_script);
+        let Some((record, script)) = self.record.as_mut().zip(script) else { return Ok(()) };
+        if let Some(moved) = record.save(script.into_bytes(), &self.files)? {
+            let problem = format!(
+                "something else has written the recording's file, so the walk goes to `{}`",
+                shown_path(moved)
+            );
+            let warning = [Diagnostic::warning("file-exists", problem)];
+            tell(&warning);
+            self.notices.warn(warning.into());
         }
+        Ok(())
     }
 
     pub fn receive(&mut self, update: Update) {
         match update {
+            Update::Interrupted => {}
             Update::Progress(percent) => self.percent_read = percent,
             Update::Files(files) => self.files = files,
             Update::Note(text) => self.notices.note(text),
@@ -178,7 +187,7 @@ impl Viewer {
             return;
         }
         let walk = self.walk.insert(Walk::new(scene, self.settings.clone(), beginning));
-        if self.launch.record.is_some() {
+        if self.record.is_some() {
             walk.record();
         }
         self.hint = hint;

@@ -1,9 +1,6 @@
-//! Settings, outputs and exit statuses.
+//! Settings and exit statuses.
 
 use crate::support::*;
-use image::AnimationDecoder;
-use std::io::Read;
-use std::process::Stdio;
 
 #[test]
 fn config_prints_what_is_in_force_and_init_keeps_an_existing_file() {
@@ -58,90 +55,6 @@ fn a_bad_setting_is_located_and_the_nearest_one_named() {
 }
 
 #[test]
-fn no_output_lands_on_a_file_that_is_or_would_be_read() {
-    let folder = Folder::with("hall.txt", TRIANGLE);
-    folder.write("s.gif", "0.1");
-    for arguments in [
-        "render hall.txt -o hall.png",
-        "render hall.txt -o ./MUD.JPG",
-        "replay hall.txt s.gif -o mud.gif",
-        "replay hall.txt s.gif -o s.gif",
-        "new worldwalk.toml",
-        "hall.txt --record hall.txt --force",
-    ] {
-        folder.run(arguments).fails_with("protected-file");
-    }
-    folder
-        .paint("f/00001.png", &[[[9; 3]]])
-        .run("replay hall.txt s.gif --texture f/00001.png -o f")
-        .fails_with("protected-file");
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink("f/00001.png", folder.path("link.png")).unwrap();
-        folder
-            .run("render hall.txt --texture link.png -o f/00001.png")
-            .fails_with("protected-file");
-        folder
-            .run("render hall.txt --texture f/00001.png -o link.png")
-            .fails_with("protected-file");
-    }
-    folder.run("new hall.txt").fails_with("--force");
-    assert_eq!(folder.read("hall.txt"), TRIANGLE);
-    folder.run("render hall.txt -o nowhere/a.png").fails_with("folder does not exist");
-    assert!(
-        std::fs::read_dir(folder.path("")).unwrap().all(|file| !file
-            .unwrap()
-            .file_name()
-            .display()
-            .to_string()
-            .starts_with('.'))
-    );
-}
-
-#[test]
-fn replay_writes_the_frames_that_render_draws_and_a_gif_in_real_time() {
-    let folder = Folder::with("w.txt", TRIANGLE);
-    let options = "--size 65x65 --set bob.height=0 --set render.antialias=false";
-    folder.write("s.walk", "1 back");
-    for fps in [9, 2] {
-        folder.run(&format!("replay w.txt s.walk -o frames --fps {fps} {options}")).succeeds();
-    }
-    assert_eq!(std::fs::read_dir(folder.path("frames")).unwrap().count(), 3);
-    assert_eq!(folder.picture("frames/00001.png"), folder.render("w.txt --at 0,0.4,1.5"));
-
-    for (fps, frames, milliseconds) in [(10, 11, 1100), (100, 51, 1020)] {
-        folder.run(&format!("replay w.txt s.walk -o s.gif --fps {fps} {options}")).succeeds();
-        let file = std::io::BufReader::new(std::fs::File::open(folder.path("s.gif")).unwrap());
-        let film = image::codecs::gif::GifDecoder::new(file)
-            .unwrap()
-            .into_frames()
-            .collect_frames()
-            .unwrap();
-        assert_eq!(
-            (film.len(), film.iter().map(|frame| frame.delay().numer_denom_ms().0).sum()),
-            (frames, milliseconds)
-        );
-        let last = image::DynamicImage::from(film.last().unwrap().buffer().clone()).into_rgb8();
-        assert!(difference(&last, &folder.picture("frames/00002.png")) < 0.5);
-    }
-}
-
-#[test]
-fn a_closed_pipe_ends_the_program_quietly() {
-    let folder = Folder::with("w.txt", TRIANGLE);
-    let mut child = folder
-        .write("s", "9000")
-        .command("replay w.txt s --json")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
-}
-
-#[test]
 fn bad_usage_is_status_two() {
     for arguments in [
         "render",
@@ -174,6 +87,21 @@ fn without_a_display_or_opengl_the_message_says_what_to_do() {
 }
 
 #[test]
-fn completions_know_the_commands() {
-    assert!(Folder::new().run("completions bash").succeeds().out.contains("--units"));
+#[cfg(unix)]
+fn bash_completes_commands_and_their_options() {
+    let folder = Folder::new();
+    folder.write("script", folder.run("completions bash").succeeds().out);
+    let offers = |typed: &str| {
+        let call = r#"COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+            _worldwalk worldwalk "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD-1]}""#;
+        let script =
+            format!("source ./script; COMP_WORDS=({typed}); {call}; echo ${{COMPREPLY[@]}}");
+        let mut bash = std::process::Command::new("bash");
+        let output = bash.args(["-c", &script]).current_dir(folder.path("")).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    };
+    assert_eq!(offers("worldwalk rep"), "replay");
+    assert_eq!(offers("worldwalk con"), "convert config");
+    assert_eq!(offers("worldwalk check --str"), "--strict");
+    assert_eq!(offers("worldwalk render --view w"), "wireframe");
 }

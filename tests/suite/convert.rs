@@ -79,3 +79,30 @@ fn a_model_starts_the_same_way_once_it_is_text() {
         .succeeds();
     assert_eq!(folder.check("mesh.txt")["start"]["mode"], "orbit");
 }
+
+#[test]
+fn a_refusal_names_every_file_in_the_way() {
+    let folder =
+        Folder::with("w.txt", format!("TEXTURE a.png\n{TRIANGLE}TEXTURE b.png\n{TRIANGLE}"));
+    folder.paint("a.png", &[[[1; 3]]]).paint("b.png", &[[[2; 3]]]);
+    ["out.txt", "out-1.png", "out-2.png"]
+        .iter()
+        .for_each(|name| _ = folder.write(name, "precious"));
+    folder
+        .run("convert w.txt out.txt")
+        .fails_with("`out.txt`, `out-1.png`, `out-2.png` already exist");
+}
+
+#[test]
+fn numbers_too_large_for_text_are_written_so_that_they_read_back() {
+    let folder = Folder::with(
+        "m.obj",
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 3e9 0\nvt 3e9 1\nvt -1e30 0.5\nf 1/1 2/2 3/3\nl 1/1 2/3",
+    );
+    folder.paint("t.png", &[[[9; 3]]]).run("convert m.obj m.txt --texture t.png").succeeds();
+    assert_eq!(folder.check("m.txt")["triangles"], 1);
+
+    folder.write("lit.txt", "SUN 0 -1 0\nOBJECT a\nLIGHT 0 1e9 0 1 1 1 1e9\nEND\nPLACE a SCALE 9\nPLACE a SCALE 1e-12\nBOX 0 0 0 1 1 1");
+    folder.run("convert lit.txt copy.txt").succeeds();
+    assert_eq!(folder.check("copy.txt")["triangles"], 12);
+}

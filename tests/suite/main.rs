@@ -10,6 +10,7 @@ mod language;
 mod lints;
 mod models;
 mod motion;
+mod outputs;
 mod pictures;
 mod random_walks;
 mod reading;

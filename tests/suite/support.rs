@@ -4,6 +4,7 @@ use image::RgbImage;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 use worldwalk::format::{Loaded, Options};
 
 pub const TRIANGLE: &str = "-1 0 -2  0 0\n1 0 -2  1 0\n0 1 -2  0.5 0.5\n";
@@ -22,6 +23,16 @@ pub struct Run {
 }
 
 impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run {
+            status: output.status.code().unwrap_or(-1),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
+    }
+
     #[track_caller]
     pub fn succeeds(self) -> Self {
         assert_eq!(self.status, 0, "{self:#?}");
@@ -85,6 +96,19 @@ impl Folder {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// What a folder inside this one holds, in order.
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().display().to_string()).collect();
+        names.sort();
+        names
+    }
+
     /// Writes an image from its rows, top first.
     pub fn paint<const N: usize>(&self, name: &str, rows: &[[[u8; 3]; N]]) -> &Self {
         self.write(name, "");
@@ -109,13 +133,18 @@ impl Folder {
     }
 
     pub fn run(&self, arguments: &str) -> Run {
-        let output = self.command(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run {
-            status: output.status.code().unwrap_or(-1),
-            out: text(output.stdout),
-            err: text(output.stderr),
-        }
+        Run::of(&mut self.command(arguments))
+    }
+
+    /// With no more than this much address space.
+    pub fn run_within(&self, megabytes: u64, arguments: &str) -> Run {
+        let mut shell = Command::new("sh");
+        let limited = format!("ulimit -v {}; exec \"$0\" {arguments}", megabytes * 1024);
+        shell.args(["-c", &limited, env!("CARGO_BIN_EXE_worldwalk")]).current_dir(self.path(""));
+        // Each thread and arena reserves space of its own, and their number follows the machine.
+        let few =
+            ["MALLOC_ARENA_MAX", "RAYON_NUM_THREADS", "LP_NUM_THREADS"].map(|name| (name, "1"));
+        Run::of(shell.envs(few).env("XDG_CONFIG_HOME", self.path("user")))
     }
 
     #[track_caller]
@@ -157,6 +186,20 @@ impl Folder {
             &|_| {},
         )
     }
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(40), "never saw that {what}");
+        std::thread::sleep(Duration::from_millis(30));
+    }
+}
+
+pub fn send_signal(process: u32, signal: i32) {
+    let mut shell = Command::new("sh");
+    assert!(shell.args(["-c", &format!("kill -{signal} {process}")]).status().unwrap().success());
 }
 
 /// Each diagnostic as `severity code line`.

@@ -4,7 +4,7 @@ use crate::support::*;
 use image::RgbImage;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const SCREEN_WIDTH: u32 = 1280;
 const SCREEN_HEIGHT: u32 = 720;
@@ -24,15 +24,6 @@ pub struct Desktop<'a> {
     app: Process,
     _server: Process,
     screen: Folder,
-}
-
-#[track_caller]
-pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(40), "never saw that {what}");
-        std::thread::sleep(Duration::from_millis(30));
-    }
 }
 
 impl<'a> Desktop<'a> {
@@ -159,6 +150,13 @@ impl<'a> Desktop<'a> {
             .take(2)
             .map(|ticks| ticks.parse::<u64>().unwrap())
             .sum()
+    }
+
+    /// As Ctrl-C in the terminal does.
+    pub fn interrupt(mut self) -> &'a Folder {
+        send_signal(self.app.0.id(), 2);
+        eventually("the window closed", || self.app.0.try_wait().unwrap().is_some());
+        self.folder
     }
 
     pub fn quit(mut self) -> &'a Folder {

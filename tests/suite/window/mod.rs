@@ -3,7 +3,7 @@
 mod desktop;
 
 use crate::support::*;
-use desktop::{Desktop, eventually};
+use desktop::Desktop;
 use image::RgbImage;
 use std::fs;
 
@@ -171,7 +171,7 @@ fn a_walk_with_keys_and_mouse_replays_to_the_same_pose() {
     let pose = window.resting_pose();
     assert!(pose[2] < -0.5);
     let end = window.quit().end("w.txt", &folder.read("r.walk"), "--fps 7");
-    assert_near([end.eye[0], end.eye[1], end.eye[2], end.yaw, end.pitch], pose, 1e-6);
+    assert_near([end.eye[0], end.eye[1], end.eye[2], end.yaw, end.pitch], pose, 1e-5);
 }
 
 #[test]
@@ -240,5 +240,64 @@ fn a_dense_screen_gets_more_pixels() {
     let window = Desktop::open(&folder, "w.txt", &[("WINIT_X11_SCALE_FACTOR", "1.25")]);
     eventually("the world filled the larger window", || window.pixel(790, 10) == GREY);
     assert!(window.screenshot().contains("800x500"));
+    window.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_recording_survives_an_interruption_and_spares_a_file_that_appeared() {
+    let folder = Folder::with("w.txt", "BOX 1 2");
+    let window = Desktop::open(&folder, "w.txt --record r.walk", &[]);
+    folder.write("r.walk", "precious").write("w.txt", room(RED));
+    window.shows("the world opened", ahead(RED));
+    window.does("keydown Down");
+    eventually("the walker backed away", || window.pose()[2] > 2.0);
+    window.interrupt();
+    assert_eq!(folder.read("r.walk"), "precious");
+    assert!(folder.end("w.txt", &folder.read("r-1.walk"), "").eye[2] > 2.0);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_window_of_any_size_works_and_help_fits_a_small_one() {
+    let folder = Folder::with(
+        "w.txt",
+        "EYE 1.6\nBACKGROUND 0.502 0.502 0.502\nCOLOR 0.502 0.502 0.502\nBOX -9 0 -9 9 0.01 9",
+    );
+    let window = Desktop::sized(&folder, "w.txt", &[], [480, 360]);
+    let is_grey = |x, y| window.pixel(x, y) == GREY;
+    eventually("the world opened", || is_grey(240, 180));
+    assert!(window.screenshot().contains("--at 0,1.61,0 "));
+    window.does("key F1");
+    eventually("help appeared", || !is_grey(240, 180));
+    let border = window.part(480, 0..360);
+    let on_border = |x, y| !(4..476).contains(&x) || !(4..356).contains(&y);
+    assert!(border.enumerate_pixels().all(|(x, y, pixel)| !on_border(x, y) || pixel.0 == GREY));
+
+    window.does("search --name worldwalk windowsize 16385 100");
+    eventually("the picture took the new size", || window.screenshot().contains("16384x100"));
+    window.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn the_inspector_quotes_the_last_good_file_while_it_is_broken() {
+    let folder = Folder::with("w.txt", room(RED));
+    let window = Desktop::sized(&folder, "w.txt", &[], [1280, 720]);
+    let panel = || window.part(400, 500..720);
+    let has_note = || panel_at(640, 705)(&window.part(641, 0..706));
+    eventually("the key hint appeared", has_note);
+    eventually("the key hint went", || !has_note());
+    let bare = panel();
+    window.does("key i");
+    eventually("the door was described", || panel() != bare);
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    let described = panel();
+
+    window.does("key i");
+    folder.write("w.txt", format!("BOX 1 2\n{}", room(RED)));
+    window.shows("the error appeared", has_error);
+    window.does("key i");
+    eventually("the door was described as before", || panel() == described);
     window.quit();
 }

@@ -1,10 +1,16 @@
 //! Writes files whole or not at all, and never over one that is read.
 
+pub mod interrupt;
+mod journal;
+
+pub use journal::Journal;
+
 use crate::diagnostic::{Diagnostic, Result, shown_path};
 use crate::source::{self, Sources};
+use interrupt::Temporary;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Cursor, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Existing {
@@ -37,10 +43,10 @@ pub fn check_destination(path: &Path, sources: &Sources, existing: Existing) -> 
         Ok(found) if !found.is_file() => {
             Err(cannot_write(path, "it is a folder, a pipe or a device"))
         }
-        Ok(_) if existing == Existing::Keep => {
-            Err(Diagnostic::error("file-exists", format!("`{}` already exists", shown_path(path)))
-                .advise("add --force to replace it"))
+        Ok(found) if found.permissions().readonly() => {
+            Err(cannot_write(path, "it is read-only").advise("choose another name"))
         }
+        Ok(_) if existing == Existing::Keep => Err(already_exist(&[path])),
         _ if !source::folder_of(&source::settled(path)).is_dir() => {
             Err(cannot_write(path, "its folder does not exist"))
         }
@@ -48,70 +54,112 @@ pub fn check_destination(path: &Path, sources: &Sources, existing: Existing) -> 
     }
 }
 
+/// Like `check_destination`, but the refusal names every file that is in the way.
+pub fn check_destinations(
+    paths: &[impl AsRef<Path>],
+    sources: &Sources,
+    existing: Existing,
+) -> Result<(), Vec<Diagnostic>> {
+    let (mut errors, mut present) = (Vec::new(), Vec::new());
+    for path in paths.iter().map(AsRef::as_ref) {
+        match check_destination(path, sources, Existing::Replace) {
+            Err(error) => errors.push(error),
+            Ok(()) if existing == Existing::Keep && path.exists() => present.push(path),
+            Ok(()) => {}
+        }
+    }
+    errors.extend((!present.is_empty()).then(|| already_exist(&present)));
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+fn already_exist(paths: &[&Path]) -> Diagnostic {
+    let names: Vec<_> = paths.iter().map(|path| format!("`{}`", shown_path(path))).collect();
+    let (verb, pronoun) = if names.len() == 1 { ("exists", "it") } else { ("exist", "them") };
+    Diagnostic::error("file-exists", format!("{} already {verb}", names.join(", ")))
+        .advise(format!("add --force to replace {pronoun}"))
+}
+
 /// A file that is being written under another name. Dropping it leaves no trace.
 pub struct Pending {
-    path: PathBuf,
-    existing: Existing,
-    file: BufWriter<NamedTempFile>,
+    file: BufWriter<File>,
+    finished: Finished,
 }
 
 impl Pending {
     pub fn new(path: &Path, sources: &Sources, existing: Existing) -> Result<Self> {
         check_destination(path, sources, existing)?;
-        let create = |name: &Path| std::fs::File::create_new(name);
-        let file = tempfile::Builder::new()
-            .prefix(".worldwalk-")
-            .make_in(source::folder_of(&source::settled(path)), create);
-        Ok(Self {
-            path: path.into(),
-            existing,
-            file: BufWriter::new(file.map_err(|error| cannot_write(path, error.kind()))?),
-        })
+        let (file, temporary) =
+            Temporary::beside(&source::settled(path), |name| File::create_new(name))
+                .map_err(|error| cannot_write(path, error.kind()))?;
+        let finished = Finished { path: path.into(), existing, temporary };
+        Ok(Self { file: BufWriter::new(file), finished })
     }
 
     pub fn fill(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         write(&mut self.file)
             .and_then(|()| self.file.flush())
-            .map_err(|error| cannot_write(&self.path, error))
+            .map_err(|error| cannot_write(&self.finished.path, error))
     }
 
     /// Lets go of the file's descriptor, of which a process has few.
-    pub fn close(self) -> Result<Finished> {
-        let file = self.file.into_inner().map_err(|error| cannot_write(&self.path, error))?;
-        Ok(Finished { path: self.path, existing: self.existing, file: file.into_temp_path() })
+    pub fn close(self) -> Finished {
+        self.finished
     }
 
     pub fn commit(self) -> Result<()> {
-        self.close()?.commit()
+        commit_all(&[self.close()])
     }
 }
 
 pub struct Finished {
     path: PathBuf,
     existing: Existing,
-    file: tempfile::TempPath,
+    temporary: Temporary,
 }
 
-impl Finished {
-    pub fn commit(self) -> Result<()> {
-        let target = source::settled(&self.path);
-        if let Ok(replaced) = target.metadata() {
-            std::fs::set_permissions(&self.file, replaced.permissions())
-                .map_err(|error| cannot_write(&self.path, error))?;
+pub fn commit_all(files: &[Finished]) -> Result<()> {
+    let _together = interrupt::hold_off();
+    files.iter().try_for_each(|file| {
+        move_into_place(file.temporary.path(), &source::settled(&file.path), file.existing)
+            .map_err(|error| cannot_write(&file.path, error))
+    })
+}
+
+fn move_into_place(from: &Path, to: &Path, existing: Existing) -> io::Result<()> {
+    if existing == Existing::Replace {
+        if let Ok(replaced) = to.metadata()
+            && replaced.permissions() != from.metadata()?.permissions()
+        {
+            fs::set_permissions(from, replaced.permissions())?;
         }
-        let moved = if self.existing == Existing::Replace {
-            self.file.persist(target)
-        } else {
-            self.file.persist_noclobber(target)
-        };
-        moved.map_err(|error| cannot_write(&self.path, error.error))
+        return fs::rename(from, to);
     }
+    let mut file = tempfile::TempPath::try_from_path(from)?;
+    file.disable_cleanup(true);
+    file.persist_noclobber(to).or_else(|_| {
+        // Some file systems have neither links nor a rename that spares its target. Creating the
+        // name claims it just as surely, and fails in the same way if it is taken.
+        File::create_new(to)?;
+        fs::rename(from, to).inspect_err(|_| _ = fs::remove_file(to))
+    })
 }
 
 pub fn save(path: &Path, sources: &Sources, existing: Existing, bytes: &[u8]) -> Result<()> {
     let mut file = Pending::new(path, sources, existing)?;
     file.fill(|out| out.write_all(bytes))?;
     file.commit()
+}
+
+/// Whether the file has exactly these contents.
+pub fn holds(path: &Path, bytes: &[u8]) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.len() == bytes.len() as u64)
+        && fs::read(path).is_ok_and(|found| found == bytes)
+}
+
+/// The first of a series of names, numbered from 1, that nothing has and nothing would read.
+pub fn first_free(sources: &Sources, name: impl Fn(u64) -> PathBuf) -> PathBuf {
+    let is_free = |path: &PathBuf| path.symlink_metadata().is_err() && !sources.would_read(path);
+    (1..).map(name).find(is_free).unwrap_or_default()
 }
 
 /// In the format that the name's extension calls for.
