@@ -1,6 +1,6 @@
 //! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
 //!
-//! Name sections to run only those: `cargo bench -- frames walking reloading`.
+//! Name sections to run only those: `cargo bench -- frames walking growth reloading idling`.
 
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
 #[path = "../suite/window/desktop.rs"]
@@ -119,10 +119,43 @@ fn walking(folder: &Folder) {
         solid("/open_ms"),
         ghost("/open_ms")
     );
-    println!(
-        "check: {:.0} ms",
-        median((0..RUNS).map(|_| milliseconds(|| _ = folder.run("check maze.txt").succeeds())))
-    );
+    println!("check: {:.0} ms", time_of(folder, "check maze.txt"));
+}
+
+fn time_of(folder: &Folder, command: &str) -> f64 {
+    median((0..RUNS).map(|_| milliseconds(|| _ = folder.run(command).succeeds())))
+}
+
+/// Each case at two sizes, a factor of ten apart.
+fn growth(folder: &Folder) {
+    for count in [1000, 10_000] {
+        for (name, text) in worlds::heaps(count) {
+            let time = time_of(folder.write("heap.txt", text), "check heap.txt");
+            println!("check, {count} {name}: {time:.0} ms");
+        }
+    }
+    for primitives in [3000, 30_000] {
+        worlds::write_shared_vertices(folder, primitives);
+        let time = time_of(folder, "check shared.gltf --at 0,0,0");
+        println!("check, {primitives} glTF primitives on one vertex list: {time:.0} ms");
+    }
+}
+
+fn idling() {
+    const SECONDS: u64 = 5;
+    let folder = Folder::with("w.txt", support::TRIANGLE);
+    (0..50_000).for_each(|number| _ = folder.write(&format!("other-{number}"), ""));
+    let mut log = std::fs::File::create(folder.path("log")).unwrap();
+    let window = desktop::Desktop::open(&folder, "w.txt", &[]);
+    std::thread::sleep(Duration::from_secs(8));
+    let (before, began) = (window.processor_time(), Instant::now());
+    while began.elapsed().as_secs() < SECONDS {
+        std::io::Write::write_all(&mut log, b"more\n").unwrap();
+        std::thread::sleep(Duration::from_micros(200));
+    }
+    // A clock tick is a hundredth of a second.
+    let percent = (window.processor_time() - before) as f64 / SECONDS as f64;
+    println!("an idle window, beside 50,000 files of which one grows: {percent}% of a core");
 }
 
 /// Each save gives a patch at the view's left edge another colour, and the clock stops when the screen shows it.
@@ -180,6 +213,12 @@ fn main() {
     }
     if wanted("walking") {
         walking(&folder);
+    }
+    if wanted("growth") {
+        growth(&folder);
+    }
+    if wanted("idling") {
+        idling();
     }
     if wanted("reloading") {
         reloading(&folder);

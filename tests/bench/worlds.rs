@@ -1,6 +1,7 @@
 //! The benchmark's worlds. Each comes with a tour of poses.
 
 use crate::support::Folder;
+use serde_json::json;
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -198,4 +199,51 @@ pub fn posts() -> [String; 2] {
     let written: String =
         spots().map(|(x, z)| format!("BOX {x} 0 {z} {} 0.25 {}\n", x + 0.25, z + 0.25)).collect();
     [format!("OBJECT post\nBOX 0 0 0 0.25 0.25 0.25\nEND\n{placed}"), written]
+}
+
+/// Worlds in which nearly everything touches everything, each with `count` parts.
+pub fn heaps(count: usize) -> [(&'static str, String); 3] {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut within =
+        |low: f64, high: f64| (100.0 * (low + (high - low) * random.f64())).round() / 100.0;
+    let side = 3.0 * (count as f64).sqrt();
+    let mut town = format!("EYE 1.6\nBOX -20 -1 -20 {0} 0 {0}\n", side + 40.0);
+    let mut pile = String::from("COLOR 1 1 1\nBOX -9 -9 -9 9 9 9\n");
+    for _ in 0..count {
+        let (x, z, shade) = (within(0.0, side), within(0.0, side), within(0.0, 1.0));
+        let [right, top, front] = [x + within(8.0, 30.0), within(3.0, 40.0), z + within(8.0, 30.0)];
+        town += &format!("COLOR {shade} .5 .5\nBOX {x} 0 {z} {right} {top} {front}\n");
+        let [a, b, c, d, e, f] = [(); 6].map(|()| within(0.5, 1.0));
+        pile += &format!("COLOR {shade} .5 .5\nBOX -{a} -{b} -{c} {d} {e} {f}\n");
+    }
+    let planks: String = (0..8 * count)
+        .map(|plank| {
+            format!("BOX {} 0 0 {} 0.02 {}\n", plank as f64 / 8.0, (plank + 1) as f64 / 8.0, count)
+        })
+        .collect();
+    [
+        ("overlapping buildings", town),
+        ("boxes around one point", pile),
+        ("eights of planks at 45°", format!("OBJECT floor\n{planks}END\nPLACE floor TURN 45")),
+    ]
+}
+
+/// Writes a glTF whose primitives each take one triangle from all over one list of vertices.
+pub fn write_shared_vertices(folder: &Folder, primitives: u32) {
+    let vertices = 3 * primitives;
+    let positions = (0..3 * vertices).flat_map(|at| ((at * 7 % 101) as f32).to_le_bytes());
+    let indices = (0..vertices).flat_map(|at| (at / 3 + at % 3 * primitives).to_le_bytes());
+    folder.write("shared.bin", positions.chain(indices).collect::<Vec<_>>());
+    let first = json!({"bufferView": 0, "componentType": 5126, "count": vertices, "type": "VEC3"});
+    let accessors = (0..primitives).map(|at| {
+        json!({"bufferView": 0, "byteOffset": 12 * (vertices + at), "componentType": 5125, "count": 3, "type": "SCALAR"})
+    });
+    let list: Vec<_> =
+        (1..=primitives).map(|at| json!({"attributes": {"POSITION": 0}, "indices": at})).collect();
+    let root = json!({
+        "asset": {"version": "2.0"}, "buffers": [{"uri": "shared.bin"}], "nodes": [{"mesh": 0}],
+        "bufferViews": [{"byteLength": 16 * vertices}], "meshes": [{"primitives": list}],
+        "accessors": std::iter::once(first).chain(accessors).collect::<Vec<_>>(),
+    });
+    folder.write("shared.gltf", root.to_string());
 }

@@ -102,11 +102,9 @@ fn random_worlds_look_the_same_with_far_fewer_triangles() {
         for antialias in [false, true] {
             let run = folder.run(&format!("bench w.txt corner.walk --json --size 203x117 --set render.antialias={antialias}")).succeeds();
             let figures: serde_json::Value = serde_json::from_str(&run.out).unwrap();
-            assert!(
-                figures["triangles_drawn"].as_f64()
-                    < figures["triangles"].as_f64().map(|all| 0.6 * all),
-                "{figures}"
-            );
+            let [drawn, all] =
+                ["triangles_drawn", "triangles"].map(|key| figures[key].as_f64().unwrap());
+            assert!(0.0 < drawn && drawn < 0.6 * all, "{figures}");
         }
     }
 }

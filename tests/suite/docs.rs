@@ -17,13 +17,16 @@ fn run_command(folder: &Folder, line: &str) {
     let arguments = arguments.split(['#', '>']).next().unwrap().trim_start_matches(" -- ");
     let run = folder.run(arguments);
     if run.err.contains("no-display") {
-        // It would open a window. Check what it would show.
-        let world = shell_words::split(arguments)
-            .unwrap()
-            .into_iter()
-            .next()
-            .filter(|word| !word.starts_with('-'));
-        folder.render(&world.unwrap_or_default());
+        // It would open a window. Draw what it would show, with the options that a picture shares.
+        let mut words = shell_words::split(arguments).unwrap();
+        if let Some(at) = words.iter().position(|word| word == "--record") {
+            words.drain(at..at + 2);
+        }
+        assert_ne!(
+            folder.render(&shell_words::join(words)),
+            image::RgbImage::new(65, 65),
+            "{line}"
+        );
     } else {
         run.succeeds();
     }

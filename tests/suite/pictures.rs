@@ -256,11 +256,79 @@ fn shipped_worlds_are_clean_and_match_their_pictures_in_the_docs() {
             wanted.width(),
             wanted.height()
         ));
-        let blank = image::RgbImage::new(wanted.width(), wanted.height());
-        assert!(
-            difference(&found, &wanted) < (difference(&blank, &wanted) / 3.0).min(2.0),
-            "{name}"
-        );
+        // Drivers differ along edges, but a lost detail changes a whole patch.
+        let [found, wanted] = [found, wanted].map(|picture| {
+            image::imageops::thumbnail(&picture, picture.width() / 8, picture.height() / 8)
+        });
+        let worst = found.iter().zip(wanted.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+        assert!(worst <= 12 && difference(&found, &wanted) < 1.0, "{name}: {worst}");
     }
     assert_eq!(Folder::new().render(""), folder.render("worlds/gallery.txt"));
+}
+
+#[test]
+fn a_picture_larger_than_one_framebuffer_is_whole() {
+    // Red runs across and green up, so a tile out of place would show.
+    let folder = Folder::with(
+        "w.txt",
+        "COLUMNS x y z r g b\nQUADS\n-1 -1 0 0 0 1\n1 -1 0 1 0 1\n1 1 0 1 1 1\n-1 1 0 0 1 1",
+    );
+    folder
+        .run(&format!(
+            "render w.txt {FACING} -o a.bmp --size 12001x12001 --set render.antialias=true"
+        ))
+        .succeeds();
+    let found = folder.picture("a.bmp");
+    let share = |pixel: u32| (f64::from(pixel) + 0.5) / 12001.0;
+    for (x, y) in (0..12001).flat_map(|at| [(at, at), (at, 12000), (0, at), (at, 12000 - at)]) {
+        assert_near(pixel(&found, x, y), [level(share(x)), level(1.0 - share(y)), 255.0], 1.5);
+    }
+
+    // A point on the border between two tiles is in both.
+    folder.write("p.obj", "v 0 0.0001 0\nv 0 9 0");
+    let point = folder.render(&format!("p.obj {FACING} --size 20x6000"));
+    assert_eq!(point.pixels().filter(|pixel| pixel.0 != [0; 3]).count(), 20 * 20);
+}
+
+#[test]
+fn shaders_are_plain_ascii() {
+    let shaders: Vec<_> = std::fs::read_dir(project("src/render/shaders"))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
+    assert!(!shaders.is_empty());
+    shaders.iter().for_each(|path| assert!(std::fs::read(path).unwrap().is_ascii(), "{path:?}"));
+}
+
+#[test]
+fn colours_may_be_written_in_hex() {
+    for (statements, wanted) in [
+        ("COLOR #aa5533", [170.0, 85.0, 51.0]),
+        ("colour #A53 # brick", [170.0, 85.0, 51.0]),
+        ("COLOR #ff000080", [128.0, 0.0, 0.0]),
+        ("BACKGROUND #0000ff\nCOLOR #f00 0.25", [64.0, 0.0, 191.0]),
+        ("AMBIENT #804020\nCOLOR 1 1 1 #aa5533", [128.0, 64.0, 32.0]),
+    ] {
+        assert_near(centre(&picture(&format!("{statements}\n{}", pane(0.0)), FACING)), wanted, 1.0);
+    }
+    let said = |text: &str| {
+        problems(&Folder::with("w.txt", format!("BOX 0 0 0 1 1 1\n{text}")).check("w.txt"))
+    };
+    assert_eq!(said("COLOR #aa553"), ["error bad-color 2"]);
+    assert_eq!(said("LIGHT 0 2 0 #ff8800"), ["warning ignored-label 2"]);
+    assert_eq!(said("LIGHT 0 2 0 #bed"), [""; 0]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs Mesa's software renderer, whose memory is the process's own"]
+fn memory_that_opengl_refuses_is_an_error_and_no_black_picture() {
+    let folder = Folder::with("w.txt", TRIANGLE);
+    let draw = |megabytes: u64, size: &str| {
+        let options = format!("-o {size}.png --size {size} --set render.antialias=true");
+        folder.run_within(megabytes, &format!("render w.txt {options}"))
+    };
+    let enough = (3..40).map(|step| 100 * step).find(|&limit| draw(limit, "8x8").status == 0);
+    draw(enough.unwrap() + 150, "4096x4096").fails_with("OpenGL failed");
+    assert!(!folder.path("4096x4096.png").exists());
 }
