@@ -2,19 +2,18 @@
 //!
 //! The command line is the supported interface. `docs/architecture.md` maps these modules.
 
-pub mod camera;
+pub mod base;
 pub mod cli;
-pub mod config;
-pub mod diagnostic;
-pub mod format;
-pub mod geometry;
-pub mod limits;
-pub mod lint;
-pub mod output;
+mod export;
+pub mod files;
+mod import;
+mod language;
+pub mod load;
 pub mod render;
-pub mod source;
-pub mod spatial;
-pub mod tree;
+pub mod scene;
+pub mod settings;
+mod solid;
+pub mod survey;
 pub mod walk;
-pub mod window;
+mod window;
 pub mod world;

@@ -3,7 +3,7 @@
 #![no_main]
 
 use std::sync::LazyLock;
-use worldwalk::source::Sources;
+use worldwalk::files::source::Sources;
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("FORMAT").expect("FORMAT is set"));
@@ -18,15 +18,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let diagnostics = match FORMAT.as_str() {
         "walk" => worldwalk::walk::script::Script::load(&path, &mut sources).err(),
-        "toml" => worldwalk::config::Choice { file: Some(path), overrides: Vec::new() }
+        "toml" => worldwalk::settings::Choice { file: Some(path), overrides: Vec::new() }
             .load(&mut sources)
             .err(),
         _ => {
-            let loaded = worldwalk::format::load(&path, &Default::default(), &mut sources, &|_| {});
+            let loaded = worldwalk::load::load(&path, &Default::default(), &mut sources, &|_| {});
             if let Some(world) = loaded.world.filter(|world| world.triangle_count() < 300) {
                 let (eye_height, scene) =
-                    (world.eye_height(), worldwalk::spatial::Scene::new(world));
-                worldwalk::lint::run(&scene, eye_height, &false.into());
+                    (world.eye_height(), worldwalk::scene::Scene::new(world));
+                worldwalk::survey::lint::run(&scene, eye_height, &false.into());
             }
             Some(loaded.diagnostics)
         }

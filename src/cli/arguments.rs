@@ -1,12 +1,16 @@
 //! The command line.
 
-use crate::config::Choice;
-use crate::format::number::{coordinate, finite_float};
-use crate::format::{self, Up};
-use crate::geometry::Vec3;
-use crate::limits;
-use crate::render::View;
-use crate::walk::{Mode, start};
+use crate::base::Named;
+use crate::base::geometry::Vec3;
+use crate::base::limits;
+use crate::base::number::{coordinate, finite_float};
+use crate::files::extension;
+use crate::load::{self, Up};
+use crate::settings::Choice;
+use crate::settings::Shading;
+use crate::survey::start;
+use crate::walk::Mode;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -177,7 +181,7 @@ pub struct Reading {
     #[arg(long, value_name = "UNIT", value_parser = units)]
     pub units: Option<f64>,
     /// The up axis of an imported model
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = named::<Up>())]
     pub up: Option<Up>,
     /// The eye's height above the feet
     #[arg(long, value_name = "HEIGHT", value_parser = |text: &str| within(text, limits::EYE_HEIGHTS), allow_negative_numbers = true)]
@@ -200,18 +204,18 @@ pub struct Visit {
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
     /// How you move
-    #[arg(long)]
+    #[arg(long, value_parser = named::<Mode>())]
     pub mode: Option<Mode>,
     /// How surfaces are drawn
-    #[arg(long)]
-    pub view: Option<View>,
+    #[arg(long, value_parser = named::<Shading>())]
+    pub view: Option<Shading>,
     #[command(flatten)]
     pub reading: Reading,
 }
 
 impl Reading {
-    pub fn options(&self) -> format::Options {
-        format::Options { texture: self.texture.clone(), units: self.units, up: self.up }
+    pub fn options(&self) -> load::Options {
+        load::Options { texture: self.texture.clone(), units: self.units, up: self.up }
     }
 }
 
@@ -231,6 +235,11 @@ impl Visit {
         choice.overrides.extend(self.size.map(|size| ("window.size".into(), format!("{size:?}"))));
         choice
     }
+}
+
+fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::NAMES.iter().map(|&(_, name)| name))
+        .try_map(|name| T::named(&name).ok_or("this is not one of the names"))
 }
 
 fn number(text: &str) -> Result<f64, String> {
@@ -283,7 +292,7 @@ fn setting(text: &str) -> Result<(String, String), String> {
 
 fn path_ending_in(text: &str, endings: &[&str]) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
-    if endings.contains(&format::extension(&path).as_str()) {
+    if endings.contains(&extension(&path).as_str()) {
         Ok(path)
     } else {
         Err(format!("the name must end in .{}", endings.join(" or .")))

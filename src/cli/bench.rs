@@ -1,11 +1,11 @@
 //! `worldwalk bench`.
 
 use super::arguments::Play;
-use super::opening::Progress;
-use super::{Opening, Outcome, print, print_json};
-use crate::config::Choice;
-use crate::diagnostic::printable;
-use crate::geometry::rounded;
+use super::opening::{Opening, Progress};
+use super::report::{Outcome, print, print_json};
+use crate::base::diagnostic::printable;
+use crate::base::geometry::rounded;
+use crate::settings::Choice;
 use crate::walk::STEPS_A_SECOND;
 use crate::walk::script::Script;
 use indicatif::HumanCount;
@@ -26,7 +26,9 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
             return Ok(());
         }
         let before_drawing = lap();
-        let frame = drawing.renderer.draw(&walk.into(), &drawing.style)?;
+        let frame = drawing
+            .renderer
+            .draw(&crate::render::Shot::new(&walk.scene, walk.viewpoint()), &drawing.style)?;
         triangles += frame.triangles;
         drawing.renderer.finish();
         walking_ms += if times.is_empty() { 0.0 } else { before_drawing };

@@ -1,12 +1,14 @@
 //! `worldwalk check`.
 
 use super::arguments::Visit;
-use super::{Failure, Opening, Outcome, pose_json, print, print_json};
-use crate::config::{Choice, Named};
-use crate::diagnostic::{Diagnostic, counted, printable, rounded_size, shown_path};
-use crate::geometry::{Vec3, array, rounded};
-use crate::lint;
-use crate::output::tell;
+use super::opening::Opening;
+use super::report::{Failure, Outcome, pose_json, print, print_json};
+use crate::base::Named;
+use crate::base::diagnostic::{Diagnostic, counted, printable, rounded_size, shown_path};
+use crate::base::geometry::{Vec3, array, rounded};
+use crate::files::output::tell;
+use crate::settings::Choice;
+use crate::survey::lint;
 use crate::walk::Walk;
 use crate::world::World;
 use serde_json::{Value, json};

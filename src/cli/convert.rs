@@ -1,13 +1,14 @@
 //! `worldwalk convert`.
 
 use super::arguments::{Reading, Visit};
-use super::{Opening, Outcome, print};
-use crate::config::Choice;
-use crate::diagnostic::{Diagnostic, Place, shown_path};
-use crate::format::extension;
-use crate::format::write::{glb, text};
-use crate::geometry::{UP, array, rounded};
-use crate::output::{self, Existing, Pending, cannot_write, tell};
+use super::opening::Opening;
+use super::report::{Outcome, print};
+use crate::base::diagnostic::{Diagnostic, Place, shown_path};
+use crate::base::geometry::{UP, array, rounded};
+use crate::export::{glb, text};
+use crate::files::extension;
+use crate::files::output::{self, Existing, Pending, cannot_write, tell};
+use crate::settings::Choice;
 use crate::walk::Mode;
 use crate::world::Start;
 use std::path::Path;

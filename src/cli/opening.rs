@@ -1,16 +1,18 @@
 //! What the commands share: reading the settings and the world, and showing progress.
 
-use super::Outcome;
 use super::arguments::Visit;
-use crate::config::{Choice, Settings};
-use crate::diagnostic::Diagnostic;
-use crate::format;
-use crate::output::tell;
+use super::report::Outcome;
+use crate::base::diagnostic::Diagnostic;
+use crate::files::output::tell;
+use crate::files::source::Sources;
+use crate::load;
+use crate::render::Renderer;
 use crate::render::context::Headless;
-use crate::render::{Renderer, Style};
-use crate::source::Sources;
-use crate::spatial::Scene;
-use crate::walk::{Beginning, Walk};
+use crate::scene::Scene;
+use crate::settings::Style;
+use crate::settings::{Choice, Settings};
+use crate::survey::start;
+use crate::walk::Walk;
 use crate::world::World;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::path::Path;
@@ -64,7 +66,7 @@ impl<'a> Opening<'a> {
     pub fn world(&mut self, path: &Path) -> Result<World, Vec<Diagnostic>> {
         let progress = Progress::new("Reading");
         let loaded =
-            format::load(path, &self.visit.reading.options(), &mut self.sources, &|fraction| {
+            load::load(path, &self.visit.reading.options(), &mut self.sources, &|fraction| {
                 progress.set(fraction)
             });
         let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
@@ -74,7 +76,7 @@ impl<'a> Opening<'a> {
 
     pub fn begin(&self, world: World) -> Walk {
         let scene = Scene::new(world);
-        let beginning = Beginning::choose(&scene, &self.visit.request(), &self.settings);
+        let beginning = start::choose(&scene, &self.visit.request(), &self.settings);
         Walk::new(scene, self.settings.clone(), beginning)
     }
 

@@ -2,13 +2,14 @@
 
 use super::arguments::Play;
 use super::frames::Frames;
-use super::opening::Progress;
-use super::{Failure, Opening, Outcome, pose_json, print, print_json};
-use crate::config::{Choice, Named};
-use crate::diagnostic::{Diagnostic, counted};
-use crate::geometry::{array, rounded};
-use crate::limits;
-use crate::output::Existing;
+use super::opening::{Opening, Progress};
+use super::report::{Failure, Outcome, pose_json, print, print_json};
+use crate::base::Named;
+use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::geometry::{array, rounded};
+use crate::base::limits;
+use crate::files::output::Existing;
+use crate::settings::Choice;
 use crate::walk::Walk;
 use crate::walk::script::Script;
 use serde_json::{Value, json};
@@ -49,8 +50,13 @@ pub fn run(
     script.play(&mut walk, fps, |walk, pressed, done| {
         match (pressed, &mut film) {
             (Some(action), Some((_, drawing))) => drawing.style.press(action),
-            (None, Some((frames, drawing))) => frames
-                .add(drawing.renderer.picture(&walk.into(), &drawing.style)?, walk.seconds())?,
+            (None, Some((frames, drawing))) => frames.add(
+                drawing.renderer.picture(
+                    &crate::render::Shot::new(&walk.scene, walk.viewpoint()),
+                    &drawing.style,
+                )?,
+                walk.seconds(),
+            )?,
             (_, None) => {}
         }
         progress.iter().for_each(|progress| progress.set(done));

@@ -1,9 +1,9 @@
 //! Vertex and index buffers. Triangles are uploaded a chunk at a time, when first seen.
 
 use super::failed;
-use crate::diagnostic::Result;
-use crate::spatial::Scene;
-use crate::tree::Tree;
+use crate::base::diagnostic::Result;
+use crate::base::tree::Tree;
+use crate::scene::Scene;
 use crate::world::{Alpha, Mesh, Primitives};
 use glium::backend::Context;
 use glium::index::PrimitiveType;

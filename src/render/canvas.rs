@@ -2,7 +2,7 @@
 
 use super::failed;
 use super::raw::RawGl;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
 use glium::backend::Context;
 use glium::framebuffer::{DepthRenderBuffer, RenderBuffer, SimpleFrameBuffer};
 use glium::texture::{DepthFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};

@@ -1,7 +1,7 @@
 //! Makes an OpenGL 3.3 context, with a window or with no display at all.
 
 use super::raw::RawGl;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
 use glium::backend::{Context, Facade};
 use glium::glutin::config::{Config, ConfigTemplateBuilder};
 use glium::glutin::context::{

@@ -4,8 +4,8 @@
 //! costs to rasterise even a few boxes under occlusion queries.
 
 use super::raw::RawGl;
-use crate::camera::Lens;
-use crate::geometry::{Bounds, Mat4, ZERO};
+use crate::base::camera::Lens;
+use crate::base::geometry::{Bounds, Mat4, ZERO};
 use std::ops::Range;
 
 const TILE: usize = 8;

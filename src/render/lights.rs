@@ -1,7 +1,7 @@
 //! Chooses the lights of a frame and packs them as the fragment shader reads them.
 
 use super::visibility::Frustum;
-use crate::geometry::{Bounds, Mat4, narrow};
+use crate::base::geometry::{Bounds, Mat4, narrow};
 use crate::world::*;
 use cgmath::InnerSpace;
 

@@ -17,12 +17,11 @@ mod visibility;
 
 pub use canvas::Canvas;
 
-use crate::camera::{Lens, Pose};
-use crate::config::{Action, Named, Settings};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::geometry::{Bounds, Mat4};
-use crate::spatial::{Hit, Scene};
-use crate::walk::Walk;
+use crate::base::camera::{Lens, Pose, Viewpoint};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::geometry::{Bounds, Mat4};
+use crate::scene::{Hit, Scene};
+use crate::settings::{Shading, Style};
 use glium::Surface;
 use glium::backend::Context;
 use glium::uniforms::UniformBuffer;
@@ -36,38 +35,6 @@ use textures::Textures;
 use tiles::Tile;
 use visibility::Frustum;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum View {
-    #[default]
-    Shaded,
-    Wireframe,
-    Normals,
-    Xray,
-}
-
-/// How a walk is pictured.
-#[derive(Clone, Copy, Debug)]
-pub struct Style {
-    pub view: View,
-    pub size: [u32; 2],
-    pub fov: f64,
-    pub render: crate::config::Render,
-}
-
-impl Style {
-    pub fn new(settings: &Settings, view: View) -> Self {
-        Self { view, size: settings.window.size, fov: settings.camera.fov, render: settings.render }
-    }
-
-    pub fn press(&mut self, action: Action) {
-        match action {
-            Action::NextView => self.view = self.view.next(),
-            Action::NextFilter => self.render.filter = self.render.filter.next(),
-            _ => {}
-        }
-    }
-}
-
 /// What a frame shows.
 pub struct Shot<'a> {
     pub scene: &'a Scene,
@@ -77,15 +44,9 @@ pub struct Shot<'a> {
     pub highlight: Option<Hit>,
 }
 
-impl<'a> From<&'a Walk> for Shot<'a> {
-    fn from(walk: &'a Walk) -> Self {
-        Self {
-            scene: &walk.scene,
-            pose: walk.pose(),
-            seconds: walk.seconds(),
-            eye_height: walk.eye_height(),
-            highlight: None,
-        }
+impl<'a> Shot<'a> {
+    pub fn new(scene: &'a Scene, Viewpoint { pose, seconds, eye_height }: Viewpoint) -> Self {
+        Self { scene, pose, seconds, eye_height, highlight: None }
     }
 }
 
@@ -179,9 +140,9 @@ impl Renderer {
         };
         let canvas = &*self.canvas.insert(canvas);
         let stage = match self.stage.take().filter(|(stage, _)| stage.has_world_of(scene)) {
-            Some((stage, textures)) if stage.shows(scene, style.view) => (stage, textures),
+            Some((stage, textures)) if stage.shows(scene, style.shading) => (stage, textures),
             kept => (
-                Stage::new(context, scene, style.view)?,
+                Stage::new(context, scene, style.shading)?,
                 kept.map_or_else(|| Textures::new(context, world), |kept| kept.1),
             ),
         };
@@ -215,7 +176,7 @@ impl Renderer {
             shaders: &mut self.shaders,
             textures,
             world,
-            view: style.view,
+            shading: style.shading,
             lens,
             to_clip,
             point_size: point_size(style.size) as f32,
@@ -225,10 +186,11 @@ impl Renderer {
             triangles: 0,
         };
         let [r, g, b] =
-            if style.view == View::Xray { [0.0; 3] } else { world.environment.background };
+            if style.shading == Shading::Xray { [0.0; 3] } else { world.environment.background };
         pass.target.clear_color_srgb_and_depth((r, g, b, 1.0), 1.0);
         self.occlusion.begin_frame(tile.size, antialias);
-        let occludes = style.render.culling && matches!(style.view, View::Shaded | View::Normals);
+        let occludes =
+            style.render.culling && matches!(style.shading, Shading::Shaded | Shading::Normals);
         stage.draw(
             &mut pass,
             &to_space,

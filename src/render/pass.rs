@@ -3,10 +3,10 @@
 use super::lights::{self, Lighting};
 use super::shaders::{Shaders, Variant};
 use super::textures::Textures;
-use super::{View, failed};
-use crate::camera::Lens;
-use crate::diagnostic::Result;
-use crate::geometry::{Mat3, Mat4, linear_to_srgb, mirrors, normal_matrix};
+use super::{Shading, failed};
+use crate::base::camera::Lens;
+use crate::base::diagnostic::Result;
+use crate::base::geometry::{Mat3, Mat4, linear_to_srgb, mirrors, normal_matrix};
 use crate::world::{Alpha, Material, Mesh, World};
 use cgmath::InnerSpace;
 use glium::backend::Context;
@@ -35,7 +35,8 @@ impl Placing {
         let normals = normal_matrix(to_space);
         let normals: Mat3 = normals
             / (0..3).map(|axis| normals[axis].magnitude()).fold(f64::MIN_POSITIVE, f64::max);
-        let normal_to_space = [0, 1, 2].map(|column| crate::geometry::narrow(normals[column]));
+        let normal_to_space =
+            [0, 1, 2].map(|column| crate::base::geometry::narrow(normals[column]));
         Self {
             to_space: narrow_matrix(to_space),
             normal_to_space,
@@ -70,7 +71,7 @@ pub struct Pass<'a> {
     pub shaders: &'a mut Shaders,
     pub textures: &'a Textures,
     pub world: &'a World,
-    pub view: View,
+    pub shading: Shading,
     pub lens: Lens,
     /// From the world's axes with the eye at the origin.
     pub to_clip: Mat4,
@@ -102,7 +103,7 @@ impl Pass<'_> {
             let uniforms = glium::uniform! { to_space: placing.to_space, to_clip: narrow_matrix(&self.to_clip) };
             let parameters = DrawParameters {
                 color_mask: (false, false, false, false),
-                ..self.parameters(material, placing, self.view)
+                ..self.parameters(material, placing, self.shading)
             };
             return self
                 .target
@@ -115,12 +116,12 @@ impl Pass<'_> {
                 )
                 .map_err(failed);
         }
-        let view = if role == Role::Surface { self.view } else { View::Shaded };
-        let material = self.as_seen(material, view);
+        let shading = if role == Role::Surface { self.shading } else { Shading::Shaded };
+        let material = self.as_seen(material, shading);
         let environment = &self.world.environment;
-        let takes_light = role == Role::Surface && view == View::Shaded && !material.unlit;
+        let takes_light = role == Role::Surface && shading == Shading::Shaded && !material.unlit;
         let (lit, shaded) = (takes_light && self.lit, takes_light && self.world.is_foreign());
-        let vertex_colors = placing.colored && view == View::Shaded;
+        let vertex_colors = placing.colored && shading == Shading::Shaded;
         let glowing = material.emission != [0.0; 3];
         // The default lighting promises no formula, so it may multiply a tint into a texture in sRGB.
         let tinted = material.texture.is_some() && material.color[..3] != [1.0; 3] && !shaded;
@@ -132,7 +133,8 @@ impl Pass<'_> {
             linear,
             shaded,
             vertex_colors,
-            smooth: placing.smooth && (lit || shaded || matches!(view, View::Normals | View::Xray)),
+            smooth: placing.smooth
+                && (lit || shaded || matches!(shading, Shading::Normals | Shading::Xray)),
             lit,
             plain_lights: if lit { self.lighting.plain } else { 0 },
             physical_lights: if lit { self.lighting.physical } else { 0 },
@@ -140,9 +142,9 @@ impl Pass<'_> {
             glow_textured: glowing && material.emission_texture.is_some(),
             cutout: matches!(material.alpha, Alpha::Cutout(_)),
             blended: material.alpha == Alpha::Blend,
-            fog: environment.fog.is_some() && self.view == View::Shaded,
-            normals: view == View::Normals,
-            xray: view == View::Xray,
+            fog: environment.fog.is_some() && self.shading == Shading::Shaded,
+            normals: shading == Shading::Normals,
+            xray: shading == Shading::Xray,
             on_top: role == Role::Mark,
         };
 
@@ -179,7 +181,7 @@ impl Pass<'_> {
                     .map(|sampler| (name, sampler)),
             );
         }
-        let parameters = self.parameters(&material, placing, view);
+        let parameters = self.parameters(&material, placing, shading);
         self.target
             .draw(
                 vertices.into(),
@@ -193,20 +195,20 @@ impl Pass<'_> {
 
     /// Whether a pixel costs so much more than a depth test that none should be shaded twice.
     pub fn wants_depth_first(&self) -> bool {
-        self.lit && self.view == View::Shaded
+        self.lit && self.shading == Shading::Shaded
     }
 
-    fn as_seen(&self, material: &Material, view: View) -> Material {
+    fn as_seen(&self, material: &Material, shading: Shading) -> Material {
         let light_background = self.world.environment.background.iter().sum::<f32>() > 1.5;
-        match view {
-            View::Shaded => *material,
-            View::Wireframe => Material {
+        match shading {
+            Shading::Shaded => *material,
+            Shading::Wireframe => Material {
                 color: if light_background { [0.01, 0.01, 0.02, 1.0] } else { [1.0; 4] },
                 ..Material::default()
             },
-            View::Normals if matches!(material.alpha, Alpha::Cutout(_)) => *material,
-            View::Normals => Material { two_sided: material.two_sided, ..Material::default() },
-            View::Xray => Material::default(),
+            Shading::Normals if matches!(material.alpha, Alpha::Cutout(_)) => *material,
+            Shading::Normals => Material { two_sided: material.two_sided, ..Material::default() },
+            Shading::Xray => Material::default(),
         }
     }
 
@@ -214,7 +216,7 @@ impl Pass<'_> {
         &self,
         material: &Material,
         placing: &Placing,
-        view: View,
+        shading: Shading,
     ) -> DrawParameters<'static> {
         use LinearBlendingFactor::{One, OneMinusSourceAlpha, SourceAlpha, Zero};
         let blend = |source, destination| Blend {
@@ -222,8 +224,8 @@ impl Pass<'_> {
             alpha: BlendingFunction::Addition { source: Zero, destination: One },
             ..Blend::default()
         };
-        let (test, write, blend) = match (view, material.alpha) {
-            (View::Xray, _) => (DepthTest::Overwrite, false, blend(One, One)),
+        let (test, write, blend) = match (shading, material.alpha) {
+            (Shading::Xray, _) => (DepthTest::Overwrite, false, blend(One, One)),
             (_, Alpha::Blend) => {
                 (DepthTest::IfLessOrEqual, false, blend(SourceAlpha, OneMinusSourceAlpha))
             }
@@ -237,7 +239,7 @@ impl Pass<'_> {
                 (false, false) => BackfaceCullingMode::CullClockwise,
                 (false, true) => BackfaceCullingMode::CullCounterClockwise,
             },
-            polygon_mode: if view == View::Wireframe {
+            polygon_mode: if shading == Shading::Wireframe {
                 PolygonMode::Line
             } else {
                 PolygonMode::Fill

@@ -1,7 +1,7 @@
 //! The two things needed here that glium does not wrap: reading depths, and hearing of failures.
 
 use super::failed;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use glium::glutin::display::GlDisplay;
 use std::ffi::c_void;
 use std::mem::transmute;

@@ -3,7 +3,7 @@
 //! A software renderer pays for every branch of a shader, taken or not.
 
 use super::failed;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use glium::Program;
 use glium::backend::Context;
 use glium::program::ProgramCreationInput;

@@ -4,10 +4,10 @@ use super::buffers::{Chunk, GpuVertex, Marks};
 use super::occlusion::Occlusion;
 use super::pass::{Pass, Placing, Role};
 use super::visibility::{Frustum, Open, Waves};
-use super::{View, failed, translucent};
-use crate::diagnostic::Result;
-use crate::geometry::{Bounds, Mat4};
-use crate::spatial::{Hit, Scene};
+use super::{Shading, failed, translucent};
+use crate::base::diagnostic::Result;
+use crate::base::geometry::{Bounds, Mat4};
+use crate::scene::{Hit, Scene};
 use crate::world::{Alpha, Material, PartKind, ShapeId};
 use cgmath::{One, SquareMatrix};
 use glium::VertexBuffer;
@@ -38,8 +38,8 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(context: &Rc<Context>, scene: &Scene, view: View) -> Result<Self> {
-        let blends = view == View::Shaded;
+    pub fn new(context: &Rc<Context>, scene: &Scene, shading: Shading) -> Result<Self> {
+        let blends = shading == Shading::Shaded;
         let translucent = if blends { translucent::list(scene) } else { Vec::new() };
         let spinning = scene
             .world
@@ -64,10 +64,10 @@ impl Stage {
         Arc::ptr_eq(&self.scene.world, &scene.world)
     }
 
-    pub fn shows(&self, scene: &Scene, view: View) -> bool {
+    pub fn shows(&self, scene: &Scene, shading: Shading) -> bool {
         self.has_world_of(scene)
             && self.scene.hidden == scene.hidden
-            && self.blends == (view == View::Shaded)
+            && self.blends == (shading == Shading::Shaded)
     }
 
     /// `to_space` takes each piece to the world's axes with the eye at the origin.
@@ -82,8 +82,9 @@ impl Stage {
         for (piece, tree) in trees.iter().enumerate().filter(|(_, tree)| !tree.nodes.is_empty()) {
             let mesh = &world.pieces[piece].mesh;
             let from_tree = to_space[piece] * Mat4::from_translation(mesh.origin);
-            let eye =
-                from_tree.invert().map_or(crate::geometry::ZERO, |inverse| inverse.w.truncate());
+            let eye = from_tree
+                .invert()
+                .map_or(crate::base::geometry::ZERO, |inverse| inverse.w.truncate());
 
             let mut waves =
                 Waves::new(tree, eye, culling.then(|| Frustum::new(&(pass.to_clip * from_tree))));

@@ -1,8 +1,8 @@
 //! Uploads each image when it is first drawn.
 
 use super::failed;
-use crate::config::Filter;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::settings::Filter;
 use crate::world::{Texture, World, Wrap};
 use glium::CapabilitiesSource;
 use glium::backend::Context;

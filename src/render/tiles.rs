@@ -1,6 +1,6 @@
 //! Cuts a large picture into tiles, so that its size does not depend on what a driver can allocate.
 
-use crate::geometry::{Mat4, Vec3};
+use crate::base::geometry::{Mat4, Vec3};
 
 /// Every driver has room for this, multisampled, and 4K is still one tile.
 const LARGEST_SIDE: u32 = 4096;

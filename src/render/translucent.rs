@@ -5,8 +5,8 @@
 
 use super::buffers::GpuVertex;
 use super::visibility::Frustum;
-use crate::geometry::*;
-use crate::spatial::Scene;
+use crate::base::geometry::*;
+use crate::scene::Scene;
 use crate::world::Alpha;
 use cgmath::InnerSpace;
 use std::cmp::Ordering;

@@ -4,8 +4,8 @@
 //! order the same with culling on and off, and the order decides between coplanar surfaces.
 
 use super::buffers::{CHUNK_TRIANGLES, CLUSTER_TRIANGLES};
-use crate::geometry::{Bounds, Mat4, Vec3};
-use crate::tree::Tree;
+use crate::base::geometry::{Bounds, Mat4, Vec3};
+use crate::base::tree::Tree;
 use cgmath::{InnerSpace, Matrix, Vector4};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

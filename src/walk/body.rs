@@ -4,8 +4,8 @@
 //! never reaches the capsule and cannot snag it. Lengths here are in eye heights.
 
 use super::STEP_SECONDS;
-use crate::geometry::{UP, Vec3, ZERO, level, spread_directions, unit};
-use crate::spatial::{Capsule, FLOOR_NORMAL_Y, Scene};
+use crate::base::geometry::{UP, Vec3, ZERO, level, spread_directions, unit};
+use crate::scene::{Capsule, FLOOR_NORMAL_Y, Scene};
 use cgmath::InnerSpace;
 use std::cell::Cell;
 

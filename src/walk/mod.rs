@@ -1,28 +1,39 @@
 //! From held actions, events and time to poses. Nothing here knows a window, a clock or OpenGL.
 
+mod bob;
 pub mod body;
 mod record;
 pub mod script;
-mod spot;
-pub mod start;
 mod walker;
 
-pub use start::Beginning;
-
-use crate::camera::Pose;
-use crate::config::{Action, Held, Named, Settings};
-use crate::spatial::Scene;
+use crate::base::Named;
+use crate::base::camera::{Pose, Viewpoint};
+use crate::scene::Scene;
+use crate::settings::{Action, Held, Settings};
 use record::Recording;
 use walker::Walker;
 
 pub const STEPS_A_SECOND: f64 = 120.0;
 const STEP_SECONDS: f64 = 1.0 / STEPS_A_SECOND;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Walk,
     Fly,
     Orbit,
+}
+
+impl Named for Mode {
+    const NAMES: &[(Self, &str)] =
+        &[(Self::Walk, "walk"), (Self::Fly, "fly"), (Self::Orbit, "orbit")];
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Beginning {
+    pub pose: Pose,
+    pub mode: Mode,
+    pub mode_is_guessed: bool,
+    pub eye_height: f64,
 }
 
 /// What happens between two steps, and takes no time.
@@ -71,6 +82,10 @@ impl Walk {
 
     pub fn pose(&self) -> Pose {
         self.previous.lerp(&self.walker.pose(), 1.0 - (self.steps as f64 - self.clock))
+    }
+
+    pub fn viewpoint(&self) -> Viewpoint {
+        Viewpoint { pose: self.pose(), seconds: self.seconds(), eye_height: self.eye_height() }
     }
 
     pub fn clock(&self) -> f64 {

@@ -2,8 +2,9 @@
 
 use super::script::Entry;
 use super::{Event, STEPS_A_SECOND};
-use crate::config::{Held, Named};
-use crate::geometry::rounded;
+use crate::base::Named;
+use crate::base::geometry::rounded;
+use crate::settings::Held;
 
 #[derive(Default)]
 pub struct Recording(Vec<Entry>);

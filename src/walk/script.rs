@@ -1,13 +1,13 @@
 //! Walk scripts: reading them, and playing them as frames.
 
 use super::{Event, Mode, STEPS_A_SECOND, Walk};
-use crate::camera::Pose;
-use crate::config::{Action, Held};
-use crate::diagnostic::{Diagnostic, Place, Report, Result, quoted};
-use crate::format::number::{coordinate, finite_float};
-use crate::limits;
-use crate::source::{self, Sources};
-use clap::ValueEnum;
+use crate::base::Named;
+use crate::base::camera::Pose;
+use crate::base::diagnostic::{Diagnostic, Place, Report, Result, quoted};
+use crate::base::limits;
+use crate::base::number::{coordinate, finite_float};
+use crate::files::source::{self, Sources};
+use crate::settings::{Action, Held};
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,7 +92,7 @@ impl Script {
                 _ => return Err(usage("wheel notches")),
             },
             "mode" => match rest {
-                [name] if let Ok(mode) = Mode::from_str(name, true) => Event::Mode(mode),
+                [name] if let Some(mode) = Mode::named(name) => Event::Mode(mode),
                 _ => return Err(usage("mode walk|fly|orbit")),
             },
             _ if !first.starts_with(char::is_alphabetic) => return self.add_hold(first, rest),
@@ -128,8 +128,9 @@ impl Script {
 
     /// What playing consists of, in order.
     fn moments(&self, fps: f64) -> impl Iterator<Item = Moment> + '_ {
-        let time_of =
-            move |frame: u64| crate::geometry::rounded(frame as f64 * STEPS_A_SECOND / fps, 6);
+        let time_of = move |frame: u64| {
+            crate::base::geometry::rounded(frame as f64 * STEPS_A_SECOND / fps, 6)
+        };
         let (mut entries, mut hold) = (self.entries.iter(), None);
         let (mut frame, mut now, mut shown, mut frame_owed) = (0, 0.0, false, false);
         std::iter::from_fn(move || {

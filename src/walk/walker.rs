@@ -1,11 +1,12 @@
 //! What held actions do in each mode, and the eye that results.
 
+use super::bob::{Bob, ease_to_zero};
 use super::body::{Body, Intent};
 use super::{Mode, STEP_SECONDS};
-use crate::camera::{Bob, EYE_CLEARANCE, Pose, ease_to_zero};
-use crate::config::{Action, Held, Settings};
-use crate::geometry::{UP, Vec3, ZERO, level, unit_or_zero};
-use crate::spatial::{Capsule, Scene};
+use crate::base::camera::{EYE_CLEARANCE, Pose};
+use crate::base::geometry::{UP, Vec3, ZERO, level, unit_or_zero};
+use crate::scene::{Capsule, Scene};
+use crate::settings::{Action, Held, Settings};
 use cgmath::InnerSpace;
 
 const WHEEL_FACTOR: f64 = 1.2;
@@ -115,7 +116,7 @@ impl Walker {
 
     fn zoom(&mut self, factor: f64) {
         let distance =
-            (self.orbit_distance * factor).clamp(1e-6, 100.0 * crate::limits::COORDINATE);
+            (self.orbit_distance * factor).clamp(1e-6, 100.0 * crate::base::limits::COORDINATE);
         self.body.feet += self.pose().forward() * (self.orbit_distance - distance);
         self.orbit_distance = distance;
     }

@@ -1,7 +1,7 @@
 //! Opens a line of a file in the user's editor, with no shell between.
 
-use crate::diagnostic::{Place, printable};
-use crate::source::builtin;
+use crate::base::diagnostic::{Place, printable};
+use crate::files::source::builtin;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;

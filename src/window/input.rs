@@ -1,6 +1,6 @@
 //! The keys that are down and the captured pointer.
 
-use crate::config::{Action, Held};
+use crate::settings::{Action, Held};
 use winit::keyboard::KeyCode;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Window};

@@ -2,10 +2,10 @@
 
 use super::Update;
 use super::quotes::Snapshot;
-use crate::diagnostic::{Place, printable, shown_path};
-use crate::geometry::{Vec3, array};
-use crate::source;
-use crate::spatial::Hit;
+use crate::base::diagnostic::{Place, printable, shown_path};
+use crate::base::geometry::{Vec3, array};
+use crate::files::source;
+use crate::scene::Hit;
 use crate::walk::Walk;
 use std::sync::mpsc::{self, Sender};
 use winit::event_loop::EventLoopProxy;
@@ -125,5 +125,5 @@ impl Inspector {
 }
 
 pub fn length(value: f64) -> String {
-    format!("{:.3}", crate::geometry::rounded(value, 3))
+    format!("{:.3}", crate::base::geometry::rounded(value, 3))
 }

@@ -12,12 +12,12 @@ mod screenshot;
 mod viewer;
 mod watch;
 
-use crate::config::{Action, Choice, Settings};
-use crate::diagnostic::{Diagnostic, Place, Result};
-use crate::output::{Journal, interrupt};
-use crate::render::View;
-use crate::source::Sources;
-use crate::walk::start::Request;
+use crate::base::diagnostic::{Diagnostic, Place, Result};
+use crate::files::output::{Journal, interrupt};
+use crate::files::source::Sources;
+use crate::settings::Shading;
+use crate::settings::{Action, Choice, Settings};
+use crate::survey::start::Request;
 use screen::Screen;
 use std::path::PathBuf;
 use viewer::Viewer;
@@ -35,9 +35,9 @@ const PIXELS_A_NOTCH: f64 = 50.0;
 #[derive(Clone)]
 pub struct Launch {
     pub world: PathBuf,
-    pub options: crate::format::Options,
+    pub options: crate::load::Options,
     pub request: Request,
-    pub view: View,
+    pub view: Shading,
     pub choice: Choice,
 }
 

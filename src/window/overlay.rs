@@ -1,6 +1,6 @@
 //! Paints panels of text, the crosshair and measurements over the picture.
 
-use crate::geometry::{Mat4, Vec3};
+use crate::base::geometry::{Mat4, Vec3};
 use crate::render::context::Display;
 use cgmath::{InnerSpace, VectorSpace};
 use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Stroke, vec2};

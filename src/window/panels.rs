@@ -2,10 +2,11 @@
 
 use super::inspect::length;
 use super::overlay::{AMBER, Panel, RED};
-use crate::config::{Action, Named, Settings};
-use crate::diagnostic::{Diagnostic, counted};
-use crate::format::Hint;
-use crate::geometry::array;
+use crate::base::Named;
+use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::geometry::array;
+use crate::load::Hint;
+use crate::settings::{Action, Settings};
 use crate::walk::{Mode, Walk};
 use egui::Align2;
 use std::time::{Duration, Instant};
@@ -161,7 +162,7 @@ pub fn stats(walk: &Walk, frame_time: Duration, triangles: u64) -> Panel {
             format!(
                 "{} at {} units a second",
                 walk.mode().name(),
-                crate::geometry::rounded(walk.speed(), 3)
+                crate::base::geometry::rounded(walk.speed(), 3)
             ),
         ),
     ];

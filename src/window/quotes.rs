@@ -1,7 +1,7 @@
 //! The text of a world as it was when read, so that its lines can be shown while the file is broken.
 
-use crate::diagnostic::Place;
-use crate::source::{self, Sources};
+use crate::base::diagnostic::Place;
+use crate::files::source::{self, Sources};
 use crate::world::World;
 use std::collections::HashMap;
 use std::path::Path;

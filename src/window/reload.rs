@@ -3,12 +3,12 @@
 use super::quotes::Snapshot;
 use super::watch::Watch;
 use super::{Launch, Update};
-use crate::config::Settings;
-use crate::diagnostic::Diagnostic;
-use crate::format::{self, Hint};
-use crate::lint;
-use crate::source::Sources;
-use crate::spatial::Scene;
+use crate::base::diagnostic::Diagnostic;
+use crate::files::source::Sources;
+use crate::load::{self, Hint};
+use crate::scene::Scene;
+use crate::settings::Settings;
+use crate::survey::{lint, start};
 use crate::walk::Beginning;
 use std::cell::Cell;
 use std::sync::Arc;
@@ -35,7 +35,7 @@ pub struct Opened {
 
 pub enum Nudge {
     FolderChanged,
-    Options(format::Options),
+    Options(load::Options),
 }
 
 struct Reloader {
@@ -137,14 +137,14 @@ impl Reloader {
                 self.send(Update::Progress(percent));
             }
         };
-        let format::Loaded { world, diagnostics, hint } =
-            format::load(&self.launch.world, &self.launch.options, &mut files, &progress);
+        let load::Loaded { world, diagnostics, hint } =
+            load::load(&self.launch.world, &self.launch.options, &mut files, &progress);
         self.world_files = files;
         self.send_files();
         let Some(world) = world else { return self.send(Update::World(Err(diagnostics))) };
 
         let scene = Scene::new(world);
-        let beginning = Beginning::choose(&scene, &self.launch.request, &self.settings);
+        let beginning = start::choose(&scene, &self.launch.request, &self.settings);
         self.send(Update::World(Ok(Box::new(Opened {
             scene: scene.clone(),
             beginning,

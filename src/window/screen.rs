@@ -3,9 +3,10 @@
 use super::overlay::{Contents, Overlay};
 use super::viewer::Viewer;
 use super::{panels, screenshot};
-use crate::diagnostic::{Diagnostic, Result, printable, shown_path};
+use crate::base::diagnostic::{Diagnostic, Result, printable, shown_path};
 use crate::render::context::{self, Display};
-use crate::render::{Renderer, Shot, Style};
+use crate::render::{Renderer, Shot};
+use crate::settings::Style;
 use glium::backend::Facade;
 use glium::uniforms::MagnifySamplerFilter;
 use glium::{CapabilitiesSource, Surface};
@@ -49,10 +50,12 @@ impl Screen {
         let Some(style) = self.style(viewer) else { return Ok(()) };
         let (began, aim) = (Instant::now(), viewer.aim());
         let mut contents = viewer.overlay(aim.as_ref());
-        let drawn = viewer
-            .walk
-            .as_ref()
-            .map(|walk| self.renderer.draw(&Shot { highlight: aim, ..walk.into() }, &style));
+        let drawn = viewer.walk.as_ref().map(|walk| {
+            self.renderer.draw(
+                &Shot { highlight: aim, ..crate::render::Shot::new(&walk.scene, walk.viewpoint()) },
+                &style,
+            )
+        });
 
         let mut target = glium::Frame::new(self.display.get_context().clone(), style.size.into());
         // This also turns sRGB conversion off, so that the copy below leaves every byte as it is.
@@ -89,7 +92,7 @@ impl Screen {
         let (Some(walk), Some(style)) = (&viewer.walk, self.style(viewer)) else {
             return Ok("There is nothing to save yet".into());
         };
-        let shot = screenshot::tidied(walk.into());
+        let shot = screenshot::tidied(crate::render::Shot::new(&walk.scene, walk.viewpoint()));
         let frame = self.renderer.draw(&shot, &style)?;
         let contents = Contents {
             projection: Some(frame.projection),

@@ -1,14 +1,16 @@
 //! Saves a screenshot under a fresh name, and words the command that remakes it.
 
 use super::Launch;
-use crate::camera::Pose;
-use crate::config::{Named, Settings};
-use crate::diagnostic::Result;
-use crate::format::Up;
-use crate::geometry::{array, rounded};
-use crate::output::{self, Existing, shell_path};
-use crate::render::{Shot, Style, View};
-use crate::source::{Sources, builtin};
+use crate::base::Named;
+use crate::base::camera::Pose;
+use crate::base::diagnostic::Result;
+use crate::base::geometry::{array, rounded};
+use crate::files::output::{self, Existing, shell_path};
+use crate::files::source::{Sources, builtin};
+use crate::load::Up;
+use crate::render::Shot;
+use crate::settings::Settings;
+use crate::settings::{Shading, Style};
 use std::path::PathBuf;
 
 pub fn save(picture: &image::RgbImage, files: &Sources) -> Result<PathBuf> {
@@ -41,7 +43,7 @@ pub fn command(launch: &Launch, shot: &Shot, style: &Style, saved: &std::path::P
             shot.pose.yaw, shot.pose.pitch
         )),
         shot.scene.world.spins().then(|| format!("--time {}", shot.seconds)),
-        (style.view != View::Shaded).then(|| format!("--view {}", style.view.name())),
+        (style.shading != Shading::Shaded).then(|| format!("--view {}", style.shading.name())),
         options.texture.as_deref().map(|texture| format!("--texture {}", shell_path(texture))),
         options.units.map(|units| format!("--units {units}")),
         (options.up == Some(Up::Z)).then(|| "--up z".into()),

@@ -7,13 +7,14 @@ use super::panels::{self, Notices};
 use super::quotes::Snapshot;
 use super::reload::{self, Nudge, Opened};
 use super::{Launch, Update, editor};
-use crate::config::{Action, Named, Settings};
-use crate::diagnostic::{Diagnostic, Result, shown_path};
-use crate::format::Hint;
-use crate::output::{Journal, tell};
-use crate::render::Style;
-use crate::source::Sources;
-use crate::spatial::Hit;
+use crate::base::Named;
+use crate::base::diagnostic::{Diagnostic, Result, shown_path};
+use crate::files::output::{Journal, tell};
+use crate::files::source::Sources;
+use crate::load::Hint;
+use crate::scene::Hit;
+use crate::settings::Style;
+use crate::settings::{Action, Settings};
 use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -163,7 +164,7 @@ impl Viewer {
                 } else {
                     settings.render.filter
                 };
-                self.style = Style::new(&settings, self.style.view);
+                self.style = Style::new(&settings, self.style.shading);
                 self.style.render.filter = filter;
                 self.walk.iter_mut().for_each(|walk| walk.replace_settings(settings.clone()));
                 (self.settings, self.settings_errors) = (settings, Vec::new());
@@ -205,7 +206,7 @@ impl Viewer {
         if walk.mode() != Mode::Orbit {
             self.notices.note(format!(
                 "Speed: {} units a second",
-                crate::geometry::rounded(walk.speed(), 2)
+                crate::base::geometry::rounded(walk.speed(), 2)
             ));
         }
     }
@@ -237,7 +238,7 @@ impl Viewer {
                 walk.apply(Event::Press(action));
                 self.style.press(action);
                 self.notices.note(match action {
-                    Action::NextView => format!("View: {}", self.style.view.name()),
+                    Action::NextView => format!("View: {}", self.style.shading.name()),
                     Action::NextFilter => format!("Filter: {}", self.style.render.filter.name()),
                     Action::NextMode => format!("Mode: {}", walk.mode().name()),
                     _ => "Back at the start".into(),

@@ -1,6 +1,6 @@
 //! Hears from the system when a file that matters may have changed, and of no other file.
 
-use crate::source;
+use crate::files::source;
 use notify::{RecursiveMode, Watcher};
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;

@@ -1,6 +1,6 @@
 //! How surfaces look, and what lights them.
 
-use crate::geometry::{Mat4, Vec3, linear_part, transform_point, unit_or_zero};
+use crate::base::geometry::{Mat4, Vec3, linear_part, transform_point, unit_or_zero};
 use cgmath::SquareMatrix;
 use image::{ImageFormat, RgbaImage};
 

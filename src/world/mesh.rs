@@ -1,8 +1,10 @@
 //! Indexed triangles, lines and points.
 
-use crate::geometry::{self, Bounds, Mat4, Vec3, narrow, unit_or_zero, widen};
-use crate::tree::Extent;
+use super::{Flight, Part, PartKind};
+use crate::base::geometry::{self, Bounds, Mat4, Vec3, narrow, unit_or_zero, widen};
+use crate::base::tree::Extent;
 use cgmath::{One, Zero};
+use std::sync::Arc;
 
 /// Where a triangle, line or point came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +80,8 @@ pub struct Mesh {
     pub triangles: Primitives<3>,
     pub lines: Primitives<2>,
     pub points: Primitives<1>,
+    pub parts: Vec<Part>,
+    pub flights: Vec<Flight>,
 }
 
 impl Default for Mesh {
@@ -91,11 +95,27 @@ impl Default for Mesh {
             triangles: Primitives::default(),
             lines: Primitives::default(),
             points: Primitives::default(),
+            parts: Vec::new(),
+            flights: Vec::new(),
         }
     }
 }
 
 impl Mesh {
+    pub fn add_part(
+        &mut self,
+        kind: PartKind,
+        material: u32,
+        solid: bool,
+        name: Option<Arc<str>>,
+    ) -> u32 {
+        let part = Part { kind, material, solid, name, placement: 0 };
+        if self.parts.last() != Some(&part) {
+            self.parts.push(part);
+        }
+        self.parts.len() as u32 - 1
+    }
+
     #[inline]
     pub fn add_vertex(&mut self, vertex: &Vertex) -> u32 {
         let index = self.positions.len();

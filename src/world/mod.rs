@@ -2,13 +2,14 @@
 
 mod material;
 mod mesh;
+pub mod polygon;
 
 pub use material::*;
 pub use mesh::*;
 
-use crate::camera::Pose;
-use crate::diagnostic::{Diagnostic, Place};
-use crate::geometry::{Bounds, Mat4, Vec3, rotation};
+use crate::base::camera::Pose;
+use crate::base::diagnostic::{Diagnostic, Place};
+use crate::base::geometry::{Bounds, Mat4, Vec3, rotation};
 use cgmath::One;
 use std::path::Path;
 use std::sync::Arc;

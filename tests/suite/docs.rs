@@ -111,3 +111,33 @@ fn the_tutorial_house_can_be_climbed() {
     let end = folder.end("house.txt", &folder.read("upstairs.walk"), "");
     assert!(end.grounded && end.eye[1] == 3.0 + 1.6, "{end:?}");
 }
+
+fn sources(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+}
+
+/// The table in the architecture page says what each module may use.
+#[test]
+fn imports_run_one_way() {
+    let page = std::fs::read_to_string(project("docs/architecture.md")).unwrap();
+    let rows = page.lines().filter(|line| line.starts_with("| `"));
+    let mut may_use = std::collections::BTreeMap::<&str, Vec<&str>>::new();
+    for cells in rows.map(|row| row.split('|').map(str::trim).collect::<Vec<_>>()) {
+        let name = cells[1].trim_matches('`');
+        // Indexing fails for a module that is further down the table.
+        let below = cells[3]
+            .split(", ")
+            .filter(|used| !used.is_empty())
+            .flat_map(|used| may_use[used].clone());
+        may_use.insert(name, below.chain([name]).collect());
+    }
+    for file in sources(&project("src")) {
+        let module =
+            file.strip_prefix(project("src")).unwrap().iter().next().unwrap().to_str().unwrap();
+        for rest in std::fs::read_to_string(&file).unwrap().split("crate::").skip(1) {
+            let used = rest.split(|letter: char| !letter.is_alphabetic()).next().unwrap();
+            assert!(may_use[module].contains(&used), "{} uses {used}", file.display());
+        }
+    }
+}

@@ -2,9 +2,9 @@
 
 use crate::body::wall;
 use crate::support::*;
-use worldwalk::config::{Action, Held, Settings};
-use worldwalk::spatial::Scene;
-use worldwalk::walk::{Beginning, Event, Walk};
+use worldwalk::scene::Scene;
+use worldwalk::settings::{Action, Held, Settings};
+use worldwalk::walk::{Event, Walk};
 
 fn cluttered_room(random: &mut fastrand::Rng, h: f64, offset: f64) -> String {
     let mut within = |low: f64, high: f64| low + (high - low) * random.f64();
@@ -62,7 +62,8 @@ fn random_walks_never_leave_a_cluttered_room_and_never_stick() {
                 .world
                 .unwrap(),
         );
-        let beginning = Beginning::choose(&scene, &Default::default(), &Settings::default());
+        let beginning =
+            worldwalk::survey::start::choose(&scene, &Default::default(), &Settings::default());
         let mut walk = Walk::new(scene.clone(), Settings::default(), beginning);
         let hold = |walk: &mut Walk, steps: u32, held: Held| {
             for _ in 0..steps {
@@ -74,7 +75,8 @@ fn random_walks_never_leave_a_cluttered_room_and_never_stick() {
                         && (0.0..2.93 * h).contains(&eye.y),
                     "room {seed}: {eye:?}"
                 );
-                let way = worldwalk::geometry::unit(eye - before).filter(|_| walk.clock() > 1.0);
+                let way =
+                    worldwalk::base::geometry::unit(eye - before).filter(|_| walk.clock() > 1.0);
                 let crossed = way.and_then(|way| {
                     scene.cast(before, way, cgmath::MetricSpace::distance(eye, before))
                 });

@@ -5,7 +5,7 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
-use worldwalk::format::{Loaded, Options};
+use worldwalk::load::{Loaded, Options};
 
 pub const TRIANGLE: &str = "-1 0 -2  0 0\n1 0 -2  1 0\n0 1 -2  0.5 0.5\n";
 
@@ -179,7 +179,7 @@ impl Folder {
 
     /// Through the library, for tests that need the mesh itself or thousands of runs.
     pub fn load(&self, name: &str) -> Loaded {
-        worldwalk::format::load(
+        worldwalk::load::load(
             &self.path(name),
             &Options::default(),
             &mut Default::default(),
@@ -284,16 +284,15 @@ pub fn abuse(folder: &Folder, name: &str, bytes: &[u8]) -> Vec<usize> {
         );
         loaded.diagnostics.iter().for_each(|message| _ = message.render(false));
         loaded.world.map(|world| {
-            let scene = worldwalk::spatial::Scene::new(world);
-            let start = worldwalk::walk::Beginning::choose(
-                &scene,
-                &Default::default(),
-                &Default::default(),
-            );
+            let scene = worldwalk::scene::Scene::new(world);
+            let start =
+                worldwalk::survey::start::choose(&scene, &Default::default(), &Default::default());
             assert!(
-                worldwalk::geometry::array(start.pose.eye).iter().all(|value| value.is_finite())
+                worldwalk::base::geometry::array(start.pose.eye)
+                    .iter()
+                    .all(|value| value.is_finite())
             );
-            worldwalk::lint::run(&scene, start.eye_height, &false.into())
+            worldwalk::survey::lint::run(&scene, start.eye_height, &false.into())
         })
     };
     assert!(opens(bytes).is_some());

@@ -3,10 +3,10 @@
 //! Each ends in a signature of its name and contents. That is how a later run knows which files it
 //! may replace or delete: one that was edited or renamed since is somebody's work.
 
-use crate::diagnostic::{Diagnostic, Result, counted, shown_path};
-use crate::output::interrupt::{self, Temporary};
-use crate::output::{self, Existing, cannot_write, tell};
-use crate::source::{self, Sources};
+use crate::base::diagnostic::{Diagnostic, Result, counted, shown_path};
+use crate::files::output::interrupt::{self, Temporary};
+use crate::files::output::{self, Existing, cannot_write, tell};
+use crate::files::source::{self, Sources};
 use image::{ImageFormat, RgbImage};
 use std::fs;
 use std::io::{self, Cursor};

@@ -1,8 +1,8 @@
 //! Frames as a GIF that plays in real time.
 
-use crate::diagnostic::Result;
-use crate::output::{Existing, Pending};
-use crate::source::Sources;
+use crate::base::diagnostic::Result;
+use crate::files::output::{Existing, Pending};
+use crate::files::source::Sources;
 use image::RgbImage;
 use std::path::Path;
 

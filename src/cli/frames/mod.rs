@@ -3,9 +3,9 @@
 mod folder;
 mod gif;
 
-use crate::diagnostic::Result;
-use crate::output::{Existing, cannot_write};
-use crate::source::Sources;
+use crate::base::diagnostic::Result;
+use crate::files::output::{Existing, cannot_write};
+use crate::files::source::Sources;
 use folder::Folder;
 use gif::Gif;
 use image::RgbImage;
@@ -25,7 +25,7 @@ impl Frames {
         sources: &Sources,
         strangers: Existing,
     ) -> Result<Self> {
-        match crate::format::extension(path).as_str() {
+        match crate::files::extension(path).as_str() {
             "gif" => Gif::new(path, fps, sources).map(Self::Gif),
             "png" | "jpg" | "mp4" | "webm" | "mov" | "avi" | "mkv" | "webp" if !path.is_dir() => {
                 Err(cannot_write(path, "frames go to a .gif or to a folder")

@@ -1,0 +1,50 @@
+//! How a command ends, and how it prints.
+
+use crate::base::diagnostic::{Diagnostic, is_unprintable};
+use std::io::{self, Write};
+
+pub enum Failure {
+    /// These have yet to be told. There may be none.
+    Errors(Vec<Diagnostic>),
+    ClosedPipe,
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(errors: Vec<Diagnostic>) -> Self {
+        Self::Errors(errors)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Self::Errors(vec![error])
+    }
+}
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+pub fn print(text: impl std::fmt::Display) -> Outcome {
+    writeln!(io::stdout(), "{text}").map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        _ => Diagnostic::error("unwritable", format!("cannot write to standard output: {error}"))
+            .into(),
+    })
+}
+
+/// JSON leaves some control characters as they are, and a terminal would obey them.
+pub fn print_json(value: &serde_json::Value) -> Outcome {
+    let mut text = String::new();
+    for letter in value.to_string().chars() {
+        if is_unprintable(letter) {
+            text += &format!("\\u{:04x}", u32::from(letter))
+        } else {
+            text.push(letter)
+        }
+    }
+    print(text)
+}
+
+pub fn pose_json(pose: &crate::base::camera::Pose) -> serde_json::Value {
+    let tidy = |value: f64| crate::base::geometry::rounded(value, 7);
+    serde_json::json!({"eye": crate::base::geometry::array(pose.eye).map(tidy), "yaw": tidy(pose.yaw), "pitch": tidy(pose.pitch)})
+}

@@ -1,0 +1,140 @@
+//! What the readers of one load share: files, messages, materials and images. It knows no reader.
+
+use super::Options;
+use super::images::Request;
+use super::model::{self, BARE};
+use crate::base::diagnostic::{Diagnostic, Place, Report, Result};
+use crate::files::source::{self, Sources, builtin};
+use crate::world::{Alpha, Material, Texture};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+pub struct Context<'a> {
+    pub options: &'a Options,
+    pub sources: &'a mut Sources,
+    pub progress: &'a dyn Fn(f64),
+    pub report: Report,
+    pub idle_statements: Vec<Diagnostic>,
+    /// Primitives made so far, placed or not. They take memory either way.
+    pub made: u64,
+    pub materials: Vec<Material>,
+    /// Materials whose texture decides whether they are cut out or blended.
+    pub alpha_from_image: Vec<u32>,
+    pub images: Vec<Request>,
+    /// The `PLACE` lines that led to the file being read, outermost first.
+    pub placed_by: Vec<Place>,
+    image_ids: HashMap<PathBuf, u32>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(options: &'a Options, sources: &'a mut Sources, progress: &'a dyn Fn(f64)) -> Self {
+        Self {
+            options,
+            sources,
+            progress,
+            report: Report::default(),
+            idle_statements: Vec::new(),
+            made: 0,
+            materials: vec![Material::default(); BARE.len()],
+            alpha_from_image: vec![BARE[1]],
+            images: Vec::new(),
+            image_ids: HashMap::new(),
+            placed_by: Vec::new(),
+        }
+    }
+
+    /// Reports a message, with the `PLACE` lines that led to the file being read.
+    pub fn say(&mut self, mut diagnostic: Diagnostic) {
+        diagnostic.placed_by.extend(self.placed_by.iter().rev().cloned());
+        self.report.add(diagnostic);
+    }
+
+    /// How many messages there are so far, for `forget_reading`.
+    pub fn mark(&self) -> [usize; 2] {
+        [self.report.diagnostics.len(), self.idle_statements.len()]
+    }
+
+    /// Takes back what one file has said and made since the mark, so that it can be read again.
+    /// The files that it placed are read only once, so what they said stands.
+    pub fn forget_reading(&mut self, [said, idle]: [usize; 2], file: &Path, made: u64) {
+        let is_own =
+            |message: &Diagnostic| message.place.as_ref().is_some_and(|place| *place.file == *file);
+        self.report.retain(|index, message| index < said || !is_own(message));
+        self.idle_statements.extract_if(idle.., |message| is_own(message)).for_each(drop);
+        self.made -= made;
+    }
+
+    pub fn spend(&mut self, primitives: u64) -> Result<()> {
+        self.made = self.made.saturating_add(primitives);
+        model::check_primitives(self.made)
+    }
+
+    pub fn add_material(&mut self, material: Material) -> u32 {
+        self.materials.push(material);
+        self.materials.len() as u32 - 1
+    }
+
+    /// For formats that cannot say how alpha is meant: the colour and the image tell.
+    pub fn add_plain_material(
+        &mut self,
+        color: [f32; 4],
+        image: Option<u32>,
+        vertex_alpha: bool,
+    ) -> u32 {
+        let alpha = if color[3] < 1.0 || vertex_alpha { Alpha::Blend } else { Alpha::Opaque };
+        let texture = image.map(Texture::repeating);
+        self.alpha_from_image.push(self.materials.len() as u32);
+        self.add_material(Material { color, texture, alpha, ..Material::default() })
+    }
+
+    pub fn material_mut(&mut self, id: u32) -> &mut Material {
+        &mut self.materials[id as usize]
+    }
+
+    pub fn add_image(&mut self, name: Option<String>, bytes: Result<Vec<u8>>, place: Place) -> u32 {
+        let placed_by = self.placed_by.iter().rev().cloned().collect();
+        self.images.push(Request { name, bytes, place, placed_by });
+        self.images.len() as u32 - 1
+    }
+
+    pub fn image_file(&mut self, path: &Path, place: Place) -> u32 {
+        const IMAGE_FILE_BYTES: u64 = 2 << 30;
+        let file = self.sources.open(path);
+        let key = source::identity(path);
+        if let Some(&id) = self.image_ids.get(&key) {
+            return id;
+        }
+        let beside =
+            source::folder_of(self.placed_by.first().map_or(&place.file, |outer| &outer.file));
+        let name = path.strip_prefix(beside).unwrap_or(path).to_string_lossy().into_owned();
+        let name = (path != builtin::stand_in_texture()).then_some(name);
+        let id =
+            self.add_image(name, file.and_then(|file| file.into_bytes(IMAGE_FILE_BYTES)), place);
+        self.image_ids.insert(key, id);
+        id
+    }
+
+    /// The file that a model names. Exporters often write a path from their own machine.
+    pub fn model_file(&mut self, model: &Path, name: &str) -> Result<PathBuf> {
+        let path = self.sources.locate(model, name)?;
+        if self.sources.exists(&path) {
+            return Ok(path);
+        }
+        let beside = source::folder_of(model).join(path.file_name().unwrap_or_default());
+        Ok(self.sources.find(&beside).unwrap_or(path))
+    }
+
+    /// Keeps outputs off a file that a model names, whether or not this load opens it.
+    pub fn protect(&mut self, model: &Path, name: &str) {
+        // A URL names no file to protect.
+        let _ = self.model_file(model, name);
+    }
+
+    /// An image, or the checkerboard if its name led nowhere.
+    pub fn located_image(&mut self, path: Result<PathBuf>, place: Place) -> u32 {
+        match path {
+            Ok(path) => self.image_file(&path, place),
+            Err(error) => self.add_image(None, Err(error), place),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! glTF 2.0, as JSON or in a GLB container.
+
+mod compression;
+mod data;
+pub mod materials;
+mod nodes;
+mod primitives;
+mod schema;
+
+use super::json;
+use super::model::Model;
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::base::limits;
+use crate::files::source::Opened;
+use crate::import::Context;
+use crate::world::Environment;
+use nom::Parser;
+use nom::bytes::complete::{tag, take};
+use nom::combinator::opt;
+use nom::number::complete::le_u32;
+use nom::sequence::preceded;
+use schema::Root;
+use serde::Deserialize;
+use std::path::Path;
+
+/// Under this name in `extras`, `convert` keeps what glTF has no words for.
+pub const EXTRAS_KEY: &str = "worldwalk";
+
+const EXTENSIONS: &[&str] = &[
+    "KHR_texture_transform",
+    "KHR_materials_unlit",
+    "KHR_materials_emissive_strength",
+    "KHR_lights_punctual",
+    "KHR_mesh_quantization",
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+];
+
+fn damaged(problem: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("bad-gltf", problem).advise("export or download the model again")
+}
+
+fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
+    list.get(index).ok_or_else(|| {
+        damaged(format!("{what} index {index} is out of range: there are {}", list.len()))
+    })
+}
+
+pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
+    let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
+    let is_glb = b"glTF".starts_with(&bytes[..bytes.len().min(4)]);
+    let (text, embedded) = if is_glb { chunks(&bytes)? } else { (&bytes[..], &[][..]) };
+    // Another version has another shape, and would otherwise be blamed on its JSON.
+    let version = |asset: &schema::Asset| match asset.version.starts_with("2.") {
+        true => Ok(()),
+        false => Err(damaged("this is not glTF 2.0: `asset.version` does not say so")),
+    };
+    let root: Root = json::parse(path, text, !is_glb).map_err(|error| {
+        let header = json::parse::<schema::Header>(path, text, !is_glb);
+        header.ok().and_then(|header| version(&header.asset).err()).unwrap_or(error)
+    })?;
+    version(&root.asset)?;
+    if let Some(extension) =
+        root.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str()))
+    {
+        return Err(Diagnostic::error(
+            "unsupported-extension",
+            format!(
+                "the model requires the extension {}, which is not supported",
+                quoted(extension)
+            ),
+        )
+        .advise("export it again without that extension"));
+    }
+
+    data::protect_named_files(context, path, &root);
+    let buffers = data::buffers(context, path, &root, embedded)?;
+    let views = data::Views::new(&root, &buffers)?;
+    let mut model = Model::new(path);
+    nodes::add_scene(context, &data::Accessors::new(&root, &views), &mut model)?;
+    if context.options.units.is_none() && context.options.up.is_none() {
+        model.environment = Environment::deserialize(&root.extras[EXTRAS_KEY])
+            .ok()
+            .filter(is_possible)
+            .unwrap_or_default();
+    }
+    let left_out = left_out(&root);
+    if !left_out.is_empty() {
+        let warning = Diagnostic::warning("left-out", format!("left out: {}", left_out.join(", ")));
+        context.say(
+            warning
+                .advise("the model is drawn in its base colours and rest pose")
+                .at(Place::file(path)),
+        );
+    }
+    Ok(model)
+}
+
+/// The JSON chunk of a GLB, and its binary chunk if it has one.
+fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
+    let chunk = |kind: &'static [u8]| {
+        le_u32::<&[u8], ()>.flat_map(move |length| preceded(tag(kind), take(length)))
+    };
+    let cut_short = || damaged("the file is cut short");
+    let (rest, (version, length)) = preceded(tag(&b"glTF"[..]), (le_u32::<_, ()>, le_u32))
+        .parse(bytes)
+        .map_err(|_| cut_short())?;
+    if version != 2 {
+        return Err(damaged(format!("this is GLB version {version}, and only version 2 is read")));
+    } else if bytes.len() < length as usize {
+        return Err(cut_short());
+    }
+    let (_, (text, embedded)) = (chunk(b"JSON"), opt(chunk(b"BIN\0")))
+        .parse(rest)
+        .map_err(|_| damaged("the GLB has no whole JSON chunk"))?;
+    // Padding should be spaces, but some exporters use zeros.
+    let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    Ok((&text[..end], embedded.unwrap_or_default()))
+}
+
+fn is_possible(environment: &Environment) -> bool {
+    environment.eye_height.is_none_or(|height| limits::EYE_HEIGHTS.contains(&height))
+        && environment
+            .fog
+            .is_none_or(|[near, far]| 0.0 <= near && near < far && far <= limits::COORDINATE)
+        && environment.background.iter().all(|channel| (0.0..=1.0).contains(channel))
+        && (environment.ambient.into_iter().flatten())
+            .all(|channel| (0.0..=limits::COORDINATE).contains(&channel.into()))
+        && environment.start.is_none_or(|start| {
+            crate::base::number::position(start.feet).is_ok()
+                && start.pitch.abs() <= 90.0
+                && start.yaw.abs() <= limits::COORDINATE
+        })
+}
+
+fn left_out(root: &Root) -> Vec<String> {
+    let any = |uses: fn(&schema::Material) -> bool| root.materials.iter().any(uses);
+    let features = [
+        ("animation", !root.animations.is_empty()),
+        (
+            "morph targets",
+            root.meshes
+                .iter()
+                .flat_map(|mesh| &mesh.primitives)
+                .any(|primitive| !primitive.targets.is_empty()),
+        ),
+        (
+            "metal and roughness",
+            any(|material| {
+                let pbr = &material.pbr_metallic_roughness;
+                material.extensions.unlit.is_none()
+                    && (pbr.metallic_factor > 0.0 || pbr.metallic_roughness_texture.is_some())
+            }),
+        ),
+        ("normal maps", any(|material| material.normal_texture.is_some())),
+        ("occlusion maps", any(|material| material.occlusion_texture.is_some())),
+    ];
+    let extensions = root
+        .extensions_used
+        .iter()
+        .filter(|name| !EXTENSIONS.contains(&name.as_str()))
+        .take(12)
+        .map(quoted);
+    features
+        .into_iter()
+        .filter(|feature| feature.1)
+        .map(|feature| feature.0.into())
+        .chain(extensions)
+        .collect()
+}

@@ -1,0 +1,169 @@
+//! Turns glTF primitives into triangles, lines and points.
+
+use super::data::{Accessors, Values};
+use super::materials::Materials;
+use super::schema::{Primitive, Root, TextureUse};
+use super::{compression, damaged, item};
+use crate::base::diagnostic::Result;
+use crate::base::geometry::{Mat4, narrow, normal_matrix, transform_point};
+use crate::base::number::position;
+use crate::import::Context;
+use crate::import::model::{BARE, Model};
+use crate::world::{Mesh, PartKind, Tag, Vertex};
+use cgmath::Zero;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Points,
+    Lines,
+    LineLoop,
+    LineStrip,
+    Triangles,
+    TriangleStrip,
+    TriangleFan,
+}
+
+impl Mode {
+    fn of(primitive: &Primitive) -> Result<Self> {
+        use Mode::*;
+        let modes = [Points, Lines, LineLoop, LineStrip, Triangles, TriangleStrip, TriangleFan];
+        item(&modes, primitive.mode.unwrap_or(4) as usize, "primitive mode").copied()
+    }
+
+    fn primitives(self, indices: usize) -> usize {
+        match self {
+            Self::Points => indices,
+            Self::Lines => indices / 2,
+            Self::LineLoop if indices > 1 => indices,
+            Self::LineLoop | Self::LineStrip => indices.saturating_sub(1),
+            Self::Triangles => indices / 3,
+            Self::TriangleStrip | Self::TriangleFan => indices.saturating_sub(2),
+        }
+    }
+
+    fn add(self, mesh: &mut Mesh, indices: &[u32], tag: Tag) {
+        for at in 0..self.primitives(indices.len()) {
+            let pick = |index: usize| indices[index];
+            match self {
+                Self::Points => mesh.points.push([at].map(pick), tag),
+                Self::Lines => mesh.lines.push([2 * at, 2 * at + 1].map(pick), tag),
+                Self::LineLoop | Self::LineStrip => {
+                    mesh.lines.push([at, (at + 1) % indices.len()].map(pick), tag)
+                }
+                Self::Triangles => {
+                    mesh.triangles.push([3 * at, 3 * at + 1, 3 * at + 2].map(pick), tag)
+                }
+                Self::TriangleStrip => {
+                    mesh.triangles.push([at, at + 1 + at % 2, at + 2 - at % 2].map(pick), tag)
+                }
+                Self::TriangleFan => mesh.triangles.push([at + 1, at + 2, 0].map(pick), tag),
+            }
+        }
+    }
+}
+
+/// How many triangles, lines or points the file says that a primitive has.
+pub fn declared_count(root: &Root, primitive: &Primitive) -> Result<u64> {
+    let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(0) };
+    let indices = item(&root.accessors, primitive.indices.unwrap_or(positions), "accessor")?.count;
+    Ok(Mode::of(primitive)?.primitives(indices) as u64)
+}
+
+/// `joints` holds a skin's matrices in the rest pose, and is empty without a skin.
+pub fn add(
+    context: &mut Context,
+    accessors: &Accessors,
+    materials: &mut Materials,
+    primitive: &Primitive,
+    joints: &[Mat4],
+    model: &mut Model,
+) -> Result<()> {
+    let declared = declared_count(accessors.root, primitive)?;
+    if declared == 0 {
+        return Ok(());
+    }
+    context.spend(declared)?;
+    let packed = primitive.extensions.draco.as_ref();
+    let unpacked = packed
+        .map(|packed| compression::draco(accessors, primitive, packed, declared))
+        .transpose()?
+        .unwrap_or_default();
+    let attribute = |name: &str| match unpacked.attributes.get(name) {
+        Some(values) => Ok(Some(values)),
+        None => primitive.attributes.get(name).map(|&accessor| accessors.get(accessor)).transpose(),
+    };
+    let positions = attribute("POSITION")?
+        .filter(|values| values.width == 3)
+        .ok_or_else(|| damaged("positions are not of type VEC3"))?;
+    let parallel = |name: &str| match attribute(name)? {
+        Some(values) if values.count < positions.count => {
+            Err(damaged(format!("a primitive has fewer {name} values than positions")))
+        }
+        values => Ok(values),
+    };
+
+    let (mode, mut indices) = match (unpacked.indices.clone(), primitive.indices) {
+        (Some(indices), _) => (Mode::Triangles, indices),
+        (None, None) => (Mode::of(primitive)?, (0..positions.count as u32).collect()),
+        (None, Some(accessor)) => {
+            let values = accessors.get(accessor)?;
+            (
+                Mode::of(primitive)?,
+                (0..values.count).map(|at| values.get::<1>(at)[0] as u32).collect(),
+            )
+        }
+    };
+    let material = primitive
+        .material
+        .map(|index| item(&accessors.root.materials, index, "material"))
+        .transpose()?;
+    let plain = TextureUse::default();
+    let mapping = match material {
+        Some(material) => material
+            .pbr_metallic_roughness
+            .base_color_texture
+            .as_ref()
+            .or(material.emissive_texture.as_ref()),
+        None => Some(&plain),
+    };
+    let uvs = mapping.map(|mapping| parallel(&mapping.attribute())).transpose()?.flatten();
+    let to_st = mapping.unwrap_or(&plain).to_st();
+    let (normals, colors) = (parallel("NORMAL")?, parallel("COLOR_0")?);
+    let skin =
+        if joints.is_empty() { None } else { parallel("JOINTS_0")?.zip(parallel("WEIGHTS_0")?) };
+
+    model.add_used_vertices(&mut indices, positions.count, |index| {
+        let mut point = positions.get(index);
+        let mut normal = normals.map(|normals| normals.get(index).into());
+        if let Some((indices, weights)) = skin {
+            let pose = blend(joints, indices, weights, index)?;
+            point = transform_point(&pose, point.into()).into();
+            normal = normal
+                .map(|normal| normal_matrix(&pose) * normal)
+                .map(crate::base::geometry::unit_or_zero);
+        }
+        Ok(Vertex {
+            position: position(point)?,
+            uv: uvs.map(|uvs| to_st(uvs.get(index))),
+            normal: normal.map(narrow),
+            color: colors.map(|colors| colors.get(index).map(|channel| channel as f32)),
+        })
+    })?;
+    let material = match primitive.material {
+        Some(index) => materials.get(context, index, uvs.is_some())?,
+        None => BARE[usize::from(uvs.is_some())],
+    };
+    let part = model.mesh.add_part(PartKind::Imported(0), material, true, None);
+    mode.add(&mut model.mesh, &indices, Tag { part, line: 0 });
+    Ok(())
+}
+
+fn blend(joints: &[Mat4], indices: &Values, weights: &Values, vertex: usize) -> Result<Mat4> {
+    let mut pose = Mat4::zero();
+    for (joint, weight) in indices.get::<4>(vertex).into_iter().zip(weights.get::<4>(vertex)) {
+        if weight != 0.0 {
+            pose += item(joints, joint as usize, "joint")? * weight;
+        }
+    }
+    Ok(pose)
+}

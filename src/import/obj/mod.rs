@@ -1,0 +1,351 @@
+//! Wavefront OBJ.
+
+mod line;
+mod mtl;
+
+use super::model::{BARE, Model, index_out_of_range};
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::base::geometry::{Vec3, linear_color};
+use crate::base::limits;
+use crate::base::number::{word, words};
+use crate::files::source::parse_in_order;
+use crate::files::source::{Blocks, Opened};
+use crate::import::Context;
+use crate::world::polygon::add_polygon;
+use crate::world::{PartKind, Tag, Vertex};
+use line::{Block, Content, Corner, Element};
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+const NONE: u32 = u32::MAX;
+
+pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
+    let progress = context.progress;
+    let mut reader = Reader {
+        context,
+        model: Model::new(path),
+        lists: Lists::default(),
+        state: State::default(),
+        library: mtl::Library::new(),
+    };
+    let mut outcome = Ok(());
+    parse_in_order(file, limits::MODEL_LINE_BYTES, progress, Block::parse, |block| {
+        outcome = reader.read_block(block);
+        outcome.is_ok()
+    })?;
+    if !reader.state.continued.is_empty() {
+        outcome = outcome.and(Err(Diagnostic::error(
+            "truncated",
+            "the file is cut short, in the middle of a line",
+        )));
+    }
+    outcome.map_err(|error| error.at(Place::line(path, reader.state.line)))?;
+    reader.finish()
+}
+
+fn name(rest: &[u8]) -> String {
+    let comment = rest.windows(3).position(|bytes| bytes == b" # ").unwrap_or(rest.len());
+    String::from_utf8_lossy(rest[..comment].trim_ascii()).trim_matches('"').into()
+}
+
+/// The file's own lists, and the mesh vertices made from them so far.
+#[derive(Default)]
+struct Lists {
+    positions: Vec<Vec3>,
+    colors: Vec<Option<[f32; 3]>>,
+    colors_run_to_255: bool,
+    uvs: Vec<[f32; 2]>,
+    normals: Vec<[f32; 3]>,
+    /// For each position, the last vertex made from it.
+    latest: Vec<u32>,
+    /// For each vertex: its S T, its normal, and the vertex before it with the same position.
+    made: Vec<[u32; 3]>,
+}
+
+/// Faces that share a group and a material. A library may come later, so names wait for the end.
+struct Run {
+    group: u32,
+    group_name: Option<Arc<str>>,
+    material: Option<(Arc<str>, u32)>,
+    has_uvs: bool,
+}
+
+#[derive(Default)]
+struct State {
+    line: u32,
+    continued: Vec<u8>,
+    group: u32,
+    group_name: Option<Arc<str>>,
+    object_name: Option<Arc<str>>,
+    group_numbers: HashMap<[Option<Arc<str>>; 2], u32>,
+    /// With the line that asked for it.
+    material: Option<(Arc<str>, u32)>,
+    runs: Vec<Run>,
+    current_runs: [Option<u32>; 2],
+    libraries: Vec<String>,
+    library_missing: bool,
+    skipped_curves: bool,
+    vertices: Vec<u32>,
+}
+
+struct Reader<'a, 'b> {
+    context: &'a mut Context<'b>,
+    model: Model,
+    lists: Lists,
+    state: State,
+    library: mtl::Library,
+}
+
+impl Reader<'_, '_> {
+    fn read_block(&mut self, block: Block) -> Result<()> {
+        for (range, content) in block.lines {
+            self.state.line = self.state.line.saturating_add(1);
+            let text = &block.bytes[range];
+            if self.state.continued.len() + text.len() > limits::MODEL_LINE_BYTES {
+                return Err(Blocks::line_too_long(limits::MODEL_LINE_BYTES));
+            } else if self.state.continued.is_empty() {
+                self.interpret(content, text, &block.corners)?;
+            } else if text.trim_ascii_end().ends_with(b"\\") {
+                self.interpret(Content::Continued, text, &[])?;
+            } else {
+                let (whole, mut corners) =
+                    ([&std::mem::take(&mut self.state.continued), text].concat(), Vec::new());
+                self.interpret(line::parse_line(&whole, &mut corners), &whole, &corners)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn interpret(&mut self, content: Content, text: &[u8], corners: &[Corner]) -> Result<()> {
+        let lists = &mut self.lists;
+        match content {
+            Content::Blank => {}
+            Content::Position(position, color) => {
+                if let Some(channels) = color {
+                    lists.colors.resize(lists.positions.len(), None);
+                    lists.colors.push(color);
+                    lists.colors_run_to_255 |= channels.iter().any(|&channel| channel >= 2.0);
+                }
+                lists.positions.push(position);
+                lists.latest.push(NONE);
+            }
+            Content::Uv(uv) => lists.uvs.push(uv),
+            Content::Normal(normal) => lists.normals.push(normal),
+            Content::Element(element, range) => self.add_element(element, &corners[range])?,
+            Content::Continued => {
+                let text = text.trim_ascii_end();
+                self.state.continued.extend(text[..text.len() - 1].iter().chain(b" "));
+            }
+            Content::Other => self.read_other(text)?,
+            Content::Broken(error) => return Err(*error),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add_element(&mut self, element: Element, corners: &[Corner]) -> Result<()> {
+        let (state, mesh) = (&mut self.state, &mut self.model.mesh);
+        let has_uvs = element == Element::Face && corners.iter().all(|corner| corner.uv != 0);
+        let part = *state.current_runs[usize::from(has_uvs)].get_or_insert_with(|| {
+            let group_name = state.group_name.clone().or(state.object_name.clone());
+            state.runs.push(Run {
+                group: state.group,
+                group_name,
+                material: state.material.clone(),
+                has_uvs,
+            });
+            state.runs.len() as u32 - 1
+        });
+        let tag = Tag { part, line: state.line };
+        state.vertices.clear();
+        for &corner in corners {
+            state.vertices.push(self.lists.vertex(corner, mesh)?);
+        }
+        let before = mesh.primitive_count();
+        match element {
+            Element::Face => add_polygon(mesh, &state.vertices, tag)?,
+            Element::Line => {
+                state.vertices.windows(2).for_each(|ends| mesh.lines.push([ends[0], ends[1]], tag))
+            }
+            Element::Points => {
+                state.vertices.iter().for_each(|&vertex| mesh.points.push([vertex], tag))
+            }
+        }
+        self.context.spend(mesh.primitive_count() - before)
+    }
+
+    fn read_other(&mut self, text: &[u8]) -> Result<()> {
+        let (rest, keyword) = word(text).unwrap_or_default();
+        let state = &mut self.state;
+        let named = || Some(name(rest)).filter(|name| !name.is_empty()).map(Arc::from);
+        match &keyword.to_ascii_lowercase()[..] {
+            b"o" => (state.object_name, state.group_name) = (named(), None),
+            b"g" => state.group_name = named(),
+            b"usemtl" => {
+                state.material =
+                    named().filter(|name| &**name != "(null)").map(|name| (name, state.line))
+            }
+            b"mtllib" => return self.read_libraries(rest),
+            b"curv" | b"surf" if !std::mem::replace(&mut state.skipped_curves, true) => {
+                let warning =
+                    Diagnostic::warning("left-out", "free-form curves and surfaces are left out");
+                self.context.say(
+                    warning
+                        .advise("export them as meshes")
+                        .at(Place::line(&self.model.file, state.line)),
+                );
+            }
+            // A vertex that went unread would shift every later index.
+            [b'v' | b'f', 0x80..=0xff, ..]
+            | [b'v', b't' | b'n', 0x80..=0xff, ..]
+            | [b'v' | b'f', b'-' | b',' | b'0'..=b'9', ..] => {
+                return Err(Diagnostic::error(
+                    "bad-line",
+                    format!("{} is not an OBJ statement", quoted(keyword)),
+                )
+                .advise("put a plain space after the keyword"));
+            }
+            _ if keyword.contains(&0) => {
+                return Err(Diagnostic::error(
+                    "binary-file",
+                    "this is binary data, not an OBJ model",
+                ));
+            }
+            _ => return Ok(()),
+        }
+        let next = state.group_numbers.len() as u32 + 1;
+        state.group = *state
+            .group_numbers
+            .entry([state.object_name.clone(), state.group_name.clone()])
+            .or_insert(next);
+        state.current_runs = [None; 2];
+        Ok(())
+    }
+
+    /// The format separates names with spaces, but exporters also write one name that has spaces.
+    fn read_libraries(&mut self, rest: &[u8]) -> Result<()> {
+        let file = self.model.file.clone();
+        let several = words(rest).all(|word| word.to_ascii_lowercase().ends_with(b".mtl"));
+        for name in if several { words(rest).map(name).collect() } else { vec![name(rest)] } {
+            if self.state.libraries.contains(&name) {
+                continue;
+            }
+            let path = self.context.model_file(&file, &name);
+            if let Err(error) =
+                path.and_then(|path| mtl::read(self.context, &path, &mut self.library))
+            {
+                self.state.library_missing = true;
+                let warning = Diagnostic { code: "missing-material", ..error.into_warning() };
+                self.context.say(
+                    warning
+                        .advise("the model is drawn without its materials")
+                        .at(Place::line(&file, self.state.line)),
+                );
+            }
+            self.state.libraries.push(name);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Model> {
+        let Self { context, mut model, lists, state, library } = self;
+        if model.mesh.primitive_count() == 0 {
+            context.spend(lists.positions.len() as u64)?;
+            for index in 0..lists.positions.len() {
+                model.mesh.add_vertex(&lists.bare_vertex(index));
+            }
+            let part = model.add_bare_part(false);
+            model.mesh.show_as_points(Tag { part, line: 0 });
+            return Ok(model);
+        }
+        drop(lists);
+
+        let (mut ids, mut parts, mut maps) = (HashMap::new(), Vec::new(), Vec::new());
+        for Run { group, group_name, material, has_uvs } in state.runs {
+            let definition = material.as_ref().and_then(|(name, _)| library.get(&**name));
+            let id = material.and_then(|(name, line)| {
+                *ids.entry((name.clone(), has_uvs && definition.is_some())).or_insert_with(|| {
+                    if definition.is_none() && !state.library_missing {
+                        let warning = Diagnostic::warning(
+                            "missing-material",
+                            format!("no library defines the material {}", quoted(&*name)),
+                        );
+                        context.say(
+                            warning
+                                .advise("its faces are drawn plain")
+                                .at(Place::line(&model.file, line)),
+                        );
+                    }
+                    definition.map(|definition| definition.add_to(context, has_uvs))
+                })
+            });
+            parts.push(model.mesh.add_part(
+                PartKind::Imported(group),
+                id.unwrap_or(BARE[usize::from(has_uvs)]),
+                true,
+                group_name,
+            ));
+            let map = definition.and_then(|definition| definition.map.as_ref());
+            maps.push(map.filter(|map| has_uvs && (map.scale, map.offset) != ([1.0; 2], [0.0; 2])));
+        }
+        for index in 0..model.mesh.triangles.len() {
+            let Some(map) = maps[model.mesh.triangles.tags[index].part as usize] else { continue };
+            model.mesh.triangles.corners[index] =
+                model.mesh.triangles.corners[index].map(|corner| {
+                    let uv = [0, 1].map(|axis| {
+                        model.mesh.uv(corner)[axis] * map.scale[axis] + map.offset[axis]
+                    });
+                    model.mesh.add_vertex(&Vertex { uv: Some(uv), ..model.mesh.vertex(corner) })
+                });
+        }
+        model.mesh.tags_mut().for_each(|tag| tag.part = parts[tag.part as usize]);
+        Ok(model)
+    }
+}
+
+impl Lists {
+    fn bare_vertex(&self, position: usize) -> Vertex {
+        let full = if self.colors_run_to_255 { 255.0 } else { 1.0 };
+        let color = self.colors.get(position).copied().flatten();
+        let color = color.map(|[r, g, b]| linear_color([r / full, g / full, b / full, 1.0]));
+        Vertex { color, ..Vertex::at(self.positions[position]) }
+    }
+
+    #[inline]
+    fn vertex(&mut self, corner: Corner, mesh: &mut crate::world::Mesh) -> Result<u32> {
+        /// A position shared by a huge fan is not worth searching to the end.
+        const LONGEST_SEARCH: usize = 8;
+        let resolve = |index: i32, length: usize| {
+            let from_zero =
+                if index < 0 { length as i64 + i64::from(index) } else { i64::from(index) - 1 };
+            if (0..length as i64).contains(&from_zero) {
+                Ok(from_zero as u32)
+            } else {
+                Err(index_out_of_range(index, length))
+            }
+        };
+        let optional = |index, length| if index == 0 { Ok(NONE) } else { resolve(index, length) };
+        let position = resolve(corner.position, self.positions.len())? as usize;
+        let (uv, normal) =
+            (optional(corner.uv, self.uvs.len())?, optional(corner.normal, self.normals.len())?);
+
+        let mut candidate = self.latest[position];
+        for _ in 0..LONGEST_SEARCH {
+            let Some(&[its_uv, its_normal, earlier]) = self.made.get(candidate as usize) else {
+                break;
+            };
+            if (its_uv, its_normal) == (uv, normal) {
+                return Ok(candidate);
+            }
+            candidate = earlier;
+        }
+        self.made.push([uv, normal, self.latest[position]]);
+        let (uv, normal) =
+            (self.uvs.get(uv as usize).copied(), self.normals.get(normal as usize).copied());
+        self.latest[position] =
+            mesh.add_vertex(&Vertex { uv, normal, ..self.bare_vertex(position) });
+        Ok(self.latest[position])
+    }
+}

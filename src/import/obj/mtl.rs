@@ -1,0 +1,143 @@
+//! MTL material libraries.
+
+use crate::base::diagnostic::{Diagnostic, Place, Result};
+use crate::base::geometry::{linear_color, srgb_to_linear};
+use crate::base::number::{finite_float, word, words};
+use crate::files::source::for_each_line;
+use crate::import::Context;
+use crate::world::Wrap;
+use std::collections::HashMap;
+use std::path::Path;
+
+#[derive(Clone)]
+pub struct Map {
+    file: String,
+    place: Place,
+    clamp: bool,
+    pub scale: [f32; 2],
+    pub offset: [f32; 2],
+}
+
+#[derive(Clone, Default)]
+pub struct Definition {
+    diffuse: Option<[f32; 3]>,
+    emission: [f32; 3],
+    dissolve: Option<f32>,
+    transparency: f32,
+    pub map: Option<Map>,
+}
+
+pub type Library = HashMap<String, Definition>;
+
+pub fn read(context: &mut Context, path: &Path, library: &mut Library) -> Result<()> {
+    let mut current = String::new();
+    for_each_line(path, context.sources.open(path)?, |line, text| {
+        let (rest, keyword) = word(text).unwrap_or_default();
+        let keyword = keyword.to_ascii_lowercase();
+        if names_a_file(&keyword) {
+            context.protect(path, &parse_map(rest, Place::line(path, line)).file);
+        }
+        if keyword == b"newmtl" {
+            current = super::name(rest);
+            library.insert(current.clone(), Definition::default());
+        } else if let Some(definition) = library.get_mut(&current)
+            && let Err(error) = definition.set(&keyword, rest, || Place::line(path, line))
+        {
+            context.say(
+                error.into_warning().advise("the line is skipped").at(Place::line(path, line)),
+            );
+        }
+        Ok(true)
+    })
+}
+
+fn names_a_file(keyword: &[u8]) -> bool {
+    keyword.starts_with(b"map_")
+        || matches!(keyword, b"bump" | b"norm" | b"disp" | b"decal" | b"refl")
+}
+
+impl Definition {
+    fn set(&mut self, keyword: &[u8], rest: &[u8], place: impl Fn() -> Place) -> Result<()> {
+        let color = || {
+            let values = words(rest)
+                .filter(|word| *word != b"-halo")
+                .take_while(|word| !word.starts_with(b"#"))
+                .take(3);
+            match values.map(finite_float).collect::<Result<Vec<_>>>()?[..] {
+                [grey] => Ok([grey; 3]),
+                [r, g, b] => Ok([r, g, b]),
+                _ => Err(Diagnostic::error("missing-number", "a number is missing")),
+            }
+            .map(|color| color.map(|channel| channel.clamp(0.0, 1.0) as f32))
+        };
+        match keyword {
+            b"kd" => self.diffuse = Some(color()?),
+            b"ke" => self.emission = color()?,
+            b"d" => self.dissolve = Some(color()?[0]),
+            b"tr" => self.transparency = color()?[0],
+            b"map_kd" => self.map = Some(parse_map(rest, place())),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn add_to(&self, context: &mut Context, has_uvs: bool) -> u32 {
+        let map = self.map.as_ref().filter(|_| has_uvs);
+        let image = map.map(|map| {
+            let path = context.model_file(&map.place.file, &map.file);
+            context.located_image(path, map.place.clone())
+        });
+        // Some exporters write black when the texture is meant to be the whole colour.
+        let [r, g, b] =
+            self.diffuse.filter(|&color| image.is_none() || color != [0.0; 3]).unwrap_or([1.0; 3]);
+        // `Tr` means opacity to some exporters, and nobody exports a surface to make it invisible.
+        let opacity = self.dissolve.unwrap_or(if self.transparency < 1.0 {
+            1.0 - self.transparency
+        } else {
+            1.0
+        });
+        let id = context.add_plain_material(linear_color([r, g, b, opacity]), image, false);
+        let material = context.material_mut(id);
+        material.emission = self.emission.map(srgb_to_linear);
+        if let Some(texture) =
+            material.texture.as_mut().filter(|_| map.is_some_and(|map| map.clamp))
+        {
+            texture.wrap = [Wrap::Clamp; 2];
+        }
+        id
+    }
+}
+
+/// Options come first, and all that follows them is the file's name, spaces included.
+fn parse_map(mut rest: &[u8], place: Place) -> Map {
+    let mut map =
+        Map { file: String::new(), place, clamp: false, scale: [1.0; 2], offset: [0.0; 2] };
+    while let Ok((after, option)) = word(rest) {
+        match option {
+            b"-s" | b"-o" | b"-t" | b"-mm" => {
+                rest = after;
+                for axis in 0..3 {
+                    let Some((after, Ok(value))) =
+                        word(rest).ok().map(|(after, text)| (after, finite_float(text)))
+                    else {
+                        break;
+                    };
+                    rest = after;
+                    match option {
+                        b"-s" if axis < 2 => map.scale[axis] = value as f32,
+                        b"-o" if axis < 2 => map.offset[axis] = value as f32,
+                        _ => {}
+                    }
+                }
+            }
+            b"-clamp" | b"-blendu" | b"-blendv" | b"-cc" | b"-bm" | b"-boost" | b"-texres"
+            | b"-imfchan" | b"-type" => {
+                let value;
+                (rest, value) = word(after).unwrap_or_default();
+                map.clamp |= option == b"-clamp" && value == b"on";
+            }
+            _ => break,
+        }
+    }
+    Map { file: super::name(rest), ..map }
+}

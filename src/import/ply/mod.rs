@@ -1,0 +1,236 @@
+//! PLY meshes and point clouds.
+
+mod table;
+
+use super::model::{BARE, Model, check_primitives, index_out_of_range};
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::base::geometry::linear_color;
+use crate::base::limits;
+use crate::base::number::position;
+use crate::files::source::Opened;
+use crate::import::Context;
+use crate::world::polygon::add_polygon;
+use crate::world::{Mesh, PartKind, Tag, Vertex};
+use std::collections::HashMap;
+use std::path::Path;
+use table::{Element, Row, Scalar, Table};
+
+pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
+    let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
+    let mut table = Table::new(&bytes);
+    let model = read_elements(context, path, &mut table);
+    model.map_err(|error| error.at(Place::line(path, table.line)))
+}
+
+fn read_elements(context: &mut Context, path: &Path, table: &mut Table) -> Result<Model> {
+    let header = table.read_header()?;
+    header.textures.iter().for_each(|name| context.protect(path, name));
+    let mut reader = Reader {
+        context,
+        model: Model::new(path),
+        cloud: Mesh::default(),
+        used: Vec::new(),
+        textures: &header.textures,
+        materials: HashMap::new(),
+    };
+    let is_cloud = !header
+        .elements
+        .iter()
+        .any(|element| element.count > 0 && ["face", "edge"].contains(&element.name.as_str()));
+    for element in header.elements.iter().filter(|element| element.count > 0) {
+        match element.name.as_str() {
+            "vertex" => reader.read_vertices(table, element, is_cloud)?,
+            "face" => reader.read_faces(table, element)?,
+            "edge" => reader.read_edges(table, element)?,
+            "tristrips" => {
+                return Err(Diagnostic::error(
+                    "unsupported-format",
+                    "PLY triangle strips are not read",
+                )
+                .advise("export plain faces"));
+            }
+            _ => table.for_each_row(element, |_, _| Ok(()))?,
+        }
+    }
+    table.finish()?;
+    let Reader { context, mut model, cloud, .. } = reader;
+    if model.mesh.primitive_count() == 0 {
+        context.spend(cloud.positions.len() as u64)?;
+        model.mesh = cloud;
+        let part = model.add_bare_part(false);
+        model.mesh.show_as_points(Tag { part, line: 0 });
+    }
+    Ok(model)
+}
+
+fn column(element: &Element, names: &[&str], list: bool) -> Option<usize> {
+    element.properties.iter().position(|property| {
+        names.contains(&property.name.as_str()) && property.list.is_some() == list
+    })
+}
+
+/// The columns of the first of these sets of scalars that the element has in full.
+fn columns<const N: usize>(element: &Element, sets: &[[&str; N]]) -> Option<[usize; N]> {
+    sets.iter().find_map(|set| {
+        set.iter()
+            .map(|name| column(element, &[name], false))
+            .collect::<Option<Vec<_>>>()?
+            .try_into()
+            .ok()
+    })
+}
+
+fn needs(element: &Element, what: &str) -> Diagnostic {
+    Diagnostic::error("bad-header", format!("the element {} has no {what}", quoted(&element.name)))
+}
+
+fn color_reader(element: &Element) -> impl Fn(&Row) -> Option<[f32; 4]> {
+    /// Gaussian splats keep their colour as the first spherical harmonic.
+    const HARMONIC_0: f64 = 0.282_094_791_773_878;
+    let rgb = columns(
+        element,
+        &[
+            ["red", "green", "blue"],
+            ["r", "g", "b"],
+            ["diffuse_red", "diffuse_green", "diffuse_blue"],
+        ],
+    );
+    let splat = columns(element, &[["f_dc_0", "f_dc_1", "f_dc_2"]]);
+    let alpha = column(element, &["alpha"], false);
+    move |row| {
+        let channel = |column: usize| match element.properties[column].scalar {
+            Scalar::F32 | Scalar::F64 if row[column][0] <= 1.0001 => row[column][0] as f32,
+            Scalar::U16 => row[column][0] as f32 / 65535.0,
+            _ => row[column][0] as f32 / 255.0,
+        };
+        let harmonic = |column: usize| (0.5 + HARMONIC_0 * row[column][0]) as f32;
+        let [r, g, b] =
+            rgb.map(|rgb| rgb.map(channel)).or_else(|| splat.map(|splat| splat.map(harmonic)))?;
+        // Scanners that do not use alpha often leave it at zero.
+        Some(linear_color([
+            r,
+            g,
+            b,
+            alpha.map(channel).filter(|&alpha| alpha > 0.0).unwrap_or(1.0),
+        ]))
+    }
+}
+
+struct Reader<'a, 'b> {
+    context: &'a mut Context<'b>,
+    model: Model,
+    /// Every vertex in the file.
+    cloud: Mesh,
+    /// Where each is in the model, once a face has used it.
+    used: Vec<Option<u32>>,
+    textures: &'a [String],
+    materials: HashMap<(Option<usize>, bool), u32>,
+}
+
+impl Reader<'_, '_> {
+    fn read_vertices(
+        &mut self,
+        table: &mut Table,
+        element: &Element,
+        is_cloud: bool,
+    ) -> Result<()> {
+        let xyz =
+            columns(element, &[["x", "y", "z"]]).ok_or_else(|| needs(element, "x, y and z"))?;
+        let normal = columns(element, &[["nx", "ny", "nz"]]);
+        let uv = columns(
+            element,
+            &[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]],
+        );
+        let color = color_reader(element);
+        check_primitives(element.count / 3)?;
+        table.for_each_row(element, |row, _| {
+            // A depth camera writes NaN where it saw nothing.
+            if is_cloud && xyz.iter().any(|&column| row[column][0].is_nan()) {
+                return Ok(());
+            }
+            self.cloud.add_vertex(&Vertex {
+                position: position(xyz.map(|column| row[column][0]))?,
+                uv: uv.map(|uv| uv.map(|column| row[column][0] as f32)),
+                normal: normal.map(|normal| normal.map(|column| row[column][0] as f32)),
+                color: color(row),
+            });
+            Ok(())
+        })
+    }
+
+    /// A face's own S T or colour needs a vertex of its own.
+    fn corner(&mut self, index: f64, uv: Option<[f32; 2]>, color: Option<[f32; 4]>) -> Result<u32> {
+        let count = self.cloud.positions.len();
+        if index.fract() != 0.0 || !(0.0..count as f64).contains(&index) {
+            return Err(index_out_of_range(index, count));
+        }
+        let vertex = || self.cloud.vertex(index as u32);
+        if uv.is_some() || color.is_some() {
+            let vertex = vertex();
+            return Ok(self.model.mesh.add_vertex(&Vertex {
+                uv: uv.or(vertex.uv),
+                color: color.or(vertex.color),
+                ..vertex
+            }));
+        }
+        self.used.resize(count, None);
+        Ok(*self.used[index as usize].get_or_insert_with(|| self.model.mesh.add_vertex(&vertex())))
+    }
+
+    fn read_faces(&mut self, table: &mut Table, element: &Element) -> Result<()> {
+        let indices = column(element, &["vertex_indices", "vertex_index"], true)
+            .ok_or_else(|| needs(element, "list `vertex_indices`"))?;
+        let (uvs, texture) =
+            (column(element, &["texcoord"], true), column(element, &["texnumber"], false));
+        let color = color_reader(element);
+        let mut corners = Vec::new();
+        table.for_each_row(element, |row, line| {
+            let uvs = uvs.map_or(&[][..], |column| row[column].as_chunks().0);
+            corners.clear();
+            for (corner, &index) in row[indices].iter().enumerate() {
+                corners.push(self.corner(
+                    index,
+                    uvs.get(corner).map(|uv| uv.map(|value| value as f32)),
+                    color(row),
+                )?);
+            }
+            let has_uvs = !uvs.is_empty() || !self.cloud.uvs.is_empty();
+            let texture = Some(texture.map_or(0, |column| row[column][0] as usize))
+                .filter(|&number| has_uvs && number < self.textures.len());
+            let translucent = corners.iter().any(|&corner| self.model.mesh.color(corner)[3] < 1.0);
+            let material = if texture.is_some() || translucent {
+                self.material(texture, translucent)
+            } else {
+                BARE[usize::from(has_uvs)]
+            };
+            let part = self.model.mesh.add_part(PartKind::Imported(0), material, true, None);
+            add_polygon(&mut self.model.mesh, &corners, Tag { part, line })?;
+            self.context.spend(corners.len() as u64 - 2)
+        })
+    }
+
+    fn material(&mut self, texture: Option<usize>, translucent: bool) -> u32 {
+        *self.materials.entry((texture, translucent)).or_insert_with(|| {
+            let image = texture.map(|number| {
+                let path = self.context.model_file(&self.model.file, &self.textures[number]);
+                self.context.located_image(path, Place::file(&self.model.file))
+            });
+            self.context.add_plain_material([1.0; 4], image, translucent)
+        })
+    }
+
+    fn read_edges(&mut self, table: &mut Table, element: &Element) -> Result<()> {
+        let [from, to] = columns(element, &[["vertex1", "vertex2"]])
+            .ok_or_else(|| needs(element, "vertex1 and vertex2"))?;
+        let color = color_reader(element);
+        table.for_each_row(element, |row, line| {
+            let ends = [
+                self.corner(row[from][0], None, color(row))?,
+                self.corner(row[to][0], None, color(row))?,
+            ];
+            let part = self.model.add_bare_part(false);
+            self.model.mesh.lines.push(ends, Tag { part, line });
+            self.context.spend(1)
+        })
+    }
+}

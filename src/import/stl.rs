@@ -1,0 +1,143 @@
+//! STL, text and binary. Its facet normals are often wrong, so faces are shaded flat without them.
+
+use super::model::{BARE, Model};
+use crate::base::diagnostic::{Diagnostic, Place, Result, counted, quoted};
+use crate::base::geometry::linear_color;
+use crate::base::limits;
+use crate::base::number::{position, spaced_float, word, words};
+use crate::files::source::{Opened, split_lines};
+use crate::import::Context;
+use crate::world::polygon::add_polygon;
+use crate::world::{PartKind, Tag, Vertex};
+use std::path::Path;
+
+const HEADER_BYTES: usize = 80;
+const FACET_BYTES: usize = 50;
+
+pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
+    let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
+    let mut model = Model::new(path);
+    // Binary files may begin with `solid` too, but no count within the limit is all printable.
+    let is_text =
+        bytes.trim_ascii_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"solid"))
+            && bytes.get(HEADER_BYTES + 3).is_none_or(|&byte| byte >= b'\t');
+    if is_text {
+        read_text(context, &bytes, &mut model)
+    } else {
+        read_binary(context, &bytes, &mut model)
+    }?;
+    Ok(model)
+}
+
+fn cut_short(detail: &str) -> Diagnostic {
+    Diagnostic::error("truncated", format!("the file is cut short: {detail}"))
+        .advise("export or download it again")
+}
+
+fn read_binary(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result<()> {
+    let (header, rest) = bytes
+        .split_first_chunk::<HEADER_BYTES>()
+        .ok_or_else(|| cut_short("it has no STL header"))?;
+    let (count, rest) =
+        rest.split_first_chunk().ok_or_else(|| cut_short("it has no STL header"))?;
+    let count = u32::from_le_bytes(*count);
+    let held = rest.as_chunks::<FACET_BYTES>().0;
+    // A program that streams its output cannot go back to fill in the count.
+    let undercounted = held.len() > count as usize && rest.len().is_multiple_of(FACET_BYTES);
+    if undercounted && count > 0 {
+        let problem = format!(
+            "the count is {count}, but the file has {}",
+            counted(held.len() as u64, "triangle")
+        );
+        context.say(
+            Diagnostic::warning("count-mismatch", problem)
+                .advise("all of them are drawn")
+                .at(Place::file(&model.file)),
+        );
+    }
+    let facets = if undercounted || count == 0 { Some(held) } else { held.get(..count as usize) };
+    let facets = facets.ok_or_else(|| {
+        cut_short(&format!(
+            "it declares {} and holds {}",
+            counted(count.into(), "triangle"),
+            held.len()
+        ))
+    })?;
+    context.spend(facets.len() as u64)?;
+
+    let magics =
+        memchr::memmem::find(header, b"COLOR=").and_then(|at| header[at + 6..].first_chunk::<3>());
+    let tag = Tag { part: model.add_bare_part(false), line: 0 };
+    for facet in facets {
+        let bits = u16::from_le_bytes([facet[48], facet[49]]);
+        let channels = |shifts: [u16; 3]| shifts.map(|shift| f32::from(bits >> shift & 31) / 31.0);
+        // Materialise Magics and VisCAM disagree on both the order and the meaning of the top bit.
+        let color = match (magics, bits >> 15 == 1) {
+            (Some(overall), true) => Some(overall.map(|channel| f32::from(channel) / 255.0)),
+            (Some(_), false) => Some(channels([0, 5, 10])),
+            (None, true) => Some(channels([10, 5, 0])),
+            (None, false) => None,
+        };
+        let color = color.map(|[r, g, b]| linear_color([r, g, b, 1.0]));
+        let mut corners = [0; 3];
+        for (corner, bytes) in corners.iter_mut().zip(facet[12..48].as_chunks::<12>().0) {
+            let point =
+                std::array::from_fn(|axis| f32::from_le_bytes(bytes.as_chunks().0[axis]).into());
+            *corner = model.mesh.add_vertex(&Vertex { color, ..Vertex::at(position(point)?) });
+        }
+        model.mesh.triangles.push(corners, tag);
+    }
+    Ok(())
+}
+
+fn read_text(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result<()> {
+    let (mut tag, mut corners, mut open) = (Tag { part: 0, line: 0 }, Vec::new(), false);
+    let file = model.file.clone();
+    let mut read_line = |text: &[u8], line: u32| {
+        let Ok((rest, keyword)) = word(text) else { return Ok(()) };
+        if keyword.iter().all(|byte| matches!(byte, 0 | 0x1a)) {
+            return Ok(());
+        }
+        let keyword = if keyword == b"end" && words(rest).next() == Some(b"solid") {
+            b"endsolid"
+        } else {
+            keyword
+        };
+        let is = |name: &str| keyword.eq_ignore_ascii_case(name.as_bytes());
+        if is("vertex") {
+            let mut numbers = words(rest).map(spaced_float);
+            let mut next =
+                || numbers.next().unwrap_or_else(|| Err(cut_short("a number is missing")));
+            corners.push(model.mesh.add_vertex(&Vertex::at(position([
+                next()?,
+                next()?,
+                next()?,
+            ])?)));
+        } else if is("endloop") {
+            add_polygon(&mut model.mesh, &corners, tag)?;
+            context.spend(corners.drain(..).len() as u64 - 2)?;
+        } else if !corners.is_empty() {
+            return Err(Diagnostic::error("bad-line", "the facet above has no `endloop`"));
+        } else if is("solid") {
+            let name = (!rest.trim_ascii().is_empty())
+                .then(|| String::from_utf8_lossy(rest.trim_ascii()).into());
+            tag.part = model.mesh.add_part(PartKind::Imported(line), BARE[0], true, name);
+        } else if is("facet") {
+            if words(rest).any(|word| word.eq_ignore_ascii_case(b"vertex")) {
+                return Err(Diagnostic::error("bad-line", "each `vertex` needs a line of its own"));
+            }
+            tag.line = line;
+        } else if !["outer", "endfacet", "endsolid", "color"].into_iter().any(is) {
+            return Err(Diagnostic::error(
+                "bad-line",
+                format!("{} is not an STL statement", quoted(keyword)),
+            ));
+        }
+        open = !is("endsolid");
+        Ok(())
+    };
+    for (text, line) in split_lines(bytes).zip(1..=u32::MAX) {
+        read_line(text, line).map_err(|error: Diagnostic| error.at(Place::line(&file, line)))?;
+    }
+    if open { Err(cut_short("it has no `endsolid`")) } else { Ok(()) }
+}

@@ -1,0 +1,380 @@
+//! Parses one statement.
+
+use super::columns::{Columns, color_out_of_range};
+use super::tokens::{Comma, Cursor, Fault};
+use crate::base::diagnostic::{Diagnostic, Result, quoted};
+use crate::base::geometry::{Bounds, Vec3, rounded, srgb_to_linear, unit};
+use crate::base::limits;
+use crate::solid::{Form, Mapping, Way};
+use crate::world::{Emitter, Light, Start};
+use std::ops::Range;
+
+/// Each keyword, with what follows it.
+pub const KEYWORDS: &[(&str, &str)] = &[
+    ("NUMPOLLIES", "count"),
+    ("NUMPOLYS", "count"),
+    ("COLUMNS", "x y z s t"),
+    ("TRIANGLES", ""),
+    ("QUADS", ""),
+    ("LINES", ""),
+    (
+        "TEXTURE",
+        "file [TILE size | FIT]`, with the file in double quotes if it has spaces, or `TEXTURE NONE",
+    ),
+    ("COLOR", "r g b [a]` or `COLOR #rrggbb"),
+    ("COLOUR", "r g b [a]` or `COLOUR #rrggbb"),
+    ("SOLID", "ON` or `SOLID OFF"),
+    ("BOX", "x1 y1 z1 x2 y2 z2"),
+    ("RAMP", "x1 y1 z1 x2 y2 z2 way"),
+    ("STAIRS", "x1 y1 z1 x2 y2 z2 way steps"),
+    ("CYLINDER", "x1 y1 z1 x2 y2 z2"),
+    ("SPHERE", "x1 y1 z1 x2 y2 z2"),
+    ("CUT", "x1 y1 z1 x2 y2 z2"),
+    ("OBJECT", "name"),
+    ("END", ""),
+    (
+        "PLACE",
+        "what [AT x y z] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [SPIN yaw [pitch [roll]]]",
+    ),
+    ("START", "x y z [yaw [pitch]]"),
+    ("EYE", "height"),
+    ("BACKGROUND", "r g b"),
+    ("FOG", "near far"),
+    ("AMBIENT", "r g b"),
+    ("SUN", "dx dy dz [r g b]"),
+    ("LIGHT", "x y z [r g b [range]]"),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Placing {
+    pub what: Name,
+    pub at: Vec3,
+    pub turn: [f64; 3],
+    pub scale: Vec3,
+    pub spin: [f64; 3],
+}
+
+/// What applies to the whole world, wherever it stands.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Global {
+    Start(Start),
+    Eye(f64),
+    Background([f32; 3]),
+    Fog([f64; 2]),
+    Ambient([f32; 3]),
+    Sun(Light),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statement {
+    Count(u64, Range<usize>),
+    Columns(Columns),
+    /// Later vertices go in groups of this many.
+    Corners(usize),
+    Texture(Option<Name>, Mapping),
+    Color([f32; 4]),
+    Solid(bool),
+    Shape(Form, Bounds),
+    Cut(Bounds),
+    Object(Name),
+    End,
+    Place(Placing),
+    Light(Light),
+    Global(Global),
+}
+
+impl Statement {
+    /// `Place holder` and `Texture test` parse, but are written as prose is and name no file.
+    pub fn could_be_title(&self, keyword: &[u8]) -> bool {
+        let (Self::Texture(Some(name), _) | Self::Place(Placing { what: name, .. })) = self else {
+            return false;
+        };
+        let capitalised =
+            keyword[0].is_ascii_uppercase() && keyword[1..].iter().all(u8::is_ascii_lowercase);
+        capitalised && !name.text.contains(['.', '/', '\\'])
+    }
+}
+
+pub fn begins(mut cursor: Cursor) -> bool {
+    KEYWORDS.iter().any(|(keyword, _)| cursor.keyword(keyword))
+}
+
+pub fn parse(mut cursor: Cursor) -> Result<Statement, Fault> {
+    let found = KEYWORDS.iter().find(|(keyword, _)| cursor.keyword(keyword));
+    let &(keyword, usage) = found.ok_or_else(|| expected(&cursor, "a keyword"))?;
+    let statement =
+        arguments(keyword, &mut cursor).and_then(|statement| cursor.finish().map(|()| statement));
+    statement.map_err(|(error, span)| {
+        (error.advise(format!("write `{}`", format!("{keyword} {usage}").trim_end())), span)
+    })
+}
+
+fn arguments(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {
+    Ok(match keyword {
+        "NUMPOLLIES" | "NUMPOLYS" => {
+            // The count is only ever compared, so any size will do.
+            let count = cursor.word();
+            let count = fast_float2::parse::<f64, _>(count)
+                .map_err(|_| invalid(cursor, "this is not a count"))?;
+            Statement::Count(count as u64, cursor.last_span())
+        }
+        "COLUMNS" => Statement::Columns(Columns::parse(cursor)?),
+        "TRIANGLES" => Statement::Corners(3),
+        "QUADS" => Statement::Corners(4),
+        "LINES" => Statement::Corners(2),
+        "TEXTURE" => texture(cursor)?,
+        "COLOR" | "COLOUR" => {
+            let ([r, g, b], alpha) = rgb(cursor)?;
+            let alpha = if alpha.is_some() { alpha } else { optional(cursor, color)? };
+            Statement::Color([r, g, b, alpha.unwrap_or(1.0)])
+        }
+        "SOLID" if cursor.keyword("ON") => Statement::Solid(true),
+        "SOLID" if cursor.keyword("OFF") => Statement::Solid(false),
+        "SOLID" => return Err(expected(cursor, "ON or OFF")),
+        "BOX" | "RAMP" | "STAIRS" | "CYLINDER" | "SPHERE" | "CUT" => shape(keyword, cursor)?,
+        "OBJECT" => Statement::Object(name(cursor)?),
+        "END" => {
+            // `END OBJECT` and `END name` can mean only one thing.
+            cursor.word();
+            Statement::End
+        }
+        "PLACE" => Statement::Place(placing(cursor)?),
+        "LIGHT" => {
+            let position = vector(cursor)?;
+            let intensity = light_color(cursor)?;
+            let range = optional(cursor, positive)?;
+            Statement::Light(Light {
+                emitter: Emitter::Point { position, range, cone: None },
+                intensity,
+                physical: false,
+            })
+        }
+        _ => Statement::Global(global(keyword, cursor)?),
+    })
+}
+
+fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
+    Ok(match keyword {
+        "START" => {
+            let feet = vector(cursor)?.into();
+            let yaw = optional(cursor, Cursor::number)?.unwrap_or(0.0);
+            let pitch = optional(cursor, Cursor::number)?.unwrap_or(0.0);
+            if pitch.abs() > 90.0 {
+                return Err(invalid(cursor, "a pitch runs from -90 to 90"));
+            }
+            Global::Start(Start { feet, yaw, pitch, line: 0 })
+        }
+        "EYE" => match cursor.number()? {
+            height if limits::EYE_HEIGHTS.contains(&height) => Global::Eye(height),
+            _ => return Err(invalid(cursor, "an eye height runs from 0.001 to 100000")),
+        },
+        "BACKGROUND" => Global::Background(opaque_rgb(cursor)?),
+        "FOG" => match [cursor.number()?, cursor.number()?] {
+            [near, far] if 0.0 <= near && near < far => Global::Fog([near, far]),
+            _ => return Err(invalid(cursor, "fog needs 0 ≤ near < far")),
+        },
+        "AMBIENT" if cursor.comment().is_some_and(|text| text.starts_with(b"#")) => {
+            Global::Ambient(opaque_rgb(cursor)?.map(srgb_to_linear))
+        }
+        "AMBIENT" => Global::Ambient(three(cursor, intensity)?),
+        _ => {
+            let direction =
+                unit(vector(cursor)?).ok_or_else(|| invalid(cursor, "0 0 0 is not a direction"))?;
+            Global::Sun(Light::sun(direction, light_color(cursor)?))
+        }
+    })
+}
+
+fn texture(cursor: &mut Cursor) -> Result<Statement, Fault> {
+    if cursor.keyword("NONE") {
+        return Ok(Statement::Texture(None, Mapping::default()));
+    }
+    let file = name(cursor)?;
+    let mapping = if cursor.keyword("FIT") {
+        Mapping::Fit
+    } else if cursor.keyword("TILE") {
+        Mapping::Tile(positive(cursor)?)
+    } else {
+        Mapping::default()
+    };
+    Ok(Statement::Texture(Some(file), mapping))
+}
+
+fn shape(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {
+    let start = cursor.next_span().start;
+    let bounds = Bounds::around([vector(cursor)?, vector(cursor)?]);
+    let flat_sides = (0..3).filter(|&axis| bounds.size()[axis] == 0.0).count();
+    if flat_sides > usize::from(keyword == "BOX") {
+        let error = Diagnostic::error("bad-value", "these two corners enclose no space");
+        return Err((
+            error.advise("they must differ on every axis, though a `BOX` may be flat on one"),
+            start..cursor.last_span().end,
+        ));
+    }
+    let form = match keyword {
+        "CUT" => return Ok(Statement::Cut(bounds)),
+        "BOX" => Form::Box,
+        "CYLINDER" => Form::Cylinder,
+        "SPHERE" => Form::Sphere,
+        "RAMP" => Form::Ramp(way(cursor)?),
+        _ => match (way(cursor)?, positive(cursor)?) {
+            (_, steps) if steps.fract() != 0.0 => {
+                return Err(invalid(cursor, "steps come in whole numbers"));
+            }
+            (way, steps) if steps <= limits::STAIR_STEPS.into() => Form::Stairs(way, steps as u32),
+            _ => {
+                return Err(cursor
+                    .blame_last(Diagnostic::over_limit("too many steps", limits::STAIR_STEPS)));
+            }
+        },
+    };
+    Ok(Statement::Shape(form, bounds))
+}
+
+fn way(cursor: &mut Cursor) -> Result<Way, Fault> {
+    let word = String::from_utf8_lossy(cursor.peek_word()).to_lowercase().replace('\u{2212}', "-");
+    let (axis, ascending) = match word.as_str() {
+        "+x" | "x" => (0, true),
+        "-x" => (0, false),
+        "+z" | "z" => (2, true),
+        "-z" => (2, false),
+        _ => return Err(expected(cursor, "the way up: +x, -x, +z or -z")),
+    };
+    cursor.word();
+    Ok(Way { axis, ascending })
+}
+
+fn placing(cursor: &mut Cursor) -> Result<Placing, Fault> {
+    let (at, scale) = (Vec3::new(0.0, 0.0, 0.0), Vec3::new(1.0, 1.0, 1.0));
+    let mut placing = Placing { what: name(cursor)?, at, turn: [0.0; 3], scale, spin: [0.0; 3] };
+    let mut given = Vec::new();
+    while let Some(option) =
+        ["AT", "TURN", "SCALE", "SPIN"].into_iter().find(|option| cursor.keyword(option))
+    {
+        if given.contains(&option) {
+            return Err(invalid(cursor, &format!("{option} is given twice")));
+        }
+        given.push(option);
+        match option {
+            "AT" => placing.at = vector(cursor)?,
+            "TURN" => placing.turn = angles(cursor)?,
+            "SPIN" => placing.spin = angles(cursor)?,
+            _ => {
+                let x = factor(cursor)?;
+                placing.scale = match optional(cursor, factor)? {
+                    Some(y) => Vec3::new(x, y, factor(cursor)?),
+                    None => Vec3::new(x, x, x),
+                };
+            }
+        }
+    }
+    Ok(placing)
+}
+
+fn invalid(cursor: &Cursor, problem: &str) -> Fault {
+    cursor.blame_last(Diagnostic::error("bad-value", problem))
+}
+
+fn expected(cursor: &Cursor, what: &str) -> Fault {
+    let found = if cursor.is_finished() { "nothing".into() } else { quoted(cursor.peek_word()) };
+    (
+        Diagnostic::error("bad-value", format!("found {found} in place of {what}")),
+        cursor.next_span(),
+    )
+}
+
+type Reader<'a, T> = fn(&mut Cursor<'a>) -> Result<T, Fault>;
+
+fn optional<'a, T>(cursor: &mut Cursor<'a>, read: Reader<'a, T>) -> Result<Option<T>, Fault> {
+    cursor.at_number().then(|| read(cursor)).transpose()
+}
+
+fn three<'a, T>(cursor: &mut Cursor<'a>, read: Reader<'a, T>) -> Result<[T; 3], Fault> {
+    Ok([read(cursor)?, read(cursor)?, read(cursor)?])
+}
+
+fn name(cursor: &mut Cursor) -> Result<Name, Fault> {
+    Ok(Name { text: cursor.name()?, span: cursor.last_span() })
+}
+
+fn vector(cursor: &mut Cursor) -> Result<Vec3, Fault> {
+    three(cursor, Cursor::number).map(Vec3::from)
+}
+
+fn angles(cursor: &mut Cursor) -> Result<[f64; 3], Fault> {
+    let yaw = cursor.number()?;
+    let mut next = || optional(cursor, Cursor::number).map(Option::unwrap_or_default);
+    Ok([yaw, next()?, next()?])
+}
+
+fn positive(cursor: &mut Cursor) -> Result<f64, Fault> {
+    Some(cursor.number()?)
+        .filter(|&value| value >= 1e-9)
+        .ok_or_else(|| invalid(cursor, "this must be more than 0"))
+}
+
+fn factor(cursor: &mut Cursor) -> Result<f64, Fault> {
+    Some(cursor.number()?)
+        .filter(|value| value.abs() >= 1e-12)
+        .ok_or_else(|| invalid(cursor, "a scale of zero would leave nothing to see"))
+}
+
+fn color(cursor: &mut Cursor) -> Result<f32, Fault> {
+    match cursor.number()? {
+        value @ 0.0..=1.0 => Ok(value as f32),
+        value => Err(cursor.blame_last(color_out_of_range(value))),
+    }
+}
+
+/// Three numbers, or a hex colour, which may have an alpha.
+fn rgb(cursor: &mut Cursor) -> Result<([f32; 3], Option<f32>), Fault> {
+    match cursor.hex_color() {
+        Some(channels) => Ok(([0, 1, 2].map(|at| channels[at]), channels.get(3).copied())),
+        None if cursor.comment().is_some_and(|text| text.starts_with(b"#")) => {
+            let problem = "a colour is three numbers, or `#` and 3, 4, 6 or 8 hex digits";
+            Err((Diagnostic::error("bad-color", problem), cursor.next_span()))
+        }
+        None => Ok((three(cursor, color)?, None)),
+    }
+}
+
+fn opaque_rgb(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
+    match rgb(cursor)? {
+        (rgb, None | Some(1.0)) => Ok(rgb),
+        _ => Err(invalid(cursor, "this colour cannot be translucent")),
+    }
+}
+
+/// A light is complete without a colour, so a `#` after it begins a comment, as it always has.
+pub fn ignored_hex_color(statement: &Statement, line: &[u8]) -> Option<Fault> {
+    let (Statement::Light(light) | Statement::Global(Global::Sun(light))) = statement else {
+        return None;
+    };
+    let mut cursor = Cursor::new(line, Comma::Gap);
+    while !cursor.is_finished() {
+        cursor.word();
+    }
+    let is_full_length = |cursor: &Cursor| cursor.last_span().len() == "#rrggbb".len();
+    let channels =
+        cursor.hex_color().filter(|_| light.intensity == [1.0; 3] && is_full_length(&cursor))?;
+    let linear = [0, 1, 2].map(|at| rounded(srgb_to_linear(channels[at]).into(), 3).to_string());
+    let warning = Diagnostic::warning("ignored-label", "this is a comment, so the light is white")
+        .advise(format!("for that colour, write `{}` in its place", linear.join(" ")));
+    Some(cursor.blame_last(warning))
+}
+
+fn intensity(cursor: &mut Cursor) -> Result<f32, Fault> {
+    Some(cursor.number()? as f32)
+        .filter(|&value| value >= 0.0)
+        .ok_or_else(|| invalid(cursor, "light cannot be negative"))
+}
+
+fn light_color(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
+    Ok(optional(cursor, |cursor| three(cursor, intensity))?.unwrap_or([1.0; 3]))
+}

@@ -1,0 +1,175 @@
+//! The body's two questions: how far an upright capsule can move, and where the floor is.
+
+use super::{FLOOR_NORMAL_Y, Scene, from_parry, to_parry};
+use crate::base::geometry::{Bounds, UP, Vec3, area_normal, level, unit};
+use cgmath::InnerSpace;
+use parry3d_f64::query::details::closest_points_segment_segment_with_locations_nD as closest_on_segments;
+use parry3d_f64::query::{PointQuery, Ray, RayCast};
+use parry3d_f64::shape::{Segment, Triangle};
+
+/// A gap below this, in radii, is a touch.
+const TOUCH: f64 = 1e-8;
+/// How deep, in radii, a glancing touch may go and not count.
+const BRUSH: f64 = 2e-5;
+/// Motion that closes on a surface more slowly than this, for its length, runs along it.
+const GRAZE: f64 = 1e-8;
+
+/// All points within `radius` of an upright segment.
+#[derive(Clone, Copy, Debug)]
+pub struct Capsule {
+    pub bottom: Vec3,
+    pub length: f64,
+    pub radius: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    /// Of the motion that is free.
+    pub fraction: f64,
+    /// From the surface to the capsule.
+    pub normal: Vec3,
+}
+
+impl Capsule {
+    fn bounds(&self, motion: Vec3) -> Bounds {
+        let still =
+            Bounds { min: self.bottom, max: self.bottom + UP * self.length }.grown(self.radius);
+        still.union(still.moved(motion))
+    }
+
+    /// The triangle as seen from the capsule's bottom, or `None` if it has no area or the capsule
+    /// stays clear of its plane.
+    fn threat(&self, corners: [Vec3; 3], motion: Vec3) -> Option<Triangle> {
+        let normal = unit(area_normal(corners))?;
+        let (height, along, moved) =
+            (normal.dot(self.bottom - corners[0]), normal.y * self.length, normal.dot(motion));
+        let (low, high) =
+            (height + along.min(0.0) + moved.min(0.0), height + along.max(0.0) + moved.max(0.0));
+        let [a, b, c] = corners.map(|corner| to_parry(corner - self.bottom));
+        (low.max(-high) < self.radius * (1.0 - TOUCH)).then(|| Triangle::new(a, b, c))
+    }
+
+    /// The shortest vector from a triangle to the segment, when that starts at `from` and does not
+    /// pierce the triangle.
+    fn separation(&self, triangle: &Triangle, from: Vec3) -> Vec3 {
+        let axis = Segment::new(to_parry(from), to_parry(from + UP * self.length));
+        let from_ends =
+            [axis.a, axis.b].map(|end| end - triangle.project_local_point(end, true).point);
+        let from_edges = triangle.edges().map(|edge| {
+            let (on_axis, on_edge) = closest_on_segments((&axis.a, &axis.b), (&edge.a, &edge.b));
+            axis.point_at(&on_axis) - edge.point_at(&on_edge)
+        });
+        // On a sliver the projection can be NaN, which loses every comparison.
+        let shorter = |best: parry3d_f64::math::Vector, next: parry3d_f64::math::Vector| {
+            if next.length_squared() < best.length_squared() { next } else { best }
+        };
+        from_parry(from_edges.into_iter().chain(from_ends).fold(from_edges[0], shorter))
+    }
+
+    /// The gap between convex shapes is convex in time, so Newton's steps from the start never
+    /// overshoot, and the normal comes from exact closest points rather than from GJK's tolerance.
+    fn first_touch(&self, triangle: &Triangle, motion: Vec3, latest: f64) -> Option<Contact> {
+        const MOST_STEPS: usize = 40;
+        let (mut contact, length) = (Contact { fraction: 0.0, normal: UP }, motion.magnitude());
+        for _ in 0..MOST_STEPS {
+            let apart = self.separation(triangle, motion * contact.fraction);
+            contact.normal = unit(apart)?;
+            let (gap, closing) = (apart.magnitude() - self.radius, -motion.dot(contact.normal));
+            if closing <= GRAZE * length {
+                return None;
+            } else if gap <= TOUCH * self.radius {
+                break;
+            }
+            contact.fraction += gap / closing;
+            if contact.fraction >= latest {
+                return None;
+            }
+        }
+        Some(contact)
+    }
+}
+
+impl Scene {
+    /// What the capsule would meet first. It is always free to leave a surface.
+    pub fn sweep(&self, capsule: &Capsule, motion: Vec3) -> Option<Contact> {
+        let mut first: Option<Contact> = None;
+        self.for_solid_triangles(capsule.bounds(motion), |corners| {
+            let latest = first.map_or(1.0, |contact| contact.fraction);
+            if let Some(triangle) =
+                capsule.threat(corners, motion * latest).filter(|_| latest > 0.0)
+            {
+                // Brushing an edge that is flush with the surface being followed is no contact. Its normal
+                // would lean back a hair, and two of those make a wedge.
+                let digs_in = |contact: &Contact| {
+                    let thinner = Capsule { radius: capsule.radius * (1.0 - BRUSH), ..*capsule };
+                    -motion.dot(contact.normal) > 0.01 * motion.magnitude()
+                        || thinner.first_touch(&triangle, motion, 1.0).is_some()
+                };
+                first = capsule.first_touch(&triangle, motion, latest).filter(digs_in).or(first);
+            }
+        });
+        first
+    }
+
+    pub fn fits(&self, capsule: &Capsule) -> bool {
+        let (mut free, still) = (true, crate::base::geometry::ZERO);
+        let axis = Ray::new(to_parry(still), to_parry(UP));
+        self.for_solid_triangles(capsule.bounds(still), |corners| {
+            free = free
+                && capsule.threat(corners, still).is_none_or(|triangle| {
+                    !triangle.intersects_local_ray(&axis, capsule.length)
+                        && capsule.separation(&triangle, still).magnitude()
+                            >= capsule.radius * (1.0 - 1e-4)
+                });
+        });
+        free
+    }
+
+    /// The highest walkable surface under a level disc, from `below` under its centre to `above` it.
+    pub fn floor(&self, centre: Vec3, radius: f64, below: f64, above: f64) -> Option<f64> {
+        let region = Bounds {
+            min: Vec3::new(-radius, -below, -radius),
+            max: Vec3::new(radius, above, radius),
+        };
+        let mut highest = self.lowest() - centre.y;
+        self.for_solid_triangles(region.moved(centre), |corners| {
+            let corners = corners.map(|corner| corner - centre);
+            if corners.iter().any(|corner| corner.y > highest)
+                && let Some([low, high]) = heights_in_disc(corners, radius)
+                && low <= above
+            {
+                highest = highest.max(high.min(above));
+            }
+        });
+        (highest >= -below).then_some(centre.y + highest)
+    }
+}
+
+/// The lowest and highest a walkable triangle gets within `radius` of the Y axis.
+fn heights_in_disc(corners: [Vec3; 3], radius: f64) -> Option<[f64; 2]> {
+    let normal = unit(area_normal(corners)).filter(|normal| normal.y.abs() >= FLOOR_NORMAL_Y)?;
+    let edges = [0, 1, 2].map(|index| (corners[index], corners[(index + 1) % 3] - corners[index]));
+    let mut span = [f64::INFINITY, f64::NEG_INFINITY];
+    let mut include = |height: f64| span = [span[0].min(height), span[1].max(height)];
+
+    // A plane is highest and lowest on the rim, straight up and down its slope.
+    let downhill = unit(level(normal)).unwrap_or(Vec3::unit_x()) * radius;
+    for point in [downhill, -downhill] {
+        if edges.iter().all(|&(start, along)| along.cross(point - start).y * normal.y >= 0.0) {
+            include(corners[0].y - level(normal).dot(point - corners[0]) / normal.y);
+        }
+    }
+    // Where the triangle does not reach those points, its edges decide.
+    for (start, along) in edges {
+        let length_squared = level(along).magnitude2();
+        let nearest = -level(start).dot(along) / length_squared;
+        let half_chord = ((radius * radius - level(start + along * nearest).magnitude2())
+            / length_squared)
+            .sqrt();
+        if nearest - half_chord <= 1.0 && nearest + half_chord >= 0.0 {
+            include(start.y + along.y * (nearest - half_chord).max(0.0));
+            include(start.y + along.y * (nearest + half_chord).min(1.0));
+        }
+    }
+    (span[0] <= span[1]).then_some(span)
+}

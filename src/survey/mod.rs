@@ -1,0 +1,5 @@
+//! What can be learnt about a scene by looking it over: where to start, and what is amiss.
+
+pub mod lint;
+mod spot;
+pub mod start;

@@ -1,0 +1,111 @@
+//! Where a walk begins.
+
+use super::spot;
+use crate::base::camera::Pose;
+use crate::base::geometry::{UP, Vec3, ZERO, level};
+use crate::scene::{FLOOR_NORMAL_Y, Scene};
+use crate::settings::Settings;
+use crate::walk::body::Body;
+use crate::walk::{Beginning, Mode};
+use cgmath::InnerSpace;
+
+/// What the command line asks for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Request {
+    pub at: Option<Vec3>,
+    pub yaw: Option<f64>,
+    pub pitch: Option<f64>,
+    pub mode: Option<Mode>,
+    pub eye_height: Option<f64>,
+}
+
+pub fn choose(scene: &Scene, request: &Request, settings: &Settings) -> Beginning {
+    let eye_height = request.eye_height.unwrap_or(scene.world.eye_height());
+    let standing = match (request.at, request.mode) {
+        (Some(eye), _) => Some(Pose { eye, yaw: 0.0, pitch: 0.0 }),
+        (None, Some(Mode::Orbit)) => None,
+        (None, _) => written(scene, eye_height)
+            .or_else(|| at_camera(scene, eye_height))
+            .or_else(|| at_origin(scene, eye_height, settings.movement.collision))
+            .or_else(|| spot::find(scene, eye_height)),
+    };
+    let pose = match standing {
+        Some(pose) => Pose {
+            yaw: request.yaw.unwrap_or(pose.yaw),
+            pitch: request.pitch.unwrap_or(pose.pitch),
+            ..pose
+        },
+        None => overview(scene, request, settings),
+    };
+    let mode = request.mode.unwrap_or(if standing.is_some() { Mode::Walk } else { Mode::Orbit });
+    Beginning { pose, mode, mode_is_guessed: request.mode.is_none(), eye_height }
+}
+
+fn written(scene: &Scene, eye_height: f64) -> Option<Pose> {
+    let start = scene.world.environment.start?;
+    Some(Pose { eye: Vec3::from(start.feet) + UP * eye_height, yaw: start.yaw, pitch: start.pitch })
+}
+
+/// Most cameras in a model hover outside it, framing a picture.
+fn at_camera(scene: &Scene, eye_height: f64) -> Option<Pose> {
+    scene.world.cameras.iter().copied().take(256).find(|camera| {
+        let floor = scene.cast(camera.eye, -UP, 1.3 * eye_height);
+        floor.is_some_and(|floor| {
+            floor.distance > 0.7 * eye_height && floor.normal.y >= FLOOR_NORMAL_Y
+        })
+    })
+}
+
+/// The tutorials' start.
+fn at_origin(scene: &Scene, eye_height: f64, collision: bool) -> Option<Pose> {
+    let world = &scene.world;
+    if world.is_foreign() {
+        return None;
+    }
+    let is_floor =
+        |hit: &crate::scene::Hit| scene.is_solid(hit.tag) && hit.normal.y >= FLOOR_NORMAL_Y;
+    let floor = scene
+        .cast_where(UP * eye_height, -UP, f64::INFINITY, is_floor)
+        .map_or(UP * scene.lowest(), |hit| hit.point);
+    let body = Body::standing_on(floor, eye_height, scene);
+    let pose = Pose { eye: body.eye(), yaw: 0.0, pitch: 0.0 };
+
+    let bounds = world.bounds;
+    let gap = bounds.distance_to(Vec3::new(0.0, bounds.min.y, 0.0));
+    let out_of_sight = gap > 10.0 * bounds.diagonal() && gap > 100.0 * eye_height;
+    // Something small that has no solid surface and stands at the origin is there to be looked at.
+    let mesh = &world.pieces[0].mesh;
+    let ornament = gap == 0.0
+        && (level(bounds.size()).magnitude() < 10.0 * eye_height || mesh.primitive_count() == 0)
+        && !mesh.triangles.tags.iter().any(|&tag| scene.is_solid(tag));
+    // So is a lone block that is low enough to be stood on.
+    let breadth = bounds.size().x.max(bounds.size().z);
+    let pedestal = breadth < 2.5 * eye_height
+        && floor.y - bounds.min.y > 0.4 * breadth
+        && floor.y > bounds.centre().y;
+    let blocked = collision && (!body.fits(scene) || spot::is_sealed(scene, &body));
+    (!out_of_sight && !ornament && !pedestal && !blocked).then_some(pose)
+}
+
+/// The whole world in view.
+fn overview(scene: &Scene, request: &Request, settings: &Settings) -> Pose {
+    const MARGIN: f64 = 1.1;
+    let bounds = scene.world.bounds;
+    let pose =
+        Pose { eye: ZERO, yaw: request.yaw.unwrap_or(25.0), pitch: request.pitch.unwrap_or(-20.0) };
+    let [width, height] = settings.window.size.map(f64::from);
+    let rise = (settings.camera.fov.to_radians() / 2.0).tan() / MARGIN;
+    let run = rise * width / height;
+    let back_from = |corner: Vec3| {
+        let seen = pose.orientation() * (corner - bounds.centre()).extend(0.0);
+        seen.z + (seen.x.abs() / run).max(seen.y.abs() / rise)
+    };
+    let distance = match scene.world.spins() {
+        true => bounds.diagonal() / 2.0 / rise.min(run).atan().sin(),
+        false => bounds.corners().map(back_from).into_iter().fold(0.0, f64::max),
+    };
+    Pose {
+        eye: bounds.centre() - pose.forward() * if distance > 0.0 { distance } else { 1.0 },
+        ..pose
+    }
+}
