@@ -89,6 +89,9 @@ fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<&'static str>, V
         let statement = parse(Comma::Gap).or_else(|| parse(Comma::DecimalPoint))?;
         (!matches!(statement, Statement::Count(..))).then_some((keyword, statement))
     });
+    if (above.is_object)(&String::from_utf8_lossy(word)) && { cursor }.keyword("AT") {
+        return (Some("PLACE"), Verdict::Mistake);
+    }
     let leading_numbers = std::iter::from_fn(|| cursor.number().ok()).count();
     let verdict = match &mended {
         Some(_) if numbers > 0 => Verdict::Mistake,

@@ -265,8 +265,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 self.set_aside(builder::stray_end().at(Place::line(self.path, self.line)))
             }
             Ok(statement) if !self.uses_statements && statement.could_be_title(keyword) => {
-                let error = Diagnostic::error("bad-name", "this names no file or object")
-                    .advise("if it is a title, start it with `//`");
+                let error = Diagnostic::error("bad-name", "this names no file or object");
                 self.set_aside(error.at(Place::line(self.path, self.line)))
             }
             Ok(statement) => {
@@ -283,6 +282,7 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     fn set_aside(&mut self, error: Diagnostic) -> Result<()> {
         self.builder.end_group();
+        let error = error.advise("if the line is a remark, start it with `//`");
         if self.uses_statements {
             return Err(error);
         } else if self.maybe_prose.len() < limits::ERRORS_REPORTED {

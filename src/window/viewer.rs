@@ -127,7 +127,7 @@ impl Viewer {
         let Some((record, script)) = self.record.as_mut().zip(script) else { return Ok(()) };
         if let Some(moved) = record.save(script.into_bytes(), &self.files)? {
             let problem = format!(
-                "something else has written the recording's file, so the walk goes to `{}`",
+                "the recording's file has been written or moved by something else, so the walk goes to `{}`",
                 shown_path(moved)
             );
             let warning = [Diagnostic::warning("file-exists", problem)];

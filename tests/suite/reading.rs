@@ -199,6 +199,9 @@ fn among_statements_a_misspelt_one_is_an_error_and_a_heading_is_not() {
             assert_eq!(suggestion(&report).as_deref(), meant, "{line}");
         }
     }
+    Folder::with("w.txt", format!("{tree}\ntree AT 1 0 0"))
+        .run("check w.txt")
+        .fails_with("`PLACE`");
     let classic =
         |line: &str| problems(&Folder::with("w.txt", format!("{line}\n{TRIANGLE}")).check("w.txt"));
     assert_eq!(classic("QUAD"), ["warning unknown-statement 1"]);

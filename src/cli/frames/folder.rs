@@ -138,7 +138,7 @@ impl Folder {
         if let Some(names) = self.describe(&kept) {
             let problem = format!("{names} will stay after the last frame");
             tell(&[Diagnostic::warning("frames-left", problem)
-                .advise("`replay` deletes only frames that it can tell it made")]);
+                .advise("`replay` deletes only writable frames that it can tell it made")]);
         }
         Ok(())
     }

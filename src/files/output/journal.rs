@@ -2,7 +2,7 @@
 
 use super::{Existing, check_destination, save};
 use crate::base::diagnostic::Result;
-use crate::files::source::Sources;
+use crate::files::source::{Sources, folder_of};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone)]
@@ -21,13 +21,13 @@ impl Journal {
     }
 
     /// If someone else has taken the name, this moves to a free one beside it, and returns that.
+    /// If the folder has gone, it moves to the working folder.
     pub fn save(&mut self, bytes: Vec<u8>, sources: &Sources) -> Result<Option<&Path>> {
         let existing = match &self.saved {
             Some(saved) => Existing::replace_if(super::holds(&self.path, saved)),
             None => self.existing,
         };
-        let is_taken =
-            self.path.exists() && check_destination(&self.path, sources, existing).is_err();
+        let is_taken = check_destination(&self.path, sources, existing).is_err();
         let (path, existing) = match is_taken {
             true => (self.free_name(sources), Existing::Keep),
             false => (self.path.clone(), existing),
@@ -41,9 +41,9 @@ impl Journal {
         super::first_free(sources, |number| {
             let mut name = self.asked.file_stem().unwrap_or_default().to_owned();
             name.push(format!("-{number}"));
-            self.asked
-                .with_file_name(name)
-                .with_added_extension(self.asked.extension().unwrap_or_default())
+            let folder = Some(folder_of(&self.asked)).filter(|folder| folder.is_dir());
+            let path = folder.unwrap_or(Path::new("")).join(name);
+            path.with_added_extension(self.asked.extension().unwrap_or_default())
         })
     }
 }
