@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let loaded = worldwalk::load::load(&path, &Default::default(), &mut sources, &|_| {});
             if let Some(world) = loaded.world.filter(|world| world.triangle_count() < 300) {
                 let (eye_height, scene) =
-                    (world.eye_height(), worldwalk::scene::Scene::new(world));
+                    (world.environment.eye_height, worldwalk::scene::Scene::new(world));
                 worldwalk::survey::lint::run(&scene, eye_height, &false.into());
             }
             Some(loaded.diagnostics)

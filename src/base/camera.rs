@@ -1,6 +1,6 @@
-//! A pose, and the view and projection matrices made from it.
+//! A pose, and the view from it.
 
-use crate::base::geometry::{Bounds, Mat4, Vec3, level};
+use crate::base::geometry::{Mat4, Vec3, level};
 use cgmath::{Deg, InnerSpace};
 
 /// Right-handed, Y up. Yaw 0 faces -Z, positive yaw turns left and positive pitch looks up.
@@ -50,67 +50,47 @@ impl Pose {
     pub fn orientation(&self) -> Mat4 {
         Mat4::from_angle_x(Deg(-self.pitch)) * Mat4::from_angle_y(Deg(-self.yaw))
     }
-
-    pub fn view(&self) -> Mat4 {
-        self.orientation() * Mat4::from_translation(-self.eye)
-    }
-}
-
-/// Where a scene is seen from.
-#[derive(Clone, Copy, Debug)]
-pub struct Viewpoint {
-    pub pose: Pose,
-    pub seconds: f64,
-    pub eye_height: f64,
 }
 
 /// The body keeps this much free space around the eye, in eye heights.
 pub const EYE_CLEARANCE: f64 = 0.08;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Lens {
-    /// Vertical, in degrees.
-    pub fov: f64,
-    pub aspect: f64,
-    pub near: f64,
-    pub far: f64,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// With this vertical angle, in degrees.
+    Perspective(f64),
+    /// Showing this height of the world, from the plane of the eye onwards.
+    Parallel(f64),
 }
 
-impl Lens {
-    /// Spends the depth buffer on where the world is, without cutting into a wall that the body
-    /// leans on.
-    pub fn fitted(fov: f64, aspect: f64, eye: Vec3, eye_height: f64, world: &Bounds) -> Self {
-        let half_height = (fov.to_radians() / 2.0).tan();
-        let corner_per_depth = (1.0 + half_height.powi(2) * (1.0 + aspect * aspect)).sqrt();
-        let size = world.diagonal().max(1e-6);
-        let clearance = (EYE_CLEARANCE * eye_height).min(size / 100.0).max(world.distance_to(eye));
-        let near = 0.9 * clearance / corner_per_depth;
-        Self { fov, aspect, near, far: 2.0 * (world.farthest_from(eye) + size) }
-    }
+/// Keeps what is on the side that its normal points to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ClipPlane {
+    pub point: Vec3,
+    pub normal: Vec3,
+}
 
-    pub fn projection(&self) -> Mat4 {
-        let top = self.near * (self.fov.to_radians() / 2.0).tan();
-        let right = top * self.aspect;
-        cgmath::frustum(-right, right, -top, top, self.near, self.far)
-    }
-
-    /// From the eye to a corner of the near plane.
-    pub fn near_reach(&self) -> f64 {
-        let top = self.near * (self.fov.to_radians() / 2.0).tan();
-        Vec3::new(top * self.aspect, top, self.near).magnitude()
-    }
+/// Everything that decides which part of a scene a picture shows.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub pose: Pose,
+    pub projection: Projection,
+    /// In pixels.
+    pub size: [u32; 2],
+    /// Nothing need be drawn that is nearer to the eye than this.
+    pub clearance: f64,
+    /// Six are enough for a box, and any more are ignored.
+    pub clip_planes: Vec<ClipPlane>,
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::geometry::transform_point;
 
     fn seen(eye: [f64; 3], yaw: f64, pitch: f64, point: [f64; 3]) -> [f64; 3] {
-        let view = Pose { eye: eye.into(), yaw, pitch }.view();
-        transform_point(&view, point.into())
-            .map(|value| crate::base::geometry::rounded(value, 9))
-            .into()
+        let pose = Pose { eye: eye.into(), yaw, pitch };
+        let seen = pose.orientation() * (Vec3::from(point) - pose.eye).extend(1.0);
+        seen.truncate().map(|value| crate::base::geometry::rounded(value, 9)).into()
     }
 
     #[test]

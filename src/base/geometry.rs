@@ -35,25 +35,8 @@ pub fn unit_or_zero(vector: Vec3) -> Vec3 {
     unit(vector).unwrap_or(ZERO)
 }
 
-pub fn transform_point(matrix: &Mat4, point: Vec3) -> Vec3 {
-    (matrix * point.extend(1.0)).truncate()
-}
-
 pub fn linear_part(matrix: &Mat4) -> Mat3 {
     Mat3::from_cols(matrix.x.truncate(), matrix.y.truncate(), matrix.z.truncate())
-}
-
-pub fn mirrors(matrix: &Mat4) -> bool {
-    let Mat3 { x, y, z } = linear_part(matrix);
-    x.cross(y).dot(z) < 0.0
-}
-
-/// The inverse transpose, up to a positive factor. Cofactors need no division, so a flattening
-/// transform still has one.
-pub fn normal_matrix(matrix: &Mat4) -> Mat3 {
-    let Mat3 { x, y, z } = linear_part(matrix);
-    let sign = if mirrors(matrix) { -1.0 } else { 1.0 };
-    Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * sign
 }
 
 /// Rolls about Z, then pitches about X, then yaws about Y.
@@ -132,10 +115,6 @@ impl Bounds {
 
     pub fn moved(self, offset: Vec3) -> Self {
         Self { min: self.min + offset, max: self.max + offset }
-    }
-
-    pub fn transformed(self, matrix: &Mat4) -> Self {
-        Self::around(self.corners().map(|corner| transform_point(matrix, corner)))
     }
 
     pub fn touches(&self, other: &Self) -> bool {

@@ -1,5 +1,7 @@
 //! Maths, messages and limits, which every layer shares.
 
+mod affine;
+mod anchors;
 pub mod camera;
 pub mod diagnostic;
 pub mod geometry;
@@ -8,4 +10,6 @@ mod named;
 pub mod number;
 pub mod tree;
 
+pub use affine::Affine;
+pub use anchors::Anchors;
 pub use named::Named;

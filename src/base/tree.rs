@@ -4,7 +4,7 @@ use crate::base::geometry::{Bounds, Vec3, narrow, widen};
 use rayon::prelude::*;
 use std::ops::{ControlFlow, Range};
 
-const LEAF_ITEMS: usize = 32;
+pub const LEAF_ITEMS: usize = 32;
 const ITEMS_WORTH_A_THREAD: usize = 16_384;
 /// Below this depth ranges are halved, which bounds the depth whatever the input.
 const DEEPEST_SORT: u32 = 64;
@@ -26,10 +26,12 @@ impl Extent {
 
     /// Rounded outwards.
     pub fn holding(bounds: Bounds) -> Self {
-        Self {
-            min: narrow(bounds.min).map(f32::next_down),
-            max: narrow(bounds.max).map(f32::next_up),
-        }
+        Self { min: narrow(bounds.min), max: narrow(bounds.max) }.padded()
+    }
+
+    /// Grown by the least step that f32 has.
+    pub fn padded(self) -> Self {
+        Self { min: self.min.map(f32::next_down), max: self.max.map(f32::next_up) }
     }
 
     #[inline]
@@ -100,14 +102,27 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// Over the items from 0 to `count`.
     pub fn build(count: usize, extent_of: impl Fn(u32) -> Extent + Sync) -> Self {
+        Self::over(0..count as u32, LEAF_ITEMS, extent_of)
+    }
+
+    pub fn over(
+        items: impl Iterator<Item = u32>,
+        leaf_items: usize,
+        extent_of: impl Fn(u32) -> Extent + Sync,
+    ) -> Self {
         // A Morton code in the high half and an item in the low half.
-        let mut keys: Vec<u64> = (0..count as u64).collect();
+        let mut keys: Vec<u64> = items.map(u64::from).collect();
         let mut nodes = Vec::new();
-        if count > 0 {
-            split(&mut keys, 0, 0, &extent_of, &mut nodes);
+        if !keys.is_empty() {
+            split(&mut keys, 0, 0, leaf_items, &extent_of, &mut nodes);
         }
         Self { nodes, order: keys.iter().map(|&key| key as u32).collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
     }
 
     pub fn children(&self, node: u32) -> Option<[u32; 2]> {
@@ -203,6 +218,7 @@ fn split<F>(
     keys: &mut [u64],
     first: usize,
     depth: u32,
+    leaf_items: usize,
     extent_of: &F,
     nodes: &mut Vec<Node>,
 ) -> Extent
@@ -213,7 +229,7 @@ where
     let mut node =
         Node { extent: Extent::EMPTY, first: first as u32, count: keys.len() as u32, second: 0 };
     nodes.push(node);
-    if keys.len() <= LEAF_ITEMS {
+    if keys.len() <= leaf_items {
         node.extent =
             keys.iter().map(|&key| extent_of(key as u32)).fold(Extent::EMPTY, Extent::union);
     } else {
@@ -229,14 +245,14 @@ where
         let (low, high) = keys.split_at_mut(middle);
         let (low_extent, high_extent);
         if low.len().min(high.len()) < ITEMS_WORTH_A_THREAD {
-            low_extent = split(low, first, depth, extent_of, nodes);
+            low_extent = split(low, first, depth, leaf_items, extent_of, nodes);
             node.second = (nodes.len() - index) as u32;
-            high_extent = split(high, first + middle, depth, extent_of, nodes);
+            high_extent = split(high, first + middle, depth, leaf_items, extent_of, nodes);
         } else {
             let mut high_nodes = Vec::new();
             (low_extent, high_extent) = rayon::join(
-                || split(low, first, depth, extent_of, nodes),
-                || split(high, first + middle, depth, extent_of, &mut high_nodes),
+                || split(low, first, depth, leaf_items, extent_of, nodes),
+                || split(high, first + middle, depth, leaf_items, extent_of, &mut high_nodes),
             );
             node.second = (nodes.len() - index) as u32;
             nodes.append(&mut high_nodes);

@@ -138,6 +138,8 @@ pub enum Command {
         #[arg(long)]
         force: bool,
         #[command(flatten)]
+        pose: StartPose,
+        #[command(flatten)]
         reading: Reading,
     },
     /// Write a small commented world to start from
@@ -190,7 +192,7 @@ pub struct Reading {
 
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "The view")]
-pub struct Visit {
+pub struct StartPose {
     /// Where the eye starts
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     pub at: Option<Vec3>,
@@ -200,6 +202,13 @@ pub struct Visit {
     /// From -90, straight down, to 90
     #[arg(long, value_name = "DEGREES", value_parser = |text: &str| within(text, -90.0..=90.0), allow_hyphen_values = true)]
     pub pitch: Option<f64>,
+}
+
+#[derive(Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "The view")]
+pub struct Visit {
+    #[command(flatten)]
+    pub pose: StartPose,
     /// Size of the window or picture
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
@@ -222,9 +231,9 @@ impl Reading {
 impl Visit {
     pub fn request(&self) -> start::Request {
         start::Request {
-            at: self.at,
-            yaw: self.yaw,
-            pitch: self.pitch,
+            at: self.pose.at,
+            yaw: self.pose.yaw,
+            pitch: self.pose.pitch,
             mode: self.mode,
             eye_height: self.reading.eye,
         }

@@ -5,6 +5,7 @@ use super::opening::{Opening, Progress};
 use super::report::{Outcome, print, print_json};
 use crate::base::diagnostic::printable;
 use crate::base::geometry::rounded;
+use crate::render::Shot;
 use crate::settings::Choice;
 use crate::walk::STEPS_A_SECOND;
 use crate::walk::script::Script;
@@ -26,9 +27,8 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
             return Ok(());
         }
         let before_drawing = lap();
-        let frame = drawing
-            .renderer
-            .draw(&crate::render::Shot::new(&walk.scene, walk.viewpoint()), &drawing.style)?;
+        let view = walk.view(&drawing.style);
+        let frame = drawing.renderer.draw(Shot::new(&walk.scene, &view, &drawing.style))?;
         triangles += frame.triangles;
         drawing.renderer.finish();
         walking_ms += if times.is_empty() { 0.0 } else { before_drawing };

@@ -10,14 +10,14 @@ use crate::files::output::tell;
 use crate::settings::Choice;
 use crate::survey::lint;
 use crate::walk::Walk;
-use crate::world::World;
+use crate::world::{PRECISE_REACH, World};
 use serde_json::{Value, json};
 use std::path::Path;
 
 pub fn run(path: &Path, as_json: bool, strict: bool, visit: &Visit, choice: Choice) -> Outcome {
     let examined = Opening::new(visit, choice).and_then(|mut opening| {
-        let world = opening.world(path)?;
-        let walk = opening.begin(world);
+        let scene = opening.scene(path)?;
+        let walk = opening.begin(scene);
         opening.warnings.extend(lint::run(&walk.scene, walk.eye_height(), &false.into()));
         Ok((walk, opening.warnings))
     });
@@ -41,18 +41,19 @@ pub fn run(path: &Path, as_json: bool, strict: bool, visit: &Visit, choice: Choi
 }
 
 fn textures(world: &World) -> Vec<&str> {
-    world.images.iter().filter_map(|image| image.name.as_deref()).collect()
+    world
+        .images
+        .iter()
+        .filter(|image| !image.pixels.is_empty())
+        .filter_map(|image| image.name.as_deref())
+        .collect()
 }
 
 /// As the file wrote it, without the digits that f32 adds.
-fn as_written(point: Vec3, world: &World) -> [f64; 3] {
-    let origin = world.pieces[0].mesh.origin;
-    [0, 1, 2].map(|axis| {
-        let offset = (point[axis] - origin[axis]) as f32;
-        match origin[axis] {
-            0.0 => offset.to_string().parse().unwrap_or(point[axis]) + 0.0,
-            _ => rounded(point[axis], 4),
-        }
+fn as_written(point: Vec3) -> [f64; 3] {
+    array(point).map(|at| match at.abs() <= PRECISE_REACH {
+        true => (rounded(at, 15) as f32).to_string().parse().unwrap_or(at) + 0.0,
+        false => rounded(at, 4),
     })
 }
 
@@ -64,7 +65,7 @@ fn facts(walk: &Walk) -> Value {
         "triangles": world.triangle_count(),
         "lines": world.count(|mesh| mesh.lines.len()),
         "points": world.count(|mesh| mesh.points.len()),
-        "bounds": {"min": as_written(world.bounds.min, world), "max": as_written(world.bounds.max, world)},
+        "bounds": {"min": as_written(walk.scene.bounds.min), "max": as_written(walk.scene.bounds.max)},
         "textures": textures(world),
         "start": start,
     })
@@ -97,8 +98,8 @@ fn summary(walk: &Walk, warnings: usize) -> String {
     let point = |point: Vec3| array(point).map(|value| rounded(value, 3).to_string()).join(",");
     let textures = printable(&textures(world).join(", "));
     let rows = [
-        ("size", rounded_size(world.bounds.size().into())),
-        ("bounds", format!("{} to {}", point(world.bounds.min), point(world.bounds.max))),
+        ("size", rounded_size(walk.scene.bounds.size().into())),
+        ("bounds", format!("{} to {}", point(walk.scene.bounds.min), point(walk.scene.bounds.max))),
         ("textures", if textures.is_empty() { "none".into() } else { textures }),
         (
             "start",

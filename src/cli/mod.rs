@@ -16,7 +16,7 @@ mod walk;
 
 use crate::files::output::{interrupt, tell};
 use crate::files::source::builtin;
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Visit};
 use report::Failure;
 use std::process::ExitCode;
 
@@ -35,9 +35,13 @@ pub fn run() -> ExitCode {
             replay::run(&play, json, output.as_deref(), force, choice)
         }
         Some(Command::Bench { play, json }) => bench::run(&play, json, choice),
-        Some(Command::Convert { world, output, force, reading }) => {
-            convert::run(&world, &output, force, reading, choice)
-        }
+        Some(Command::Convert { world, output, force, pose, reading }) => convert::run(
+            &world,
+            &output,
+            force,
+            &Visit { pose, reading, ..Visit::default() },
+            choice,
+        ),
         Some(Command::New { file, force }) => new::run(&file, force, &choice),
         Some(Command::Config { init: true, force }) => config::init(force, &choice),
         Some(Command::Config { .. }) => config::run(&choice),

@@ -6,14 +6,14 @@ use crate::base::diagnostic::Diagnostic;
 use crate::files::output::tell;
 use crate::files::source::Sources;
 use crate::load;
-use crate::render::Renderer;
 use crate::render::context::Headless;
+use crate::render::{Renderer, Shot};
 use crate::scene::Scene;
 use crate::settings::Style;
 use crate::settings::{Choice, Settings};
+use crate::survey::hint::Hint;
 use crate::survey::start;
 use crate::walk::Walk;
-use crate::world::World;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::path::Path;
 use std::time::Duration;
@@ -56,6 +56,12 @@ pub struct Drawing {
     _context: Headless,
 }
 
+impl Drawing {
+    pub fn picture(&mut self, walk: &Walk) -> Result<image::RgbImage, Diagnostic> {
+        self.renderer.picture(Shot::new(&walk.scene, &walk.view(&self.style), &self.style))
+    }
+}
+
 impl<'a> Opening<'a> {
     pub fn new(visit: &'a Visit, choice: Choice) -> Result<Self, Vec<Diagnostic>> {
         let mut sources = Sources::default();
@@ -63,7 +69,7 @@ impl<'a> Opening<'a> {
         Ok(Self { visit, settings, sources, warnings: Vec::new() })
     }
 
-    pub fn world(&mut self, path: &Path) -> Result<World, Vec<Diagnostic>> {
+    pub fn scene(&mut self, path: &Path) -> Result<Scene, Vec<Diagnostic>> {
         let progress = Progress::new("Reading");
         let loaded =
             load::load(path, &self.visit.reading.options(), &mut self.sources, &|fraction| {
@@ -71,19 +77,21 @@ impl<'a> Opening<'a> {
             });
         let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
         self.warnings = loaded.diagnostics;
-        Ok(world)
+        let (scene, reading) = (Scene::new(world), &self.visit.reading);
+        let hint = Hint::about(&scene, reading.units.is_some(), reading.up.is_some());
+        self.warnings.extend(hint.map(|hint| hint.diagnostic(path)));
+        Ok(scene)
     }
 
-    pub fn begin(&self, world: World) -> Walk {
-        let scene = Scene::new(world);
+    pub fn begin(&self, scene: Scene) -> Walk {
         let beginning = start::choose(&scene, &self.visit.request(), &self.settings);
         Walk::new(scene, self.settings.clone(), beginning)
     }
 
     pub fn walk(&mut self, path: &Path) -> Outcome<Walk> {
-        let world = self.world(path)?;
+        let scene = self.scene(path)?;
         tell(&self.warnings);
-        Ok(self.begin(world))
+        Ok(self.begin(scene))
     }
 
     /// Starts OpenGL while the world is being read.

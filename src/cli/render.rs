@@ -9,10 +9,9 @@ use std::path::Path;
 
 pub fn run(world: &Path, picture: &Path, seconds: f64, visit: &Visit, choice: Choice) -> Outcome {
     let mut opening = Opening::new(visit, choice)?;
-    let (walk, mut drawing) = opening.walk_and_drawing(world)?;
+    let (mut walk, mut drawing) = opening.walk_and_drawing(world)?;
     output::check_destination(picture, &opening.sources, Existing::Replace)?;
-    let shot =
-        crate::render::Shot { seconds, ..crate::render::Shot::new(&walk.scene, walk.viewpoint()) };
-    let pixels = drawing.renderer.picture(&shot, &drawing.style)?;
+    walk.scene.state.seconds = seconds;
+    let pixels = drawing.picture(&walk)?;
     Ok(output::save_picture(picture, &opening.sources, Existing::Replace, &pixels)?)
 }

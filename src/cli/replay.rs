@@ -50,13 +50,9 @@ pub fn run(
     script.play(&mut walk, fps, |walk, pressed, done| {
         match (pressed, &mut film) {
             (Some(action), Some((_, drawing))) => drawing.style.press(action),
-            (None, Some((frames, drawing))) => frames.add(
-                drawing.renderer.picture(
-                    &crate::render::Shot::new(&walk.scene, walk.viewpoint()),
-                    &drawing.style,
-                )?,
-                walk.seconds(),
-            )?,
+            (None, Some((frames, drawing))) => {
+                frames.add(drawing.picture(walk)?, walk.seconds())?
+            }
             (_, None) => {}
         }
         progress.iter().for_each(|progress| progress.set(done));
@@ -80,14 +76,14 @@ pub fn run(
 
 fn frame_json(walk: &Walk) -> Value {
     let (scene, pose) = (&walk.scene, walk.pose());
-    let looking_at = scene.pick(&pose, walk.seconds()).map(|hit| {
-        let place = scene.world.place_of(hit.tag);
+    let looking_at = scene.pick(&pose).map(|hit| {
+        let place = scene.world.place_of(hit.face);
         json!({
             "file": place.file.to_string_lossy(),
             "line": place.line,
             "distance": rounded(hit.distance, 6),
-            "name": scene.world.name_of(hit.tag),
-            "clearance": scene.opposite(&hit, walk.seconds()).map(|far| rounded(far.distance, 6)),
+            "name": scene.world.name_of(hit.face),
+            "clearance": scene.opposite(&hit).map(|far| rounded(far.distance, 6)),
         })
     });
     let pose = pose_json(&pose);

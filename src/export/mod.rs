@@ -3,30 +3,24 @@
 pub mod glb;
 pub mod text;
 
-use crate::world::{Image, Light, Mesh, World};
+use crate::world::Image;
 use image::ImageFormat;
 use std::borrow::Cow;
 use std::io::{self, Cursor};
 
-/// The world's pieces as they stand at time 0.
-fn frozen(world: &World) -> (Cow<'_, Mesh>, Vec<Light>) {
-    let mut mesh = Cow::Borrowed(&world.pieces[0].mesh);
-    let mut lights = Vec::new();
-    for (piece, transform) in world.pieces.iter().zip(world.piece_transforms(0.0)) {
-        if piece.spin.is_some() {
-            mesh.to_mut().append(piece.mesh.clone(), &transform);
+/// The image as it came if that is one of these formats, and otherwise as PNG.
+fn encoded<'a>(
+    image: &'a Image,
+    allowed: &[ImageFormat],
+) -> io::Result<(ImageFormat, Cow<'a, [u8]>)> {
+    let pixels = match &image.encoded {
+        Some((format, bytes)) if allowed.contains(format) => return Ok((*format, bytes.into())),
+        Some((format, bytes)) if image.pixels.is_empty() => {
+            image::load_from_memory_with_format(bytes, *format).map_err(io::Error::other)?
         }
-        lights.extend(piece.lights.iter().map(|light| light.transformed(&transform)));
-    }
-    (mesh, lights)
-}
-
-/// The image as PNG or JPEG, which every reader knows. One that came that way is not touched.
-pub fn portable(image: &Image) -> io::Result<(ImageFormat, Cow<'_, [u8]>)> {
-    if let Some((format @ (ImageFormat::Png | ImageFormat::Jpeg), bytes)) = &image.encoded {
-        return Ok((*format, bytes.into()));
-    }
-    Ok((ImageFormat::Png, png(image.pixels.clone().into())?.into()))
+        _ => image.pixels.clone().into(),
+    };
+    Ok((ImageFormat::Png, png(pixels)?.into()))
 }
 
 fn png(image: image::DynamicImage) -> io::Result<Vec<u8>> {

@@ -1,7 +1,8 @@
 //! Writes a text world: in the plain format of the tutorials if the world fits it.
 
-use super::{frozen, png, portable, those_that_apply};
-use crate::base::geometry::{Vec3, array, linear_to_srgb, rounded, unit, widen};
+use super::{encoded, png, those_that_apply};
+use crate::base::Affine;
+use crate::base::geometry::{Vec3, array, linear_to_srgb, rounded, unit, unit_or_zero, widen};
 use crate::base::limits;
 use crate::world::*;
 use image::{DynamicImage, ImageFormat};
@@ -19,9 +20,9 @@ const SHORTEST_RANGE: f32 = 2e-9;
 
 pub struct Export<'a> {
     world: &'a World,
-    mesh: Cow<'a, Mesh>,
+    environment: &'a Environment,
     lights: Vec<Light>,
-    materials: Vec<&'a Material>,
+    materials: Vec<&'a Look>,
     lit: bool,
     classic: bool,
     start: Option<Start>,
@@ -29,29 +30,62 @@ pub struct Export<'a> {
     pub textures: BTreeMap<u32, (String, Cow<'a, [u8]>)>,
 }
 
+/// One copy of a mesh.
+struct Placed<'a> {
+    node: &'a Node,
+    mesh: &'a Mesh,
+    transform: Affine,
+}
+
 impl<'a> Export<'a> {
     /// `found_start` is where a model would be entered, for a file that is free to say so.
-    pub fn new(world: &'a World, stem: &str, found_start: Option<Start>) -> io::Result<Self> {
-        let (mesh, lights) = frozen(world);
-        let used: BTreeSet<u32> =
-            mesh.triangles.tags.iter().map(|&tag| world.part(tag).material).collect();
-        let materials: Vec<_> = used.into_iter().map(|id| &world.materials[id as usize]).collect();
+    pub fn new(
+        world: &'a World,
+        environment: &'a Environment,
+        stem: &str,
+        found_start: Option<Start>,
+    ) -> io::Result<Self> {
+        match world.count(|mesh| mesh.triangles.len() + mesh.lines.len()) {
+            0 => return Err(io::Error::other("a text world cannot hold points")),
+            1..=limits::PRIMITIVES => {}
+            _ => {
+                return Err(io::Error::other(
+                    "written out, its copies pass the limit of 50 million",
+                ));
+            }
+        }
+        let meshes: BTreeSet<(u32, [u32; 2])> =
+            world.nodes.iter().filter_map(|node| Some((node.content().mesh?, node.bare))).collect();
+        let mut used = BTreeSet::new();
+        for &(mesh, bare) in &meshes {
+            let mesh = &world.meshes[mesh as usize];
+            let own = mesh.triangles.tags.iter().map(|&tag| mesh.part(tag).material);
+            used.extend(own.map(|own| bare.get(own as usize).copied().unwrap_or(own)));
+        }
+        let materials: Vec<_> =
+            used.into_iter().map(|id| &world.materials[id as usize].look).collect();
         let images: BTreeSet<u32> =
-            materials.iter().filter_map(|material| Some(material.texture?.image)).collect();
-        let lit = world.is_lit() && materials.iter().any(|material| !material.unlit);
-        let environment = Environment {
-            eye_height: world.environment.eye_height.filter(|&eye| eye != TEXT_EYE_HEIGHT),
-            ..world.environment.clone()
+            materials.iter().filter_map(|look| Some(look.texture?.image)).collect();
+        let lit =
+            environment.lighting != Lighting::None && materials.iter().any(|look| !look.unlit);
+        let is_plain = |mesh: &Mesh| {
+            mesh.lines.is_empty()
+                && mesh.colors.iter().all(|&color| color == [u16::MAX; 4])
+                && mesh.parts.iter().all(|part| part.solid)
+        };
+        let usual_eye = if environment.lighting == Lighting::Default {
+            MODEL_EYE_HEIGHT
+        } else {
+            TEXT_EYE_HEIGHT
         };
         let classic = !lit
             && images.len() == 1
-            && materials
-                .iter()
-                .all(|material| material.texture.is_some() && material.color == [1.0; 4])
-            && mesh.lines.is_empty()
-            && mesh.colors.iter().all(|&color| color == [u16::MAX; 4])
-            && world.parts.iter().all(|part| part.solid)
-            && environment == Environment::default();
+            && materials.iter().all(|look| look.texture.is_some() && look.color == [1.0; 4])
+            && meshes.iter().all(|&(mesh, _)| is_plain(&world.meshes[mesh as usize]))
+            && world.nodes.iter().all(|node| node.solid)
+            && [usual_eye, TEXT_EYE_HEIGHT].contains(&environment.eye_height)
+            && (environment.start, environment.fog, environment.background)
+                == (None, None, [0.0; 3]);
 
         // The name goes inside quotes on one line, and is read back with either slash.
         let safe_stem =
@@ -63,7 +97,8 @@ impl<'a> Export<'a> {
                 material.texture.is_none_or(|texture| texture.image != image)
                     || material.alpha == Alpha::Opaque
             });
-            let (mut format, mut bytes) = portable(source)?;
+            let (mut format, mut bytes) =
+                encoded(source, &[ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP])?;
             // A text world takes alpha from its images, and finds a PNG beside it before any other kind.
             if ignores_alpha && source.pixels.pixels().any(|pixel| pixel[3] < u8::MAX)
                 || classic && format != ImageFormat::Png
@@ -83,33 +118,29 @@ impl<'a> Export<'a> {
         }
         Ok(Self {
             world,
-            mesh,
-            lights,
+            environment,
+            lights: world.lights().collect(),
             materials,
             lit,
             classic,
-            start: world.environment.start.or(found_start),
+            start: environment.start.or(found_start),
             textures,
         })
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.mesh.triangles.is_empty() && self.mesh.lines.is_empty()
-    }
-
     pub fn losses(&self) -> Vec<&'static str> {
-        let any = |has: fn(&Material) -> bool| self.materials.iter().copied().any(has);
+        let any = |has: fn(&Look) -> bool| self.materials.iter().copied().any(has);
         those_that_apply(&[
             ("spin", self.world.spins()),
-            ("points", !self.mesh.points.is_empty()),
-            ("emission", any(|material| material.emission != [0.0; 3])),
+            ("points", self.world.count(|mesh| mesh.points.len()) > 0),
+            ("emission", any(|material| material.glow != [0.0; 3])),
             ("one-sided faces", any(|material| !material.two_sided)),
             (
                 "wrap modes and filters",
                 any(|material| {
                     material
                         .texture
-                        .is_some_and(|texture| texture != Texture::repeating(texture.image))
+                        .is_some_and(|texture| texture.nearest || texture.wrap != [Wrap::Repeat; 2])
                 }),
             ),
             ("unlit materials", self.lit && any(|material| material.unlit)),
@@ -119,25 +150,30 @@ impl<'a> Export<'a> {
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         if self.classic {
-            writeln!(out, "NUMPOLLIES {}", self.mesh.triangles.len())?;
-            if self.world.eye_height() != TEXT_EYE_HEIGHT {
+            writeln!(out, "NUMPOLLIES {}", self.world.triangle_count())?;
+            if self.environment.eye_height != TEXT_EYE_HEIGHT {
                 writeln!(
                     out,
                     "// The model was in metres. To walk it at that scale, add the line: EYE {}",
-                    self.world.eye_height()
+                    self.environment.eye_height
                 )?;
             }
         } else {
             self.write_environment(out)?;
         }
         let mut state: [String; 5] = Default::default();
-        self.write_primitives(&self.mesh.triangles, &mut state, out)?;
-        self.write_primitives(&self.mesh.lines, &mut state, out)
+        for (_, node, transform) in self.world.placed_nodes() {
+            let Some(mesh) = self.world.mesh_of(node) else { continue };
+            let copy = Placed { node, mesh, transform };
+            self.write_primitives(&copy, &mesh.triangles, &mut state, out)?;
+            self.write_primitives(&copy, &mesh.lines, &mut state, out)?;
+        }
+        Ok(())
     }
 
     fn write_environment(&self, out: &mut dyn Write) -> io::Result<()> {
-        let environment = &self.world.environment;
-        writeln!(out, "EYE {}", self.world.eye_height())?;
+        let environment = self.environment;
+        writeln!(out, "EYE {}", self.environment.eye_height)?;
         if let Some(start) = self.start {
             writeln!(out, "START {} {} {}", spaced(start.feet), start.yaw, start.pitch)?;
         }
@@ -150,9 +186,9 @@ impl<'a> Export<'a> {
         if !self.lit {
             return Ok(());
         }
-        match self.world.is_foreign() {
-            true => writeln!(out, "{NEAR_DEFAULT_LIGHTING}")?,
-            false => writeln!(out, "AMBIENT {}", spaced(environment.ambient.unwrap_or_default()))?,
+        match environment.lighting {
+            Lighting::Own { ambient } => writeln!(out, "AMBIENT {}", spaced(ambient))?,
+            _ => writeln!(out, "{NEAR_DEFAULT_LIGHTING}")?,
         }
         let tidy = |vector: Vec3| {
             spaced(array(vector).map(|at| rounded(at, 6).clamp((-LARGEST).into(), LARGEST.into())))
@@ -176,14 +212,19 @@ impl<'a> Export<'a> {
     /// `state` holds the statements in force, so that only changes are written.
     fn write_primitives<const N: usize>(
         &self,
+        &Placed { node, mesh, transform }: &Placed,
         primitives: &Primitives<N>,
         state: &mut [String; 5],
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let mesh = &*self.mesh;
-        let mut last = None;
-        for (corners, tag) in primitives.iter() {
-            let material = self.world.material(tag);
+        let (for_normals, mirrors, mut last) = (transform.for_normals(), transform.mirrors(), None);
+        for (mut corners, tag) in primitives.iter() {
+            // The front of a triangle stays its front in a mirror.
+            if mirrors {
+                corners[1..].reverse();
+            }
+            let part = mesh.part(tag);
+            let material = &self.world.materials[node.material(part.material) as usize].look;
             let texture = material.texture.filter(|_| N == 3);
             let smooth =
                 N == 3 && self.lit && corners.iter().any(|&corner| mesh.normal(corner) != [0.0; 3]);
@@ -208,7 +249,7 @@ impl<'a> Export<'a> {
                         format!("TEXTURE \"{}\"", self.textures[&texture.image].0)
                     }),
                     format!("COLOR {}", shown(material.color)),
-                    format!("SOLID {}", if self.world.part(tag).solid { "ON" } else { "OFF" }),
+                    format!("SOLID {}", if part.solid && node.solid { "ON" } else { "OFF" }),
                 ];
                 for (statement, _) in
                     wanted.iter().zip(&*state).filter(|(wanted, in_force)| wanted != in_force)
@@ -217,13 +258,11 @@ impl<'a> Export<'a> {
                 }
                 *state = wanted;
             }
-            let uvs = readable_uvs(corners.map(|corner| mesh.uv(corner)));
+            let uvs = readable_uvs(corners.map(|corner| {
+                texture.map_or([0.0; 2], |map| map.transform.apply(mesh.uv(map.uv_set, corner)))
+            }));
             for (corner, [s, t]) in corners.into_iter().zip(uvs) {
-                let [x, y, z] = mesh.positions[corner as usize];
-                match mesh.origin == Vec3::new(0.0, 0.0, 0.0) {
-                    true => write!(out, "{x} {y} {z}")?,
-                    false => write!(out, "{}", spaced(array(mesh.origin + widen([x, y, z]))))?,
-                }
+                write_position(transform.point(mesh.position(corner)), out)?;
                 if texture.is_some() {
                     write!(out, "  {s} {t}")?;
                 }
@@ -231,7 +270,10 @@ impl<'a> Export<'a> {
                     write!(
                         out,
                         "  {}",
-                        spaced(mesh.normal(corner).map(|value| rounded(value.into(), 5)))
+                        spaced(
+                            array(unit_or_zero(for_normals * widen(mesh.normal(corner))))
+                                .map(|at| rounded(at, 5))
+                        )
                     )?;
                 }
                 if colored {
@@ -244,12 +286,28 @@ impl<'a> Export<'a> {
     }
 }
 
+/// With the digits that it will be read back with.
+fn write_position(position: Vec3, out: &mut dyn Write) -> io::Result<()> {
+    const DECIMALS_FAR_OUT: i32 = 5;
+    for (at, gap) in array(position).into_iter().zip(["", " ", " "]) {
+        match at.abs() <= PRECISE_REACH {
+            true => write!(out, "{gap}{}", rounded(at, 15) as f32),
+            false => write!(
+                out,
+                "{gap}{}",
+                rounded(at, DECIMALS_FAR_OUT).clamp(-limits::COORDINATE, limits::COORDINATE)
+            ),
+        }?;
+    }
+    Ok(())
+}
+
 /// Images repeat, so whole numbers can be dropped from S T that are too large for the reader.
 fn readable_uvs<const N: usize>(mut uvs: [[f32; 2]; N]) -> [[f32; 2]; N] {
     for axis in 0..2 {
-        if uvs.iter().any(|uv| uv[axis].abs() > LARGEST) {
+        if uvs.iter().any(|uv| !(-LARGEST..=LARGEST).contains(&uv[axis])) {
             let whole = uvs[0][axis].floor();
-            uvs.iter_mut().for_each(|uv| uv[axis] = (uv[axis] - whole).clamp(-LARGEST, LARGEST));
+            uvs.iter_mut().for_each(|uv| uv[axis] = (uv[axis] - whole).max(-LARGEST).min(LARGEST));
         }
     }
     uvs

@@ -2,12 +2,13 @@
 
 use super::Options;
 use super::images::Request;
-use super::model::{self, BARE};
+use super::model::{self};
 use crate::base::diagnostic::{Diagnostic, Place, Report, Result};
 use crate::files::source::{self, Sources, builtin};
-use crate::world::{Alpha, Material, Texture};
+use crate::world::{Alpha, BARE, Look, Material, Mesh, Texture};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub struct Context<'a> {
     pub options: &'a Options,
@@ -15,8 +16,9 @@ pub struct Context<'a> {
     pub progress: &'a dyn Fn(f64),
     pub report: Report,
     pub idle_statements: Vec<Diagnostic>,
-    /// Primitives made so far, placed or not. They take memory either way.
+    /// Primitives stored so far. Placing them adds none.
     pub made: u64,
+    pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,
     /// Materials whose texture decides whether they are cut out or blended.
     pub alpha_from_image: Vec<u32>,
@@ -35,7 +37,8 @@ impl<'a> Context<'a> {
             report: Report::default(),
             idle_statements: Vec::new(),
             made: 0,
-            materials: vec![Material::default(); BARE.len()],
+            meshes: Vec::new(),
+            materials: vec![Material { name: None, look: Look::PLAIN }; BARE.len()],
             alpha_from_image: vec![BARE[1]],
             images: Vec::new(),
             image_ids: HashMap::new(),
@@ -69,14 +72,15 @@ impl<'a> Context<'a> {
         model::check_primitives(self.made)
     }
 
-    pub fn add_material(&mut self, material: Material) -> u32 {
-        self.materials.push(material);
+    pub fn add_material(&mut self, name: Option<Arc<str>>, look: Look) -> u32 {
+        self.materials.push(Material { name, look });
         self.materials.len() as u32 - 1
     }
 
     /// For formats that cannot say how alpha is meant: the colour and the image tell.
     pub fn add_plain_material(
         &mut self,
+        name: Option<Arc<str>>,
         color: [f32; 4],
         image: Option<u32>,
         vertex_alpha: bool,
@@ -84,11 +88,11 @@ impl<'a> Context<'a> {
         let alpha = if color[3] < 1.0 || vertex_alpha { Alpha::Blend } else { Alpha::Opaque };
         let texture = image.map(Texture::repeating);
         self.alpha_from_image.push(self.materials.len() as u32);
-        self.add_material(Material { color, texture, alpha, ..Material::default() })
+        self.add_material(name, Look { color, texture, alpha, ..Look::PLAIN })
     }
 
-    pub fn material_mut(&mut self, id: u32) -> &mut Material {
-        &mut self.materials[id as usize]
+    pub fn look_mut(&mut self, id: u32) -> &mut Look {
+        &mut self.materials[id as usize].look
     }
 
     pub fn add_image(&mut self, name: Option<String>, bytes: Result<Vec<u8>>, place: Place) -> u32 {

@@ -61,9 +61,14 @@ impl Request {
 }
 
 /// Each image with the kind of alpha that it holds. One that fails is a warning and a checkerboard.
-pub fn decode_all(requests: Vec<Request>, report: &mut Report) -> Result<Vec<(Image, Alpha)>> {
+/// Those that are not `drawn` stay as they came.
+pub fn decode_all(
+    requests: Vec<Request>,
+    drawn: &[bool],
+    report: &mut Report,
+) -> Result<Vec<(Image, Alpha)>> {
     let mut decoded_bytes = 0;
-    for request in &requests {
+    for (request, _) in requests.iter().zip(drawn).filter(|(_, drawn)| **drawn) {
         let (width, height) = request.size().unwrap_or_default();
         if width.max(height) > limits::IMAGE_SIDE {
             let what = format!("{} is {width} × {height}", request.label());
@@ -79,7 +84,14 @@ pub fn decode_all(requests: Vec<Request>, report: &mut Report) -> Result<Vec<(Im
             return Err(request.located(error));
         }
     }
-    let decoded: Vec<_> = requests.par_iter().map(Request::decode).collect();
+    let decode = |(request, &drawn): (&Request, &bool)| match drawn {
+        true => request.decode(),
+        false => Ok((
+            request.bytes.as_ref().ok().and_then(|bytes| request.reader(bytes).format()),
+            RgbaImage::default(),
+        )),
+    };
+    let decoded: Vec<_> = requests.par_iter().zip(drawn).map(decode).collect();
     let finish =
         |(request, decoded): (Request, Result<(Option<ImageFormat>, RgbaImage)>)| match decoded {
             Ok((format, mut pixels)) => {

@@ -91,6 +91,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
                 .map_err(|error| error.at(at_key("vertexPositions")))?,
             uv: uvs.as_chunks().0.get(index).copied(),
             normal: normals.as_chunks().0.get(index).copied(),
+            second_uv: None,
             color: None,
         })
     })?;

@@ -1,18 +1,14 @@
-//! What one file or object describes, and the placing that turns such models into a `World`.
+//! What a reader makes of one file or object, and the limits on what that comes to.
 
+use super::Context;
+use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result, counted};
-use crate::base::geometry::{Mat4, Vec3, linear_part, rotation};
 use crate::base::limits;
-use crate::base::number::position;
 use crate::world::*;
-use cgmath::One;
 use rustc_hash::FxHashMap;
 use std::path::Path;
 use std::sync::Arc;
-
-/// The materials of surfaces that have none of their own, without and with S T.
-pub const BARE: [u32; 2] = [0, 1];
 
 /// Vertices for each index, past which renumbering goes through a map.
 const SPARSEST_LIST: usize = 16;
@@ -20,9 +16,10 @@ const SPARSEST_LIST: usize = 16;
 /// What a model comes to once everything in it is placed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Totals {
-    pub primitives: u64,
+    /// Copies of meshes.
+    pub meshes: u64,
     placements: u64,
-    lights: u64,
+    pub lights: u64,
     depth: u32,
     /// Whether any surface would take the texture in force where the model is placed.
     pub borrows_texture: bool,
@@ -30,7 +27,6 @@ pub struct Totals {
 
 impl Totals {
     pub fn check(&self) -> Result<()> {
-        check_primitives(self.primitives)?;
         let refuse = |what, limit, noun| Err(Diagnostic::over_limit(what, counted(limit, noun)));
         if self.placements > limits::PLACEMENTS {
             return refuse("too much is placed", limits::PLACEMENTS, "placement");
@@ -62,40 +58,45 @@ pub fn check_depth(depth: usize) -> Result<()> {
     }
 }
 
-#[derive(Clone)]
-pub struct Placed {
-    pub model: Arc<Model>,
-    /// Applied after `turn`, as `scale` is before it.
-    pub mount: Mat4,
-    pub turn: [f64; 3],
-    pub spin: [f64; 3],
-    pub scale: Vec3,
-    pub line: u32,
-    pub name: Option<Arc<str>>,
-    pub solid: bool,
-    /// What stands in for `BARE`.
-    pub materials: Option<[u32; 2]>,
+/// What a file says about the whole world. `convert` keeps it in a GLB in this form.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct Surroundings {
+    pub eye_height: Option<f64>,
+    pub start: Option<Start>,
+    pub background: [f32; 3],
+    pub fog: Option<[f64; 2]>,
+    pub ambient: Option<[f32; 3]>,
+    /// Set for a model, which is lit and entered as models are even if it has an eye height.
+    pub modelled: bool,
 }
 
-impl Placed {
-    pub fn new(model: Arc<Model>, mount: Mat4) -> Self {
-        let (turn, spin, scale) = ([0.0; 3], [0.0; 3], Vec3::new(1.0, 1.0, 1.0));
-        Self { model, mount, turn, spin, scale, line: 0, name: None, solid: true, materials: None }
+/// A model that is whole, and can be placed any number of times.
+#[derive(Clone)]
+pub struct Stored {
+    content: Arc<Content>,
+    pub totals: Totals,
+    /// From an imported file's units and axes to the world's. `None` for text.
+    pub import: Option<Affine>,
+}
+
+impl Stored {
+    pub fn placing(&self, transform: Affine) -> Placing {
+        let content = self.content.clone();
+        Placing { content, name: None, line: 0, transform, spin: None, solid: true, bare: None }
     }
 }
 
-#[derive(Clone)]
 pub struct Model {
     pub file: Arc<Path>,
     pub mesh: Mesh,
-    pub environment: Environment,
+    pub surroundings: Surroundings,
     pub cameras: Vec<Pose>,
-    /// From an imported file's units and axes to the world's. `None` for text.
-    pub import: Option<Mat4>,
+    /// In place of its own.
+    shared_mesh: Option<u32>,
     lights: Vec<Light>,
-    placed: Vec<Placed>,
-    /// Without the model's own primitives.
-    inner: Totals,
+    children: Vec<Arc<Placing>>,
+    totals: Totals,
 }
 
 impl Model {
@@ -103,44 +104,63 @@ impl Model {
         Self {
             file: file.into(),
             mesh: Mesh::default(),
-            environment: Environment::default(),
+            surroundings: Surroundings::default(),
             cameras: Vec::new(),
-            import: None,
+            shared_mesh: None,
             lights: Vec::new(),
-            placed: Vec::new(),
-            inner: Totals::default(),
+            children: Vec::new(),
+            totals: Totals::default(),
         }
     }
 
-    pub fn totals(&self) -> Totals {
-        Totals { primitives: self.inner.primitives + self.mesh.primitive_count(), ..self.inner }
+    /// Shows the mesh of a model that has nothing else.
+    pub fn sharing(other: &Stored) -> Self {
+        debug_assert!(other.content.children.is_empty() && other.content.lights.is_empty());
+        Self {
+            shared_mesh: other.content.mesh,
+            totals: other.totals,
+            ..Self::new(other.content.file.clone())
+        }
     }
 
     /// The one part of a file that has no groups and no materials.
     pub fn add_bare_part(&mut self, has_uvs: bool) -> u32 {
-        self.mesh.add_part(PartKind::Imported(0), BARE[usize::from(has_uvs)], true, None)
-    }
-
-    /// Call once the mesh is whole.
-    pub fn note_borrowed_texture(&mut self) {
-        self.inner.borrows_texture |= self.mesh.parts.iter().any(|part| part.material == BARE[1]);
+        self.mesh.add_part(PartKind::Group(0), BARE[usize::from(has_uvs)], true, None)
     }
 
     pub fn add_light(&mut self, light: Light) -> Result<()> {
         self.lights.push(light);
-        self.inner.lights += 1;
-        self.totals().check()
+        self.totals.lights += 1;
+        self.totals.check()
     }
 
-    pub fn place(&mut self, placed: Placed) -> Result<()> {
-        let added = placed.model.totals();
-        self.inner.primitives += added.primitives;
-        self.inner.placements += added.placements + 1;
-        self.inner.lights += if placed.model.import.is_some() { 0 } else { added.lights };
-        self.inner.depth = self.inner.depth.max(added.depth + 1);
-        self.inner.borrows_texture |= added.borrows_texture && placed.materials.is_none();
-        self.placed.push(placed);
-        self.totals().check()
+    pub fn keep_lights(&mut self, wanted: impl Fn(&Light) -> bool) {
+        self.totals.lights -= self.lights.extract_if(.., |light| !wanted(light)).count() as u64;
+    }
+
+    pub fn place(&mut self, placing: Placing, added: Totals) -> Result<()> {
+        let totals = &mut self.totals;
+        totals.meshes += added.meshes;
+        totals.placements += added.placements + 1;
+        totals.lights += added.lights;
+        // The limit is on `PLACE`. A model's reader bounds the depth of its own nodes.
+        totals.depth = totals.depth.max(added.depth + u32::from(placing.line > 0));
+        totals.borrows_texture |= added.borrows_texture && placing.bare.is_none();
+        self.children.push(Arc::new(placing));
+        totals.check()
+    }
+
+    pub fn store(self, context: &mut Context) -> Stored {
+        let Self { file, mut mesh, mut shared_mesh, lights, children, mut totals, .. } = self;
+        if mesh.primitive_count() > 0 {
+            mesh.settle();
+            totals.meshes += 1;
+            totals.borrows_texture |= mesh.parts.iter().any(|part| part.material == BARE[1]);
+            shared_mesh = Some(context.meshes.len() as u32);
+            context.meshes.push(mesh);
+        }
+        let content = Arc::new(Content { file, mesh: shared_mesh, lights, children });
+        Stored { content, totals, import: None }
     }
 
     /// Adds the vertices that these indices use, and no others, and renumbers the indices to match.
@@ -183,96 +203,4 @@ pub fn index_out_of_range(index: impl std::fmt::Display, available: usize) -> Di
         format!("index {index} is out of range: the list holds {available}"),
     )
     .advise("the file is damaged or cut short; export it again")
-}
-
-/// What the placements above a model have made of it.
-#[derive(Clone, Copy)]
-struct Context {
-    piece: usize,
-    transform: Mat4,
-    solid: bool,
-    materials: [u32; 2],
-}
-
-/// Fills in the geometry of a world. Still placements join the first piece; each spin makes a piece.
-pub fn assemble(root: Model, world: &mut World) -> Result<()> {
-    world.placements.push(Placement { file: root.file.clone(), parent: None, line: 0, name: None });
-    world.pieces.push(Piece::default());
-    add(root, Context { piece: 0, transform: Mat4::one(), solid: true, materials: BARE }, world)
-}
-
-fn add(mut model: Model, mut context: Context, world: &mut World) -> Result<()> {
-    let placement = world.placements.len() as u32 - 1;
-    if let Some(import) = model.import {
-        context.transform = context.transform * import;
-    }
-    let first_part = world.parts.len() as u32;
-    if first_part > 0 {
-        model.mesh.tags_mut().for_each(|tag| tag.part += first_part);
-    }
-    world.parts.extend(model.mesh.parts.drain(..).map(|part| Part {
-        material: context.materials.get(part.material as usize).copied().unwrap_or(part.material),
-        solid: part.solid && context.solid,
-        placement,
-        ..part
-    }));
-    if context.solid {
-        let placed = |flight: Flight| Flight {
-            placement,
-            riser: linear_part(&context.transform) * flight.riser,
-            ..flight
-        };
-        world.flights.extend(model.mesh.flights.drain(..).map(placed));
-    }
-    if !model.mesh.positions.is_empty() && !context.transform.is_one() {
-        // A scale can carry legal coordinates past the limit, and NaN would hide in the bounds.
-        for corner in model.mesh.bounds().corners() {
-            position(crate::base::geometry::transform_point(&context.transform, corner).into())
-                .map_err(|error| blame(error, placement, world))?;
-        }
-    }
-    let piece = &mut world.pieces[context.piece];
-    piece.mesh.append(model.mesh, &context.transform);
-    let shines = |light: &Light| {
-        placement == 0 || model.import.is_none() && matches!(light.emitter, Emitter::Point { .. })
-    };
-    piece.lights.extend(
-        model.lights.into_iter().filter(shines).map(|light| light.transformed(&context.transform)),
-    );
-
-    for placed in model.placed {
-        let mount = context.transform * placed.mount;
-        let scale = Mat4::from_nonuniform_scale(placed.scale.x, placed.scale.y, placed.scale.z);
-        let mut inner = Context {
-            transform: mount * rotation(placed.turn) * scale,
-            solid: context.solid && placed.solid,
-            materials: placed.materials.unwrap_or(context.materials),
-            ..context
-        };
-        if placed.spin != [0.0; 3] {
-            let spin = Spin {
-                parent: context.piece,
-                mount,
-                turn: placed.turn,
-                degrees_a_second: placed.spin,
-            };
-            inner = Context { piece: world.pieces.len(), transform: scale, solid: false, ..inner };
-            world.pieces.push(Piece { spin: Some(spin), ..Piece::default() });
-        }
-        let file = placed.model.file.clone();
-        world.placements.push(Placement {
-            file,
-            parent: Some(placement),
-            line: placed.line,
-            name: placed.name,
-        });
-        add(Arc::unwrap_or_clone(placed.model), inner, world)?;
-    }
-    Ok(())
-}
-
-fn blame(error: Diagnostic, placement: u32, world: &World) -> Diagnostic {
-    let mut placed_by = world.placed_by(placement).into_iter();
-    let place = placed_by.next().unwrap_or_else(|| world.place(placement, 0));
-    Diagnostic { placed_by: placed_by.collect(), ..error }.advise("check the scale").at(place)
 }

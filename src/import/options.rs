@@ -1,7 +1,8 @@
 //! What the command line says about how files are read.
 
-use crate::base::Named;
-use crate::base::geometry::Mat4;
+use crate::base::geometry::{Mat3, ZERO};
+use crate::base::{Affine, Named};
+use cgmath::SquareMatrix;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,11 +25,11 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn import_transform(&self) -> Mat4 {
-        let mut transform = Mat4::from_scale(self.units.unwrap_or(1.0));
+    pub fn import_transform(&self) -> Affine {
+        let mut linear = Mat3::from_value(self.units.unwrap_or(1.0));
         if self.up == Some(Up::Z) {
-            (transform.y, transform.z) = (-transform.z, transform.y);
+            (linear.y, linear.z) = (-linear.z, linear.y);
         }
-        transform
+        Affine { linear, offset: ZERO }
     }
 }

@@ -1,6 +1,6 @@
 //! STL, text and binary. Its facet normals are often wrong, so faces are shaded flat without them.
 
-use super::model::{BARE, Model};
+use super::model::Model;
 use crate::base::diagnostic::{Diagnostic, Place, Result, counted, quoted};
 use crate::base::geometry::linear_color;
 use crate::base::limits;
@@ -8,7 +8,7 @@ use crate::base::number::{position, spaced_float, word, words};
 use crate::files::source::{Opened, split_lines};
 use crate::import::Context;
 use crate::world::polygon::add_polygon;
-use crate::world::{PartKind, Tag, Vertex};
+use crate::world::{BARE, PartKind, Tag, Vertex};
 use std::path::Path;
 
 const HEADER_BYTES: usize = 80;
@@ -121,7 +121,7 @@ fn read_text(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result<(
         } else if is("solid") {
             let name = (!rest.trim_ascii().is_empty())
                 .then(|| String::from_utf8_lossy(rest.trim_ascii()).into());
-            tag.part = model.mesh.add_part(PartKind::Imported(line), BARE[0], true, name);
+            tag.part = model.mesh.add_part(PartKind::Group(line), BARE[0], true, name);
         } else if is("facet") {
             if words(rest).any(|word| word.eq_ignore_ascii_case(b"vertex")) {
                 return Err(Diagnostic::error("bad-line", "each `vertex` needs a line of its own"));

@@ -2,16 +2,17 @@
 
 use super::columns::Columns;
 use super::groups::Groups;
-use super::looks::{Look, Materials, Surface};
+use super::looks::{Materials, Paint, Surface};
 use super::shapes::Shapes;
 use super::statement::{Global, Name, Placing, Statement};
+use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Place, Result, counted, quoted};
-use crate::base::geometry::Mat4;
+use crate::base::geometry::rotation;
 use crate::import::Context;
-use crate::import::model::{Model, Placed, check_depth};
+use crate::import::model::{Model, Stored, check_depth};
 use crate::solid::Finish;
 use crate::world::polygon::add_polygon;
-use crate::world::{PartKind, Start, Tag, Vertex};
+use crate::world::{self, PartKind, Spin, Start, Tag, Vertex};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -24,7 +25,7 @@ pub trait Placer {
         context: &mut Context,
         path: &Path,
         place: Place,
-    ) -> Result<Option<Arc<Model>>>;
+    ) -> Result<Option<Stored>>;
 }
 
 /// What statements set. An object starts with a copy, which ends with it.
@@ -32,7 +33,7 @@ pub trait Placer {
 struct State {
     columns: Columns,
     corners: usize,
-    look: Look,
+    paint: Paint,
     solid: bool,
 }
 
@@ -45,7 +46,7 @@ struct Scope {
 }
 
 struct Object {
-    model: Arc<Model>,
+    model: Stored,
     place: Place,
     used: bool,
 }
@@ -63,7 +64,7 @@ pub struct Builder<'a, 'b> {
     /// The parts for opaque and for translucent vertices, until the next statement.
     parts: [Option<u32>; 2],
     objects: HashMap<String, Object>,
-    files: HashMap<String, Option<Arc<Model>>>,
+    files: HashMap<String, Option<Stored>>,
     count: Option<(u64, Place)>,
     polygons: u64,
     triangles: u64,
@@ -73,7 +74,7 @@ pub struct Builder<'a, 'b> {
 impl<'a, 'b> Builder<'a, 'b> {
     pub fn new(context: &'a mut Context<'b>, placer: &'a mut dyn Placer, file: &Path) -> Self {
         let state =
-            State { columns: Columns::default(), corners: 3, look: Look::default(), solid: true };
+            State { columns: Columns::default(), corners: 3, paint: Paint::default(), solid: true };
         Self {
             context,
             placer,
@@ -144,7 +145,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                 Surface::Untextured
             };
             let material =
-                self.materials.get(self.context, &self.file, &state.look, surface, translucent);
+                self.materials.get(self.context, &self.file, &state.paint, surface, translucent);
             model.mesh.add_part(PartKind::Written, material, state.solid, None)
         });
         let triangles = corners.len() as u64 - 2;
@@ -175,14 +176,14 @@ impl<'a, 'b> Builder<'a, 'b> {
             }
             Statement::Columns(columns) => state.columns = columns,
             Statement::Corners(corners) => (state.corners, self.corners_declared) = (corners, true),
-            Statement::Color(color) => state.look.color = Some(color),
+            Statement::Color(color) => state.paint.color = Some(color),
             Statement::Solid(solid) => state.solid = solid,
             Statement::Texture(name, mapping) => {
                 let image = name.map(|name| {
                     let path = self.context.sources.locate(&self.file, &name.text);
                     self.context.located_image(path, Place::span(&self.file, line, name.span))
                 });
-                (state.look.texture, state.look.mapping) = (Some(image), mapping);
+                (state.paint.texture, state.paint.mapping) = (Some(image), mapping);
             }
             Statement::Shape(form, bounds) => {
                 self.spend(form.fewest_triangles())?;
@@ -206,12 +207,17 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn material(&mut self, surface: Surface) -> u32 {
-        self.materials.get(self.context, &self.file, &self.scope.state.look, surface, false)
+        self.materials.get(self.context, &self.file, &self.scope.state.paint, surface, false)
     }
 
     fn finish_at(&mut self, line: u32) -> Finish {
-        let State { look: Look { mapping, .. }, solid, .. } = self.scope.state;
-        Finish { material: self.material(Surface::Shape), mapping, solid, line }
+        let State { paint: Paint { mapping, .. }, solid, .. } = self.scope.state;
+        Finish {
+            material: self.material(Surface::Shape),
+            mapping,
+            solid,
+            id: self.scope.shapes.next_id(line),
+        }
     }
 
     fn set_global(&mut self, global: Global, line: u32) -> Result<()> {
@@ -222,7 +228,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             )
             .advise("move it out, or add the object's missing `END` above it"));
         }
-        let environment = &mut self.scope.model.environment;
+        let environment = &mut self.scope.model.surroundings;
         match global {
             Global::Start(start) => environment.start = Some(Start { line, ..start }),
             Global::Eye(height) => environment.eye_height = Some(height),
@@ -257,7 +263,8 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.made += self.context.made - before;
         if let Some((name, line)) = header {
             let place = Place::span(&self.file, line, name.span);
-            self.objects.insert(name.text, Object { model: Arc::new(model), place, used: false });
+            self.objects
+                .insert(name.text, Object { model: model.store(self.context), place, used: false });
         }
         Ok(())
     }
@@ -265,27 +272,26 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn place(&mut self, placing: Placing, line: u32) -> Result<()> {
         let Placing { what, at, turn, scale, spin } = placing;
         let Some(model) = self.find_model(&what.text, line)? else { return Ok(()) };
-        let materials = model.import.map(|_| {
+        let bare = model.import.map(|_| {
             let mapped =
-                if model.totals().borrows_texture { Surface::Mapped } else { Surface::Untextured };
+                if model.totals.borrows_texture { Surface::Mapped } else { Surface::Untextured };
             [self.material(Surface::Untextured), self.material(mapped)]
         });
-        let name = self.objects.contains_key(&what.text).then(|| what.text.into());
-        let (mount, solid) = (Mat4::from_translation(at), self.scope.state.solid);
-        self.scope.model.place(Placed {
-            model,
-            mount,
-            turn,
-            spin,
-            scale,
+        let inner = Affine::scaling(scale) * model.import.unwrap_or_else(Affine::identity);
+        let spin =
+            (spin != [0.0; 3]).then(|| Box::new(Spin { inner, turn, degrees_a_second: spin }));
+        let placing = world::Placing {
+            name: self.objects.contains_key(&what.text).then(|| what.text.into()),
             line,
-            name,
-            solid,
-            materials,
-        })
+            solid: self.scope.state.solid && spin.is_none(),
+            spin,
+            bare,
+            ..model.placing((Affine::from(rotation(turn)) * inner).moved(at))
+        };
+        self.scope.model.place(placing, model.totals)
     }
 
-    fn find_model(&mut self, name: &str, line: u32) -> Result<Option<Arc<Model>>> {
+    fn find_model(&mut self, name: &str, line: u32) -> Result<Option<Stored>> {
         let mut open =
             self.outer_scopes.iter().chain([&self.scope]).flat_map(|scope| &scope.header);
         if open.any(|(open, _)| open.text == name) {

@@ -90,6 +90,7 @@ impl Columns {
         Some(Vertex {
             position: Vec3::new(values[0], values[1], values[2]),
             uv: self.has_uv().then(|| [3, 4].map(narrow)),
+            second_uv: None,
             normal: self.present[NORMAL.start].then(|| [5, 6, 7].map(narrow)),
             color: colored.then(|| linear_color([8, 9, 10, ALPHA].map(narrow))),
         })

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 #[derive(Clone, Copy, Default)]
-pub struct Look {
+pub struct Paint {
     /// `None` until a `TEXTURE` statement, and then `Some(None)` for `TEXTURE NONE`.
     pub texture: Option<Option<u32>>,
     pub mapping: Mapping,
@@ -40,24 +40,25 @@ impl Materials {
         &mut self,
         context: &mut Context,
         file: &Path,
-        look: &Look,
+        paint: &Paint,
         surface: Surface,
         vertex_alpha: bool,
     ) -> u32 {
         let image = match surface {
             Surface::Untextured => None,
-            _ => look.texture.unwrap_or_else(|| self.default_image(context, file, look, surface)),
+            _ => paint.texture.unwrap_or_else(|| self.default_image(context, file, paint, surface)),
         };
-        let color = look.color.unwrap_or([1.0; 4]);
-        *(self.made.entry((color.map(f32::to_bits), image, vertex_alpha)))
-            .or_insert_with(|| context.add_plain_material(linear_color(color), image, vertex_alpha))
+        let color = paint.color.unwrap_or([1.0; 4]);
+        *(self.made.entry((color.map(f32::to_bits), image, vertex_alpha))).or_insert_with(|| {
+            context.add_plain_material(None, linear_color(color), image, vertex_alpha)
+        })
     }
 
     fn default_image(
         &mut self,
         context: &mut Context,
         file: &Path,
-        look: &Look,
+        paint: &Paint,
         surface: Surface,
     ) -> Option<u32> {
         let given = context.options.texture.as_deref();
@@ -75,7 +76,7 @@ impl Materials {
             });
             image = image.or(beside);
         }
-        if image.is_none() && look.color.is_none() {
+        if image.is_none() && paint.color.is_none() {
             let stand_in = || context.image_file(&builtin::stand_in_texture(), Place::file(file));
             image = Some(*self.stand_in.get_or_insert_with(stand_in));
         }

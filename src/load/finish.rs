@@ -1,94 +1,140 @@
 //! Turns the model of the outermost file into a world.
 
+use super::loader;
+use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
-use crate::base::geometry::{Bounds, linear_part, transform_point};
-use crate::base::limits;
-use crate::import::model::{self, BARE, Model};
+use crate::base::number::position;
+use crate::import::model::{Model, Stored, Surroundings};
 use crate::import::{Context, images};
-use crate::world::{Alpha, Texture, World};
+use crate::world::*;
+use std::mem::take;
+use std::sync::Arc;
 
-pub fn world(context: &mut Context, root: Model, imported_any: bool) -> Result<World> {
-    if root.totals().primitives == 0 {
-        return Err(Diagnostic::error("nothing-to-draw", "there is nothing to draw").advise(match root.import {
-                Some(_) => "export the model again, with its meshes",
-                None => "add three vertex lines of `x y z s t`, a shape such as `BOX 0 0 0 1 1 1`, or a `PLACE` for an object",
-            }));
+pub fn world(context: &mut Context, mut root: Model, imported_any: bool) -> Result<World> {
+    let place = Place::file(&root.file);
+    let (surroundings, cameras) = (take(&mut root.surroundings), take(&mut root.cameras));
+    let root = loader::store(context, root);
+    if root.totals.meshes == 0 {
+        let advice = match root.import {
+            Some(_) => "export the model again, with its meshes",
+            None => {
+                "add three vertex lines of `x y z s t`, a shape such as `BOX 0 0 0 1 1 1`, or a `PLACE` for an object"
+            }
+        };
+        return Err(Diagnostic::error("nothing-to-draw", "there is nothing to draw").advise(advice));
     }
-    if let Some(texture) =
-        context.options.texture.as_ref().filter(|_| root.totals().borrows_texture)
+    if let Some(texture) = context.options.texture.as_ref().filter(|_| root.totals.borrows_texture)
     {
-        let image = context.image_file(texture, Place::file(&root.file));
-        context.materials[BARE[1] as usize].texture = Some(Texture::repeating(image));
+        let image = context.image_file(texture, place.clone());
+        context.look_mut(BARE[1]).texture = Some(Texture::repeating(image));
     }
     if !imported_any && (context.options.units.is_some() || context.options.up.is_some()) {
         let warning =
             Diagnostic::warning("unused-option", "--units and --up apply only to imported models");
         context.say(
-            warning
-                .advise("for a text world, use --eye or `PLACE` it with a `SCALE`")
-                .at(Place::file(&root.file)),
+            warning.advise("for a text world, use --eye or `PLACE` it with a `SCALE`").at(place),
         );
     }
-    let (images, alphas): (Vec<_>, Vec<_>) =
-        images::decode_all(std::mem::take(&mut context.images), &mut context.report)?
-            .into_iter()
-            .unzip();
-    for &id in &context.alpha_from_image {
-        let material = &mut context.materials[id as usize];
-        if let (Alpha::Opaque, Some(texture)) = (material.alpha, material.texture) {
-            material.alpha = alphas[texture.image as usize];
+    let mut world = World {
+        images: decode_images(context)?,
+        meshes: take(&mut context.meshes),
+        nodes: Vec::new(),
+        materials: take(&mut context.materials),
+        environment: settle(&surroundings, cameras, &root),
+        idle_statements: take(&mut context.idle_statements),
+    };
+    let placing = Arc::new(root.placing(root.import.unwrap_or_else(Affine::identity)));
+    add_node(
+        &mut world.nodes,
+        Node { placing, parent: None, solid: true, moves: false, bare: BARE },
+    );
+    check_reach(&world)?;
+    Ok(world)
+}
+
+fn settle(said: &Surroundings, cameras: Vec<Pose>, root: &Stored) -> Environment {
+    let import = root.import.unwrap_or_else(Affine::identity);
+    let imported =
+        |pose: Pose| Pose::facing(import.point(pose.eye), import.linear * pose.forward());
+    Environment {
+        eye_height: said.eye_height.unwrap_or(if said.modelled {
+            MODEL_EYE_HEIGHT
+        } else {
+            TEXT_EYE_HEIGHT
+        }),
+        start: said.start,
+        cameras: cameras.into_iter().map(imported).collect(),
+        starts_at_origin: !said.modelled,
+        faces_point_outward: said.modelled || root.import.is_none(),
+        lighting: match said.ambient {
+            _ if said.modelled => Lighting::Default,
+            None if root.totals.lights == 0 => Lighting::None,
+            ambient => Lighting::Own { ambient: ambient.unwrap_or_default() },
+        },
+        background: said.background,
+        fog: said.fog,
+    }
+}
+
+fn add_node(nodes: &mut Vec<Node>, node: Node) {
+    let index = nodes.len() as u32;
+    nodes.push(node.clone());
+    for placing in &node.content().children {
+        let child = Node {
+            placing: placing.clone(),
+            parent: Some(index),
+            solid: node.solid && placing.solid,
+            moves: node.moves || placing.spin.is_some(),
+            bare: placing.bare.unwrap_or(node.bare),
+        };
+        add_node(nodes, child);
+    }
+}
+
+/// A scale can carry legal coordinates past the limit, and NaN would hide in the bounds.
+fn check_reach(world: &World) -> Result<()> {
+    for (index, node, transform) in world.placed_nodes() {
+        let Some(mesh) = world.mesh_of(node) else { continue };
+        // Less the padding of an extent, which is one step of f32.
+        let bounds = transform.bounds(&mesh.extent.bounds().moved(mesh.origin));
+        let corners =
+            [bounds.min, bounds.max].map(|corner| corner * (1.0 - 4.0 * f64::from(f32::EPSILON)));
+        if let Some(error) = corners.into_iter().find_map(|corner| position(corner.into()).err()) {
+            let mut placed_by = world.placed_by(index).into_iter();
+            let place = placed_by.next().unwrap_or_else(|| world.place(index, 0));
+            let error = Diagnostic { placed_by: placed_by.collect(), ..error };
+            return Err(error.advise("check the scale").at(place));
         }
     }
+    Ok(())
+}
 
-    let import = root.import;
-    let camera = |pose: &Pose| {
-        import.map(|import| {
-            Pose::facing(transform_point(&import, pose.eye), linear_part(&import) * pose.forward())
-        })
-    };
-    let mut world = World {
-        pieces: Vec::new(),
-        parts: Vec::new(),
-        placements: Vec::new(),
-        materials: std::mem::take(&mut context.materials),
-        images,
-        environment: root.environment.clone(),
-        imported: import.is_some(),
-        cameras: root.cameras.iter().filter_map(camera).collect(),
-        flights: Vec::new(),
-        idle_statements: std::mem::take(&mut context.idle_statements),
-        bounds: Bounds::EMPTY,
-    };
-    model::assemble(root, &mut world)?;
-
-    for (piece, transform) in world.pieces.iter().zip(world.piece_transforms(0.0)) {
-        let mesh = &piece.mesh;
-        let turned = (0..mesh.positions.len() as u32)
-            .map(|vertex| transform_point(&transform, mesh.position(vertex)));
-        world.bounds = world.bounds.union(if piece.spin.is_some() {
-            Bounds::around(turned)
-        } else {
-            mesh.bounds()
-        });
+/// What the images hold also decides how their materials' alpha is meant.
+fn decode_images(context: &mut Context) -> Result<Vec<Image>> {
+    let mut drawn = vec![true; context.images.len()];
+    let looks = || context.materials.iter().map(|material| &material.look);
+    looks().flat_map(Look::textures).for_each(|texture| drawn[texture.image as usize] = false);
+    for texture in looks().flat_map(|look| [look.texture, look.glow_map]).flatten() {
+        drawn[texture.image as usize] = true;
     }
-    if world.bounds.is_empty() || world.bounds.reach() > limits::COORDINATE {
-        return Err(Diagnostic::over_limit("the world reaches too far once it is placed", "1e9"));
+    let decoded = images::decode_all(take(&mut context.images), &drawn, &mut context.report)?;
+    let alpha_of =
+        |look: &Look| look.texture.map_or(Alpha::Opaque, |map| decoded[map.image as usize].1);
+    for id in take(&mut context.alpha_from_image) {
+        let look = context.look_mut(id);
+        if look.alpha == Alpha::Opaque {
+            look.alpha = alpha_of(look);
+        }
     }
     // Exporters mark solid things as blended, which would cost a sort and their depth.
-    if world.pieces.iter().flat_map(|piece| &piece.mesh.colors).all(|color| color[3] == u16::MAX) {
-        for material in world
-            .materials
-            .iter_mut()
-            .filter(|material| material.alpha == Alpha::Blend && material.color[3] == 1.0)
-        {
-            if material
-                .texture
-                .is_none_or(|texture| alphas[texture.image as usize] == Alpha::Opaque)
+    if context.meshes.iter().flat_map(|mesh| &mesh.colors).all(|color| color[3] == u16::MAX) {
+        for Material { look, .. } in &mut context.materials {
+            if look.alpha == Alpha::Blend && look.color[3] == 1.0 && alpha_of(look) == Alpha::Opaque
             {
-                material.alpha = Alpha::Opaque;
+                look.alpha = Alpha::Opaque;
             }
         }
     }
-    Ok(world)
+    Ok(decoded.into_iter().map(|(image, _)| image).collect())
 }

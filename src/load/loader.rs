@@ -2,17 +2,17 @@
 
 use crate::base::diagnostic::{Diagnostic, Place, Result, shown_path};
 use crate::files::source::{Opened, identity};
-use crate::import::model::{self, Model};
+use crate::import::model::{self, Model, Stored};
 use crate::import::{self, Context};
 use crate::language::{self, Placer};
+use crate::world::{Emitter, PartKind};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Loader {
     /// `None` for a file whose errors have been reported.
-    files: HashMap<PathBuf, Option<Arc<Model>>>,
+    files: HashMap<PathBuf, Option<Stored>>,
     being_read: Vec<PathBuf>,
     pub imported_any: bool,
 }
@@ -23,7 +23,7 @@ impl Placer for Loader {
         context: &mut Context,
         path: &Path,
         place: Place,
-    ) -> Result<Option<Arc<Model>>> {
+    ) -> Result<Option<Stored>> {
         let file = context.sources.open(path)?;
         let key = identity(path);
         if self.being_read.contains(&key) {
@@ -40,7 +40,14 @@ impl Placer for Loader {
                 .read(context, path, file)
                 .map_err(|error| context.say(error.at(Place::file(path))));
             context.placed_by.pop();
-            self.files.insert(key.clone(), model.ok().map(Arc::new));
+            let stored = model.ok().map(|mut model| {
+                // The world around a placed file lights it. Only the lamps that were typed in come along.
+                let is_text = super::is_text_world(path);
+                model
+                    .keep_lights(|light| is_text && matches!(light.emitter, Emitter::Point { .. }));
+                store(context, model)
+            });
+            self.files.insert(key.clone(), stored);
         }
         Ok(self.files[&key].clone())
     }
@@ -63,10 +70,24 @@ impl Loader {
         };
         self.being_read.pop();
         let mut model = model?;
-        model.note_borrowed_texture();
-        model.totals().check()?;
-        model.import = importer.map(|_| context.options.import_transform());
+        // Only a GLB that was made from a text world has an eye height and is not marked.
+        model.surroundings.modelled |=
+            importer.is_some() && model.surroundings.eye_height.is_none();
         self.imported_any |= importer.is_some();
         Ok(model)
     }
+}
+
+pub fn store(context: &mut Context, model: Model) -> Stored {
+    let is_text = super::is_text_world(&model.file);
+    let mut stored = model.store(context);
+    if !is_text {
+        stored.import = Some(context.options.import_transform());
+        if let Some(mesh) = context.meshes.last_mut().filter(|_| stored.totals.meshes == 1)
+            && mesh.parts.iter().all(|part| part.kind == mesh.parts[0].kind)
+        {
+            mesh.parts.iter_mut().for_each(|part| part.kind = PartKind::Ungrouped);
+        }
+    }
+    stored
 }

@@ -1,11 +1,9 @@
 //! From a file, and the files that it places, to a `World`.
 
 mod finish;
-mod hint;
 mod loader;
 
 pub use crate::import::{Options, Up};
-pub use hint::Hint;
 
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::files::source::{self, Sources};
@@ -18,7 +16,6 @@ pub struct Loaded {
     /// `None` if any diagnostic is an error.
     pub world: Option<World>,
     pub diagnostics: Vec<Diagnostic>,
-    pub hint: Option<Hint>,
 }
 
 /// `progress` hears what fraction of a long file has been read.
@@ -34,12 +31,8 @@ pub fn load(
         None
     });
     let mut report = context.report;
-    let hint = world.as_ref().and_then(|world| Hint::about(world, options));
-    if let Some(hint) = &hint {
-        report.add(hint.diagnostic(path));
-    }
     source::quote(&mut report.diagnostics);
-    Loaded { world, diagnostics: report.diagnostics, hint }
+    Loaded { world, diagnostics: report.diagnostics }
 }
 
 /// `None` if errors have been reported.
@@ -49,9 +42,8 @@ fn read_world(context: &mut Context, path: &Path) -> Result<Option<World>> {
     }
     let (file, mut loader) = (context.sources.open(path)?, Loader::default());
     let root = loader.read(context, path, file)?;
-    let imported_any = loader.imported_any;
-    drop(loader);
-    (context.report.errors() == 0).then(|| finish::world(context, root, imported_any)).transpose()
+    let is_sound = context.report.errors() == 0;
+    is_sound.then(|| finish::world(context, root, loader.imported_any)).transpose()
 }
 
 pub fn is_text_world(path: &Path) -> bool {

@@ -3,14 +3,16 @@
 //! With a software renderer the buffer is in main memory. Copying it costs a fraction of what it
 //! costs to rasterise even a few boxes under occlusion queries.
 
+use super::lens::Lens;
 use super::raw::RawGl;
-use crate::base::camera::Lens;
-use crate::base::geometry::{Bounds, Mat4, ZERO};
+use crate::base::geometry::{Bounds, ZERO};
 use std::ops::Range;
 
 const TILE: usize = 8;
 /// Rows are copied a few at a time, to be reduced while they are still in the cache.
 const TILES_A_BAND: usize = 4;
+/// A box is taken as this much nearer, so that rounding never hides what is inside.
+const NEARER: f64 = 1.0001;
 
 #[derive(Default)]
 pub struct DepthMap {
@@ -21,7 +23,7 @@ pub struct DepthMap {
     band: Vec<f32>,
 }
 
-/// Where a box can show: its columns and rows of tiles, and the least depth that it can have.
+/// Where a box can show: its columns and rows of tiles, and the greatest depth that it can have.
 pub struct Footprint {
     tiles: [Range<usize>; 2],
     nearest: f32,
@@ -32,18 +34,19 @@ impl DepthMap {
         self.size = size.map(|side| side as usize);
         self.columns = self.size[0].div_ceil(TILE);
         self.farthest.clear();
-        self.farthest.resize(self.columns * self.size[1].div_ceil(TILE), 1.0);
+        self.farthest.resize(self.columns * self.size[1].div_ceil(TILE), 0.0);
     }
 
     /// `bounds` is relative to the eye.
-    pub fn footprint(&self, bounds: &Bounds, to_clip: &Mat4, lens: &Lens) -> Footprint {
-        let corners = bounds.corners().map(|corner| to_clip * corner.extend(1.0));
+    pub fn footprint(&self, bounds: &Bounds, lens: &Lens) -> Footprint {
+        let near = lens.near.unwrap_or(f64::INFINITY);
+        let corners = bounds.corners().map(|corner| lens.to_clip * corner.extend(1.0));
         let ahead = corners.iter().map(|corner| corner.w).fold(f64::INFINITY, f64::min);
         let tiles = [0, 1].map(|axis| {
             let (size, on_screen) =
                 (self.size[axis] as f64, corners.iter().map(|corner| corner[axis] / corner.w));
             // A box that reaches behind the eye has no bounded picture.
-            let [low, high] = if ahead < lens.near {
+            let [low, high] = if ahead < near {
                 [-1.0, 1.0]
             } else {
                 on_screen.fold([1.0, -1.0], |[low, high], at| [at.min(low), at.max(high)])
@@ -54,11 +57,8 @@ impl DepthMap {
             tile(low, -1.0)..tile(high, 1.0) + 1
         });
         // Nothing in view is nearer along the view than this share of its distance.
-        let ahead =
-            ahead.max(bounds.distance_to(ZERO) * lens.near / lens.near_reach()).max(lens.near);
-        let depth = (1.0 - lens.near / ahead) / (1.0 - lens.near / lens.far);
-        // A few steps of the depth buffer nearer, so that rounding never hides what is inside.
-        Footprint { tiles, nearest: (depth - 1e-6) as f32 }
+        let ahead = ahead.max(bounds.distance_to(ZERO) / lens.corner_per_depth).max(near);
+        Footprint { tiles, nearest: (NEARER * near / ahead) as f32 }
     }
 
     pub fn hides(&self, Footprint { tiles: [columns, rows], nearest }: &Footprint) -> bool {
@@ -66,7 +66,7 @@ impl DepthMap {
             self.farthest[row * self.columns..].get(columns.clone()).unwrap_or_default()
         };
         rows.clone().rev().all(|index| {
-            row(index).iter().fold(true, |hidden, farthest| hidden & (farthest < nearest))
+            row(index).iter().fold(true, |hidden, farthest| hidden & (farthest > nearest))
         })
     }
 
@@ -94,15 +94,15 @@ impl DepthMap {
                     .iter_mut()
                     .zip(farthest.chunks(TILE))
                 {
-                    *tile = depths.iter().copied().fold(0.0, farther);
+                    *tile = depths.iter().copied().fold(1.0, farther);
                 }
             }
         }
     }
 }
 
-/// Unlike `f32::max`, this compiles to one vector instruction.
+/// Unlike `f32::min`, this compiles to one vector instruction.
 #[inline]
 fn farther(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
+    if a < b { a } else { b }
 }

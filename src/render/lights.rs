@@ -1,7 +1,9 @@
 //! Chooses the lights of a frame and packs them as the fragment shader reads them.
 
-use super::visibility::Frustum;
-use crate::base::geometry::{Bounds, Mat4, narrow};
+use super::lens::{Frustum, Lens};
+use crate::base::Affine;
+use crate::base::geometry::{Bounds, narrow};
+use crate::scene::Scene;
 use crate::world::*;
 use cgmath::InnerSpace;
 
@@ -12,7 +14,7 @@ const DIMMED_DEFAULT_LIGHTING: f32 = 0.3;
 /// Not a struct, because glium's `implement_uniform_block!` dereferences null.
 pub type Block = [[f32; 4]; 128];
 
-pub struct Lighting {
+pub struct FrameLights {
     pub block: Block,
     pub ambient: [f32; 3],
     /// Shaders are compiled for these counts, so they stay the same from frame to frame.
@@ -20,12 +22,10 @@ pub struct Lighting {
     pub physical: u8,
 }
 
-impl Lighting {
-    /// `to_space` takes each piece to the world's axes with the eye at the origin.
-    pub fn of(world: &World, to_space: &[Mat4], frustum: &Frustum) -> Self {
-        let placed = world.pieces.iter().zip(to_space).flat_map(|(piece, transform)| {
-            piece.lights.iter().map(|light| light.transformed(transform))
-        });
+impl FrameLights {
+    pub fn of(scene: &Scene, lens: &Lens) -> Self {
+        let (from_eye, frustum) = (Affine::moving(-lens.eye), &lens.frustum(0.0));
+        let placed = scene.lights().map(|light| light.transformed(&from_eye));
         let (mut physical, mut plain): (Vec<Light>, Vec<Light>) =
             placed.partition(|light| light.physical);
         for lights in
@@ -39,9 +39,9 @@ impl Lighting {
         for (slot, light) in block.as_chunks_mut().0.iter_mut().zip(plain.iter().chain(&physical)) {
             *slot = packed(light);
         }
-        let ambient = match world.is_foreign() {
-            true => [DIMMED_DEFAULT_LIGHTING; 3],
-            false => world.environment.ambient.unwrap_or_default(),
+        let ambient = match scene.world.environment.lighting {
+            Lighting::Own { ambient } => ambient,
+            _ => [DIMMED_DEFAULT_LIGHTING; 3],
         };
         Self { block, ambient, plain: plain.len() as u8, physical: physical.len() as u8 }
     }

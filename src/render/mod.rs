@@ -1,9 +1,14 @@
-//! Draws a scene. The window, `render`, `replay` and `bench` all come through `Renderer::draw`.
+//! Draws a view of a scene. The window, `render`, `replay` and `bench` all come through here.
+//!
+//! A `View` becomes a `Lens`. `Waves` and `Occlusion` cull the scene's branches to clusters, a
+//! `DrawList` turns those into calls, and the `Stage` runs its passes over them.
 
-mod buffers;
 mod canvas;
+mod chunk;
 pub mod context;
 mod depth_map;
+mod draw_list;
+mod lens;
 mod lights;
 mod occlusion;
 mod pass;
@@ -13,40 +18,49 @@ mod stage;
 mod textures;
 mod tiles;
 mod translucent;
-mod visibility;
+mod variant;
+mod vertices;
+mod waves;
 
 pub use canvas::Canvas;
 
-use crate::base::camera::{Lens, Pose, Viewpoint};
+use crate::base::camera::View;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::geometry::{Bounds, Mat4};
-use crate::scene::{Hit, Scene};
+use crate::base::geometry::Mat4;
+use crate::scene::{Scene, Selection};
 use crate::settings::{Shading, Style};
-use glium::Surface;
+use crate::world::World;
 use glium::backend::Context;
 use glium::uniforms::UniformBuffer;
-use lights::Lighting;
+use glium::{Api, CapabilitiesSource, Surface, Version};
+use lens::{DepthPath, Lens};
+use lights::FrameLights;
 use occlusion::Occlusion;
 use pass::Pass;
 use shaders::Shaders;
 use stage::Stage;
 use std::rc::Rc;
+use std::sync::{Arc, Weak};
 use textures::Textures;
 use tiles::Tile;
-use visibility::Frustum;
+use variant::Conditions;
 
-/// What a frame shows.
+const SOFTWARE_RENDERERS: [&str; 5] =
+    ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"];
+const GPU_ANISOTROPY: u16 = 8;
+
+/// What a frame shows, and how.
+#[derive(Clone, Copy)]
 pub struct Shot<'a> {
     pub scene: &'a Scene,
-    pub pose: Pose,
-    pub seconds: f64,
-    pub eye_height: f64,
-    pub highlight: Option<Hit>,
+    pub view: &'a View,
+    pub style: &'a Style,
+    pub highlight: Option<Selection>,
 }
 
 impl<'a> Shot<'a> {
-    pub fn new(scene: &'a Scene, Viewpoint { pose, seconds, eye_height }: Viewpoint) -> Self {
-        Self { scene, pose, seconds, eye_height, highlight: None }
+    pub fn new(scene: &'a Scene, view: &'a View, style: &'a Style) -> Self {
+        Self { scene, view, style, highlight: None }
     }
 }
 
@@ -68,33 +82,46 @@ fn point_size([_, height]: [u32; 2]) -> u32 {
     ((height + POINTS_A_HEIGHT / 2) / POINTS_A_HEIGHT).max(2)
 }
 
+/// What has been uploaded of one world.
+struct Uploaded {
+    world: Weak<World>,
+    stage: Stage,
+    textures: Textures,
+}
+
 pub struct Renderer {
     context: Rc<Context>,
     raw: raw::RawGl,
     software: bool,
+    depth_path: DepthPath,
     shaders: Shaders,
     occlusion: Occlusion,
     light_buffer: UniformBuffer<lights::Block>,
     canvas: Option<Canvas>,
-    stage: Option<(Stage, Textures)>,
+    uploaded: Option<Uploaded>,
 }
 
 impl Renderer {
     pub fn new(gl: &context::OpenGl) -> Result<Self> {
         let context = &gl.context;
         let name = context.get_opengl_renderer_string().to_lowercase();
-        let software = ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"]
-            .iter()
-            .any(|known| name.contains(known));
+        let software = SOFTWARE_RENDERERS.iter().any(|known| name.contains(known));
+        let has_clip_control = *context.get_version() >= Version(Api::Gl, 4, 5)
+            || context.get_extensions().gl_arb_clip_control;
         Ok(Self {
             context: context.clone(),
             raw: gl.raw,
             software,
+            depth_path: if has_clip_control {
+                DepthPath::ZeroToOne
+            } else {
+                DepthPath::MinusOneToOne
+            },
             shaders: Shaders::new(context),
             occlusion: Occlusion::new(context, software.then_some(gl.raw))?,
             light_buffer: UniformBuffer::empty(context).map_err(failed)?,
             canvas: None,
-            stage: None,
+            uploaded: None,
         })
     }
 
@@ -108,12 +135,13 @@ impl Renderer {
     }
 
     /// A picture of any size.
-    pub fn picture(&mut self, shot: &Shot, style: &Style) -> Result<image::RgbImage> {
-        let mut picture = image::RgbImage::new(style.size[0], style.size[1]);
-        for tile in Tile::covering(style.size, point_size(style.size)) {
-            let drawn = self.draw_tile(shot, style, tile)?.canvas.read();
+    pub fn picture(&mut self, shot: Shot) -> Result<image::RgbImage> {
+        let size = shot.view.size;
+        let mut picture = image::RgbImage::new(size[0], size[1]);
+        for tile in Tile::covering(size, point_size(size)) {
+            let drawn = self.draw_tile(shot, tile)?.canvas.read();
             self.raw.check_memory()?;
-            if tile.size == style.size {
+            if tile.size == size {
                 return Ok(drawn);
             }
             tile.paste(&drawn, &mut picture);
@@ -122,14 +150,17 @@ impl Renderer {
     }
 
     /// A frame that stays in OpenGL.
-    pub fn draw(&mut self, shot: &Shot, style: &Style) -> Result<Frame<'_>> {
-        self.draw_tile(shot, style, Tile::whole(style.size))
+    pub fn draw(&mut self, shot: Shot) -> Result<Frame<'_>> {
+        self.draw_tile(shot, Tile::whole(shot.view.size))
     }
 
-    fn draw_tile(&mut self, shot: &Shot, style: &Style, tile: Tile) -> Result<Frame<'_>> {
-        let (scene, pose, context) = (shot.scene, shot.pose, &self.context);
-        let world = &*scene.world;
-        let antialias = style.render.antialias.chosen().unwrap_or(!self.software);
+    fn draw_tile(
+        &mut self,
+        Shot { scene, view, style, highlight }: Shot,
+        tile: Tile,
+    ) -> Result<Frame<'_>> {
+        let (context, world, settings) = (&self.context, &*scene.world, &style.render);
+        let antialias = settings.antialias.chosen().unwrap_or(!self.software);
         let canvas = match self
             .canvas
             .take()
@@ -139,71 +170,70 @@ impl Renderer {
             None => Canvas::new(context, &self.raw, tile.size, antialias)?,
         };
         let canvas = &*self.canvas.insert(canvas);
-        let stage = match self.stage.take().filter(|(stage, _)| stage.has_world_of(scene)) {
-            Some((stage, textures)) if stage.shows(scene, style.shading) => (stage, textures),
-            kept => (
-                Stage::new(context, scene, style.shading)?,
-                kept.map_or_else(|| Textures::new(context, world), |kept| kept.1),
-            ),
-        };
-        let (stage, textures) = self.stage.insert(stage);
-        textures.set_filter(
-            style.render.filter,
-            style.render.anisotropy.chosen().unwrap_or(if self.software { 1 } else { 8 }),
+        let current = Arc::downgrade(&scene.world);
+        self.uploaded.take_if(|uploaded| !uploaded.world.ptr_eq(&current));
+        let Uploaded { stage, textures, .. } = self.uploaded.get_or_insert_with(|| Uploaded {
+            world: current,
+            stage: Stage::default(),
+            textures: Textures::new(context, world),
+        });
+        let anisotropy =
+            settings.anisotropy.chosen().unwrap_or(if self.software { 1 } else { GPU_ANISOTROPY });
+        textures.set_filter(settings.filter, anisotropy);
+
+        // Every tile must choose the same lights.
+        let lights = FrameLights::of(
+            scene,
+            &Lens::new(view, Tile::whole(view.size), &scene.bounds, self.depth_path),
         );
-
-        let transforms = world.piece_transforms(shot.seconds);
-        let spinning = stage
-            .spinning_bounds
-            .iter()
-            .map(|(piece, bounds)| bounds.transformed(&transforms[*piece]));
-        let bounds = spinning.fold(world.bounds, Bounds::union);
-        let [width, height] = style.size.map(f64::from);
-        let lens = Lens::fitted(style.fov, width / height, pose.eye, shot.eye_height, &bounds);
-        let from_eye = Mat4::from_translation(-pose.eye);
-        let to_space: Vec<Mat4> = transforms.iter().map(|transform| from_eye * transform).collect();
-        let to_clip = lens.projection() * pose.orientation();
-        let lighting = Lighting::of(world, &to_space, &Frustum::new(&to_clip));
-        let to_clip = tile.crop(style.size) * to_clip;
-        let lit = world.has_own_lighting();
-        if lit {
-            self.light_buffer.write(&lighting.block);
+        let lens = Lens::new(view, tile, &scene.bounds, self.depth_path);
+        let conditions = Conditions {
+            shading: style.shading,
+            lighting: world.environment.lighting,
+            plain_lights: lights.plain,
+            physical_lights: lights.physical,
+            fog: world.environment.fog.is_some(),
+            clip_planes: lens.clip_planes.len() as u8,
+            writes_depth: lens.writes_depth(),
+        };
+        if conditions.uses_lights() {
+            self.light_buffer.write(&lights.block);
         }
-
         let mut pass = Pass {
             context,
             target: canvas.target()?,
             shaders: &mut self.shaders,
             textures,
             world,
-            shading: style.shading,
-            lens,
-            to_clip,
-            point_size: point_size(style.size) as f32,
-            lit,
-            lighting: &lighting,
+            lens: &lens,
+            conditions,
+            point_size: point_size(view.size) as f32,
+            lights: &lights,
             light_buffer: &self.light_buffer,
             triangles: 0,
         };
         let [r, g, b] =
             if style.shading == Shading::Xray { [0.0; 3] } else { world.environment.background };
-        pass.target.clear_color_srgb_and_depth((r, g, b, 1.0), 1.0);
+        pass.target.clear_color_srgb_and_depth((r, g, b, 1.0), 0.0);
         self.occlusion.begin_frame(tile.size, antialias);
-        let occludes =
-            style.render.culling && matches!(style.shading, Shading::Shaded | Shading::Normals);
+        let occludes = settings.culling
+            && lens.near.is_some()
+            && matches!(style.shading, Shading::Shaded | Shading::Normals);
         stage.draw(
             &mut pass,
-            &to_space,
-            style.render.culling,
+            scene,
+            settings.culling,
             occludes.then_some(&mut self.occlusion),
+            highlight,
         )?;
-        if let Some(hit) = &shot.highlight {
-            stage.draw_highlight(&mut pass, hit, &to_space)?;
-        }
         canvas.resolve()?;
         let triangles = pass.triangles;
         // A buffer or texture that got no memory must not be drawn with again.
-        self.raw.check_memory().inspect_err(|_| self.stage = None)?;
-        Ok(Frame { canvas, triangles, projection: to_clip * from_eye })
+        self.raw.check_memory().inspect_err(|_| self.uploaded = None)?;
+        Ok(Frame {
+            canvas,
+            triangles,
+            projection: lens.to_clip * Mat4::from_translation(-lens.eye),
+        })
     }
 }

@@ -1,48 +1,51 @@
 //! Rules out what is hidden behind the waves drawn so far, and backs off where that does not pay.
 
-use super::buffers::GpuVertex;
 use super::depth_map::DepthMap;
 use super::failed;
+use super::lens::narrow_matrix;
 use super::pass::Pass;
 use super::raw::RawGl;
-use super::visibility::{Open, Waves};
+use super::waves::{Open, Waves};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, Vec3, ZERO, narrow};
 use glium::backend::Context;
 use glium::draw_parameters::AnySamplesPassedQuery;
 use glium::index::PrimitiveType;
-use glium::{
-    BackfaceCullingMode, Depth, DepthTest, DrawParameters, IndexBuffer, Surface, VertexBuffer,
-    uniform,
-};
+use glium::{BackfaceCullingMode, DrawParameters, IndexBuffer, Surface, VertexBuffer, uniform};
 use std::rc::Rc;
 
 /// After a frame in which asking cost more than it saved, this many go without.
 const FRAMES_OF_REST: u32 = 12;
 /// What one round of asking costs, in triangles that could have been drawn instead.
-const SOFTWARE_ROUND: usize = 3000;
+const SOFTWARE_ROUND: u64 = 3000;
 /// A GPU draws triangles far faster, and must drain its pipeline to answer.
-const GPU_ROUND: usize = 200_000;
+const GPU_ROUND: u64 = 200_000;
 
+#[derive(Clone, Copy)]
+struct Corner {
+    position: [f32; 3],
+}
+
+glium::implement_vertex!(Corner, position);
+
+/// Only for views in perspective.
 pub struct Occlusion {
-    corners: VertexBuffer<GpuVertex>,
+    corners: VertexBuffer<Corner>,
     faces: IndexBuffer<u16>,
     /// Only for a software renderer.
     reader: Option<RawGl>,
     map: DepthMap,
     /// A multisampled buffer cannot be copied, and is queried like a GPU's.
     uses_map: bool,
-    spent: usize,
-    saved: usize,
+    spent: u64,
+    saved: u64,
     resting_frames: u32,
 }
 
 impl Occlusion {
     pub fn new(context: &Rc<Context>, reader: Option<RawGl>) -> Result<Self> {
         let cube = Bounds { min: ZERO, max: Vec3::new(1.0, 1.0, 1.0) };
-        let corners = cube
-            .corners()
-            .map(|corner| GpuVertex { position: narrow(corner), ..GpuVertex::default() });
+        let corners = cube.corners().map(|corner| Corner { position: narrow(corner) });
         let sides =
             [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         let faces = sides.map(|[a, b, c, d]| [a, b, c, a, c, d]).concat();
@@ -79,18 +82,15 @@ impl Occlusion {
         last: &[Open],
     ) -> Result<Option<Vec<Open>>> {
         let round = if self.reader.is_some() { SOFTWARE_ROUND } else { GPU_ROUND };
-        let footprint =
-            |map: &DepthMap, bounds: &Bounds| map.footprint(bounds, &pass.to_clip, &pass.lens);
+        let footprint = |map: &DepthMap, bounds: &Bounds| map.footprint(bounds, pass.lens);
         let worth_asking =
             !last.is_empty() && self.resting_frames == 0 && waves.open_triangles() > round;
         self.spent += if worth_asking { round } else { 0 };
         let wave = match self.reader.as_ref().filter(|_| self.uses_map) {
             Some(reader) => {
                 if worth_asking {
-                    let drawn: Vec<_> = last
-                        .iter()
-                        .map(|open| footprint(&self.map, &waves.bounds_from_eye(open)))
-                        .collect();
+                    let drawn: Vec<_> =
+                        last.iter().map(|open| footprint(&self.map, &open.bounds)).collect();
                     self.map.update(reader, drawn.into_iter());
                 }
                 waves.next_wave(|bounds| {
@@ -111,14 +111,13 @@ impl Occlusion {
     /// Draws the box of each open node, with no effect but to learn whether any of it would show.
     fn query(&self, pass: &mut Pass, waves: &mut Waves) -> Result<()> {
         waves.refine();
-        let pixel_angle = 2.0 * pass.lens.near_reach()
-            / pass.lens.near
-            / f64::from(pass.target.get_dimensions().1);
+        let pixel_angle = 2.0 * pass.lens.corner_per_depth / f64::from(pass.lens.size[1]);
+        let near_reach = pass.lens.near.unwrap_or(f64::INFINITY) * pass.lens.corner_per_depth;
         let mut queries = Vec::new();
-        for bounds in waves.open_bounds() {
+        for Open { bounds, .. } in waves.open() {
             // Rasterising snaps corners to a grid finer than a pixel, and must not shrink the box.
             let bounds = bounds.grown(0.25 * pixel_angle * bounds.farthest_from(ZERO));
-            let clipped = bounds.distance_to(ZERO) <= 2.0 * pass.lens.near_reach();
+            let clipped = bounds.distance_to(ZERO) <= 2.0 * near_reach;
             queries.push((!clipped).then(|| self.probe(pass, &bounds)).transpose()?);
         }
         waves.retain(queries.into_iter().map(|query| query.is_none_or(AnySamplesPassedQuery::get)));
@@ -128,15 +127,20 @@ impl Occlusion {
     fn probe(&self, pass: &mut Pass, bounds: &Bounds) -> Result<AnySamplesPassedQuery> {
         let query = AnySamplesPassedQuery::new(pass.context, false).map_err(failed)?;
         let parameters = DrawParameters {
-            depth: Depth { test: DepthTest::IfLessOrEqual, write: false, ..Depth::default() },
             color_mask: (false, false, false, false),
             backface_culling: BackfaceCullingMode::CullClockwise,
             samples_passed_query: Some((&query).into()),
-            ..DrawParameters::default()
+            ..pass.depth_parameters(false)
         };
-        let uniforms = uniform! { to_clip: super::pass::narrow_matrix(&pass.to_clip), low: narrow(bounds.min), high: narrow(bounds.max) };
+        let uniforms = uniform! { to_clip: narrow_matrix(&pass.lens.to_clip), near: pass.lens.near.unwrap_or_default() as f32, low: narrow(bounds.min), high: narrow(bounds.max) };
         pass.target
-            .draw(&self.corners, &self.faces, pass.shaders.probe()?, &uniforms, &parameters)
+            .draw(
+                &self.corners,
+                &self.faces,
+                pass.shaders.probe(pass.conditions.writes_depth)?,
+                &uniforms,
+                &parameters,
+            )
             .map_err(failed)?;
         Ok(query)
     }

@@ -1,68 +1,49 @@
-//! One frame's draw calls: from a material to the shader, uniforms and state that draw it.
+//! One draw call: from a look to the shader, uniforms and state that draw it.
 
-use super::lights::{self, Lighting};
-use super::shaders::{Shaders, Variant};
+use super::failed;
+use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
+use super::lights::{self, FrameLights};
+use super::shaders::Shaders;
 use super::textures::Textures;
-use super::{Shading, failed};
-use crate::base::camera::Lens;
+use super::variant::{Conditions, Role, Variant};
+use super::vertices::{Attributes, GpuCopy, Vertices};
+use crate::base::Affine;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{Mat3, Mat4, linear_to_srgb, mirrors, normal_matrix};
-use crate::world::{Alpha, Material, Mesh, World};
-use cgmath::InnerSpace;
+use crate::base::geometry::{linear_to_srgb, narrow};
+use crate::settings::Shading;
+use crate::world::{Alpha, Look, World};
+use cgmath::{InnerSpace, Vector4};
 use glium::backend::Context;
+use glium::draw_parameters::ClipControlDepth;
 use glium::framebuffer::SimpleFrameBuffer;
-use glium::index::IndicesSource;
+use glium::index::IndexBufferSlice;
 use glium::uniforms::{AsUniformValue, UniformBuffer, UniformValue, Uniforms};
-use glium::vertex::VerticesSource;
+use glium::vertex::VertexBufferSlice;
 use glium::{
     BackfaceCullingMode, Blend, BlendingFunction, Depth, DepthTest, DrawParameters,
     LinearBlendingFactor, PolygonMode, Surface,
 };
 use std::rc::Rc;
 
-/// Where a buffer's vertices are, and which attributes they have.
-#[derive(Clone, Copy)]
-pub struct Placing {
-    to_space: [[f32; 4]; 4],
-    normal_to_space: [[f32; 3]; 3],
-    mirrored: bool,
-    pub smooth: bool,
-    pub colored: bool,
+const CLIP_PLANE_NAMES: [&str; MOST_CLIP_PLANES] = [
+    "clip_planes[0]",
+    "clip_planes[1]",
+    "clip_planes[2]",
+    "clip_planes[3]",
+    "clip_planes[4]",
+    "clip_planes[5]",
+];
+
+/// From a buffer's vertices to the space of the lens.
+pub enum Placing<'a> {
+    One(Affine),
+    Many { copies: VertexBufferSlice<'a, GpuCopy>, mirrored: bool },
 }
 
-impl Placing {
-    pub fn new(to_space: &Mat4) -> Self {
-        let normals = normal_matrix(to_space);
-        let normals: Mat3 = normals
-            / (0..3).map(|axis| normals[axis].magnitude()).fold(f64::MIN_POSITIVE, f64::max);
-        let normal_to_space =
-            [0, 1, 2].map(|column| crate::base::geometry::narrow(normals[column]));
-        Self {
-            to_space: narrow_matrix(to_space),
-            normal_to_space,
-            mirrored: mirrors(to_space),
-            smooth: true,
-            colored: true,
-        }
-    }
-
-    pub fn of_mesh(mesh: &Mesh, to_space: &Mat4) -> Self {
-        let placing = Self::new(&(to_space * Mat4::from_translation(mesh.origin)));
-        Self { smooth: !mesh.normals.is_empty(), colored: !mesh.colors.is_empty(), ..placing }
-    }
-}
-
-pub fn narrow_matrix(matrix: &Mat4) -> [[f32; 4]; 4] {
-    [0, 1, 2, 3].map(|column| [0, 1, 2, 3].map(|row| matrix[column][row] as f32))
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Surface,
-    /// A line, a point or a highlight: never lit, the same in every view, and over the face it lies on.
-    Mark,
-    /// A surface's depth alone.
-    Depth,
+pub struct Surfaces<'a> {
+    pub vertices: &'a Vertices,
+    pub indices: IndexBufferSlice<'a, u16>,
+    pub attributes: Attributes,
 }
 
 pub struct Pass<'a> {
@@ -71,170 +52,178 @@ pub struct Pass<'a> {
     pub shaders: &'a mut Shaders,
     pub textures: &'a Textures,
     pub world: &'a World,
-    pub shading: Shading,
-    pub lens: Lens,
-    /// From the world's axes with the eye at the origin.
-    pub to_clip: Mat4,
+    pub lens: &'a Lens,
+    pub conditions: Conditions,
     pub point_size: f32,
-    pub lit: bool,
-    pub lighting: &'a Lighting,
+    pub lights: &'a FrameLights,
     pub light_buffer: &'a UniformBuffer<lights::Block>,
     pub triangles: u64,
 }
 
-struct Values<'a>(Vec<(&'static str, UniformValue<'a>)>);
+type Named<'a> = (&'static str, UniformValue<'a>);
+
+struct Values<'a> {
+    named: Vec<Named<'a>>,
+    lights: Option<&'a UniformBuffer<lights::Block>>,
+}
 
 impl Uniforms for Values<'_> {
     fn visit_values<'a, F: FnMut(&str, UniformValue<'a>)>(&'a self, mut visit: F) {
-        self.0.iter().for_each(|&(name, value)| visit(name, value));
+        self.named.iter().for_each(|&(name, value)| visit(name, value));
+        self.lights.iter().for_each(|lights| visit("Lights", lights.as_uniform_value()));
     }
 }
 
-impl Pass<'_> {
-    pub fn draw<'b>(
+fn vec4<'a>(vector: Vector4<f64>) -> UniformValue<'a> {
+    UniformValue::Vec4(vector.map(|value| value as f32).into())
+}
+
+impl<'a> Pass<'a> {
+    pub fn draw(
         &mut self,
-        vertices: impl Into<VerticesSource<'b>>,
-        indices: impl Into<IndicesSource<'b>>,
-        material: &Material,
+        surfaces: Surfaces,
+        look: &Look,
         placing: &Placing,
         role: Role,
     ) -> Result<()> {
-        if role == Role::Depth {
-            let uniforms = glium::uniform! { to_space: placing.to_space, to_clip: narrow_matrix(&self.to_clip) };
-            let parameters = DrawParameters {
-                color_mask: (false, false, false, false),
-                ..self.parameters(material, placing, self.shading)
-            };
-            return self
-                .target
-                .draw(
-                    vertices.into(),
-                    indices,
-                    self.shaders.surface(Variant::default())?,
-                    &uniforms,
-                    &parameters,
-                )
-                .map_err(failed);
-        }
-        let shading = if role == Role::Surface { self.shading } else { Shading::Shaded };
-        let material = self.as_seen(material, shading);
-        let environment = &self.world.environment;
-        let takes_light = role == Role::Surface && shading == Shading::Shaded && !material.unlit;
-        let (lit, shaded) = (takes_light && self.lit, takes_light && self.world.is_foreign());
-        let vertex_colors = placing.colored && shading == Shading::Shaded;
-        let glowing = material.emission != [0.0; 3];
-        // The default lighting promises no formula, so it may multiply a tint into a texture in sRGB.
-        let tinted = material.texture.is_some() && material.color[..3] != [1.0; 3] && !shaded;
-        let linear = lit || glowing || vertex_colors || tinted;
-        let [r, g, b, alpha] = material.color;
-        let [r, g, b] = if linear { [r, g, b] } else { [r, g, b].map(linear_to_srgb) };
-        let variant = Variant {
-            textured: material.texture.is_some(),
-            linear,
-            shaded,
-            vertex_colors,
-            smooth: placing.smooth
-                && (lit || shaded || matches!(shading, Shading::Normals | Shading::Xray)),
-            lit,
-            plain_lights: if lit { self.lighting.plain } else { 0 },
-            physical_lights: if lit { self.lighting.physical } else { 0 },
-            glowing,
-            glow_textured: glowing && material.emission_texture.is_some(),
-            cutout: matches!(material.alpha, Alpha::Cutout(_)),
-            blended: material.alpha == Alpha::Blend,
-            fog: environment.fog.is_some() && self.shading == Shading::Shaded,
-            normals: shading == Shading::Normals,
-            xray: shading == Shading::Xray,
-            on_top: role == Role::Mark,
+        let shading = self.conditions.shading_of(role);
+        let look = self.as_seen(look, shading);
+        let instanced = matches!(placing, Placing::Many { .. });
+        let variant =
+            Variant::choose(&look, surfaces.attributes, role, instanced, &self.conditions);
+        let (mut sources, mut values) =
+            (surfaces.vertices.sources(&variant), self.view_values(&variant));
+        let (copies, mirrored) = match placing {
+            Placing::One(to_space) => {
+                values.push(("to_space", UniformValue::Mat4(narrow_matrix(&(*to_space).into()))));
+                values.extend(variant.smooth.then(|| ("normal_to_space", normal_matrix(to_space))));
+                (1, to_space.mirrors())
+            }
+            Placing::Many { copies, mirrored } => {
+                sources.0.push(
+                    copies.per_instance().map_err(|_| failed("it cannot draw copies"))?.into(),
+                );
+                (copies.len(), *mirrored)
+            }
         };
-
-        let mut values = vec![
-            ("to_space", UniformValue::Mat4(placing.to_space)),
-            ("normal_to_space", UniformValue::Mat3(placing.normal_to_space)),
-            ("to_clip", UniformValue::Mat4(narrow_matrix(&self.to_clip))),
-            ("base_color", UniformValue::Vec4([r, g, b, alpha])),
-        ];
-        let light_buffer = self.light_buffer;
-        if lit {
-            values.extend([
-                ("ambient", UniformValue::Vec3(self.lighting.ambient)),
-                ("Lights", light_buffer.as_uniform_value()),
-            ]);
+        self.add_look_values(&look, &variant, &mut values)?;
+        if role == Role::Surface {
+            self.triangles += (surfaces.indices.len() / 3 * copies) as u64;
         }
+        let parameters = DrawParameters {
+            color_mask: if role == Role::Depth {
+                (false, false, false, false)
+            } else {
+                (true, true, true, true)
+            },
+            ..self.parameters(&look, mirrored, shading)
+        };
+        let values = Values { named: values, lights: variant.lit.then_some(self.light_buffer) };
+        let program = self.shaders.surface(variant)?;
+        self.target.draw(sources, surfaces.indices, program, &values, &parameters).map_err(failed)
+    }
+
+    fn view_values(&self, variant: &Variant) -> Vec<Named<'a>> {
+        let (lens, environment) = (self.lens, &self.world.environment);
+        let mut values = Vec::with_capacity(16);
+        values.push(("to_clip", UniformValue::Mat4(narrow_matrix(&lens.to_clip))));
+        values.extend(
+            (variant.on_top || variant.shaded || variant.xray)
+                .then(|| ("viewer", vec4(lens.viewer))),
+        );
+        values.extend(
+            lens.near
+                .filter(|_| variant.writes_depth)
+                .map(|near| ("near", UniformValue::Float(near as f32))),
+        );
+        values.extend(CLIP_PLANE_NAMES.into_iter().zip(lens.clip_planes.iter().copied().map(vec4)));
+        values.extend(variant.lit.then_some(("ambient", UniformValue::Vec3(self.lights.ambient))));
         if let Some([near, far]) = environment.fog {
             values.extend([
                 ("fog", UniformValue::Vec2([near as f32, (far - near) as f32])),
                 ("background", UniformValue::Vec3(environment.background)),
             ]);
         }
-        if let Alpha::Cutout(cutoff) = material.alpha {
+        values
+    }
+
+    fn add_look_values(
+        &self,
+        look: &Look,
+        variant: &Variant,
+        values: &mut Vec<Named<'a>>,
+    ) -> Result<()> {
+        let [r, g, b, alpha] = look.color;
+        let [r, g, b] = if variant.linear { [r, g, b] } else { [r, g, b].map(linear_to_srgb) };
+        values.push(("base_color", UniformValue::Vec4([r, g, b, alpha])));
+        if let Alpha::Cutout(cutoff) = look.alpha {
             values.push(("cutoff", UniformValue::Float(cutoff)));
         }
-        values.extend(glowing.then_some(("glow", UniformValue::Vec3(material.emission))));
-        for (name, texture) in
-            [("base_image", material.texture), ("glow_image", material.emission_texture)]
-        {
-            values.extend(
-                texture
-                    .map(|texture| self.textures.sampler(self.world, texture))
-                    .transpose()?
-                    .map(|sampler| (name, sampler)),
-            );
+        values.extend(
+            variant
+                .glowing
+                .then(|| ("glow", UniformValue::Vec3(look.glow.map(|channel| channel.min(1.0))))),
+        );
+        for (names, texture) in [
+            (["base_image", "base_u", "base_v"], look.texture.filter(|_| variant.base_map > 0)),
+            (["glow_image", "glow_u", "glow_v"], look.glow_map.filter(|_| variant.glow_map > 0)),
+        ] {
+            let Some(texture) = texture else { continue };
+            let [u, v] = texture.transform.rows().map(UniformValue::Vec3);
+            values.extend(names.into_iter().zip([
+                self.textures.sampler(self.world, texture)?,
+                u,
+                v,
+            ]));
         }
-        let parameters = self.parameters(&material, placing, shading);
-        self.target
-            .draw(
-                vertices.into(),
-                indices,
-                self.shaders.surface(variant)?,
-                &Values(values),
-                &parameters,
-            )
-            .map_err(failed)
+        Ok(())
     }
 
-    /// Whether a pixel costs so much more than a depth test that none should be shaded twice.
-    pub fn wants_depth_first(&self) -> bool {
-        self.lit && self.shading == Shading::Shaded
-    }
-
-    fn as_seen(&self, material: &Material, shading: Shading) -> Material {
+    fn as_seen(&self, look: &Look, shading: Shading) -> Look {
         let light_background = self.world.environment.background.iter().sum::<f32>() > 1.5;
         match shading {
-            Shading::Shaded => *material,
-            Shading::Wireframe => Material {
-                color: if light_background { [0.01, 0.01, 0.02, 1.0] } else { [1.0; 4] },
-                ..Material::default()
-            },
-            Shading::Normals if matches!(material.alpha, Alpha::Cutout(_)) => *material,
-            Shading::Normals => Material { two_sided: material.two_sided, ..Material::default() },
-            Shading::Xray => Material::default(),
+            Shading::Shaded => *look,
+            Shading::Wireframe if light_background => {
+                Look { color: [0.01, 0.01, 0.02, 1.0], ..Look::PLAIN }
+            }
+            Shading::Normals if matches!(look.alpha, Alpha::Cutout(_)) => *look,
+            Shading::Normals => Look { two_sided: look.two_sided, ..Look::PLAIN },
+            Shading::Wireframe | Shading::Xray => Look::PLAIN,
         }
     }
 
-    fn parameters(
-        &self,
-        material: &Material,
-        placing: &Placing,
-        shading: Shading,
-    ) -> DrawParameters<'static> {
+    /// What every draw call shares: nearer is greater.
+    pub fn depth_parameters(&self, write: bool) -> DrawParameters<'static> {
+        DrawParameters {
+            depth: Depth { test: DepthTest::IfMoreOrEqual, write, ..Depth::default() },
+            clip_control_depth: match self.lens.depth_path {
+                DepthPath::ZeroToOne => ClipControlDepth::ZeroToOne,
+                DepthPath::MinusOneToOne => ClipControlDepth::NegativeOneToOne,
+            },
+            dithering: false,
+            ..DrawParameters::default()
+        }
+    }
+
+    fn parameters(&self, look: &Look, mirrored: bool, shading: Shading) -> DrawParameters<'static> {
         use LinearBlendingFactor::{One, OneMinusSourceAlpha, SourceAlpha, Zero};
         let blend = |source, destination| Blend {
             color: BlendingFunction::Addition { source, destination },
             alpha: BlendingFunction::Addition { source: Zero, destination: One },
             ..Blend::default()
         };
-        let (test, write, blend) = match (shading, material.alpha) {
-            (Shading::Xray, _) => (DepthTest::Overwrite, false, blend(One, One)),
-            (_, Alpha::Blend) => {
-                (DepthTest::IfLessOrEqual, false, blend(SourceAlpha, OneMinusSourceAlpha))
-            }
-            _ => (DepthTest::IfLessOrEqual, true, Blend::default()),
+        let (writes, blend) = match (shading, look.alpha) {
+            (Shading::Xray, _) => (false, blend(One, One)),
+            (_, Alpha::Blend) => (false, blend(SourceAlpha, OneMinusSourceAlpha)),
+            _ => (true, Blend::default()),
         };
+        let mut shared = self.depth_parameters(writes);
+        if shading == Shading::Xray {
+            shared.depth.test = DepthTest::Overwrite;
+        }
         DrawParameters {
-            depth: Depth { test, write, ..Depth::default() },
             blend,
-            backface_culling: match (material.two_sided, placing.mirrored) {
+            backface_culling: match (look.two_sided, mirrored) {
                 (true, _) => BackfaceCullingMode::CullingDisabled,
                 (false, false) => BackfaceCullingMode::CullClockwise,
                 (false, true) => BackfaceCullingMode::CullCounterClockwise,
@@ -245,8 +234,15 @@ impl Pass<'_> {
                 PolygonMode::Fill
             },
             point_size: Some(self.point_size),
-            dithering: false,
-            ..DrawParameters::default()
+            clip_planes_bitmask: (1 << self.conditions.clip_planes) - 1,
+            ..shared
         }
     }
+}
+
+/// Scaled to about 1, so that f32 holds it whatever the size of the copy.
+fn normal_matrix<'a>(to_space: &Affine) -> UniformValue<'a> {
+    let turn = to_space.for_normals();
+    let longest = (0..3).map(|axis| turn[axis].magnitude()).fold(f64::MIN_POSITIVE, f64::max);
+    UniformValue::Mat3([0, 1, 2].map(|column| narrow(turn[column] / longest)))
 }

@@ -76,7 +76,7 @@ impl RawGl {
     /// From the framebuffer that was last drawn to. If that fails, everything reads as infinitely far.
     pub fn read_depths(&self, across: Range<usize>, up: Range<usize>, depths: &mut Vec<f32>) {
         depths.clear();
-        depths.resize(across.len() * up.len(), 1.0);
+        depths.resize(across.len() * up.len(), 0.0);
         let [x, y, width, height] =
             [across.start, up.start, across.len(), up.len()].map(|number| number as i32);
         let (mut drawn, mut read) = (0, 0);

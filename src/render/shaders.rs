@@ -1,8 +1,7 @@
-//! Compiles the variant of the surface shader that each kind of surface needs, when first needed.
-//!
-//! A software renderer pays for every branch of a shader, taken or not.
+//! Compiles each variant of a shader when it is first needed.
 
 use super::failed;
+use super::variant::Variant;
 use crate::base::diagnostic::Result;
 use glium::Program;
 use glium::backend::Context;
@@ -10,39 +9,6 @@ use glium::program::ProgramCreationInput;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
-
-macro_rules! variant {
-    ($($switch:ident: $kind:ty,)*) => {
-        /// Each field is a macro in the GLSL, in capitals.
-        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-        pub struct Variant { $(pub $switch: $kind,)* }
-
-        impl Variant {
-            fn defines(self) -> String {
-                [$(format!("#define {} {}\n", stringify!($switch).to_uppercase(), u8::from(self.$switch))),*].concat()
-            }
-        }
-    };
-}
-
-variant! {
-    textured: bool,
-    linear: bool,
-    shaded: bool,
-    vertex_colors: bool,
-    smooth: bool,
-    lit: bool,
-    plain_lights: u8,
-    physical_lights: u8,
-    glowing: bool,
-    glow_textured: bool,
-    cutout: bool,
-    blended: bool,
-    fog: bool,
-    normals: bool,
-    xray: bool,
-    on_top: bool,
-}
 
 pub struct Shaders {
     context: Rc<Context>,
@@ -66,12 +32,13 @@ impl Shaders {
         })
     }
 
-    pub fn probe(&mut self) -> Result<&Program> {
+    /// `writes_depth` must be the same at every call.
+    pub fn probe(&mut self, writes_depth: bool) -> Result<&Program> {
         let program = match self.probe.take() {
             Some(program) => program,
             None => compile(
                 &self.context,
-                "",
+                &Variant { writes_depth, ..Variant::default() }.defines(),
                 [include_str!("shaders/probe.vert"), include_str!("shaders/probe.frag")],
             )?,
         };

@@ -1,24 +1,35 @@
-//! Puts translucent triangles in order, far to near.
+//! Draws translucent triangles, far to near.
 //!
 //! Sorting by distance fails for large panes that are close together or cross. So the largest
 //! triangles partition the rest, as in a BSP tree, which is exact. Distance orders what remains.
 
-use super::buffers::GpuVertex;
-use super::visibility::Frustum;
+use super::failed;
+use super::lens::Lens;
+use super::pass::{Pass, Placing, Surfaces};
+use super::variant::Role;
+use super::vertices::{Attributes, GpuVertex, Vertices};
+use super::waves::Waves;
+use crate::base::Affine;
+use crate::base::diagnostic::Result;
 use crate::base::geometry::*;
-use crate::scene::Scene;
+use crate::scene::{Kind, Scene};
 use crate::world::Alpha;
 use cgmath::InnerSpace;
+use glium::IndexBuffer;
+use glium::index::PrimitiveType;
 use std::cmp::Ordering;
 
 /// Tests of a triangle against a plane that one frame may spend.
 const PARTITION_BUDGET: usize = 150_000;
+/// As many as 16-bit indices reach.
+const PANES_A_BUFFER: usize = u16::MAX as usize / 3;
 
 /// A triangle in the world's axes, with the eye at the origin.
 #[derive(Clone, Copy)]
-pub struct Pane {
-    pub corners: [GpuVertex; 3],
-    pub material: u32,
+struct Pane {
+    corners: [GpuVertex; 3],
+    material: u32,
+    attributes: Attributes,
     area: f64,
     /// Orders panes that lie in one plane by their looks, so that the file's order does not matter.
     looks: [u32; 4],
@@ -29,72 +40,85 @@ impl Pane {
         self.corners.map(|corner| widen(corner.position))
     }
 
-    fn farther_first(&self, other: &Self) -> Ordering {
-        let distance = |pane: &Self| centroid(pane.points()).magnitude2();
+    fn farther_first(&self, other: &Self, lens: &Lens) -> Ordering {
+        let distance = |pane: &Self| match centroid(pane.points()) {
+            centre if lens.near.is_some() => centre.magnitude2(),
+            centre => -centre.dot(lens.viewer.truncate()),
+        };
         distance(other).total_cmp(&distance(self)).then(self.looks.cmp(&other.looks))
     }
 }
 
-/// The piece and index of every translucent triangle.
-pub fn list(scene: &Scene) -> Vec<(usize, u32)> {
-    let world = &scene.world;
-    let mut found = Vec::new();
-    if world.materials.iter().any(|material| material.alpha == Alpha::Blend) {
-        for (piece, mesh) in world.pieces.iter().map(|piece| &piece.mesh).enumerate() {
-            let wanted = mesh.triangles.tags.iter().zip(0..).filter(|&(&tag, _)| {
-                world.material(tag).alpha == Alpha::Blend && scene.is_shown(tag)
-            });
-            found.extend(wanted.map(|(_, triangle)| (piece, triangle)));
+pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
+    let placing = Placing::One(Affine::identity());
+    for panes in ordered(in_view(scene, pass.lens), pass.lens).chunks(PANES_A_BUFFER) {
+        let corners: Vec<GpuVertex> = panes.iter().flat_map(|pane| pane.corners).collect();
+        let attributes =
+            panes.iter().map(|pane| pane.attributes).fold(Attributes::default(), Attributes::union);
+        let vertices = Vertices::upload(pass.context, &corners, attributes)?;
+        let in_order: Vec<u16> = (0..corners.len() as u16).collect();
+        let indices = IndexBuffer::new(pass.context, PrimitiveType::TrianglesList, &in_order)
+            .map_err(failed)?;
+        let mut first = 0;
+        for run in panes.chunk_by(|a, b| (a.material, a.attributes) == (b.material, b.attributes)) {
+            let indices =
+                indices.slice(first..first + 3 * run.len()).expect("a run lies within its buffer");
+            let surfaces = Surfaces { vertices: &vertices, indices, attributes: run[0].attributes };
+            let look = &scene.world.materials[run[0].material as usize].look;
+            pass.draw(surfaces, look, &placing, Role::Surface)?;
+            first += 3 * run.len();
         }
     }
-    found
+    Ok(())
 }
 
-/// Those in view, in drawing order. The view test is always made, since the order depends on the set.
-pub fn ordered(
-    scene: &Scene,
-    triangles: &[(usize, u32)],
-    to_space: &[Mat4],
-    frustum: &Frustum,
-) -> Vec<Pane> {
-    let pane = |&(piece, triangle): &(usize, u32)| {
-        let (mesh, transform) = (&scene.world.pieces[piece].mesh, &to_space[piece]);
-        let mut corners = mesh.triangles.corners[triangle as usize];
-        if mirrors(transform) {
-            corners.swap(1, 2);
-        }
-        let points = corners.map(|corner| transform_point(transform, mesh.position(corner)));
-        frustum.touches(&Bounds::around(points)).then(|| {
-            let (tag, normals) = (mesh.triangles.tags[triangle as usize], normal_matrix(transform));
-            let placed = |at: usize| {
-                let normal = narrow(unit_or_zero(normals * widen(mesh.normal(corners[at]))));
-                GpuVertex {
-                    position: narrow(points[at]),
-                    normal,
-                    ..GpuVertex::of(mesh, corners[at])
-                }
-            };
-            let looks = scene.world.material(tag).color.map(f32::to_bits);
-            Pane {
-                corners: [0, 1, 2].map(placed),
-                material: scene.world.part(tag).material,
-                area: area_normal(points).magnitude(),
-                looks,
+/// The view test is made even with culling off, since the order depends on the set.
+fn in_view(scene: &Scene, lens: &Lens) -> Vec<Pane> {
+    let (branches, frustum, mut panes) =
+        (scene.branches(Kind::Glass), lens.frustum(0.0), Vec::new());
+    let mut waves = Waves::new(branches, lens.eye, Some(lens.frustum(0.0)));
+    let clusters = std::iter::from_fn(|| waves.next_wave(|_| false)).flatten();
+    for (instance, triangles) in clusters.flat_map(|open| branches.contents(open.branch)) {
+        let (mesh, to_space) = (scene.mesh(instance), scene.placement(instance).moved(-lens.eye));
+        let (for_normals, mirrors) = (to_space.for_normals(), to_space.mirrors());
+        for &triangle in triangles {
+            let face = scene.face(instance, Kind::Glass, triangle);
+            let [a, b, c] = mesh.triangles.corners[triangle as usize];
+            let corners = if mirrors { [a, c, b] } else { [a, b, c] };
+            let points = corners.map(|corner| to_space.point(mesh.offset(corner)));
+            let (look, area) = (scene.world.look(face), area_normal(points).magnitude());
+            if look.alpha == Alpha::Blend
+                && area > 0.0
+                && scene.is_shown(face)
+                && frustum.touches(&Bounds::around(points))
+            {
+                panes.push(Pane {
+                    corners: [0, 1, 2]
+                        .map(|at| GpuVertex::of(mesh, corners[at], points[at], Some(&for_normals))),
+                    material: scene.world.material_of(face),
+                    attributes: Attributes::of(mesh),
+                    area,
+                    looks: look.color.map(f32::to_bits),
+                });
             }
-        })
-    };
-    let panes: Vec<Pane> =
-        triangles.iter().filter_map(pane).filter(|pane| pane.area > 0.0).collect();
+        }
+    }
+    panes
+}
+
+fn ordered(panes: Vec<Pane>, lens: &Lens) -> Vec<Pane> {
     let mut order = Vec::with_capacity(panes.len());
     // Nearer sets wait lower in the stack. Each has its share of the budget.
     let mut pending = vec![(panes, PARTITION_BUDGET)];
     while let Some((mut panes, budget)) = pending.pop() {
         let largest =
-            panes.iter().max_by(|a, b| a.area.total_cmp(&b.area).then(a.farther_first(b)));
-        let plane = largest.filter(|_| (2..=budget).contains(&panes.len())).and_then(Plane::of);
+            panes.iter().max_by(|a, b| a.area.total_cmp(&b.area).then(a.farther_first(b, lens)));
+        let plane = largest
+            .filter(|_| (2..=budget).contains(&panes.len()))
+            .and_then(|pane| Plane::of(pane, lens));
         let Some(plane) = plane else {
             if budget > 0 {
-                panes.sort_by(Pane::farther_first);
+                panes.sort_by(|a, b| a.farther_first(b, lens));
             }
             order.append(&mut panes);
             continue;
@@ -116,10 +140,10 @@ struct Plane {
 }
 
 impl Plane {
-    fn of(pane: &Pane) -> Option<Self> {
+    fn of(pane: &Pane, lens: &Lens) -> Option<Self> {
         let points = pane.points();
         let normal = unit(area_normal(points))?;
-        let normal = if normal.dot(points[0]) > 0.0 { -normal } else { normal };
+        let normal = if normal.dot(lens.toward_viewer(points[0])) < 0.0 { -normal } else { normal };
         Some(Self { point: points[0], normal, thickness: 2e-6 * Bounds::around(points).reach() })
     }
 

@@ -1,6 +1,6 @@
 //! The body's two questions: how far an upright capsule can move, and where the floor is.
 
-use super::{FLOOR_NORMAL_Y, Scene, from_parry, to_parry};
+use super::{FLOOR_NORMAL_Y, Scene};
 use crate::base::geometry::{Bounds, UP, Vec3, area_normal, level, unit};
 use cgmath::InnerSpace;
 use parry3d_f64::query::details::closest_points_segment_segment_with_locations_nD as closest_on_segments;
@@ -172,4 +172,12 @@ fn heights_in_disc(corners: [Vec3; 3], radius: f64) -> Option<[f64; 2]> {
         }
     }
     (span[0] <= span[1]).then_some(span)
+}
+
+fn to_parry(vector: Vec3) -> parry3d_f64::math::Vector {
+    parry3d_f64::math::Vector::new(vector.x, vector.y, vector.z)
+}
+
+fn from_parry(vector: parry3d_f64::math::Vector) -> Vec3 {
+    Vec3::new(vector.x, vector.y, vector.z)
 }

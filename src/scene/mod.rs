@@ -1,87 +1,166 @@
-//! A world with trees over its triangles, and the questions that those answer.
+//! A world with trees over it, the questions that those answer, and what has moved or been hidden.
 
+mod branches;
 mod capsule;
+mod extremes;
+mod layout;
 mod rays;
+mod reload;
+mod selection;
 mod solids;
 
+pub use branches::{Branch, Branches};
 pub use capsule::{Capsule, Contact};
-pub use rays::Hit;
-pub use solids::Solids;
+pub use layout::{Instance, Kind};
+pub use rays::{Hit, Mask, Ray};
+pub use selection::Selection;
 
+use crate::base::Affine;
 use crate::base::geometry::{Bounds, Vec3};
 use crate::base::tree::{Extent, Tree};
-use crate::world::{Mesh, ShapeId, Tag, World};
-use rayon::prelude::*;
+use crate::world::{Face, Light, Mesh, World};
+use layout::Layout;
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 /// The cosine of 50°, the steepest slope that can be walked, less a hair for rounding.
 pub const FLOOR_NORMAL_Y: f64 = 0.6427;
 
-/// Cheap to clone: only the hidden shapes are each clone's own.
+/// All that changes as a walk goes on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    pub seconds: f64,
+    pub hidden: BTreeSet<Selection>,
+}
+
+/// Cheap to clone: only the state is each clone's own.
 #[derive(Clone)]
 pub struct Scene {
     pub world: Arc<World>,
-    /// One for each piece, over positions relative to its mesh's origin.
-    pub trees: Arc<[Tree]>,
-    pub hidden: BTreeSet<ShapeId>,
-    solids: Arc<OnceLock<solids::Solids>>,
-}
-
-#[inline(always)]
-pub fn triangle_extent(mesh: &Mesh, triangle: u32) -> Extent {
-    let [a, b, c] = mesh.triangles.corners[triangle as usize];
-    let corner = |vertex: u32| Extent::point(mesh.positions[vertex as usize]);
-    corner(a).union(corner(b)).union(corner(c))
+    pub state: State,
+    /// Exactly around everything at time 0.
+    pub bounds: Bounds,
+    layout: Arc<Layout>,
 }
 
 impl Scene {
     pub fn new(world: World) -> Self {
-        let trees = world.pieces.par_iter().map(|piece| {
-            Tree::build(piece.mesh.triangles.len(), |triangle| {
-                triangle_extent(&piece.mesh, triangle)
-            })
-        });
-        Self {
-            trees: trees.collect::<Vec<_>>().into(),
-            world: Arc::new(world),
-            hidden: BTreeSet::new(),
-            solids: Arc::default(),
+        let layout = Layout::new(&world);
+        let bounds = extremes::bounds(&world, &layout);
+        Self { world: Arc::new(world), state: State::default(), bounds, layout: Arc::new(layout) }
+    }
+
+    pub fn instances(&self) -> &[Instance] {
+        &self.layout.instances
+    }
+
+    #[inline]
+    pub fn instance(&self, instance: u32) -> &Instance {
+        &self.layout.instances[instance as usize]
+    }
+
+    #[inline]
+    pub fn mesh(&self, instance: u32) -> &Mesh {
+        &self.world.meshes[self.instance(instance).mesh as usize]
+    }
+
+    /// Over the offsets of the instance's triangles.
+    #[inline]
+    pub fn triangle_tree(&self, instance: u32) -> &Tree {
+        &self.layout.layer(Kind::Triangles).meshes[self.instance(instance).mesh as usize]
+    }
+
+    #[inline]
+    pub fn moves(&self, instance: u32) -> bool {
+        self.world.node(self.instance(instance).node).moves
+    }
+
+    /// From the offsets of the instance's mesh to the world, now.
+    #[inline]
+    pub fn placement(&self, instance: u32) -> Affine {
+        let &Instance { node, at_rest, .. } = self.instance(instance);
+        match self.moves(instance) {
+            false => at_rest,
+            true => {
+                self.world.transform_at(node, self.state.seconds)
+                    * Affine::moving(self.mesh(instance).origin)
+            }
         }
     }
 
     #[inline]
-    pub fn is_shown(&self, tag: Tag) -> bool {
-        self.hidden.is_empty() || !self.hidden.contains(&self.world.shape(tag))
+    pub fn face(&self, instance: u32, kind: Kind, primitive: u32) -> Face {
+        let &Instance { node, mesh, .. } = self.instance(instance);
+        let (corners, tag) = kind.primitive(self.mesh(instance), primitive);
+        Face { node, mesh, tag, corner: corners[0] }
+    }
+
+    /// In the world, and counter-clockwise from its front even in a mirror.
+    pub fn triangle(&self, instance: u32, triangle: u32) -> [Vec3; 3] {
+        let placement = self.placement(instance);
+        let [a, b, c] = self.mesh(instance).triangle(triangle).map(|at| placement.point(at));
+        if placement.mirrors() { [a, c, b] } else { [a, b, c] }
+    }
+
+    /// In the world, now.
+    pub fn lights(&self) -> impl ExactSizeIterator<Item = Light> {
+        let placed = |&(node, light): &(u32, Light)| {
+            light.transformed(&self.world.transform_at(node, self.state.seconds))
+        };
+        self.layout.lights.iter().map(placed)
     }
 
     #[inline]
-    pub fn is_solid(&self, tag: Tag) -> bool {
-        self.world.part(tag).solid && self.is_shown(tag)
+    pub fn is_solid(&self, face: Face) -> bool {
+        self.world.is_solid(face) && self.is_shown(face)
     }
 
     /// The height of the unseen ground that keeps anyone from falling for ever.
     pub fn lowest(&self) -> f64 {
-        self.world.bounds.min.y
+        self.bounds.min.y
+    }
+
+    /// Visits each instance with triangles that may reach into the region, with its placement and
+    /// with the region as its mesh's tree sees it.
+    pub fn instances_near<T>(
+        &self,
+        region: &Bounds,
+        mut visit: impl FnMut(u32, &Affine, &Extent) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let shifted = Extent::holding(region.moved(-self.layout.origin));
+        self.layout.layer(Kind::Triangles).instance_trees().into_iter().try_for_each(|trees| {
+            trees.tree.try_near(&shifted, &mut |instance| {
+                let (placement, whole) = (self.placement(instance), self.mesh(instance).extent);
+                if !placement.bounds(&whole.bounds()).touches(region) {
+                    return ControlFlow::Continue(());
+                }
+                let local =
+                    placement.inverse().map(|inverse| Extent::holding(inverse.bounds(region)));
+                visit(instance, &placement, &local.unwrap_or(whole))
+            })
+        })
     }
 
     fn for_solid_triangles(&self, region: Bounds, mut visit: impl FnMut([Vec3; 3])) {
-        let mesh = &self.world.pieces[0].mesh;
-        let region = Extent::holding(region.moved(-mesh.origin));
-        self.trees[0].near(&region, &mut |triangle| {
-            if triangle_extent(mesh, triangle).touches(&region)
-                && self.is_solid(mesh.triangles.tags[triangle as usize])
-            {
-                visit(mesh.triangle(triangle));
-            }
+        let _: ControlFlow<()> = self.instances_near(&region, |instance, placement, local| {
+            let mesh = self.mesh(instance);
+            self.triangle_tree(instance).near(local, &mut |triangle| {
+                if mesh.extent_of(&mesh.triangles.corners[triangle as usize]).touches(local)
+                    && self.is_solid(self.face(instance, Kind::Triangles, triangle))
+                {
+                    visit(mesh.triangle(triangle).map(|corner| placement.point(corner)));
+                }
+            });
+            ControlFlow::Continue(())
         });
     }
 }
 
-fn to_parry(vector: Vec3) -> parry3d_f64::math::Vector {
-    parry3d_f64::math::Vector::new(vector.x, vector.y, vector.z)
-}
-
-fn from_parry(vector: parry3d_f64::math::Vector) -> Vec3 {
-    Vec3::new(vector.x, vector.y, vector.z)
+/// Builds outside the lock, since building may run other work on this thread that asks again.
+fn built_once<T>(slot: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
+    slot.get().unwrap_or_else(|| {
+        let built = build();
+        slot.get_or_init(|| built)
+    })
 }

@@ -1,16 +1,48 @@
-//! Rays against the triangles.
+//! Rays against the triangles. They are exact, and allocate nothing.
 
-use super::Scene;
+use super::{Kind, Scene};
 use crate::base::camera::Pose;
-use crate::base::geometry::*;
-use crate::world::Tag;
-use cgmath::{InnerSpace, SquareMatrix};
+use crate::base::geometry::{Vec3, area_normal, unit};
+use crate::world::{Alpha, Face};
+use cgmath::InnerSpace;
+
+/// A reach that ends a search.
+const STOP: f64 = -1.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    pub from: Vec3,
+    /// Of length 1.
+    pub direction: Vec3,
+    pub reach: f64,
+}
+
+impl Ray {
+    pub fn new(from: Vec3, direction: Vec3, reach: f64) -> Self {
+        Self { from, direction, reach }
+    }
+
+    pub fn endless(from: Vec3, direction: Vec3) -> Self {
+        Self::new(from, direction, f64::INFINITY)
+    }
+}
+
+/// What stops a ray. Nothing that is hidden does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mask {
+    /// What stops the walker.
+    Solid,
+    /// Every side that is drawn.
+    Drawn,
+    /// What stands still and cannot be seen through.
+    Opaque,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
-    pub piece: usize,
+    pub instance: u32,
     pub triangle: u32,
-    pub tag: Tag,
+    pub face: Face,
     pub distance: f64,
     pub point: Vec3,
     /// Faces the ray.
@@ -20,95 +52,89 @@ pub struct Hit {
 }
 
 impl Scene {
-    /// The nearest solid triangle. `direction` has length 1. Searches cast thousands of these, so one
-    /// gives up in a heap of triangles that all lie in its way.
-    pub fn cast(&self, from: Vec3, direction: Vec3, reach: f64) -> Option<Hit> {
-        const MOST_TESTS: usize = 4096;
-        self.cast_at_piece(0, from, direction, reach, MOST_TESTS, |hit| self.is_solid(hit.tag))
+    pub fn stops(&self, mask: Mask, hit: &Hit) -> bool {
+        let stops = match mask {
+            Mask::Solid => self.world.is_solid(hit.face),
+            Mask::Drawn => !hit.from_behind || self.world.look(hit.face).two_sided,
+            Mask::Opaque => {
+                self.world.look(hit.face).alpha == Alpha::Opaque && !self.moves(hit.instance)
+            }
+        };
+        stops && self.is_shown(hit.face)
     }
 
-    /// The nearest still triangle that is wanted.
-    pub fn cast_where(
-        &self,
-        from: Vec3,
-        direction: Vec3,
-        reach: f64,
-        wanted: impl FnMut(&Hit) -> bool,
-    ) -> Option<Hit> {
-        self.cast_at_piece(0, from, direction, reach, usize::MAX, wanted)
+    pub fn nearest(&self, ray: Ray, mask: Mask) -> Option<Hit> {
+        self.nearest_where(ray, |hit| self.stops(mask, hit)).0
+    }
+
+    /// The nearest hit that is wanted, and how many triangles it took a look at.
+    pub fn nearest_where(&self, ray: Ray, wanted: impl Fn(&Hit) -> bool) -> (Option<Hit>, u64) {
+        let mut nearest = None;
+        let tests = self.trace(ray, |hit| wanted(&hit).then(|| nearest.insert(hit).distance));
+        (nearest, tests)
+    }
+
+    /// Whether anything is in the way. It stops at the first thing found.
+    pub fn occluded(&self, ray: Ray, mask: Mask) -> bool {
+        let mut found = false;
+        self.trace(ray, |hit| {
+            found = self.stops(mask, &hit);
+            found.then_some(STOP)
+        });
+        found
     }
 
     /// The surface at the centre of the view.
-    pub fn pick(&self, pose: &Pose, seconds: f64) -> Option<Hit> {
-        self.sight(pose.eye, pose.forward(), seconds)
-    }
-
-    /// The nearest surface that is drawn, whether solid or not, still or spinning.
-    pub fn sight(&self, from: Vec3, direction: Vec3, seconds: f64) -> Option<Hit> {
-        let drawn = |hit: &Hit| {
-            self.is_shown(hit.tag) && (!hit.from_behind || self.world.material(hit.tag).two_sided)
-        };
-        let mut nearest: Option<Hit> = None;
-        for (piece, transform) in self.world.piece_transforms(seconds).iter().enumerate() {
-            let Some(inverse) = transform.invert() else { continue };
-            let reach = nearest.map_or(f64::INFINITY, |hit| hit.distance);
-            if let Some(hit) = self.cast_at_piece(
-                piece,
-                transform_point(&inverse, from),
-                linear_part(&inverse) * direction,
-                reach,
-                usize::MAX,
-                drawn,
-            ) {
-                let normal = unit_or_zero(normal_matrix(transform) * hit.normal);
-                nearest = Some(Hit { point: from + direction * hit.distance, normal, ..hit });
-            }
-        }
-        nearest
+    pub fn pick(&self, pose: &Pose) -> Option<Hit> {
+        self.nearest(Ray::endless(pose.eye, pose.forward()), Mask::Drawn)
     }
 
     /// The surface straight out from this one: the far wall of a corridor, or the ceiling over a floor.
-    pub fn opposite(&self, hit: &Hit, seconds: f64) -> Option<Hit> {
-        let lift =
-            1e-6 * (hit.point - self.world.pieces[0].mesh.origin).magnitude().max(hit.distance);
-        let far = self.sight(hit.point + hit.normal * lift, hit.normal, seconds)?;
+    pub fn opposite(&self, hit: &Hit) -> Option<Hit> {
+        /// Clears what f32 may have done to a surface that lies in the same plane.
+        const LIFT: f64 = 1e-6;
+        let from_origin = (hit.point - self.placement(hit.instance).offset).magnitude();
+        let lift = LIFT * from_origin.min(crate::world::PRECISE_REACH).max(hit.distance);
+        let far =
+            self.nearest(Ray::endless(hit.point + hit.normal * lift, hit.normal), Mask::Drawn)?;
         Some(Hit { distance: far.distance + lift, ..far })
     }
 
-    fn cast_at_piece(
-        &self,
-        piece: usize,
-        from: Vec3,
-        direction: Vec3,
-        mut reach: f64,
-        mut tests_left: usize,
-        mut wanted: impl FnMut(&Hit) -> bool,
-    ) -> Option<Hit> {
-        let mesh = &self.world.pieces[piece].mesh;
-        let mut nearest = None;
-        self.trees[piece].along(from - mesh.origin, direction, reach, |triangle| {
-            let corners = mesh.triangle(triangle);
-            if let Some(distance) = crossing(corners, from, direction, reach)
-                && let Some(front) = unit(area_normal(corners))
-            {
-                let from_behind = front.dot(direction) > 0.0;
-                let hit = Hit {
-                    piece,
-                    triangle,
-                    tag: mesh.triangles.tags[triangle as usize],
-                    distance,
-                    point: from + direction * distance,
-                    normal: if from_behind { -front } else { front },
-                    from_behind,
-                };
-                if wanted(&hit) {
-                    (nearest, reach) = (Some(hit), distance);
-                }
-            }
-            tests_left -= 1;
-            if tests_left > 0 { reach } else { -1.0 }
-        });
-        nearest
+    /// Shows `visit` the hits within reach, roughly from near to far. It may shorten the reach.
+    fn trace(&self, ray: Ray, mut visit: impl FnMut(Hit) -> Option<f64>) -> u64 {
+        let (Ray { from, direction, mut reach }, mut tests) = (ray, 0);
+        for instances in self.layout.layer(Kind::Triangles).instance_trees() {
+            instances.tree.along(from - self.layout.origin, direction, reach, |instance| {
+                let (placement, mesh) = (self.placement(instance), self.mesh(instance));
+                let Some(inverse) = placement.inverse() else { return reach };
+                // The direction keeps whatever length it gets, so distances stay those of the world.
+                let (start, way) =
+                    (inverse.linear * (from - placement.offset), inverse.linear * direction);
+                tests += 1;
+                self.triangle_tree(instance).along(start, way, reach, |triangle| {
+                    let corners = mesh.triangle(triangle);
+                    tests += 1;
+                    if let Some(distance) = crossing(corners, start, way, reach)
+                        && let Some(front) = unit(placement.for_normals() * area_normal(corners))
+                    {
+                        let from_behind = front.dot(direction) > 0.0;
+                        let hit = Hit {
+                            instance,
+                            triangle,
+                            face: self.face(instance, Kind::Triangles, triangle),
+                            distance,
+                            point: from + direction * distance,
+                            normal: if from_behind { -front } else { front },
+                            from_behind,
+                        };
+                        reach = visit(hit).unwrap_or(reach);
+                    }
+                    reach
+                });
+                reach
+            });
+        }
+        tests
     }
 }
 

@@ -1,11 +1,12 @@
 //! Finds the closed shapes of a text world that hold a point.
 
-use super::{Scene, triangle_extent};
+use super::{Kind, Scene, built_once, rays};
 use crate::base::geometry::{Bounds, Vec3, area_normal};
 use crate::base::tree::{Extent, Tree};
-use crate::world::{PartKind, ShapeId, Tag, World};
+use crate::world::{Face, Mesh, Tag};
 use cgmath::InnerSpace;
 use std::ops::{ControlFlow, Range};
+use std::sync::OnceLock;
 
 /// A direction that no face or edge of a hand-written world is likely to lie along.
 const SKEW: Vec3 = Vec3::new(0.137, 0.961, 0.241);
@@ -15,10 +16,10 @@ const TRIANGLES_WORTH_A_TREE: usize = 64;
 struct Solid {
     triangles: Range<u32>,
     extent: Extent,
-    tree: std::sync::OnceLock<Tree>,
+    tree: OnceLock<Tree>,
 }
 
-/// Of the still piece. A box with no thickness has a back but no inside, and is not among them.
+/// Those of one mesh. A box with no thickness has a back but no inside, and is not among them.
 pub struct Solids {
     /// In the order of their triangles.
     solids: Vec<Solid>,
@@ -26,22 +27,20 @@ pub struct Solids {
 }
 
 impl Solids {
-    pub fn new(world: &World) -> Self {
-        let mesh = &world.pieces[0].mesh;
+    fn new(mesh: &Mesh) -> Self {
         let (mut solids, mut first) = (Vec::new(), 0);
-        let is_closed = |tag: Tag| matches!(world.part(tag).kind, PartKind::Closed(_));
-        let shape = |tag: Tag| is_closed(tag).then(|| world.shape(tag));
+        let shape = |tag: Tag| mesh.part(tag).kind.closed_shape();
         for run in mesh.triangles.tags.chunk_by(|&a, &b| a.part == b.part || shape(a) == shape(b)) {
             let triangles = first..first + run.len() as u32;
             first = triangles.end;
-            if !is_closed(run[0]) {
+            if shape(run[0]).is_none() {
                 continue;
             }
             // The faces of a closed surface cancel out, and those of a sheet all point one way.
             let normals = triangles.clone().map(|triangle| area_normal(mesh.triangle(triangle)));
             let area: f64 = normals.clone().map(Vec3::magnitude).sum();
             if normals.sum::<Vec3>().magnitude() < area / 2.0 {
-                let extents = triangles.clone().map(|triangle| triangle_extent(mesh, triangle));
+                let extents = triangles.clone().map(|triangle| extent(mesh, triangle));
                 let extent = extents.fold(Extent::EMPTY, Extent::union);
                 solids.push(Solid { triangles, extent, tree: Default::default() });
             }
@@ -49,63 +48,67 @@ impl Solids {
         let tree = Tree::build(solids.len(), |solid| solids[solid as usize].extent);
         Self { solids, tree }
     }
-
-    pub fn has_inside(&self, triangle: u32) -> bool {
-        let index = self.solids.partition_point(|solid| solid.triangles.end <= triangle);
-        self.solids.get(index).is_some_and(|solid| solid.triangles.contains(&triangle))
-    }
 }
 
-impl Scene {
-    pub fn solids(&self) -> &Solids {
-        // Built outside the lock, since building may run other work on this thread.
-        self.solids.get().unwrap_or_else(|| {
-            let built = Solids::new(&self.world);
-            self.solids.get_or_init(|| built)
-        })
-    }
+fn extent(mesh: &Mesh, triangle: u32) -> Extent {
+    mesh.extent_of(&mesh.triangles.corners[triangle as usize])
+}
 
-    /// The first closed shape found that holds this point and is wanted.
-    pub fn shape_around(&self, point: Vec3, wanted: impl Fn(Tag) -> bool) -> Option<ShapeId> {
-        let (Solids { solids, tree }, mesh) = (self.solids(), &self.world.pieces[0].mesh);
-        let spot = Extent::holding(Bounds::around([point - mesh.origin]));
-        let found = tree.try_near(&spot, &mut |solid| {
-            let solid = &solids[solid as usize];
-            let exit = solid.extent.touches(&spot).then(|| self.exit(solid, point)).flatten();
-            match exit.map(|exit| mesh.triangles.tags[exit as usize]).filter(|&tag| wanted(tag)) {
-                Some(tag) => ControlFlow::Break(self.world.shape(tag)),
-                None => ControlFlow::Continue(()),
-            }
-        });
-        found.break_value()
-    }
-
-    /// The triangle through which a ray from this point leaves the solid, if it starts inside.
-    fn exit(&self, solid: &Solid, point: Vec3) -> Option<u32> {
-        let (mesh, first) = (&self.world.pieces[0].mesh, solid.triangles.start);
-        let mut nearest = (f64::INFINITY, None);
+impl Solid {
+    /// The triangle through which a ray from this offset leaves the solid, if it starts inside.
+    fn exit(&self, mesh: &Mesh, from: Vec3) -> Option<u32> {
+        let (first, count, mut nearest) =
+            (self.triangles.start, self.triangles.len(), (f64::INFINITY, None));
         let mut test = |triangle: u32| {
             let corners = mesh.triangle(triangle);
-            if let Some(distance) = super::rays::crossing(corners, point, SKEW, nearest.0) {
+            if let Some(distance) = rays::crossing(corners, from, SKEW, nearest.0) {
                 nearest = (distance, (area_normal(corners).dot(SKEW) > 0.0).then_some(triangle));
             }
             nearest.0
         };
-        if solid.triangles.len() <= TRIANGLES_WORTH_A_TREE {
-            solid.triangles.clone().for_each(|triangle| _ = test(triangle));
+        if count <= TRIANGLES_WORTH_A_TREE {
+            self.triangles.clone().for_each(|triangle| _ = test(triangle));
         } else {
-            let build =
-                || Tree::build(solid.triangles.len(), |at| triangle_extent(mesh, first + at));
-            let tree = match solid.tree.get() {
-                Some(tree) => tree,
-                // Built outside the lock, since building may run other work on this thread.
-                None => {
-                    let built = build();
-                    solid.tree.get_or_init(|| built)
-                }
-            };
-            tree.along(point - mesh.origin, SKEW, f64::INFINITY, |at| test(first + at));
+            let tree = built_once(&self.tree, || Tree::build(count, |at| extent(mesh, first + at)));
+            tree.along(from, SKEW, f64::INFINITY, |at| test(first + at));
         }
         nearest.1
+    }
+}
+
+impl Scene {
+    fn solids(&self, instance: u32) -> &Solids {
+        let usage = &self.layout.usage[self.instance(instance).mesh as usize];
+        built_once(&usage.solids, || Solids::new(self.mesh(instance)))
+    }
+
+    /// Whether the back of this triangle is the inside of a closed shape.
+    pub fn has_inside(&self, instance: u32, triangle: u32) -> bool {
+        let solids = &self.solids(instance).solids;
+        let index = solids.partition_point(|solid| solid.triangles.end <= triangle);
+        solids.get(index).is_some_and(|solid| solid.triangles.contains(&triangle))
+    }
+
+    /// A face of the first closed shape found that holds this point and is wanted.
+    pub fn shape_around(&self, point: Vec3, wanted: impl Fn(Face) -> bool) -> Option<Face> {
+        let found = self.instances_near(&Bounds::around([point]), |instance, placement, spot| {
+            let Some(inverse) = placement.inverse() else { return ControlFlow::Continue(()) };
+            let Solids { solids, tree } = self.solids(instance);
+            tree.try_near(spot, &mut |solid| {
+                let solid =
+                    Some(&solids[solid as usize]).filter(|solid| solid.extent.touches(spot));
+                let exit =
+                    solid.and_then(|solid| solid.exit(self.mesh(instance), inverse.point(point)));
+                let face = exit.map(|triangle| self.face(instance, Kind::Triangles, triangle));
+                face.filter(|&face| wanted(face))
+                    .map_or(ControlFlow::Continue(()), ControlFlow::Break)
+            })
+        });
+        found.break_value()
+    }
+
+    pub fn are_of_one_shape(&self, one: Face, other: Face) -> bool {
+        let shape = |face: Face| (face.node, self.world.part(face).kind.closed_shape());
+        shape(one) == shape(other)
     }
 }

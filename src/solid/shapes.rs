@@ -3,7 +3,7 @@
 use super::carve;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, UP, Vec3, area_normal, narrow, unit, unit_or_zero};
-use crate::world::{Flight, Mesh, PartKind, Tag, Vertex};
+use crate::world::{Flight, Mesh, PartKind, ShapeId, Tag, Vertex};
 use cgmath::{ElementWise, InnerSpace};
 use std::f64::consts::{PI, TAU};
 
@@ -66,7 +66,7 @@ pub struct Finish {
     pub material: u32,
     pub mapping: Mapping,
     pub solid: bool,
-    pub line: u32,
+    pub id: ShapeId,
 }
 
 pub fn add_shape(
@@ -90,12 +90,11 @@ pub fn add_shape(
                     ]
                 };
                 cuts.extend((1..steps).map(|step| (Bounds::around(above(step)), finish)));
-                let riser = UP * bounds.size().y * fraction(1);
+                let rise = bounds.size().y * fraction(1);
                 mesh.flights.extend(finish.solid.then_some(Flight {
-                    placement: 0,
-                    line: finish.line,
+                    line: finish.id.line,
                     steps,
-                    riser,
+                    rise,
                 }));
             }
             let holes: Vec<Bounds> = cuts.iter().map(|cut| cut.0).collect();
@@ -118,8 +117,12 @@ struct Brush<'a> {
 
 impl<'a> Brush<'a> {
     fn new(mesh: &'a mut Mesh, shape: Finish, face: Finish) -> Self {
-        let part = mesh.add_part(PartKind::Closed(shape.line), face.material, shape.solid, None);
-        Self { mesh, tag: Tag { part, line: face.line }, mapping: face.mapping }
+        let kind = match face.id == shape.id {
+            true => PartKind::Closed(shape.id),
+            false => PartKind::Cut { shape: shape.id, cut: face.id },
+        };
+        let part = mesh.add_part(kind, face.material, shape.solid, None);
+        Self { mesh, tag: Tag { part, line: face.id.line }, mapping: face.mapping }
     }
 
     /// A convex face, upright and unmirrored from outside. `FIT` spans the points of `frame`.

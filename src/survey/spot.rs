@@ -4,10 +4,10 @@
 
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, centroid, spread_directions, widen};
-use crate::scene::{FLOOR_NORMAL_Y, Hit, Scene};
+use crate::scene::{FLOOR_NORMAL_Y, Hit, Kind, Ray, Scene};
 use crate::walk::body::{self, Body};
-use crate::world::PartKind;
 use cgmath::InnerSpace;
+use std::cell::Cell;
 
 const COLUMNS: usize = 160;
 const FLOORS_IN_A_COLUMN: usize = 8;
@@ -21,9 +21,39 @@ struct Spot {
     has_ceiling: bool,
 }
 
+/// The scene, for a search that gives up in a heap of triangles where every ray is slow.
+pub struct Probe<'a> {
+    scene: &'a Scene,
+    tests: Cell<u64>,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        Self { scene, tests: Cell::new(0) }
+    }
+
+    fn cast(&self, from: Vec3, direction: Vec3, reach: f64) -> Option<Hit> {
+        const MOST_TESTS: u64 = 30_000_000;
+        let is_solid = |hit: &Hit| self.is_solid(hit.face);
+        let (hit, tests) = (self.tests.get() < MOST_TESTS)
+            .then(|| self.nearest_where(Ray::new(from, direction, reach), is_solid))?;
+        self.tests.update(|before| before + tests);
+        hit
+    }
+}
+
+impl std::ops::Deref for Probe<'_> {
+    type Target = Scene;
+
+    fn deref(&self) -> &Scene {
+        self.scene
+    }
+}
+
 pub fn find(scene: &Scene, h: f64) -> Option<Pose> {
+    let scene = &Probe::new(scene);
     let Survey { mut spots, ground_cover, levelness } = survey(scene, h);
-    let size = scene.world.bounds.size();
+    let size = scene.bounds.size();
     // The top of a statue is a floor too, but nobody means to stand on it.
     let is_land = |spot: &Spot| {
         ground_cover > 0.3
@@ -64,16 +94,17 @@ struct Survey {
     levelness: f64,
 }
 
-fn survey(scene: &Scene, h: f64) -> Survey {
-    let (bounds, mesh) = (scene.world.bounds, &scene.world.pieces[0].mesh);
+fn survey(scene: &Probe, h: f64) -> Survey {
+    let (bounds, triangles) = (scene.bounds, scene.branches(Kind::Triangles));
     let mut random = fastrand::Rng::with_seed(10);
     let (mut spots, mut floored, mut level) = (Vec::new(), 0, 0);
-    for column in 0..if mesh.triangles.is_empty() { 0 } else { COLUMNS } {
+    for column in 0..if triangles.total() == 0 { 0 } else { COLUMNS } {
         // Half go where the triangles are, in case a stray one has made the bounds mostly empty.
         let evenly = column % 2 == 0;
-        let mut from = match evenly {
-            true => bounds.at(Vec3::new(random.f64(), 0.0, random.f64())),
-            false => centroid(mesh.triangle(random.u32(..mesh.triangles.len() as u32))),
+        let sample = (!evenly).then(|| triangles.nth(random.u64(..triangles.total()))).flatten();
+        let mut from = match sample {
+            Some((instance, triangle)) => centroid(scene.triangle(instance, triangle)),
+            None => bounds.at(Vec3::new(random.f64(), 0.0, random.f64())),
         };
         from.y = bounds.max.y + h;
         let (mut has_ceiling, found) = (false, spots.len());
@@ -95,18 +126,18 @@ fn survey(scene: &Scene, h: f64) -> Survey {
 }
 
 /// A score, or `None` for a ledge or a spot with less than `least_room` around it on average.
-fn roominess(scene: &Scene, floor: Vec3, least_room: f64, h: f64) -> Option<f64> {
+fn roominess(scene: &Probe, floor: Vec3, least_room: f64, h: f64) -> Option<f64> {
     let (rooms, walled): (Vec<f64>, Vec<bool>) =
         headings(8).map(|pose| room_toward(scene, floor, pose.heading(), h)).unzip();
     let drops = rooms.iter().zip(walled).filter(|&(&room, walled)| !walled && room < 0.5).count();
     let (mean, least) =
         (rooms.iter().sum::<f64>() / 8.0, rooms.iter().copied().fold(f64::INFINITY, f64::min));
     // Of two equal rooms, the lower is more likely the way in, and less likely a loft.
-    let height = (floor.y - scene.lowest()) / scene.world.bounds.size().y.max(h);
+    let height = (floor.y - scene.lowest()) / scene.bounds.size().y.max(h);
     (mean >= least_room && drops <= 2).then_some((mean + least) * (1.0 - 0.3 * height))
 }
 
-fn best_of(mut scored: Vec<(Vec3, f64)>, scene: &Scene, h: f64) -> Option<Body> {
+fn best_of(mut scored: Vec<(Vec3, f64)>, scene: &Probe, h: f64) -> Option<Body> {
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     let bodies = scored
         .into_iter()
@@ -131,7 +162,7 @@ fn headings(count: u32) -> impl Iterator<Item = Pose> {
 }
 
 /// How far one can walk this way before a wall or a drop, and whether it was a wall.
-fn room_toward(scene: &Scene, mut floor: Vec3, heading: Vec3, h: f64) -> (f64, bool) {
+fn room_toward(scene: &Probe, mut floor: Vec3, heading: Vec3, h: f64) -> (f64, bool) {
     const PACE: f64 = 0.625;
     let mut room = 0.0;
     while room < ENOUGH_ROOM {
@@ -149,9 +180,9 @@ fn room_toward(scene: &Scene, mut floor: Vec3, heading: Vec3, h: f64) -> (f64, b
     (room, false)
 }
 
-fn facing_longest_view(scene: &Scene, body: &Body) -> Pose {
+fn facing_longest_view(scene: &Probe, body: &Body) -> Pose {
     const HEADINGS: usize = 72;
-    let (eye, h, bounds) = (body.eye(), body.eye_height, scene.world.bounds);
+    let (eye, h, bounds) = (body.eye(), body.eye_height, scene.bounds);
     let view = |pose: Pose| {
         let way = pose.heading();
         let to_edge = |axis: usize| {
@@ -176,29 +207,28 @@ fn facing_longest_view(scene: &Scene, body: &Body) -> Pose {
 }
 
 /// Whether the body is inside something that was made to be seen from outside.
-pub fn is_sealed(scene: &Scene, body: &Body) -> bool {
+pub fn is_sealed(scene: &Probe, body: &Body) -> bool {
     const RAYS: usize = 48;
     let (world, h) = (&scene.world, body.eye_height);
     let chest = body.feet + UP * 0.6 * h;
-    if scene.shape_around(chest, |tag| scene.is_solid(tag)).is_some() {
+    if scene.shape_around(chest, |face| scene.is_solid(face)).is_some() {
         return true;
     }
     // Vertices written by hand are wound any way, but normals and a modeller's faces point outwards.
     let hits: Vec<Hit> =
         spread_directions(RAYS).filter_map(|way| scene.cast(chest, way, f64::INFINITY)).collect();
-    let mesh = &world.pieces[0].mesh;
-    let is_back = |hit: &&Hit| match world.part(hit.tag).kind {
-        PartKind::Imported(_) => hit.from_behind,
-        _ => {
-            widen(mesh.normal(mesh.triangles.corners[hit.triangle as usize][0])).dot(hit.normal)
-                < 0.0
+    let is_back = |hit: &&Hit| match world.part(hit.face).kind.is_modelled() {
+        true => hit.from_behind,
+        false => {
+            let own = widen(scene.mesh(hit.instance).normal(hit.face.corner));
+            (scene.placement(hit.instance).for_normals() * own).dot(hit.normal) < 0.0
         }
     };
     let sees_backs = hits.iter().filter(is_back).count() * 100 >= RAYS * 70;
     // Even so, a low wide shell that is the whole model is a room whose faces were never flipped.
-    let size = world.bounds.size();
+    let size = scene.bounds.size();
     let is_room = size.y <= (4.0 * h).min(0.8 * size.x.min(size.z))
-        && hits.iter().all(|hit| world.material(hit.tag).two_sided)
+        && hits.iter().all(|hit| world.look(hit.face).two_sided)
         && hits.iter().any(|hit| hit.point.y - body.feet.y > 0.8 * size.y);
-    sees_backs && !is_room && !world.was_text()
+    sees_backs && !is_room && world.environment.faces_point_outward
 }

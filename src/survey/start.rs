@@ -3,10 +3,11 @@
 use super::spot;
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, ZERO, level};
-use crate::scene::{FLOOR_NORMAL_Y, Scene};
+use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray, Scene};
 use crate::settings::Settings;
 use crate::walk::body::Body;
 use crate::walk::{Beginning, Mode};
+use crate::world::Mesh;
 use cgmath::InnerSpace;
 
 /// What the command line asks for.
@@ -20,7 +21,7 @@ pub struct Request {
 }
 
 pub fn choose(scene: &Scene, request: &Request, settings: &Settings) -> Beginning {
-    let eye_height = request.eye_height.unwrap_or(scene.world.eye_height());
+    let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
     let standing = match (request.at, request.mode) {
         (Some(eye), _) => Some(Pose { eye, yaw: 0.0, pitch: 0.0 }),
         (None, Some(Mode::Orbit)) => None,
@@ -48,8 +49,8 @@ fn written(scene: &Scene, eye_height: f64) -> Option<Pose> {
 
 /// Most cameras in a model hover outside it, framing a picture.
 fn at_camera(scene: &Scene, eye_height: f64) -> Option<Pose> {
-    scene.world.cameras.iter().copied().take(256).find(|camera| {
-        let floor = scene.cast(camera.eye, -UP, 1.3 * eye_height);
+    scene.world.environment.cameras.iter().copied().take(256).find(|camera| {
+        let floor = scene.nearest(Ray::new(camera.eye, -UP, 1.3 * eye_height), Mask::Solid);
         floor.is_some_and(|floor| {
             floor.distance > 0.7 * eye_height && floor.normal.y >= FLOOR_NORMAL_Y
         })
@@ -59,38 +60,44 @@ fn at_camera(scene: &Scene, eye_height: f64) -> Option<Pose> {
 /// The tutorials' start.
 fn at_origin(scene: &Scene, eye_height: f64, collision: bool) -> Option<Pose> {
     let world = &scene.world;
-    if world.is_foreign() {
+    if !world.environment.starts_at_origin {
         return None;
     }
     let is_floor =
-        |hit: &crate::scene::Hit| scene.is_solid(hit.tag) && hit.normal.y >= FLOOR_NORMAL_Y;
+        |hit: &crate::scene::Hit| scene.is_solid(hit.face) && hit.normal.y >= FLOOR_NORMAL_Y;
     let floor = scene
-        .cast_where(UP * eye_height, -UP, f64::INFINITY, is_floor)
+        .nearest_where(Ray::endless(UP * eye_height, -UP), is_floor)
+        .0
         .map_or(UP * scene.lowest(), |hit| hit.point);
     let body = Body::standing_on(floor, eye_height, scene);
     let pose = Pose { eye: body.eye(), yaw: 0.0, pitch: 0.0 };
 
-    let bounds = world.bounds;
+    let bounds = scene.bounds;
     let gap = bounds.distance_to(Vec3::new(0.0, bounds.min.y, 0.0));
     let out_of_sight = gap > 10.0 * bounds.diagonal() && gap > 100.0 * eye_height;
     // Something small that has no solid surface and stands at the origin is there to be looked at.
-    let mesh = &world.pieces[0].mesh;
+    let has_solid_face = |mesh: &Mesh| mesh.triangles.tags.iter().any(|&tag| mesh.part(tag).solid);
     let ornament = gap == 0.0
-        && (level(bounds.size()).magnitude() < 10.0 * eye_height || mesh.primitive_count() == 0)
-        && !mesh.triangles.tags.iter().any(|&tag| scene.is_solid(tag));
+        && (level(bounds.size()).magnitude() < 10.0 * eye_height
+            || world.nodes.iter().all(|node| node.moves || node.content().mesh.is_none()))
+        && !world
+            .nodes
+            .iter()
+            .any(|node| node.solid && world.mesh_of(node).is_some_and(has_solid_face));
     // So is a lone block that is low enough to be stood on.
     let breadth = bounds.size().x.max(bounds.size().z);
     let pedestal = breadth < 2.5 * eye_height
         && floor.y - bounds.min.y > 0.4 * breadth
         && floor.y > bounds.centre().y;
-    let blocked = collision && (!body.fits(scene) || spot::is_sealed(scene, &body));
+    let blocked =
+        collision && (!body.fits(scene) || spot::is_sealed(&spot::Probe::new(scene), &body));
     (!out_of_sight && !ornament && !pedestal && !blocked).then_some(pose)
 }
 
 /// The whole world in view.
 fn overview(scene: &Scene, request: &Request, settings: &Settings) -> Pose {
     const MARGIN: f64 = 1.1;
-    let bounds = scene.world.bounds;
+    let bounds = scene.bounds;
     let pose =
         Pose { eye: ZERO, yaw: request.yaw.unwrap_or(25.0), pitch: request.pitch.unwrap_or(-20.0) };
     let [width, height] = settings.window.size.map(f64::from);

@@ -5,7 +5,7 @@
 
 use super::STEP_SECONDS;
 use crate::base::geometry::{UP, Vec3, ZERO, level, spread_directions, unit};
-use crate::scene::{Capsule, FLOOR_NORMAL_Y, Scene};
+use crate::scene::{Capsule, FLOOR_NORMAL_Y, Mask, Ray, Scene};
 use cgmath::InnerSpace;
 use std::cell::Cell;
 
@@ -261,10 +261,13 @@ impl Body {
         let in_sight = |body: &Self| {
             let way = body.eye() - eye;
             unit(way).is_none_or(|direction| {
-                scene.cast(eye + direction * 1e-6 * h, direction, way.magnitude()).is_none()
+                !scene.occluded(
+                    Ray::new(eye + direction * 1e-6 * h, direction, way.magnitude()),
+                    Mask::Solid,
+                )
             })
         };
-        let everywhere = scene.world.bounds.farthest_from(start.feet) + 2.0 * h;
+        let everywhere = scene.bounds.farthest_from(start.feet) + 2.0 * h;
         let found = (start.nearest(0.6 * h, |body| is_free(body) && in_sight(body)))
             .or_else(|| {
                 Self { crouched: true, ..start }
@@ -308,19 +311,16 @@ impl Body {
         let centre = self.capsule().bottom;
         let is_narrow = |shape| {
             let to_side = |direction| {
-                scene
-                    .cast_where(centre, direction, f64::INFINITY, |hit| {
-                        scene.world.shape(hit.tag) == shape
-                    })
-                    .map_or(0.0, |hit| hit.distance)
+                let ray = Ray::endless(centre, direction);
+                let (side, _) =
+                    scene.nearest_where(ray, |hit| scene.are_of_one_shape(hit.face, shape));
+                side.map_or(0.0, |hit| hit.distance)
             };
             [Vec3::unit_x(), Vec3::unit_z()]
                 .into_iter()
                 .any(|axis| to_side(axis) + to_side(-axis) < NARROWEST_ROOM * self.eye_height)
         };
-        scene
-            .shape_around(centre, |tag| scene.is_solid(tag) && is_narrow(scene.world.shape(tag)))
-            .is_some()
+        scene.shape_around(centre, |face| scene.is_solid(face) && is_narrow(face)).is_some()
     }
 }
 

@@ -7,9 +7,9 @@ pub mod script;
 mod walker;
 
 use crate::base::Named;
-use crate::base::camera::{Pose, Viewpoint};
+use crate::base::camera::{EYE_CLEARANCE, Pose, Projection, View};
 use crate::scene::Scene;
-use crate::settings::{Action, Held, Settings};
+use crate::settings::{Action, Held, Settings, Style};
 use record::Recording;
 use walker::Walker;
 
@@ -84,8 +84,14 @@ impl Walk {
         self.previous.lerp(&self.walker.pose(), 1.0 - (self.steps as f64 - self.clock))
     }
 
-    pub fn viewpoint(&self) -> Viewpoint {
-        Viewpoint { pose: self.pose(), seconds: self.seconds(), eye_height: self.eye_height() }
+    pub fn view(&self, style: &Style) -> View {
+        View {
+            pose: self.pose(),
+            projection: Projection::Perspective(style.fov),
+            size: style.size,
+            clearance: EYE_CLEARANCE * self.eye_height(),
+            clip_planes: Vec::new(),
+        }
     }
 
     pub fn clock(&self) -> f64 {
@@ -122,7 +128,8 @@ impl Walk {
         if let Some(recording) = &mut self.recording {
             recording.hold(due, held);
         }
-        for _ in 0..due {
+        for step in 1..=due {
+            self.scene.state.seconds = (self.steps + step) as f64 / STEPS_A_SECOND;
             let before = self.walker;
             self.previous = before.pose();
             if self.resting && held.is_empty() {
@@ -137,6 +144,7 @@ impl Walk {
         }
         self.steps += due;
         self.clock = clock;
+        self.scene.state.seconds = self.seconds();
         due > 0
     }
 
@@ -156,18 +164,15 @@ impl Walk {
                 return;
             }
             Event::Press(Action::Restart) => {
-                self.scene.hidden.clear();
+                self.scene.state.hidden.clear();
                 let Beginning { pose, mode, eye_height, .. } = self.beginning;
                 self.jump_to(Walker::new(pose, mode, eye_height, &self.scene));
                 self.record_whereabouts();
                 return;
             }
             Event::Press(Action::Hide) => {
-                let shape = self
-                    .scene
-                    .pick(&before, self.seconds())
-                    .map(|hit| self.scene.world.shape(hit.tag));
-                self.scene.hidden.extend(shape);
+                let selection = self.scene.pick(&before).map(|hit| self.scene.select(hit.face));
+                self.scene.state.hidden.extend(selection);
                 self.resting = false;
             }
             Event::Press(_) => {}
@@ -189,7 +194,8 @@ impl Walk {
 
     /// Carries on in a world that has been read again. A walker at rest stays exactly there until
     /// moved, so a save that lacks its floor for a moment costs nothing.
-    pub fn replace_world(&mut self, scene: Scene, beginning: Beginning) {
+    pub fn replace_world(&mut self, mut scene: Scene, beginning: Beginning) {
+        scene.carry_on_from(&self.scene);
         (self.scene, self.beginning) = (scene, beginning);
         self.walker.reconsider(beginning.eye_height);
         self.previous = self.walker.pose();

@@ -195,11 +195,11 @@ impl Walker {
 
 /// Circles the middle of the world if that is what the view is on, and else the surface ahead.
 fn orbit_distance(pose: &Pose, scene: &Scene) -> f64 {
-    let bounds = scene.world.bounds;
+    let bounds = scene.bounds;
     let to_centre = bounds.centre() - pose.eye;
     let ahead = to_centre.dot(pose.forward());
     if bounds.distance_to(pose.eye) > 0.0 && ahead > 0.98 * to_centre.magnitude() {
         return ahead;
     }
-    scene.pick(pose, 0.0).map_or(ahead.max(bounds.diagonal() / 4.0), |hit| hit.distance)
+    scene.pick(pose).map_or(ahead.max(bounds.diagonal() / 4.0), |hit| hit.distance)
 }

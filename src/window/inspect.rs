@@ -47,10 +47,7 @@ impl Inspector {
     pub fn measure(&mut self, hit: &Hit, walk: &Walk) {
         match self.anchor.take() {
             Some((from, _)) => self.finished.push([from, hit.point]),
-            None => {
-                self.anchor =
-                    Some((hit.point, walk.scene.opposite(hit, walk.seconds()).map(|far| far.point)))
-            }
+            None => self.anchor = Some((hit.point, walk.scene.opposite(hit).map(|far| far.point))),
         }
     }
 
@@ -77,7 +74,7 @@ impl Inspector {
         files_match: bool,
     ) -> Vec<[String; 2]> {
         let world = &walk.scene.world;
-        let place = world.place_of(hit.tag);
+        let place = world.place_of(hit.face);
         if self.quoted.as_ref().is_none_or(|(quoted, _)| *quoted != place) {
             self.quoted = Some((place.clone(), None));
             match snapshot.line(&place) {
@@ -94,20 +91,17 @@ impl Inspector {
             )
         };
         let text = self.quoted.as_ref().and_then(|(_, text)| text.clone());
-        let texture = world.material(hit.tag).texture.map(|texture| {
+        let texture = world.look(hit.face).texture.map(|texture| {
             world.images[texture.image as usize].name.as_deref().unwrap_or("built-in")
         });
 
         let mut rows = vec![
             ("file", Some(short(&place))),
             ("line", place.line.map(|_| text.unwrap_or_default())),
-            ("name", world.name_of(hit.tag).map(printable)),
+            ("name", world.name_of(hit.face).map(printable)),
         ];
         rows.extend(
-            world
-                .placed_by(world.part(hit.tag).placement)
-                .iter()
-                .map(|place| ("placed at", Some(short(place)))),
+            world.placed_by(hit.face.node).iter().map(|place| ("placed at", Some(short(place)))),
         );
         rows.extend([
             ("texture", Some(printable(texture.unwrap_or("none")))),
@@ -116,7 +110,7 @@ impl Inspector {
             (
                 "clear",
                 walk.scene
-                    .opposite(hit, walk.seconds())
+                    .opposite(hit)
                     .map(|far| format!("{} to the surface opposite", length(far.distance))),
             ),
         ]);

@@ -221,7 +221,7 @@ fn paint_measurement(
     let [from, to] = ends.map(|end| projection * end.extend(1.0));
     // Cut to the view, so that the label lands on the part that can be seen.
     let (mut enter, mut leave) = (0.0f64, 1.0f64);
-    for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0), (2, 1.0)] {
+    for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0), (2, -1.0)] {
         let (start, end) = (from.w + sign * from[axis], to.w + sign * to[axis]);
         match (start < 0.0, end < 0.0) {
             (true, true) => return,

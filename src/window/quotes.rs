@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::Place;
 use crate::files::source::{self, Sources};
-use crate::world::World;
+use crate::world::{Node, World};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -16,9 +16,9 @@ pub struct Snapshot(HashMap<Arc<Path>, Option<Vec<u8>>>);
 impl Snapshot {
     pub fn of(world: &World) -> Self {
         let (mut files, mut room) = (HashMap::new(), MOST_BYTES);
-        for placement in &world.placements {
-            files.entry(placement.file.clone()).or_insert_with(|| {
-                let file = Sources::default().open(&placement.file).ok()?;
+        for content in world.nodes.iter().map(Node::content) {
+            files.entry(content.file.clone()).or_insert_with(|| {
+                let file = Sources::default().open(&content.file).ok()?;
                 let bytes = file.into_text().into_bytes(room).ok()?;
                 room = room.saturating_sub(bytes.len() as u64);
                 Some(bytes)

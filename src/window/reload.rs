@@ -5,9 +5,10 @@ use super::watch::Watch;
 use super::{Launch, Update};
 use crate::base::diagnostic::Diagnostic;
 use crate::files::source::Sources;
-use crate::load::{self, Hint};
+use crate::load;
 use crate::scene::Scene;
 use crate::settings::Settings;
+use crate::survey::hint::Hint;
 use crate::survey::{lint, start};
 use crate::walk::Beginning;
 use std::cell::Cell;
@@ -137,13 +138,15 @@ impl Reloader {
                 self.send(Update::Progress(percent));
             }
         };
-        let load::Loaded { world, diagnostics, hint } =
+        let load::Loaded { world, mut diagnostics } =
             load::load(&self.launch.world, &self.launch.options, &mut files, &progress);
         self.world_files = files;
         self.send_files();
         let Some(world) = world else { return self.send(Update::World(Err(diagnostics))) };
 
-        let scene = Scene::new(world);
+        let (scene, options) = (Scene::new(world), &self.launch.options);
+        let hint = Hint::about(&scene, options.units.is_some(), options.up.is_some());
+        diagnostics.extend(hint.as_ref().map(|hint| hint.diagnostic(&self.launch.world)));
         let beginning = start::choose(&scene, &self.launch.request, &self.settings);
         self.send(Update::World(Ok(Box::new(Opened {
             scene: scene.clone(),

@@ -51,10 +51,8 @@ impl Screen {
         let (began, aim) = (Instant::now(), viewer.aim());
         let mut contents = viewer.overlay(aim.as_ref());
         let drawn = viewer.walk.as_ref().map(|walk| {
-            self.renderer.draw(
-                &Shot { highlight: aim, ..crate::render::Shot::new(&walk.scene, walk.viewpoint()) },
-                &style,
-            )
+            let (view, highlight) = (walk.view(&style), aim.map(|aim| walk.scene.select(aim.face)));
+            self.renderer.draw(Shot { highlight, ..Shot::new(&walk.scene, &view, &style) })
         });
 
         let mut target = glium::Frame::new(self.display.get_context().clone(), style.size.into());
@@ -92,8 +90,9 @@ impl Screen {
         let (Some(walk), Some(style)) = (&viewer.walk, self.style(viewer)) else {
             return Ok("There is nothing to save yet".into());
         };
-        let shot = screenshot::tidied(crate::render::Shot::new(&walk.scene, walk.viewpoint()));
-        let frame = self.renderer.draw(&shot, &style)?;
+        let (scene, view) = screenshot::tidied(walk, &style);
+        let shot = Shot::new(&scene, &view, &style);
+        let frame = self.renderer.draw(shot)?;
         let contents = Contents {
             projection: Some(frame.projection),
             ..viewer.measurements(viewer.aim().as_ref())
@@ -106,11 +105,8 @@ impl Screen {
         );
         let path = screenshot::save(&frame.canvas.read(), &viewer.files)?;
         // A closed pipe is no reason to close the window.
-        let _ = writeln!(
-            std::io::stdout(),
-            "{}",
-            screenshot::command(&viewer.launch, &shot, &style, &path)
-        );
+        let _ =
+            writeln!(std::io::stdout(), "{}", screenshot::command(&viewer.launch, &shot, &path));
         Ok(format!("Saved {}", shown_path(&std::path::absolute(&path).unwrap_or(path))))
     }
 }

@@ -2,15 +2,17 @@
 
 use super::Launch;
 use crate::base::Named;
-use crate::base::camera::Pose;
+use crate::base::camera::{Pose, View};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{array, rounded};
 use crate::files::output::{self, Existing, shell_path};
 use crate::files::source::{Sources, builtin};
 use crate::load::Up;
 use crate::render::Shot;
+use crate::scene::Scene;
 use crate::settings::Settings;
 use crate::settings::{Shading, Style};
+use crate::walk::Walk;
 use std::path::PathBuf;
 
 pub fn save(picture: &image::RgbImage, files: &Sources) -> Result<PathBuf> {
@@ -19,30 +21,33 @@ pub fn save(picture: &image::RgbImage, files: &Sources) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// The shot at a pose that is short to write. It moves by far less than a pixel.
-pub fn tidied(shot: Shot) -> Shot {
+/// What a walk shows, at a pose and time that are short to write. It moves by far less than a pixel.
+pub fn tidied(walk: &Walk, style: &Style) -> (Scene, View) {
     const DECIMALS: i32 = 5;
-    let finer = (-shot.eye_height.log10()).floor().max(0.0) as i32;
-    let pose = Pose {
-        eye: shot.pose.eye.map(|at| rounded(at, DECIMALS + finer)),
-        yaw: rounded(shot.pose.yaw, DECIMALS),
-        pitch: rounded(shot.pose.pitch, DECIMALS),
+    let (mut scene, mut view) = (walk.scene.clone(), walk.view(style));
+    let finer = (-walk.eye_height().log10()).floor().max(0.0) as i32;
+    view.pose = Pose {
+        eye: view.pose.eye.map(|at| rounded(at, DECIMALS + finer)),
+        yaw: rounded(view.pose.yaw, DECIMALS),
+        pitch: rounded(view.pose.pitch, DECIMALS),
     };
-    Shot { pose, seconds: rounded(shot.seconds, DECIMALS), ..shot }
+    scene.state.seconds = rounded(scene.state.seconds, DECIMALS);
+    (scene, view)
 }
 
-pub fn command(launch: &Launch, shot: &Shot, style: &Style, saved: &std::path::Path) -> String {
+pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String {
+    let style = shot.style;
     let (defaults, options) = (Settings::default(), &launch.options);
-    let ([x, y, z], [width, height]) = (array(shot.pose.eye), style.size);
+    let ([x, y, z], [width, height]) = (array(shot.view.pose.eye), style.size);
     let words = [
         Some("worldwalk render".into()),
         (!builtin::holds(&launch.world)).then(|| shell_path(&launch.world)),
         Some(format!("-o {}", shell_path(&saved.with_extension("again.png")))),
         Some(format!(
             "--at {x},{y},{z} --yaw {} --pitch {} --size {width}x{height}",
-            shot.pose.yaw, shot.pose.pitch
+            shot.view.pose.yaw, shot.view.pose.pitch
         )),
-        shot.scene.world.spins().then(|| format!("--time {}", shot.seconds)),
+        shot.scene.world.spins().then(|| format!("--time {}", shot.scene.state.seconds)),
         (style.shading != Shading::Shaded).then(|| format!("--view {}", style.shading.name())),
         options.texture.as_deref().map(|texture| format!("--texture {}", shell_path(texture))),
         options.units.map(|units| format!("--units {units}")),
@@ -53,7 +58,7 @@ pub fn command(launch: &Launch, shot: &Shot, style: &Style, saved: &std::path::P
         Some(format!("--set render.filter={}", style.render.filter.name())),
         style.render.antialias.chosen().map(|on| format!("--set render.antialias={on}")),
         style.render.anisotropy.chosen().map(|level| format!("--set render.anisotropy={level}")),
-        (!shot.scene.hidden.is_empty()).then(|| " # with what was hidden shown again".into()),
+        (!shot.scene.state.hidden.is_empty()).then(|| " # with what was hidden shown again".into()),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

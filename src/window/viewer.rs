@@ -11,10 +11,10 @@ use crate::base::Named;
 use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use crate::files::output::{Journal, tell};
 use crate::files::source::Sources;
-use crate::load::Hint;
 use crate::scene::Hit;
 use crate::settings::Style;
 use crate::settings::{Action, Settings};
+use crate::survey::hint::Hint;
 use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -214,7 +214,7 @@ impl Viewer {
     /// The surface under the crosshair, while inspecting.
     pub fn aim(&self) -> Option<Hit> {
         let walk = self.walk.as_ref().filter(|_| self.inspector.is_some())?;
-        walk.scene.pick(&walk.pose(), walk.seconds())
+        walk.scene.pick(&walk.pose())
     }
 
     pub fn press(&mut self, action: Action) {
@@ -227,7 +227,9 @@ impl Viewer {
                     self.inspector.is_none().then(|| Inspector::new(self.window.clone()))
             }
             (Action::AcceptHint, _) if let Some(hint) = self.hint.take() => {
-                hint.accept(&mut self.launch.options);
+                let options = &mut self.launch.options;
+                options.units = options.units.or(hint.millimetres.then_some(0.001));
+                options.up = options.up.or(hint.z_up.then_some(crate::load::Up::Z));
                 let _ = self.reloader.send(Nudge::Options(self.launch.options.clone()));
                 self.notices.note(format!("Opening with {}", hint.flags()));
             }
@@ -259,9 +261,9 @@ impl Viewer {
             (Action::Edit, Some(walk)) if let Some(aim) = aim => {
                 // A binary model has no line of its own, but the `PLACE` that drew it has.
                 let world = &walk.scene.world;
-                let own = world.place_of(aim.tag);
+                let own = world.place_of(aim.face);
                 let place = world
-                    .placed_by(world.part(aim.tag).placement)
+                    .placed_by(aim.face.node)
                     .into_iter()
                     .next()
                     .filter(|_| own.line.is_none())

@@ -1,13 +1,13 @@
-//! How surfaces look, and what lights them.
+//! How surfaces look.
 
-use crate::base::geometry::{Mat4, Vec3, linear_part, transform_point, unit_or_zero};
-use cgmath::SquareMatrix;
 use image::{ImageFormat, RgbaImage};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Image {
     /// `None` for the stand-in and for the checkerboard that replaces a broken image.
     pub name: Option<String>,
+    /// Empty for an image that is not drawn, and is only kept for `convert`.
     pub pixels: RgbaImage,
     /// The file as it came, which `convert` passes on where it can.
     pub encoded: Option<(ImageFormat, Vec<u8>)>,
@@ -21,17 +21,54 @@ pub enum Wrap {
     Clamp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Scales, turns and moves a map. As in glTF, it acts on U and V, and V runs down the image.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UvTransform {
+    pub scale: [f32; 2],
+    pub radians: f32,
+    pub offset: [f32; 2],
+}
+
+impl UvTransform {
+    pub const NONE: Self = Self { scale: [1.0; 2], radians: 0.0, offset: [0.0; 2] };
+
+    /// The two rows of the matrix that takes a vertex's (S, T, 1) to U and V in the image.
+    pub fn rows(&self) -> [[f32; 3]; 2] {
+        let ((sin, cos), [across, down]) = (self.radians.sin_cos(), self.scale);
+        [
+            [cos * across, -sin * down, sin * down + self.offset[0]],
+            [-sin * across, -cos * down, cos * down + self.offset[1]],
+        ]
+    }
+
+    /// From a vertex's S T to the image's.
+    pub fn apply(&self, [s, t]: [f32; 2]) -> [f32; 2] {
+        let [u, v] = self.rows().map(|row| row[0] * s + row[1] * t + row[2]);
+        if *self == Self::NONE { [s, t] } else { [u, 1.0 - v] }
+    }
+}
+
+/// An image, and how it is laid on a surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Texture {
     pub image: u32,
     pub wrap: [Wrap; 2],
     /// The file asks for hard-edged texels, whatever `render.filter` says.
     pub nearest: bool,
+    /// Which of a vertex's pairs of S T it follows.
+    pub uv_set: usize,
+    pub transform: UvTransform,
 }
 
 impl Texture {
     pub fn repeating(image: u32) -> Self {
-        Self { image, wrap: Default::default(), nearest: false }
+        Self {
+            image,
+            wrap: Default::default(),
+            nearest: false,
+            uv_set: 0,
+            transform: UvTransform::NONE,
+        }
     }
 }
 
@@ -43,103 +80,52 @@ pub enum Alpha {
     Blend,
 }
 
+/// glTF's model of a surface. Metal, roughness, bumps and occlusion are kept, but not drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Material {
+pub struct Look {
     /// Linear, with alpha.
     pub color: [f32; 4],
     pub texture: Option<Texture>,
-    pub emission: [f32; 3],
-    pub emission_texture: Option<Texture>,
+    /// Linear, and not limited to 1.
+    pub glow: [f32; 3],
+    pub glow_map: Option<Texture>,
+    pub metal: f32,
+    pub roughness: f32,
+    /// Roughness is green and metal is blue.
+    pub finish_map: Option<Texture>,
+    /// This and the next come with their strength.
+    pub normal_map: Option<(Texture, f32)>,
+    pub occlusion_map: Option<(Texture, f32)>,
     pub alpha: Alpha,
     pub two_sided: bool,
     pub unlit: bool,
 }
 
-impl Default for Material {
-    fn default() -> Self {
-        Self {
-            color: [1.0; 4],
-            texture: None,
-            emission: [0.0; 3],
-            emission_texture: None,
-            alpha: Alpha::Opaque,
-            two_sided: true,
-            unlit: false,
-        }
+impl Look {
+    pub const PLAIN: Self = Self {
+        color: [1.0; 4],
+        texture: None,
+        glow: [0.0; 3],
+        glow_map: None,
+        metal: 0.0,
+        roughness: 1.0,
+        finish_map: None,
+        normal_map: None,
+        occlusion_map: None,
+        alpha: Alpha::Opaque,
+        two_sided: true,
+        unlit: false,
+    };
+
+    pub fn textures(&self) -> impl Iterator<Item = Texture> + use<> {
+        let with_strength = [self.normal_map, self.occlusion_map].into_iter().flatten();
+        let plain = [self.texture, self.glow_map, self.finish_map].into_iter().flatten();
+        plain.chain(with_strength.map(|(texture, _)| texture))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cone {
-    pub direction: Vec3,
-    pub inner_radians: f64,
-    pub outer_radians: f64,
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub name: Option<Arc<str>>,
+    pub look: Look,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Emitter {
-    /// Parallel light, travelling this way.
-    Sun(Vec3),
-    Point {
-        position: Vec3,
-        range: Option<f64>,
-        cone: Option<Cone>,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Light {
-    pub emitter: Emitter,
-    pub intensity: [f32; 3],
-    /// Photometric, as in glTF: it fades with the square of distance, and highlights are compressed.
-    pub physical: bool,
-}
-
-impl Light {
-    pub fn sun(direction: Vec3, intensity: [f32; 3]) -> Self {
-        Self { emitter: Emitter::Sun(unit_or_zero(direction)), intensity, physical: false }
-    }
-
-    pub fn transformed(mut self, transform: &Mat4) -> Self {
-        let linear = linear_part(transform);
-        match &mut self.emitter {
-            Emitter::Sun(direction) => *direction = unit_or_zero(linear * *direction),
-            Emitter::Point { position, range, cone } => {
-                *position = transform_point(transform, *position);
-                if let Some(range) = range {
-                    *range *= linear.determinant().abs().cbrt();
-                }
-                if let Some(cone) = cone {
-                    cone.direction = unit_or_zero(linear * cone.direction);
-                }
-            }
-        }
-        self
-    }
-}
-
-/// Where the walker's feet begin.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Start {
-    pub feet: [f64; 3],
-    pub yaw: f64,
-    pub pitch: f64,
-    #[serde(skip)]
-    pub line: u32,
-}
-
-/// What only the outermost file decides.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
-pub struct Environment {
-    pub eye_height: Option<f64>,
-    pub start: Option<Start>,
-    /// sRGB.
-    pub background: [f32; 3],
-    /// The distances at which it begins and is complete.
-    pub fog: Option<[f64; 2]>,
-    pub ambient: Option<[f32; 3]>,
-}
-
-/// The candela or lux that show a white surface as white: Blender's 683 lumens a watt, times π.
-pub const CANDELA_PER_UNIT: f32 = 683.0 * std::f32::consts::PI;

@@ -1,9 +1,8 @@
 //! Indexed triangles, lines and points.
 
 use super::{Flight, Part, PartKind};
-use crate::base::geometry::{self, Bounds, Mat4, Vec3, narrow, unit_or_zero, widen};
+use crate::base::geometry::{Vec3, ZERO, narrow, unit_or_zero, widen};
 use crate::base::tree::Extent;
-use cgmath::{One, Zero};
 use std::sync::Arc;
 
 /// Where a triangle, line or point came from.
@@ -38,19 +37,16 @@ impl<const CORNERS: usize> Primitives<CORNERS> {
     pub fn iter(&self) -> impl Iterator<Item = ([u32; CORNERS], Tag)> + '_ {
         self.corners.iter().copied().zip(self.tags.iter().copied())
     }
-
-    fn append(&mut self, other: &Self, first_vertex: u32) {
-        let shifted = |corners: &[u32; CORNERS]| corners.map(|index| index + first_vertex);
-        self.corners.extend(other.corners.iter().map(shifted));
-        self.tags.extend(&other.tags);
-    }
 }
+
+pub const UV_SETS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vertex {
     pub position: Vec3,
     /// S and T, with T = 0 at the image's bottom row.
     pub uv: Option<[f32; 2]>,
+    pub second_uv: Option<[f32; 2]>,
     pub normal: Option<[f32; 3]>,
     /// Linear, with alpha.
     pub color: Option<[f32; 4]>,
@@ -58,7 +54,7 @@ pub struct Vertex {
 
 impl Vertex {
     pub fn at(position: Vec3) -> Self {
-        Self { position, uv: None, normal: None, color: None }
+        Self { position, uv: None, second_uv: None, normal: None, color: None }
     }
 }
 
@@ -66,14 +62,19 @@ const WHITE: [u16; 4] = [u16::MAX; 4];
 
 /// Origins are multiples of this, so a world near zero keeps its own numbers.
 const ORIGIN_GRID: f64 = 1024.0;
+/// Within this of its origin, f32 holds a position to about a ten-thousandth of a unit.
+pub const PRECISE_REACH: f64 = 2048.0;
 
-/// An attribute list may be shorter than `positions`; later vertices then lack that attribute.
+/// A list of attributes may be shorter than `positions`. Later vertices then lack that attribute,
+/// and a mesh pays nothing for one that it never has.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     /// Positions are relative to this, so that a survey in map coordinates stays sharp in f32.
     pub origin: Vec3,
     pub positions: Vec<[f32; 3]>,
-    pub uvs: Vec<[f32; 2]>,
+    /// What f32 left out, in a mesh too widespread for any one origin.
+    remainders: Vec<[f32; 3]>,
+    pub uvs: [Vec<[f32; 2]>; UV_SETS],
     /// Zero where the surface is flat.
     pub normals: Vec<[f32; 3]>,
     pub colors: Vec<[u16; 4]>,
@@ -82,14 +83,17 @@ pub struct Mesh {
     pub points: Primitives<1>,
     pub parts: Vec<Part>,
     pub flights: Vec<Flight>,
+    /// Around the positions, once the mesh is settled.
+    pub extent: Extent,
 }
 
 impl Default for Mesh {
     fn default() -> Self {
         Self {
-            origin: Vec3::zero(),
+            origin: ZERO,
             positions: Vec::new(),
-            uvs: Vec::new(),
+            remainders: Vec::new(),
+            uvs: Default::default(),
             normals: Vec::new(),
             colors: Vec::new(),
             triangles: Primitives::default(),
@@ -97,6 +101,7 @@ impl Default for Mesh {
             points: Primitives::default(),
             parts: Vec::new(),
             flights: Vec::new(),
+            extent: Extent::EMPTY,
         }
     }
 }
@@ -109,7 +114,7 @@ impl Mesh {
         solid: bool,
         name: Option<Arc<str>>,
     ) -> u32 {
-        let part = Part { kind, material, solid, name, placement: 0 };
+        let part = Part { kind, material, solid, name };
         if self.parts.last() != Some(&part) {
             self.parts.push(part);
         }
@@ -118,53 +123,103 @@ impl Mesh {
 
     #[inline]
     pub fn add_vertex(&mut self, vertex: &Vertex) -> u32 {
-        let index = self.positions.len();
-        self.add_position(vertex.position);
-        if let Some(uv) = vertex.uv {
-            let uv = uv.map(|value| if value.is_finite() { value } else { 0.0 });
-            extend_at(&mut self.uvs, index, [0.0; 2], &[uv]);
+        let (index, offset) = (self.positions.len(), vertex.position - self.origin);
+        self.positions.push(narrow(offset));
+        if offset.x.abs().max(offset.y.abs()).max(offset.z.abs()) > ORIGIN_GRID / 2.0 {
+            self.keep_remainder(index, offset);
+        }
+        for (list, uv) in self.uvs.iter_mut().zip([vertex.uv, vertex.second_uv]) {
+            if let Some(uv) = uv {
+                put(
+                    list,
+                    index,
+                    [0.0; 2],
+                    uv.map(|value| if value.is_finite() { value } else { 0.0 }),
+                );
+            }
         }
         if let Some(normal) = vertex.normal {
-            extend_at(&mut self.normals, index, [0.0; 3], &[narrow(unit_or_zero(widen(normal)))]);
+            put(&mut self.normals, index, [0.0; 3], narrow(unit_or_zero(widen(normal))));
         }
         if let Some(color) = vertex.color {
-            let color = color.map(|channel| (channel * 65535.0 + 0.5) as u16);
-            extend_at(&mut self.colors, index, WHITE, &[color]);
+            put(
+                &mut self.colors,
+                index,
+                WHITE,
+                color.map(|channel| (channel * 65535.0 + 0.5) as u16),
+            );
         }
         index as u32
     }
 
-    #[inline]
-    fn add_position(&mut self, position: Vec3) {
-        if self.positions.is_empty() {
-            self.origin = position.map(|value| (value / ORIGIN_GRID).round() * ORIGIN_GRID + 0.0);
-        } else if !self.origin.is_zero() {
-            self.abandon_origin_far_from(position);
+    fn keep_remainder(&mut self, index: usize, offset: Vec3) {
+        let remainder = narrow(offset - widen(self.positions[index]));
+        if remainder != [0.0; 3] {
+            put(&mut self.remainders, index, [0.0; 3], remainder);
         }
-        self.positions.push(narrow(position - self.origin));
     }
 
-    /// A huge floor can begin far out while the detail is near zero.
-    fn abandon_origin_far_from(&mut self, position: Vec3) {
-        for axis in 0..3 {
-            let origin = self.origin[axis];
-            if 2.0 * position[axis].abs() < (position[axis] - origin).abs() {
-                for earlier in &mut self.positions {
-                    earlier[axis] = (f64::from(earlier[axis]) + origin) as f32;
+    /// Call once the mesh is whole. Moves the origin to where most of it is.
+    pub fn settle(&mut self) {
+        debug_assert_eq!(self.origin, ZERO);
+        let origin = self.median().map(|at| (at / ORIGIN_GRID).round() * ORIGIN_GRID + 0.0);
+        if origin != ZERO {
+            let remainders = std::mem::take(&mut self.remainders);
+            for index in 0..self.positions.len() {
+                let remainder = remainders.get(index).copied().unwrap_or_default();
+                let offset = widen(self.positions[index]) - origin + widen(remainder);
+                self.positions[index] = narrow(offset);
+                if offset.x.abs().max(offset.y.abs()).max(offset.z.abs()) > PRECISE_REACH {
+                    self.keep_remainder(index, offset);
                 }
-                self.origin[axis] = 0.0;
             }
+            self.origin = origin;
         }
+        self.extent =
+            self.positions.iter().copied().map(Extent::point).fold(Extent::EMPTY, Extent::union);
+        match self.is_widespread() {
+            true => self.extent = self.extent.padded(),
+            false => self.remainders = Vec::new(),
+        }
+    }
+
+    fn median(&self) -> Vec3 {
+        const SAMPLES: usize = 255;
+        let samples = || self.positions.iter().step_by(self.positions.len() / SAMPLES + 1);
+        Vec3::from([0, 1, 2].map(|axis| {
+            let mut values: Vec<f32> = samples().map(|position| position[axis]).collect();
+            values.sort_by(f32::total_cmp);
+            values.get(values.len() / 2).map_or(0.0, |&value| value.into())
+        }))
+    }
+
+    pub fn is_widespread(&self) -> bool {
+        self.extent.bounds().reach() > PRECISE_REACH
+    }
+
+    /// From the origin.
+    #[inline]
+    pub fn offset(&self, vertex: u32) -> Vec3 {
+        let near = widen(self.positions[vertex as usize]);
+        self.remainders.get(vertex as usize).map_or(near, |&remainder| near + widen(remainder))
     }
 
     #[inline]
     pub fn position(&self, vertex: u32) -> Vec3 {
-        self.origin + widen(self.positions[vertex as usize])
+        self.origin + self.offset(vertex)
+    }
+
+    /// Around these vertices, from the origin.
+    #[inline(always)]
+    pub fn extent_of(&self, vertices: &[u32]) -> Extent {
+        let point = |&vertex: &u32| Extent::point(self.positions[vertex as usize]);
+        let extent = vertices[1..].iter().map(point).fold(point(&vertices[0]), Extent::union);
+        if self.remainders.is_empty() { extent } else { extent.padded() }
     }
 
     #[inline]
-    pub fn uv(&self, vertex: u32) -> [f32; 2] {
-        self.uvs.get(vertex as usize).copied().unwrap_or_default()
+    pub fn uv(&self, set: usize, vertex: u32) -> [f32; 2] {
+        self.uvs[set].get(vertex as usize).copied().unwrap_or_default()
     }
 
     #[inline]
@@ -173,18 +228,29 @@ impl Mesh {
     }
 
     #[inline]
+    pub fn packed_color(&self, vertex: u32) -> [u16; 4] {
+        self.colors.get(vertex as usize).copied().unwrap_or(WHITE)
+    }
+
+    #[inline]
     pub fn color(&self, vertex: u32) -> [f32; 4] {
-        let color = self.colors.get(vertex as usize).unwrap_or(&WHITE);
-        color.map(|channel| f32::from(channel) / 65535.0)
+        self.packed_color(vertex).map(|channel| f32::from(channel) / 65535.0)
     }
 
     pub fn vertex(&self, index: u32) -> Vertex {
+        let [uv, second_uv] = self.uvs.each_ref().map(|list| list.get(index as usize).copied());
         Vertex {
             position: self.position(index),
-            uv: self.uvs.get(index as usize).copied(),
+            uv,
+            second_uv,
             normal: self.normals.get(index as usize).copied(),
             color: (self.colors.len() > index as usize).then(|| self.color(index)),
         }
+    }
+
+    #[inline]
+    pub fn part(&self, tag: Tag) -> &Part {
+        &self.parts[tag.part as usize]
     }
 
     /// Makes every vertex a point.
@@ -192,61 +258,26 @@ impl Mesh {
         (0..self.positions.len() as u32).for_each(|vertex| self.points.push([vertex], tag));
     }
 
+    /// Its corners, from the origin.
     #[inline]
     pub fn triangle(&self, index: u32) -> [Vec3; 3] {
-        self.triangles.corners[index as usize].map(|vertex| self.position(vertex))
+        let [a, b, c] = self.triangles.corners[index as usize];
+        [self.offset(a), self.offset(b), self.offset(c)]
     }
 
     pub fn primitive_count(&self) -> u64 {
         (self.triangles.len() + self.lines.len() + self.points.len()) as u64
     }
 
-    pub fn bounds(&self) -> Bounds {
-        self.positions
-            .iter()
-            .copied()
-            .map(Extent::point)
-            .fold(Extent::EMPTY, Extent::union)
-            .bounds()
-            .moved(self.origin)
-    }
-
     pub fn tags_mut(&mut self) -> impl Iterator<Item = &mut Tag> {
         self.triangles.tags.iter_mut().chain(&mut self.lines.tags).chain(&mut self.points.tags)
-    }
-
-    pub fn append(&mut self, mut other: Mesh, transform: &Mat4) {
-        if self.positions.is_empty() && transform.is_one() {
-            *self = other;
-            return;
-        }
-        let first = self.positions.len();
-        for vertex in 0..other.positions.len() as u32 {
-            self.add_position(geometry::transform_point(transform, other.position(vertex)));
-        }
-        let normal_matrix = geometry::normal_matrix(transform);
-        for normal in &mut other.normals {
-            *normal = narrow(unit_or_zero(normal_matrix * widen(*normal)));
-        }
-        // The front of a triangle stays its front in a mirror.
-        if geometry::mirrors(transform) {
-            other.triangles.corners.iter_mut().for_each(|corners| corners.swap(1, 2));
-        }
-        extend_at(&mut self.uvs, first, [0.0; 2], &other.uvs);
-        extend_at(&mut self.normals, first, [0.0; 3], &other.normals);
-        extend_at(&mut self.colors, first, WHITE, &other.colors);
-        self.triangles.append(&other.triangles, first as u32);
-        self.lines.append(&other.lines, first as u32);
-        self.points.append(&other.points, first as u32);
     }
 }
 
 #[inline]
-fn extend_at<T: Copy>(list: &mut Vec<T>, index: usize, absent: T, values: &[T]) {
-    if !values.is_empty() {
-        if list.len() < index {
-            list.resize(index, absent);
-        }
-        list.extend_from_slice(values);
+fn put<T: Copy>(list: &mut Vec<T>, index: usize, absent: T, value: T) {
+    if list.len() < index {
+        list.resize(index, absent);
     }
+    list.push(value);
 }

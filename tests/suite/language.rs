@@ -5,14 +5,17 @@ use cgmath::InnerSpace;
 use proptest::prelude::*;
 use std::collections::HashMap;
 use std::f64::consts::PI;
-use worldwalk::world::Mesh;
+use worldwalk::scene::Scene;
+
+type Mesh = Vec<[cgmath::Vector3<f64>; 3]>;
 
 fn mesh_of(text: &str) -> Option<Mesh> {
-    Folder::with("w.txt", text).load("w.txt").world.map(|mut world| world.pieces.remove(0).mesh)
+    let scene = Scene::new(Folder::with("w.txt", text).load("w.txt").world?);
+    Some(all_triangles(&scene))
 }
 
 fn triangles(mesh: &Mesh) -> impl Iterator<Item = [cgmath::Vector3<f64>; 3]> {
-    (0..mesh.triangles.len() as u32).map(|index| mesh.triangle(index))
+    mesh.iter().copied()
 }
 
 /// By the divergence theorem, so it is right only for a closed surface that faces outwards.
@@ -176,7 +179,7 @@ fn limits_are_counted_before_anything_is_placed() {
             .run("check w.txt")
     };
     nested("", 30, 2).fails_with("1,000,000 placements");
-    nested("SPHERE 0 0 0 1 1 1", 16, 2).fails_with("50 million");
+    assert!(nested("SPHERE 0 0 0 1 1 1", 16, 2).succeeds().out.contains("144,703,488 triangles"));
     nested("LIGHT 0 0 0", 11, 2).fails_with("1,024 lights");
     nested("BOX 0 0 0 1 1 1", 32, 1).fails_with("32 levels");
     nested("BOX 0 0 0 1 1 1", 31, 1).succeeds();

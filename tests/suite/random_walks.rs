@@ -2,7 +2,7 @@
 
 use crate::body::wall;
 use crate::support::*;
-use worldwalk::scene::Scene;
+use worldwalk::scene::{Mask, Ray, Scene};
 use worldwalk::settings::{Action, Held, Settings};
 use worldwalk::walk::{Event, Walk};
 
@@ -78,7 +78,10 @@ fn random_walks_never_leave_a_cluttered_room_and_never_stick() {
                 let way =
                     worldwalk::base::geometry::unit(eye - before).filter(|_| walk.clock() > 1.0);
                 let crossed = way.and_then(|way| {
-                    scene.cast(before, way, cgmath::MetricSpace::distance(eye, before))
+                    scene.nearest(
+                        Ray::new(before, way, cgmath::MetricSpace::distance(eye, before)),
+                        Mask::Solid,
+                    )
                 });
                 assert!(crossed.is_none(), "room {seed}: the eye crossed a surface at {eye:?}");
             }

@@ -91,9 +91,9 @@ proptest! {
         let loaded = Folder::with("world.txt", write(&vertices, &spelling)).load("world.txt");
         prop_assert_eq!(loaded.diagnostics, []);
         let world = loaded.world.unwrap();
-        let mesh = &world.pieces[0].mesh;
+        let mesh = &world.meshes[0];
         let read_back = mesh.triangles.corners.concat().into_iter().map(|corner| {
-            let (at, [s, t]) = (mesh.position(corner), mesh.uv(corner));
+            let (at, [s, t]) = (mesh.position(corner), mesh.uv(0, corner));
             [at.x, at.y, at.z, s.into(), t.into()].map(|number| (number * 100.0).round() as i32)
         });
         prop_assert_eq!(read_back.collect::<Vec<_>>(), vertices);

@@ -202,6 +202,14 @@ pub fn send_signal(process: u32, signal: i32) {
     assert!(shell.args(["-c", &format!("kill -{signal} {process}")]).status().unwrap().success());
 }
 
+/// With every copy written out.
+pub fn all_triangles(scene: &worldwalk::scene::Scene) -> Vec<[cgmath::Vector3<f64>; 3]> {
+    let of = |instance| {
+        (0..scene.mesh(instance).triangles.len() as u32).map(move |at| scene.triangle(instance, at))
+    };
+    (0..scene.instances().len() as u32).flat_map(of).collect()
+}
+
 /// Each diagnostic as `severity code line`.
 pub fn problems(report: &Value) -> Vec<String> {
     let brief = |message: &Value| {

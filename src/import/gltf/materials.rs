@@ -1,14 +1,17 @@
 //! glTF materials, textures and images.
 
 use super::data::{Accessors, Resource, resource};
-use super::schema::TextureUse;
+use super::schema::{self, TextureUse};
 use super::{damaged, item};
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::limits;
 use crate::import::Context;
-use crate::world::{Alpha, Material, Texture, Wrap};
+use crate::world::{Alpha, Look, Texture, UV_SETS, UvTransform, Wrap};
 use std::collections::HashMap;
 use std::path::Path;
+
+/// Keeps sums of light finite.
+const BRIGHTEST_GLOW: f32 = 1e9;
 
 pub const NEAREST: u32 = 9728;
 pub const WRAPS: [(u32, Wrap); 3] =
@@ -18,7 +21,7 @@ pub const WRAPS: [(u32, Wrap); 3] =
 pub struct Materials<'a, 'b> {
     accessors: &'a Accessors<'b>,
     path: &'a Path,
-    materials: HashMap<(usize, bool), u32>,
+    materials: HashMap<(usize, [bool; UV_SETS]), u32>,
     images: HashMap<usize, u32>,
     copied_bytes: u64,
 }
@@ -28,42 +31,64 @@ impl<'a, 'b> Materials<'a, 'b> {
         Self { accessors, path, materials: HashMap::new(), images: HashMap::new(), copied_bytes: 0 }
     }
 
-    pub fn get(&mut self, context: &mut Context, index: usize, has_uvs: bool) -> Result<u32> {
+    /// `has_uvs` says which of the material's `uv_sets` the primitive has.
+    pub fn get(
+        &mut self,
+        context: &mut Context,
+        index: usize,
+        has_uvs: [bool; UV_SETS],
+    ) -> Result<u32> {
         if let Some(&id) = self.materials.get(&(index, has_uvs)) {
             return Ok(id);
         }
         let source = item(&self.accessors.root.materials, index, "material")?;
-        let mut texture = |used: &Option<TextureUse>| {
-            used.as_ref()
-                .filter(|_| has_uvs)
-                .map(|used| self.texture(context, used.index))
-                .transpose()
+        let (pbr, sets) = (&source.pbr_metallic_roughness, source.uv_sets());
+        let mut map = |used: &Option<TextureUse>| {
+            let Some(used) = used else { return Ok(None) };
+            let set =
+                sets.iter().position(|&set| set == Some(used.set())).filter(|&set| has_uvs[set]);
+            set.map(|set| self.texture(context, used, set)).transpose()
         };
-        let unlit = source.extensions.unlit.is_some();
-        let strength =
-            if unlit { 0.0 } else { source.extensions.glow.emissive_strength.unwrap_or(1.0) };
-        let material = Material {
-            color: source
-                .pbr_metallic_roughness
-                .base_color_factor
-                .unwrap_or([1.0; 4])
-                .map(|channel| channel.clamp(0.0, 1.0)),
-            texture: texture(&source.pbr_metallic_roughness.base_color_texture)?,
-            emission: source.emissive_factor.map(|channel| (channel * strength).clamp(0.0, 1.0)),
-            emission_texture: if unlit { None } else { texture(&source.emissive_texture)? },
+        let share = |value: f32| value.clamp(0.0, 1.0);
+        let mut look = Look {
+            color: pbr.base_color_factor.unwrap_or([1.0; 4]).map(share),
+            texture: map(&pbr.base_color_texture)?,
             alpha: match source.alpha_mode.as_str() {
                 "MASK" => Alpha::Cutout(source.alpha_cutoff.unwrap_or(0.5)),
                 "BLEND" => Alpha::Blend,
                 _ => Alpha::Opaque,
             },
             two_sided: source.double_sided,
-            unlit,
+            unlit: source.extensions.unlit.is_some(),
+            ..Look::PLAIN
         };
-        Ok(*self.materials.entry((index, has_uvs)).or_insert(context.add_material(material)))
+        if !look.unlit {
+            let strength = source.extensions.glow.emissive_strength.unwrap_or(1.0);
+            look.glow = source
+                .emissive_factor
+                .map(|channel| (channel * strength).clamp(0.0, BRIGHTEST_GLOW));
+            look.glow_map = map(&source.emissive_texture)?;
+            look.metal = pbr.metallic_factor.map_or(1.0, share);
+            look.roughness = pbr.roughness_factor.map_or(1.0, share);
+            // These are not drawn, so a broken one need not cost the model.
+            look.finish_map = map(&pbr.metallic_roughness_texture).unwrap_or_default();
+            look.normal_map = (map(&source.normal_texture).unwrap_or_default())
+                .zip(source.normal_texture.as_ref().map(|used| used.scale.unwrap_or(1.0)));
+            look.occlusion_map = (map(&source.occlusion_texture).unwrap_or_default()).zip(
+                source.occlusion_texture.as_ref().map(|used| used.strength.map_or(1.0, share)),
+            );
+        }
+        let id = context.add_material(source.name.as_deref().map(Into::into), look);
+        Ok(*self.materials.entry((index, has_uvs)).or_insert(id))
     }
 
-    fn texture(&mut self, context: &mut Context, index: usize) -> Result<Texture> {
-        let root = self.accessors.root;
+    fn texture(
+        &mut self,
+        context: &mut Context,
+        used: &TextureUse,
+        uv_set: usize,
+    ) -> Result<Texture> {
+        let (root, index) = (self.accessors.root, used.index);
         let source = item(&root.textures, index, "texture")?;
         let image = match source.extensions.webp.source.or(source.source) {
             Some(image) => self.image(context, image)?,
@@ -73,14 +98,18 @@ impl<'a, 'b> Materials<'a, 'b> {
                 Place::file(self.path),
             ),
         };
-        let Some(sampler) = source.sampler else { return Ok(Texture::repeating(image)) };
-        let sampler = item(&root.samplers, sampler, "sampler")?;
+        let plain = schema::Sampler::default();
+        let sampler =
+            source.sampler.map_or(Ok(&plain), |at| item(&root.samplers, at, "sampler"))?;
         let wrap =
             |code| WRAPS.iter().find(|wrap| wrap.0 == code).map_or(Wrap::Repeat, |wrap| wrap.1);
+        let schema::UvTransform { offset, rotation, scale, .. } = used.extensions.transform;
         Ok(Texture {
             image,
             wrap: [sampler.wrap_s, sampler.wrap_t].map(wrap),
             nearest: sampler.mag_filter == NEAREST,
+            uv_set,
+            transform: UvTransform { scale: scale.unwrap_or([1.0; 2]), radians: rotation, offset },
         })
     }
 
@@ -118,18 +147,24 @@ impl<'a, 'b> Materials<'a, 'b> {
 }
 
 impl TextureUse {
-    pub fn attribute(&self) -> String {
-        format!("TEXCOORD_{}", self.extensions.transform.tex_coord.unwrap_or(self.tex_coord))
+    fn set(&self) -> u32 {
+        self.extensions.transform.tex_coord.unwrap_or(self.tex_coord)
     }
+}
 
-    /// Applies `KHR_texture_transform`, and turns V, which runs down the image, into T.
-    pub fn to_st(&self) -> impl Fn([f64; 2]) -> [f32; 2] + use<> {
-        let transform = &self.extensions.transform;
-        let (offset, scale, (sin, cos)) =
-            (transform.offset, transform.scale.unwrap_or([1.0; 2]), transform.rotation.sin_cos());
-        move |[u, v]| {
-            let (u, v) = (u * scale[0], v * scale[1]);
-            [(cos * u + sin * v + offset[0]) as f32, (1.0 - (cos * v - sin * u + offset[1])) as f32]
-        }
+impl schema::Material {
+    /// The file's numbers for the sets of U V that the maps follow, those that matter most first.
+    pub fn uv_sets(&self) -> [Option<u32>; UV_SETS] {
+        let pbr = &self.pbr_metallic_roughness;
+        let maps = [
+            &pbr.base_color_texture,
+            &self.emissive_texture,
+            &self.normal_texture,
+            &self.occlusion_texture,
+            &pbr.metallic_roughness_texture,
+        ];
+        let mut sets = maps.into_iter().flatten().map(TextureUse::set);
+        let first = sets.next();
+        [first, sets.find(|&set| Some(set) != first)]
     }
 }

@@ -8,12 +8,12 @@ mod primitives;
 mod schema;
 
 use super::json;
-use super::model::Model;
+use super::model::{Model, Surroundings};
+use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::import::Context;
-use crate::world::Environment;
 use nom::Parser;
 use nom::bytes::complete::{tag, take};
 use nom::combinator::opt;
@@ -80,12 +80,10 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let views = data::Views::new(&root, &buffers)?;
     let mut model = Model::new(path);
     nodes::add_scene(context, &data::Accessors::new(&root, &views), &mut model)?;
-    if context.options.units.is_none() && context.options.up.is_none() {
-        model.environment = Environment::deserialize(&root.extras[EXTRAS_KEY])
-            .ok()
-            .filter(is_possible)
-            .unwrap_or_default();
-    }
+    let kept = Surroundings::deserialize(&root.extras[EXTRAS_KEY]).ok().filter(is_possible);
+    // They were measured for the model as it is.
+    let is_unchanged = context.options.import_transform() == Affine::identity();
+    model.surroundings = kept.filter(|_| is_unchanged).unwrap_or_default();
     let left_out = left_out(&root);
     if !left_out.is_empty() {
         let warning = Diagnostic::warning("left-out", format!("left out: {}", left_out.join(", ")));
@@ -120,7 +118,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     Ok((&text[..end], embedded.unwrap_or_default()))
 }
 
-fn is_possible(environment: &Environment) -> bool {
+fn is_possible(environment: &Surroundings) -> bool {
     environment.eye_height.is_none_or(|height| limits::EYE_HEIGHTS.contains(&height))
         && environment
             .fog
@@ -151,7 +149,7 @@ fn left_out(root: &Root) -> Vec<String> {
             any(|material| {
                 let pbr = &material.pbr_metallic_roughness;
                 material.extensions.unlit.is_none()
-                    && (pbr.metallic_factor > 0.0 || pbr.metallic_roughness_texture.is_some())
+                    && (pbr.metallic_factor > Some(0.0) || pbr.metallic_roughness_texture.is_some())
             }),
         ),
         ("normal maps", any(|material| material.normal_texture.is_some())),

@@ -1,20 +1,25 @@
-//! Walks the node tree, placing meshes, lights and cameras.
+//! Keeps the node tree and its meshes, and takes its lights and cameras.
 
 use super::data::Accessors;
 use super::materials::Materials;
 use super::schema::{self, Node, Root};
 use super::{EXTRAS_KEY, damaged, item, primitives};
+use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::geometry::{Mat4, Vec3, linear_part, unit};
+use crate::base::geometry::{Mat4, Vec3, unit, unit_or_zero};
 use crate::import::Context;
-use crate::import::model::{Model, Placed, check_primitives};
-use crate::world::{Cone, Emitter, Light};
+use crate::import::model::{Model, Stored, Totals, check_primitives};
+use crate::world::{Cone, Emitter, Light, Placing};
 use cgmath::{InnerSpace, One, Quaternion, Zero};
 use serde::Deserialize;
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+
+/// Nodes deeper than this become children of their ancestor at this depth, which bounds recursion.
+const DEEPEST: u32 = 64;
+/// Stands in for a scale of zero, which no ray could be taken back through.
+const THINNEST: f64 = 1e-9;
 
 fn compose(translation: [f64; 3], rotation: Option<[f64; 4]>, scale: Option<[f64; 3]>) -> Mat4 {
     let rotation = rotation
@@ -30,8 +35,29 @@ fn from_columns(numbers: [f64; 16]) -> Mat4 {
     *<&Mat4>::from(&numbers)
 }
 
-/// The transform to the world of each node in the scene that is shown.
-fn world_transforms(root: &Root) -> Result<Vec<Option<Mat4>>> {
+fn thickened(transform: Mat4) -> Affine {
+    let mut transform = Affine::from(transform);
+    for axis in 0..3 {
+        if transform.linear[axis].is_zero() {
+            let across = transform.linear[(axis + 1) % 3].cross(transform.linear[(axis + 2) % 3]);
+            transform.linear[axis] = unit_or_zero(across) * THINNEST * transform.scale();
+        }
+    }
+    transform
+}
+
+/// A node of the scene that is shown.
+#[derive(Clone, Copy)]
+struct Shown {
+    index: usize,
+    parent: Option<usize>,
+    depth: u32,
+    to_parent: Affine,
+    to_world: Affine,
+}
+
+/// Each comes before those inside it.
+fn shown_nodes(root: &Root) -> Result<Vec<Shown>> {
     let mut parents = vec![0; root.nodes.len()];
     for &child in root.nodes.iter().flat_map(|node| &node.children) {
         item(&root.nodes, child, "node")?;
@@ -51,107 +77,130 @@ fn world_transforms(root: &Root) -> Result<Vec<Option<Mat4>>> {
     if tops.is_empty() && root.scenes.is_empty() && !root.nodes.is_empty() {
         return Err(cycle(0));
     }
-    let mut transforms = vec![None; root.nodes.len()];
-    let mut pending: Vec<_> = tops.into_iter().map(|node| (node, Mat4::one())).collect();
-    while let Some((index, parent)) = pending.pop() {
+    let (mut shown, mut seen) = (Vec::new(), vec![false; root.nodes.len()]);
+    let mut pending: Vec<_> = tops.into_iter().rev().map(|node| (node, None::<Shown>)).collect();
+    while let Some((index, above)) = pending.pop() {
         let node = item(&root.nodes, index, "node")?;
-        let transform = parent
-            * node
-                .matrix
-                .map_or_else(|| compose(node.translation, node.rotation, node.scale), from_columns);
-        if transforms[index].replace(transform).is_some() {
+        if std::mem::replace(&mut seen[index], true) {
             return Err(cycle(index));
         }
-        pending.extend(node.children.iter().map(|&child| (child, transform)));
+        let own = thickened(
+            node.matrix
+                .map_or_else(|| compose(node.translation, node.rotation, node.scale), from_columns),
+        );
+        let to_world = above.map_or(own, |above| above.to_world * own);
+        let (parent, depth, to_parent) = match above {
+            None => (None, 0, own),
+            Some(above) if above.depth == DEEPEST => (above.parent, DEEPEST, above.to_parent * own),
+            Some(above) => (Some(above.index), above.depth + 1, own),
+        };
+        let here = Shown { index, parent, depth, to_parent, to_world };
+        shown.push(here);
+        pending.extend(node.children.iter().rev().map(|&child| (child, Some(here))));
     }
-    Ok(transforms)
+    Ok(shown)
 }
 
 pub fn add_scene(context: &mut Context, accessors: &Accessors, scene: &mut Model) -> Result<()> {
-    let root = accessors.root;
-    let transforms = world_transforms(root)?;
-    let shown = || {
-        root.nodes
-            .iter()
-            .zip(&transforms)
-            .enumerate()
-            .filter_map(|(index, (node, transform))| Some((index, node, (*transform)?)))
-    };
-    refuse_too_many(root, shown().map(|(_, node, _)| node))?;
+    let (root, file) = (accessors.root, scene.file.clone());
+    let shown = shown_nodes(root)?;
+    refuse_too_many(root, &shown)?;
+    let mut to_world = vec![Affine::identity(); root.nodes.len()];
+    shown.iter().for_each(|node| to_world[node.index] = node.to_world);
 
-    let file = scene.file.clone();
-    let mut materials = Materials::new(accessors, &file);
-    let mut meshes = HashMap::new();
-    for (index, node, transform) in shown() {
-        if let Some(light) = &node.extensions.punctual {
-            scene.add_light(placed_light(
-                item(&root.extensions.punctual.lights, light.light, "light")?,
-                &transform,
-            ))?;
-        }
-        if let Some(camera) = node.camera
-            && item(&root.cameras, camera, "camera")?.r#type == "perspective"
-            && let Some(direction) = unit(linear_part(&transform) * -Vec3::unit_z())
-        {
-            scene.cameras.push(Pose::facing(transform.w.truncate(), direction));
-        }
-        let Some(mesh) = node.mesh else { continue };
-        let model = match meshes.entry((mesh, node.skin)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let joints = node
-                    .skin
-                    .map_or(Ok(Vec::new()), |skin| rest_pose(accessors, skin, &transforms))?;
-                let mut model = Model::new(file.clone());
-                for primitive in &root.meshes[mesh].primitives {
-                    primitives::add(
-                        context,
-                        accessors,
-                        &mut materials,
-                        primitive,
-                        &joints,
-                        &mut model,
-                    )?;
-                }
-                model.note_borrowed_texture();
-                entry.insert(Arc::new(model))
+    let (mut materials, mut meshes) = (Materials::new(accessors, &file), HashMap::new());
+    let mut in_file_order = shown.clone();
+    in_file_order.sort_by_key(|node| node.index);
+    for Shown { index, to_world: transform, .. } in in_file_order {
+        let node = &root.nodes[index];
+        add_light_and_camera(root, node, &transform, scene)?;
+        if let Some(mesh) = node.mesh.filter(|&mesh| !meshes.contains_key(&(mesh, node.skin))) {
+            let joints =
+                node.skin.map_or(Ok(Vec::new()), |skin| rest_pose(accessors, skin, &to_world))?;
+            let mut model = Model::new(file.clone());
+            for primitive in &root.meshes[mesh].primitives {
+                primitives::add(
+                    context,
+                    accessors,
+                    &mut materials,
+                    primitive,
+                    &joints,
+                    &mut model,
+                )?;
             }
-        };
-        let name: Arc<str> = node
-            .name
-            .clone()
-            .or(root.meshes[mesh].name.clone())
-            .unwrap_or(format!("node {index}"))
-            .into();
+            meshes.insert((mesh, node.skin), model.store(context));
+        }
+    }
+
+    // From the leaves up, so that a node's children are whole before it is. Each list is backwards.
+    let mut children = HashMap::<Option<usize>, Vec<(Placing, Totals)>>::new();
+    for &Shown { index, parent, to_parent, .. } in shown.iter().rev() {
+        let node = &root.nodes[index];
+        let name =
+            node.mesh.map(|mesh| root.meshes[mesh].name.clone().unwrap_or(format!("node {index}")));
+        let name: Option<Arc<str>> = node.name.clone().or(name).map(Into::into);
         let solid = node.extras[EXTRAS_KEY]["solid"] != false;
-        // The joints place a skinned mesh, and its own node is ignored.
-        let transform = if node.skin.is_some() { Mat4::one() } else { transform };
-        for_each_instance(accessors, node, |instance| {
-            scene.place(Placed {
-                name: Some(name.clone()),
-                solid,
-                ..Placed::new(model.clone(), transform * instance)
-            })
-        })?;
+        let placed = |stored: &Stored, transform| {
+            (Placing { name: name.clone(), solid, ..stored.placing(transform) }, stored.totals)
+        };
+        let mut model = Model::new(file.clone());
+        match node.mesh.map(|mesh| &meshes[&(mesh, node.skin)]) {
+            // The joints place a skinned mesh, and its own node is ignored.
+            Some(mesh) if node.skin.is_some() => {
+                children.entry(None).or_default().push(placed(mesh, Affine::identity()))
+            }
+            Some(mesh) if node.extensions.instancing.is_some() => {
+                for_each_instance(accessors, node, |instance| {
+                    let (placing, totals) = placed(mesh, thickened(instance));
+                    model.place(placing, totals)
+                })?
+            }
+            Some(mesh) => model = Model::sharing(mesh),
+            None => {}
+        }
+        for (placing, totals) in children.remove(&Some(index)).into_iter().flatten().rev() {
+            model.place(placing, totals)?;
+        }
+        let stored = model.store(context);
+        if stored.totals.meshes > 0 {
+            children.entry(parent).or_default().push(placed(&stored, to_parent));
+        }
+    }
+    let tops = children.remove(&None).into_iter().flatten().rev();
+    tops.into_iter().try_for_each(|(placing, totals)| scene.place(placing, totals))
+}
+
+fn add_light_and_camera(
+    root: &Root,
+    node: &Node,
+    transform: &Affine,
+    scene: &mut Model,
+) -> Result<()> {
+    if let Some(light) = &node.extensions.punctual {
+        let light = item(&root.extensions.punctual.lights, light.light, "light")?;
+        scene.add_light(placed_light(light, transform))?;
+    }
+    if let Some(camera) = node.camera
+        && item(&root.cameras, camera, "camera")?.r#type == "perspective"
+        && let Some(direction) = unit(-transform.linear.z)
+    {
+        scene.cameras.push(Pose::facing(transform.offset, direction));
     }
     Ok(())
 }
 
 /// Counts from the JSON alone, before any mesh is decoded.
-fn refuse_too_many<'a>(root: &Root, nodes: impl Iterator<Item = &'a Node>) -> Result<()> {
-    let in_mesh = |mesh: &schema::Mesh| {
-        mesh.primitives
-            .iter()
-            .map(|primitive| Ok(primitives::declared_count(root, primitive)? as f64))
-            .sum()
-    };
-    let in_meshes: Vec<f64> = root.meshes.iter().map(in_mesh).collect::<Result<_>>()?;
-    let mut total = 0.0;
-    for node in nodes {
-        let Some(mesh) = node.mesh else { continue };
-        total += item(&in_meshes, mesh, "mesh")? * instance_count(root, node)? as f64;
+fn refuse_too_many(root: &Root, shown: &[Shown]) -> Result<()> {
+    let nodes = shown.iter().map(|node| &root.nodes[node.index]);
+    let stored: BTreeSet<_> = nodes.filter_map(|node| Some((node.mesh?, node.skin))).collect();
+    let mut total = 0u64;
+    for (mesh, _) in stored {
+        for primitive in &item(&root.meshes, mesh, "mesh")?.primitives {
+            total = total.saturating_add(primitives::declared_count(root, primitive)?);
+            check_primitives(total)?;
+        }
     }
-    check_primitives(total as u64)
+    Ok(())
 }
 
 fn instance_count(root: &Root, node: &Node) -> Result<usize> {
@@ -190,20 +239,20 @@ fn for_each_instance(
     })
 }
 
-fn rest_pose(accessors: &Accessors, skin: usize, transforms: &[Option<Mat4>]) -> Result<Vec<Mat4>> {
+fn rest_pose(accessors: &Accessors, skin: usize, transforms: &[Affine]) -> Result<Vec<Mat4>> {
     let skin = item(&accessors.root.skins, skin, "skin")?;
     let unbind = skin.inverse_bind_matrices.map(|accessor| accessors.get(accessor)).transpose()?;
     if unbind.is_some_and(|matrices| matrices.count < skin.joints.len()) {
         return Err(damaged("a skin has fewer matrices than joints"));
     }
     let joint = |(at, &node): (usize, &usize)| {
-        let transform = item(transforms, node, "node")?.unwrap_or(Mat4::one());
+        let transform = Mat4::from(*item(transforms, node, "node")?);
         Ok(transform * unbind.map_or(Mat4::one(), |matrices| from_columns(matrices.get(at))))
     };
     skin.joints.iter().enumerate().map(joint).collect()
 }
 
-fn placed_light(source: &schema::Light, transform: &Mat4) -> Light {
+fn placed_light(source: &schema::Light, transform: &Affine) -> Light {
     let direction = -Vec3::unit_z();
     let outer_radians = source.spot.outer_cone_angle.unwrap_or(std::f64::consts::FRAC_PI_4);
     let cone = (source.r#type == "spot").then_some(Cone {

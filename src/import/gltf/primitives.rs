@@ -2,14 +2,15 @@
 
 use super::data::{Accessors, Values};
 use super::materials::Materials;
-use super::schema::{Primitive, Root, TextureUse};
+use super::schema::{self, Primitive, Root};
 use super::{compression, damaged, item};
+use crate::base::Affine;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{Mat4, narrow, normal_matrix, transform_point};
+use crate::base::geometry::{Mat4, narrow};
 use crate::base::number::position;
 use crate::import::Context;
-use crate::import::model::{BARE, Model};
-use crate::world::{Mesh, PartKind, Tag, Vertex};
+use crate::import::model::Model;
+use crate::world::{BARE, Mesh, PartKind, Tag, Vertex};
 use cgmath::Zero;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,17 +118,12 @@ pub fn add(
         .material
         .map(|index| item(&accessors.root.materials, index, "material"))
         .transpose()?;
-    let plain = TextureUse::default();
-    let mapping = match material {
-        Some(material) => material
-            .pbr_metallic_roughness
-            .base_color_texture
-            .as_ref()
-            .or(material.emissive_texture.as_ref()),
-        None => Some(&plain),
-    };
-    let uvs = mapping.map(|mapping| parallel(&mapping.attribute())).transpose()?.flatten();
-    let to_st = mapping.unwrap_or(&plain).to_st();
+    let sets = material.map_or([Some(0), None], schema::Material::uv_sets);
+    let [uvs, second_uvs] =
+        sets.map(|set| set.map_or(Ok(None), |set| parallel(&format!("TEXCOORD_{set}"))));
+    let (uvs, second_uvs) = (uvs?, second_uvs?);
+    // V runs down the image, and T up.
+    let to_st = |[u, v]: [f64; 2]| [u as f32, (1.0 - v) as f32];
     let (normals, colors) = (parallel("NORMAL")?, parallel("COLOR_0")?);
     let skin =
         if joints.is_empty() { None } else { parallel("JOINTS_0")?.zip(parallel("WEIGHTS_0")?) };
@@ -136,24 +132,25 @@ pub fn add(
         let mut point = positions.get(index);
         let mut normal = normals.map(|normals| normals.get(index).into());
         if let Some((indices, weights)) = skin {
-            let pose = blend(joints, indices, weights, index)?;
-            point = transform_point(&pose, point.into()).into();
+            let pose = Affine::from(blend(joints, indices, weights, index)?);
+            point = pose.point(point.into()).into();
             normal = normal
-                .map(|normal| normal_matrix(&pose) * normal)
+                .map(|normal| pose.for_normals() * normal)
                 .map(crate::base::geometry::unit_or_zero);
         }
         Ok(Vertex {
             position: position(point)?,
             uv: uvs.map(|uvs| to_st(uvs.get(index))),
+            second_uv: second_uvs.map(|uvs| to_st(uvs.get(index))),
             normal: normal.map(narrow),
             color: colors.map(|colors| colors.get(index).map(|channel| channel as f32)),
         })
     })?;
     let material = match primitive.material {
-        Some(index) => materials.get(context, index, uvs.is_some())?,
+        Some(index) => materials.get(context, index, [uvs.is_some(), second_uvs.is_some()])?,
         None => BARE[usize::from(uvs.is_some())],
     };
-    let part = model.mesh.add_part(PartKind::Imported(0), material, true, None);
+    let part = model.mesh.add_part(PartKind::Group(0), material, true, None);
     mode.add(&mut model.mesh, &indices, Tag { part, line: 0 });
     Ok(())
 }

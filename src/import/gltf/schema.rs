@@ -83,11 +83,12 @@ objects! {
     PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>, }
     Draco { buffer_view: usize, attributes: BTreeMap<String, u32>, }
     Material {
+        name: Option<String>,
         pbr_metallic_roughness: Pbr,
         emissive_factor: [f32; 3],
         emissive_texture: Option<TextureUse>,
-        normal_texture: Option<IgnoredAny>,
-        occlusion_texture: Option<IgnoredAny>,
+        normal_texture: Option<TextureUse>,
+        occlusion_texture: Option<TextureUse>,
         alpha_mode: String,
         alpha_cutoff: Option<f32>,
         double_sided: bool,
@@ -96,17 +97,18 @@ objects! {
     Pbr {
         base_color_factor: Option<[f32; 4]>,
         base_color_texture: Option<TextureUse>,
-        metallic_factor: f32,
-        metallic_roughness_texture: Option<IgnoredAny>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureUse>,
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")] glow: Glow,
     }
     Glow { emissive_strength: Option<f32>, }
-    TextureUse { index: usize, tex_coord: u32, extensions: TextureUseExtensions, }
+    TextureUse { index: usize, tex_coord: u32, scale: Option<f32>, strength: Option<f32>, extensions: TextureUseExtensions, }
     TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: UvTransform, }
-    UvTransform { offset: [f64; 2], rotation: f64, scale: Option<[f64; 2]>, tex_coord: Option<u32>, }
+    UvTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<u32>, }
     Texture { sampler: Option<usize>, source: Option<usize>, extensions: TextureExtensions, }
     TextureExtensions { #[serde(rename = "EXT_texture_webp")] webp: Webp, }
     Webp { source: Option<usize>, }

@@ -3,7 +3,7 @@
 mod line;
 mod mtl;
 
-use super::model::{BARE, Model, index_out_of_range};
+use super::model::{Model, index_out_of_range};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::{Vec3, linear_color};
 use crate::base::limits;
@@ -12,7 +12,7 @@ use crate::files::source::parse_in_order;
 use crate::files::source::{Blocks, Opened};
 use crate::import::Context;
 use crate::world::polygon::add_polygon;
-use crate::world::{PartKind, Tag, Vertex};
+use crate::world::{BARE, PartKind, Tag, Vertex};
 use line::{Block, Content, Corner, Element};
 use std::collections::HashMap;
 use std::path::Path;
@@ -262,7 +262,7 @@ impl Reader<'_, '_> {
         }
         drop(lists);
 
-        let (mut ids, mut parts, mut maps) = (HashMap::new(), Vec::new(), Vec::new());
+        let (mut ids, mut parts) = (HashMap::new(), Vec::new());
         for Run { group, group_name, material, has_uvs } in state.runs {
             let definition = material.as_ref().and_then(|(name, _)| library.get(&**name));
             let id = material.and_then(|(name, line)| {
@@ -278,27 +278,15 @@ impl Reader<'_, '_> {
                                 .at(Place::line(&model.file, line)),
                         );
                     }
-                    definition.map(|definition| definition.add_to(context, has_uvs))
+                    definition.map(|definition| definition.add_to(context, name, has_uvs))
                 })
             });
             parts.push(model.mesh.add_part(
-                PartKind::Imported(group),
+                PartKind::Group(group),
                 id.unwrap_or(BARE[usize::from(has_uvs)]),
                 true,
                 group_name,
             ));
-            let map = definition.and_then(|definition| definition.map.as_ref());
-            maps.push(map.filter(|map| has_uvs && (map.scale, map.offset) != ([1.0; 2], [0.0; 2])));
-        }
-        for index in 0..model.mesh.triangles.len() {
-            let Some(map) = maps[model.mesh.triangles.tags[index].part as usize] else { continue };
-            model.mesh.triangles.corners[index] =
-                model.mesh.triangles.corners[index].map(|corner| {
-                    let uv = [0, 1].map(|axis| {
-                        model.mesh.uv(corner)[axis] * map.scale[axis] + map.offset[axis]
-                    });
-                    model.mesh.add_vertex(&Vertex { uv: Some(uv), ..model.mesh.vertex(corner) })
-                });
         }
         model.mesh.tags_mut().for_each(|tag| tag.part = parts[tag.part as usize]);
         Ok(model)

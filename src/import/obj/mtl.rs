@@ -5,17 +5,18 @@ use crate::base::geometry::{linear_color, srgb_to_linear};
 use crate::base::number::{finite_float, word, words};
 use crate::files::source::for_each_line;
 use crate::import::Context;
-use crate::world::Wrap;
+use crate::world::{UvTransform, Wrap};
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Map {
     file: String,
     place: Place,
     clamp: bool,
-    pub scale: [f32; 2],
-    pub offset: [f32; 2],
+    scale: [f32; 2],
+    offset: [f32; 2],
 }
 
 #[derive(Clone, Default)]
@@ -24,7 +25,7 @@ pub struct Definition {
     emission: [f32; 3],
     dissolve: Option<f32>,
     transparency: f32,
-    pub map: Option<Map>,
+    map: Option<Map>,
 }
 
 pub type Library = HashMap<String, Definition>;
@@ -81,7 +82,7 @@ impl Definition {
         Ok(())
     }
 
-    pub fn add_to(&self, context: &mut Context, has_uvs: bool) -> u32 {
+    pub fn add_to(&self, context: &mut Context, name: Arc<str>, has_uvs: bool) -> u32 {
         let map = self.map.as_ref().filter(|_| has_uvs);
         let image = map.map(|map| {
             let path = context.model_file(&map.place.file, &map.file);
@@ -96,13 +97,15 @@ impl Definition {
         } else {
             1.0
         });
-        let id = context.add_plain_material(linear_color([r, g, b, opacity]), image, false);
-        let material = context.material_mut(id);
-        material.emission = self.emission.map(srgb_to_linear);
-        if let Some(texture) =
-            material.texture.as_mut().filter(|_| map.is_some_and(|map| map.clamp))
-        {
-            texture.wrap = [Wrap::Clamp; 2];
+        let id =
+            context.add_plain_material(Some(name), linear_color([r, g, b, opacity]), image, false);
+        let look = context.look_mut(id);
+        look.glow = self.emission.map(srgb_to_linear);
+        if let Some((texture, &Map { clamp, scale, offset, .. })) = look.texture.as_mut().zip(map) {
+            texture.wrap = [if clamp { Wrap::Clamp } else { Wrap::Repeat }; 2];
+            // MTL's offset is to T, which runs the other way from V.
+            let offset = [offset[0], 1.0 - scale[1] - offset[1]];
+            texture.transform = UvTransform { scale, radians: 0.0, offset };
         }
         id
     }

@@ -2,7 +2,7 @@
 
 mod table;
 
-use super::model::{BARE, Model, check_primitives, index_out_of_range};
+use super::model::{Model, check_primitives, index_out_of_range};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::linear_color;
 use crate::base::limits;
@@ -10,7 +10,7 @@ use crate::base::number::position;
 use crate::files::source::Opened;
 use crate::import::Context;
 use crate::world::polygon::add_polygon;
-use crate::world::{Mesh, PartKind, Tag, Vertex};
+use crate::world::{BARE, Mesh, PartKind, Tag, Vertex};
 use std::collections::HashMap;
 use std::path::Path;
 use table::{Element, Row, Scalar, Table};
@@ -151,6 +151,7 @@ impl Reader<'_, '_> {
             self.cloud.add_vertex(&Vertex {
                 position: position(xyz.map(|column| row[column][0]))?,
                 uv: uv.map(|uv| uv.map(|column| row[column][0] as f32)),
+                second_uv: None,
                 normal: normal.map(|normal| normal.map(|column| row[column][0] as f32)),
                 color: color(row),
             });
@@ -194,7 +195,7 @@ impl Reader<'_, '_> {
                     color(row),
                 )?);
             }
-            let has_uvs = !uvs.is_empty() || !self.cloud.uvs.is_empty();
+            let has_uvs = !uvs.is_empty() || !self.cloud.uvs[0].is_empty();
             let texture = Some(texture.map_or(0, |column| row[column][0] as usize))
                 .filter(|&number| has_uvs && number < self.textures.len());
             let translucent = corners.iter().any(|&corner| self.model.mesh.color(corner)[3] < 1.0);
@@ -203,7 +204,7 @@ impl Reader<'_, '_> {
             } else {
                 BARE[usize::from(has_uvs)]
             };
-            let part = self.model.mesh.add_part(PartKind::Imported(0), material, true, None);
+            let part = self.model.mesh.add_part(PartKind::Group(0), material, true, None);
             add_polygon(&mut self.model.mesh, &corners, Tag { part, line })?;
             self.context.spend(corners.len() as u64 - 2)
         })
@@ -215,7 +216,7 @@ impl Reader<'_, '_> {
                 let path = self.context.model_file(&self.model.file, &self.textures[number]);
                 self.context.located_image(path, Place::file(&self.model.file))
             });
-            self.context.add_plain_material([1.0; 4], image, translucent)
+            self.context.add_plain_material(None, [1.0; 4], image, translucent)
         })
     }
 

@@ -6,7 +6,6 @@ uniform vec3 high;
 in vec3 position;
 
 void main() {
-    gl_Position = to_clip * vec4(mix(low, high, position), 1.0);
-    // A few steps of the depth buffer nearer, so that rounding never hides what is inside.
-    gl_Position.z -= 2e-6 * gl_Position.w;
+    // A little toward the eye, so that rounding never hides what is inside.
+    gl_Position = to_clip * vec4(0.9999 * mix(low, high, position), 1.0);
 }

@@ -8,9 +8,12 @@ uniform float cutoff;
 uniform vec3 background;
 uniform vec2 fog;
 uniform vec3 ambient;
+uniform vec4 viewer;
+uniform float near;
 
 in vec3 v_position;
-in vec2 v_uv;
+in vec2 v_base_uv;
+in vec2 v_glow_uv;
 in vec3 v_normal;
 in vec4 v_color;
 
@@ -33,6 +36,10 @@ vec3 to_srgb(vec3 c) {
 }
 
 #if LIT || SHADED || NORMALS || XRAY
+vec3 toward_viewer() {
+    return normalize(viewer.xyz - v_position * viewer.w);
+}
+
 // The normal of the side that faces the eye.
 vec3 facing_normal() {
     vec3 flat_normal = normalize(cross(dFdx(v_position), dFdy(v_position)));
@@ -49,7 +56,7 @@ vec3 facing_normal() {
 // The default lighting of a model, as a factor of its sRGB colour. Floors are brightest, walls
 // that meet differ, ceilings are dark, and a glint toward the eye sets near off from far.
 float shade_of(vec3 n) {
-    float toward_eye = -dot(n, v_position) * inversesqrt(dot(v_position, v_position));
+    float toward_eye = dot(n, toward_viewer());
     return 0.5 + 0.32 * max(n.y, 0.0) + 0.08 * min(n.y, 0.0) + 0.15 * n.z * n.z
         + (0.045 + 0.2 * n.y) * n.x + 0.02 * n.z + 0.1 * toward_eye;
 }
@@ -97,8 +104,8 @@ void main() {
     vec3 n = facing_normal();
 #endif
     vec4 texel = vec4(1.0);
-#if TEXTURED
-    texel = texture(base_image, v_uv);
+#if BASE_MAP
+    texel = texture(base_image, v_base_uv);
 #endif
     vec4 tint = base_color;
 #if VERTEX_COLORS
@@ -110,7 +117,7 @@ void main() {
 #if NORMALS
     vec3 shown = n * 0.5 + 0.5;
 #elif XRAY
-    vec3 shown = vec3(0.08, 0.13, 0.19) * (1.5 - 0.8 * abs(dot(n, normalize(v_position))));
+    vec3 shown = vec3(0.08, 0.13, 0.19) * (1.5 - 0.8 * abs(dot(n, toward_viewer())));
 #elif !LINEAR
     // Nothing here needs linear space, and the colour has come as sRGB.
     vec3 shown = texel.rgb * tint.rgb;
@@ -119,7 +126,7 @@ void main() {
 #endif
 #else
     vec3 surface = tint.rgb;
-#if TEXTURED
+#if BASE_MAP
     surface *= to_linear(texel.rgb);
 #endif
 #if LIT
@@ -127,8 +134,8 @@ void main() {
 #elif SHADED
     surface *= to_linear(vec3(shade_of(n)));
 #endif
-#if GLOW_TEXTURED
-    surface += glow * to_linear(texture(glow_image, v_uv).rgb);
+#if GLOW_MAP
+    surface += glow * to_linear(texture(glow_image, v_glow_uv).rgb);
 #elif GLOWING
     surface += glow;
 #endif
@@ -142,6 +149,9 @@ void main() {
     if (alpha < cutoff) {
         discard;
     }
+#endif
+#if WRITES_DEPTH
+    gl_FragDepth = near * gl_FragCoord.w;
 #endif
 #if BLENDED
     pixel = vec4(shown, alpha);

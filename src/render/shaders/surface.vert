@@ -1,18 +1,33 @@
 // Space here has the world's axes and the eye at its origin, so that f32 is precise near the eye.
+uniform mat4 to_clip;
+uniform vec4 viewer;
+// Rows that take (S, T, 1) to a place in each image.
+uniform vec3 base_u, base_v, glow_u, glow_v;
+
+#if INSTANCED
+in vec4 row0, row1, row2;
+#else
 uniform mat4 to_space;
 uniform mat3 normal_to_space;
-uniform mat4 to_clip;
+#endif
+#if CLIP_PLANES > 0
+uniform vec4 clip_planes[CLIP_PLANES];
+out float gl_ClipDistance[CLIP_PLANES];
+#endif
 
 in vec3 position;
-in vec2 uv;
+in vec2 uv0, uv1;
 in vec3 normal;
 in vec4 color;
 
 #if LIT || SHADED || FOG || NORMALS || XRAY
 out vec3 v_position;
 #endif
-#if TEXTURED || GLOW_TEXTURED
-out vec2 v_uv;
+#if BASE_MAP
+out vec2 v_base_uv;
+#endif
+#if GLOW_MAP
+out vec2 v_glow_uv;
 #endif
 #if SMOOTH
 out vec3 v_normal;
@@ -24,24 +39,58 @@ out vec4 v_color;
 // A depth pass and the pass that colours must agree exactly.
 invariant gl_Position;
 
+vec2 mapped(vec2 st, vec3 u, vec3 v) {
+    return vec2(dot(st, u.xy) + u.z, dot(st, v.xy) + v.z);
+}
+
+vec3 placed(vec4 point) {
+#if INSTANCED
+    return vec3(dot(row0, point), dot(row1, point), dot(row2, point));
+#else
+    return (to_space * point).xyz;
+#endif
+}
+
+// Either way round will do, since the side that faces the eye is the one that is lit.
+vec3 turned(vec3 direction) {
+#if INSTANCED
+    float shrink = inversesqrt(dot(row0.xyz, row0.xyz) + dot(row1.xyz, row1.xyz) + dot(row2.xyz, row2.xyz));
+    vec3 a = row0.xyz * shrink, b = row1.xyz * shrink, c = row2.xyz * shrink;
+    return direction * mat3(cross(b, c), cross(c, a), cross(a, b));
+#else
+    return normal_to_space * direction;
+#endif
+}
+
 void main() {
-    vec3 place = (to_space * vec4(position, 1.0)).xyz;
+    vec3 place = placed(vec4(position, 1.0));
 #if LIT || SHADED || FOG || NORMALS || XRAY
     v_position = place;
 #endif
-#if TEXTURED || GLOW_TEXTURED
-    // Images are uploaded top row first, and T = 0 is the bottom row.
-    v_uv = vec2(uv.x, 1.0 - uv.y);
+#if BASE_MAP == 1
+    v_base_uv = mapped(uv0, base_u, base_v);
+#elif BASE_MAP == 2
+    v_base_uv = mapped(uv1, base_u, base_v);
+#endif
+#if GLOW_MAP == 1
+    v_glow_uv = mapped(uv0, glow_u, glow_v);
+#elif GLOW_MAP == 2
+    v_glow_uv = mapped(uv1, glow_u, glow_v);
 #endif
 #if SMOOTH
-    v_normal = normal_to_space * normal;
+    v_normal = turned(normal);
 #endif
 #if VERTEX_COLORS
     v_color = color;
 #endif
+#if CLIP_PLANES > 0
+    for (int i = 0; i < CLIP_PLANES; i++) {
+        gl_ClipDistance[i] = dot(clip_planes[i], vec4(place, 1.0));
+    }
+#endif
 #if ON_TOP
     // Along the line of sight, so that a line or a highlight shows on the face that it lies in.
-    place *= 0.998;
+    place += 0.002 * (viewer.xyz - place * viewer.w);
 #endif
     gl_Position = to_clip * vec4(place, 1.0);
 }

@@ -3,8 +3,8 @@
 use crate::base::diagnostic::{Diagnostic, Place, rounded_size};
 use crate::base::geometry::{area_normal, centroid, unit};
 use crate::files::extension;
-use crate::import::{Options, Up};
-use crate::world::World;
+use crate::scene::{Kind, Scene};
+use crate::world::Lighting;
 use cgmath::InnerSpace;
 use std::path::Path;
 
@@ -13,23 +13,23 @@ const SUSPICIOUS_LENGTH: f64 = 1000.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hint {
-    millimetres: bool,
-    z_up: bool,
+    pub millimetres: bool,
+    pub z_up: bool,
     size: String,
 }
 
 impl Hint {
-    pub(super) fn about(world: &World, options: &Options) -> Option<Self> {
-        if !world.is_foreign() {
+    pub fn about(scene: &Scene, units_given: bool, up_given: bool) -> Option<Self> {
+        let world = &scene.world;
+        if world.environment.lighting != Lighting::Default {
             return None;
         }
-        let size = world.bounds.size();
+        let size = scene.bounds.size();
         // glTF fixes its up axis, and exporters keep to that.
         let any_axis = !matches!(extension(world.path()).as_str(), "glb" | "gltf");
         let hint = Self {
-            millimetres: options.units.is_none()
-                && size.x.max(size.y).max(size.z) > SUSPICIOUS_LENGTH,
-            z_up: options.up.is_none() && any_axis && looks_z_up(world),
+            millimetres: !units_given && size.x.max(size.y).max(size.z) > SUSPICIOUS_LENGTH,
+            z_up: !up_given && any_axis && looks_z_up(scene),
             size: rounded_size(size.into()),
         };
         (hint.millimetres || hint.z_up).then_some(hint)
@@ -49,12 +49,7 @@ impl Hint {
         format!("this model is {} and may {guess}", self.size)
     }
 
-    pub fn accept(&self, options: &mut Options) {
-        options.units = options.units.or(self.millimetres.then_some(0.001));
-        options.up = options.up.or(self.z_up.then_some(Up::Z));
-    }
-
-    pub(super) fn diagnostic(&self, path: &Path) -> Diagnostic {
+    pub fn diagnostic(&self, path: &Path) -> Diagnostic {
         Diagnostic::warning("size-hint", self.observation())
             .advise(format!("try `{}`", self.flags()))
             .at(Place::file(path))
@@ -62,14 +57,16 @@ impl Hint {
 }
 
 /// Buildings and land are mostly wider than they are tall, and a tower still has a floor at its foot.
-fn looks_z_up(world: &World) -> bool {
-    const SAMPLES: usize = 20_000;
-    let (size, low) = (world.bounds.size(), world.bounds.min);
-    let mesh = &world.pieces[0].mesh;
-    let stride = mesh.triangles.len() / SAMPLES + 1;
+fn looks_z_up(scene: &Scene) -> bool {
+    const SAMPLES: u64 = 20_000;
+    let (size, low) = (scene.bounds.size(), scene.bounds.min);
+    let triangles = scene.branches(Kind::Triangles);
+    let stride = triangles.total() / SAMPLES + 1;
     let mut floor = [0.0; 3];
-    for index in (0..mesh.triangles.len() as u32).step_by(stride) {
-        let corners = mesh.triangle(index);
+    for (instance, index) in
+        (0..triangles.total()).step_by(stride as usize).filter_map(|at| triangles.nth(at))
+    {
+        let corners = scene.triangle(instance, index);
         let Some(normal) = unit(area_normal(corners)) else { continue };
         for axis in [1, 2] {
             if normal[axis].abs() > 0.99 && centroid(corners)[axis] - low[axis] <= 0.05 * size[axis]

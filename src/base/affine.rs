@@ -1,0 +1,92 @@
+//! A transform with no perspective, at three quarters of a matrix's size and half its work.
+
+use super::geometry::{Bounds, Mat3, Mat4, Vec3, ZERO, linear_part};
+use cgmath::{InnerSpace, One, SquareMatrix};
+use std::ops::Mul;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Affine {
+    pub linear: Mat3,
+    pub offset: Vec3,
+}
+
+impl Affine {
+    pub fn identity() -> Self {
+        Self::moving(ZERO)
+    }
+
+    pub fn moving(offset: Vec3) -> Self {
+        Self { linear: Mat3::one(), offset }
+    }
+
+    pub fn scaling(factors: Vec3) -> Self {
+        Self { linear: Mat3::from_diagonal(factors), offset: ZERO }
+    }
+
+    /// The same transform, followed by this move.
+    pub fn moved(self, offset: Vec3) -> Self {
+        Self { offset: self.offset + offset, ..self }
+    }
+
+    #[inline]
+    pub fn point(&self, point: Vec3) -> Vec3 {
+        self.linear * point + self.offset
+    }
+
+    /// The smallest box around a transformed one (Arvo, Graphics Gems, 1990).
+    #[inline]
+    pub fn bounds(&self, bounds: &Bounds) -> Bounds {
+        let mut result = Bounds { min: self.offset, max: self.offset };
+        for axis in 0..3 {
+            let (low, high) =
+                (self.linear[axis] * bounds.min[axis], self.linear[axis] * bounds.max[axis]);
+            result.min += low.zip(high, |a, b| if a < b { a } else { b });
+            result.max += low.zip(high, |a, b| if a > b { a } else { b });
+        }
+        result
+    }
+
+    /// `None` if it flattens space.
+    pub fn inverse(&self) -> Option<Self> {
+        let linear = self.linear.invert().filter(Mat3::is_finite)?;
+        Some(Self { linear, offset: -(linear * self.offset) })
+    }
+
+    pub fn mirrors(&self) -> bool {
+        self.linear.determinant() < 0.0
+    }
+
+    /// The most that any axis is stretched.
+    pub fn scale(&self) -> f64 {
+        (0..3).map(|axis| self.linear[axis].magnitude()).fold(0.0, f64::max)
+    }
+
+    /// The inverse transpose, up to a positive factor. Cofactors need no division, so a flattening
+    /// transform still has one.
+    pub fn for_normals(&self) -> Mat3 {
+        let Mat3 { x, y, z } = self.linear;
+        Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+            * if self.mirrors() { -1.0 } else { 1.0 }
+    }
+}
+
+impl Mul for Affine {
+    type Output = Self;
+
+    /// `first` is applied first.
+    fn mul(self, first: Self) -> Self {
+        Self { linear: self.linear * first.linear, offset: self.point(first.offset) }
+    }
+}
+
+impl From<Mat4> for Affine {
+    fn from(matrix: Mat4) -> Self {
+        Self { linear: linear_part(&matrix), offset: matrix.w.truncate() }
+    }
+}
+
+impl From<Affine> for Mat4 {
+    fn from(Affine { linear, offset }: Affine) -> Self {
+        Self { w: offset.extend(1.0), ..linear.into() }
+    }
+}

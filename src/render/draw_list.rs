@@ -1,0 +1,180 @@
+//! Turns a wave of clusters into draw calls, uploading what they need.
+
+use super::chunk::{Chunk, node_of};
+use super::failed;
+use super::pass::{Pass, Placing, Surfaces};
+use super::variant::Role;
+use super::vertices::GpuCopy;
+use super::waves::Open;
+use crate::base::Affine;
+use crate::base::diagnostic::Result;
+use crate::base::geometry::Vec3;
+use crate::scene::{Branch, Branches, Kind, Selection};
+use crate::world::{BARE, Look};
+use glium::VertexBuffer;
+use glium::backend::Context;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// The copies of a mesh that has this many are drawn together, in one call for each cluster.
+const CROWD: u64 = 16;
+
+/// Whose primitives a chunk holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Owner {
+    Merged,
+    Mesh(u32),
+    /// A copy of which something is hidden or selected.
+    Instance(u32),
+}
+
+#[derive(Default)]
+pub struct Chunks(FxHashMap<(Kind, Owner, u32), Option<Rc<Chunk>>>);
+
+impl Chunks {
+    fn get(
+        &mut self,
+        context: &Rc<Context>,
+        branches: &Branches,
+        root: Branch,
+        only: Option<Selection>,
+    ) -> Result<Option<Rc<Chunk>>> {
+        let scene = branches.scene;
+        let owner = match root {
+            Branch::Mesh { instance, .. }
+                if only.is_some() || !scene.is_whole(scene.instance(instance).node) =>
+            {
+                Owner::Instance(instance)
+            }
+            Branch::Mesh { instance, .. } => Owner::Mesh(scene.instance(instance).mesh),
+            _ => Owner::Merged,
+        };
+        Ok(match self.0.entry((branches.kind, owner, node_of(root))) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => {
+                entry.insert(Chunk::upload(context, branches, root, only)?.map(Rc::new)).clone()
+            }
+        })
+    }
+}
+
+enum Copies {
+    /// To the space of the lens.
+    One(Affine),
+    /// A stretch of the list's buffer.
+    Many { range: Range<usize>, mirrored: bool },
+}
+
+pub struct Draw {
+    chunk: Rc<Chunk>,
+    cluster: u32,
+    bare: [u32; 2],
+    copies: Copies,
+    /// Its size over its distance, for the nearest copy.
+    pub apparent_size: f64,
+}
+
+pub struct DrawList {
+    pub draws: Vec<Draw>,
+    copies: Option<VertexBuffer<GpuCopy>>,
+}
+
+impl DrawList {
+    /// Single clusters keep their order, and crowds follow in one that no culling changes.
+    pub fn new(
+        context: &Rc<Context>,
+        chunks: &mut Chunks,
+        branches: &Branches,
+        wave: &[Open],
+        eye: Vec3,
+        only: Option<Selection>,
+    ) -> Result<Self> {
+        let (scene, mut draws, mut crowds) = (branches.scene, Vec::new(), BTreeMap::new());
+        let mut add = |open: &Open, bare, copies| -> Result<()> {
+            let (cluster, apparent_size) =
+                (node_of(open.branch), open.bounds.diagonal() / open.distance);
+            let chunk = chunks.get(context, branches, open.chunk, only)?;
+            draws.extend(chunk.map(|chunk| Draw { chunk, cluster, bare, copies, apparent_size }));
+            Ok(())
+        };
+        for open in wave {
+            let Branch::Mesh { instance, node: cluster } = open.branch else {
+                add(open, BARE, Copies::One(Affine::moving(-eye)))?;
+                continue;
+            };
+            let (placed, to_space) =
+                (scene.instance(instance), scene.placement(instance).moved(-eye));
+            let bare = scene.world.node(placed.node).bare;
+            let is_ordinary = only.is_none()
+                && scene.is_whole(placed.node)
+                && !scene.mesh(instance).is_widespread();
+            if is_ordinary && scene.usage(instance).0 >= CROWD {
+                let key = (placed.mesh, cluster, bare, to_space.mirrors());
+                crowds.entry(key).or_insert_with(|| (open, Vec::new())).1.push(rows(&to_space));
+            } else if only.is_none_or(|only| scene.has_selection(instance, only)) {
+                add(open, bare, Copies::One(to_space))?;
+            }
+        }
+        let mut all = Vec::new();
+        for ((.., bare, mirrored), (nearest, copies)) in crowds {
+            add(
+                nearest,
+                bare,
+                Copies::Many { range: all.len()..all.len() + copies.len(), mirrored },
+            )?;
+            all.extend(copies);
+        }
+        let copies = (!all.is_empty()).then(|| VertexBuffer::new(context, &all)).transpose();
+        Ok(Self { draws, copies: copies.map_err(failed)? })
+    }
+
+    /// `look_of` is given each batch's own look, and says what to draw it as, if at all.
+    pub fn submit(
+        &self,
+        pass: &mut Pass,
+        draw: &Draw,
+        role: Role,
+        look_of: impl Fn(&Look) -> Option<Look>,
+    ) -> Result<()> {
+        for batch in draw.chunk.batches_of(draw.cluster) {
+            let own = batch.shared.material;
+            let material = draw.bare.get(own as usize).copied().unwrap_or(own);
+            let Some(look) = look_of(&pass.world.materials[material as usize].look) else {
+                continue;
+            };
+            let placing = match &draw.copies {
+                Copies::One(to_space) => Placing::One(*to_space * Affine::moving(batch.anchor)),
+                Copies::Many { range, mirrored } => {
+                    let copies = self.copies.as_ref().and_then(|all| all.slice(range.clone()));
+                    Placing::Many {
+                        copies: copies.expect("a crowd lies within its buffer"),
+                        mirrored: *mirrored,
+                    }
+                }
+            };
+            let indices = draw
+                .chunk
+                .indices
+                .slice(batch.indices.clone())
+                .expect("a batch lies within its chunk");
+            let surfaces = Surfaces {
+                vertices: &draw.chunk.vertices,
+                indices,
+                attributes: batch.shared.attributes,
+            };
+            pass.draw(surfaces, &look, &placing, role)?;
+        }
+        Ok(())
+    }
+}
+
+fn rows(transform: &Affine) -> GpuCopy {
+    let Affine { linear, offset } = transform;
+    let row = |at: usize| {
+        [linear.x[at], linear.y[at], linear.z[at], offset[at]].map(|value| value as f32)
+    };
+    GpuCopy { row0: row(0), row1: row(1), row2: row(2) }
+}

@@ -1,0 +1,121 @@
+//! A view as matrices and planes. Its space has the world's axes and the eye at the origin, so that
+//! f32 is precise where it shows.
+//!
+//! Depth is reversed: 1 at the near plane, falling toward 0. Floats are densest there, which offsets
+//! the perspective, so depths a ten-millionth apart differ at any distance (Reed, "Depth Precision
+//! Visualized", 2015).
+
+use super::tiles::Tile;
+use crate::base::camera::{Projection, View};
+use crate::base::geometry::{Bounds, Mat4, Vec3, ZERO};
+use cgmath::{InnerSpace, Matrix, Vector4, Zero};
+
+pub const MOST_CLIP_PLANES: usize = 6;
+/// The near plane's corners stay this far inside the clearance.
+const NEAR_MARGIN: f64 = 0.9;
+/// A tiny world is seen from closer than any body could come.
+const NEAREST_IN_WORLD_SIZES: f64 = 0.01;
+/// In pixels, for the rounding in f32.
+const FRUSTUM_MARGIN: f64 = 2.0;
+
+/// How reversed depth reaches the buffer with its precision.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DepthPath {
+    /// Clip space runs from 0 to 1, which needs `ARB_clip_control`.
+    ZeroToOne,
+    /// From -1 to 1 the small depths would be lost, so in perspective the fragment shader writes them.
+    MinusOneToOne,
+}
+
+pub struct Lens {
+    pub eye: Vec3,
+    pub to_clip: Mat4,
+    pub size: [u32; 2],
+    pub depth_path: DepthPath,
+    /// The distance to the near plane, or `None` for a parallel view.
+    pub near: Option<f64>,
+    /// From the eye to a corner of the picture, for each unit ahead.
+    pub corner_per_depth: f64,
+    /// The eye as a homogeneous point. In a parallel view it is a direction, as long as the world is deep.
+    pub viewer: Vector4<f64>,
+    pub clip_planes: Vec<Vector4<f64>>,
+}
+
+impl Lens {
+    pub fn new(view: &View, tile: Tile, world: &Bounds, depth_path: DepthPath) -> Self {
+        let (eye, aspect) = (view.pose.eye, f64::from(view.size[0]) / f64::from(view.size[1]));
+        let size = world.diagonal().max(1e-6);
+        let mut projection = Mat4::zero();
+        let (half_height, near, corner_per_depth, viewer) = match view.projection {
+            Projection::Perspective(degrees) => {
+                let half_height = (degrees.to_radians() / 2.0).tan();
+                let corner_per_depth = (1.0 + half_height.powi(2) * (1.0 + aspect * aspect)).sqrt();
+                let near = NEAR_MARGIN * view.clearance.min(NEAREST_IN_WORLD_SIZES * size)
+                    / corner_per_depth;
+                (projection.w.z, projection.z.w) = (near, -1.0);
+                (half_height, Some(near), corner_per_depth, ZERO.extend(1.0))
+            }
+            Projection::Parallel(height) => {
+                // What spins may swing out of the bounds.
+                let far = 2.0 * (world.farthest_from(eye) + size);
+                (projection.z.z, projection.w.z, projection.w.w) = (1.0 / far, 1.0, 1.0);
+                (height / 2.0, None, 1.0, (-view.pose.forward() * size).extend(0.0))
+            }
+        };
+        (projection.x.x, projection.y.y) = (1.0 / (half_height * aspect), 1.0 / half_height);
+        if depth_path == DepthPath::MinusOneToOne {
+            projection = Mat4::from_translation(-Vec3::unit_z())
+                * Mat4::from_nonuniform_scale(1.0, 1.0, 2.0)
+                * projection;
+        }
+        let planes = view.clip_planes.iter().take(MOST_CLIP_PLANES);
+        Self {
+            eye,
+            to_clip: tile.crop(view.size) * projection * view.pose.orientation(),
+            size: tile.size,
+            depth_path,
+            near,
+            corner_per_depth,
+            viewer,
+            clip_planes: planes
+                .map(|plane| plane.normal.extend(plane.normal.dot(eye - plane.point)))
+                .collect(),
+        }
+    }
+
+    pub fn writes_depth(&self) -> bool {
+        self.depth_path == DepthPath::MinusOneToOne && self.near.is_some()
+    }
+
+    /// The way from a point to the viewer.
+    pub fn toward_viewer(&self, point: Vec3) -> Vec3 {
+        self.viewer.truncate() - point * self.viewer.w
+    }
+
+    /// `spread` is how many pixels a primitive may cover beyond its corners.
+    pub fn frustum(&self, spread: f64) -> Frustum {
+        let w = self.to_clip.row(3);
+        let sides = [0, 1].into_iter().flat_map(|axis| {
+            let wider = w * (1.0 + 2.0 * (spread + FRUSTUM_MARGIN) / f64::from(self.size[axis]));
+            [wider + self.to_clip.row(axis), wider - self.to_clip.row(axis)]
+        });
+        // In perspective the sides meet at the eye, and shut out what is behind it.
+        let behind = self.near.is_none().then(|| w - self.to_clip.row(2));
+        Frustum(sides.chain(behind).chain(self.clip_planes.iter().copied()).collect())
+    }
+}
+
+pub struct Frustum(Vec<Vector4<f64>>);
+
+impl Frustum {
+    pub fn touches(&self, bounds: &Bounds) -> bool {
+        let (centre, half) = (bounds.centre().extend(1.0), bounds.size() / 2.0);
+        self.0
+            .iter()
+            .all(|plane| plane.dot(centre) + plane.truncate().map(f64::abs).dot(half) >= 0.0)
+    }
+}
+
+pub fn narrow_matrix(matrix: &Mat4) -> [[f32; 4]; 4] {
+    [0, 1, 2, 3].map(|column| [0, 1, 2, 3].map(|row| matrix[column][row] as f32))
+}

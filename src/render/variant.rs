@@ -1,0 +1,199 @@
+//! Chooses the variant of the surface shader for a draw call. Nothing here touches OpenGL.
+//!
+//! A software renderer pays for every branch of a shader, taken or not, so each has only what it needs.
+
+use super::vertices::Attributes;
+use crate::settings::Shading;
+use crate::world::{Alpha, Lighting, Look, Texture};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Surface,
+    /// A surface's depth alone.
+    Depth,
+    /// A line or a point: never lit, the same in every shading, and over the face it lies on.
+    Mark,
+    /// Like a mark, in a colour of its own.
+    Highlight,
+}
+
+/// What holds for a whole frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Conditions {
+    pub shading: Shading,
+    pub lighting: Lighting,
+    pub plain_lights: u8,
+    pub physical_lights: u8,
+    pub fog: bool,
+    pub clip_planes: u8,
+    pub writes_depth: bool,
+}
+
+impl Conditions {
+    pub fn uses_lights(&self) -> bool {
+        matches!(self.lighting, Lighting::Own { .. })
+            || self.plain_lights + self.physical_lights > 0
+    }
+
+    /// Whether a pixel costs so much more than a depth test that none should be shaded twice.
+    pub fn wants_depth_first(&self) -> bool {
+        self.uses_lights() && self.shading == Shading::Shaded && !self.writes_depth
+    }
+
+    pub fn shading_of(&self, role: Role) -> Shading {
+        if role == Role::Surface { self.shading } else { Shading::Shaded }
+    }
+}
+
+macro_rules! variant {
+    ($($(#[$note:meta])* $switch:ident: $kind:ty,)*) => {
+        /// Each field is a macro in the GLSL, in capitals.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        pub struct Variant { $($(#[$note])* pub $switch: $kind,)* }
+
+        impl Variant {
+            pub fn defines(self) -> String {
+                [$(format!("#define {} {}\n", stringify!($switch).to_uppercase(), u8::from(self.$switch))),*].concat()
+            }
+        }
+    };
+}
+
+variant! {
+    /// The transform comes with each copy, and is not a uniform.
+    instanced: bool,
+    clip_planes: u8,
+    writes_depth: bool,
+    /// Drawn a little toward the eye.
+    on_top: bool,
+    /// 0 for no map, or else the set of S T that it follows, from 1. Likewise `glow_map`.
+    base_map: u8,
+    vertex_colors: bool,
+    /// The colour is worked out in linear space, and not straight in sRGB.
+    linear: bool,
+    /// By a model's default lighting.
+    shaded: bool,
+    /// By lights.
+    lit: bool,
+    plain_lights: u8,
+    physical_lights: u8,
+    /// With normals from the vertices.
+    smooth: bool,
+    glowing: bool,
+    glow_map: u8,
+    cutout: bool,
+    blended: bool,
+    fog: bool,
+    normals: bool,
+    xray: bool,
+}
+
+impl Variant {
+    pub fn choose(
+        look: &Look,
+        has: Attributes,
+        role: Role,
+        instanced: bool,
+        frame: &Conditions,
+    ) -> Self {
+        let placed = Self {
+            instanced,
+            clip_planes: frame.clip_planes,
+            writes_depth: frame.writes_depth,
+            ..Self::default()
+        };
+        if role == Role::Depth {
+            return placed;
+        }
+        let shading = frame.shading_of(role);
+        let takes_light = role == Role::Surface && shading == Shading::Shaded && !look.unlit;
+        let lit = takes_light && frame.uses_lights();
+        let shaded = takes_light && frame.lighting == Lighting::Default;
+        let set = |map: Option<Texture>| {
+            map.filter(|map| has.uvs[map.uv_set]).map_or(0, |map| map.uv_set as u8 + 1)
+        };
+        let vertex_colors = has.colors && shading == Shading::Shaded && role != Role::Highlight;
+        let glowing = look.glow != [0.0; 3] && shading == Shading::Shaded;
+        // The default lighting promises no formula, so it may multiply a tint into a texture in sRGB.
+        let tinted = set(look.texture) > 0 && look.color[..3] != [1.0; 3] && !shaded;
+        Self {
+            on_top: role != Role::Surface,
+            base_map: set(look.texture),
+            vertex_colors,
+            linear: lit || glowing || vertex_colors || tinted,
+            shaded,
+            lit,
+            plain_lights: if lit { frame.plain_lights } else { 0 },
+            physical_lights: if lit { frame.physical_lights } else { 0 },
+            smooth: has.normals
+                && (lit || shaded || matches!(shading, Shading::Normals | Shading::Xray)),
+            glowing,
+            glow_map: if glowing { set(look.glow_map) } else { 0 },
+            cutout: matches!(look.alpha, Alpha::Cutout(_)),
+            blended: look.alpha == Alpha::Blend,
+            fog: frame.fog && frame.shading == Shading::Shaded,
+            normals: shading == Shading::Normals,
+            xray: shading == Shading::Xray,
+            ..placed
+        }
+    }
+
+    pub fn reads_uv_set(&self, set: u8) -> bool {
+        [self.base_map, self.glow_map].contains(&(set + 1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const EVERYTHING: Attributes = Attributes { uvs: [true; 2], normals: true, colors: true };
+    const LIT: Conditions = Conditions {
+        shading: Shading::Shaded,
+        lighting: Lighting::Own { ambient: [0.1; 3] },
+        plain_lights: 3,
+        physical_lights: 0,
+        fog: false,
+        clip_planes: 1,
+        writes_depth: false,
+    };
+
+    #[test]
+    fn the_tutorials_worlds_get_nothing_but_their_texture() {
+        let look = Look { texture: Some(Texture::repeating(0)), ..Look::PLAIN };
+        let frame = Conditions { lighting: Lighting::None, plain_lights: 0, clip_planes: 0, ..LIT };
+        let has = Attributes { colors: false, ..EVERYTHING };
+        assert_eq!(
+            Variant::choose(&look, has, Role::Surface, false, &frame),
+            Variant { base_map: 1, ..Variant::default() }
+        );
+    }
+
+    #[test]
+    fn a_shader_never_reads_what_the_vertices_lack() {
+        let second = Some(Texture { uv_set: 1, ..Texture::repeating(0) });
+        let look = Look { texture: second, glow: [1.0; 3], glow_map: second, ..Look::PLAIN };
+        let reads = |has| {
+            let variant = Variant::choose(&look, has, Role::Surface, false, &LIT);
+            [
+                variant.reads_uv_set(0),
+                variant.reads_uv_set(1),
+                variant.smooth,
+                variant.vertex_colors,
+            ]
+        };
+        assert_eq!(reads(EVERYTHING), [false, true, true, true]);
+        assert_eq!(reads(Attributes::default()), [false; 4]);
+    }
+
+    #[test]
+    fn only_surfaces_are_lit_but_everything_is_clipped() {
+        for role in [Role::Surface, Role::Depth, Role::Mark, Role::Highlight] {
+            let variant = Variant::choose(&Look::PLAIN, EVERYTHING, role, true, &LIT);
+            assert_eq!(
+                (variant.lit, variant.clip_planes, variant.instanced),
+                (role == Role::Surface, 1, true)
+            );
+        }
+    }
+}

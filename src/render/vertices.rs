@@ -1,0 +1,163 @@
+//! Vertices as OpenGL holds them: a buffer for each attribute that they have, and none for the rest.
+
+use super::failed;
+use super::variant::Variant;
+use crate::base::diagnostic::Result;
+use crate::base::geometry::{Mat3, Vec3, narrow, unit_or_zero, widen};
+use crate::world::{Mesh, UV_SETS};
+use bytemuck::{Pod, Zeroable};
+use glium::VertexBuffer;
+use glium::backend::Context;
+use glium::vertex::{MultiVerticesSource, VerticesSource};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct GpuVertex {
+    pub position: [f32; 3],
+    uvs: [[f32; 2]; UV_SETS],
+    normal: [f32; 3],
+    color: [u16; 4],
+}
+
+impl GpuVertex {
+    /// A mesh's vertex at another position, with its normal turned if a matrix is given.
+    #[inline]
+    pub fn of(mesh: &Mesh, vertex: u32, position: Vec3, for_normals: Option<&Mat3>) -> Self {
+        let normal = mesh.normal(vertex);
+        Self {
+            position: narrow(position),
+            uvs: std::array::from_fn(|set| mesh.uv(set, vertex)),
+            normal: for_normals.map_or(normal, |turn| narrow(unit_or_zero(turn * widen(normal)))),
+            color: mesh.packed_color(vertex),
+        }
+    }
+
+    pub fn lerp(&self, other: &Self, fraction: f32) -> Self {
+        fn mix<const N: usize>(from: [f32; N], to: [f32; N], fraction: f32) -> [f32; N] {
+            std::array::from_fn(|at| from[at] + (to[at] - from[at]) * fraction)
+        }
+        let color = mix(self.color.map(f32::from), other.color.map(f32::from), fraction);
+        Self {
+            position: mix(self.position, other.position, fraction),
+            uvs: std::array::from_fn(|set| mix(self.uvs[set], other.uvs[set], fraction)),
+            normal: mix(self.normal, other.normal, fraction),
+            color: color.map(|channel| channel.round() as u16),
+        }
+    }
+
+    pub fn bits(self) -> [u64; 6] {
+        bytemuck::cast(self)
+    }
+}
+
+/// Which attributes some vertices have, besides their positions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Attributes {
+    pub uvs: [bool; UV_SETS],
+    pub normals: bool,
+    pub colors: bool,
+}
+
+impl Attributes {
+    pub fn of(mesh: &Mesh) -> Self {
+        Self {
+            uvs: mesh.uvs.each_ref().map(|list| !list.is_empty()),
+            normals: !mesh.normals.is_empty(),
+            colors: !mesh.colors.is_empty(),
+        }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            uvs: std::array::from_fn(|set| self.uvs[set] | other.uvs[set]),
+            normals: self.normals | other.normals,
+            colors: self.colors | other.colors,
+        }
+    }
+}
+
+macro_rules! streams {
+    ($($name:ident { $field:ident: $kind:ty, normalize($normalize:expr) })*) => {$(
+        #[derive(Clone, Copy)]
+        struct $name { $field: $kind }
+        glium::implement_vertex!($name, $field normalize($normalize));
+    )*};
+}
+
+streams! {
+    Position { position: [f32; 3], normalize(false) }
+    FirstUv { uv0: [f32; 2], normalize(false) }
+    SecondUv { uv1: [f32; 2], normalize(false) }
+    Normal { normal: [f32; 3], normalize(false) }
+    Color { color: [u16; 4], normalize(true) }
+}
+
+pub struct Vertices {
+    positions: VertexBuffer<Position>,
+    first_uvs: Option<VertexBuffer<FirstUv>>,
+    second_uvs: Option<VertexBuffer<SecondUv>>,
+    normals: Option<VertexBuffer<Normal>>,
+    colors: Option<VertexBuffer<Color>>,
+}
+
+impl Vertices {
+    pub fn upload(context: &Rc<Context>, all: &[GpuVertex], has: Attributes) -> Result<Self> {
+        fn stream<T: glium::Vertex>(
+            context: &Rc<Context>,
+            all: &[GpuVertex],
+            pick: fn(&GpuVertex) -> T,
+        ) -> Result<VertexBuffer<T>> {
+            VertexBuffer::new(context, &all.iter().map(pick).collect::<Vec<_>>()).map_err(failed)
+        }
+        Ok(Self {
+            positions: stream(context, all, |vertex| Position { position: vertex.position })?,
+            first_uvs: has.uvs[0]
+                .then(|| stream(context, all, |vertex| FirstUv { uv0: vertex.uvs[0] }))
+                .transpose()?,
+            second_uvs: has.uvs[1]
+                .then(|| stream(context, all, |vertex| SecondUv { uv1: vertex.uvs[1] }))
+                .transpose()?,
+            normals: has
+                .normals
+                .then(|| stream(context, all, |vertex| Normal { normal: vertex.normal }))
+                .transpose()?,
+            colors: has
+                .colors
+                .then(|| stream(context, all, |vertex| Color { color: vertex.color }))
+                .transpose()?,
+        })
+    }
+
+    /// The buffers that this shader reads.
+    pub fn sources(&self, variant: &Variant) -> Sources<'_> {
+        let sources = [
+            Some((&self.positions).into()),
+            self.first_uvs.as_ref().filter(|_| variant.reads_uv_set(0)).map(Into::into),
+            self.second_uvs.as_ref().filter(|_| variant.reads_uv_set(1)).map(Into::into),
+            self.normals.as_ref().filter(|_| variant.smooth).map(Into::into),
+            self.colors.as_ref().filter(|_| variant.vertex_colors).map(Into::into),
+        ];
+        Sources(sources.into_iter().flatten().collect())
+    }
+}
+
+pub struct Sources<'a>(pub Vec<VerticesSource<'a>>);
+
+impl<'a> MultiVerticesSource<'a> for Sources<'a> {
+    type Iterator = std::vec::IntoIter<VerticesSource<'a>>;
+
+    fn iter(self) -> Self::Iterator {
+        self.0.into_iter()
+    }
+}
+
+/// The rows of one copy's transform, for drawing many in one call.
+#[derive(Clone, Copy)]
+pub struct GpuCopy {
+    pub row0: [f32; 4],
+    pub row1: [f32; 4],
+    pub row2: [f32; 4],
+}
+
+glium::implement_vertex!(GpuCopy, row0, row1, row2);

@@ -1,0 +1,173 @@
+//! Decides what is drawn and in what order: near to far, in waves of growing radius.
+//!
+//! A cluster's wave depends only on the pose and the world, never on what was culled. That keeps the
+//! order the same with culling on and off, and the order decides between coplanar surfaces.
+
+use super::lens::Frustum;
+use crate::base::geometry::{Bounds, Vec3, ZERO};
+use crate::scene::{Branch, Branches, Kind};
+use crate::world::PRECISE_REACH;
+use cgmath::InnerSpace;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// The first wave reaches as far as this many clusters, counted in every direction.
+const CLUSTERS_IN_FIRST_WAVE: usize = 40;
+const RADIUS_GROWTH: f64 = 1.8;
+/// It reaches at least this share of the way across the world, which bounds the number of waves.
+const SHORTEST_FIRST_WAVE: f64 = 1.0 / 16_777_216.0;
+const QUERIES_A_WAVE: usize = 24;
+/// How far f32 may move a vertex on its way to the screen, for its distance from its origin.
+const ROUNDING: f64 = 1e-6;
+
+/// The highest branch with no more primitives than the first of these is a chunk, which has buffers
+/// of its own. The second does the same for a cluster, which is culled as one.
+fn sizes(kind: Kind) -> [u64; 2] {
+    match kind {
+        Kind::Triangles | Kind::Glass => [8192, 256],
+        Kind::Lines => [8192, 1024],
+        Kind::Points => [32_768, 4096],
+    }
+}
+
+pub fn is_cluster(branches: &Branches, branch: Branch) -> bool {
+    let is_small = branches.count(branch) <= sizes(branches.kind)[1];
+    !matches!(branch, Branch::Apart(_)) && (is_small || branches.children(branch).next().is_none())
+}
+
+/// A branch that is neither drawn nor ruled out.
+#[derive(Clone, Copy)]
+pub struct Open {
+    pub branch: Branch,
+    /// The chunk that holds it, or the branch itself while that is larger than a chunk.
+    pub chunk: Branch,
+    /// From the eye.
+    pub bounds: Bounds,
+    pub distance: f64,
+    count: u64,
+}
+
+pub struct Waves<'a> {
+    branches: Branches<'a>,
+    eye: Vec3,
+    /// `None` with culling off.
+    view: Option<Frustum>,
+    radius: f64,
+    open: Vec<Open>,
+    /// Those in view that were found to be hidden.
+    pub hidden_triangles: u64,
+}
+
+impl<'a> Waves<'a> {
+    pub fn new(branches: Branches<'a>, eye: Vec3, view: Option<Frustum>) -> Self {
+        let mut waves =
+            Self { branches, eye, view, radius: 0.0, open: Vec::new(), hidden_triangles: 0 };
+        waves.open = branches.roots().filter_map(|root| waves.in_view(root, None)).collect();
+        if !waves.open.is_empty() {
+            let shortest = branches.scene.bounds.diagonal() * SHORTEST_FIRST_WAVE;
+            waves.radius = waves.first_radius().max(shortest).max(f64::MIN_POSITIVE);
+        }
+        waves
+    }
+
+    fn bounds(&self, branch: Branch) -> Bounds {
+        let origin = match branch {
+            Branch::Mesh { instance, .. } => self.branches.scene.instance(instance).at_rest.offset,
+            _ => ZERO,
+        };
+        let bounds = self.branches.bounds(branch).moved(-self.eye);
+        bounds.grown(ROUNDING * (origin - self.eye).magnitude().min(2.0 * PRECISE_REACH))
+    }
+
+    pub fn open(&self) -> &[Open] {
+        &self.open
+    }
+
+    pub fn open_triangles(&self) -> u64 {
+        self.open.iter().map(|open| open.count).sum()
+    }
+
+    /// Drops the open branches that were not seen. `seen` follows the order of `open`.
+    pub fn retain(&mut self, mut seen: impl Iterator<Item = bool>) {
+        let before = self.open_triangles();
+        self.open.retain(|_| seen.next().unwrap_or(true));
+        self.hidden_triangles += before - self.open_triangles();
+    }
+
+    fn first_radius(&self) -> f64 {
+        // The bits of distances, which are never negative, sort as the distances do.
+        let entry = |branch| Reverse((self.bounds(branch).distance_to(ZERO).to_bits(), branch));
+        let (mut queue, mut found): (BinaryHeap<_>, _) =
+            (self.branches.roots().map(entry).collect(), 0);
+        while let Some(Reverse((distance, branch))) = queue.pop() {
+            if !is_cluster(&self.branches, branch) {
+                queue.extend(self.branches.children(branch).map(entry));
+            } else if found + 1 < CLUSTERS_IN_FIRST_WAVE {
+                found += 1;
+            } else {
+                return f64::from_bits(distance);
+            }
+        }
+        f64::INFINITY
+    }
+
+    fn in_view(&self, branch: Branch, parent: Option<&Open>) -> Option<Open> {
+        let bounds = self.bounds(branch);
+        let is_in_chunk = |parent: &&Open| {
+            !matches!(parent.branch, Branch::Apart(_))
+                && parent.count <= sizes(self.branches.kind)[0]
+        };
+        self.view.as_ref().is_none_or(|view| view.touches(&bounds)).then(|| Open {
+            branch,
+            chunk: parent.filter(is_in_chunk).map_or(branch, |parent| parent.chunk),
+            bounds,
+            distance: bounds.distance_to(ZERO),
+            count: self.branches.count(branch),
+        })
+    }
+
+    fn split(&self, open: &Open, into: &mut Vec<Open>) {
+        into.extend(
+            self.branches.children(open.branch).filter_map(|child| self.in_view(child, Some(open))),
+        );
+    }
+
+    /// The clusters of the next wave, nearest first, or `None` when nothing is open. `is_hidden` is
+    /// asked about boxes that are relative to the eye.
+    pub fn next_wave(&mut self, is_hidden: impl Fn(&Bounds) -> bool) -> Option<Vec<Open>> {
+        let mut wave = Vec::new();
+        while wave.is_empty() && !self.open.is_empty() {
+            let mut pending = std::mem::take(&mut self.open);
+            while let Some(open) = pending.pop() {
+                if is_hidden(&open.bounds) {
+                    self.hidden_triangles += open.count;
+                } else if open.distance > self.radius {
+                    self.open.push(open);
+                } else if is_cluster(&self.branches, open.branch) {
+                    wave.push(open);
+                } else {
+                    self.split(&open, &mut pending);
+                }
+            }
+            self.radius *= RADIUS_GROWTH;
+        }
+        wave.sort_unstable_by(|a, b| {
+            a.distance.total_cmp(&b.distance).then(a.branch.cmp(&b.branch))
+        });
+        (!wave.is_empty()).then_some(wave)
+    }
+
+    /// Splits what the next wave would draw, largest first, so that queries can rule out its parts.
+    pub fn refine(&mut self) {
+        let mut open = std::mem::take(&mut self.open);
+        while open.len() < QUERIES_A_WAVE {
+            let is_due = |open: &Open| {
+                open.distance <= self.radius && !is_cluster(&self.branches, open.branch)
+            };
+            let due = (0..open.len()).filter(|&index| is_due(&open[index]));
+            let Some(largest) = due.max_by_key(|&index| open[index].count) else { break };
+            self.split(&open.swap_remove(largest), &mut open);
+        }
+        self.open = open;
+    }
+}

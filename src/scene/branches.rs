@@ -1,0 +1,131 @@
+//! The two levels of trees of one kind of primitive, seen as a single tree to walk down.
+
+use super::Scene;
+use super::layout::{Kind, Layer};
+use crate::base::geometry::Bounds;
+use crate::base::tree::Tree;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Branch {
+    /// A neighbourhood of small still instances, which is not taken apart.
+    Merged(u32),
+    /// A neighbourhood of other instances, each of which leads on into its mesh.
+    Apart(u32),
+    Mesh {
+        instance: u32,
+        node: u32,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Branches<'a> {
+    pub scene: &'a Scene,
+    pub kind: Kind,
+    layer: &'a Layer,
+}
+
+impl Scene {
+    pub fn branches(&self, kind: Kind) -> Branches<'_> {
+        Branches { scene: self, kind, layer: self.layout.layer(kind) }
+    }
+
+    /// How many instances share this one's mesh, and the largest scale among them.
+    pub fn usage(&self, instance: u32) -> (u64, f64) {
+        let usage = &self.layout.usage[self.instance(instance).mesh as usize];
+        (usage.copies, usage.scale)
+    }
+}
+
+impl<'a> Branches<'a> {
+    fn mesh_tree(&self, instance: u32) -> &'a Tree {
+        &self.layer.meshes[self.scene.instance(instance).mesh as usize]
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = Branch> + use<> {
+        let merged = (!self.layer.merged.tree.is_empty()).then_some(Branch::Merged(0));
+        merged.into_iter().chain((!self.layer.apart.tree.is_empty()).then_some(Branch::Apart(0)))
+    }
+
+    /// None for a leaf.
+    pub fn children(&self, branch: Branch) -> impl Iterator<Item = Branch> + use<'a> {
+        let apart = &self.layer.apart.tree;
+        let (pair, instances) = match branch {
+            Branch::Merged(node) => (
+                self.layer.merged.tree.children(node).map(|pair| pair.map(Branch::Merged)),
+                &[][..],
+            ),
+            Branch::Apart(node) => match apart.children(node) {
+                Some(pair) => (Some(pair.map(Branch::Apart)), &[][..]),
+                None => (None, apart.items(node)),
+            },
+            Branch::Mesh { instance, node } => {
+                let pair = self.mesh_tree(instance).children(node);
+                (pair.map(|pair| pair.map(|node| Branch::Mesh { instance, node })), &[][..])
+            }
+        };
+        pair.into_iter()
+            .flatten()
+            .chain(instances.iter().map(|&instance| Branch::Mesh { instance, node: 0 }))
+    }
+
+    pub fn count(&self, branch: Branch) -> u64 {
+        match branch {
+            Branch::Merged(node) => self.layer.merged.counts[node as usize],
+            Branch::Apart(node) => self.layer.apart.counts[node as usize],
+            Branch::Mesh { instance, node } => {
+                self.mesh_tree(instance).nodes[node as usize].count() as u64
+            }
+        }
+    }
+
+    /// In the world.
+    pub fn bounds(&self, branch: Branch) -> Bounds {
+        let of = |tree: &Tree, node: u32| tree.nodes[node as usize].extent.bounds();
+        match branch {
+            Branch::Merged(node) => {
+                of(&self.layer.merged.tree, node).moved(self.scene.layout.origin)
+            }
+            Branch::Apart(node) => of(&self.layer.apart.tree, node).moved(self.scene.layout.origin),
+            Branch::Mesh { instance, node } => {
+                self.scene.placement(instance).bounds(&of(self.mesh_tree(instance), node))
+            }
+        }
+    }
+
+    /// Each instance under the branch, with those of its primitives that are.
+    pub fn contents(&self, branch: Branch) -> impl Iterator<Item = (u32, &'a [u32])> + use<'a> {
+        let this = *self;
+        let (whole, part) = match branch {
+            Branch::Merged(node) => (self.layer.merged.tree.items(node), None),
+            Branch::Apart(node) => (self.layer.apart.tree.items(node), None),
+            Branch::Mesh { instance, node } => {
+                (&[][..], Some((instance, self.mesh_tree(instance).items(node))))
+            }
+        };
+        whole
+            .iter()
+            .map(move |&instance| (instance, &this.mesh_tree(instance).order[..]))
+            .chain(part)
+    }
+
+    pub fn total(&self) -> u64 {
+        self.roots().map(|root| self.count(root)).sum()
+    }
+
+    /// The instance and index of one primitive among all `total`, for taking samples.
+    pub fn nth(&self, mut index: u64) -> Option<(u32, u32)> {
+        let skip = |index: &mut u64, count: u64| {
+            index.checked_sub(count).map(|rest| *index = rest).is_none()
+        };
+        let mut branch = self.roots().find(|&root| skip(&mut index, self.count(root)))?;
+        while !matches!(branch, Branch::Mesh { .. })
+            && let Some(child) =
+                self.children(branch).find(|&child| skip(&mut index, self.count(child)))
+        {
+            branch = child;
+        }
+        let (instance, _) =
+            self.contents(branch).find(|(_, items)| skip(&mut index, items.len() as u64))?;
+        Some((instance, self.mesh_tree(instance).order[index as usize]))
+    }
+}

@@ -1,0 +1,227 @@
+//! The two levels of trees: one in each mesh, and those over the copies of meshes.
+
+use super::solids::Solids;
+use crate::base::Affine;
+use crate::base::geometry::{Bounds, Vec3, ZERO};
+use crate::base::tree::{Extent, LEAF_ITEMS, Tree};
+use crate::world::{Alpha, BARE, Light, Mesh, Tag, World};
+use rayon::prelude::*;
+use std::sync::OnceLock;
+
+/// Still copies of a mesh no larger than this are drawn together with their neighbours.
+const LARGEST_MERGED: usize = 256;
+/// Merging costs memory for each copy. Past this many primitives, further meshes stay apart.
+const MERGED_COPIES_BUDGET: u64 = 400_000;
+const MERGED_A_LEAF: usize = 8;
+const APART_A_LEAF: usize = 6;
+const POINTS_A_LEAF: usize = 256;
+
+/// Each has trees of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Triangles,
+    /// Those of the triangles that may be translucent.
+    Glass,
+    Lines,
+    Points,
+}
+
+impl Kind {
+    const ALL: [Self; 4] = [Self::Triangles, Self::Glass, Self::Lines, Self::Points];
+
+    /// Its vertices and its tag.
+    #[inline]
+    pub fn primitive(self, mesh: &Mesh, index: u32) -> (&[u32], Tag) {
+        let index = index as usize;
+        match self {
+            Self::Triangles | Self::Glass => {
+                (&mesh.triangles.corners[index], mesh.triangles.tags[index])
+            }
+            Self::Lines => (&mesh.lines.corners[index], mesh.lines.tags[index]),
+            Self::Points => (&mesh.points.corners[index], mesh.points.tags[index]),
+        }
+    }
+}
+
+/// A node that has a mesh.
+pub struct Instance {
+    pub node: u32,
+    pub mesh: u32,
+    /// From the mesh's offsets to the world, at time 0.
+    pub at_rest: Affine,
+}
+
+/// What holds for all the copies of one mesh.
+#[derive(Default)]
+pub struct Usage {
+    pub copies: u64,
+    /// The largest that it is placed at.
+    pub scale: f64,
+    /// Whether any copy gives its bare faces a translucent material.
+    bare_is_glass: bool,
+    pub solids: OnceLock<Solids>,
+    /// For each vertex, a number that it shares with all that it is joined to.
+    pub pieces: OnceLock<Vec<u32>>,
+}
+
+pub struct InstanceTree {
+    /// Relative to the layout's origin.
+    pub tree: Tree,
+    /// The primitives under each of its nodes.
+    pub counts: Vec<u64>,
+}
+
+pub struct Layer {
+    pub meshes: Vec<Tree>,
+    /// Small still copies, which are drawn by neighbourhood.
+    pub merged: InstanceTree,
+    pub apart: InstanceTree,
+}
+
+impl Layer {
+    pub fn instance_trees(&self) -> [&InstanceTree; 2] {
+        [&self.apart, &self.merged]
+    }
+}
+
+pub struct Layout {
+    /// In the order of their nodes.
+    pub instances: Vec<Instance>,
+    pub usage: Vec<Usage>,
+    /// Near most of the instances, so that f32 can tell them apart.
+    pub origin: Vec3,
+    /// Each with its node.
+    pub lights: Vec<(u32, Light)>,
+    layers: Vec<Layer>,
+}
+
+impl Layout {
+    pub fn new(world: &World) -> Self {
+        let mut usage: Vec<Usage> = world.meshes.iter().map(|_| Usage::default()).collect();
+        let (mut instances, mut lights) =
+            (Vec::with_capacity(world.count(|_| 1) as usize), Vec::new());
+        for (index, node, transform) in world.placed_nodes() {
+            lights.extend(node.content().lights.iter().map(|&light| (index, light)));
+            let Some(mesh) = node.content().mesh else { continue };
+            let usage = &mut usage[mesh as usize];
+            (usage.copies, usage.scale) = (usage.copies + 1, usage.scale.max(transform.scale()));
+            usage.bare_is_glass |= node.bare.iter().any(|&material| is_glass(world, material));
+            let at_rest = transform * Affine::moving(world.meshes[mesh as usize].origin);
+            instances.push(Instance { node: index, mesh, at_rest });
+        }
+        let origin =
+            instances.get(instances.len() / 2).map_or(ZERO, |middle| middle.at_rest.offset);
+        let mut layout = Self { instances, usage, origin, lights, layers: Vec::new() };
+        layout.layers = Kind::ALL.into_iter().map(|kind| layout.build_layer(world, kind)).collect();
+        layout
+    }
+
+    #[inline]
+    pub fn layer(&self, kind: Kind) -> &Layer {
+        &self.layers[kind as usize]
+    }
+
+    fn build_layer(&self, world: &World, kind: Kind) -> Layer {
+        let meshes = world.meshes.par_iter().zip(&self.usage);
+        let meshes: Vec<Tree> =
+            meshes.map(|(mesh, usage)| mesh_tree(world, mesh, usage, kind)).collect();
+        let may_merge = self.choose_merged(&meshes);
+        let [merged, apart] =
+            [(true, MERGED_A_LEAF), (false, APART_A_LEAF)].map(|(merged, leaf_items)| {
+                let members = self.instances.iter().zip(0..).filter(|(instance, _)| {
+                    let mesh = instance.mesh as usize;
+                    !meshes[mesh].is_empty()
+                        && (may_merge[mesh] && !world.node(instance.node).moves) == merged
+                });
+                self.instance_tree(world, &meshes, members.map(|(_, index)| index), leaf_items)
+            });
+        Layer { meshes, merged, apart }
+    }
+
+    /// The cheapest go first, so a mesh that is used once is always merged if it is small.
+    fn choose_merged(&self, meshes: &[Tree]) -> Vec<bool> {
+        let cost = |mesh: usize| {
+            meshes[mesh].order.len() as u64 * self.usage[mesh].copies.saturating_sub(1)
+        };
+        let mut small: Vec<usize> =
+            (0..meshes.len()).filter(|&mesh| meshes[mesh].order.len() <= LARGEST_MERGED).collect();
+        small.sort_by_key(|&mesh| cost(mesh));
+        let (mut chosen, mut spent) = (vec![false; meshes.len()], 0);
+        for mesh in small {
+            spent += cost(mesh);
+            chosen[mesh] = spent <= MERGED_COPIES_BUDGET;
+        }
+        chosen
+    }
+
+    fn instance_tree(
+        &self,
+        world: &World,
+        meshes: &[Tree],
+        members: impl Iterator<Item = u32>,
+        leaf_items: usize,
+    ) -> InstanceTree {
+        let mesh_tree = |instance: u32| &meshes[self.instances[instance as usize].mesh as usize];
+        let tree = Tree::over(members, leaf_items, |instance| {
+            let local = mesh_tree(instance).nodes[0].extent.bounds();
+            Extent::holding(
+                swept(world, &self.instances[instance as usize], local).moved(-self.origin),
+            )
+        });
+        let mut counts = vec![0; tree.nodes.len()];
+        for node in (0..tree.nodes.len() as u32).rev() {
+            counts[node as usize] = match tree.children(node) {
+                Some(children) => children.iter().map(|&child| counts[child as usize]).sum(),
+                None => {
+                    tree.items(node).iter().map(|&item| mesh_tree(item).order.len() as u64).sum()
+                }
+            };
+        }
+        InstanceTree { tree, counts }
+    }
+}
+
+fn is_glass(world: &World, material: u32) -> bool {
+    world.materials[material as usize].look.alpha == Alpha::Blend
+}
+
+fn mesh_tree(world: &World, mesh: &Mesh, usage: &Usage, kind: Kind) -> Tree {
+    let triangle = |index: u32| mesh.extent_of(&mesh.triangles.corners[index as usize]);
+    let may_be_glass = |material: u32| match BARE.contains(&material) {
+        true => usage.bare_is_glass,
+        false => is_glass(world, material),
+    };
+    match kind {
+        _ if usage.copies == 0 => Tree::default(),
+        Kind::Triangles => Tree::build(mesh.triangles.len(), triangle),
+        Kind::Glass if !mesh.parts.iter().any(|part| may_be_glass(part.material)) => {
+            Tree::default()
+        }
+        Kind::Glass => {
+            let tags = mesh.triangles.tags.iter().zip(0..);
+            let glass = tags.filter(|&(&tag, _)| may_be_glass(mesh.part(tag).material));
+            Tree::over(glass.map(|(_, index)| index), LEAF_ITEMS, triangle)
+        }
+        Kind::Lines => Tree::build(mesh.lines.len(), |index| {
+            mesh.extent_of(&mesh.lines.corners[index as usize])
+        }),
+        Kind::Points => Tree::over(0..mesh.points.len() as u32, POINTS_A_LEAF, |index| {
+            mesh.extent_of(&mesh.points.corners[index as usize])
+        }),
+    }
+}
+
+/// Around everywhere that these offsets of an instance can ever be, so that one tree serves for all time.
+fn swept(world: &World, instance: &Instance, local: Bounds) -> Bounds {
+    if !world.node(instance.node).moves {
+        return instance.at_rest.bounds(&local);
+    }
+    let start = local.moved(world.meshes[instance.mesh as usize].origin);
+    world.lineage(instance.node).fold(start, |bounds, node| match &node.placing.spin {
+        None => node.placing.transform.bounds(&bounds),
+        Some(spin) => {
+            let radius = spin.inner.bounds(&bounds).farthest_from(ZERO);
+            Bounds::around([node.placing.transform.offset]).grown(radius)
+        }
+    })
+}

@@ -1,0 +1,106 @@
+//! The things that can be pointed at as a whole: what the inspector highlights, and `hide` takes away.
+
+use super::{Scene, built_once};
+use crate::world::{Face, Mesh, PartKind};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scope {
+    /// On this line.
+    Polygon(u32),
+    /// With the faces that cuts have left on it.
+    Shape(u32),
+    /// The faces that a cut made, on every shape that it reached.
+    Cut(u32),
+    Group(u32),
+    /// Everything that is joined, in a model that has no groups.
+    Piece(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Selection {
+    pub(super) node: u32,
+    pub(super) scope: Scope,
+}
+
+impl Scene {
+    /// What the face is part of, narrowest first.
+    pub(super) fn scopes(&self, face: Face) -> impl Iterator<Item = Scope> + use<> {
+        let (narrow, wide) = match self.world.part(face).kind {
+            PartKind::Written => (Scope::Polygon(face.tag.line), None),
+            PartKind::Closed(shape) => (Scope::Shape(shape.number), None),
+            PartKind::Cut { shape, cut } => {
+                (Scope::Cut(cut.number), Some(Scope::Shape(shape.number)))
+            }
+            PartKind::Group(group) => (Scope::Group(group), None),
+            PartKind::Ungrouped => {
+                let mesh = face.mesh as usize;
+                let pieces = built_once(&self.layout.usage[mesh].pieces, || {
+                    pieces(&self.world.meshes[mesh])
+                });
+                (Scope::Piece(pieces[face.corner as usize]), None)
+            }
+        };
+        std::iter::once(narrow).chain(wide)
+    }
+
+    pub fn select(&self, face: Face) -> Selection {
+        Selection {
+            node: face.node,
+            scope: self.scopes(face).next().expect("there is at least one"),
+        }
+    }
+
+    pub fn is_selected(&self, face: Face, selection: Selection) -> bool {
+        face.node == selection.node && self.scopes(face).any(|scope| scope == selection.scope)
+    }
+
+    pub fn has_selection(&self, instance: u32, selection: Selection) -> bool {
+        self.instance(instance).node == selection.node
+    }
+
+    #[inline]
+    pub fn is_shown(&self, face: Face) -> bool {
+        let is_hidden = |scope| self.state.hidden.contains(&Selection { node: face.node, scope });
+        self.is_whole(face.node) || !self.scopes(face).any(is_hidden)
+    }
+
+    /// Whether nothing of this node is hidden.
+    #[inline]
+    pub fn is_whole(&self, node: u32) -> bool {
+        let first = Selection { node, scope: Scope::Polygon(0) };
+        self.state.hidden.is_empty()
+            || self.state.hidden.range(first..).next().is_none_or(|next| next.node != node)
+    }
+}
+
+/// For each vertex, the first of those that it is joined to, by a primitive or by its position.
+fn pieces(mesh: &Mesh) -> Vec<u32> {
+    let mut first_at = FxHashMap::default();
+    let mut leaders: Vec<u32> = (0..mesh.positions.len() as u32)
+        .map(|vertex| {
+            let position: [u64; 3] = mesh.offset(vertex).map(|at| (at + 0.0).to_bits()).into();
+            *first_at.entry(position).or_insert(vertex)
+        })
+        .collect();
+    drop(first_at);
+    let triangles = mesh.triangles.corners.iter().flat_map(|&[a, b, c]| [[a, b], [a, c]]);
+    for ends in triangles.chain(mesh.lines.corners.iter().copied()) {
+        let [a, b] = ends.map(|end| leader(&mut leaders, end));
+        leaders[a.max(b) as usize] = a.min(b);
+    }
+    // A leader comes before those that follow it, so one pass flattens every chain.
+    for vertex in 0..leaders.len() {
+        leaders[vertex] = leaders[leaders[vertex] as usize];
+    }
+    leaders
+}
+
+/// Halves the path on the way (Tarjan and van Leeuwen, 1984).
+fn leader(leaders: &mut [u32], mut vertex: u32) -> u32 {
+    while leaders[vertex as usize] != vertex {
+        leaders[vertex as usize] = leaders[leaders[vertex as usize] as usize];
+        vertex = leaders[vertex as usize];
+    }
+    vertex
+}

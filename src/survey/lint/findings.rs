@@ -1,0 +1,36 @@
+//! Gathers the warnings of the lints: one for a line, however often that is placed.
+
+use crate::base::diagnostic::{Diagnostic, Report};
+use crate::world::{Face, World};
+use std::collections::HashSet;
+use std::path::Path;
+
+pub struct Findings<'a> {
+    world: &'a World,
+    pub report: Report,
+    places: HashSet<(&'static str, &'a Path, u32)>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(world: &'a World) -> Self {
+        Self { world, report: Report::default(), places: HashSet::new() }
+    }
+
+    /// False when there are enough of this kind.
+    pub fn add(&mut self, warning: Diagnostic, node: u32, line: u32) -> bool {
+        let (world, code) = (self.world, warning.code);
+        if self.places.insert((code, &world.node(node).content().file, line)) {
+            let warning = Diagnostic { placed_by: world.placed_by(node), ..warning };
+            self.report.add(warning.at(world.place(node, line)));
+        }
+        !self.report.has_enough(code)
+    }
+
+    pub fn add_at(&mut self, warning: Diagnostic, face: Face) -> bool {
+        self.add(warning, face.node, face.tag.line)
+    }
+
+    pub fn has(&self, code: &'static str, face: Face) -> bool {
+        self.places.contains(&(code, &*self.world.node(face.node).content().file, face.tag.line))
+    }
+}

@@ -1,0 +1,74 @@
+//! The tree that puts meshes in the world.
+
+use super::Light;
+use crate::base::Affine;
+use crate::base::geometry::rotation;
+use std::path::Path;
+use std::sync::Arc;
+
+/// The materials of surfaces that have none of their own, without and with S T.
+pub const BARE: [u32; 2] = [0, 1];
+
+/// What a file, an object or a model's node holds. All of its copies share this.
+#[derive(Debug)]
+pub struct Content {
+    pub file: Arc<Path>,
+    pub mesh: Option<u32>,
+    pub lights: Vec<Light>,
+    pub children: Vec<Arc<Placing>>,
+}
+
+/// A `PLACE` line, or a model's node: one content, put inside another.
+#[derive(Debug)]
+pub struct Placing {
+    pub content: Arc<Content>,
+    pub name: Option<Arc<str>>,
+    /// Of the `PLACE` statement in the parent's file, or 0.
+    pub line: u32,
+    /// To the parent, at time 0.
+    pub transform: Affine,
+    pub spin: Option<Box<Spin>>,
+    pub solid: bool,
+    /// What stands in for `BARE`.
+    pub bare: Option<[u32; 2]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Spin {
+    /// The part of the transform that comes before the turn. Only a move comes after it.
+    pub inner: Affine,
+    pub turn: [f64; 3],
+    pub degrees_a_second: [f64; 3],
+}
+
+impl Placing {
+    pub fn transform_at(&self, seconds: f64) -> Affine {
+        self.spin.as_ref().map_or(self.transform, |spin| {
+            let angles =
+                [0, 1, 2].map(|axis| spin.turn[axis] + spin.degrees_a_second[axis] * seconds);
+            (Affine::from(rotation(angles)) * spin.inner).moved(self.transform.offset)
+        })
+    }
+}
+
+/// One copy in the world, with what it inherits. It is small, since there may be a million.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub placing: Arc<Placing>,
+    pub parent: Option<u32>,
+    pub solid: bool,
+    pub moves: bool,
+    pub bare: [u32; 2],
+}
+
+impl Node {
+    pub fn content(&self) -> &Content {
+        &self.placing.content
+    }
+
+    /// The material that one of its mesh's stands for here.
+    #[inline]
+    pub fn material(&self, own: u32) -> u32 {
+        self.bare.get(own as usize).copied().unwrap_or(own)
+    }
+}
