@@ -1,3 +1,6 @@
+#[global_allocator]
+static ALLOCATOR: worldwalk::files::memory::Allocator = worldwalk::files::memory::Allocator;
+
 fn main() -> std::process::ExitCode {
     worldwalk::cli::run()
 }

@@ -1,5 +1,6 @@
 //! Opens inputs and remembers them; writes outputs whole, and never over a stranger.
 
+pub mod memory;
 pub mod output;
 pub mod source;
 

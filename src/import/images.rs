@@ -2,6 +2,7 @@
 
 use crate::base::diagnostic::{Diagnostic, Place, Report, Result, quoted};
 use crate::base::limits;
+use crate::files::memory;
 use crate::world::{Alpha, Image};
 use image::{ImageFormat, ImageReader, Rgba, RgbaImage};
 use indicatif::HumanBytes;
@@ -85,7 +86,10 @@ pub fn decode_all(
         }
     }
     let decode = |(request, &drawn): (&Request, &bool)| match drawn {
-        true => request.decode(),
+        true => memory::for_file(
+            request.name.as_ref().map_or(&request.place.file, |name| name.as_ref()),
+            || request.decode(),
+        ),
         false => Ok((
             request.bytes.as_ref().ok().and_then(|bytes| request.reader(bytes).format()),
             RgbaImage::default(),

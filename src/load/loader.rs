@@ -1,6 +1,7 @@
 //! Picks the reader for each file, and reads a file once however often it is placed.
 
 use crate::base::diagnostic::{Diagnostic, Place, Result, shown_path};
+use crate::files::memory;
 use crate::files::source::{Opened, identity};
 use crate::import::model::{self, Model, Stored};
 use crate::import::{self, Context};
@@ -64,10 +65,10 @@ impl Loader {
             .advise("`worldwalk new FILE` writes a world to start from"));
         }
         self.being_read.push(identity(path));
-        let model = match importer {
+        let model = memory::for_file(path, || match importer {
             Some(read) => read(context, path, file),
             None => language::read(context, self, path, file),
-        };
+        });
         self.being_read.pop();
         let mut model = model?;
         // Only a GLB that was made from a text world has an eye height and is not marked.

@@ -25,6 +25,7 @@ pub fn load(
     sources: &mut Sources,
     progress: &dyn Fn(f64),
 ) -> Loaded {
+    crate::files::memory::name_world(path);
     let mut context = Context::new(options, sources, progress);
     let world = read_world(&mut context, path).unwrap_or_else(|error| {
         context.say(error.at(Place::file(path)));

@@ -74,6 +74,13 @@ fn end(signal: i32) -> ! {
     std::process::exit(128 + signal)
 }
 
+/// For an end that cannot wait, and that may come while this thread holds the list.
+pub fn remove_temporaries() {
+    if let Ok(temporaries) = TEMPORARIES.try_lock() {
+        temporaries.iter().for_each(|path| remove(path));
+    }
+}
+
 /// It may have been moved into place already.
 fn remove(path: &Path) {
     let _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path));

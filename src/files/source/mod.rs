@@ -38,7 +38,7 @@ impl Opened {
         if self.size > limit {
             return Err(Diagnostic::over_limit("the file is too large", HumanBytes(limit)));
         }
-        let mut bytes = Vec::with_capacity(self.size as usize);
+        let mut bytes = super::memory::buffer(self.size as usize)?;
         self.reader.read_to_end(&mut bytes).map_err(read_failure)?;
         Ok(bytes)
     }
