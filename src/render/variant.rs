@@ -62,7 +62,7 @@ macro_rules! variant {
 variant! {
     /// The transform comes with each copy, and is not a uniform.
     instanced: bool,
-    clip_planes: u8,
+    clipped: bool,
     writes_depth: bool,
     /// Drawn a little toward the eye.
     on_top: bool,
@@ -98,7 +98,7 @@ impl Variant {
     ) -> Self {
         let placed = Self {
             instanced,
-            clip_planes: frame.clip_planes,
+            clipped: frame.clip_planes > 0,
             writes_depth: frame.writes_depth,
             ..Self::default()
         };
@@ -191,8 +191,8 @@ mod tests {
         for role in [Role::Surface, Role::Depth, Role::Mark, Role::Highlight] {
             let variant = Variant::choose(&Look::PLAIN, EVERYTHING, role, true, &LIT);
             assert_eq!(
-                (variant.lit, variant.clip_planes, variant.instanced),
-                (role == Role::Surface, 1, true)
+                (variant.lit, variant.clipped, variant.instanced),
+                (role == Role::Surface, true, true)
             );
         }
     }

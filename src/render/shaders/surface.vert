@@ -10,9 +10,10 @@ in vec4 row0, row1, row2;
 uniform mat4 to_space;
 uniform mat3 normal_to_space;
 #endif
-#if CLIP_PLANES > 0
-uniform vec4 clip_planes[CLIP_PLANES];
-out float gl_ClipDistance[CLIP_PLANES];
+#if CLIPPED
+// Always six, since glium cannot reflect an array of one.
+uniform vec4 clip_planes[6];
+out float gl_ClipDistance[6];
 #endif
 
 in vec3 position;
@@ -83,8 +84,8 @@ void main() {
 #if VERTEX_COLORS
     v_color = color;
 #endif
-#if CLIP_PLANES > 0
-    for (int i = 0; i < CLIP_PLANES; i++) {
+#if CLIPPED
+    for (int i = 0; i < 6; i++) {
         gl_ClipDistance[i] = dot(clip_planes[i], vec4(place, 1.0));
     }
 #endif
