@@ -307,7 +307,9 @@ fn readable_uvs<const N: usize>(mut uvs: [[f32; 2]; N]) -> [[f32; 2]; N] {
     for axis in 0..2 {
         if uvs.iter().any(|uv| !(-LARGEST..=LARGEST).contains(&uv[axis])) {
             let whole = uvs[0][axis].floor();
-            uvs.iter_mut().for_each(|uv| uv[axis] = (uv[axis] - whole).max(-LARGEST).min(LARGEST));
+            uvs.iter_mut().for_each(|uv| {
+                uv[axis] = Some(uv[axis] - whole).filter(|at| at.abs() <= LARGEST).unwrap_or(0.0)
+            });
         }
     }
     uvs

@@ -1,6 +1,6 @@
 //! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
 //!
-//! Name sections to run only those: `cargo bench -- frames walking growth reloading idling`.
+//! Name sections to run only those: `cargo bench -- frames walking growth copies reloading idling`.
 
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
 #[path = "../suite/window/desktop.rs"]
@@ -141,6 +141,44 @@ fn growth(folder: &Folder) {
     }
 }
 
+/// Forty million triangles as large parts and as nearly the most that can be placed.
+fn copies(folder: &Folder) {
+    for (shape, side) in [("SPHERE 0 0 0 1 1 1", 135), ("STAIRS 0 0 0 1 0.3 1 +x 3", 930)] {
+        folder
+            .write("grid.txt", worlds::grid(shape, side))
+            .write("on.walk", "2 forward")
+            .write("one.walk", "0");
+        let [figure] = bench(folder, ["grid.txt one.walk --at 1.5,0.1,1.5 --yaw -135 --pitch -80"]);
+        let fits = folder.run_within(200, "replay grid.txt on.walk").status == 0;
+        println!(
+            "{} triangles in {} copies: replay {:.0} ms, in 200 MB: {fits}; {} MB with OpenGL",
+            figure("/triangles"),
+            side * side,
+            time_of(folder, "replay grid.txt on.walk"),
+            figure("/peak_mb")
+        );
+    }
+}
+
+fn out_of_view(folder: &Folder) {
+    let floor = "BOX -9 -1 -9 9 0 9\n";
+    let glass: String =
+        (0..200).map(|at| format!("SPHERE {at} 0 300 {} 1 301\n", at + 1)).collect();
+    let points: String =
+        (0..2_000_000).map(|at| format!("v {} {} 300\n", at % 2000, at / 2000)).collect();
+    folder.write("bare.txt", floor).write("glass.txt", format!("{floor}COLOR 1 1 1 0.5\n{glass}"));
+    folder
+        .write("cloud.obj", points)
+        .write("points.txt", format!("{floor}PLACE cloud.obj"))
+        .write("stand.walk", "1");
+    let [bare, glass, points] =
+        bench(folder, ["bare.txt stand.walk", "glass.txt stand.walk", "points.txt stand.walk"])
+            .map(|figure| figure("/frame_ms/mean"));
+    println!(
+        "a frame of a floor: {bare:.1} ms; with 441,600 translucent triangles behind: {glass:.1}; with 2 million points: {points:.1}"
+    );
+}
+
 fn idling() {
     const SECONDS: u64 = 5;
     let folder = Folder::with("w.txt", support::TRIANGLE);
@@ -216,6 +254,10 @@ fn main() {
     }
     if wanted("growth") {
         growth(&folder);
+    }
+    if wanted("copies") {
+        copies(&folder);
+        out_of_view(&folder);
     }
     if wanted("idling") {
         idling();

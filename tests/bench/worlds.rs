@@ -247,3 +247,11 @@ pub fn write_shared_vertices(folder: &Folder, primitives: u32) {
     });
     folder.write("shared.gltf", root.to_string());
 }
+
+/// A square of placed copies of one shape, in a few kilobytes.
+pub fn grid(shape: &str, side: u32) -> String {
+    let row = |what: &str, [x, z]: [u32; 2]| -> String {
+        (0..side).map(|at| format!("PLACE {what} AT {} 0 {}\n", at * x, at * z)).collect()
+    };
+    format!("OBJECT a\n{shape}\nEND\nOBJECT row\n{}END\n{}", row("a", [2, 0]), row("row", [0, 2]))
+}

@@ -106,3 +106,62 @@ fn numbers_too_large_for_text_are_written_so_that_they_read_back() {
     folder.run("convert lit.txt copy.txt").succeeds();
     assert_eq!(folder.check("copy.txt")["triangles"], 12);
 }
+
+/// The JSON chunk of a GLB.
+fn structure(folder: &Folder, name: &str) -> serde_json::Value {
+    let bytes = folder.bytes(name);
+    let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+    serde_json::from_slice(&bytes[20..20 + length]).unwrap()
+}
+
+/// Each node as `name(children)`.
+fn outline(root: &serde_json::Value, nodes: &serde_json::Value) -> String {
+    let describe = |index: &serde_json::Value| {
+        let node = &root["nodes"][index.as_u64().unwrap() as usize];
+        format!("{}({})", node["name"].as_str().unwrap(), outline(root, &node["children"]))
+    };
+    nodes.as_array().into_iter().flatten().map(describe).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_glb_has_one_mesh_for_many_copies_and_keeps_names_and_hierarchy() {
+    let text = "OBJECT leg\nTEXTURE oak.webp\nBOX 0 0 0 1 1 1\nEND\nOBJECT table\nCOLOR #aa5533\nBOX 0 1 0 3 2 1\nPLACE leg\n\
+        PLACE leg AT 2 0 0\nEND\nPLACE table AT 5 0 0 TURN 90 SCALE 1 2 1\nPLACE table\nPLACE door.obj AT 0 0 9";
+    let folder = Folder::with("w.txt", text);
+    folder.paint("oak.webp", &[[[9; 3]]]).write("door.mtl", "newmtl red paint\nKd 1 0 0");
+    folder.write(
+        "door.obj",
+        "mtllib door.mtl\nusemtl red paint\ng leaf\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3",
+    );
+    folder.run("convert w.txt a.glb").succeeds();
+    folder.run("convert a.glb b.glb").succeeds();
+    for name in ["a.glb", "b.glb"] {
+        let root = structure(&folder, name);
+        let list = |key: &str| root[key].as_array().unwrap();
+        assert_eq!(
+            outline(&root, &root["scenes"][0]["nodes"]),
+            "table(leg() leg()) table(leg() leg()) door(leaf())"
+        );
+        let mut materials: Vec<_> =
+            list("materials").iter().map(|material| material["name"].as_str().unwrap()).collect();
+        materials.sort_unstable();
+        assert_eq!((list("meshes").len(), materials), (3, vec!["#aa5533", "oak", "red paint"]));
+        let first = &root["nodes"][root["scenes"][0]["nodes"][0].as_u64().unwrap() as usize];
+        assert_near(numbers(&first["translation"]), [5.0, 0.0, 0.0], 0.0);
+        assert_near(numbers(&first["rotation"]), [0.0, 0.5f64.sqrt(), 0.0, 0.5f64.sqrt()], 1e-9);
+        assert_near(numbers(&first["scale"]), [1.0, 2.0, 1.0], 1e-9);
+        let (file, image) = (folder.bytes(name), folder.bytes("oak.webp"));
+        assert!(file.windows(image.len()).any(|bytes| bytes == image));
+    }
+}
+
+#[test]
+fn a_glb_takes_its_start_and_eye_from_the_options_and_keeps_its_light() {
+    let folder = Folder::with("room.obj", crate::start::boxes(&[[0.0, 0.0, 0.0, 8.0, 3.0, 6.0]]));
+    folder.run("convert room.obj a.glb --eye 1.7 --at 2,1.7,3 --yaw 40").succeeds();
+    let start =
+        serde_json::json!({"eye": [2.0, 1.7, 3.0], "yaw": 40.0, "pitch": 0.0, "mode": "walk"});
+    assert_eq!(folder.check("a.glb")["start"], start);
+    assert_eq!(folder.render("a.glb"), folder.render("room.obj --at 2,1.7,3 --yaw 40"));
+    assert!(structure(&folder, "a.glb")["extensionsUsed"].is_null());
+}

@@ -5,11 +5,21 @@ use crate::support::*;
 /// Antialiasing changes how occlusion is tested, so both ways are compared.
 fn assert_same_frames(folder: &Folder, world: &str, script: &str) {
     folder.write("tour.walk", script);
-    for antialias in [false, true] {
+    for (antialias, extensions) in [(false, ""), (true, ""), (true, "-GL_ARB_clip_control")] {
         for culling in [false, true] {
             let settings =
                 format!("--set render.culling={culling} --set render.antialias={antialias}");
-            folder.run(&format!("replay {world} tour.walk --fps 4 --size 203x117 --mode fly {settings} -o {culling}")).succeeds();
+            let arguments = format!(
+                "replay {world} tour.walk --fps 4 --size 203x117 --mode fly {settings} -o {culling}"
+            );
+            assert!(
+                folder
+                    .command(&arguments)
+                    .env("MESA_EXTENSION_OVERRIDE", extensions)
+                    .status()
+                    .unwrap()
+                    .success()
+            );
         }
         let frames: Vec<_> = std::fs::read_dir(folder.path("true"))
             .unwrap()
@@ -20,7 +30,7 @@ fn assert_same_frames(folder: &Folder, world: &str, script: &str) {
             assert!(
                 folder.picture(&format!("true/{frame}"))
                     == folder.picture(&format!("false/{frame}")),
-                "{world}, {frame}, antialias {antialias}"
+                "{world}, {frame}, antialias {antialias} {extensions}"
             );
         }
     }

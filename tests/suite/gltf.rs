@@ -370,3 +370,47 @@ fn damage_is_a_quick_error_that_names_it() {
         .with("materials/0/normalTexture", json!({"index": 0}));
     assert_eq!(problems(&rich.check()), ["warning left-out null"]);
 }
+
+#[test]
+fn each_map_follows_its_own_uv_set_and_survives_convert() {
+    let mut file = File::new();
+    let mirrored = file.floats("VEC2", &[1.0, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0]);
+    let material = json!({
+        "name": "sign", "emissiveFactor": [0, 0.5, 0], "emissiveTexture": {"index": 0, "texCoord": 1},
+        "normalTexture": {"index": 1, "scale": 0.5}, "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 8}},
+        "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1], "baseColorTexture": {"index": 0}, "metallicFactor": 0.25, "roughnessFactor": 0.5},
+    });
+    let folder = (file.with(&format!("{PRIMITIVE}/attributes/TEXCOORD_1"), mirrored.into()))
+        .with("materials/0", material)
+        .with("images", json!([{"uri": "half.png"}, {"uri": "bumps.png"}]))
+        .with("textures", json!([{"source": 0, "sampler": 0}, {"source": 1}]))
+        .with("samplers", json!([{"magFilter": 9728}]))
+        .saved();
+    folder.paint("half.png", &[[[255; 3], [0; 3]]]).paint("bumps.png", &[[[128, 128, 255]]]);
+    folder.run("convert m.glb again.glb").succeeds();
+    for name in ["m.glb", "again.glb"] {
+        let picture = folder.write("w.txt", format!("PLACE {name}")).render("w.txt --at 0,0,1");
+        assert_eq!([picture[(9, 32)].0, picture[(55, 32)].0], [[255, 0, 0], [0, 255, 0]]);
+        let materials = folder.load(name).world.unwrap().materials;
+        let look = materials
+            .iter()
+            .find(|material| material.name.as_deref() == Some("sign"))
+            .unwrap()
+            .look;
+        assert_eq!(
+            (look.metal, look.roughness, look.glow, look.normal_map.unwrap().1),
+            (0.25, 0.5, [0.0, 4.0, 0.0], 0.5)
+        );
+    }
+}
+
+#[test]
+fn any_depth_of_nodes_and_a_flattening_scale_keep_their_mesh() {
+    let mut nodes: Vec<_> = (1..=50_000)
+        .map(|next| json!({"children": [next], "translation": [0.001, 0, 0]}))
+        .collect();
+    nodes.push(json!({"mesh": 0, "scale": [1, 1, 0]}));
+    let folder = File::new().with("nodes", nodes.into()).saved();
+    assert_bounds(&folder.check("m.glb"), [49.0, -1.0, 0.0], [51.0, 1.0, 0.0]);
+    assert_eq!(folder.end("m.glb", "pose 50 0 3 0 0", "").looking_at["distance"], 3.0);
+}

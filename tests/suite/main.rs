@@ -3,19 +3,24 @@
 mod body;
 mod commands;
 mod convert;
+mod copies;
 mod culling;
 mod docs;
 mod gltf;
+mod hiding;
 mod language;
 mod lints;
 mod models;
 mod motion;
 mod outputs;
 mod pictures;
+mod precision;
 mod random_walks;
 mod reading;
+mod saved;
 mod spellings;
 mod start;
 mod support;
+mod views;
 #[cfg(target_os = "linux")]
 mod window;

@@ -177,6 +177,10 @@ impl Folder {
         self.replay(world, script, options).pop().unwrap()
     }
 
+    pub fn scene(&self, name: &str) -> worldwalk::scene::Scene {
+        worldwalk::scene::Scene::new(self.load(name).world.unwrap())
+    }
+
     /// Through the library, for tests that need the mesh itself or thousands of runs.
     pub fn load(&self, name: &str) -> Loaded {
         worldwalk::load::load(

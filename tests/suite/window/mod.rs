@@ -208,6 +208,10 @@ fn inspecting_edits_measures_and_hides() {
 
     window.does("key Home h i");
     window.shows("the door went", |picture| count(picture, RED) == 0);
+    folder.write(name, format!("\n{}BACKGROUND 0 1 0", room(RED)));
+    window.shows("it stayed away through a reload", |picture| {
+        count(picture, GREEN) > 0 && count(picture, RED) == 0
+    });
     window.does("keydown Up");
     eventually("the walker passed through", || window.pose()[2] < -3.5);
     window.does("keyup Up key Home");
