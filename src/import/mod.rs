@@ -1,6 +1,7 @@
 //! One reader for each model format. Each makes a `Model`.
 
 mod context;
+mod declared;
 pub mod gltf;
 pub mod images;
 mod json;
@@ -11,6 +12,7 @@ mod ply;
 mod stl;
 
 pub use context::Context;
+pub use declared::Declared;
 pub use options::{Options, Up};
 
 use crate::base::diagnostic::{Diagnostic, Result};

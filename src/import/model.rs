@@ -1,6 +1,6 @@
 //! What a reader makes of one file or object, and the limits on what that comes to.
 
-use super::Context;
+use super::{Context, Declared};
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result, counted};
@@ -83,7 +83,16 @@ pub struct Stored {
 impl Stored {
     pub fn placing(&self, transform: Affine) -> Placing {
         let content = self.content.clone();
-        Placing { content, name: None, line: 0, transform, spin: None, solid: true, bare: None }
+        Placing {
+            content,
+            name: None,
+            element: None,
+            line: 0,
+            transform,
+            spin: None,
+            solid: true,
+            bare: None,
+        }
     }
 }
 
@@ -92,6 +101,7 @@ pub struct Model {
     pub mesh: Mesh,
     pub surroundings: Surroundings,
     pub cameras: Vec<Pose>,
+    pub declared: Declared,
     /// In place of its own.
     shared_mesh: Option<u32>,
     lights: Vec<Light>,
@@ -106,6 +116,7 @@ impl Model {
             mesh: Mesh::default(),
             surroundings: Surroundings::default(),
             cameras: Vec::new(),
+            declared: Declared::default(),
             shared_mesh: None,
             lights: Vec::new(),
             children: Vec::new(),

@@ -23,6 +23,7 @@ pub struct Content {
 pub struct Placing {
     pub content: Arc<Content>,
     pub name: Option<Arc<str>>,
+    pub element: Option<Box<Element>>,
     /// Of the `PLACE` statement in the parent's file, or 0.
     pub line: u32,
     /// To the parent, at time 0.
@@ -31,6 +32,14 @@ pub struct Placing {
     pub solid: bool,
     /// What stands in for `BARE`.
     pub bare: Option<[u32; 2]>,
+}
+
+/// What a building model knows of one of its walls, doors or storeys.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Element {
+    /// Such as `IfcDoor`.
+    pub class: String,
+    pub global_id: String,
 }
 
 #[derive(Clone, Copy, Debug)]

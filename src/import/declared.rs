@@ -1,0 +1,4 @@
+//! What a file says about its own size, axes and rooms.
+
+#[derive(Clone, Debug, Default)]
+pub struct Declared {}
