@@ -3,6 +3,7 @@
 mod context;
 mod declared;
 pub mod gltf;
+pub mod guard;
 pub mod images;
 mod json;
 pub mod model;

@@ -1,0 +1,29 @@
+//! Turns a panic inside another crate's reader into an ordinary error.
+
+use crate::base::diagnostic::{Diagnostic, Result};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Counted for the whole process, since a reader may panic on any of its worker threads.
+static ACTIVE_GUARDS: AtomicUsize = AtomicUsize::new(0);
+
+/// Whatever `read` was changing when it panicked is half made, so the caller must pass the error on.
+pub fn guarded<T>(format: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    static QUIETEN: Once = Once::new();
+    QUIETEN.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if ACTIVE_GUARDS.load(Ordering::SeqCst) == 0 {
+                usual(panic);
+            }
+        }));
+    });
+    ACTIVE_GUARDS.fetch_add(1, Ordering::SeqCst);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(read));
+    ACTIVE_GUARDS.fetch_sub(1, Ordering::SeqCst);
+    outcome.unwrap_or_else(|_| {
+        Err(Diagnostic::error("damaged", format!("the {format} data is damaged"))
+            .advise("export or download it again"))
+    })
+}
