@@ -119,17 +119,22 @@ impl<'a> Context<'a> {
     }
 
     /// The file that a model names. Exporters often write a path from their own machine.
-    pub fn model_file(&mut self, model: &Path, name: &str) -> Result<PathBuf> {
-        let path = self.sources.locate(model, name)?;
-        if self.sources.exists(&path) {
-            return Ok(path);
+    pub fn model_file(&mut self, model: &Path, name: impl AsRef<[u8]>) -> Result<PathBuf> {
+        self.file_named_in(model, model, name.as_ref())
+    }
+
+    /// As `model_file`, for a name in a file that the model refers to, such as a material library.
+    pub fn file_named_in(&mut self, holder: &Path, model: &Path, name: &[u8]) -> Result<PathBuf> {
+        let written = self.sources.locate(holder, name);
+        if written.as_ref().is_ok_and(|path| self.sources.exists(path)) {
+            return written;
         }
-        let beside = source::folder_of(model).join(path.file_name().unwrap_or_default());
-        Ok(self.sources.find(&beside).unwrap_or(path))
+        let mut beside = [holder, model].into_iter();
+        beside.find_map(|file| self.sources.find_tail(file, name)).map_or(written, Ok)
     }
 
     /// Keeps outputs off a file that a model names, whether or not this load opens it.
-    pub fn protect(&mut self, model: &Path, name: &str) {
+    pub fn protect(&mut self, model: &Path, name: impl AsRef<[u8]>) {
         // A URL names no file to protect.
         let _ = self.model_file(model, name);
     }

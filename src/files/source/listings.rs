@@ -2,7 +2,7 @@
 
 use super::builtin;
 use std::collections::HashMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ pub struct Listings(HashMap<PathBuf, Listing>);
 
 #[derive(Clone, Debug)]
 struct Listing {
-    names: Arc<HashMap<String, OsString>>,
+    names: Arc<HashMap<Vec<u8>, OsString>>,
     /// When the folder last gained or lost a name. `None` if that was too lately to tell the next
     /// change from it.
     modified: Option<SystemTime>,
@@ -25,6 +25,19 @@ const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 fn modified(folder: &Path) -> Option<SystemTime> {
     Path::new(".").join(folder).metadata().ok()?.modified().ok()
+}
+
+/// In a name that is not UTF-8, a byte that follows a high one may be half of a character.
+fn lower_case(name: &OsStr) -> Vec<u8> {
+    if let Some(text) = name.to_str() {
+        return text.to_lowercase().into_bytes();
+    }
+    let bytes = name.as_encoded_bytes();
+    let lower = |(before, byte): (&u8, &u8)| match before.is_ascii() {
+        true => byte.to_ascii_lowercase(),
+        false => *byte,
+    };
+    [0].iter().chain(bytes).zip(bytes).map(lower).collect()
 }
 
 impl Listings {
@@ -41,7 +54,7 @@ impl Listings {
         for part in path.components() {
             let other_case = match part {
                 Component::Normal(name) if !matched.join(name).exists() => {
-                    self.names_in(&matched).get(&name.to_string_lossy().to_lowercase()).cloned()
+                    self.names_in(&matched).get(&lower_case(name)).cloned()
                 }
                 _ => None,
             };
@@ -50,14 +63,14 @@ impl Listings {
         matched
     }
 
-    fn names_in(&mut self, folder: &Path) -> &HashMap<String, OsString> {
+    fn names_in(&mut self, folder: &Path) -> &HashMap<Vec<u8>, OsString> {
         let listing = self.0.entry(folder.into()).or_insert_with(|| {
             let is_settled = |time: &SystemTime| time.elapsed().is_ok_and(|age| age > CLOCK_TICK);
             let modified = modified(folder).filter(is_settled);
             let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
             let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
             names.sort();
-            let names = names.into_iter().map(|name| (name.to_string_lossy().to_lowercase(), name));
+            let names = names.into_iter().map(|name| (lower_case(&name), name));
             Listing { names: Arc::new(names.collect()), modified }
         });
         &listing.names

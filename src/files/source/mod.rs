@@ -6,13 +6,16 @@ mod blocks;
 pub mod builtin;
 mod lines;
 mod listings;
+mod name;
 
 pub use blocks::parse_in_order;
 pub use lines::{Blocks, for_each_line, quote, read_line, split_lines};
+pub use name::split_scheme;
 
-use crate::base::diagnostic::{Diagnostic, Result, quoted, shown_path};
+use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use indicatif::HumanBytes;
 use listings::Listings;
+use name::Name;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -124,16 +127,14 @@ impl Sources {
     }
 
     /// Where a name that is written inside the file `holder` leads.
-    pub fn locate(&mut self, holder: &Path, name: &str) -> Result<PathBuf> {
-        let name = name.replace('\\', "/");
-        if name.contains("://") || name.starts_with("//") {
-            return Err(Diagnostic::error("not-a-file", format!("{} is a URL", quoted(&name)))
-                .advise(
-                    "only local files are opened: save it beside this file and name that copy",
-                ));
-        }
-        let path = folder_of(holder).join(name);
+    pub fn locate(&mut self, holder: &Path, name: impl AsRef<[u8]>) -> Result<PathBuf> {
+        let path = folder_of(holder).join(Name::new(name.as_ref()).local_path()?);
         Ok(self.find(&path).unwrap_or(path))
+    }
+
+    /// The longest tail of a name that leads to something beside the file `holder`.
+    pub fn find_tail(&mut self, holder: &Path, name: &[u8]) -> Option<PathBuf> {
+        Name::new(name).tails().iter().find_map(|tail| self.find(&folder_of(holder).join(tail)))
     }
 
     fn note(&mut self, asked: &Path, matched: &Path, any_case: bool) -> bool {

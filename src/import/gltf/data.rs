@@ -4,6 +4,7 @@ use super::schema::Root;
 use super::{compression, damaged, item};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
+use crate::files::source::split_scheme;
 use crate::import::Context;
 use base64::Engine;
 use std::borrow::Cow;
@@ -27,16 +28,22 @@ pub fn resource(context: &mut Context, model: &Path, uri: &str) -> Result<Resour
             .map(Resource::Inline)
             .ok_or_else(|| damaged("a `data:` URI is not valid base64"));
     }
-    context
-        .model_file(model, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
-        .map(Resource::File)
+    context.model_file(model, file_name(uri)).map(Resource::File)
+}
+
+/// A whole URI is unescaped when it is looked up, and that must happen only once.
+fn file_name(uri: &str) -> Cow<'_, [u8]> {
+    match split_scheme(uri.as_bytes()) {
+        Some(_) => uri.as_bytes().into(),
+        None => percent_encoding::percent_decode_str(uri).into(),
+    }
 }
 
 pub fn protect_named_files(context: &mut Context, model: &Path, root: &Root) {
     let images = root.images.iter().flat_map(|image| &image.uri);
     let buffers = root.buffers.iter().flat_map(|buffer| &buffer.uri);
     for uri in images.chain(buffers).filter(|uri| !uri.starts_with("data:")) {
-        context.protect(model, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+        context.protect(model, file_name(uri));
     }
 }
 

@@ -139,7 +139,6 @@ impl<'a, 'b> Materials<'a, 'b> {
         let id = match found {
             Ok(Resource::File(path)) => context.image_file(&path, place),
             Ok(Resource::Inline(bytes)) => context.add_image(Some(name), Ok(bytes), place),
-            Err(error) if error.code == "not-a-file" => return Err(error),
             Err(error) => context.add_image(None, Err(error), place),
         };
         Ok(*self.images.entry(index).or_insert(id))

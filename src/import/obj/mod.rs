@@ -44,9 +44,18 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     reader.finish()
 }
 
-fn name(rest: &[u8]) -> String {
+/// Bytes, since names in an encoding such as GBK would all look alike as UTF-8.
+type Name = Arc<[u8]>;
+
+fn name(rest: &[u8]) -> Name {
     let comment = rest.windows(3).position(|bytes| bytes == b" # ").unwrap_or(rest.len());
-    String::from_utf8_lossy(rest[..comment].trim_ascii()).trim_matches('"').into()
+    let name = rest[..comment].trim_ascii();
+    let name = name.strip_prefix(b"\"").unwrap_or(name);
+    name.strip_suffix(b"\"").unwrap_or(name).into()
+}
+
+fn shown(name: &[u8]) -> Arc<str> {
+    String::from_utf8_lossy(name).into()
 }
 
 /// The file's own lists, and the mesh vertices made from them so far.
@@ -66,8 +75,8 @@ struct Lists {
 /// Faces that share a group and a material. A library may come later, so names wait for the end.
 struct Run {
     group: u32,
-    group_name: Option<Arc<str>>,
-    material: Option<(Arc<str>, u32)>,
+    group_name: Option<Name>,
+    material: Option<(Name, u32)>,
     has_uvs: bool,
 }
 
@@ -76,14 +85,14 @@ struct State {
     line: u32,
     continued: Vec<u8>,
     group: u32,
-    group_name: Option<Arc<str>>,
-    object_name: Option<Arc<str>>,
-    group_numbers: HashMap<[Option<Arc<str>>; 2], u32>,
+    group_name: Option<Name>,
+    object_name: Option<Name>,
+    group_numbers: HashMap<[Option<Name>; 2], u32>,
     /// With the line that asked for it.
-    material: Option<(Arc<str>, u32)>,
+    material: Option<(Name, u32)>,
     runs: Vec<Run>,
     current_runs: [Option<u32>; 2],
-    libraries: Vec<String>,
+    libraries: Vec<Name>,
     library_missing: bool,
     skipped_curves: bool,
     vertices: Vec<u32>,
@@ -179,13 +188,13 @@ impl Reader<'_, '_> {
     fn read_other(&mut self, text: &[u8]) -> Result<()> {
         let (rest, keyword) = word(text).unwrap_or_default();
         let state = &mut self.state;
-        let named = || Some(name(rest)).filter(|name| !name.is_empty()).map(Arc::from);
+        let named = || Some(name(rest)).filter(|name| !name.is_empty());
         match &keyword.to_ascii_lowercase()[..] {
             b"o" => (state.object_name, state.group_name) = (named(), None),
             b"g" => state.group_name = named(),
             b"usemtl" => {
                 state.material =
-                    named().filter(|name| &**name != "(null)").map(|name| (name, state.line))
+                    named().filter(|name| &**name != b"(null)").map(|name| (name, state.line))
             }
             b"mtllib" => return self.read_libraries(rest),
             b"curv" | b"surf" if !std::mem::replace(&mut state.skipped_curves, true) => {
@@ -232,9 +241,15 @@ impl Reader<'_, '_> {
             if self.state.libraries.contains(&name) {
                 continue;
             }
-            let path = self.context.model_file(&file, &name);
+            let path = match self.context.model_file(&file, &name) {
+                Ok(path) if self.context.sources.exists(&path) => Ok(path),
+                // Renaming a model and its library leaves the old name inside the model.
+                missing => {
+                    self.context.sources.find(&file.with_extension("mtl")).map_or(missing, Ok)
+                }
+            };
             if let Err(error) =
-                path.and_then(|path| mtl::read(self.context, &path, &mut self.library))
+                path.and_then(|path| mtl::read(self.context, &path, &file, &mut self.library))
             {
                 self.state.library_missing = true;
                 let warning = Diagnostic { code: "missing-material", ..error.into_warning() };
@@ -278,14 +293,14 @@ impl Reader<'_, '_> {
                                 .at(Place::line(&model.file, line)),
                         );
                     }
-                    definition.map(|definition| definition.add_to(context, name, has_uvs))
+                    definition.map(|definition| definition.add_to(context, shown(&name), has_uvs))
                 })
             });
             parts.push(model.mesh.add_part(
                 PartKind::Group(group),
                 id.unwrap_or(BARE[usize::from(has_uvs)]),
                 true,
-                group_name,
+                group_name.as_deref().map(shown),
             ));
         }
         model.mesh.tags_mut().for_each(|tag| tag.part = parts[tag.part as usize]);

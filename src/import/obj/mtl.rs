@@ -1,5 +1,6 @@
 //! MTL material libraries.
 
+use super::Name;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::geometry::{linear_color, srgb_to_linear};
 use crate::base::number::{finite_float, word, words};
@@ -7,12 +8,12 @@ use crate::files::source::for_each_line;
 use crate::import::Context;
 use crate::world::{UvTransform, Wrap};
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Map {
-    file: String,
+    file: Result<PathBuf>,
     place: Place,
     clamp: bool,
     scale: [f32; 2],
@@ -28,21 +29,23 @@ pub struct Definition {
     map: Option<Map>,
 }
 
-pub type Library = HashMap<String, Definition>;
+pub type Library = HashMap<Name, Definition>;
 
-pub fn read(context: &mut Context, path: &Path, library: &mut Library) -> Result<()> {
-    let mut current = String::new();
+pub fn read(context: &mut Context, path: &Path, model: &Path, library: &mut Library) -> Result<()> {
+    let mut current = Name::default();
     for_each_line(path, context.sources.open(path)?, |line, text| {
         let (rest, keyword) = word(text).unwrap_or_default();
         let keyword = keyword.to_ascii_lowercase();
-        if names_a_file(&keyword) {
-            context.protect(path, &parse_map(rest, Place::line(path, line)).file);
-        }
+        // Looking a map up also keeps outputs off it, so that is done even for those not used.
+        let map = names_a_file(&keyword).then(|| {
+            let find = |name: &[u8]| context.file_named_in(path, model, name);
+            parse_map(rest, Place::line(path, line), find)
+        });
         if keyword == b"newmtl" {
             current = super::name(rest);
             library.insert(current.clone(), Definition::default());
         } else if let Some(definition) = library.get_mut(&current)
-            && let Err(error) = definition.set(&keyword, rest, || Place::line(path, line))
+            && let Err(error) = definition.set(&keyword, rest, map)
         {
             context.say(
                 error.into_warning().advise("the line is skipped").at(Place::line(path, line)),
@@ -58,7 +61,7 @@ fn names_a_file(keyword: &[u8]) -> bool {
 }
 
 impl Definition {
-    fn set(&mut self, keyword: &[u8], rest: &[u8], place: impl Fn() -> Place) -> Result<()> {
+    fn set(&mut self, keyword: &[u8], rest: &[u8], map: Option<Map>) -> Result<()> {
         let color = || {
             let values = words(rest)
                 .filter(|word| *word != b"-halo")
@@ -76,7 +79,7 @@ impl Definition {
             b"ke" => self.emission = color()?,
             b"d" => self.dissolve = Some(color()?[0]),
             b"tr" => self.transparency = color()?[0],
-            b"map_kd" => self.map = Some(parse_map(rest, place())),
+            b"map_kd" => self.map = map,
             _ => {}
         }
         Ok(())
@@ -84,10 +87,7 @@ impl Definition {
 
     pub fn add_to(&self, context: &mut Context, name: Arc<str>, has_uvs: bool) -> u32 {
         let map = self.map.as_ref().filter(|_| has_uvs);
-        let image = map.map(|map| {
-            let path = context.model_file(&map.place.file, &map.file);
-            context.located_image(path, map.place.clone())
-        });
+        let image = map.map(|map| context.located_image(map.file.clone(), map.place.clone()));
         // Some exporters write black when the texture is meant to be the whole colour.
         let [r, g, b] =
             self.diffuse.filter(|&color| image.is_none() || color != [0.0; 3]).unwrap_or([1.0; 3]);
@@ -112,9 +112,9 @@ impl Definition {
 }
 
 /// Options come first, and all that follows them is the file's name, spaces included.
-fn parse_map(mut rest: &[u8], place: Place) -> Map {
+fn parse_map(mut rest: &[u8], place: Place, find: impl FnOnce(&[u8]) -> Result<PathBuf>) -> Map {
     let mut map =
-        Map { file: String::new(), place, clamp: false, scale: [1.0; 2], offset: [0.0; 2] };
+        Map { file: Ok(PathBuf::new()), place, clamp: false, scale: [1.0; 2], offset: [0.0; 2] };
     while let Ok((after, option)) = word(rest) {
         match option {
             b"-s" | b"-o" | b"-t" | b"-mm" => {
@@ -142,5 +142,5 @@ fn parse_map(mut rest: &[u8], place: Place) -> Map {
             _ => break,
         }
     }
-    Map { file: super::name(rest), ..map }
+    Map { file: find(&super::name(rest)), ..map }
 }

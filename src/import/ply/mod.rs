@@ -123,7 +123,7 @@ struct Reader<'a, 'b> {
     cloud: Mesh,
     /// Where each is in the model, once a face has used it.
     used: Vec<Option<u32>>,
-    textures: &'a [String],
+    textures: &'a [Vec<u8>],
     materials: HashMap<(Option<usize>, bool), u32>,
 }
 

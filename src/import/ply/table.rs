@@ -47,7 +47,7 @@ pub struct Element {
 #[derive(Default)]
 pub struct Header {
     pub elements: Vec<Element>,
-    pub textures: Vec<String>,
+    pub textures: Vec<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -121,7 +121,7 @@ impl<'a> Table<'a> {
                 }
                 [b"comment", b"TextureFile", _, ..] => {
                     let (name, _) = word(line).and_then(|(rest, _)| word(rest)).unwrap_or_default();
-                    header.textures.push(text(name.trim_ascii()));
+                    header.textures.push(name.trim_ascii().into());
                     continue;
                 }
                 [b"element", name, count] => {
