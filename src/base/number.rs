@@ -78,3 +78,12 @@ pub fn coordinate(value: f64) -> Result<f64> {
 pub fn position([x, y, z]: [f64; 3]) -> Result<Vec3> {
     Ok(Vec3::new(coordinate(x)?, coordinate(y)?, coordinate(z)?))
 }
+
+/// A model's vertex. One that is not finite passes, and is dropped when the model is stored.
+#[inline]
+pub fn model_position(point: [f64; 3]) -> Result<Vec3> {
+    match point.iter().all(|value| value.is_finite()) {
+        true => position(point),
+        false => Ok(Vec3::from([f64::NAN; 3])),
+    }
+}

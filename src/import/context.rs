@@ -1,6 +1,7 @@
 //! What the readers of one load share: files, messages, materials and images. It knows no reader.
 
 use super::Options;
+use super::flaws::Losses;
 use super::images::Request;
 use super::model::{self};
 use crate::base::diagnostic::{Diagnostic, Place, Report, Result};
@@ -25,6 +26,7 @@ pub struct Context<'a> {
     pub images: Vec<Request>,
     /// The `PLACE` lines that led to the file being read, outermost first.
     pub placed_by: Vec<Place>,
+    pub(super) losses: Losses,
     image_ids: HashMap<PathBuf, u32>,
 }
 
@@ -41,6 +43,7 @@ impl<'a> Context<'a> {
             materials: vec![Material { name: None, look: Look::PLAIN }; BARE.len()],
             alpha_from_image: vec![BARE[1]],
             images: Vec::new(),
+            losses: Losses::new(),
             image_ids: HashMap::new(),
             placed_by: Vec::new(),
         }

@@ -2,6 +2,7 @@
 
 mod context;
 mod declared;
+mod flaws;
 pub mod gltf;
 pub mod guard;
 pub mod images;

@@ -1,5 +1,6 @@
 //! What a reader makes of one file or object, and the limits on what that comes to.
 
+use super::flaws::Flaw;
 use super::{Context, Declared};
 use crate::base::Affine;
 use crate::base::camera::Pose;
@@ -163,6 +164,9 @@ impl Model {
 
     pub fn store(self, context: &mut Context) -> Stored {
         let Self { file, mut mesh, mut shared_mesh, lights, children, mut totals, .. } = self;
+        if let Some((lost, line)) = mesh.drop_non_finite() {
+            context.count_flaw(Flaw::NotANumber, lost, &file, line);
+        }
         if mesh.primitive_count() > 0 {
             mesh.settle();
             totals.meshes += 1;

@@ -4,7 +4,7 @@ use super::model::Model;
 use crate::base::diagnostic::{Diagnostic, Place, Result, counted, quoted};
 use crate::base::geometry::linear_color;
 use crate::base::limits;
-use crate::base::number::{position, spaced_float, word, words};
+use crate::base::number::{model_position, spaced_float, word, words};
 use crate::files::source::{Opened, split_lines};
 use crate::import::Context;
 use crate::world::polygon::add_polygon;
@@ -83,7 +83,8 @@ fn read_binary(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result
         for (corner, bytes) in corners.iter_mut().zip(facet[12..48].as_chunks::<12>().0) {
             let point =
                 std::array::from_fn(|axis| f32::from_le_bytes(bytes.as_chunks().0[axis]).into());
-            *corner = model.mesh.add_vertex(&Vertex { color, ..Vertex::at(position(point)?) });
+            *corner =
+                model.mesh.add_vertex(&Vertex { color, ..Vertex::at(model_position(point)?) });
         }
         model.mesh.triangles.push(corners, tag);
     }
@@ -92,7 +93,7 @@ fn read_binary(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result
 
 fn read_text(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result<()> {
     let (mut tag, mut corners, mut open) = (Tag { part: 0, line: 0 }, Vec::new(), false);
-    let file = model.file.clone();
+    let (file, mut vertices) = (model.file.clone(), Vec::new());
     let mut read_line = |text: &[u8], line: u32| {
         let Ok((rest, keyword)) = word(text) else { return Ok(()) };
         if keyword.iter().all(|byte| matches!(byte, 0 | 0x1a)) {
@@ -108,14 +109,15 @@ fn read_text(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result<(
             let mut numbers = words(rest).map(spaced_float);
             let mut next =
                 || numbers.next().unwrap_or_else(|| Err(cut_short("a number is missing")));
-            corners.push(model.mesh.add_vertex(&Vertex::at(position([
-                next()?,
-                next()?,
-                next()?,
-            ])?)));
+            corners.push(Vertex::at(model_position([next()?, next()?, next()?])?));
         } else if is("endloop") {
-            add_polygon(&mut model.mesh, &corners, tag)?;
-            context.spend(corners.drain(..).len() as u64 - 2)?;
+            if !context.skips_face(corners.len(), &file, tag.line) {
+                vertices.clear();
+                vertices.extend(corners.iter().map(|corner| model.mesh.add_vertex(corner)));
+                add_polygon(&mut model.mesh, &vertices, tag)?;
+                context.spend(vertices.len() as u64 - 2)?;
+            }
+            corners.clear();
         } else if !corners.is_empty() {
             return Err(Diagnostic::error("bad-line", "the facet above has no `endloop`"));
         } else if is("solid") {

@@ -37,6 +37,16 @@ impl<const CORNERS: usize> Primitives<CORNERS> {
     pub fn iter(&self) -> impl Iterator<Item = ([u32; CORNERS], Tag)> + '_ {
         self.corners.iter().copied().zip(self.tags.iter().copied())
     }
+
+    /// Returns how many were removed, and the line of the first.
+    fn remove_touching(&mut self, is_bad: &[bool]) -> (u64, Option<u32>) {
+        let is_sound = |corners: &[u32; CORNERS]| corners.iter().all(|&at| !is_bad[at as usize]);
+        let kept: Vec<bool> = self.corners.iter().map(is_sound).collect();
+        let line = kept.iter().position(|kept| !kept).map(|first| self.tags[first].line);
+        keep(&mut self.corners, &kept);
+        keep(&mut self.tags, &kept);
+        ((kept.len() - self.len()) as u64, line)
+    }
 }
 
 pub const UV_SETS: usize = 2;
@@ -142,14 +152,14 @@ impl Mesh {
             put(&mut self.normals, index, [0.0; 3], narrow(unit_or_zero(widen(normal))));
         }
         if let Some(color) = vertex.color {
-            put(
-                &mut self.colors,
-                index,
-                WHITE,
-                color.map(|channel| (channel * 65535.0 + 0.5) as u16),
-            );
+            put(&mut self.colors, index, WHITE, pack_color(color));
         }
         index as u32
+    }
+
+    /// For a vertex that was added with a colour.
+    pub fn repaint(&mut self, vertex: u32, color: [f32; 4]) {
+        self.colors[vertex as usize] = pack_color(color);
     }
 
     fn keep_remainder(&mut self, index: usize, offset: Vec3) {
@@ -157,6 +167,43 @@ impl Mesh {
         if remainder != [0.0; 3] {
             put(&mut self.remainders, index, [0.0; 3], remainder);
         }
+    }
+
+    /// Removes the vertices that are NaN or infinite, with all that they are corners of. Returns how
+    /// many triangles, lines and points that was, and the line of one, if it was any.
+    pub fn drop_non_finite(&mut self) -> Option<([u64; 3], u32)> {
+        let is_bad = |position: &[f32; 3]| !position.iter().all(|value| value.is_finite());
+        if !self.positions.iter().any(is_bad) {
+            return None;
+        }
+        let is_bad: Vec<bool> = self.positions.iter().map(is_bad).collect();
+        let removed = [
+            self.triangles.remove_touching(&is_bad),
+            self.lines.remove_touching(&is_bad),
+            self.points.remove_touching(&is_bad),
+        ];
+        self.drop_unused_vertices();
+        Some((removed.map(|(count, _)| count), removed.iter().find_map(|&(_, line)| line)?))
+    }
+
+    fn drop_unused_vertices(&mut self) {
+        let mut used = vec![false; self.positions.len()];
+        self.corners_mut().for_each(|corner| used[*corner as usize] = true);
+        let number =
+            |next: &mut u32, &used: &bool| Some(std::mem::replace(next, *next + u32::from(used)));
+        let numbers: Vec<u32> = used.iter().scan(0, number).collect();
+        self.corners_mut().for_each(|corner| *corner = numbers[*corner as usize]);
+        for list in [&mut self.positions, &mut self.remainders, &mut self.normals] {
+            keep(list, &used);
+        }
+        self.uvs.iter_mut().for_each(|list| keep(list, &used));
+        keep(&mut self.colors, &used);
+    }
+
+    fn corners_mut(&mut self) -> impl Iterator<Item = &mut u32> {
+        (self.triangles.corners.as_flattened_mut().iter_mut())
+            .chain(self.lines.corners.as_flattened_mut())
+            .chain(self.points.corners.as_flattened_mut())
     }
 
     /// Call once the mesh is whole. Moves the origin to where most of it is.
@@ -272,6 +319,16 @@ impl Mesh {
     pub fn tags_mut(&mut self) -> impl Iterator<Item = &mut Tag> {
         self.triangles.tags.iter_mut().chain(&mut self.lines.tags).chain(&mut self.points.tags)
     }
+}
+
+#[inline]
+fn pack_color(color: [f32; 4]) -> [u16; 4] {
+    color.map(|channel| (channel * 65535.0 + 0.5) as u16)
+}
+
+fn keep<T>(list: &mut Vec<T>, wanted: &[bool]) {
+    let mut wanted = wanted.iter();
+    list.retain(|_| wanted.next() == Some(&true));
 }
 
 #[inline]

@@ -11,7 +11,6 @@ use cgmath::InnerSpace;
 pub fn add_polygon(mesh: &mut Mesh, corners: &[u32], tag: Tag) -> Result<()> {
     match *corners {
         [a, b, c] => mesh.triangles.push([a, b, c], tag),
-        [a, b, c, d] => add_quad(mesh, [a, b, c, d], tag),
         [] | [_] | [_, _] => {
             return Err(Diagnostic::error("bad-face", "a face needs three corners or more"));
         }
@@ -21,9 +20,19 @@ pub fn add_polygon(mesh: &mut Mesh, corners: &[u32], tag: Tag) -> Result<()> {
                 limits::POLYGON_CORNERS,
             ));
         }
+        // Its shape is unknown. Each triangle gets the bad corner, so all are dropped together later.
+        _ if let Some(&bad) = corners.iter().find(|&&corner| !is_finite(mesh, corner)) => {
+            (2..corners.len()).for_each(|_| mesh.triangles.push([bad; 3], tag))
+        }
+        [a, b, c, d] => add_quad(mesh, [a, b, c, d], tag),
         _ => clip_ears(mesh, corners, tag),
     }
     Ok(())
+}
+
+#[inline]
+fn is_finite(mesh: &Mesh, vertex: u32) -> bool {
+    mesh.positions[vertex as usize].iter().all(|value| value.is_finite())
 }
 
 fn add_quad(mesh: &mut Mesh, [a, b, c, d]: [u32; 4], tag: Tag) {

@@ -68,13 +68,10 @@ fn obj_materials_groups_and_indices() {
         ("f 1 2 4", "index 4"),
         ("f 0 1 2", "index 0"),
         ("f 1/2 2 3", "index 2"),
-        ("f 1 2", "three corners"),
         ("v 1 2", "missing"),
-        ("v 1 2 nan", "finite"),
-        ("v 1 2 1.#QNAN0", "finite"),
     ] {
         folder
-            .write("bad.obj", format!("{OBJ}{line}"))
+            .write("bad.obj", format!("{OBJ}{line}\n"))
             .run("check bad.obj")
             .fails_with(words)
             .fails_with("bad.obj:14");

@@ -7,8 +7,9 @@ use super::{compression, damaged, item};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat4, narrow};
-use crate::base::number::position;
+use crate::base::number::model_position;
 use crate::import::Context;
+use crate::import::flaws::Flaw;
 use crate::import::model::Model;
 use crate::world::{BARE, Mesh, PartKind, Tag, Vertex};
 use cgmath::Zero;
@@ -114,6 +115,9 @@ pub fn add(
             )
         }
     };
+    if mode == Mode::Triangles && !indices.len().is_multiple_of(3) {
+        context.count_flaw(Flaw::TooFewCorners, [1, 0, 0], &model.file, 0);
+    }
     let material = primitive
         .material
         .map(|index| item(&accessors.root.materials, index, "material"))
@@ -139,7 +143,7 @@ pub fn add(
                 .map(crate::base::geometry::unit_or_zero);
         }
         Ok(Vertex {
-            position: position(point)?,
+            position: model_position(point)?,
             uv: uvs.map(|uvs| to_st(uvs.get(index))),
             second_uv: second_uvs.map(|uvs| to_st(uvs.get(index))),
             normal: normal.map(narrow),

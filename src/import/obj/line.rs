@@ -2,7 +2,9 @@
 
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::Vec3;
-use crate::base::number::{Parsed, blanks, continues_as_nan, float, position, spaced_float, word};
+use crate::base::number::{
+    Parsed, blanks, continues_as_nan, float, model_position, spaced_float, word,
+};
 use crate::files::source::split_lines;
 use nom::Parser;
 use nom::character::complete::{char, i32 as index};
@@ -66,7 +68,7 @@ pub fn parse_line(line: &[u8], corners: &mut Vec<Corner>) -> Content {
         }
         b"v" | b"V" => numbers(rest, 3).and_then(|([x, y, z, r, g, b], count)| {
             Ok(Content::Position(
-                position([x, y, z])?,
+                model_position([x, y, z])?,
                 (count >= 6).then_some([r as f32, g as f32, b as f32]),
             ))
         }),

@@ -1,24 +1,23 @@
 //! Wavefront OBJ.
 
 mod line;
+mod lists;
 mod mtl;
 
-use super::model::{Model, index_out_of_range};
+use super::model::Model;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
-use crate::base::geometry::{Vec3, linear_color};
 use crate::base::limits;
 use crate::base::number::{word, words};
 use crate::files::source::parse_in_order;
 use crate::files::source::{Blocks, Opened};
 use crate::import::Context;
 use crate::world::polygon::add_polygon;
-use crate::world::{BARE, PartKind, Tag, Vertex};
+use crate::world::{BARE, PartKind, Tag};
 use line::{Block, Content, Corner, Element};
+use lists::Lists;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
-
-const NONE: u32 = u32::MAX;
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let progress = context.progress;
@@ -34,13 +33,13 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         outcome = reader.read_block(block);
         outcome.is_ok()
     })?;
-    if !reader.state.continued.is_empty() {
-        outcome = outcome.and(Err(Diagnostic::error(
-            "truncated",
-            "the file is cut short, in the middle of a line",
-        )));
-    }
     outcome.map_err(|error| error.at(Place::line(path, reader.state.line)))?;
+    if reader.state.ends_inside_line || !reader.state.continued.is_empty() {
+        let warning =
+            Diagnostic::warning("truncated", "the file ends inside a line, so it may be cut short");
+        let advice = "export or download it again, or end the line if it is whole";
+        reader.context.say(warning.advise(advice).at(Place::line(path, reader.state.line)));
+    }
     reader.finish()
 }
 
@@ -58,20 +57,6 @@ fn shown(name: &[u8]) -> Arc<str> {
     String::from_utf8_lossy(name).into()
 }
 
-/// The file's own lists, and the mesh vertices made from them so far.
-#[derive(Default)]
-struct Lists {
-    positions: Vec<Vec3>,
-    colors: Vec<Option<[f32; 3]>>,
-    colors_run_to_255: bool,
-    uvs: Vec<[f32; 2]>,
-    normals: Vec<[f32; 3]>,
-    /// For each position, the last vertex made from it.
-    latest: Vec<u32>,
-    /// For each vertex: its S T, its normal, and the vertex before it with the same position.
-    made: Vec<[u32; 3]>,
-}
-
 /// Faces that share a group and a material. A library may come later, so names wait for the end.
 struct Run {
     group: u32,
@@ -84,6 +69,7 @@ struct Run {
 struct State {
     line: u32,
     continued: Vec<u8>,
+    ends_inside_line: bool,
     group: u32,
     group_name: Option<Name>,
     object_name: Option<Name>,
@@ -110,6 +96,9 @@ impl Reader<'_, '_> {
     fn read_block(&mut self, block: Block) -> Result<()> {
         for (range, content) in block.lines {
             self.state.line = self.state.line.saturating_add(1);
+            // OBJ has no counts and no closing word, so this is the only sign of a file cut short.
+            self.state.ends_inside_line =
+                range.end == block.bytes.len() && !matches!(content, Content::Blank);
             let text = &block.bytes[range];
             if self.state.continued.len() + text.len() > limits::MODEL_LINE_BYTES {
                 return Err(Blocks::line_too_long(limits::MODEL_LINE_BYTES));
@@ -132,22 +121,19 @@ impl Reader<'_, '_> {
         match content {
             Content::Blank => {}
             Content::Position(position, color) => {
-                if let Some(channels) = color {
-                    lists.colors.resize(lists.positions.len(), None);
-                    lists.colors.push(color);
-                    lists.colors_run_to_255 |= channels.iter().any(|&channel| channel >= 2.0);
-                }
-                lists.positions.push(position);
-                lists.latest.push(NONE);
+                lists.add_position(position, color, &mut self.model.mesh)
             }
             Content::Uv(uv) => lists.uvs.push(uv),
             Content::Normal(normal) => lists.normals.push(normal),
+            Content::Element(Element::Face, ref range)
+                if range.len() < 3 && self.state.ends_inside_line => {}
             Content::Element(element, range) => self.add_element(element, &corners[range])?,
             Content::Continued => {
                 let text = text.trim_ascii_end();
                 self.state.continued.extend(text[..text.len() - 1].iter().chain(b" "));
             }
             Content::Other => self.read_other(text)?,
+            Content::Broken(_) if self.state.ends_inside_line => {}
             Content::Broken(error) => return Err(*error),
         }
         Ok(())
@@ -156,7 +142,14 @@ impl Reader<'_, '_> {
     #[inline]
     fn add_element(&mut self, element: Element, corners: &[Corner]) -> Result<()> {
         let (state, mesh) = (&mut self.state, &mut self.model.mesh);
-        let has_uvs = element == Element::Face && corners.iter().all(|corner| corner.uv != 0);
+        let is_face = element == Element::Face;
+        if is_face && self.context.skips_face(corners.len(), &self.model.file, state.line) {
+            return corners
+                .iter()
+                .try_for_each(|&corner| self.lists.resolve(corner, state.line).map(drop));
+        }
+        let has_uvs =
+            is_face && !self.lists.uvs.is_empty() && corners.iter().all(|corner| corner.uv != 0);
         let part = *state.current_runs[usize::from(has_uvs)].get_or_insert_with(|| {
             let group_name = state.group_name.clone().or(state.object_name.clone());
             state.runs.push(Run {
@@ -170,7 +163,8 @@ impl Reader<'_, '_> {
         let tag = Tag { part, line: state.line };
         state.vertices.clear();
         for &corner in corners {
-            state.vertices.push(self.lists.vertex(corner, mesh)?);
+            let indices = self.lists.resolve(corner, state.line)?;
+            state.vertices.push(self.lists.vertex(indices, mesh));
         }
         let before = mesh.primitive_count();
         match element {
@@ -266,6 +260,7 @@ impl Reader<'_, '_> {
 
     fn finish(self) -> Result<Model> {
         let Self { context, mut model, lists, state, library } = self;
+        lists.check_early_indices(&model.file)?;
         if model.mesh.primitive_count() == 0 {
             context.spend(lists.positions.len() as u64)?;
             for index in 0..lists.positions.len() {
@@ -305,50 +300,5 @@ impl Reader<'_, '_> {
         }
         model.mesh.tags_mut().for_each(|tag| tag.part = parts[tag.part as usize]);
         Ok(model)
-    }
-}
-
-impl Lists {
-    fn bare_vertex(&self, position: usize) -> Vertex {
-        let full = if self.colors_run_to_255 { 255.0 } else { 1.0 };
-        let color = self.colors.get(position).copied().flatten();
-        let color = color.map(|[r, g, b]| linear_color([r / full, g / full, b / full, 1.0]));
-        Vertex { color, ..Vertex::at(self.positions[position]) }
-    }
-
-    #[inline]
-    fn vertex(&mut self, corner: Corner, mesh: &mut crate::world::Mesh) -> Result<u32> {
-        /// A position shared by a huge fan is not worth searching to the end.
-        const LONGEST_SEARCH: usize = 8;
-        let resolve = |index: i32, length: usize| {
-            let from_zero =
-                if index < 0 { length as i64 + i64::from(index) } else { i64::from(index) - 1 };
-            if (0..length as i64).contains(&from_zero) {
-                Ok(from_zero as u32)
-            } else {
-                Err(index_out_of_range(index, length))
-            }
-        };
-        let optional = |index, length| if index == 0 { Ok(NONE) } else { resolve(index, length) };
-        let position = resolve(corner.position, self.positions.len())? as usize;
-        let (uv, normal) =
-            (optional(corner.uv, self.uvs.len())?, optional(corner.normal, self.normals.len())?);
-
-        let mut candidate = self.latest[position];
-        for _ in 0..LONGEST_SEARCH {
-            let Some(&[its_uv, its_normal, earlier]) = self.made.get(candidate as usize) else {
-                break;
-            };
-            if (its_uv, its_normal) == (uv, normal) {
-                return Ok(candidate);
-            }
-            candidate = earlier;
-        }
-        self.made.push([uv, normal, self.latest[position]]);
-        let (uv, normal) =
-            (self.uvs.get(uv as usize).copied(), self.normals.get(normal as usize).copied());
-        self.latest[position] =
-            mesh.add_vertex(&Vertex { uv, normal, ..self.bare_vertex(position) });
-        Ok(self.latest[position])
     }
 }

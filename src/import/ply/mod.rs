@@ -6,7 +6,7 @@ use super::model::{Model, check_primitives, index_out_of_range};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::linear_color;
 use crate::base::limits;
-use crate::base::number::position;
+use crate::base::number::model_position;
 use crate::files::source::Opened;
 use crate::import::Context;
 use crate::world::polygon::add_polygon;
@@ -33,13 +33,9 @@ fn read_elements(context: &mut Context, path: &Path, table: &mut Table) -> Resul
         textures: &header.textures,
         materials: HashMap::new(),
     };
-    let is_cloud = !header
-        .elements
-        .iter()
-        .any(|element| element.count > 0 && ["face", "edge"].contains(&element.name.as_str()));
     for element in header.elements.iter().filter(|element| element.count > 0) {
         match element.name.as_str() {
-            "vertex" => reader.read_vertices(table, element, is_cloud)?,
+            "vertex" => reader.read_vertices(table, element)?,
             "face" => reader.read_faces(table, element)?,
             "edge" => reader.read_edges(table, element)?,
             "tristrips" => {
@@ -128,12 +124,7 @@ struct Reader<'a, 'b> {
 }
 
 impl Reader<'_, '_> {
-    fn read_vertices(
-        &mut self,
-        table: &mut Table,
-        element: &Element,
-        is_cloud: bool,
-    ) -> Result<()> {
+    fn read_vertices(&mut self, table: &mut Table, element: &Element) -> Result<()> {
         let xyz =
             columns(element, &[["x", "y", "z"]]).ok_or_else(|| needs(element, "x, y and z"))?;
         let normal = columns(element, &[["nx", "ny", "nz"]]);
@@ -144,12 +135,8 @@ impl Reader<'_, '_> {
         let color = color_reader(element);
         check_primitives(element.count / 3)?;
         table.for_each_row(element, |row, _| {
-            // A depth camera writes NaN where it saw nothing.
-            if is_cloud && xyz.iter().any(|&column| row[column][0].is_nan()) {
-                return Ok(());
-            }
             self.cloud.add_vertex(&Vertex {
-                position: position(xyz.map(|column| row[column][0]))?,
+                position: model_position(xyz.map(|column| row[column][0]))?,
                 uv: uv.map(|uv| uv.map(|column| row[column][0] as f32)),
                 second_uv: None,
                 normal: normal.map(|normal| normal.map(|column| row[column][0] as f32)),
@@ -159,12 +146,17 @@ impl Reader<'_, '_> {
         })
     }
 
+    fn check_index(&self, index: f64) -> Result<()> {
+        let count = self.cloud.positions.len();
+        match index.fract() == 0.0 && (0.0..count as f64).contains(&index) {
+            true => Ok(()),
+            false => Err(index_out_of_range(index, count)),
+        }
+    }
+
     /// A face's own S T or colour needs a vertex of its own.
     fn corner(&mut self, index: f64, uv: Option<[f32; 2]>, color: Option<[f32; 4]>) -> Result<u32> {
-        let count = self.cloud.positions.len();
-        if index.fract() != 0.0 || !(0.0..count as f64).contains(&index) {
-            return Err(index_out_of_range(index, count));
-        }
+        self.check_index(index)?;
         let vertex = || self.cloud.vertex(index as u32);
         if uv.is_some() || color.is_some() {
             let vertex = vertex();
@@ -174,7 +166,7 @@ impl Reader<'_, '_> {
                 ..vertex
             }));
         }
-        self.used.resize(count, None);
+        self.used.resize(self.cloud.positions.len(), None);
         Ok(*self.used[index as usize].get_or_insert_with(|| self.model.mesh.add_vertex(&vertex())))
     }
 
@@ -186,6 +178,9 @@ impl Reader<'_, '_> {
         let color = color_reader(element);
         let mut corners = Vec::new();
         table.for_each_row(element, |row, line| {
+            if self.context.skips_face(row[indices].len(), &self.model.file, line) {
+                return row[indices].iter().try_for_each(|&index| self.check_index(index));
+            }
             let uvs = uvs.map_or(&[][..], |column| row[column].as_chunks().0);
             corners.clear();
             for (corner, &index) in row[indices].iter().enumerate() {
