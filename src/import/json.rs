@@ -1,9 +1,10 @@
 //! Models in the JSON layout of the LearningWebGL lessons.
 
+use super::lenient_json::tidied;
 use super::model::{Model, index_out_of_range};
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::limits;
-use crate::base::number::position;
+use crate::base::number::model_position;
 use crate::files::source::{Opened, split_lines};
 use crate::import::Context;
 use crate::world::{Tag, Vertex};
@@ -14,16 +15,18 @@ use std::path::Path;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Arrays {
-    vertex_positions: Vec<f64>,
+    /// JavaScript writes NaN as `null`.
+    vertex_positions: Vec<Option<f64>>,
     indices: Vec<f64>,
-    vertex_normals: Option<Vec<f32>>,
-    vertex_texture_coords: Option<Vec<f32>>,
+    vertex_normals: Option<Vec<Option<f32>>>,
+    vertex_texture_coords: Option<Vec<Option<f32>>>,
 }
 
 /// Parses JSON. `has_lines` is false inside a binary file.
 pub fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8], has_lines: bool) -> Result<T> {
     // JSON is UTF-8, but a name typed in another encoding should not cost the whole model.
-    serde_json::from_str(&String::from_utf8_lossy(bytes)).map_err(|error| {
+    let strictly = |bytes: &[u8]| serde_json::from_str(&String::from_utf8_lossy(bytes));
+    strictly(bytes).or_else(|_| strictly(&tidied(bytes))).map_err(|error| {
         let text = error.to_string();
         let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
         let cause: String = if error.is_eof() {
@@ -86,11 +89,16 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let mut model = Model::new(path);
     let mut indices: Vec<u32> = arrays.indices.iter().map(|&index| index as u32).collect();
     model.add_used_vertices(&mut indices, count, |index| {
+        let point = arrays.vertex_positions.as_chunks().0[index];
         Ok(Vertex {
-            position: position(arrays.vertex_positions.as_chunks().0[index])
+            position: model_position(point.map(|value| value.unwrap_or(f64::NAN)))
                 .map_err(|error| error.at(at_key("vertexPositions")))?,
-            uv: uvs.as_chunks().0.get(index).copied(),
-            normal: normals.as_chunks().0.get(index).copied(),
+            uv: uvs.as_chunks().0.get(index).map(|uv| uv.map(Option::unwrap_or_default)),
+            normal: normals
+                .as_chunks()
+                .0
+                .get(index)
+                .map(|normal| normal.map(|value| value.unwrap_or(f32::NAN))),
             second_uv: None,
             color: None,
         })

@@ -7,6 +7,7 @@ pub mod gltf;
 pub mod guard;
 pub mod images;
 mod json;
+mod lenient_json;
 pub mod model;
 mod obj;
 mod options;
