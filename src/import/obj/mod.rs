@@ -3,6 +3,7 @@
 mod line;
 mod lists;
 mod mtl;
+mod smoothing;
 
 use super::model::Model;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
@@ -15,6 +16,7 @@ use crate::world::polygon::add_polygon;
 use crate::world::{BARE, PartKind, Tag};
 use line::{Block, Content, Corner, Element};
 use lists::Lists;
+use smoothing::Smoothing;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -76,6 +78,7 @@ struct State {
     group_numbers: HashMap<[Option<Name>; 2], u32>,
     /// With the line that asked for it.
     material: Option<(Name, u32)>,
+    smoothing: Smoothing,
     runs: Vec<Run>,
     current_runs: [Option<u32>; 2],
     libraries: Vec<Name>,
@@ -163,7 +166,10 @@ impl Reader<'_, '_> {
         let tag = Tag { part, line: state.line };
         state.vertices.clear();
         for &corner in corners {
-            let indices = self.lists.resolve(corner, state.line)?;
+            let mut indices = self.lists.resolve(corner, state.line)?;
+            if is_face {
+                indices.normal = state.smoothing.normal_or_group(indices.normal);
+            }
             state.vertices.push(self.lists.vertex(indices, mesh));
         }
         let before = mesh.primitive_count();
@@ -189,6 +195,10 @@ impl Reader<'_, '_> {
             b"usemtl" => {
                 state.material =
                     named().filter(|name| &**name != b"(null)").map(|name| (name, state.line))
+            }
+            b"s" => {
+                state.smoothing.select(words(rest).next().unwrap_or_default());
+                return Ok(());
             }
             b"mtllib" => return self.read_libraries(rest),
             b"curv" | b"surf" if !std::mem::replace(&mut state.skipped_curves, true) => {
@@ -270,6 +280,7 @@ impl Reader<'_, '_> {
             model.mesh.show_as_points(Tag { part, line: 0 });
             return Ok(model);
         }
+        state.smoothing.add_normals(&lists, &mut model.mesh);
         drop(lists);
 
         let (mut ids, mut parts) = (HashMap::new(), Vec::new());
