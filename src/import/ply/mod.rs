@@ -1,19 +1,20 @@
 //! PLY meshes and point clouds.
 
+mod color;
 mod table;
 
 use super::model::{Model, check_primitives, index_out_of_range};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
-use crate::base::geometry::linear_color;
 use crate::base::limits;
 use crate::base::number::model_position;
 use crate::files::source::Opened;
 use crate::import::Context;
 use crate::world::polygon::add_polygon;
 use crate::world::{BARE, Mesh, PartKind, Tag, Vertex};
+use color::color_reader;
 use std::collections::HashMap;
 use std::path::Path;
-use table::{Element, Row, Scalar, Table};
+use table::{Element, Table};
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
@@ -80,38 +81,6 @@ fn needs(element: &Element, what: &str) -> Diagnostic {
     Diagnostic::error("bad-header", format!("the element {} has no {what}", quoted(&element.name)))
 }
 
-fn color_reader(element: &Element) -> impl Fn(&Row) -> Option<[f32; 4]> {
-    /// Gaussian splats keep their colour as the first spherical harmonic.
-    const HARMONIC_0: f64 = 0.282_094_791_773_878;
-    let rgb = columns(
-        element,
-        &[
-            ["red", "green", "blue"],
-            ["r", "g", "b"],
-            ["diffuse_red", "diffuse_green", "diffuse_blue"],
-        ],
-    );
-    let splat = columns(element, &[["f_dc_0", "f_dc_1", "f_dc_2"]]);
-    let alpha = column(element, &["alpha"], false);
-    move |row| {
-        let channel = |column: usize| match element.properties[column].scalar {
-            Scalar::F32 | Scalar::F64 if row[column][0] <= 1.0001 => row[column][0] as f32,
-            Scalar::U16 => row[column][0] as f32 / 65535.0,
-            _ => row[column][0] as f32 / 255.0,
-        };
-        let harmonic = |column: usize| (0.5 + HARMONIC_0 * row[column][0]) as f32;
-        let [r, g, b] =
-            rgb.map(|rgb| rgb.map(channel)).or_else(|| splat.map(|splat| splat.map(harmonic)))?;
-        // Scanners that do not use alpha often leave it at zero.
-        Some(linear_color([
-            r,
-            g,
-            b,
-            alpha.map(channel).filter(|&alpha| alpha > 0.0).unwrap_or(1.0),
-        ]))
-    }
-}
-
 struct Reader<'a, 'b> {
     context: &'a mut Context<'b>,
     model: Model,
@@ -132,7 +101,7 @@ impl Reader<'_, '_> {
             element,
             &[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]],
         );
-        let color = color_reader(element);
+        let color = color_reader(table, element);
         check_primitives(element.count / 3)?;
         table.for_each_row(element, |row, _| {
             self.cloud.add_vertex(&Vertex {
@@ -175,7 +144,7 @@ impl Reader<'_, '_> {
             .ok_or_else(|| needs(element, "list `vertex_indices`"))?;
         let (uvs, texture) =
             (column(element, &["texcoord"], true), column(element, &["texnumber"], false));
-        let color = color_reader(element);
+        let color = color_reader(table, element);
         let mut corners = Vec::new();
         table.for_each_row(element, |row, line| {
             if self.context.skips_face(row[indices].len(), &self.model.file, line) {
@@ -218,7 +187,7 @@ impl Reader<'_, '_> {
     fn read_edges(&mut self, table: &mut Table, element: &Element) -> Result<()> {
         let [from, to] = columns(element, &[["vertex1", "vertex2"]])
             .ok_or_else(|| needs(element, "vertex1 and vertex2"))?;
-        let color = color_reader(element);
+        let color = color_reader(table, element);
         table.for_each_row(element, |row, line| {
             let ends = [
                 self.corner(row[from][0], None, color(row))?,

@@ -11,6 +11,8 @@ pub enum Scalar {
     U16,
     I32,
     U32,
+    I64,
+    U64,
     F32,
     F64,
 }
@@ -24,6 +26,8 @@ impl Scalar {
             b"ushort" | b"uint16" => Self::U16,
             b"int" | b"int32" => Self::I32,
             b"uint" | b"uint32" => Self::U32,
+            b"int64" => Self::I64,
+            b"uint64" => Self::U64,
             b"float" | b"float32" => Self::F32,
             b"double" | b"float64" => Self::F64,
             _ => return Err(bad_header(format!("{} is not a PLY type", quoted(name)))),
@@ -60,6 +64,7 @@ enum Encoding {
 /// One row: for each property its values, of which a scalar has one.
 pub type Row = Vec<Vec<f64>>;
 
+#[derive(Clone)]
 pub struct Table<'a> {
     rest: &'a [u8],
     encoding: Encoding,
@@ -214,6 +219,8 @@ impl<'a> Table<'a> {
             Scalar::U16 => u16::from_le_bytes(self.take()?).into(),
             Scalar::I32 => i32::from_le_bytes(self.take()?).into(),
             Scalar::U32 => u32::from_le_bytes(self.take()?).into(),
+            Scalar::I64 => i64::from_le_bytes(self.take()?) as f64,
+            Scalar::U64 => u64::from_le_bytes(self.take()?) as f64,
             Scalar::F32 => f32::from_le_bytes(self.take()?).into(),
             Scalar::F64 => f64::from_le_bytes(self.take()?),
         })
