@@ -13,6 +13,8 @@ use std::path::Path;
 
 const HEADER_BYTES: usize = 80;
 const FACET_BYTES: usize = 50;
+/// MeshLab imitates the header of Materialise Magics, but leaves out the alpha of its colour.
+const MESHLAB_HEADER: &[u8] = b"COLOR=\x7f\x7f\x7f MATERIAL=";
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
@@ -67,12 +69,15 @@ fn read_binary(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result
 
     let magics =
         memchr::memmem::find(header, b"COLOR=").and_then(|at| header[at + 6..].first_chunk::<3>());
+    let is_meshlab = header.starts_with(MESHLAB_HEADER);
     let tag = Tag { part: model.add_bare_part(false), line: 0 };
     for facet in facets {
         let bits = u16::from_le_bytes([facet[48], facet[49]]);
         let channels = |shifts: [u16; 3]| shifts.map(|shift| f32::from(bits >> shift & 31) / 31.0);
         // Materialise Magics and VisCAM disagree on both the order and the meaning of the top bit.
+        // MeshLab takes the order from one and the meaning from the other.
         let color = match (magics, bits >> 15 == 1) {
+            (_, has_color) if is_meshlab => has_color.then(|| channels([0, 5, 10])),
             (Some(overall), true) => Some(overall.map(|channel| f32::from(channel) / 255.0)),
             (Some(_), false) => Some(channels([0, 5, 10])),
             (None, true) => Some(channels([10, 5, 0])),
@@ -91,19 +96,31 @@ fn read_binary(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result
     Ok(())
 }
 
+/// What follows a line's keyword, and the keyword. A solid's name may run into it.
+fn statement(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (rest, keyword) = word(line).ok()?;
+    let begins = |word: &[u8], start: &[u8]| {
+        word.get(..start.len()).is_some_and(|word| word.eq_ignore_ascii_case(start))
+    };
+    let is_split =
+        keyword.eq_ignore_ascii_case(b"end") && begins(rest.trim_ascii_start(), b"solid");
+    Some(if is_split || begins(keyword, b"endsolid") {
+        (b"", b"endsolid")
+    } else if begins(keyword, b"solid") {
+        (&line.trim_ascii_start()[b"solid".len()..], b"solid")
+    } else {
+        (rest, keyword)
+    })
+}
+
 fn read_text(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result<()> {
     let (mut tag, mut corners, mut open) = (Tag { part: 0, line: 0 }, Vec::new(), false);
     let (file, mut vertices) = (model.file.clone(), Vec::new());
     let mut read_line = |text: &[u8], line: u32| {
-        let Ok((rest, keyword)) = word(text) else { return Ok(()) };
+        let Some((rest, keyword)) = statement(text) else { return Ok(()) };
         if keyword.iter().all(|byte| matches!(byte, 0 | 0x1a)) {
             return Ok(());
         }
-        let keyword = if keyword == b"end" && words(rest).next() == Some(b"solid") {
-            b"endsolid"
-        } else {
-            keyword
-        };
         let is = |name: &str| keyword.eq_ignore_ascii_case(name.as_bytes());
         if is("vertex") {
             let mut numbers = words(rest).map(spaced_float);
