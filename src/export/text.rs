@@ -4,6 +4,7 @@ use super::{encoded, png, those_that_apply};
 use crate::base::Affine;
 use crate::base::geometry::{Vec3, array, linear_to_srgb, rounded, unit, unit_or_zero, widen};
 use crate::base::limits;
+use crate::import::images::Encoded;
 use crate::world::*;
 use image::{DynamicImage, ImageFormat};
 use std::borrow::Cow;
@@ -107,6 +108,9 @@ impl<'a> Export<'a> {
                     ImageFormat::Png,
                     png(DynamicImage::from(source.pixels.clone()).into_rgb8().into())?.into(),
                 );
+            } else if Encoded::new(&bytes, None).turn().is_some() {
+                // A text world would follow the camera's note, which the model ignored.
+                (format, bytes) = (ImageFormat::Png, png(source.pixels.clone().into())?.into());
             }
             let ending = format.extensions_str()[0];
             let name = if classic {

@@ -2,7 +2,7 @@
 
 use super::Options;
 use super::flaws::Losses;
-use super::images::Request;
+use super::images::{Question, Request};
 use super::model::{self};
 use crate::base::diagnostic::{Diagnostic, Place, Report, Result};
 use crate::files::source::{self, Sources, builtin};
@@ -23,11 +23,13 @@ pub struct Context<'a> {
     pub materials: Vec<Material>,
     /// Materials whose texture decides whether they are cut out or blended.
     pub alpha_from_image: Vec<u32>,
+    /// What else the images must tell, by material.
+    pub questions: Vec<(u32, Question)>,
     pub images: Vec<Request>,
     /// The `PLACE` lines that led to the file being read, outermost first.
     pub placed_by: Vec<Place>,
     pub(super) losses: Losses,
-    image_ids: HashMap<PathBuf, u32>,
+    image_ids: HashMap<(PathBuf, bool), u32>,
 }
 
 impl<'a> Context<'a> {
@@ -42,6 +44,7 @@ impl<'a> Context<'a> {
             meshes: Vec::new(),
             materials: vec![Material { name: None, look: Look::PLAIN }; BARE.len()],
             alpha_from_image: vec![BARE[1]],
+            questions: Vec::new(),
             images: Vec::new(),
             losses: Losses::new(),
             image_ids: HashMap::new(),
@@ -100,14 +103,28 @@ impl<'a> Context<'a> {
 
     pub fn add_image(&mut self, name: Option<String>, bytes: Result<Vec<u8>>, place: Place) -> u32 {
         let placed_by = self.placed_by.iter().rev().cloned().collect();
-        self.images.push(Request { name, bytes, place, placed_by });
+        self.images.push(Request { name, bytes, place, placed_by, typed: false });
         self.images.len() as u32 - 1
     }
 
     pub fn image_file(&mut self, path: &Path, place: Place) -> u32 {
+        self.request_file(path, place, false)
+    }
+
+    /// An image of a text world, which is turned upright if a camera says so.
+    pub fn typed_image(&mut self, path: Result<PathBuf>, place: Place) -> u32 {
+        let id = match path {
+            Ok(path) => self.request_file(&path, place, true),
+            Err(error) => self.add_image(None, Err(error), place),
+        };
+        self.images[id as usize].typed = true;
+        id
+    }
+
+    fn request_file(&mut self, path: &Path, place: Place, typed: bool) -> u32 {
         const IMAGE_FILE_BYTES: u64 = 2 << 30;
         let file = self.sources.open(path);
-        let key = source::identity(path);
+        let key = (source::identity(path), typed);
         if let Some(&id) = self.image_ids.get(&key) {
             return id;
         }

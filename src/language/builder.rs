@@ -181,7 +181,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             Statement::Texture(name, mapping) => {
                 let image = name.map(|name| {
                     let path = self.context.sources.locate(&self.file, &name.text);
-                    self.context.located_image(path, Place::span(&self.file, line, name.span))
+                    self.context.typed_image(path, Place::span(&self.file, line, name.span))
                 });
                 (state.paint.texture, state.paint.mapping) = (Some(image), mapping);
             }

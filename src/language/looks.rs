@@ -62,8 +62,9 @@ impl Materials {
         surface: Surface,
     ) -> Option<u32> {
         let given = context.options.texture.as_deref();
-        let mut image =
-            *self.given.get_or_insert_with(|| Some(context.image_file(given?, Place::file(file))));
+        let mut image = *self
+            .given
+            .get_or_insert_with(|| Some(context.typed_image(Ok(given?.into()), Place::file(file))));
         if surface == Surface::Mapped {
             // Searched for even under `--texture`, so that no output lands on it.
             let beside = *self.beside.get_or_insert_with(|| {
@@ -72,7 +73,7 @@ impl Materials {
                     .iter()
                     .flat_map(|stem| EXTENSIONS.map(|ending| stem.with_extension(ending)));
                 let found = names.find_map(|name| context.sources.find(&name))?;
-                given.is_none().then(|| context.image_file(&found, Place::file(file)))
+                given.is_none().then(|| context.typed_image(Ok(found), Place::file(file)))
             });
             image = image.or(beside);
         }

@@ -37,7 +37,7 @@ pub fn world(context: &mut Context, mut root: Model, imported_any: bool) -> Resu
         );
     }
     let mut world = World {
-        images: decode_images(context)?,
+        images: images::decode_images(context)?,
         meshes: take(&mut context.meshes),
         nodes: Vec::new(),
         materials: take(&mut context.materials),
@@ -108,33 +108,4 @@ fn check_reach(world: &World) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// What the images hold also decides how their materials' alpha is meant.
-fn decode_images(context: &mut Context) -> Result<Vec<Image>> {
-    let mut drawn = vec![true; context.images.len()];
-    let looks = || context.materials.iter().map(|material| &material.look);
-    looks().flat_map(Look::textures).for_each(|texture| drawn[texture.image as usize] = false);
-    for texture in looks().flat_map(|look| [look.texture, look.glow_map]).flatten() {
-        drawn[texture.image as usize] = true;
-    }
-    let decoded = images::decode_all(take(&mut context.images), &drawn, &mut context.report)?;
-    let alpha_of =
-        |look: &Look| look.texture.map_or(Alpha::Opaque, |map| decoded[map.image as usize].1);
-    for id in take(&mut context.alpha_from_image) {
-        let look = context.look_mut(id);
-        if look.alpha == Alpha::Opaque {
-            look.alpha = alpha_of(look);
-        }
-    }
-    // Exporters mark solid things as blended, which would cost a sort and their depth.
-    if context.meshes.iter().flat_map(|mesh| &mesh.colors).all(|color| color[3] == u16::MAX) {
-        for Material { look, .. } in &mut context.materials {
-            if look.alpha == Alpha::Blend && look.color[3] == 1.0 && alpha_of(look) == Alpha::Opaque
-            {
-                look.alpha = Alpha::Opaque;
-            }
-        }
-    }
-    Ok(decoded.into_iter().map(|(image, _)| image).collect())
 }

@@ -11,6 +11,8 @@ pub struct Image {
     pub pixels: RgbaImage,
     /// The file as it came, which `convert` passes on where it can.
     pub encoded: Option<(ImageFormat, Vec<u8>)>,
+    /// In place of both, for one that is not drawn and that `convert` will have to decode.
+    pub deferred: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,8 +2,9 @@
 
 use super::document::Document;
 use crate::base::geometry::linear_to_srgb;
-use crate::export::encoded;
+use crate::export::{encoded, png};
 use crate::import::gltf::materials::{NEAREST, WRAPS};
+use crate::import::images::Encoded;
 use crate::world::{Alpha, Look, Texture, UvTransform, World};
 use image::ImageFormat;
 use rustc_hash::FxHashMap;
@@ -140,7 +141,15 @@ impl<'a> Materials<'a> {
             return Ok(written);
         }
         let allowed = [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP];
-        let (format, bytes) = encoded(&self.world.images[id as usize], &allowed)?;
+        let source = &self.world.images[id as usize];
+        let (format, bytes) = match &source.deferred {
+            None => encoded(source, &allowed)?,
+            Some(bytes) => {
+                let pixels = Encoded::new(bytes, source.name.as_deref()).pixels();
+                let pixels = pixels.map_err(|error| io::Error::other(error.problem))?;
+                (ImageFormat::Png, png(pixels.into())?.into())
+            }
+        };
         let view = file.view(bytes.iter().copied(), json!({}));
         let image = json!({"name": self.image_name(id), "bufferView": view, "mimeType": format.to_mime_type()});
         Ok(*self.images.entry(id).or_insert((file.push("images", image), format)))
