@@ -28,6 +28,8 @@ pub struct Context<'a> {
     pub images: Vec<Request>,
     /// The `PLACE` lines that led to the file being read, outermost first.
     pub placed_by: Vec<Place>,
+    /// Each material that has a one-sided copy, and that copy.
+    pub(super) one_sided: HashMap<u32, u32>,
     pub(super) losses: Losses,
     image_ids: HashMap<(PathBuf, bool), u32>,
 }
@@ -46,6 +48,7 @@ impl<'a> Context<'a> {
             alpha_from_image: vec![BARE[1]],
             questions: Vec::new(),
             images: Vec::new(),
+            one_sided: HashMap::new(),
             losses: Losses::new(),
             image_ids: HashMap::new(),
             placed_by: Vec::new(),
@@ -95,6 +98,15 @@ impl<'a> Context<'a> {
         let texture = image.map(Texture::repeating);
         self.alpha_from_image.push(self.materials.len() as u32);
         self.add_material(name, Look { color, texture, alpha, ..Look::PLAIN })
+    }
+
+    /// A copy that is seen from the front only. It follows its original once the images are decoded.
+    pub(super) fn one_sided(&mut self, id: u32) -> u32 {
+        *self.one_sided.entry(id).or_insert_with(|| {
+            let Material { name, look } = self.materials[id as usize].clone();
+            self.materials.push(Material { name, look: Look { two_sided: false, ..look } });
+            self.materials.len() as u32 - 1
+        })
     }
 
     pub fn look_mut(&mut self, id: u32) -> &mut Look {

@@ -13,6 +13,7 @@ mod obj;
 mod options;
 mod ply;
 mod stl;
+mod twins;
 
 pub use context::Context;
 pub use declared::Declared;

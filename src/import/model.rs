@@ -1,7 +1,7 @@
 //! What a reader makes of one file or object, and the limits on what that comes to.
 
 use super::flaws::Flaw;
-use super::{Context, Declared};
+use super::{Context, Declared, twins};
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result, counted};
@@ -169,6 +169,7 @@ impl Model {
         }
         if mesh.primitive_count() > 0 {
             mesh.settle();
+            twins::make_one_sided(context, &mut mesh);
             totals.meshes += 1;
             totals.borrows_texture |= mesh.parts.iter().any(|part| part.material == BARE[1]);
             shared_mesh = Some(context.meshes.len() as u32);

@@ -47,6 +47,9 @@ pub fn decode_images(context: &mut Context) -> Result<Vec<Image>> {
     let mut decoded = decode_all(requests, &drawn, &mut budget, &mut context.report)?;
     merge_masks(context, &questions, &mut decoded, &mut budget)?;
     settle_alpha(context, &questions, &decoded);
+    for (original, copy) in take(&mut context.one_sided) {
+        *context.look_mut(copy) = Look { two_sided: false, ..*context.look_mut(original) };
+    }
     Ok(decoded.into_iter().map(|decoded| decoded.image).collect())
 }
 
