@@ -346,7 +346,7 @@ fn damage_is_a_quick_error_that_names_it() {
         ("meshes/0/primitives/0/indices", json!(9), "accessor index 9"),
         ("bufferViews/0/byteLength", json!(9999), "cut short"),
         ("nodes/0/children", json!([0]), "cycle"),
-        ("extensionsRequired", json!(["KHR_texture_basisu"]), "`KHR_texture_basisu`"),
+        ("extensionsRequired", json!(["MSFT_texture_dds"]), "`MSFT_texture_dds`"),
         ("asset/version", json!("1.0"), "not glTF 2.0"),
     ] {
         file.with(path, value).saved().run("check m.glb").fails_with(words);

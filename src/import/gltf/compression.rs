@@ -24,6 +24,7 @@ pub fn meshopt(packed: &Meshopt, source: &[u8]) -> Result<Vec<u8>> {
         (None | Some("NONE"), _) => None,
         (Some("OCTAHEDRAL"), 4 | 8) => Some(ffi::meshopt_decodeFilterOct),
         (Some("QUATERNION"), 8) => Some(ffi::meshopt_decodeFilterQuat),
+        (Some("COLOR"), 4 | 8) => Some(ffi::meshopt_decodeFilterColor),
         (Some("EXPONENTIAL"), 4..) => Some(ffi::meshopt_decodeFilterExp),
         _ => return Err(unusable()),
     };

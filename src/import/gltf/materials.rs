@@ -6,12 +6,17 @@ use super::{damaged, item};
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::limits;
 use crate::import::Context;
+use crate::import::images::{Mask, Question};
 use crate::world::{Alpha, Look, Texture, UV_SETS, UvTransform, Wrap};
 use std::collections::HashMap;
 use std::path::Path;
 
 /// Keeps sums of light finite.
 const BRIGHTEST_GLOW: f32 = 1e9;
+/// What is left of the clearest glass, so that a pane can still be seen.
+const GLASS_OPACITY: f32 = 0.2;
+/// Nothing but metal has a diffuse colour as dark as this under a brighter reflection.
+const DARKEST_PAINT: f32 = 0.04;
 
 pub const NEAREST: u32 = 9728;
 pub const WRAPS: [(u32, Wrap); 3] =
@@ -62,6 +67,15 @@ impl<'a, 'b> Materials<'a, 'b> {
             unlit: source.extensions.unlit.is_some(),
             ..Look::PLAIN
         };
+        let (clearness, mut mask) = (source.clearness(), None);
+        if clearness > 0.0 && !look.unlit {
+            let opacity = if look.alpha == Alpha::Opaque { 1.0 } else { look.color[3] };
+            // The map is folded into the colour map, so they must follow the same U V.
+            mask = map(&source.extensions.transmission.transmission_texture)?
+                .filter(|mask| look.texture.is_none_or(|color| color.uv_set == mask.uv_set));
+            look.color[3] = if mask.is_some() { opacity } else { opacity * (1.0 - clearness) };
+            look.alpha = Alpha::Blend;
+        }
         if !look.unlit {
             let strength = source.extensions.glow.emissive_strength.unwrap_or(1.0);
             look.glow = source
@@ -79,6 +93,9 @@ impl<'a, 'b> Materials<'a, 'b> {
             );
         }
         let id = context.add_material(source.name.as_deref().map(Into::into), look);
+        context
+            .questions
+            .extend(mask.map(|map| (id, Question::Masked(map, Mask::Clearness(clearness)))));
         Ok(*self.materials.entry((index, has_uvs)).or_insert(id))
     }
 
@@ -90,7 +107,8 @@ impl<'a, 'b> Materials<'a, 'b> {
     ) -> Result<Texture> {
         let (root, index) = (self.accessors.root, used.index);
         let source = item(&root.textures, index, "texture")?;
-        let image = match source.extensions.webp.source.or(source.source) {
+        let ktx2 = source.extensions.basisu.source.filter(|_| cfg!(feature = "ktx2"));
+        let image = match source.extensions.webp.source.or(ktx2).or(source.source) {
             Some(image) => self.image(context, image)?,
             None => context.add_image(
                 None,
@@ -152,12 +170,41 @@ impl TextureUse {
 }
 
 impl schema::Material {
+    /// Puts the older model of a surface in terms of the newer one.
+    pub fn adopt_specular_glossiness(&mut self) {
+        let Some(old) = self.extensions.gloss.take() else { return };
+        let [r, g, b, alpha] = old.diffuse_factor.unwrap_or([1.0; 4]);
+        let is_dark = |color: [f32; 3]| color.iter().all(|&channel| channel <= DARKEST_PAINT);
+        let has_maps = old.specular_glossiness_texture.is_some();
+        let metal =
+            old.specular_factor.filter(|&color| !has_maps && is_dark([r, g, b]) && !is_dark(color));
+        let [r, g, b] = metal.unwrap_or([r, g, b]);
+        self.pbr_metallic_roughness = schema::Pbr {
+            base_color_factor: Some([r, g, b, alpha]),
+            base_color_texture: old.diffuse_texture,
+            metallic_factor: Some(metal.is_some().into()),
+            // With a map the factor is only the most gloss that there can be.
+            roughness_factor: (!has_maps).then(|| 1.0 - old.glossiness_factor.unwrap_or(1.0)),
+            metallic_roughness_texture: None,
+        };
+    }
+
+    /// The share of its opacity that it loses by being glass.
+    fn clearness(&self) -> f32 {
+        let pbr = &self.pbr_metallic_roughness;
+        // Metal lets no light through. Only a factor that is stated, for the whole surface, counts.
+        let metal = pbr.metallic_factor.filter(|_| pbr.metallic_roughness_texture.is_none());
+        let through = self.extensions.transmission.transmission_factor.clamp(0.0, 1.0);
+        through * (1.0 - metal.unwrap_or(0.0).clamp(0.0, 1.0)) * (1.0 - GLASS_OPACITY)
+    }
+
     /// The file's numbers for the sets of U V that the maps follow, those that matter most first.
     pub fn uv_sets(&self) -> [Option<u32>; UV_SETS] {
         let pbr = &self.pbr_metallic_roughness;
         let maps = [
             &pbr.base_color_texture,
             &self.emissive_texture,
+            &self.extensions.transmission.transmission_texture,
             &self.normal_texture,
             &self.occlusion_texture,
             &pbr.metallic_roughness_texture,

@@ -2,6 +2,7 @@
 
 mod compression;
 mod data;
+mod deform;
 pub mod materials;
 mod nodes;
 mod primitives;
@@ -36,6 +37,13 @@ const EXTENSIONS: &[&str] = &[
     "EXT_meshopt_compression",
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
+    #[cfg(feature = "ktx2")]
+    "KHR_texture_basisu",
+    "KHR_meshopt_compression",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
+    "KHR_node_visibility",
+    "CESIUM_RTC",
 ];
 
 fn damaged(problem: impl std::fmt::Display) -> Diagnostic {
@@ -57,7 +65,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         true => Ok(()),
         false => Err(damaged("this is not glTF 2.0: `asset.version` does not say so")),
     };
-    let root: Root = json::parse(path, text, !is_glb).map_err(|error| {
+    let mut root: Root = json::parse(path, text, !is_glb).map_err(|error| {
         let header = json::parse::<schema::Header>(path, text, !is_glb);
         header.ok().and_then(|header| version(&header.asset).err()).unwrap_or(error)
     })?;
@@ -75,6 +83,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         .advise("export it again without that extension"));
     }
 
+    root.materials.iter_mut().for_each(schema::Material::adopt_specular_glossiness);
     data::protect_named_files(context, path, &root);
     let buffers = data::buffers(context, path, &root, embedded)?;
     let views = data::Views::new(&root, &buffers)?;

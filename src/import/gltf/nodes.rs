@@ -1,6 +1,7 @@
 //! Keeps the node tree and its meshes, and takes its lights and cameras.
 
 use super::data::Accessors;
+use super::deform::Rest;
 use super::materials::Materials;
 use super::schema::{self, Node, Root};
 use super::{EXTRAS_KEY, damaged, item, primitives};
@@ -52,8 +53,26 @@ struct Shown {
     index: usize,
     parent: Option<usize>,
     depth: u32,
+    /// One that is not may still be a joint or a camera.
+    visible: bool,
     to_parent: Affine,
     to_world: Affine,
+}
+
+/// Nodes that agree in all of this share one stored mesh.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Shape {
+    mesh: usize,
+    skin: Option<usize>,
+    /// The bits of the node's own morph weights.
+    weights: Option<Vec<u64>>,
+}
+
+impl Shape {
+    fn of(node: &Node) -> Option<Self> {
+        let bits = |weights: &Vec<f64>| weights.iter().map(|weight| weight.to_bits()).collect();
+        Some(Self { mesh: node.mesh?, skin: node.skin, weights: node.weights.as_ref().map(bits) })
+    }
 }
 
 /// Each comes before those inside it.
@@ -77,6 +96,9 @@ fn shown_nodes(root: &Root) -> Result<Vec<Shown>> {
     if tops.is_empty() && root.scenes.is_empty() && !root.nodes.is_empty() {
         return Err(cycle(0));
     }
+    // Cesium adds its centre after it has turned the model from Y up to Z up.
+    let [x, y, z] = root.extensions.rtc.center;
+    let centre = Vec3::new(x, z, -y);
     let (mut shown, mut seen) = (Vec::new(), vec![false; root.nodes.len()]);
     let mut pending: Vec<_> = tops.into_iter().rev().map(|node| (node, None::<Shown>)).collect();
     while let Some((index, above)) = pending.pop() {
@@ -88,13 +110,16 @@ fn shown_nodes(root: &Root) -> Result<Vec<Shown>> {
             node.matrix
                 .map_or_else(|| compose(node.translation, node.rotation, node.scale), from_columns),
         );
+        let own = if above.is_none() { own.moved(centre) } else { own };
+        let visible = node.extensions.visibility.visible != Some(false)
+            && above.is_none_or(|above| above.visible);
         let to_world = above.map_or(own, |above| above.to_world * own);
         let (parent, depth, to_parent) = match above {
             None => (None, 0, own),
             Some(above) if above.depth == DEEPEST => (above.parent, DEEPEST, above.to_parent * own),
             Some(above) => (Some(above.index), above.depth + 1, own),
         };
-        let here = Shown { index, parent, depth, to_parent, to_world };
+        let here = Shown { index, parent, depth, visible, to_parent, to_world };
         shown.push(here);
         pending.extend(node.children.iter().rev().map(|&child| (child, Some(here))));
     }
@@ -111,30 +136,33 @@ pub fn add_scene(context: &mut Context, accessors: &Accessors, scene: &mut Model
     let (mut materials, mut meshes) = (Materials::new(accessors, &file), HashMap::new());
     let mut in_file_order = shown.clone();
     in_file_order.sort_by_key(|node| node.index);
-    for Shown { index, to_world: transform, .. } in in_file_order {
+    for Shown { index, to_world: transform, visible, .. } in in_file_order {
         let node = &root.nodes[index];
-        add_light_and_camera(root, node, &transform, scene)?;
-        if let Some(mesh) = node.mesh.filter(|&mesh| !meshes.contains_key(&(mesh, node.skin))) {
+        add_camera(root, node, &transform, scene)?;
+        if !visible {
+            continue;
+        }
+        if let Some(light) = &node.extensions.punctual {
+            let light = item(&root.extensions.punctual.lights, light.light, "light")?;
+            scene.add_light(placed_light(light, &transform))?;
+        }
+        if let Some(shape) = Shape::of(node).filter(|shape| !meshes.contains_key(shape)) {
+            let mesh = &root.meshes[shape.mesh];
             let joints =
                 node.skin.map_or(Ok(Vec::new()), |skin| rest_pose(accessors, skin, &to_world))?;
             let mut model = Model::new(file.clone());
-            for primitive in &root.meshes[mesh].primitives {
-                primitives::add(
-                    context,
-                    accessors,
-                    &mut materials,
-                    primitive,
-                    &joints,
-                    &mut model,
-                )?;
+            let rest =
+                Rest { joints: &joints, weights: node.weights.as_ref().unwrap_or(&mesh.weights) };
+            for primitive in &mesh.primitives {
+                primitives::add(context, accessors, &mut materials, primitive, rest, &mut model)?;
             }
-            meshes.insert((mesh, node.skin), model.store(context));
+            meshes.insert(shape, model.store(context));
         }
     }
 
     // From the leaves up, so that a node's children are whole before it is. Each list is backwards.
     let mut children = HashMap::<Option<usize>, Vec<(Placing, Totals)>>::new();
-    for &Shown { index, parent, to_parent, .. } in shown.iter().rev() {
+    for &Shown { index, parent, to_parent, .. } in shown.iter().rev().filter(|node| node.visible) {
         let node = &root.nodes[index];
         let name =
             node.mesh.map(|mesh| root.meshes[mesh].name.clone().unwrap_or(format!("node {index}")));
@@ -144,7 +172,7 @@ pub fn add_scene(context: &mut Context, accessors: &Accessors, scene: &mut Model
             (Placing { name: name.clone(), solid, ..stored.placing(transform) }, stored.totals)
         };
         let mut model = Model::new(file.clone());
-        match node.mesh.map(|mesh| &meshes[&(mesh, node.skin)]) {
+        match Shape::of(node).map(|shape| &meshes[&shape]) {
             // The joints place a skinned mesh, and its own node is ignored.
             Some(mesh) if node.skin.is_some() => {
                 children.entry(None).or_default().push(placed(mesh, Affine::identity()))
@@ -170,16 +198,7 @@ pub fn add_scene(context: &mut Context, accessors: &Accessors, scene: &mut Model
     tops.into_iter().try_for_each(|(placing, totals)| scene.place(placing, totals))
 }
 
-fn add_light_and_camera(
-    root: &Root,
-    node: &Node,
-    transform: &Affine,
-    scene: &mut Model,
-) -> Result<()> {
-    if let Some(light) = &node.extensions.punctual {
-        let light = item(&root.extensions.punctual.lights, light.light, "light")?;
-        scene.add_light(placed_light(light, transform))?;
-    }
+fn add_camera(root: &Root, node: &Node, transform: &Affine, scene: &mut Model) -> Result<()> {
     if let Some(camera) = node.camera
         && item(&root.cameras, camera, "camera")?.r#type == "perspective"
         && let Some(direction) = unit(-transform.linear.z)
@@ -191,10 +210,10 @@ fn add_light_and_camera(
 
 /// Counts from the JSON alone, before any mesh is decoded.
 fn refuse_too_many(root: &Root, shown: &[Shown]) -> Result<()> {
-    let nodes = shown.iter().map(|node| &root.nodes[node.index]);
-    let stored: BTreeSet<_> = nodes.filter_map(|node| Some((node.mesh?, node.skin))).collect();
+    let nodes = shown.iter().filter(|node| node.visible).map(|node| &root.nodes[node.index]);
+    let stored: BTreeSet<_> = nodes.filter_map(Shape::of).collect();
     let mut total = 0u64;
-    for (mesh, _) in stored {
+    for Shape { mesh, .. } in stored {
         for primitive in &item(&root.meshes, mesh, "mesh")?.primitives {
             total = total.saturating_add(primitives::declared_count(root, primitive)?);
             check_primitives(total)?;

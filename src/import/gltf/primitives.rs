@@ -1,18 +1,17 @@
 //! Turns glTF primitives into triangles, lines and points.
 
-use super::data::{Accessors, Values};
+use super::data::Accessors;
+use super::deform::{Morphed, Rest, Skin};
 use super::materials::Materials;
 use super::schema::{self, Primitive, Root};
 use super::{compression, damaged, item};
-use crate::base::Affine;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{Mat4, narrow};
+use crate::base::geometry::narrow;
 use crate::base::number::model_position;
 use crate::import::Context;
 use crate::import::flaws::Flaw;
 use crate::import::model::Model;
 use crate::world::{BARE, Mesh, PartKind, Tag, Vertex};
-use cgmath::Zero;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -71,13 +70,12 @@ pub fn declared_count(root: &Root, primitive: &Primitive) -> Result<u64> {
     Ok(Mode::of(primitive)?.primitives(indices) as u64)
 }
 
-/// `joints` holds a skin's matrices in the rest pose, and is empty without a skin.
 pub fn add(
     context: &mut Context,
     accessors: &Accessors,
     materials: &mut Materials,
     primitive: &Primitive,
-    joints: &[Mat4],
+    rest: Rest,
     model: &mut Model,
 ) -> Result<()> {
     let declared = declared_count(accessors.root, primitive)?;
@@ -122,21 +120,26 @@ pub fn add(
         .material
         .map(|index| item(&accessors.root.materials, index, "material"))
         .transpose()?;
+    let morphed = |name: &str| {
+        let values = parallel(name)?;
+        values
+            .map(|values| Morphed::new(accessors, primitive, rest.weights, name, values))
+            .transpose()
+    };
+    let points = Morphed::new(accessors, primitive, rest.weights, "POSITION", positions)?;
     let sets = material.map_or([Some(0), None], schema::Material::uv_sets);
     let [uvs, second_uvs] =
-        sets.map(|set| set.map_or(Ok(None), |set| parallel(&format!("TEXCOORD_{set}"))));
+        sets.map(|set| set.map_or(Ok(None), |set| morphed(&format!("TEXCOORD_{set}"))));
     let (uvs, second_uvs) = (uvs?, second_uvs?);
     // V runs down the image, and T up.
     let to_st = |[u, v]: [f64; 2]| [u as f32, (1.0 - v) as f32];
-    let (normals, colors) = (parallel("NORMAL")?, parallel("COLOR_0")?);
-    let skin =
-        if joints.is_empty() { None } else { parallel("JOINTS_0")?.zip(parallel("WEIGHTS_0")?) };
+    let (normals, colors) = (morphed("NORMAL")?, morphed("COLOR_0")?);
+    let skin = Skin::new(rest.joints, parallel)?;
 
     model.add_used_vertices(&mut indices, positions.count, |index| {
-        let mut point = positions.get(index);
-        let mut normal = normals.map(|normals| normals.get(index).into());
-        if let Some((indices, weights)) = skin {
-            let pose = Affine::from(blend(joints, indices, weights, index)?);
+        let mut point = points.get(index);
+        let mut normal = normals.as_ref().map(|normals| normals.get(index).into());
+        if let Some(pose) = skin.pose(index)? {
             point = pose.point(point.into()).into();
             normal = normal
                 .map(|normal| pose.for_normals() * normal)
@@ -144,10 +147,10 @@ pub fn add(
         }
         Ok(Vertex {
             position: model_position(point)?,
-            uv: uvs.map(|uvs| to_st(uvs.get(index))),
-            second_uv: second_uvs.map(|uvs| to_st(uvs.get(index))),
+            uv: uvs.as_ref().map(|uvs| to_st(uvs.get(index))),
+            second_uv: second_uvs.as_ref().map(|uvs| to_st(uvs.get(index))),
             normal: normal.map(narrow),
-            color: colors.map(|colors| colors.get(index).map(|channel| channel as f32)),
+            color: colors.as_ref().map(|colors| colors.get(index).map(|channel| channel as f32)),
         })
     })?;
     let material = match primitive.material {
@@ -157,14 +160,4 @@ pub fn add(
     let part = model.mesh.add_part(PartKind::Group(0), material, true, None);
     mode.add(&mut model.mesh, &indices, Tag { part, line: 0 });
     Ok(())
-}
-
-fn blend(joints: &[Mat4], indices: &Values, weights: &Values, vertex: usize) -> Result<Mat4> {
-    let mut pose = Mat4::zero();
-    for (joint, weight) in indices.get::<4>(vertex).into_iter().zip(weights.get::<4>(vertex)) {
-        if weight != 0.0 {
-            pose += item(joints, joint as usize, "joint")? * weight;
-        }
-    }
-    Ok(pose)
 }

@@ -38,7 +38,11 @@ objects! {
     }
     Header { asset: Asset, }
     Asset { version: String, }
-    RootExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights, }
+    RootExtensions {
+        #[serde(rename = "KHR_lights_punctual")] punctual: Lights,
+        #[serde(rename = "CESIUM_RTC")] rtc: Rtc,
+    }
+    Rtc { center: [f64; 3], }
     Lights { lights: Vec<Light>, }
     Light {
         r#type: String,
@@ -61,23 +65,26 @@ objects! {
         translation: [f64; 3],
         rotation: Option<[f64; 4]>,
         scale: Option<[f64; 3]>,
+        weights: Option<Vec<f64>>,
         extensions: NodeExtensions,
         extras: Value,
     }
     NodeExtensions {
         #[serde(rename = "KHR_lights_punctual")] punctual: Option<NodeLight>,
         #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
     }
+    Visibility { visible: Option<bool>, }
     NodeLight { light: usize, }
     Instancing { attributes: BTreeMap<String, usize>, }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
-    Mesh { name: Option<String>, primitives: Vec<Primitive>, }
+    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f64>, }
     Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
-        targets: Vec<IgnoredAny>,
+        targets: Vec<BTreeMap<String, usize>>,
         extensions: PrimitiveExtensions,
     }
     PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>, }
@@ -104,14 +111,27 @@ objects! {
     MaterialExtensions {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")] glow: Glow,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] gloss: Option<SpecularGlossiness>,
+        #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
     }
+    SpecularGlossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureUse>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<TextureUse>,
+    }
+    Transmission { transmission_factor: f32, transmission_texture: Option<TextureUse>, }
     Glow { emissive_strength: Option<f32>, }
     TextureUse { index: usize, tex_coord: u32, scale: Option<f32>, strength: Option<f32>, extensions: TextureUseExtensions, }
     TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: UvTransform, }
     UvTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<u32>, }
     Texture { sampler: Option<usize>, source: Option<usize>, extensions: TextureExtensions, }
-    TextureExtensions { #[serde(rename = "EXT_texture_webp")] webp: Webp, }
-    Webp { source: Option<usize>, }
+    TextureExtensions {
+        #[serde(rename = "EXT_texture_webp")] webp: OtherImage,
+        #[serde(rename = "KHR_texture_basisu")] basisu: OtherImage,
+    }
+    OtherImage { source: Option<usize>, }
     Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32, }
     Image { name: Option<String>, uri: Option<String>, buffer_view: Option<usize>, }
     Accessor {
@@ -132,7 +152,10 @@ objects! {
         byte_stride: usize,
         extensions: ViewExtensions,
     }
-    ViewExtensions { #[serde(rename = "EXT_meshopt_compression")] meshopt: Option<Meshopt>, }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Meshopt>,
+    }
     Meshopt {
         buffer: usize,
         byte_offset: usize,
