@@ -138,6 +138,12 @@ impl<'a> Export<'a> {
             ("spin", self.world.spins()),
             ("points", self.world.count(|mesh| mesh.points.len()) > 0),
             ("emission", any(|material| material.glow != [0.0; 3])),
+            (
+                "metal, roughness, normal and occlusion maps",
+                any(|look| {
+                    look.finish_map.is_some() || look.normal_map.or(look.occlusion_map).is_some()
+                }),
+            ),
             ("one-sided faces", any(|material| !material.two_sided)),
             (
                 "wrap modes and filters",

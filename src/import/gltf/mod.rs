@@ -142,8 +142,8 @@ fn is_possible(environment: &Surroundings) -> bool {
         })
 }
 
+/// What is lost for good. Metal, roughness, normal and occlusion maps are kept for `convert`.
 fn left_out(root: &Root) -> Vec<String> {
-    let any = |uses: fn(&schema::Material) -> bool| root.materials.iter().any(uses);
     let features = [
         ("animation", !root.animations.is_empty()),
         (
@@ -153,16 +153,6 @@ fn left_out(root: &Root) -> Vec<String> {
                 .flat_map(|mesh| &mesh.primitives)
                 .any(|primitive| !primitive.targets.is_empty()),
         ),
-        (
-            "metal and roughness",
-            any(|material| {
-                let pbr = &material.pbr_metallic_roughness;
-                material.extensions.unlit.is_none()
-                    && (pbr.metallic_factor > Some(0.0) || pbr.metallic_roughness_texture.is_some())
-            }),
-        ),
-        ("normal maps", any(|material| material.normal_texture.is_some())),
-        ("occlusion maps", any(|material| material.occlusion_texture.is_some())),
     ];
     let extensions = root
         .extensions_used
