@@ -63,8 +63,8 @@ pub struct Builder<'a, 'b> {
     materials: Materials,
     /// The parts for opaque and for translucent vertices, until the next statement.
     parts: [Option<u32>; 2],
-    objects: HashMap<String, Object>,
-    files: HashMap<String, Option<Stored>>,
+    objects: HashMap<Vec<u8>, Object>,
+    files: HashMap<Vec<u8>, Option<Stored>>,
     count: Option<(u64, Place)>,
     polygons: u64,
     triangles: u64,
@@ -107,7 +107,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.scope.state.corners
     }
 
-    pub fn is_object(&self, name: &str) -> bool {
+    pub fn is_object(&self, name: &[u8]) -> bool {
         self.objects.contains_key(name)
     }
 
@@ -180,7 +180,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             Statement::Solid(solid) => state.solid = solid,
             Statement::Texture(name, mapping) => {
                 let image = name.map(|name| {
-                    let path = self.context.sources.locate(&self.file, &name.text);
+                    let path = self.context.sources.locate(&self.file, &name.bytes);
                     self.context.typed_image(path, Place::span(&self.file, line, name.span))
                 });
                 (state.paint.texture, state.paint.mapping) = (Some(image), mapping);
@@ -241,7 +241,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn begin_object(&mut self, name: Name, line: u32) -> Result<()> {
-        let duplicate = self.objects.get(&name.text).map(|earlier| {
+        let duplicate = self.objects.get(&name.bytes).map(|earlier| {
             let problem = format!(
                 "{} is already defined, on line {}",
                 quoted(&name.text),
@@ -263,15 +263,17 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.made += self.context.made - before;
         if let Some((name, line)) = header {
             let place = Place::span(&self.file, line, name.span);
-            self.objects
-                .insert(name.text, Object { model: model.store(self.context), place, used: false });
+            self.objects.insert(
+                name.bytes,
+                Object { model: model.store(self.context), place, used: false },
+            );
         }
         Ok(())
     }
 
     fn place(&mut self, placing: Placing, line: u32) -> Result<()> {
         let Placing { what, at, turn, scale, spin } = placing;
-        let Some(model) = self.find_model(&what.text, line)? else { return Ok(()) };
+        let Some(model) = self.find_model(&what.bytes, line)? else { return Ok(()) };
         let bare = model.import.map(|_| {
             let mapped =
                 if model.totals.borrows_texture { Surface::Mapped } else { Surface::Untextured };
@@ -281,7 +283,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let spin =
             (spin != [0.0; 3]).then(|| Box::new(Spin { inner, turn, degrees_a_second: spin }));
         let placing = world::Placing {
-            name: self.objects.contains_key(&what.text).then(|| what.text.into()),
+            name: self.objects.contains_key(&what.bytes).then(|| what.text.into()),
             line,
             solid: self.scope.state.solid && spin.is_none(),
             spin,
@@ -291,10 +293,10 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.scope.model.place(placing, model.totals)
     }
 
-    fn find_model(&mut self, name: &str, line: u32) -> Result<Option<Stored>> {
+    fn find_model(&mut self, name: &[u8], line: u32) -> Result<Option<Stored>> {
         let mut open =
             self.outer_scopes.iter().chain([&self.scope]).flat_map(|scope| &scope.header);
-        if open.any(|(open, _)| open.text == name) {
+        if open.any(|(open, _)| open.bytes == name) {
             return Err(Diagnostic::error(
                 "places-itself",
                 format!("{} places itself", quoted(name)),
@@ -307,14 +309,15 @@ impl<'a, 'b> Builder<'a, 'b> {
             return Ok(model.clone());
         }
         let path = self.context.sources.locate(&self.file, name)?;
-        if !name.contains(['.', '/', '\\']) && !self.context.sources.exists(&path) {
-            let mut known: Vec<&str> = self.objects.keys().map(String::as_str).collect();
+        if !name.iter().any(|byte| b"./\\".contains(byte)) && !self.context.sources.exists(&path) {
+            let mut known: Vec<&str> =
+                self.objects.keys().filter_map(|name| str::from_utf8(name).ok()).collect();
             known.sort_unstable();
             return Err(Diagnostic::error(
                 "unknown-object",
                 format!("no object named {} is defined above", quoted(name)),
             )
-            .suggest(name, known)
+            .suggest(&String::from_utf8_lossy(name), known)
             .advise("define it with `OBJECT name` … `END` before placing it"));
         }
         let model = self.placer.placed_file(self.context, &path, Place::line(&self.file, line))?;
@@ -352,6 +355,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             self.objects.into_iter().filter(|(_, object)| !object.used).collect();
         unused.sort_by_key(|(_, object)| object.place.line);
         self.context.idle_statements.extend(unused.into_iter().map(|(name, object)| {
+            let name = String::from_utf8_lossy(&name).into_owned();
             Diagnostic::warning(
                 "unused-object",
                 format!("the object {} is never placed", quoted(&name)),

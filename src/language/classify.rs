@@ -40,7 +40,7 @@ pub struct Above<'a> {
     pub seen_vertex: bool,
     pub numbers_a_vertex: usize,
     pub corners: usize,
-    pub is_object: &'a dyn Fn(&str) -> bool,
+    pub is_object: &'a dyn Fn(&[u8]) -> bool,
 }
 
 pub fn classify(text: &[u8], above: &Above) -> Kind {
@@ -89,7 +89,7 @@ fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<&'static str>, V
         let statement = parse(Comma::Gap).or_else(|| parse(Comma::DecimalPoint))?;
         (!matches!(statement, Statement::Count(..))).then_some((keyword, statement))
     });
-    if (above.is_object)(&String::from_utf8_lossy(word)) && { cursor }.keyword("AT") {
+    if (above.is_object)(word) && { cursor }.keyword("AT") {
         return (Some("PLACE"), Verdict::Mistake);
     }
     let leading_numbers = std::iter::from_fn(|| cursor.number().ok()).count();
@@ -121,7 +121,7 @@ fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above
             let is_heading = !name.text.contains(char::is_lowercase);
             match name.text.trim_end_matches('.').contains('.') {
                 true => Verdict::Mistake,
-                false if is_heading && !(above.is_object)(&name.text) => Verdict::Prose,
+                false if is_heading && !(above.is_object)(&name.bytes) => Verdict::Prose,
                 false => Verdict::MistakeAmongStatements,
             }
         }

@@ -47,7 +47,9 @@ pub const KEYWORDS: &[(&str, &str)] = &[
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
+    /// To show. Names in an encoding such as GBK may look alike here, so `bytes` tells them apart.
     pub text: String,
+    pub bytes: Vec<u8>,
     pub span: Range<usize>,
 }
 
@@ -300,7 +302,8 @@ fn three<'a, T>(cursor: &mut Cursor<'a>, read: Reader<'a, T>) -> Result<[T; 3], 
 }
 
 fn name(cursor: &mut Cursor) -> Result<Name, Fault> {
-    Ok(Name { text: cursor.name()?, span: cursor.last_span() })
+    let bytes = cursor.name()?;
+    Ok(Name { text: String::from_utf8_lossy(&bytes).into(), bytes, span: cursor.last_span() })
 }
 
 fn vector(cursor: &mut Cursor) -> Result<Vec3, Fault> {

@@ -222,7 +222,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The name of a file or an object, in quotes if it has spaces.
-    pub fn name(&mut self) -> Result<String, Fault> {
+    pub fn name(&mut self) -> Result<Vec<u8>, Fault> {
         let fault = |problem| Err((Diagnostic::error("bad-name", problem), self.next_span()));
         let between = |open, close| delimited(tag(open), take_until(close), tag(close));
         let in_quotes: Parsed<_> = alt((between("\"", "\""), between("“", "”"))).parse(self.rest);
@@ -246,7 +246,7 @@ impl<'a> Cursor<'a> {
             return fault("a name is missing");
         }
         self.advance_to(rest);
-        Ok(String::from_utf8_lossy(name).into_owned())
+        Ok(name.to_vec())
     }
 
     pub fn finish(&self) -> Result<(), Fault> {
