@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 /// A square from -1 to 1 that faces +Z, with U and V.
 #[derive(Clone)]
-struct File {
-    root: Value,
+pub struct File {
+    pub root: Value,
     binary: Vec<u8>,
 }
 
 impl File {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let root = json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0, "name": "pane"}], "accessors": [], "bufferViews": []});
         let mut file = Self { root, binary: Vec::new() };
         let positions =
@@ -33,19 +33,19 @@ impl File {
         self.root[list].as_array().unwrap().len() - 1
     }
 
-    fn view(&mut self, bytes: &[u8]) -> usize {
+    pub fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
         self.binary.extend(bytes);
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);
         self.push("bufferViews", view)
     }
 
-    fn accessor(&mut self, bytes: &[u8], mut accessor: Value) -> usize {
+    pub fn accessor(&mut self, bytes: &[u8], mut accessor: Value) -> usize {
         accessor["bufferView"] = self.view(bytes).into();
         self.push("accessors", accessor)
     }
 
-    fn floats(&mut self, kind: &str, floats: &[f32]) -> usize {
+    pub fn floats(&mut self, kind: &str, floats: &[f32]) -> usize {
         let width = kind.strip_prefix("VEC").map_or(16, |width| width.parse().unwrap());
         self.accessor(
             bytemuck::cast_slice(floats),
@@ -54,7 +54,7 @@ impl File {
     }
 
     /// Sets the value at a path such as `nodes/0/scale`.
-    fn with(&self, path: &str, value: Value) -> Self {
+    pub fn with(&self, path: &str, value: Value) -> Self {
         let mut file = self.clone();
         *path.split('/').fold(&mut file.root, |slot, key| {
             if let Ok(index) = key.parse::<usize>() { &mut slot[index] } else { &mut slot[key] }
@@ -83,16 +83,16 @@ impl File {
         .concat()
     }
 
-    fn saved(&self) -> Folder {
+    pub fn saved(&self) -> Folder {
         Folder::with("m.glb", self.glb())
     }
 
-    fn check(&self) -> Value {
+    pub fn check(&self) -> Value {
         self.saved().check("m.glb")
     }
 }
 
-const PRIMITIVE: &str = "meshes/0/primitives/0";
+pub const PRIMITIVE: &str = "meshes/0/primitives/0";
 
 #[test]
 fn nodes_instances_and_skins_place_meshes() {

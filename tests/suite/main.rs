@@ -15,6 +15,7 @@ mod motion;
 mod outputs;
 mod pictures;
 mod precision;
+mod quirks;
 mod random_walks;
 mod reading;
 mod saved;
