@@ -14,6 +14,8 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 pub enum Severity {
     Error,
     Warning,
+    /// Tells what was done, and is no problem.
+    Note,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -111,6 +113,10 @@ impl Diagnostic {
         Self::error(code, problem).into_warning()
     }
 
+    pub fn note(code: &'static str, news: impl Display) -> Self {
+        Self { severity: Severity::Note, ..Self::error(code, news) }
+    }
+
     pub fn over_limit(what: &str, limit: impl Display) -> Self {
         Self::error("over-limit", format!("{what}: the limit is {limit}"))
     }
@@ -142,6 +148,10 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    pub fn is_note(&self) -> bool {
+        self.severity == Severity::Note
+    }
+
     /// The problem and its advice on one line.
     pub fn message(&self) -> String {
         let advice = self.advice.iter().map(|advice| format!("; {advice}"));
@@ -151,7 +161,11 @@ impl Diagnostic {
 
     /// The message as a compiler would show it.
     pub fn render(&self, colored: bool) -> String {
-        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
         let mut group = Group::with_title(level.primary_title(&self.problem).id(self.code));
         if let Some(place) = &self.place {
             let excerpt = place.excerpt().zip(place.line);

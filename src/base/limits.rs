@@ -1,6 +1,6 @@
 //! The sizes past which input is refused. `docs/commands.md` lists them for users.
 
-/// Triangles, lines and points together, with every placed copy counted.
+/// Triangles, lines and points together. A placed copy stores none.
 pub const PRIMITIVES: u64 = 50_000_000;
 pub const PLACEMENTS: u64 = 1_000_000;
 pub const NESTING: u32 = 32;
@@ -16,6 +16,7 @@ pub const EYE_HEIGHTS: std::ops::RangeInclusive<f64> = 0.001..=100_000.0;
 pub const TEXT_LINE_BYTES: usize = 64 << 10;
 pub const MODEL_LINE_BYTES: usize = 1 << 20;
 pub const FILE_BYTES: u64 = 4 << 30;
+pub const IFC_BYTES: u64 = 1 << 30;
 pub const SETTINGS_BYTES: u64 = 1 << 20;
 
 pub const IMAGE_SIDE: u32 = 16_384;

@@ -5,11 +5,12 @@ use crate::base::geometry::Vec3;
 use crate::base::limits;
 use crate::base::number::{coordinate, finite_float};
 use crate::files::extension;
-use crate::load::{self, Up};
+use crate::load;
 use crate::settings::Choice;
 use crate::settings::Shading;
-use crate::survey::start;
+use crate::survey::Request;
 use crate::walk::Mode;
+use crate::world::{UNITS, Up};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 use std::ops::RangeInclusive;
@@ -67,9 +68,9 @@ impl Arguments {
 
 #[derive(Args, Default, PartialEq)]
 pub struct Window {
-    /// A text world, or a .glb, .gltf, .obj, .ply, .stl or .json model [default: the built-in gallery]
-    #[arg(value_hint = ValueHint::FilePath)]
-    pub world: Option<PathBuf>,
+    /// A text world, or models such as .glb, .ifc, .fbx, .obj or .las [default: the built-in gallery]
+    #[arg(value_name = "WORLD", value_hint = ValueHint::FilePath)]
+    pub worlds: Vec<PathBuf>,
     /// Save the walk as a script for `replay`
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
@@ -85,7 +86,8 @@ pub enum Command {
     /// Save one picture
     Render {
         /// [default: the built-in gallery]
-        world: Option<PathBuf>,
+        #[arg(value_name = "WORLD")]
+        worlds: Vec<PathBuf>,
         /// A .png, .jpg, .bmp, .tga or .webp file
         #[arg(short, long, value_name = "FILE", value_parser = picture_path)]
         output: PathBuf,
@@ -97,7 +99,8 @@ pub enum Command {
     },
     /// Report a world's size, bounds, textures and problems
     Check {
-        world: PathBuf,
+        #[arg(value_name = "WORLD", required = true)]
+        worlds: Vec<PathBuf>,
         /// Print the report as JSON
         #[arg(long)]
         json: bool,
@@ -179,11 +182,11 @@ pub struct Reading {
     /// Texture for a world that names none
     #[arg(long, value_name = "FILE")]
     pub texture: Option<PathBuf>,
-    /// One unit of an imported model: m, cm, mm, in, ft, or a number of metres
+    /// One unit of an imported model: m, cm, mm, in, ft, or a number of metres [default: found]
     #[arg(long, value_name = "UNIT", value_parser = units)]
     pub units: Option<f64>,
-    /// The up axis of an imported model
-    #[arg(long, ignore_case = true, value_parser = named::<Up>())]
+    /// The up axis of an imported model [default: found]
+    #[arg(long, ignore_case = true, allow_hyphen_values = true, value_parser = named::<Up>())]
     pub up: Option<Up>,
     /// The eye's height above the feet
     #[arg(long, value_name = "HEIGHT", value_parser = |text: &str| within(text, limits::EYE_HEIGHTS), allow_negative_numbers = true)]
@@ -218,6 +221,9 @@ pub struct Visit {
     /// How surfaces are drawn
     #[arg(long, value_parser = named::<Shading>())]
     pub view: Option<Shading>,
+    /// Hide all with this name or class; * stands for any letters. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    pub hide: Vec<String>,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -229,13 +235,14 @@ impl Reading {
 }
 
 impl Visit {
-    pub fn request(&self) -> start::Request {
-        start::Request {
+    pub fn request(&self) -> Request {
+        Request {
             at: self.pose.at,
             yaw: self.pose.yaw,
             pitch: self.pose.pitch,
             mode: self.mode,
             eye_height: self.reading.eye,
+            hide: self.hide.clone(),
         }
     }
 
@@ -284,9 +291,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 fn units(text: &str) -> Result<f64, String> {
-    let named = [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)]
-        .into_iter()
-        .find(|(name, _)| text.eq_ignore_ascii_case(name));
+    let named = UNITS.into_iter().find(|(name, _)| text.eq_ignore_ascii_case(name));
     named
         .map(|(_, metres)| metres)
         .or(within(text, 1e-9..=1e9).ok())

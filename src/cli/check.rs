@@ -9,31 +9,38 @@ use crate::base::geometry::{Vec3, array, rounded};
 use crate::files::output::tell;
 use crate::settings::Choice;
 use crate::survey::lint;
+use crate::survey::storeys::Plan;
 use crate::walk::Walk;
-use crate::world::{PRECISE_REACH, World};
+use crate::world::{Frame, PRECISE_REACH, World};
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::PathBuf;
 
-pub fn run(path: &Path, as_json: bool, strict: bool, visit: &Visit, choice: Choice) -> Outcome {
+pub fn run(
+    paths: &[PathBuf],
+    as_json: bool,
+    strict: bool,
+    visit: &Visit,
+    choice: Choice,
+) -> Outcome {
     let examined = Opening::new(visit, choice).and_then(|mut opening| {
-        let scene = opening.scene(path)?;
-        let walk = opening.begin(scene);
-        opening.warnings.extend(lint::run(&walk.scene, walk.eye_height(), &false.into()));
+        let walk = opening.begin(paths)?;
+        opening.warnings.extend(lint::run(&walk.scene, walk.build(), &false.into()));
         Ok((walk, opening.warnings))
     });
     let (walk, diagnostics) =
         examined.map_or_else(|errors| (None, errors), |(walk, warnings)| (Some(walk), warnings));
     tell(&diagnostics);
+    let warnings = diagnostics.iter().filter(|message| !message.is_note()).count();
     let printed = match &walk {
         _ if as_json => {
             let mut report = walk.as_ref().map_or(json!({}), facts);
             report["diagnostics"] = diagnostics.iter().map(diagnostic_json).collect();
             print_json(&report)
         }
-        Some(walk) => print(summary(walk, diagnostics.len())),
+        Some(walk) => print(summary(walk, warnings)),
         None => Ok(()),
     };
-    if walk.is_none() || strict && !diagnostics.is_empty() {
+    if walk.is_none() || strict && warnings > 0 {
         Err(Failure::Errors(Vec::new()))
     } else {
         printed
@@ -57,6 +64,19 @@ fn as_written(point: Vec3) -> [f64; 3] {
     })
 }
 
+/// That of the first model that was opened directly.
+fn frame(world: &World) -> Frame {
+    world.imports.first().map_or(Frame::WORLD, |import| import.frame)
+}
+
+fn storeys(walk: &Walk) -> Vec<f64> {
+    let mut heights: Vec<f64> =
+        Plan::of(&walk.scene, walk.build()).storeys.iter().map(|storey| storey.height).collect();
+    // A cloud has only the floor that is stood on.
+    heights.extend(walk.scene.ground.filter(|_| heights.is_empty()));
+    heights.into_iter().map(|height| rounded(height, 3)).collect()
+}
+
 fn facts(walk: &Walk) -> Value {
     let world = &walk.scene.world;
     let mut start = pose_json(&walk.pose());
@@ -68,6 +88,10 @@ fn facts(walk: &Walk) -> Value {
         "bounds": {"min": as_written(walk.scene.bounds.min), "max": as_written(walk.scene.bounds.max)},
         "textures": textures(world),
         "start": start,
+        "units": frame(world).units,
+        "up": frame(world).up.name(),
+        "zones": world.zones().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
+        "storeys": storeys(walk),
     })
 }
 
@@ -116,6 +140,21 @@ fn summary(walk: &Walk, warnings: usize) -> String {
             if warnings == 0 { "none".into() } else { counted(warnings as u64, "warning") },
         ),
     ];
-    let rows = rows.map(|(label, value)| format!("\n  {label:9} {value}"));
+    let storeys: Vec<String> = storeys(walk).iter().map(f64::to_string).collect();
+    let zones = world.zones().count() as u64;
+    let of_a_model = [
+        Some((
+            "read in",
+            format!(
+                "{}, {} up",
+                frame(world).unit_in_words(),
+                frame(world).up.name().to_uppercase()
+            ),
+        )),
+        (!storeys.is_empty()).then(|| ("storeys", format!("at {}", storeys.join(", ")))),
+        (zones > 0).then(|| ("zones", counted(zones, "room"))),
+    ];
+    let rows = of_a_model.into_iter().flatten().filter(|_| !world.imports.is_empty()).chain(rows);
+    let rows: Vec<_> = rows.map(|(label, value)| format!("\n  {label:9} {value}")).collect();
     format!("{}: {}{}", shown_path(world.path()), counts.join(", "), rows.concat())
 }

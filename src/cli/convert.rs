@@ -16,12 +16,22 @@ use std::path::Path;
 
 pub fn run(path: &Path, output: &Path, force: bool, visit: &Visit, choice: Choice) -> Outcome {
     let mut opening = Opening::new(visit, choice)?;
-    let walk = opening.walk(path)?;
+    let walk = opening.walk(&[path.into()])?;
     let world = &walk.scene.world;
     let mut environment =
         Environment { eye_height: walk.eye_height(), ..world.environment.clone() };
-    if visit.pose != StartPose::default() {
+    // Looking again would find another spot, since the order of the triangles changes.
+    if visit.pose != StartPose::default()
+        || !environment.starts_at_origin && environment.start.is_none()
+    {
         environment.start = start_of(&walk);
+    }
+    if visit.pose != StartPose::default() && environment.start.is_none() {
+        let warning = Diagnostic::warning(
+            "unused-option",
+            "this world opens in orbit, so --yaw and --pitch are not kept",
+        );
+        tell(&[warning.advise("give --at as well").at(Place::file(path))]);
     }
 
     let (existing, mut finished) = (Existing::replace_if(force), Vec::new());

@@ -15,7 +15,6 @@ mod report;
 mod walk;
 
 use crate::files::output::{interrupt, tell};
-use crate::files::source::builtin;
 use arguments::{Arguments, Command, Visit};
 use report::Failure;
 use std::process::ExitCode;
@@ -25,11 +24,11 @@ pub fn run() -> ExitCode {
     interrupt::watch();
     let outcome = match command {
         None => walk::run(window, choice),
-        Some(Command::Render { world, output, time, visit }) => {
-            render::run(&world.unwrap_or_else(builtin::world), &output, time, &visit, choice)
+        Some(Command::Render { worlds, output, time, visit }) => {
+            render::run(&opening::or_gallery(worlds), &output, time, &visit, choice)
         }
-        Some(Command::Check { world, json, strict, visit }) => {
-            check::run(&world, json, strict, &visit, choice)
+        Some(Command::Check { worlds, json, strict, visit }) => {
+            check::run(&worlds, json, strict, &visit, choice)
         }
         Some(Command::Replay { play, json, output, force }) => {
             replay::run(&play, json, output.as_deref(), force, choice)

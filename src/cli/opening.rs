@@ -4,19 +4,21 @@ use super::arguments::Visit;
 use super::report::Outcome;
 use crate::base::diagnostic::Diagnostic;
 use crate::files::output::tell;
-use crate::files::source::Sources;
+use crate::files::source::{Sources, builtin};
 use crate::load;
 use crate::render::context::Headless;
 use crate::render::{Renderer, Shot};
-use crate::scene::Scene;
 use crate::settings::Style;
 use crate::settings::{Choice, Settings};
-use crate::survey::hint::Hint;
-use crate::survey::start;
+use crate::survey::{self, Arrival};
 use crate::walk::Walk;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::Duration;
+
+pub fn or_gallery(worlds: Vec<PathBuf>) -> Vec<PathBuf> {
+    if worlds.is_empty() { vec![builtin::world()] } else { worlds }
+}
 
 /// A bar that appears on a terminal once the work has proved to be long.
 pub struct Progress(ProgressBar);
@@ -69,36 +71,29 @@ impl<'a> Opening<'a> {
         Ok(Self { visit, settings, sources, warnings: Vec::new() })
     }
 
-    pub fn scene(&mut self, path: &Path) -> Result<Scene, Vec<Diagnostic>> {
-        let progress = Progress::new("Reading");
+    /// Keeps its messages in `warnings`.
+    pub fn begin(&mut self, paths: &[PathBuf]) -> Result<Walk, Vec<Diagnostic>> {
+        let (progress, options) = (Progress::new("Reading"), self.visit.reading.options());
         let loaded =
-            load::load(path, &self.visit.reading.options(), &mut self.sources, &|fraction| {
-                progress.set(fraction)
-            });
+            load::load(paths, &options, &mut self.sources, &|fraction| progress.set(fraction));
         let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
-        self.warnings = loaded.diagnostics;
-        let (scene, reading) = (Scene::new(world), &self.visit.reading);
-        let hint = Hint::about(&scene, reading.units.is_some(), reading.up.is_some());
-        self.warnings.extend(hint.map(|hint| hint.diagnostic(path)));
-        Ok(scene)
+        let Arrival { scene, beginning, messages } =
+            survey::arrive(world, &self.visit.request(), &self.settings);
+        self.warnings = [loaded.diagnostics, messages].concat();
+        Ok(Walk::new(scene, self.settings.clone(), beginning))
     }
 
-    pub fn begin(&self, scene: Scene) -> Walk {
-        let beginning = start::choose(&scene, &self.visit.request(), &self.settings);
-        Walk::new(scene, self.settings.clone(), beginning)
-    }
-
-    pub fn walk(&mut self, path: &Path) -> Outcome<Walk> {
-        let scene = self.scene(path)?;
+    pub fn walk(&mut self, paths: &[PathBuf]) -> Outcome<Walk> {
+        let walk = self.begin(paths)?;
         tell(&self.warnings);
-        Ok(self.begin(scene))
+        Ok(walk)
     }
 
     /// Starts OpenGL while the world is being read.
-    pub fn walk_and_drawing(&mut self, path: &Path) -> Outcome<(Walk, Drawing)> {
+    pub fn walk_and_drawing(&mut self, paths: &[PathBuf]) -> Outcome<(Walk, Drawing)> {
         let style = Style::new(&self.settings, self.visit.view.unwrap_or_default());
         let (walk, drawing) = std::thread::scope(|scope| {
-            let reading = scope.spawn(|| self.walk(path));
+            let reading = scope.spawn(|| self.walk(paths));
             let drawing = Headless::new().and_then(|headless| {
                 Ok(Drawing { renderer: Renderer::new(&headless.gl)?, style, _context: headless })
             });

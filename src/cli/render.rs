@@ -5,11 +5,17 @@ use super::opening::Opening;
 use super::report::Outcome;
 use crate::files::output::{self, Existing};
 use crate::settings::Choice;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub fn run(world: &Path, picture: &Path, seconds: f64, visit: &Visit, choice: Choice) -> Outcome {
+pub fn run(
+    worlds: &[PathBuf],
+    picture: &Path,
+    seconds: f64,
+    visit: &Visit,
+    choice: Choice,
+) -> Outcome {
     let mut opening = Opening::new(visit, choice)?;
-    let (mut walk, mut drawing) = opening.walk_and_drawing(world)?;
+    let (mut walk, mut drawing) = opening.walk_and_drawing(worlds)?;
     output::check_destination(picture, &opening.sources, Existing::Replace)?;
     walk.scene.state.seconds = seconds;
     let pixels = drawing.picture(&walk)?;

@@ -25,7 +25,7 @@ pub fn run(
     let mut opening = Opening::new(&play.visit, choice)?;
     let script = Script::load(&play.script, &mut opening.sources)?;
     let (mut walk, mut film) = match output {
-        None => (opening.walk(&play.world)?, None),
+        None => (opening.walk(std::slice::from_ref(&play.world))?, None),
         Some(output) => {
             let count = script.frame_count(play.fps, limits::FRAMES_WRITTEN + 1);
             if count > limits::FRAMES_WRITTEN {
@@ -35,7 +35,7 @@ pub fn run(
                 );
                 return Err(error.advise("lower --fps, or shorten the script").into());
             }
-            let (walk, drawing) = opening.walk_and_drawing(&play.world)?;
+            let (walk, drawing) = opening.walk_and_drawing(std::slice::from_ref(&play.world))?;
             let strangers = Existing::replace_if(force);
             (
                 walk,

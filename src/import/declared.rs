@@ -1,4 +1,32 @@
-//! What a file says about its own size, axes and rooms.
+//! What a file says about its own unit and axes.
 
-#[derive(Clone, Debug, Default)]
-pub struct Declared {}
+use crate::base::Affine;
+use crate::world::{Frame, Up};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Declared {
+    pub frame: Frame,
+    /// Whether the unit is to be believed, whatever the geometry suggests. Likewise the axis.
+    pub knows_units: bool,
+    pub knows_up: bool,
+    /// How many of the file's units make one of the model's, for a reader that converts.
+    pub read_in: f64,
+}
+
+impl Default for Declared {
+    fn default() -> Self {
+        Self { frame: Frame::WORLD, knows_units: false, knows_up: false, read_in: 1.0 }
+    }
+}
+
+impl Declared {
+    /// What scanners and surveyors write.
+    pub fn z_up() -> Self {
+        Self { frame: Frame { units: 1.0, up: Up::Z }, ..Self::default() }
+    }
+
+    /// From the model to the world, if the file is in this frame.
+    pub fn transform(&self, frame: Frame) -> Affine {
+        Frame { units: frame.units * self.read_in, ..frame }.transform()
+    }
+}

@@ -27,3 +27,12 @@ pub fn guarded<T>(format: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
             .advise("export or download it again"))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_on_a_worker_thread_is_an_error() {
+        let read = || Ok(rayon::join(|| (), || Vec::<u8>::new().remove(0)));
+        assert_eq!(super::guarded("LAS", read).unwrap_err().problem, "the LAS data is damaged");
+    }
+}

@@ -1,10 +1,15 @@
 //! One reader for each model format. Each makes a `Model`.
 
+mod cloud;
 mod context;
 mod declared;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod flaws;
 pub mod gltf;
-pub mod guard;
+mod guard;
+#[cfg(feature = "ifc")]
+mod ifc;
 pub mod images;
 mod json;
 mod lenient_json;
@@ -17,7 +22,7 @@ mod twins;
 
 pub use context::Context;
 pub use declared::Declared;
-pub use options::{Options, Up};
+pub use options::Options;
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::files::extension;
@@ -25,10 +30,31 @@ use crate::files::source::Opened;
 use model::Model;
 use std::path::Path;
 
-const UNREAD_FORMATS: &[&str] = &[
-    "3dm", "3ds", "3mf", "abc", "blend", "c4d", "dae", "drc", "dwg", "dxf", "e57", "fbx", "ifc",
-    "iges", "igs", "las", "laz", "lwo", "ma", "max", "mb", "off", "rvt", "skp", "step", "stp",
-    "usd", "usda", "usdc", "usdz", "vox", "wrl", "x3d",
+/// Each group of endings, with the way to a file that is read.
+const UNREAD_FORMATS: &[(&[&str], &str)] = &[
+    (&["blend"], "in Blender, choose File > Export > glTF 2.0, and open the GLB"),
+    (
+        &["rvt", "rfa", "pln", "pla", "vwx", "nwd", "nwc"],
+        "export the building as IFC, and open that",
+    ),
+    (&["ifczip"], "unpack it as a ZIP archive, and open the .ifc inside"),
+    (&["ifcxml", "ifcx"], "export the building as plain .ifc, and open that"),
+    (&["skp", "3dm"], "export the model as GLB or OBJ, and open that"),
+    (&["c4d", "ma", "mb", "max", "dwg", "dxf"], "export the model as FBX or OBJ, and open that"),
+    (
+        &["step", "stp", "iges", "igs", "fcstd", "sldprt", "3mf"],
+        "export the model as GLB or STL, for example from FreeCAD, and open that",
+    ),
+    (&["rcp", "rcs", "ptx", "fls"], "export the scan as E57 or LAS, and open that"),
+    (
+        &[
+            "3ds", "abc", "dae", "drc", "lwo", "off", "usd", "usda", "usdc", "usdz", "vox", "wrl",
+            "x3d",
+        ],
+        "export the model as GLB, for example from Blender, and open that",
+    ),
+    // These are reached only in a build that leaves their readers out.
+    (&["e57", "fbx", "ifc", "las", "laz"], "build worldwalk with its default features"),
 ];
 
 pub type Reader = fn(&mut Context, &Path, Opened) -> Result<Model>;
@@ -41,13 +67,31 @@ pub fn reader_for(path: &Path) -> Result<Option<Reader>> {
         "obj" => Some(obj::read),
         "ply" => Some(ply::read),
         "stl" => Some(stl::read),
-        other if UNREAD_FORMATS.contains(&other) => {
-            return Err(Diagnostic::error(
-                "unsupported-format",
-                format!(".{other} files are not read"),
-            )
-            .advise("export the model as GLB, for example from Blender, and open that"));
+        "pcd" => Some(cloud::pcd::read),
+        "pts" | "xyz" => Some(cloud::text::read),
+        #[cfg(feature = "e57")]
+        "e57" => Some(cloud::e57::read),
+        #[cfg(feature = "las")]
+        "las" | "laz" => Some(cloud::las::read),
+        #[cfg(feature = "fbx")]
+        "fbx" => Some(fbx::read),
+        #[cfg(feature = "ifc")]
+        "ifc" => Some(ifc::read),
+        other
+            if let Some((_, advice)) =
+                UNREAD_FORMATS.iter().find(|group| group.0.contains(&other)) =>
+        {
+            let problem = format!(".{other} files are not read");
+            return Err(Diagnostic::error("unsupported-format", problem).advise(advice));
         }
         _ => None,
     })
+}
+
+/// For what a reader, or the crate behind it, cannot make sense of.
+fn unreadable(format: &str, cause: impl std::fmt::Display) -> Diagnostic {
+    const LONGEST_CAUSE: usize = 200;
+    let cause: String = cause.to_string().chars().take(LONGEST_CAUSE).collect();
+    Diagnostic::error("bad-file", format!("this cannot be read as {format}: {cause}"))
+        .advise("the file may be damaged or cut short; export or download it again")
 }

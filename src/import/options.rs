@@ -1,19 +1,8 @@
 //! What the command line says about how files are read.
 
-use crate::base::geometry::{Mat3, ZERO};
-use crate::base::{Affine, Named};
-use cgmath::SquareMatrix;
+use super::Declared;
+use crate::world::{Frame, Up};
 use std::path::PathBuf;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Up {
-    Y,
-    Z,
-}
-
-impl Named for Up {
-    const NAMES: &[(Self, &str)] = &[(Self::Y, "y"), (Self::Z, "z")];
-}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
@@ -25,11 +14,8 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn import_transform(&self) -> Affine {
-        let mut linear = Mat3::from_value(self.units.unwrap_or(1.0));
-        if self.up == Some(Up::Z) {
-            (linear.y, linear.z) = (-linear.z, linear.y);
-        }
-        Affine { linear, offset: ZERO }
+    pub fn frame(&self, declared: &Declared) -> Frame {
+        let Frame { units, up } = declared.frame;
+        Frame { units: self.units.unwrap_or(units), up: self.up.unwrap_or(up) }
     }
 }

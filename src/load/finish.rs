@@ -1,4 +1,4 @@
-//! Turns the model of the outermost file into a world.
+//! Turns the models of the outermost files into a world. The first sets its surroundings.
 
 use super::loader;
 use crate::base::Affine;
@@ -11,19 +11,30 @@ use crate::world::*;
 use std::mem::take;
 use std::sync::Arc;
 
-pub fn world(context: &mut Context, mut root: Model, imported_any: bool) -> Result<World> {
-    let place = Place::file(&root.file);
-    let (surroundings, cameras) = (take(&mut root.surroundings), take(&mut root.cameras));
-    let root = loader::store(context, root);
-    if root.totals.meshes == 0 {
-        let advice = match root.import {
-            Some(_) => "export the model again, with its meshes",
-            None => {
-                "add three vertex lines of `x y z s t`, a shape such as `BOX 0 0 0 1 1 1`, or a `PLACE` for an object"
-            }
-        };
-        return Err(Diagnostic::error("nothing-to-draw", "there is nothing to draw").advise(advice));
+pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) -> Result<World> {
+    let place = Place::file(&models[0].file);
+    let (surroundings, mut cameras) =
+        (take(&mut models[0].surroundings), take(&mut models[0].cameras));
+    let mut files = Vec::new();
+    for model in models {
+        let (file, declared) = (model.file.clone(), model.declared);
+        let stored = loader::store(context, model);
+        check_not_empty(&stored).map_err(|error| error.at(Place::file(&file)))?;
+        files.push((file, declared, stored));
     }
+    let root = match &files[..] {
+        [(.., only)] => only.clone(),
+        several => {
+            let mut all = Model::new(place.file.clone());
+            for (file, _, stored) in several {
+                let name = file.file_name().map(|name| name.to_string_lossy().into());
+                let placing = stored.placing(stored.import.unwrap_or_else(Affine::identity));
+                all.place(Placing { name, ..placing }, stored.totals)?;
+            }
+            cameras.clear();
+            all.store(context)
+        }
+    };
     if let Some(texture) = context.options.texture.as_ref().filter(|_| root.totals.borrows_texture)
     {
         let image = context.image_file(texture, place.clone());
@@ -42,6 +53,7 @@ pub fn world(context: &mut Context, mut root: Model, imported_any: bool) -> Resu
         nodes: Vec::new(),
         materials: take(&mut context.materials),
         environment: settle(&surroundings, cameras, &root),
+        imports: Vec::new(),
         idle_statements: take(&mut context.idle_statements),
     };
     let placing = Arc::new(root.placing(root.import.unwrap_or_else(Affine::identity)));
@@ -49,8 +61,30 @@ pub fn world(context: &mut Context, mut root: Model, imported_any: bool) -> Resu
         &mut world.nodes,
         Node { placing, parent: None, solid: true, moves: false, bare: BARE },
     );
+    let is_top = |&node: &u32| world.node(node).parent == (files.len() > 1).then_some(0);
+    let count = world.nodes.len() as u32;
+    let tops: Vec<u32> = (0..count).filter(is_top).chain([count]).collect();
+    for ((_, declared, stored), nodes) in files.iter().zip(tops.windows(2)) {
+        world.imports.extend(stored.import.map(|_| Import {
+            nodes: nodes[0]..nodes[1],
+            frame: context.options.frame(declared),
+            doubts_units: context.options.units.is_none() && !declared.knows_units,
+            doubts_up: context.options.up.is_none() && !declared.knows_up,
+        }));
+    }
     check_reach(&world)?;
     Ok(world)
+}
+
+fn check_not_empty(file: &Stored) -> Result<()> {
+    let advice = match file.import {
+        _ if file.totals.meshes > 0 => return Ok(()),
+        Some(_) => "export the model again, with its meshes",
+        None => {
+            "add three vertex lines of `x y z s t`, a shape such as `BOX 0 0 0 1 1 1`, or a `PLACE` for an object"
+        }
+    };
+    Err(Diagnostic::error("nothing-to-draw", "there is nothing to draw").advise(advice))
 }
 
 fn settle(said: &Surroundings, cameras: Vec<Pose>, root: &Stored) -> Environment {

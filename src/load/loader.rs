@@ -80,10 +80,10 @@ impl Loader {
 }
 
 pub fn store(context: &mut Context, model: Model) -> Stored {
-    let is_text = super::is_text_world(&model.file);
+    let (is_text, declared) = (super::is_text_world(&model.file), model.declared);
     let mut stored = model.store(context);
     if !is_text {
-        stored.import = Some(context.options.import_transform());
+        stored.import = Some(declared.transform(context.options.frame(&declared)));
         if let Some(mesh) = context.meshes.last_mut().filter(|_| stored.totals.meshes == 1)
             && mesh.parts.iter().all(|part| part.kind == mesh.parts[0].kind)
         {

@@ -1,16 +1,16 @@
-//! From a file, and the files that it places, to a `World`.
+//! From files, and the files that they place, to a `World`.
 
 mod finish;
 mod loader;
 
-pub use crate::import::{Options, Up};
+pub use crate::import::Options;
 
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::files::source::{self, Sources};
 use crate::import::{self, Context};
 use crate::world::World;
 use loader::Loader;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct Loaded {
     /// `None` if any diagnostic is an error.
@@ -18,16 +18,17 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// `progress` hears what fraction of a long file has been read.
+/// There must be at least one path. `progress` hears what fraction of a long file has been read.
 pub fn load(
-    path: &Path,
+    paths: &[PathBuf],
     options: &Options,
     sources: &mut Sources,
     progress: &dyn Fn(f64),
 ) -> Loaded {
+    let path = &paths[0];
     crate::files::memory::name_world(path);
     let mut context = Context::new(options, sources, progress);
-    let world = read_world(&mut context, path).unwrap_or_else(|error| {
+    let world = read_world(&mut context, paths).unwrap_or_else(|error| {
         context.say(error.at(Place::file(path)));
         None
     });
@@ -37,14 +38,17 @@ pub fn load(
 }
 
 /// `None` if errors have been reported.
-fn read_world(context: &mut Context, path: &Path) -> Result<Option<World>> {
+fn read_world(context: &mut Context, paths: &[PathBuf]) -> Result<Option<World>> {
     if let Some(texture) = &context.options.texture {
         context.sources.exists(texture);
     }
-    let (file, mut loader) = (context.sources.open(path)?, Loader::default());
-    let root = loader.read(context, path, file)?;
+    let (mut loader, mut models) = (Loader::default(), Vec::new());
+    for path in paths {
+        let model = context.sources.open(path).and_then(|file| loader.read(context, path, file));
+        models.extend(model.map_err(|error| context.say(error.at(Place::file(path)))));
+    }
     let is_sound = context.report.errors() == 0;
-    is_sound.then(|| finish::world(context, root, loader.imported_any)).transpose()
+    is_sound.then(|| finish::world(context, models, loader.imported_any)).transpose()
 }
 
 pub fn is_text_world(path: &Path) -> bool {

@@ -6,7 +6,7 @@ use super::waves::is_cluster;
 use crate::base::Anchors;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
-use crate::scene::{Branch, Branches, Kind, Selection};
+use crate::scene::{Branch, Branches, Kind, Selection, is_cloud, spacing};
 use crate::world::PRECISE_REACH;
 use glium::IndexBuffer;
 use glium::backend::Context;
@@ -14,6 +14,9 @@ use glium::index::PrimitiveType;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::rc::Rc;
+
+/// In spacings. Discs this wide leave few holes between points that are strewn at random.
+const SPECK_WIDTH: f64 = 2.0;
 
 /// What the primitives of one draw call share.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +27,9 @@ pub struct Shared {
     pub material: u32,
     pub attributes: Attributes,
     anchor: u8,
+    pub door: Option<u32>,
+    /// Whether they are points of a cloud, which have widths.
+    pub specks: bool,
 }
 
 pub struct Batch {
@@ -118,16 +124,38 @@ impl Gathering<'_> {
         if !is_cluster(self.branches, branch) {
             return self.branches.children(branch).for_each(|child| self.add_branch(child));
         }
+        let scene = self.branches.scene;
         for (instance, primitives) in self.branches.contents(branch) {
-            if self.only.is_none_or(|only| self.branches.scene.has_selection(instance, only)) {
-                self.add_primitives(branch, instance, primitives);
+            if self.branches.kind == Kind::Points && is_cloud(scene.mesh(instance)) {
+                self.add_specks(branch, branch);
+            } else if self.only.is_none_or(|only| scene.has_selection(instance, only)) {
+                self.add_primitives(branch, instance, primitives, None);
             }
         }
     }
 
-    fn add_primitives(&mut self, cluster: Branch, instance: u32, primitives: &[u32]) {
+    /// A scan is dense near the scanner and sparse far off, so each leaf has a width of its own.
+    fn add_specks(&mut self, cluster: Branch, branch: Branch) {
+        let branches = self.branches;
+        branches.children(branch).for_each(|child| self.add_specks(cluster, child));
+        for (instance, points) in
+            branches.contents(branch).filter(|_| branches.children(branch).next().is_none())
+        {
+            let width = SPECK_WIDTH * spacing(branches.scene.mesh(instance), points);
+            self.add_primitives(cluster, instance, points, Some(width as f32));
+        }
+    }
+
+    fn add_primitives(
+        &mut self,
+        cluster: Branch,
+        instance: u32,
+        primitives: &[u32],
+        width: Option<f32>,
+    ) {
         let (scene, kind) = (self.branches.scene, self.branches.kind);
-        let (mesh, attributes) = (scene.mesh(instance), Attributes::of(scene.mesh(instance)));
+        let (mesh, mut attributes) = (scene.mesh(instance), Attributes::of(scene.mesh(instance)));
+        attributes.uvs[0] |= width.is_some();
         let baked = matches!(cluster, Branch::Merged(_)).then(|| scene.placement(instance));
         let for_normals =
             baked.filter(|_| attributes.normals).map(|placement| placement.for_normals());
@@ -147,8 +175,8 @@ impl Gathering<'_> {
             let (anchor, mut indices) = (self.anchors.pick(&points[..corners.len()]), [0; 3]);
             for ((index, &corner), point) in indices.iter_mut().zip(corners).zip(points) {
                 let position = point - self.anchors.points[anchor];
-                *index =
-                    self.add_vertex(GpuVertex::of(mesh, corner, position, for_normals.as_ref()));
+                let vertex = GpuVertex::of(mesh, corner, position, for_normals.as_ref());
+                *index = self.add_vertex(width.map_or(vertex, |width| vertex.with_width(width)));
             }
             if mirrors {
                 indices[1..corners.len()].reverse();
@@ -158,8 +186,14 @@ impl Gathering<'_> {
             } else {
                 mesh.part(face.tag).material
             };
-            let shared =
-                Shared { cluster: node_of(cluster), material, attributes, anchor: anchor as u8 };
+            let shared = Shared {
+                cluster: node_of(cluster),
+                material,
+                attributes,
+                anchor: anchor as u8,
+                door: scene.door_of(face),
+                specks: width.is_some(),
+            };
             self.primitives.push((shared, indices));
         }
     }

@@ -9,7 +9,7 @@ use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
-use crate::scene::{Branch, Branches, Kind, Selection};
+use crate::scene::{Branch, Branches, Kind, Scene, Selection};
 use crate::world::{BARE, Look};
 use glium::VertexBuffer;
 use glium::backend::Context;
@@ -27,7 +27,7 @@ const CROWD: u64 = 16;
 enum Owner {
     Merged,
     Mesh(u32),
-    /// A copy of which something is hidden or selected.
+    /// A copy of which something is hidden, selected or a door.
     Instance(u32),
 }
 
@@ -45,7 +45,7 @@ impl Chunks {
         let scene = branches.scene;
         let owner = match root {
             Branch::Mesh { instance, .. }
-                if only.is_some() || !scene.is_whole(scene.instance(instance).node) =>
+                if only.is_some() || !is_like_any_copy(scene, instance) =>
             {
                 Owner::Instance(instance)
             }
@@ -59,6 +59,11 @@ impl Chunks {
             }
         })
     }
+}
+
+fn is_like_any_copy(scene: &Scene, instance: u32) -> bool {
+    let node = scene.instance(instance).node;
+    scene.is_whole(node) && !scene.has_door(node)
 }
 
 enum Copies {
@@ -109,7 +114,7 @@ impl DrawList {
                 (scene.instance(instance), scene.placement(instance).moved(-eye));
             let bare = scene.world.node(placed.node).bare;
             let is_ordinary = only.is_none()
-                && scene.is_whole(placed.node)
+                && is_like_any_copy(scene, instance)
                 && !scene.mesh(instance).is_widespread();
             if is_ordinary && scene.usage(instance).0 >= CROWD {
                 let key = (placed.mesh, cluster, bare, to_space.mirrors());
@@ -140,7 +145,13 @@ impl DrawList {
         look_of: impl Fn(&Look) -> Option<Look>,
     ) -> Result<()> {
         for batch in draw.chunk.batches_of(draw.cluster) {
-            let own = batch.shared.material;
+            let is_fading =
+                batch.shared.door.is_some_and(|door| pass.fading_doors.contains_key(&door));
+            if is_fading && role != Role::Highlight {
+                continue;
+            }
+            let (own, role) =
+                (batch.shared.material, if batch.shared.specks { Role::Speck } else { role });
             let material = draw.bare.get(own as usize).copied().unwrap_or(own);
             let Some(look) = look_of(&pass.world.materials[material as usize].look) else {
                 continue;

@@ -5,6 +5,7 @@
 
 mod canvas;
 mod chunk;
+mod cloud;
 pub mod context;
 mod depth_map;
 mod draw_list;
@@ -27,9 +28,10 @@ pub use canvas::Canvas;
 use crate::base::camera::View;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::Mat4;
-use crate::scene::{Scene, Selection};
+use crate::scene::{Kind, Scene, Selection};
 use crate::settings::{Shading, Style};
-use crate::world::World;
+use crate::world::{Lighting, World};
+use cloud::PointSizes;
 use glium::backend::Context;
 use glium::uniforms::UniformBuffer;
 use glium::{Api, CapabilitiesSource, Surface, Version};
@@ -74,12 +76,6 @@ pub struct Frame<'a> {
 fn failed(cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("opengl", format!("OpenGL failed: {cause}"))
         .advise("a smaller picture, smaller textures or a newer driver may help")
-}
-
-/// In pixels.
-fn point_size([_, height]: [u32; 2]) -> u32 {
-    const POINTS_A_HEIGHT: u32 = 300;
-    ((height + POINTS_A_HEIGHT / 2) / POINTS_A_HEIGHT).max(2)
 }
 
 /// What has been uploaded of one world.
@@ -138,7 +134,7 @@ impl Renderer {
     pub fn picture(&mut self, shot: Shot) -> Result<image::RgbImage> {
         let size = shot.view.size;
         let mut picture = image::RgbImage::new(size[0], size[1]);
-        for tile in Tile::covering(size, point_size(size)) {
+        for tile in Tile::covering(size, PointSizes::new(size, shot.scene).most) {
             let drawn = self.draw_tile(shot, tile)?.canvas.read();
             self.raw.check_memory()?;
             if tile.size == size {
@@ -207,7 +203,16 @@ impl Renderer {
             world,
             lens: &lens,
             conditions,
-            point_size: point_size(view.size) as f32,
+            points: PointSizes::new(view.size, scene),
+            heights: [scene.bulk.min.y, scene.bulk.max.y],
+            fading_doors: if style.shading == Shading::Shaded {
+                scene.fading_doors(lens.eye)
+            } else {
+                Default::default()
+            },
+            outlines: world.environment.lighting == Lighting::Default
+                && style.shading == Shading::Shaded
+                && scene.branches(Kind::Triangles).total() > 0,
             lights: &lights,
             light_buffer: &self.light_buffer,
             triangles: 0,
@@ -222,7 +227,7 @@ impl Renderer {
         stage.draw(
             &mut pass,
             scene,
-            settings.culling,
+            settings,
             occludes.then_some(&mut self.occlusion),
             highlight,
         )?;

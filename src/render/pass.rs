@@ -1,18 +1,19 @@
 //! One draw call: from a look to the shader, uniforms and state that draw it.
 
+use super::cloud::PointSizes;
 use super::failed;
 use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
 use super::lights::{self, FrameLights};
 use super::shaders::Shaders;
 use super::textures::Textures;
-use super::variant::{Conditions, Role, Variant};
+use super::variant::{Conditions, Role, Variant, is_colorless};
 use super::vertices::{Attributes, GpuCopy, Vertices};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{linear_to_srgb, narrow};
 use crate::settings::Shading;
 use crate::world::{Alpha, Look, World};
-use cgmath::{InnerSpace, Vector4};
+use cgmath::{InnerSpace, Matrix, Vector4};
 use glium::backend::Context;
 use glium::draw_parameters::ClipControlDepth;
 use glium::framebuffer::SimpleFrameBuffer;
@@ -23,7 +24,11 @@ use glium::{
     BackfaceCullingMode, Blend, BlendingFunction, Depth, DepthTest, DrawParameters,
     LinearBlendingFactor, PolygonMode, Surface,
 };
+use std::collections::BTreeMap;
 use std::rc::Rc;
+
+/// Dark on a lit face, and still seen against black.
+const OUTLINE: [f32; 4] = [0.04, 0.04, 0.045, 1.0];
 
 const CLIP_PLANE_NAMES: [&str; MOST_CLIP_PLANES] = [
     "clip_planes[0]",
@@ -54,7 +59,12 @@ pub struct Pass<'a> {
     pub world: &'a World,
     pub lens: &'a Lens,
     pub conditions: Conditions,
-    pub point_size: f32,
+    pub points: PointSizes,
+    /// The lowest and highest of the world, without its strays.
+    pub heights: [f64; 2],
+    pub fading_doors: BTreeMap<u32, f32>,
+    /// Whether lines with no colour of their own are the edges of lit faces.
+    pub outlines: bool,
     pub lights: &'a FrameLights,
     pub light_buffer: &'a UniformBuffer<lights::Block>,
     pub triangles: u64,
@@ -87,7 +97,10 @@ impl<'a> Pass<'a> {
         role: Role,
     ) -> Result<()> {
         let shading = self.conditions.shading_of(role);
-        let look = self.as_seen(look, shading);
+        let mut look = self.as_seen(look, shading);
+        if role == Role::Line && self.outlines && is_colorless(&look, surfaces.attributes) {
+            look.color = OUTLINE;
+        }
         let instanced = matches!(placing, Placing::Many { .. });
         let variant =
             Variant::choose(&look, surfaces.attributes, role, instanced, &self.conditions);
@@ -128,7 +141,7 @@ impl<'a> Pass<'a> {
         let mut values = Vec::with_capacity(16);
         values.push(("to_clip", UniformValue::Mat4(narrow_matrix(&lens.to_clip))));
         values.extend(
-            (variant.on_top || variant.shaded || variant.xray)
+            (variant.on_top || variant.blended || variant.shaded || variant.xray)
                 .then(|| ("viewer", vec4(lens.viewer))),
         );
         values.extend(
@@ -138,6 +151,19 @@ impl<'a> Pass<'a> {
         );
         values.extend(CLIP_PLANE_NAMES.into_iter().zip(lens.clip_planes.iter().copied().map(vec4)));
         values.extend(variant.lit.then_some(("ambient", UniformValue::Vec3(self.lights.ambient))));
+        if variant.speck {
+            let PointSizes { least, most } = self.points;
+            let pixels_a_unit =
+                lens.to_clip.row(1).truncate().magnitude() * f64::from(lens.size[1]) / 2.0;
+            let [low, high] = self.heights;
+            values.extend([
+                ("speck", UniformValue::Vec3([pixels_a_unit as f32, least as f32, most as f32])),
+                (
+                    "heights",
+                    UniformValue::Vec2([(low - lens.eye.y) as f32, (high - low).max(1e-9) as f32]),
+                ),
+            ]);
+        }
         if let Some([near, far]) = environment.fog {
             values.extend([
                 ("fog", UniformValue::Vec2([near as f32, (far - near) as f32])),
@@ -233,7 +259,7 @@ impl<'a> Pass<'a> {
             } else {
                 PolygonMode::Fill
             },
-            point_size: Some(self.point_size),
+            point_size: Some(self.points.least as f32),
             clip_planes_bitmask: (1 << self.conditions.clip_planes) - 1,
             ..shared
         }

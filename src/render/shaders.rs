@@ -14,11 +14,12 @@ pub struct Shaders {
     context: Rc<Context>,
     surfaces: FxHashMap<Variant, Program>,
     probe: Option<Program>,
+    relief: Option<Program>,
 }
 
 impl Shaders {
     pub fn new(context: &Rc<Context>) -> Self {
-        Self { context: context.clone(), surfaces: FxHashMap::default(), probe: None }
+        Self { context: context.clone(), surfaces: FxHashMap::default(), probe: None, relief: None }
     }
 
     pub fn surface(&mut self, variant: Variant) -> Result<&Program> {
@@ -27,7 +28,7 @@ impl Shaders {
             Entry::Vacant(entry) => {
                 let sources =
                     [include_str!("shaders/surface.vert"), include_str!("shaders/surface.frag")];
-                entry.insert(compile(&self.context, &variant.defines(), sources)?)
+                entry.insert(compile(&self.context, variant, sources)?)
             }
         })
     }
@@ -38,15 +39,25 @@ impl Shaders {
             Some(program) => program,
             None => compile(
                 &self.context,
-                &Variant { writes_depth, ..Variant::default() }.defines(),
+                Variant { writes_depth, ..Variant::default() },
                 [include_str!("shaders/probe.vert"), include_str!("shaders/probe.frag")],
             )?,
         };
         Ok(self.probe.insert(program))
     }
+
+    pub fn relief(&mut self) -> Result<&Program> {
+        let sources = [include_str!("shaders/relief.vert"), include_str!("shaders/relief.frag")];
+        let program = self
+            .relief
+            .take()
+            .map_or_else(|| compile(&self.context, Variant::default(), sources), Ok)?;
+        Ok(self.relief.insert(program))
+    }
 }
 
-fn compile(context: &Rc<Context>, defines: &str, sources: [&str; 2]) -> Result<Program> {
+fn compile(context: &Rc<Context>, variant: Variant, sources: [&str; 2]) -> Result<Program> {
+    let defines = variant.defines();
     let [vertex_shader, fragment_shader] =
         &sources.map(|source| format!("#version 330 core\n{defines}{source}"));
     let input = ProgramCreationInput::SourceCode {
@@ -57,7 +68,7 @@ fn compile(context: &Rc<Context>, defines: &str, sources: [&str; 2]) -> Result<P
         geometry_shader: None,
         transform_feedback_varyings: None,
         outputs_srgb: true,
-        uses_point_size: false,
+        uses_point_size: variant.speck,
     };
     Program::new(context, input).map_err(failed)
 }

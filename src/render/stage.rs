@@ -1,5 +1,6 @@
 //! A scene as OpenGL holds it, and the passes that draw it, in their order.
 
+use super::cloud::Relief;
 use super::draw_list::{Chunks, DrawList};
 use super::occlusion::Occlusion;
 use super::pass::Pass;
@@ -8,7 +9,7 @@ use super::variant::Role;
 use super::waves::{Open, Waves};
 use crate::base::diagnostic::Result;
 use crate::scene::{Kind, Scene, Selection};
-use crate::settings::Shading;
+use crate::settings::{Render, Shading};
 use crate::world::{Alpha, Look};
 use std::collections::BTreeSet;
 
@@ -23,6 +24,7 @@ pub struct Stage {
     /// What the chunks were made without.
     hidden: BTreeSet<Selection>,
     chunks: Chunks,
+    relief: Relief,
     highlight: Option<(Selection, Chunks)>,
 }
 
@@ -31,16 +33,22 @@ impl Stage {
         &mut self,
         pass: &mut Pass,
         scene: &Scene,
-        culling: bool,
+        settings: &Render,
         occlusion: Option<&mut Occlusion>,
         highlight: Option<Selection>,
     ) -> Result<()> {
+        let culling = settings.culling;
         if self.hidden != scene.state.hidden {
             *self = Self { hidden: scene.state.hidden.clone(), ..Self::default() };
         }
         let drawn = self.draw_surfaces(pass, scene, culling, occlusion)?;
-        self.draw_marks(pass, scene, Kind::Lines, culling)?;
+        if settings.lines || scene.branches(Kind::Triangles).total() == 0 {
+            self.draw_marks(pass, scene, Kind::Lines, culling)?;
+        }
         self.draw_marks(pass, scene, Kind::Points, culling)?;
+        if scene.has_cloud() {
+            self.relief.draw(pass)?;
+        }
         if pass.conditions.shading == Shading::Shaded {
             translucent::draw(pass, scene)?;
         }
@@ -97,11 +105,16 @@ impl Stage {
     ) -> Result<()> {
         let (branches, eye) = (scene.branches(kind), pass.lens.eye);
         let mut waves =
-            Waves::new(branches, eye, culling.then(|| pass.lens.frustum(pass.point_size.into())));
+            Waves::new(branches, eye, culling.then(|| pass.lens.frustum(pass.points.most.into())));
         while let Some(wave) = waves.next_wave(|_| false) {
             let list = DrawList::new(pass.context, &mut self.chunks, &branches, &wave, eye, None)?;
             for draw in &list.draws {
-                list.submit(pass, draw, Role::Mark, |look| Some(Look { texture: None, ..*look }))?;
+                list.submit(
+                    pass,
+                    draw,
+                    if kind == Kind::Lines { Role::Line } else { Role::Mark },
+                    |look| Some(Look { texture: None, ..*look }),
+                )?;
             }
             pass.context.flush();
         }

@@ -18,6 +18,7 @@ use cgmath::InnerSpace;
 use glium::IndexBuffer;
 use glium::index::PrimitiveType;
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 /// Tests of a triangle against a plane that one frame may spend.
 const PARTITION_BUDGET: usize = 150_000;
@@ -30,6 +31,8 @@ struct Pane {
     corners: [GpuVertex; 3],
     material: u32,
     attributes: Attributes,
+    /// Below 1 for a door that is fading.
+    opacity: f32,
     area: f64,
     /// Orders panes that lie in one plane by their looks, so that the file's order does not matter.
     looks: [u32; 4],
@@ -51,7 +54,9 @@ impl Pane {
 
 pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
     let placing = Placing::One(Affine::identity());
-    for panes in ordered(in_view(scene, pass.lens), pass.lens).chunks(PANES_A_BUFFER) {
+    for panes in
+        ordered(in_view(scene, pass.lens, &pass.fading_doors), pass.lens).chunks(PANES_A_BUFFER)
+    {
         let corners: Vec<GpuVertex> = panes.iter().flat_map(|pane| pane.corners).collect();
         let attributes =
             panes.iter().map(|pane| pane.attributes).fold(Attributes::default(), Attributes::union);
@@ -60,12 +65,15 @@ pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
         let indices = IndexBuffer::new(pass.context, PrimitiveType::TrianglesList, &in_order)
             .map_err(failed)?;
         let mut first = 0;
-        for run in panes.chunk_by(|a, b| (a.material, a.attributes) == (b.material, b.attributes)) {
+        for run in panes.chunk_by(|a, b| {
+            (a.material, a.attributes, a.opacity) == (b.material, b.attributes, b.opacity)
+        }) {
             let indices =
                 indices.slice(first..first + 3 * run.len()).expect("a run lies within its buffer");
             let surfaces = Surfaces { vertices: &vertices, indices, attributes: run[0].attributes };
-            let look = &scene.world.materials[run[0].material as usize].look;
-            pass.draw(surfaces, look, &placing, Role::Surface)?;
+            let mut look = scene.world.materials[run[0].material as usize].look;
+            (look.alpha, look.color[3]) = (Alpha::Blend, look.color[3] * run[0].opacity);
+            pass.draw(surfaces, &look, &placing, Role::Surface)?;
             first += 3 * run.len();
         }
     }
@@ -73,21 +81,31 @@ pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
 }
 
 /// The view test is made even with culling off, since the order depends on the set.
-fn in_view(scene: &Scene, lens: &Lens) -> Vec<Pane> {
+fn in_view(scene: &Scene, lens: &Lens, fading_doors: &BTreeMap<u32, f32>) -> Vec<Pane> {
     let (branches, frustum, mut panes) =
         (scene.branches(Kind::Glass), lens.frustum(0.0), Vec::new());
     let mut waves = Waves::new(branches, lens.eye, Some(lens.frustum(0.0)));
     let clusters = std::iter::from_fn(|| waves.next_wave(|_| false)).flatten();
-    for (instance, triangles) in clusters.flat_map(|open| branches.contents(open.branch)) {
+    let glass = clusters.flat_map(|open| branches.contents(open.branch)).map(|found| (found, None));
+    let doors = fading_doors.keys().flat_map(|&door| {
+        let instances = scene.doors().instances[door as usize].iter();
+        instances.map(move |&instance| {
+            ((instance, &scene.triangle_tree(instance).order[..]), Some(door))
+        })
+    });
+    for ((instance, triangles), door) in glass.chain(doors) {
         let (mesh, to_space) = (scene.mesh(instance), scene.placement(instance).moved(-lens.eye));
         let (for_normals, mirrors) = (to_space.for_normals(), to_space.mirrors());
         for &triangle in triangles {
             let face = scene.face(instance, Kind::Glass, triangle);
+            if scene.door_of(face).filter(|door| fading_doors.contains_key(door)) != door {
+                continue;
+            }
             let [a, b, c] = mesh.triangles.corners[triangle as usize];
             let corners = if mirrors { [a, c, b] } else { [a, b, c] };
             let points = corners.map(|corner| to_space.point(mesh.offset(corner)));
             let (look, area) = (scene.world.look(face), area_normal(points).magnitude());
-            if look.alpha == Alpha::Blend
+            if (look.alpha == Alpha::Blend || door.is_some())
                 && area > 0.0
                 && scene.is_shown(face)
                 && frustum.touches(&Bounds::around(points))
@@ -97,6 +115,7 @@ fn in_view(scene: &Scene, lens: &Lens) -> Vec<Pane> {
                         .map(|at| GpuVertex::of(mesh, corners[at], points[at], Some(&for_normals))),
                     material: scene.world.material_of(face),
                     attributes: Attributes::of(mesh),
+                    opacity: door.map_or(1.0, |door| fading_doors[&door]),
                     area,
                     looks: look.color.map(f32::to_bits),
                 });

@@ -13,6 +13,10 @@ pub enum Role {
     Depth,
     /// A line or a point: never lit, the same in every shading, and over the face it lies on.
     Mark,
+    /// A mark that is a line, and so outlines a face if it has no colour.
+    Line,
+    /// A mark that is a point of a cloud, and so has a width.
+    Speck,
     /// Like a mark, in a colour of its own.
     Highlight,
 }
@@ -66,6 +70,10 @@ variant! {
     writes_depth: bool,
     /// Drawn a little toward the eye.
     on_top: bool,
+    /// A round point, with its width in place of its S.
+    speck: bool,
+    /// Coloured by its height.
+    by_height: bool,
     /// 0 for no map, or else the set of S T that it follows, from 1. Likewise `glow_map`.
     base_map: u8,
     vertex_colors: bool,
@@ -118,6 +126,8 @@ impl Variant {
         let tinted = set(look.texture) > 0 && look.color[..3] != [1.0; 3] && !shaded;
         Self {
             on_top: role != Role::Surface,
+            speck: role == Role::Speck,
+            by_height: role == Role::Speck && is_colorless(look, has),
             base_map: set(look.texture),
             vertex_colors,
             linear: lit || glowing || vertex_colors || tinted,
@@ -139,8 +149,12 @@ impl Variant {
     }
 
     pub fn reads_uv_set(&self, set: u8) -> bool {
-        [self.base_map, self.glow_map].contains(&(set + 1))
+        [self.base_map, self.glow_map].contains(&(set + 1)) || self.speck && set == 0
     }
+}
+
+pub fn is_colorless(look: &Look, has: Attributes) -> bool {
+    !has.colors && look.color[..3] == [1.0; 3]
 }
 
 #[cfg(test)]

@@ -33,6 +33,12 @@ impl GpuVertex {
         }
     }
 
+    /// A point of a cloud has no texture, so its width takes the place of its S.
+    pub fn with_width(mut self, width: f32) -> Self {
+        self.uvs[0][0] = width;
+        self
+    }
+
     pub fn lerp(&self, other: &Self, fraction: f32) -> Self {
         fn mix<const N: usize>(from: [f32; N], to: [f32; N], fraction: f32) -> [f32; N] {
             std::array::from_fn(|at| from[at] + (to[at] - from[at]) * fraction)

@@ -1,6 +1,6 @@
 //! The body's two questions: how far an upright capsule can move, and where the floor is.
 
-use super::{FLOOR_NORMAL_Y, Scene};
+use super::{Mask, Scene};
 use crate::base::geometry::{Bounds, UP, Vec3, area_normal, level, unit};
 use cgmath::InnerSpace;
 use parry3d_f64::query::details::closest_points_segment_segment_with_locations_nD as closest_on_segments;
@@ -20,6 +20,15 @@ pub struct Capsule {
     pub bottom: Vec3,
     pub length: f64,
     pub radius: f64,
+}
+
+/// A level disc that feels for the floor.
+#[derive(Clone, Copy, Debug)]
+pub struct Foot {
+    pub centre: Vec3,
+    pub radius: f64,
+    /// The cosine of the steepest slope that it stands on.
+    pub floor_normal_y: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -125,17 +134,20 @@ impl Scene {
         free
     }
 
-    /// The highest walkable surface under a level disc, from `below` under its centre to `above` it.
-    pub fn floor(&self, centre: Vec3, radius: f64, below: f64, above: f64) -> Option<f64> {
+    /// The highest walkable surface under the foot, from `below` under its centre to `above` it.
+    pub fn floor(&self, foot: Foot, below: f64, above: f64) -> Option<f64> {
+        let Foot { centre, radius, .. } = foot;
         let region = Bounds {
             min: Vec3::new(-radius, -below, -radius),
             max: Vec3::new(radius, above, radius),
         };
-        let mut highest = self.lowest() - centre.y;
+        let unseen =
+            self.cloud_floor(centre, radius, above).or_else(|| self.ground_under(foot, above));
+        let mut highest = unseen.unwrap_or(self.lowest()) - centre.y;
         self.for_solid_triangles(region.moved(centre), |corners| {
             let corners = corners.map(|corner| corner - centre);
             if corners.iter().any(|corner| corner.y > highest)
-                && let Some([low, high]) = heights_in_disc(corners, radius)
+                && let Some([low, high]) = heights_in_disc(corners, foot)
                 && low <= above
             {
                 highest = highest.max(high.min(above));
@@ -143,11 +155,30 @@ impl Scene {
         });
         (highest >= -below).then_some(centre.y + highest)
     }
+
+    /// The unseen ground lies wherever no part of the building is beneath it.
+    fn ground_under(&self, foot: Foot, above: f64) -> Option<f64> {
+        let ground = self.ground.filter(|&ground| ground <= foot.centre.y + above)?;
+        // Twice the foot reaches past the footing that sticks out under a wall.
+        let mut around = [Vec3::unit_x(), Vec3::unit_z()].into_iter().flat_map(|way| [way, -way]);
+        let is_outside = |way: Vec3| {
+            let from = Vec3 { y: ground + above, ..foot.centre + way * 2.0 * foot.radius };
+            !self.occluded(super::Ray::endless(from, -UP), Mask::Solid)
+                && !self.occluded(
+                    super::Ray::new(Vec3 { y: from.y, ..foot.centre }, way, 2.0 * foot.radius),
+                    Mask::Solid,
+                )
+        };
+        around.any(is_outside).then_some(ground)
+    }
 }
 
-/// The lowest and highest a walkable triangle gets within `radius` of the Y axis.
-fn heights_in_disc(corners: [Vec3; 3], radius: f64) -> Option<[f64; 2]> {
-    let normal = unit(area_normal(corners)).filter(|normal| normal.y.abs() >= FLOOR_NORMAL_Y)?;
+/// The lowest and highest a walkable triangle gets within the foot, as seen from its centre.
+fn heights_in_disc(
+    corners: [Vec3; 3],
+    Foot { radius, floor_normal_y, .. }: Foot,
+) -> Option<[f64; 2]> {
+    let normal = unit(area_normal(corners)).filter(|normal| normal.y.abs() >= floor_normal_y)?;
     let edges = [0, 1, 2].map(|index| (corners[index], corners[(index + 1) % 3] - corners[index]));
     let mut span = [f64::INFINITY, f64::NEG_INFINITY];
     let mut include = |height: f64| span = [span[0].min(height), span[1].max(height)];

@@ -1,5 +1,6 @@
 //! The two levels of trees: one in each mesh, and those over the copies of meshes.
 
+use super::doors::Doors;
 use super::solids::Solids;
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Vec3, ZERO};
@@ -28,6 +29,14 @@ pub enum Kind {
 
 impl Kind {
     const ALL: [Self; 4] = [Self::Triangles, Self::Glass, Self::Lines, Self::Points];
+
+    pub fn count(self, mesh: &Mesh) -> usize {
+        match self {
+            Self::Triangles | Self::Glass => mesh.triangles.len(),
+            Self::Lines => mesh.lines.len(),
+            Self::Points => mesh.points.len(),
+        }
+    }
 
     /// Its vertices and its tag.
     #[inline]
@@ -92,11 +101,14 @@ pub struct Layout {
     pub origin: Vec3,
     /// Each with its node.
     pub lights: Vec<(u32, Light)>,
+    pub doors: Doors,
+    pub has_cloud: bool,
     layers: Vec<Layer>,
 }
 
 impl Layout {
-    pub fn new(world: &World) -> Self {
+    /// `mesh_trees` are those of an earlier layout of the same meshes, or none.
+    pub fn new(world: &World, mesh_trees: Vec<Vec<Tree>>) -> Self {
         let mut usage: Vec<Usage> = world.meshes.iter().map(|_| Usage::default()).collect();
         let (mut instances, mut lights) =
             (Vec::with_capacity(world.count(|_| 1) as usize), Vec::new());
@@ -111,9 +123,21 @@ impl Layout {
         }
         let origin =
             instances.get(instances.len() / 2).map_or(ZERO, |middle| middle.at_rest.offset);
-        let mut layout = Self { instances, usage, origin, lights, layers: Vec::new() };
-        layout.layers = Kind::ALL.into_iter().map(|kind| layout.build_layer(world, kind)).collect();
+        let doors = Doors::find(world, &instances);
+        let has_cloud =
+            instances.iter().any(|instance| super::is_cloud(&world.meshes[instance.mesh as usize]));
+        let mut layout =
+            Self { instances, usage, origin, lights, doors, has_cloud, layers: Vec::new() };
+        let mut built = mesh_trees.into_iter();
+        layout.layers = Kind::ALL
+            .into_iter()
+            .map(|kind| layout.build_layer(world, kind, built.next()))
+            .collect();
         layout
+    }
+
+    pub fn into_mesh_trees(self) -> Vec<Vec<Tree>> {
+        self.layers.into_iter().map(|layer| layer.meshes).collect()
     }
 
     #[inline]
@@ -121,10 +145,11 @@ impl Layout {
         &self.layers[kind as usize]
     }
 
-    fn build_layer(&self, world: &World, kind: Kind) -> Layer {
+    fn build_layer(&self, world: &World, kind: Kind, built: Option<Vec<Tree>>) -> Layer {
         let meshes = world.meshes.par_iter().zip(&self.usage);
-        let meshes: Vec<Tree> =
-            meshes.map(|(mesh, usage)| mesh_tree(world, mesh, usage, kind)).collect();
+        let meshes: Vec<Tree> = built.unwrap_or_else(|| {
+            meshes.map(|(mesh, usage)| mesh_tree(world, mesh, usage, kind)).collect()
+        });
         let may_merge = self.choose_merged(&meshes);
         let [merged, apart] =
             [(true, MERGED_A_LEAF), (false, APART_A_LEAF)].map(|(merged, leaf_items)| {

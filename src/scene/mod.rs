@@ -2,17 +2,23 @@
 
 mod branches;
 mod capsule;
+mod doors;
 mod extremes;
+mod hiding;
 mod layout;
+mod points;
 mod rays;
 mod reload;
+mod samples;
 mod selection;
 mod solids;
 
 pub use branches::{Branch, Branches};
-pub use capsule::{Capsule, Contact};
+pub use capsule::{Capsule, Contact, Foot};
 pub use layout::{Instance, Kind};
+pub use points::{is_cloud, spacing};
 pub use rays::{Hit, Mask, Ray};
+pub use samples::ALL_NODES;
 pub use selection::Selection;
 
 use crate::base::Affine;
@@ -24,14 +30,17 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
-/// The cosine of 50°, the steepest slope that can be walked, less a hair for rounding.
+/// The cosine of 50°, the steepest slope that counts as a floor, less a hair for rounding.
 pub const FLOOR_NORMAL_Y: f64 = 0.6427;
 
 /// All that changes as a walk goes on.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub seconds: f64,
+    /// All that the hidings hold.
     pub hidden: BTreeSet<Selection>,
+    pub hidings: Vec<hiding::Hiding>,
+    pub passes_doors: bool,
 }
 
 /// Cheap to clone: only the state is each clone's own.
@@ -41,14 +50,34 @@ pub struct Scene {
     pub state: State,
     /// Exactly around everything at time 0.
     pub bounds: Bounds,
+    /// The same without strays.
+    pub bulk: Bounds,
+    /// The height of the unseen ground around a building.
+    pub ground: Option<f64>,
     layout: Arc<Layout>,
 }
 
 impl Scene {
     pub fn new(world: World) -> Self {
-        let layout = Layout::new(&world);
+        Self::with_trees(world, Vec::new())
+    }
+
+    /// The same meshes, once the world has moved them. This must be the only clone.
+    pub fn rearranged(self, change: impl FnOnce(&mut World)) -> Self {
+        let (mut world, layout) = Arc::into_inner(self.world)
+            .zip(Arc::into_inner(self.layout))
+            .expect("nothing else holds the scene");
+        change(&mut world);
+        Self::with_trees(world, layout.into_mesh_trees())
+    }
+
+    fn with_trees(world: World, mesh_trees: Vec<Vec<Tree>>) -> Self {
+        let layout = Layout::new(&world, mesh_trees);
         let bounds = extremes::bounds(&world, &layout);
-        Self { world: Arc::new(world), state: State::default(), bounds, layout: Arc::new(layout) }
+        let (world, layout) = (Arc::new(world), Arc::new(layout));
+        let scene =
+            Self { world, state: State::default(), bounds, bulk: bounds, ground: None, layout };
+        Self { bulk: scene.bulk_of(&ALL_NODES), ..scene }
     }
 
     pub fn instances(&self) -> &[Instance] {
@@ -113,7 +142,9 @@ impl Scene {
 
     #[inline]
     pub fn is_solid(&self, face: Face) -> bool {
-        self.world.is_solid(face) && self.is_shown(face)
+        self.world.is_solid(face)
+            && self.is_shown(face)
+            && !(self.state.passes_doors && self.door_of(face).is_some())
     }
 
     /// The height of the unseen ground that keeps anyone from falling for ever.

@@ -2,7 +2,7 @@
 
 use super::{Kind, Scene};
 use crate::base::camera::Pose;
-use crate::base::geometry::{Vec3, area_normal, unit};
+use crate::base::geometry::{UP, Vec3, area_normal, unit};
 use crate::world::{Alpha, Face};
 use cgmath::InnerSpace;
 
@@ -54,7 +54,7 @@ pub struct Hit {
 impl Scene {
     pub fn stops(&self, mask: Mask, hit: &Hit) -> bool {
         let stops = match mask {
-            Mask::Solid => self.world.is_solid(hit.face),
+            Mask::Solid => return self.is_solid(hit.face),
             Mask::Drawn => !hit.from_behind || self.world.look(hit.face).two_sided,
             Mask::Opaque => {
                 self.world.look(hit.face).alpha == Alpha::Opaque && !self.moves(hit.instance)
@@ -84,9 +84,12 @@ impl Scene {
         found
     }
 
-    /// The surface at the centre of the view.
+    /// The surface or the point at the centre of the view.
     pub fn pick(&self, pose: &Pose) -> Option<Hit> {
-        self.nearest(Ray::endless(pose.eye, pose.forward()), Mask::Drawn)
+        let ray = Ray::endless(pose.eye, pose.forward());
+        let surface = self.nearest(ray, Mask::Drawn);
+        self.pick_point(Ray { reach: surface.map_or(ray.reach, |hit| hit.distance), ..ray })
+            .or(surface)
     }
 
     /// The surface straight out from this one: the far wall of a corridor, or the ceiling over a floor.
@@ -95,9 +98,20 @@ impl Scene {
         const LIFT: f64 = 1e-6;
         let from_origin = (hit.point - self.placement(hit.instance).offset).magnitude();
         let lift = LIFT * from_origin.min(crate::world::PRECISE_REACH).max(hit.distance);
-        let far =
-            self.nearest(Ray::endless(hit.point + hit.normal * lift, hit.normal), Mask::Drawn)?;
+        let far = self
+            .nearest(Ray::endless(hit.point + hit.normal * lift, unit(hit.normal)?), Mask::Drawn)?;
         Some(Hit { distance: far.distance + lift, ..far })
+    }
+
+    /// The name of the zone that holds a point: one whose shell is both above and below it.
+    pub fn zone_at(&self, point: Vec3) -> Option<&str> {
+        let meets = |shell: &[[Vec3; 3]], way| {
+            shell.iter().any(|&corners| crossing(corners, point, way, f64::INFINITY).is_some())
+        };
+        self.world
+            .zones()
+            .find(|(_, shell)| meets(shell, UP) && meets(shell, -UP))
+            .map(|(name, _)| name)
     }
 
     /// Shows `visit` the hits within reach, roughly from near to far. It may shorten the reach.

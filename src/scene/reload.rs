@@ -4,7 +4,7 @@
 //! its name or its rank among others that are as many as before.
 
 use super::selection::{Scope, Selection};
-use super::{Kind, Scene, State};
+use super::{Kind, Scene};
 use crate::base::geometry::Bounds;
 use crate::world::World;
 use cgmath::InnerSpace;
@@ -55,16 +55,15 @@ impl Outlines<'_> {
 }
 
 impl Scene {
-    /// Takes on the time of an earlier version of the world, and hides what that hid.
+    /// Takes on the time of an earlier version of the world, and hides what was hidden by hand there.
     pub fn carry_on_from(&mut self, earlier: &Scene) {
         let [mut before, mut after] =
             [earlier, &*self].map(|scene| Outlines { scene, meshes: HashMap::new() });
-        let hidden = earlier
-            .state
-            .hidden
-            .iter()
-            .filter_map(|&old| counterpart(old, &mut before, &mut after));
-        self.state = State { seconds: earlier.state.seconds, hidden: hidden.collect() };
+        let by_hand = earlier.state.hidings.iter().filter(|hiding| hiding.by_hand);
+        let found =
+            by_hand.filter_map(|old| counterpart(old.selections[0], &mut before, &mut after));
+        found.collect::<Vec<_>>().into_iter().for_each(|selection| self.hide(selection));
+        self.state.seconds = earlier.state.seconds;
     }
 
     fn instance_of(&self, node: u32) -> Option<u32> {

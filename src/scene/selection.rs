@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope {
+    /// All of the node's mesh.
+    Whole,
     /// On this line.
     Polygon(u32),
     /// With the faces that cuts have left on it.
@@ -31,6 +33,10 @@ impl Scene {
             PartKind::Closed(shape) => (Scope::Shape(shape.number), None),
             PartKind::Cut { shape, cut } => {
                 (Scope::Cut(cut.number), Some(Scope::Shape(shape.number)))
+            }
+            _ if self.world.meshes[face.mesh as usize].triangles.is_empty() => (Scope::Whole, None),
+            PartKind::Group(_) | PartKind::Ungrouped if self.world.element(face.node).is_some() => {
+                (Scope::Whole, None)
             }
             PartKind::Group(group) => (Scope::Group(group), None),
             PartKind::Ungrouped => {
@@ -62,13 +68,13 @@ impl Scene {
     #[inline]
     pub fn is_shown(&self, face: Face) -> bool {
         let is_hidden = |scope| self.state.hidden.contains(&Selection { node: face.node, scope });
-        self.is_whole(face.node) || !self.scopes(face).any(is_hidden)
+        self.is_whole(face.node) || !is_hidden(Scope::Whole) && !self.scopes(face).any(is_hidden)
     }
 
     /// Whether nothing of this node is hidden.
     #[inline]
     pub fn is_whole(&self, node: u32) -> bool {
-        let first = Selection { node, scope: Scope::Polygon(0) };
+        let first = Selection { node, scope: Scope::Whole };
         self.state.hidden.is_empty()
             || self.state.hidden.range(first..).next().is_none_or(|next| next.node != node)
     }

@@ -44,13 +44,18 @@ actions! {
     Edit "edit" "…and edit its line",
     Measure "measure" "…and measure from it",
     Hide "hide" "…and hide it",
-    AcceptHint "accept_hint" "Accept a size hint",
+    Unhide "unhide" "Bring back the last hidden",
+    NextUnit "next_unit" "Next unit of a model",
+    NextAxis "next_axis" "Next up axis",
     Help "help" "This help",
     Stats "stats" "Frame time and position",
     Fullscreen "fullscreen" "Full screen",
     Screenshot "screenshot" "Screenshot",
     Quit "quit" "Free the pointer, or quit",
 }
+
+/// An action that saved settings and scripts may name, and that does nothing.
+pub const RETIRED_ACTION: &str = "accept_hint";
 
 impl Action {
     pub fn named(name: &str) -> Option<Self> {

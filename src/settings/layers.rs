@@ -144,6 +144,9 @@ impl Layers {
     }
 
     fn set(&mut self, key: &str, mut value: Value) -> Result<()> {
+        if key.strip_prefix("keys.") == Some(super::RETIRED_ACTION) {
+            return Ok(());
+        }
         let Some(earlier) = self.slot(key) else { return Err(self.unknown(key)) };
         if let Some(text) = value.as_str().filter(|_| !key.starts_with("keys.")) {
             value = value_of(key, &text.to_lowercase());
@@ -236,6 +239,9 @@ fn check(key: &str, value: &Value) -> Result<(), String> {
         "movement.run_multiplier" => number(0.01, 1000.0),
         "movement.turn_speed" | "movement.pitch_speed" | "bob.speed" => number(0.0, 10_000.0),
         "bob.height" => or_auto(number(0.0, 1000.0)),
+        "body.radius" => number(0.02, 0.22),
+        "body.step" => number(0.02, 0.5),
+        "body.slope" => number(5.0, 80.0),
         "camera.fov" => number(1.0, 179.0),
         "mouse.sensitivity" => number(0.0, 100.0),
         "window.size" => require(

@@ -4,7 +4,7 @@ mod action;
 mod layers;
 mod style;
 
-pub use action::{Action, Held};
+pub use action::{Action, Held, RETIRED_ACTION};
 pub use layers::{Choice, Loaded};
 pub use style::{Shading, Style};
 
@@ -22,6 +22,7 @@ const USUAL_BOB_HEIGHT: f64 = 0.05;
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Settings {
     pub movement: Movement,
+    pub body: Body,
     pub bob: Bob,
     pub camera: Camera,
     pub mouse: Mouse,
@@ -76,6 +77,16 @@ pub struct Movement {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Body {
+    /// In eye heights, as the step is.
+    pub radius: f64,
+    pub step: f64,
+    /// In degrees.
+    pub slope: f64,
+    pub pass_doors: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct Bob {
     height: OrAuto<f64>,
     pub speed: f64,
@@ -104,6 +115,7 @@ pub struct Render {
     pub antialias: OrAuto<bool>,
     pub anisotropy: OrAuto<u16>,
     pub culling: bool,
+    pub lines: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

@@ -1,6 +1,44 @@
-//! What can be learnt about a scene by looking it over: where to start, and what is amiss.
+//! What can be learnt about a scene by looking it over: its unit and axis, its storeys, where to
+//! start, and what is amiss.
 
-pub mod hint;
+mod cloud;
+mod fit;
 pub mod lint;
+mod probe;
 mod spot;
-pub mod start;
+mod start;
+pub mod storeys;
+
+pub use start::Request;
+
+use crate::base::diagnostic::{Diagnostic, Place, quoted};
+use crate::scene::Scene;
+use crate::settings::Settings;
+use crate::walk::Beginning;
+use crate::world::World;
+
+/// A world that is ready to be walked.
+pub struct Arrival {
+    pub scene: Scene,
+    pub beginning: Beginning,
+    pub messages: Vec<Diagnostic>,
+}
+
+pub fn arrive(world: World, request: &Request, settings: &Settings) -> Arrival {
+    // Someone who gives an eye height has chosen the scale.
+    let (mut scene, note) = fit::apply(Scene::new(world), request.eye_height.is_none());
+    let mut messages = Vec::from_iter(note);
+    scene.state.passes_doors = settings.body.pass_doors;
+    for pattern in &request.hide {
+        if !scene.hide_matching(pattern) {
+            let warning = Diagnostic::warning(
+                "unused-option",
+                format!("nothing has the name or class {}", quoted(pattern)),
+            );
+            let advice = "the inspector shows names and classes, and `*` stands for any letters";
+            messages.push(warning.advise(advice).at(Place::file(scene.world.path())));
+        }
+    }
+    let beginning = start::choose(&mut scene, request, settings);
+    Arrival { scene, beginning, messages }
+}

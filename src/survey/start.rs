@@ -1,34 +1,37 @@
 //! Where a walk begins.
 
-use super::spot;
+use super::probe::Probe;
+use super::storeys::Plan;
+use super::{cloud, spot};
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, ZERO, level};
 use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray, Scene};
 use crate::settings::Settings;
 use crate::walk::body::Body;
-use crate::walk::{Beginning, Mode};
+use crate::walk::{Beginning, Build, Mode};
 use crate::world::Mesh;
 use cgmath::InnerSpace;
 
 /// What the command line asks for.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Request {
     pub at: Option<Vec3>,
     pub yaw: Option<f64>,
     pub pitch: Option<f64>,
     pub mode: Option<Mode>,
     pub eye_height: Option<f64>,
+    /// Patterns of names and classes.
+    pub hide: Vec<String>,
 }
 
-pub fn choose(scene: &Scene, request: &Request, settings: &Settings) -> Beginning {
+/// Also lays the ground around a building.
+pub fn choose(scene: &mut Scene, request: &Request, settings: &Settings) -> Beginning {
     let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
+    let landing = standing(scene, Build::new(eye_height, settings), settings.movement.collision);
     let standing = match (request.at, request.mode) {
         (Some(eye), _) => Some(Pose { eye, yaw: 0.0, pitch: 0.0 }),
         (None, Some(Mode::Orbit)) => None,
-        (None, _) => written(scene, eye_height)
-            .or_else(|| at_camera(scene, eye_height))
-            .or_else(|| at_origin(scene, eye_height, settings.movement.collision))
-            .or_else(|| spot::find(scene, eye_height)),
+        (None, _) => landing,
     };
     let pose = match standing {
         Some(pose) => Pose {
@@ -39,7 +42,31 @@ pub fn choose(scene: &Scene, request: &Request, settings: &Settings) -> Beginnin
         None => overview(scene, request, settings),
     };
     let mode = request.mode.unwrap_or(if standing.is_some() { Mode::Walk } else { Mode::Orbit });
-    Beginning { pose, mode, mode_is_guessed: request.mode.is_none(), eye_height }
+    Beginning { pose, mode, mode_is_guessed: request.mode.is_none(), eye_height, landing }
+}
+
+fn standing(scene: &mut Scene, build: Build, collision: bool) -> Option<Pose> {
+    let (h, world) = (build.eye_height, scene.world.clone());
+    let stated = written(scene, h)
+        .or_else(|| at_camera(scene, h))
+        .or_else(|| at_origin(scene, build, collision));
+    if stated.is_some() && world.environment.starts_at_origin {
+        return stated;
+    }
+    let (found, ground) =
+        if scene.has_cloud() && world.count(|mesh| mesh.points.len()) > world.triangle_count() {
+            let found = cloud::standing(scene, h);
+            (found, found.map(|pose| pose.eye.y - h))
+        } else {
+            let plan = Plan::of(scene, build);
+            let entrance = plan.entrance(scene, h);
+            (
+                stated.or_else(|| spot::find(scene, &plan, entrance, build)),
+                entrance.map(|storey| storey.height),
+            )
+        };
+    scene.ground = ground.filter(|_| !world.environment.starts_at_origin);
+    stated.or(found)
 }
 
 fn written(scene: &Scene, eye_height: f64) -> Option<Pose> {
@@ -58,8 +85,8 @@ fn at_camera(scene: &Scene, eye_height: f64) -> Option<Pose> {
 }
 
 /// The tutorials' start.
-fn at_origin(scene: &Scene, eye_height: f64, collision: bool) -> Option<Pose> {
-    let world = &scene.world;
+fn at_origin(scene: &Scene, build: Build, collision: bool) -> Option<Pose> {
+    let (world, eye_height) = (&scene.world, build.eye_height);
     if !world.environment.starts_at_origin {
         return None;
     }
@@ -69,7 +96,7 @@ fn at_origin(scene: &Scene, eye_height: f64, collision: bool) -> Option<Pose> {
         .nearest_where(Ray::endless(UP * eye_height, -UP), is_floor)
         .0
         .map_or(UP * scene.lowest(), |hit| hit.point);
-    let body = Body::standing_on(floor, eye_height, scene);
+    let body = Body::standing_on(floor, build, scene);
     let pose = Pose { eye: body.eye(), yaw: 0.0, pitch: 0.0 };
 
     let bounds = scene.bounds;
@@ -89,15 +116,14 @@ fn at_origin(scene: &Scene, eye_height: f64, collision: bool) -> Option<Pose> {
     let pedestal = breadth < 2.5 * eye_height
         && floor.y - bounds.min.y > 0.4 * breadth
         && floor.y > bounds.centre().y;
-    let blocked =
-        collision && (!body.fits(scene) || spot::is_sealed(&spot::Probe::new(scene), &body));
+    let blocked = collision && (!body.fits(scene) || spot::is_sealed(&Probe::new(scene), &body));
     (!out_of_sight && !ornament && !pedestal && !blocked).then_some(pose)
 }
 
-/// The whole world in view.
+/// The whole world in view, but for its strays.
 fn overview(scene: &Scene, request: &Request, settings: &Settings) -> Pose {
     const MARGIN: f64 = 1.1;
-    let bounds = scene.bounds;
+    let bounds = scene.bulk;
     let pose =
         Pose { eye: ZERO, yaw: request.yaw.unwrap_or(25.0), pitch: request.pitch.unwrap_or(-20.0) };
     let [width, height] = settings.window.size.map(f64::from);

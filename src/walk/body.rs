@@ -3,28 +3,18 @@
 //! The capsule meets walls and ceilings. The disc finds the floor, so a kerb, a crack or a rough scan
 //! never reaches the capsule and cannot snag it. Lengths here are in eye heights.
 
-use super::STEP_SECONDS;
+use super::build::Posture;
+use super::{Build, STEP_SECONDS};
 use crate::base::geometry::{UP, Vec3, ZERO, level, spread_directions, unit};
-use crate::scene::{Capsule, FLOOR_NORMAL_Y, Mask, Ray, Scene};
+use crate::scene::{Capsule, Foot, Mask, Ray, Scene};
 use cgmath::InnerSpace;
 use std::cell::Cell;
 
-pub const RADIUS: f64 = 0.19;
-pub const HEIGHT: f64 = 1.1;
-pub const STEP_HEIGHT: f64 = 0.25;
-const CROUCHED_HEIGHT: f64 = 0.6;
-const CROUCHED_EYE: f64 = 0.5;
+/// On stairs, a stride that gets less than this share of its way is tried again with the head down.
+const HINDERED: f64 = 0.7;
 const JUMP_HEIGHT: f64 = 0.6;
 const GRAVITY: f64 = 6.1;
-/// The capsule begins this far above the feet, which leaves a ball when crouched.
-const LEGS: f64 = CROUCHED_HEIGHT - 2.0 * RADIUS;
-/// Just inside the capsule, so that the feet find nothing beyond a wall.
-const FOOT_RADIUS: f64 = 0.185;
-/// Short enough for the feet to find a step before the capsule meets it.
-const STRIDE: f64 = 0.065;
 const MOST_STRIDES: f64 = 128.0;
-/// Lets a step of exactly the limit pass, whatever f32 made of it.
-const STEP_REACH: f64 = STEP_HEIGHT + 1e-4;
 const STEEPEST_RISE: f64 = 1.2;
 /// A closed shape narrower than this is a wall to get out of. A wider one may be meant as a room.
 const NARROWEST_ROOM: f64 = 1.5;
@@ -47,31 +37,38 @@ pub struct Intent {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Body {
     pub feet: Vec3,
-    pub eye_height: f64,
-    crouched: bool,
+    pub build: Build,
+    posture: Posture,
     footing: Footing,
     rising_speed: f64,
 }
 
 impl Body {
     /// A body standing exactly here, whatever is in the way.
-    pub fn at(feet: Vec3, eye_height: f64, scene: &Scene) -> Self {
-        let body =
-            Self { feet, eye_height, crouched: false, footing: Footing::Air, rising_speed: 0.0 };
+    pub fn at(feet: Vec3, build: Build, scene: &Scene) -> Self {
+        let body = Self {
+            feet,
+            build,
+            posture: Posture::Upright,
+            footing: Footing::Air,
+            rising_speed: 0.0,
+        };
         Self {
-            footing: body.floor(scene, 1e-4 * eye_height).map_or(Footing::Air, |_| Footing::Floor),
+            footing: body
+                .floor(scene, 1e-4 * build.eye_height)
+                .map_or(Footing::Air, |_| Footing::Floor),
             ..body
         }
     }
 
     /// A body on the floor at this point. On a slope it stands on the uphill side of its feet.
-    pub fn standing_on(point: Vec3, eye_height: f64, scene: &Scene) -> Self {
-        let floor = Self::at(point, eye_height, scene).floor(scene, 1e-4 * eye_height);
-        Self::at(Vec3::new(point.x, floor.unwrap_or(point.y), point.z), eye_height, scene)
+    pub fn standing_on(point: Vec3, build: Build, scene: &Scene) -> Self {
+        let floor = Self::at(point, build, scene).floor(scene, 1e-4 * build.eye_height);
+        Self::at(Vec3::new(point.x, floor.unwrap_or(point.y), point.z), build, scene)
     }
 
     pub fn eye(&self) -> Vec3 {
-        self.feet + UP * self.eye_height * if self.crouched { CROUCHED_EYE } else { 1.0 }
+        self.feet + UP * self.build.eye_height * self.posture.eye()
     }
 
     pub fn is_grounded(&self) -> bool {
@@ -79,11 +76,20 @@ impl Body {
     }
 
     fn capsule(&self) -> Capsule {
-        let (h, height) = (self.eye_height, if self.crouched { CROUCHED_HEIGHT } else { HEIGHT });
+        let (build, middle) = (self.build, self.build.legs() + self.build.radius);
+        let height = build.height_when(self.posture);
         Capsule {
-            bottom: self.feet + UP * (LEGS + RADIUS) * h,
-            length: (height - CROUCHED_HEIGHT) * h,
-            radius: RADIUS * h,
+            bottom: self.feet + UP * middle,
+            length: (height - middle - build.radius).max(0.0),
+            radius: build.radius,
+        }
+    }
+
+    fn foot(&self) -> Foot {
+        Foot {
+            centre: self.feet,
+            radius: self.build.foot_radius(),
+            floor_normal_y: self.build.floor_normal_y,
         }
     }
 
@@ -92,24 +98,28 @@ impl Body {
     }
 
     fn floor(&self, scene: &Scene, below: f64) -> Option<f64> {
-        scene.floor(self.feet, FOOT_RADIUS * self.eye_height, below, STEP_REACH * self.eye_height)
+        scene.floor(self.foot(), below, self.build.step_reach())
     }
 
     /// One fixed step. Returns how far the eye leapt up a stair or out of a crouch, for the view to smooth.
     pub fn step(&mut self, intent: Intent, scene: &Scene) -> f64 {
-        let (h, eye) = (self.eye_height, self.eye());
-        self.crouched =
-            intent.crouch || self.crouched && !Self { crouched: false, ..*self }.fits(scene);
-        let mut leap = self.eye().y - eye.y;
+        let h = self.build.eye_height;
+        let (posture, mut leap) = (self.posture, 0.0);
+        self.posture = match intent.crouch {
+            true => Posture::Crouched,
+            false if posture == Posture::Upright => posture,
+            false if Self { posture: Posture::Upright, ..*self }.fits(scene) => Posture::Upright,
+            false => posture,
+        };
         if intent.jump && self.is_grounded() {
             (self.footing, self.rising_speed) =
                 (Footing::Air, (2.0 * GRAVITY * JUMP_HEIGHT).sqrt() * h);
         }
         let motion = intent.velocity * STEP_SECONDS;
-        let strides = (motion.magnitude() / (STRIDE * h)).ceil().clamp(1.0, MOST_STRIDES);
+        let strides = (motion.magnitude() / self.build.stride()).ceil().clamp(1.0, MOST_STRIDES);
         for _ in 0..strides as u32 {
             let before = self.feet;
-            self.stride(motion / strides, scene);
+            self.stride_or_stoop(motion / strides, scene);
             let moved = self.feet - before;
             if moved.y.abs() > STEEPEST_RISE * level(moved).magnitude() {
                 leap += moved.y;
@@ -120,7 +130,34 @@ impl Body {
         if self.footing != Footing::Floor {
             leap += self.fall(scene);
         }
-        leap
+        leap + h * (self.posture.eye() - posture.eye())
+    }
+
+    /// Real stairs often pass closer under a floor than a person is tall.
+    fn stride_or_stoop(&mut self, motion: Vec3, scene: &Scene) {
+        let start = *self;
+        let is_hindered =
+            |body: &Self| (body.feet - start.feet).dot(motion) < HINDERED * motion.magnitude2();
+        self.stride(motion, scene);
+        if start.posture == Posture::Upright && is_hindered(self) && start.is_on_stairs(scene) {
+            let mut stooped = Self { posture: Posture::Stooped, ..start };
+            stooped.stride(motion, scene);
+            if !is_hindered(&stooped) {
+                *self = stooped;
+            }
+        }
+    }
+
+    /// Whether the floor is higher or lower somewhere close by.
+    fn is_on_stairs(&self, scene: &Scene) -> bool {
+        let (reach, foot) = (self.build.step_reach(), self.foot());
+        let is_step = |way: Vec3| {
+            let beside = Foot { centre: foot.centre + way * 2.0 * foot.radius, ..foot };
+            let floor = scene.floor(Foot { radius: 0.1 * foot.radius, ..beside }, reach, reach);
+            floor.is_some_and(|floor| (floor - self.feet.y).abs() > reach / 4.0)
+        };
+        let ways = [Vec3::unit_x(), Vec3::unit_z()].into_iter().flat_map(|way| [way, -way]);
+        self.footing == Footing::Floor && { ways }.any(is_step)
     }
 
     fn stride(&mut self, motion: Vec3, scene: &Scene) {
@@ -147,7 +184,7 @@ impl Body {
         // A steep slope must stop the body as a wall does, not lift it.
         let as_wall = |normal: Vec3| {
             bumped_head.set(bumped_head.get() || normal.y < -0.1);
-            if perched && normal.y >= FLOOR_NORMAL_Y {
+            if perched && normal.y >= start.build.floor_normal_y {
                 normal
             } else {
                 unit(level(normal)).unwrap_or(normal)
@@ -167,7 +204,7 @@ impl Body {
             self.move_to_height(lower, scene);
             self.slide(motion, scene, as_wall);
         }
-        let Some(floor) = self.floor(scene, STEP_REACH * self.eye_height) else {
+        let Some(floor) = self.floor(scene, self.build.step_reach()) else {
             self.footing = Footing::Air;
             return true;
         };
@@ -175,18 +212,22 @@ impl Body {
             || floor < self.feet.y
             || self
                 .floor_under_middle(scene)
-                .is_some_and(|lower| lower <= self.feet.y + 1e-6 * self.eye_height)
+                .is_some_and(|lower| lower <= self.feet.y + 1e-6 * self.build.eye_height)
     }
 
     fn floor_under_middle(&self, scene: &Scene) -> Option<f64> {
-        let reach = STEP_REACH * self.eye_height;
-        scene.floor(self.feet, 0.1 * FOOT_RADIUS * self.eye_height, 1.5 * reach, reach)
+        let reach = self.build.step_reach();
+        scene.floor(
+            Foot { radius: 0.1 * self.build.foot_radius(), ..self.foot() },
+            1.5 * reach,
+            reach,
+        )
     }
 
     /// Whether it got there.
     fn move_to_height(&mut self, height: f64, scene: &Scene) -> bool {
         let rise = height - self.feet.y;
-        if rise.abs() < 1e-9 * self.eye_height {
+        if rise.abs() < 1e-9 * self.build.eye_height {
             return true;
         }
         let contact = scene.sweep(&self.capsule(), UP * rise);
@@ -201,7 +242,7 @@ impl Body {
 
     /// Returns how far the feet were lifted onto a ledge.
     fn fall(&mut self, scene: &Scene) -> f64 {
-        let speed_lost = GRAVITY * self.eye_height * STEP_SECONDS;
+        let speed_lost = GRAVITY * self.build.eye_height * STEP_SECONDS;
         let rise = (self.rising_speed - speed_lost / 2.0) * STEP_SECONDS;
         let start = self.feet;
         self.rising_speed -= speed_lost;
@@ -213,8 +254,9 @@ impl Body {
             return (self.feet.y - start.y).max(0.0);
         }
         self.feet = start;
+        let floor_normal_y = self.build.floor_normal_y;
         let normals = self
-            .slide(UP * rise, scene, |normal| if normal.y >= FLOOR_NORMAL_Y { UP } else { normal });
+            .slide(UP * rise, scene, |normal| if normal.y >= floor_normal_y { UP } else { normal });
         let progress = (self.feet.y - start.y) / rise;
         self.footing = Footing::Air;
         if normals > 0 && rise < 0.0 && progress < 0.01 {
@@ -244,7 +286,7 @@ impl Body {
 
     /// Moves to the nearest place where it fits, if it does not fit here.
     pub fn free(&mut self, scene: &Scene) {
-        let h = self.eye_height;
+        let h = self.build.eye_height;
         let start = Self {
             feet: Vec3::new(self.feet.x, self.feet.y.max(scene.lowest()), self.feet.z),
             ..*self
@@ -253,7 +295,7 @@ impl Body {
             body.feet.y >= scene.lowest() && body.fits(scene) && !body.is_in_wall(scene)
         };
         if is_free(&start) {
-            *self = Self { crouched: self.crouched, ..Self::at(start.feet, h, scene) };
+            *self = Self { posture: self.posture, ..Self::at(start.feet, self.build, scene) };
             return;
         }
         // Stay in the room that the eye is in, crouching if need be, before trying the far side of a wall.
@@ -270,12 +312,12 @@ impl Body {
         let everywhere = scene.bounds.farthest_from(start.feet) + 2.0 * h;
         let found = (start.nearest(0.6 * h, |body| is_free(body) && in_sight(body)))
             .or_else(|| {
-                Self { crouched: true, ..start }
+                Self { posture: Posture::Crouched, ..start }
                     .nearest(0.6 * h, |body| is_free(body) && in_sight(body))
             })
             .or_else(|| start.nearest(1.5 * everywhere, is_free))
             .unwrap_or(start);
-        *self = Self { crouched: found.crouched, ..Self::at(found.feet, h, scene) };
+        *self = Self { posture: found.posture, ..Self::at(found.feet, self.build, scene) };
     }
 
     fn nearest(&self, reach: f64, suits: impl Fn(&Self) -> bool) -> Option<Self> {
@@ -287,7 +329,7 @@ impl Body {
             .chain([UP, -UP])
             .chain(spread_directions(48));
         let moved = |offset: Vec3| Self { feet: self.feet + offset, ..*self };
-        let (mut too_near, mut distance) = (0.0, 0.01 * self.eye_height);
+        let (mut too_near, mut distance) = (0.0, 0.01 * self.build.eye_height);
         while too_near < reach {
             if let Some(direction) =
                 directions.clone().find(|direction| suits(&moved(direction * distance)))
@@ -318,7 +360,7 @@ impl Body {
             };
             [Vec3::unit_x(), Vec3::unit_z()]
                 .into_iter()
-                .any(|axis| to_side(axis) + to_side(-axis) < NARROWEST_ROOM * self.eye_height)
+                .any(|axis| to_side(axis) + to_side(-axis) < NARROWEST_ROOM * self.build.eye_height)
         };
         scene.shape_around(centre, |face| scene.is_solid(face) && is_narrow(face)).is_some()
     }

@@ -2,13 +2,17 @@
 
 mod bob;
 pub mod body;
+mod build;
 mod record;
 pub mod script;
 mod walker;
 
+pub use build::Build;
+
 use crate::base::Named;
 use crate::base::camera::{EYE_CLEARANCE, Pose, Projection, View};
-use crate::scene::Scene;
+use crate::base::geometry::{UP, Vec3};
+use crate::scene::{Mask, Ray, Scene};
 use crate::settings::{Action, Held, Settings, Style};
 use record::Recording;
 use walker::Walker;
@@ -34,6 +38,8 @@ pub struct Beginning {
     pub mode: Mode,
     pub mode_is_guessed: bool,
     pub eye_height: f64,
+    /// Where walking takes up after an orbit that is over no floor.
+    pub landing: Option<Pose>,
 }
 
 /// What happens between two steps, and takes no time.
@@ -64,8 +70,10 @@ pub struct Walk {
 }
 
 impl Walk {
-    pub fn new(scene: Scene, settings: Settings, beginning: Beginning) -> Self {
-        let walker = Walker::new(beginning.pose, beginning.mode, beginning.eye_height, &scene);
+    pub fn new(mut scene: Scene, settings: Settings, beginning: Beginning) -> Self {
+        scene.state.passes_doors = settings.body.pass_doors;
+        let build = Build::new(beginning.eye_height, &settings);
+        let walker = Walker::new(beginning.pose, beginning.mode, build, &scene);
         Self {
             scene,
             settings,
@@ -108,6 +116,10 @@ impl Walk {
 
     pub fn eye_height(&self) -> f64 {
         self.walker.eye_height()
+    }
+
+    pub fn build(&self) -> Build {
+        Build::new(self.beginning.eye_height, &self.settings)
     }
 
     pub fn speed(&self) -> f64 {
@@ -164,16 +176,23 @@ impl Walk {
                 return;
             }
             Event::Press(Action::Restart) => {
-                self.scene.state.hidden.clear();
-                let Beginning { pose, mode, eye_height, .. } = self.beginning;
-                self.jump_to(Walker::new(pose, mode, eye_height, &self.scene));
+                while self.scene.has_hidden_by_hand() {
+                    self.scene.unhide();
+                }
+                let Beginning { pose, mode, .. } = self.beginning;
+                self.jump_to(Walker::new(pose, mode, self.build(), &self.scene));
                 self.record_whereabouts();
                 return;
             }
             Event::Press(Action::Hide) => {
-                let selection = self.scene.pick(&before).map(|hit| self.scene.select(hit.face));
-                self.scene.state.hidden.extend(selection);
+                if let Some(hit) = self.scene.pick(&before) {
+                    self.scene.hide(self.scene.select(hit.face));
+                }
                 self.resting = false;
+            }
+            Event::Press(Action::Unhide) => {
+                self.scene.unhide();
+                self.walker.reconsider(self.build());
             }
             Event::Press(_) => {}
         }
@@ -184,8 +203,29 @@ impl Walk {
     }
 
     fn change_mode(&mut self, mode: Mode) {
+        if (self.mode(), mode) == (Mode::Orbit, Mode::Walk)
+            && self.settings.movement.collision
+            && let Some(pose) = self.landing()
+        {
+            self.walker = self.walker.moved(pose, self.mode(), &self.scene);
+        }
         self.walker.change_mode(mode, &self.settings, &self.scene);
         (self.resting, self.mode_is_guessed) = (false, false);
+    }
+
+    /// Where to stand after an orbit. `None` if there is a floor close beneath the eye.
+    fn landing(&self) -> Option<Pose> {
+        /// In eye heights.
+        const LONGEST_DROP: f64 = 3.0;
+        let (pose, h, scene) = (self.walker.pose(), self.eye_height(), &self.scene);
+        let below = scene.nearest(Ray::endless(pose.eye, -UP), Mask::Solid).map(|hit| hit.point.y);
+        let ground = scene.ground.unwrap_or(scene.lowest());
+        if (0.0..LONGEST_DROP * h).contains(&(pose.eye.y - below.unwrap_or(ground))) {
+            return None;
+        }
+        let beside = Vec3 { y: below.unwrap_or(ground) + h, ..pose.eye };
+        let here = Pose { eye: beside, pitch: 0.0, ..pose };
+        Some(self.beginning.landing.filter(|_| below.is_none()).unwrap_or(here))
     }
 
     fn jump_to(&mut self, walker: Walker) {
@@ -197,13 +237,14 @@ impl Walk {
     pub fn replace_world(&mut self, mut scene: Scene, beginning: Beginning) {
         scene.carry_on_from(&self.scene);
         (self.scene, self.beginning) = (scene, beginning);
-        self.walker.reconsider(beginning.eye_height);
+        self.replace_settings(self.settings.clone());
         self.previous = self.walker.pose();
     }
 
     pub fn replace_settings(&mut self, settings: Settings) {
         self.settings = settings;
-        self.walker.reconsider(self.eye_height());
+        self.scene.state.passes_doors = self.settings.body.pass_doors;
+        self.walker.reconsider(self.build());
     }
 
     /// From here on, keeps a script that repeats the walk.

@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Diagnostic, Place, Report, Result, quoted};
 use crate::base::limits;
 use crate::base::number::{coordinate, finite_float};
 use crate::files::source::{self, Sources};
-use crate::settings::{Action, Held};
+use crate::settings::{Action, Held, RETIRED_ACTION};
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,6 +87,7 @@ impl Script {
                 }
                 _ => return Err(usage("pose x y z yaw pitch")),
             },
+            RETIRED_ACTION => return Ok(()),
             "wheel" => match numbers()?[..] {
                 [notches] => Event::Wheel(notches),
                 _ => return Err(usage("wheel notches")),
@@ -110,7 +111,11 @@ impl Script {
 
     fn add_hold<'a>(&mut self, time: &'a str, names: &[&'a str]) -> Result<(), Fault<'a>> {
         let seconds = number(time)?;
-        let actions = names.iter().map(|name| action(name, &[])).collect::<Result<Vec<_>, _>>()?;
+        let actions = names
+            .iter()
+            .filter(|name| **name != RETIRED_ACTION)
+            .map(|name| action(name, &[]))
+            .collect::<Result<Vec<_>, _>>()?;
         if seconds < 0.0 {
             return Err((Diagnostic::error("bad-script", "a time cannot be negative"), time));
         } else if self.seconds + seconds > limits::SCRIPT_SECONDS {

@@ -2,7 +2,7 @@
 
 use super::bob::{Bob, ease_to_zero};
 use super::body::{Body, Intent};
-use super::{Mode, STEP_SECONDS};
+use super::{Build, Mode, STEP_SECONDS};
 use crate::base::camera::{EYE_CLEARANCE, Pose};
 use crate::base::geometry::{UP, Vec3, ZERO, level, unit_or_zero};
 use crate::scene::{Capsule, Scene};
@@ -37,9 +37,9 @@ pub struct Walker {
 }
 
 impl Walker {
-    pub fn new(pose: Pose, mode: Mode, eye_height: f64, scene: &Scene) -> Self {
+    pub fn new(pose: Pose, mode: Mode, build: Build, scene: &Scene) -> Self {
         let Pose { eye, yaw, pitch } = pose;
-        let body = Body::at(eye - UP * eye_height, eye_height, scene);
+        let body = Body::at(eye - UP * build.eye_height, build, scene);
         let mut walker = Self {
             mode,
             speed_factor: 1.0,
@@ -68,7 +68,7 @@ impl Walker {
     }
 
     pub fn eye_height(&self) -> f64 {
-        self.body.eye_height
+        self.body.build.eye_height
     }
 
     pub fn is_grounded(&self, settings: &Settings) -> bool {
@@ -77,7 +77,7 @@ impl Walker {
 
     /// The same walker at another pose, or in another mode.
     pub fn moved(&self, pose: Pose, mode: Mode, scene: &Scene) -> Self {
-        Self { speed_factor: self.speed_factor, ..Self::new(pose, mode, self.eye_height(), scene) }
+        Self { speed_factor: self.speed_factor, ..Self::new(pose, mode, self.body.build, scene) }
     }
 
     pub fn change_mode(&mut self, mode: Mode, settings: &Settings, scene: &Scene) {
@@ -90,8 +90,8 @@ impl Walker {
     }
 
     /// The world or the rules have changed around the walker.
-    pub fn reconsider(&mut self, eye_height: f64) {
-        (self.body.eye_height, self.unchecked) = (eye_height, true);
+    pub fn reconsider(&mut self, build: Build) {
+        (self.body.build, self.unchecked) = (build, true);
     }
 
     pub fn turn(&mut self, yaw: f64, pitch: f64) {
@@ -195,7 +195,7 @@ impl Walker {
 
 /// Circles the middle of the world if that is what the view is on, and else the surface ahead.
 fn orbit_distance(pose: &Pose, scene: &Scene) -> f64 {
-    let bounds = scene.bounds;
+    let bounds = scene.bulk;
     let to_centre = bounds.centre() - pose.eye;
     let ahead = to_centre.dot(pose.forward());
     if bounds.distance_to(pose.eye) > 0.0 && ahead > 0.98 * to_centre.magnitude() {

@@ -7,6 +7,7 @@ use crate::base::geometry::{Vec3, array};
 use crate::files::source;
 use crate::scene::Hit;
 use crate::walk::Walk;
+use crate::world::Node;
 use std::sync::mpsc::{self, Sender};
 use winit::event_loop::EventLoopProxy;
 
@@ -100,6 +101,20 @@ impl Inspector {
             ("line", place.line.map(|_| text.unwrap_or_default())),
             ("name", world.name_of(hit.face).map(printable)),
         ];
+        let element = world.element(hit.face.node);
+        let is_storey = |node: &&Node| {
+            node.placing.element.as_ref().is_some_and(|outer| outer.class == "IfcBuildingStorey")
+        };
+        let storey = world
+            .lineage(hit.face.node)
+            .find(is_storey)
+            .and_then(|node| node.placing.name.as_deref());
+        rows.extend([
+            ("class", element.map(|element| printable(&element.class))),
+            ("GlobalId", element.map(|element| printable(&element.global_id))),
+            ("storey", storey.map(printable)),
+            ("you are in", walk.scene.zone_at(walk.pose().eye).map(printable)),
+        ]);
         rows.extend(
             world.placed_by(hit.face.node).iter().map(|place| ("placed at", Some(short(place)))),
         );

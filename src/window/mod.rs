@@ -17,7 +17,7 @@ use crate::files::output::{Journal, interrupt};
 use crate::files::source::Sources;
 use crate::settings::Shading;
 use crate::settings::{Action, Choice, Settings};
-use crate::survey::start::Request;
+use crate::survey::Request;
 use screen::Screen;
 use std::path::PathBuf;
 use viewer::Viewer;
@@ -34,7 +34,8 @@ const PIXELS_A_NOTCH: f64 = 50.0;
 /// What the command line asked for.
 #[derive(Clone)]
 pub struct Launch {
-    pub world: PathBuf,
+    /// At least one.
+    pub worlds: Vec<PathBuf>,
     pub options: crate::load::Options,
     pub request: Request,
     pub view: Shading,

@@ -6,16 +6,18 @@ use crate::base::Named;
 use crate::base::diagnostic::{Diagnostic, counted};
 use crate::base::geometry::array;
 use crate::settings::{Action, Settings};
-use crate::survey::hint::Hint;
 use crate::walk::{Mode, Walk};
 use egui::Align2;
 use std::time::{Duration, Instant};
+
+const LONG_READ: Duration = Duration::from_secs(7);
 
 /// Messages that go away by themselves.
 #[derive(Default)]
 pub struct Notices {
     note: Option<(String, Instant)>,
     warnings: Option<(Vec<Diagnostic>, Instant)>,
+    announcement: Option<(String, Instant)>,
 }
 
 impl Notices {
@@ -25,13 +27,22 @@ impl Notices {
     }
 
     pub fn warn(&mut self, warnings: Vec<Diagnostic>) {
-        self.warnings =
-            (!warnings.is_empty()).then(|| (warnings, Instant::now() + Duration::from_secs(7)));
+        self.warnings = (!warnings.is_empty()).then(|| (warnings, Instant::now() + LONG_READ));
+    }
+
+    /// Like a note, but at the top and for longer.
+    pub fn announce(&mut self, text: String) {
+        self.announcement = Some((text, Instant::now() + LONG_READ));
+    }
+
+    pub fn withdraw(&mut self) {
+        self.announcement = None;
     }
 
     pub fn next_expiry(&self) -> Option<Instant> {
         self.note
             .iter()
+            .chain(&self.announcement)
             .map(|note| note.1)
             .chain(self.warnings.iter().map(|warnings| warnings.1))
             .min()
@@ -41,6 +52,7 @@ impl Notices {
     pub fn expire(&mut self) -> bool {
         let now = Instant::now();
         self.note.take_if(|note| note.1 <= now).is_some()
+            | self.announcement.take_if(|note| note.1 <= now).is_some()
             | self.warnings.take_if(|warnings| warnings.1 <= now).is_some()
     }
 
@@ -57,7 +69,9 @@ impl Notices {
                 format!("{}: the terminal has more", counted(warnings.len() as u64, "warning"));
             Panel::table(Align2::LEFT_TOP, warnings.iter().take(3).map(brief)).titled(title, AMBER)
         });
-        warnings.into_iter().chain(note)
+        let corner = if warnings.is_some() { Align2::RIGHT_TOP } else { Align2::CENTER_TOP };
+        let announcement = self.announcement.as_ref().map(|(text, _)| Panel::text(corner, text));
+        warnings.into_iter().chain(announcement).chain(note)
     }
 }
 
@@ -96,7 +110,7 @@ pub fn help(settings: &Settings) -> Panel {
     let mouse = [["Click", "Look with the mouse"], ["Wheel", "Speed, or orbit distance"]]
         .map(|row| row.map(String::from));
     let row = |&action: &Action| [keys(settings, action), action.meaning().into()];
-    let (moving, tools) = Action::ALL.split_at(Action::Restart as usize);
+    let (moving, tools) = Action::ALL.split_at(Action::Restart as usize + 1);
     let left: Vec<_> = moving.iter().map(row).chain(mouse).collect();
     let right = tools.iter().map(row).chain(std::iter::repeat(Default::default()));
     let rows = left.into_iter().zip(right).map(|([a, b], [c, d])| [a, b, c, d]);
@@ -125,15 +139,12 @@ pub fn errors(errors: &[Diagnostic], has_world: bool) -> Option<Panel> {
     })
 }
 
-pub fn hint(hint: &Hint, settings: &Settings) -> Panel {
-    let offer = format!(
-        "{} opens it with {}.  {} keeps it as it is.",
-        keys(settings, Action::AcceptHint),
-        hint.flags(),
-        keys(settings, Action::Quit)
-    );
-    Panel::text(Align2::CENTER_TOP, offer)
-        .titled(hint.observation().replacen("this", "This", 1), AMBER)
+pub fn fitted(note: &Diagnostic, settings: &Settings) -> String {
+    let [unit, axis] = [Action::NextUnit, Action::NextAxis].map(|action| keys(settings, action));
+    format!(
+        "{}.\n{unit} tries the next unit, and {axis} the next axis.",
+        note.problem.replacen('o', "O", 1)
+    )
 }
 
 pub fn stats(walk: &Walk, frame_time: Duration, triangles: u64) -> Panel {

@@ -8,9 +8,8 @@ use crate::files::source::Sources;
 use crate::load;
 use crate::scene::Scene;
 use crate::settings::Settings;
-use crate::survey::hint::Hint;
-use crate::survey::{lint, start};
-use crate::walk::Beginning;
+use crate::survey::{self, Arrival, lint};
+use crate::walk::{Beginning, Build};
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,7 +27,8 @@ const MOST_TRIANGLES_LINTED: u64 = 100_000;
 pub struct Opened {
     pub scene: Scene,
     pub beginning: Beginning,
-    pub hint: Option<Hint>,
+    /// Says how the model was fitted.
+    pub note: Option<Diagnostic>,
     pub snapshot: Arc<Snapshot>,
     /// The world has changed size, so the old pose means nothing.
     pub restart: bool,
@@ -139,19 +139,22 @@ impl Reloader {
             }
         };
         let load::Loaded { world, mut diagnostics } =
-            load::load(&self.launch.world, &self.launch.options, &mut files, &progress);
+            load::load(&self.launch.worlds, &self.launch.options, &mut files, &progress);
         self.world_files = files;
         self.send_files();
         let Some(world) = world else { return self.send(Update::World(Err(diagnostics))) };
 
-        let (scene, options) = (Scene::new(world), &self.launch.options);
-        let hint = Hint::about(&scene, options.units.is_some(), options.up.is_some());
-        diagnostics.extend(hint.as_ref().map(|hint| hint.diagnostic(&self.launch.world)));
-        let beginning = start::choose(&scene, &self.launch.request, &self.settings);
+        let Arrival { scene, beginning, messages } =
+            survey::arrive(world, &self.launch.request, &self.settings);
+        let (note, build) = (
+            messages.iter().find(|message| message.is_note()).cloned(),
+            Build::new(beginning.eye_height, &self.settings),
+        );
+        diagnostics.extend(messages.into_iter().filter(|message| !message.is_note()));
         self.send(Update::World(Ok(Box::new(Opened {
             scene: scene.clone(),
             beginning,
-            hint,
+            note,
             restart,
             snapshot: Arc::new(Snapshot::of(&scene.world)),
         }))));
@@ -159,7 +162,7 @@ impl Reloader {
         std::thread::spawn(move || {
             let mut warnings: Vec<Diagnostic> = diagnostics;
             if scene.world.triangle_count() <= MOST_TRIANGLES_LINTED {
-                warnings.extend(lint::run(&scene, beginning.eye_height, &outdated));
+                warnings.extend(lint::run(&scene, build, &outdated));
             }
             if !outdated.load(Ordering::Relaxed) {
                 let _ = window.send_event(Update::Warnings(warnings));

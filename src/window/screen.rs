@@ -27,7 +27,7 @@ pub struct Screen {
 impl Screen {
     pub fn open(event_loop: &ActiveEventLoop, viewer: &Viewer) -> Result<Self> {
         let name =
-            printable(&viewer.launch.world.file_name().unwrap_or_default().to_string_lossy());
+            printable(&viewer.launch.worlds[0].file_name().unwrap_or_default().to_string_lossy());
         let [width, height] = viewer.settings.window.size;
         let attributes = Window::default_attributes()
             .with_title(format!("{name} - worldwalk"))

@@ -3,11 +3,10 @@
 use super::Launch;
 use crate::base::Named;
 use crate::base::camera::{Pose, View};
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Result, printable};
 use crate::base::geometry::{array, rounded};
 use crate::files::output::{self, Existing, shell_path};
 use crate::files::source::{Sources, builtin};
-use crate::load::Up;
 use crate::render::Shot;
 use crate::scene::Scene;
 use crate::settings::Settings;
@@ -39,9 +38,13 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
     let style = shot.style;
     let (defaults, options) = (Settings::default(), &launch.options);
     let ([x, y, z], [width, height]) = (array(shot.view.pose.eye), style.size);
+    let hide = |pattern: &String| format!("--hide={}", shell_words::quote(&printable(pattern)));
+    let hides: Vec<String> = launch.request.hide.iter().map(hide).collect();
     let words = [
         Some("worldwalk render".into()),
-        (!builtin::holds(&launch.world)).then(|| shell_path(&launch.world)),
+        (!builtin::holds(&launch.worlds[0])).then(|| {
+            launch.worlds.iter().map(|world| shell_path(world)).collect::<Vec<_>>().join(" ")
+        }),
         Some(format!("-o {}", shell_path(&saved.with_extension("again.png")))),
         Some(format!(
             "--at {x},{y},{z} --yaw {} --pitch {} --size {width}x{height}",
@@ -51,14 +54,17 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         (style.shading != Shading::Shaded).then(|| format!("--view {}", style.shading.name())),
         options.texture.as_deref().map(|texture| format!("--texture {}", shell_path(texture))),
         options.units.map(|units| format!("--units {units}")),
-        (options.up == Some(Up::Z)).then(|| "--up z".into()),
+        options.up.map(|up| format!("--up {}", up.name())),
+        (!hides.is_empty()).then(|| hides.join(" ")),
         launch.request.eye_height.map(|height| format!("--eye {height}")),
         launch.choice.file.as_deref().map(|file| format!("--config {}", shell_path(file))),
         (style.fov != defaults.camera.fov).then(|| format!("--set camera.fov={}", style.fov)),
         Some(format!("--set render.filter={}", style.render.filter.name())),
         style.render.antialias.chosen().map(|on| format!("--set render.antialias={on}")),
         style.render.anisotropy.chosen().map(|level| format!("--set render.anisotropy={level}")),
-        (!shot.scene.state.hidden.is_empty()).then(|| " # with what was hidden shown again".into()),
+        (!style.render.lines).then(|| "--set render.lines=false".into()),
+        (!shot.scene.state.passes_doors).then(|| "--set body.pass_doors=false".into()),
+        shot.scene.has_hidden_by_hand().then(|| " # with what was hidden shown again".into()),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

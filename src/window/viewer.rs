@@ -14,8 +14,8 @@ use crate::files::source::Sources;
 use crate::scene::Hit;
 use crate::settings::Style;
 use crate::settings::{Action, Settings};
-use crate::survey::hint::Hint;
 use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk};
+use crate::world::Frame;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
@@ -37,7 +37,8 @@ pub struct Viewer {
     shows_help: bool,
     inspector: Option<Inspector>,
     snapshot: Arc<Snapshot>,
-    hint: Option<Hint>,
+    /// What was last said about the unit and axis, so that a save does not say it again.
+    fit: Option<Diagnostic>,
     world_errors: Vec<Diagnostic>,
     settings_errors: Vec<Diagnostic>,
     percent_read: u32,
@@ -74,7 +75,7 @@ impl Viewer {
             shows_help: false,
             inspector: None,
             snapshot: Arc::default(),
-            hint: None,
+            fit: None,
             world_errors: Vec::new(),
             settings_errors: Vec::new(),
             percent_read: 0,
@@ -147,9 +148,8 @@ impl Viewer {
                 .inspector
                 .iter_mut()
                 .for_each(|inspector| inspector.receive(place.clone(), &text)),
-            Update::Warnings(mut warnings) => {
+            Update::Warnings(warnings) => {
                 tell(&warnings);
-                warnings.retain(|warning| warning.code != "size-hint");
                 self.notices.warn(warnings);
             }
             Update::World(Ok(opened)) => self.enter(*opened),
@@ -176,7 +176,12 @@ impl Viewer {
         }
     }
 
-    fn enter(&mut self, Opened { scene, beginning, hint, restart, snapshot }: Opened) {
+    fn enter(&mut self, Opened { scene, beginning, note, restart, snapshot }: Opened) {
+        if let Some(note) = note.filter(|note| self.fit.as_ref() != Some(note)) {
+            tell(std::slice::from_ref(&note));
+            self.notices.announce(panels::fitted(&note, &self.settings));
+            self.fit = Some(note);
+        }
         self.snapshot = snapshot;
         self.world_errors.clear();
         self.inspector.iter_mut().for_each(Inspector::forget_text);
@@ -191,13 +196,12 @@ impl Viewer {
         if self.record.is_some() {
             walk.record();
         }
-        self.hint = hint;
         self.notices.note(panels::welcome(&self.settings, beginning.mode));
     }
 
     /// Closes whatever the quit key should close first. False if there was nothing.
     pub fn dismiss(&mut self) -> bool {
-        std::mem::take(&mut self.shows_help) || self.hint.take().is_some()
+        std::mem::take(&mut self.shows_help)
     }
 
     pub fn wheel(&mut self, notches: f64) {
@@ -226,12 +230,15 @@ impl Viewer {
                 self.inspector =
                     self.inspector.is_none().then(|| Inspector::new(self.window.clone()))
             }
-            (Action::AcceptHint, _) if let Some(hint) = self.hint.take() => {
-                let options = &mut self.launch.options;
-                options.units = options.units.or(hint.millimetres.then_some(0.001));
-                options.up = options.up.or(hint.z_up.then_some(crate::load::Up::Z));
-                let _ = self.reloader.send(Nudge::Options(self.launch.options.clone()));
-                self.notices.note(format!("Opening with {}", hint.flags()));
+            (Action::NextUnit | Action::NextAxis, Some(_)) => self.step_frame(action),
+            (Action::Unhide, Some(walk)) => {
+                let news = if walk.scene.state.hidden.is_empty() {
+                    "Nothing is hidden"
+                } else {
+                    "Brought back"
+                };
+                walk.apply(Event::Press(action));
+                self.notices.note(news.into());
             }
             (
                 Action::NextView | Action::NextFilter | Action::NextMode | Action::Restart,
@@ -249,8 +256,8 @@ impl Viewer {
             (Action::Hide, Some(walk)) if aim.is_some() => {
                 walk.apply(Event::Press(action));
                 self.notices.note(format!(
-                    "Hidden. {} restarts and brings everything back.",
-                    panels::keys(&self.settings, Action::Restart)
+                    "Hidden. {} brings it back.",
+                    panels::keys(&self.settings, Action::Unhide)
                 ));
             }
             (Action::Measure, Some(walk))
@@ -276,6 +283,29 @@ impl Viewer {
             }
             _ => {}
         }
+    }
+
+    /// Opens the model again, in the next unit or with the next axis up.
+    fn step_frame(&mut self, action: Action) {
+        let Some(import) = self.walk.as_ref().and_then(|walk| walk.scene.world.imports.first())
+        else {
+            return self.notices.note("Only a model has a unit and an up axis".into());
+        };
+        // The last press may still be loading.
+        let options = &mut self.launch.options;
+        let now = Frame {
+            units: options.units.unwrap_or(import.frame.units),
+            up: options.up.unwrap_or(import.frame.up),
+        };
+        let next = if action == Action::NextUnit {
+            now.with_next_unit()
+        } else {
+            Frame { up: now.up.next(), ..now }
+        };
+        (options.units, options.up) = (Some(next.units), Some(next.up));
+        let _ = self.reloader.send(Nudge::Options(options.clone()));
+        self.notices.withdraw();
+        self.notices.note(format!("Opening with {}", next.flags()));
     }
 
     /// What a screenshot keeps of the overlay.
@@ -311,7 +341,6 @@ impl Viewer {
             });
             shown.push(panels::inspection(rows, inspector.is_measuring(), &self.settings));
         }
-        shown.extend(self.hint.as_ref().map(|hint| panels::hint(hint, &self.settings)));
         match self.shows_help {
             true => shown.push(panels::help(&self.settings)),
             false => shown.extend(self.notices.panels()),

@@ -1,6 +1,7 @@
 //! A loaded world, as plain data. What is drawn and what stops the walker both come from here.
 
 mod environment;
+mod frame;
 mod light;
 mod material;
 mod mesh;
@@ -9,6 +10,7 @@ mod part;
 pub mod polygon;
 
 pub use environment::*;
+pub use frame::*;
 pub use light::*;
 pub use material::*;
 pub use mesh::*;
@@ -16,8 +18,12 @@ pub use node::*;
 pub use part::*;
 
 use crate::base::Affine;
+use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place};
+use crate::base::geometry::{Vec3, ZERO, widen};
+use cgmath::Matrix;
 use std::path::Path;
+use std::sync::Arc;
 
 /// Says what a triangle, line or point of the world is part of, and where it was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +43,7 @@ pub struct World {
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
     pub environment: Environment,
+    pub imports: Vec<Import>,
     /// Warnings for `check` about statements that left no trace in the world.
     pub idle_statements: Vec<Diagnostic>,
 }
@@ -132,6 +139,37 @@ impl World {
     /// The name of the group, node or object that a face belongs to.
     pub fn name_of(&self, face: Face) -> Option<&str> {
         self.part(face).name.as_deref().or(self.node(face.node).placing.name.as_deref())
+    }
+
+    /// The wall, door or the like that a node is.
+    pub fn element(&self, node: u32) -> Option<&Element> {
+        self.lineage(node).find_map(|node| node.placing.element.as_deref())
+    }
+
+    /// The rooms that a building model names, each with the triangles around it.
+    pub fn zones(&self) -> impl Iterator<Item = (&str, Vec<[Vec3; 3]>)> {
+        self.nodes.iter().zip(0..).filter_map(|(node, index)| {
+            let element = node.placing.element.as_ref().filter(|element| element.is_zone())?;
+            let transform = self.transform_at(index, 0.0);
+            let placed = |corners: &[[f32; 3]; 3]| corners.map(|at| transform.point(widen(at)));
+            let name = node.placing.name.as_deref().unwrap_or_default();
+            Some((name, element.shell.iter().map(placed).collect()))
+        })
+    }
+
+    /// Gives one of the imports another unit and axis.
+    pub fn reframe(&mut self, import: usize, frame: Frame) {
+        let import = &mut self.imports[import];
+        let before = std::mem::replace(&mut import.frame, frame);
+        let linear = frame.up.turn() * before.up.turn().transpose() * (frame.units / before.units);
+        let (change, top) = (Affine { linear, offset: ZERO }, import.nodes.start as usize);
+        let placing = Arc::make_mut(&mut self.nodes[top].placing);
+        placing.transform = change * placing.transform;
+        if top == 0 {
+            for camera in &mut self.environment.cameras {
+                *camera = Pose::facing(change.point(camera.eye), linear * camera.forward());
+            }
+        }
     }
 
     /// The `PLACE` lines that led to a node, innermost first.

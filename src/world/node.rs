@@ -19,7 +19,7 @@ pub struct Content {
 }
 
 /// A `PLACE` line, or a model's node: one content, put inside another.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Placing {
     pub content: Arc<Content>,
     pub name: Option<Arc<str>>,
@@ -40,6 +40,20 @@ pub struct Element {
     /// Such as `IfcDoor`.
     pub class: String,
     pub global_id: String,
+    /// The triangles around a zone. They are not drawn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shell: Vec<[[f32; 3]; 3]>,
+}
+
+impl Element {
+    /// Without the ending that only says how its shape was written.
+    pub fn plain_class(&self) -> &str {
+        self.class.trim_end_matches("StandardCase").trim_end_matches("ElementedCase")
+    }
+
+    pub fn is_zone(&self) -> bool {
+        self.class == "IfcSpace"
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -63,7 +63,7 @@ fn nothing_passes_a_thin_wall_or_a_sharp_corner_and_the_eye_rests_there() {
         [-1.0, 1.0].map(|side| wall([0.0, -4.0], [side * 8.0 * spread.tan(), 4.0])).concat();
     for trial in trials() {
         for (shapes, turn, stop) in
-            [(&flat, 0, -2.0 + 0.19), (&corner, 7, -4.0 + 0.19 / spread.sin())]
+            [(&flat, 0, -2.0 + 0.14), (&corner, 7, -4.0 + 0.14 / spread.sin())]
         {
             for speed in [3, 150] {
                 let frames = trial.walk(
@@ -151,6 +151,21 @@ fn stairs_with_the_headroom_of_a_real_house_are_passed_both_ways() {
 }
 
 #[test]
+fn the_head_ducks_under_a_floor_that_stairs_pass_close_to() {
+    // The floor above ends 1.05 over the fourth tread, and the body is 1.1 tall.
+    let stairs =
+        "STAIRS -1 0 -1 1 1.75 -3.5 -z 14\nBOX -1 0 -3.5 1 1.75 -9\nBOX -9 1.55 3 9 1.75 -1.65";
+    for trial in trials() {
+        let up = trial.go(6.0, "forward");
+        assert_near([trial.end(stairs, &format!("{up}1"))[1]], [2.75], 1e-3);
+        let back = trial.end(stairs, &format!("{up}{}1", trial.go(7.0, "back")));
+        assert!((back[1] - 1.0).abs() < 1e-3 && back[2] > -0.5, "{back:?}");
+        // On a level floor, a low beam is still in the way.
+        assert!(trial.end("BOX -9 0.95 -1 9 3 -3", "2 forward")[2] > -1.0);
+    }
+}
+
+#[test]
 fn the_end_of_a_steep_groove_is_no_wall() {
     for trial in trials() {
         assert!(
@@ -166,7 +181,7 @@ fn the_end_of_a_steep_groove_is_no_wall() {
 fn a_ledge_blocks_and_a_jump_clears_it() {
     for trial in trials() {
         let ledge = "BOX -9 0 -1 9 0.4 -99";
-        assert_near(trial.end(ledge, "2 forward\n1"), [0.0, 1.0, -0.81], 1e-3);
+        assert_near(trial.end(ledge, "2 forward\n1"), [0.0, 1.0, -0.86], 1e-3);
         let [_, y, z] = trial.end(ledge, "2 forward\n0.1 jump forward\n1 forward\n1");
         assert!((y - 1.4).abs() < 1e-4 && z < -1.5);
     }
@@ -200,12 +215,12 @@ fn a_45_degree_ramp_is_climbed_and_stood_on_and_a_60_degree_one_is_not() {
 fn a_narrow_door_is_passed_and_a_low_gap_needs_a_crouch() {
     for trial in trials() {
         let doorway = |half: f64| format!("BOX -9 0 -1 9 3 -1.3\nCUT -{half} 0 0 {half} 1.3 -2");
-        assert!(trial.end(&doorway(0.225), "3 forward")[2] < -3.0);
-        assert!(trial.end(&doorway(0.225), "look 6 0\n3 forward")[2] < -3.0);
-        assert!(trial.end(&doorway(0.17), "3 forward")[2] > -1.0);
+        assert!(trial.end(&doorway(0.175), "3 forward")[2] < -3.0);
+        assert!(trial.end(&doorway(0.175), "look 6 0\n3 forward")[2] < -3.0);
+        assert!(trial.end(&doorway(0.12), "3 forward")[2] > -1.0);
 
         let (gap, into) = ("BOX -9 0.8 -1 9 3 -3", trial.go(2.0, "forward crouch"));
-        assert_near(trial.end(gap, "2 forward\n1"), [0.0, 1.0, -0.81], 1e-4);
+        assert_near(trial.end(gap, "2 forward\n1"), [0.0, 1.0, -0.86], 1e-4);
         assert_near(trial.end(gap, &format!("{into}1")), [0.0, 0.5, -2.0], 1e-4);
         assert!(
             trial
@@ -265,7 +280,7 @@ fn what_is_not_solid_spins_or_is_hidden_lets_the_walker_through() {
 #[test]
 fn a_pose_inside_a_wall_is_shown_exactly_and_left_when_time_passes() {
     let folder = Folder::with("w.txt", format!("{FLOOR}BOX -9 0 -1.4 9 3 -1"));
-    for (z, freed) in [(-1.15, -1.0 + 0.076), (-1.3, -1.4 - 0.076), (-0.98, -1.0 + 0.076)] {
+    for (z, freed) in [(-1.15, -1.0 + 0.056), (-1.3, -1.4 - 0.056), (-0.98, -1.0 + 0.056)] {
         let frames = folder.replay("w.txt", &format!("pose 0 0.4 {z} 0 0\n1"), "");
         assert_eq!(frames[0].eye, [0.0, 0.4, z]);
         assert_near(frames.last().unwrap().eye, [0.0, 0.4, freed], 2e-3);

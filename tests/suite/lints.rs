@@ -88,7 +88,13 @@ fn a_cancelled_search_looks_at_nothing_more() {
     let text = "COLOR 1 1 1\nBOX -5 -1 -5 5 0 5\nCOLOR 1 0 0\nBOX -1 -0.1 -1 1 0 1";
     let scene =
         worldwalk::scene::Scene::new(Folder::with("w.txt", text).load("w.txt").world.unwrap());
-    let found =
-        |cancelled: bool| worldwalk::survey::lint::run(&scene, 0.4, &cancelled.into()).len();
+    let found = |cancelled: bool| {
+        worldwalk::survey::lint::run(
+            &scene,
+            worldwalk::walk::Build::new(0.4, &Default::default()),
+            &cancelled.into(),
+        )
+        .len()
+    };
     assert_eq!([found(false), found(true)], [1, 0]);
 }

@@ -190,23 +190,26 @@ fn counts_and_gaps_that_scanners_leave_lose_nothing() {
 }
 
 #[test]
-fn units_and_up_are_hinted_at_but_applied_only_when_asked_for() {
-    let folder = Folder::with("house.obj", boxes(&[[0.0, 0.0, 0.0, 12000.0, 9000.0, 3000.0]]));
-    assert_bounds(&folder.check("house.obj"), [0.0; 3], [12000.0, 9000.0, 3000.0]);
-    assert!(folder.run("check house.obj").succeeds().err.contains("try `--units mm --up z`"));
-    for world in ["house.obj", "w.txt"] {
-        let report =
-            folder.write("w.txt", "PLACE house.obj").check(&format!("{world} --units mm --up z"));
-        assert_bounds(&report, [0.0, 0.0, -9.0], [12.0, 3.0, 0.0]);
-        assert_eq!(problems(&report), [""; 0]);
+fn a_format_that_is_not_read_is_named_with_the_way_to_export_it() {
+    for (name, advice) in [("a.BLEND", "glTF"), ("a.rvt", "IFC"), ("a.dae", "GLB")] {
+        let run = Folder::with(name, "x").run(&format!("check {name}"));
+        run.fails_with(&name[1..].to_lowercase()).fails_with(advice);
     }
+}
+
+#[test]
+fn lines_are_dark_on_a_lit_model_and_can_be_turned_off() {
+    let wall = "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n";
+    let line = "v -1 0 0\nv 1 0 0\nl -2 -1\n";
+    let folder = Folder::with("wall.obj", wall);
+    folder.write("edged.obj", format!("{wall}{line}")).write("line.obj", line);
+    assert!(centre(&folder.render("edged.obj --at 0,0,2"))[0] < 70.0);
+    let without = "--at 0,0,2 --set render.lines=false";
     assert_eq!(
-        problems(
-            &folder.write("room.obj", boxes(&[[0.0, 0.0, 0.0, 12.0, 3.0, 9.0]])).check("room.obj")
-        ),
-        [""; 0]
+        folder.render(&format!("edged.obj {without}")),
+        folder.render("wall.obj --at 0,0,2")
     );
-    folder.write("a.FBX", "x").run("check a.FBX").fails_with(".fbx").fails_with("GLB");
+    assert_eq!(centre(&folder.render(&format!("line.obj {without}"))), [255.0; 3]);
 }
 
 #[test]

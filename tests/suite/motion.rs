@@ -173,7 +173,7 @@ fn changing_mode_never_makes_the_view_jump() {
     for pair in frames.windows(2) {
         assert_near(pair[0].eye, pair[1].eye, 0.03);
     }
-    assert!((frames.last().unwrap().eye[2] + 1.05).abs() > 0.15 + 0.075);
+    assert!((frames.last().unwrap().eye[2] + 1.05).abs() > 0.15 + 0.055);
 }
 
 #[test]

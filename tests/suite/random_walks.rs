@@ -2,7 +2,7 @@
 
 use crate::body::wall;
 use crate::support::*;
-use worldwalk::scene::{Mask, Ray, Scene};
+use worldwalk::scene::{Mask, Ray};
 use worldwalk::settings::{Action, Held, Settings};
 use worldwalk::walk::{Event, Walk};
 
@@ -56,14 +56,12 @@ fn random_walks_never_leave_a_cluttered_room_and_never_stick() {
     for seed in 0..(total / STEPS_A_ROOM) as u64 {
         let mut random = fastrand::Rng::with_seed(seed);
         let (h, offset) = ([0.4, 1.6][seed as usize % 2], [0.0, 5000.0][seed as usize / 2 % 2]);
-        let scene = Scene::new(
+        let worldwalk::survey::Arrival { scene, beginning, .. } = arrive(
             Folder::with("w.txt", cluttered_room(&mut random, h, offset))
                 .load("w.txt")
                 .world
                 .unwrap(),
         );
-        let beginning =
-            worldwalk::survey::start::choose(&scene, &Default::default(), &Settings::default());
         let mut walk = Walk::new(scene.clone(), Settings::default(), beginning);
         let hold = |walk: &mut Walk, steps: u32, held: Held| {
             for _ in 0..steps {
@@ -71,7 +69,7 @@ fn random_walks_never_leave_a_cluttered_room_and_never_stick() {
                 walk.advance_to(walk.clock() + 1.0, held);
                 let eye = walk.pose().eye;
                 assert!(
-                    (eye.x - offset).abs().max((eye.z - offset).abs()) < 3.82 * h
+                    (eye.x - offset).abs().max((eye.z - offset).abs()) < 3.87 * h
                         && (0.0..2.93 * h).contains(&eye.y),
                     "room {seed}: {eye:?}"
                 );

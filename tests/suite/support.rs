@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 use worldwalk::load::{Loaded, Options};
+use worldwalk::survey::Arrival;
+use worldwalk::walk::Build;
 
 pub const TRIANGLE: &str = "-1 0 -2  0 0\n1 0 -2  1 0\n0 1 -2  0.5 0.5\n";
 
@@ -184,7 +186,7 @@ impl Folder {
     /// Through the library, for tests that need the mesh itself or thousands of runs.
     pub fn load(&self, name: &str) -> Loaded {
         worldwalk::load::load(
-            &self.path(name),
+            &[self.path(name)],
             &Options::default(),
             &mut Default::default(),
             &|_| {},
@@ -285,6 +287,10 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     }
 }
 
+pub fn arrive(world: worldwalk::world::World) -> Arrival {
+    worldwalk::survey::arrive(world, &Default::default(), &Default::default())
+}
+
 /// Reads every start of a file, and many corruptions of it. Whatever opens is also built and linted.
 /// Returns the lengths at which a cut file still opened.
 pub fn abuse(folder: &Folder, name: &str, bytes: &[u8]) -> Vec<usize> {
@@ -296,15 +302,17 @@ pub fn abuse(folder: &Folder, name: &str, bytes: &[u8]) -> Vec<usize> {
         );
         loaded.diagnostics.iter().for_each(|message| _ = message.render(false));
         loaded.world.map(|world| {
-            let scene = worldwalk::scene::Scene::new(world);
-            let start =
-                worldwalk::survey::start::choose(&scene, &Default::default(), &Default::default());
+            let Arrival { scene, beginning: start, .. } = arrive(world);
             assert!(
                 worldwalk::base::geometry::array(start.pose.eye)
                     .iter()
                     .all(|value| value.is_finite())
             );
-            worldwalk::survey::lint::run(&scene, start.eye_height, &false.into())
+            worldwalk::survey::lint::run(
+                &scene,
+                Build::new(start.eye_height, &Default::default()),
+                &false.into(),
+            )
         })
     };
     assert!(opens(bytes).is_some());

@@ -94,6 +94,9 @@ fn write_nodes(file: &mut Document, world: &World) -> io::Result<Vec<usize>> {
                 .map(|(_, child)| child)
                 .collect();
         let mut written = new_node(name, &placing.transform, placing.solid);
+        if let Some(element) = &placing.element {
+            written["extras"][EXTRAS_KEY]["element"] = json!(element);
+        }
         let sections = meshes.of(file, index, name)?;
         match &*sections {
             [only] if only.name.is_none() && only.solid && only.origin == ZERO => {
@@ -114,7 +117,7 @@ fn write_nodes(file: &mut Document, world: &World) -> io::Result<Vec<usize>> {
         } else if !children.is_empty() {
             written["children"] = children.into();
         }
-        if written.get("mesh").or(written.get("children")).is_some() {
+        if written.get("mesh").or(written.get("children")).is_some() || placing.element.is_some() {
             waiting.push((node.parent, file.push("nodes", written)));
         }
     }

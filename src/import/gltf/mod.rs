@@ -10,11 +10,11 @@ mod schema;
 
 use super::json;
 use super::model::{Model, Surroundings};
-use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::import::Context;
+use crate::world::Frame;
 use nom::Parser;
 use nom::bytes::complete::{tag, take};
 use nom::combinator::opt;
@@ -90,8 +90,11 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let mut model = Model::new(path);
     nodes::add_scene(context, &data::Accessors::new(&root, &views), &mut model)?;
     let kept = Surroundings::deserialize(&root.extras[EXTRAS_KEY]).ok().filter(is_possible);
+    let is_own = kept.is_some()
+        || root.asset.generator.as_str().is_some_and(|name| name.starts_with("worldwalk "));
     // They were measured for the model as it is.
-    let is_unchanged = context.options.import_transform() == Affine::identity();
+    let is_unchanged = context.options.frame(&model.declared) == Frame::WORLD;
+    (model.declared.knows_units, model.declared.knows_up) = (is_own, is_own);
     model.surroundings = kept.filter(|_| is_unchanged).unwrap_or_default();
     let left_out = left_out(&root);
     if !left_out.is_empty() {

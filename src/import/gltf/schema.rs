@@ -37,7 +37,7 @@ objects! {
         extras: Value,
     }
     Header { asset: Asset, }
-    Asset { version: String, }
+    Asset { version: String, generator: Value, }
     RootExtensions {
         #[serde(rename = "KHR_lights_punctual")] punctual: Lights,
         #[serde(rename = "CESIUM_RTC")] rtc: Rtc,

@@ -108,7 +108,7 @@ void main() {
     texel = texture(base_image, v_base_uv);
 #endif
     vec4 tint = base_color;
-#if VERTEX_COLORS
+#if VERTEX_COLORS || BY_HEIGHT
     // With multisampling, a pixel's centre can lie outside the triangle.
     tint *= clamp(v_color, 0.0, 1.0);
 #endif
@@ -147,6 +147,11 @@ void main() {
 #endif
 #if CUTOUT
     if (alpha < cutoff) {
+        discard;
+    }
+#endif
+#if SPECK
+    if (dot(gl_PointCoord - 0.5, gl_PointCoord - 0.5) > 0.25) {
         discard;
     }
 #endif

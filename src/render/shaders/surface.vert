@@ -16,6 +16,13 @@ uniform vec4 clip_planes[6];
 out float gl_ClipDistance[6];
 #endif
 
+#if SPECK
+// The pixels in one unit at a distance of 1, and the least and most that a point may take.
+uniform vec3 speck;
+// The lowest height, and the span from there to the highest.
+uniform vec2 heights;
+#endif
+
 in vec3 position;
 in vec2 uv0, uv1;
 in vec3 normal;
@@ -33,7 +40,7 @@ out vec2 v_glow_uv;
 #if SMOOTH
 out vec3 v_normal;
 #endif
-#if VERTEX_COLORS
+#if VERTEX_COLORS || BY_HEIGHT
 out vec4 v_color;
 #endif
 
@@ -63,6 +70,12 @@ vec3 turned(vec3 direction) {
 #endif
 }
 
+// In sRGB: slate blue, through teal and green, to sand.
+vec3 height_color(float share) {
+    vec3 low = mix(vec3(0.33, 0.42, 0.72), vec3(0.3, 0.72, 0.7), clamp(2.5 * share, 0.0, 1.0));
+    return mix(low, vec3(0.98, 0.88, 0.6), clamp((share - 0.4) / 0.6, 0.0, 1.0));
+}
+
 void main() {
     vec3 place = placed(vec4(position, 1.0));
 #if LIT || SHADED || FOG || NORMALS || XRAY
@@ -84,6 +97,9 @@ void main() {
 #if VERTEX_COLORS
     v_color = color;
 #endif
+#if BY_HEIGHT
+    v_color = vec4(height_color((place.y - heights.x) / heights.y), 1.0);
+#endif
 #if CLIPPED
     for (int i = 0; i < 6; i++) {
         gl_ClipDistance[i] = dot(clip_planes[i], vec4(place, 1.0));
@@ -92,6 +108,13 @@ void main() {
 #if ON_TOP
     // Along the line of sight, so that a line or a highlight shows on the face that it lies in.
     place += 0.002 * (viewer.xyz - place * viewer.w);
+#elif BLENDED
+    // Just enough for glass to win cleanly over a wall in the same plane.
+    place += 1e-5 * (viewer.xyz - place * viewer.w);
 #endif
     gl_Position = to_clip * vec4(place, 1.0);
+#if SPECK
+    float width = length(placed(vec4(uv0.x, 0.0, 0.0, 0.0)));
+    gl_PointSize = clamp(width * speck.x / gl_Position.w, speck.y, speck.z);
+#endif
 }

@@ -9,26 +9,27 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::rounded;
 use crate::files::source;
 use crate::scene::Scene;
-use crate::walk::body::{Body, STEP_HEIGHT};
+use crate::walk::Build;
+use crate::walk::body::Body;
 use cgmath::InnerSpace;
 use findings::Findings;
 use std::sync::atomic::AtomicBool;
 
 /// Stops early, with some of its findings, once `cancelled` is set.
-pub fn run(scene: &Scene, eye_height: f64, cancelled: &AtomicBool) -> Vec<Diagnostic> {
+pub fn run(scene: &Scene, build: Build, cancelled: &AtomicBool) -> Vec<Diagnostic> {
     let mut findings = Findings::new(&scene.world);
     written::find(scene, &mut findings);
-    overlap::find(scene, eye_height, cancelled, &mut findings);
-    blocked_start(scene, eye_height, &mut findings);
-    high_stairs(scene, eye_height, &mut findings);
+    overlap::find(scene, build.eye_height, cancelled, &mut findings);
+    blocked_start(scene, build, &mut findings);
+    high_stairs(scene, build, &mut findings);
     scene.world.idle_statements.iter().for_each(|warning| findings.report.add(warning.clone()));
     source::quote(&mut findings.report.diagnostics);
     findings.report.diagnostics
 }
 
-fn blocked_start(scene: &Scene, eye_height: f64, findings: &mut Findings) {
+fn blocked_start(scene: &Scene, build: Build, findings: &mut Findings) {
     let Some(start) = scene.world.environment.start.filter(|start| start.line > 0) else { return };
-    let body = Body::standing_on(start.feet.into(), eye_height, scene);
+    let body = Body::standing_on(start.feet.into(), build, scene);
     let warning = match scene.shape_around(body.eye(), |face| scene.is_solid(face)) {
         Some(face) => {
             let shape = scene.world.part(face).kind.closed_shape();
@@ -43,17 +44,17 @@ fn blocked_start(scene: &Scene, eye_height: f64, findings: &mut Findings) {
         None => Diagnostic::warning("start-blocked", "the walker does not fit at the start")
             .advise(format!(
                 "`START` places the feet, and the body needs a space {} wide and {} high",
-                rounded(2.0 * crate::walk::body::RADIUS * eye_height, 3),
-                rounded(crate::walk::body::HEIGHT * eye_height, 3)
+                rounded(2.0 * build.radius, 3),
+                rounded(build.height(), 3)
             )),
     };
     findings.add(warning, 0, start.line);
 }
 
-fn high_stairs(scene: &Scene, eye_height: f64, findings: &mut Findings) {
+fn high_stairs(scene: &Scene, build: Build, findings: &mut Findings) {
     /// The cosine of the tilt past which a flight is an ornament.
     const UPRIGHT: f64 = 0.9;
-    let highest = STEP_HEIGHT * eye_height;
+    let highest = build.step;
     for (instance, index) in scene.instances().iter().zip(0..) {
         let up = instance.at_rest.linear.y;
         if !scene.world.node(instance.node).solid || up.y <= UPRIGHT * up.magnitude() {

@@ -221,14 +221,18 @@ fn inspecting_edits_measures_and_hides() {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
-fn a_size_hint_is_accepted_with_enter_and_a_missing_editor_is_reported() {
+fn keys_step_through_units_and_axes_and_a_missing_editor_is_reported() {
     let folder =
         Folder::with("house.obj", crate::start::boxes(&[[0.0, 0.0, 0.0, 12000.0, 9000.0, 3000.0]]));
     let window = Desktop::open(&folder, "house.obj", &[("VISUAL", "no-such-editor")]);
-    window.shows("the hint appeared", |picture| count(picture, AMBER) > 30);
-    window.does("key Return");
-    eventually("the walker stood on the floor", || (window.pose()[1] - 1.6).abs() < 1e-6);
-    assert!(window.screenshot().contains("--units 0.001 --up z"));
+    let stands = || (window.pose()[1] - 1.6).abs() < 1e-6;
+    window.shows("the fit was announced", panel_at(320, 16));
+    assert!(stands());
+    window.does("key n y");
+    eventually("the next were tried", || window.screenshot().contains("--units 0.0254 --up x"));
+    window.does("key n n n n y y y y y");
+    eventually("the first came round", || window.screenshot().contains("--units 0.001 --up z"));
+    eventually("the walker stood on the floor", stands);
 
     let is_quiet = |picture: &RgbImage| picture.pixels().all(|pixel| pixel[0] > 60);
     window.shows("the notes went", is_quiet);

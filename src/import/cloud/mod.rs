@@ -1,0 +1,106 @@
+//! The formats that hold only points, and what their readers share.
+
+#[cfg(feature = "e57")]
+pub mod e57;
+#[cfg(feature = "las")]
+pub mod las;
+pub mod pcd;
+pub mod text;
+
+use super::model::Model;
+use super::{Context, Declared};
+use crate::base::diagnostic::Result;
+use crate::base::geometry::{Vec3, srgb_to_linear};
+use crate::base::number::position;
+use crate::world::{Tag, Vertex};
+use std::path::Path;
+
+/// The weakest return is this bright, so that it shows against black.
+const DIMMEST: f32 = 0.25;
+/// This share of the intensities at each end is glints and dropouts, and does not set the range.
+const EXTREME_SHARE: f32 = 0.02;
+const INTENSITIES_SAMPLED: usize = 10_000;
+
+/// Colours wait for the end, since only the whole file tells their range.
+pub struct Cloud {
+    pub model: Model,
+    /// In sRGB, on the file's own scale. NaN for a point that has none.
+    colors: Vec<[f32; 3]>,
+    intensities: Vec<f32>,
+}
+
+impl Cloud {
+    pub fn new(path: &Path) -> Self {
+        let mut model = Model::new(path);
+        model.declared = Declared::z_up();
+        Self { model, colors: Vec::new(), intensities: Vec::new() }
+    }
+
+    #[inline]
+    pub fn add(
+        &mut self,
+        at: [f64; 3],
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+    ) -> Result<()> {
+        let at =
+            if at.iter().any(|value| !value.is_finite()) { Vec3::from(at) } else { position(at)? };
+        let index = self.model.mesh.add_vertex(&Vertex::at(at)) as usize;
+        if let Some(color) = color {
+            self.colors.resize(index, [f32::NAN; 3]);
+            self.colors.push(color);
+        }
+        if let Some(intensity) = intensity {
+            self.intensities.resize(index, f32::NAN);
+            self.intensities.push(intensity);
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, context: &mut Context) -> Result<Model> {
+        let Self { mut model, colors, intensities } = self;
+        let count = model.mesh.positions.len();
+        context.spend(count as u64)?;
+        let (white, range) = (white_of(&colors), range_of(&intensities));
+        if white.is_some() || range.is_some() {
+            let linear: [u16; 256] = std::array::from_fn(|level| {
+                (srgb_to_linear(level as f32 / 255.0) * 65535.0) as u16
+            });
+            let shade = |index: usize| {
+                let own = colors.get(index).filter(|color| !color[0].is_nan()).zip(white);
+                let grey = || {
+                    let (value, [low, high]) =
+                        intensities.get(index).filter(|value| !value.is_nan()).zip(range)?;
+                    Some([DIMMEST + (1.0 - DIMMEST) * ((value - low) / (high - low)).max(0.0); 3])
+                };
+                let shade =
+                    own.map(|(color, white)| color.map(|channel| channel / white)).or_else(grey);
+                let [r, g, b] = shade
+                    .unwrap_or([1.0; 3])
+                    .map(|channel| linear[usize::from((channel * 255.0 + 0.5) as u8)]);
+                [r, g, b, u16::MAX]
+            };
+            model.mesh.colors = (0..count).map(shade).collect();
+        }
+        let part = model.add_bare_part(false);
+        model.mesh.show_as_points(Tag { part, line: 0 });
+        Ok(model)
+    }
+}
+
+/// The value of a full channel. `None` if every point is black, as a scanner with no camera writes.
+fn white_of(colors: &[[f32; 3]]) -> Option<f32> {
+    let brightest = colors.iter().flatten().copied().fold(0.0, f32::max);
+    let scale = [1.0, 255.0].into_iter().find(|&white| brightest <= white);
+    (brightest > 0.0).then_some(scale.unwrap_or(65535.0))
+}
+
+/// `None` if they are all alike, and so say nothing.
+fn range_of(intensities: &[f32]) -> Option<[f32; 2]> {
+    let samples = intensities.iter().step_by(intensities.len() / INTENSITIES_SAMPLED + 1);
+    let mut samples: Vec<f32> = samples.copied().filter(|value| value.is_finite()).collect();
+    samples.sort_by(f32::total_cmp);
+    let skipped = (samples.len() as f32 * EXTREME_SHARE) as usize;
+    let (low, high) = (*samples.get(skipped)?, samples[samples.len() - 1 - skipped]);
+    (high > low).then_some([low, high])
+}

@@ -1,0 +1,172 @@
+//! FBX, binary and text, through ufbx.
+
+mod materials;
+
+use super::guard::guarded;
+use super::model::{Model, Stored};
+use super::{Context, unreadable};
+use crate::base::Affine;
+use crate::base::diagnostic::Result;
+use crate::base::geometry::{Mat3, Vec3, narrow};
+use crate::base::limits;
+use crate::files::source::Opened;
+use crate::world::{BARE, Frame, PartKind, Placing, Tag, Up, Vertex};
+use materials::Materials;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+use ufbx::CoordinateAxis;
+
+/// Skeletons nest far deeper than anything else.
+const DEEPEST_NODE: u32 = 256;
+
+pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
+    let (bytes, progress) = (file.into_bytes(limits::FILE_BYTES)?, context.progress);
+    let tell = |read: &ufbx::Progress| {
+        progress(read.bytes_read as f64 / read.bytes_total.max(1) as f64);
+        ufbx::ProgressResult::Continue
+    };
+    let options = ufbx::LoadOpts {
+        file_format: ufbx::FileFormat::Fbx,
+        evaluate_skinning: true,
+        ignore_animation: true,
+        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        node_depth_limit: DEEPEST_NODE,
+        // The other ways to inherit a scale are not a product of matrices.
+        inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
+        progress_cb: ufbx::ProgressCb::Ref(&tell),
+        ..Default::default()
+    };
+    guarded("FBX", || {
+        let scene = ufbx::load_memory(&bytes, options)
+            .map_err(|error| unreadable("FBX", error.description.to_lowercase()))?;
+        let mut builder = Builder {
+            context,
+            path: path.into(),
+            materials: Materials::default(),
+            meshes: HashMap::new(),
+            posed: Vec::new(),
+        };
+        let mut model = builder.model_of(&scene.root_node)?;
+        for (name, stored) in builder.posed {
+            model.place(Placing { name, ..stored.placing(Affine::identity()) }, stored.totals)?;
+        }
+        model.declared.frame = frame_of(&scene.settings);
+        Ok(model)
+    })
+}
+
+fn frame_of(settings: &ufbx::SceneSettings) -> Frame {
+    /// The format's own unit.
+    const CENTIMETRE: f64 = 0.01;
+    let up = match settings.axes.up {
+        CoordinateAxis::PositiveX => Up::X,
+        CoordinateAxis::NegativeX => Up::MinusX,
+        CoordinateAxis::NegativeY => Up::MinusY,
+        CoordinateAxis::PositiveZ => Up::Z,
+        CoordinateAxis::NegativeZ => Up::MinusZ,
+        CoordinateAxis::PositiveY | CoordinateAxis::Unknown => Up::Y,
+    };
+    let units = Some(crate::base::geometry::rounded(settings.unit_meters, 9))
+        .filter(|units| (1e-9..=1e9).contains(units));
+    Frame { units: units.unwrap_or(CENTIMETRE), up }
+}
+
+fn vector(ufbx::Vec3 { x, y, z }: ufbx::Vec3) -> Vec3 {
+    Vec3::new(x, y, z)
+}
+
+fn affine(m: &ufbx::Matrix) -> Affine {
+    Affine {
+        linear: Mat3::new(m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22),
+        offset: Vec3::new(m.m03, m.m13, m.m23),
+    }
+}
+
+fn name_of(node: &ufbx::Node) -> Option<Arc<str>> {
+    (!node.element.name.is_empty()).then(|| (*node.element.name).into())
+}
+
+struct Builder<'a, 'b> {
+    context: &'a mut Context<'b>,
+    path: Arc<Path>,
+    materials: Materials,
+    /// By mesh and materials, since each copy may have its own.
+    meshes: HashMap<(u32, Vec<u32>), Stored>,
+    /// Meshes that their bones have already put in place.
+    posed: Vec<(Option<Arc<str>>, Stored)>,
+}
+
+impl Builder<'_, '_> {
+    fn model_of(&mut self, node: &ufbx::Node) -> Result<Model> {
+        let mut model = Model::new(self.path.clone());
+        if let Some(mesh) = node.mesh.as_deref().filter(|_| node.visible) {
+            let (stored, inner) = (self.mesh_of(node, mesh)?, affine(&node.geometry_to_node));
+            if !mesh.skinned_is_local {
+                self.posed.push((name_of(node), stored));
+            } else if inner == Affine::identity() {
+                model = Model::sharing(&stored);
+            } else {
+                model.place(
+                    Placing { name: name_of(node), ..stored.placing(inner) },
+                    stored.totals,
+                )?;
+            }
+        }
+        for child in &node.children {
+            let stored = self.model_of(child)?.store(self.context);
+            if stored.totals.meshes > 0 {
+                let placing = Placing {
+                    name: name_of(child),
+                    ..stored.placing(affine(&child.node_to_parent))
+                };
+                model.place(placing, stored.totals)?;
+            }
+        }
+        Ok(model)
+    }
+
+    fn mesh_of(&mut self, node: &ufbx::Node, mesh: &ufbx::Mesh) -> Result<Stored> {
+        let has_uvs = mesh.vertex_uv.exists;
+        let materials: Vec<u32> = (node.materials.iter())
+            .map(|material| self.materials.id_of(self.context, &self.path, material, has_uvs))
+            .collect();
+        let key = (mesh.element.typed_id, materials.clone());
+        if let Some(stored) = self.meshes.get(&key) {
+            return Ok(stored.clone());
+        }
+        self.context.spend(mesh.num_triangles as u64)?;
+        let mut model = Model::new(self.path.clone());
+        // Beside a texture, vertex colours are nearly always masks for a game's shader.
+        let has_colors = mesh.vertex_color.exists
+            && materials.iter().all(|&id| self.context.look_mut(id).texture.is_none());
+        for corner in 0..mesh.num_indices {
+            model.mesh.add_vertex(&Vertex {
+                uv: has_uvs.then(|| mesh.vertex_uv[corner]).map(|uv| [uv.x as f32, uv.y as f32]),
+                normal: mesh
+                    .skinned_normal
+                    .exists
+                    .then(|| narrow(vector(mesh.skinned_normal[corner]))),
+                color: has_colors
+                    .then(|| mesh.vertex_color[corner])
+                    .map(|color| [color.x as f32, color.y as f32, color.z as f32, 1.0]),
+                ..Vertex::at(vector(mesh.skinned_position[corner]))
+            });
+        }
+        let (mut parts, mut corners) = (HashMap::new(), Vec::new());
+        for (index, &face) in mesh.faces.iter().enumerate() {
+            let slot = mesh.face_material.get(index).map_or(0, |&slot| slot as usize);
+            let material = materials.get(slot).copied().unwrap_or(BARE[usize::from(has_uvs)]);
+            let part = *parts
+                .entry(material)
+                .or_insert_with(|| model.mesh.add_part(PartKind::Group(0), material, true, None));
+            let count = ufbx::triangulate_face_vec(&mut corners, mesh, face) as usize;
+            for &corners in corners.as_chunks().0.iter().take(count) {
+                model.mesh.triangles.push(corners, Tag { part, line: 0 });
+            }
+        }
+        let stored = model.store(self.context);
+        self.meshes.insert(key, stored.clone());
+        Ok(stored)
+    }
+}

@@ -1,0 +1,175 @@
+//! IFC buildings. ifc-lite makes the triangles, and this keeps them in storeys and named elements.
+
+mod structure;
+
+use super::guard::guarded;
+use super::model::Model;
+use super::{Context, Declared, unreadable};
+use crate::base::Affine;
+use crate::base::diagnostic::{Diagnostic, Place, Result, counted};
+use crate::base::geometry::{Mat3, Vec3, linear_color, narrow, widen};
+use crate::base::limits;
+use crate::files::source::Opened;
+use crate::world::{Element, Frame, PartKind, Placing, Tag, Up, Vertex};
+use ifc_lite_processing::{MeshData, OnBatch, ProcessingRequest, ProcessingResult};
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+use structure::Structure;
+
+/// A smaller file is meshed in one go, which is quicker but tells no progress.
+const LONG_READ_BYTES: usize = 8 << 20;
+/// ifc-lite's marks for the shapes of types, which stand nowhere in the building.
+const TYPE_SHAPES: [u8; 2] = [1, 2];
+/// Volumes that mark something out, and are not there to be seen.
+const UNSEEN: [&str; 5] = [
+    "IfcOpeningElement",
+    "IfcOpeningStandardCase",
+    "IfcVirtualElement",
+    "IfcSpatialZone",
+    "IfcExternalSpatialElement",
+];
+
+pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
+    let bytes = file.into_text().into_bytes(limits::IFC_BYTES)?;
+    if memchr::memmem::find(&bytes, b"ISO-10303-21").is_none() {
+        return Err(unreadable("IFC", "it does not begin with `ISO-10303-21`"));
+    } else if memchr::memmem::rfind(&bytes, b"END-ISO-10303-21").is_none() {
+        return Err(unreadable("IFC", "it ends before its `END-ISO-10303-21`"));
+    }
+    guarded("IFC", || {
+        let (result, mut structure) = mesh_and_structure(&bytes, context.progress)?;
+        let mut tree = Branch::default();
+        for mesh in &result.meshes {
+            if !TYPE_SHAPES.contains(&mesh.geometry_class) && !UNSEEN.contains(&&*mesh.ifc_type) {
+                let way = structure.holders(mesh.express_id).into_iter().chain([mesh.express_id]);
+                way.fold(&mut tree, |branch, id| branch.inner.entry(id).or_default())
+                    .meshes
+                    .push(mesh);
+            }
+        }
+        if result.stats.total_csg_failures > 0 {
+            let cuts = counted(result.stats.total_csg_failures, "cut");
+            let warning =
+                Diagnostic::warning("left-out", format!("{cuts} could not be made exactly"));
+            context.say(warning.advise("an opening may be missing or rough").at(Place::file(path)));
+        }
+        let axes = [Vec3::unit_x(), Vec3::unit_y(), Vec3::unit_z()];
+        let [x, y, z] = axes.map(|axis| result.frame.rotate_out_of_frame(axis.into()).into());
+        let site = Affine {
+            linear: Mat3::from_cols(x, y, z),
+            offset: result.frame.to_world([0.0; 3]).into(),
+        };
+        let mut builder =
+            Builder { context, path: path.into(), structure, site, materials: HashMap::new() };
+        let (mut model, _) = builder.model_of(&tree, true)?;
+        let units =
+            result.metadata.length_unit_scale.filter(|units| units.is_normal() && *units > 0.0);
+        let frame = Frame { units: units.unwrap_or(1.0), up: Up::Z };
+        model.declared =
+            Declared { frame, knows_units: true, knows_up: true, read_in: frame.units.recip() };
+        Ok(model)
+    })
+}
+
+fn mesh_and_structure<'a>(
+    bytes: &'a [u8],
+    progress: &dyn Fn(f64),
+) -> Result<(ProcessingResult, Structure<'a>)> {
+    // Its own remarks would reach the terminal raw.
+    ifc_lite_core::set_report_sink(|_| {});
+    let (sender, fractions) = mpsc::channel();
+    let mesh = move || {
+        let request = match bytes.len() > LONG_READ_BYTES {
+            true => ProcessingRequest::default(),
+            false => ProcessingRequest::full_pass(),
+        };
+        let tell = |_: &[MeshData], done: usize, total: usize| {
+            _ = sender.send(done as f64 / total.max(1) as f64)
+        };
+        ifc_lite_processing::process(bytes, &request, &mut OnBatch::new(tell))
+    };
+    std::thread::scope(|scope| {
+        let meshing = scope.spawn(|| ifc_lite_processing::run_on_geometry_pool(mesh));
+        let structure = Structure::read(bytes);
+        fractions.into_iter().for_each(progress);
+        let result = meshing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok((result.map_err(|error| unreadable("IFC", error))?, structure))
+    })
+}
+
+/// An element's own shapes, and the elements in it by their numbers.
+#[derive(Default)]
+struct Branch<'a> {
+    meshes: Vec<&'a MeshData>,
+    inner: BTreeMap<u32, Branch<'a>>,
+}
+
+struct Builder<'a, 'b> {
+    context: &'a mut Context<'b>,
+    path: Arc<Path>,
+    structure: Structure<'a>,
+    /// From the coordinates of the shapes to the file's, in metres.
+    site: Affine,
+    materials: HashMap<(Option<String>, [u32; 4]), u32>,
+}
+
+impl Builder<'_, '_> {
+    /// Also returns the triangles around it, if it is a zone.
+    fn model_of(
+        &mut self,
+        branch: &Branch,
+        is_outermost: bool,
+    ) -> Result<(Model, Vec<[[f32; 3]; 3]>)> {
+        let (mut model, mut shell) = (Model::new(self.path.clone()), Vec::new());
+        for &mesh in &branch.meshes {
+            let at = |index: usize| {
+                let position =
+                    mesh.positions.as_chunks().0.get(index).copied().unwrap_or([f32::NAN; 3]);
+                Vec3::from(mesh.origin) + widen(position)
+            };
+            if mesh.ifc_type == "IfcSpace" {
+                let corners = |corners: &[u32; 3]| corners.map(|index| narrow(at(index as usize)));
+                shell.extend(mesh.indices.as_chunks().0.iter().map(corners));
+                continue;
+            }
+            self.context.spend(mesh.indices.len() as u64 / 3)?;
+            let mut indices = mesh.indices.clone();
+            model.add_used_vertices(&mut indices, mesh.positions.len() / 3, |index| {
+                Ok(Vertex {
+                    normal: mesh.normals.as_chunks().0.get(index).copied(),
+                    ..Vertex::at(at(index))
+                })
+            })?;
+            let part = model.mesh.add_part(PartKind::Group(0), self.material_of(mesh), true, None);
+            for &corners in indices.as_chunks().0 {
+                model.mesh.triangles.push(corners, Tag { part, line: 0 });
+            }
+        }
+        for (&id, inner) in &branch.inner {
+            let (inner, shell) = self.model_of(inner, false)?;
+            let (stored, product) = (inner.store(self.context), self.structure.product(id));
+            let mut placing: Placing =
+                stored.placing(if is_outermost { self.site } else { Affine::identity() });
+            if let Some(structure::Product { class, global_id, name }) = product {
+                placing.name = Some(name.as_deref().unwrap_or(&class).into());
+                placing.element = Some(Box::new(Element { class, global_id, shell }));
+            }
+            model.place(placing, stored.totals)?;
+        }
+        Ok((model, shell))
+    }
+
+    fn material_of(&mut self, mesh: &MeshData) -> u32 {
+        let key = (mesh.material_name.clone(), mesh.color.map(f32::to_bits));
+        *self.materials.entry(key).or_insert_with(|| {
+            let color = linear_color(mesh.color.map(|channel| channel.clamp(0.0, 1.0)));
+            self.context.add_plain_material(
+                mesh.material_name.as_deref().map(Arc::from),
+                color,
+                None,
+                false,
+            )
+        })
+    }
+}

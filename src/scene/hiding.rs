@@ -1,0 +1,78 @@
+//! What has been hidden, by hand or by name, and bringing it back.
+
+use super::Scene;
+use super::selection::{Scope, Selection};
+use crate::world::{Node, PartKind};
+use wildmatch::WildMatchPattern;
+
+/// What one key press or one pattern hid.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hiding {
+    pub(super) selections: Vec<Selection>,
+    pub by_hand: bool,
+}
+
+impl Scene {
+    pub fn hide(&mut self, selection: Selection) {
+        self.add_hiding(vec![selection], true);
+    }
+
+    /// Hides all with this name or class, in any letter case. Returns whether there was any.
+    pub fn hide_matching(&mut self, pattern: &str) -> bool {
+        // Only `*` is special: names are full of other punctuation.
+        let pattern = WildMatchPattern::<'*', '\0'>::new_case_insensitive(pattern);
+        let matches = |node: &Node| {
+            let classes = node
+                .placing
+                .element
+                .iter()
+                .flat_map(|element| [&element.class, element.plain_class()]);
+            node.placing
+                .name
+                .as_deref()
+                .into_iter()
+                .chain(classes)
+                .any(|name| pattern.matches(name))
+        };
+        let (mut matched, mut selections): (Vec<bool>, _) = (Vec::new(), Vec::new());
+        for (inner, node) in self.world.nodes.iter().zip(0..) {
+            matched.push(
+                inner.parent.is_some_and(|parent| matched[parent as usize]) || matches(inner),
+            );
+            let Some(mesh) = self.world.mesh_of(inner) else { continue };
+            if matched[node as usize] {
+                selections.push(Selection { node, scope: Scope::Whole });
+                continue;
+            }
+            let named = mesh
+                .parts
+                .iter()
+                .filter(|part| part.name.as_deref().is_some_and(|name| pattern.matches(name)));
+            selections.extend(named.map(|part| match part.kind {
+                PartKind::Group(group) => Selection { node, scope: Scope::Group(group) },
+                _ => Selection { node, scope: Scope::Whole },
+            }));
+        }
+        let found = !selections.is_empty();
+        self.add_hiding(selections, false);
+        found
+    }
+
+    fn add_hiding(&mut self, mut selections: Vec<Selection>, by_hand: bool) {
+        selections.retain(|&selection| self.state.hidden.insert(selection));
+        self.state
+            .hidings
+            .extend((!selections.is_empty()).then_some(Hiding { selections, by_hand }));
+    }
+
+    /// Brings back the last thing hidden, if there is one.
+    pub fn unhide(&mut self) {
+        for selection in self.state.hidings.pop().into_iter().flat_map(|last| last.selections) {
+            self.state.hidden.remove(&selection);
+        }
+    }
+
+    pub fn has_hidden_by_hand(&self) -> bool {
+        self.state.hidings.last().is_some_and(|last| last.by_hand)
+    }
+}

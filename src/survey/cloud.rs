@@ -1,0 +1,114 @@
+//! The floor of a point cloud, and a place to stand on it. Lengths are in eye heights.
+
+use super::probe::headings;
+use crate::base::camera::Pose;
+use crate::base::geometry::{Bounds, UP, Vec3, level, unit};
+use crate::scene::{ALL_NODES, Scene};
+use cgmath::InnerSpace;
+
+const POINTS_SAMPLED: u64 = 20_000;
+const LAYERS: usize = 160;
+/// A sheet is this many layers on each side of its fullest. It holds at least this share of the
+/// points, and is this many times as full as the layers a little way off.
+const SHEET_LAYERS: usize = 2;
+const THINNEST_SHEET: f64 = 0.04;
+const CONTRAST: f64 = 2.5;
+/// With fewer points to each square of plan, it is a survey from the air, and seen best from there.
+const SPARSEST_FLOOR: f64 = 50.0;
+const SMALLEST_PLAN: f64 = 1.5;
+const SPOTS_TRIED: usize = 150;
+const ENOUGH_ROOM: f64 = 1.0;
+/// What a spot loses for its distance from the middle of the floor.
+const OFF_CENTRE: f64 = 0.2;
+const BODY: std::ops::Range<f64> = 0.2..1.15;
+/// The cosine of half the angle that counts as in view.
+const IN_VIEW: f64 = 0.8;
+const STEEPEST_LOOK: f64 = -25.0;
+
+pub struct Sheet {
+    pub height: f64,
+    pub share: f64,
+}
+
+/// From the lowest.
+pub struct Sheets(pub Vec<Sheet>);
+
+impl Sheets {
+    /// The heights at which points crowd.
+    pub fn across(points: &[Vec3], bulk: &Bounds, up: Vec3) -> Self {
+        let depth = bulk.size().dot(up).abs();
+        let (bottom, mut layers) = (bulk.centre().dot(up) - depth / 2.0, [(0.0, 0.0); LAYERS + 1]);
+        for height in points.iter().map(|point| point.dot(up)).filter(|&height| height >= bottom) {
+            if let Some((count, sum)) =
+                layers.get_mut(((height - bottom) / depth * LAYERS as f64) as usize)
+            {
+                (*count, *sum) = (*count + 1.0, *sum + height);
+            }
+        }
+        let around = |layer: usize, reach: usize| layer.saturating_sub(reach)..=layer + reach;
+        let count = |layer: usize| layers.get(layer).map_or(0.0, |layer| layer.0);
+        let share = |layer: usize| {
+            around(layer, SHEET_LAYERS).map(count).sum::<f64>() / points.len() as f64
+        };
+        let is_sheet = |&layer: &usize| {
+            let off = 3 * SHEET_LAYERS;
+            let beside = [layer.checked_sub(off), Some(layer + off)]
+                .into_iter()
+                .flatten()
+                .map(share)
+                .fold(0.0, f64::max);
+            around(layer, off).all(|other| (count(other), other) <= (count(layer), layer))
+                && share(layer) >= THINNEST_SHEET.max(CONTRAST * beside)
+        };
+        let sheet =
+            |layer: usize| Sheet { height: layers[layer].1 / layers[layer].0, share: share(layer) };
+        Self((0..=LAYERS).filter(is_sheet).map(sheet).collect())
+    }
+}
+
+/// On the lowest floor, clear of walls, and facing what there is most of. `None` for a thing or a landscape.
+pub fn standing(scene: &Scene, h: f64) -> Option<Pose> {
+    let (size, count) = (scene.bulk.size() / h, scene.world.count(|mesh| mesh.points.len()));
+    if size.x.min(size.z) < SMALLEST_PLAN || (count as f64) < SPARSEST_FLOOR * size.x * size.z {
+        return None;
+    }
+    let points = scene.sample_points(&ALL_NODES, POINTS_SAMPLED);
+    let floor = Sheets::across(&points, &scene.bulk, UP).0.first()?.height;
+    let within = |range: std::ops::Range<f64>| -> Vec<Vec3> {
+        points
+            .iter()
+            .filter(|point| range.contains(&((point.y - floor) / h)))
+            .map(|&point| level(point))
+            .collect()
+    };
+    let (on_floor, in_the_way) = (within(-0.1..0.1), within(BODY));
+    let middle = on_floor.iter().sum::<Vec3>() / on_floor.len() as f64;
+    let worth = |spot: Vec3| {
+        let room = in_the_way
+            .iter()
+            .map(|point| (point - spot).magnitude2())
+            .fold(f64::INFINITY, f64::min)
+            .sqrt();
+        room.min(ENOUGH_ROOM * h) - OFF_CENTRE * (spot - middle).magnitude()
+    };
+    let spots =
+        on_floor.iter().step_by(on_floor.len() / SPOTS_TRIED + 1).map(|&spot| (spot, worth(spot)));
+    let (spot, _) = spots.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let view = |pose: Pose| {
+        let ways = in_the_way.iter().map(|point| (point - spot, (point - spot).magnitude()));
+        (
+            pose,
+            ways.filter(|(way, distance)| way.dot(pose.heading()) > IN_VIEW * distance)
+                .map(|(_, distance)| distance)
+                .sum::<f64>(),
+        )
+    };
+    let (facing, _) = headings(24).map(view).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let eye = spot + UP * (floor + h);
+    // A scan with no walls lies mostly below the eye.
+    let ways = points.iter().filter_map(|point| unit(point - eye));
+    let ahead =
+        ways.filter(|way| level(*way).dot(facing.heading()) > IN_VIEW * level(*way).magnitude());
+    let pitch = Pose::facing(eye, ahead.sum()).pitch.clamp(STEEPEST_LOOK, 0.0).round();
+    Some(Pose { eye, yaw: (facing.yaw + 180.0) % 360.0 - 180.0, pitch })
+}

@@ -1,0 +1,77 @@
+//! Rays for a search that must give up in a heap of triangles, where every ray is slow.
+
+use crate::base::camera::Pose;
+use crate::base::geometry::{UP, Vec3, ZERO};
+use crate::scene::{ALL_NODES, Hit, Mask, Ray, Scene};
+use std::cell::Cell;
+use std::ops::Range;
+
+const MOST_TESTS: u64 = 30_000_000;
+
+pub struct Probe<'a> {
+    scene: &'a Scene,
+    /// Rays pass through all others.
+    nodes: Range<u32>,
+    tests: Cell<u64>,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        Self::within(scene, ALL_NODES)
+    }
+
+    pub fn within(scene: &'a Scene, nodes: Range<u32>) -> Self {
+        Self { scene, nodes, tests: Cell::new(0) }
+    }
+
+    /// The nearest solid surface.
+    pub fn cast(&self, from: Vec3, direction: Vec3, reach: f64) -> Option<Hit> {
+        self.cast_at(from, direction, reach, Mask::Solid)
+    }
+
+    pub fn cast_at(&self, from: Vec3, direction: Vec3, reach: f64, mask: Mask) -> Option<Hit> {
+        let stops = |hit: &Hit| self.nodes.contains(&hit.face.node) && self.stops(mask, hit);
+        let (hit, tests) = (self.tests.get() < MOST_TESTS)
+            .then(|| self.nearest_where(Ray::new(from, direction, reach), stops))?;
+        self.tests.update(|before| before + tests);
+        hit
+    }
+
+    /// Each surface along a line, with its distance from the one before. Those within `gap` count as one.
+    pub fn pierce(&self, from: Vec3, direction: Vec3, gap: f64) -> impl Iterator<Item = Hit> {
+        let mut next = from;
+        std::iter::from_fn(move || {
+            let hit = self.cast(next, direction, f64::INFINITY)?;
+            next = hit.point + direction * gap;
+            Some(hit)
+        })
+    }
+
+    /// The share of all level directions in which there is a wall.
+    pub fn enclosure(&self, at: Vec3) -> f64 {
+        const WAYS: u32 = 8;
+        let walls =
+            headings(WAYS).filter(|pose| self.cast(at, pose.heading(), f64::INFINITY).is_some());
+        walls.count() as f64 / f64::from(WAYS)
+    }
+
+    pub fn is_under_sky(&self, at: Vec3) -> bool {
+        self.cast(at, UP, f64::INFINITY).is_none()
+    }
+}
+
+impl std::ops::Deref for Probe<'_> {
+    type Target = Scene;
+
+    fn deref(&self) -> &Scene {
+        self.scene
+    }
+}
+
+pub fn headings(count: u32) -> impl Iterator<Item = Pose> {
+    (0..count).map(move |index| Pose {
+        eye: ZERO,
+        yaw: 360.0 * f64::from(index) / f64::from(count),
+        pitch: 0.0,
+    })
+}

@@ -1,0 +1,79 @@
+//! The measures of the walker's body, in the world's units.
+
+use crate::settings::Settings;
+
+/// From the eye to the top of the head, in eye heights.
+const BROW: f64 = 0.1;
+/// Lets a step or a slope of exactly the limit pass, whatever f32 made of it.
+const SLACK: f64 = 1e-4;
+/// The rest are in radii. The foot is just inside the capsule, so that it finds nothing beyond a wall.
+const FOOT: f64 = 0.185 / 0.19;
+/// Short enough for the foot to find a step before the capsule meets it.
+const STRIDE: f64 = 0.065 / 0.19;
+/// How far the capsule's round bottom may hang below the highest step and still pass over its edge.
+const OVERHANG: f64 = 0.03 / 0.19;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Posture {
+    Upright,
+    Stooped,
+    Crouched,
+}
+
+impl Posture {
+    /// In eye heights.
+    pub fn eye(self) -> f64 {
+        match self {
+            Self::Upright => 1.0,
+            Self::Stooped => 0.75,
+            Self::Crouched => 0.5,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Build {
+    pub eye_height: f64,
+    pub radius: f64,
+    pub step: f64,
+    /// The cosine of the steepest slope that it stands on.
+    pub floor_normal_y: f64,
+}
+
+impl Build {
+    pub fn new(eye_height: f64, settings: &Settings) -> Self {
+        let body = settings.body;
+        let floor_normal_y = body.slope.to_radians().cos() - SLACK;
+        Self {
+            eye_height,
+            radius: body.radius * eye_height,
+            step: body.step * eye_height,
+            floor_normal_y,
+        }
+    }
+
+    pub fn height(&self) -> f64 {
+        self.height_when(Posture::Upright)
+    }
+
+    pub(super) fn height_when(&self, posture: Posture) -> f64 {
+        (posture.eye() + BROW) * self.eye_height
+    }
+
+    /// How far above the feet the capsule begins.
+    pub(super) fn legs(&self) -> f64 {
+        (self.step - OVERHANG * self.radius).max(self.step / 2.0)
+    }
+
+    pub(super) fn step_reach(&self) -> f64 {
+        self.step + SLACK * self.eye_height
+    }
+
+    pub(super) fn foot_radius(&self) -> f64 {
+        FOOT * self.radius
+    }
+
+    pub(super) fn stride(&self) -> f64 {
+        STRIDE * self.radius
+    }
+}
