@@ -6,6 +6,7 @@ mod convert;
 mod copies;
 mod culling;
 mod docs;
+mod fit;
 mod gltf;
 mod hiding;
 mod language;
