@@ -1,6 +1,7 @@
 //! One test binary, since linking several would take longer than running them.
 
 mod body;
+mod buildings;
 mod commands;
 mod convert;
 mod copies;
