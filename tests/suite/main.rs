@@ -7,9 +7,13 @@ mod convert;
 mod copies;
 mod culling;
 mod docs;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod fit;
 mod gltf;
 mod hiding;
+#[cfg(feature = "ifc")]
+mod ifc;
 mod language;
 mod lints;
 mod models;

@@ -1,0 +1,87 @@
+//! IFC.
+
+use crate::support::*;
+
+/// A storey in millimetres: a slab, a red wall with a door in its opening, and a kitchen before it.
+fn house() -> String {
+    let id = |number: u32| format!("'{number:022}'");
+    let block = |first: u32, [x, y, z, wide, deep, high]: [f64; 6], product: &str| {
+        let at = |offset: u32| format!("#{}", first + offset);
+        let entities = [
+            product.replace("ID", &id(first)).replace("SHAPE", &format!("#3,{}", at(1))),
+            format!("IFCPRODUCTDEFINITIONSHAPE($,$,({}))", at(2)),
+            format!("IFCSHAPEREPRESENTATION(#4,'Body','SweptSolid',({}))", at(3)),
+            format!("IFCEXTRUDEDAREASOLID({},{},#7,{high:?})", at(4), at(5)),
+            format!("IFCRECTANGLEPROFILEDEF(.AREA.,$,$,{wide:?},{deep:?})"),
+            format!("IFCAXIS2PLACEMENT3D({},$,$)", at(6)),
+            format!("IFCCARTESIANPOINT(({x:?},{y:?},{z:?}))"),
+        ];
+        entities.iter().zip(0..).map(|(text, offset)| format!("{}={text};\n", at(offset))).collect()
+    };
+    let blocks: [String; 5] = [
+        block(100, [0.0, 0.0, -200.0, 8e3, 8e3, 200.0], "IFCSLAB(ID,$,'Floor',$,$,SHAPE,$,$)"),
+        block(
+            110,
+            [0.0, 2e3, 0.0, 8e3, 200.0, 2600.0],
+            "IFCWALLSTANDARDCASE(ID,$,'North',$,$,SHAPE,$,$)",
+        ),
+        block(120, [0.0, 2e3, 0.0, 900.0, 400.0, 2e3], "IFCOPENINGELEMENT(ID,$,$,$,$,SHAPE,$,$)"),
+        block(130, [0.0, 2e3, 0.0, 900.0, 40.0, 2e3], "IFCDOOR(ID,$,'D1',$,$,SHAPE,$,$,$,$,$,$)"),
+        block(
+            140,
+            [0.0, 0.0, 0.0, 6e3, 3e3, 2600.0],
+            r"IFCSPACE(ID,$,'1',$,$,SHAPE,'K\X2\00FC\X0\che',$,$,$)",
+        ),
+    ];
+    format!(
+        "ISO-10303-21;\nHEADER;\nFILE_DESCRIPTION((''),'2;1');\nFILE_NAME('','',(''),(''),'','','');
+FILE_SCHEMA(('IFC4'));\nENDSEC;\nDATA;
+#1=IFCCARTESIANPOINT((0.,0.,0.));\n#2=IFCAXIS2PLACEMENT3D(#1,$,$);\n#3=IFCLOCALPLACEMENT($,#2);
+#4=IFCGEOMETRICREPRESENTATIONCONTEXT($,'Model',3,1.E-5,#2,$);
+#5=IFCSIUNIT(*,.LENGTHUNIT.,.MILLI.,.METRE.);\n#6=IFCUNITASSIGNMENT((#5));
+#7=IFCDIRECTION((0.,0.,1.));\n#8=IFCPROJECT({},$,'P',$,$,$,$,(#4),#6);
+#9=IFCBUILDINGSTOREY({},$,'Ground floor',$,$,#3,$,$,$,0.);
+#10=IFCRELCONTAINEDINSPATIALSTRUCTURE({},$,$,$,(#100,#110,#130),#9);
+#11=IFCRELAGGREGATES({},$,$,$,#9,(#140));\n#12=IFCRELVOIDSELEMENT({},$,$,$,#110,#120);
+#13=IFCCOLOURRGB($,1.,0.,0.);\n#14=IFCSURFACESTYLERENDERING(#13,0.,$,$,$,$,$,$,.FLAT.);
+#15=IFCSURFACESTYLE('Red',.BOTH.,(#14));\n#16=IFCSTYLEDITEM(#113,(#15),$);
+{}ENDSEC;\nEND-ISO-10303-21;\n",
+        id(8), id(9), id(10), id(11), id(12), blocks.concat()
+    )
+}
+
+#[test]
+fn a_building_keeps_its_size_openings_rooms_classes_and_names_even_as_a_glb() {
+    let folder = Folder::with("h.ifc", house());
+    assert!(folder.check("h.ifc")["units"] == 0.001 && folder.check("h.ifc")["up"] == "z");
+    folder.run("convert h.ifc h.glb").succeeds();
+    for name in ["h.ifc", "h.glb"] {
+        let report = folder.check(name);
+        assert_bounds(&report, [-4.0, -0.2, -4.0], [4.0, 2.6, 4.0]);
+        assert_eq!(report["zones"], serde_json::json!([{"name": "Küche"}]));
+        let scene = folder.scene(name);
+        let zones = [-1.0, 3.0].map(|z| scene.zone_at([0.0, 1.0, z].into()));
+        assert_eq!(zones, [Some("Küche"), None]);
+
+        let passes = |x: f64, options: &str| {
+            folder.end(name, "1 forward", &format!("--at {x},1.6,0 {options}")).eye[2] < -2.5
+        };
+        assert!(passes(0.0, "") && !passes(0.0, "--set body.pass_doors=false") && !passes(2.0, ""));
+        assert!(
+            ["IfcWall", "north", "'Ground floor'"]
+                .iter()
+                .all(|it| passes(2.0, &format!("--hide {it}")))
+        );
+        assert_eq!(folder.end(name, "0", "--at 2,1.6,0").looking_at["name"], "North");
+        let [r, g, b] = centre(&folder.render(&format!("{name} --at 2,1.6,0")));
+        assert!(r > 100.0 && g + b < 60.0, "{r} {g} {b}");
+    }
+}
+
+#[test]
+fn damage_is_an_ordinary_error() {
+    let folder = Folder::with("h.ifc", "not a building");
+    folder.run("check h.ifc").fails_with("as IFC");
+    let whole = house().rfind(';').unwrap();
+    assert!(abuse(&folder, "h.ifc", house().as_bytes()).iter().all(|&cut| cut >= whole));
+}
