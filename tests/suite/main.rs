@@ -2,6 +2,7 @@
 
 mod body;
 mod buildings;
+mod clouds;
 mod commands;
 mod convert;
 mod copies;
