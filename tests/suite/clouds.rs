@@ -31,6 +31,20 @@ fn pts_and_xyz_with_any_usual_columns_and_separators() {
         ("a.pts", pts.clone(), Some(COLOR)),
         ("a.xyz", rows(|[x, y, z]| format!("{x}\t{y}\t{z}\t200\t100\t50\r")), Some(COLOR)),
         ("a.xyz", format!("X,Y,Z\n{}", rows(|[x, y, z]| format!("{x},{y},{z}"))), None),
+        (
+            "a.xyz",
+            format!(
+                "//X Y Z R G B Intensity\n{}",
+                rows(|[x, y, z]| format!("{x} {y} {z} 200 100 50 7"))
+            ),
+            Some(COLOR),
+        ),
+        ("a.xyz", rows(|[x, y, z]| format!("{x} {y} {z} 200 100 50 3000 0 0 1")), Some(COLOR)),
+        (
+            "a.xyz",
+            format!("ID,\"Y (m)\",X (m),Z (m)\n{}", rows(|[x, y, z]| format!("9,{y},{x},{z}"))),
+            None,
+        ),
         ("a.xyz", rows(|[x, y, z]| format!("{x};{y};{z}").replace('.', ",")), None),
         ("a.xyz", rows(|[x, y, z]| format!("{x} {y} {z} 0 0.6 0.8")), None),
     ] {

@@ -1,4 +1,4 @@
-//! PTS and XYZ: a point on each line. The number of columns tells what they hold.
+//! PTS and XYZ: a point on each line. A heading, or else their number, tells what the columns hold.
 
 use super::Cloud;
 use crate::base::diagnostic::{Diagnostic, Place, Result, counted};
@@ -9,8 +9,8 @@ use crate::import::model::{Model, check_primitives};
 use crate::import::{Context, unreadable};
 use std::path::Path;
 
-/// Further columns, such as normals, are not read.
-const COLUMNS: usize = 7;
+/// Further columns are not read.
+const COLUMNS: usize = 12;
 /// Titles and column names may take this many lines at the top.
 const MOST_HEADINGS: u32 = 32;
 
@@ -20,16 +20,22 @@ struct Row {
     count: usize,
 }
 
+enum Line {
+    Numbers(Row),
+    Names(Layout),
+}
+
 #[derive(Clone, Copy, PartialEq)]
 struct Layout {
     columns: usize,
+    position: [usize; 3],
     intensity: Option<usize>,
-    color: Option<usize>,
+    color: Option<[usize; 3]>,
 }
 
 impl Layout {
     fn of(Row { values, count }: Row) -> Self {
-        let is_level = |value: &f64| value.fract() == 0.0 && *value >= 0.0;
+        let is_level = |value: &f64| value.fract() == 0.0 && (0.0..=255.0).contains(value);
         let is_color = |first: usize| values[first..first + 3].iter().all(is_level);
         let (intensity, color) = match count {
             4 | 5 => (Some(3), None),
@@ -38,7 +44,30 @@ impl Layout {
             7.. => (Some(3), Some(4)),
             _ => (None, None),
         };
-        Self { columns: count, intensity, color }
+        let color = color.map(|first| [first, first + 1, first + 2]);
+        Self { columns: count, position: [0, 1, 2], intensity, color }
+    }
+
+    /// From a heading such as `//X Y Z R G B Intensity` or `id,x,y,z`.
+    fn named(line: &[u8]) -> Option<Self> {
+        let line = String::from_utf8_lossy(line).to_lowercase();
+        let has_marks = line.contains([',', ';', '\t']);
+        let names = line
+            .split(|letter: char| if has_marks { ",;\t".contains(letter) } else { letter == ' ' });
+        // Quotes, comment marks and a unit in brackets are no part of a name.
+        let letters = |name| {
+            str::split(name, |letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty())
+        };
+        let names: Vec<&str> = names.filter_map(letters).collect();
+        let column =
+            |known: &[&str]| names.iter().take(COLUMNS).position(|name| known.contains(name));
+        let three = |[a, b, c]: [&[&str]; 3]| Some([column(a)?, column(b)?, column(c)?]);
+        Some(Self {
+            columns: names.len(),
+            position: three([&["x", "easting"], &["y", "northing"], &["z", "elevation"]])?,
+            intensity: column(&["i", "intensity", "reflectance"]),
+            color: three([&["r", "red", "rf"], &["g", "green", "gf"], &["b", "blue", "bf"]]),
+        })
     }
 }
 
@@ -46,6 +75,8 @@ struct Reader {
     cloud: Cloud,
     line: u32,
     layout: Option<Layout>,
+    /// It holds if the rows have as many columns.
+    heading: Option<Layout>,
     /// How many points the last count line has still to bring. Each scan of a PTS begins with one.
     promised: u64,
     /// Whether the columns that might be a colour have always been a vector of length 1.
@@ -53,10 +84,16 @@ struct Reader {
 }
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
-    let mut reader =
-        Reader { cloud: Cloud::new(path), line: 0, layout: None, promised: 0, only_normals: true };
+    let mut reader = Reader {
+        cloud: Cloud::new(path),
+        line: 0,
+        layout: None,
+        heading: None,
+        promised: 0,
+        only_normals: true,
+    };
     let mut outcome = Ok(());
-    let parse = |block: Vec<u8>| split_lines(&block).map(parse_row).collect::<Vec<_>>();
+    let parse = |block: Vec<u8>| split_lines(&block).map(parse_line).collect::<Vec<_>>();
     parse_in_order(file, limits::TEXT_LINE_BYTES, context.progress, parse, |rows| {
         outcome = rows.into_iter().try_for_each(|row| reader.add(row));
         outcome.is_ok()
@@ -75,6 +112,13 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         reader.cloud.colors.clear();
     }
     reader.cloud.finish(context)
+}
+
+fn parse_line(line: &[u8]) -> Result<Line, Box<Diagnostic>> {
+    match parse_row(line) {
+        Ok(row) if row.count > 0 => Ok(Line::Numbers(row)),
+        other => Layout::named(line).map(Line::Names).map_or(other.map(Line::Numbers), Ok),
+    }
 }
 
 fn parse_row(line: &[u8]) -> Result<Row, Box<Diagnostic>> {
@@ -101,14 +145,19 @@ fn parse_row(line: &[u8]) -> Result<Row, Box<Diagnostic>> {
 }
 
 impl Reader {
-    fn add(&mut self, row: Result<Row, Box<Diagnostic>>) -> Result<()> {
+    fn add(&mut self, line: Result<Line, Box<Diagnostic>>) -> Result<()> {
         /// Normals are often written with only two or three decimals.
         const UNIT_SLACK: f32 = 0.05;
         self.line = self.line.saturating_add(1);
         let is_heading = self.layout.is_none() && self.promised == 0 && self.line <= MOST_HEADINGS;
-        let row = match row {
+        let row = match line {
+            Ok(Line::Numbers(row)) => row,
+            Ok(Line::Names(heading)) => {
+                (self.heading, self.layout) = (Some(heading), None);
+                return Ok(());
+            }
             Err(error) if is_heading && error.code == "bad-number" => return Ok(()),
-            row => row.map_err(|error| *error)?,
+            Err(error) => return Err(*error),
         };
         let Row { values, count } = row;
         if count == 0 {
@@ -117,7 +166,8 @@ impl Reader {
             (self.promised, self.layout) = (values[0] as u64, None);
             return check_primitives(self.promised);
         }
-        let layout = *self.layout.get_or_insert_with(|| Layout::of(row));
+        let heading = self.heading.filter(|heading| heading.columns == count);
+        let layout = *self.layout.get_or_insert_with(|| heading.unwrap_or(Layout::of(row)));
         if count < 3 || count != layout.columns {
             let problem = format!(
                 "this line has {}, not {}",
@@ -126,15 +176,14 @@ impl Reader {
             );
             return Err(Diagnostic::error("bad-line", problem));
         }
-        let color =
-            layout.color.map(|first| [0, 1, 2].map(|channel| values[first + channel] as f32));
+        let color = layout.color.map(|columns| columns.map(|at| values[at] as f32));
         if let Some(color) = color {
             let length: f32 = color.iter().map(|channel| channel * channel).sum();
             self.only_normals &= (length - 1.0).abs() < UNIT_SLACK || length == 0.0;
         }
         self.promised = self.promised.saturating_sub(1);
         self.cloud.add(
-            [values[0], values[1], values[2]],
+            layout.position.map(|at| values[at]),
             color,
             layout.intensity.map(|at| values[at] as f32),
         )?;
