@@ -7,7 +7,7 @@ use crate::base::geometry::{Vec3, area_normal, centroid, unit};
 use crate::survey::probe::Probe;
 use cgmath::InnerSpace;
 
-const LINTELS_TRIED: usize = 400;
+const LINTELS_TRIED: usize = 1200;
 /// The cosine to the way up of a lintel's underside.
 const LEVEL: f64 = 0.995;
 /// A lintel's depth for its length, and a doorway's height for its width.
@@ -25,15 +25,10 @@ pub fn heights(probe: &Probe, triangles: &[[Vec3; 3]], up: Vec3) -> Vec<f64> {
         triangles.iter().filter_map(|&corners| Lintel::of(corners, up)).collect();
     // The facets of furniture outnumber lintels, and are shorter.
     lintels.sort_by(|a, b| b.length.total_cmp(&a.length));
+    let (longest, rest) = lintels.split_at(lintels.len().min(LINTELS_TRIED / 4));
     // An even stride would fall in step with the faces of boxes, and meet only their tops.
-    let mut random = fastrand::Rng::with_seed(3);
-    let next = |&rank: &usize| Some(rank + 1 + random.usize(..=rank / (LINTELS_TRIED / 4)));
-    let ranks = std::iter::successors(Some(0), next);
-    ranks
-        .map_while(|rank| lintels.get(rank))
-        .take(LINTELS_TRIED)
-        .filter_map(|lintel| lintel.doorway(probe, up))
-        .collect()
+    let chosen = fastrand::Rng::with_seed(3).choose_multiple(rest, LINTELS_TRIED - longest.len());
+    longest.iter().chain(chosen).filter_map(|lintel| lintel.doorway(probe, up)).collect()
 }
 
 struct Lintel {

@@ -30,8 +30,10 @@ const FOR_PRESUMED_AXIS: f64 = 0.3;
 const FOR_USUAL_AXIS: f64 = 0.2;
 const FOR_PRESUMED_UNIT: f64 = 0.1;
 /// Without a doorway, this much must be rooms.
-const CLEAR_SHARE: f64 = 0.35;
+const CLEAR_SHARE: f64 = 0.33;
 const LEAST_SHARE: f64 = 0.08;
+/// With less than this in rooms, a doorway may well be a cupboard on its side.
+const DOORWAY_SHARE: f64 = 0.25;
 /// Heights within this ratio are one height.
 const ALIKE: f64 = 1.04;
 
@@ -99,7 +101,10 @@ fn gather(scene: &Scene, import: &Import) -> Vec<Evidence> {
             true => rooms::in_cloud(&points, &bulk, way),
             false => rooms::in_mesh(&probe, &triangles, &bulk, way),
         };
-        Evidence { up, rooms, doorway_heights: doorways::heights(&probe, &triangles, way) }
+        let has_rooms = rooms.found.iter().map(Room::weight).sum::<f64>() >= LEAST_SHARE;
+        let doorway_heights =
+            if has_rooms { doorways::heights(&probe, &triangles, way) } else { Vec::new() };
+        Evidence { up, rooms, doorway_heights }
     });
     evidence.collect()
 }
@@ -147,7 +152,7 @@ impl Evidence {
         };
         // Ceilings are all one height. The widths of rooms, which pass for heights on their side, are not.
         let score = (2.0 * share + usual_share) / 3.0
-            + FOR_DOORWAYS * door_share.sqrt()
+            + FOR_DOORWAYS * door_share.sqrt() * (share / DOORWAY_SHARE).min(1.0)
             + FOR_FURNITURE * self.rooms.furnishing
             + for_axis
             + if units == presumed.units { FOR_PRESUMED_UNIT } else { 0.0 };
