@@ -17,6 +17,9 @@ use crate::settings::Settings;
 use crate::walk::Beginning;
 use crate::world::World;
 
+/// In metres, from a child to a tall person.
+const HUMAN_EYE_HEIGHTS: std::ops::RangeInclusive<f64> = 0.8..=2.2;
+
 /// A world that is ready to be walked.
 pub struct Arrival {
     pub scene: Scene,
@@ -25,8 +28,9 @@ pub struct Arrival {
 }
 
 pub fn arrive(world: World, request: &Request, settings: &Settings) -> Arrival {
-    // Someone who gives an eye height has chosen the scale.
-    let (mut scene, note) = fit::apply(Scene::new(world), request.eye_height.is_none());
+    // Someone who gives an eye height that is no person's has chosen the scale.
+    let may_scale = request.eye_height.is_none_or(|height| HUMAN_EYE_HEIGHTS.contains(&height));
+    let (mut scene, note) = fit::apply(Scene::new(world), may_scale);
     let mut messages = Vec::from_iter(note);
     scene.state.passes_doors = settings.body.pass_doors;
     for pattern in &request.hide {
