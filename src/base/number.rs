@@ -82,7 +82,10 @@ pub fn position([x, y, z]: [f64; 3]) -> Result<Vec3> {
 /// A model's vertex. One that is not finite passes, and is dropped when the model is stored.
 #[inline]
 pub fn model_position(point: [f64; 3]) -> Result<Vec3> {
+    /// Map coordinates in millimetres pass the limit, until `--units` has scaled them.
+    const UNSCALED: f64 = 1e3 * limits::COORDINATE;
     match point.iter().all(|value| value.is_finite()) {
+        true if point.iter().all(|value| value.abs() <= UNSCALED) => Ok(point.into()),
         true => position(point),
         false => Ok(Vec3::from([f64::NAN; 3])),
     }
