@@ -37,7 +37,7 @@ pub fn run(
             report["diagnostics"] = diagnostics.iter().map(diagnostic_json).collect();
             print_json(&report)
         }
-        Some(walk) => print(summary(walk, warnings)),
+        Some(walk) => print(summary(walk, paths, warnings)),
         None => Ok(()),
     };
     if walk.is_none() || strict && warnings > 0 {
@@ -107,7 +107,7 @@ fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
     })
 }
 
-fn summary(walk: &Walk, warnings: usize) -> String {
+fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
     let (world, pose) = (&walk.scene.world, walk.pose());
     let counts = [
         (world.triangle_count(), "triangle"),
@@ -142,19 +142,18 @@ fn summary(walk: &Walk, warnings: usize) -> String {
     ];
     let storeys: Vec<String> = storeys(walk).iter().map(f64::to_string).collect();
     let zones = world.zones().count() as u64;
+    let in_words =
+        |frame: Frame| format!("{}, {} up", frame.unit_in_words(), frame.up.name().to_uppercase());
+    let mut frames: Vec<String> =
+        world.imports.iter().map(|import| in_words(import.frame)).collect();
+    frames.dedup();
     let of_a_model = [
-        Some((
-            "read in",
-            format!(
-                "{}, {} up",
-                frame(world).unit_in_words(),
-                frame(world).up.name().to_uppercase()
-            ),
-        )),
+        Some(("read in", frames.join("; "))),
         (!storeys.is_empty()).then(|| ("storeys", format!("at {}", storeys.join(", ")))),
         (zones > 0).then(|| ("zones", counted(zones, "room"))),
     ];
     let rows = of_a_model.into_iter().flatten().filter(|_| !world.imports.is_empty()).chain(rows);
     let rows: Vec<_> = rows.map(|(label, value)| format!("\n  {label:9} {value}")).collect();
-    format!("{}: {}{}", shown_path(world.path()), counts.join(", "), rows.concat())
+    let files: Vec<_> = files.iter().map(|file| shown_path(file)).collect();
+    format!("{}: {}{}", files.join(", "), counts.join(", "), rows.concat())
 }
