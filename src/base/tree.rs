@@ -174,8 +174,14 @@ impl Tree {
 
     /// Visits the items in the leaves that a ray enters, nearer leaves first. `visit` returns how
     /// far the ray still reaches, and a negative reach ends the search.
-    pub fn along(
+    pub fn along(&self, from: Vec3, direction: Vec3, reach: f64, visit: impl FnMut(u32) -> f64) {
+        self.along_under(0, from, direction, reach, visit);
+    }
+
+    /// The same for the items under one node.
+    pub fn along_under(
         &self,
+        top: u32,
         from: Vec3,
         direction: Vec3,
         mut reach: f64,
@@ -184,7 +190,7 @@ impl Tree {
         if !self.nodes.is_empty() {
             let slowness = direction.map(f64::recip);
             let entry = |node: u32| self.nodes[node as usize].extent.entry(from, slowness);
-            self.follow((entry(0), 0), &entry, &mut reach, &mut visit);
+            self.follow((entry(top), top), &entry, &mut reach, &mut visit);
         }
     }
 
