@@ -8,6 +8,7 @@ mod export;
 pub mod files;
 mod import;
 mod language;
+mod light;
 pub mod load;
 pub mod render;
 pub mod scene;

@@ -10,7 +10,7 @@ use crate::settings::Choice;
 use crate::settings::Shading;
 use crate::survey::Request;
 use crate::walk::Mode;
-use crate::world::{UNITS, Up};
+use crate::world::{LightKind, SunAngles, UNIT_WORDS, UNITS, Up};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 use std::ops::RangeInclusive;
@@ -221,6 +221,12 @@ pub struct Visit {
     /// How surfaces are drawn
     #[arg(long, value_parser = named::<Shading>())]
     pub view: Option<Shading>,
+    /// Real light has shadows and bounces [default: the world's own]
+    #[arg(long, ignore_case = true, value_parser = named::<LightKind>())]
+    pub light: Option<LightKind>,
+    /// The yaw and pitch at which you would face the sun, in real light
+    #[arg(long, value_name = "YAW,HEIGHT", value_parser = sun, allow_hyphen_values = true)]
+    pub sun: Option<SunAngles>,
     /// Hide all with this name or class; * stands for any letters. May be repeated
     #[arg(long, value_name = "PATTERN")]
     pub hide: Vec<String>,
@@ -246,9 +252,12 @@ impl Visit {
         }
     }
 
-    /// `--size` is the setting `window.size` by another name.
+    /// `--size` and `--light` are settings by other names.
     pub fn settings(&self, mut choice: Choice) -> Choice {
         choice.overrides.extend(self.size.map(|size| ("window.size".into(), format!("{size:?}"))));
+        choice
+            .overrides
+            .extend(self.light.map(|light| ("render.light".into(), light.name().into())));
         choice
     }
 }
@@ -277,6 +286,13 @@ fn point(text: &str) -> Result<Vec3, String> {
     }
 }
 
+fn sun(text: &str) -> Result<SunAngles, String> {
+    match text.split(',').map(number).collect::<Result<Vec<_>, _>>()?[..] {
+        [yaw, height @ 0.0..=90.0] => Ok(SunAngles { yaw, height }),
+        _ => Err("give a yaw, and a height from 0 to 90, as in 140,35".into()),
+    }
+}
+
 fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| {
         text.trim().parse().ok().filter(|side| (1..=limits::IMAGE_SIDE).contains(side))
@@ -291,9 +307,11 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 fn units(text: &str) -> Result<f64, String> {
-    let named = UNITS.into_iter().find(|(name, _)| text.eq_ignore_ascii_case(name));
+    let named = UNITS.into_iter().zip(UNIT_WORDS).find(|((name, _), word)| {
+        [name, word].iter().any(|known| text.eq_ignore_ascii_case(known))
+    });
     named
-        .map(|(_, metres)| metres)
+        .map(|((_, metres), _)| metres)
         .or(within(text, 1e-9..=1e9).ok())
         .ok_or("give m, cm, mm, in, ft, or a number of metres above 0".into())
 }

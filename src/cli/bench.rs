@@ -20,19 +20,26 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
     let (mut walk, mut drawing) = opening.walk_and_drawing(std::slice::from_ref(&play.world))?;
 
     let (mut times, mut triangles, mut walking_ms) = (Vec::new(), 0, 0.0);
+    let (mut light, mut refining) = (None, Vec::<f64>::new());
     let progress = Progress::new("Drawing");
     script.play(&mut walk, play.fps, |walk, pressed, done| -> Outcome {
         if let Some(action) = pressed {
-            drawing.style.press(action);
+            drawing.style.press(action, &walk.scene.world);
             return Ok(());
         }
         let before_drawing = lap();
         let view = walk.view(&drawing.style);
-        let frame = drawing.renderer.draw(Shot::new(&walk.scene, &view, &drawing.style))?;
-        triangles += frame.triangles;
+        let shot = Shot::new(&walk.scene, &view, &drawing.style);
+        triangles += drawing.renderer.draw(shot)?.triangles;
         drawing.renderer.finish();
         walking_ms += if times.is_empty() { 0.0 } else { before_drawing };
         times.push(before_drawing + lap());
+        if times.len() == 1 {
+            let settled = drawing.renderer.wait_for_light(shot)?;
+            light = settled.then(|| times[0] + lap());
+        } else if drawing.renderer.is_refining() {
+            refining.extend(times.last());
+        }
         progress.set(done);
         Ok(())
     })?;
@@ -48,6 +55,8 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
     };
     let mean =
         (!times.is_empty()).then(|| rounded(times.iter().sum::<f64>() / times.len() as f64, 3));
+    let refining_ms = (!refining.is_empty())
+        .then(|| rounded(refining.iter().sum::<f64>() / refining.len() as f64, 3));
     let steps = walk.seconds() * STEPS_A_SECOND;
     let step_us = (steps > 0.0).then(|| rounded(walking_ms * 1000.0 / steps, 2));
     let (total, [width, height]) = (walk.scene.world.triangle_count(), drawing.style.size);
@@ -55,16 +64,26 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
         return print_json(&serde_json::json!({
             "renderer": drawing.renderer.driver(), "open_ms": rounded(open_ms, 1), "frames": frames,
             "frame_ms": {"mean": mean, "median": at(0.5), "p95": at(0.95), "max": at(1.0)}, "step_us": step_us,
+            "light_ms": light.map(|time| rounded(time, 1)), "refining_frame_ms": refining_ms,
             "peak_mb": peak_megabytes(), "triangles": total, "triangles_drawn": triangles / frames,
         }));
     }
     print(format!("renderer   {}, {width}x{height}", printable(drawing.renderer.driver())))?;
     print(format!("open       {open_ms:.0} ms, to the end of the first frame"))?;
+    if let Some(time) = light {
+        print(format!("light      {time:.0} ms, until the first view has settled"))?;
+    }
     if let [Some(mean), Some(median), Some(slow), Some(slowest)] =
         [mean, at(0.5), at(0.95), at(1.0)]
     {
         print(format!(
             "frame      {mean:.2} ms mean, {median:.2} median, {slow:.2} at 95%, {slowest:.2} at most, in {frames} frames"
+        ))?;
+    }
+    if let Some(mean) = refining_ms {
+        print(format!(
+            "refining   {mean:.2} ms mean, in the {} of them that light was not settled for",
+            refining.len()
         ))?;
     }
     if let Some(peak) = peak_megabytes() {

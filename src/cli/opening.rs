@@ -59,8 +59,13 @@ pub struct Drawing {
 }
 
 impl Drawing {
-    pub fn picture(&mut self, walk: &Walk) -> Result<image::RgbImage, Diagnostic> {
-        self.renderer.picture(Shot::new(&walk.scene, &walk.view(&self.style), &self.style))
+    pub fn picture(
+        &mut self,
+        walk: &Walk,
+        progress: &dyn Fn(f64),
+    ) -> Result<image::RgbImage, Diagnostic> {
+        self.renderer
+            .picture(Shot::new(&walk.scene, &walk.view(&self.style), &self.style), progress)
     }
 }
 
@@ -91,7 +96,7 @@ impl<'a> Opening<'a> {
 
     /// Starts OpenGL while the world is being read.
     pub fn walk_and_drawing(&mut self, paths: &[PathBuf]) -> Outcome<(Walk, Drawing)> {
-        let style = Style::new(&self.settings, self.visit.view.unwrap_or_default());
+        let style = Style::new(&self.settings, self.visit.view.unwrap_or_default(), self.visit.sun);
         let (walk, drawing) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| self.walk(paths));
             let drawing = Headless::new().and_then(|headless| {

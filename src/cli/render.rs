@@ -1,7 +1,7 @@
 //! `worldwalk render`.
 
 use super::arguments::Visit;
-use super::opening::Opening;
+use super::opening::{Opening, Progress};
 use super::report::Outcome;
 use crate::files::output::{self, Existing};
 use crate::settings::Choice;
@@ -18,6 +18,8 @@ pub fn run(
     let (mut walk, mut drawing) = opening.walk_and_drawing(worlds)?;
     output::check_destination(picture, &opening.sources, Existing::Replace)?;
     walk.scene.state.seconds = seconds;
-    let pixels = drawing.picture(&walk)?;
+    let progress = Progress::new("Lighting");
+    let pixels = drawing.picture(&walk, &|fraction| progress.set(fraction))?;
+    drop(progress);
     Ok(output::save_picture(picture, &opening.sources, Existing::Replace, &pixels)?)
 }

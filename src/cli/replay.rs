@@ -49,9 +49,9 @@ pub fn run(
     let progress = (!as_json || film.is_some()).then(|| Progress::new("Playing"));
     script.play(&mut walk, fps, |walk, pressed, done| {
         match (pressed, &mut film) {
-            (Some(action), Some((_, drawing))) => drawing.style.press(action),
+            (Some(action), Some((_, drawing))) => drawing.style.press(action, &walk.scene.world),
             (None, Some((frames, drawing))) => {
-                frames.add(drawing.picture(walk)?, walk.seconds())?
+                frames.add(drawing.picture(walk, &|_| {})?, walk.seconds())?
             }
             (_, None) => {}
         }

@@ -16,6 +16,7 @@ pub fn run(arguments: arguments::Window, choice: Choice) -> Outcome {
         options: visit.reading.options(),
         request: visit.request(),
         view: visit.view.unwrap_or_default(),
+        sun: visit.sun,
         choice,
     };
     let record = record.map(|path| {

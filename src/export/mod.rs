@@ -13,14 +13,13 @@ fn encoded<'a>(
     image: &'a Image,
     allowed: &[ImageFormat],
 ) -> io::Result<(ImageFormat, Cow<'a, [u8]>)> {
-    let pixels = match &image.encoded {
-        Some((format, bytes)) if allowed.contains(format) => return Ok((*format, bytes.into())),
-        Some((format, bytes)) if image.pixels.is_empty() => {
-            image::load_from_memory_with_format(bytes, *format).map_err(io::Error::other)?
-        }
-        _ => image.pixels.clone().into(),
-    };
-    Ok((ImageFormat::Png, png(pixels)?.into()))
+    if let Some((format, bytes)) =
+        image.encoded.as_ref().filter(|(format, _)| allowed.contains(format))
+    {
+        return Ok((*format, bytes.into()));
+    }
+    let pixels = image.decoded().ok_or_else(|| io::Error::other("an image cannot be read"))?;
+    Ok((ImageFormat::Png, png(pixels.clone().into())?.into()))
 }
 
 fn png(image: image::DynamicImage) -> io::Result<Vec<u8>> {

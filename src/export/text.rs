@@ -3,17 +3,13 @@
 use super::{encoded, png, those_that_apply};
 use crate::base::Affine;
 use crate::base::geometry::{Vec3, array, linear_to_srgb, rounded, unit, unit_or_zero, widen};
-use crate::base::limits;
+use crate::base::{Named, limits};
 use crate::import::images::Encoded;
 use crate::world::*;
 use image::{DynamicImage, ImageFormat};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
-
-/// About what a model's default lighting gives to the six sides of a box.
-const NEAR_DEFAULT_LIGHTING: &str =
-    "AMBIENT 0.22 0.22 0.22\nSUN -0.25 -0.82 -0.52  0.7 0.7 0.7\nSUN 0.2 0 1  0.3 0.3 0.3";
 
 /// The reader refuses any number beyond this, and a range below `SHORTEST_RANGE`.
 const LARGEST: f32 = limits::COORDINATE as f32;
@@ -67,25 +63,23 @@ impl<'a> Export<'a> {
             used.into_iter().map(|id| &world.materials[id as usize].look).collect();
         let images: BTreeSet<u32> =
             materials.iter().filter_map(|look| Some(look.texture?.image)).collect();
-        let lit =
-            environment.lighting != Lighting::None && materials.iter().any(|look| !look.unlit);
+        let lit = environment.is_lit()
+            && (environment.starts_at_origin || environment.light_kind != LightKind::None)
+            && materials.iter().any(|look| !look.unlit);
         let is_plain = |mesh: &Mesh| {
             mesh.lines.is_empty()
                 && mesh.colors.iter().all(|&color| color == [u16::MAX; 4])
                 && mesh.parts.iter().all(|part| part.solid)
         };
-        let usual_eye = if environment.lighting == Lighting::Default {
-            MODEL_EYE_HEIGHT
-        } else {
-            TEXT_EYE_HEIGHT
-        };
+        let usual_eye =
+            if environment.starts_at_origin { TEXT_EYE_HEIGHT } else { MODEL_EYE_HEIGHT };
         let classic = !lit
             && images.len() == 1
             && materials.iter().all(|look| look.texture.is_some() && look.color == [1.0; 4])
             && meshes.iter().all(|&(mesh, _)| is_plain(&world.meshes[mesh as usize]))
             && world.nodes.iter().all(|node| node.solid)
             && [usual_eye, TEXT_EYE_HEIGHT].contains(&environment.eye_height)
-            && (environment.start, environment.fog, environment.background)
+            && (environment.start, environment.fog, environment.plain_background())
                 == (None, None, [0.0; 3]);
 
         // The name goes inside quotes on one line, and is read back with either slash.
@@ -137,7 +131,7 @@ impl<'a> Export<'a> {
         those_that_apply(&[
             ("spin", self.world.spins()),
             ("points", self.world.count(|mesh| mesh.points.len()) > 0),
-            ("emission", any(|material| material.glow != [0.0; 3])),
+            ("emissive maps", any(|look| look.glow != [0.0; 3] && look.glow_map.is_some())),
             (
                 "metal, roughness, normal and occlusion maps",
                 any(|look| {
@@ -171,7 +165,7 @@ impl<'a> Export<'a> {
         } else {
             self.write_environment(out)?;
         }
-        let mut state: [String; 5] = Default::default();
+        let mut state = ["", "", "", "", "", "GLOW 0 0 0", "FINISH 1 0"].map(String::from);
         for (_, node, transform) in self.world.placed_nodes() {
             let Some(mesh) = self.world.mesh_of(node) else { continue };
             let copy = Placed { node, mesh, transform };
@@ -187,8 +181,8 @@ impl<'a> Export<'a> {
         if let Some(start) = self.start {
             writeln!(out, "START {} {} {}", spaced(start.feet), start.yaw, start.pitch)?;
         }
-        if environment.background != [0.0; 3] {
-            writeln!(out, "BACKGROUND {}", spaced(environment.background))?;
+        if let Some(background) = environment.background {
+            writeln!(out, "BACKGROUND {}", spaced(background))?;
         }
         if let Some(fog) = environment.fog {
             writeln!(out, "FOG {}", spaced(fog))?;
@@ -196,9 +190,17 @@ impl<'a> Export<'a> {
         if !self.lit {
             return Ok(());
         }
-        match environment.lighting {
-            Lighting::Own { ambient } => writeln!(out, "AMBIENT {}", spaced(ambient))?,
-            _ => writeln!(out, "{NEAR_DEFAULT_LIGHTING}")?,
+        if environment.light_kind != LightKind::Real {
+            writeln!(out, "LIGHTING {}", environment.light_kind.name().to_uppercase())?;
+        }
+        if let Lighting::Own { ambient } = environment.lighting {
+            writeln!(out, "AMBIENT {}", spaced(ambient))?;
+        }
+        if let Some(sky) = environment.sky {
+            writeln!(out, "SKY {}", spaced(sky))?;
+        }
+        if let Some(SunAngles { yaw, height }) = environment.daylight {
+            writeln!(out, "DAYLIGHT {yaw} {height}")?;
         }
         let tidy = |vector: Vec3| {
             spaced(array(vector).map(|at| rounded(at, 6).clamp((-LARGEST).into(), LARGEST.into())))
@@ -224,7 +226,7 @@ impl<'a> Export<'a> {
         &self,
         &Placed { node, mesh, transform }: &Placed,
         primitives: &Primitives<N>,
-        state: &mut [String; 5],
+        state: &mut [String; 7],
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let (for_normals, mirrors, mut last) = (transform.for_normals(), transform.mirrors(), None);
@@ -252,6 +254,14 @@ impl<'a> Export<'a> {
             {
                 let columns =
                     [(" s t", texture.is_some()), (" nx ny nz", smooth), (" r g b a", colored)];
+                // A factor means little without its map.
+                let glow =
+                    if self.lit && material.glow_map.is_none() { material.glow } else { [0.0; 3] };
+                let finish = if self.lit && material.finish_map.is_none() {
+                    [material.roughness, material.metal]
+                } else {
+                    [1.0, 0.0]
+                };
                 let wanted = [
                     if N == 3 { "TRIANGLES" } else { "LINES" }.into(),
                     format!("COLUMNS x y z{}", those_that_apply(&columns).concat()),
@@ -260,6 +270,8 @@ impl<'a> Export<'a> {
                     }),
                     format!("COLOR {}", shown(material.color)),
                     format!("SOLID {}", if part.solid && node.solid { "ON" } else { "OFF" }),
+                    format!("GLOW {}", spaced(glow.map(|light| light.min(LARGEST)))),
+                    format!("FINISH {}", spaced(finish)),
                 ];
                 for (statement, _) in
                     wanted.iter().zip(&*state).filter(|(wanted, in_force)| wanted != in_force)

@@ -65,9 +65,12 @@ pub fn check_depth(depth: usize) -> Result<()> {
 pub struct Surroundings {
     pub eye_height: Option<f64>,
     pub start: Option<Start>,
-    pub background: [f32; 3],
+    pub background: Option<[f32; 3]>,
     pub fog: Option<[f64; 2]>,
     pub ambient: Option<[f32; 3]>,
+    pub light_kind: Option<LightKind>,
+    pub sky: Option<[f32; 3]>,
+    pub daylight: Option<SunAngles>,
     /// Set for a model, which is lit and entered as models are even if it has an eye height.
     pub modelled: bool,
 }

@@ -177,6 +177,8 @@ impl<'a, 'b> Builder<'a, 'b> {
             Statement::Columns(columns) => state.columns = columns,
             Statement::Corners(corners) => (state.corners, self.corners_declared) = (corners, true),
             Statement::Color(color) => state.paint.color = Some(color),
+            Statement::Glow(light) => state.paint.glow = light,
+            Statement::Finish(finish) => state.paint.finish = Some(finish),
             Statement::Solid(solid) => state.solid = solid,
             Statement::Texture(name, mapping) => {
                 let image = name.map(|name| {
@@ -232,7 +234,10 @@ impl<'a, 'b> Builder<'a, 'b> {
         match global {
             Global::Start(start) => environment.start = Some(Start { line, ..start }),
             Global::Eye(height) => environment.eye_height = Some(height),
-            Global::Background(color) => environment.background = color,
+            Global::Background(color) => environment.background = Some(color),
+            Global::Lighting(kind) => environment.light_kind = Some(kind),
+            Global::Sky(light) => environment.sky = Some(light),
+            Global::Daylight(sun) => environment.daylight = Some(sun),
             Global::Fog(distances) => environment.fog = Some(distances),
             Global::Ambient(light) => environment.ambient = Some(light),
             Global::Sun(sun) => self.scope.model.add_light(sun)?,

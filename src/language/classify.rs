@@ -3,7 +3,7 @@
 //! Tutorial files have titles and labels with no comment mark, so not every unknown word can be an
 //! error. But skipping a mistyped statement or vertex would draw the wrong world.
 
-use super::statement::{self, KEYWORDS, Placing, Statement};
+use super::statement::{self, Global, KEYWORDS, Placing, Statement};
 use super::tokens::{Comma, Cursor};
 
 /// A word in capitals with this many numbers after it is no heading.
@@ -50,7 +50,11 @@ pub fn classify(text: &[u8], above: &Above) -> Kind {
     let is_remark = text.trim_ascii_start().starts_with(b";");
     if has_keyword {
         let prose = Kind::Unknown { near: None, verdict: Verdict::Prose };
-        return if is_remark { prose } else { Kind::Statement };
+        return match heading(cursor) {
+            _ if is_remark => prose,
+            Some(keyword) => Kind::Unknown { near: Some(keyword), verdict: Verdict::Prose },
+            None => Kind::Statement,
+        };
     }
     let (word, (numbers, words)) = (cursor.peek_word(), census(cursor));
     if !above.seen_vertex && (numbers, words) == (1, 0) && word.iter().all(u8::is_ascii_digit) {
@@ -74,6 +78,16 @@ pub fn classify(text: &[u8], above: &Above) -> Kind {
         _ if is_remark => Kind::Unknown { near, verdict: Verdict::Prose },
         _ => Kind::Unknown { near, verdict },
     }
+}
+
+/// The keyword that begins a line such as `SKY`, `Finish line` or `Sky 2`, which is no statement.
+fn heading(cursor: Cursor) -> Option<&'static str> {
+    let keyword = statement::COMMON_WORDS.into_iter().find(|word| { cursor }.keyword(word))?;
+    let (mut rest, (numbers, words)) = (cursor, census(cursor));
+    let is_in_capitals = rest.word() == keyword.as_bytes();
+    let is_like_statement = numbers > usize::from(words > 1 || !is_in_capitals)
+        || rest.comment().is_some_and(|text| text.len() > 1 && text[1].is_ascii_hexdigit());
+    (!is_like_statement && statement::parse(cursor).is_err()).then_some(keyword)
 }
 
 fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<&'static str>, Verdict) {
@@ -128,6 +142,8 @@ fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above
         Statement::Corners(corners) if word == b"QUAD" || is_slip && *corners != above.corners => {
             Verdict::MistakeAmongStatements
         }
+        // `SKYLIGHT` is a heading.
+        Statement::Global(Global::Daylight(_)) => Verdict::Prose,
         // A missing `END` is reported anyway.
         Statement::Corners(_) | Statement::End => Verdict::Prose,
         _ => Verdict::Mistake,

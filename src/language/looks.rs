@@ -16,6 +16,9 @@ pub struct Paint {
     pub mapping: Mapping,
     /// sRGB. `None` until a `COLOR` statement.
     pub color: Option<[f32; 4]>,
+    pub glow: [f32; 3],
+    /// Roughness and metal.
+    pub finish: Option<[f32; 2]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +32,7 @@ pub enum Surface {
 
 #[derive(Default)]
 pub struct Materials {
-    made: HashMap<([u32; 4], Option<u32>, bool), u32>,
+    made: HashMap<([u32; 9], Option<u32>, bool), u32>,
     given: Option<Option<u32>>,
     beside: Option<Option<u32>>,
     stand_in: Option<u32>,
@@ -48,9 +51,16 @@ impl Materials {
             Surface::Untextured => None,
             _ => paint.texture.unwrap_or_else(|| self.default_image(context, file, paint, surface)),
         };
-        let color = paint.color.unwrap_or([1.0; 4]);
-        *(self.made.entry((color.map(f32::to_bits), image, vertex_alpha))).or_insert_with(|| {
-            context.add_plain_material(None, linear_color(color), image, vertex_alpha)
+        let (color, [roughness, metal]) =
+            (paint.color.unwrap_or([1.0; 4]), paint.finish.unwrap_or([1.0, 0.0]));
+        let ([r, g, b, alpha], [x, y, z]) = (color, paint.glow);
+        let key =
+            ([r, g, b, alpha, x, y, z, roughness, metal].map(f32::to_bits), image, vertex_alpha);
+        *self.made.entry(key).or_insert_with(|| {
+            let id = context.add_plain_material(None, linear_color(color), image, vertex_alpha);
+            let look = context.look_mut(id);
+            (look.glow, look.roughness, look.metal) = (paint.glow, roughness, metal);
+            id
         })
     }
 

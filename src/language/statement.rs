@@ -4,9 +4,9 @@ use super::columns::{Columns, color_out_of_range};
 use super::tokens::{Comma, Cursor, Fault};
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{Bounds, Vec3, rounded, srgb_to_linear, unit};
-use crate::base::limits;
+use crate::base::{Named, limits};
 use crate::solid::{Form, Mapping, Way};
-use crate::world::{Emitter, Light, Start};
+use crate::world::{Emitter, Light, LightKind, Start, SunAngles};
 use std::ops::Range;
 
 /// Each keyword, with what follows it.
@@ -43,7 +43,15 @@ pub const KEYWORDS: &[(&str, &str)] = &[
     ("AMBIENT", "r g b"),
     ("SUN", "dx dy dz [r g b]"),
     ("LIGHT", "x y z [r g b [range]]"),
+    ("LIGHTING", "REAL`, `LIGHTING SIMPLE` or `LIGHTING NONE"),
+    ("SKY", "r g b"),
+    ("DAYLIGHT", "[yaw height]"),
+    ("GLOW", "r g b"),
+    ("FINISH", "roughness [metal]"),
 ];
+
+/// Worlds that were saved before these were keywords may have them as headings.
+pub const COMMON_WORDS: [&str; 5] = ["LIGHTING", "SKY", "DAYLIGHT", "GLOW", "FINISH"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
@@ -71,6 +79,9 @@ pub enum Global {
     Fog([f64; 2]),
     Ambient([f32; 3]),
     Sun(Light),
+    Lighting(LightKind),
+    Sky([f32; 3]),
+    Daylight(SunAngles),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,6 +92,9 @@ pub enum Statement {
     Corners(usize),
     Texture(Option<Name>, Mapping),
     Color([f32; 4]),
+    Glow([f32; 3]),
+    /// Roughness and metal.
+    Finish([f32; 2]),
     Solid(bool),
     Shape(Form, Bounds),
     Cut(Bounds),
@@ -94,12 +108,16 @@ pub enum Statement {
 impl Statement {
     /// `Place holder` and `Texture test` parse, but are written as prose is and name no file.
     pub fn could_be_title(&self, keyword: &[u8]) -> bool {
-        let (Self::Texture(Some(name), _) | Self::Place(Placing { what: name, .. })) = self else {
-            return false;
+        let names_no_file = match self {
+            Self::Texture(Some(name), _) | Self::Place(Placing { what: name, .. }) => {
+                !name.text.contains(['.', '/', '\\'])
+            }
+            Self::Global(Global::Daylight(sun)) => *sun == SunAngles::USUAL,
+            _ => false,
         };
-        let capitalised =
-            keyword[0].is_ascii_uppercase() && keyword[1..].iter().all(u8::is_ascii_lowercase);
-        capitalised && !name.text.contains(['.', '/', '\\'])
+        names_no_file
+            && keyword[0].is_ascii_uppercase()
+            && keyword[1..].iter().all(u8::is_ascii_lowercase)
     }
 }
 
@@ -136,6 +154,8 @@ fn arguments(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {
             let alpha = if alpha.is_some() { alpha } else { optional(cursor, color)? };
             Statement::Color([r, g, b, alpha.unwrap_or(1.0)])
         }
+        "GLOW" => Statement::Glow(linear_rgb(cursor)?),
+        "FINISH" => Statement::Finish([share(cursor)?, optional(cursor, share)?.unwrap_or(0.0)]),
         "SOLID" if cursor.keyword("ON") => Statement::Solid(true),
         "SOLID" if cursor.keyword("OFF") => Statement::Solid(false),
         "SOLID" => return Err(expected(cursor, "ON or OFF")),
@@ -181,10 +201,17 @@ fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
             [near, far] if 0.0 <= near && near < far => Global::Fog([near, far]),
             _ => return Err(invalid(cursor, "fog needs 0 ≤ near < far")),
         },
-        "AMBIENT" if cursor.comment().is_some_and(|text| text.starts_with(b"#")) => {
-            Global::Ambient(opaque_rgb(cursor)?.map(srgb_to_linear))
-        }
-        "AMBIENT" => Global::Ambient(three(cursor, intensity)?),
+        "AMBIENT" => Global::Ambient(linear_rgb(cursor)?),
+        "SKY" => Global::Sky(linear_rgb(cursor)?),
+        "LIGHTING" => match LightKind::NAMES.iter().find(|(_, name)| cursor.keyword(name)) {
+            Some(&(kind, _)) => Global::Lighting(kind),
+            None => return Err(expected(cursor, "REAL, SIMPLE or NONE")),
+        },
+        "DAYLIGHT" if !cursor.at_number() => Global::Daylight(SunAngles::USUAL),
+        "DAYLIGHT" => match [cursor.number()?, cursor.number()?] {
+            [yaw, height @ 0.0..=90.0] => Global::Daylight(SunAngles { yaw, height }),
+            _ => return Err(invalid(cursor, "the sun's height runs from 0 to 90")),
+        },
         _ => {
             let direction =
                 unit(vector(cursor)?).ok_or_else(|| invalid(cursor, "0 0 0 is not a direction"))?;
@@ -376,6 +403,20 @@ fn intensity(cursor: &mut Cursor) -> Result<f32, Fault> {
     Some(cursor.number()? as f32)
         .filter(|&value| value >= 0.0)
         .ok_or_else(|| invalid(cursor, "light cannot be negative"))
+}
+
+/// Three amounts of light, or a hex colour.
+fn linear_rgb(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
+    match cursor.comment().is_some_and(|text| text.starts_with(b"#")) {
+        true => Ok(opaque_rgb(cursor)?.map(srgb_to_linear)),
+        false => three(cursor, intensity),
+    }
+}
+
+fn share(cursor: &mut Cursor) -> Result<f32, Fault> {
+    Some(cursor.number()? as f32)
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or_else(|| invalid(cursor, "roughness and metal run from 0 to 1"))
 }
 
 fn light_color(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {

@@ -1,6 +1,6 @@
 //! Turns the models of the outermost files into a world. The first sets its surroundings.
 
-use super::loader;
+use super::{light_kind, loader};
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
@@ -73,6 +73,8 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
         }));
     }
     check_reach(&world)?;
+    world.environment.light_kind =
+        surroundings.light_kind.unwrap_or_else(|| light_kind::suited_to(&world));
     Ok(world)
 }
 
@@ -103,10 +105,17 @@ fn settle(said: &Surroundings, cameras: Vec<Pose>, root: &Stored) -> Environment
         faces_point_outward: said.modelled || root.import.is_none(),
         lighting: match said.ambient {
             _ if said.modelled => Lighting::Default,
+            None if said.daylight.is_some() || said.sky.is_some() && root.totals.lights == 0 => {
+                Lighting::Default
+            }
             None if root.totals.lights == 0 => Lighting::None,
             ambient => Lighting::Own { ambient: ambient.unwrap_or_default() },
         },
-        background: said.background,
+        light_kind: LightKind::None,
+        sky: said.sky,
+        daylight: said.daylight.or(said.modelled.then_some(SunAngles::USUAL)),
+        // A GLB of version 1 says black for a model that has none.
+        background: said.background.filter(|&color| !said.modelled || color != [0.0; 3]),
         fog: said.fog,
     }
 }
@@ -138,7 +147,9 @@ fn check_reach(world: &World) -> Result<()> {
             let mut placed_by = world.placed_by(index).into_iter();
             let place = placed_by.next().unwrap_or_else(|| world.place(index, 0));
             let error = Diagnostic { placed_by: placed_by.collect(), ..error };
-            return Err(error.advise("check the scale").at(place));
+            return Err(error
+                .advise("check the scale, or give a model its unit, as in `--units mm`")
+                .at(place));
         }
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! From files, and the files that they place, to a `World`.
 
 mod finish;
+mod light_kind;
 mod loader;
 
 pub use crate::import::Options;

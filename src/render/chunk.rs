@@ -1,11 +1,11 @@
 //! The buffers of one branch of the scene, which are uploaded when it is first seen.
 
 use super::failed;
-use super::vertices::{Attributes, GpuVertex, Vertices};
-use super::waves::is_cluster;
+use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices};
 use crate::base::Anchors;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::Vec3;
+use crate::base::geometry::{Vec3, area_normal};
+use crate::light::Charts;
 use crate::scene::{Branch, Branches, Kind, Selection, is_cloud, spacing};
 use crate::world::PRECISE_REACH;
 use glium::IndexBuffer;
@@ -53,12 +53,14 @@ pub fn node_of(branch: Branch) -> u32 {
 }
 
 impl Chunk {
-    /// `None` if it has nothing to draw. With a selection, it has only that.
+    /// `None` if it has nothing to draw. With a selection, it has only that. With
+    /// charts, it is one cluster of one copy, and has normals and places on them.
     pub fn upload(
         context: &Rc<Context>,
         branches: &Branches,
         root: Branch,
         only: Option<Selection>,
+        charts: Option<&Charts>,
     ) -> Result<Option<Self>> {
         let (scene, kind) = (branches.scene, branches.kind);
         let reach = match root {
@@ -69,13 +71,15 @@ impl Chunk {
         let mut gathering = Gathering {
             branches,
             only,
+            charts,
+            places: Vec::new(),
             anchors: Anchors::new(reach),
             primitives: Vec::with_capacity(branches.count(root) as usize),
             vertices: Vec::new(),
             welded: FxHashMap::default(),
         };
         gathering.add_branch(root);
-        let Gathering { anchors, mut primitives, vertices, .. } = gathering;
+        let Gathering { anchors, mut primitives, vertices, places, .. } = gathering;
         if primitives.is_empty() {
             return Ok(None);
         }
@@ -98,7 +102,7 @@ impl Chunk {
             });
             attributes = attributes.union(shared.attributes);
         }
-        let vertices = Vertices::upload(context, &vertices, attributes)?;
+        let vertices = Vertices::upload(context, &vertices, attributes, &places)?;
         let indices = IndexBuffer::new(context, topology, &indices).map_err(failed)?;
         Ok(Some(Self { vertices, indices, batches }))
     }
@@ -112,16 +116,18 @@ impl Chunk {
 struct Gathering<'a> {
     branches: &'a Branches<'a>,
     only: Option<Selection>,
+    charts: Option<&'a Charts>,
+    places: Vec<GpuChart>,
     anchors: Anchors,
     primitives: Vec<(Shared, [u16; 3])>,
     vertices: Vec<GpuVertex>,
     /// Some formats repeat a vertex for each triangle, and a software renderer would shade each.
-    welded: FxHashMap<[u64; 6], u16>,
+    welded: FxHashMap<([u64; 6], u32), u16>,
 }
 
 impl Gathering<'_> {
     fn add_branch(&mut self, branch: Branch) {
-        if !is_cluster(self.branches, branch) {
+        if !self.branches.is_cluster(branch) {
             return self.branches.children(branch).for_each(|child| self.add_branch(child));
         }
         let scene = self.branches.scene;
@@ -159,6 +165,7 @@ impl Gathering<'_> {
         let baked = matches!(cluster, Branch::Merged(_)).then(|| scene.placement(instance));
         let for_normals =
             baked.filter(|_| attributes.normals).map(|placement| placement.for_normals());
+        attributes.normals |= self.charts.is_some();
         let mirrors = baked.is_some_and(|placement| placement.mirrors());
         for &primitive in primitives {
             let face = scene.face(instance, kind, primitive);
@@ -172,11 +179,26 @@ impl Gathering<'_> {
                 *point = baked
                     .map_or(mesh.offset(corner), |placement| placement.point(mesh.offset(corner)));
             }
+            let chart = match self.charts.map(|charts| charts.chart_of(instance, primitive)) {
+                Some(None) => continue,
+                chart => self.charts.zip(chart.flatten()),
+            };
             let (anchor, mut indices) = (self.anchors.pick(&points[..corners.len()]), [0; 3]);
             for ((index, &corner), point) in indices.iter_mut().zip(corners).zip(points) {
                 let position = point - self.anchors.points[anchor];
                 let vertex = GpuVertex::of(mesh, corner, position, for_normals.as_ref());
-                *index = self.add_vertex(width.map_or(vertex, |width| vertex.with_width(width)));
+                let Some((charts, chart)) = chart else {
+                    *index =
+                        self.add_vertex(width.map_or(vertex, |width| vertex.with_width(width)), 0);
+                    continue;
+                };
+                *index = self.add_vertex(
+                    vertex.facing(area_normal(points) * if mirrors { -1.0 } else { 1.0 }),
+                    chart,
+                );
+                let in_world = scene.instance(instance).at_rest.point(mesh.offset(corner));
+                self.places
+                    .resize_with(self.vertices.len(), || charts.locate(chart, in_world).into());
             }
             if mirrors {
                 indices[1..corners.len()].reverse();
@@ -199,14 +221,14 @@ impl Gathering<'_> {
     }
 
     #[inline]
-    fn add_vertex(&mut self, vertex: GpuVertex) -> u16 {
+    fn add_vertex(&mut self, vertex: GpuVertex, chart: u32) -> u16 {
         let mut add = || {
             self.vertices.push(vertex);
             (self.vertices.len() - 1) as u16
         };
         match self.branches.kind {
             Kind::Points => add(),
-            _ => *self.welded.entry(vertex.bits()).or_insert_with(add),
+            _ => *self.welded.entry((vertex.bits(), chart)).or_insert_with(add),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use super::failed;
 use super::pass::Pass;
+use super::shaders::Screen;
+use super::variant::Variant;
 use crate::base::diagnostic::Result;
 use crate::scene::Scene;
 use glium::framebuffer::SimpleFrameBuffer;
@@ -79,7 +81,10 @@ impl Relief {
             dithering: false,
             ..DrawParameters::default()
         };
-        let (corners, program) = (EmptyVertexAttributes { len: 3 }, pass.shaders.relief()?);
+        let (corners, program) = (
+            EmptyVertexAttributes { len: 3 },
+            pass.shaders.screen(Screen::Relief, Variant::default())?,
+        );
         pass.target
             .draw(corners, NoIndices(PrimitiveType::TrianglesList), program, &values, &parameters)
             .map_err(failed)

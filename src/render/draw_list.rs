@@ -3,12 +3,13 @@
 use super::chunk::{Chunk, node_of};
 use super::failed;
 use super::pass::{Pass, Placing, Surfaces};
+use super::real::Source;
 use super::variant::Role;
 use super::vertices::GpuCopy;
 use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::Vec3;
+use crate::light::{Charts, Probe, Sheet};
 use crate::scene::{Branch, Branches, Kind, Scene, Selection};
 use crate::world::{BARE, Look};
 use glium::VertexBuffer;
@@ -18,6 +19,7 @@ use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::{Arc, Weak};
 
 /// The copies of a mesh that has this many are drawn together, in one call for each cluster.
 const CROWD: u64 = 16;
@@ -32,9 +34,35 @@ enum Owner {
 }
 
 #[derive(Default)]
-pub struct Chunks(FxHashMap<(Kind, Owner, u32), Option<Rc<Chunk>>>);
+pub struct Chunks {
+    plain: FxHashMap<(Kind, Owner, u32), Option<Rc<Chunk>>>,
+    /// Each lasts as long as the charts that it was made for.
+    charted: FxHashMap<Branch, (Weak<Charts>, Option<Rc<Chunk>>)>,
+}
 
 impl Chunks {
+    pub fn forget_old_charts(&mut self) {
+        self.charted.retain(|_, (charts, _)| charts.strong_count() > 0);
+    }
+
+    fn charted(
+        &mut self,
+        context: &Rc<Context>,
+        branches: &Branches,
+        cluster: Branch,
+        charts: &Arc<Charts>,
+    ) -> Result<Option<Rc<Chunk>>> {
+        let made_for = Arc::downgrade(charts);
+        if let Some((_, chunk)) =
+            self.charted.get(&cluster).filter(|(own, _)| own.ptr_eq(&made_for))
+        {
+            return Ok(chunk.clone());
+        }
+        let chunk = Chunk::upload(context, branches, cluster, None, Some(charts))?.map(Rc::new);
+        self.charted.insert(cluster, (made_for, chunk.clone()));
+        Ok(chunk)
+    }
+
     fn get(
         &mut self,
         context: &Rc<Context>,
@@ -52,11 +80,11 @@ impl Chunks {
             Branch::Mesh { instance, .. } => Owner::Mesh(scene.instance(instance).mesh),
             _ => Owner::Merged,
         };
-        Ok(match self.0.entry((branches.kind, owner, node_of(root))) {
+        Ok(match self.plain.entry((branches.kind, owner, node_of(root))) {
             Entry::Occupied(entry) => entry.get().clone(),
-            Entry::Vacant(entry) => {
-                entry.insert(Chunk::upload(context, branches, root, only)?.map(Rc::new)).clone()
-            }
+            Entry::Vacant(entry) => entry
+                .insert(Chunk::upload(context, branches, root, only, None)?.map(Rc::new))
+                .clone(),
         })
     }
 }
@@ -78,6 +106,7 @@ pub struct Draw {
     cluster: u32,
     bare: [u32; 2],
     copies: Copies,
+    light: Source,
     /// Its size over its distance, for the nearest copy.
     pub apparent_size: f64,
 }
@@ -90,19 +119,37 @@ pub struct DrawList {
 impl DrawList {
     /// Single clusters keep their order, and crowds follow in one that no culling changes.
     pub fn new(
-        context: &Rc<Context>,
+        pass: &Pass,
         chunks: &mut Chunks,
         branches: &Branches,
         wave: &[Open],
-        eye: Vec3,
         only: Option<Selection>,
     ) -> Result<Self> {
         let (scene, mut draws, mut crowds) = (branches.scene, Vec::new(), BTreeMap::new());
+        let (context, eye) = (pass.context, pass.lens.eye);
+        let real = pass.real.filter(|_| branches.kind == Kind::Triangles && only.is_none());
+        let charts_of = |open: &Open| real?.charts(Sheet::Cluster(open.branch));
+        let probe_of = |open: &Open| real.map(|real| real.probe(open.branch));
         let mut add = |open: &Open, bare, copies| -> Result<()> {
             let (cluster, apparent_size) =
                 (node_of(open.branch), open.bounds.diagonal() / open.distance);
-            let chunk = chunks.get(context, branches, open.chunk, only)?;
-            draws.extend(chunk.map(|chunk| Draw { chunk, cluster, bare, copies, apparent_size }));
+            let (chunk, light) = match charts_of(open) {
+                Some((charts, light)) => {
+                    (chunks.charted(context, branches, open.branch, charts)?, light)
+                }
+                None => (
+                    chunks.get(context, branches, open.chunk, only)?,
+                    probe_of(open).map_or(Source::Around, |&probe| Source::Probe(probe)),
+                ),
+            };
+            draws.extend(chunk.map(|chunk| Draw {
+                chunk,
+                cluster,
+                bare,
+                copies,
+                light,
+                apparent_size,
+            }));
             Ok(())
         };
         for open in wave {
@@ -115,10 +162,15 @@ impl DrawList {
             let bare = scene.world.node(placed.node).bare;
             let is_ordinary = only.is_none()
                 && is_like_any_copy(scene, instance)
+                && charts_of(open).is_none()
                 && !scene.mesh(instance).is_widespread();
             if is_ordinary && scene.usage(instance).0 >= CROWD {
                 let key = (placed.mesh, cluster, bare, to_space.mirrors());
-                crowds.entry(key).or_insert_with(|| (open, Vec::new())).1.push(rows(&to_space));
+                crowds
+                    .entry(key)
+                    .or_insert_with(|| (open, Vec::new()))
+                    .1
+                    .push(copy(&to_space, probe_of(open)));
             } else if only.is_none_or(|only| scene.has_selection(instance, only)) {
                 add(open, bare, Copies::One(to_space))?;
             }
@@ -175,6 +227,7 @@ impl DrawList {
                 vertices: &draw.chunk.vertices,
                 indices,
                 attributes: batch.shared.attributes,
+                light: draw.light,
             };
             pass.draw(surfaces, &look, &placing, role)?;
         }
@@ -182,10 +235,11 @@ impl DrawList {
     }
 }
 
-fn rows(transform: &Affine) -> GpuCopy {
+fn copy(transform: &Affine, probe: Option<&Probe>) -> GpuCopy {
     let Affine { linear, offset } = transform;
     let row = |at: usize| {
         [linear.x[at], linear.y[at], linear.z[at], offset[at]].map(|value| value as f32)
     };
-    GpuCopy { row0: row(0), row1: row(1), row2: row(2) }
+    let probe = probe.map_or([0.0; 4], |probe| probe.mean().extend(probe.sun).into());
+    GpuCopy { row0: row(0), row1: row(1), row2: row(2), probe }
 }

@@ -3,11 +3,14 @@
 use super::lens::{Frustum, Lens};
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, narrow};
+use crate::light::Sky;
 use crate::scene::Scene;
 use crate::world::*;
 use cgmath::InnerSpace;
 
 const LIGHTS_A_FRAME: usize = 32;
+/// In real light, this many of the lamps that stand still make highlights.
+const HIGHLIGHTS_A_FRAME: usize = 4;
 /// How much of the default lighting stays on, as ambient, in a model that has lights of its own.
 const DIMMED_DEFAULT_LIGHTING: f32 = 0.3;
 
@@ -18,32 +21,57 @@ pub struct FrameLights {
     pub block: Block,
     pub ambient: [f32; 3],
     /// Shaders are compiled for these counts, so they stay the same from frame to frame.
-    pub plain: u8,
-    pub physical: u8,
+    /// In simple light the plain and the physical, and in real light the moving and the still.
+    pub counts: [u8; 2],
 }
 
 impl FrameLights {
-    pub fn of(scene: &Scene, lens: &Lens) -> Self {
-        let (from_eye, frustum) = (Affine::moving(-lens.eye), &lens.frustum(0.0));
-        let placed = scene.lights().map(|light| light.transformed(&from_eye));
-        let (mut physical, mut plain): (Vec<Light>, Vec<Light>) =
-            placed.partition(|light| light.physical);
-        for lights in
-            [&mut plain, &mut physical].into_iter().filter(|lights| lights.len() > LIGHTS_A_FRAME)
-        {
-            lights.sort_by(|a, b| importance(b, frustum).total_cmp(&importance(a, frustum)));
-        }
-        plain.truncate(LIGHTS_A_FRAME);
-        physical.truncate(LIGHTS_A_FRAME - plain.len());
-        let mut block = [[0.0; 4]; 128];
-        for (slot, light) in block.as_chunks_mut().0.iter_mut().zip(plain.iter().chain(&physical)) {
-            *slot = packed(light);
-        }
+    pub const NONE: Self = Self { block: [[0.0; 4]; 128], ambient: [0.0; 3], counts: [0; 2] };
+
+    pub fn simple(scene: &Scene, lens: &Lens) -> Self {
         let ambient = match scene.world.environment.lighting {
             Lighting::Own { ambient } => ambient,
             _ => [DIMMED_DEFAULT_LIGHTING; 3],
         };
-        Self { block, ambient, plain: plain.len() as u8, physical: physical.len() as u8 }
+        let (physical, plain) = scene.lights().partition(|light| light.physical);
+        Self { ambient, ..Self::choose([plain, physical], LIGHTS_A_FRAME, lens, |_| 1.0) }
+    }
+
+    pub fn real(scene: &Scene, lens: &Lens, sky: &Sky) -> Self {
+        let lamps = |moves: bool| {
+            let lamps = scene.lights().enumerate().filter(|&(index, _)| {
+                scene.light_moves(index) == moves && sky.borrowed_light != Some(index)
+            });
+            lamps.map(|(_, light)| light).collect()
+        };
+        Self::choose([lamps(true), lamps(false)], HIGHLIGHTS_A_FRAME, lens, |light| {
+            if light.physical { 2.0 } else { 1.0 }
+        })
+    }
+
+    /// `mark` gives the fourth coordinate of a lamp's position.
+    fn choose(
+        mut sorts: [Vec<Light>; 2],
+        most_of_second: usize,
+        lens: &Lens,
+        mark: fn(&Light) -> f64,
+    ) -> Self {
+        let (from_eye, frustum, mut room) =
+            (Affine::moving(-lens.eye), &lens.frustum(0.0), LIGHTS_A_FRAME);
+        for (lights, most) in sorts.iter_mut().zip([LIGHTS_A_FRAME, most_of_second]) {
+            lights.iter_mut().for_each(|light| *light = light.transformed(&from_eye));
+            if lights.len() > most {
+                lights.sort_by(|a, b| importance(b, frustum).total_cmp(&importance(a, frustum)));
+            }
+            lights.truncate(most.min(room));
+            room -= lights.len();
+        }
+        let mut chosen =
+            Self { counts: sorts.each_ref().map(|lights| lights.len() as u8), ..Self::NONE };
+        for (slot, light) in chosen.block.as_chunks_mut().0.iter_mut().zip(sorts.iter().flatten()) {
+            *slot = packed(light, mark(light));
+        }
+        chosen
     }
 }
 
@@ -67,21 +95,18 @@ fn importance(light: &Light, frustum: &Frustum) -> f64 {
     }
 }
 
-fn packed(light: &Light) -> [[f32; 4]; 3] {
+fn packed(light: &Light, mark: f64) -> [[f32; 4]; 3] {
     let with = |[x, y, z]: [f32; 3], w: f64| [x, y, z, w as f32];
     let no_cone = [0.0, 0.0, 0.0, 1.0];
-    let intensity = light
-        .intensity
-        .map(|channel| if light.physical { channel / CANDELA_PER_UNIT } else { channel });
+    let intensity = light.strength();
     match light.emitter {
         Emitter::Sun(direction) => [with(narrow(-direction), 0.0), with(intensity, 0.0), no_cone],
         Emitter::Point { position, range, cone } => {
-            let cone = cone.map_or(no_cone, |Cone { direction, inner_radians, outer_radians }| {
-                let scale = 1.0 / (inner_radians.cos() - outer_radians.cos()).max(0.001);
-                with(narrow(direction * scale), -outer_radians.cos() * scale)
-            });
+            let cone = cone
+                .map(|cone| cone.slope())
+                .map_or(no_cone, |(axis, offset)| with(narrow(axis), offset));
             [
-                with(narrow(position), 1.0),
+                with(narrow(position), mark),
                 with(intensity, range.map_or(0.0, |range| range.powi(-2))),
                 cone,
             ]

@@ -1,7 +1,8 @@
 //! Draws a view of a scene. The window, `render`, `replay` and `bench` all come through here.
 //!
 //! A `View` becomes a `Lens`. `Waves` and `Occlusion` cull the scene's branches to clusters, a
-//! `DrawList` turns those into calls, and the `Stage` runs its passes over them.
+//! `DrawList` turns those into calls, and the `Stage` runs its passes over them. Real light
+//! comes through a `lighter`, and is held in a `Lightmap`.
 
 mod canvas;
 mod chunk;
@@ -10,16 +11,22 @@ pub mod context;
 mod depth_map;
 mod draw_list;
 mod lens;
+mod lighter;
+mod lightmap;
 mod lights;
 mod occlusion;
+mod outdoors;
+mod painter;
 mod pass;
 mod raw;
+mod real;
 mod shaders;
 mod stage;
 mod textures;
 mod tiles;
 mod translucent;
 mod variant;
+mod veil;
 mod vertices;
 mod waves;
 
@@ -28,28 +35,16 @@ pub use canvas::Canvas;
 use crate::base::camera::View;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::Mat4;
-use crate::scene::{Kind, Scene, Selection};
-use crate::settings::{Shading, Style};
-use crate::world::{Lighting, World};
+use crate::scene::{Scene, Selection};
+use crate::settings::Style;
 use cloud::PointSizes;
 use glium::backend::Context;
-use glium::uniforms::UniformBuffer;
-use glium::{Api, CapabilitiesSource, Surface, Version};
-use lens::{DepthPath, Lens};
-use lights::FrameLights;
-use occlusion::Occlusion;
-use pass::Pass;
-use shaders::Shaders;
-use stage::Stage;
+use lighter::{Change, Live, Settled};
+use painter::{Painted, Painter};
 use std::rc::Rc;
-use std::sync::{Arc, Weak};
-use textures::Textures;
+use std::sync::Arc;
 use tiles::Tile;
-use variant::Conditions;
-
-const SOFTWARE_RENDERERS: [&str; 5] =
-    ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"];
-const GPU_ANISOTROPY: u16 = 8;
+use veil::Veil;
 
 /// What a frame shows, and how.
 #[derive(Clone, Copy)]
@@ -71,6 +66,8 @@ pub struct Frame<'a> {
     pub triangles: u64,
     /// From the world to clip space.
     pub projection: Mat4,
+    /// Whether the next frame would differ even if nothing moved.
+    pub is_fading: bool,
 }
 
 fn failed(cause: impl std::fmt::Display) -> Diagnostic {
@@ -78,47 +75,37 @@ fn failed(cause: impl std::fmt::Display) -> Diagnostic {
         .advise("a smaller picture, smaller textures or a newer driver may help")
 }
 
-/// What has been uploaded of one world.
-struct Uploaded {
-    world: Weak<World>,
-    stage: Stage,
-    textures: Textures,
+impl<'a> Frame<'a> {
+    fn of(Painted { canvas, triangles, projection }: &'a Painted, is_fading: bool) -> Self {
+        Self { canvas, triangles: *triangles, projection: *projection, is_fading }
+    }
 }
 
 pub struct Renderer {
     context: Rc<Context>,
-    raw: raw::RawGl,
-    software: bool,
-    depth_path: DepthPath,
-    shaders: Shaders,
-    occlusion: Occlusion,
-    light_buffer: UniformBuffer<lights::Block>,
-    canvas: Option<Canvas>,
-    uploaded: Option<Uploaded>,
+    painter: Painter,
+    /// The light of `picture`, and that of `draw`.
+    settled: Settled,
+    live: Option<Live>,
+    veil: Option<Veil>,
+    wake: Arc<dyn Fn() + Send + Sync>,
 }
 
 impl Renderer {
     pub fn new(gl: &context::OpenGl) -> Result<Self> {
-        let context = &gl.context;
-        let name = context.get_opengl_renderer_string().to_lowercase();
-        let software = SOFTWARE_RENDERERS.iter().any(|known| name.contains(known));
-        let has_clip_control = *context.get_version() >= Version(Api::Gl, 4, 5)
-            || context.get_extensions().gl_arb_clip_control;
         Ok(Self {
-            context: context.clone(),
-            raw: gl.raw,
-            software,
-            depth_path: if has_clip_control {
-                DepthPath::ZeroToOne
-            } else {
-                DepthPath::MinusOneToOne
-            },
-            shaders: Shaders::new(context),
-            occlusion: Occlusion::new(context, software.then_some(gl.raw))?,
-            light_buffer: UniformBuffer::empty(context).map_err(failed)?,
-            canvas: None,
-            uploaded: None,
+            context: gl.context.clone(),
+            painter: Painter::new(gl)?,
+            settled: Settled::default(),
+            live: None,
+            veil: None,
+            wake: Arc::new(|| {}),
         })
+    }
+
+    /// `wake` is called, on another thread, whenever `draw` has more light to show.
+    pub fn on_light(&mut self, wake: impl Fn() + Send + Sync + 'static) {
+        self.wake = Arc::new(wake);
     }
 
     pub fn driver(&self) -> &str {
@@ -130,13 +117,13 @@ impl Renderer {
         self.context.finish();
     }
 
-    /// A picture of any size.
-    pub fn picture(&mut self, shot: Shot) -> Result<image::RgbImage> {
-        let size = shot.view.size;
+    /// A picture of any size, in settled light. `progress` hears how far that has come.
+    pub fn picture(&mut self, shot: Shot, progress: &dyn Fn(f64)) -> Result<image::RgbImage> {
+        let (size, real) = (shot.view.size, self.settled.light(&self.context, shot, progress)?);
         let mut picture = image::RgbImage::new(size[0], size[1]);
         for tile in Tile::covering(size, PointSizes::new(size, shot.scene).most) {
-            let drawn = self.draw_tile(shot, tile)?.canvas.read();
-            self.raw.check_memory()?;
+            let drawn = self.painter.paint(shot, tile, real)?.canvas.read();
+            self.painter.raw.check_memory()?;
             if tile.size == size {
                 return Ok(drawn);
             }
@@ -145,100 +132,52 @@ impl Renderer {
         Ok(picture)
     }
 
-    /// A frame that stays in OpenGL.
-    pub fn draw(&mut self, shot: Shot) -> Result<Frame<'_>> {
-        self.draw_tile(shot, Tile::whole(shot.view.size))
+    /// The frame that a first `picture` would be, left in OpenGL.
+    pub fn draw_settled(&mut self, shot: Shot) -> Result<Frame<'_>> {
+        let mut settled = Settled::default();
+        let real = settled.light(&self.context, shot, &|_| {})?;
+        Ok(Frame::of(self.painter.paint(shot, Tile::whole(shot.view.size), real)?, false))
     }
 
-    fn draw_tile(
-        &mut self,
-        Shot { scene, view, style, highlight }: Shot,
-        tile: Tile,
-    ) -> Result<Frame<'_>> {
-        let (context, world, settings) = (&self.context, &*scene.world, &style.render);
-        let antialias = settings.antialias.chosen().unwrap_or(!self.software);
-        let canvas = match self
-            .canvas
-            .take()
-            .filter(|canvas| canvas.size == tile.size && canvas.is_antialiased() == antialias)
-        {
-            Some(canvas) => canvas,
-            None => Canvas::new(context, &self.raw, tile.size, antialias)?,
+    /// A frame that stays in OpenGL. It never waits for light, which is simple until real light is ready.
+    pub fn draw(&mut self, shot: Shot) -> Result<Frame<'_>> {
+        let whole = Tile::whole(shot.view.size);
+        let Some((setup, gaze)) = lighter::wanted(shot) else {
+            self.live.take_if(|live| !live.is_for(shot.scene));
+            return Ok(Frame::of(self.painter.paint(shot, whole, None)?, false));
         };
-        let canvas = &*self.canvas.insert(canvas);
-        let current = Arc::downgrade(&scene.world);
-        self.uploaded.take_if(|uploaded| !uploaded.world.ptr_eq(&current));
-        let Uploaded { stage, textures, .. } = self.uploaded.get_or_insert_with(|| Uploaded {
-            world: current,
-            stage: Stage::default(),
-            textures: Textures::new(context, world),
-        });
-        let anisotropy =
-            settings.anisotropy.chosen().unwrap_or(if self.software { 1 } else { GPU_ANISOTROPY });
-        textures.set_filter(settings.filter, anisotropy);
-
-        // Every tile must choose the same lights.
-        let lights = FrameLights::of(
-            scene,
-            &Lens::new(view, Tile::whole(view.size), &scene.bounds, self.depth_path),
-        );
-        let lens = Lens::new(view, tile, &scene.bounds, self.depth_path);
-        let conditions = Conditions {
-            shading: style.shading,
-            lighting: world.environment.lighting,
-            plain_lights: lights.plain,
-            physical_lights: lights.physical,
-            fog: world.environment.fog.is_some(),
-            clip_planes: lens.clip_planes.len() as u8,
-            writes_depth: lens.writes_depth(),
-        };
-        if conditions.uses_lights() {
-            self.light_buffer.write(&lights.block);
+        let live = self.live.get_or_insert_with(|| Live::new(self.wake.clone()));
+        let change = live.catch_up(&self.context, &setup, gaze, false)?;
+        if let Some(last) = self.painter.last.as_ref().filter(|_| change == Change::Dissolve) {
+            self.veil = Some(Veil::of(&self.context, &last.canvas, gaze)?);
         }
-        let mut pass = Pass {
-            context,
-            target: canvas.target()?,
-            shaders: &mut self.shaders,
-            textures,
-            world,
-            lens: &lens,
-            conditions,
-            points: PointSizes::new(view.size, scene),
-            heights: [scene.bulk.min.y, scene.bulk.max.y],
-            fading_doors: if style.shading == Shading::Shaded {
-                scene.fading_doors(lens.eye)
-            } else {
-                Default::default()
-            },
-            outlines: world.environment.lighting == Lighting::Default
-                && style.shading == Shading::Shaded
-                && scene.branches(Kind::Triangles).total() > 0,
-            lights: &lights,
-            light_buffer: &self.light_buffer,
-            triangles: 0,
+        self.veil.take_if(|veil| !veil.shows_from(gaze));
+        let holds = change == Change::Hold && self.painter.last.is_some();
+        if !holds {
+            self.painter.paint(shot, whole, live.light(shot))?;
+        }
+        // Only now, so that the first picture has every core.
+        live.follow(&setup, gaze);
+        let painted = self.painter.last.as_ref().expect("a picture is painted or held");
+        if let Some(veil) = self.veil.as_ref().filter(|_| !holds) {
+            veil.draw(&painted.canvas, &mut self.painter.shaders)?;
+        }
+        Ok(Frame::of(painted, live.is_fading || self.veil.is_some()))
+    }
+
+    /// Whether the light of the last `draw` has yet to settle.
+    pub fn is_refining(&self) -> bool {
+        self.live.as_ref().is_some_and(Live::is_refining)
+    }
+
+    /// Waits for the light of a shot that has been drawn. Returns false if it has none to wait for.
+    pub fn wait_for_light(&mut self, shot: Shot) -> Result<bool> {
+        let Some(((setup, gaze), live)) = lighter::wanted(shot).zip(self.live.as_mut()) else {
+            return Ok(false);
         };
-        let [r, g, b] =
-            if style.shading == Shading::Xray { [0.0; 3] } else { world.environment.background };
-        pass.target.clear_color_srgb_and_depth((r, g, b, 1.0), 0.0);
-        self.occlusion.begin_frame(tile.size, antialias);
-        let occludes = settings.culling
-            && lens.near.is_some()
-            && matches!(style.shading, Shading::Shaded | Shading::Normals);
-        stage.draw(
-            &mut pass,
-            scene,
-            settings,
-            occludes.then_some(&mut self.occlusion),
-            highlight,
-        )?;
-        canvas.resolve()?;
-        let triangles = pass.triangles;
-        // A buffer or texture that got no memory must not be drawn with again.
-        self.raw.check_memory().inspect_err(|_| self.uploaded = None)?;
-        Ok(Frame {
-            canvas,
-            triangles,
-            projection: lens.to_clip * Mat4::from_translation(-lens.eye),
-        })
+        live.catch_up(&self.context, &setup, gaze, true)?;
+        self.draw(shot)?;
+        self.finish();
+        Ok(true)
     }
 }

@@ -4,6 +4,7 @@ use super::cloud::PointSizes;
 use super::failed;
 use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
 use super::lights::{self, FrameLights};
+use super::real::{Named, Real, Source};
 use super::shaders::Shaders;
 use super::textures::Textures;
 use super::variant::{Conditions, Role, Variant, is_colorless};
@@ -12,7 +13,7 @@ use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{linear_to_srgb, narrow};
 use crate::settings::Shading;
-use crate::world::{Alpha, Look, World};
+use crate::world::{Alpha, Look, Texture, World};
 use cgmath::{InnerSpace, Matrix, Vector4};
 use glium::backend::Context;
 use glium::draw_parameters::ClipControlDepth;
@@ -49,6 +50,7 @@ pub struct Surfaces<'a> {
     pub vertices: &'a Vertices,
     pub indices: IndexBufferSlice<'a, u16>,
     pub attributes: Attributes,
+    pub light: Source,
 }
 
 pub struct Pass<'a> {
@@ -67,14 +69,13 @@ pub struct Pass<'a> {
     pub outlines: bool,
     pub lights: &'a FrameLights,
     pub light_buffer: &'a UniformBuffer<lights::Block>,
+    pub real: Option<Real<'a>>,
     pub triangles: u64,
 }
 
-type Named<'a> = (&'static str, UniformValue<'a>);
-
-struct Values<'a> {
-    named: Vec<Named<'a>>,
-    lights: Option<&'a UniformBuffer<lights::Block>>,
+pub struct Values<'a> {
+    pub named: Vec<Named<'a>>,
+    pub lights: Option<&'a UniformBuffer<lights::Block>>,
 }
 
 impl Uniforms for Values<'_> {
@@ -102,14 +103,26 @@ impl<'a> Pass<'a> {
             look.color = OUTLINE;
         }
         let instanced = matches!(placing, Placing::Many { .. });
-        let variant =
-            Variant::choose(&look, surfaces.attributes, role, instanced, &self.conditions);
+        let variant = Variant::choose(
+            &look,
+            surfaces.attributes,
+            role,
+            instanced,
+            surfaces.light,
+            &self.conditions,
+        );
         let (mut sources, mut values) =
             (surfaces.vertices.sources(&variant), self.view_values(&variant));
         let (copies, mirrored) = match placing {
             Placing::One(to_space) => {
                 values.push(("to_space", UniformValue::Mat4(narrow_matrix(&(*to_space).into()))));
-                values.extend(variant.smooth.then(|| ("normal_to_space", normal_matrix(to_space))));
+                values.extend(
+                    (variant.smooth || variant.charted)
+                        .then(|| ("normal_to_space", normal_matrix(to_space))),
+                );
+                values.extend(
+                    variant.charted.then(|| ("mirrored", UniformValue::Bool(to_space.mirrors()))),
+                );
                 (1, to_space.mirrors())
             }
             Placing::Many { copies, mirrored } => {
@@ -120,6 +133,9 @@ impl<'a> Pass<'a> {
             }
         };
         self.add_look_values(&look, &variant, &mut values)?;
+        if let Some(real) = self.real.filter(|_| variant.real) {
+            real.add_values(&variant, surfaces.light, &mut values);
+        }
         if role == Role::Surface {
             self.triangles += (surfaces.indices.len() / 3 * copies) as u64;
         }
@@ -131,7 +147,8 @@ impl<'a> Pass<'a> {
             },
             ..self.parameters(&look, mirrored, shading)
         };
-        let values = Values { named: values, lights: variant.lit.then_some(self.light_buffer) };
+        let values =
+            Values { named: values, lights: variant.reads_lights().then_some(self.light_buffer) };
         let program = self.shaders.surface(variant)?;
         self.target.draw(sources, surfaces.indices, program, &values, &parameters).map_err(failed)
     }
@@ -141,7 +158,7 @@ impl<'a> Pass<'a> {
         let mut values = Vec::with_capacity(16);
         values.push(("to_clip", UniformValue::Mat4(narrow_matrix(&lens.to_clip))));
         values.extend(
-            (variant.on_top || variant.blended || variant.shaded || variant.xray)
+            (variant.on_top || variant.blended || variant.faces)
                 .then(|| ("viewer", vec4(lens.viewer))),
         );
         values.extend(
@@ -167,7 +184,7 @@ impl<'a> Pass<'a> {
         if let Some([near, far]) = environment.fog {
             values.extend([
                 ("fog", UniformValue::Vec2([near as f32, (far - near) as f32])),
-                ("background", UniformValue::Vec3(environment.background)),
+                ("background", UniformValue::Vec3(environment.plain_background())),
             ]);
         }
         values
@@ -185,14 +202,32 @@ impl<'a> Pass<'a> {
         if let Alpha::Cutout(cutoff) = look.alpha {
             values.push(("cutoff", UniformValue::Float(cutoff)));
         }
+        values.extend(variant.glowing.then(|| {
+            (
+                "glow",
+                UniformValue::Vec3(
+                    look.glow.map(|channel| if variant.real { channel } else { channel.min(1.0) }),
+                ),
+            )
+        }));
         values.extend(
-            variant
-                .glowing
-                .then(|| ("glow", UniformValue::Vec3(look.glow.map(|channel| channel.min(1.0))))),
+            variant.glossy.then_some(("finish", UniformValue::Vec2([look.roughness, look.metal]))),
         );
+        let normal_map = look.normal_map.filter(|_| variant.normal_map > 0);
+        let occlusion_map = look.occlusion_map.filter(|_| variant.occlusion_map > 0);
+        for (name, map) in [("normal_strength", normal_map), ("occlusion_strength", occlusion_map)]
+        {
+            values.extend(map.map(|(_, strength)| (name, UniformValue::Float(strength))));
+        }
         for (names, texture) in [
             (["base_image", "base_u", "base_v"], look.texture.filter(|_| variant.base_map > 0)),
             (["glow_image", "glow_u", "glow_v"], look.glow_map.filter(|_| variant.glow_map > 0)),
+            (
+                ["finish_image", "finish_u", "finish_v"],
+                look.finish_map.filter(|_| variant.finish_map > 0),
+            ),
+            (["normal_image", "normal_u", "normal_v"], normal_map.map(|(map, _)| map)),
+            (["occlusion_image", "occlusion_u", "occlusion_v"], occlusion_map.map(|(map, _)| map)),
         ] {
             let Some(texture) = texture else { continue };
             let [u, v] = texture.transform.rows().map(UniformValue::Vec3);
@@ -206,8 +241,21 @@ impl<'a> Pass<'a> {
     }
 
     fn as_seen(&self, look: &Look, shading: Shading) -> Look {
-        let light_background = self.world.environment.background.iter().sum::<f32>() > 1.5;
+        let light_background = self.world.environment.plain_background().iter().sum::<f32>() > 1.5;
         match shading {
+            Shading::Shaded if self.real.is_some() => {
+                // Until the light is this world's own, its late maps may still be decoding.
+                let is_ready = |map: &Texture| {
+                    self.real.is_some_and(|real| real.is_current)
+                        && self.world.images[map.image as usize].decoded().is_some()
+                };
+                Look {
+                    finish_map: look.finish_map.filter(is_ready),
+                    normal_map: look.normal_map.filter(|(map, _)| is_ready(map)),
+                    occlusion_map: look.occlusion_map.filter(|(map, _)| is_ready(map)),
+                    ..*look
+                }
+            }
             Shading::Shaded => *look,
             Shading::Wireframe if light_background => {
                 Look { color: [0.01, 0.01, 0.02, 1.0], ..Look::PLAIN }

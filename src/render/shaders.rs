@@ -1,8 +1,10 @@
 //! Compiles each variant of a shader when it is first needed.
 
 use super::failed;
+use super::real::LOCAL_ADAPTATION;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
+use crate::light::{ATLAS, SUBTABLE_SIDE, TABLE, TEXEL_RANGE};
 use glium::Program;
 use glium::backend::Context;
 use glium::program::ProgramCreationInput;
@@ -10,54 +12,93 @@ use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
+/// A pass over the whole picture.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Screen {
+    Relief,
+    Sky,
+    Veil,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Shader {
+    Surface,
+    Probe,
+    Screen(Screen),
+}
+
+macro_rules! joined {
+    ($($file:literal),*) => { concat!($(include_str!(concat!("shaders/", $file))),*) };
+}
+
+impl Shader {
+    /// The vertex shader and the fragment shader.
+    fn sources(self, variant: &Variant) -> [&'static str; 2] {
+        let screen = joined!("screen.vert");
+        match self {
+            Self::Surface if variant.real => [
+                joined!("surface.vert"),
+                joined!("color.glsl", "facing.glsl", "sky.glsl", "real.glsl", "surface.frag"),
+            ],
+            Self::Surface => [
+                joined!("surface.vert"),
+                joined!("color.glsl", "facing.glsl", "simple.glsl", "surface.frag"),
+            ],
+            Self::Probe => [joined!("probe.vert"), joined!("probe.frag")],
+            Self::Screen(Screen::Relief) => [screen, joined!("relief.frag")],
+            Self::Screen(Screen::Sky) => [screen, joined!("color.glsl", "sky.glsl", "sky.frag")],
+            Self::Screen(Screen::Veil) => [screen, joined!("veil.frag")],
+        }
+    }
+}
+
 pub struct Shaders {
     context: Rc<Context>,
-    surfaces: FxHashMap<Variant, Program>,
-    probe: Option<Program>,
-    relief: Option<Program>,
+    compiled: FxHashMap<(Shader, Variant), Program>,
 }
 
 impl Shaders {
     pub fn new(context: &Rc<Context>) -> Self {
-        Self { context: context.clone(), surfaces: FxHashMap::default(), probe: None, relief: None }
+        Self { context: context.clone(), compiled: FxHashMap::default() }
     }
 
     pub fn surface(&mut self, variant: Variant) -> Result<&Program> {
-        Ok(match self.surfaces.entry(variant) {
+        self.get(Shader::Surface, variant)
+    }
+
+    pub fn probe(&mut self, writes_depth: bool) -> Result<&Program> {
+        self.get(Shader::Probe, Variant { writes_depth, ..Variant::default() })
+    }
+
+    pub fn screen(&mut self, pass: Screen, variant: Variant) -> Result<&Program> {
+        self.get(Shader::Screen(pass), variant)
+    }
+
+    fn get(&mut self, shader: Shader, variant: Variant) -> Result<&Program> {
+        Ok(match self.compiled.entry((shader, variant)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let sources =
-                    [include_str!("shaders/surface.vert"), include_str!("shaders/surface.frag")];
-                entry.insert(compile(&self.context, variant, sources)?)
+                entry.insert(compile(&self.context, variant, shader.sources(&variant))?)
             }
         })
     }
+}
 
-    /// `writes_depth` must be the same at every call.
-    pub fn probe(&mut self, writes_depth: bool) -> Result<&Program> {
-        let program = match self.probe.take() {
-            Some(program) => program,
-            None => compile(
-                &self.context,
-                Variant { writes_depth, ..Variant::default() },
-                [include_str!("shaders/probe.vert"), include_str!("shaders/probe.frag")],
-            )?,
-        };
-        Ok(self.probe.insert(program))
-    }
-
-    pub fn relief(&mut self) -> Result<&Program> {
-        let sources = [include_str!("shaders/relief.vert"), include_str!("shaders/relief.frag")];
-        let program = self
-            .relief
-            .take()
-            .map_or_else(|| compile(&self.context, Variant::default(), sources), Ok)?;
-        Ok(self.relief.insert(program))
-    }
+/// Those that the GLSL shares with the Rust.
+fn constants() -> String {
+    let values = [
+        ("ATLAS_SIZE", format!("vec2({}, {})", ATLAS[0], ATLAS[1])),
+        ("TABLE_WIDTH", TABLE[0].to_string()),
+        ("TABLE_SHIFT", TABLE[0].ilog2().to_string()),
+        ("SUBTABLE_SIDE", format!("{SUBTABLE_SIDE}.0")),
+        ("MOST_LIGHT", format!("{:?}", TEXEL_RANGE * TEXEL_RANGE)),
+        ("LOCAL_ADAPTATION", format!("{LOCAL_ADAPTATION:?}")),
+    ];
+    values.map(|(name, value)| format!("#define {name} {value}\n")).concat()
 }
 
 fn compile(context: &Rc<Context>, variant: Variant, sources: [&str; 2]) -> Result<Program> {
-    let defines = variant.defines();
+    let defines = variant.defines() + &constants();
     let [vertex_shader, fragment_shader] =
         &sources.map(|source| format!("#version 330 core\n{defines}{source}"));
     let input = ProgramCreationInput::SourceCode {

@@ -4,9 +4,9 @@ use super::cloud::Relief;
 use super::draw_list::{Chunks, DrawList};
 use super::occlusion::Occlusion;
 use super::pass::Pass;
-use super::translucent;
 use super::variant::Role;
 use super::waves::{Open, Waves};
+use super::{outdoors, translucent};
 use crate::base::diagnostic::Result;
 use crate::scene::{Kind, Scene, Selection};
 use crate::settings::{Render, Shading};
@@ -41,7 +41,9 @@ impl Stage {
         if self.hidden != scene.state.hidden {
             *self = Self { hidden: scene.state.hidden.clone(), ..Self::default() };
         }
+        self.chunks.forget_old_charts();
         let drawn = self.draw_surfaces(pass, scene, culling, occlusion)?;
+        outdoors::draw(pass)?;
         if settings.lines || scene.branches(Kind::Triangles).total() == 0 {
             self.draw_marks(pass, scene, Kind::Lines, culling)?;
         }
@@ -72,7 +74,7 @@ impl Stage {
             Some(occlusion) => occlusion.next_wave(pass, &mut waves, &drawn[last..])?,
             None => waves.next_wave(|_| false),
         } {
-            let list = DrawList::new(pass.context, &mut self.chunks, &branches, &wave, eye, None)?;
+            let list = DrawList::new(pass, &mut self.chunks, &branches, &wave, None)?;
             let wants_depth_first = pass.conditions.wants_depth_first();
             for draw in
                 list.draws.iter().filter(|draw| wants_depth_first && draw.apparent_size > LOOMING)
@@ -107,7 +109,7 @@ impl Stage {
         let mut waves =
             Waves::new(branches, eye, culling.then(|| pass.lens.frustum(pass.points.most.into())));
         while let Some(wave) = waves.next_wave(|_| false) {
-            let list = DrawList::new(pass.context, &mut self.chunks, &branches, &wave, eye, None)?;
+            let list = DrawList::new(pass, &mut self.chunks, &branches, &wave, None)?;
             for draw in &list.draws {
                 list.submit(
                     pass,
@@ -132,8 +134,7 @@ impl Stage {
         self.highlight.take_if(|(earlier, _)| *earlier != selection);
         let (_, chunks) = self.highlight.get_or_insert_with(|| (selection, Chunks::default()));
         let branches = scene.branches(Kind::Triangles);
-        let list =
-            DrawList::new(pass.context, chunks, &branches, drawn, pass.lens.eye, Some(selection))?;
+        let list = DrawList::new(pass, chunks, &branches, drawn, Some(selection))?;
         list.draws
             .iter()
             .try_for_each(|draw| list.submit(pass, draw, Role::Highlight, |_| Some(HIGHLIGHT)))

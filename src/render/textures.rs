@@ -45,7 +45,11 @@ impl Textures {
         let image = match slot.get() {
             Some(image) => image,
             None => self
-                .upload(&world.images[texture.image as usize].pixels)
+                .upload(
+                    world.images[texture.image as usize]
+                        .decoded()
+                        .ok_or_else(|| failed("an image has no pixels"))?,
+                )
                 .map(|image| slot.get_or_init(|| image))?,
         };
         let (magnify_filter, minify_filter, max_anisotropy) = match (texture.nearest, self.filter) {

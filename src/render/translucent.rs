@@ -6,6 +6,7 @@
 use super::failed;
 use super::lens::Lens;
 use super::pass::{Pass, Placing, Surfaces};
+use super::real::Source;
 use super::variant::Role;
 use super::vertices::{Attributes, GpuVertex, Vertices};
 use super::waves::Waves;
@@ -60,7 +61,7 @@ pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
         let corners: Vec<GpuVertex> = panes.iter().flat_map(|pane| pane.corners).collect();
         let attributes =
             panes.iter().map(|pane| pane.attributes).fold(Attributes::default(), Attributes::union);
-        let vertices = Vertices::upload(pass.context, &corners, attributes)?;
+        let vertices = Vertices::upload(pass.context, &corners, attributes, &[])?;
         let in_order: Vec<u16> = (0..corners.len() as u16).collect();
         let indices = IndexBuffer::new(pass.context, PrimitiveType::TrianglesList, &in_order)
             .map_err(failed)?;
@@ -70,7 +71,12 @@ pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
         }) {
             let indices =
                 indices.slice(first..first + 3 * run.len()).expect("a run lies within its buffer");
-            let surfaces = Surfaces { vertices: &vertices, indices, attributes: run[0].attributes };
+            let surfaces = Surfaces {
+                vertices: &vertices,
+                indices,
+                attributes: run[0].attributes,
+                light: Source::Around,
+            };
             let mut look = scene.world.materials[run[0].material as usize].look;
             (look.alpha, look.color[3]) = (Alpha::Blend, look.color[3] * run[0].opacity);
             pass.draw(surfaces, &look, &placing, Role::Surface)?;

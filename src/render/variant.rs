@@ -2,6 +2,7 @@
 //!
 //! A software renderer pays for every branch of a shader, taken or not, so each has only what it needs.
 
+use super::real::Source;
 use super::vertices::Attributes;
 use crate::settings::Shading;
 use crate::world::{Alpha, Lighting, Look, Texture};
@@ -28,9 +29,23 @@ pub struct Conditions {
     pub lighting: Lighting,
     pub plain_lights: u8,
     pub physical_lights: u8,
+    /// In place of those three.
+    pub real: Option<RealConditions>,
+    pub shows_sky: bool,
     pub fog: bool,
     pub clip_planes: u8,
     pub writes_depth: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RealConditions {
+    pub adapts: bool,
+    pub has_sun: bool,
+    pub has_mirror: bool,
+    pub has_textures: bool,
+    pub moving_lamps: u8,
+    /// Their light is stored, and they are needed only for highlights.
+    pub still_lamps: u8,
 }
 
 impl Conditions {
@@ -41,7 +56,9 @@ impl Conditions {
 
     /// Whether a pixel costs so much more than a depth test that none should be shaded twice.
     pub fn wants_depth_first(&self) -> bool {
-        self.uses_lights() && self.shading == Shading::Shaded && !self.writes_depth
+        (self.uses_lights() || self.real.is_some_and(|real| real.has_textures))
+            && self.shading == Shading::Shaded
+            && !self.writes_depth
     }
 
     pub fn shading_of(&self, role: Role) -> Shading {
@@ -74,7 +91,7 @@ variant! {
     speck: bool,
     /// Coloured by its height.
     by_height: bool,
-    /// 0 for no map, or else the set of S T that it follows, from 1. Likewise `glow_map`.
+    /// 0 for no map, or else the set of S T that it follows, from 1. Likewise the other maps.
     base_map: u8,
     vertex_colors: bool,
     /// The colour is worked out in linear space, and not straight in sRGB.
@@ -85,6 +102,24 @@ variant! {
     lit: bool,
     plain_lights: u8,
     physical_lights: u8,
+    /// By real light, which comes from charts, or else from a probe.
+    real: bool,
+    charted: bool,
+    /// Some entries of its charts lead to subtables.
+    deep: bool,
+    adapts: bool,
+    sunlit: bool,
+    moving_lamps: u8,
+    still_lamps: u8,
+    glossy: bool,
+    finish_map: u8,
+    normal_map: u8,
+    occlusion_map: u8,
+    /// It pales toward the horizon.
+    hazy: bool,
+    fog_is_sky: bool,
+    /// Each pixel needs to know which way it faces.
+    faces: bool,
     /// With normals from the vertices.
     smooth: bool,
     glowing: bool,
@@ -102,6 +137,7 @@ impl Variant {
         has: Attributes,
         role: Role,
         instanced: bool,
+        source: Source,
         frame: &Conditions,
     ) -> Self {
         let placed = Self {
@@ -124,7 +160,8 @@ impl Variant {
         let glowing = look.glow != [0.0; 3] && shading == Shading::Shaded;
         // The default lighting promises no formula, so it may multiply a tint into a texture in sRGB.
         let tinted = set(look.texture) > 0 && look.color[..3] != [1.0; 3] && !shaded;
-        Self {
+        let faces = lit || shaded || matches!(shading, Shading::Normals | Shading::Xray);
+        let simple = Self {
             on_top: role != Role::Surface,
             speck: role == Role::Speck,
             by_height: role == Role::Speck && is_colorless(look, has),
@@ -135,8 +172,8 @@ impl Variant {
             lit,
             plain_lights: if lit { frame.plain_lights } else { 0 },
             physical_lights: if lit { frame.physical_lights } else { 0 },
-            smooth: has.normals
-                && (lit || shaded || matches!(shading, Shading::Normals | Shading::Xray)),
+            faces,
+            smooth: has.normals && faces,
             glowing,
             glow_map: if glowing { set(look.glow_map) } else { 0 },
             cutout: matches!(look.alpha, Alpha::Cutout(_)),
@@ -145,11 +182,53 @@ impl Variant {
             normals: shading == Shading::Normals,
             xray: shading == Shading::Xray,
             ..placed
+        };
+        let Some(real) = frame.real.filter(|_| takes_light) else { return simple };
+        let (charted, deep, hazy) = match source {
+            Source::Charts { is_deep, is_ground } => (true, is_deep, is_ground && frame.shows_sky),
+            _ => (false, false, false),
+        };
+        let (glossy, fog_is_sky) =
+            (look.is_glossy() && real.has_mirror, simple.fog && frame.shows_sky);
+        let normal_map = set(look.normal_map.map(|(map, _)| map));
+        let faces =
+            !charted || glossy || hazy || fog_is_sky || normal_map > 0 || real.moving_lamps > 0;
+        let occlusion_map = set(look.occlusion_map.map(|(map, _)| map));
+        let has_more = glossy
+            || glowing
+            || hazy
+            || vertex_colors
+            || normal_map + occlusion_map + real.moving_lamps > 0;
+        let is_plain = real.adapts && !has_more;
+        Self {
+            real: true,
+            linear: !is_plain,
+            charted,
+            deep,
+            hazy,
+            glossy,
+            fog_is_sky,
+            normal_map,
+            faces,
+            smooth: has.normals && faces,
+            adapts: real.adapts,
+            sunlit: real.has_sun,
+            moving_lamps: real.moving_lamps,
+            still_lamps: if glossy { real.still_lamps } else { 0 },
+            finish_map: if glossy { set(look.finish_map) } else { 0 },
+            occlusion_map,
+            ..simple
         }
     }
 
+    pub fn reads_lights(&self) -> bool {
+        self.lit || self.moving_lamps + self.still_lamps > 0
+    }
+
     pub fn reads_uv_set(&self, set: u8) -> bool {
-        [self.base_map, self.glow_map].contains(&(set + 1)) || self.speck && set == 0
+        [self.base_map, self.glow_map, self.finish_map, self.normal_map, self.occlusion_map]
+            .contains(&(set + 1))
+            || self.speck && set == 0
     }
 }
 
@@ -167,6 +246,8 @@ mod tests {
         lighting: Lighting::Own { ambient: [0.1; 3] },
         plain_lights: 3,
         physical_lights: 0,
+        real: None,
+        shows_sky: false,
         fog: false,
         clip_planes: 1,
         writes_depth: false,
@@ -178,7 +259,7 @@ mod tests {
         let frame = Conditions { lighting: Lighting::None, plain_lights: 0, clip_planes: 0, ..LIT };
         let has = Attributes { colors: false, ..EVERYTHING };
         assert_eq!(
-            Variant::choose(&look, has, Role::Surface, false, &frame),
+            Variant::choose(&look, has, Role::Surface, false, Source::Around, &frame),
             Variant { base_map: 1, ..Variant::default() }
         );
     }
@@ -188,7 +269,7 @@ mod tests {
         let second = Some(Texture { uv_set: 1, ..Texture::repeating(0) });
         let look = Look { texture: second, glow: [1.0; 3], glow_map: second, ..Look::PLAIN };
         let reads = |has| {
-            let variant = Variant::choose(&look, has, Role::Surface, false, &LIT);
+            let variant = Variant::choose(&look, has, Role::Surface, false, Source::Around, &LIT);
             [
                 variant.reads_uv_set(0),
                 variant.reads_uv_set(1),
@@ -203,7 +284,8 @@ mod tests {
     #[test]
     fn only_surfaces_are_lit_but_everything_is_clipped() {
         for role in [Role::Surface, Role::Depth, Role::Mark, Role::Highlight] {
-            let variant = Variant::choose(&Look::PLAIN, EVERYTHING, role, true, &LIT);
+            let variant =
+                Variant::choose(&Look::PLAIN, EVERYTHING, role, true, Source::Around, &LIT);
             assert_eq!(
                 (variant.lit, variant.clipped, variant.instanced),
                 (role == Role::Surface, true, true)

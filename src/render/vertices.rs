@@ -6,6 +6,7 @@ use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, Vec3, narrow, unit_or_zero, widen};
 use crate::world::{Mesh, UV_SETS};
 use bytemuck::{Pod, Zeroable};
+use cgmath::InnerSpace;
 use glium::VertexBuffer;
 use glium::backend::Context;
 use glium::vertex::{MultiVerticesSource, VerticesSource};
@@ -31,6 +32,21 @@ impl GpuVertex {
             normal: for_normals.map_or(normal, |turn| narrow(unit_or_zero(turn * widen(normal)))),
             color: mesh.packed_color(vertex),
         }
+    }
+
+    pub fn plain(position: Vec3, normal: Vec3) -> Self {
+        Self { position: narrow(position), normal: narrow(normal), ..Self::zeroed() }
+    }
+
+    /// With a normal on the side of this one, which it takes if it has none.
+    pub fn facing(mut self, front: Vec3) -> Self {
+        /// Rounding lets the triangles of one plane share their vertices.
+        const STEPS: f64 = 1024.0;
+        let (own, flat) =
+            (widen(self.normal), unit_or_zero(front).map(|at| (at * STEPS).round() / STEPS + 0.0));
+        self.normal =
+            narrow(if self.normal == [0.0; 3] { flat } else { own * own.dot(front).signum() });
+        self
     }
 
     /// A point of a cloud has no texture, so its width takes the place of its S.
@@ -99,7 +115,23 @@ streams! {
     Color { color: [u16; 4], normalize(true) }
 }
 
+/// Where a vertex is on its chart. See `Charts::locate`.
+#[derive(Clone, Copy, Default)]
+pub struct GpuChart {
+    chart: [f32; 2],
+    page: [f32; 3],
+}
+
+glium::implement_vertex!(GpuChart, chart, page);
+
+impl From<([f32; 2], [f32; 3])> for GpuChart {
+    fn from((chart, page): ([f32; 2], [f32; 3])) -> Self {
+        Self { chart, page }
+    }
+}
+
 pub struct Vertices {
+    places: Option<VertexBuffer<GpuChart>>,
     positions: VertexBuffer<Position>,
     first_uvs: Option<VertexBuffer<FirstUv>>,
     second_uvs: Option<VertexBuffer<SecondUv>>,
@@ -108,7 +140,12 @@ pub struct Vertices {
 }
 
 impl Vertices {
-    pub fn upload(context: &Rc<Context>, all: &[GpuVertex], has: Attributes) -> Result<Self> {
+    pub fn upload(
+        context: &Rc<Context>,
+        all: &[GpuVertex],
+        has: Attributes,
+        places: &[GpuChart],
+    ) -> Result<Self> {
         fn stream<T: glium::Vertex>(
             context: &Rc<Context>,
             all: &[GpuVertex],
@@ -117,6 +154,10 @@ impl Vertices {
             VertexBuffer::new(context, &all.iter().map(pick).collect::<Vec<_>>()).map_err(failed)
         }
         Ok(Self {
+            places: (!places.is_empty())
+                .then(|| VertexBuffer::new(context, places))
+                .transpose()
+                .map_err(failed)?,
             positions: stream(context, all, |vertex| Position { position: vertex.position })?,
             first_uvs: has.uvs[0]
                 .then(|| stream(context, all, |vertex| FirstUv { uv0: vertex.uvs[0] }))
@@ -141,7 +182,8 @@ impl Vertices {
             Some((&self.positions).into()),
             self.first_uvs.as_ref().filter(|_| variant.reads_uv_set(0)).map(Into::into),
             self.second_uvs.as_ref().filter(|_| variant.reads_uv_set(1)).map(Into::into),
-            self.normals.as_ref().filter(|_| variant.smooth).map(Into::into),
+            self.normals.as_ref().filter(|_| variant.smooth || variant.charted).map(Into::into),
+            self.places.as_ref().filter(|_| variant.charted).map(Into::into),
             self.colors.as_ref().filter(|_| variant.vertex_colors).map(Into::into),
         ];
         Sources(sources.into_iter().flatten().collect())
@@ -164,6 +206,8 @@ pub struct GpuCopy {
     pub row0: [f32; 4],
     pub row1: [f32; 4],
     pub row2: [f32; 4],
+    /// Its real light, and the share of the sun that it sees.
+    pub probe: [f32; 4],
 }
 
-glium::implement_vertex!(GpuCopy, row0, row1, row2);
+glium::implement_vertex!(GpuCopy, row0, row1, row2, probe);

@@ -20,19 +20,9 @@ const QUERIES_A_WAVE: usize = 24;
 /// How far f32 may move a vertex on its way to the screen, for its distance from its origin.
 const ROUNDING: f64 = 1e-6;
 
-/// The highest branch with no more primitives than the first of these is a chunk, which has buffers
-/// of its own. The second does the same for a cluster, which is culled as one.
-fn sizes(kind: Kind) -> [u64; 2] {
-    match kind {
-        Kind::Triangles | Kind::Glass => [8192, 256],
-        Kind::Lines => [8192, 1024],
-        Kind::Points => [32_768, 4096],
-    }
-}
-
-pub fn is_cluster(branches: &Branches, branch: Branch) -> bool {
-    let is_small = branches.count(branch) <= sizes(branches.kind)[1];
-    !matches!(branch, Branch::Apart(_)) && (is_small || branches.children(branch).next().is_none())
+/// The highest branch with no more primitives than this is a chunk, which has buffers of its own.
+fn most_in_a_chunk(kind: Kind) -> u64 {
+    if kind == Kind::Points { 32_768 } else { 8192 }
 }
 
 /// A branch that is neither drawn nor ruled out.
@@ -100,7 +90,7 @@ impl<'a> Waves<'a> {
         let (mut queue, mut found): (BinaryHeap<_>, _) =
             (self.branches.roots().map(entry).collect(), 0);
         while let Some(Reverse((distance, branch))) = queue.pop() {
-            if !is_cluster(&self.branches, branch) {
+            if !self.branches.is_cluster(branch) {
                 queue.extend(self.branches.children(branch).map(entry));
             } else if found + 1 < CLUSTERS_IN_FIRST_WAVE {
                 found += 1;
@@ -115,7 +105,7 @@ impl<'a> Waves<'a> {
         let bounds = self.bounds(branch);
         let is_in_chunk = |parent: &&Open| {
             !matches!(parent.branch, Branch::Apart(_))
-                && parent.count <= sizes(self.branches.kind)[0]
+                && parent.count <= most_in_a_chunk(self.branches.kind)
         };
         self.view.as_ref().is_none_or(|view| view.touches(&bounds)).then(|| Open {
             branch,
@@ -143,7 +133,7 @@ impl<'a> Waves<'a> {
                     self.hidden_triangles += open.count;
                 } else if open.distance > self.radius {
                     self.open.push(open);
-                } else if is_cluster(&self.branches, open.branch) {
+                } else if self.branches.is_cluster(open.branch) {
                     wave.push(open);
                 } else {
                     self.split(&open, &mut pending);
@@ -162,7 +152,7 @@ impl<'a> Waves<'a> {
         let mut open = std::mem::take(&mut self.open);
         while open.len() < QUERIES_A_WAVE {
             let is_due = |open: &Open| {
-                open.distance <= self.radius && !is_cluster(&self.branches, open.branch)
+                open.distance <= self.radius && !self.branches.is_cluster(open.branch)
             };
             let due = (0..open.len()).filter(|&index| is_due(&open[index]));
             let Some(largest) = due.max_by_key(|&index| open[index].count) else { break };

@@ -2,7 +2,7 @@
 
 use super::Scene;
 use super::layout::{Kind, Layer};
-use crate::base::geometry::Bounds;
+use crate::base::geometry::{Bounds, Vec3};
 use crate::base::tree::Tree;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,6 +15,17 @@ pub enum Branch {
         instance: u32,
         node: u32,
     },
+}
+
+impl Kind {
+    /// The highest branch with no more primitives than this is a cluster, which is culled and lit as one.
+    fn most_in_a_cluster(self) -> u64 {
+        match self {
+            Self::Triangles | Self::Glass => 256,
+            Self::Lines => 1024,
+            Self::Points => 4096,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -76,6 +87,41 @@ impl<'a> Branches<'a> {
                 self.mesh_tree(instance).nodes[node as usize].count() as u64
             }
         }
+    }
+
+    /// Whether it is small enough to be one.
+    pub fn is_cluster(&self, branch: Branch) -> bool {
+        let is_small = self.count(branch) <= self.kind.most_in_a_cluster();
+        !matches!(branch, Branch::Apart(_)) && (is_small || self.children(branch).next().is_none())
+    }
+
+    /// The cluster that has this primitive, which is under `branch` and touches `point`.
+    pub fn cluster_holding(
+        &self,
+        branch: Branch,
+        instance: u32,
+        primitive: u32,
+        point: Vec3,
+    ) -> Option<Branch> {
+        if self.is_cluster(branch) {
+            return Some(branch);
+        }
+        let may_hold = |&child: &Branch| match child {
+            Branch::Mesh { instance: other, .. } if other != instance => false,
+            Branch::Merged(_) if self.is_cluster(child) => {
+                self.contents(child).any(|(other, _)| other == instance)
+            }
+            _ if self.is_cluster(child) => {
+                self.contents(child).any(|(_, primitives)| primitives.contains(&primitive))
+            }
+            _ => {
+                let bounds = self.bounds(child);
+                bounds.distance_to(point) <= 1e-3 * bounds.diagonal()
+            }
+        };
+        self.children(branch)
+            .filter(may_hold)
+            .find_map(|child| self.cluster_holding(child, instance, primitive, point))
     }
 
     /// In the world.

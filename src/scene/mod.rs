@@ -140,6 +140,17 @@ impl Scene {
         self.layout.lights.iter().map(placed)
     }
 
+    /// By its place among `lights`.
+    pub fn light_moves(&self, light: usize) -> bool {
+        self.world.node(self.layout.lights[light].0).moves
+    }
+
+    /// The least height that anything reaches as it spins.
+    pub fn lowest_ever(&self) -> f64 {
+        let branches = self.branches(Kind::Triangles);
+        branches.roots().map(|root| branches.bounds(root).min.y).fold(self.bulk.min.y, f64::min)
+    }
+
     #[inline]
     pub fn is_solid(&self, face: Face) -> bool {
         self.world.is_solid(face)

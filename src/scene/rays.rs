@@ -1,6 +1,6 @@
 //! Rays against the triangles. They are exact, and allocate nothing.
 
-use super::{Kind, Scene};
+use super::{Branch, Kind, Scene};
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, area_normal, unit};
 use crate::world::{Alpha, Face};
@@ -115,40 +115,66 @@ impl Scene {
     }
 
     /// Shows `visit` the hits within reach, roughly from near to far. It may shorten the reach.
-    fn trace(&self, ray: Ray, mut visit: impl FnMut(Hit) -> Option<f64>) -> u64 {
-        let (Ray { from, direction, mut reach }, mut tests) = (ray, 0);
-        for instances in self.layout.layer(Kind::Triangles).instance_trees() {
-            instances.tree.along(from - self.layout.origin, direction, reach, |instance| {
-                let (placement, mesh) = (self.placement(instance), self.mesh(instance));
-                let Some(inverse) = placement.inverse() else { return reach };
-                // The direction keeps whatever length it gets, so distances stay those of the world.
-                let (start, way) =
-                    (inverse.linear * (from - placement.offset), inverse.linear * direction);
-                tests += 1;
-                self.triangle_tree(instance).along(start, way, reach, |triangle| {
-                    let corners = mesh.triangle(triangle);
-                    tests += 1;
-                    if let Some(distance) = crossing(corners, start, way, reach)
-                        && let Some(front) = unit(placement.for_normals() * area_normal(corners))
-                    {
-                        let from_behind = front.dot(direction) > 0.0;
-                        let hit = Hit {
-                            instance,
-                            triangle,
-                            face: self.face(instance, Kind::Triangles, triangle),
-                            distance,
-                            point: from + direction * distance,
-                            normal: if from_behind { -front } else { front },
-                            from_behind,
-                        };
-                        reach = visit(hit).unwrap_or(reach);
-                    }
-                    reach
-                });
-                reach
-            });
-        }
-        tests
+    fn trace(&self, ray: Ray, visit: impl FnMut(Hit) -> Option<f64>) -> u64 {
+        let mut search = Search { scene: self, ray, visit, tests: 0 };
+        [Branch::Apart(0), Branch::Merged(0)].into_iter().for_each(|root| search.under(root));
+        search.tests
+    }
+
+    /// The same for the triangles of one branch.
+    pub fn trace_within(&self, branch: Branch, ray: Ray, visit: impl FnMut(Hit) -> Option<f64>) {
+        Search { scene: self, ray, visit, tests: 0 }.under(branch);
+    }
+}
+
+struct Search<'a, F> {
+    scene: &'a Scene,
+    ray: Ray,
+    visit: F,
+    tests: u64,
+}
+
+impl<F: FnMut(Hit) -> Option<f64>> Search<'_, F> {
+    fn under(&mut self, branch: Branch) {
+        let (layout, Ray { from, direction, reach }) = (&*self.scene.layout, self.ray);
+        let (instances, node) = match branch {
+            Branch::Apart(node) => (&layout.layer(Kind::Triangles).apart, node),
+            Branch::Merged(node) => (&layout.layer(Kind::Triangles).merged, node),
+            Branch::Mesh { instance, node } => return self.in_mesh(instance, node),
+        };
+        instances.tree.along_under(node, from - layout.origin, direction, reach, |instance| {
+            self.in_mesh(instance, 0);
+            self.ray.reach
+        });
+    }
+
+    fn in_mesh(&mut self, instance: u32, node: u32) {
+        let (scene, Ray { from, direction, reach }) = (self.scene, self.ray);
+        let (placement, mesh) = (scene.placement(instance), scene.mesh(instance));
+        let Some(inverse) = placement.inverse() else { return };
+        // The direction keeps whatever length it gets, so distances stay those of the world.
+        let (start, way) = (inverse.linear * (from - placement.offset), inverse.linear * direction);
+        self.tests += 1;
+        scene.triangle_tree(instance).along_under(node, start, way, reach, |triangle| {
+            let corners = mesh.triangle(triangle);
+            self.tests += 1;
+            if let Some(distance) = crossing(corners, start, way, self.ray.reach)
+                && let Some(front) = unit(placement.for_normals() * area_normal(corners))
+            {
+                let from_behind = front.dot(direction) > 0.0;
+                let hit = Hit {
+                    instance,
+                    triangle,
+                    face: scene.face(instance, Kind::Triangles, triangle),
+                    distance,
+                    point: from + direction * distance,
+                    normal: if from_behind { -front } else { front },
+                    from_behind,
+                };
+                self.ray.reach = (self.visit)(hit).unwrap_or(self.ray.reach);
+            }
+            self.ray.reach
+        });
     }
 }
 

@@ -250,6 +250,11 @@ fn check(key: &str, value: &Value) -> Result<(), String> {
             }),
             &format!("[width, height], each from 1 to {}", limits::IMAGE_SIDE),
         ),
+        "render.light" => require(
+            matches!(value.as_str(), Some("auto" | "real" | "simple" | "none")),
+            r#""auto", "real", "simple" or "none""#,
+        ),
+        "render.exposure" => number(-20.0, 20.0),
         "render.filter" => require(
             matches!(value.as_str(), Some("nearest" | "linear" | "mipmap")),
             r#""nearest", "linear" or "mipmap""#,

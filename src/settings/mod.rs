@@ -9,7 +9,7 @@ pub use layers::{Choice, Loaded};
 pub use style::{Shading, Style};
 
 use crate::base::Named;
-use crate::world::{MODEL_EYE_HEIGHT, TEXT_EYE_HEIGHT};
+use crate::world::{LightKind, MODEL_EYE_HEIGHT, TEXT_EYE_HEIGHT};
 use serde::Deserialize;
 use winit::keyboard::KeyCode;
 
@@ -111,6 +111,10 @@ pub struct Window {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct Render {
+    pub light: OrAuto<LightKind>,
+    /// In stops.
+    pub exposure: f64,
+    pub adapt: bool,
     pub filter: Filter,
     pub antialias: OrAuto<bool>,
     pub anisotropy: OrAuto<u16>,

@@ -20,6 +20,7 @@ use crate::settings::{Action, Choice, Settings};
 use crate::survey::Request;
 use screen::Screen;
 use std::path::PathBuf;
+use std::time::Instant;
 use viewer::Viewer;
 use winit::application::ApplicationHandler;
 use winit::event::{
@@ -39,6 +40,7 @@ pub struct Launch {
     pub options: crate::load::Options,
     pub request: Request,
     pub view: Shading,
+    pub sun: Option<crate::world::SunAngles>,
     pub choice: Choice,
 }
 
@@ -51,6 +53,8 @@ enum Update {
     Files(Sources),
     SourceLine(Place, String),
     Note(String),
+    /// The renderer has more of it to show.
+    Light,
     Interrupted,
 }
 
@@ -210,12 +214,15 @@ impl ApplicationHandler<Update> for Events {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.viewer.notices.expire() {
+        let is_due = |screen: &mut Screen| {
+            screen.next_frame.take_if(|time| *time <= Instant::now()).is_some()
+        };
+        if self.viewer.notices.expire() | self.screen.as_mut().is_some_and(is_due) {
             self.redraw();
         }
-        event_loop.set_control_flow(
-            self.viewer.notices.next_expiry().map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
-        );
+        let next_frame = self.screen.as_ref().and_then(|screen| screen.next_frame);
+        let next = next_frame.into_iter().chain(self.viewer.notices.next_expiry()).min();
+        event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

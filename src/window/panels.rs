@@ -80,6 +80,8 @@ pub fn keys(settings: &Settings, action: Action) -> String {
     let label = |key| match format!("{key:?}").as_str() {
         "ShiftLeft" | "ShiftRight" => "Shift".into(),
         "Escape" => "Esc".into(),
+        "BracketLeft" => "[".into(),
+        "BracketRight" => "]".into(),
         name => ["Key", "Digit", "Arrow"]
             .iter()
             .find_map(|prefix| name.strip_prefix(prefix))

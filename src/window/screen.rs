@@ -2,7 +2,7 @@
 
 use super::overlay::{Contents, Overlay};
 use super::viewer::Viewer;
-use super::{panels, screenshot};
+use super::{Update, panels, screenshot};
 use crate::base::diagnostic::{Diagnostic, Result, printable, shown_path};
 use crate::render::context::{self, Display};
 use crate::render::{Renderer, Shot};
@@ -11,10 +11,13 @@ use glium::backend::Facade;
 use glium::uniforms::MagnifySamplerFilter;
 use glium::{CapabilitiesSource, Surface};
 use std::io::Write;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
+
+/// A picture in which only the light changes is drawn this seldom, which leaves the cores to the light.
+const FADE_FRAME: Duration = Duration::from_millis(50);
 
 /// Fields drop in order, and the window must outlast all that draws in it.
 pub struct Screen {
@@ -22,6 +25,8 @@ pub struct Screen {
     overlay: Overlay,
     pub display: Display,
     pub window: Window,
+    /// When to draw again, while light is fading in.
+    pub next_frame: Option<Instant>,
 }
 
 impl Screen {
@@ -34,7 +39,9 @@ impl Screen {
             .with_inner_size(LogicalSize::new(width, height));
         let (window, display, gl) =
             context::window(event_loop, attributes, viewer.settings.window.vsync)?;
-        Ok(Self { renderer: Renderer::new(&gl)?, overlay: Overlay::new(&display), display, window })
+        let (mut renderer, events) = (Renderer::new(&gl)?, viewer.window.clone());
+        renderer.on_light(move || drop(events.send_event(Update::Light)));
+        Ok(Self { renderer, overlay: Overlay::new(&display), display, window, next_frame: None })
     }
 
     /// `None` while the window has no area. One that is larger than OpenGL can draw is filled in part.
@@ -62,6 +69,7 @@ impl Screen {
             Some(Ok(frame)) => {
                 frame.canvas.surface().fill(&target, MagnifySamplerFilter::Nearest);
                 contents.projection = Some(frame.projection);
+                self.next_frame = frame.is_fading.then(|| Instant::now() + FADE_FRAME);
                 if let Some(walk) = viewer.walk.as_ref().filter(|_| viewer.shows_stats) {
                     self.display.finish();
                     contents
@@ -92,7 +100,7 @@ impl Screen {
         };
         let (scene, view) = screenshot::tidied(walk, &style);
         let shot = Shot::new(&scene, &view, &style);
-        let frame = self.renderer.draw(shot)?;
+        let frame = self.renderer.draw_settled(shot)?;
         let contents = Contents {
             projection: Some(frame.projection),
             ..viewer.measurements(viewer.aim().as_ref())

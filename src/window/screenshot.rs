@@ -52,6 +52,11 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         )),
         shot.scene.world.spins().then(|| format!("--time {}", shot.scene.state.seconds)),
         (style.shading != Shading::Shaded).then(|| format!("--view {}", style.shading.name())),
+        style.render.light.chosen().map(|light| format!("--light {}", light.name())),
+        style.sun.map(|sun| format!("--sun {},{}", sun.yaw, sun.height)),
+        (style.render.exposure != 0.0)
+            .then(|| format!("--set render.exposure={}", style.render.exposure)),
+        (!style.render.adapt).then(|| "--set render.adapt=false".into()),
         options.texture.as_deref().map(|texture| format!("--texture {}", shell_path(texture))),
         options.units.map(|units| format!("--units {units}")),
         options.up.map(|up| format!("--up {}", up.name())),

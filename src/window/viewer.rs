@@ -15,7 +15,7 @@ use crate::scene::Hit;
 use crate::settings::Style;
 use crate::settings::{Action, Settings};
 use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk};
-use crate::world::Frame;
+use crate::world::{Frame, LightKind};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
@@ -46,7 +46,7 @@ pub struct Viewer {
     last_tick: Option<Instant>,
     record: Option<Journal>,
     reloader: Sender<Nudge>,
-    window: EventLoopProxy<Update>,
+    pub window: EventLoopProxy<Update>,
 }
 
 impl Viewer {
@@ -64,7 +64,7 @@ impl Viewer {
                 files.clone(),
                 window.clone(),
             ),
-            style: Style::new(&settings, launch.view),
+            style: Style::new(&settings, launch.view, launch.sun),
             launch,
             settings,
             walk: None,
@@ -140,7 +140,7 @@ impl Viewer {
 
     pub fn receive(&mut self, update: Update) {
         match update {
-            Update::Interrupted => {}
+            Update::Interrupted | Update::Light => {}
             Update::Progress(percent) => self.percent_read = percent,
             Update::Files(files) => self.files = files,
             Update::Note(text) => self.notices.note(text),
@@ -159,13 +159,14 @@ impl Viewer {
                 self.world_errors = errors;
             }
             Update::Settings(Ok(settings)) => {
-                let filter = if settings.render.filter == self.settings.render.filter {
-                    self.style.render.filter
-                } else {
-                    settings.render.filter
-                };
-                self.style = Style::new(&settings, self.style.shading);
-                self.style.render.filter = filter;
+                // What a key chose stays, unless the file has changed that too.
+                let (chosen, before, after) =
+                    (self.style.render, self.settings.render, settings.render);
+                self.style = Style::new(&settings, self.style.shading, self.style.sun);
+                self.style.render.filter =
+                    if after.filter == before.filter { chosen.filter } else { after.filter };
+                self.style.render.light =
+                    if after.light == before.light { chosen.light } else { after.light };
                 self.walk.iter_mut().for_each(|walk| walk.replace_settings(settings.clone()));
                 (self.settings, self.settings_errors) = (settings, Vec::new());
             }
@@ -241,14 +242,30 @@ impl Viewer {
                 self.notices.note(news.into());
             }
             (
-                Action::NextView | Action::NextFilter | Action::NextMode | Action::Restart,
+                Action::NextView
+                | Action::NextFilter
+                | Action::NextLight
+                | Action::SunEarlier
+                | Action::SunLater
+                | Action::NextMode
+                | Action::Restart,
                 Some(walk),
             ) => {
                 walk.apply(Event::Press(action));
-                self.style.press(action);
+                self.style.press(action, &walk.scene.world);
+                let (light, sun) =
+                    (self.style.light_in(&walk.scene.world), self.style.sun_in(&walk.scene.world));
                 self.notices.note(match action {
                     Action::NextView => format!("View: {}", self.style.shading.name()),
                     Action::NextFilter => format!("Filter: {}", self.style.render.filter.name()),
+                    Action::NextLight => format!("Light: {}", light.name()),
+                    Action::SunEarlier | Action::SunLater if light != LightKind::Real => format!(
+                        "The sun moves in real light, which {} turns on",
+                        panels::keys(&self.settings, Action::NextLight)
+                    ),
+                    Action::SunEarlier | Action::SunLater => {
+                        format!("Sun: {},{}", sun.yaw, sun.height)
+                    }
                     Action::NextMode => format!("Mode: {}", walk.mode().name()),
                     _ => "Back at the start".into(),
                 });
@@ -280,6 +297,12 @@ impl Viewer {
                     drop(window.send_event(Update::Note(trouble)))
                 });
                 self.notices.note(opened.err().unwrap_or(format!("Opening {place}")));
+            }
+            (Action::Hide | Action::Measure | Action::Edit, Some(_))
+                if self.inspector.is_none() =>
+            {
+                let inspect = panels::keys(&self.settings, Action::Inspect);
+                self.notices.note(format!("Press {inspect} first, and aim at something"));
             }
             _ => {}
         }

@@ -1,7 +1,9 @@
 //! What holds for the whole world. Loading settles it, so that nothing later need ask what kind of
 //! file the world came from.
 
+use crate::base::Named;
 use crate::base::camera::Pose;
+use crate::base::geometry::{Vec3, ZERO, linear_to_srgb};
 
 pub const TEXT_EYE_HEIGHT: f64 = 0.4;
 pub const MODEL_EYE_HEIGHT: f64 = 1.6;
@@ -16,6 +18,38 @@ pub struct Start {
     pub line: u32,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LightKind {
+    /// Surfaces show their own colour.
+    None,
+    /// As in the lessons: no shadows, and nothing adapts.
+    Simple,
+    Real,
+}
+
+impl Named for LightKind {
+    const NAMES: &[(Self, &str)] =
+        &[(Self::Real, "real"), (Self::Simple, "simple"), (Self::None, "none")];
+}
+
+/// The yaw and the pitch at which one would face the sun.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct SunAngles {
+    pub yaw: f64,
+    pub height: f64,
+}
+
+impl SunAngles {
+    /// Over the left shoulder of someone who faces -Z, and low enough to come in at windows.
+    pub const USUAL: Self = Self { yaw: 140.0, height: 36.0 };
+
+    pub fn toward(self) -> Vec3 {
+        Pose { eye: ZERO, yaw: self.yaw, pitch: self.height }.forward()
+    }
+}
+
+/// How the world is lit in simple light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lighting {
     /// Surfaces show their own colour.
@@ -38,8 +72,27 @@ pub struct Environment {
     /// Whether the back of a face is the inside of something. Faces typed by hand are wound any way.
     pub faces_point_outward: bool,
     pub lighting: Lighting,
-    /// sRGB.
-    pub background: [f32; 3],
+    /// Unless the user chooses another.
+    pub light_kind: LightKind,
+    /// Linear, and even all round.
+    pub sky: Option<[f32; 3]>,
+    pub daylight: Option<SunAngles>,
+    /// sRGB. It shows in place of any sky.
+    pub background: Option<[f32; 3]>,
     /// The distances at which it begins and is complete.
     pub fog: Option<[f64; 2]>,
+}
+
+impl Environment {
+    /// What is behind everything when light is not real, in sRGB.
+    pub fn plain_background(&self) -> [f32; 3] {
+        const PALE_BLUE: [f32; 3] = [0.68, 0.78, 0.9];
+        let sky = self.sky.map(|sky| sky.map(|light| linear_to_srgb(light.min(1.0))));
+        let is_stated = self.starts_at_origin && self.daylight.is_some();
+        self.background.or(sky).unwrap_or(if is_stated { PALE_BLUE } else { [0.0; 3] })
+    }
+
+    pub fn is_lit(&self) -> bool {
+        self.lighting != Lighting::None || self.light_kind == LightKind::Real
+    }
 }

@@ -6,6 +6,8 @@ use crate::base::{Affine, Named};
 /// Each with its length in metres.
 pub const UNITS: [(&str, f64); 5] =
     [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)];
+pub const UNIT_WORDS: [&str; UNITS.len()] =
+    ["metres", "centimetres", "millimetres", "inches", "feet"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Up {
@@ -64,10 +66,8 @@ impl Frame {
     }
 
     pub fn unit_in_words(self) -> String {
-        const WORDS: [&str; UNITS.len()] =
-            ["metres", "centimetres", "millimetres", "inches", "feet"];
         let named = UNITS.iter().position(|unit| unit.1 == self.units);
-        named.map_or(format!("units of {} m", self.units), |unit| WORDS[unit].into())
+        named.map_or(format!("units of {} m", self.units), |unit| UNIT_WORDS[unit].into())
     }
 
     pub fn flags(self) -> String {

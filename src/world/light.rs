@@ -14,6 +14,14 @@ pub struct Cone {
     pub outer_radians: f64,
 }
 
+impl Cone {
+    /// `offset - axis · way`, for the way to the lamp, is the square root of the share that gets out.
+    pub fn slope(&self) -> (Vec3, f64) {
+        let scale = 1.0 / (self.inner_radians.cos() - self.outer_radians.cos()).max(0.001);
+        (self.direction * scale, -self.outer_radians.cos() * scale)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Emitter {
     /// Parallel light, travelling this way.
@@ -36,6 +44,12 @@ pub struct Light {
 impl Light {
     pub fn sun(direction: Vec3, intensity: [f32; 3]) -> Self {
         Self { emitter: Emitter::Sun(unit_or_zero(direction)), intensity, physical: false }
+    }
+
+    /// Its intensity, where 1 shows a white surface as white.
+    pub fn strength(&self) -> [f32; 3] {
+        self.intensity
+            .map(|channel| if self.physical { channel / CANDELA_PER_UNIT } else { channel })
     }
 
     pub fn transformed(mut self, transform: &Affine) -> Self {

@@ -1,18 +1,31 @@
 //! How surfaces look.
 
 use image::{ImageFormat, RgbaImage};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+/// `None` if they turn out to be broken.
+pub type LatePixels = LazyLock<Option<RgbaImage>, Box<dyn FnOnce() -> Option<RgbaImage> + Send>>;
 
 #[derive(Clone, Debug)]
 pub struct Image {
     /// `None` for the stand-in and for the checkerboard that replaces a broken image.
     pub name: Option<String>,
-    /// Empty for an image that is not drawn, and is only kept for `convert`.
+    /// Empty for a map that only real light needs, so that the first picture does not wait for it.
     pub pixels: RgbaImage,
     /// The file as it came, which `convert` passes on where it can.
     pub encoded: Option<(ImageFormat, Vec<u8>)>,
-    /// In place of both, for one that is not drawn and that `convert` will have to decode.
-    pub deferred: Option<Vec<u8>>,
+    /// Those of such a map.
+    pub late: Option<Arc<LatePixels>>,
+}
+
+impl Image {
+    /// This may take a while, the first time.
+    pub fn decoded(&self) -> Option<&RgbaImage> {
+        match &self.late {
+            Some(late) => late.as_ref().as_ref(),
+            None => Some(&self.pixels).filter(|pixels| !pixels.is_empty()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,7 +95,7 @@ pub enum Alpha {
     Blend,
 }
 
-/// glTF's model of a surface. Metal, roughness, bumps and occlusion are kept, but not drawn.
+/// glTF's model of a surface, but that one with a roughness of 1 and no metal is wholly matte.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
     /// Linear, with alpha.
@@ -118,6 +131,10 @@ impl Look {
         two_sided: true,
         unlit: false,
     };
+
+    pub fn is_glossy(&self) -> bool {
+        self.metal > 0.0 || self.roughness < 1.0 || self.finish_map.is_some()
+    }
 
     pub fn textures(&self) -> impl Iterator<Item = Texture> + use<> {
         let with_strength = [self.normal_map, self.occlusion_map].into_iter().flatten();

@@ -101,6 +101,10 @@ impl World {
         self.nodes.iter().any(|node| node.moves)
     }
 
+    pub fn glows(&self) -> bool {
+        self.materials.iter().any(|material| material.look.glow != [0.0; 3])
+    }
+
     /// In the world's space, at time 0.
     pub fn lights(&self) -> impl Iterator<Item = Light> {
         self.placed_nodes().flat_map(|(_, node, transform)| {

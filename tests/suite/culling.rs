@@ -10,7 +10,7 @@ fn assert_same_frames(folder: &Folder, world: &str, script: &str) {
             let settings =
                 format!("--set render.culling={culling} --set render.antialias={antialias}");
             let arguments = format!(
-                "replay {world} tour.walk --fps 4 --size 203x117 --mode fly {settings} -o {culling}"
+                "replay {world} tour.walk --fps 4 --size 203x117 --mode fly --light simple {settings} -o {culling}"
             );
             assert!(
                 folder

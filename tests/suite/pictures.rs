@@ -172,7 +172,7 @@ fn spin_at_a_time_is_the_matching_turn_at_any_frame_rate() {
     assert!(difference(&turned, &folder.render("w.txt --at 0,0,2 --time 2")) < 0.02);
     assert!(difference(&turned, &folder.render("w.txt --at 0,0,2")) > 1.0);
     for fps in [1, 7] {
-        folder.write("wait.walk", "2").run(&format!("replay w.txt wait.walk --at 0,0,2 --mode fly --size 65x65 --set render.antialias=false --fps {fps} -o f")).succeeds();
+        folder.write("wait.walk", "2").run(&format!("replay w.txt wait.walk --at 0,0,2 --mode fly --light simple --size 65x65 --set render.antialias=false --fps {fps} -o f")).succeeds();
         assert!(difference(&turned, &folder.picture(&format!("f/{:05}.png", 2 * fps))) < 0.02);
     }
 }
@@ -251,7 +251,7 @@ fn shipped_worlds_are_clean_and_match_their_pictures_in_the_docs() {
         folder.run(&format!("check --strict worlds/{name}.txt")).succeeds();
         let wanted =
             image::open(project(&format!("docs/pictures/{name}.png"))).unwrap().into_rgb8();
-        let found = folder.render(&format!(
+        let found = folder.render_lit(&format!(
             "worlds/{name}.txt --size {}x{} --set render.antialias=true",
             wanted.width(),
             wanted.height()

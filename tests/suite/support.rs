@@ -155,9 +155,15 @@ impl Folder {
         serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{run:#?}"))
     }
 
-    /// 65 × 65 unless a size is given, so that one pixel is at the very centre.
+    /// In simple light, which is quick and has exact formulas.
     #[track_caller]
     pub fn render(&self, arguments: &str) -> RgbImage {
+        self.render_lit(&format!("--set render.light=simple {arguments}"))
+    }
+
+    /// In the world's own light. It is 65 × 65 unless a size is given, so that one pixel is at the very centre.
+    #[track_caller]
+    pub fn render_lit(&self, arguments: &str) -> RgbImage {
         let size = if arguments.contains("--size") { "" } else { "--size 65x65" };
         let plain =
             if arguments.contains("antialias") { "" } else { "--set render.antialias=false" };

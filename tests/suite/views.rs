@@ -13,13 +13,15 @@ fn a_parallel_view_keeps_sizes_and_a_clip_plane_takes_the_roof_off() {
         COLOR 0 1 0 0.5\nBOX -3 8 1 -1 8 3\nCOLOR 1 1 1\nBOX -9 60 -9 9 61 9\nLINES\nCOLUMNS x y z\n1 9 2.05\n3 9 2.05";
     let scene = Folder::with("w.txt", text).scene("w.txt");
     let headless = Headless::new().unwrap();
-    let (mut renderer, mut style) =
-        (Renderer::new(&headless.gl).unwrap(), Style::new(&Settings::default(), Shading::Shaded));
+    let (mut renderer, mut style) = (
+        Renderer::new(&headless.gl).unwrap(),
+        Style::new(&Settings::default(), Shading::Shaded, None),
+    );
     style.render.antialias = OrAuto::Chosen(false);
     let mut areas = |projection, clip_planes| {
         let pose = Pose { eye: vec3(0.0, 50.0, 0.0), yaw: 0.0, pitch: -90.0 };
         let view = View { pose, projection, size: [100, 100], clearance: 0.1, clip_planes };
-        let picture = renderer.picture(Shot::new(&scene, &view, &style)).unwrap();
+        let picture = renderer.picture(Shot::new(&scene, &view, &style), &|_| {}).unwrap();
         let count = |color: [u8; 3]| {
             picture
                 .pixels()

@@ -2,9 +2,8 @@
 
 use super::document::Document;
 use crate::base::geometry::linear_to_srgb;
-use crate::export::{encoded, png};
+use crate::export::encoded;
 use crate::import::gltf::materials::{NEAREST, WRAPS};
-use crate::import::images::Encoded;
 use crate::world::{Alpha, Look, Texture, UvTransform, World};
 use image::ImageFormat;
 use rustc_hash::FxHashMap;
@@ -93,7 +92,7 @@ impl<'a> Materials<'a> {
                 json!({"emissiveStrength": strength}),
             );
         }
-        // These were never decoded, and one may turn out to be missing or broken.
+        // These are decoded late, and one may turn out to be missing or broken.
         if let Some(Ok(texture)) = look.finish_map.map(|texture| self.texture(file, texture)) {
             material["pbrMetallicRoughness"]["metallicRoughnessTexture"] = texture;
         }
@@ -142,14 +141,7 @@ impl<'a> Materials<'a> {
         }
         let allowed = [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP];
         let source = &self.world.images[id as usize];
-        let (format, bytes) = match &source.deferred {
-            None => encoded(source, &allowed)?,
-            Some(bytes) => {
-                let pixels = Encoded::new(bytes, source.name.as_deref()).pixels();
-                let pixels = pixels.map_err(|error| io::Error::other(error.problem))?;
-                (ImageFormat::Png, png(pixels.into())?.into())
-            }
-        };
+        let (format, bytes) = encoded(source, &allowed)?;
         let view = file.view(bytes.iter().copied(), json!({}));
         let image = json!({"name": self.image_name(id), "bufferView": view, "mimeType": format.to_mime_type()});
         Ok(*self.images.entry(id).or_insert((file.push("images", image), format)))

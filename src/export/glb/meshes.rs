@@ -5,7 +5,7 @@ use super::materials::Materials;
 use crate::base::Anchors;
 use crate::base::geometry::{Vec3, area_normal, narrow, widen};
 use crate::base::tree::Extent;
-use crate::world::{BARE, Lighting, Look, Mesh, Node, Primitives, World};
+use crate::world::{BARE, Look, Mesh, Node, Primitives, World};
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -75,7 +75,7 @@ impl<'a> Meshes<'a> {
                 let (material, mut primitive) = (node.material(batch.material), primitive.clone());
                 let unlit = batch.corners < 3
                     || world.materials[material as usize].look.unlit
-                    || world.environment.lighting == Lighting::None;
+                    || !world.environment.is_lit();
                 primitive["material"] = self.materials.get(file, material, unlit)?.into();
                 primitives.push(primitive);
             }

@@ -68,7 +68,8 @@ pub fn write(
 }
 
 fn surroundings(environment: &Environment) -> Surroundings {
-    let &Environment { eye_height, start, background, fog, lighting, .. } = environment;
+    let &Environment { eye_height, start, background, fog, lighting, sky, daylight, .. } =
+        environment;
     let ambient = if let Lighting::Own { ambient } = lighting { Some(ambient) } else { None };
     Surroundings {
         eye_height: Some(eye_height),
@@ -76,7 +77,10 @@ fn surroundings(environment: &Environment) -> Surroundings {
         background,
         fog,
         ambient,
-        modelled: lighting == Lighting::Default,
+        light_kind: Some(environment.light_kind),
+        sky,
+        daylight,
+        modelled: !environment.starts_at_origin,
     }
 }
 

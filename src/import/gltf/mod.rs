@@ -101,7 +101,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         let warning = Diagnostic::warning("left-out", format!("left out: {}", left_out.join(", ")));
         context.say(
             warning
-                .advise("the model is drawn in its base colours and rest pose")
+                .advise("the model is drawn without them, in its rest pose")
                 .at(Place::file(path)),
         );
     }
@@ -135,8 +135,11 @@ fn is_possible(environment: &Surroundings) -> bool {
         && environment
             .fog
             .is_none_or(|[near, far]| 0.0 <= near && near < far && far <= limits::COORDINATE)
-        && environment.background.iter().all(|channel| (0.0..=1.0).contains(channel))
-        && (environment.ambient.into_iter().flatten())
+        && environment.background.iter().flatten().all(|channel| (0.0..=1.0).contains(channel))
+        && environment
+            .daylight
+            .is_none_or(|sun| sun.yaw.abs() <= limits::COORDINATE && sun.height.abs() <= 90.0)
+        && (environment.ambient.into_iter().chain(environment.sky).flatten())
             .all(|channel| (0.0..=limits::COORDINATE).contains(&channel.into()))
         && environment.start.is_none_or(|start| {
             crate::base::number::position(start.feet).is_ok()
@@ -145,7 +148,6 @@ fn is_possible(environment: &Surroundings) -> bool {
         })
 }
 
-/// What is lost for good. Metal, roughness, normal and occlusion maps are kept for `convert`.
 fn left_out(root: &Root) -> Vec<String> {
     let features = [
         ("animation", !root.animations.is_empty()),

@@ -17,6 +17,9 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use structure::Structure;
 
+/// In a building, what can be seen through is glass.
+const GLASS_ROUGHNESS: f32 = 0.05;
+
 /// A smaller file is meshed in one go, which is quicker but tells no progress.
 const LONG_READ_BYTES: usize = 8 << 20;
 /// ifc-lite's marks for the shapes of types, which stand nowhere in the building.
@@ -164,12 +167,12 @@ impl Builder<'_, '_> {
         let key = (mesh.material_name.clone(), mesh.color.map(f32::to_bits));
         *self.materials.entry(key).or_insert_with(|| {
             let color = linear_color(mesh.color.map(|channel| channel.clamp(0.0, 1.0)));
-            self.context.add_plain_material(
-                mesh.material_name.as_deref().map(Arc::from),
-                color,
-                None,
-                false,
-            )
+            let name = mesh.material_name.as_deref().map(Arc::from);
+            let id = self.context.add_plain_material(name, color, None, false);
+            if color[3] < 1.0 {
+                self.context.look_mut(id).roughness = GLASS_ROUGHNESS;
+            }
+            id
         })
     }
 }

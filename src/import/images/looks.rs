@@ -115,7 +115,7 @@ fn merge_masks(
                 budget.spend(mask::merged_size(colors, &image_of(map).pixels))?;
                 let name = image_of(color.unwrap_or(map)).name.clone();
                 let pixels = mask::merge(color, map, mask, images);
-                images.push(Decoded::new(Image { name, pixels, encoded: None, deferred: None }));
+                images.push(Decoded::new(Image { name, pixels, encoded: None, late: None }));
                 alike.push((recipe, images.len() as u32 - 1));
                 images.len() as u32 - 1
             }

@@ -12,10 +12,11 @@ pub use mask::Mask;
 use crate::base::diagnostic::{Diagnostic, Place, Report, Result, counted, quoted};
 use crate::base::limits;
 use crate::files::memory;
-use crate::world::{Alpha, Image};
+use crate::world::{Alpha, Image, LatePixels};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use indicatif::HumanBytes;
 use rayon::prelude::*;
+use std::sync::Arc;
 
 pub const EXTENSIONS: [&str; 14] = [
     "png", "jpg", "jpeg", "bmp", "gif", "tga", "webp", "ppm", "pgm", "pbm", "pnm", "tif", "tiff",
@@ -71,8 +72,8 @@ impl Request {
         Diagnostic { placed_by: self.placed_by.clone(), ..diagnostic }.at(self.place.clone())
     }
 
-    /// `pixels` is empty for an image that is not drawn.
-    fn into_decoded(self, mut pixels: RgbaImage) -> Decoded {
+    /// `pixels` is empty for an image that is decoded late, if at all.
+    fn into_decoded(self, mut pixels: RgbaImage, is_late: bool) -> Decoded {
         let encoded = self.encoded().ok();
         let format = encoded.and_then(|encoded| encoded.format);
         let turn = encoded.filter(|_| self.typed && !pixels.is_empty()).and_then(Encoded::turn);
@@ -81,13 +82,16 @@ impl Request {
             photo.apply_orientation(turn);
             pixels = photo.into_rgba8();
         }
-        let mut image = Image { name: self.name, pixels, encoded: None, deferred: None };
-        match (format, self.bytes.ok().filter(|_| turn.is_none())) {
-            (Some(ImageFormat::OpenExr | ImageFormat::Tiff) | None, bytes) => {
-                image.deferred = bytes.filter(|_| image.pixels.is_empty())
-            }
-            (format, bytes) => image.encoded = format.zip(bytes),
-        }
+        let bytes = self.bytes.ok().filter(|_| turn.is_none());
+        let late = bytes.as_ref().filter(|_| is_late).map(|bytes| {
+            let (bytes, name) = (bytes.clone(), self.name.clone());
+            Arc::new(LatePixels::new(Box::new(move || {
+                Encoded::new(&bytes, name.as_deref()).pixels().ok()
+            })))
+        });
+        let kept =
+            format.filter(|format| ![ImageFormat::OpenExr, ImageFormat::Tiff].contains(format));
+        let image = Image { name: self.name, pixels, encoded: kept.zip(bytes), late };
         Decoded::new(image)
     }
 }
@@ -117,7 +121,7 @@ impl Decoded {
     fn checkerboard() -> Self {
         let squares = [Rgba([225, 60, 200, 255]), Rgba([40, 40, 44, 255])];
         let pixels = RgbaImage::from_fn(64, 64, |x, y| squares[((x / 16 + y / 16) % 2) as usize]);
-        let image = Image { name: None, pixels, encoded: None, deferred: None };
+        let image = Image { name: None, pixels, encoded: None, late: None };
         Self { failed: true, ..Self::new(image) }
     }
 }
@@ -139,7 +143,8 @@ impl Budget {
     }
 }
 
-/// One that fails is a checkerboard and a warning. Those that are not `drawn` stay as they came.
+/// One that fails is a checkerboard and a warning. Those that are not `drawn` at once are decoded
+/// late, as far as the budget goes.
 fn decode_all(
     requests: Vec<Request>,
     drawn: &[bool],
@@ -162,10 +167,19 @@ fn decode_all(
     let decoded: Vec<_> = requests.par_iter().zip(drawn).map(decode).collect();
     let failures = requests.iter().zip(&decoded);
     warn(failures.filter_map(|(request, pixels)| Some((request, pixels.as_ref().err()?))), report);
-    let finish = |(request, pixels): (Request, Result<RgbaImage>)| {
-        pixels.map_or_else(|_| Decoded::checkerboard(), |pixels| request.into_decoded(pixels))
+    let mut left = Budget(budget.0);
+    let mut fits = |request: &Request| {
+        request.encoded().ok().and_then(Encoded::size).is_some_and(|size| left.spend(size).is_ok())
     };
-    Ok(requests.into_par_iter().zip(decoded).map(finish).collect())
+    let late: Vec<bool> =
+        requests.iter().zip(drawn).map(|(request, drawn)| !drawn && fits(request)).collect();
+    let finish = |(request, pixels, is_late): (Request, Result<RgbaImage>, bool)| {
+        pixels.map_or_else(
+            |_| Decoded::checkerboard(),
+            |pixels| request.into_decoded(pixels, is_late),
+        )
+    };
+    Ok((requests, decoded, late).into_par_iter().map(finish).collect())
 }
 
 /// A model gets one warning for all its images. In a text world each has a line to be mended.

@@ -2,7 +2,7 @@
 uniform mat4 to_clip;
 uniform vec4 viewer;
 // Rows that take (S, T, 1) to a place in each image.
-uniform vec3 base_u, base_v, glow_u, glow_v;
+uniform vec3 base_u, base_v, glow_u, glow_v, finish_u, finish_v, normal_u, normal_v, occlusion_u, occlusion_v;
 
 #if INSTANCED
 in vec4 row0, row1, row2;
@@ -28,7 +28,7 @@ in vec2 uv0, uv1;
 in vec3 normal;
 in vec4 color;
 
-#if LIT || SHADED || FOG || NORMALS || XRAY
+#if FACES || FOG
 out vec3 v_position;
 #endif
 #if BASE_MAP
@@ -37,8 +37,28 @@ out vec2 v_base_uv;
 #if GLOW_MAP
 out vec2 v_glow_uv;
 #endif
+#if FINISH_MAP
+out vec2 v_finish_uv;
+#endif
+#if NORMAL_MAP
+out vec2 v_normal_uv;
+#endif
+#if OCCLUSION_MAP
+out vec2 v_occlusion_uv;
+#endif
 #if SMOOTH
 out vec3 v_normal;
+#endif
+#if CHARTED
+uniform vec3 sun_way;
+in vec2 chart;
+in vec3 page;
+centroid out vec2 v_chart;
+flat out vec3 v_page;
+out float v_sun;
+#elif REAL && INSTANCED
+in vec4 probe;
+flat out vec4 v_probe;
 #endif
 #if VERTEX_COLORS || BY_HEIGHT
 out vec4 v_color;
@@ -46,6 +66,12 @@ out vec4 v_color;
 
 // A depth pass and the pass that colours must agree exactly.
 invariant gl_Position;
+
+// The set is 1 or 2. Only that one is named, so the vertices need not have the other.
+#define ST_1 uv0
+#define ST_2 uv1
+#define JOINED(a, b) a##b
+#define ST(set) JOINED(ST_, set)
 
 vec2 mapped(vec2 st, vec3 u, vec3 v) {
     return vec2(dot(st, u.xy) + u.z, dot(st, v.xy) + v.z);
@@ -59,7 +85,7 @@ vec3 placed(vec4 point) {
 #endif
 }
 
-// Either way round will do, since the side that faces the eye is the one that is lit.
+// For copies either way round will do, since the side that faces the eye is the one that is lit.
 vec3 turned(vec3 direction) {
 #if INSTANCED
     float shrink = inversesqrt(dot(row0.xyz, row0.xyz) + dot(row1.xyz, row1.xyz) + dot(row2.xyz, row2.xyz));
@@ -78,18 +104,32 @@ vec3 height_color(float share) {
 
 void main() {
     vec3 place = placed(vec4(position, 1.0));
-#if LIT || SHADED || FOG || NORMALS || XRAY
+#if FACES || FOG
     v_position = place;
 #endif
-#if BASE_MAP == 1
-    v_base_uv = mapped(uv0, base_u, base_v);
-#elif BASE_MAP == 2
-    v_base_uv = mapped(uv1, base_u, base_v);
+#if BASE_MAP
+    v_base_uv = mapped(ST(BASE_MAP), base_u, base_v);
 #endif
-#if GLOW_MAP == 1
-    v_glow_uv = mapped(uv0, glow_u, glow_v);
-#elif GLOW_MAP == 2
-    v_glow_uv = mapped(uv1, glow_u, glow_v);
+#if GLOW_MAP
+    v_glow_uv = mapped(ST(GLOW_MAP), glow_u, glow_v);
+#endif
+#if FINISH_MAP
+    v_finish_uv = mapped(ST(FINISH_MAP), finish_u, finish_v);
+#endif
+#if NORMAL_MAP
+    v_normal_uv = mapped(ST(NORMAL_MAP), normal_u, normal_v);
+#endif
+#if OCCLUSION_MAP
+    v_occlusion_uv = mapped(ST(OCCLUSION_MAP), occlusion_u, occlusion_v);
+#endif
+#if CHARTED
+    v_chart = chart;
+    v_page = page;
+#if SUNLIT
+    v_sun = dot(normalize(turned(normal)), sun_way);
+#endif
+#elif REAL && INSTANCED
+    v_probe = probe;
 #endif
 #if SMOOTH
     v_normal = turned(normal);

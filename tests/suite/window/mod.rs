@@ -44,6 +44,32 @@ fn panel_at(x: u32, y: u32) -> impl Fn(&RgbImage) -> bool {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
+fn real_light_fades_in_settles_follows_a_save_and_leaves_the_window_idle() {
+    let world = |x: i32| {
+        format!(
+            "EYE 1.6\nSTART 0 0 0 0 -60\nSUN 0 -1 0\nCOLOR 1 1 1\nBOX -9 -1 -9 9 0 9\nCOLOR 0 0 0\nBOX 0 4 -9 {x} 4 9"
+        )
+    };
+    let folder = Folder::with("w.txt", world(9));
+    let window = Desktop::open(&folder, "w.txt --set render.adapt=false", &[]);
+    let lit_sides = |picture: &RgbImage| [100, 540].map(|x| pixel(picture, x, 200)[0] > 200.0);
+    window.shows("a shadow fell on the right", |picture| lit_sides(picture) == [true, false]);
+    folder.write("w.txt", world(-9));
+    window.shows("it moved to the left", |picture| lit_sides(picture) == [false, true]);
+    eventually("the window was idle", || {
+        let before = window.processor_time();
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        window.processor_time() == before
+    });
+    window.does("key l");
+    window.shows("simple light had no shadow", |picture| lit_sides(picture) == [true, true]);
+    window.does("key l l bracketleft");
+    folder.run(&window.screenshot()).succeeds();
+    assert_eq!(folder.picture("worldwalk-001.png"), folder.picture("worldwalk-001.again.png"));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn arrow_keys_walk_and_losing_focus_stops_the_walk() {
     let folder = Folder::with("w.txt", room(RED));
     let window = Desktop::open(&folder, "w.txt", &[]);

@@ -1,0 +1,214 @@
+//! Charts: joined triangles that face one way, flattened along that axis so that texels can lie on them.
+//!
+//! Texels follow the world's axes, so two charts in one plane agree where they meet.
+
+use super::Sheet;
+use super::space::{CELL, Grid, Space, facing, size_at};
+use super::stage::{Facet, Stage};
+use crate::base::geometry::Vec3;
+use glam::{UVec2, Vec2, Vec3A};
+use rustc_hash::FxHashMap;
+
+/// Cosines: the sharpest crease within a chart, and the bend below which it is flat.
+const SHARPEST_CREASE: f32 = 0.85;
+const FLAT: f32 = 0.9999;
+/// Corners are one if they round to the same this much of a texel.
+const WELD: f32 = 0.01;
+/// Keeps a pixel at a chart's very edge inside its texels.
+const MARGIN: f32 = 0.02;
+/// A chart's own entries in the table are as fine as can be within the first of these, and never pass the second.
+const ENTRIES: [u32; 2] = [16, 4096];
+
+pub struct Chart {
+    pub axis: usize,
+    /// Where its tiles begin. It lies between `low` and `high` from there.
+    corner: Vec2,
+    pub low: Vec2,
+    pub high: Vec2,
+    /// Each of its entries in the table covers one tile of this level.
+    pub level: u8,
+    pub entries: UVec2,
+    /// From the sheet's first. Those of its front are followed by those of its back.
+    pub first_entry: u32,
+    /// Each as its instance and index.
+    pub triangles: Vec<(u32, u32)>,
+    pub is_flat: bool,
+}
+
+impl Chart {
+    #[inline]
+    pub fn flatten(&self, point: Vec3A) -> Vec2 {
+        flatten(point, self.axis) - self.corner
+    }
+
+    /// The level of tile that suits a point.
+    pub fn level_at(&self, point: Vec3A, grid: &Grid) -> u8 {
+        let at = self.flatten(point);
+        grid.level(point, |level| {
+            let size = size_at(level);
+            let offset = ((at / size).floor() + 0.5) * size - at;
+            point
+                + Vec3A::AXES[(self.axis + 1) % 3] * offset.x
+                + Vec3A::AXES[(self.axis + 2) % 3] * offset.y
+        })
+    }
+}
+
+#[inline]
+fn flatten(point: Vec3A, axis: usize) -> Vec2 {
+    Vec2::new(point[(axis + 1) % 3], point[(axis + 2) % 3])
+}
+
+/// Those of one sheet.
+pub struct Charts {
+    space: Space,
+    pub(super) all: Vec<Chart>,
+    /// Each triangle with its chart, in order.
+    members: Vec<((u32, u32), u32)>,
+    pub(super) first_entry: u32,
+    pub(super) entries: u32,
+}
+
+struct Triangle {
+    id: (u32, u32),
+    corners: [Vec3A; 3],
+    /// Of its front.
+    normal: Vec3A,
+}
+
+impl Charts {
+    pub(super) fn new(stage: &Stage, sheet: Sheet, grid: &Grid) -> Self {
+        let placed = |id @ (instance, triangle)| {
+            let corners = stage.corners(instance, triangle);
+            let wound = Facet::new(corners).area_normal().try_normalize()?;
+            Some(Triangle {
+                id,
+                corners,
+                normal: if stage.is_mirrored(instance) { -wound } else { wound },
+            })
+        };
+        let triangles: Vec<Triangle> =
+            stage.triangles(sheet).into_iter().filter_map(placed).collect();
+        let mut charts = Self {
+            space: stage.space,
+            all: Vec::new(),
+            members: Vec::new(),
+            first_entry: 0,
+            entries: 0,
+        };
+        for group in groups(&triangles) {
+            charts
+                .members
+                .extend(group.iter().map(|triangle| (triangle.id, charts.all.len() as u32)));
+            let chart = Chart { first_entry: charts.entries, ..chart(&group, grid) };
+            charts.entries += 2 * chart.entries.element_product();
+            charts.all.push(chart);
+        }
+        charts.members.sort_unstable();
+        charts
+    }
+
+    pub(super) fn triangle_count(&self) -> usize {
+        self.members.len()
+    }
+
+    /// `None` for a triangle with no area.
+    pub fn chart_of(&self, instance: u32, triangle: u32) -> Option<u32> {
+        let found = self.members.binary_search_by_key(&(instance, triangle), |member| member.0);
+        Some(self.members[found.ok()?].1)
+    }
+
+    /// What a shader needs to find the light at a point of the world: where that is among the
+    /// chart's entries, and the number of the first, with how many there are across and along.
+    pub fn locate(&self, chart: u32, point: Vec3) -> ([f32; 2], [f32; 3]) {
+        let chart = &self.all[chart as usize];
+        let at = chart.flatten(self.space.local(point)) / size_at(chart.level);
+        (
+            at.into(),
+            [self.first_entry + chart.first_entry, chart.entries.x, chart.entries.y]
+                .map(|number| number as f32),
+        )
+    }
+}
+
+fn chart(group: &[&Triangle], grid: &Grid) -> Chart {
+    let (axis, corners) = (usize::from(facing(group[0].normal) / 2), || {
+        group.iter().flat_map(|triangle| triangle.corners)
+    });
+    let (min, max) = corners()
+        .fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)));
+    let nearest = grid.eye.clamp(min, max);
+    let suited = grid.level(nearest, |_| nearest);
+    // Tiles begin at the chart, so that a small one needs but one, and texels at a multiple of their size.
+    let coarse_texel = 2.0 * size_at(suited) / CELL;
+    let corner = ((flatten(min, axis) - MARGIN) / coarse_texel).floor() * coarse_texel;
+    let (low, high) = (
+        (flatten(min, axis) - corner - MARGIN).max(Vec2::ZERO),
+        flatten(max, axis) - corner + MARGIN,
+    );
+    let entries = |level: u8| (high / size_at(level)).ceil().max(Vec2::ONE);
+    let [few, most] = ENTRIES.map(|limit| {
+        (0..31).find(|&level| entries(level).element_product() <= limit as f32).unwrap_or(31)
+    });
+    let level = suited.saturating_sub(1).clamp(most, few);
+    Chart {
+        axis,
+        corner,
+        low,
+        high,
+        level,
+        entries: entries(level).min(Vec2::splat(ENTRIES[1] as f32)).as_uvec2(),
+        first_entry: 0,
+        triangles: group.iter().map(|triangle| triangle.id).collect(),
+        is_flat: group.iter().all(|triangle| triangle.normal.dot(group[0].normal) > FLAT),
+    }
+}
+
+/// Floods across shared edges.
+fn groups(triangles: &[Triangle]) -> Vec<Vec<&Triangle>> {
+    let edges = |triangle: &Triangle| {
+        let [a, b, c] =
+            triangle.corners.map(|corner| (corner / WELD).round().as_i64vec3().to_array());
+        [[a, b], [b, c], [c, a]]
+            .map(|[from, to]| (from.min(to), from.max(to), facing(triangle.normal)))
+    };
+    let mut on_edge: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    for (index, triangle) in triangles.iter().enumerate() {
+        edges(triangle).into_iter().for_each(|edge| on_edge.entry(edge).or_default().push(index));
+    }
+    let (mut taken, mut groups) = (vec![false; triangles.len()], Vec::new());
+    for seed in 0..triangles.len() {
+        let mut group: Vec<&Triangle> = Vec::from_iter(
+            (!std::mem::replace(&mut taken[seed], true)).then_some(&triangles[seed]),
+        );
+        let mut next = 0;
+        while let Some(&from) = group.get(next) {
+            for &other in edges(from).iter().flat_map(|edge| &on_edge[edge]) {
+                let joining = &triangles[other];
+                if !taken[other]
+                    && from.normal.dot(joining.normal) > SHARPEST_CREASE
+                    && !overlaps(joining, &group)
+                {
+                    taken[other] = true;
+                    group.push(joining);
+                }
+            }
+            next += 1;
+        }
+        groups.extend((!group.is_empty()).then_some(group));
+    }
+    groups
+}
+
+/// Whether it lies over another once flattened, as a spiral ramp does.
+fn overlaps(joining: &Triangle, group: &[&Triangle]) -> bool {
+    let (axis, centre) =
+        (usize::from(facing(joining.normal) / 2), joining.corners.iter().sum::<Vec3A>() / 3.0);
+    group.iter().any(|other| {
+        other.normal.dot(centre - other.corners[0]).abs() > 1.0 && {
+            let [a, b, c] = other.corners.map(|corner| flatten(corner - centre, axis));
+            let sides = [a.perp_dot(b), b.perp_dot(c), c.perp_dot(a)];
+            sides.iter().all(|&side| side > 0.0) || sides.iter().all(|&side| side < 0.0)
+        }
+    })
+}

@@ -1,0 +1,94 @@
+//! Glowing surfaces as lights.
+//!
+//! Rays that are aimed at them find the small ones, and rays that gather find the large and near.
+//! The balance heuristic weighs the two (Veach and Guibas, 1995).
+
+use super::paint::in_triangle;
+use super::space::{Spot, lift_at, spread_in_square, spread_on_line};
+use super::stage::{Item, Passage};
+use super::tracer::{Landing, Tracer};
+use super::{Rgb, luminance};
+use glam::Vec3A;
+use std::f32::consts::FRAC_1_PI;
+
+/// The least chance that a faint sample is followed up.
+const LEAST_CHANCE: f32 = 0.05;
+
+pub struct Glows {
+    /// Each item of the tracer that glows, with the power of all up to it.
+    running: Vec<(u32, f32)>,
+}
+
+impl Glows {
+    pub fn new(tracer: &Tracer) -> Self {
+        let mut total = 0.0f64;
+        let running = tracer.items.iter().zip(0..).filter_map(|(item, index)| match item {
+            Item::Near(facet, surface) if surface.glow > 0.0 => {
+                total += f64::from(surface.glow * facet.area_normal().length() / 2.0);
+                Some((index, total as f32))
+            }
+            _ => None,
+        });
+        Self { running: running.collect() }
+    }
+
+    fn power(&self) -> f32 {
+        self.running.last().map_or(f32::INFINITY, |last| last.1)
+    }
+
+    /// What a gathering ray counts of the glow where it lands.
+    pub fn found(&self, tracer: &Tracer, from: &Spot, way: Vec3A, landing: &Landing) -> Rgb {
+        let gathering = FRAC_1_PI * from.normal.dot(way).max(1e-6);
+        let aiming = landing.surface.glow / self.power() * landing.distance.powi(2)
+            / landing.spot.normal.dot(way).abs().max(1e-6);
+        tracer.paint(&landing.surface).glow(landing.weights) * (gathering / (gathering + aiming))
+    }
+
+    /// One aimed sample, which goes with one gathering ray. It may skip what is faint beside `usual`.
+    #[inline]
+    pub fn aimed(
+        &self,
+        tracer: &Tracer,
+        from: &Spot,
+        (index, seed): (u32, u64),
+        usual: f32,
+    ) -> Rgb {
+        let wanted = spread_on_line(index, seed) * self.power();
+        let chosen = self.running.get(self.running.partition_point(|&(_, power)| power < wanted));
+        let Some(Item::Near(facet, surface)) =
+            chosen.map(|&(item, _)| &tracer.items[item as usize])
+        else {
+            return Rgb::ZERO;
+        };
+        let weights = in_triangle(spread_in_square(index, seed.rotate_left(23)));
+        let (way, distance) = (facet.at(weights) - from.point).normalize_and_length();
+        let (cosine, slope) =
+            (from.normal.dot(way), facet.area_normal().normalize().dot(way).abs());
+        if cosine <= 0.0 || slope <= 0.0 {
+            return Rgb::ZERO;
+        }
+        let paint = tracer.paint(surface);
+        // Gathering rays land only on what stops them.
+        let gathering = if matches!(surface.passage, Passage::Stops | Passage::Cutout) {
+            FRAC_1_PI * cosine
+        } else {
+            0.0
+        };
+        let cover = if surface.passage == Passage::Stops { 1.0 } else { paint.color(weights).w };
+        let aiming = surface.glow / self.power() * distance * distance / slope;
+        let light = paint.glow(weights) * (cover * FRAC_1_PI * cosine / (gathering + aiming));
+        let chance = (luminance(light) / usual).clamp(LEAST_CHANCE, 1.0);
+        match fastrand::Rng::with_seed(seed ^ u64::from(index)).f32() < chance && light.is_finite()
+        {
+            true => {
+                light / chance
+                    * tracer.transmittance(
+                        from.point,
+                        way,
+                        distance - lift_at(from.point) / slope.max(0.1) / 2.0,
+                    )
+            }
+            false => Rgb::ZERO,
+        }
+    }
+}

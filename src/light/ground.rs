@@ -1,0 +1,65 @@
+//! The ground that daylight lays around a world.
+
+use crate::base::geometry::{Bounds, UP, Vec3};
+use crate::scene::{Mask, Ray, Scene};
+
+/// The instance that its triangles go by.
+pub const GROUND: u32 = u32::MAX;
+/// Linear, and nearly grey, since ceilings take their colour from it.
+pub const GROUND_COLOR: [f32; 3] = [0.235, 0.24, 0.2];
+
+/// In the world's diagonals. Beyond, the sky paints it.
+const REACH: f64 = 6.0;
+/// How far it lies under a floor of its own height, in the smaller of eye heights and diagonals.
+const CLEARANCE: f64 = 0.004;
+const COLUMNS: u32 = 24;
+/// A world with this share of its plan in the open, and below its entrance, has a site of its own.
+const SITE_SHARE: f64 = 0.2;
+/// In eye heights.
+const SHALLOWEST_CELLAR: f64 = 1.15;
+
+/// Its triangles, which face up.
+pub fn lay(scene: &Scene, eye_height: f64) -> Vec<[Vec3; 3]> {
+    let (bulk, size) = (scene.bulk, scene.bulk.diagonal());
+    let (height, cellar) = scene
+        .ground
+        .and_then(|entrance| at_entrance(scene, entrance, eye_height))
+        .unwrap_or((bulk.min.y, Bounds::EMPTY));
+    let y = if scene.world.spins() { scene.lowest_ever() } else { height }
+        - CLEARANCE * eye_height.min(size);
+    let Bounds { min, max } = Bounds::around([bulk.centre()]).grown(REACH * size);
+    let quad = |[x1, z1, x2, z2]: [f64; 4]| {
+        let [a, b, c, d] =
+            [(x1, z1), (x1, z2), (x2, z2), (x2, z1)].map(|(x, z)| Vec3::new(x, y, z));
+        [[a, b, c], [a, c, d]]
+    };
+    if cellar.is_empty() {
+        return quad([min.x, min.z, max.x, max.z]).into();
+    }
+    let (xs, zs) =
+        ([min.x, cellar.min.x, cellar.max.x, max.x], [min.z, cellar.min.z, cellar.max.z, max.z]);
+    let around = (0..9).filter(|&cell| cell != 4).map(|cell| (cell % 3, cell / 3));
+    around.flat_map(|(x, z)| quad([xs[x], zs[z], xs[x + 1], zs[z + 1]])).collect()
+}
+
+/// The ground's height and the hole that a cellar needs in it, or `None` if it would bury a site.
+fn at_entrance(scene: &Scene, entrance: f64, eye_height: f64) -> Option<(f64, Bounds)> {
+    let (mut covered, mut site, mut cellar) = (0.0, 0.0, Bounds::EMPTY);
+    let below = |from: Vec3| scene.nearest(Ray::endless(from, -UP), Mask::Opaque);
+    for column in 0..COLUMNS * COLUMNS {
+        let [x, z] = [column % COLUMNS, column / COLUMNS]
+            .map(|at| (f64::from(at) + 0.5) / f64::from(COLUMNS));
+        let Some(top) = below(scene.bulk.at(Vec3::new(x, 1.0, z)) + UP * eye_height) else {
+            continue;
+        };
+        covered += 1.0;
+        site += f64::from(top.point.y < entrance - 10.0 * CLEARANCE * eye_height);
+        let floor = below(Vec3 { y: entrance - eye_height / 2.0, ..top.point });
+        if floor.is_some_and(|floor| {
+            !floor.from_behind && entrance - floor.point.y > SHALLOWEST_CELLAR * eye_height
+        }) {
+            cellar = cellar.union(Bounds::around([top.point]));
+        }
+    }
+    (site <= SITE_SHARE * covered).then_some((entrance, cellar))
+}

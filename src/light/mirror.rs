@@ -1,0 +1,97 @@
+//! A small picture of all that is around the eye, for shiny surfaces to mirror.
+//!
+//! Directions are folded into a square as an octahedron is, with straight up in the middle.
+
+use super::direct::Sources;
+use super::patches::Patches;
+use super::probes::{Even, SIDES, seen_along};
+use super::{Rgb, luminance};
+use glam::{Vec2, Vec3A};
+use rayon::prelude::*;
+
+pub const MIRROR_SIDE: u32 = 64;
+
+#[derive(Clone)]
+pub struct Mirror {
+    /// Row by row. The first is `MIRROR_SIDE` across, and each is half as wide as the last.
+    pub levels: Vec<Vec<[f32; 3]>>,
+    /// The luminance that it sheds on each side of a `Probe`.
+    pub sides: [f32; 6],
+}
+
+/// Also returns the share of the sphere that such a texel covers, up to a factor.
+fn way_of(index: u32, side: u32) -> (Vec3A, f32) {
+    let at =
+        (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) * (2.0 / side as f32) - 1.0;
+    let y = 1.0 - at.abs().element_sum();
+    let level = if y >= 0.0 { at } else { (1.0 - Vec2::new(at.y, at.x).abs()) * at.signum() };
+    let (way, length) = Vec3A::new(level.x, y, level.y).normalize_and_length();
+    (way, length.powi(-3))
+}
+
+impl Mirror {
+    /// Goes this share of the way to another.
+    pub fn approach(&mut self, other: &Self, share: f32) {
+        let own = self
+            .levels
+            .iter_mut()
+            .flat_map(|level| level.as_flattened_mut())
+            .chain(&mut self.sides);
+        let others = other.levels.iter().flat_map(|level| level.as_flattened()).chain(&other.sides);
+        own.zip(others).for_each(|(own, other)| *own = *own * (1.0 - share) + other * share);
+    }
+
+    pub(super) fn at(
+        eye: Vec3A,
+        sources: &Sources,
+        patches: &Patches,
+        even: &Even,
+        usual: Rgb,
+    ) -> Self {
+        let see = |index: u32| {
+            let (way, area) = way_of(index, MIRROR_SIDE);
+            (
+                way,
+                area,
+                seen_along(
+                    eye,
+                    way,
+                    index,
+                    sources,
+                    patches,
+                    |light| even.add_to(light.unwrap_or(usual), 1.0, -way),
+                    true,
+                ),
+            )
+        };
+        let seen: Vec<(Vec3A, f32, Rgb)> =
+            (0..MIRROR_SIDE * MIRROR_SIDE).into_par_iter().map(see).collect();
+        let mean = |samples: &[(Vec3A, f32, Rgb)], weight: &dyn Fn(Vec3A) -> f32| {
+            let add = |(sum, total), &(way, area, light): &(Vec3A, f32, Rgb)| {
+                (sum + light * area * weight(way), total + area * weight(way))
+            };
+            let (sum, total): (Rgb, f32) = samples.iter().fold((Rgb::ZERO, 0.0), add);
+            sum / total
+        };
+        // Each level is blurred on the sphere, so that the square's folds do not show.
+        let blurred = |finer: &Vec<(Vec3A, f32, Rgb)>| {
+            let side = finer.len().isqrt() as u32 / 2;
+            let reach = (24.0 / (side * side) as f32).min(1.2);
+            let texel = |index| {
+                let (way, area) = way_of(index, side);
+                let near: Vec<_> =
+                    finer.iter().filter(|other| other.0.dot(way) > 1.0 - reach).copied().collect();
+                (way, area, mean(&near, &|other| (other.dot(way) - 1.0 + reach).powi(2)))
+            };
+            (side > 0).then(|| (0..side * side).into_par_iter().map(texel).collect())
+        };
+        let sides = SIDES.map(|side| luminance(mean(&seen, &|way| way.dot(side).max(0.0))));
+        let levels = std::iter::successors(Some(seen), blurred);
+        Self {
+            levels: levels
+                .map(|level| level.into_iter().map(|texel| texel.2.into()).collect())
+                .collect(),
+            sides,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Real light: shadows, sky, glow and bounces, worked out on the CPU where the eye looks.
+//!
+//! Rays from the eye (`sight`) find what needs light. There `patches` gather the light that arrives
+//! from the sky and from other patches, and `tiles` of texels add the sharp light of suns and
+//! lamps. An `Update` carries the texels to a renderer. Nothing here touches OpenGL.
+
+mod background;
+mod charts;
+mod compose;
+mod direct;
+mod gather;
+mod glow;
+mod ground;
+mod lamps;
+mod mirror;
+mod pages;
+mod paint;
+mod patches;
+mod probes;
+mod shades;
+mod sight;
+mod sky;
+mod smooth;
+mod solver;
+mod space;
+mod stage;
+mod texels;
+mod tiles;
+mod tracer;
+
+pub use background::Background;
+pub use charts::Charts;
+pub use ground::{GROUND, GROUND_COLOR};
+pub use mirror::{MIRROR_SIDE, Mirror};
+pub use pages::{ATLAS, Entry, SUBTABLE_SIDE, TABLE, TEXEL_RANGE, Texel};
+pub use probes::Probe;
+pub use sight::Gaze;
+pub use sky::Sky;
+pub use solver::Solver;
+
+use crate::base::geometry::Vec3;
+use crate::scene::{Branch, Scene};
+use crate::world::SunAngles;
+use std::sync::Arc;
+
+/// Linear light, or a factor of it.
+pub type Rgb = glam::Vec3A;
+
+fn luminance(light: Rgb) -> f32 {
+    light.dot(Rgb::new(0.2126, 0.7152, 0.0722))
+}
+
+/// All that decides the light, apart from the eye.
+#[derive(Clone)]
+pub struct Setup {
+    pub scene: Scene,
+    pub eye_height: f64,
+    /// In place of the world's own.
+    pub sun: Option<SunAngles>,
+    /// Whether places that are nearly black get an even fill.
+    pub fills: bool,
+}
+
+impl PartialEq for Setup {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.scene.world, &other.scene.world)
+            && self.scene.state.hidden == other.scene.state.hidden
+            && (self.eye_height, self.sun, self.fills) == (other.eye_height, other.sun, other.fills)
+    }
+}
+
+/// Triangles that are charted, and drawn, together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sheet {
+    Cluster(Branch),
+    Ground,
+}
+
+/// A rectangle of the atlas.
+pub struct Block {
+    pub corner: [u32; 2],
+    pub width: u32,
+    pub texels: Vec<Texel>,
+    /// If it takes over from something coarser: the entry that leads here, and the one that led there.
+    pub replaces: Option<[Entry; 2]>,
+}
+
+/// What has changed since the last one.
+pub struct Update {
+    /// If all earlier ones are void: what the light is now for.
+    pub beginning: Option<Beginning>,
+    pub sheets: Vec<(Sheet, Arc<Charts>)>,
+    /// Those that have come to need more than one step through the table.
+    pub deepened: Vec<Sheet>,
+    /// Whole rows of the table, with the number of the first.
+    pub table: (u32, Vec<Entry>),
+    pub blocks: Vec<Block>,
+    /// For those that have no charts.
+    pub averages: Vec<(Sheet, Probe)>,
+    /// By instance.
+    pub movers: Vec<(u32, Probe)>,
+    /// For whatever has nothing better.
+    pub around: Probe,
+    /// The light that the eye adapts to.
+    pub brightness: f32,
+    /// If anything is shiny.
+    pub mirror: Option<Mirror>,
+    pub is_settled: bool,
+}
+
+pub struct Beginning {
+    pub setup: Setup,
+    pub sky: Sky,
+    pub ground: Vec<[Vec3; 3]>,
+}

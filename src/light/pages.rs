@@ -1,0 +1,197 @@
+//! The atlas that holds tiles, and the table that leads a pixel to its tile.
+//!
+//! Neither ever frees anything. When one is nearly full, both begin again with what is in view.
+
+use super::Rgb;
+use glam::{UVec2, Vec2};
+
+/// In texels and in entries.
+pub const ATLAS: [u32; 2] = [1024, 2048];
+pub const TABLE: [u32; 2] = [1024, 1024];
+/// An entry that is too coarse leads on to this many a side.
+pub const SUBTABLE_SIDE: u32 = 16;
+/// The square root of the most light that a texel holds.
+pub const TEXEL_RANGE: f32 = 16.0;
+const TALLEST_BLOCK: usize = 17;
+
+/// The square roots of all light but the main sun's, and then the share of that sun that is seen.
+pub type Texel = [u16; 4];
+
+pub fn encode(light: Rgb, sun: f32) -> Texel {
+    let roots = light.max(Rgb::ZERO).map(f32::sqrt) / TEXEL_RANGE;
+    roots.extend(sun).to_array().map(|value| (65535.0 * value + 0.5) as u16)
+}
+
+/// Takes a place on a chart to one in the atlas, or to one in a subtable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Entry {
+    pub offset: [f32; 2],
+    /// 0 for the one texel that stands in where there is no tile.
+    pub scale: f32,
+    /// The first entry of the subtable, or 0.
+    pub subtable: f32,
+}
+
+impl Entry {
+    pub fn apply(&self, at: Vec2) -> Vec2 {
+        at * self.scale + Vec2::from(self.offset)
+    }
+}
+
+/// A square of entries, on a chart whose own are each 1 wide.
+#[derive(Clone, Copy)]
+pub struct Square {
+    pub corner: Vec2,
+    pub side: f32,
+}
+
+/// The entries of one side of a chart, or of a subtable.
+#[derive(Clone, Copy)]
+pub struct Page {
+    pub first: u32,
+    pub size: UVec2,
+    /// Of its first entry.
+    pub square: Square,
+}
+
+impl Page {
+    fn cell(&self, at: Vec2) -> UVec2 {
+        ((at - self.square.corner) / self.square.side).as_uvec2().min(self.size - 1)
+    }
+
+    fn index(&self, cell: UVec2) -> usize {
+        (self.first + cell.y * self.size.x + cell.x) as usize
+    }
+
+    fn inner(&self, cell: UVec2, first: u32) -> Self {
+        let Square { corner, side } = self.square;
+        let square =
+            Square { corner: corner + cell.as_vec2() * side, side: side / SUBTABLE_SIDE as f32 };
+        Self { first, size: UVec2::splat(SUBTABLE_SIDE), square }
+    }
+}
+
+pub struct Pages {
+    table: Vec<Entry>,
+    /// The first and the end of those that the renderer has yet to hear of.
+    changed: [usize; 2],
+    /// For each height of block, where the next goes.
+    shelves: [Option<UVec2>; TALLEST_BLOCK + 1],
+    rows_used: u32,
+}
+
+impl Default for Pages {
+    fn default() -> Self {
+        // Nothing leads to the first entry, so that 0 can mean no subtable.
+        Self {
+            table: vec![Entry::default()],
+            changed: [0, 1],
+            shelves: Default::default(),
+            rows_used: 0,
+        }
+    }
+}
+
+impl Pages {
+    /// The share that is used of whichever is fuller.
+    pub fn fullness(&self) -> f32 {
+        (self.rows_used as f32 / ATLAS[1] as f32)
+            .max(self.table.len() as f32 / (TABLE[0] * TABLE[1]) as f32)
+    }
+
+    pub fn add_block(&mut self, size: UVec2) -> Option<UVec2> {
+        let shelf = &mut self.shelves[size.y as usize];
+        if shelf.is_none_or(|next| next.x + size.x > ATLAS[0]) {
+            *shelf = Some(
+                (self.rows_used + size.y <= ATLAS[1]).then_some(UVec2::new(0, self.rows_used))?,
+            );
+            self.rows_used += size.y;
+        }
+        shelf.replace((*shelf)? + UVec2::X * size.x)
+    }
+
+    /// Returns the first.
+    pub fn add_entries(&mut self, count: u32, entry: Entry) -> Option<u32> {
+        let first = Some(self.table.len())
+            .filter(|&used| used + count as usize <= (TABLE[0] * TABLE[1]) as usize)?;
+        self.table.resize(first + count as usize, entry);
+        self.changed = [self.changed[0].min(first), self.table.len()];
+        Some(first as u32)
+    }
+
+    /// The one that leads to the atlas.
+    pub fn entry_at(&self, page: Page, at: Vec2) -> Entry {
+        let cell = page.cell(at);
+        match self.table[page.index(cell)] {
+            entry if entry.subtable == 0.0 => entry,
+            entry => self.entry_at(page.inner(cell, entry.subtable as u32), at),
+        }
+    }
+
+    /// Leads a square to a tile, all over or only where there is none. Returns whether that took a subtable.
+    pub fn lead(&mut self, page: Page, square: Square, tile: Entry, replaces: bool) -> bool {
+        let inset = page.square.side.min(square.side) / 2.0;
+        let (first, last, mut is_deep) = (
+            page.cell(square.corner + inset),
+            page.cell(square.corner + (square.side - inset)),
+            false,
+        );
+        for cell in
+            (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y)))
+        {
+            let index = page.index(cell);
+            let mut entry = self.table[index];
+            if entry.subtable == 0.0 && (replaces || entry.scale == 0.0) {
+                entry = match square.side >= page.square.side {
+                    true => tile,
+                    false => self.add_entries(SUBTABLE_SIDE * SUBTABLE_SIDE, entry).map_or(
+                        entry,
+                        |first| {
+                            let Square { corner, side } = page.inner(cell, first).square;
+                            Entry {
+                                offset: (-corner / side).into(),
+                                scale: side.recip(),
+                                subtable: first as f32,
+                            }
+                        },
+                    ),
+                };
+            }
+            if std::mem::replace(&mut self.table[index], entry) != entry {
+                self.changed = [self.changed[0].min(index), self.changed[1].max(index + 1)];
+            }
+            if entry.subtable != 0.0 {
+                self.lead(page.inner(cell, entry.subtable as u32), square, tile, replaces);
+                is_deep = true;
+            }
+        }
+        is_deep
+    }
+
+    /// Lets the squares around a tile's show its nearest edge, until they have tiles of their own.
+    pub fn border(&mut self, page: Page, square: Square, block: UVec2, size: UVec2) -> bool {
+        let steps =
+            (0..9).map(|index| UVec2::new(index % 3, index / 3)).filter(|&step| step != UVec2::ONE);
+        steps.fold(false, |is_deep, step| {
+            let corner = square.corner + (step.as_vec2() - 1.0) * square.side;
+            let edge = Entry {
+                offset: ((block + step * (size - 1) / 2).as_vec2() + 0.5).into(),
+                ..Entry::default()
+            };
+            let is_on_page = corner.min_element() >= 0.0 && corner.cmplt(page.size.as_vec2()).all();
+            is_deep | (is_on_page && self.lead(page, Square { corner, ..square }, edge, false))
+        })
+    }
+
+    /// The rows that have changed, with the number of the first.
+    pub fn take_changes(&mut self) -> (u32, Vec<Entry>) {
+        let ([first, end], width) =
+            (std::mem::replace(&mut self.changed, [usize::MAX, 0]), TABLE[0] as usize);
+        let rows = first.min(end) / width * width..end.next_multiple_of(width);
+        (
+            (rows.start / width) as u32,
+            rows.map(|index| self.table.get(index).copied().unwrap_or_default()).collect(),
+        )
+    }
+}

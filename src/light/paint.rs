@@ -1,0 +1,87 @@
+//! The colour and the glow of a triangle of the scene, at a point or on average.
+
+use super::Rgb;
+use super::space::spread_in_square;
+use crate::base::geometry::srgb_to_linear;
+use crate::scene::{Kind, Scene};
+use crate::world::{Look, Mesh, Texture, World, Wrap};
+use glam::{Vec2, Vec4};
+use std::sync::LazyLock;
+
+static LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0)));
+
+pub struct Paint<'a> {
+    world: &'a World,
+    mesh: &'a Mesh,
+    corners: [u32; 3],
+    pub look: &'a Look,
+}
+
+/// The weights of a triangle's second and third corners, from a point in the unit square.
+#[inline]
+pub fn in_triangle([u, v]: [f32; 2]) -> Vec2 {
+    if u + v > 1.0 { Vec2::new(1.0 - u, 1.0 - v) } else { Vec2::new(u, v) }
+}
+
+impl<'a> Paint<'a> {
+    pub fn of(scene: &'a Scene, instance: u32, triangle: u32) -> Self {
+        let (world, mesh) = (&*scene.world, scene.mesh(instance));
+        let look = world.look(scene.face(instance, Kind::Triangles, triangle));
+        Self { world, mesh, corners: mesh.triangles.corners[triangle as usize], look }
+    }
+
+    /// With alpha.
+    pub fn color(&self, at: Vec2) -> Vec4 {
+        let tint = match self.mesh.colors.is_empty() {
+            true => Vec4::ONE,
+            false => self.mix(at, |corner| Vec4::from(self.mesh.color(corner))),
+        };
+        Vec4::from(self.look.color) * tint * self.texel(self.look.texture, at)
+    }
+
+    pub fn glow(&self, at: Vec2) -> Rgb {
+        Rgb::from(self.look.glow) * Rgb::from_vec4(self.texel(self.look.glow_map, at))
+    }
+
+    /// The colour and the glow, from this many points if they vary.
+    pub fn mean(&self, samples: u32) -> (Rgb, Rgb) {
+        let varies = self.look.texture.or(self.look.glow_map).is_some();
+        let samples = if varies { samples } else { 1 };
+        let points =
+            (0..samples).map(|index| in_triangle(spread_in_square(index, 0x5555_5555_5555_5555)));
+        let (color, glow) = points.fold((Vec4::ZERO, Rgb::ZERO), |(color, glow), at| {
+            (color + self.color(at), glow + self.glow(at))
+        });
+        (Rgb::from_vec4(color) / samples as f32, glow / samples as f32)
+    }
+
+    fn mix(&self, at: Vec2, value: impl Fn(u32) -> Vec4) -> Vec4 {
+        let [a, b, c] = self.corners.map(value);
+        a + (b - a) * at.x + (c - a) * at.y
+    }
+
+    fn texel(&self, map: Option<Texture>, at: Vec2) -> Vec4 {
+        let Some(map) = map.filter(|map| !self.mesh.uvs[map.uv_set].is_empty()) else {
+            return Vec4::ONE;
+        };
+        let place = self
+            .mix(at, |corner| Vec2::from(self.mesh.uv(map.uv_set, corner)).extend(0.0).extend(0.0));
+        let [s, t] = map.transform.apply([place.x, place.y]);
+        let pixels = &self.world.images[map.image as usize].pixels;
+        let index = |at: f32, wrap: Wrap, size: u32| {
+            let within = match wrap {
+                Wrap::Repeat => at.rem_euclid(1.0),
+                Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
+                Wrap::Clamp => at,
+            };
+            ((within * size as f32) as u32).min(size.saturating_sub(1))
+        };
+        let (x, y) =
+            (index(s, map.wrap[0], pixels.width()), index(1.0 - t, map.wrap[1], pixels.height()));
+        pixels.get_pixel_checked(x, y).map_or(Vec4::ONE, |pixel| {
+            let [r, g, b] = [0, 1, 2].map(|channel| LINEAR[usize::from(pixel[channel])]);
+            Vec4::new(r, g, b, f32::from(pixel[3]) / 255.0)
+        })
+    }
+}

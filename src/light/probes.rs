@@ -1,0 +1,193 @@
+//! Light for what has no texels: things that move, glass, and what is too small or not yet reached.
+
+use super::direct::Sources;
+use super::pages::{Texel, encode};
+use super::patches::{Patch, Patches};
+use super::space::spread_on_line;
+use super::stage::{Surface, unpack_albedo};
+use super::{Rgb, luminance};
+use crate::base::geometry::{narrow, spread_directions};
+use glam::Vec3A;
+
+/// The even light that keeps a place readable where there is no other.
+const FILL: f32 = 0.016;
+/// The ways that a probe's sides face.
+pub const SIDES: [Vec3A; 6] =
+    [Vec3A::X, Vec3A::NEG_X, Vec3A::Y, Vec3A::NEG_Y, Vec3A::Z, Vec3A::NEG_Z];
+const PROBE_RAYS: usize = 192;
+/// Mixing six sides loses some of a lamp that is on none of the axes.
+const LAMP_BOOST: f32 = 1.25;
+/// The eye adapts to the part of the view between these ranks of brightness.
+const METERED: [f32; 2] = [0.35, 0.9];
+/// Dark paint counts as less light, but only so far, or it would look grey.
+const USUAL_ALBEDO: f32 = 0.55;
+const DARKEST_PAINT: f32 = 0.15;
+const DARKEST: f32 = 1e-6;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Probe {
+    /// The light on a surface that faces +X, -X, +Y, -Y, +Z or -Z, without the main sun's.
+    pub sides: [[f32; 3]; 6],
+    /// The share of that sun that it sees.
+    pub sun: f32,
+}
+
+/// Floors are brightest, and walls that meet differ.
+fn shade_by_facing(normal: Vec3A) -> f32 {
+    0.85 + 0.22 * normal.y + 0.1 * normal.x + 0.05 * normal.z + 0.2 * normal.z * normal.z
+}
+
+/// The light that comes from nowhere.
+pub struct Even {
+    pub ambient: Rgb,
+    pub fills: bool,
+}
+
+impl Even {
+    #[inline]
+    pub fn add_to(&self, light: Rgb, openness: f32, normal: Vec3A) -> Rgb {
+        let light = light + self.ambient * openness.min(1.0);
+        match self.fills {
+            true => {
+                light + FILL * openness * shade_by_facing(normal) * FILL / (FILL + luminance(light))
+            }
+            false => light,
+        }
+    }
+
+    /// All that falls on a patch but the main sun.
+    pub fn on(&self, patch: &Patch) -> Rgb {
+        self.add_to(
+            Rgb::from_vec4(patch.gathered) + patch.direct.lamps,
+            patch.gathered.w,
+            patch.anchor.normal,
+        )
+    }
+}
+
+impl Probe {
+    /// What is typical of these patches. A few bright ones must not make specks in a dark room.
+    pub(super) fn typical<'a>(
+        sources: &Sources,
+        even: &Even,
+        patches: impl Iterator<Item = &'a Patch>,
+    ) -> Self {
+        let (mut logs, mut count, mut sunlit, mut facing) =
+            (Rgb::ZERO, 0.0f32, 0.0, f32::MIN_POSITIVE);
+        for patch in patches {
+            logs += (even.on(patch) + DARKEST).map(f32::ln);
+            count += 1.0;
+            sunlit += luminance(patch.direct.sun);
+            facing += sources.sky.sun.map_or(0.0, |sun| {
+                luminance(sun.color) * sun.toward.dot(patch.anchor.normal).max(0.0)
+            });
+        }
+        let light = if count > 0.0 {
+            (logs / count).exp() - DARKEST
+        } else {
+            sources.sky.on_level_ground() + even.ambient
+        };
+        let sun = if count > 0.0 { (3.0 * sunlit / facing - 1.0).clamp(0.0, 1.0) } else { 1.0 };
+        Self { sides: SIDES.map(|side| (light * shade_by_facing(side)).max(Rgb::ZERO).into()), sun }
+    }
+
+    pub fn mean(&self) -> Rgb {
+        self.sides.into_iter().map(Rgb::from).sum::<Rgb>() / 6.0
+    }
+
+    pub(super) fn texel(&self) -> Texel {
+        encode(self.mean(), self.sun)
+    }
+
+    /// In the open air. `usual` stands in for the gathered light of surfaces that have no patch.
+    pub(super) fn at(
+        point: Vec3A,
+        sources: &Sources,
+        patches: &Patches,
+        even: &Even,
+        usual: Rgb,
+    ) -> Self {
+        let (tracer, mut sides) = (&sources.tracer, [Rgb::ZERO; 6]);
+        let mut add = |way: Vec3A, light: Rgb| {
+            (0..6).for_each(|side| sides[side] += light * SIDES[side].dot(way).max(0.0))
+        };
+        for (index, way) in
+            spread_directions(PROBE_RAYS).map(|way| Vec3A::from(narrow(way))).enumerate()
+        {
+            let light = seen_along(
+                point,
+                way,
+                index as u32,
+                sources,
+                patches,
+                |light| light.unwrap_or(usual),
+                false,
+            );
+            add(way, light * (4.0 / PROBE_RAYS as f32));
+        }
+        for beam in
+            sources.lamps.iter().map(|lamp| lamp.beam(point)).filter(|beam| beam.light != Rgb::ZERO)
+        {
+            let boost = 1.0
+                + (LAMP_BOOST - 1.0) * (beam.toward.abs().element_sum() - 1.0)
+                    / (3f32.sqrt() - 1.0);
+            add(
+                beam.toward,
+                beam.light * boost * tracer.transmittance(point, beam.toward, beam.distance),
+            );
+        }
+        let sun = sources
+            .sky
+            .sun
+            .map_or(0.0, |sun| luminance(tracer.transmittance(point, sun.toward, f32::INFINITY)));
+        Self {
+            sides: std::array::from_fn(|side| even.add_to(sides[side], 1.0, SIDES[side]).into()),
+            sun,
+        }
+    }
+}
+
+/// The light that comes back along a ray. `indirect` is given what has been gathered where it
+/// lands, if there is a patch. With `is_shown`, the sky is as the eye sees it.
+pub fn seen_along(
+    from: Vec3A,
+    way: Vec3A,
+    index: u32,
+    sources: &Sources,
+    patches: &Patches,
+    indirect: impl Fn(Option<Rgb>) -> Rgb,
+    is_shown: bool,
+) -> Rgb {
+    let (landing, through) = sources.tracer.land(from, way, f32::INFINITY);
+    let Some(landing) = landing else { return through * sources.sky.radiance(way, is_shown) };
+    let patch = patches.find(&sources.tracer, &landing.spot).map(|id| patches.get(id));
+    let direct = patch.map_or_else(
+        || sources.sampled(&landing.spot, spread_on_line(index, 0)),
+        |patch| patch.direct.sun + patch.direct.lamps,
+    );
+    let glow = if landing.surface.glows {
+        sources.tracer.paint(&landing.surface).glow(landing.weights)
+    } else {
+        Rgb::ZERO
+    };
+    through
+        * (glow
+            + unpack_albedo(landing.surface.albedo)
+                * (direct + indirect(patch.map(|patch| Rgb::from_vec4(patch.gathered)))))
+}
+
+pub fn as_metered(light: Rgb, surface: &Surface) -> f32 {
+    let albedo = luminance(unpack_albedo(surface.albedo)).max(DARKEST_PAINT);
+    luminance(light) * (albedo / USUAL_ALBEDO).sqrt() + surface.glow / USUAL_ALBEDO
+}
+
+/// The light that a view is judged by: not its darkest corners, and not its windows.
+pub fn meter(mut lights: Vec<f32>) -> Option<f32> {
+    lights.sort_by(f32::total_cmp);
+    let [first, last] = METERED.map(|rank| (rank * lights.len() as f32) as usize);
+    let middle = lights.get(first..=last)?;
+    Some(
+        (middle.iter().map(|light| (light + DARKEST).ln()).sum::<f32>() / middle.len() as f32)
+            .exp(),
+    )
+}

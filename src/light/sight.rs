@@ -1,0 +1,135 @@
+//! Rays from the eye, which find what needs light.
+
+use super::Sheet;
+use super::space::{Space, spread_in_square};
+use super::tracer::{Landing, Tracer};
+use crate::base::camera::{Pose, Projection, View};
+use crate::base::geometry::narrow;
+use crate::scene::Kind;
+use glam::Vec3A;
+use rayon::prelude::*;
+
+/// In one look at the view, and in one glance all round.
+const RAYS_A_LOOK: f32 = 32_768.0;
+const RAYS_A_GLANCE: f32 = 12_000.0;
+/// A ray in a building meets fewer triangles than the first of these.
+const USUAL_TESTS: f32 = 60.0;
+const HOPELESS_TESTS: f32 = 3000.0;
+const PACING_RAYS: u32 = 128;
+/// Looks go on until there has been a ray for this many pixels, so that small things are found too.
+const PIXELS_A_RAY: f32 = 2.0;
+const LOOKS: [u32; 2] = [2, 14];
+/// They cover a little more than the view.
+const WIDENING: f32 = 1.04;
+/// Half of a glance is from this many eye heights ahead, where the walker will soon be.
+const AHEAD: f32 = 1.2;
+/// The tangent of half the usual view.
+const USUAL_HALF_HEIGHT: f32 = 0.577;
+
+/// As much of a view as light depends on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gaze {
+    pub pose: Pose,
+    half_height: f32,
+    size: [u32; 2],
+}
+
+impl Gaze {
+    /// `None` for a view that is not as an eye sees.
+    pub fn of(view: &View) -> Option<Self> {
+        let Projection::Perspective(degrees) = view.projection else { return None };
+        let half_height = (degrees.to_radians() / 2.0).tan() as f32;
+        view.clip_planes.is_empty().then_some(Self {
+            pose: view.pose,
+            half_height,
+            size: view.size,
+        })
+    }
+
+    /// How much larger than usual things look.
+    pub(super) fn zoom(&self) -> f32 {
+        USUAL_HALF_HEIGHT / self.half_height
+    }
+
+    pub(super) fn looks(&self) -> u32 {
+        ((self.size[0] as f32 * self.size[1] as f32 / PIXELS_A_RAY / RAYS_A_LOOK) as u32)
+            .clamp(LOOKS[0], LOOKS[1])
+    }
+
+    /// The share of the usual work that can be done in the usual time. It is below 1 in a heap of
+    /// triangles, where every ray is slow, and 0 where nothing can be done.
+    pub(super) fn pace(&self, tracer: &Tracer) -> f32 {
+        let eye = tracer.stage.space.local(self.pose.eye);
+        let cost = |index| tracer.cost(eye, self.through(spread_in_square(index, 0)));
+        let tests: f32 = (0..PACING_RAYS).map(cost).sum::<f32>() / PACING_RAYS as f32;
+        if tests > HOPELESS_TESTS { 0.0 } else { (USUAL_TESTS / tests).min(1.0) }
+    }
+
+    /// For a place in the view, from 0 to 1 each way.
+    fn through(&self, [x, y]: [f32; 2]) -> Vec3A {
+        let [forward, right] =
+            [self.pose.forward(), self.pose.right()].map(|way| Vec3A::from(narrow(way)));
+        let aside =
+            right * (2.0 * x - 1.0) * self.aspect() + right.cross(forward) * (2.0 * y - 1.0);
+        (forward + aside * self.half_height * WIDENING).normalize()
+    }
+
+    fn aspect(&self) -> f32 {
+        self.size[0] as f32 / self.size[1] as f32
+    }
+
+    pub(super) fn look(&self, tracer: &Tracer, number: u32, pace: f32) -> Vec<Landing> {
+        let (rays, eye) = (RAYS_A_LOOK * pace, tracer.stage.space.local(self.pose.eye));
+        let rows = (rays / self.aspect()).sqrt().min(rays).max(1.0) as u32;
+        let columns = rays as u32 / rows;
+        cast(tracer, rows * columns, |index| {
+            let [x, y] = spread_in_square(number, fastrand::Rng::with_seed(index.into()).u64(..));
+            (
+                eye,
+                self.through([
+                    ((index % columns) as f32 + x) / columns as f32,
+                    ((index / columns) as f32 + y) / rows as f32,
+                ]),
+            )
+        })
+    }
+
+    /// So that a turn or a step finds some light waiting.
+    pub(super) fn glance(&self, tracer: &Tracer, seed: u32, pace: f32) -> Vec<Landing> {
+        let space: &Space = &tracer.stage.space;
+        let (eye, heading, reach) = (
+            space.local(self.pose.eye),
+            Vec3A::from(narrow(self.pose.heading())),
+            AHEAD * space.eye_height,
+        );
+        let room = tracer.land(eye, heading, reach).0.map_or(reach, |wall| wall.distance / 2.0);
+        let seed = fastrand::Rng::with_seed(seed.into()).u64(..);
+        cast(tracer, (RAYS_A_GLANCE * pace) as u32, |index| {
+            let [u, v] = spread_in_square(index / 2, seed);
+            let (y, (sin, cos)) = (2.0 * u - 1.0, (std::f32::consts::TAU * v).sin_cos());
+            let level = (1.0 - y * y).sqrt();
+            (eye + heading * room * (index % 2) as f32, Vec3A::new(level * cos, y, level * sin))
+        })
+    }
+}
+
+/// What takes light, each with the cluster that it is drawn in.
+fn cast(tracer: &Tracer, count: u32, ray: impl Fn(u32) -> (Vec3A, Vec3A) + Sync) -> Vec<Landing> {
+    let stage = &tracer.stage;
+    let branches = stage.scene.branches(Kind::Triangles);
+    let in_cluster = |mut landing: Landing| {
+        let surface = &mut landing.surface;
+        if let Sheet::Cluster(branch) = &mut surface.sheet {
+            *branch = branches.cluster_holding(
+                *branch,
+                surface.instance,
+                surface.triangle,
+                stage.space.world(landing.point),
+            )?;
+        }
+        (!surface.is_unlit).then_some(landing)
+    };
+    let rays = (0..count).into_par_iter().with_min_len(256).map(&ray);
+    rays.flat_map_iter(|(from, way)| tracer.see(from, way).into_iter().filter_map(in_cluster))
+        .collect()
+}

@@ -1,0 +1,100 @@
+//! The sky, and the one sun whose shadows are kept apart from all other light.
+
+use super::{GROUND_COLOR, Rgb, Setup};
+use crate::base::geometry::narrow;
+use crate::world::{Emitter, Light, Lighting, SunAngles};
+use glam::Vec3A;
+
+const SUNLIGHT: Rgb = Rgb::new(2.6, 2.4, 2.1);
+/// The sky lights the world with less blue than it shows, as the eye discounts it.
+const DAY_LIGHTING: Gradient =
+    Gradient { zenith: Rgb::new(0.76, 0.83, 0.98), horizon: Rgb::new(1.3, 1.33, 1.4) };
+const DAY_SHOWN: Gradient =
+    Gradient { zenith: Rgb::new(0.3, 0.72, 1.6), horizon: Rgb::new(1.45, 1.72, 2.0) };
+/// The horizon's share of what falls on level ground, given the curve in `Gradient::at`.
+const HORIZON_SHARE: f32 = 0.1;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gradient {
+    pub zenith: Rgb,
+    pub horizon: Rgb,
+}
+
+impl Gradient {
+    /// `sky.glsl` has the same curve.
+    fn at(&self, height: f32) -> Rgb {
+        self.zenith.lerp(self.horizon, (1.0 - height).powi(3))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    pub toward: Vec3A,
+    pub color: Rgb,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sky {
+    lighting: Gradient,
+    pub shown: Gradient,
+    /// What is seen below the horizon.
+    pub ground: Rgb,
+    pub sun: Option<Sun>,
+    /// Whether it has ground and a sun of its own.
+    pub is_daylight: bool,
+    /// Which of the scene's lights the sun is, if any.
+    pub borrowed_light: Option<usize>,
+}
+
+impl Sky {
+    pub fn of(setup: &Setup) -> Self {
+        let (scene, environment) = (&setup.scene, &setup.scene.world.environment);
+        let own_sun = scene.lights().enumerate().find_map(|(index, light): (_, Light)| match light
+            .emitter
+        {
+            Emitter::Sun(way) if !scene.light_moves(index) => Some((index, way, light.strength())),
+            _ => None,
+        });
+        let is_unlit = environment.lighting == Lighting::None && !scene.world.glows();
+        let wants_sun = is_unlit || setup.sun.is_some() && own_sun.is_none();
+        let daylight = environment.daylight.or(wants_sun.then_some(SunAngles::USUAL));
+        let own_sun = own_sun.filter(|_| daylight.is_none());
+        let sun = match (daylight, own_sun) {
+            (Some(angles), _) => Some((angles.toward(), SUNLIGHT)),
+            (None, own) => own.map(|(_, way, color)| (-way, color.into())),
+        };
+        let sun = sun.map(|(toward, color)| Sun {
+            toward: narrow(setup.sun.map_or(toward, SunAngles::toward)).into(),
+            color,
+        });
+        let even = Rgb::from(environment.sky.unwrap_or_default());
+        let [lighting, shown] = match daylight.is_some() && environment.sky.is_none() {
+            true => [DAY_LIGHTING, DAY_SHOWN],
+            false => [Gradient { zenith: even, horizon: even }; 2],
+        };
+        let mut sky = Self {
+            lighting,
+            shown,
+            ground: even,
+            sun,
+            is_daylight: daylight.is_some(),
+            borrowed_light: own_sun.map(|(index, ..)| index),
+        };
+        if let Some(sun) = sun.filter(|_| sky.is_daylight) {
+            sky.ground = Rgb::from(GROUND_COLOR)
+                * (sky.on_level_ground() + sun.color * sun.toward.y.max(0.0));
+        }
+        sky
+    }
+
+    /// Without the sun.
+    pub fn on_level_ground(&self) -> Rgb {
+        self.lighting.zenith.lerp(self.lighting.horizon, HORIZON_SHARE)
+    }
+
+    #[inline]
+    pub(super) fn radiance(&self, way: Vec3A, is_shown: bool) -> Rgb {
+        let gradient = if is_shown { &self.shown } else { &self.lighting };
+        if way.y < 0.0 { self.ground } else { gradient.at(way.y) }
+    }
+}

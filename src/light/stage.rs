@@ -1,0 +1,237 @@
+//! The scene as rays meet it: the triangles that loom largest, and whole branches for the rest.
+
+use super::paint::Paint;
+use super::space::Space;
+use super::{GROUND, GROUND_COLOR, Rgb, Sheet, luminance};
+use crate::base::geometry::{Vec3, widen};
+use crate::scene::{Branch, Kind, Scene};
+use crate::world::Alpha;
+use glam::{Vec2, Vec3A};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::collections::BinaryHeap;
+
+/// Bounds the time and memory that any world takes. Rays are exact past it, but slower.
+const MOST_ITEMS: u64 = 200_000;
+/// Bounces take a surface's colour as at most this.
+const BRIGHTEST_BOUNCE: f32 = 0.8;
+/// Triangles are taken as this much larger, so that no ray slips between two.
+pub const GROWTH: f32 = 0.02;
+/// A triangle's colour is the mean of one point for each this much of its area.
+const AREA_A_SAMPLE: f32 = 64.0;
+const MOST_SAMPLES: u32 = 64;
+
+#[derive(Clone, Copy)]
+pub struct Facet {
+    pub corner: Vec3A,
+    pub edges: [Vec3A; 2],
+}
+
+impl Facet {
+    pub fn new([a, b, c]: [Vec3A; 3]) -> Self {
+        Self { corner: a, edges: [b - a, c - a] }
+    }
+
+    #[inline]
+    pub fn at(&self, weights: Vec2) -> Vec3A {
+        self.corner + self.edges[0] * weights.x + self.edges[1] * weights.y
+    }
+
+    /// Twice the area long.
+    #[inline]
+    pub fn area_normal(&self) -> Vec3A {
+        self.edges[0].cross(self.edges[1])
+    }
+
+    pub fn span(&self) -> f32 {
+        self.edges[0].abs().max(self.edges[1].abs()).max_element()
+    }
+}
+
+/// What light does at a surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Passage {
+    Stops,
+    /// Through its holes.
+    Cutout,
+    /// Tinted.
+    Glass,
+    /// As if it were not there.
+    Door,
+    Shade,
+}
+
+#[derive(Clone, Copy)]
+pub struct Surface {
+    /// In a far branch, that branch, which may hold many clusters.
+    pub sheet: Sheet,
+    pub instance: u32,
+    pub triangle: u32,
+    /// In barycentric weights.
+    pub growth: f32,
+    /// The mean luminance that it gives off. 0 in a far branch, which is never sampled as a light.
+    pub glow: f32,
+    pub albedo: [u8; 3],
+    pub passage: Passage,
+    pub glows: bool,
+    pub is_mirrored: bool,
+    pub is_two_sided: bool,
+    pub is_unlit: bool,
+}
+
+pub enum Item {
+    Near(Facet, Surface),
+    Far(Branch),
+}
+
+pub struct Stage {
+    /// At time 0.
+    pub scene: Scene,
+    pub space: Space,
+    pub ground: Vec<[Vec3; 3]>,
+    /// Each triangle of a shade, with the place of its lamp.
+    pub shades: FxHashMap<(u32, u32), Vec3>,
+}
+
+pub fn pack_albedo(color: Rgb) -> [u8; 3] {
+    color.to_array().map(|channel| (255.0 * channel + 0.5) as u8)
+}
+
+#[inline]
+pub fn unpack_albedo(albedo: [u8; 3]) -> Rgb {
+    Rgb::from(albedo.map(f32::from)) * (1.0 / 255.0)
+}
+
+impl Stage {
+    /// In the order of the mesh's corners, even in a mirror.
+    pub fn corners(&self, instance: u32, triangle: u32) -> [Vec3A; 3] {
+        let corners = match instance {
+            GROUND => self.ground[triangle as usize],
+            _ => self
+                .scene
+                .mesh(instance)
+                .triangle(triangle)
+                .map(|at| self.scene.instance(instance).at_rest.point(at)),
+        };
+        corners.map(|corner| self.space.local(corner))
+    }
+
+    pub fn is_mirrored(&self, instance: u32) -> bool {
+        instance != GROUND && self.scene.instance(instance).at_rest.mirrors()
+    }
+
+    /// Those of a smooth triangle's corners.
+    pub fn normals(&self, instance: u32, triangle: u32) -> Option<[Vec3A; 3]> {
+        let mesh = (instance != GROUND)
+            .then(|| self.scene.mesh(instance))
+            .filter(|mesh| !mesh.normals.is_empty())?;
+        let turn = self.scene.instance(instance).at_rest.for_normals();
+        let [a, b, c] = mesh.triangles.corners[triangle as usize].map(|corner| {
+            let normal = crate::base::geometry::unit(turn * widen(mesh.normal(corner)))?;
+            Some(Vec3A::from(crate::base::geometry::narrow(normal)))
+        });
+        Some([a?, b?, c?])
+    }
+
+    /// The instance and index of each triangle that stands still.
+    pub fn triangles(&self, sheet: Sheet) -> Vec<(u32, u32)> {
+        let Sheet::Cluster(cluster) = sheet else {
+            return (0..self.ground.len() as u32).map(|triangle| (GROUND, triangle)).collect();
+        };
+        let still = self
+            .scene
+            .branches(Kind::Triangles)
+            .contents(cluster)
+            .filter(|&(instance, _)| !self.scene.moves(instance));
+        still
+            .flat_map(|(instance, triangles)| {
+                triangles.iter().map(move |&triangle| (instance, triangle))
+            })
+            .collect()
+    }
+
+    /// `None` if it is hidden, or has no area.
+    pub fn describe(
+        &self,
+        sheet: Sheet,
+        instance: u32,
+        triangle: u32,
+        is_near: bool,
+    ) -> Option<(Facet, Surface)> {
+        let facet = Facet::new(self.corners(instance, triangle));
+        let area = Some(facet.area_normal().length() / 2.0).filter(|area| area.is_normal())?;
+        let ground = Surface {
+            sheet,
+            instance,
+            triangle,
+            growth: (GROWTH / facet.span()).clamp(1e-6, 1e-2),
+            glow: 0.0,
+            albedo: pack_albedo(GROUND_COLOR.into()),
+            passage: Passage::Stops,
+            glows: false,
+            is_mirrored: self.is_mirrored(instance),
+            is_two_sided: false,
+            is_unlit: false,
+        };
+        if instance == GROUND {
+            return Some((facet, ground));
+        }
+        let (scene, paint) = (&self.scene, Paint::of(&self.scene, instance, triangle));
+        let face = Some(scene.face(instance, Kind::Triangles, triangle))
+            .filter(|&face| scene.is_shown(face))?;
+        let samples =
+            if is_near { ((area / AREA_A_SAMPLE) as u32).clamp(1, MOST_SAMPLES) } else { 1 };
+        let (color, glow) = paint.mean(samples);
+        let passage = match paint.look.alpha {
+            _ if self.shades.contains_key(&(instance, triangle)) => Passage::Shade,
+            Alpha::Blend => Passage::Glass,
+            _ if scene.door_of(face).is_some() => Passage::Door,
+            Alpha::Cutout(_) => Passage::Cutout,
+            Alpha::Opaque => Passage::Stops,
+        };
+        let surface = Surface {
+            glow: if is_near { luminance(glow) } else { 0.0 },
+            albedo: pack_albedo(color.min(Rgb::splat(BRIGHTEST_BOUNCE))),
+            passage,
+            glows: paint.look.glow != [0.0; 3],
+            is_two_sided: paint.look.two_sided,
+            is_unlit: paint.look.unlit,
+            ..ground
+        };
+        Some((facet, surface))
+    }
+
+    pub fn items(&self, eye: Vec3) -> Vec<Item> {
+        let branches = self.scene.branches(Kind::Triangles);
+        // The bits of sizes, which are never negative, sort as the sizes do.
+        let entry = |branch| (self.apparent_size(branch, eye).to_bits(), branch);
+        let mut open: BinaryHeap<_> = branches.roots().map(entry).collect();
+        let (mut sheets, mut triangles) = (vec![Sheet::Ground], 0);
+        while triangles + (open.len() as u64) < MOST_ITEMS
+            && let Some((_, branch)) = open.pop()
+        {
+            if branches.is_cluster(branch) {
+                triangles += branches.count(branch);
+                sheets.push(Sheet::Cluster(branch));
+            } else {
+                open.extend(branches.children(branch).map(entry));
+            }
+        }
+        let near = sheets.into_par_iter().flat_map_iter(|sheet| {
+            let described =
+                self.triangles(sheet).into_iter().filter_map(move |(instance, triangle)| {
+                    self.describe(sheet, instance, triangle, true)
+                });
+            described.map(|(facet, surface)| Item::Near(facet, surface))
+        });
+        let mut items: Vec<Item> = near.collect();
+        items.extend(open.into_iter().map(|(_, branch)| Item::Far(branch)));
+        items
+    }
+
+    pub fn apparent_size(&self, branch: Branch, eye: Vec3) -> f64 {
+        let bounds = self.scene.branches(Kind::Triangles).bounds(branch);
+        bounds.diagonal()
+            / (bounds.distance_to(eye) + self.space.unit * f64::from(self.space.eye_height))
+    }
+}

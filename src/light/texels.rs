@@ -1,0 +1,242 @@
+//! Finds the point of a chart's surface that each texel of a tile stands for, and its patch.
+
+use super::charts::Chart;
+use super::lamps::Lamp;
+use super::patches::Patches;
+use super::space::{Spot, lift_at, steps_in_plane};
+use super::stage::Facet;
+use super::tracer::Tracer;
+use crate::base::geometry::Vec3;
+use glam::{IVec2, UVec2, Vec2, Vec3A};
+
+/// A texel shows in pixels up to this many texels from it.
+const INFLUENCE: f32 = 1.45;
+/// One that lies off its chart stands this many lifts inside the nearest edge.
+const INSET: f32 = 1.5;
+/// A flat chart of this many texels across looks for its plane beyond its edges.
+const BROAD: f32 = 3.0;
+
+/// The texels of one tile.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    /// Of its first texel, on the chart.
+    pub corner: Vec2,
+    pub spacing: f32,
+    pub size: UVec2,
+    pub is_front: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    /// In the tile, row by row.
+    pub index: u32,
+    pub spot: Spot,
+    pub smooth_normal: Vec3A,
+    /// To where a smooth surface would be, so that its facets cast no shadows on it (Hanika, 2021).
+    pub bulge: Vec3A,
+    /// To the next texels, in its plane.
+    pub steps: [Vec3A; 2],
+    pub home: u32,
+    /// The place of the lamp whose shade it is on.
+    shade: Option<Vec3>,
+}
+
+impl Sample {
+    pub fn is_shade_of(&self, lamp: &Lamp) -> bool {
+        self.shade.is_some() && self.shade == lamp.position
+    }
+}
+
+pub fn neighbours(index: u32, size: UVec2) -> impl Iterator<Item = u32> {
+    let (x, y) = (index % size.x, index / size.x);
+    let rows = y.saturating_sub(1)..(y + 2).min(size.y);
+    rows.flat_map(move |row| {
+        (x.saturating_sub(1)..(x + 2).min(size.x)).map(move |column| row * size.x + column)
+    })
+}
+
+/// One for each texel that has a patch, in order of patch. `sightings` stand in for texels that have none.
+pub fn samples(
+    tracer: &Tracer,
+    patches: &Patches,
+    chart: &Chart,
+    frame: &Frame,
+    sightings: &[(Spot, u32)],
+) -> Vec<Sample> {
+    let is_broad = chart.is_flat && (chart.high - chart.low).min_element() > BROAD * frame.spacing;
+    let (triangles, nearest) = nearest_triangles(tracer, chart, frame);
+    let mut placed: Vec<Option<(Sample, bool)>> = (nearest.iter().zip(0..))
+        .map(|(nearest, index)| {
+            let &(distance, triangle, weights) = nearest.as_ref()?;
+            let mut sample =
+                triangles[triangle].sample(index, weights, distance > 0.0, frame.spacing);
+            if distance > 0.0 && is_broad {
+                sample.spot = carried_on(tracer, chart, frame, &sample).unwrap_or(sample.spot);
+            }
+            let home = patches.find_to_show(tracer, &sample.spot);
+            Some((Sample { home: home.unwrap_or_default(), ..sample }, home.is_some()))
+        })
+        .collect();
+    for &(spot, home) in sightings {
+        if placed.iter().flatten().any(|&(sample, has_home)| has_home && sample.home == home) {
+            continue;
+        }
+        let cell = ((chart.flatten(spot.point) - frame.corner) / frame.spacing)
+            .round()
+            .as_uvec2()
+            .min(frame.size - 1);
+        if let Some((sample, has_home @ false)) =
+            &mut placed[(cell.y * frame.size.x + cell.x) as usize]
+        {
+            (sample.spot, sample.home, *has_home) = (spot, home, true);
+        }
+    }
+    let mut samples: Vec<Sample> =
+        placed.into_iter().flatten().filter(|placed| placed.1).map(|placed| placed.0).collect();
+    samples.sort_by_key(|sample| sample.home);
+    samples
+}
+
+/// The texel's own place, if the chart's plane goes on that far. Both charts then agree along their seam.
+fn carried_on(tracer: &Tracer, chart: &Chart, frame: &Frame, sample: &Sample) -> Option<Spot> {
+    let cell = UVec2::new(sample.index % frame.size.x, sample.index / frame.size.x).as_vec2();
+    let (Spot { point, normal }, [across, along]) = (sample.spot, sample.steps);
+    let offset = cell + (frame.corner - chart.flatten(point)) / frame.spacing;
+    let beyond = point + across * offset.x + along * offset.y;
+    tracer.touch(beyond, -normal, 2.0 * lift_at(beyond))?;
+    tracer.is_clear(point, beyond).then_some(Spot { point: beyond, normal })
+}
+
+struct Triangle {
+    facet: Facet,
+    normal: Vec3A,
+    /// On the side that is lit.
+    corner_normals: Option<[Vec3A; 3]>,
+    steps: [Vec3A; 2],
+    shade: Option<Vec3>,
+}
+
+impl Triangle {
+    fn new(
+        tracer: &Tracer,
+        (instance, triangle): (u32, u32),
+        facet: Facet,
+        axis: usize,
+        frame: &Frame,
+    ) -> Self {
+        let stage = &tracer.stage;
+        let normal = facet.area_normal().normalize()
+            * if frame.is_front == stage.is_mirrored(instance) { -1.0 } else { 1.0 };
+        let own = stage
+            .normals(instance, triangle)
+            .map(|normals| normals.map(|own| own * own.dot(normal).signum()));
+        Self {
+            facet,
+            normal,
+            corner_normals: own.filter(|own| own.iter().any(|own| own.dot(normal) < 0.9999)),
+            steps: steps_in_plane(normal, axis).map(|step| step * frame.spacing),
+            shade: stage.shades.get(&(instance, triangle)).copied(),
+        }
+    }
+
+    fn sample(&self, index: u32, weights: Vec2, is_at_edge: bool, spacing: f32) -> Sample {
+        let (mut point, normal) = (self.facet.at(weights), self.normal);
+        let lift = lift_at(point) + 1e-6 * self.facet.span();
+        if is_at_edge {
+            point += self.inward(weights) * INSET * lift;
+        }
+        let (mut smooth_normal, mut bulge) = (normal, Vec3A::ZERO);
+        if let Some(normals) = self.corner_normals {
+            let shares = [1.0 - weights.x - weights.y, weights.x, weights.y];
+            let corners = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|corner| self.facet.at(corner));
+            smooth_normal =
+                (0..3).map(|at| normals[at] * shares[at]).sum::<Vec3A>().normalize_or(normal);
+            let rise = |at: usize| {
+                normals[at] * (corners[at] - point).dot(normals[at]).max(0.0) * shares[at]
+            };
+            bulge = (0..3).map(rise).sum::<Vec3A>().clamp_length_max(spacing);
+        }
+        Sample {
+            index,
+            spot: Spot { point: point + normal * lift, normal },
+            smooth_normal,
+            bulge,
+            steps: self.steps,
+            home: 0,
+            shade: self.shade,
+        }
+    }
+
+    /// Away from the edges that a point is on.
+    fn inward(&self, weights: Vec2) -> Vec3A {
+        let ([first, second], wound) = (self.facet.edges, self.facet.area_normal());
+        let edges = [
+            (weights.y, first),
+            (1.0 - weights.x - weights.y, second - first),
+            (weights.x, -second),
+        ];
+        edges
+            .iter()
+            .filter(|edge| edge.0 < 1e-5)
+            .map(|edge| wound.cross(edge.1).normalize_or_zero())
+            .sum()
+    }
+}
+
+/// The square of the distance in texels, the triangle, and the weights of its nearest point.
+type Nearest = Option<(f32, usize, Vec2)>;
+
+fn nearest_triangles(
+    tracer: &Tracer,
+    chart: &Chart,
+    frame: &Frame,
+) -> (Vec<Triangle>, Vec<Nearest>) {
+    let (mut triangles, mut nearest): (_, Vec<Nearest>) =
+        (Vec::new(), vec![None; frame.size.element_product() as usize]);
+    for &id in &chart.triangles {
+        let corners = tracer.stage.corners(id.0, id.1);
+        let flat @ [a, b, c] =
+            corners.map(|corner| (chart.flatten(corner) - frame.corner) / frame.spacing);
+        let first = (a.min(b).min(c) - 1.0).ceil().as_ivec2().max(IVec2::ZERO);
+        let last = (a.max(b).max(c) + 1.0).floor().as_ivec2().min(frame.size.as_ivec2() - 1);
+        if first.cmpgt(last).any() {
+            continue;
+        }
+        for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
+            let slot = &mut nearest[(y * frame.size.x as i32 + x) as usize];
+            let best = slot.map_or(INFLUENCE * INFLUENCE, |slot| slot.0);
+            if best > 0.0
+                && let (distance, weights) = nearest_point(flat, IVec2::new(x, y).as_vec2())
+                && distance < best
+            {
+                *slot = Some((distance, triangles.len(), weights));
+            }
+        }
+        triangles.push(Triangle::new(tracer, id, Facet::new(corners), chart.axis, frame));
+    }
+    (triangles, nearest)
+}
+
+/// The square of the distance to it, and its weights.
+#[inline]
+fn nearest_point([a, b, c]: [Vec2; 3], point: Vec2) -> (f32, Vec2) {
+    let weights = Vec2::new((point - a).perp_dot(c - a), (b - a).perp_dot(point - a))
+        / (b - a).perp_dot(c - a);
+    if weights.min_element() >= 0.0 && weights.element_sum() <= 1.0 {
+        return (0.0, weights);
+    }
+    let on_edge = |from: Vec2, to: Vec2, ends: [Vec2; 2]| {
+        let along = ((point - from).dot(to - from)
+            / from.distance_squared(to).max(f32::MIN_POSITIVE))
+        .clamp(0.0, 1.0);
+        (
+            from.lerp(to, along).distance_squared(point).max(f32::MIN_POSITIVE),
+            ends[0].lerp(ends[1], along),
+        )
+    };
+    let nearer = |one: (f32, Vec2), other: (f32, Vec2)| if other.0 < one.0 { other } else { one };
+    nearer(
+        nearer(on_edge(a, b, [Vec2::ZERO, Vec2::X]), on_edge(a, c, [Vec2::ZERO, Vec2::Y])),
+        on_edge(b, c, [Vec2::X, Vec2::Y]),
+    )
+}

@@ -1,0 +1,307 @@
+//! The rays of light: in f32, through one flat tree that is built for speed.
+
+use super::paint::Paint;
+use super::space::{Spot, lift_at};
+use super::stage::{Facet, GROWTH, Item, Passage, Stage, Surface};
+use super::{Rgb, Sheet};
+use crate::base::geometry::{Vec3, widen};
+use crate::scene::{Branch, Kind, Ray};
+use crate::world::Alpha;
+use glam::{Vec2, Vec3A};
+use obvhs::aabb::Aabb;
+use obvhs::bvh2::{Bvh2, builder::build_bvh2};
+use obvhs::ray::RayHit;
+use std::sync::Arc;
+
+/// A reach that ends a search.
+const STOP: f32 = f32::NEG_INFINITY;
+/// A line of sight is tested this many lifts past its ends, so a point in a wall's plane sees neither side.
+const OVERSHOOT: f32 = 0.05;
+/// A landing is moved back along its ray by at most this many lifts.
+const LONGEST_RETREAT: f32 = 6.0;
+/// Surfaces this close along a ray may be drawn in either order. The second is for each unit of distance.
+const SAME_DEPTH: [f32; 2] = [0.03, 4e-6];
+const TESTS_A_FAR_BRANCH: f32 = 30.0;
+const MOST_SEEN_A_RAY: usize = 6;
+
+#[derive(Clone, Copy)]
+struct Crossing {
+    distance: f32,
+    weights: Vec2,
+}
+
+#[derive(Clone, Copy)]
+pub struct Landing {
+    pub spot: Spot,
+    /// On the surface itself.
+    pub point: Vec3A,
+    pub surface: Surface,
+    pub distance: f32,
+    pub weights: Vec2,
+    pub is_front: bool,
+}
+
+impl Landing {
+    #[inline]
+    fn new(
+        facet: &Facet,
+        surface: Surface,
+        Crossing { distance, weights }: Crossing,
+        way: Vec3A,
+    ) -> Self {
+        let (wound, point) = (facet.area_normal().normalize(), facet.at(weights));
+        let (slope, lift) = (wound.dot(way), lift_at(point) + 1e-6 * facet.span());
+        let normal = if slope < 0.0 { wound } else { -wound };
+        // Space along the ray is known to be empty, which straight above the surface it may not be.
+        let retreat = (lift / slope.abs()).min(LONGEST_RETREAT * lift).min(distance / 2.0);
+        let spot =
+            Spot { point: point - way * retreat + normal * (lift - retreat * slope.abs()), normal };
+        Self {
+            spot,
+            point,
+            surface,
+            distance,
+            weights,
+            is_front: (slope < 0.0) != surface.is_mirrored,
+        }
+    }
+}
+
+pub struct Tracer {
+    pub stage: Arc<Stage>,
+    /// In the order of the tree's leaves.
+    pub items: Vec<Item>,
+    tree: Bvh2,
+    /// The eye that it suits, unless it has no far branches and so suits any.
+    pub made_for: Option<Vec3>,
+}
+
+impl Tracer {
+    pub fn new(stage: Arc<Stage>, eye: Vec3) -> Self {
+        let mut items: Vec<Option<Item>> = stage.items(eye).into_iter().map(Some).collect();
+        let around = |item: &Item| {
+            let corners = match *item {
+                Item::Near(Facet { corner, edges }, _) => {
+                    [corner, corner + edges[0], corner + edges[1]]
+                }
+                Item::Far(branch) => {
+                    let bounds = stage.scene.branches(Kind::Triangles).bounds(branch);
+                    [bounds.min, bounds.max, bounds.max].map(|corner| stage.space.local(corner))
+                }
+            };
+            let Aabb { min, max } = Aabb::from_points(&corners);
+            let margin = 2.0 * GROWTH + 1e-6 * min.abs().max(max.abs());
+            Aabb::new(min - margin, max + margin)
+        };
+        let boxes: Vec<Aabb> = items.iter().flatten().map(around).collect();
+        let tree = build_bvh2(&boxes, obvhs::BvhBuildParams::fast_build(), &mut Default::default());
+        let items: Vec<Item> = tree
+            .primitive_indices
+            .iter()
+            .filter_map(|&index| items[index as usize].take())
+            .collect();
+        let made_for = items.iter().any(|item| matches!(item, Item::Far(_))).then_some(eye);
+        Self { stage, items, tree, made_for }
+    }
+
+    /// Shows `visit` the surfaces within reach, roughly from near to far. It returns the reach from then on.
+    #[inline(always)]
+    fn trace(
+        &self,
+        from: Vec3A,
+        way: Vec3A,
+        reach: f32,
+        mut visit: impl FnMut(&Facet, &Surface, Crossing) -> f32,
+    ) {
+        if !(from + way).is_finite() {
+            return;
+        }
+        let ray = obvhs::ray::Ray::new(from, way, 0.0, reach);
+        self.tree.ray_traverse(ray, &mut RayHit::none(), |ray, index| match &self.items[index] {
+            Item::Near(facet, surface) => match cross(facet, from, way) {
+                found if is_within(found, surface.growth, ray.tmax) => visit(facet, surface, found),
+                _ => f32::INFINITY,
+            },
+            &Item::Far(branch) => self.trace_far(branch, from, way, ray.tmax, &mut visit),
+        });
+    }
+
+    #[inline(never)]
+    fn trace_far(
+        &self,
+        branch: Branch,
+        from: Vec3A,
+        way: Vec3A,
+        mut reach: f32,
+        visit: &mut dyn FnMut(&Facet, &Surface, Crossing) -> f32,
+    ) -> f32 {
+        let Stage { scene, space, .. } = &*self.stage;
+        let ray = Ray::new(space.world(from), widen(way.into()), f64::from(reach) * space.unit);
+        scene.trace_within(branch, ray, |hit| {
+            let described =
+                self.stage.describe(Sheet::Cluster(branch), hit.instance, hit.triangle, false);
+            let (facet, surface) = described.filter(|_| !scene.moves(hit.instance))?;
+            let weights = cross(&facet, from, way).weights.max(Vec2::ZERO).min(Vec2::ONE);
+            reach = reach.min(visit(
+                &facet,
+                &surface,
+                Crossing { distance: (hit.distance / space.unit) as f32, weights },
+            ));
+            Some(f64::from(reach) * space.unit)
+        });
+        reach
+    }
+
+    /// About how many triangles a ray is tested against.
+    pub fn cost(&self, from: Vec3A, way: Vec3A) -> f32 {
+        let (reach, mut tests) = (
+            self.touch(from, way, f32::INFINITY).map_or(f32::INFINITY, |landing| landing.distance),
+            0.0,
+        );
+        self.tree.ray_traverse(
+            obvhs::ray::Ray::new(from, way, 0.0, reach),
+            &mut RayHit::none(),
+            |_, index| {
+                tests += if matches!(self.items[index], Item::Far(_)) {
+                    TESTS_A_FAR_BRANCH
+                } else {
+                    1.0
+                };
+                f32::INFINITY
+            },
+        );
+        tests
+    }
+
+    pub fn paint(&self, surface: &Surface) -> Paint<'_> {
+        Paint::of(&self.stage.scene, surface.instance, surface.triangle)
+    }
+
+    /// The light that gets through at this point.
+    #[inline]
+    fn passes(&self, surface: &Surface, at: Vec2) -> Rgb {
+        match surface.passage {
+            Passage::Stops => Rgb::ZERO,
+            Passage::Door | Passage::Shade => Rgb::ONE,
+            Passage::Cutout | Passage::Glass => self.filters(surface, at),
+        }
+    }
+
+    #[inline(never)]
+    fn filters(&self, surface: &Surface, at: Vec2) -> Rgb {
+        let paint = self.paint(surface);
+        let color = paint.color(at);
+        match paint.look.alpha {
+            Alpha::Cutout(cutoff) => Rgb::splat(f32::from(color.w < cutoff)),
+            _ => (1.0 - color.w).max(0.0) * (1.0 + color.w * Rgb::from_vec4(color)),
+        }
+    }
+
+    /// Whether no solid surface parts two points.
+    pub fn is_clear(&self, from: Vec3A, to: Vec3A) -> bool {
+        let ((way, length), extra, mut clear) =
+            ((to - from).normalize_and_length(), OVERSHOOT * lift_at(from), true);
+        self.trace(from - way * extra, way, length + 2.0 * extra, |_, surface, _| {
+            clear &= surface.passage != Passage::Stops;
+            if clear { f32::INFINITY } else { STOP }
+        });
+        clear
+    }
+
+    /// The same for two spots, over the bulge of a surface that curves between them.
+    pub fn joins(&self, a: &Spot, b: &Spot) -> bool {
+        let (gap, turn) = (b.point - a.point, b.normal - a.normal);
+        let bulge = 0.3 * gap.dot(turn);
+        if bulge <= 0.1 * lift_at(a.point) {
+            return self.is_clear(a.point, b.point);
+        }
+        let over = a.point + gap / 2.0 + (a.normal + b.normal).normalize_or_zero() * bulge;
+        self.is_clear(a.point, over) && self.is_clear(over, b.point)
+    }
+
+    pub fn transmittance(&self, from: Vec3A, way: Vec3A, reach: f32) -> Rgb {
+        // A ray along the edge between two triangles of a pane meets both.
+        let (mut left, mut last) = (Rgb::ONE, STOP);
+        self.trace(from, way, reach, |_, surface, Crossing { distance, weights }| {
+            if surface.passage != Passage::Glass
+                || (distance - std::mem::replace(&mut last, distance)).abs() > GROWTH
+            {
+                left *= self.passes(surface, weights);
+            }
+            if left == Rgb::ZERO { STOP } else { f32::INFINITY }
+        });
+        left
+    }
+
+    /// Where light stops, and how much gets that far.
+    pub fn land(&self, from: Vec3A, way: Vec3A, reach: f32) -> (Option<Landing>, Rgb) {
+        let (mut nearest, mut glass) = (None, f32::INFINITY);
+        self.trace(from, way, reach, |facet, surface, crossing| {
+            if surface.passage == Passage::Glass {
+                glass = glass.min(crossing.distance);
+            } else if self.passes(surface, crossing.weights) == Rgb::ZERO {
+                nearest = Some((*facet, *surface, crossing));
+                return crossing.distance;
+            }
+            f32::INFINITY
+        });
+        let landing =
+            nearest.map(|(facet, surface, crossing)| Landing::new(&facet, surface, crossing, way));
+        let short_of = landing.map_or(reach, |landing| 0.9999 * landing.distance - GROWTH);
+        (landing, if glass < short_of { self.transmittance(from, way, short_of) } else { Rgb::ONE })
+    }
+
+    /// The opaque surfaces that may be drawn along a ray: doors, and all that share the depth of the first that is none.
+    pub fn see(&self, from: Vec3A, way: Vec3A) -> Vec<Landing> {
+        let (mut seen, mut reach) = (Vec::new(), f32::INFINITY);
+        self.trace(from, way, reach, |facet, surface, crossing| {
+            let landing = Landing::new(facet, *surface, crossing, way);
+            let is_clear = match surface.passage {
+                Passage::Glass => true,
+                Passage::Cutout => self.passes(surface, crossing.weights) != Rgb::ZERO,
+                _ => false,
+            };
+            if !is_clear && (landing.is_front || surface.is_two_sided) {
+                seen.push(landing);
+                if surface.passage != Passage::Door {
+                    reach = reach.min(crossing.distance * (1.0 + SAME_DEPTH[1]) + SAME_DEPTH[0]);
+                }
+            }
+            reach
+        });
+        seen.retain(|landing| landing.distance <= reach);
+        seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        seen.truncate(MOST_SEEN_A_RAY);
+        seen
+    }
+
+    /// The nearest surface of any kind but glass.
+    pub fn touch(&self, from: Vec3A, way: Vec3A, reach: f32) -> Option<Landing> {
+        let mut nearest = None;
+        self.trace(from, way, reach, |facet, surface, crossing| match surface.passage {
+            Passage::Glass => f32::INFINITY,
+            _ => nearest.insert(Landing::new(facet, *surface, crossing, way)).distance,
+        });
+        nearest
+    }
+}
+
+/// Möller and Trumbore, 1997. A ray in the triangle's plane gives NaN, which is within nothing.
+#[inline(always)]
+fn cross(&Facet { corner, edges: [first, second] }: &Facet, from: Vec3A, way: Vec3A) -> Crossing {
+    let (start, across) = (from - corner, way.cross(second));
+    let (scale, upward) = (first.dot(across).recip(), start.cross(first));
+    Crossing {
+        distance: second.dot(upward) * scale,
+        weights: Vec2::new(start.dot(across), way.dot(upward)) * scale,
+    }
+}
+
+#[inline(always)]
+fn is_within(Crossing { distance, weights }: Crossing, growth: f32, reach: f32) -> bool {
+    (weights.x >= -growth)
+        & (weights.y >= -growth)
+        & (weights.x + weights.y <= 1.0 + growth)
+        & (distance >= 0.0)
+        & (distance < reach)
+}

@@ -1,0 +1,148 @@
+//! Gets the real light of each frame: settled, for a file, or as far as it has come, for a window.
+
+use super::Shot;
+use super::lightmap::{FADE_SECONDS, Lightmap};
+use super::real::{Eye, Real};
+use crate::base::camera::EYE_CLEARANCE;
+use crate::base::diagnostic::Result;
+use crate::light::{Background, Gaze, Setup, Solver};
+use crate::scene::Scene;
+use crate::settings::Shading;
+use crate::world::LightKind;
+use glium::backend::Context;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// After a save, the last picture stays this long at most, in the hope that its light is replaced.
+const LONGEST_HOLD: Duration = Duration::from_millis(400);
+/// A pause between frames does not count as more than this of a fade.
+const LONGEST_FRAME: f32 = 0.1;
+
+/// `None` unless the shot is in real light.
+pub fn wanted(Shot { scene, view, style, .. }: Shot) -> Option<(Setup, Gaze)> {
+    let is_real =
+        style.shading == Shading::Shaded && style.light_in(&scene.world) == LightKind::Real;
+    let gaze = Gaze::of(view).filter(|_| is_real)?;
+    Some((
+        Setup {
+            scene: scene.clone(),
+            eye_height: view.clearance / EYE_CLEARANCE,
+            sun: style.sun,
+            fills: style.render.adapt,
+        },
+        gaze,
+    ))
+}
+
+#[derive(Default)]
+pub struct Settled {
+    solver: Option<Solver>,
+    map: Option<Lightmap>,
+    eye: Eye,
+    /// Of the walk, at the last frame.
+    seconds: f64,
+}
+
+impl Settled {
+    pub fn light(
+        &mut self,
+        context: &Rc<Context>,
+        shot: Shot,
+        progress: &dyn Fn(f64),
+    ) -> Result<Option<Real<'_>>> {
+        let Some((setup, gaze)) = wanted(shot) else { return Ok(None) };
+        let last = self.solver.take();
+        if let Some(update) =
+            self.solver.insert(Solver::following(last, &setup, gaze)).settle(progress)
+        {
+            self.map = Lightmap::updated(self.map.take(), context, update)?;
+        }
+        let now = shot.scene.state.seconds;
+        let elapsed = (now - std::mem::replace(&mut self.seconds, now)).abs() as f32;
+        Ok(self.map.as_mut().map(|map| {
+            map.advance(FADE_SECONDS);
+            self.eye.adapt(map, elapsed);
+            Real::new(map, &self.eye, shot.scene, &shot.style.render)
+        }))
+    }
+}
+
+/// What a frame should do about the one before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Change {
+    Replace,
+    /// The light is wholly new.
+    Dissolve,
+    Hold,
+}
+
+pub struct Live {
+    background: Background,
+    map: Option<Lightmap>,
+    eye: Eye,
+    last_frame: Option<(Instant, Gaze)>,
+    outdated_since: Option<Instant>,
+    pub is_fading: bool,
+}
+
+impl Live {
+    pub fn new(wake: Arc<dyn Fn() + Send + Sync>) -> Self {
+        Self {
+            background: Background::start(wake),
+            map: None,
+            eye: Eye::default(),
+            last_frame: None,
+            outdated_since: None,
+            is_fading: false,
+        }
+    }
+
+    pub fn is_refining(&self) -> bool {
+        !self.background.is_settled()
+    }
+
+    pub fn is_for(&self, scene: &Scene) -> bool {
+        self.map
+            .as_ref()
+            .is_some_and(|map| Arc::ptr_eq(&map.beginning.setup.scene.world, &scene.world))
+    }
+
+    pub fn follow(&mut self, setup: &Setup, gaze: Gaze) {
+        self.background.follow(setup, gaze);
+    }
+
+    /// Takes in the updates that are ready, or with `waits`, all that are to come.
+    pub fn catch_up(
+        &mut self,
+        context: &Rc<Context>,
+        setup: &Setup,
+        gaze: Gaze,
+        waits: bool,
+    ) -> Result<Change> {
+        let (mut change, now) = (Change::Replace, Instant::now());
+        while let Some(update) = self.background.next_update(waits) {
+            change = if update.beginning.is_some() && !waits { Change::Dissolve } else { change };
+            self.map = Lightmap::updated(self.map.take(), context, update)?;
+        }
+        let last = self.last_frame.replace((now, gaze));
+        let elapsed = last.map_or(0.0, |(then, _)| (now - then).as_secs_f32().min(LONGEST_FRAME));
+        let Some(map) = &mut self.map else { return Ok(Change::Replace) };
+        let elapsed = if waits { f32::INFINITY } else { elapsed };
+        map.advance(elapsed);
+        let is_outdated = !Arc::ptr_eq(&map.beginning.setup.scene.world, &setup.scene.world);
+        self.outdated_since = is_outdated.then(|| self.outdated_since.unwrap_or(now));
+        let holds = self.outdated_since.is_some_and(|since| now - since < LONGEST_HOLD);
+        self.is_fading = self.eye.adapt(map, elapsed) || map.is_fading() || holds;
+        Ok(match last.is_some_and(|(_, before)| before == gaze) {
+            true if holds => Change::Hold,
+            true => change,
+            false => Change::Replace,
+        })
+    }
+
+    /// `None` until there is any.
+    pub fn light(&self, shot: Shot) -> Option<Real<'_>> {
+        self.map.as_ref().map(|map| Real::new(map, &self.eye, shot.scene, &shot.style.render))
+    }
+}

@@ -1,0 +1,102 @@
+//! The sky and the ground of real light.
+
+use super::failed;
+use super::lens::DepthPath;
+use super::pass::{Pass, Placing, Surfaces, Values};
+use super::real::{Real, Source};
+use super::shaders::Screen;
+use super::variant::{Role, Variant};
+use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices};
+use crate::base::Affine;
+use crate::base::diagnostic::Result;
+use crate::base::geometry::{Mat3, UP, narrow, srgb_to_linear};
+use crate::light::{GROUND, GROUND_COLOR, Sheet};
+use crate::world::Look;
+use cgmath::{Matrix, SquareMatrix};
+use glium::index::{NoIndices, PrimitiveType};
+use glium::uniforms::UniformValue;
+use glium::vertex::EmptyVertexAttributes;
+use glium::{IndexBuffer, Surface};
+
+/// Comes after the surfaces, which hide most of both.
+pub fn draw(pass: &mut Pass) -> Result<()> {
+    let Some(real) = pass.real else { return Ok(()) };
+    draw_ground(pass, &real)?;
+    if pass.conditions.shows_sky { draw_sky(pass, &real) } else { Ok(()) }
+}
+
+fn draw_ground(pass: &mut Pass, real: &Real) -> Result<()> {
+    let (triangles, charted) = (&real.map.beginning.ground, real.charts(Sheet::Ground));
+    if triangles.is_empty() {
+        return Ok(());
+    }
+    let corners = || {
+        triangles
+            .iter()
+            .zip(0..)
+            .flat_map(|(corners, triangle)| corners.map(|corner| (triangle, corner)))
+    };
+    let vertices: Vec<GpuVertex> =
+        corners().map(|(_, corner)| GpuVertex::plain(corner - pass.lens.eye, UP)).collect();
+    let place = |(triangle, corner)| {
+        let (charts, _) = charted?;
+        Some(GpuChart::from(charts.locate(charts.chart_of(GROUND, triangle)?, corner)))
+    };
+    let places: Option<Vec<GpuChart>> = corners().map(place).collect();
+    let light = charted.filter(|_| places.is_some()).map_or(Source::Around, |(_, source)| source);
+    let attributes = Attributes { normals: true, ..Attributes::default() };
+    let vertices =
+        &Vertices::upload(pass.context, &vertices, attributes, &places.unwrap_or_default())?;
+    let in_order: Vec<u16> = (0..3 * triangles.len() as u16).collect();
+    let indices =
+        IndexBuffer::new(pass.context, PrimitiveType::TrianglesList, &in_order).map_err(failed)?;
+    let indices = indices.slice(..).expect("a buffer lies within itself");
+    // The sky paints the far ground with no such curves, and the two must match.
+    let [r, g, b] = if real.adapts {
+        GROUND_COLOR.map(|channel| srgb_to_linear(channel.sqrt()))
+    } else {
+        GROUND_COLOR
+    };
+    let look = Look { color: [r, g, b, 1.0], two_sided: false, ..Look::PLAIN };
+    let drawn = pass.triangles;
+    pass.draw(
+        Surfaces { vertices, indices, attributes, light },
+        &look,
+        &Placing::One(Affine::identity()),
+        Role::Surface,
+    )?;
+    pass.triangles = drawn;
+    Ok(())
+}
+
+fn draw_sky(pass: &mut Pass, real: &Real) -> Result<()> {
+    let ([x, y, w], sky) =
+        ([0, 1, 3].map(|row| pass.lens.to_clip.row(row).truncate()), &real.map.beginning.sky);
+    let to_way = Mat3::from_cols(x, y, w).transpose().invert().unwrap_or(Mat3::identity());
+    let mut named = Vec::from(real.sky_values());
+    named.extend([
+        ("to_way", UniformValue::Mat3([to_way.x, to_way.y, to_way.z].map(narrow))),
+        (
+            "sun_disc",
+            UniformValue::Vec3(
+                sky.sun.filter(|_| sky.is_daylight).map_or([0.0; 3], |sun| sun.color.into()),
+            ),
+        ),
+        (
+            "farthest",
+            UniformValue::Float(if pass.lens.depth_path == DepthPath::ZeroToOne {
+                0.0
+            } else {
+                -1.0
+            }),
+        ),
+    ]);
+    let parameters = pass.depth_parameters(false);
+    let program =
+        pass.shaders.screen(Screen::Sky, Variant { adapts: real.adapts, ..Variant::default() })?;
+    let (corners, order) =
+        (EmptyVertexAttributes { len: 3 }, NoIndices(PrimitiveType::TrianglesList));
+    pass.target
+        .draw(corners, order, program, &Values { named, lights: None }, &parameters)
+        .map_err(failed)
+}

@@ -1,0 +1,196 @@
+//! Real light in one frame: what each draw call reads of it, and the exposure.
+
+use super::lightmap::Lightmap;
+use super::variant::Variant;
+use crate::light::{Charts, Probe, Rgb, Sheet};
+use crate::scene::{Branch, Scene};
+use crate::settings::Render;
+use glam::Vec4;
+use glium::Texture2d;
+use glium::uniforms::{
+    MagnifySamplerFilter, MinifySamplerFilter, SamplerBehavior, SamplerWrapFunction, UniformValue,
+};
+use std::sync::Arc;
+
+/// The eye makes the light of a view about this bright. It goes only part of the way, so that a
+/// dim room still looks dimmer than the open air.
+const KEY: f32 = 1.05;
+const ADAPTATION: f32 = 0.86;
+const MOST_STOPS: f32 = 5.4;
+/// How much a place's own light dims it.
+pub const LOCAL_ADAPTATION: f32 = 0.3;
+/// In seconds, for the exposure to go most of its way, and the stops within which it has arrived.
+const ADAPTING_TIME: f32 = 0.3;
+const ADAPTED: f32 = 0.01;
+
+/// In daylight, the eye takes this share of the cast out of a room's light.
+const BALANCING: f32 = 0.4;
+const MOST_BALANCED_STOPS: f32 = 0.4;
+
+#[derive(Default)]
+pub struct Eye {
+    /// In stops: what it adds to red, to green and to blue, and to all three.
+    stops: Option<Vec4>,
+}
+
+impl Eye {
+    /// Returns whether it has further to go.
+    pub fn adapt(&mut self, map: &Lightmap, seconds: f32) -> bool {
+        let (color, is_daylight) =
+            ((map.around.mean() + f32::MIN_POSITIVE).log2(), map.beginning.sky.is_daylight);
+        // A sunlit view has no cast, though its shadows are blue.
+        let share = if is_daylight { BALANCING * (1.0 - map.around.sun) } else { 0.0 };
+        let cast = ((color.element_sum() / 3.0 - color) * share)
+            .map(|stops| stops.clamp(-MOST_BALANCED_STOPS, MOST_BALANCED_STOPS));
+        let suited = cast.extend((ADAPTATION * (KEY / map.brightness).log2()).min(MOST_STOPS));
+        let left = self
+            .stops
+            .map_or(Vec4::ZERO, |stops| (stops - suited) * (-seconds / ADAPTING_TIME).exp());
+        let is_adapting = left.abs().max_element() > ADAPTED;
+        self.stops = Some(if is_adapting { suited + left } else { suited });
+        is_adapting
+    }
+}
+
+/// Where a draw call's light comes from.
+#[derive(Clone, Copy, Default)]
+pub enum Source {
+    /// What is typical of the view. Each of many copies brings its own.
+    #[default]
+    Around,
+    Probe(Probe),
+    Charts {
+        is_deep: bool,
+        is_ground: bool,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Real<'a> {
+    pub map: &'a Lightmap,
+    /// False while the map is still that of the world before a save.
+    pub is_current: bool,
+    exposure: f32,
+    balance: Rgb,
+    pub adapts: bool,
+}
+
+pub type Named<'a> = (&'static str, UniformValue<'a>);
+
+impl<'a> Real<'a> {
+    pub fn new(map: &'a Lightmap, eye: &Eye, scene: &Scene, settings: &Render) -> Self {
+        let stops = eye.stops.filter(|_| settings.adapt).unwrap_or_default();
+        let is_current = Arc::ptr_eq(&map.beginning.setup.scene.world, &scene.world);
+        Self {
+            map,
+            is_current,
+            exposure: (stops.w + settings.exposure as f32).exp2(),
+            balance: Rgb::from_vec4(stops).exp2(),
+            adapts: settings.adapt,
+        }
+    }
+
+    pub fn charts(&self, sheet: Sheet) -> Option<(&'a Arc<Charts>, Source)> {
+        let charts =
+            self.map.charts.get(&sheet).filter(|_| self.is_current || sheet == Sheet::Ground)?;
+        Some((
+            charts,
+            Source::Charts {
+                is_deep: self.map.deep.contains(&sheet),
+                is_ground: sheet == Sheet::Ground,
+            },
+        ))
+    }
+
+    /// For a cluster that has no charts.
+    pub fn probe(&self, cluster: Branch) -> &'a Probe {
+        let mover = if let Branch::Mesh { instance, .. } = cluster {
+            self.map.movers.get(&instance)
+        } else {
+            None
+        };
+        mover
+            .or_else(|| self.map.averages.get(&Sheet::Cluster(cluster)))
+            .filter(|_| self.is_current)
+            .unwrap_or(&self.map.around)
+    }
+
+    /// Those that `sky.glsl` reads.
+    pub fn sky_values(&self) -> [Named<'static>; 5] {
+        let sky = &self.map.beginning.sky;
+        let (sun_way, sunlight) = sky
+            .sun
+            .map_or_else(Default::default, |sun| (sun.toward, sun.color * sun.toward.y.max(0.0)));
+        // As the ground is exposed, so that it meets the sky with no seam.
+        let dimming = 1.0 + LOCAL_ADAPTATION * self.exposure * (sky.on_level_ground() + sunlight).y;
+        [
+            ("zenith", UniformValue::Vec3(sky.shown.zenith.into())),
+            ("horizon", UniformValue::Vec3(sky.shown.horizon.into())),
+            ("ground", UniformValue::Vec3((sky.ground * self.balance).into())),
+            ("sun_way", UniformValue::Vec3(sun_way.into())),
+            (
+                "sky_exposure",
+                UniformValue::Float(if self.adapts {
+                    self.exposure / dimming.sqrt()
+                } else {
+                    self.exposure
+                }),
+            ),
+        ]
+    }
+
+    /// Those that `real.glsl` reads. glium looks up each by its name, so a draw call gets no more than it needs.
+    pub fn add_values(&self, variant: &Variant, source: Source, values: &mut Vec<Named<'a>>) {
+        let sky = &self.map.beginning.sky;
+        values.push(("exposure", UniformValue::Float(self.exposure)));
+        values.extend(
+            sky.sun
+                .iter()
+                .flat_map(|sun| [("sun_way", sun.toward), ("sun_color", sun.color * self.balance)])
+                .map(|(name, value)| (name, UniformValue::Vec3(value.into()))),
+        );
+        values.push(("balance", UniformValue::Vec3(self.balance.into())));
+        if variant.hazy || variant.fog {
+            values.extend(self.sky_values());
+        }
+        if let Some((picture, sides)) = self.map.mirror.as_ref().filter(|_| variant.glossy) {
+            values.extend([
+                ("mirror", sampled(picture, MinifySamplerFilter::LinearMipmapLinear)),
+                ("mirror_along", UniformValue::Vec3([sides[0], sides[2], sides[4]])),
+                ("mirror_against", UniformValue::Vec3([sides[1], sides[3], sides[5]])),
+            ]);
+        }
+        let Probe { sides, sun } = match source {
+            Source::Charts { .. } => {
+                return values.extend([
+                    ("atlas", sampled(&self.map.atlas, MinifySamplerFilter::Linear)),
+                    ("table", sampled(&self.map.table, MinifySamplerFilter::Nearest)),
+                ]);
+            }
+            Source::Probe(probe) => probe,
+            Source::Around => self.map.around,
+        };
+        values.extend([
+            ("probe_along", UniformValue::Mat3([sides[0], sides[2], sides[4]])),
+            ("probe_against", UniformValue::Mat3([sides[1], sides[3], sides[5]])),
+            ("probe_sun", UniformValue::Float(sun)),
+        ]);
+    }
+}
+
+fn sampled(texture: &Texture2d, minify_filter: MinifySamplerFilter) -> UniformValue<'_> {
+    let magnify_filter = match minify_filter {
+        MinifySamplerFilter::Nearest => MagnifySamplerFilter::Nearest,
+        _ => MagnifySamplerFilter::Linear,
+    };
+    let wrap_function = [SamplerWrapFunction::Clamp; 3].into();
+    UniformValue::Texture2d(
+        texture,
+        Some(SamplerBehavior {
+            wrap_function,
+            magnify_filter,
+            minify_filter,
+            ..Default::default()
+        }),
+    )
+}

@@ -1,0 +1,22 @@
+// Which way a surface faces.
+uniform vec4 viewer;
+
+in vec3 v_position;
+in vec3 v_normal;
+
+#if FACES
+vec3 toward_viewer() {
+    return normalize(viewer.xyz - v_position * viewer.w);
+}
+
+// The normal of the side that faces the eye.
+vec3 facing_normal() {
+    vec3 flat_normal = normalize(cross(dFdx(v_position), dFdy(v_position)));
+#if SMOOTH
+    if (dot(v_normal, v_normal) > 1e-12) {
+        return normalize(dot(v_normal, flat_normal) < 0.0 ? -v_normal : v_normal);
+    }
+#endif
+    return flat_normal;
+}
+#endif

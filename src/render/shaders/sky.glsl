@@ -1,0 +1,40 @@
+// What the sky and surfaces share in real light.
+uniform vec3 zenith, horizon, ground;
+uniform vec3 sun_way;
+uniform float sky_exposure;
+
+// Highlights roll off from here, in sRGB.
+const float KNEE = 0.72;
+
+// How much of the ground is lost in the horizon, at this height of a unit direction.
+float haze(float height) {
+    return 1.0 / (1.0 + height * (160.0 * height - 3.0));
+}
+
+vec3 sky_toward(float height) {
+    float low = 1.0 - height;
+    return height < 0.0 ? mix(ground, horizon, haze(height)) : mix(zenith, horizon, low * low * low);
+}
+
+#if ADAPTS
+// An eye that adapts promises no formula, so a square and its root stand in for the sRGB curves,
+// which cost a software renderer more than all the rest. All channels shrink alike, keeping the hue.
+vec3 rolled_off(vec3 root) {
+    const float ROOM = 1.0 - KNEE;
+    float peak = max(max(root.r, KNEE), max(root.g, root.b));
+    float beyond = peak - KNEE + ROOM;
+    float inverse = 1.0 / (beyond * peak), spent = 1.0 - ROOM * peak * inverse;
+    // What is far too bright also pales, or a lamp would look like paint.
+    spent *= spent;
+    return mix(root * ((beyond - ROOM * ROOM) * inverse), vec3(1.0), 0.6 * spent * spent);
+}
+#endif
+
+// From exposed light to sRGB.
+vec3 developed(vec3 light) {
+#if ADAPTS
+    return rolled_off(sqrt(light));
+#else
+    return to_srgb(clamp(light, 0.0, 1.0));
+#endif
+}
