@@ -16,6 +16,7 @@ mod hiding;
 #[cfg(feature = "ifc")]
 mod ifc;
 mod language;
+mod light;
 mod lints;
 mod models;
 mod motion;
