@@ -1,6 +1,6 @@
 //! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
 //!
-//! Name sections to run only those: `cargo bench -- frames walking growth copies reloading idling`.
+//! Name sections to run only those: `cargo bench -- frames lighting walking growth copies reloading idling`.
 
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
 #[path = "../suite/window/desktop.rs"]
@@ -75,7 +75,7 @@ fn frames(folder: &Folder, maze: &Mesh) {
     let cases = [
         ("maze 1e4", "small.txt small.walk"),
         ("maze 1e6", "maze.txt maze.walk"),
-        ("maze 1e6, OBJ", "maze.obj maze.walk"),
+        ("maze 1e6, OBJ", "maze.obj maze.walk --light simple"),
         ("maze 1e6, GLB", "maze.glb maze.walk"),
         ("maze 1e6, 200 textures", "textures.txt maze.walk"),
         ("maze 1e6, 200 colours", "tints.txt maze.walk"),
@@ -83,7 +83,7 @@ fn frames(folder: &Folder, maze: &Mesh) {
         ("terrain 1e6", "terrain.txt terrain.walk"),
         ("10,000 parts placed", "placed.txt turn.walk"),
         ("the same written out", "written.txt turn.walk"),
-        ("the built-in world", "worlds/gallery.txt turn.walk"),
+        ("the built-in world, in simple light", "worlds/gallery.txt turn.walk --light simple"),
     ];
     println!(
         "| World | Open, ms | Frame, ms | Triangles drawn | Memory, MB |\n|---|--:|--:|--:|--:|"
@@ -95,6 +95,35 @@ fn frames(folder: &Folder, maze: &Mesh) {
             figure("/frame_ms/mean"),
             figure("/triangles_drawn"),
             figure("/peak_mb")
+        );
+    }
+}
+
+fn lighting(folder: &Folder) {
+    folder
+        .write("stand.walk", "3")
+        .write("stroll.walk", "0.4 forward\n1 turn_left\n0.4 back\n1 turn_right")
+        .write("lit.txt", "EYE 0.4\nDAYLIGHT\nPLACE maze.txt");
+    println!(
+        "| World | Open, ms: unlit, real | Settled, ms | Frame, ms: unlit, settled, refining | Memory, MB |\n|---|--:|--:|--:|--:|"
+    );
+    for (name, world) in [
+        ("the built-in world", "worlds/gallery.txt"),
+        ("loft.txt", "worlds/loft.txt"),
+        ("maze 1e6", "lit.txt"),
+    ] {
+        let cases = ["stand.walk --light none", "stand.walk", "stroll.walk"]
+            .map(|case| format!("{world} {case} --set render.filter=mipmap"));
+        let [unlit, still, moving] = bench(folder, cases.each_ref().map(String::as_str));
+        println!(
+            "| {name} | {:.0}, {:.0} | {:.0} | {:.1}, {:.1}, {:.1} | {} |",
+            unlit("/open_ms"),
+            still("/open_ms"),
+            still("/light_ms"),
+            unlit("/frame_ms/median"),
+            still("/frame_ms/median"),
+            moving("/refining_frame_ms"),
+            moving("/peak_mb")
         );
     }
 }
@@ -248,6 +277,9 @@ fn main() {
     maze.write_text(folder.write("maze.walk", &maze.tour), "maze.txt", |_| String::new());
     if wanted("frames") {
         frames(&folder, &maze);
+    }
+    if wanted("lighting") {
+        lighting(&folder);
     }
     if wanted("walking") {
         walking(&folder);
