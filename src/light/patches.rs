@@ -14,13 +14,15 @@ use rustc_hash::FxHashMap;
 
 /// A patch sends its rays from a grid of this many points a side.
 const ORIGINS_A_SIDE: usize = 4;
-const MOST_IN_A_CELL: usize = 5;
+const MOST_IN_A_CELL: usize = 6;
 pub const MOST_PATCHES: usize = 120_000;
 /// The cosine within which two normals belong to one plane.
 const FLAT: f32 = 0.9995;
 /// In cells: how far a curved surface may fall away, and a flat one stray, from a patch's plane.
 const DEEPEST_CURVE: f32 = 0.4;
 const FLATNESS: f32 = 0.02;
+/// In cells: a step that is lower than this does not part two surfaces.
+const SAME_SURFACE: f32 = 0.07;
 /// In cells. A spot with something this close above it is in a crevice.
 const CREVICE: f32 = 0.22;
 /// The most rays that an earlier answer counts as.
@@ -143,16 +145,18 @@ impl Patch {
         })
     }
 
-    /// For a spot in its cell that faces its way. For showing, an open patch also takes the crevices
-    /// that it sees, since their edges would look like a blot.
+    /// For a spot in its cell that faces its way. One that is to be shown must be on the very same
+    /// surface, but may be in a crevice beside it, since the edge of that would look like a blot.
     #[inline]
     fn holds(&self, tracer: &Tracer, spot: &Spot, is_shown: bool) -> bool {
-        let is_in_plane = self.anchor.normal.dot(spot.point - self.anchor.point).abs()
-            < lift_at(spot.point) / 2.0;
+        let step = (self.anchor.normal + spot.normal).dot(spot.point - self.anchor.point).abs() / 2.0;
+        if self.is_clean && step < lift_at(spot.point) / 2.0 {
+            return true;
+        }
         let takes_any = !self.borders_crevice || is_shown && !self.is_in_crevice;
-        self.is_clean && is_in_plane
-            || (tracer.joins(spot, &self.anchor) || tracer.joins(spot, &self.seed))
-                && (takes_any || in_crevice(tracer, spot, self.size) == self.is_in_crevice)
+        (!is_shown || step < SAME_SURFACE * self.size)
+            && (tracer.joins(spot, &self.anchor) || tracer.joins(spot, &self.seed))
+            && (takes_any || in_crevice(tracer, spot, self.size) == self.is_in_crevice)
     }
 }
 
@@ -274,10 +278,10 @@ impl Patches {
         let taken = self.by_cell.get(&key).map_or(0, Vec::len);
         let mut home_of = |request: &Request| {
             let found =
-                made.iter().position(|patch| patch.holds(&sources.tracer, &request.spot, false));
+                made.iter().position(|patch| patch.holds(&sources.tracer, &request.spot, request.remove == 0));
             // The last places are kept for the eye.
             if found.is_some()
-                || taken + made.len() + usize::from(request.remove > 0) >= MOST_IN_A_CELL
+                || taken + made.len() + 2 * usize::from(request.remove > 0) >= MOST_IN_A_CELL
             {
                 return found;
             }

@@ -197,12 +197,12 @@ impl Tracer {
         }
     }
 
-    /// Whether no solid surface parts two points.
+    /// Whether no wall or door parts two points.
     pub fn is_clear(&self, from: Vec3A, to: Vec3A) -> bool {
         let ((way, length), extra, mut clear) =
             ((to - from).normalize_and_length(), OVERSHOOT * lift_at(from), true);
         self.trace(from - way * extra, way, length + 2.0 * extra, |_, surface, _| {
-            clear &= surface.passage != Passage::Stops;
+            clear &= !matches!(surface.passage, Passage::Stops | Passage::Door);
             if clear { f32::INFINITY } else { STOP }
         });
         clear
