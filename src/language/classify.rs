@@ -83,10 +83,15 @@ pub fn classify(text: &[u8], above: &Above) -> Kind {
 /// The keyword that begins a line such as `SKY`, `Finish line` or `Sky 2`, which is no statement.
 fn heading(cursor: Cursor) -> Option<&'static str> {
     let keyword = statement::COMMON_WORDS.into_iter().find(|word| { cursor }.keyword(word))?;
-    let (mut rest, (numbers, words)) = (cursor, census(cursor));
+    let (mut rest, (numbers, _)) = (cursor, census(cursor));
     let is_in_capitals = rest.word() == keyword.as_bytes();
-    let is_like_statement = numbers > usize::from(words > 1 || !is_in_capitals)
-        || rest.comment().is_some_and(|text| text.len() > 1 && text[1].is_ascii_hexdigit());
+    let next = String::from_utf8_lossy(rest.peek_word()).to_uppercase();
+    let is_value = |value: &&str| {
+        strsim::osa_distance(&next, value) <= usize::from(value.len() > 3 && keyword == "LIGHTING")
+    };
+    let is_like_statement = numbers > usize::from(!is_in_capitals || !rest.at_number())
+        || ["ON", "OFF", "NONE", "REAL", "SIMPLE", "MATTE"].iter().any(is_value)
+        || rest.comment().is_some_and(|text| text.get(1).is_some_and(u8::is_ascii_hexdigit));
     (!is_like_statement && statement::parse(cursor).is_err()).then_some(keyword)
 }
 

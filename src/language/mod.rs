@@ -294,7 +294,11 @@ impl<'a, 'b> Reader<'a, 'b> {
     fn read_unknown(&mut self, text: &[u8], near: Option<&str>, verdict: Verdict) -> Result<()> {
         let mut cursor = Cursor::new(text, Comma::Gap);
         let word = cursor.word();
-        let problem = format!("{} is not a statement", quoted(word));
+        let is_keyword = near.is_some_and(|near| word.eq_ignore_ascii_case(near.as_bytes()));
+        let problem = match is_keyword {
+            true => format!("{} lacks the values that would make it a statement", quoted(word)),
+            false => format!("{} is not a statement", quoted(word)),
+        };
         let unknown =
             self.located((Diagnostic::error("unknown-statement", problem), cursor.last_span()));
         let mistake = (near.iter())
@@ -323,8 +327,10 @@ impl<'a, 'b> Reader<'a, 'b> {
             && !self.skipped_words.contains(&word)
         {
             self.skipped_words.push(word);
-            let unless =
-                near.map(|near| format!(", unless you meant `{near}`")).unwrap_or_default();
+            let unless = near.map_or(String::new(), |near| match is_keyword {
+                true => format!(", or write `{}`", statement::usage(near)),
+                false => format!(", unless you meant `{near}`"),
+            });
             let advice = format!("the line is skipped: start it with `//`{unless}");
             self.builder.context.say(unknown.into_warning().advise(advice));
         }

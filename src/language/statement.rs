@@ -121,18 +121,21 @@ impl Statement {
     }
 }
 
+pub fn usage(keyword: &str) -> String {
+    let rest = KEYWORDS.iter().find(|known| known.0 == keyword).map_or("", |known| known.1);
+    format!("{keyword} {rest}").trim_end().into()
+}
+
 pub fn begins(mut cursor: Cursor) -> bool {
     KEYWORDS.iter().any(|(keyword, _)| cursor.keyword(keyword))
 }
 
 pub fn parse(mut cursor: Cursor) -> Result<Statement, Fault> {
     let found = KEYWORDS.iter().find(|(keyword, _)| cursor.keyword(keyword));
-    let &(keyword, usage) = found.ok_or_else(|| expected(&cursor, "a keyword"))?;
+    let &(keyword, _) = found.ok_or_else(|| expected(&cursor, "a keyword"))?;
     let statement =
         arguments(keyword, &mut cursor).and_then(|statement| cursor.finish().map(|()| statement));
-    statement.map_err(|(error, span)| {
-        (error.advise(format!("write `{}`", format!("{keyword} {usage}").trim_end())), span)
-    })
+    statement.map_err(|(error, span)| (error.advise(format!("write `{}`", usage(keyword))), span))
 }
 
 fn arguments(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {

@@ -328,6 +328,9 @@ fn the_statements_are_checked_kept_by_convert_and_no_trouble_as_headings() {
         "SKY -1 0 0",
         "DAYLIGHT 10",
         "DAYLIGHT 0 100",
+        "GLOW OFF",
+        "LIGHTING REEL",
+        "FINISH 0.3 metal",
         "GLWO 1 1 1",
         "LIGHTNG REAL",
     ] {
