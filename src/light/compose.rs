@@ -36,7 +36,7 @@ pub fn compose(patches: &Patches, even: &Even, lit: &[Lit], size: UVec2, now: St
             let gathered =
                 blend(&around, texel.point.into(), texel.normal.into()).unwrap_or(home.shown.value);
             let light = even.add_to(
-                Rgb::from_vec4(gathered) + Rgb::from(texel.direct),
+                even.shaped(gathered, texel.normal.into()) + Rgb::from(texel.direct),
                 gathered.w,
                 texel.normal.into(),
             );

@@ -29,6 +29,8 @@ pub struct Sources {
     pub tracer: Tracer,
     pub sky: Sky,
     pub lamps: Vec<Lamp>,
+    /// At time 0. The renderer adds their light, so here they only count toward the exposure.
+    moving_lamps: Vec<Lamp>,
     pub glows: Glows,
     pub ambient: Rgb,
 }
@@ -44,7 +46,8 @@ impl Sources {
     pub fn new(setup: &Setup, space: Space, eye: Vec3) -> Self {
         let (sky, mut scene) = (Sky::of(setup), setup.scene.clone());
         scene.state.seconds = 0.0;
-        let lamps = Lamp::all(&scene, &space, &sky);
+        let [lamps, moving_lamps] =
+            [false, true].map(|moves| Lamp::all(&scene, &space, &sky, moves));
         let ambient = match scene.world.environment.lighting {
             Lighting::Own { ambient } => ambient.into(),
             _ => Rgb::ZERO,
@@ -58,7 +61,7 @@ impl Sources {
         };
         let shades = lamps.iter().filter_map(|lamp| lamp.position).flat_map(shade_of).collect();
         let tracer = Tracer::new(Arc::new(Stage { scene, space, ground, shades }), eye);
-        Self { glows: Glows::new(&tracer), tracer, sky, lamps, ambient }
+        Self { glows: Glows::new(&tracer), tracer, sky, lamps, moving_lamps, ambient }
     }
 
     pub fn suit(&mut self, eye: Vec3) {
@@ -79,6 +82,11 @@ impl Sources {
         } else {
             light * self.tracer.transmittance(spot.point, beam.toward, beam.distance)
         }
+    }
+
+    pub fn of_moving_lamps(&self, spot: &Spot) -> Rgb {
+        let beams = self.moving_lamps.iter().map(|lamp| lamp.beam(spot.point));
+        beams.map(|beam| beam.light * spot.normal.dot(beam.toward).max(0.0)).sum()
     }
 
     /// At one point, from the sun and from the one lamp that `pick` falls on.

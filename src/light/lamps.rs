@@ -1,4 +1,4 @@
-//! The lights that stand still, other than the main sun.
+//! The lights other than the main sun.
 
 use super::Rgb;
 use super::sky::Sky;
@@ -42,12 +42,11 @@ pub struct Beam {
 }
 
 impl Lamp {
-    pub fn all(scene: &Scene, space: &Space, sky: &Sky) -> Vec<Self> {
-        let still = scene
-            .lights()
-            .enumerate()
-            .filter(|&(index, _)| !scene.light_moves(index) && sky.borrowed_light != Some(index));
-        still.map(|(_, light)| Self::new(light, space)).collect()
+    pub fn all(scene: &Scene, space: &Space, sky: &Sky, moves: bool) -> Vec<Self> {
+        let chosen = scene.lights().enumerate().filter(|&(index, _)| {
+            scene.light_moves(index) == moves && sky.borrowed_light != Some(index)
+        });
+        chosen.map(|(_, light)| Self::new(light, space)).collect()
     }
 
     pub fn sun(toward: Vec3A, color: Rgb) -> Self {

@@ -7,10 +7,13 @@ use super::space::spread_on_line;
 use super::stage::{Surface, unpack_albedo};
 use super::{Rgb, luminance};
 use crate::base::geometry::{narrow, spread_directions};
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 
 /// The even light that keeps a place readable where there is no other.
 const FILL: f32 = 0.016;
+/// How far bounced light follows the same shading, and the shade that leaves it as it is.
+const RELIEF: f32 = 0.75;
+const USUAL_SHADE: f32 = 0.85;
 /// The ways that a probe's sides face.
 pub const SIDES: [Vec3A; 6] =
     [Vec3A::X, Vec3A::NEG_X, Vec3A::Y, Vec3A::NEG_Y, Vec3A::Z, Vec3A::NEG_Z];
@@ -55,10 +58,18 @@ impl Even {
         }
     }
 
+    /// Bounces in a pale room are so even that its walls would merge, so an eye that adapts gets some relief.
+    #[inline]
+    pub fn shaped(&self, gathered: Vec4, normal: Vec3A) -> Rgb {
+        let relief = if self.fills { RELIEF } else { 0.0 };
+        Rgb::from_vec4(gathered)
+            * (1.0 + relief * (gathered.w.min(1.0) * shade_by_facing(normal) - USUAL_SHADE))
+    }
+
     /// All that falls on a patch but the main sun.
     pub fn on(&self, patch: &Patch) -> Rgb {
         self.add_to(
-            Rgb::from_vec4(patch.gathered) + patch.direct.lamps,
+            self.shaped(patch.gathered, patch.anchor.normal) + patch.direct.lamps,
             patch.gathered.w,
             patch.anchor.normal,
         )
@@ -97,6 +108,22 @@ impl Probe {
 
     pub(super) fn texel(&self) -> Texel {
         encode(self.mean(), self.sun)
+    }
+
+    /// A point in these bounds that is not inside something, such as the post that they spin on.
+    pub(super) fn place_in(centre: Vec3A, half: Vec3A, sources: &Sources) -> Vec3A {
+        let is_free = |&point: &Vec3A| {
+            SIDES
+                .iter()
+                .filter(|&&way| sources.tracer.is_clear(point, point + way * half.length()))
+                .count()
+                >= 3
+        };
+        std::iter::once(Vec3A::ZERO)
+            .chain(SIDES)
+            .map(|way| centre + way * half)
+            .find(is_free)
+            .unwrap_or(centre)
     }
 
     /// In the open air. `usual` stands in for the gathered light of surfaces that have no patch.

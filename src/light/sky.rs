@@ -6,6 +6,9 @@ use crate::world::{Emitter, Light, Lighting, SunAngles};
 use glam::Vec3A;
 
 const SUNLIGHT: Rgb = Rgb::new(2.6, 2.4, 2.1);
+/// The sun turns to this as it sinks from this many degrees.
+const SUNSET: Rgb = Rgb::new(2.4, 1.2, 0.45);
+const GOLDEN_HEIGHT: f32 = 25.0;
 /// The sky lights the world with less blue than it shows, as the eye discounts it.
 const DAY_LIGHTING: Gradient =
     Gradient { zenith: Rgb::new(0.76, 0.83, 0.98), horizon: Rgb::new(1.3, 1.33, 1.4) };
@@ -60,7 +63,11 @@ impl Sky {
         let daylight = environment.daylight.or(wants_sun.then_some(SunAngles::USUAL));
         let own_sun = own_sun.filter(|_| daylight.is_none());
         let sun = match (daylight, own_sun) {
-            (Some(angles), _) => Some((angles.toward(), SUNLIGHT)),
+            (Some(angles), _) => {
+                let lowness =
+                    (1.0 - setup.sun.unwrap_or(angles).height as f32 / GOLDEN_HEIGHT).max(0.0);
+                Some((angles.toward(), SUNLIGHT.lerp(SUNSET, lowness * lowness)))
+            }
             (None, own) => own.map(|(_, way, color)| (-way, color.into())),
         };
         let sun = sun.map(|(toward, color)| Sun {

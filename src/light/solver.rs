@@ -9,6 +9,7 @@ use super::stage::Surface;
 use super::tiles::Tiles;
 use super::tracer::Landing;
 use super::{Beginning, Mirror, Rgb, Setup, Update, gather, luminance, smooth};
+use crate::base::geometry::Bounds;
 use cgmath::{InnerSpace, MetricSpace};
 use rayon::prelude::*;
 
@@ -267,8 +268,12 @@ impl Solver {
         let (sources, patches) = (&self.sources, &self.patches);
         let even = Even { ambient: sources.ambient, fills: self.setup.fills };
         let in_view = || self.metered.iter().map(|&(id, _)| patches.get(id));
-        let light_on = |(id, surface): &(u32, Surface)| {
-            probes::as_metered(even.on(patches.get(*id)) + patches.get(*id).direct.sun, surface)
+        let light_on = |&(id, ref surface): &(u32, Surface)| {
+            let patch = patches.get(id);
+            probes::as_metered(
+                even.on(patch) + patch.direct.sun + sources.of_moving_lamps(&patch.anchor),
+                surface,
+            )
         };
         let in_the_open = sources.sky.on_level_ground()
             + sources.ambient
@@ -322,13 +327,11 @@ impl Solver {
         nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
         nearest.truncate((MOST_MOVERS as f32 * self.pace) as usize);
         let probe = |instance| {
-            Probe::at(
-                self.space().local(centre(instance)),
-                &self.sources,
-                &self.patches,
-                even,
-                usual,
-            )
+            let Bounds { min, max } =
+                scene.instance(instance).at_rest.bounds(&scene.mesh(instance).extent.bounds());
+            let [min, max] = [min, max].map(|corner| self.space().local(corner));
+            let point = Probe::place_in((min + max) / 2.0, (max - min) / 2.0, &self.sources);
+            Probe::at(point, &self.sources, &self.patches, even, usual)
         };
         nearest.into_par_iter().map(|(_, instance)| (instance, probe(instance))).collect()
     }

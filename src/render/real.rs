@@ -23,8 +23,8 @@ pub const LOCAL_ADAPTATION: f32 = 0.3;
 const ADAPTING_TIME: f32 = 0.3;
 const ADAPTED: f32 = 0.01;
 
-/// In daylight, the eye takes this share of the cast out of a room's light.
-const BALANCING: f32 = 0.4;
+/// The eye takes this share of the cast out of a room's light: among lamps, and in daylight.
+const BALANCING: [f32; 2] = [0.5, 0.7];
 const MOST_BALANCED_STOPS: f32 = 0.4;
 
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Eye {
         let (color, is_daylight) =
             ((map.around.mean() + f32::MIN_POSITIVE).log2(), map.beginning.sky.is_daylight);
         // A sunlit view has no cast, though its shadows are blue.
-        let share = if is_daylight { BALANCING * (1.0 - map.around.sun) } else { 0.0 };
+        let share = BALANCING[usize::from(is_daylight)] * (1.0 - map.around.sun);
         let cast = ((color.element_sum() / 3.0 - color) * share)
             .map(|stops| stops.clamp(-MOST_BALANCED_STOPS, MOST_BALANCED_STOPS));
         let suited = cast.extend((ADAPTATION * (KEY / map.brightness).log2()).min(MOST_STOPS));
