@@ -105,6 +105,8 @@ pub struct Update {
     pub brightness: f32,
     /// If anything is shiny.
     pub mirror: Option<Mirror>,
+    /// The opaque triangles that fill most of the view, each as its instance and index.
+    pub occluders: Vec<(u32, u32)>,
     pub is_settled: bool,
 }
 

@@ -149,7 +149,8 @@ impl Patch {
     /// surface, but may be in a crevice beside it, since the edge of that would look like a blot.
     #[inline]
     fn holds(&self, tracer: &Tracer, spot: &Spot, is_shown: bool) -> bool {
-        let step = (self.anchor.normal + spot.normal).dot(spot.point - self.anchor.point).abs() / 2.0;
+        let step =
+            (self.anchor.normal + spot.normal).dot(spot.point - self.anchor.point).abs() / 2.0;
         if self.is_clean && step < lift_at(spot.point) / 2.0 {
             return true;
         }
@@ -277,8 +278,9 @@ impl Patches {
         let (key, mut made) = (group[0].0, Vec::<Patch>::new());
         let taken = self.by_cell.get(&key).map_or(0, Vec::len);
         let mut home_of = |request: &Request| {
-            let found =
-                made.iter().position(|patch| patch.holds(&sources.tracer, &request.spot, request.remove == 0));
+            let found = made
+                .iter()
+                .position(|patch| patch.holds(&sources.tracer, &request.spot, request.remove == 0));
             // The last places are kept for the eye.
             if found.is_some()
                 || taken + made.len() + 2 * usize::from(request.remove > 0) >= MOST_IN_A_CELL

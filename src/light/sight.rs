@@ -1,8 +1,9 @@
 //! Rays from the eye, which find what needs light.
 
-use super::Sheet;
 use super::space::{Space, spread_in_square};
+use super::stage::Passage;
 use super::tracer::{Landing, Tracer};
+use super::{GROUND, Sheet};
 use crate::base::camera::{Pose, Projection, View};
 use crate::base::geometry::narrow;
 use crate::scene::Kind;
@@ -23,6 +24,8 @@ const LOOKS: [u32; 2] = [2, 14];
 const WIDENING: f32 = 1.04;
 /// Half of a glance is from this many eye heights ahead, where the walker will soon be.
 const AHEAD: f32 = 1.2;
+/// Of one look. It allows a thousand of them at most.
+const RAYS_ON_AN_OCCLUDER: usize = 32;
 /// The tangent of half the usual view.
 const USUAL_HALF_HEIGHT: f32 = 0.577;
 
@@ -131,5 +134,20 @@ fn cast(tracer: &Tracer, count: u32, ray: impl Fn(u32) -> (Vec3A, Vec3A) + Sync)
     };
     let rays = (0..count).into_par_iter().with_min_len(256).map(&ray);
     rays.flat_map_iter(|(from, way)| tracer.see(from, way).into_iter().filter_map(in_cluster))
+        .collect()
+}
+
+/// The opaque triangles of the scene that most of a look landed on.
+pub fn occluders(landings: &[Landing]) -> Vec<(u32, u32)> {
+    let opaque = landings
+        .iter()
+        .map(|landing| landing.surface)
+        .filter(|surface| surface.passage == Passage::Stops && surface.instance != GROUND);
+    let mut met: Vec<(u32, u32)> =
+        opaque.map(|surface| (surface.instance, surface.triangle)).collect();
+    met.sort_unstable();
+    met.chunk_by(|a, b| a == b)
+        .filter(|run| run.len() >= RAYS_ON_AN_OCCLUDER)
+        .map(|run| run[0])
         .collect()
 }

@@ -3,7 +3,7 @@
 use super::direct::Sources;
 use super::patches::{MOST_PATCHES, Patches, Request, Stamp};
 use super::probes::{self, Even, Probe};
-use super::sight::Gaze;
+use super::sight::{self, Gaze};
 use super::space::{Grid, Space};
 use super::stage::Surface;
 use super::tiles::Tiles;
@@ -61,6 +61,7 @@ pub struct Solver {
     looks: u32,
     /// Patches all over the view, each with the surface that was seen there.
     metered: Vec<(u32, Surface)>,
+    occluders: Vec<(u32, u32)>,
     /// How far it has got. 1 is settled.
     progress: f32,
     has_published: bool,
@@ -92,6 +93,7 @@ impl Solver {
             now: 0,
             looks: 0,
             metered: Vec::new(),
+            occluders: Vec::new(),
             progress: 0.0,
             has_published: false,
         };
@@ -220,7 +222,9 @@ impl Solver {
             missing.map(|(landing, ..)| Request { spot: landing.spot, remove: 0 }).collect();
         let mut granted = self.patches.grant(&self.sources, &requests).into_iter();
         let meters = in_view && self.looks == 0;
-        self.metered.retain(|_| !meters);
+        if meters {
+            (self.metered, self.occluders) = (Vec::new(), sight::occluders(&landings));
+        }
         for (index, (landing, key, patch)) in found.into_iter().enumerate() {
             let Some(id) = patch.or_else(|| granted.next().flatten()) else { continue };
             self.tiles.want(landing, id, key, self.now, in_view);
@@ -306,6 +310,7 @@ impl Solver {
                 .unwrap_or(luminance(in_the_open)),
             movers,
             mirror: is_shiny.then(|| Mirror::at(patches.grid.eye, sources, patches, &even, usual)),
+            occluders: self.occluders.clone(),
             is_settled: self.is_settled(),
         };
         self.tiles.publish(sources, patches, &even, self.now, &mut update);

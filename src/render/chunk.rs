@@ -4,7 +4,7 @@ use super::failed;
 use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices};
 use crate::base::Anchors;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{Vec3, area_normal};
+use crate::base::geometry::{Bounds, Vec3, area_normal};
 use crate::light::Charts;
 use crate::scene::{Branch, Branches, Kind, Selection, is_cloud, spacing};
 use crate::world::PRECISE_REACH;
@@ -30,6 +30,8 @@ pub struct Shared {
     pub door: Option<u32>,
     /// Whether they are points of a cloud, which have widths.
     pub specks: bool,
+    /// Whether they belong to one of the chunk's `shells`.
+    pub is_shell: bool,
 }
 
 pub struct Batch {
@@ -43,6 +45,8 @@ pub struct Batch {
 pub struct Chunk {
     pub vertices: Vertices,
     pub indices: IndexBuffer<u16>,
+    /// Around each closed copy in a charted chunk. From outside them all, their backs need not be drawn.
+    pub shells: Vec<Bounds>,
     /// In order of cluster.
     batches: Vec<Batch>,
 }
@@ -73,13 +77,14 @@ impl Chunk {
             only,
             charts,
             places: Vec::new(),
+            shells: Vec::new(),
             anchors: Anchors::new(reach),
             primitives: Vec::with_capacity(branches.count(root) as usize),
             vertices: Vec::new(),
             welded: FxHashMap::default(),
         };
         gathering.add_branch(root);
-        let Gathering { anchors, mut primitives, vertices, places, .. } = gathering;
+        let Gathering { anchors, mut primitives, vertices, places, shells, .. } = gathering;
         if primitives.is_empty() {
             return Ok(None);
         }
@@ -104,7 +109,7 @@ impl Chunk {
         }
         let vertices = Vertices::upload(context, &vertices, attributes, &places)?;
         let indices = IndexBuffer::new(context, topology, &indices).map_err(failed)?;
-        Ok(Some(Self { vertices, indices, batches }))
+        Ok(Some(Self { vertices, indices, shells, batches }))
     }
 
     pub fn batches_of(&self, cluster: u32) -> impl Iterator<Item = &Batch> {
@@ -118,6 +123,7 @@ struct Gathering<'a> {
     only: Option<Selection>,
     charts: Option<&'a Charts>,
     places: Vec<GpuChart>,
+    shells: Vec<Bounds>,
     anchors: Anchors,
     primitives: Vec<(Shared, [u16; 3])>,
     vertices: Vec<GpuVertex>,
@@ -166,6 +172,9 @@ impl Gathering<'_> {
         let for_normals =
             baked.filter(|_| attributes.normals).map(|placement| placement.for_normals());
         attributes.normals |= self.charts.is_some();
+        let is_shell = self.charts.is_some() && scene.hides_its_backs(instance);
+        self.shells
+            .extend(is_shell.then(|| scene.placement(instance).bounds(&mesh.extent.bounds())));
         let mirrors = baked.is_some_and(|placement| placement.mirrors());
         for &primitive in primitives {
             let face = scene.face(instance, kind, primitive);
@@ -215,6 +224,7 @@ impl Gathering<'_> {
                 anchor: anchor as u8,
                 door: scene.door_of(face),
                 specks: width.is_some(),
+                is_shell,
             };
             self.primitives.push((shared, indices));
         }

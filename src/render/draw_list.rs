@@ -196,6 +196,10 @@ impl DrawList {
         role: Role,
         look_of: impl Fn(&Look) -> Option<Look>,
     ) -> Result<()> {
+        // The near plane can cut into a shell that the eye is only close to.
+        let margin = pass.lens.near.unwrap_or(f64::INFINITY) * pass.lens.corner_per_depth;
+        let is_outside =
+            draw.chunk.shells.iter().all(|shell| shell.distance_to(pass.lens.eye) > margin);
         for batch in draw.chunk.batches_of(draw.cluster) {
             let is_fading =
                 batch.shared.door.is_some_and(|door| pass.fading_doors.contains_key(&door));
@@ -207,6 +211,10 @@ impl DrawList {
             let material = draw.bare.get(own as usize).copied().unwrap_or(own);
             let Some(look) = look_of(&pass.world.materials[material as usize].look) else {
                 continue;
+            };
+            let look = Look {
+                two_sided: look.two_sided && !(batch.shared.is_shell && is_outside),
+                ..look
             };
             let placing = match &draw.copies {
                 Copies::One(to_space) => Placing::One(*to_space * Affine::moving(batch.anchor)),

@@ -32,6 +32,7 @@ pub struct Lightmap {
     pub movers: FxHashMap<u32, Probe>,
     pub around: Probe,
     pub brightness: f32,
+    pub occluders: Vec<(u32, u32)>,
     /// What shiny surfaces mirror, with its `Mirror::sides`.
     pub mirror: Option<(Texture2d, [f32; 6])>,
     /// That as it is shown and as it should be, with the seconds that it has to get there.
@@ -76,7 +77,8 @@ impl Lightmap {
         map.deep.extend(update.deepened);
         map.averages.extend(update.averages);
         map.movers.extend(update.movers);
-        (map.around, map.brightness) = (update.around, update.brightness);
+        (map.around, map.brightness, map.occluders) =
+            (update.around, update.brightness, update.occluders);
         if let Some(mirror) = update.mirror {
             let shown = map.mirrors.take().map_or_else(|| mirror.clone(), |([shown, _], _)| shown);
             map.mirrors = Some(([shown, mirror], FADE_SECONDS));
@@ -110,6 +112,7 @@ impl Lightmap {
             movers: FxHashMap::default(),
             around: Probe::default(),
             brightness: 1.0,
+            occluders: Vec::new(),
             mirror: None,
             mirrors: None,
             shown: Vec::new(),

@@ -14,6 +14,7 @@ mod lens;
 mod lighter;
 mod lightmap;
 mod lights;
+mod occluders;
 mod occlusion;
 mod outdoors;
 mod painter;

@@ -9,14 +9,14 @@ use super::variant::{Role, Variant};
 use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{Mat3, UP, narrow, srgb_to_linear};
+use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};
 use crate::light::{GROUND, GROUND_COLOR, Sheet};
 use crate::world::Look;
 use cgmath::{Matrix, SquareMatrix};
 use glium::index::{NoIndices, PrimitiveType};
 use glium::uniforms::UniformValue;
 use glium::vertex::EmptyVertexAttributes;
-use glium::{IndexBuffer, Surface};
+use glium::{DrawParameters, IndexBuffer, Rect, Surface};
 
 /// Comes after the surfaces, which hide most of both.
 pub fn draw(pass: &mut Pass) -> Result<()> {
@@ -91,7 +91,11 @@ fn draw_sky(pass: &mut Pass, real: &Real) -> Result<()> {
             }),
         ),
     ]);
-    let parameters = pass.depth_parameters(false);
+    let [width, height] = pass.lens.size;
+    let bottom =
+        (0..height).take_while(|&row| is_all_ground(pass, real, &to_way, row)).count() as u32;
+    let scissor = Some(Rect { left: 0, bottom, width, height: height - bottom });
+    let parameters = DrawParameters { scissor, ..pass.depth_parameters(false) };
     let program =
         pass.shaders.screen(Screen::Sky, Variant { adapts: real.adapts, ..Variant::default() })?;
     let (corners, order) =
@@ -99,4 +103,20 @@ fn draw_sky(pass: &mut Pass, real: &Real) -> Result<()> {
     pass.target
         .draw(corners, order, program, &Values { named, lights: None }, &parameters)
         .map_err(failed)
+}
+
+/// Whether both ends of the top of a row of pixels look at the ground, if that is one whole square.
+fn is_all_ground(pass: &Pass, real: &Real, to_way: &Mat3, row: u32) -> bool {
+    let [[low, _, high], _] = real.map.beginning.ground[..] else { return false };
+    let eye = pass.lens.eye;
+    let y = 2.0 * f64::from(row + 2) / f64::from(pass.lens.size[1]) - 1.0;
+    [-1.0, 1.0].into_iter().all(|x| {
+        let way = to_way * Vec3::new(x, y, 1.0);
+        let (depth, near) = ((low.y - eye.y) / way.y, pass.lens.near.unwrap_or(f64::INFINITY));
+        let at = eye + way * depth;
+        way.y < 0.0
+            && depth > 2.0 * near
+            && (low.x..high.x).contains(&at.x)
+            && (low.z..high.z).contains(&at.z)
+    })
 }

@@ -124,8 +124,9 @@ impl Painter {
             real: real.map(|real| RealConditions {
                 adapts: real.adapts,
                 has_sun: real.map.beginning.sky.sun.is_some(),
+                sees_sun: real.map.around.sun > 0.0,
                 has_mirror: real.map.mirror.is_some(),
-                has_textures: !world.images.is_empty(),
+
                 moving_lamps: lights.counts[0],
                 still_lamps: lights.counts[1],
             }),
@@ -169,7 +170,9 @@ impl Painter {
         } else {
             world.environment.plain_background()
         };
-        pass.target.clear_color_srgb_and_depth((r, g, b, 1.0), 0.0);
+        // The sky fills whatever is left.
+        let color = (!conditions.shows_sky).then_some((r, g, b, 1.0));
+        pass.target.clear(None, color, true, Some(0.0), None);
         self.occlusion.begin_frame(tile.size, antialias);
         let occludes = settings.culling
             && lens.near.is_some()

@@ -197,7 +197,12 @@ impl<'a> Pass<'a> {
         values: &mut Vec<Named<'a>>,
     ) -> Result<()> {
         let [r, g, b, alpha] = look.color;
-        let [r, g, b] = if variant.linear { [r, g, b] } else { [r, g, b].map(linear_to_srgb) };
+        let [r, g, b] = match (variant.linear, variant.adapts) {
+            (false, _) => [r, g, b].map(linear_to_srgb),
+            // See `rolled_off` in `sky.glsl`.
+            (true, true) => [r, g, b].map(|channel| linear_to_srgb(channel).powi(2)),
+            (true, false) => [r, g, b],
+        };
         values.push(("base_color", UniformValue::Vec4([r, g, b, alpha])));
         if let Alpha::Cutout(cutoff) = look.alpha {
             values.push(("cutoff", UniformValue::Float(cutoff)));

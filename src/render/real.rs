@@ -14,11 +14,11 @@ use std::sync::Arc;
 
 /// The eye makes the light of a view about this bright. It goes only part of the way, so that a
 /// dim room still looks dimmer than the open air.
-const KEY: f32 = 1.05;
+const KEY: f32 = 1.2;
 const ADAPTATION: f32 = 0.86;
 const MOST_STOPS: f32 = 5.4;
 /// How much a place's own light dims it.
-pub const LOCAL_ADAPTATION: f32 = 0.3;
+pub const LOCAL_ADAPTATION: f32 = 0.13;
 /// In seconds, for the exposure to go most of its way, and the stops within which it has arrived.
 const ADAPTING_TIME: f32 = 0.3;
 const ADAPTED: f32 = 0.01;
@@ -122,7 +122,8 @@ impl<'a> Real<'a> {
             .sun
             .map_or_else(Default::default, |sun| (sun.toward, sun.color * sun.toward.y.max(0.0)));
         // As the ground is exposed, so that it meets the sky with no seam.
-        let dimming = 1.0 + LOCAL_ADAPTATION * self.exposure * (sky.on_level_ground() + sunlight).y;
+        let dimming =
+            1.0 + LOCAL_ADAPTATION * (self.exposure * (sky.on_level_ground() + sunlight).y).sqrt();
         [
             ("zenith", UniformValue::Vec3(sky.shown.zenith.into())),
             ("horizon", UniformValue::Vec3(sky.shown.horizon.into())),
@@ -131,7 +132,7 @@ impl<'a> Real<'a> {
             (
                 "sky_exposure",
                 UniformValue::Float(if self.adapts {
-                    self.exposure / dimming.sqrt()
+                    self.exposure / dimming.powi(2)
                 } else {
                     self.exposure
                 }),

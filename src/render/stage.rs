@@ -6,7 +6,7 @@ use super::occlusion::Occlusion;
 use super::pass::Pass;
 use super::variant::Role;
 use super::waves::{Open, Waves};
-use super::{outdoors, translucent};
+use super::{occluders, outdoors, translucent};
 use crate::base::diagnostic::Result;
 use crate::scene::{Kind, Scene, Selection};
 use crate::settings::{Render, Shading};
@@ -42,6 +42,9 @@ impl Stage {
             *self = Self { hidden: scene.state.hidden.clone(), ..Self::default() };
         }
         self.chunks.forget_old_charts();
+        if culling && !pass.conditions.writes_depth {
+            occluders::draw(pass, scene)?;
+        }
         let drawn = self.draw_surfaces(pass, scene, culling, occlusion)?;
         outdoors::draw(pass)?;
         if settings.lines || scene.branches(Kind::Triangles).total() == 0 {

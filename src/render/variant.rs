@@ -41,8 +41,9 @@ pub struct Conditions {
 pub struct RealConditions {
     pub adapts: bool,
     pub has_sun: bool,
+    /// Whether what is typical of the view does.
+    pub sees_sun: bool,
     pub has_mirror: bool,
-    pub has_textures: bool,
     pub moving_lamps: u8,
     /// Their light is stored, and they are needed only for highlights.
     pub still_lamps: u8,
@@ -56,9 +57,7 @@ impl Conditions {
 
     /// Whether a pixel costs so much more than a depth test that none should be shaded twice.
     pub fn wants_depth_first(&self) -> bool {
-        (self.uses_lights() || self.real.is_some_and(|real| real.has_textures))
-            && self.shading == Shading::Shaded
-            && !self.writes_depth
+        self.uses_lights() && self.shading == Shading::Shaded && !self.writes_depth
     }
 
     pub fn shading_of(&self, role: Role) -> Shading {
@@ -212,7 +211,8 @@ impl Variant {
             faces,
             smooth: has.normals && faces,
             adapts: real.adapts,
-            sunlit: real.has_sun,
+            sunlit: real.has_sun
+                && (instanced || real.sees_sun || !matches!(source, Source::Around)),
             moving_lamps: real.moving_lamps,
             still_lamps: if glossy { real.still_lamps } else { 0 },
             finish_map: if glossy { set(look.finish_map) } else { 0 },

@@ -1,10 +1,10 @@
-//! Finds the closed shapes of a text world that hold a point.
+//! Finds the closed shapes of a text world that hold a point, and the meshes that are closed.
 
 use super::{Kind, Scene, built_once, rays};
-use crate::base::geometry::{Bounds, Vec3, area_normal};
+use crate::base::geometry::{Bounds, Mat3, Vec3, area_normal, centroid};
 use crate::base::tree::{Extent, Tree};
-use crate::world::{Face, Mesh, Tag};
-use cgmath::InnerSpace;
+use crate::world::{Alpha, Face, Mesh, Part, Tag};
+use cgmath::{InnerSpace, SquareMatrix, Zero};
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
@@ -12,6 +12,10 @@ use std::sync::OnceLock;
 const SKEW: Vec3 = Vec3::new(0.137, 0.961, 0.241);
 /// A shape with more triangles than this gets a tree of its own.
 const TRIANGLES_WORTH_A_TREE: usize = 64;
+
+/// The most triangles of a shell that is tested, and the share of it that may be amiss.
+const LARGEST_SHELL: usize = 2000;
+const CLOSED: f64 = 1e-4;
 
 struct Solid {
     triangles: Range<u32>,
@@ -105,6 +109,35 @@ impl Scene {
             })
         });
         found.break_value()
+    }
+
+    /// Whether a small copy is a closed, opaque shell that faces outwards, so that no back of it shows from outside.
+    pub fn hides_its_backs(&self, instance: u32) -> bool {
+        let (mesh, node) = (self.mesh(instance), self.instance(instance).node);
+        let is_opaque = |part: &Part| {
+            self.world.materials[self.world.node(node).material(part.material) as usize].look.alpha
+                == Alpha::Opaque
+        };
+        if mesh.triangles.len() > LARGEST_SHELL
+            || !self.is_whole(node)
+            || self.has_door(node)
+            || !mesh.parts.iter().all(is_opaque)
+        {
+            return false;
+        }
+        // Over a closed surface, each coordinate times the normal sums to the volume along its own axis, and
+        // to nothing across it (Gauss). Unlike matching edges, that allows for T-junctions.
+        let (mut moments, mut normals, mut area, bounds) =
+            (Mat3::zero(), Vec3::zero(), 0.0, mesh.extent.bounds());
+        for corners in (0..mesh.triangles.len() as u32).map(|triangle| mesh.triangle(triangle)) {
+            let (normal, at) = (area_normal(corners), centroid(corners) - bounds.centre());
+            moments += Mat3::from_cols(normal * at.x, normal * at.y, normal * at.z);
+            (normals, area) = (normals + normal, area + normal.magnitude());
+        }
+        let volume = moments.trace() / 3.0;
+        let error = moments - Mat3::from_value(volume);
+        normals.magnitude() < CLOSED * area
+            && (0..3).all(|axis| error[axis].magnitude() < CLOSED * volume)
     }
 
     pub fn are_of_one_shape(&self, one: Face, other: Face) -> bool {

@@ -145,7 +145,7 @@ float shed_on(vec3 n) {
 vec3 surroundings(vec3 n, vec3 v, vec3 light, float roughness) {
 #if BLENDED
     // A large flat pane would show how coarse the picture is.
-    roughness = max(roughness, 0.7);
+    return vec3(shed_on(reflect(-v, n)));
 #endif
     vec3 mirrored = balance * around_the_eye(reflect(-v, n), MIRROR_BLUR * roughness);
     // Where the eye has little but lamps around it, there is nothing to mirror but the light itself.
@@ -157,7 +157,8 @@ vec3 surroundings(vec3 n, vec3 v, vec3 light, float roughness) {
 // The eye also adapts from place to place, so a sunlit patch in a dim room keeps its colours.
 float exposure_at(vec3 light) {
 #if ADAPTS
-    return exposure * inversesqrt(1.0 + LOCAL_ADAPTATION * exposure * light.g);
+    float dimming = 1.0 + LOCAL_ADAPTATION * sqrt(exposure * light.g);
+    return exposure / (dimming * dimming);
 #else
     return exposure;
 #endif
@@ -177,17 +178,13 @@ vec3 sunlight(vec3 n, float seen) {
 // All that most surfaces need. Both the colour and the result are sRGB.
 vec3 matte_in_real_light(vec3 color, vec3 n) {
     vec4 stored = stored_light(n);
-    vec3 light = stored.rgb + sunlight(n, stored.a);
-    return rolled_off(color * sqrt(light * exposure_at(light)));
+    vec3 root = sqrt((stored.rgb + sunlight(n, stored.a)) * exposure);
+    return rolled_off(color * root, 1.0 + LOCAL_ADAPTATION * root.g);
 }
 #endif
 
 // From a linear colour to sRGB. A highlight on glass hides what is behind it, and so adds to `alpha`.
 vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
-#if ADAPTS
-    color = to_srgb(color);
-    color *= color;
-#endif
     vec4 stored = stored_light(n);
     vec3 light = stored.rgb, sun = sun_color * stored.a;
 #if OCCLUSION_MAP

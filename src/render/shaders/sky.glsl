@@ -19,21 +19,22 @@ vec3 sky_toward(float height) {
 #if ADAPTS
 // An eye that adapts promises no formula, so a square and its root stand in for the sRGB curves,
 // which cost a software renderer more than all the rest. All channels shrink alike, keeping the hue.
-vec3 rolled_off(vec3 root) {
+// The root is divided by `dimming` first, in the same division.
+vec3 rolled_off(vec3 root, float dimming) {
     const float ROOM = 1.0 - KNEE;
-    float peak = max(max(root.r, KNEE), max(root.g, root.b));
-    float beyond = peak - KNEE + ROOM;
-    float inverse = 1.0 / (beyond * peak), spent = 1.0 - ROOM * peak * inverse;
+    float peak = max(max(root.r, KNEE * dimming), max(root.g, root.b));
+    float room = ROOM * dimming, beyond = peak - KNEE * dimming + room;
+    float inverse = 1.0 / (beyond * peak), spent = 1.0 - room * peak * inverse;
     // What is far too bright also pales, or a lamp would look like paint.
     spent *= spent;
-    return mix(root * ((beyond - ROOM * ROOM) * inverse), vec3(1.0), 0.6 * spent * spent);
+    return mix(root * ((beyond - ROOM * room) * inverse), vec3(1.0), 0.6 * spent * spent);
 }
 #endif
 
 // From exposed light to sRGB.
 vec3 developed(vec3 light) {
 #if ADAPTS
-    return rolled_off(sqrt(light));
+    return rolled_off(sqrt(light), 1.0);
 #else
     return to_srgb(clamp(light, 0.0, 1.0));
 #endif

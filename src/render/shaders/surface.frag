@@ -45,7 +45,9 @@ void main() {
 #endif
 #else
     vec3 surface = tint.rgb;
-#if BASE_MAP
+#if BASE_MAP && ADAPTS
+    surface *= texel.rgb * texel.rgb;
+#elif BASE_MAP
     surface *= to_linear(texel.rgb);
 #endif
 #if GLOW_MAP

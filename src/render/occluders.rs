@@ -1,0 +1,56 @@
+//! Lays down the depth of the triangles that light has found to fill the view, so that what is
+//! behind them is never shaded.
+//!
+//! Each is drawn a little smaller and farther than it is, and so changes no pixel.
+
+use super::failed;
+use super::pass::{Pass, Placing, Surfaces};
+use super::real::Source;
+use super::variant::Role;
+use super::vertices::{Attributes, GpuVertex, Vertices};
+use crate::base::Affine;
+use crate::base::diagnostic::Result;
+use crate::base::geometry::{ZERO, area_normal, centroid};
+use crate::scene::{Kind, Scene};
+use crate::world::Look;
+use cgmath::InnerSpace;
+use glium::IndexBuffer;
+use glium::index::PrimitiveType;
+
+const SMALLER: f64 = 0.99;
+const FARTHER: f64 = 1.01;
+/// The sine below which one is so nearly edge on that its margins would be lost in rounding.
+const EDGE_ON: f64 = 0.03;
+
+pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
+    let Some(real) = pass.real.filter(|real| real.is_current) else { return Ok(()) };
+    let shrunk = |&(instance, triangle): &(u32, u32)| {
+        let (face, corners) = (
+            scene.face(instance, Kind::Triangles, triangle),
+            scene.triangle(instance, triangle).map(|corner| corner - pass.lens.eye),
+        );
+        let (middle, front) = (centroid(corners), area_normal(corners));
+        let facing = -front.dot(middle) / (front.magnitude() * middle.magnitude());
+        let is_drawn = scene.is_shown(face)
+            && (facing > EDGE_ON || facing < -EDGE_ON && scene.world.look(face).two_sided);
+        // The near plane must not cut the real one where it spares this.
+        let is_clear_of_eye = front.normalize().dot(middle).abs()
+            > 2.0 * pass.lens.near? * pass.lens.corner_per_depth;
+        (is_drawn && is_clear_of_eye).then(|| {
+            corners.map(|corner| {
+                GpuVertex::plain((middle + (corner - middle) * SMALLER) * FARTHER, ZERO)
+            })
+        })
+    };
+    let corners: Vec<GpuVertex> = real.map.occluders.iter().filter_map(shrunk).flatten().collect();
+    if corners.is_empty() {
+        return Ok(());
+    }
+    let (attributes, in_order) = (Attributes::default(), Vec::from_iter(0..corners.len() as u16));
+    let vertices = &Vertices::upload(pass.context, &corners, attributes, &[])?;
+    let indices =
+        IndexBuffer::new(pass.context, PrimitiveType::TrianglesList, &in_order).map_err(failed)?;
+    let indices = indices.slice(..).expect("a buffer lies within itself");
+    let surfaces = Surfaces { vertices, indices, attributes, light: Source::Around };
+    pass.draw(surfaces, &Look::PLAIN, &Placing::One(Affine::identity()), Role::Depth)
+}
