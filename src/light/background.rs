@@ -5,6 +5,7 @@ use super::{Gaze, Setup, Update};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
 
 /// The first step for a pose is quick. Each later one casts this many times the rays of the last.
 const FIRST_RAYS: u32 = 60_000;
@@ -12,6 +13,9 @@ const GROWTH: u32 = 3;
 /// The looks of each step, while any are left. Glances go with all steps but the very first, up to this many.
 const LOOKS: [u32; 3] = [1, 3, 16];
 const GLANCES: u32 = 3;
+/// With only two cores, a walk also needs some of the second: light rests for this share of each step.
+const REST: f32 = 0.5;
+const LONGEST_REST: Duration = Duration::from_millis(150);
 
 struct Order {
     setup: Setup,
@@ -96,9 +100,13 @@ fn work(
             solver.step(effort, &|| steps > 0 && latest.load(Ordering::Relaxed) != order.number);
             (solver.publish(), solver)
         };
+        let began = Instant::now();
         let (update, solver) = if is_moving { half.install(step) } else { step() };
         (last, steps) = (Some(solver), steps + 1);
         updates.send((update, order.number)).ok()?;
         wake();
+        if is_moving && half.current_num_threads() == 1 {
+            std::thread::sleep(began.elapsed().mul_f32(REST).min(LONGEST_REST));
+        }
     }
 }

@@ -14,6 +14,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub const FADE_SECONDS: f32 = 0.3;
+/// A block that changes by less than one part in this many is left as it is.
+const UNSEEN_CHANGES: u16 = 250;
 const WIDTH: usize = ATLAS[0] as usize;
 
 struct Fade {
@@ -138,6 +140,16 @@ impl Lightmap {
                 self.shown[row * WIDTH + column] =
                     self.shown.get(source.y * WIDTH + source.x).copied().unwrap_or_default();
             }
+        }
+        let shown = self.shown[first..].chunks(WIDTH).flat_map(|row| row[..width].as_flattened());
+        let is_alike = |(&shown, &to): (&u16, &u16)| shown.abs_diff(to) <= to / UNSEEN_CHANGES;
+        if fades
+            && replaces.is_none()
+            && has_start
+            && shown.zip(texels.as_flattened()).all(is_alike)
+        {
+            self.fades.remove(&first);
+            return;
         }
         let mut fade = Fade { width, to: texels, seconds_left: FADE_SECONDS };
         if fades && has_start {
