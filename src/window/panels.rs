@@ -113,9 +113,10 @@ pub fn help(settings: &Settings) -> Panel {
         .map(|row| row.map(String::from));
     let row = |&action: &Action| [keys(settings, action), action.meaning().into()];
     let (moving, tools) = Action::ALL.split_at(Action::Restart as usize + 1);
-    let left: Vec<_> = moving.iter().map(row).chain(mouse).collect();
-    let right = tools.iter().map(row).chain(std::iter::repeat(Default::default()));
-    let rows = left.into_iter().zip(right).map(|([a, b], [c, d])| [a, b, c, d]);
+    let all: Vec<_> = moving.iter().map(row).chain(mouse).chain(tools.iter().map(row)).collect();
+    let (left, right) = all.split_at(all.len().div_ceil(2));
+    let right = right.iter().cloned().chain([Default::default()]);
+    let rows = left.iter().cloned().zip(right).map(|([a, b], [c, d])| [a, b, c, d]);
     Panel {
         footer: Some("Keys can be changed in worldwalk.toml".into()),
         ..Panel::table(Align2::CENTER_CENTER, rows).titled("Keys", AMBER)
