@@ -51,7 +51,13 @@ impl Stage {
             self.draw_marks(pass, scene, Kind::Lines, culling)?;
         }
         self.draw_marks(pass, scene, Kind::Points, culling)?;
-        if scene.has_cloud() {
+        // The view is tested even with culling off, since the relief shades other surfaces too.
+        let view = Some(pass.lens.frustum(pass.points.most.into()));
+        if scene.has_cloud()
+            && Waves::new(scene.branches(Kind::Points), pass.lens.eye, view)
+                .next_wave(|_| false)
+                .is_some()
+        {
             self.relief.draw(pass)?;
         }
         if pass.conditions.shading == Shading::Shaded {
