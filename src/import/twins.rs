@@ -18,6 +18,7 @@ const OPPOSITE: f64 = -0.999;
 const LONGEST_SEARCH: usize = 256;
 /// Lets a direction that runs along an edge count as inside, despite rounding.
 const EDGE_SLACK: f64 = 1e-4;
+const POSITIONS_WORTH_A_THREAD: usize = 16_384;
 const NONE: u32 = u32::MAX;
 
 /// Three times a triangle's index, plus 0, 1 or 2.
@@ -43,7 +44,8 @@ impl<'a> Meetings<'a> {
             chosen.entry(key(&mesh.positions[vertex as usize])).or_insert(next);
         }
         let spot = |position| chosen.get(&key(position)).copied().unwrap_or(NONE);
-        let spots: Vec<u32> = mesh.positions.iter().map(spot).collect();
+        let spots: Vec<u32> =
+            mesh.positions.par_iter().with_min_len(POSITIONS_WORTH_A_THREAD).map(spot).collect();
         let (mut heads, mut links) = (vec![NONE; chosen.len()], Vec::new());
         for (&vertex, corner) in mesh.triangles.corners.as_flattened().iter().zip(0..) {
             if let Some(head) = heads.get_mut(spots[vertex as usize] as usize) {
