@@ -32,6 +32,8 @@ const BOUNCES_A_STEP: usize = 5_000_000;
 const SWEEPS: [usize; 2] = [2, 16];
 /// Light has settled when the rays that are due are no more than this share of those cast.
 const LAST_STRAW: f32 = 0.01;
+/// A view takes about a dozen. Light so strong that it overflows would never converge.
+const MOST_STEPS: u32 = 48;
 const MOST_RAYS_A_STEP: u32 = 1_000_000;
 /// On a walk, a pose is looked at no more once a look finds fewer than this.
 const FEW_NEW_TILES: usize = 16;
@@ -58,7 +60,9 @@ pub struct Solver {
     /// See `Gaze::pace`.
     pace: f32,
     now: Stamp,
+    /// Both for this pose.
     looks: u32,
+    steps: u32,
     /// Patches all over the view, each with the surface that was seen there.
     metered: Vec<(u32, Surface)>,
     occluders: Vec<(u32, u32)>,
@@ -92,6 +96,7 @@ impl Solver {
             pace: 1.0,
             now: 0,
             looks: 0,
+            steps: 0,
             metered: Vec::new(),
             occluders: Vec::new(),
             progress: 0.0,
@@ -148,7 +153,8 @@ impl Solver {
         let fineness =
             PATCH_FINENESS * coarsening * gaze.zoom().clamp(PATCH_ZOOMS[0], PATCH_ZOOMS[1]);
         self.patches.grid = Grid { eye: self.space().local(eye), fineness };
-        (self.gaze, self.now, self.looks, self.progress) = (gaze, self.now + 1, 0, 0.0);
+        (self.gaze, self.now) = (gaze, self.now + 1);
+        (self.looks, self.steps, self.progress) = (0, 0, 0.0);
     }
 
     pub fn is_settled(&self) -> bool {
@@ -260,9 +266,11 @@ impl Solver {
             .iter()
             .map(|&(_, rays)| rays as f32)
             .sum();
-        let is_done = has_converged
-            && self.looks >= self.gaze.looks()
-            && (left <= LAST_STRAW * cast || budget == 0);
+        self.steps += 1;
+        let is_done = self.steps >= MOST_STEPS
+            || has_converged
+                && self.looks >= self.gaze.looks()
+                && (left <= LAST_STRAW * cast || budget == 0);
         self.progress =
             if is_done { 1.0 } else { self.progress.max(gather::share_done(cast, left)) };
     }

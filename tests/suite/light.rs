@@ -428,3 +428,23 @@ fn light_holds_at_any_scale_and_in_map_coordinates() {
         assert!(difference(&picture(1.0, 0.0), &picture(scale, far)) < 1.5, "{scale} {far}");
     }
 }
+
+#[test]
+fn odd_worlds_and_views_settle() {
+    let room = "COLOR 1 1 1\nBOX -2 -1 -2 2 2 2\n";
+    for (world, options) in [
+        (format!("GLOW 1e9 1e9 1e9\nFINISH 0 1\n{room}LIGHT 0 0 0 1e9 1e9 1e9\nSKY 1e9 0 0"), ""),
+        (format!("{room}LIGHT 2 2 2 1 1 1 1e-9\nAMBIENT 0 0 0"), "--at 2,2,2"),
+        (format!("DAYLIGHT 0 90\n{room}"), "--at 1e9,1e9,-1e9 --pitch -35 --yaw 135"),
+        (format!("DAYLIGHT 0 0\n{room}"), "--set camera.fov=179 --size 1x400"),
+        (format!("DAYLIGHT\n{room}"), "--set camera.fov=1 --size 400x1"),
+        ("DAYLIGHT\n1 1 1 0 0\n1 1 1 0 0\n1 1 1 0 0".into(), ""),
+        ("DAYLIGHT\nLINES\n0 0 0 0 0\n1 1 1 0 0".into(), ""),
+        ("DAYLIGHT\nEYE 0.001\nBOX -1e9 -1 -1e9 1e9 0 1e9".into(), "--pitch -20"),
+        ("DAYLIGHT\nEYE 100000\nSPHERE 0 0 0 1e-6 1e-6 1e-6".into(), "--mode orbit"),
+    ] {
+        let folder = Folder::with("w.txt", &world);
+        let [once, again] = [(); 2].map(|()| folder.render_lit(&format!("w.txt {options}")));
+        assert!(once == again, "{world}");
+    }
+}
