@@ -75,7 +75,7 @@ fn frames(folder: &Folder, maze: &Mesh) {
     let cases = [
         ("maze 1e4", "small.txt small.walk"),
         ("maze 1e6", "maze.txt maze.walk"),
-        ("maze 1e6, OBJ", "maze.obj maze.walk --light simple"),
+        ("maze 1e6, OBJ in simple light", "maze.obj maze.walk --light simple"),
         ("maze 1e6, GLB", "maze.glb maze.walk"),
         ("maze 1e6, 200 textures", "textures.txt maze.walk"),
         ("maze 1e6, 200 colours", "tints.txt maze.walk"),
