@@ -21,12 +21,13 @@ impl Anchors {
     }
 
     /// The index of an anchor that is near these corners.
-    #[inline]
+    #[inline(always)]
     pub fn pick(&mut self, corners: &[Vec3]) -> usize {
+        if corners[0].magnitude2() <= self.reach * self.reach { 0 } else { self.pick_far(corners) }
+    }
+
+    fn pick_far(&mut self, corners: &[Vec3]) -> usize {
         let distance = |anchor: &Vec3| (corners[0] - anchor).magnitude();
-        if corners[0].magnitude2() <= self.reach * self.reach {
-            return 0;
-        }
         let length = Bounds::around(corners.iter().copied()).diagonal();
         let reach = self.reach.max(REACH_IN_LENGTHS * length);
         let nearest = (0..self.points.len())

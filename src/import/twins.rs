@@ -47,11 +47,14 @@ impl<'a> Meetings<'a> {
         let spots: Vec<u32> =
             mesh.positions.par_iter().with_min_len(POSITIONS_WORTH_A_THREAD).map(spot).collect();
         let (mut heads, mut links) = (vec![NONE; chosen.len()], Vec::new());
-        for (&vertex, corner) in mesh.triangles.corners.as_flattened().iter().zip(0..) {
-            if let Some(head) = heads.get_mut(spots[vertex as usize] as usize) {
-                links.push((corner, *head));
-                *head = links.len() as u32 - 1;
-            }
+        let corners = mesh.triangles.corners.as_flattened().par_iter().enumerate();
+        let met = corners
+            .with_min_len(POSITIONS_WORTH_A_THREAD)
+            .filter(|&(_, &vertex)| spots[vertex as usize] != NONE);
+        for corner in met.map(|(corner, _)| corner as Corner).collect::<Vec<_>>() {
+            let head = &mut heads[spots[vertex(mesh, corner) as usize] as usize];
+            links.push((corner, *head));
+            *head = links.len() as u32 - 1;
         }
         Self { mesh, spots, heads, links }
     }

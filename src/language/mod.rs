@@ -152,10 +152,10 @@ impl<'a, 'b> Reader<'a, 'b> {
     fn add_corner(&mut self, vertex: u32) -> Result<()> {
         self.seen_vertex = true;
         self.builder.add_corner(vertex, self.line)?;
-        self.refuse_block_comment()
+        if self.block_comment.is_some() { self.refuse_block_comment() } else { Ok(()) }
     }
 
-    #[inline]
+    #[cold]
     fn refuse_block_comment(&mut self) -> Result<()> {
         match self.block_comment.take() {
             None => Ok(()),

@@ -72,6 +72,7 @@ impl Chunk {
             Branch::Mesh { instance, .. } => PRECISE_REACH / scene.usage(instance).1.min(1.0),
             _ => PRECISE_REACH,
         };
+        let count = branches.count(root) as usize;
         let mut gathering = Gathering {
             branches,
             only,
@@ -79,9 +80,12 @@ impl Chunk {
             places: Vec::new(),
             shells: Vec::new(),
             anchors: Anchors::new(reach),
-            primitives: Vec::with_capacity(branches.count(root) as usize),
-            vertices: Vec::new(),
-            welded: FxHashMap::default(),
+            primitives: Vec::with_capacity(count),
+            vertices: Vec::with_capacity(count),
+            welded: FxHashMap::with_capacity_and_hasher(
+                if kind == Kind::Points { 0 } else { count },
+                Default::default(),
+            ),
         };
         gathering.add_branch(root);
         let Gathering { anchors, mut primitives, vertices, places, shells, .. } = gathering;
@@ -230,7 +234,7 @@ impl Gathering<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_vertex(&mut self, vertex: GpuVertex, chart: u32) -> u16 {
         let mut add = || {
             self.vertices.push(vertex);

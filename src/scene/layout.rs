@@ -39,7 +39,7 @@ impl Kind {
     }
 
     /// Its vertices and its tag.
-    #[inline]
+    #[inline(always)]
     pub fn primitive(self, mesh: &Mesh, index: u32) -> (&[u32], Tag) {
         let index = index as usize;
         match self {

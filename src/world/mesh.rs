@@ -306,7 +306,7 @@ impl Mesh {
     }
 
     /// Its corners, from the origin.
-    #[inline]
+    #[inline(always)]
     pub fn triangle(&self, index: u32) -> [Vec3; 3] {
         let [a, b, c] = self.triangles.corners[index as usize];
         [self.offset(a), self.offset(b), self.offset(c)]
