@@ -3,19 +3,16 @@
 //!
 //! Each is drawn a little smaller and farther than it is, and so changes no pixel.
 
-use super::failed;
 use super::pass::{Pass, Placing, Surfaces};
 use super::real::Source;
 use super::variant::Role;
-use super::vertices::{Attributes, GpuVertex, Vertices};
+use super::vertices::{Attributes, GpuVertex, Vertices, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{ZERO, area_normal, centroid};
 use crate::scene::{Kind, Scene};
 use crate::world::Look;
 use cgmath::InnerSpace;
-use glium::IndexBuffer;
-use glium::index::PrimitiveType;
 
 const SMALLER: f64 = 0.99;
 const FARTHER: f64 = 1.01;
@@ -46,10 +43,9 @@ pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
     if corners.is_empty() {
         return Ok(());
     }
-    let (attributes, in_order) = (Attributes::default(), Vec::from_iter(0..corners.len() as u16));
+    let attributes = Attributes::default();
     let vertices = &Vertices::upload(pass.context, &corners, attributes, &[])?;
-    let indices =
-        IndexBuffer::new(pass.context, PrimitiveType::TrianglesList, &in_order).map_err(failed)?;
+    let indices = in_order(pass.context, corners.len())?;
     let indices = indices.slice(..).expect("a buffer lies within itself");
     let surfaces = Surfaces { vertices, indices, attributes, light: Source::Around };
     pass.draw(surfaces, &Look::PLAIN, &Placing::One(Affine::identity()), Role::Depth)

@@ -6,7 +6,7 @@ use super::pass::{Pass, Placing, Surfaces, Values};
 use super::real::{Real, Source};
 use super::shaders::Screen;
 use super::variant::{Role, Variant};
-use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices};
+use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};
@@ -16,7 +16,7 @@ use cgmath::{Matrix, SquareMatrix};
 use glium::index::{NoIndices, PrimitiveType};
 use glium::uniforms::UniformValue;
 use glium::vertex::EmptyVertexAttributes;
-use glium::{DrawParameters, IndexBuffer, Rect, Surface};
+use glium::{DrawParameters, Rect, Surface};
 
 /// Comes after the surfaces, which hide most of both.
 pub fn draw(pass: &mut Pass) -> Result<()> {
@@ -47,9 +47,7 @@ fn draw_ground(pass: &mut Pass, real: &Real) -> Result<()> {
     let attributes = Attributes { normals: true, ..Attributes::default() };
     let vertices =
         &Vertices::upload(pass.context, &vertices, attributes, &places.unwrap_or_default())?;
-    let in_order: Vec<u16> = (0..3 * triangles.len() as u16).collect();
-    let indices =
-        IndexBuffer::new(pass.context, PrimitiveType::TrianglesList, &in_order).map_err(failed)?;
+    let indices = in_order(pass.context, 3 * triangles.len())?;
     let indices = indices.slice(..).expect("a buffer lies within itself");
     // The sky paints the far ground with no such curves, and the two must match.
     let [r, g, b] = if real.adapts {

@@ -3,12 +3,11 @@
 //! Sorting by distance fails for large panes that are close together or cross. So the largest
 //! triangles partition the rest, as in a BSP tree, which is exact. Distance orders what remains.
 
-use super::failed;
 use super::lens::Lens;
 use super::pass::{Pass, Placing, Surfaces};
 use super::real::Source;
 use super::variant::Role;
-use super::vertices::{Attributes, GpuVertex, Vertices};
+use super::vertices::{Attributes, GpuVertex, Vertices, in_order};
 use super::waves::Waves;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
@@ -16,8 +15,6 @@ use crate::base::geometry::*;
 use crate::scene::{Kind, Scene};
 use crate::world::Alpha;
 use cgmath::InnerSpace;
-use glium::IndexBuffer;
-use glium::index::PrimitiveType;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
@@ -62,9 +59,7 @@ pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
         let attributes =
             panes.iter().map(|pane| pane.attributes).fold(Attributes::default(), Attributes::union);
         let vertices = Vertices::upload(pass.context, &corners, attributes, &[])?;
-        let in_order: Vec<u16> = (0..corners.len() as u16).collect();
-        let indices = IndexBuffer::new(pass.context, PrimitiveType::TrianglesList, &in_order)
-            .map_err(failed)?;
+        let indices = in_order(pass.context, corners.len())?;
         let mut first = 0;
         for run in panes.chunk_by(|a, b| {
             (a.material, a.attributes, a.opacity) == (b.material, b.attributes, b.opacity)

@@ -7,9 +7,10 @@ use crate::base::geometry::{Mat3, Vec3, narrow, unit_or_zero, widen};
 use crate::world::{Mesh, UV_SETS};
 use bytemuck::{Pod, Zeroable};
 use cgmath::InnerSpace;
-use glium::VertexBuffer;
 use glium::backend::Context;
+use glium::index::PrimitiveType;
 use glium::vertex::{MultiVerticesSource, VerticesSource};
+use glium::{IndexBuffer, VertexBuffer};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -188,6 +189,12 @@ impl Vertices {
         ];
         Sources(sources.into_iter().flatten().collect())
     }
+}
+
+/// The indices of triangles that share none of these many vertices.
+pub fn in_order(context: &Rc<Context>, vertices: usize) -> Result<IndexBuffer<u16>> {
+    let indices: Vec<u16> = (0..vertices as u16).collect();
+    IndexBuffer::new(context, PrimitiveType::TrianglesList, &indices).map_err(failed)
 }
 
 pub struct Sources<'a>(pub Vec<VerticesSource<'a>>);
