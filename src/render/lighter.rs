@@ -103,9 +103,7 @@ impl Live {
     }
 
     pub fn is_for(&self, scene: &Scene) -> bool {
-        self.map
-            .as_ref()
-            .is_some_and(|map| Arc::ptr_eq(&map.beginning.setup.scene.world, &scene.world))
+        self.map.as_ref().is_some_and(|map| map.is_for(scene))
     }
 
     pub fn follow(&mut self, setup: &Setup, gaze: Gaze) {
@@ -130,7 +128,7 @@ impl Live {
         let Some(map) = &mut self.map else { return Ok(Change::Replace) };
         let elapsed = if waits { f32::INFINITY } else { elapsed };
         map.advance(elapsed);
-        let is_outdated = !Arc::ptr_eq(&map.beginning.setup.scene.world, &setup.scene.world);
+        let is_outdated = !map.is_for(&setup.scene);
         self.outdated_since = is_outdated.then(|| self.outdated_since.unwrap_or(now));
         let holds = self.outdated_since.is_some_and(|since| now - since < LONGEST_HOLD);
         self.is_fading = self.eye.adapt(map, elapsed) || map.is_fading() || holds;

@@ -5,6 +5,7 @@ use crate::base::diagnostic::Result;
 use crate::light::{
     ATLAS, Beginning, Block, Charts, MIRROR_SIDE, Mirror, Probe, Sheet, TABLE, Texel, Update,
 };
+use crate::scene::Scene;
 use glam::Vec2;
 use glium::backend::Context;
 use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
@@ -157,6 +158,11 @@ impl Lightmap {
         } else {
             fade.advance(first, FADE_SECONDS, &mut self.shown, &mut self.changed);
         }
+    }
+
+    /// False once a save has replaced the world that it was made for.
+    pub fn is_for(&self, scene: &Scene) -> bool {
+        Arc::ptr_eq(&self.beginning.setup.scene.world, &scene.world)
     }
 
     pub fn is_fading(&self) -> bool {

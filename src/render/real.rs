@@ -80,7 +80,7 @@ pub type Named<'a> = (&'static str, UniformValue<'a>);
 impl<'a> Real<'a> {
     pub fn new(map: &'a Lightmap, eye: &Eye, scene: &Scene, settings: &Render) -> Self {
         let stops = eye.stops.filter(|_| settings.adapt).unwrap_or_default();
-        let is_current = Arc::ptr_eq(&map.beginning.setup.scene.world, &scene.world);
+        let is_current = map.is_for(scene);
         Self {
             map,
             is_current,
