@@ -151,7 +151,6 @@ impl<'a, 'b> Builder<'a, 'b> {
         let triangles = corners.len() as u64 - 2;
         match *corners {
             [from, to] => model.mesh.lines.push([from, to], Tag { part, line }),
-            [a, b, c] => model.mesh.triangles.push([a, b, c], Tag { part, line }),
             _ => add_polygon(&mut model.mesh, corners, Tag { part, line })?,
         }
         self.polygons += 1;

@@ -7,7 +7,7 @@ use crate::world::{Mesh, Tag};
 use cgmath::InnerSpace;
 
 /// Adds `corners.len() - 2` triangles, wound as the polygon is.
-#[inline]
+#[inline(always)]
 pub fn add_polygon(mesh: &mut Mesh, corners: &[u32], tag: Tag) -> Result<()> {
     match *corners {
         [a, b, c] => mesh.triangles.push([a, b, c], tag),
