@@ -42,10 +42,9 @@ fn has_own_light(world: &World) -> bool {
 fn is_scan(world: &World) -> bool {
     let stored: usize = world.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
     // An odd stride does not fall in step with quads.
+    let stride = stored / SAMPLES * 2 + 1;
     let samples = world.meshes.iter().flat_map(|mesh| {
-        (0..mesh.triangles.len() as u32)
-            .step_by(stored / SAMPLES * 2 + 1)
-            .map(move |triangle| (mesh, triangle))
+        (0..mesh.triangles.len() as u32).step_by(stride).map(move |triangle| (mesh, triangle))
     });
     let (all, scanned) = samples.fold((0.0, 0.0), |(all, scanned), (mesh, triangle)| {
         let look = &world.materials
@@ -53,9 +52,8 @@ fn is_scan(world: &World) -> bool {
             .look;
         let normal = area_normal(mesh.triangle(triangle));
         let is_square = (0..3).any(|axis| normal[axis].abs() > SQUARE * normal.magnitude());
-        // By area, since a few large walls make a room of any number of small ornaments.
-        let weight =
-            normal.magnitude().sqrt() * mesh.triangles.len().min(stored / SAMPLES * 2 + 1) as f64;
+        // By size, since a few large walls make a room of any number of small ornaments.
+        let weight = normal.magnitude().sqrt() * mesh.triangles.len().min(stride) as f64;
         (
             all + weight,
             scanned + weight * f64::from(!is_square && is_photographed(mesh, triangle, look)),
