@@ -9,6 +9,7 @@ mod looks;
 mod shapes;
 mod statement;
 mod tokens;
+mod values;
 
 pub use builder::Placer;
 

@@ -1,8 +1,12 @@
 //! Parses one statement.
 
-use super::columns::{Columns, color_out_of_range};
+use super::columns::Columns;
 use super::tokens::{Comma, Cursor, Fault};
-use crate::base::diagnostic::{Diagnostic, Result, quoted};
+use super::values::{
+    angles, color, expected, factor, invalid, light_color, linear_rgb, opaque_rgb, optional,
+    positive, rgb, share, vector,
+};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::{Bounds, Vec3, rounded, srgb_to_linear, unit};
 use crate::base::{Named, limits};
 use crate::solid::{Form, Mapping, Way};
@@ -309,79 +313,9 @@ fn placing(cursor: &mut Cursor) -> Result<Placing, Fault> {
     Ok(placing)
 }
 
-fn invalid(cursor: &Cursor, problem: &str) -> Fault {
-    cursor.blame_last(Diagnostic::error("bad-value", problem))
-}
-
-fn expected(cursor: &Cursor, what: &str) -> Fault {
-    let found = if cursor.is_finished() { "nothing".into() } else { quoted(cursor.peek_word()) };
-    (
-        Diagnostic::error("bad-value", format!("found {found} in place of {what}")),
-        cursor.next_span(),
-    )
-}
-
-type Reader<'a, T> = fn(&mut Cursor<'a>) -> Result<T, Fault>;
-
-fn optional<'a, T>(cursor: &mut Cursor<'a>, read: Reader<'a, T>) -> Result<Option<T>, Fault> {
-    cursor.at_number().then(|| read(cursor)).transpose()
-}
-
-fn three<'a, T>(cursor: &mut Cursor<'a>, read: Reader<'a, T>) -> Result<[T; 3], Fault> {
-    Ok([read(cursor)?, read(cursor)?, read(cursor)?])
-}
-
 fn name(cursor: &mut Cursor) -> Result<Name, Fault> {
     let bytes = cursor.name()?;
     Ok(Name { text: String::from_utf8_lossy(&bytes).into(), bytes, span: cursor.last_span() })
-}
-
-fn vector(cursor: &mut Cursor) -> Result<Vec3, Fault> {
-    three(cursor, Cursor::number).map(Vec3::from)
-}
-
-fn angles(cursor: &mut Cursor) -> Result<[f64; 3], Fault> {
-    let yaw = cursor.number()?;
-    let mut next = || optional(cursor, Cursor::number).map(Option::unwrap_or_default);
-    Ok([yaw, next()?, next()?])
-}
-
-fn positive(cursor: &mut Cursor) -> Result<f64, Fault> {
-    Some(cursor.number()?)
-        .filter(|&value| value >= 1e-9)
-        .ok_or_else(|| invalid(cursor, "this must be more than 0"))
-}
-
-fn factor(cursor: &mut Cursor) -> Result<f64, Fault> {
-    Some(cursor.number()?)
-        .filter(|value| value.abs() >= 1e-12)
-        .ok_or_else(|| invalid(cursor, "a scale of zero would leave nothing to see"))
-}
-
-fn color(cursor: &mut Cursor) -> Result<f32, Fault> {
-    match cursor.number()? {
-        value @ 0.0..=1.0 => Ok(value as f32),
-        value => Err(cursor.blame_last(color_out_of_range(value))),
-    }
-}
-
-/// Three numbers, or a hex colour, which may have an alpha.
-fn rgb(cursor: &mut Cursor) -> Result<([f32; 3], Option<f32>), Fault> {
-    match cursor.hex_color() {
-        Some(channels) => Ok(([0, 1, 2].map(|at| channels[at]), channels.get(3).copied())),
-        None if cursor.comment().is_some_and(|text| text.starts_with(b"#")) => {
-            let problem = "a colour is three numbers, or `#` and 3, 4, 6 or 8 hex digits";
-            Err((Diagnostic::error("bad-color", problem), cursor.next_span()))
-        }
-        None => Ok((three(cursor, color)?, None)),
-    }
-}
-
-fn opaque_rgb(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
-    match rgb(cursor)? {
-        (rgb, None | Some(1.0)) => Ok(rgb),
-        _ => Err(invalid(cursor, "this colour cannot be translucent")),
-    }
 }
 
 /// A light is complete without a colour, so a `#` after it begins a comment, as it always has.
@@ -400,28 +334,4 @@ pub fn ignored_hex_color(statement: &Statement, line: &[u8]) -> Option<Fault> {
     let warning = Diagnostic::warning("ignored-label", "this is a comment, so the light is white")
         .advise(format!("for that colour, write `{}` in its place", linear.join(" ")));
     Some(cursor.blame_last(warning))
-}
-
-fn intensity(cursor: &mut Cursor) -> Result<f32, Fault> {
-    Some(cursor.number()? as f32)
-        .filter(|&value| value >= 0.0)
-        .ok_or_else(|| invalid(cursor, "light cannot be negative"))
-}
-
-/// Three amounts of light, or a hex colour.
-fn linear_rgb(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
-    match cursor.comment().is_some_and(|text| text.starts_with(b"#")) {
-        true => Ok(opaque_rgb(cursor)?.map(srgb_to_linear)),
-        false => three(cursor, intensity),
-    }
-}
-
-fn share(cursor: &mut Cursor) -> Result<f32, Fault> {
-    Some(cursor.number()? as f32)
-        .filter(|value| (0.0..=1.0).contains(value))
-        .ok_or_else(|| invalid(cursor, "roughness and metal run from 0 to 1"))
-}
-
-fn light_color(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
-    Ok(optional(cursor, |cursor| three(cursor, intensity))?.unwrap_or([1.0; 3]))
 }

@@ -1,0 +1,100 @@
+//! Parses the numbers and colours that statements take, and checks their ranges.
+
+use super::columns::color_out_of_range;
+use super::tokens::{Cursor, Fault};
+use crate::base::diagnostic::{Diagnostic, quoted};
+use crate::base::geometry::{Vec3, srgb_to_linear};
+
+pub fn invalid(cursor: &Cursor, problem: &str) -> Fault {
+    cursor.blame_last(Diagnostic::error("bad-value", problem))
+}
+
+pub fn expected(cursor: &Cursor, what: &str) -> Fault {
+    let found = if cursor.is_finished() { "nothing".into() } else { quoted(cursor.peek_word()) };
+    (
+        Diagnostic::error("bad-value", format!("found {found} in place of {what}")),
+        cursor.next_span(),
+    )
+}
+
+type Reader<'a, T> = fn(&mut Cursor<'a>) -> Result<T, Fault>;
+
+pub fn optional<'a, T>(cursor: &mut Cursor<'a>, read: Reader<'a, T>) -> Result<Option<T>, Fault> {
+    cursor.at_number().then(|| read(cursor)).transpose()
+}
+
+fn three<'a, T>(cursor: &mut Cursor<'a>, read: Reader<'a, T>) -> Result<[T; 3], Fault> {
+    Ok([read(cursor)?, read(cursor)?, read(cursor)?])
+}
+
+pub fn vector(cursor: &mut Cursor) -> Result<Vec3, Fault> {
+    three(cursor, Cursor::number).map(Vec3::from)
+}
+
+pub fn angles(cursor: &mut Cursor) -> Result<[f64; 3], Fault> {
+    let yaw = cursor.number()?;
+    let mut next = || optional(cursor, Cursor::number).map(Option::unwrap_or_default);
+    Ok([yaw, next()?, next()?])
+}
+
+pub fn positive(cursor: &mut Cursor) -> Result<f64, Fault> {
+    Some(cursor.number()?)
+        .filter(|&value| value >= 1e-9)
+        .ok_or_else(|| invalid(cursor, "this must be more than 0"))
+}
+
+pub fn factor(cursor: &mut Cursor) -> Result<f64, Fault> {
+    Some(cursor.number()?)
+        .filter(|value| value.abs() >= 1e-12)
+        .ok_or_else(|| invalid(cursor, "a scale of zero would leave nothing to see"))
+}
+
+pub fn color(cursor: &mut Cursor) -> Result<f32, Fault> {
+    match cursor.number()? {
+        value @ 0.0..=1.0 => Ok(value as f32),
+        value => Err(cursor.blame_last(color_out_of_range(value))),
+    }
+}
+
+/// Three numbers, or a hex colour, which may have an alpha.
+pub fn rgb(cursor: &mut Cursor) -> Result<([f32; 3], Option<f32>), Fault> {
+    match cursor.hex_color() {
+        Some(channels) => Ok(([0, 1, 2].map(|at| channels[at]), channels.get(3).copied())),
+        None if cursor.comment().is_some_and(|text| text.starts_with(b"#")) => {
+            let problem = "a colour is three numbers, or `#` and 3, 4, 6 or 8 hex digits";
+            Err((Diagnostic::error("bad-color", problem), cursor.next_span()))
+        }
+        None => Ok((three(cursor, color)?, None)),
+    }
+}
+
+pub fn opaque_rgb(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
+    match rgb(cursor)? {
+        (rgb, None | Some(1.0)) => Ok(rgb),
+        _ => Err(invalid(cursor, "this colour cannot be translucent")),
+    }
+}
+
+fn intensity(cursor: &mut Cursor) -> Result<f32, Fault> {
+    Some(cursor.number()? as f32)
+        .filter(|&value| value >= 0.0)
+        .ok_or_else(|| invalid(cursor, "light cannot be negative"))
+}
+
+/// Three amounts of light, or a hex colour.
+pub fn linear_rgb(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
+    match cursor.comment().is_some_and(|text| text.starts_with(b"#")) {
+        true => Ok(opaque_rgb(cursor)?.map(srgb_to_linear)),
+        false => three(cursor, intensity),
+    }
+}
+
+pub fn share(cursor: &mut Cursor) -> Result<f32, Fault> {
+    Some(cursor.number()? as f32)
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or_else(|| invalid(cursor, "roughness and metal run from 0 to 1"))
+}
+
+pub fn light_color(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
+    Ok(optional(cursor, |cursor| three(cursor, intensity))?.unwrap_or([1.0; 3]))
+}
