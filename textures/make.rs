@@ -108,6 +108,36 @@ fn marble(u: f64, v: f64) -> Color {
     vec3(0.42, 0.41, 0.39).lerp(face, smooth(0.0005, 0.003, tile.margin))
 }
 
+fn roof(u: f64, v: f64) -> Color {
+    let tile = block(u, v, 6.0, 6.0, |row| row as f64 / 2.0);
+    let lap = 0.55 + 0.45 * smooth(0.0, 0.35, tile.down);
+    vec3(0.3, 0.32, 0.37).lerp(vec3(0.38, 0.38, 0.4), tile.hue)
+        * (0.9 + 0.22 * tile.shade + 0.1 * clouds(u, v, [12, 12], 4, 50))
+        * lap
+        * (0.65 + 0.35 * smooth(0.0, 0.006, tile.margin))
+}
+
+fn grass(u: f64, v: f64) -> Color {
+    let dry = smooth(-0.5, 0.6, clouds(u, v, [5, 5], 4, 60));
+    vec3(0.34, 0.48, 0.22).lerp(vec3(0.45, 0.54, 0.27), dry)
+        * (1.0 + 0.17 * clouds(u, v, [64, 64], 3, 64))
+}
+
+/// A level summit in the middle, with lower hills around it.
+fn hill(u: f64, v: f64) -> f64 {
+    let out = 2.0 * (u - 0.5).hypot(v - 0.5);
+    let summit = 1.0
+        - smooth(
+            0.12,
+            0.52,
+            out * (1.0 + smooth(0.13, 0.4, out) * 0.35 * clouds(u, v, [6, 6], 3, 70)),
+        );
+    let land = (0.35 + 0.7 * clouds(u, v, [5, 5], 4, 75)).max(0.0)
+        * smooth(0.3, 0.7, out)
+        * smooth(0.0, 0.12, u.min(v).min(1.0 - u.max(v)));
+    summit.max(0.0) + (1.0 - summit) * land
+}
+
 fn plaster(u: f64, v: f64) -> Color {
     vec3(0.95, 0.94, 0.92) * (0.985 + 0.025 * clouds(u, v, [6, 6], 6, 40))
 }
@@ -212,13 +242,15 @@ fn knot() -> serde_json::Value {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     type Paint = fn(f64, f64) -> Color;
-    let images: [(&str, [u32; 2], Paint); 10] = [
+    let images: [(&str, [u32; 2], Paint); 12] = [
         ("textures/brick.png", [512, 512], brick),
         ("textures/stone.png", [512, 512], stone),
         ("worlds/classic.png", [256, 1024], bands),
         ("textures/wood.png", [512, 512], wood),
         ("textures/marble.png", [512, 512], marble),
         ("textures/plaster.png", [256, 256], plaster),
+        ("textures/roof.png", [384, 384], roof),
+        ("textures/grass.png", [384, 384], grass),
         ("textures/grid.png", [256, 256], grid),
         ("textures/painting-hills.png", [600, 400], |u, v| {
             landscape(
@@ -257,5 +289,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         );
         RgbImage::from_fn(width, height, pixel).write_with_encoder(encoder)?;
     }
+    let height = |x: u32, y: u32| {
+        image::Luma([(hill(f64::from(x) / 96.0, f64::from(y) / 96.0) * 65535.0) as u16])
+    };
+    image::ImageBuffer::from_fn(97, 97, height).save(root.join("textures/hill.png"))?;
     Ok(std::fs::write(root.join("worlds/knot.json"), knot().to_string() + "\n")?)
 }
