@@ -7,7 +7,7 @@ pub mod cli;
 mod export;
 pub mod files;
 mod import;
-mod language;
+pub mod language;
 mod light;
 pub mod load;
 pub mod render;

@@ -1,7 +1,7 @@
 //! A transform with no perspective, at three quarters of a matrix's size and half its work.
 
 use super::geometry::{Bounds, Mat3, Mat4, Vec3, ZERO, linear_part};
-use cgmath::{InnerSpace, One, SquareMatrix};
+use cgmath::{Array, InnerSpace, One, SquareMatrix};
 use std::ops::Mul;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +54,14 @@ impl Affine {
 
     pub fn mirrors(&self) -> bool {
         self.linear.determinant() < 0.0
+    }
+
+    /// Whether it takes each axis along an axis, as a quarter turn does.
+    pub fn keeps_axes(&self) -> bool {
+        let is_along_axis = |way: Vec3| {
+            (0..3).any(|axis| way[axis].abs() >= way.map(f64::abs).sum() * (1.0 - 1e-12))
+        };
+        [self.linear.x, self.linear.y, self.linear.z].into_iter().all(is_along_axis)
     }
 
     /// The most that any axis is stretched.

@@ -130,6 +130,12 @@ impl Diagnostic {
         self
     }
 
+    /// Tells what the names of a text world stood for, as in `i = 3`.
+    pub fn with_values(mut self, values: Option<&str>) -> Self {
+        self.advice.splice(..0, values.map(|values| printable(&format!("here {values}"))));
+        self
+    }
+
     /// Names the valid word that is nearest to a wrong one.
     pub fn suggest<'a>(self, wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> Self {
         match nearest(wrong, valid) {

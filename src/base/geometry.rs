@@ -84,6 +84,13 @@ pub fn rounded(value: f64, decimals: i32) -> f64 {
     (value * scale).round() / scale + 0.0
 }
 
+/// Makes 0.1 + 0.2 the same number as 0.3, so that faces which are meant to meet do.
+pub fn tidied(value: f64) -> f64 {
+    const DIGITS: i32 = 14;
+    const DECIMALS: i32 = 10;
+    rounded(value, (DIGITS - value.abs().max(1.0).log10().ceil() as i32).clamp(0, DECIMALS))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     pub min: Vec3,

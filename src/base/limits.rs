@@ -6,7 +6,14 @@ pub const PLACEMENTS: u64 = 1_000_000;
 pub const NESTING: u32 = 32;
 pub const LIGHTS: u64 = 1024;
 pub const STAIR_STEPS: u32 = 1000;
-pub const CUTS_IN_A_BOX: usize = 2000;
+/// Those that `REPEAT` and objects with parameters come to.
+pub const STATEMENTS: u64 = 10_000_000;
+/// Zones and views together.
+pub const MARKS: u64 = 100_000;
+pub const TERRAIN_SIDE: u32 = 4097;
+pub const CUTS_IN_A_SHAPE: usize = 2000;
+/// In one shape and its cuts, unless all are boxes.
+pub const CUT_TRIANGLES: u64 = 2_500_000;
 /// Rectangles in the surface of one box after its cuts.
 pub const BOX_FACES: usize = 100_000;
 pub const POLYGON_CORNERS: usize = 20_000;
@@ -16,6 +23,7 @@ pub const EYE_HEIGHTS: std::ops::RangeInclusive<f64> = 0.001..=100_000.0;
 pub const TEXT_LINE_BYTES: usize = 64 << 10;
 pub const MODEL_LINE_BYTES: usize = 1 << 20;
 pub const FILE_BYTES: u64 = 4 << 30;
+pub const IMAGE_FILE_BYTES: u64 = 2 << 30;
 pub const IFC_BYTES: u64 = 1 << 30;
 pub const SETTINGS_BYTES: u64 = 1 << 20;
 

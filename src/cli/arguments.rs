@@ -8,7 +8,7 @@ use crate::files::extension;
 use crate::load;
 use crate::settings::Choice;
 use crate::settings::Shading;
-use crate::survey::Request;
+use crate::survey::{Request, Whereabouts};
 use crate::walk::Mode;
 use crate::world::{LightKind, SunAngles, UNIT_WORDS, UNITS, Up};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -188,6 +188,9 @@ pub struct Reading {
     /// The up axis of an imported model [default: found]
     #[arg(long, ignore_case = true, allow_hyphen_values = true, value_parser = named::<Up>())]
     pub up: Option<Up>,
+    /// Replace a top-level LET of a text world, as in H=2.8. May be repeated
+    #[arg(long = "let", value_name = "NAME=VALUE", value_parser = given)]
+    pub lets: Vec<(String, f64)>,
     /// The eye's height above the feet
     #[arg(long, value_name = "HEIGHT", value_parser = |text: &str| within(text, limits::EYE_HEIGHTS), allow_negative_numbers = true)]
     pub eye: Option<f64>,
@@ -196,9 +199,9 @@ pub struct Reading {
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "The view")]
 pub struct StartPose {
-    /// Where the eye starts
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
-    pub at: Option<Vec3>,
+    /// Where the eye starts: a point, or the name of a view or zone
+    #[arg(long, value_name = "X,Y,Z|NAME", value_parser = whereabouts, allow_hyphen_values = true)]
+    pub at: Option<Whereabouts>,
     /// 0 faces -Z, and more turns left
     #[arg(long, value_name = "DEGREES", value_parser = number, allow_hyphen_values = true)]
     pub yaw: Option<f64>,
@@ -236,14 +239,19 @@ pub struct Visit {
 
 impl Reading {
     pub fn options(&self) -> load::Options {
-        load::Options { texture: self.texture.clone(), units: self.units, up: self.up }
+        load::Options {
+            texture: self.texture.clone(),
+            units: self.units,
+            up: self.up,
+            lets: self.lets.clone(),
+        }
     }
 }
 
 impl Visit {
     pub fn request(&self) -> Request {
         Request {
-            at: self.pose.at,
+            at: self.pose.at.clone(),
             yaw: self.pose.yaw,
             pitch: self.pose.pitch,
             mode: self.mode,
@@ -277,6 +285,22 @@ fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
         range.start(),
         range.end()
     ))
+}
+
+fn given(text: &str) -> Result<(String, f64), String> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in H=2.8")?;
+    Ok((name.trim().into(), number(value)?))
+}
+
+/// A room may be called `101` or `Hall, east`, so only a list that begins with a number is a point.
+fn whereabouts(text: &str) -> Result<Whereabouts, String> {
+    match text
+        .split_once(',')
+        .is_some_and(|(first, _)| fast_float2::parse::<f64, _>(first.trim()).is_ok())
+    {
+        true => point(text).map(Whereabouts::Eye),
+        false => Ok(Whereabouts::Named(text.into())),
+    }
 }
 
 fn point(text: &str) -> Result<Vec3, String> {

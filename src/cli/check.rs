@@ -78,7 +78,7 @@ fn storeys(walk: &Walk) -> Vec<f64> {
 }
 
 fn facts(walk: &Walk) -> Value {
-    let world = &walk.scene.world;
+    let (world, places) = (&walk.scene.world, walk.scene.places());
     let mut start = pose_json(&walk.pose());
     start["mode"] = walk.mode().name().into();
     json!({
@@ -90,7 +90,8 @@ fn facts(walk: &Walk) -> Value {
         "start": start,
         "units": frame(world).units,
         "up": frame(world).up.name(),
-        "zones": world.zones().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
+        "zones": places.zones.iter().map(|zone| json!({"name": zone.name})).collect::<Vec<_>>(),
+        "views": places.views.iter().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
         "storeys": storeys(walk),
     })
 }
@@ -141,7 +142,20 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
         ),
     ];
     let storeys: Vec<String> = storeys(walk).iter().map(f64::to_string).collect();
-    let zones = world.zones().count() as u64;
+    let places = walk.scene.places();
+    let named = [
+        ("zones", places.zones.iter().map(|zone| zone.name.as_str()).collect::<Vec<_>>()),
+        ("views", places.views.iter().map(|(name, _)| name.as_str()).collect()),
+    ];
+    let named = named.into_iter().filter(|(_, names)| !names.is_empty()).map(|(label, names)| {
+        const MOST_SHOWN: usize = 12;
+        let more =
+            names.len().checked_sub(MOST_SHOWN + 1).map(|more| format!(" and {} more", more + 1));
+        (
+            label,
+            printable(&names[..names.len().min(MOST_SHOWN)].join(", ")) + &more.unwrap_or_default(),
+        )
+    });
     let in_words =
         |frame: Frame| format!("{}, {} up", frame.unit_in_words(), frame.up.name().to_uppercase());
     let mut frames: Vec<String> =
@@ -150,9 +164,13 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
     let of_a_model = [
         Some(("read in", frames.join("; "))),
         (!storeys.is_empty()).then(|| ("storeys", format!("at {}", storeys.join(", ")))),
-        (zones > 0).then(|| ("zones", counted(zones, "room"))),
     ];
-    let rows = of_a_model.into_iter().flatten().filter(|_| !world.imports.is_empty()).chain(rows);
+    let rows = of_a_model
+        .into_iter()
+        .flatten()
+        .filter(|_| !world.imports.is_empty())
+        .chain(named)
+        .chain(rows);
     let rows: Vec<_> = rows.map(|(label, value)| format!("\n  {label:9} {value}")).collect();
     let files: Vec<_> = files.iter().map(|file| shown_path(file)).collect();
     format!("{}: {}{}", files.join(", "), counts.join(", "), rows.concat())

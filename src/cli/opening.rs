@@ -83,7 +83,8 @@ impl<'a> Opening<'a> {
             load::load(paths, &options, &mut self.sources, &|fraction| progress.set(fraction));
         let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
         let Arrival { scene, beginning, messages } =
-            survey::arrive(world, &self.visit.request(), &self.settings);
+            survey::arrive(world, &self.visit.request(), &self.settings)
+                .map_err(|error| vec![error])?;
         self.warnings = [loaded.diagnostics, messages].concat();
         Ok(Walk::new(scene, self.settings.clone(), beginning))
     }

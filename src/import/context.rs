@@ -19,6 +19,9 @@ pub struct Context<'a> {
     pub idle_statements: Vec<Diagnostic>,
     /// Primitives stored so far. Placing them adds none.
     pub made: u64,
+    /// The statements that have been run again, and how many runs are under way inside each other.
+    pub statements: u64,
+    pub runs: usize,
     pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,
     /// Materials whose texture decides whether they are cut out or blended.
@@ -43,6 +46,8 @@ impl<'a> Context<'a> {
             report: Report::default(),
             idle_statements: Vec::new(),
             made: 0,
+            statements: 0,
+            runs: 0,
             meshes: Vec::new(),
             materials: vec![Material { name: None, look: Look::PLAIN }; BARE.len()],
             alpha_from_image: vec![BARE[1]],
@@ -79,6 +84,11 @@ impl<'a> Context<'a> {
     pub fn spend(&mut self, primitives: u64) -> Result<()> {
         self.made = self.made.saturating_add(primitives);
         model::check_primitives(self.made)
+    }
+
+    pub fn count_statements(&mut self, more: u64) -> Result<()> {
+        self.statements += more;
+        model::check_statements(self.statements)
     }
 
     pub fn add_material(&mut self, name: Option<Arc<str>>, look: Look) -> u32 {
@@ -134,7 +144,6 @@ impl<'a> Context<'a> {
     }
 
     fn request_file(&mut self, path: &Path, place: Place, typed: bool) -> u32 {
-        const IMAGE_FILE_BYTES: u64 = 2 << 30;
         let file = self.sources.open(path);
         let key = (source::identity(path), typed);
         if let Some(&id) = self.image_ids.get(&key) {
@@ -144,8 +153,11 @@ impl<'a> Context<'a> {
             source::folder_of(self.placed_by.first().map_or(&place.file, |outer| &outer.file));
         let name = path.strip_prefix(beside).unwrap_or(path).to_string_lossy().into_owned();
         let name = (path != builtin::stand_in_texture()).then_some(name);
-        let id =
-            self.add_image(name, file.and_then(|file| file.into_bytes(IMAGE_FILE_BYTES)), place);
+        let id = self.add_image(
+            name,
+            file.and_then(|file| file.into_bytes(crate::base::limits::IMAGE_FILE_BYTES)),
+            place,
+        );
         self.image_ids.insert(key, id);
         id
     }

@@ -7,7 +7,7 @@ mod declared;
 mod fbx;
 mod flaws;
 pub mod gltf;
-mod guard;
+pub mod guard;
 #[cfg(feature = "ifc")]
 mod ifc;
 pub mod images;

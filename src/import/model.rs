@@ -21,6 +21,7 @@ pub struct Totals {
     pub meshes: u64,
     placements: u64,
     pub lights: u64,
+    marks: u64,
     depth: u32,
     /// Whether any surface would take the texture in force where the model is placed.
     pub borrows_texture: bool,
@@ -35,6 +36,9 @@ impl Totals {
         if self.lights > limits::LIGHTS {
             return refuse("there are too many lights", limits::LIGHTS, "light");
         }
+        if self.marks > limits::MARKS {
+            return refuse("there are too many zones and views", limits::MARKS, "name");
+        }
         check_depth(self.depth as usize)
     }
 }
@@ -45,6 +49,16 @@ pub fn check_primitives(count: u64) -> Result<()> {
         false => Err(Diagnostic::over_limit(
             "there are too many triangles, lines and points",
             "50 million",
+        )),
+    }
+}
+
+pub fn check_statements(count: u64) -> Result<()> {
+    match count <= limits::STATEMENTS {
+        true => Ok(()),
+        false => Err(Diagnostic::over_limit(
+            "the world takes too much working out",
+            "10 million statements",
         )),
     }
 }
@@ -94,6 +108,8 @@ impl Stored {
             line: 0,
             transform,
             spin: None,
+            door: None,
+            values: None,
             solid: true,
             bare: None,
         }
@@ -149,6 +165,16 @@ impl Model {
         self.totals.check()
     }
 
+    /// Each has a node of its own, which keeps them in the order that they were written.
+    pub fn add_mark(&mut self, mark: Mark) -> Result<()> {
+        let (file, mark) = (self.file.clone(), Some(Box::new(mark)));
+        let content =
+            Arc::new(Content { file, mesh: None, lights: Vec::new(), mark, children: Vec::new() });
+        let stored =
+            Stored { content, totals: Totals { marks: 1, ..Totals::default() }, import: None };
+        self.place(stored.placing(Affine::identity()), stored.totals)
+    }
+
     pub fn keep_lights(&mut self, wanted: impl Fn(&Light) -> bool) {
         self.totals.lights -= self.lights.extract_if(.., |light| !wanted(light)).count() as u64;
     }
@@ -158,6 +184,7 @@ impl Model {
         totals.meshes += added.meshes;
         totals.placements += added.placements + 1;
         totals.lights += added.lights;
+        totals.marks += added.marks;
         // The limit is on `PLACE`. A model's reader bounds the depth of its own nodes.
         totals.depth = totals.depth.max(added.depth + u32::from(placing.line > 0));
         totals.borrows_texture |= added.borrows_texture && placing.bare.is_none();
@@ -178,7 +205,7 @@ impl Model {
             shared_mesh = Some(context.meshes.len() as u32);
             context.meshes.push(mesh);
         }
-        let content = Arc::new(Content { file, mesh: shared_mesh, lights, children });
+        let content = Arc::new(Content { file, mesh: shared_mesh, lights, mark: None, children });
         Stored { content, totals, import: None }
     }
 

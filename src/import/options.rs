@@ -11,6 +11,8 @@ pub struct Options {
     /// One unit of an imported file, in metres.
     pub units: Option<f64>,
     pub up: Option<Up>,
+    /// In place of the top-level `LET`s of a text world.
+    pub lets: Vec<(String, f64)>,
 }
 
 impl Options {

@@ -1,124 +1,129 @@
-//! Carries out the vertices and statements of one file, in order.
+//! Builds the model of a file, and of each object in it, from vertices and statements in order.
 
 use super::columns::Columns;
+use super::figures::Figure;
 use super::groups::Groups;
+use super::heights;
 use super::looks::{Materials, Paint, Surface};
-use super::shapes::Shapes;
-use super::statement::{Global, Name, Placing, Statement};
+use super::placing::Placing;
+use super::shapes::{Effect, Effects, Shapes};
+use super::statement::{Dressing, Global, Role};
+use super::tokens::Fault;
+use super::values::Name;
 use crate::base::Affine;
-use crate::base::diagnostic::{Diagnostic, Place, Result, counted, quoted};
-use crate::base::geometry::rotation;
+use crate::base::diagnostic::{Diagnostic, Place, Result, counted};
 use crate::import::Context;
 use crate::import::model::{Model, Stored, check_depth};
-use crate::solid::Finish;
+use crate::solid::{Coat, Coats, Cut, Finish, Form, Heights, Shape};
 use crate::world::polygon::add_polygon;
-use crate::world::{self, PartKind, Spin, Start, Tag, Vertex};
+use crate::world::{self, Part, PartKind, Start, Tag, Vertex};
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Reads the files that `PLACE` names, so that the language need know no other format.
-pub trait Placer {
-    /// `None` for a file whose errors have been reported.
-    fn placed_file(
-        &mut self,
-        context: &mut Context,
-        path: &Path,
-        place: Place,
-    ) -> Result<Option<Stored>>;
-}
-
 /// What statements set. An object starts with a copy, which ends with it.
 #[derive(Clone)]
-struct State {
-    columns: Columns,
-    corners: usize,
+pub struct State {
+    pub columns: Columns,
+    pub corners: usize,
+    pub solid: bool,
     paint: Paint,
-    solid: bool,
+    /// Those of floors and of ceilings, where they have their own.
+    level_paints: [Option<Paint>; 2],
+}
+
+/// A hole that an object brings to wherever it is placed.
+#[derive(Clone)]
+pub struct Opening {
+    shape: Arc<Shape>,
+    transform: Affine,
+    /// `None` once it has left its own file.
+    line: Option<u32>,
+    /// `None` if its object chose no look, and so leaves that to whoever places it.
+    coats: Option<Coats>,
+}
+
+/// An object or a file, ready to be placed.
+#[derive(Clone)]
+pub struct Piece {
+    pub stored: Stored,
+    pub openings: Arc<[Opening]>,
 }
 
 /// The file, or an object being defined.
-struct Scope {
-    header: Option<(Name, u32)>,
-    state: State,
-    model: Model,
+pub struct Scope {
+    pub state: State,
+    pub model: Model,
     shapes: Shapes,
+    openings: Vec<Opening>,
+    has_own_look: bool,
 }
 
-struct Object {
-    model: Stored,
-    place: Place,
-    used: bool,
+impl Scope {
+    fn new(file: &Arc<Path>, state: State) -> Self {
+        let model = Model::new(file.clone());
+        Self { state, model, shapes: Shapes::default(), openings: Vec::new(), has_own_look: false }
+    }
+}
+
+/// Where a statement is, and the values in force there.
+#[derive(Clone)]
+pub struct Origin {
+    pub line: u32,
+    pub values: Option<Arc<str>>,
 }
 
 pub struct Builder<'a, 'b> {
     pub context: &'a mut Context<'b>,
-    placer: &'a mut dyn Placer,
     /// The primitives of this file alone.
     pub made: u64,
-    file: Arc<Path>,
-    scope: Scope,
+    pub file: Arc<Path>,
+    /// Whether another file is placing this one.
+    pub is_placed: bool,
+    pub scope: Scope,
     outer_scopes: Vec<Scope>,
     groups: Groups,
-    materials: Materials,
+    pub materials: Materials,
+    heights: HashMap<Vec<u8>, Arc<Heights>>,
+    effects: Effects,
     /// The parts for opaque and for translucent vertices, until the next statement.
     parts: [Option<u32>; 2],
-    objects: HashMap<Vec<u8>, Object>,
-    files: HashMap<Vec<u8>, Option<Stored>>,
     count: Option<(u64, Place)>,
     polygons: u64,
     triangles: u64,
-    corners_declared: bool,
+    pub corners_declared: bool,
+    eye_height: Option<f64>,
 }
 
 impl<'a, 'b> Builder<'a, 'b> {
-    pub fn new(context: &'a mut Context<'b>, placer: &'a mut dyn Placer, file: &Path) -> Self {
-        let state =
-            State { columns: Columns::default(), corners: 3, paint: Paint::default(), solid: true };
+    pub fn new(context: &'a mut Context<'b>, file: &Path) -> Self {
+        let (columns, paint, file) = (Columns::default(), Paint::default(), file.into());
+        let state = State { columns, corners: 3, solid: true, paint, level_paints: [None; 2] };
         Self {
+            is_placed: !context.placed_by.is_empty(),
             context,
-            placer,
             made: 0,
-            file: file.into(),
-            scope: Scope {
-                header: None,
-                state,
-                model: Model::new(file),
-                shapes: Shapes::default(),
-            },
+            scope: Scope::new(&file, state),
+            file,
             outer_scopes: Vec::new(),
             groups: Groups::default(),
             materials: Materials::default(),
+            heights: HashMap::new(),
+            effects: Effects::default(),
             parts: [None; 2],
-            objects: HashMap::new(),
-            files: HashMap::new(),
             count: None,
             polygons: 0,
             triangles: 0,
             corners_declared: false,
+            eye_height: None,
         }
-    }
-
-    pub fn columns(&self) -> &Columns {
-        &self.scope.state.columns
-    }
-
-    pub fn corners(&self) -> usize {
-        self.scope.state.corners
-    }
-
-    pub fn is_object(&self, name: &[u8]) -> bool {
-        self.objects.contains_key(name)
     }
 
     #[inline]
     fn spend(&mut self, primitives: u64) -> Result<()> {
         self.made += primitives;
         self.context.spend(primitives)
-    }
-
-    pub fn in_object(&self) -> bool {
-        self.scope.header.is_some()
     }
 
     #[inline]
@@ -130,8 +135,26 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.groups.end_group(self.scope.state.corners);
     }
 
+    /// The values in force have changed, so later vertices are of another part.
+    pub fn end_part(&mut self) {
+        self.parts = [None; 2];
+    }
+
+    /// Call before any statement that changes the state or the scope.
+    pub fn end_run(&mut self) {
+        self.end_part();
+        if let Err(error) = self.groups.end_run(&self.file, self.scope.state.corners) {
+            self.context.say(error);
+        }
+    }
+
     #[inline]
-    pub fn add_corner(&mut self, vertex: u32, line: u32) -> Result<()> {
+    pub fn add_corner(
+        &mut self,
+        vertex: u32,
+        line: u32,
+        values: impl FnOnce() -> Option<Arc<str>>,
+    ) -> Result<()> {
         let Scope { state, model, .. } = &mut self.scope;
         let Some((corners, line)) = self.groups.add(vertex, line, state.corners) else {
             return Ok(());
@@ -139,14 +162,17 @@ impl<'a, 'b> Builder<'a, 'b> {
         let translucent = !model.mesh.colors.is_empty()
             && corners.iter().any(|&corner| model.mesh.color(corner)[3] < 1.0);
         let part = *self.parts[usize::from(translucent)].get_or_insert_with(|| {
-            let surface = if state.columns.has_uv() && state.corners > 2 {
-                Surface::Mapped
-            } else {
-                Surface::Untextured
-            };
+            let is_mapped = state.columns.has_uv() && state.corners > 2;
+            let surface = if is_mapped { Surface::Mapped } else { Surface::Untextured };
             let material =
                 self.materials.get(self.context, &self.file, &state.paint, surface, translucent);
-            model.mesh.add_part(PartKind::Written, material, state.solid, None)
+            model.mesh.add(Part {
+                kind: PartKind::Written,
+                material,
+                solid: state.solid,
+                name: None,
+                values: values(),
+            })
         });
         let triangles = corners.len() as u64 - 2;
         match *corners {
@@ -158,82 +184,97 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.spend(triangles.max(1))
     }
 
-    fn end_run(&mut self) {
-        self.parts = [None; 2];
-        if let Err(error) = self.groups.end_run(&self.file, self.scope.state.corners) {
-            self.context.say(error);
-        }
+    pub fn expect_triangles(&mut self, count: u64, line: u32, span: Range<usize>) {
+        let (total, _) = self.count.get_or_insert_with(|| (0, Place::span(&self.file, line, span)));
+        *total = total.saturating_add(count);
     }
 
-    pub fn carry_out(&mut self, statement: Statement, line: u32) -> Result<()> {
-        self.end_run();
-        let state = &mut self.scope.state;
-        match statement {
-            Statement::Count(count, span) => {
-                let (total, _) =
-                    self.count.get_or_insert_with(|| (0, Place::span(&self.file, line, span)));
-                *total = total.saturating_add(count);
+    pub fn dress(&mut self, dressing: Dressing, line: u32) {
+        let Scope { state, has_own_look, .. } = &mut self.scope;
+        self.materials.dress(self.context, (&self.file, line), &mut state.paint, dressing);
+        (state.level_paints, *has_own_look) = ([None; 2], true);
+    }
+
+    pub fn use_materials(&mut self, all: &Name, levels: &[Option<Name>; 2]) -> Result<(), Fault> {
+        let paint = self.materials.named(all)?;
+        let [floor, ceiling] = levels
+            .each_ref()
+            .map(|name| name.as_ref().map(|name| self.materials.named(name)).transpose());
+        let Scope { state, has_own_look, .. } = &mut self.scope;
+        (state.paint, state.level_paints, *has_own_look) = (paint, [floor?, ceiling?], true);
+        Ok(())
+    }
+
+    fn material(&mut self, paint: &Paint, surface: Surface) -> u32 {
+        self.materials.get(self.context, &self.file, paint, surface, false)
+    }
+
+    fn coats(&mut self) -> Coats {
+        let State { paint, level_paints, .. } = self.scope.state;
+        let mut coat = |paint: Paint| Coat {
+            material: self.material(&paint, Surface::Shape),
+            mapping: paint.mapping,
+        };
+        let side = coat(paint);
+        let [floor, ceiling] = level_paints.map(|paint| paint.map_or(side, &mut coat));
+        Coats { side, floor, ceiling }
+    }
+
+    fn finish_at(&self, Origin { line, values }: Origin, coats: Coats) -> Finish {
+        Finish { coats, solid: self.scope.state.solid, id: self.scope.shapes.next_id(line), values }
+    }
+
+    fn shape_of(&mut self, figure: Figure, line: u32) -> Result<Shape> {
+        let mut shape = match figure {
+            Figure::Whole(shape) => shape,
+            Figure::Terrain(bounds, name) => {
+                if !self.heights.contains_key(&name.bytes) {
+                    let heights = heights::read(self.context, &self.file, &name.bytes)
+                        .map_err(|error| error.at(Place::span(&self.file, line, name.span)))?;
+                    self.heights.insert(name.bytes.clone(), Arc::new(heights));
+                }
+                Shape { form: Form::Terrain(self.heights[&name.bytes].clone()), bounds }
             }
-            Statement::Columns(columns) => state.columns = columns,
-            Statement::Corners(corners) => (state.corners, self.corners_declared) = (corners, true),
-            Statement::Color(color) => state.paint.color = Some(color),
-            Statement::Glow(light) => state.paint.glow = light,
-            Statement::Finish(finish) => state.paint.finish = Some(finish),
-            Statement::Solid(solid) => state.solid = solid,
-            Statement::Texture(name, mapping) => {
-                let image = name.map(|name| {
-                    let path = self.context.sources.locate(&self.file, &name.bytes);
-                    self.context.typed_image(path, Place::span(&self.file, line, name.span))
-                });
-                (state.paint.texture, state.paint.mapping) = (Some(image), mapping);
-            }
-            Statement::Shape(form, bounds) => {
-                self.spend(form.fewest_triangles())?;
-                let finish = self.finish_at(line);
-                self.scope.shapes.shapes.push((form, bounds, finish));
-            }
-            Statement::Cut(bounds) => {
-                let finish = self.finish_at(line);
-                self.scope.shapes.cuts.push((bounds, finish));
-            }
-            Statement::Object(name) => self.begin_object(name, line)?,
-            Statement::End => self.end_object()?,
-            Statement::Place(placing) => {
-                let place = Place::span(&self.file, line, placing.what.span.clone());
-                self.place(placing, line).map_err(|error| error.at(place))?;
-            }
-            Statement::Light(light) => self.scope.model.add_light(light)?,
-            Statement::Global(global) => self.set_global(global, line)?,
+        };
+        shape.suit_rails_to(self.eye_height);
+        Ok(shape)
+    }
+
+    pub fn add_shape(&mut self, role: Role, figure: Figure, origin: Origin) -> Result<()> {
+        let (line, shape) = (origin.line, self.shape_of(figure, origin.line)?);
+        if role == Role::Opening {
+            let coats = self.scope.has_own_look.then(|| self.coats());
+            let (shape, transform) = (Arc::new(shape), Affine::identity());
+            self.scope.openings.push(Opening { shape, transform, line: Some(line), coats });
+            return Ok(());
+        }
+        let coats = self.coats();
+        let finish = self.finish_at(origin, coats);
+        if role == Role::Solid {
+            self.spend(shape.fewest_triangles())?;
+            self.scope.shapes.shapes.push((shape, finish));
+        } else {
+            self.effects.note(line, Effect::None);
+            let cut = Cut { shape: Arc::new(shape), transform: None, finish };
+            self.scope.shapes.cuts.push((cut, role == Role::Room));
         }
         Ok(())
     }
 
-    fn material(&mut self, surface: Surface) -> u32 {
-        self.materials.get(self.context, &self.file, &self.scope.state.paint, surface, false)
-    }
-
-    fn finish_at(&mut self, line: u32) -> Finish {
-        let State { paint: Paint { mapping, .. }, solid, .. } = self.scope.state;
-        Finish {
-            material: self.material(Surface::Shape),
-            mapping,
-            solid,
-            id: self.scope.shapes.next_id(line),
-        }
-    }
-
-    fn set_global(&mut self, global: Global, line: u32) -> Result<()> {
-        if self.in_object() {
+    pub fn set_global(&mut self, global: Global, line: u32) -> Result<()> {
+        if !self.outer_scopes.is_empty() {
             return Err(Diagnostic::error(
                 "misplaced-statement",
-                "this applies to the whole world, but is inside an object",
+                "this applies to the whole world, but is inside an object or a group",
             )
-            .advise("move it out, or add the object's missing `END` above it"));
+            .advise("move it out, or add the missing `END` above it"));
         }
         let environment = &mut self.scope.model.surroundings;
         match global {
             Global::Start(start) => environment.start = Some(Start { line, ..start }),
-            Global::Eye(height) => environment.eye_height = Some(height),
+            Global::Eye(height) => {
+                (environment.eye_height, self.eye_height) = (Some(height), Some(height))
+            }
             Global::Background(color) => environment.background = Some(color),
             Global::Lighting(kind) => environment.light_kind = Some(kind),
             Global::Sky(light) => environment.sky = Some(light),
@@ -245,104 +286,72 @@ impl<'a, 'b> Builder<'a, 'b> {
         Ok(())
     }
 
-    fn begin_object(&mut self, name: Name, line: u32) -> Result<()> {
-        let duplicate = self.objects.get(&name.bytes).map(|earlier| {
-            let problem = format!(
-                "{} is already defined, on line {}",
-                quoted(&name.text),
-                earlier.place.line.unwrap_or(0)
-            );
-            Diagnostic::error("duplicate-object", problem).advise("give one of them another name")
-        });
-        let (state, model) = (self.scope.state.clone(), Model::new(self.file.clone()));
-        let inner = Scope { header: Some((name, line)), state, model, shapes: Shapes::default() };
-        self.outer_scopes.push(std::mem::replace(&mut self.scope, inner));
-        duplicate.map_or(check_depth(self.outer_scopes.len()), Err)
+    /// The scope is open even if this fails.
+    pub fn open(&mut self, state: State) -> Result<()> {
+        self.outer_scopes.push(std::mem::replace(&mut self.scope, Scope::new(&self.file, state)));
+        check_depth(self.outer_scopes.len())
     }
 
-    fn end_object(&mut self) -> Result<()> {
-        let outer = self.outer_scopes.pop().ok_or_else(stray_end)?;
-        let Scope { header, mut model, shapes, .. } = std::mem::replace(&mut self.scope, outer);
+    /// Ends the scope that was opened last.
+    pub fn close(&mut self) -> Result<Piece> {
+        self.end_run();
+        let outer = self.outer_scopes.pop().expect("a scope is open");
+        let Scope { mut model, shapes, openings, .. } = std::mem::replace(&mut self.scope, outer);
         let before = self.context.made;
-        shapes.build(&mut model, self.context)?;
+        shapes.build(&mut model, self.context, &mut self.effects)?;
         self.made += self.context.made - before;
-        if let Some((name, line)) = header {
-            let place = Place::span(&self.file, line, name.span);
-            self.objects.insert(
-                name.bytes,
-                Object { model: model.store(self.context), place, used: false },
-            );
-        }
-        Ok(())
+        Ok(Piece { stored: model.store(self.context), openings: openings.into() })
     }
 
-    fn place(&mut self, placing: Placing, line: u32) -> Result<()> {
-        let Placing { what, at, turn, scale, spin } = placing;
-        let Some(model) = self.find_model(&what.bytes, line)? else { return Ok(()) };
+    pub fn place(
+        &mut self,
+        piece: &Piece,
+        placing: &Placing,
+        name: Option<Arc<str>>,
+        origin: Origin,
+    ) -> Result<()> {
+        let (model, paint) = (&piece.stored, self.scope.state.paint);
         let bare = model.import.map(|_| {
             let mapped =
                 if model.totals.borrows_texture { Surface::Mapped } else { Surface::Untextured };
-            [self.material(Surface::Untextured), self.material(mapped)]
+            [Surface::Untextured, mapped].map(|surface| self.material(&paint, surface))
         });
-        let inner = Affine::scaling(scale) * model.import.unwrap_or_else(Affine::identity);
-        let spin =
-            (spin != [0.0; 3]).then(|| Box::new(Spin { inner, turn, degrees_a_second: spin }));
-        let placing = world::Placing {
-            name: self.objects.contains_key(&what.bytes).then(|| what.text.into()),
-            line,
-            solid: self.scope.state.solid && spin.is_none(),
-            spin,
-            bare,
-            ..model.placing((Affine::from(rotation(turn)) * inner).moved(at))
-        };
-        self.scope.model.place(placing, model.totals)
+        let placed =
+            placing.applied_to(model.placing(model.import.unwrap_or_else(Affine::identity)));
+        self.context.count_statements(piece.openings.len() as u64)?;
+        piece
+            .openings
+            .iter()
+            .for_each(|opening| self.cut_opening(opening, placed.transform, &origin));
+        let solid = self.scope.state.solid && placed.spin.is_none();
+        let Origin { line, values } = origin;
+        self.scope
+            .model
+            .place(world::Placing { name, line, values, solid, bare, ..placed }, model.totals)
     }
 
-    fn find_model(&mut self, name: &[u8], line: u32) -> Result<Option<Stored>> {
-        let mut open =
-            self.outer_scopes.iter().chain([&self.scope]).flat_map(|scope| &scope.header);
-        if open.any(|(open, _)| open.bytes == name) {
-            return Err(Diagnostic::error(
-                "places-itself",
-                format!("{} places itself", quoted(name)),
-            )
-            .advise("if the object should end before this line, add `END`"));
-        } else if let Some(object) = self.objects.get_mut(name) {
-            object.used = true;
-            return Ok(Some(object.model.clone()));
-        } else if let Some(model) = self.files.get(name) {
-            return Ok(model.clone());
+    /// Cuts it here, and passes it outward.
+    fn cut_opening(&mut self, opening: &Opening, placed: Affine, origin: &Origin) {
+        let (coats, transform) =
+            (opening.coats.unwrap_or_else(|| self.coats()), placed * opening.transform);
+        // A part of a library may find its wall only in the file that places it.
+        if let Some(line) = opening.line.filter(|_| !self.is_placed) {
+            self.effects.note(line, Effect::None);
         }
-        let path = self.context.sources.locate(&self.file, name)?;
-        if !name.iter().any(|byte| b"./\\".contains(byte)) && !self.context.sources.exists(&path) {
-            let mut known: Vec<&str> =
-                self.objects.keys().filter_map(|name| str::from_utf8(name).ok()).collect();
-            known.sort_unstable();
-            return Err(Diagnostic::error(
-                "unknown-object",
-                format!("no object named {} is defined above", quoted(name)),
-            )
-            .suggest(&String::from_utf8_lossy(name), known)
-            .advise("define it with `OBJECT name` … `END` before placing it"));
-        }
-        let model = self.placer.placed_file(self.context, &path, Place::line(&self.file, line))?;
-        self.files.insert(name.into(), model.clone());
-        Ok(model)
+        let finish = self.finish_at(
+            Origin { line: opening.line.unwrap_or(origin.line), ..origin.clone() },
+            coats,
+        );
+        let cut =
+            Cut { shape: opening.shape.clone(), transform: Some(Box::new(transform)), finish };
+        self.scope.shapes.cuts.push((cut, false));
+        let coats = opening.coats.or(self.scope.has_own_look.then_some(coats));
+        self.scope.openings.push(Opening { transform, coats, ..opening.clone() });
     }
 
-    pub fn finish(mut self) -> Result<Model> {
-        self.end_run();
-        if let Some((name, line)) = self.scope.header {
-            return Err(Diagnostic::error(
-                "missing-end",
-                format!("the object {} has no `END`", quoted(name.text)),
-            )
-            .advise("add `END` after its last line")
-            .at(Place::line(&self.file, line)));
-        }
-        if self.context.report.errors() > 0 {
-            return Ok(self.scope.model);
-        } else if !self.corners_declared {
+    /// Every scope has been closed.
+    pub fn finish(mut self) -> Result<(Model, Vec<Opening>)> {
+        if !self.corners_declared {
             self.groups.refuse_undeclared_quads(&self.file)?;
         }
         if let Some((count, place)) =
@@ -356,23 +365,9 @@ impl<'a, 'b> Builder<'a, 'b> {
             self.context
                 .say(Diagnostic::warning("count-mismatch", problem).advise(advice).at(place));
         }
-        let mut unused: Vec<_> =
-            self.objects.into_iter().filter(|(_, object)| !object.used).collect();
-        unused.sort_by_key(|(_, object)| object.place.line);
-        self.context.idle_statements.extend(unused.into_iter().map(|(name, object)| {
-            let name = String::from_utf8_lossy(&name).into_owned();
-            Diagnostic::warning(
-                "unused-object",
-                format!("the object {} is never placed", quoted(&name)),
-            )
-            .advise(format!("draw it with {}, or remove it", quoted(format!("PLACE {name}"))))
-            .at(object.place)
-        }));
-        self.scope.shapes.build(&mut self.scope.model, self.context)?;
-        Ok(self.scope.model)
+        let Scope { mut model, shapes, openings, .. } = self.scope;
+        shapes.build(&mut model, self.context, &mut self.effects)?;
+        self.context.idle_statements.extend(self.effects.warnings(&self.file));
+        Ok((model, openings.into_iter().map(|opening| Opening { line: None, ..opening }).collect()))
     }
-}
-
-pub fn stray_end() -> Diagnostic {
-    Diagnostic::error("stray-end", "this `END` has no `OBJECT`").advise("remove it")
 }

@@ -3,8 +3,16 @@
 //! Tutorial files have titles and labels with no comment mark, so not every unknown word can be an
 //! error. But skipping a mistyped statement or vertex would draw the wrong world.
 
-use super::statement::{self, Global, KEYWORDS, Placing, Statement};
-use super::tokens::{Comma, Cursor};
+use super::body::Opener;
+use super::columns::Columns;
+use super::cursor::Cursor;
+use super::expression::{name_at, names_in, operator};
+use super::keywords::{KEYWORDS, Keyword, LOOK_OPTIONS};
+use super::names::Names;
+use super::objects::Objects;
+use super::placing::{Header, Placing};
+use super::statement::{self, Dressing, Global, Statement};
+use super::tokens::{self, Comma};
 
 /// A word in capitals with this many numbers after it is no heading.
 const NUMBERS_OF_A_STATEMENT: usize = 3;
@@ -14,7 +22,7 @@ const MOST_EDITS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    Statement,
+    Statement(Keyword),
     /// A bare count of triangles, before any vertex.
     Count(u64),
     Vertex,
@@ -22,7 +30,7 @@ pub enum Kind {
     DamagedVertex,
     /// Its first word is no keyword. `near` is one that it resembles.
     Unknown {
-        near: Option<&'static str>,
+        near: Option<Keyword>,
         verdict: Verdict,
     },
 }
@@ -38,23 +46,44 @@ pub enum Verdict {
 /// What the lines above have set up.
 pub struct Above<'a> {
     pub seen_vertex: bool,
-    pub numbers_a_vertex: usize,
+    pub uses_later_statements: bool,
+    pub columns: &'a Columns,
     pub corners: usize,
-    pub is_object: &'a dyn Fn(&[u8]) -> bool,
+    pub names: &'a Names,
+    pub objects: &'a Objects,
+}
+
+impl Above<'_> {
+    fn reads_as_vertex(&self, text: &[u8]) -> bool {
+        let read = |comma| self.columns.read_line(Cursor::with(text, comma, Some(self.names)));
+        [Comma::Gap, Comma::DecimalPoint]
+            .into_iter()
+            .any(|comma| matches!(read(comma), Ok((_, None))))
+    }
+
+    fn is_name(&self, word: &[u8]) -> bool {
+        self.names.get(word).is_some()
+    }
 }
 
 pub fn classify(text: &[u8], above: &Above) -> Kind {
-    let cursor = Cursor::new(text, Comma::Gap);
-    let has_keyword = statement::begins(cursor);
-    // A semicolon is a gap between numbers, but before a word it is meant as a comment.
-    let is_remark = text.trim_ascii_start().starts_with(b";");
-    if has_keyword {
-        let prose = Kind::Unknown { near: None, verdict: Verdict::Prose };
-        return match heading(cursor) {
-            _ if is_remark => prose,
-            Some(keyword) => Kind::Unknown { near: Some(keyword), verdict: Verdict::Prose },
-            None => Kind::Statement,
-        };
+    let (cursor, is_remark) = (Cursor::new(text, Comma::Gap), tokens::is_remark(text));
+    let begins_with_name =
+        !is_remark && names_in(cursor.peek_word()).any(|word| above.is_name(word));
+    match Keyword::begin(&mut { cursor }) {
+        Some(_) if is_remark => return Kind::Unknown { near: None, verdict: Verdict::Prose },
+        Some(_) if begins_with_name && above.reads_as_vertex(text) => return Kind::Vertex,
+        Some(keyword) => return Kind::Statement(keyword),
+        None if begins_with_name && above.objects.get(cursor.peek_word()).is_none() => {
+            let is_sum = text.contains(&b'=');
+            let near = Keyword::named("LET");
+            return if is_sum && !above.reads_as_vertex(text) {
+                Kind::Unknown { near, verdict: Verdict::Mistake }
+            } else {
+                Kind::Vertex
+            };
+        }
+        None => {}
     }
     let (word, (numbers, words)) = (cursor.peek_word(), census(cursor));
     if !above.seen_vertex && (numbers, words) == (1, 0) && word.iter().all(u8::is_ascii_digit) {
@@ -66,36 +95,69 @@ pub fn classify(text: &[u8], above: &Above) -> Kind {
         return Kind::Vertex;
     }
     let (near, verdict) = judge(text, numbers, above);
-    let required = above.numbers_a_vertex;
+    let required = above.columns.required();
     let is_name = word.len() > 2
         && word.iter().all(u8::is_ascii_alphabetic)
         && !(required - 1..=required).contains(&numbers);
-    let is_vertex =
-        numbers + 1 >= required && numbers > words && !is_name && !word.starts_with(b"/*");
+    let has_named_values =
+        numbers + words == required && names_in(text).any(|word| above.is_name(word));
+    let is_vertex = (numbers + 1 >= required && numbers > words && !is_name || has_named_values)
+        && !word.starts_with(b"/*");
     match verdict {
         Verdict::Mistake => Kind::Unknown { near, verdict },
+        _ if !is_remark && above.reads_as_vertex(text) => Kind::Vertex,
         _ if is_vertex => Kind::DamagedVertex,
         _ if is_remark => Kind::Unknown { near, verdict: Verdict::Prose },
         _ => Kind::Unknown { near, verdict },
     }
 }
 
-/// The keyword that begins a line such as `SKY`, `Finish line` or `Sky 2`, which is no statement.
-fn heading(cursor: Cursor) -> Option<&'static str> {
-    let keyword = statement::COMMON_WORDS.into_iter().find(|word| { cursor }.keyword(word))?;
-    let (mut rest, (numbers, _)) = (cursor, census(cursor));
-    let is_in_capitals = rest.word() == keyword.as_bytes();
+/// For a line that begins with a later keyword and does not parse: whether it is like `SKY`,
+/// `WALL 2` or `FINISH LINE`, and not a statement gone wrong.
+pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
+    let mut rest = Cursor::new(text, Comma::Gap);
+    rest.word();
     let next = String::from_utf8_lossy(rest.peek_word()).to_uppercase();
     let is_value = |value: &&str| {
-        strsim::osa_distance(&next, value) <= usize::from(value.len() > 3 && keyword == "LIGHTING")
+        strsim::osa_distance(&next, value)
+            <= usize::from(value.len() > 3 && keyword.word == "LIGHTING")
     };
-    let is_like_statement = numbers > usize::from(!is_in_capitals || !rest.at_number())
-        || ["ON", "OFF", "NONE", "REAL", "SIMPLE", "MATTE"].iter().any(is_value)
+    let has_option = ["ON", "OFF", "NONE", "REAL", "SIMPLE", "MATTE"].iter().any(is_value)
+        && ["LIGHTING", "SKY", "DAYLIGHT", "GLOW", "FINISH"].contains(&keyword.word)
         || rest.comment().is_some_and(|text| text.get(1).is_some_and(u8::is_ascii_hexdigit));
-    (!is_like_statement && statement::parse(cursor).is_err()).then_some(keyword)
+    let takes_name = ["LET", "ZONE", "VIEW", "MATERIAL", "GROUP"].contains(&keyword.word);
+    if takes_name && !name_at(rest.peek_word()).is_empty() {
+        rest.word();
+    }
+    let (numbers, words) = census(rest);
+    let is_worked_out = |word: &[u8]| (0..word.len()).any(|at| operator(&word[at..]).is_some());
+    let is_like_statement = match keyword.word {
+        "LET" => {
+            numbers + words > 0
+                && (above.uses_later_statements || numbers > 0 || is_worked_out(rest.peek_word()))
+        }
+        "REPEAT" if above.uses_later_statements => numbers + words > 0,
+        "REPEAT" => {
+            (numbers + words == 1 && !rest.peek_word().iter().all(u8::is_ascii_alphabetic)) || {
+                rest.word();
+                rest.keyword("AS")
+            }
+        }
+        "MATERIAL" if rest.one_of(&LOOK_OPTIONS).is_some() => true,
+        "GROUP" => {
+            Opener::of(text).is_some() && (above.uses_later_statements || numbers > 0)
+                || numbers > 2
+        }
+        "USE" => above.uses_later_statements && words > 0,
+        _ if above.uses_later_statements => {
+            numbers > 1 || names_in(text).skip(1).any(|word| above.is_name(word))
+        }
+        _ => numbers > 1 && numbers > 2 * words,
+    };
+    !has_option && !is_like_statement
 }
 
-fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<&'static str>, Verdict) {
+fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<Keyword>, Verdict) {
     let mut cursor = Cursor::new(text, Comma::Gap);
     let word = cursor.word();
     let rest = &text[cursor.last_span().end..];
@@ -103,18 +165,29 @@ fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<&'static str>, V
     let in_capitals = word.len() > 1 && word.iter().all(u8::is_ascii_uppercase);
     let candidates = near_keywords(word);
     let mended = candidates.iter().find_map(|&keyword| {
-        let line = [keyword.as_bytes(), rest].concat();
-        let parse = |comma| statement::parse(Cursor::new(&line, comma)).ok();
-        let statement = parse(Comma::Gap).or_else(|| parse(Comma::DecimalPoint))?;
-        (!matches!(statement, Statement::Count(..))).then_some((keyword, statement))
+        let line = [keyword.word.as_bytes(), rest].concat();
+        // `LEFT WALL 1` is a heading, and no `LET`, in a file that may be older than that keyword.
+        let may_be = above.uses_later_statements || !keyword.is_later;
+        let parse = |comma, names| statement::parse(Cursor::with(&line, comma, names)).ok();
+        let plain = parse(Comma::Gap, None).or_else(|| parse(Comma::DecimalPoint, None));
+        let statement = plain.or_else(|| {
+            parse(Comma::Gap, Some(above.names)).filter(|_| above.uses_later_statements)
+        })?;
+        let is_heading =
+            word.eq_ignore_ascii_case(keyword.word.as_bytes()) && numbers < NUMBERS_OF_A_STATEMENT;
+        (may_be && !is_heading && !matches!(statement, Statement::Count(..)))
+            .then_some((keyword, statement))
     });
-    if (above.is_object)(word) && { cursor }.keyword("AT") {
-        return (Some("PLACE"), Verdict::Mistake);
+    if above.objects.get(word).is_some() && { cursor }.keyword("AT") {
+        return (Keyword::named("PLACE"), Verdict::Mistake);
     }
+    let has_values = numbers > 0 || names_in(rest).any(|word| above.is_name(word));
     let leading_numbers = std::iter::from_fn(|| cursor.number().ok()).count();
     let verdict = match &mended {
-        Some(_) if numbers > 0 => Verdict::Mistake,
-        Some((keyword, statement)) if in_capitals => judge_mended(word, keyword, statement, above),
+        Some(_) if has_values => Verdict::Mistake,
+        Some((keyword, statement)) if in_capitals => {
+            judge_mended(word, keyword.word, statement, above)
+        }
         _ if in_capitals && leading_numbers >= NUMBERS_OF_A_STATEMENT => {
             Verdict::MistakeAmongStatements
         }
@@ -133,14 +206,16 @@ fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above
     // `LINE` and `LIENS` are slips of the hand, where `PINES` is another word.
     let is_slip = word.len() != keyword.len() || sorted(word) == sorted(keyword.as_bytes());
     match statement {
-        Statement::Texture(Some(name), _)
+        Statement::Dress(Dressing::Texture(Some(name), _))
         | Statement::Place(Placing { what: name, .. })
-        | Statement::Object(name) => {
+        | Statement::Use(name, _)
+        | Statement::Material(name, _)
+        | Statement::Object(Header { name, .. }) => {
             // A heading such as `PALACE GARDEN` is in capitals throughout.
             let is_heading = !name.text.contains(char::is_lowercase);
             match name.text.trim_end_matches('.').contains('.') {
                 true => Verdict::Mistake,
-                false if is_heading && !(above.is_object)(&name.bytes) => Verdict::Prose,
+                false if is_heading && above.objects.get(&name.bytes).is_none() => Verdict::Prose,
                 false => Verdict::MistakeAmongStatements,
             }
         }
@@ -149,22 +224,22 @@ fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above
         }
         // `SKYLIGHT` is a heading.
         Statement::Global(Global::Daylight(_)) => Verdict::Prose,
-        // A missing `END` is reported anyway.
-        Statement::Corners(_) | Statement::End => Verdict::Prose,
+        // A missing or a stray `END` is reported anyway.
+        Statement::Corners(_) | Statement::Group(_) | Statement::End => Verdict::Prose,
         _ => Verdict::Mistake,
     }
 }
 
 /// The keywords that this word could be a mistyping of, nearest first.
-fn near_keywords(word: &[u8]) -> Vec<&'static str> {
+fn near_keywords(word: &[u8]) -> Vec<Keyword> {
     let word = String::from_utf8_lossy(word).to_uppercase();
-    let edits = |keyword: &'static str| {
-        let allowed = (keyword.len() / LETTERS_AN_EDIT).clamp(1, MOST_EDITS);
-        let edits = (word.len().abs_diff(keyword.len()) <= allowed)
-            .then(|| strsim::osa_distance(&word, keyword))?;
+    let edits = |&keyword: &Keyword| {
+        let allowed = (keyword.word.len() / LETTERS_AN_EDIT).clamp(1, MOST_EDITS);
+        let edits = (word.len().abs_diff(keyword.word.len()) <= allowed)
+            .then(|| strsim::osa_distance(&word, keyword.word))?;
         (edits <= allowed).then_some((edits, keyword))
     };
-    let mut near: Vec<_> = KEYWORDS.iter().filter_map(|(keyword, _)| edits(keyword)).collect();
+    let mut near: Vec<_> = KEYWORDS.iter().filter_map(edits).collect();
     near.sort_by_key(|&(edits, _)| edits);
     near.into_iter().map(|(_, keyword)| keyword).collect()
 }

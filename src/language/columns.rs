@@ -1,6 +1,7 @@
 //! What the numbers of a vertex line mean.
 
-use super::tokens::{Cursor, Fault};
+use super::cursor::Cursor;
+use super::tokens::Fault;
 use crate::base::diagnostic::{Diagnostic, Result, counted, quoted};
 use crate::base::geometry::{Vec3, linear_color};
 use crate::base::limits;

@@ -1,6 +1,9 @@
 //! Works out which texture and material the statements so far call for.
 
-use crate::base::diagnostic::Place;
+use super::statement::Dressing;
+use super::tokens::Fault;
+use super::values::Name;
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::linear_color;
 use crate::files::source::builtin;
 use crate::import::Context;
@@ -8,8 +11,9 @@ use crate::import::images::EXTENSIONS;
 use crate::solid::Mapping;
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Paint {
     /// `None` until a `TEXTURE` statement, and then `Some(None)` for `TEXTURE NONE`.
     pub texture: Option<Option<u32>>,
@@ -19,6 +23,8 @@ pub struct Paint {
     pub glow: [f32; 3],
     /// Roughness and metal.
     pub finish: Option<[f32; 2]>,
+    /// Which of the named materials it is.
+    name: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,15 +36,85 @@ pub enum Surface {
     Mapped,
 }
 
+/// The bits of its numbers, its image and name, and whether its vertices have alpha.
+type Key = ([u32; 9], [Option<u32>; 2], bool);
+
 #[derive(Default)]
 pub struct Materials {
-    made: HashMap<([u32; 9], Option<u32>, bool), u32>,
+    made: HashMap<Key, u32>,
+    /// Each with its line.
+    named: HashMap<Vec<u8>, (Paint, u32)>,
+    names: Vec<Arc<str>>,
+    images: HashMap<Vec<u8>, u32>,
     given: Option<Option<u32>>,
     beside: Option<Option<u32>>,
     stand_in: Option<u32>,
 }
 
 impl Materials {
+    pub fn dress(
+        &mut self,
+        context: &mut Context,
+        place: (&Path, u32),
+        paint: &mut Paint,
+        dressing: Dressing,
+    ) {
+        paint.name = None;
+        match dressing {
+            Dressing::Color(color) => paint.color = Some(color),
+            Dressing::Glow(light) => paint.glow = light,
+            Dressing::Finish(finish) => paint.finish = Some(finish),
+            Dressing::Texture(name, mapping) => {
+                let image = name.map(|Name { bytes, span, .. }| {
+                    *self.images.entry(bytes).or_insert_with_key(|name| {
+                        let path = context.sources.locate(place.0, name);
+                        context.typed_image(path, Place::span(place.0, place.1, span))
+                    })
+                });
+                (paint.texture, paint.mapping) = (Some(image), mapping);
+            }
+        }
+    }
+
+    /// It owes nothing to the look in force. A line that is run again may define it again.
+    pub fn define(
+        &mut self,
+        context: &mut Context,
+        place: (&Path, u32),
+        name: Name,
+        dressings: Vec<Dressing>,
+    ) -> Result<()> {
+        let mut paint = Paint { texture: Some(None), ..Paint::default() };
+        dressings.into_iter().for_each(|dressing| self.dress(context, place, &mut paint, dressing));
+        let earlier = self.named.get(&name.bytes).copied();
+        paint.name = earlier.and_then(|(earlier, _)| earlier.name).or_else(|| {
+            self.names.push(name.text.as_str().into());
+            Some(self.names.len() as u32 - 1)
+        });
+        if let Some((_, line)) =
+            earlier.filter(|&(earlier, line)| line != place.1 && earlier != paint)
+        {
+            let problem = format!("{} is already defined, on line {line}", quoted(&name.text));
+            let error = Diagnostic::error("duplicate-material", problem)
+                .advise("give one of them another name");
+            return Err(error.at(Place::span(place.0, place.1, name.span)));
+        }
+        self.named.insert(name.bytes, (paint, place.1));
+        Ok(())
+    }
+
+    pub fn named(&self, name: &Name) -> Result<Paint, Fault> {
+        self.named.get(&name.bytes).map(|&(paint, _)| paint).ok_or_else(|| {
+            let error = Diagnostic::error(
+                "unknown-material",
+                format!("no material named {} is defined above", quoted(&name.text)),
+            )
+            .suggest(&name.text, self.names.iter().map(|name| &**name))
+            .advise("define it with `MATERIAL name COLOR r g b` before using it");
+            (error, name.span.clone())
+        })
+    }
+
     pub fn get(
         &mut self,
         context: &mut Context,
@@ -54,10 +130,14 @@ impl Materials {
         let (color, [roughness, metal]) =
             (paint.color.unwrap_or([1.0; 4]), paint.finish.unwrap_or([1.0, 0.0]));
         let ([r, g, b, alpha], [x, y, z]) = (color, paint.glow);
-        let key =
-            ([r, g, b, alpha, x, y, z, roughness, metal].map(f32::to_bits), image, vertex_alpha);
+        let key = (
+            [r, g, b, alpha, x, y, z, roughness, metal].map(f32::to_bits),
+            [image, paint.name],
+            vertex_alpha,
+        );
         *self.made.entry(key).or_insert_with(|| {
-            let id = context.add_plain_material(None, linear_color(color), image, vertex_alpha);
+            let name = paint.name.map(|name| self.names[name as usize].clone());
+            let id = context.add_plain_material(name, linear_color(color), image, vertex_alpha);
             let look = context.look_mut(id);
             (look.glow, look.roughness, look.metal) = (paint.glow, roughness, metal);
             id

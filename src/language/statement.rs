@@ -1,78 +1,18 @@
 //! Parses one statement.
 
 use super::columns::Columns;
-use super::tokens::{Comma, Cursor, Fault};
-use super::values::{
-    angles, color, expected, factor, invalid, light_color, linear_rgb, opaque_rgb, optional,
-    positive, rgb, share, vector,
-};
+use super::cursor::Cursor;
+use super::figures::{self, Figure, SHAPES};
+use super::keywords::{Keyword, LOOK_OPTIONS};
+use super::placing::{self, Header, Placing};
+use super::tokens::{Comma, Fault};
+use super::values::*;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::geometry::{Bounds, Vec3, rounded, srgb_to_linear, unit};
+use crate::base::geometry::{rounded, srgb_to_linear, tidied, unit};
 use crate::base::{Named, limits};
-use crate::solid::{Form, Mapping, Way};
-use crate::world::{Emitter, Light, LightKind, Start, SunAngles};
+use crate::solid::{Form, Mapping, Rails, Shape};
+use crate::world::{Emitter, Light, LightKind, Spot, Start, SunAngles};
 use std::ops::Range;
-
-/// Each keyword, with what follows it.
-pub const KEYWORDS: &[(&str, &str)] = &[
-    ("NUMPOLLIES", "count"),
-    ("NUMPOLYS", "count"),
-    ("COLUMNS", "x y z s t"),
-    ("TRIANGLES", ""),
-    ("QUADS", ""),
-    ("LINES", ""),
-    (
-        "TEXTURE",
-        "file [TILE size | FIT]`, with the file in double quotes if it has spaces, or `TEXTURE NONE",
-    ),
-    ("COLOR", "r g b [a]` or `COLOR #rrggbb"),
-    ("COLOUR", "r g b [a]` or `COLOUR #rrggbb"),
-    ("SOLID", "ON` or `SOLID OFF"),
-    ("BOX", "x1 y1 z1 x2 y2 z2"),
-    ("RAMP", "x1 y1 z1 x2 y2 z2 way"),
-    ("STAIRS", "x1 y1 z1 x2 y2 z2 way steps"),
-    ("CYLINDER", "x1 y1 z1 x2 y2 z2"),
-    ("SPHERE", "x1 y1 z1 x2 y2 z2"),
-    ("CUT", "x1 y1 z1 x2 y2 z2"),
-    ("OBJECT", "name"),
-    ("END", ""),
-    (
-        "PLACE",
-        "what [AT x y z] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [SPIN yaw [pitch [roll]]]",
-    ),
-    ("START", "x y z [yaw [pitch]]"),
-    ("EYE", "height"),
-    ("BACKGROUND", "r g b"),
-    ("FOG", "near far"),
-    ("AMBIENT", "r g b"),
-    ("SUN", "dx dy dz [r g b]"),
-    ("LIGHT", "x y z [r g b [range]]"),
-    ("LIGHTING", "REAL`, `LIGHTING SIMPLE` or `LIGHTING NONE"),
-    ("SKY", "r g b"),
-    ("DAYLIGHT", "[yaw height]"),
-    ("GLOW", "r g b"),
-    ("FINISH", "roughness [metal]"),
-];
-
-/// Worlds that were saved before these were keywords may have them as headings.
-pub const COMMON_WORDS: [&str; 5] = ["LIGHTING", "SKY", "DAYLIGHT", "GLOW", "FINISH"];
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Name {
-    /// To show. Names in an encoding such as GBK may look alike here, so `bytes` tells them apart.
-    pub text: String,
-    pub bytes: Vec<u8>,
-    pub span: Range<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Placing {
-    pub what: Name,
-    pub at: Vec3,
-    pub turn: [f64; 3],
-    pub scale: Vec3,
-    pub spin: [f64; 3],
-}
 
 /// What applies to the whole world, wherever it stands.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,92 +28,149 @@ pub enum Global {
     Daylight(SunAngles),
 }
 
+/// One side of how things look.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Dressing {
+    Texture(Option<Name>, Mapping),
+    Color([f32; 4]),
+    Glow([f32; 3]),
+    /// Roughness and metal.
+    Finish([f32; 2]),
+}
+
+/// What a shape is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Solid,
+    Cut,
+    /// The short form of `CUT`.
+    Room,
+    Opening,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
     Count(u64, Range<usize>),
     Columns(Columns),
     /// Later vertices go in groups of this many.
     Corners(usize),
-    Texture(Option<Name>, Mapping),
-    Color([f32; 4]),
-    Glow([f32; 3]),
-    /// Roughness and metal.
-    Finish([f32; 2]),
+    Dress(Dressing),
+    Material(Name, Vec<Dressing>),
+    /// The materials of everything, of floors and of ceilings.
+    Use(Name, [Option<Name>; 2]),
     Solid(bool),
-    Shape(Form, Bounds),
-    Cut(Bounds),
-    Object(Name),
+    Shape(Role, Figure),
+    Let(Name, f64),
+    Repeat(u64, Option<Name>),
+    Object(Header),
+    Group(Placing),
     End,
     Place(Placing),
     Light(Light),
+    Mark(Name, Spot),
     Global(Global),
 }
 
 impl Statement {
     /// `Place holder` and `Texture test` parse, but are written as prose is and name no file.
     pub fn could_be_title(&self, keyword: &[u8]) -> bool {
-        let names_no_file = match self {
-            Self::Texture(Some(name), _) | Self::Place(Placing { what: name, .. }) => {
-                !name.text.contains(['.', '/', '\\'])
-            }
-            Self::Global(Global::Daylight(sun)) => *sun == SunAngles::USUAL,
-            _ => false,
+        let (Self::Dress(Dressing::Texture(Some(name), _))
+        | Self::Place(Placing { what: name, .. })) = self
+        else {
+            return false;
         };
-        names_no_file
+        !name.text.contains(['.', '/', '\\'])
             && keyword[0].is_ascii_uppercase()
             && keyword[1..].iter().all(u8::is_ascii_lowercase)
     }
+
+    /// False for what a file of plain triangles may have as a count or a heading.
+    pub fn is_telling(&self) -> bool {
+        match self {
+            Self::Count(..) | Self::Repeat(_, None) | Self::End => false,
+            Self::Material(_, dressings) => !dressings.is_empty(),
+            Self::Group(placing) => *placing != Placing::of(placing.what.clone()),
+            _ => true,
+        }
+    }
 }
 
-pub fn usage(keyword: &str) -> String {
-    let rest = KEYWORDS.iter().find(|known| known.0 == keyword).map_or("", |known| known.1);
-    format!("{keyword} {rest}").trim_end().into()
-}
-
-pub fn begins(mut cursor: Cursor) -> bool {
-    KEYWORDS.iter().any(|(keyword, _)| cursor.keyword(keyword))
+/// Whether it has a form that came after the first release, and so has never been read without expressions.
+pub fn is_later_form(statement: &Statement) -> bool {
+    match statement {
+        Statement::Shape(_, Figure::Whole(Shape { form: Form::Stairs(stairs), .. }))
+            if stairs.is_open || stairs.rails != Rails::default() =>
+        {
+            true
+        }
+        Statement::Shape(role, _) => *role == Role::Cut,
+        Statement::Object(header) => !header.parameters.is_empty(),
+        Statement::Place(placing) => !placing.arguments.is_empty() || placing.door.is_some(),
+        _ => false,
+    }
 }
 
 pub fn parse(mut cursor: Cursor) -> Result<Statement, Fault> {
-    let found = KEYWORDS.iter().find(|(keyword, _)| cursor.keyword(keyword));
-    let &(keyword, _) = found.ok_or_else(|| expected(&cursor, "a keyword"))?;
-    let statement =
-        arguments(keyword, &mut cursor).and_then(|statement| cursor.finish().map(|()| statement));
-    statement.map_err(|(error, span)| (error.advise(format!("write `{}`", usage(keyword))), span))
+    let mut keyword = Keyword::read(&mut cursor).ok_or_else(|| expected(&cursor, "a keyword"))?;
+    let statement = arguments(&mut keyword, &mut cursor)
+        .and_then(|statement| cursor.finish().map(|()| statement));
+    statement.map_err(|(error, span)| match error.code {
+        "unknown-name" | "bad-expression" | "crossing-outline" => (error, span),
+        _ => (error.advise(format!("write `{}`", keyword.usage())), span),
+    })
 }
 
-fn arguments(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {
-    Ok(match keyword {
+/// After `CUT` or `OPENING`, `keyword` becomes that of the shape.
+fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fault> {
+    Ok(match keyword.word {
         "NUMPOLLIES" | "NUMPOLYS" => {
             // The count is only ever compared, so any size will do.
-            let count = cursor.word();
-            let count = fast_float2::parse::<f64, _>(count)
-                .map_err(|_| invalid(cursor, "this is not a count"))?;
+            let count = match fast_float2::parse::<f64, _>(cursor.peek_word()) {
+                Ok(count) => Some(count).inspect(|_| _ = cursor.word()),
+                Err(_) => cursor.number().ok().filter(|_| cursor.has_expressions()),
+            };
+            let count = count.ok_or_else(|| {
+                (Diagnostic::error("bad-value", "this is not a count"), cursor.next_span())
+            })?;
             Statement::Count(count as u64, cursor.last_span())
         }
         "COLUMNS" => Statement::Columns(Columns::parse(cursor)?),
         "TRIANGLES" => Statement::Corners(3),
         "QUADS" => Statement::Corners(4),
         "LINES" => Statement::Corners(2),
-        "TEXTURE" => texture(cursor)?,
-        "COLOR" | "COLOUR" => {
-            let ([r, g, b], alpha) = rgb(cursor)?;
-            let alpha = if alpha.is_some() { alpha } else { optional(cursor, color)? };
-            Statement::Color([r, g, b, alpha.unwrap_or(1.0)])
+        word if LOOK_OPTIONS.contains(&word) => Statement::Dress(dressing(word, cursor)?),
+        "MATERIAL" => {
+            let (name, mut dressings) = (placing::title(cursor)?, Vec::new());
+            while let Some(option) = cursor.one_of(&LOOK_OPTIONS) {
+                dressings.push(dressing(option, cursor)?);
+            }
+            Statement::Material(name, dressings)
         }
-        "GLOW" => Statement::Glow(linear_rgb(cursor)?),
-        "FINISH" => Statement::Finish([share(cursor)?, optional(cursor, share)?.unwrap_or(0.0)]),
-        "SOLID" if cursor.keyword("ON") => Statement::Solid(true),
-        "SOLID" if cursor.keyword("OFF") => Statement::Solid(false),
-        "SOLID" => return Err(expected(cursor, "ON or OFF")),
-        "BOX" | "RAMP" | "STAIRS" | "CYLINDER" | "SPHERE" | "CUT" => shape(keyword, cursor)?,
-        "OBJECT" => Statement::Object(name(cursor)?),
+        "USE" => {
+            let (all, mut others) = (placing::title(cursor)?, [None, None]);
+            while let Some(option) = cursor.one_of(&["FLOOR", "CEILING"]) {
+                others[usize::from(option == "CEILING")] = Some(name(cursor)?);
+            }
+            Statement::Use(all, others)
+        }
+        "SOLID" => match cursor.one_of(&["ON", "OFF"]) {
+            Some(word) => Statement::Solid(word == "ON"),
+            None => return Err(expected(cursor, "ON or OFF")),
+        },
+        word if SHAPES.contains(&word) => {
+            Statement::Shape(Role::Solid, figures::figure(word, true, cursor)?)
+        }
+        "CUT" | "OPENING" => cut(keyword, cursor)?,
+        "LET" => Statement::Let(value_name(cursor)?, cursor.exact_number()?),
+        "REPEAT" => repeat(cursor)?,
+        "OBJECT" => Statement::Object(Header::parse(cursor)?),
+        "GROUP" => Statement::Group(placing::group(cursor)?),
         "END" => {
             // `END OBJECT` and `END name` can mean only one thing.
             cursor.word();
             Statement::End
         }
-        "PLACE" => Statement::Place(placing(cursor)?),
+        "PLACE" => Statement::Place(placing::place(cursor)?),
         "LIGHT" => {
             let position = vector(cursor)?;
             let intensity = light_color(cursor)?;
@@ -184,7 +181,76 @@ fn arguments(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {
                 physical: false,
             })
         }
-        _ => Statement::Global(global(keyword, cursor)?),
+        "ZONE" => {
+            let (name, bounds) = (name(cursor)?, figures::corners(false, cursor)?);
+            Statement::Mark(name, Spot::zone(&bounds, cursor.keyword("RESTART")))
+        }
+        "VIEW" => {
+            let (name, eye) = (name(cursor)?, vector(cursor)?.into());
+            Statement::Mark(name, Spot::View { eye, yaw: cursor.number()?, pitch: pitch(cursor)? })
+        }
+        word => Statement::Global(global(word, cursor)?),
+    })
+}
+
+fn cut(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fault> {
+    let (is_opening, mut after) = (keyword.word == "OPENING", *cursor);
+    // `CUT wall 0 0 …` begins with a value, if `wall` is one and the line reads that way.
+    let is_short = || {
+        let mut rest = *cursor;
+        figures::corners(false, &mut rest).is_ok() && rest.is_finished()
+    };
+    let shape =
+        Keyword::read(&mut after).filter(|shape| SHAPES.contains(&shape.word) && !is_short());
+    if let Some(shape) = shape {
+        (*keyword, *cursor) = (shape, after);
+    } else if !cursor.at_number() && cursor.letters().len() > 2 && cursor.has_expressions() {
+        let (error, span) = expected(cursor, "a shape or a number");
+        return Err((error.suggest(&String::from_utf8_lossy(cursor.peek_word()), SHAPES), span));
+    }
+    let role = match shape {
+        _ if is_opening => Role::Opening,
+        Some(_) => Role::Cut,
+        None => Role::Room,
+    };
+    Ok(Statement::Shape(
+        role,
+        figures::figure(shape.map_or("BOX", |shape| shape.word), false, cursor)?,
+    ))
+}
+
+fn repeat(cursor: &mut Cursor) -> Result<Statement, Fault> {
+    let count = tidied(cursor.exact_number()?);
+    if count < 0.0 || count.fract() != 0.0 {
+        let (error, span) =
+            invalid(cursor, &format!("a count is a whole number from 0, and this is {count}"));
+        return Err((error.advise("`round(…)` and `floor(…)` make a value whole"), span));
+    }
+    Ok(Statement::Repeat(
+        count as u64,
+        cursor.keyword("AS").then(|| value_name(cursor)).transpose()?,
+    ))
+}
+
+fn dressing(keyword: &str, cursor: &mut Cursor) -> Result<Dressing, Fault> {
+    Ok(match keyword {
+        "TEXTURE" if cursor.keyword("NONE") => Dressing::Texture(None, Mapping::default()),
+        "TEXTURE" => {
+            let file = name(cursor)?;
+            let mapping = match cursor.one_of(&["FIT", "TILE"]) {
+                Some("FIT") => Mapping::Fit,
+                Some(_) => Mapping::Tile(positive(cursor)?),
+                None => Mapping::default(),
+            };
+            Dressing::Texture(Some(file), mapping)
+        }
+        "GLOW" => Dressing::Glow(linear_rgb(cursor)?),
+        "FINISH" => Dressing::Finish([share(cursor)?, optional(cursor, share)?.unwrap_or(0.0)]),
+        _ => {
+            let ([r, g, b], alpha) = rgb(cursor)?;
+            let alpha = if alpha.is_some() { alpha } else { optional(cursor, color)? };
+            Dressing::Color([r, g, b, alpha.unwrap_or(1.0)])
+        }
     })
 }
 
@@ -193,10 +259,7 @@ fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
         "START" => {
             let feet = vector(cursor)?.into();
             let yaw = optional(cursor, Cursor::number)?.unwrap_or(0.0);
-            let pitch = optional(cursor, Cursor::number)?.unwrap_or(0.0);
-            if pitch.abs() > 90.0 {
-                return Err(invalid(cursor, "a pitch runs from -90 to 90"));
-            }
+            let pitch = optional(cursor, pitch)?.unwrap_or(0.0);
             Global::Start(Start { feet, yaw, pitch, line: 0 })
         }
         "EYE" => match cursor.number()? {
@@ -225,97 +288,6 @@ fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
             Global::Sun(Light::sun(direction, light_color(cursor)?))
         }
     })
-}
-
-fn texture(cursor: &mut Cursor) -> Result<Statement, Fault> {
-    if cursor.keyword("NONE") {
-        return Ok(Statement::Texture(None, Mapping::default()));
-    }
-    let file = name(cursor)?;
-    let mapping = if cursor.keyword("FIT") {
-        Mapping::Fit
-    } else if cursor.keyword("TILE") {
-        Mapping::Tile(positive(cursor)?)
-    } else {
-        Mapping::default()
-    };
-    Ok(Statement::Texture(Some(file), mapping))
-}
-
-fn shape(keyword: &str, cursor: &mut Cursor) -> Result<Statement, Fault> {
-    let start = cursor.next_span().start;
-    let bounds = Bounds::around([vector(cursor)?, vector(cursor)?]);
-    let flat_sides = (0..3).filter(|&axis| bounds.size()[axis] == 0.0).count();
-    if flat_sides > usize::from(keyword == "BOX") {
-        let error = Diagnostic::error("bad-value", "these two corners enclose no space");
-        return Err((
-            error.advise("they must differ on every axis, though a `BOX` may be flat on one"),
-            start..cursor.last_span().end,
-        ));
-    }
-    let form = match keyword {
-        "CUT" => return Ok(Statement::Cut(bounds)),
-        "BOX" => Form::Box,
-        "CYLINDER" => Form::Cylinder,
-        "SPHERE" => Form::Sphere,
-        "RAMP" => Form::Ramp(way(cursor)?),
-        _ => match (way(cursor)?, positive(cursor)?) {
-            (_, steps) if steps.fract() != 0.0 => {
-                return Err(invalid(cursor, "steps come in whole numbers"));
-            }
-            (way, steps) if steps <= limits::STAIR_STEPS.into() => Form::Stairs(way, steps as u32),
-            _ => {
-                return Err(cursor
-                    .blame_last(Diagnostic::over_limit("too many steps", limits::STAIR_STEPS)));
-            }
-        },
-    };
-    Ok(Statement::Shape(form, bounds))
-}
-
-fn way(cursor: &mut Cursor) -> Result<Way, Fault> {
-    let word = String::from_utf8_lossy(cursor.peek_word()).to_lowercase().replace('\u{2212}', "-");
-    let (axis, ascending) = match word.as_str() {
-        "+x" | "x" => (0, true),
-        "-x" => (0, false),
-        "+z" | "z" => (2, true),
-        "-z" => (2, false),
-        _ => return Err(expected(cursor, "the way up: +x, -x, +z or -z")),
-    };
-    cursor.word();
-    Ok(Way { axis, ascending })
-}
-
-fn placing(cursor: &mut Cursor) -> Result<Placing, Fault> {
-    let (at, scale) = (Vec3::new(0.0, 0.0, 0.0), Vec3::new(1.0, 1.0, 1.0));
-    let mut placing = Placing { what: name(cursor)?, at, turn: [0.0; 3], scale, spin: [0.0; 3] };
-    let mut given = Vec::new();
-    while let Some(option) =
-        ["AT", "TURN", "SCALE", "SPIN"].into_iter().find(|option| cursor.keyword(option))
-    {
-        if given.contains(&option) {
-            return Err(invalid(cursor, &format!("{option} is given twice")));
-        }
-        given.push(option);
-        match option {
-            "AT" => placing.at = vector(cursor)?,
-            "TURN" => placing.turn = angles(cursor)?,
-            "SPIN" => placing.spin = angles(cursor)?,
-            _ => {
-                let x = factor(cursor)?;
-                placing.scale = match optional(cursor, factor)? {
-                    Some(y) => Vec3::new(x, y, factor(cursor)?),
-                    None => Vec3::new(x, x, x),
-                };
-            }
-        }
-    }
-    Ok(placing)
-}
-
-fn name(cursor: &mut Cursor) -> Result<Name, Fault> {
-    let bytes = cursor.name()?;
-    Ok(Name { text: String::from_utf8_lossy(&bytes).into(), bytes, span: cursor.last_span() })
 }
 
 /// A light is complete without a colour, so a `#` after it begins a comment, as it always has.

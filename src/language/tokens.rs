@@ -1,13 +1,12 @@
 //! The nom parsers for the words and numbers of a text world, as people type them.
 
-use crate::base::diagnostic::{Diagnostic, Result, quoted};
-use crate::base::number::{Parsed, continues_as_nan, coordinate, float, not_a_number};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::number::{Parsed, continues_as_nan, float};
 use nom::Parser;
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_until, take_while1};
+use nom::bytes::complete::tag;
 use nom::character::complete::{digit1, one_of};
 use nom::combinator::{opt, recognize};
-use nom::sequence::delimited;
 use std::ops::Range;
 
 /// What a comma between two digits is.
@@ -48,12 +47,30 @@ pub fn skip_gaps(mut input: &[u8]) -> &[u8] {
     }
 }
 
+pub fn skip_spaces(mut input: &[u8]) -> &[u8] {
+    loop {
+        match (input, wide_space(input)) {
+            ([b' ' | b'\t', rest @ ..], _) | (_, Ok((rest, ()))) => input = rest,
+            _ => return input,
+        }
+    }
+}
+
+/// A semicolon is a gap between numbers, but before a word it is meant as a comment.
+pub fn is_remark(line: &[u8]) -> bool {
+    line.trim_ascii_start().starts_with(b";")
+}
+
+pub fn is_gap_before(line: &[u8], at: usize) -> bool {
+    at == 0 || is_gap(line[at - 1]) || line[at - 1] >= 0x80
+}
+
 #[inline]
 pub fn is_finished(input: &[u8]) -> bool {
     matches!(input, [] | [b'#', ..] | [b'/', b'/', ..])
 }
 
-const MINUS_SIGN: &[u8] = "\u{2212}".as_bytes();
+pub const MINUS_SIGN: &[u8] = "\u{2212}".as_bytes();
 
 #[inline]
 pub fn starts_number(input: &[u8]) -> bool {
@@ -71,22 +88,48 @@ fn decimal_comma_float(input: &[u8]) -> Parsed<'_, f64> {
         .parse(input)
 }
 
-/// A finite number, with nothing stuck to it but C's `f` or the next number's minus sign.
+/// A number, with C's `f` if it has one.
 #[inline]
-pub fn number(input: &[u8], comma: Comma) -> Parsed<'_, f64> {
+pub fn literal(input: &[u8], comma: Comma) -> Parsed<'_, f64> {
     let (sign, digits) = input.strip_prefix(MINUS_SIGN).map_or((1.0, input), |rest| (-1.0, rest));
     let (rest, value) = match comma {
         Comma::Gap => float(digits)?,
         Comma::DecimalPoint => alt((decimal_comma_float, float)).parse(digits)?,
     };
-    let rest = if let [b'f' | b'F', rest @ ..] = rest { rest } else { rest };
-    let ends = match rest {
+    Ok((if let [b'f' | b'F', rest @ ..] = rest { rest } else { rest }, sign * value))
+}
+
+/// Whether a value may end where this begins: at a gap, a comment, or the next number's minus sign.
+#[inline]
+pub fn ends_value(rest: &[u8], comma: Comma) -> bool {
+    match rest {
         [b'#', ..] => !continues_as_nan(rest),
         [b',', b'0'..=b'9', ..] => comma == Comma::Gap,
         [byte, ..] if is_gap(*byte) || *byte == b'-' => true,
         _ => is_finished(rest) || wide_space(rest).is_ok() || rest.starts_with(MINUS_SIGN),
-    };
-    if ends && value.is_finite() { Ok((rest, sign * value)) } else { Err(nom::Err::Error(())) }
+    }
+}
+
+/// A finite number that stands alone.
+#[inline]
+pub fn number(input: &[u8], comma: Comma) -> Parsed<'_, f64> {
+    let (rest, value) = literal(input, comma)?;
+    if ends_value(rest, comma) && value.is_finite() {
+        Ok((rest, value))
+    } else {
+        Err(nom::Err::Error(()))
+    }
+}
+
+/// The longest start of the text that has no wide space, and at which `ends` never holds.
+pub fn until(text: &[u8], ends: impl Fn(usize) -> bool) -> &[u8] {
+    let inside_character = |at: usize| at > 0 && text[at - 1] >= 0x80 && text[at] < 0xc0;
+    let is_space = |at: usize| !inside_character(at) && wide_space(&text[at..]).is_ok();
+    &text[..(0..text.len()).find(|&at| ends(at) || is_space(at)).unwrap_or(text.len())]
+}
+
+pub fn word_at(text: &[u8]) -> &[u8] {
+    until(text, |at| is_gap(text[at]) || is_finished(&text[at..]))
 }
 
 pub fn has_comma_between_digits(line: &[u8]) -> bool {
@@ -97,168 +140,3 @@ pub fn has_comma_between_digits(line: &[u8]) -> bool {
 
 /// A fault in a line, and the bytes to blame.
 pub type Fault = (Diagnostic, Range<usize>);
-
-/// A position in one line.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    line: &'a [u8],
-    rest: &'a [u8],
-    comma: Comma,
-    /// Where the thing last read starts and ends.
-    last: [usize; 2],
-}
-
-impl<'a> Cursor<'a> {
-    pub fn new(line: &'a [u8], comma: Comma) -> Self {
-        Self { line, rest: skip_gaps(line), comma, last: [0, 0] }
-    }
-
-    pub fn is_finished(&self) -> bool {
-        is_finished(self.rest)
-    }
-
-    pub fn at_number(&self) -> bool {
-        let word = self.peek_word();
-        starts_number(self.rest) || fast_float2::parse::<f64, _>(word).is_ok()
-    }
-
-    pub fn last_span(&self) -> Range<usize> {
-        self.last[0]..self.last[1]
-    }
-
-    pub fn next_span(&self) -> Range<usize> {
-        let start = self.line.len() - self.rest.len();
-        if self.is_finished() {
-            self.last[1]..self.last[1]
-        } else {
-            start..start + self.peek_word().len()
-        }
-    }
-
-    pub fn blame_last(&self, error: Diagnostic) -> Fault {
-        (error, self.last_span())
-    }
-
-    fn advance_to(&mut self, rest: &'a [u8]) {
-        self.last = [self.line.len() - self.rest.len(), self.line.len() - rest.len()];
-        self.rest = skip_gaps(rest);
-    }
-
-    /// The longest start of the rest at which `ends` never holds. It keeps characters whole.
-    fn until(&self, ends: impl Fn(usize) -> bool) -> &'a [u8] {
-        let inside_character =
-            |at: usize| at > 0 && self.rest[at - 1] >= 0x80 && self.rest[at] < 0xc0;
-        let is_space = |at: usize| !inside_character(at) && wide_space(&self.rest[at..]).is_ok();
-        &self.rest
-            [..(0..self.rest.len()).find(|&at| ends(at) || is_space(at)).unwrap_or(self.rest.len())]
-    }
-
-    pub fn peek_word(&self) -> &'a [u8] {
-        self.until(|at| is_gap(self.rest[at]) || is_finished(&self.rest[at..]))
-    }
-
-    pub fn word(&mut self) -> &'a [u8] {
-        let word = self.peek_word();
-        self.advance_to(&self.rest[word.len()..]);
-        word
-    }
-
-    /// Reads the next word if it is this one, in any case.
-    pub fn keyword(&mut self, keyword: &str) -> bool {
-        // `AT-1` has a minus sign as its only gap, and `NUMPOLLIES: 4` is common too.
-        let letters: Parsed<_> = take_while1(|byte: u8| byte.is_ascii_alphabetic())(self.rest);
-        let Ok((rest, word)) = letters else { return false };
-        let after = rest.strip_prefix(b":").unwrap_or(rest);
-        let whole = word.len() + rest.len() - after.len() == self.peek_word().len()
-            || rest.starts_with(b"-") && starts_number(rest);
-        let found = whole && word.eq_ignore_ascii_case(keyword.as_bytes());
-        if found {
-            self.advance_to(after);
-        }
-        found
-    }
-
-    pub fn number(&mut self) -> Result<f64, Fault> {
-        let (rest, value) = number(self.rest, self.comma).map_err(|_| {
-            let error = match self.is_finished() {
-                true => Diagnostic::error("missing-number", "a number is missing"),
-                false
-                    if self.comma == Comma::DecimalPoint && has_comma_between_digits(self.rest) =>
-                {
-                    not_a_number(self.until(|at| self.rest[at].is_ascii_whitespace()))
-                        .advise("this file has decimal commas, so put spaces between its numbers")
-                }
-                false => not_a_number(self.peek_word()),
-            };
-            (error, self.next_span())
-        })?;
-        self.advance_to(rest);
-        coordinate(value).map_err(|error| self.blame_last(error))
-    }
-
-    /// `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`, as channels from 0 to 1. Where no colour is
-    /// due, the same text is a comment.
-    pub fn hex_color(&mut self) -> Option<Vec<f32>> {
-        let after_mark = self.rest.strip_prefix(b"#")?;
-        let length = after_mark.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-        let (digits, rest) = after_mark.split_at(length);
-        let width = match length {
-            3 | 4 => 1,
-            6 | 8 => 2,
-            _ => return None,
-        };
-        let channel = |digits: &[u8]| {
-            let value = u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?;
-            Some(f32::from(value) / if width == 1 { 15.0 } else { 255.0 })
-        };
-        let channels = digits.chunks(width).map(channel).collect::<Option<_>>()?;
-        self.advance_to(rest);
-        Some(channels)
-    }
-
-    /// The comment that ends the line, if that is next.
-    pub fn comment(&self) -> Option<&'a [u8]> {
-        (self.is_finished() && !self.rest.is_empty()).then_some(self.rest)
-    }
-
-    /// The name of a file or an object, in quotes if it has spaces.
-    pub fn name(&mut self) -> Result<Vec<u8>, Fault> {
-        let fault = |problem| Err((Diagnostic::error("bad-name", problem), self.next_span()));
-        let between = |open, close| delimited(tag(open), take_until(close), tag(close));
-        let in_quotes: Parsed<_> = alt((between("\"", "\""), between("“", "”"))).parse(self.rest);
-        let (rest, name) = match in_quotes {
-            Ok(found) => found,
-            Err(_) if self.rest.starts_with(b"\"") => {
-                return fault("this name has no closing quote");
-            }
-            Err(_) if self.is_finished() => return fault("a name is missing"),
-            Err(_) => {
-                let comment =
-                    |at| self.rest[at..].starts_with(b"//") && !self.rest[..at].ends_with(b":");
-                let mut name = self.until(|at| self.rest[at].is_ascii_whitespace() || comment(at));
-                while let [start @ .., b',' | b';'] = name {
-                    name = start;
-                }
-                (&self.rest[name.len()..], name)
-            }
-        };
-        if name.is_empty() {
-            return fault("a name is missing");
-        }
-        self.advance_to(rest);
-        Ok(name.to_vec())
-    }
-
-    pub fn finish(&self) -> Result<(), Fault> {
-        match self.is_finished() {
-            true => Ok(()),
-            false => Err((
-                Diagnostic::error(
-                    "unexpected-text",
-                    format!("{} is not expected here", quoted(self.peek_word())),
-                ),
-                self.next_span(),
-            )),
-        }
-    }
-}

@@ -1,9 +1,35 @@
-//! Parses the numbers and colours that statements take, and checks their ranges.
+//! Parses the names, numbers and colours that statements take, and checks their ranges.
 
 use super::columns::color_out_of_range;
-use super::tokens::{Cursor, Fault};
+use super::cursor::Cursor;
+use super::keywords::{LOOK_OPTIONS, PLACING_OPTIONS};
+use super::tokens::Fault;
 use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::base::geometry::{Vec3, srgb_to_linear};
+use std::ops::Range;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Name {
+    /// To show. Names in an encoding such as GBK may look alike here, so `bytes` tells them apart.
+    pub text: String,
+    pub bytes: Vec<u8>,
+    pub span: Range<usize>,
+}
+
+impl Name {
+    fn just_read(bytes: Vec<u8>, cursor: &Cursor) -> Self {
+        Self { text: String::from_utf8_lossy(&bytes).into(), bytes, span: cursor.last_span() }
+    }
+}
+
+/// That of a file, an object or the like.
+pub fn name(cursor: &mut Cursor) -> Result<Name, Fault> {
+    cursor.name().map(|bytes| Name::just_read(bytes, cursor))
+}
+
+pub fn value_name(cursor: &mut Cursor) -> Result<Name, Fault> {
+    cursor.value_name().map(|bytes| Name::just_read(bytes.into(), cursor))
+}
 
 pub fn invalid(cursor: &Cursor, problem: &str) -> Fault {
     cursor.blame_last(Diagnostic::error("bad-value", problem))
@@ -20,7 +46,10 @@ pub fn expected(cursor: &Cursor, what: &str) -> Fault {
 type Reader<'a, T> = fn(&mut Cursor<'a>) -> Result<T, Fault>;
 
 pub fn optional<'a, T>(cursor: &mut Cursor<'a>, read: Reader<'a, T>) -> Result<Option<T>, Fault> {
-    cursor.at_number().then(|| read(cursor)).transpose()
+    // A name such as `scale` gives way to the option. Taking it would lose that option silently.
+    let mut options = PLACING_OPTIONS.iter().chain(&LOOK_OPTIONS);
+    let is_value = cursor.at_number() && !options.any(|option| { *cursor }.keyword(option));
+    is_value.then(|| read(cursor)).transpose()
 }
 
 fn three<'a, T>(cursor: &mut Cursor<'a>, read: Reader<'a, T>) -> Result<[T; 3], Fault> {
@@ -97,4 +126,10 @@ pub fn share(cursor: &mut Cursor) -> Result<f32, Fault> {
 
 pub fn light_color(cursor: &mut Cursor) -> Result<[f32; 3], Fault> {
     Ok(optional(cursor, |cursor| three(cursor, intensity))?.unwrap_or([1.0; 3]))
+}
+
+pub fn pitch(cursor: &mut Cursor) -> Result<f64, Fault> {
+    Some(cursor.number()?)
+        .filter(|pitch| pitch.abs() <= 90.0)
+        .ok_or_else(|| invalid(cursor, "a pitch runs from -90 to 90"))
 }

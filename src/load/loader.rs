@@ -1,19 +1,22 @@
 //! Picks the reader for each file, and reads a file once however often it is placed.
 
-use crate::base::diagnostic::{Diagnostic, Place, Result, shown_path};
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted, shown_path};
 use crate::files::memory;
 use crate::files::source::{Opened, identity};
 use crate::import::model::{self, Model, Stored};
 use crate::import::{self, Context};
-use crate::language::{self, Placer};
+use crate::language::{self, Overrides, Piece, Placer, Reading};
 use crate::world::{Emitter, PartKind};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+/// A file, with the names and the bits of the values that it is given.
+type Key = (PathBuf, Vec<(String, u64)>);
+
 #[derive(Default)]
 pub struct Loader {
     /// `None` for a file whose errors have been reported.
-    files: HashMap<PathBuf, Option<Stored>>,
+    files: HashMap<Key, Option<Piece>>,
     being_read: Vec<PathBuf>,
     pub imported_any: bool,
 }
@@ -23,11 +26,13 @@ impl Placer for Loader {
         &mut self,
         context: &mut Context,
         path: &Path,
+        overrides: &Overrides,
         place: Place,
-    ) -> Result<Option<Stored>> {
+    ) -> Result<Option<Piece>> {
         let file = context.sources.open(path)?;
-        let key = identity(path);
-        if self.being_read.contains(&key) {
+        let bits = overrides.iter().map(|(name, value)| (name.clone(), value.to_bits()));
+        let key = (identity(path), bits.collect());
+        if self.being_read.contains(&key.0) {
             return Err(Diagnostic::error(
                 "places-itself",
                 format!("`{}` places itself", shown_path(path)),
@@ -37,25 +42,48 @@ impl Placer for Loader {
         model::check_depth(self.being_read.len())?;
         if !self.files.contains_key(&key) {
             context.placed_by.push(place);
-            let model = self
-                .read(context, path, file)
+            let reading = self
+                .read(context, path, file, overrides)
                 .map_err(|error| context.say(error.at(Place::file(path))));
             context.placed_by.pop();
-            let stored = model.ok().map(|mut model| {
+            let piece = reading.ok().map(|Reading { mut model, openings, names }| {
+                refuse_strange_names(context, overrides, &names)?;
                 // The world around a placed file lights it. Only the lamps that were typed in come along.
                 let is_text = super::is_text_world(path);
                 model
                     .keep_lights(|light| is_text && matches!(light.emitter, Emitter::Point { .. }));
-                store(context, model)
+                Ok(Piece { stored: store(context, model), openings: openings.into() })
             });
-            self.files.insert(key.clone(), stored);
+            self.files.insert(key.clone(), piece.transpose()?);
         }
         Ok(self.files[&key].clone())
     }
 }
 
+/// A file with errors has not told its names.
+pub fn refuse_strange_names(
+    context: &Context,
+    overrides: &Overrides,
+    names: &[String],
+) -> Result<()> {
+    let strange =
+        overrides.iter().find(|(name, _)| !names.contains(name) && context.report.errors() == 0);
+    strange.map_or(Ok(()), |(name, _)| {
+        let problem =
+            format!("the file has no top-level {} to replace", quoted(format!("LET {name}")));
+        Err(Diagnostic::error("unknown-name", problem)
+            .suggest(name, names.iter().map(String::as_str)))
+    })
+}
+
 impl Loader {
-    pub fn read(&mut self, context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
+    pub fn read(
+        &mut self,
+        context: &mut Context,
+        path: &Path,
+        file: Opened,
+        overrides: &Overrides,
+    ) -> Result<Reading> {
         let importer = import::reader_for(path)?;
         if file.size == 0 {
             return Err(Diagnostic::error(
@@ -65,17 +93,17 @@ impl Loader {
             .advise("`worldwalk new FILE` writes a world to start from"));
         }
         self.being_read.push(identity(path));
-        let model = memory::for_file(path, || match importer {
-            Some(read) => read(context, path, file),
-            None => language::read(context, self, path, file),
+        let reading = memory::for_file(path, || match importer {
+            Some(read) => read(context, path, file).map(Reading::from),
+            None => language::read(context, self, path, file, overrides),
         });
         self.being_read.pop();
-        let mut model = model?;
+        let mut reading = reading?;
         // Only a GLB that was made from a text world has an eye height and is not marked.
-        model.surroundings.modelled |=
-            importer.is_some() && model.surroundings.eye_height.is_none();
+        let surroundings = &mut reading.model.surroundings;
+        surroundings.modelled |= importer.is_some() && surroundings.eye_height.is_none();
         self.imported_any |= importer.is_some();
-        Ok(model)
+        Ok(reading)
     }
 }
 

@@ -43,11 +43,22 @@ fn read_world(context: &mut Context, paths: &[PathBuf]) -> Result<Option<World>>
     if let Some(texture) = &context.options.texture {
         context.sources.exists(texture);
     }
-    let (mut loader, mut models) = (Loader::default(), Vec::new());
+    let (mut loader, mut models, mut names) = (Loader::default(), Vec::new(), Vec::new());
+    let overrides = &context.options.lets;
     for path in paths {
-        let model = context.sources.open(path).and_then(|file| loader.read(context, path, file));
-        models.extend(model.map_err(|error| context.say(error.at(Place::file(path)))));
+        match context
+            .sources
+            .open(path)
+            .and_then(|file| loader.read(context, path, file, overrides))
+        {
+            Ok(reading) => {
+                models.push(reading.model);
+                names.extend(reading.names);
+            }
+            Err(error) => context.say(error.at(Place::file(path))),
+        }
     }
+    loader::refuse_strange_names(context, overrides, &names)?;
     let is_sound = context.report.errors() == 0;
     is_sound.then(|| finish::world(context, models, loader.imported_any)).transpose()
 }

@@ -1,6 +1,6 @@
 //! The body's two questions: how far an upright capsule can move, and where the floor is.
 
-use super::{Mask, Scene};
+use super::{ALL_NODES, Mask, Scene};
 use crate::base::geometry::{Bounds, UP, Vec3, area_normal, level, unit};
 use cgmath::InnerSpace;
 use parry3d_f64::query::details::closest_points_segment_segment_with_locations_nD as closest_on_segments;
@@ -102,7 +102,7 @@ impl Scene {
     /// What the capsule would meet first. It is always free to leave a surface.
     pub fn sweep(&self, capsule: &Capsule, motion: Vec3) -> Option<Contact> {
         let mut first: Option<Contact> = None;
-        self.for_solid_triangles(capsule.bounds(motion), |corners| {
+        self.for_solid_triangles(capsule.bounds(motion), ALL_NODES, |corners| {
             let latest = first.map_or(1.0, |contact| contact.fraction);
             if let Some(triangle) =
                 capsule.threat(corners, motion * latest).filter(|_| latest > 0.0)
@@ -121,9 +121,13 @@ impl Scene {
     }
 
     pub fn fits(&self, capsule: &Capsule) -> bool {
+        self.fits_among(capsule, ALL_NODES)
+    }
+
+    pub(super) fn fits_among(&self, capsule: &Capsule, nodes: std::ops::Range<u32>) -> bool {
         let (mut free, still) = (true, crate::base::geometry::ZERO);
         let axis = Ray::new(to_parry(still), to_parry(UP));
-        self.for_solid_triangles(capsule.bounds(still), |corners| {
+        self.for_solid_triangles(capsule.bounds(still), nodes, |corners| {
             free = free
                 && capsule.threat(corners, still).is_none_or(|triangle| {
                     !triangle.intersects_local_ray(&axis, capsule.length)
@@ -144,7 +148,7 @@ impl Scene {
         let unseen =
             self.cloud_floor(centre, radius, above).or_else(|| self.ground_under(foot, above));
         let mut highest = unseen.unwrap_or(self.lowest()) - centre.y;
-        self.for_solid_triangles(region.moved(centre), |corners| {
+        self.for_solid_triangles(region.moved(centre), ALL_NODES, |corners| {
             let corners = corners.map(|corner| corner - centre);
             if corners.iter().any(|corner| corner.y > highest)
                 && let Some([low, high]) = heights_in_disc(corners, foot)

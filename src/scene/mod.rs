@@ -6,6 +6,8 @@ mod doors;
 mod extremes;
 mod hiding;
 mod layout;
+mod leaves;
+mod places;
 mod points;
 mod rays;
 mod reload;
@@ -16,6 +18,8 @@ mod solids;
 pub use branches::{Branch, Branches};
 pub use capsule::{Capsule, Contact, Foot};
 pub use layout::{Instance, Kind};
+pub use leaves::{Ajar, Leaf};
+pub use places::Zone;
 pub use points::{is_cloud, spacing};
 pub use rays::{Hit, Mask, Ray};
 pub use samples::ALL_NODES;
@@ -26,8 +30,8 @@ use crate::base::geometry::{Bounds, Vec3};
 use crate::base::tree::{Extent, Tree};
 use crate::world::{Face, Light, Mesh, World};
 use layout::Layout;
-use std::collections::BTreeSet;
-use std::ops::ControlFlow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, OnceLock};
 
 /// The cosine of 50°, the steepest slope that counts as a floor, less a hair for rounding.
@@ -41,6 +45,8 @@ pub struct State {
     pub hidden: BTreeSet<Selection>,
     pub hidings: Vec<hiding::Hiding>,
     pub passes_doors: bool,
+    /// By the node of each leaf that is not shut.
+    pub ajar: BTreeMap<u32, Ajar>,
 }
 
 /// Cheap to clone: only the state is each clone's own.
@@ -111,10 +117,7 @@ impl Scene {
         let &Instance { node, at_rest, .. } = self.instance(instance);
         match self.moves(instance) {
             false => at_rest,
-            true => {
-                self.world.transform_at(node, self.state.seconds)
-                    * Affine::moving(self.mesh(instance).origin)
-            }
+            true => self.transform(node) * Affine::moving(self.mesh(instance).origin),
         }
     }
 
@@ -134,9 +137,7 @@ impl Scene {
 
     /// In the world, now.
     pub fn lights(&self) -> impl ExactSizeIterator<Item = Light> {
-        let placed = |&(node, light): &(u32, Light)| {
-            light.transformed(&self.world.transform_at(node, self.state.seconds))
-        };
+        let placed = |&(node, light): &(u32, Light)| light.transformed(&self.transform(node));
         self.layout.lights.iter().map(placed)
     }
 
@@ -184,8 +185,16 @@ impl Scene {
         })
     }
 
-    fn for_solid_triangles(&self, region: Bounds, mut visit: impl FnMut([Vec3; 3])) {
+    fn for_solid_triangles(
+        &self,
+        region: Bounds,
+        nodes: Range<u32>,
+        mut visit: impl FnMut([Vec3; 3]),
+    ) {
         let _: ControlFlow<()> = self.instances_near(&region, |instance, placement, local| {
+            if !nodes.contains(&self.instance(instance).node) {
+                return ControlFlow::Continue(());
+            }
             let mesh = self.mesh(instance);
             self.triangle_tree(instance).near(local, &mut |triangle| {
                 if mesh.extent_of(&mesh.triangles.corners[triangle as usize]).touches(local)

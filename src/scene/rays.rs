@@ -2,7 +2,7 @@
 
 use super::{Branch, Kind, Scene};
 use crate::base::camera::Pose;
-use crate::base::geometry::{UP, Vec3, area_normal, unit};
+use crate::base::geometry::{Vec3, area_normal, unit};
 use crate::world::{Alpha, Face};
 use cgmath::InnerSpace;
 
@@ -101,17 +101,6 @@ impl Scene {
         let far = self
             .nearest(Ray::endless(hit.point + hit.normal * lift, unit(hit.normal)?), Mask::Drawn)?;
         Some(Hit { distance: far.distance + lift, ..far })
-    }
-
-    /// The name of the zone that holds a point: one whose shell is both above and below it.
-    pub fn zone_at(&self, point: Vec3) -> Option<&str> {
-        let meets = |shell: &[[Vec3; 3]], way| {
-            shell.iter().any(|&corners| crossing(corners, point, way, f64::INFINITY).is_some())
-        };
-        self.world
-            .zones()
-            .find(|(_, shell)| meets(shell, UP) && meets(shell, -UP))
-            .map(|(name, _)| name)
     }
 
     /// Shows `visit` the hits within reach, roughly from near to far. It may shorten the reach.

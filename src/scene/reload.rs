@@ -64,6 +64,15 @@ impl Scene {
             by_hand.filter_map(|old| counterpart(old.selections[0], &mut before, &mut after));
         found.collect::<Vec<_>>().into_iter().for_each(|selection| self.hide(selection));
         self.state.seconds = earlier.state.seconds;
+        // A door that has not moved stays as it is, since someone may be standing in its doorway.
+        for (&node, &ajar) in &earlier.state.ajar {
+            let was = earlier.leaves().of_node(node).map(|leaf| leaf.bounds);
+            let now = was.and_then(|was| {
+                self.leaves().near(was).into_iter().find(|leaf| are_alike(&leaf.bounds, &was))
+            });
+            let now = now.map(|leaf| (leaf.nodes.start, ajar));
+            self.state.ajar.extend(now);
+        }
     }
 
     fn instance_of(&self, node: u32) -> Option<u32> {
@@ -87,12 +96,12 @@ fn counterpart(old: Selection, before: &mut Outlines, after: &mut Outlines) -> O
     let rank = siblings.iter().position(|outline| outline.scope == old.scope)?;
     let was = siblings[rank];
 
-    let place = earlier.world.transform_at(old.node, 0.0).bounds(&was.bounds);
+    let place = earlier.world.at_rest(old.node).bounds(&was.bounds);
     let same_node = counterpart_node(&earlier.world, old.node, &scene.world)
         .and_then(|node| scene.instance_of(node));
     let mut in_place = |instance: u32| {
         let node = scene.instance(instance).node;
-        let (transform, outlines) = (scene.world.transform_at(node, 0.0), after.of(instance));
+        let (transform, outlines) = (scene.world.at_rest(node), after.of(instance));
         let mut alike = outlines.iter().filter(is_same_sort);
         alike
             .find(|now| are_alike(&transform.bounds(&now.bounds), &place))

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 pub enum Scope {
     /// All of the node's mesh.
     Whole,
-    /// On this line.
-    Polygon(u32),
+    /// On this line, and in this part, which tells the passes of a `REPEAT` apart.
+    Polygon(u32, u32),
     /// With the faces that cuts have left on it.
     Shape(u32),
     /// The faces that a cut made, on every shape that it reached.
@@ -29,7 +29,7 @@ impl Scene {
     /// What the face is part of, narrowest first.
     pub(super) fn scopes(&self, face: Face) -> impl Iterator<Item = Scope> + use<> {
         let (narrow, wide) = match self.world.part(face).kind {
-            PartKind::Written => (Scope::Polygon(face.tag.line), None),
+            PartKind::Written => (Scope::Polygon(face.tag.line, face.tag.part), None),
             PartKind::Closed(shape) => (Scope::Shape(shape.number), None),
             PartKind::Cut { shape, cut } => {
                 (Scope::Cut(cut.number), Some(Scope::Shape(shape.number)))

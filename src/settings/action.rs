@@ -55,6 +55,15 @@ actions! {
     Fullscreen "fullscreen" "Full screen",
     Screenshot "screenshot" "Screenshot",
     Quit "quit" "Free the pointer, or quit",
+    View1 "view_1" "Go to a VIEW",
+    View2 "view_2" "Go to a VIEW",
+    View3 "view_3" "Go to a VIEW",
+    View4 "view_4" "Go to a VIEW",
+    View5 "view_5" "Go to a VIEW",
+    View6 "view_6" "Go to a VIEW",
+    View7 "view_7" "Go to a VIEW",
+    View8 "view_8" "Go to a VIEW",
+    View9 "view_9" "Go to a VIEW",
 }
 
 /// An action that saved settings and scripts may name, and that does nothing.
@@ -65,6 +74,11 @@ impl Action {
         Self::ALL.iter().copied().find(|action| action.name().eq_ignore_ascii_case(name))
     }
 
+    /// Which of the world's views it goes to, from 0.
+    pub fn view(self) -> Option<usize> {
+        (self as usize).checked_sub(Self::View1 as usize)
+    }
+
     /// Whether it acts for as long as it is held, rather than once.
     pub fn is_held(self) -> bool {
         self <= Self::Crouch
@@ -73,7 +87,7 @@ impl Action {
 
 /// The actions that are held during one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Held(u32);
+pub struct Held(u64);
 
 impl Held {
     pub fn has(self, action: Action) -> bool {

@@ -1,48 +1,25 @@
 //! The surface of a box after other boxes are cut out of it.
 
+use super::shell::{Patch, Shell};
 use crate::base::diagnostic::{Diagnostic, Result, counted};
 use crate::base::geometry::{Bounds, Vec3};
 use crate::base::limits;
 use rustc_hash::FxHashMap;
-
-/// A piece of the surface.
-pub struct Face {
-    /// Counter-clockwise from outside. It includes each point where a neighbour's corner meets an
-    /// edge, since a T-junction would show as a crack.
-    pub outline: Vec<Vec3>,
-    pub normal: Vec3,
-    /// The cut that made it, or `None` for a side of the box.
-    pub cut: Option<usize>,
-    /// The whole side that it is a piece of.
-    pub side: Bounds,
-}
 
 struct Rectangle {
     area: Bounds,
     axis: usize,
     faces_up_axis: bool,
     cut: Option<usize>,
+    /// The whole side that it is a piece of.
     side: Bounds,
 }
 
-pub fn surface(solid: Bounds, cuts: &[Bounds]) -> Result<Vec<Face>> {
-    let flat_axis = (0..3).find(|&axis| solid.size()[axis] == 0.0);
-    let bites = |cut: &Bounds| {
-        (0..3).all(|axis| {
-            cut.min[axis] < cut.max[axis]
-                || flat_axis == Some(axis) && cut.min[axis] == cut.max[axis]
-        })
-    };
-    let cuts: Vec<_> = cuts
-        .iter()
-        .map(|cut| cut.intersection(solid))
-        .enumerate()
-        .filter(|(_, cut)| bites(cut))
-        .collect();
-    if cuts.len() > limits::CUTS_IN_A_BOX {
-        return Err(Diagnostic::over_limit("this box has too many cuts", limits::CUTS_IN_A_BOX));
-    }
-
+/// All of them bite into the box. The walls of the notches count as its own, and not as a cut's.
+pub fn surface(solid: Bounds, cuts: &[Bounds], notches: &[Bounds]) -> Result<Shell> {
+    let (flat_axis, named) = ((0..3).find(|&axis| solid.size()[axis] == 0.0), cuts.len());
+    let cuts: Vec<_> =
+        cuts.iter().chain(notches).map(|cut| cut.intersection(solid)).enumerate().collect();
     let mut rectangles = Vec::new();
     for (axis, high) in (0..3).flat_map(|axis| [(axis, true), (axis, false)]) {
         // A box with no thickness is one sheet, not two in the same place.
@@ -72,7 +49,7 @@ pub fn surface(solid: Bounds, cuts: &[Bounds]) -> Result<Vec<Face>> {
                     area,
                     axis,
                     faces_up_axis,
-                    cut,
+                    cut: cut.filter(|&cut| cut < named),
                     side,
                 }));
                 Ok(())
@@ -125,7 +102,8 @@ impl Rectangle {
     }
 }
 
-fn outlines(rectangles: &[Rectangle]) -> Vec<Face> {
+/// Each includes the points where a neighbour's corner meets an edge, since a T-junction would show.
+fn outlines(rectangles: &[Rectangle]) -> Shell {
     let line_through = |point: Vec3, along: usize| {
         (along, (point[(along + 1) % 3] + 0.0).to_bits(), (point[(along + 2) % 3] + 0.0).to_bits())
     };
@@ -163,7 +141,10 @@ fn outlines(rectangles: &[Rectangle]) -> Vec<Face> {
         }
         let mut normal = Vec3::new(0.0, 0.0, 0.0);
         normal[rectangle.axis] = if rectangle.faces_up_axis { 1.0 } else { -1.0 };
-        Face { outline, normal, cut: rectangle.cut, side: rectangle.side }
+        Patch {
+            cut: rectangle.cut,
+            ..Patch::piece(&outline, normal, rectangle.side.corners().into())
+        }
     };
     rectangles.iter().map(face).collect()
 }

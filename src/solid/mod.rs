@@ -1,6 +1,26 @@
 //! Shapes and cuts, as triangles. Nothing here knows any text.
+//!
+//! A `Shape` becomes `Shell`s, `cut` takes other shapes out of those, and `paint` adds them to a mesh.
 
 mod carve;
-mod shapes;
+mod cut;
+mod extrude;
+mod finish;
+pub mod outline;
+mod paint;
+mod round;
+mod seams;
+mod shape;
+mod shell;
+mod stairs;
+mod subtract;
+mod terrain;
 
-pub use shapes::{Finish, Form, Mapping, Way, add_shape};
+pub use cut::{Cut, remains};
+pub use finish::{Coat, Coats, Finish, Mapping};
+pub use paint::paint;
+pub use seams::close_seams;
+pub use shape::{Form, Shape, Way};
+pub use stairs::{Rails, Spiral, Stairs};
+pub use subtract::too_thin;
+pub use terrain::Heights;

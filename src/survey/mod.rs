@@ -9,9 +9,9 @@ mod spot;
 mod start;
 pub mod storeys;
 
-pub use start::Request;
+pub use start::{Request, Whereabouts};
 
-use crate::base::diagnostic::{Diagnostic, Place, quoted};
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::scene::Scene;
 use crate::settings::Settings;
 use crate::walk::Beginning;
@@ -27,7 +27,7 @@ pub struct Arrival {
     pub messages: Vec<Diagnostic>,
 }
 
-pub fn arrive(world: World, request: &Request, settings: &Settings) -> Arrival {
+pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Arrival> {
     // Someone who gives an eye height that is no person's has chosen the scale.
     let may_scale = request.eye_height.is_none_or(|height| HUMAN_EYE_HEIGHTS.contains(&height));
     let (mut scene, note) = fit::apply(Scene::new(world), may_scale);
@@ -43,6 +43,6 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Arrival {
             messages.push(warning.advise(advice).at(Place::file(scene.world.path())));
         }
     }
-    let beginning = start::choose(&mut scene, request, settings);
-    Arrival { scene, beginning, messages }
+    let beginning = start::choose(&mut scene, request, settings)?;
+    Ok(Arrival { scene, beginning, messages })
 }

@@ -6,7 +6,7 @@ use super::probe::{Probe, headings};
 use super::storeys::{Floor, Plan, Storey};
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, spread_directions, widen};
-use crate::scene::{FLOOR_NORMAL_Y, Hit, Mask, Scene};
+use crate::scene::{FLOOR_NORMAL_Y, Hit, Mask, Scene, Zone};
 use crate::walk::Build;
 use crate::walk::body::Body;
 use cgmath::InnerSpace;
@@ -61,6 +61,32 @@ pub fn find(scene: &Scene, plan: &Plan, entrance: Option<&Storey>, build: Build)
         .or_else(|| on_land(false))
         .or_else(|| on_land(true))?;
     Some(facing_longest_view(scene, &best))
+}
+
+/// The roomiest place to stand in a zone, near its middle. With no such place, the eye goes to its centre.
+pub fn in_zone(scene: &Scene, zone: &Zone, build: Build) -> Pose {
+    const SPOTS_A_SIDE: u32 = 9;
+    let (scene, h, bounds) = (&Probe::new(scene), build.eye_height, zone.bounds);
+    let share = |at: u32| (f64::from(at % SPOTS_A_SIDE) + 0.5) / f64::from(SPOTS_A_SIDE);
+    let tops = (0..SPOTS_A_SIDE.pow(2))
+        .map(|at| bounds.at(Vec3::new(share(at), 1.0, share(at / SPOTS_A_SIDE))));
+    let floors = tops.flat_map(|top| {
+        let hits = scene
+            .pierce(top, -UP, 1e-3 * h)
+            .take_while(|hit| hit.point.y > bounds.min.y - build.step);
+        hits.take(SPOTS_EXAMINED).filter(|hit| hit.normal.y >= FLOOR_NORMAL_Y).map(|hit| hit.point)
+    });
+    let is_inside =
+        |&floor: &Vec3| zone.holds(build.sole(floor)) || zone.holds(floor + UP * build.step);
+    let worth = |floor: Vec3| {
+        let off_centre =
+            (floor - bounds.at(Vec3::new(0.5, 0.0, 0.5))).magnitude() / bounds.diagonal();
+        (floor, (1.0 + roominess(scene, floor, 0.0, h).unwrap_or(0.0)).sqrt() * (1.0 - off_centre))
+    };
+    let best = best_of(floors.filter(is_inside).map(worth).collect(), scene, build);
+    best.map_or(Pose { eye: bounds.centre(), yaw: 0.0, pitch: 0.0 }, |body| {
+        facing_longest_view(scene, &body)
+    })
 }
 
 /// A score, or `None` for a ledge or a spot with less than `least_room` around it on average.

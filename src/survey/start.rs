@@ -4,6 +4,7 @@ use super::probe::Probe;
 use super::storeys::Plan;
 use super::{cloud, spot};
 use crate::base::camera::Pose;
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::{UP, Vec3, ZERO, level};
 use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray, Scene};
 use crate::settings::Settings;
@@ -12,10 +13,17 @@ use crate::walk::{Beginning, Build, Mode};
 use crate::world::Mesh;
 use cgmath::InnerSpace;
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Whereabouts {
+    Eye(Vec3),
+    /// A view or a zone.
+    Named(String),
+}
+
 /// What the command line asks for.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    pub at: Option<Vec3>,
+    pub at: Option<Whereabouts>,
     pub yaw: Option<f64>,
     pub pitch: Option<f64>,
     pub mode: Option<Mode>,
@@ -25,13 +33,18 @@ pub struct Request {
 }
 
 /// Also lays the ground around a building.
-pub fn choose(scene: &mut Scene, request: &Request, settings: &Settings) -> Beginning {
+pub fn choose(scene: &mut Scene, request: &Request, settings: &Settings) -> Result<Beginning> {
     let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
-    let landing = standing(scene, Build::new(eye_height, settings), settings.movement.collision);
-    let standing = match (request.at, request.mode) {
-        (Some(eye), _) => Some(Pose { eye, yaw: 0.0, pitch: 0.0 }),
-        (None, Some(Mode::Orbit)) => None,
-        (None, _) => landing,
+    let build = Build::new(eye_height, settings);
+    let landing = standing(scene, build, settings.movement.collision);
+    let (standing, usual_mode) = match (&request.at, request.mode) {
+        (&Some(Whereabouts::Eye(eye)), _) => (Some(Pose { eye, yaw: 0.0, pitch: 0.0 }), Mode::Walk),
+        (Some(Whereabouts::Named(name)), _) => {
+            let pose = named(scene, name, build)?;
+            (Some(pose), Mode::suited_to(&pose, eye_height, scene))
+        }
+        (None, Some(Mode::Orbit)) => (None, Mode::Orbit),
+        (None, _) => (landing, if landing.is_some() { Mode::Walk } else { Mode::Orbit }),
     };
     let pose = match standing {
         Some(pose) => Pose {
@@ -41,8 +54,25 @@ pub fn choose(scene: &mut Scene, request: &Request, settings: &Settings) -> Begi
         },
         None => overview(scene, request, settings),
     };
-    let mode = request.mode.unwrap_or(if standing.is_some() { Mode::Walk } else { Mode::Orbit });
-    Beginning { pose, mode, mode_is_guessed: request.mode.is_none(), eye_height, landing }
+    let mode = request.mode.unwrap_or(usual_mode);
+    Ok(Beginning { pose, mode, mode_is_guessed: request.mode.is_none(), eye_height, landing })
+}
+
+fn named(scene: &Scene, name: &str, build: Build) -> Result<Pose> {
+    let places = scene.places();
+    let view = places.views.iter().find(|(known, _)| known == name).map(|&(_, pose)| pose);
+    let zone = || places.zones.iter().find(|zone| zone.name == name && !zone.shell.is_empty());
+    view.or_else(|| Some(spot::in_zone(scene, zone()?, build))).ok_or_else(|| {
+        let known = places
+            .views
+            .iter()
+            .map(|(name, _)| name)
+            .chain(places.zones.iter().map(|zone| &zone.name));
+        Diagnostic::error("unknown-place", format!("no view or zone is named {}", quoted(name)))
+            .suggest(name, known.map(String::as_str))
+            .advise("`--at` takes such a name, or three numbers, as in 0,1.6,-4")
+            .at(Place::file(scene.world.path()))
+    })
 }
 
 fn standing(scene: &mut Scene, build: Build, collision: bool) -> Option<Pose> {

@@ -75,7 +75,7 @@ impl Body {
         self.footing != Footing::Air
     }
 
-    fn capsule(&self) -> Capsule {
+    pub(super) fn capsule(&self) -> Capsule {
         let (build, middle) = (self.build, self.build.legs() + self.build.radius);
         let height = build.height_when(self.posture);
         Capsule {

@@ -1,5 +1,6 @@
 //! The measures of the walker's body, in the world's units.
 
+use crate::base::geometry::{UP, Vec3};
 use crate::settings::Settings;
 
 /// From the eye to the top of the head, in eye heights.
@@ -50,6 +51,11 @@ impl Build {
             step: body.step * eye_height,
             floor_normal_y,
         }
+    }
+
+    /// The point that tells which zone the feet are in. It is above one whose top is level with the floor.
+    pub fn sole(&self, feet: Vec3) -> Vec3 {
+        feet + UP * 10.0 * SLACK * self.eye_height
     }
 
     pub fn height(&self) -> f64 {

@@ -3,6 +3,7 @@
 mod bob;
 pub mod body;
 mod build;
+mod doors;
 mod record;
 pub mod script;
 mod walker;
@@ -11,8 +12,8 @@ pub use build::Build;
 
 use crate::base::Named;
 use crate::base::camera::{EYE_CLEARANCE, Pose, Projection, View};
-use crate::base::geometry::{UP, Vec3};
-use crate::scene::{Mask, Ray, Scene};
+use crate::base::geometry::{Bounds, UP, Vec3};
+use crate::scene::{Mask, Ray, Scene, Zone};
 use crate::settings::{Action, Held, Settings, Style};
 use record::Recording;
 use walker::Walker;
@@ -32,13 +33,24 @@ impl Named for Mode {
         &[(Self::Walk, "walk"), (Self::Fly, "fly"), (Self::Orbit, "orbit")];
 }
 
+impl Mode {
+    /// Someone who goes to a view that is high in the air should not fall out of it.
+    pub fn suited_to(view: &Pose, eye_height: f64, scene: &Scene) -> Self {
+        const LONGEST_DROP: f64 = 1.3;
+        let floor = scene
+            .nearest(Ray::endless(view.eye, -UP), Mask::Solid)
+            .map_or(scene.lowest(), |hit| hit.point.y);
+        if view.eye.y - floor < LONGEST_DROP * eye_height { Self::Walk } else { Self::Fly }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Beginning {
     pub pose: Pose,
     pub mode: Mode,
     pub mode_is_guessed: bool,
     pub eye_height: f64,
-    /// Where walking takes up after an orbit that is over no floor.
+    /// The world's own start. Walking takes up there after an orbit over no floor, or a `RESTART` zone.
     pub landing: Option<Pose>,
 }
 
@@ -130,6 +142,14 @@ impl Walk {
         self.walker.is_grounded(&self.settings)
     }
 
+    /// The one that the feet are in. A room of a building model may begin a little above its floor.
+    pub fn zone(&self) -> Option<&Zone> {
+        let (feet, build) = (self.walker.feet(), self.build());
+        [build.sole(feet), feet + UP * build.step]
+            .into_iter()
+            .find_map(|point| self.scene.places().zone_at(point))
+    }
+
     pub fn is_resting(&self) -> bool {
         self.resting
     }
@@ -147,8 +167,12 @@ impl Walk {
             if self.resting && held.is_empty() {
                 break;
             }
-            self.walker.step(held, &self.settings, &self.scene);
-            let stalled = self.walker == before;
+            let visitor = self.walker.step(held, &self.settings, &self.scene);
+            let stalled = !doors::step(&mut self.scene, &visitor) && self.walker == before;
+            if self.mode() == Mode::Walk && self.enters_restart(before.feet(), self.walker.feet()) {
+                let Beginning { pose, landing, .. } = self.beginning;
+                self.jump_to(self.walker.moved(landing.unwrap_or(pose), Mode::Walk, &self.scene));
+            }
             self.resting = stalled && held.is_empty();
             if stalled {
                 break;
@@ -158,6 +182,23 @@ impl Walk {
         self.clock = clock;
         self.scene.state.seconds = self.seconds();
         due > 0
+    }
+
+    /// A fall may pass right through a thin zone in one step.
+    fn enters_restart(&self, from: Vec3, to: Vec3) -> bool {
+        let [from, to] = [from, to].map(|feet| self.build().sole(feet));
+        let mut zones = self.scene.places().zones_near(Bounds::around([from, to]));
+        zones.any(|zone| {
+            zone.restarts
+                && (zone.holds(to) || zone.is_met(from, to - from, 1.0))
+                && !self.begins_in(zone)
+        })
+    }
+
+    /// Going back to a start that is inside the zone would never end.
+    fn begins_in(&self, zone: &Zone) -> bool {
+        let Beginning { pose, landing, eye_height, .. } = self.beginning;
+        zone.holds(self.build().sole(landing.unwrap_or(pose).eye - UP * eye_height))
     }
 
     pub fn apply(&mut self, event: Event) {
@@ -194,7 +235,15 @@ impl Walk {
                 self.scene.unhide();
                 self.walker.reconsider(self.build());
             }
-            Event::Press(_) => {}
+            Event::Press(action) => {
+                if let Some(&(_, pose)) =
+                    action.view().and_then(|view| self.scene.places().views.get(view))
+                {
+                    let mode = Mode::suited_to(&pose, self.beginning.eye_height, &self.scene);
+                    self.jump_to(self.walker.moved(pose, mode, &self.scene));
+                    return;
+                }
+            }
         }
         // The change shows in full at once, and the step under way carries on beneath it.
         let after = self.walker.pose();

@@ -2,6 +2,7 @@
 
 use super::bob::{Bob, ease_to_zero};
 use super::body::{Body, Intent};
+use super::doors::Visitor;
 use super::{Build, Mode, STEP_SECONDS};
 use crate::base::camera::{EYE_CLEARANCE, Pose};
 use crate::base::geometry::{UP, Vec3, ZERO, level, unit_or_zero};
@@ -121,7 +122,11 @@ impl Walker {
         self.orbit_distance = distance;
     }
 
-    pub fn step(&mut self, held: Held, settings: &Settings, scene: &Scene) {
+    pub fn feet(&self) -> Vec3 {
+        self.body.feet
+    }
+
+    pub fn step(&mut self, held: Held, settings: &Settings, scene: &Scene) -> Visitor {
         let movement = &settings.movement;
         let yaw =
             held.axis(Action::TurnLeft, Action::TurnRight) * movement.turn_speed * STEP_SECONDS;
@@ -136,29 +141,24 @@ impl Walker {
         let ahead = held.axis(Action::Forward, Action::Back);
         let aside = facing.right() * held.axis(Action::StrafeRight, Action::StrafeLeft);
         let upward = UP * held.axis(Action::Jump, Action::Crouch);
+        let velocity = match self.mode {
+            Mode::Walk => unit_or_zero(facing.heading() * ahead + aside) * speed,
+            _ => unit_or_zero(facing.forward() * ahead + aside + upward) * speed,
+        };
         match self.mode {
             Mode::Walk => {
-                let velocity = unit_or_zero(facing.heading() * ahead + aside) * speed;
-                self.walk(
-                    Intent {
-                        velocity,
-                        jump: held.has(Action::Jump),
-                        crouch: held.has(Action::Crouch),
-                    },
-                    settings,
-                    scene,
-                );
+                let (jump, crouch) = (held.has(Action::Jump), held.has(Action::Crouch));
+                self.walk(Intent { velocity, jump, crouch }, settings, scene);
             }
-            Mode::Fly => {
-                self.body.feet +=
-                    unit_or_zero(facing.forward() * ahead + aside + upward) * speed * STEP_SECONDS
-            }
+            Mode::Fly => self.body.feet += velocity * STEP_SECONDS,
             Mode::Orbit => {
                 self.body.feet +=
                     (aside + upward) * self.orbit_distance * PAN_A_SECOND * haste * STEP_SECONDS;
                 self.zoom((-ahead * ZOOM_A_SECOND * haste * STEP_SECONDS).exp());
             }
         }
+        let is_solid = self.mode == Mode::Walk && movement.collision;
+        Visitor { body: self.body, velocity, mode: self.mode, is_solid }
     }
 
     fn walk(&mut self, intent: Intent, settings: &Settings, scene: &Scene) {

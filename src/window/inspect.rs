@@ -99,6 +99,7 @@ impl Inspector {
         let mut rows = vec![
             ("file", Some(short(&place))),
             ("line", place.line.map(|_| text.unwrap_or_default())),
+            ("values", world.values_of(hit.face).as_deref().map(printable)),
             ("name", world.name_of(hit.face).map(printable)),
         ];
         let element = world.element(hit.face.node);
@@ -113,12 +114,19 @@ impl Inspector {
             ("class", element.map(|element| printable(&element.class))),
             ("GlobalId", element.map(|element| printable(&element.global_id))),
             ("storey", storey.map(printable)),
-            ("you are in", walk.scene.zone_at(walk.pose().eye).map(printable)),
+            ("you are in", walk.zone().map(|zone| printable(&zone.name))),
         ]);
         rows.extend(
             world.placed_by(hit.face.node).iter().map(|place| ("placed at", Some(short(place)))),
         );
         rows.extend([
+            (
+                "material",
+                world.materials[world.material_of(hit.face) as usize]
+                    .name
+                    .as_deref()
+                    .map(printable),
+            ),
             ("texture", Some(printable(texture.unwrap_or("none")))),
             ("position", Some(array(hit.point).map(length).join("  "))),
             ("distance", Some(length(hit.distance))),

@@ -112,8 +112,11 @@ pub fn help(settings: &Settings) -> Panel {
     let mouse = [["Click", "Look with the mouse"], ["Wheel", "Speed, or orbit distance"]]
         .map(|row| row.map(String::from));
     let row = |&action: &Action| [keys(settings, action), action.meaning().into()];
-    let (moving, tools) = Action::ALL.split_at(Action::Restart as usize + 1);
-    let all: Vec<_> = moving.iter().map(row).chain(mouse).chain(tools.iter().map(row)).collect();
+    let (moving, tools) =
+        Action::ALL[..Action::View1 as usize].split_at(Action::Restart as usize + 1);
+    let views = [Action::View1, Action::View9].map(|action| keys(settings, action)).join(" to ");
+    let moving = moving.iter().map(row).chain([[views, Action::View1.meaning().into()]]);
+    let all: Vec<_> = moving.chain(mouse).chain(tools.iter().map(row)).collect();
     let (left, right) = all.split_at(all.len().div_ceil(2));
     let right = right.iter().cloned().chain([Default::default()]);
     let rows = left.iter().cloned().zip(right).map(|([a, b], [c, d])| [a, b, c, d]);

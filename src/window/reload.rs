@@ -145,7 +145,10 @@ impl Reloader {
         let Some(world) = world else { return self.send(Update::World(Err(diagnostics))) };
 
         let Arrival { scene, beginning, messages } =
-            survey::arrive(world, &self.launch.request, &self.settings);
+            match survey::arrive(world, &self.launch.request, &self.settings) {
+                Ok(arrival) => arrival,
+                Err(error) => return self.send(Update::World(Err(vec![error]))),
+            };
         let (note, build) = (
             messages.iter().find(|message| message.is_note()).cloned(),
             Build::new(beginning.eye_height, &self.settings),

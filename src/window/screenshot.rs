@@ -40,6 +40,10 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
     let ([x, y, z], [width, height]) = (array(shot.view.pose.eye), style.size);
     let hide = |pattern: &String| format!("--hide={}", shell_words::quote(&printable(pattern)));
     let hides: Vec<String> = launch.request.hide.iter().map(hide).collect();
+    let given = |(name, value): &(String, f64)| {
+        format!("--let {}", shell_words::quote(&printable(&format!("{name}={value}"))))
+    };
+    let lets: Vec<String> = options.lets.iter().map(given).collect();
     let words = [
         Some("worldwalk render".into()),
         (!builtin::holds(&launch.worlds[0])).then(|| {
@@ -60,6 +64,7 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         options.texture.as_deref().map(|texture| format!("--texture {}", shell_path(texture))),
         options.units.map(|units| format!("--units {units}")),
         options.up.map(|up| format!("--up {}", up.name())),
+        (!lets.is_empty()).then(|| lets.join(" ")),
         (!hides.is_empty()).then(|| hides.join(" ")),
         launch.request.eye_height.map(|height| format!("--eye {height}")),
         launch.choice.file.as_deref().map(|file| format!("--config {}", shell_path(file))),
@@ -70,6 +75,7 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         (!style.render.lines).then(|| "--set render.lines=false".into()),
         (!shot.scene.state.passes_doors).then(|| "--set body.pass_doors=false".into()),
         shot.scene.has_hidden_by_hand().then(|| " # with what was hidden shown again".into()),
+        (!shot.scene.state.ajar.is_empty()).then(|| " # with the doors shut".into()),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

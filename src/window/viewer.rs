@@ -8,7 +8,7 @@ use super::quotes::Snapshot;
 use super::reload::{self, Nudge, Opened};
 use super::{Launch, Update, editor};
 use crate::base::Named;
-use crate::base::diagnostic::{Diagnostic, Result, shown_path};
+use crate::base::diagnostic::{Diagnostic, Result, counted, printable, shown_path};
 use crate::files::output::{Journal, tell};
 use crate::files::source::Sources;
 use crate::scene::Hit;
@@ -268,6 +268,19 @@ impl Viewer {
                     }
                     Action::NextMode => format!("Mode: {}", walk.mode().name()),
                     _ => "Back at the start".into(),
+                });
+            }
+            (_, Some(walk)) if let Some(view) = action.view() => {
+                walk.apply(Event::Press(action));
+                self.notices.note(match walk.scene.places().views.get(view) {
+                    Some((name, _)) if walk.mode() == Mode::Fly => {
+                        format!("{}, flying", printable(name))
+                    }
+                    Some((name, _)) => printable(name),
+                    None => format!(
+                        "This world has {}",
+                        counted(walk.scene.places().views.len() as u64, "view")
+                    ),
                 });
             }
             (Action::Hide, Some(walk)) if aim.is_some() => {

@@ -124,7 +124,11 @@ impl Mesh {
         solid: bool,
         name: Option<Arc<str>>,
     ) -> u32 {
-        let part = Part { kind, material, solid, name };
+        self.add(Part { kind, material, solid, name, values: None })
+    }
+
+    /// Returns its index, which it shares with the last part if they are the same.
+    pub fn add(&mut self, part: Part) -> u32 {
         if self.parts.last() != Some(&part) {
             self.parts.push(part);
         }

@@ -3,6 +3,7 @@
 mod environment;
 mod frame;
 mod light;
+mod mark;
 mod material;
 mod mesh;
 mod node;
@@ -12,6 +13,7 @@ pub mod polygon;
 pub use environment::*;
 pub use frame::*;
 pub use light::*;
+pub use mark::*;
 pub use material::*;
 pub use mesh::*;
 pub use node::*;
@@ -20,7 +22,7 @@ pub use part::*;
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place};
-use crate::base::geometry::{Vec3, ZERO, widen};
+use crate::base::geometry::ZERO;
 use cgmath::Matrix;
 use std::path::Path;
 use std::sync::Arc;
@@ -75,9 +77,9 @@ impl World {
         })
     }
 
-    pub fn transform_at(&self, node: u32, seconds: f64) -> Affine {
-        let outwards = self.lineage(node).map(|node| node.placing.transform_at(seconds));
-        outwards.fold(Affine::identity(), |inner, outer| outer * inner)
+    /// At time 0, with every door shut.
+    pub fn at_rest(&self, node: u32) -> Affine {
+        self.lineage(node).fold(Affine::identity(), |inner, outer| outer.placing.transform * inner)
     }
 
     pub fn mesh_of(&self, node: &Node) -> Option<&Mesh> {
@@ -98,7 +100,7 @@ impl World {
     }
 
     pub fn spins(&self) -> bool {
-        self.nodes.iter().any(|node| node.moves)
+        self.nodes.iter().any(|node| node.moves && node.placing.spin.is_some())
     }
 
     pub fn glows(&self) -> bool {
@@ -150,15 +152,30 @@ impl World {
         self.lineage(node).find_map(|node| node.placing.element.as_deref())
     }
 
-    /// The rooms that a building model names, each with the triangles around it.
-    pub fn zones(&self) -> impl Iterator<Item = (&str, Vec<[Vec3; 3]>)> {
+    /// In the world's space, each with its node.
+    pub fn marks(&self) -> impl Iterator<Item = (u32, Mark)> {
         self.nodes.iter().zip(0..).filter_map(|(node, index)| {
-            let element = node.placing.element.as_ref().filter(|element| element.is_zone())?;
-            let transform = self.transform_at(index, 0.0);
-            let placed = |corners: &[[f32; 3]; 3]| corners.map(|at| transform.point(widen(at)));
-            let name = node.placing.name.as_deref().unwrap_or_default();
-            Some((name, element.shell.iter().map(placed).collect()))
+            let mark = node.content().mark.as_deref()?;
+            Some((
+                index,
+                Mark { spot: mark.spot.transformed(&self.at_rest(index)), ..mark.clone() },
+            ))
         })
+    }
+
+    /// The values that were in force at a face's line and at each `PLACE` that led to it, innermost first.
+    pub fn values_of(&self, face: Face) -> Option<String> {
+        self.values_at(face.node, self.part(face).values.as_deref())
+    }
+
+    pub fn values_at(&self, node: u32, own: Option<&str>) -> Option<String> {
+        let mut all: Vec<&str> = own
+            .into_iter()
+            .chain(self.lineage(node).filter_map(|node| node.placing.values.as_deref()))
+            .collect();
+        // Those of a group begin with those of the line that opens it.
+        all.dedup_by(|outer, inner| inner.starts_with(*outer));
+        (!all.is_empty()).then(|| all.join("; placed with "))
     }
 
     /// Gives one of the imports another unit and axis.

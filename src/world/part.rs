@@ -44,12 +44,15 @@ pub struct Part {
     pub material: u32,
     pub solid: bool,
     pub name: Option<Arc<str>>,
+    /// The names in force inside a `REPEAT` or an object, as in `i = 3, w = 1.2`.
+    pub values: Option<Arc<str>>,
 }
 
-/// A solid `STAIRS` statement.
-#[derive(Clone, Copy, Debug)]
+/// A solid `STAIRS` or `SPIRAL`.
+#[derive(Clone, Debug)]
 pub struct Flight {
     pub line: u32,
+    pub values: Option<Arc<str>>,
     pub steps: u32,
     /// From one tread to the next.
     pub rise: f64,

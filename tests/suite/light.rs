@@ -322,7 +322,6 @@ fn the_statements_are_checked_kept_by_convert_and_no_trouble_as_headings() {
         assert!(difference(&folder.render_lit(copy), &folder.render_lit("w.txt")) < 1.0, "{copy}");
     }
     for line in [
-        "FINISH 2",
         "FINISH 0.5 -1",
         "GLOW 1 1",
         "SKY -1 0 0",
@@ -339,7 +338,8 @@ fn the_statements_are_checked_kept_by_convert_and_no_trouble_as_headings() {
             .run("check bad.txt")
             .fails_with("bad.txt:11");
     }
-    for heading in ["SKY", "Sky 2", "FINISH LINE", "LIGHTING", "Glow worms", "SKYLIGHT"] {
+    for heading in ["SKY", "Sky 2", "FINISH LINE", "FINISH 2", "LIGHTING", "Glow worms", "SKYLIGHT"]
+    {
         let report =
             folder.write("old.txt", format!("{heading}\nBOX 0 0 0 1 1 1")).check("old.txt");
         assert_eq!(problems(&report), ["warning unknown-statement 1"], "{heading}");

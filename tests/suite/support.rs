@@ -294,7 +294,7 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 }
 
 pub fn arrive(world: worldwalk::world::World) -> Arrival {
-    worldwalk::survey::arrive(world, &Default::default(), &Default::default())
+    worldwalk::survey::arrive(world, &Default::default(), &Default::default()).unwrap()
 }
 
 /// Reads every start of a file, and many corruptions of it. Whatever opens is also built and linted.

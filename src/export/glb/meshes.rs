@@ -65,7 +65,7 @@ impl<'a> Meshes<'a> {
             return Ok(written.clone());
         }
         let geometry = self.geometry.entry(id).or_insert_with(|| {
-            let anchors = Anchors::new(ANCHOR_REACH / world.transform_at(index, 0.0).scale());
+            let anchors = Anchors::new(ANCHOR_REACH / world.at_rest(index).scale());
             write_geometry(file, world, &world.meshes[id as usize], anchors)
         });
         let mut sections = Vec::new();

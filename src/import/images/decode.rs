@@ -36,7 +36,7 @@ impl<'a> Encoded<'a> {
         reader
     }
 
-    pub(super) fn size(self) -> Option<(u32, u32)> {
+    pub fn size(self) -> Option<(u32, u32)> {
         let read = || guarded("image", || self.reader().into_dimensions().map_err(broken)).ok();
         ktx2::size(self.bytes).or_else(read)
     }
@@ -58,6 +58,12 @@ impl<'a> Encoded<'a> {
             false => self.reader().decode().map(|image| self.to_srgb(image)).map_err(broken),
         })?;
         if pixels.is_empty() { Err(broken("it has no pixels")) } else { Ok(pixels) }
+    }
+
+    /// With all the steps that a 16-bit image has.
+    pub fn greys(self) -> Result<image::ImageBuffer<image::Luma<u16>, Vec<u16>>> {
+        let greys = guarded("image", || self.reader().decode().map_err(broken))?.into_luma16();
+        if greys.is_empty() { Err(broken("it has no pixels")) } else { Ok(greys) }
     }
 
     /// Floats measure light itself, and in EXR they are already multiplied by alpha.

@@ -72,6 +72,9 @@ fn high_stairs(scene: &Scene, build: Build, findings: &mut Findings) {
             );
             let steps = (rise * f64::from(flight.steps) / highest).ceil();
             let warning = Diagnostic::warning("stairs-too-high", problem)
+                .with_values(
+                    scene.world.values_at(instance.node, flight.values.as_deref()).as_deref(),
+                )
                 .advise(format!("use {steps} steps or more, or a greater `EYE`"));
             if !findings.add(warning, instance.node, flight.line) {
                 return;

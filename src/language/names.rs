@@ -1,0 +1,95 @@
+//! The names that stand for numbers, and how long each holds.
+
+use crate::base::geometry::rounded;
+use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+/// How many of the innermost a message or the inspector shows.
+const MOST_SHOWN: usize = 12;
+
+#[derive(Clone, Default)]
+pub struct Names {
+    /// For each, its values from the outermost scope in, with the depth of that scope.
+    values: FxHashMap<Vec<u8>, Vec<(usize, f64)>>,
+    /// What each object or `REPEAT` that is open has defined.
+    scopes: Vec<Vec<Vec<u8>>>,
+    /// False in a file that has not given any, and so may be from before there were names.
+    pub are_in_use: bool,
+    shown: OnceCell<Option<Arc<str>>>,
+}
+
+impl Names {
+    pub fn get(&self, name: &[u8]) -> Option<f64> {
+        self.values.get(name)?.last().map(|&(_, value)| value)
+    }
+
+    pub fn set(&mut self, name: &[u8], value: f64) {
+        let depth = self.scopes.len();
+        self.are_in_use = true;
+        self.shown.take();
+        match self.values.get_mut(name).and_then(|values| values.last_mut()) {
+            Some(given) if given.0 == depth => given.1 = value,
+            _ => {
+                self.values.entry(name.into()).or_default().push((depth, value));
+                self.scopes.last_mut().into_iter().for_each(|scope| scope.push(name.into()));
+            }
+        }
+    }
+
+    pub fn enter(&mut self) {
+        self.scopes.push(Vec::new());
+    }
+
+    pub fn leave(&mut self) {
+        self.shown.take();
+        for name in self.scopes.pop().into_iter().flatten() {
+            if self
+                .values
+                .get_mut(&name)
+                .is_some_and(|values| values.pop().is_some() && values.is_empty())
+            {
+                self.values.remove(&name);
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    pub fn is_top_level(&self) -> bool {
+        self.scopes.is_empty()
+    }
+
+    /// In alphabetical order.
+    pub fn all(&self) -> Vec<&str> {
+        let mut all: Vec<_> =
+            self.values.keys().filter_map(|name| str::from_utf8(name).ok()).collect();
+        all.sort_unstable();
+        all
+    }
+
+    /// Only these, as they are now.
+    pub fn only<'a>(&self, names: impl Iterator<Item = &'a [u8]>) -> Self {
+        let mut kept = Self { are_in_use: true, ..Self::default() };
+        names.for_each(|name| self.get(name).into_iter().for_each(|value| kept.set(name, value)));
+        kept
+    }
+
+    /// Those of the objects and `REPEAT`s that are open, as in `i = 3, w = 1.2`.
+    pub fn in_force(&self) -> Option<Arc<str>> {
+        let show = || {
+            let mut names: Vec<&[u8]> = Vec::new();
+            for name in self.scopes.iter().flatten().rev().take(MOST_SHOWN) {
+                names.extend((!names.contains(&name.as_slice())).then_some(name.as_slice()));
+            }
+            let pair = |name: &[u8]| {
+                Some(format!("{} = {}", String::from_utf8_lossy(name), rounded(self.get(name)?, 6)))
+            };
+            let pairs: Vec<String> = names.into_iter().rev().filter_map(pair).collect();
+            (!pairs.is_empty()).then(|| pairs.join(", ").into())
+        };
+        self.shown.get_or_init(show).clone()
+    }
+}

@@ -1,0 +1,160 @@
+//! The objects that a file has defined, and the files that it has placed.
+
+use super::body::Body;
+use super::builder::{Piece, State};
+use super::cursor::Cursor;
+use super::expression::names_in;
+use super::names::Names;
+use super::placing::Header;
+use super::tokens::{Comma, Fault};
+use super::values::Name;
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+/// An object with parameters. It is built once for each set of values that it is placed with.
+pub struct Template {
+    pub header: Header,
+    pub body: Body,
+    /// Both as they were where it is defined.
+    names: Names,
+    pub state: State,
+}
+
+/// The line of a template, and the bits of its parameters' values.
+pub type Variant = (u32, Vec<u64>);
+
+impl Template {
+    pub fn new(header: Header, body: Body, names: &Names, state: State) -> Self {
+        let names = names.only(body.all_lines().iter().flat_map(|line| names_in(&line.text)));
+        Self { header, body, names, state }
+    }
+
+    /// The names that its lines are run with. A fault is in its own first line.
+    pub fn bind(&self, arguments: &[(Name, f64)], comma: Comma) -> Result<(Names, Variant), Fault> {
+        let (mut names, mut bits) = (self.names.clone(), Vec::new());
+        names.enter();
+        for (name, default) in &self.header.parameters {
+            let value = match arguments.iter().find(|(given, _)| given.bytes == name.bytes) {
+                Some(&(_, value)) => value,
+                None => Cursor::with(&self.body.head().text, comma, Some(&names))
+                    .moved_to(*default)
+                    .exact_number()?,
+            };
+            names.set(&name.bytes, value);
+            bits.push(value.to_bits());
+        }
+        Ok((names, (self.body.head().number, bits)))
+    }
+}
+
+#[derive(Clone)]
+pub enum Definition {
+    Built(Piece),
+    Template(Rc<Template>),
+    /// Its errors have been reported.
+    Broken,
+}
+
+impl Definition {
+    pub fn refuse_strange_arguments(
+        &self,
+        object: &Name,
+        arguments: &[(Name, f64)],
+    ) -> Result<(), Fault> {
+        let known: Vec<&str> = match self {
+            Self::Template(template) => {
+                template.header.parameters.iter().map(|(name, _)| &*name.text).collect()
+            }
+            Self::Built(_) => Vec::new(),
+            Self::Broken => return Ok(()),
+        };
+        let Some((name, _)) = arguments.iter().find(|(name, _)| !known.contains(&&*name.text))
+        else {
+            return Ok(());
+        };
+        let problem = format!("{} has no parameter {}", quoted(&object.text), quoted(&name.text));
+        let advice = format!("add it to the object's first line, as in `WITH {} 1`", name.text);
+        Err((
+            Diagnostic::error("unknown-name", problem).suggest(&name.text, known).advise(advice),
+            name.span.clone(),
+        ))
+    }
+}
+
+struct Object {
+    definition: Definition,
+    place: Place,
+    used: bool,
+}
+
+#[derive(Default)]
+pub struct Objects {
+    named: HashMap<Vec<u8>, Object>,
+    /// Here and in the next, `None` is one whose errors have been reported.
+    pub files: HashMap<Vec<u8>, Option<Piece>>,
+    pub variants: HashMap<u32, HashMap<Vec<u64>, Option<Piece>>>,
+}
+
+impl Objects {
+    pub fn get(&self, name: &[u8]) -> Option<&Definition> {
+        self.named.get(name).map(|object| &object.definition)
+    }
+
+    /// The same, for a `PLACE`.
+    pub fn take_up(&mut self, name: &[u8]) -> Option<Definition> {
+        let object = self.named.get_mut(name)?;
+        object.used = true;
+        Some(object.definition.clone())
+    }
+
+    /// A line that is run again may define its object again.
+    pub fn refuse_duplicate(&self, name: &Name, line: u32) -> Result<()> {
+        let earlier = self.named.get(&name.bytes).and_then(|earlier| earlier.place.line);
+        let Some(earlier) = earlier.filter(|&earlier| earlier != line) else { return Ok(()) };
+        let problem = format!("{} is already defined, on line {earlier}", quoted(&name.text));
+        Err(Diagnostic::error("duplicate-object", problem).advise("give one of them another name"))
+    }
+
+    pub fn define(&mut self, name: &Name, file: &Path, line: u32, definition: Definition) {
+        let used = self.named.get(&name.bytes).is_some_and(|earlier| earlier.used);
+        let place = Place::span(file, line, name.span.clone());
+        self.named.insert(name.bytes.clone(), Object { definition, place, used });
+    }
+
+    /// For a first line with an error. If that is an object's, placing the object is no further one.
+    pub fn give_up_on(&mut self, text: &[u8], file: &Path, line: u32) {
+        let mut cursor = Cursor::new(text, Comma::Gap);
+        if let Some(Ok(name)) = cursor.keyword("OBJECT").then(|| super::values::name(&mut cursor)) {
+            self.define(&name, file, line, Definition::Broken);
+        }
+    }
+
+    pub fn unknown(&self, name: &[u8]) -> Diagnostic {
+        let mut known: Vec<&str> =
+            self.named.keys().filter_map(|name| str::from_utf8(name).ok()).collect();
+        known.sort_unstable();
+        Diagnostic::error(
+            "unknown-object",
+            format!("no object named {} is defined above", quoted(name)),
+        )
+        .suggest(&String::from_utf8_lossy(name), known)
+        .advise("define it with `OBJECT name` … `END` before placing it")
+    }
+
+    pub fn unused(self) -> impl Iterator<Item = Diagnostic> {
+        let mut unused: Vec<_> =
+            self.named.into_iter().filter(|(_, object)| !object.used).collect();
+        unused.sort_by_key(|(_, object)| object.place.line);
+        unused.into_iter().map(|(name, object)| {
+            let name = String::from_utf8_lossy(&name);
+            Diagnostic::warning(
+                "unused-object",
+                format!("the object {} is never placed", quoted(&*name)),
+            )
+            .advise(format!("draw it with {}, or remove it", quoted(format!("PLACE {name}"))))
+            .at(object.place)
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Parses what `OBJECT`, `PLACE` and `GROUP` take.
+
+use super::cursor::Cursor;
+use super::keywords::PLACING_OPTIONS;
+use super::tokens::Fault;
+use super::values::{Name, angles, expected, factor, invalid, name, optional, value_name, vector};
+use crate::base::Affine;
+use crate::base::diagnostic::quoted;
+use crate::base::geometry::{UP, Vec3, ZERO, rotation};
+use crate::world::{self, Door, Spin};
+
+/// The first line of an object.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Header {
+    pub name: Name,
+    /// Each with the byte at which its default is written. That may use the parameters before it.
+    pub parameters: Vec<(Name, usize)>,
+}
+
+impl Header {
+    pub fn parse(cursor: &mut Cursor) -> Result<Self, Fault> {
+        let mut header = Self { name: name(cursor)?, parameters: Vec::new() };
+        if cursor.keyword("WITH") {
+            header.parameters = pairs(cursor, |cursor| cursor.skip_value())?;
+            if cursor.one_of(&PLACING_OPTIONS).is_some() {
+                return Err(invalid(
+                    cursor,
+                    "this is an option of `PLACE`, so it cannot be a parameter",
+                ));
+            }
+        }
+        Ok(header)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Placing {
+    /// Empty for a group that has no name.
+    pub what: Name,
+    at: Vec3,
+    turn: [f64; 3],
+    scale: Vec3,
+    spin: [f64; 3],
+    /// In its own axes.
+    pub door: Option<Door>,
+    pub arguments: Vec<(Name, f64)>,
+}
+
+impl Placing {
+    pub fn of(what: Name) -> Self {
+        let (turn, spin, scale) = ([0.0; 3], [0.0; 3], Vec3::new(1.0, 1.0, 1.0));
+        Self { what, at: ZERO, turn, scale, spin, door: None, arguments: Vec::new() }
+    }
+
+    /// Takes the transform of something as it was stored, and adds this placing's own.
+    pub fn applied_to(&self, stored: world::Placing) -> world::Placing {
+        let (inner, turn) =
+            (Affine::scaling(self.scale) * stored.transform, Affine::from(rotation(self.turn)));
+        let spin = Spin { inner, turn: self.turn, degrees_a_second: self.spin };
+        world::Placing {
+            transform: (turn * inner).moved(self.at),
+            spin: (self.spin != [0.0; 3]).then(|| Box::new(spin)),
+            door: self.door.map(|door| Box::new(door.turned(&turn.linear))),
+            ..stored
+        }
+    }
+
+    fn with_options(mut self, cursor: &mut Cursor) -> Result<Self, Fault> {
+        const MOTIONS: [&str; 3] = ["SPIN", "SWING", "SLIDE"];
+        let mut given = Vec::new();
+        while let Some(option) = cursor.one_of(&PLACING_OPTIONS) {
+            if given.contains(&option) {
+                return Err(invalid(cursor, &format!("{option} is given twice")));
+            } else if MOTIONS.contains(&option) && given.iter().any(|given| MOTIONS.contains(given))
+            {
+                return Err(invalid(cursor, "a thing has only one of SPIN, SWING and SLIDE"));
+            }
+            given.push(option);
+            match option {
+                "AT" => self.at = vector(cursor)?,
+                "TURN" => self.turn = angles(cursor)?,
+                "SPIN" => self.spin = angles(cursor)?,
+                "SWING" => {
+                    self.door = Some(Door::Swing { axis: UP.into(), degrees: cursor.number()? })
+                }
+                "SLIDE" => self.door = Some(Door::Slide(vector(cursor)?.into())),
+                "WITH" => self.arguments = pairs(cursor, |cursor| cursor.exact_number())?,
+                _ => {
+                    let x = factor(cursor)?;
+                    self.scale = match optional(cursor, factor)? {
+                        Some(y) => Vec3::new(x, y, factor(cursor)?),
+                        None => Vec3::new(x, x, x),
+                    };
+                }
+            }
+        }
+        Ok(self)
+    }
+}
+
+pub fn place(cursor: &mut Cursor) -> Result<Placing, Fault> {
+    Placing::of(name(cursor)?).with_options(cursor)
+}
+
+pub fn group(cursor: &mut Cursor) -> Result<Placing, Fault> {
+    let what = if is_at_options(*cursor) { Name::default() } else { title(cursor)? };
+    let group = Placing::of(what).with_options(cursor)?;
+    match group.arguments.is_empty() {
+        true => Ok(group),
+        false => {
+            Err(invalid(cursor, "a group has no parameters: give these with `LET`, inside it"))
+        }
+    }
+}
+
+pub fn is_at_options(mut cursor: Cursor) -> bool {
+    cursor.is_finished() || cursor.one_of(&PLACING_OPTIONS).is_some()
+}
+
+/// A name that is not just a number, as that of the heading `GROUP 1` is.
+pub fn title(cursor: &mut Cursor) -> Result<Name, Fault> {
+    match fast_float2::parse::<f64, _>(cursor.peek_word()).is_ok_and(f64::is_finite) {
+        true => Err(expected(cursor, "a name")),
+        false => name(cursor),
+    }
+}
+
+/// Names with their values, up to the next option.
+fn pairs<T>(
+    cursor: &mut Cursor,
+    value: impl Fn(&mut Cursor) -> Result<T, Fault>,
+) -> Result<Vec<(Name, T)>, Fault> {
+    let mut pairs: Vec<(Name, T)> = Vec::new();
+    while !is_at_options(*cursor) {
+        cursor.refuse_operator()?;
+        let name = value_name(cursor)?;
+        if pairs.iter().any(|(earlier, _)| earlier.bytes == name.bytes) {
+            return Err(invalid(cursor, &format!("{} is given twice", quoted(&name.text))));
+        }
+        pairs.push((name, value(cursor)?));
+    }
+    match pairs.is_empty() {
+        true if cursor.is_finished() => Err(expected(cursor, "a name and its value")),
+        true => Err(expected(cursor, "a name that is not an option of `PLACE`")),
+        false => Ok(pairs),
+    }
+}

@@ -1,0 +1,342 @@
+//! Carries out statements: names, repetition, objects and placing.
+
+use super::body::{Body, Opener};
+use super::builder::{Origin, Piece};
+use super::cost::Cost;
+use super::expression::names_in;
+use super::names::Names;
+use super::objects::{Definition, Template};
+use super::placing::{Header, Placing};
+use super::reader::Reader;
+use super::statement::{self, Role, Statement};
+use super::tokens::Comma;
+use super::values::Name;
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::import::model::{check_depth, check_statements};
+use crate::world::Mark;
+use std::mem::replace;
+use std::rc::Rc;
+
+/// What an `END` will close.
+pub enum Open {
+    Object(Name),
+    Group(Placing),
+    /// Its first line has an error.
+    Broken,
+}
+
+impl Open {
+    pub fn in_words(&self) -> Option<String> {
+        match self {
+            Self::Object(name) => Some(format!("the object {}", quoted(&name.text))),
+            Self::Group(_) => Some("this `GROUP`".into()),
+            Self::Broken => None,
+        }
+    }
+}
+
+pub fn stray_end() -> Diagnostic {
+    Diagnostic::error("stray-end", "this `END` has no `OBJECT`, `GROUP` or `REPEAT`")
+        .advise("remove it")
+}
+
+impl Reader<'_, '_> {
+    fn origin(&self) -> Origin {
+        Origin { line: self.line, values: self.names.in_force() }
+    }
+
+    fn errors(&self) -> usize {
+        self.builder.context.report.errors()
+    }
+
+    /// Any but the first line of a `REPEAT` or of an object with parameters, which `run` takes.
+    pub fn carry_out(&mut self, statement: Statement, text: &[u8]) -> Result<()> {
+        self.note_statement()?;
+        if let Some(warning) = statement::ignored_hex_color(&statement, text) {
+            self.warn(self.located(warning));
+        }
+        // A `LET` may stand between the corners of a triangle.
+        if !matches!(statement, Statement::Let(..)) {
+            self.builder.end_run();
+        }
+        let (builder, line) = (&mut self.builder, self.line);
+        match statement {
+            Statement::Count(count, span) => builder.expect_triangles(count, line, span),
+            Statement::Columns(columns) => builder.scope.state.columns = columns,
+            Statement::Corners(corners) => {
+                (builder.scope.state.corners, builder.corners_declared) = (corners, true)
+            }
+            Statement::Solid(solid) => builder.scope.state.solid = solid,
+            Statement::Dress(dressing) => builder.dress(dressing, line),
+            Statement::Material(name, dressings) => {
+                builder.materials.define(builder.context, (&builder.file, line), name, dressings)?
+            }
+            Statement::Use(all, levels) => {
+                builder.use_materials(&all, &levels).map_err(|fault| self.located(fault))?
+            }
+            Statement::Light(light) => builder.scope.model.add_light(light)?,
+            Statement::Global(global) => builder.set_global(global, line)?,
+            Statement::Mark(name, spot) => {
+                builder.scope.model.add_mark(Mark { name: name.text, line, spot })?
+            }
+            Statement::Shape(role, figure) => {
+                if role == Role::Opening && self.open.is_empty() && !builder.is_placed {
+                    let warning = Diagnostic::warning(
+                        "unused-cut",
+                        "an `OPENING` outside an object cuts only where this file is placed",
+                    );
+                    self.warn(
+                        warning.advise("to cut the shapes above it, write `CUT`").at(self.place()),
+                    );
+                }
+                self.builder.add_shape(role, figure, self.origin())?
+            }
+            Statement::Let(name, value) => self.give(&name, value, text),
+            Statement::Object(Header { name, .. }) => {
+                let duplicate = self.objects.refuse_duplicate(&name, line);
+                self.begin(Open::Object(name)).and(duplicate)?
+            }
+            Statement::Group(placing) => self.begin(Open::Group(placing))?,
+            Statement::End => self.end()?,
+            Statement::Place(placing) => {
+                let place = Place::span(&builder.file, line, placing.what.span.clone());
+                self.place_by_name(&placing).map_err(|error| error.at(place))?
+            }
+            Statement::Repeat(..) => unreachable!("it is an opener"),
+        }
+        Ok(())
+    }
+
+    /// An override stands in for a top-level `LET`, but not for one that builds on the name's own value.
+    fn give(&mut self, name: &Name, value: f64, text: &[u8]) {
+        let builds_on_itself = || names_in(&text[name.span.end..]).any(|used| used == name.bytes);
+        let given = self.overrides.iter().rfind(|(given, _)| *given == name.text);
+        let given = given.filter(|_| self.names.is_top_level() && !builds_on_itself());
+        self.names.set(&name.bytes, given.map_or(value, |&(_, value)| value));
+        self.builder.end_part();
+    }
+
+    pub fn begin(&mut self, open: Open) -> Result<()> {
+        self.open.push((open, self.line));
+        self.names.enter();
+        self.builder.open(self.builder.scope.state.clone())
+    }
+
+    fn end(&mut self) -> Result<()> {
+        let (open, line) = self.open.pop().ok_or_else(stray_end)?;
+        self.names.leave();
+        match (open, self.builder.close()) {
+            (Open::Object(name), piece) => {
+                let definition = piece.clone().map_or(Definition::Broken, Definition::Built);
+                self.objects.define(&name, &self.builder.file, line, definition);
+                piece.map(drop)
+            }
+            (Open::Group(placing), piece) => {
+                let name =
+                    (!placing.what.text.is_empty()).then(|| placing.what.text.as_str().into());
+                self.builder.place(&piece?, &placing, name, Origin { line, ..self.origin() })
+            }
+            (Open::Broken, _) => Ok(()),
+        }
+    }
+
+    /// Runs a line that was kept, with all that is inside it, and reports any error.
+    pub fn run(&mut self, body: &Body) {
+        let head = body.head();
+        self.line = head.number;
+        let counted = if self.runs > 0 {
+            self.builder.context.count_statements(head.weight())
+        } else {
+            Ok(())
+        };
+        let outcome = counted.and_then(|()| match (head.opens, head.keyword) {
+            (Some(Opener::Repeat | Opener::Template), Some(keyword)) => {
+                self.prose.uses_later_statements = true;
+                match self.parse_statement(keyword, &head.text).map_err(|fault| self.located(fault))
+                {
+                    Ok(Statement::Repeat(count, counter)) => {
+                        self.repeat(body, count, counter.as_ref())
+                    }
+                    Ok(Statement::Object(header)) => self.define(header, body),
+                    broken => {
+                        self.objects.give_up_on(&head.text, &self.builder.file, self.line);
+                        broken.map(drop)
+                    }
+                }
+            }
+            _ if head.text.is_empty() => {
+                self.builder.end_group();
+                Ok(())
+            }
+            _ => self.read_line(&head.text),
+        });
+        outcome.unwrap_or_else(|error| self.fail(error));
+        if head.opens == Some(Opener::Scope)
+            && self.open.last().is_some_and(|&(_, line)| line == head.number)
+        {
+            self.run_inside(body);
+            self.line = body.last().number;
+            self.builder.end_run();
+            self.note_statement().and(self.end()).unwrap_or_else(|error| self.fail(error));
+        }
+    }
+
+    fn run_inside(&mut self, body: &Body) {
+        for inner in body.inner() {
+            if !self.stopped {
+                self.run(&inner);
+            }
+        }
+    }
+
+    /// Counts what the outermost body will come to before any of it is run.
+    fn within_limits<T>(
+        &mut self,
+        count: impl FnOnce(&mut Cost, &mut Names),
+        run: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.runs == 0 {
+            let so_far = self.builder.context.statements;
+            let mut cost = Cost::new(&self.objects, self.comma.unwrap_or(Comma::Gap), so_far);
+            count(&mut cost, &mut self.names);
+            check_statements(cost.statements)?;
+        }
+        check_depth(self.builder.context.runs + 1)?;
+        let line = self.line;
+        (self.runs, self.builder.context.runs) = (self.runs + 1, self.builder.context.runs + 1);
+        let outcome = run(self);
+        (self.runs, self.builder.context.runs) = (self.runs - 1, self.builder.context.runs - 1);
+        self.line = line;
+        outcome
+    }
+
+    /// It stops after a pass that has an error, which the others would only say again.
+    fn repeat(&mut self, body: &Body, count: u64, counter: Option<&Name>) -> Result<()> {
+        self.note_statement()?;
+        let passes = |reader: &mut Self| {
+            let errors = reader.errors();
+            for pass in 0..count {
+                reader.builder.context.count_statements(1)?;
+                counter.iter().for_each(|counter| reader.names.set(&counter.bytes, pass as f64));
+                reader.builder.end_group();
+                reader.builder.end_part();
+                reader.run_inside(body);
+                if reader.stopped || reader.errors() > errors {
+                    break;
+                }
+            }
+            Ok(())
+        };
+        self.within_limits(
+            |cost, names| cost.repeat(body, count, counter, names),
+            |reader| {
+                reader.names.enter();
+                let outcome = passes(reader);
+                reader.names.leave();
+                reader.builder.end_part();
+                outcome
+            },
+        )
+    }
+
+    /// It is built at once with its defaults, so that its mistakes show before it is placed.
+    fn define(&mut self, header: Header, body: &Body) -> Result<()> {
+        self.note_statement()?;
+        self.builder.end_run();
+        self.objects.refuse_duplicate(&header.name, self.line)?;
+        let state = self.builder.scope.state.clone();
+        let template = Rc::new(Template::new(header, body.clone(), &self.names, state));
+        self.objects.variants.remove(&self.line);
+        let built = self.variant(&template, &[], None);
+        let definition = match built {
+            Ok(Some(_)) => Definition::Template(template.clone()),
+            _ => Definition::Broken,
+        };
+        self.objects.define(&template.header.name, &self.builder.file, self.line, definition);
+        built.map(drop)
+    }
+
+    /// `None` if its errors have been reported.
+    fn variant(
+        &mut self,
+        template: &Template,
+        arguments: &[(Name, f64)],
+        placed_by: Option<Place>,
+    ) -> Result<Option<Piece>> {
+        let first = template.body.head().number;
+        let (names, (_, bits)) = (template.bind(arguments, self.comma.unwrap_or(Comma::Gap)))
+            .map_err(|(error, span)| {
+                Diagnostic { placed_by: placed_by.iter().cloned().collect(), ..error }
+                    .at(Place::span(&self.builder.file, first, span))
+            })?;
+        if let Some(built) = self.objects.variants.get(&first).and_then(|built| built.get(&bits)) {
+            return Ok(built.clone());
+        }
+        let build = |reader: &mut Self| {
+            let (outer, errors) = (replace(&mut reader.names, names), reader.errors());
+            let chain = reader.builder.context.placed_by.len();
+            reader.builder.context.placed_by.extend(placed_by);
+            reader.open.push((Open::Object(template.header.name.clone()), first));
+            let opened = reader.builder.open(template.state.clone());
+            let piece =
+                opened.map(|()| reader.run_inside(&template.body)).and(reader.builder.close());
+            let piece = piece.map_err(|error| reader.fail(error)).ok();
+            reader.open.pop();
+            reader.builder.context.placed_by.truncate(chain);
+            reader.names = outer;
+            reader.note_statement().map(|()| piece.filter(|_| reader.errors() == errors))
+        };
+        let piece = self.within_limits(|cost, _| cost.template(template, arguments), build)?;
+        self.objects.variants.entry(first).or_default().insert(bits, piece.clone());
+        Ok(piece)
+    }
+
+    fn place_by_name(&mut self, placing: &Placing) -> Result<()> {
+        let Placing { what, arguments, .. } = placing;
+        if self
+            .open
+            .iter()
+            .any(|(open, _)| matches!(open, Open::Object(name) if name.bytes == what.bytes))
+        {
+            return Err(Diagnostic::error(
+                "places-itself",
+                format!("{} places itself", quoted(&what.bytes)),
+            )
+            .advise("if the object should end before this line, add `END`"));
+        }
+        let definition = self.objects.take_up(&what.bytes);
+        let name = definition.is_some().then(|| what.text.as_str().into());
+        if let Some(definition) = &definition {
+            definition
+                .refuse_strange_arguments(what, arguments)
+                .map_err(|fault| self.located(fault))?;
+        }
+        let piece = match definition {
+            Some(Definition::Built(piece)) => Some(piece),
+            Some(Definition::Template(template)) => {
+                self.variant(&template, arguments, Some(self.place()))?
+            }
+            Some(Definition::Broken) => None,
+            None => self.placed_file(placing)?,
+        };
+        piece.map_or(Ok(()), |piece| self.builder.place(&piece, placing, name, self.origin()))
+    }
+
+    fn placed_file(&mut self, Placing { what, arguments, .. }: &Placing) -> Result<Option<Piece>> {
+        if let Some(piece) = self.objects.files.get(&what.bytes).filter(|_| arguments.is_empty()) {
+            return Ok(piece.clone());
+        }
+        let (place, context) = (self.place(), &mut *self.builder.context);
+        let path = context.sources.locate(&self.builder.file, &what.bytes)?;
+        if !what.bytes.iter().any(|byte| b"./\\".contains(byte)) && !context.sources.exists(&path) {
+            return Err(self.objects.unknown(&what.bytes));
+        }
+        let overrides: Vec<_> =
+            arguments.iter().map(|(name, value)| (name.text.clone(), *value)).collect();
+        let piece = self.placer.placed_file(context, &path, &overrides, place)?;
+        self.objects
+            .files
+            .extend(arguments.is_empty().then(|| (what.bytes.clone(), piece.clone())));
+        Ok(piece)
+    }
+}

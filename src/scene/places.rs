@@ -1,0 +1,126 @@
+//! The zones and views of a world, each under a name of its own.
+
+use super::Scene;
+use super::rays::crossing;
+use crate::base::Affine;
+use crate::base::camera::Pose;
+use crate::base::geometry::{Bounds, UP, Vec3, ZERO, widen};
+use crate::base::tree::{Extent, Tree};
+use crate::world::{Spot, World};
+use std::collections::HashMap;
+
+/// The triangles of a box, by the numbers of `Bounds::corners`.
+const BOX_SIDES: [[usize; 4]; 6] =
+    [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
+
+pub struct Zone {
+    pub name: String,
+    /// Wound any way.
+    pub shell: Vec<[Vec3; 3]>,
+    pub bounds: Bounds,
+    pub restarts: bool,
+    pub node: u32,
+    pub line: u32,
+}
+
+impl Zone {
+    /// Whether its shell is both above and below the point.
+    pub fn holds(&self, point: Vec3) -> bool {
+        self.bounds.distance_to(point) == 0.0
+            && [UP, -UP].into_iter().all(|way| self.is_met(point, way, f64::INFINITY))
+    }
+
+    /// Within this many lengths of `way`.
+    pub fn is_met(&self, from: Vec3, way: Vec3, reach: f64) -> bool {
+        self.shell.iter().any(|&corners| crossing(corners, from, way, reach).is_some())
+    }
+}
+
+#[derive(Default)]
+pub struct Places {
+    pub zones: Vec<Zone>,
+    pub views: Vec<(String, Pose)>,
+    tree: Tree,
+}
+
+impl Places {
+    pub fn of(world: &World) -> Self {
+        let (mut zones, mut views) = (Vec::new(), Vec::new());
+        let mut add = |name: &str, shell: Vec<[Vec3; 3]>, restarts, node, line| {
+            let bounds = Bounds::around(shell.as_flattened().iter().copied());
+            zones.push(Zone { name: name.into(), shell, bounds, restarts, node, line });
+        };
+        for (node, index) in world.nodes.iter().zip(0..) {
+            if let Some(room) = node.placing.element.as_ref().filter(|element| element.is_zone()) {
+                let transform = world.at_rest(index);
+                let placed = |corners: &[[f32; 3]; 3]| corners.map(|at| transform.point(widen(at)));
+                let name = node.placing.name.as_deref().unwrap_or_default();
+                add(name, room.shell.iter().map(placed).collect(), false, index, 0);
+            }
+        }
+        for (node, mark) in world.marks() {
+            match mark.spot {
+                Spot::View { eye, yaw, pitch } => {
+                    views.push((mark.name, Pose { eye: eye.into(), yaw, pitch }))
+                }
+                Spot::Zone { corner, edges, restarts } => {
+                    let frame = Affine { linear: edges.into(), offset: corner.into() };
+                    let corners = Bounds { min: ZERO, max: Vec3::new(1.0, 1.0, 1.0) }
+                        .corners()
+                        .map(|at| frame.point(at));
+                    let halves = BOX_SIDES.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]);
+                    add(
+                        &mark.name,
+                        halves.map(|half| half.map(|at| corners[at])).collect(),
+                        restarts,
+                        node,
+                        mark.line,
+                    );
+                }
+            }
+        }
+        tell_apart(zones.iter_mut().map(|zone| &mut zone.name).collect());
+        tell_apart(views.iter_mut().map(|(name, _)| name).collect());
+        let tree = Tree::over(
+            (0..zones.len() as u32).filter(|&zone| !zones[zone as usize].shell.is_empty()),
+            4,
+            |zone| Extent::holding(zones[zone as usize].bounds),
+        );
+        Self { zones, views, tree }
+    }
+
+    /// In the order that they were written.
+    pub fn zones_near(&self, region: Bounds) -> impl Iterator<Item = &Zone> {
+        let mut found = Vec::new();
+        self.tree.near(&Extent::holding(region), &mut |zone| found.push(zone));
+        found.sort_unstable();
+        found.into_iter().map(|zone| &self.zones[zone as usize])
+    }
+
+    /// The smallest, where several hold the point.
+    pub fn zone_at(&self, point: Vec3) -> Option<&Zone> {
+        let holding = self.zones_near(Bounds::around([point])).filter(|zone| zone.holds(point));
+        holding.min_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()))
+    }
+}
+
+/// The second `hall` becomes `hall 2`, or the first such name that is free.
+fn tell_apart(names: Vec<&mut String>) {
+    let mut uses: HashMap<String, u32> = names.iter().map(|name| (name.to_string(), 0)).collect();
+    for name in names {
+        let (mut number, stem) = (uses[name.as_str()] + 1, name.clone());
+        if number > 1 {
+            number = (number..)
+                .find(|number| !uses.contains_key(&format!("{stem} {number}")))
+                .unwrap_or(number);
+            *name = format!("{stem} {number}");
+        }
+        uses.insert(stem, number);
+    }
+}
+
+impl Scene {
+    pub fn places(&self) -> &Places {
+        &self.layout.places
+    }
+}

@@ -1,0 +1,70 @@
+//! Named places: zones and views.
+
+use crate::base::Affine;
+use crate::base::camera::Pose;
+use crate::base::geometry::{Bounds, Mat3, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// `convert` keeps it in a GLB in this form.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub name: String,
+    #[serde(skip)]
+    pub line: u32,
+    #[serde(flatten)]
+    pub spot: Spot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Spot {
+    /// A box, which may be turned: one corner, and the edges from there.
+    Zone {
+        corner: [f64; 3],
+        edges: [[f64; 3]; 3],
+        restarts: bool,
+    },
+    View {
+        eye: [f64; 3],
+        yaw: f64,
+        pitch: f64,
+    },
+}
+
+impl Spot {
+    pub fn zone(bounds: &Bounds, restarts: bool) -> Self {
+        let edges = Affine::scaling(bounds.size()).linear.into();
+        Self::Zone { corner: bounds.min.into(), edges, restarts }
+    }
+
+    pub fn transformed(self, transform: &Affine) -> Self {
+        match self {
+            _ if *transform == Affine::identity() => self,
+            Self::Zone { corner, edges, restarts } => Self::Zone {
+                corner: transform.point(corner.into()).into(),
+                edges: (transform.linear * Mat3::from(edges)).into(),
+                restarts,
+            },
+            Self::View { eye, yaw, pitch } => {
+                let forward = Pose { eye: eye.into(), yaw, pitch }.forward();
+                let Pose { eye, yaw, pitch } =
+                    Pose::facing(transform.point(eye.into()), transform.linear * forward);
+                Self::View { eye: eye.into(), yaw, pitch }
+            }
+        }
+    }
+
+    /// Whether its numbers are ones that a text world could have.
+    pub fn is_possible(self) -> bool {
+        let is_within = |point: [f64; 3]| crate::base::number::position(point).is_ok();
+        match self {
+            Self::Zone { corner, edges, .. } => {
+                is_within(corner)
+                    && edges.into_iter().all(|edge| is_within((Vec3::from(edge) / 2.0).into()))
+            }
+            Self::View { eye, yaw, pitch } => {
+                is_within(eye) && is_within([yaw; 3]) && pitch.abs() <= 90.0
+            }
+        }
+    }
+}
