@@ -45,7 +45,7 @@ pub struct Direct {
 impl Sources {
     pub fn new(setup: &Setup, space: Space, eye: Vec3) -> Self {
         let (sky, mut scene) = (Sky::of(setup), setup.scene.clone());
-        scene.state.seconds = 0.0;
+        (scene.state.seconds, scene.state.ajar) = Default::default();
         let [lamps, moving_lamps] =
             [false, true].map(|moves| Lamp::all(&scene, &space, &sky, moves));
         let ambient = match scene.world.environment.lighting {

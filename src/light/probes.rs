@@ -126,6 +126,21 @@ impl Probe {
             .unwrap_or(centre)
     }
 
+    /// For a door in these bounds, which has a room on each side.
+    pub(super) fn on_both_sides(centre: Vec3A, half: Vec3A, at: impl Fn(Vec3A) -> Self) -> Self {
+        const CLEARANCE: f32 = 1.5;
+        let axis = half.min_position();
+        let [front, back] = [0, 1].map(|side| {
+            at(centre
+                + SIDES[2 * axis + side] * (CLEARANCE * half[axis] + 0.02 * half.max_element()))
+        });
+        let side = |side: usize| match side / 2 == axis {
+            true => [front, back][side % 2].sides[side],
+            false => Rgb::from(front.sides[side]).min(back.sides[side].into()).into(),
+        };
+        Self { sides: std::array::from_fn(side), sun: front.sun.max(back.sun) }
+    }
+
     /// In the open air. `usual` stands in for the gathered light of surfaces that have no patch.
     pub(super) fn at(
         point: Vec3A,

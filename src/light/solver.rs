@@ -343,8 +343,12 @@ impl Solver {
             let Bounds { min, max } =
                 scene.instance(instance).at_rest.bounds(&scene.mesh(instance).extent.bounds());
             let [min, max] = [min, max].map(|corner| self.space().local(corner));
-            let point = Probe::place_in((min + max) / 2.0, (max - min) / 2.0, &self.sources);
-            Probe::at(point, &self.sources, &self.patches, even, usual)
+            let (centre, half) = ((min + max) / 2.0, (max - min) / 2.0);
+            let at = |point| Probe::at(point, &self.sources, &self.patches, even, usual);
+            match scene.is_leaf(instance) {
+                true => Probe::on_both_sides(centre, half, at),
+                false => at(Probe::place_in(centre, half, &self.sources)),
+            }
         };
         nearest.into_par_iter().map(|(_, instance)| (instance, probe(instance))).collect()
     }

@@ -59,6 +59,8 @@ pub enum Passage {
     /// As if it were not there.
     Door,
     Shade,
+    /// A door that swings or slides. It is always shut to light, and the eye looks past it.
+    Leaf,
 }
 
 #[derive(Clone, Copy)]
@@ -135,15 +137,15 @@ impl Stage {
 
     /// The instance and index of each triangle that stands still.
     pub fn triangles(&self, sheet: Sheet) -> Vec<(u32, u32)> {
+        self.triangles_of(sheet, |instance| !self.scene.moves(instance))
+    }
+
+    fn triangles_of(&self, sheet: Sheet, is_wanted: impl Fn(u32) -> bool) -> Vec<(u32, u32)> {
         let Sheet::Cluster(cluster) = sheet else {
             return (0..self.ground.len() as u32).map(|triangle| (GROUND, triangle)).collect();
         };
-        let still = self
-            .scene
-            .branches(Kind::Triangles)
-            .contents(cluster)
-            .filter(|&(instance, _)| !self.scene.moves(instance));
-        still
+        let contents = self.scene.branches(Kind::Triangles).contents(cluster);
+        (contents.filter(|&(instance, _)| is_wanted(instance)))
             .flat_map(|(instance, triangles)| {
                 triangles.iter().map(move |&triangle| (instance, triangle))
             })
@@ -185,6 +187,7 @@ impl Stage {
         let passage = match paint.look.alpha {
             _ if self.shades.contains_key(&(instance, triangle)) => Passage::Shade,
             Alpha::Blend => Passage::Glass,
+            _ if scene.moves(instance) => Passage::Leaf,
             _ if scene.door_of(face).is_some() => Passage::Door,
             Alpha::Cutout(_) => Passage::Cutout,
             Alpha::Opaque => Passage::Stops,
@@ -218,10 +221,11 @@ impl Stage {
             }
         }
         let near = sheets.into_par_iter().flat_map_iter(|sheet| {
-            let described =
-                self.triangles(sheet).into_iter().filter_map(move |(instance, triangle)| {
-                    self.describe(sheet, instance, triangle, true)
-                });
+            let stops_light =
+                |instance| !self.scene.moves(instance) || self.scene.is_leaf(instance);
+            let described = self.triangles_of(sheet, stops_light).into_iter().filter_map(
+                move |(instance, triangle)| self.describe(sheet, instance, triangle, true),
+            );
             described.map(|(facet, surface)| Item::Near(facet, surface))
         });
         let mut items: Vec<Item> = near.collect();

@@ -181,7 +181,7 @@ impl Tracer {
     #[inline]
     fn passes(&self, surface: &Surface, at: Vec2) -> Rgb {
         match surface.passage {
-            Passage::Stops => Rgb::ZERO,
+            Passage::Stops | Passage::Leaf => Rgb::ZERO,
             Passage::Door | Passage::Shade => Rgb::ONE,
             Passage::Cutout | Passage::Glass => self.filters(surface, at),
         }
@@ -202,7 +202,7 @@ impl Tracer {
         let ((way, length), extra, mut clear) =
             ((to - from).normalize_and_length(), OVERSHOOT * lift_at(from), true);
         self.trace(from - way * extra, way, length + 2.0 * extra, |_, surface, _| {
-            clear &= !matches!(surface.passage, Passage::Stops | Passage::Door);
+            clear &= !matches!(surface.passage, Passage::Stops | Passage::Door | Passage::Leaf);
             if clear { f32::INFINITY } else { STOP }
         });
         clear
@@ -257,7 +257,7 @@ impl Tracer {
         self.trace(from, way, reach, |facet, surface, crossing| {
             let landing = Landing::new(facet, *surface, crossing, way);
             let is_clear = match surface.passage {
-                Passage::Glass => true,
+                Passage::Glass | Passage::Leaf => true,
                 Passage::Cutout => self.passes(surface, crossing.weights) != Rgb::ZERO,
                 _ => false,
             };
