@@ -2,7 +2,9 @@
 
 use super::{encoded, png, those_that_apply};
 use crate::base::Affine;
-use crate::base::geometry::{Vec3, array, linear_to_srgb, rounded, unit, unit_or_zero, widen};
+use crate::base::geometry::{
+    Bounds, Vec3, ZERO, array, linear_to_srgb, rotation, rounded, unit, unit_or_zero, widen,
+};
 use crate::base::{Named, limits};
 use crate::import::images::Encoded;
 use crate::world::*;
@@ -77,7 +79,10 @@ impl<'a> Export<'a> {
             && images.len() == 1
             && materials.iter().all(|look| look.texture.is_some() && look.color == [1.0; 4])
             && meshes.iter().all(|&(mesh, _)| is_plain(&world.meshes[mesh as usize]))
-            && world.nodes.iter().all(|node| node.solid)
+            && world
+                .nodes
+                .iter()
+                .all(|node| node.solid && !node.moves && node.content().mark.is_none())
             && [usual_eye, TEXT_EYE_HEIGHT].contains(&environment.eye_height)
             && (environment.start, environment.fog, environment.plain_background())
                 == (None, None, [0.0; 3]);
@@ -130,6 +135,10 @@ impl<'a> Export<'a> {
         let any = |has: fn(&Look) -> bool| self.materials.iter().copied().any(has);
         those_that_apply(&[
             ("spin", self.world.spins()),
+            (
+                "the way that doors open, so you pass through them",
+                self.world.nodes.iter().any(|node| node.placing.door.is_some()),
+            ),
             ("points", self.world.count(|mesh| mesh.points.len()) > 0),
             ("emissive maps", any(|look| look.glow != [0.0; 3] && look.glow_map.is_some())),
             (
@@ -164,6 +173,7 @@ impl<'a> Export<'a> {
             }
         } else {
             self.write_environment(out)?;
+            self.world.marks().try_for_each(|(_, mark)| write_mark(&mark, out))?;
         }
         let mut state = ["", "", "", "", "", "GLOW 0 0 0", "FINISH 1 0"].map(String::from);
         for (_, node, transform) in self.world.placed_nodes() {
@@ -269,7 +279,10 @@ impl<'a> Export<'a> {
                         format!("TEXTURE \"{}\"", self.textures[&texture.image].0)
                     }),
                     format!("COLOR {}", shown(material.color)),
-                    format!("SOLID {}", if part.solid && node.solid { "ON" } else { "OFF" }),
+                    format!(
+                        "SOLID {}",
+                        if part.solid && node.solid && !node.moves { "ON" } else { "OFF" }
+                    ),
                     format!("GLOW {}", spaced(glow.map(|light| light.min(LARGEST)))),
                     format!("FINISH {}", spaced(finish)),
                 ];
@@ -305,6 +318,31 @@ impl<'a> Export<'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// A zone that is tilted becomes the upright box around it.
+fn write_mark(Mark { name, spot, .. }: &Mark, out: &mut dyn Write) -> io::Result<()> {
+    let name = name.replace(|letter: char| letter.is_control() || letter == '"', "'");
+    let tidy = |point: Vec3| spaced(array(point).map(|at| rounded(at, 6)));
+    match *spot {
+        Spot::View { eye, yaw, pitch } => {
+            writeln!(out, "VIEW \"{name}\" {} {yaw} {pitch}", tidy(eye.into()))
+        }
+        Spot::Zone { corner, edges, restarts } => {
+            let yaw = rounded((-edges[0][2]).atan2(edges[0][0]).to_degrees(), 9);
+            let unturned = Affine::from(rotation([-yaw, 0.0, 0.0]))
+                * Affine { linear: edges.into(), offset: corner.into() };
+            let bounds = unturned.bounds(&Bounds { min: ZERO, max: Vec3::new(1.0, 1.0, 1.0) });
+            let restart = if restarts { " RESTART" } else { "" };
+            let zone =
+                format!("ZONE \"{name}\" {}  {}{restart}", tidy(bounds.min), tidy(bounds.max));
+            if yaw == 0.0 {
+                writeln!(out, "{zone}")
+            } else {
+                writeln!(out, "GROUP TURN {yaw}\n{zone}\nEND")
+            }
+        }
     }
 }
 

@@ -52,13 +52,18 @@ pub fn write(
     }
     file.push("scenes", json!({"nodes": tops}));
 
+    let mut extras = json!(surroundings(environment));
+    let marks: Vec<_> = world.marks().map(|(_, mark)| mark).collect();
+    if !marks.is_empty() {
+        extras["marks"] = json!(marks);
+    }
     let mut others = vec![
         (
             "asset",
             json!({"version": "2.0", "generator": concat!("worldwalk ", env!("CARGO_PKG_VERSION"))}),
         ),
         ("scene", 0.into()),
-        ("extras", json!({EXTRAS_KEY: surroundings(environment)})),
+        ("extras", json!({EXTRAS_KEY: extras})),
     ];
     if !lights.is_empty() {
         file.extensions_used.insert("KHR_lights_punctual");
@@ -100,6 +105,9 @@ fn write_nodes(file: &mut Document, world: &World) -> io::Result<Vec<usize>> {
         let mut written = new_node(name, &placing.transform, placing.solid);
         if let Some(element) = &placing.element {
             written["extras"][EXTRAS_KEY]["element"] = json!(element);
+        }
+        if let Some(door) = &placing.door {
+            written["extras"][EXTRAS_KEY]["door"] = json!(door);
         }
         let sections = meshes.of(file, index, name)?;
         match &*sections {

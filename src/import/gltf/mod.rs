@@ -14,7 +14,7 @@ use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::import::Context;
-use crate::world::Frame;
+use crate::world::{Frame, Mark};
 use nom::Parser;
 use nom::bytes::complete::{tag, take};
 use nom::combinator::opt;
@@ -89,6 +89,11 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let views = data::Views::new(&root, &buffers)?;
     let mut model = Model::new(path);
     nodes::add_scene(context, &data::Accessors::new(&root, &views), &mut model)?;
+    let marks = Vec::<Mark>::deserialize(&root.extras[EXTRAS_KEY]["marks"]).unwrap_or_default();
+    marks
+        .into_iter()
+        .filter(|mark| mark.spot.is_possible())
+        .try_for_each(|mark| model.add_mark(mark))?;
     let kept = Surroundings::deserialize(&root.extras[EXTRAS_KEY]).ok().filter(is_possible);
     let is_own = kept.is_some()
         || root.asset.generator.as_str().is_some_and(|name| name.starts_with("worldwalk "));
