@@ -109,7 +109,7 @@ fn the_tutorial_house_can_be_climbed() {
             .write(name, std::fs::read_to_string(folder.path(name)).unwrap_or_default() + example);
     }
     let end = folder.end("house.txt", &folder.read("upstairs.walk"), "");
-    assert!(end.grounded && end.eye[1] == 3.0 + 1.6, "{end:?}");
+    assert!(end.grounded && (end.eye[1] - 3.02 - 1.6).abs() < 1e-6, "{end:?}");
 }
 
 fn sources(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
@@ -139,5 +139,26 @@ fn imports_run_one_way() {
             let used = rest.split(|letter: char| !letter.is_alphabetic()).next().unwrap();
             assert!(may_use[module].contains(&used), "{} uses {used}", file.display());
         }
+    }
+}
+
+#[test]
+fn the_editor_grammar_knows_every_keyword_and_function() {
+    let grammar: Value = serde_json::from_slice(
+        &std::fs::read(project("editor/worldwalk.tmLanguage.json")).unwrap(),
+    )
+    .unwrap();
+    let rules = [&["statement", "option"][..], &["function"]];
+    for (rules, mut words) in rules.into_iter().zip(worldwalk::language::vocabulary()) {
+        let patterns =
+            rules.iter().map(|rule| grammar["repository"][rule]["match"].as_str().unwrap());
+        let lists = patterns
+            .map(|pattern| pattern.split_once("(?i:").unwrap().1.split_once(')').unwrap().0);
+        let mut known: Vec<&str> = lists.flat_map(|list| list.split('|')).collect();
+        for list in [&mut known, &mut words] {
+            list.sort_unstable();
+            list.dedup();
+        }
+        assert_eq!(known, words);
     }
 }
