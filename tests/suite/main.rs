@@ -7,6 +7,7 @@ mod commands;
 mod convert;
 mod copies;
 mod culling;
+mod cuts;
 mod docs;
 #[cfg(feature = "fbx")]
 mod fbx;
@@ -22,14 +23,17 @@ mod models;
 mod motion;
 mod outputs;
 mod pictures;
+mod places;
 mod precision;
 mod quirks;
 mod random_walks;
 mod reading;
 mod saved;
+mod shapes;
 mod spellings;
 mod start;
 mod support;
+mod values;
 mod views;
 #[cfg(target_os = "linux")]
 mod window;
