@@ -163,6 +163,14 @@ fn growth(folder: &Folder) {
             println!("check, {count} {name}: {time:.0} ms");
         }
     }
+    for count in [1, 10, 100] {
+        let street = format!(
+            "EYE 1.6\nREPEAT {count} AS i\nPLACE worlds/house.txt AT i*130 0 0 WITH H 2.4+i/200 S 8+i/250\nEND"
+        );
+        folder.write("street.txt", street).write("one.walk", "0");
+        let [figure] = bench(folder, ["street.txt one.walk --light simple"]);
+        println!("a street of {count} houses: {:.0} ms to the first picture", figure("/open_ms"));
+    }
     for primitives in [3000, 30_000] {
         worlds::write_shared_vertices(folder, primitives);
         let time = time_of(folder, "check shared.gltf --at 0,0,0");
@@ -229,6 +237,11 @@ fn idling() {
 fn reloading(folder: &Folder) {
     for (world, patch, saves) in [
         ("worlds/gallery.txt", "BOX -1 1 4.9 -0.25 2 4.91", 200),
+        (
+            "worlds/house.txt",
+            "GROUP AT 9.6 1.45 13 TURN 18 11\nBOX -0.6 -0.1 -0.5 -0.4 0.1 -0.49\nEND",
+            40,
+        ),
         ("maze.txt", "BOX -0.45 0.1 -0.2 -0.17 0.9 -0.19", 40),
     ] {
         let (text, window) =
