@@ -325,7 +325,6 @@ fn the_statements_are_checked_kept_by_convert_and_no_trouble_as_headings() {
         "FINISH 0.5 -1",
         "GLOW 1 1",
         "SKY -1 0 0",
-        "DAYLIGHT 10",
         "DAYLIGHT 0 100",
         "GLOW OFF",
         "LIGHTING REEL",
@@ -338,8 +337,16 @@ fn the_statements_are_checked_kept_by_convert_and_no_trouble_as_headings() {
             .run("check bad.txt")
             .fails_with("bad.txt:11");
     }
-    for heading in ["SKY", "Sky 2", "FINISH LINE", "FINISH 2", "LIGHTING", "Glow worms", "SKYLIGHT"]
-    {
+    for heading in [
+        "SKY",
+        "Sky 2",
+        "FINISH LINE",
+        "FINISH 2",
+        "DAYLIGHT 10",
+        "LIGHTING",
+        "Glow worms",
+        "SKYLIGHT",
+    ] {
         let report =
             folder.write("old.txt", format!("{heading}\nBOX 0 0 0 1 1 1")).check("old.txt");
         assert_eq!(problems(&report), ["warning unknown-statement 1"], "{heading}");
