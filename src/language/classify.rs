@@ -134,7 +134,9 @@ pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
     let is_like_statement = match keyword.word {
         "LET" => {
             numbers + words > 0
-                && (above.uses_later_statements || numbers > 0 || is_worked_out(rest.peek_word()))
+                && (above.uses_later_statements
+                    || rest.at_number()
+                    || is_worked_out(rest.peek_word()))
         }
         "REPEAT" if above.uses_later_statements => numbers + words > 0,
         "REPEAT" => {
@@ -143,7 +145,9 @@ pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
                 rest.keyword("AS")
             }
         }
-        "MATERIAL" if rest.one_of(&LOOK_OPTIONS).is_some() => true,
+        "MATERIAL" => names_in(text)
+            .skip(2)
+            .any(|word| LOOK_OPTIONS.iter().any(|option| word == option.as_bytes())),
         "GROUP" => {
             Opener::of(text).is_some() && (above.uses_later_statements || numbers > 0)
                 || numbers > 2
@@ -182,11 +186,23 @@ fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<Keyword>, Verdic
         return (Keyword::named("PLACE"), Verdict::Mistake);
     }
     let has_values = numbers > 0 || names_in(rest).any(|word| above.is_name(word));
-    let leading_numbers = std::iter::from_fn(|| cursor.number().ok()).count();
+    let mut values = if above.names.is_empty() {
+        cursor
+    } else {
+        Cursor::with(rest, Comma::Gap, Some(above.names))
+    };
+    let leading_numbers = std::iter::from_fn(|| values.number().ok()).count();
     let verdict = match &mended {
         Some(_) if has_values => Verdict::Mistake,
         Some((keyword, statement)) if in_capitals => {
             judge_mended(word, keyword.word, statement, above)
+        }
+        _ if in_capitals
+            && word.len() > 2
+            && leading_numbers >= NUMBERS_OF_A_STATEMENT
+            && !above.names.is_empty() =>
+        {
+            Verdict::Mistake
         }
         _ if in_capitals && leading_numbers >= NUMBERS_OF_A_STATEMENT => {
             Verdict::MistakeAmongStatements

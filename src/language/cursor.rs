@@ -24,6 +24,7 @@ pub struct Cursor<'a> {
     names: Option<&'a Names>,
     /// Inside the brackets of something like `(x, 0, z)`.
     in_list: bool,
+    follows_value: bool,
     /// Where the thing last read starts and ends.
     last: [usize; 2],
 }
@@ -34,7 +35,15 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn with(line: &'a [u8], comma: Comma, names: Option<&'a Names>) -> Self {
-        let mut cursor = Self { line, rest: line, comma, names, in_list: false, last: [0, 0] };
+        let mut cursor = Self {
+            line,
+            rest: line,
+            comma,
+            names,
+            in_list: false,
+            follows_value: false,
+            last: [0, 0],
+        };
         cursor.advance_to(line);
         cursor
     }
@@ -83,6 +92,7 @@ impl<'a> Cursor<'a> {
 
     fn advance_to(&mut self, rest: &'a [u8]) {
         self.last = [self.line.len() - self.rest.len(), self.line.len() - rest.len()];
+        self.follows_value = false;
         self.rest = if self.names.is_some() { self.skip_to_value(rest) } else { skip_gaps(rest) };
     }
 
@@ -172,6 +182,14 @@ impl<'a> Cursor<'a> {
 
     /// With the rounding of its arithmetic, which matters if more is to be done with it.
     pub fn exact_number(&mut self) -> Result<f64, Fault> {
+        // `H +0.3` is far more likely a sum with a stray space than two values.
+        let before = name_at(&self.line[self.last_span()]);
+        if self.rest.starts_with(b"+")
+            && self.names.is_some_and(|names| names.get(before).is_some())
+            && self.follows_value
+        {
+            return Err((expression::split_by_space(), self.next_span()));
+        }
         let (rest, value) = match (tokens::number(self.rest, self.comma), self.names) {
             (Ok((rest, value)), _) if self.names.is_none() || !self.goes_on(rest) => (rest, value),
             (_, Some(names)) if !self.is_finished() && !self.has_misplaced_comma() => {
@@ -180,6 +198,7 @@ impl<'a> Cursor<'a> {
             _ => return Err((self.no_number(), self.next_span())),
         };
         self.advance_to(rest);
+        self.follows_value = true;
         coordinate(value).map_err(|error| self.blame_last(error))
     }
 
@@ -303,6 +322,12 @@ impl<'a> Cursor<'a> {
                 "unexpected-text",
                 format!("{} is not expected here", quoted(word)),
             ),
+        };
+        let may_be_sum = self.follows_value && self.names.is_some() && operator(word).is_some();
+        let error = if may_be_sum {
+            error.advise("if it belongs to the value before it, take out the space")
+        } else {
+            error
         };
         Err((error, start..start + word.len().max(1)))
     }

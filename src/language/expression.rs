@@ -211,7 +211,7 @@ impl Parser<'_> {
             let error =
                 Diagnostic::error("bad-expression", "this `(` is not closed after its value");
             return Err((
-                error.advise("add `)`, or the operator that is missing"),
+                error.advise("add `)` or the missing operator; a point in parentheses takes commas, as in `(4, -2)`"),
                 open..self.at(),
             ));
         };

@@ -59,7 +59,10 @@ pub const KEYWORDS: &[Keyword] = &[
     later("FINISH", "roughness [metal]"),
     later("LET", "name value"),
     later("REPEAT", "count [AS name]"),
-    later("GROUP", "[name] [AT x y z] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz]"),
+    later(
+        "GROUP",
+        "[name] [AT x y z] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [SPIN … | SWING degrees | SLIDE dx dy dz]",
+    ),
     later("PRISM", "y1 y2  x z  x z  x z …"),
     later("WALL", "y1 y2 thickness  x z  x z …"),
     later("GABLE", "x1 y1 z1 x2 y2 z2 x|z"),

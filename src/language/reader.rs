@@ -245,6 +245,24 @@ impl<'a, 'b> Reader<'a, 'b> {
         })
     }
 
+    /// `2F` is C's way to write 2, but where `F` is a name, it may be meant as a product.
+    fn refuse_false_suffix(&self, text: &[u8]) -> Result<()> {
+        let (mut cursor, is_name) =
+            (Cursor::new(text, Comma::Gap), |letter: &[u8]| self.names.get(letter).is_some());
+        while (is_name(b"F") || is_name(b"f")) && !cursor.is_finished() {
+            let word = cursor.word();
+            if matches!(tokens::number(word, Comma::Gap), Ok(([], _))) && is_name(&word[word.len() - 1..]) {
+                let error =
+                    Diagnostic::error("bad-expression", "this could be a number or a product");
+                return Err(self
+                    .located(cursor.blame_last(
+                        error.advise("write `*` to multiply, or leave out the letter"),
+                    )));
+            }
+        }
+        Ok(())
+    }
+
     fn uses_name(&self, text: &[u8]) -> bool {
         !self.names.is_empty() && names_in(text).any(|name| self.names.get(name).is_some())
     }
@@ -262,6 +280,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     pub fn read_line(&mut self, text: &[u8]) -> Result<()> {
+        self.refuse_false_suffix(text)?;
         let kind = classify(text, &self.above());
         if !matches!(kind, Kind::Statement(_)) {
             refuse_binary(text)?;

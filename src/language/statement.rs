@@ -290,20 +290,36 @@ fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
     })
 }
 
-/// A light is complete without a colour, so a `#` after it begins a comment, as it always has.
+/// A light or a material is complete without a colour, so a `#` after it begins a comment.
 pub fn ignored_hex_color(statement: &Statement, line: &[u8]) -> Option<Fault> {
-    let (Statement::Light(light) | Statement::Global(Global::Sun(light))) = statement else {
-        return None;
+    let is_light = match statement {
+        Statement::Light(light) | Statement::Global(Global::Sun(light))
+            if light.intensity == [1.0; 3] =>
+        {
+            true
+        }
+        Statement::Material(_, dressings)
+            if !dressings
+                .iter()
+                .any(|given| matches!(given, Dressing::Color(_) | Dressing::Glow(_))) =>
+        {
+            false
+        }
+        _ => return None,
     };
     let mut cursor = Cursor::new(line, Comma::Gap);
     while !cursor.is_finished() {
         cursor.word();
     }
     let is_full_length = |cursor: &Cursor| cursor.last_span().len() == "#rrggbb".len();
-    let channels =
-        cursor.hex_color().filter(|_| light.intensity == [1.0; 3] && is_full_length(&cursor))?;
+    let channels = cursor.hex_color().filter(|_| !is_light || is_full_length(&cursor))?;
     let linear = [0, 1, 2].map(|at| rounded(srgb_to_linear(channels[at]).into(), 3).to_string());
-    let warning = Diagnostic::warning("ignored-label", "this is a comment, so the light is white")
-        .advise(format!("for that colour, write `{}` in its place", linear.join(" ")));
+    let (what, mend) = match is_light {
+        true => ("light", format!("`{}` in its place", linear.join(" "))),
+        false => ("material", "`COLOR` before it".into()),
+    };
+    let warning =
+        Diagnostic::warning("ignored-label", format!("this is a comment, so the {what} is white"))
+            .advise(format!("for that colour, write {mend}"));
     Some(cursor.blame_last(warning))
 }

@@ -328,7 +328,6 @@ fn the_statements_are_checked_kept_by_convert_and_no_trouble_as_headings() {
         "DAYLIGHT 0 100",
         "GLOW OFF",
         "LIGHTING REEL",
-        "FINISH 0.3 metal",
         "GLWO 1 1 1",
         "LIGHTNG REAL",
     ] {

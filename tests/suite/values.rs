@@ -151,6 +151,10 @@ fn each_mistake_is_reported_once_with_its_place_and_what_to_write() {
     for (text, wanted, column, words) in [
         ("BOX 0 0 0 1 H + 0.3 1", "bad-expression 3", 15, "`H+0.3`"),
         ("LET F H + 0.3", "bad-expression 3", 9, "`H+0.3`"),
+        ("GROUP TURN H +90\nEND", "bad-expression 3", 14, "`H+0.3`"),
+        ("LET F 3\nBOX 0 0 0 1 2F 1", "bad-expression 4", 13, "`*`"),
+        ("LET D H -1", "unexpected-text 3", 9, "take out the space"),
+        ("ROOF -H H -H H H+2 H x", "unknown-statement 3", 1, "not a statement"),
         ("LET F H+ 0.3", "bad-expression 3", 8, "`H+0.3`"),
         ("BOX 0 0 0 1 heigth 1", "unknown-name 3", 13, "did you mean `height`"),
         ("BOX 0 0 0 1 2H 1", "bad-expression 3", 14, "`*`"),
