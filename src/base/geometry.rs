@@ -166,6 +166,13 @@ impl Bounds {
         (point.zip(self.min, f64::max).zip(self.max, f64::min) - point).magnitude()
     }
 
+    pub fn gap_to(&self, other: &Self) -> f64 {
+        (self.min - other.max)
+            .zip(other.min - self.max, f64::max)
+            .map(|gap| gap.max(0.0))
+            .magnitude()
+    }
+
     pub fn farthest_from(&self, point: Vec3) -> f64 {
         (point - self.min).zip(self.max - point, f64::max).magnitude()
     }

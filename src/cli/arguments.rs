@@ -110,6 +110,8 @@ pub enum Command {
         #[command(flatten)]
         visit: Visit,
     },
+    /// Say where the body can get to, and what stops it
+    Reach(super::reach::Question),
     /// Play a walk script, and print its last pose
     Replay {
         #[command(flatten)]

@@ -2,9 +2,9 @@
 
 use super::arguments::Visit;
 use super::opening::Opening;
-use super::report::{Failure, Outcome, pose_json, print, print_json};
+use super::report::{Failure, Outcome, diagnostic_json, pose_json, print, print_json};
 use crate::base::Named;
-use crate::base::diagnostic::{Diagnostic, counted, printable, rounded_size, shown_path};
+use crate::base::diagnostic::{counted, printable, rounded_size, shown_path};
 use crate::base::geometry::{Vec3, array, rounded};
 use crate::files::output::tell;
 use crate::settings::Choice;
@@ -93,18 +93,6 @@ fn facts(walk: &Walk) -> Value {
         "zones": places.zones.iter().map(|zone| json!({"name": zone.name})).collect::<Vec<_>>(),
         "views": places.views.iter().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
         "storeys": storeys(walk),
-    })
-}
-
-fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
-    let place = diagnostic.place.as_deref();
-    json!({
-        "severity": diagnostic.severity,
-        "code": diagnostic.code,
-        "file": place.map(|place| place.file.to_string_lossy()),
-        "line": place.and_then(|place| place.line),
-        "column": place.and_then(|place| place.column()),
-        "message": diagnostic.message(),
     })
 }
 

@@ -9,6 +9,7 @@ mod convert;
 mod frames;
 mod new;
 mod opening;
+mod reach;
 mod render;
 mod replay;
 mod report;
@@ -30,6 +31,7 @@ pub fn run() -> ExitCode {
         Some(Command::Check { worlds, json, strict, visit }) => {
             check::run(&worlds, json, strict, &visit, choice)
         }
+        Some(Command::Reach(question)) => reach::run(&question, choice),
         Some(Command::Replay { play, json, output, force }) => {
             replay::run(&play, json, output.as_deref(), force, choice)
         }

@@ -10,6 +10,7 @@ use crate::base::geometry::{array, rounded};
 use crate::base::limits;
 use crate::files::output::Existing;
 use crate::settings::Choice;
+use crate::survey::reach;
 use crate::walk::Walk;
 use crate::walk::script::Script;
 use serde_json::{Value, json};
@@ -23,26 +24,23 @@ pub fn run(
     choice: Choice,
 ) -> Outcome {
     let mut opening = Opening::new(&play.visit, choice)?;
-    let script = Script::load(&play.script, &mut opening.sources)?;
-    let (mut walk, mut film) = match output {
-        None => (opening.walk(std::slice::from_ref(&play.world))?, None),
-        Some(output) => {
-            let count = script.frame_count(play.fps, limits::FRAMES_WRITTEN + 1);
-            if count > limits::FRAMES_WRITTEN {
-                let error = Diagnostic::over_limit(
-                    "too many frames would be written",
-                    counted(limits::FRAMES_WRITTEN, "frame"),
-                );
-                return Err(error.advise("lower --fps, or shorten the script").into());
-            }
-            let (walk, drawing) = opening.walk_and_drawing(std::slice::from_ref(&play.world))?;
-            let strangers = Existing::replace_if(force);
-            (
-                walk,
-                Some((Frames::new(output, count, play.fps, &opening.sources, strangers)?, drawing)),
-            )
+    let mut script = Script::load(&play.script, &mut opening.sources)?;
+    let world = std::slice::from_ref(&play.world);
+    let (mut walk, drawing) = match output {
+        None => (opening.walk(world)?, None),
+        Some(_) => {
+            count_frames(&script, play.fps)?;
+            opening.walk_and_drawing(world).map(|(walk, drawing)| (walk, Some(drawing)))?
         }
     };
+    // The frames up to a line that fails show why it did, but a film of them is not what was asked for.
+    let resolved = script.resolve(&walk, reach::go_to);
+    let mut film = None;
+    if let Some((output, drawing)) = output.zip(drawing) {
+        resolved.clone()?;
+        let (count, strangers) = (count_frames(&script, play.fps)?, Existing::replace_if(force));
+        film = Some((Frames::new(output, count, play.fps, &opening.sources, strangers)?, drawing));
+    }
 
     // Frames that nobody sees need only be frequent enough to move the progress bar.
     let fps = if as_json || film.is_some() { play.fps } else { 1.0 };
@@ -63,6 +61,7 @@ pub fn run(
         }
     })?;
     drop(progress);
+    resolved?;
     match film {
         Some((frames, _)) => Ok(frames.finish()?),
         None if as_json => Ok(()),
@@ -72,6 +71,18 @@ pub fn run(
             print(format!("pose {x} {y} {z} {} {}", rounded(pose.yaw, 5), rounded(pose.pitch, 5)))
         }
     }
+}
+
+fn count_frames(script: &Script, fps: f64) -> Result<u64, Diagnostic> {
+    Some(script.frame_count(fps, limits::FRAMES_WRITTEN + 1))
+        .filter(|&count| count <= limits::FRAMES_WRITTEN)
+        .ok_or_else(|| {
+            Diagnostic::over_limit(
+                "too many frames would be written",
+                counted(limits::FRAMES_WRITTEN, "frame"),
+            )
+            .advise("lower --fps, or shorten the script")
+        })
 }
 
 fn frame_json(walk: &Walk) -> Value {
@@ -94,6 +105,7 @@ fn frame_json(walk: &Walk) -> Value {
         "pitch": pose["pitch"],
         "grounded": walk.is_grounded(),
         "mode": walk.mode().name(),
+        "zone": walk.zone().map(|zone| &zone.name),
         "looking_at": looking_at,
     })
 }

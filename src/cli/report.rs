@@ -48,3 +48,15 @@ pub fn pose_json(pose: &crate::base::camera::Pose) -> serde_json::Value {
     let tidy = |value: f64| crate::base::geometry::rounded(value, 7);
     serde_json::json!({"eye": crate::base::geometry::array(pose.eye).map(tidy), "yaw": tidy(pose.yaw), "pitch": tidy(pose.pitch)})
 }
+
+pub fn diagnostic_json(diagnostic: &Diagnostic) -> serde_json::Value {
+    let place = diagnostic.place.as_deref();
+    serde_json::json!({
+        "severity": diagnostic.severity,
+        "code": diagnostic.code,
+        "file": place.map(|place| place.file.to_string_lossy()),
+        "line": place.and_then(|place| place.line),
+        "column": place.and_then(|place| place.column()),
+        "message": diagnostic.message(),
+    })
+}

@@ -138,6 +138,35 @@ impl Scene {
         free
     }
 
+    /// The shortest vector from anything solid to the capsule's axis, if that is within `margin` of its
+    /// side. It is zero where the axis goes through a surface.
+    pub fn nearest_to(&self, capsule: &Capsule, margin: f64) -> Option<Vec3> {
+        let (still, mut nearest) = (crate::base::geometry::ZERO, None);
+        let (axis, around) =
+            (Ray::new(to_parry(still), to_parry(UP)), Vec3::new(margin, 0.0, margin));
+        let (Bounds { min, max }, mut reach) = (capsule.bounds(still), capsule.radius + margin);
+        let line = Bounds { min: capsule.bottom, max: capsule.bottom + UP * capsule.length };
+        self.for_solid_triangles(
+            Bounds { min: min - around, max: max + around },
+            ALL_NODES,
+            |corners| {
+                let apart = Bounds::around(corners).gap_to(&line);
+                let threat = (apart < reach)
+                    .then(|| Capsule { radius: reach, ..*capsule }.threat(corners, still));
+                if let Some(triangle) = threat.flatten() {
+                    let is_pierced =
+                        apart == 0.0 && triangle.intersects_local_ray(&axis, capsule.length);
+                    let found =
+                        if is_pierced { still } else { capsule.separation(&triangle, still) };
+                    if found.magnitude() < reach {
+                        (nearest, reach) = (Some(found), found.magnitude());
+                    }
+                }
+            },
+        );
+        nearest
+    }
+
     /// The highest walkable surface under the foot, from `below` under its centre to `above` it.
     pub fn floor(&self, foot: Foot, below: f64, above: f64) -> Option<f64> {
         let Foot { centre, radius, .. } = foot;

@@ -1,6 +1,7 @@
 //! The doors that swing and slide. Unlike a model's doors they are solid, and `walk` opens them.
 
 use super::layout::Instance;
+use super::selection::{Scope, Selection};
 use super::{Capsule, Scene};
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Vec3, level};
@@ -119,6 +120,28 @@ impl Scene {
                 .world
                 .lineage(self.instance(instance).node)
                 .all(|node| node.placing.spin.is_none())
+    }
+
+    /// As someone who looks for a way would find it. A door that swings wide gives way, so it is gone,
+    /// and any other is as open as it gets. With `keeps_ajar`, those that are not shut stay as they are.
+    pub fn with_doors_open(&self, keeps_ajar: bool) -> Self {
+        const WIDE: f64 = 60.0;
+        let mut scene = self.clone();
+        for leaf in self
+            .leaves()
+            .all
+            .iter()
+            .filter(|leaf| !keeps_ajar || !self.state.ajar.contains_key(&leaf.nodes.start))
+        {
+            match self.world.node(leaf.nodes.start).placing.door.as_deref() {
+                Some(Door::Swing { degrees, .. }) if degrees.abs() >= WIDE => scene
+                    .state
+                    .hidden
+                    .extend(leaf.nodes.clone().map(|node| Selection { node, scope: Scope::Whole })),
+                _ => _ = scene.state.ajar.insert(leaf.nodes.start, Ajar { open: 1.0, goal: 1.0 }),
+            }
+        }
+        scene
     }
 
     pub fn is_clear_of(&self, leaf: &Leaf, capsule: &Capsule) -> bool {

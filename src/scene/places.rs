@@ -4,6 +4,7 @@ use super::Scene;
 use super::rays::crossing;
 use crate::base::Affine;
 use crate::base::camera::Pose;
+use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{Bounds, UP, Vec3, ZERO, widen};
 use crate::base::tree::{Extent, Tree};
 use crate::world::{Spot, World};
@@ -31,7 +32,7 @@ impl Zone {
     }
 
     /// Within this many lengths of `way`.
-    pub fn is_met(&self, from: Vec3, way: Vec3, reach: f64) -> bool {
+    fn is_met(&self, from: Vec3, way: Vec3, reach: f64) -> bool {
         self.shell.iter().any(|&corners| crossing(corners, from, way, reach).is_some())
     }
 }
@@ -41,6 +42,7 @@ pub struct Places {
     pub zones: Vec<Zone>,
     pub views: Vec<(String, Pose)>,
     tree: Tree,
+    has_restarts: bool,
 }
 
 impl Places {
@@ -86,7 +88,14 @@ impl Places {
             4,
             |zone| Extent::holding(zones[zone as usize].bounds),
         );
-        Self { zones, views, tree }
+        Self { has_restarts: zones.iter().any(|zone| zone.restarts), zones, views, tree }
+    }
+
+    pub fn zone_named(&self, name: &str) -> Result<&Zone> {
+        self.zones.iter().find(|zone| zone.name == name).ok_or_else(|| {
+            Diagnostic::error("unknown-place", format!("no zone is named {}", quoted(name)))
+                .suggest(name, self.zones.iter().map(|zone| zone.name.as_str()))
+        })
     }
 
     /// In the order that they were written.
@@ -97,10 +106,10 @@ impl Places {
         found.into_iter().map(|zone| &self.zones[zone as usize])
     }
 
-    /// The smallest, where several hold the point.
-    pub fn zone_at(&self, point: Vec3) -> Option<&Zone> {
-        let holding = self.zones_near(Bounds::around([point])).filter(|zone| zone.holds(point));
-        holding.min_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()))
+    /// The first `RESTART` zone that a move enters. A fall may pass right through a thin one in a step.
+    pub fn restart_between(&self, from: Vec3, to: Vec3) -> Option<&Zone> {
+        let mut zones = self.has_restarts.then(|| self.zones_near(Bounds::around([from, to])))?;
+        zones.find(|zone| zone.restarts && (zone.holds(to) || zone.is_met(from, to - from, 1.0)))
     }
 }
 

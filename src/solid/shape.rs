@@ -112,13 +112,25 @@ impl Shape {
     }
 
     pub fn flight(&self, finish: &Finish) -> Option<Flight> {
-        let (steps, _) = self.steps()?;
-        Some(Flight {
-            line: finish.id.line,
-            values: finish.values.clone(),
-            steps,
-            rise: self.bounds.size().y / f64::from(steps),
-        })
+        let (bounds, steps) = (&self.bounds, self.steps().map_or(0, |(steps, _)| steps));
+        let lane = |across: f64| match self.form {
+            Form::Ramp(way) | Form::Stairs(Stairs { way, .. }) => {
+                Some([0.0, 1.0].map(|end| way.point(bounds, end, end, across)).into())
+            }
+            Form::Spiral(spiral) => {
+                let risen = |step: f64| UP * bounds.size().y * (step / f64::from(steps));
+                Some(
+                    (0..=steps)
+                        .map(f64::from)
+                        .map(|step| spiral.point(bounds, step, 0.3 + 0.6 * across) + risen(step))
+                        .collect(),
+                )
+            }
+            _ => None,
+        };
+        let rise = if steps == 0 { 0.0 } else { bounds.size().y / f64::from(steps) };
+        let lanes = [lane(0.5)?, lane(0.25)?, lane(0.75)?];
+        Some(Flight { line: finish.id.line, values: finish.values.clone(), lanes, steps, rise })
     }
 
     pub(super) fn flat_axis(&self) -> Option<usize> {

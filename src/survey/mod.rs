@@ -5,9 +5,12 @@ mod cloud;
 mod fit;
 pub mod lint;
 mod probe;
+pub mod reach;
 mod spot;
+pub mod stand;
 mod start;
 pub mod storeys;
+mod wording;
 
 pub use start::{Request, Whereabouts};
 
@@ -15,10 +18,7 @@ use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::scene::Scene;
 use crate::settings::Settings;
 use crate::walk::Beginning;
-use crate::world::World;
-
-/// In metres, from a child to a tall person.
-const HUMAN_EYE_HEIGHTS: std::ops::RangeInclusive<f64> = 0.8..=2.2;
+use crate::world::{HUMAN_EYE_HEIGHTS, World};
 
 /// A world that is ready to be walked.
 pub struct Arrival {

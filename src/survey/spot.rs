@@ -3,6 +3,7 @@
 //! Lengths are in eye heights.
 
 use super::probe::{Probe, headings};
+use super::stand::{Stand, floors_beneath};
 use super::storeys::{Floor, Plan, Storey};
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, spread_directions, widen};
@@ -70,14 +71,8 @@ pub fn in_zone(scene: &Scene, zone: &Zone, build: Build) -> Pose {
     let share = |at: u32| (f64::from(at % SPOTS_A_SIDE) + 0.5) / f64::from(SPOTS_A_SIDE);
     let tops = (0..SPOTS_A_SIDE.pow(2))
         .map(|at| bounds.at(Vec3::new(share(at), 1.0, share(at / SPOTS_A_SIDE))));
-    let floors = tops.flat_map(|top| {
-        let hits = scene
-            .pierce(top, -UP, 1e-3 * h)
-            .take_while(|hit| hit.point.y > bounds.min.y - build.step);
-        hits.take(SPOTS_EXAMINED).filter(|hit| hit.normal.y >= FLOOR_NORMAL_Y).map(|hit| hit.point)
-    });
-    let is_inside =
-        |&floor: &Vec3| zone.holds(build.sole(floor)) || zone.holds(floor + UP * build.step);
+    let floors = tops.flat_map(|top| floors_beneath(scene, top, build).map(|(hit, _)| hit.point));
+    let is_inside = |&floor: &Vec3| build.stands_in(zone, floor);
     let worth = |floor: Vec3| {
         let off_centre =
             (floor - bounds.at(Vec3::new(0.5, 0.0, 0.5))).magnitude() / bounds.diagonal();
@@ -103,12 +98,8 @@ fn roominess(scene: &Probe, floor: Vec3, least_room: f64, h: f64) -> Option<f64>
 
 fn best_of(mut scored: Vec<(Vec3, f64)>, scene: &Probe, build: Build) -> Option<Body> {
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let bodies = scored
-        .into_iter()
-        .map(|(floor, _)| (floor, Body::standing_on(floor, build, scene)))
-        // The feet may have found the edge of a low table.
-        .filter(|(floor, body)| body.feet.y - floor.y < build.radius / 2.0 && body.fits(scene))
-        .map(|(_, body)| body);
+    let bodies =
+        scored.into_iter().filter_map(|(floor, _)| Some(Stand::on(floor, build, scene)?.body));
     // The inside of a slab or a block is the commonest false room, and the quickest to tell.
     let in_block = |body: &Body| {
         [UP, -UP].into_iter().all(|way| {

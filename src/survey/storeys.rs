@@ -1,13 +1,13 @@
 //! The floors of a building, and which of them has the way in. Lengths are in eye heights.
 
 use super::probe::Probe;
+use super::stand::floors_beneath;
 use crate::base::geometry::{UP, Vec3, centroid, level};
-use crate::scene::{ALL_NODES, FLOOR_NORMAL_Y, Scene};
+use crate::scene::{ALL_NODES, Scene};
 use crate::walk::Build;
 use cgmath::InnerSpace;
 
 const COLUMNS: usize = 160;
-const SURFACES_IN_A_COLUMN: usize = 48;
 /// Bounds the rays in a tower. The lowest floors come first.
 const FLOORS_MEASURED: usize = 600;
 /// The cosine of the slope that a scanned floor may have.
@@ -128,18 +128,11 @@ fn floors(probe: &Probe, build: Build) -> (Vec<Floor>, f64) {
             + (chance * 2.0).map(|at| at - 1.0) * h;
         let from = Vec3 { y: bulk.max.y + h, ..if evenly { bulk.at(chance) } else { near } };
         let found = floors.len();
-        for (index, hit) in probe.pierce(from, -UP, 1e-3 * h).take(SURFACES_IN_A_COLUMN).enumerate()
-        {
-            if hit.normal.y >= FLOOR_NORMAL_Y && (index == 0 || hit.distance > build.height()) {
-                floors[found..].iter_mut().for_each(|above: &mut Floor| above.is_upper = true);
-                floors.push(Floor {
-                    at: hit.point,
-                    has_ceiling: index > 0,
-                    is_level: hit.normal.y > LEVEL
-                        && (index == 0 || hit.distance < TALLEST_STOREY * h),
-                    is_upper: false,
-                });
-            }
+        for (hit, has_ceiling) in floors_beneath(probe, from, build) {
+            floors[found..].iter_mut().for_each(|above: &mut Floor| above.is_upper = true);
+            let is_level =
+                hit.normal.y > LEVEL && (!has_ceiling || hit.distance < TALLEST_STOREY * h);
+            floors.push(Floor { at: hit.point, has_ceiling, is_level, is_upper: false });
         }
         floored += usize::from(evenly && floors.len() > found);
     }

@@ -12,8 +12,8 @@ use std::cell::Cell;
 
 /// On stairs, a stride that gets less than this share of its way is tried again with the head down.
 const HINDERED: f64 = 0.7;
-const JUMP_HEIGHT: f64 = 0.6;
-const GRAVITY: f64 = 6.1;
+pub const JUMP_HEIGHT: f64 = 0.6;
+pub const GRAVITY: f64 = 6.1;
 const MOST_STRIDES: f64 = 128.0;
 const STEEPEST_RISE: f64 = 1.2;
 /// A closed shape narrower than this is a wall to get out of. A wider one may be meant as a room.
@@ -67,6 +67,25 @@ impl Body {
         Self::at(Vec3::new(point.x, floor.unwrap_or(point.y), point.z), build, scene)
     }
 
+    /// One that is known to stand on a floor here.
+    pub fn grounded(feet: Vec3, build: Build, crouched: bool) -> Self {
+        let posture = if crouched { Posture::Crouched } else { Posture::Upright };
+        Self { feet, build, posture, footing: Footing::Floor, rising_speed: 0.0 }
+    }
+
+    /// The same body in the same place, with other measures.
+    pub fn built(self, build: Build) -> Self {
+        Self { build, ..self }
+    }
+
+    pub fn is_upright(&self) -> bool {
+        self.posture == Posture::Upright
+    }
+
+    pub fn is_crouched(&self) -> bool {
+        self.posture == Posture::Crouched
+    }
+
     pub fn eye(&self) -> Vec3 {
         self.feet + UP * self.build.eye_height * self.posture.eye()
     }
@@ -75,7 +94,7 @@ impl Body {
         self.footing != Footing::Air
     }
 
-    pub(super) fn capsule(&self) -> Capsule {
+    pub fn capsule(&self) -> Capsule {
         let (build, middle) = (self.build, self.build.legs() + self.build.radius);
         let height = build.height_when(self.posture);
         Capsule {
@@ -85,7 +104,7 @@ impl Body {
         }
     }
 
-    fn foot(&self) -> Foot {
+    pub fn foot(&self) -> Foot {
         Foot {
             centre: self.feet,
             radius: self.build.foot_radius(),

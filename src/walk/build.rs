@@ -1,10 +1,12 @@
 //! The measures of the walker's body, in the world's units.
 
 use crate::base::geometry::{UP, Vec3};
+use crate::scene::Zone;
 use crate::settings::Settings;
 
 /// From the eye to the top of the head, in eye heights.
 const BROW: f64 = 0.1;
+const ROOM_ABOVE_FLOOR: f64 = 0.2;
 /// Lets a step or a slope of exactly the limit pass, whatever f32 made of it.
 const SLACK: f64 = 1e-4;
 /// The rest are in radii. The foot is just inside the capsule, so that it finds nothing beyond a wall.
@@ -58,6 +60,17 @@ impl Build {
         feet + UP * 10.0 * SLACK * self.eye_height
     }
 
+    /// A room of a building model may begin a little above its floor.
+    pub fn stands_in(&self, zone: &Zone, feet: Vec3) -> bool {
+        zone.holds(self.sole(feet))
+            || zone.line == 0 && zone.holds(feet + UP * ROOM_ABOVE_FLOOR * self.eye_height)
+    }
+
+    /// The steepest slope that it stands on, as a rise for each unit along.
+    pub fn gradient(&self) -> f64 {
+        (1.0 - self.floor_normal_y.powi(2)).sqrt() / self.floor_normal_y.max(0.1)
+    }
+
     pub fn height(&self) -> f64 {
         self.height_when(Posture::Upright)
     }
@@ -71,11 +84,11 @@ impl Build {
         (self.step - OVERHANG * self.radius).max(self.step / 2.0)
     }
 
-    pub(super) fn step_reach(&self) -> f64 {
+    pub fn step_reach(&self) -> f64 {
         self.step + SLACK * self.eye_height
     }
 
-    pub(super) fn foot_radius(&self) -> f64 {
+    pub fn foot_radius(&self) -> f64 {
         FOOT * self.radius
     }
 

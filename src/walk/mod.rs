@@ -4,6 +4,8 @@ mod bob;
 pub mod body;
 mod build;
 mod doors;
+pub mod leg;
+pub mod pilot;
 mod record;
 pub mod script;
 mod walker;
@@ -15,6 +17,7 @@ use crate::base::camera::{EYE_CLEARANCE, Pose, Projection, View};
 use crate::base::geometry::{Bounds, UP, Vec3};
 use crate::scene::{Mask, Ray, Scene, Zone};
 use crate::settings::{Action, Held, Settings, Style};
+use crate::world::HUMAN_EYE_HEIGHTS;
 use record::Recording;
 use walker::Walker;
 
@@ -64,6 +67,7 @@ pub enum Event {
     Press(Action),
 }
 
+#[derive(Clone)]
 pub struct Walk {
     pub scene: Scene,
     settings: Settings,
@@ -78,6 +82,7 @@ pub struct Walk {
     resting: bool,
     /// Whether the mode is one that nobody asked for.
     mode_is_guessed: bool,
+    restarts: u32,
     recording: Option<Recording>,
 }
 
@@ -96,6 +101,7 @@ impl Walk {
             clock: 0.0,
             resting: false,
             mode_is_guessed: beginning.mode_is_guessed,
+            restarts: 0,
             recording: None,
         }
     }
@@ -142,12 +148,31 @@ impl Walk {
         self.walker.is_grounded(&self.settings)
     }
 
-    /// The one that the feet are in. A room of a building model may begin a little above its floor.
+    /// The smallest that the feet are in.
     pub fn zone(&self) -> Option<&Zone> {
         let (feet, build) = (self.walker.feet(), self.build());
-        [build.sole(feet), feet + UP * build.step]
-            .into_iter()
-            .find_map(|point| self.scene.places().zone_at(point))
+        let near = self.scene.places().zones_near(Bounds::around([feet]).grown(build.eye_height));
+        near.filter(|zone| build.stands_in(zone, feet))
+            .min_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()))
+    }
+
+    pub fn body(&self) -> body::Body {
+        self.walker.body
+    }
+
+    /// How often a zone has sent the feet back.
+    pub fn restarts(&self) -> u32 {
+        self.restarts
+    }
+
+    /// At a walk and at a run.
+    pub fn paces(&self) -> [f64; 2] {
+        [self.speed(), self.speed() * self.settings.movement.run_multiplier]
+    }
+
+    /// What its lengths are in. With an eye at a person's height, a unit is a metre.
+    pub fn unit(&self) -> &'static str {
+        if HUMAN_EYE_HEIGHTS.contains(&self.eye_height()) { "m" } else { "units" }
     }
 
     pub fn is_resting(&self) -> bool {
@@ -172,6 +197,7 @@ impl Walk {
             if self.mode() == Mode::Walk && self.enters_restart(before.feet(), self.walker.feet()) {
                 let Beginning { pose, landing, .. } = self.beginning;
                 self.jump_to(self.walker.moved(landing.unwrap_or(pose), Mode::Walk, &self.scene));
+                self.restarts += 1;
             }
             self.resting = stalled && held.is_empty();
             if stalled {
@@ -184,15 +210,9 @@ impl Walk {
         due > 0
     }
 
-    /// A fall may pass right through a thin zone in one step.
     fn enters_restart(&self, from: Vec3, to: Vec3) -> bool {
         let [from, to] = [from, to].map(|feet| self.build().sole(feet));
-        let mut zones = self.scene.places().zones_near(Bounds::around([from, to]));
-        zones.any(|zone| {
-            zone.restarts
-                && (zone.holds(to) || zone.is_met(from, to - from, 1.0))
-                && !self.begins_in(zone)
-        })
+        self.scene.places().restart_between(from, to).is_some_and(|zone| !self.begins_in(zone))
     }
 
     /// Going back to a start that is inside the zone would never end.

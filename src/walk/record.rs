@@ -6,7 +6,7 @@ use crate::base::Named;
 use crate::base::geometry::rounded;
 use crate::settings::Held;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Recording(Vec<Entry>);
 
 impl Recording {

@@ -4,6 +4,7 @@ use super::{Event, Mode, STEPS_A_SECOND, Walk};
 use crate::base::Named;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Report, Result, quoted};
+use crate::base::geometry::{Vec3, array, rounded};
 use crate::base::limits;
 use crate::base::number::{coordinate, finite_float};
 use crate::files::source::{self, Sources};
@@ -16,14 +17,30 @@ pub enum Entry {
     Event(Event),
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Goal {
+    Zone(String),
+    /// On a floor.
+    Spot(Vec3),
+}
+
+/// A line whose meaning depends on where the walk has got to.
+#[derive(Clone, Debug)]
+enum Errand {
+    GoTo { goal: Goal, jumps: bool },
+    Expect(String),
+}
+
 #[derive(Debug, Default)]
 pub struct Script {
     entries: Vec<Entry>,
+    /// Each with the number of entries before it.
+    errands: Vec<(usize, Errand, Place)>,
     seconds: f64,
     steps: u64,
 }
 
-const EVENTS: [&str; 4] = ["look", "pose", "wheel", "mode"];
+const EVENTS: [&str; 6] = ["look", "pose", "wheel", "mode", "goto", "expect"];
 
 /// An error, and the word that it is about.
 type Fault<'a> = (Diagnostic, &'a str);
@@ -34,7 +51,7 @@ impl Script {
         let read = sources.open(path).and_then(|file| {
             source::for_each_line(path, file, |line, bytes| {
                 let text = String::from_utf8_lossy(bytes);
-                if let Err((error, word)) = script.add_line(&text) {
+                if let Err((error, word)) = script.add_line(&text, || Place::line(path, line)) {
                     let start = nom::Offset::offset(&*text, word);
                     report.add(error.at(Place::span(path, line, start..start + word.len())));
                 }
@@ -43,7 +60,7 @@ impl Script {
         });
         if let Err(error) = read {
             report.add(error.at(Place::file(path)));
-        } else if script.entries.is_empty() && report.errors() == 0 {
+        } else if script.entries.is_empty() && script.errands.is_empty() && report.errors() == 0 {
             report.add(
                 Diagnostic::error("empty-script", "the script does nothing")
                     .advise("add a line such as `1.5 forward`")
@@ -54,9 +71,8 @@ impl Script {
         if report.errors() == 0 { Ok(script) } else { Err(report.diagnostics) }
     }
 
-    fn add_line<'a>(&mut self, line: &'a str) -> Result<(), Fault<'a>> {
-        let code =
-            line.split('#').next().and_then(|code| code.split("//").next()).unwrap_or_default();
+    fn add_line<'a>(&mut self, line: &'a str, place: impl Fn() -> Place) -> Result<(), Fault<'a>> {
+        let code = without_comment(line);
         let is_gap = |letter: char| {
             letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}' | '\x1a')
         };
@@ -87,6 +103,21 @@ impl Script {
                 }
                 _ => return Err(usage("pose x y z yaw pitch")),
             },
+            word @ ("goto" | "expect") => {
+                let after = &code[nom::Offset::offset(code, first) + first.len()..];
+                let errand = errand(word == "goto", after.trim_matches(is_gap), rest);
+                let form = if word == "goto" {
+                    "goto zone [jump]` or `goto x y z [jump]"
+                } else {
+                    "expect zone"
+                };
+                self.errands.push((
+                    self.entries.len(),
+                    errand.ok_or_else(|| usage(form))?,
+                    place(),
+                ));
+                return Ok(());
+            }
             RETIRED_ACTION => return Ok(()),
             "wheel" => match numbers()?[..] {
                 [notches] => Event::Wheel(notches),
@@ -131,11 +162,49 @@ impl Script {
         Ok(())
     }
 
+    /// Walks it through, unseen, to turn each `goto` into keys and to try each `expect`. After one
+    /// that fails, the script ends there, and the error is returned.
+    pub fn resolve(
+        &mut self,
+        walk: &Walk,
+        go_to: impl Fn(&mut Walk, &Goal, bool) -> Result<Vec<Entry>>,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let (mut walk, mut done, written) = (walk.clone(), 0, std::mem::take(&mut self.entries));
+        let outcome = std::mem::take(&mut self.errands).into_iter().try_for_each(
+            |(before, errand, place)| {
+                for &entry in &written[std::mem::replace(&mut done, before)..before] {
+                    match entry {
+                        Entry::Hold { steps, held } => {
+                            _ = walk.advance_to(walk.clock() + steps as f64, held)
+                        }
+                        Entry::Event(event) => walk.apply(event),
+                    }
+                    self.entries.push(entry);
+                }
+                let entries = match errand {
+                    Errand::GoTo { goal, jumps } => go_to(&mut walk, &goal, jumps),
+                    Errand::Expect(name) => expect(&walk, &name).map(|()| Vec::new()),
+                };
+                entries
+                    .map(|entries| self.entries.extend(entries))
+                    .map_err(|error| vec![error.at(place)])
+            },
+        );
+        self.entries.extend(written[done..].iter().filter(|_| outcome.is_ok()));
+        self.steps = self
+            .entries
+            .iter()
+            .map(|entry| if let Entry::Hold { steps, .. } = entry { *steps } else { 0 })
+            .sum();
+        outcome.map_err(|mut errors| {
+            source::quote(&mut errors);
+            errors
+        })
+    }
+
     /// What playing consists of, in order.
     fn moments(&self, fps: f64) -> impl Iterator<Item = Moment> + '_ {
-        let time_of = move |frame: u64| {
-            crate::base::geometry::rounded(frame as f64 * STEPS_A_SECOND / fps, 6)
-        };
+        let time_of = move |frame: u64| rounded(frame as f64 * STEPS_A_SECOND / fps, 6);
         let (mut entries, mut hold) = (self.entries.iter(), None);
         let (mut frame, mut now, mut shown, mut frame_owed) = (0, 0.0, false, false);
         std::iter::from_fn(move || {
@@ -202,6 +271,46 @@ impl Script {
         }
         Ok(())
     }
+}
+
+/// A name in double quotes may hold `#` and `//`.
+fn without_comment(line: &str) -> &str {
+    let mut is_quoted = false;
+    let mut letters = line.char_indices();
+    let end = letters.find(|&(at, letter)| {
+        is_quoted ^= letter == '"';
+        !is_quoted && (letter == '#' || line[at..].starts_with("//"))
+    });
+    &line[..end.map_or(line.len(), |(at, _)| at)]
+}
+
+/// `text` is all that follows the first word, and `words` are the same apart.
+fn errand(is_goto: bool, text: &str, words: &[&str]) -> Option<Errand> {
+    let jumps = is_goto && words.len() > 1 && words.last()?.eq_ignore_ascii_case("jump");
+    let text =
+        if jumps { text[..text.to_ascii_lowercase().rfind("jump")?].trim_end() } else { text };
+    let numbers = text.split([' ', '\t', ',']).filter(|word| !word.is_empty()).map(number);
+    let name = text.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(text);
+    let goal = match numbers.collect::<Result<Vec<_>, _>>().as_deref() {
+        _ if name.is_empty() => return None,
+        _ if !is_goto => return Some(Errand::Expect(name.into())),
+        Ok(&[x, y, z]) => Goal::Spot(Vec3::new(x, y, z)),
+        _ => Goal::Zone(name.into()),
+    };
+    Some(Errand::GoTo { goal, jumps })
+}
+
+fn expect(walk: &Walk, name: &str) -> Result<()> {
+    let (zone, feet) = (walk.scene.places().zone_named(name)?, walk.body().feet);
+    if walk.build().stands_in(zone, feet) {
+        return Ok(());
+    }
+    let [x, y, z] = array(feet).map(|at| rounded(at, 3));
+    let other = walk.zone().map(|zone| format!(", in {}", quoted(&zone.name))).unwrap_or_default();
+    Err(Diagnostic::error(
+        "unexpected-place",
+        format!("the feet are not in {}: they are at {x},{y},{z}{other}", quoted(name)),
+    ))
 }
 
 enum Moment {

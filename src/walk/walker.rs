@@ -21,7 +21,7 @@ const LONGEST_LAG: f64 = 0.65;
 pub struct Walker {
     pub mode: Mode,
     pub speed_factor: f64,
-    body: Body,
+    pub body: Body,
     yaw: f64,
     pitch: f64,
     /// From the eye to the point that it circles.

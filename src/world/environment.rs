@@ -7,6 +7,8 @@ use crate::base::geometry::{Vec3, ZERO, linear_to_srgb};
 
 pub const TEXT_EYE_HEIGHT: f64 = 0.4;
 pub const MODEL_EYE_HEIGHT: f64 = 1.6;
+/// In metres, from a child to a tall person.
+pub const HUMAN_EYE_HEIGHTS: std::ops::RangeInclusive<f64> = 0.8..=2.2;
 
 /// Where the walker's feet begin.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

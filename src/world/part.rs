@@ -1,5 +1,6 @@
 //! What the primitives of a mesh belong to.
 
+use crate::base::geometry::Vec3;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,11 +49,14 @@ pub struct Part {
     pub values: Option<Arc<str>>,
 }
 
-/// A solid `STAIRS` or `SPIRAL`.
+/// A solid `STAIRS`, `SPIRAL` or `RAMP`.
 #[derive(Clone, Debug)]
 pub struct Flight {
     pub line: u32,
     pub values: Option<Arc<str>>,
+    /// Lines to climb it by, from its foot to its top.
+    pub lanes: [Vec<Vec3>; 3],
+    /// 0 for a ramp.
     pub steps: u32,
     /// From one tread to the next.
     pub rise: f64,

@@ -60,8 +60,14 @@ fn a_building_keeps_its_size_openings_rooms_classes_and_names_even_as_a_glb() {
         assert_bounds(&report, [-4.0, -0.2, -4.0], [4.0, 2.6, 4.0]);
         assert_eq!(report["zones"], serde_json::json!([{"name": "Küche"}]));
         let scene = folder.scene(name);
-        let zones = [-1.0, 3.0]
-            .map(|z| scene.places().zone_at([0.0, 1.0, z].into()).map(|zone| zone.name.as_str()));
+        let zones = [-1.0, 3.0].map(|z| {
+            scene
+                .places()
+                .zones
+                .iter()
+                .find(|zone| zone.holds([0.0, 1.0, z].into()))
+                .map(|zone| zone.name.as_str())
+        });
         assert_eq!(zones, [Some("Küche"), None]);
 
         let passes = |x: f64, options: &str| {

@@ -20,10 +20,21 @@ impl<'a> Findings<'a> {
     pub fn add(&mut self, warning: Diagnostic, node: u32, line: u32) -> bool {
         let (world, code) = (self.world, warning.code);
         if self.places.insert((code, &world.node(node).content().file, line)) {
-            let warning = Diagnostic { placed_by: world.placed_by(node), ..warning };
-            self.report.add(warning.at(world.place(node, line)));
+            return self.add_always(warning, node, line);
         }
         !self.report.has_enough(code)
+    }
+
+    /// The same, even for a line that has one.
+    pub fn add_always(&mut self, warning: Diagnostic, node: u32, line: u32) -> bool {
+        let (code, placed_by) = (warning.code, self.world.placed_by(node));
+        self.report.add(Diagnostic { placed_by, ..warning }.at(self.world.place(node, line)));
+        !self.report.has_enough(code)
+    }
+
+    pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        crate::files::source::quote(&mut self.report.diagnostics);
+        self.report.diagnostics
     }
 
     pub fn add_at(&mut self, warning: Diagnostic, face: Face) -> bool {

@@ -3,16 +3,15 @@
 mod clash;
 mod findings;
 mod overlap;
+pub(super) mod stairs;
 mod written;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::rounded;
-use crate::files::source;
 use crate::scene::Scene;
 use crate::walk::Build;
 use crate::walk::body::Body;
-use cgmath::InnerSpace;
-use findings::Findings;
+pub(super) use findings::Findings;
 use std::sync::atomic::AtomicBool;
 
 /// Stops early, with some of its findings, once `cancelled` is set.
@@ -21,10 +20,10 @@ pub fn run(scene: &Scene, build: Build, cancelled: &AtomicBool) -> Vec<Diagnosti
     written::find(scene, &mut findings);
     overlap::find(scene, build.eye_height, cancelled, &mut findings);
     blocked_start(scene, build, &mut findings);
-    high_stairs(scene, build, &mut findings);
+    stairs::too_high(scene, build, &mut findings);
+    stairs::blocked(&scene.with_doors_open(false), build, false, &mut findings);
     scene.world.idle_statements.iter().for_each(|warning| findings.report.add(warning.clone()));
-    source::quote(&mut findings.report.diagnostics);
-    findings.report.diagnostics
+    findings.into_diagnostics()
 }
 
 fn blocked_start(scene: &Scene, build: Build, findings: &mut Findings) {
@@ -49,36 +48,4 @@ fn blocked_start(scene: &Scene, build: Build, findings: &mut Findings) {
             )),
     };
     findings.add(warning, 0, start.line);
-}
-
-fn high_stairs(scene: &Scene, build: Build, findings: &mut Findings) {
-    /// The cosine of the tilt past which a flight is an ornament.
-    const UPRIGHT: f64 = 0.9;
-    let highest = build.step;
-    for (instance, index) in scene.instances().iter().zip(0..) {
-        let up = instance.at_rest.linear.y;
-        if !scene.world.node(instance.node).solid || up.y <= UPRIGHT * up.magnitude() {
-            continue;
-        }
-        for flight in &scene.mesh(index).flights {
-            let rise = flight.rise * up.y;
-            if rise <= highest * (1.0 + 1e-6) {
-                continue;
-            }
-            let problem = format!(
-                "each step rises {}, and the walker climbs {} at most",
-                rounded(rise, 3),
-                rounded(highest, 3)
-            );
-            let steps = (rise * f64::from(flight.steps) / highest).ceil();
-            let warning = Diagnostic::warning("stairs-too-high", problem)
-                .with_values(
-                    scene.world.values_at(instance.node, flight.values.as_deref()).as_deref(),
-                )
-                .advise(format!("use {steps} steps or more, or a greater `EYE`"));
-            if !findings.add(warning, instance.node, flight.line) {
-                return;
-            }
-        }
-    }
 }

@@ -1,0 +1,76 @@
+//! `worldwalk reach`.
+
+use super::arguments::Visit;
+use super::opening::Opening;
+use super::report::{Failure, Outcome, diagnostic_json, print, print_json};
+use crate::base::diagnostic::printable;
+use crate::base::geometry::rounded;
+use crate::files::output::tell;
+use crate::settings::Choice;
+use crate::survey::reach::{self, Reach};
+use crate::walk::Walk;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Question {
+    #[arg(value_name = "WORLD", required = true)]
+    worlds: Vec<PathBuf>,
+    /// Let the body crouch and jump, at a walk or a run
+    #[arg(long)]
+    jump: bool,
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
+    /// Fail on warnings
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    visit: Visit,
+}
+
+pub fn run(question: &Question, choice: Choice) -> Outcome {
+    let surveyed = Opening::new(&question.visit, choice).and_then(|mut opening| {
+        let walk = opening.begin(&question.worlds)?;
+        let reach = reach::survey(&walk, question.jump).map_err(|error| vec![error])?;
+        Ok((opening, walk, reach))
+    });
+    let (opening, walk, reach) = surveyed.inspect_err(|errors| {
+        if question.json {
+            // The errors are told next, and matter more than a closed pipe.
+            let _ = print_json(
+                &json!({"diagnostics": errors.iter().map(diagnostic_json).collect::<Value>()}),
+            );
+        }
+    })?;
+    let diagnostics = [&opening.warnings[..], &reach.diagnostics].concat();
+    tell(&diagnostics);
+    let printed = match question.json {
+        true => {
+            let zones = walk.scene.places().zones.iter().zip(&reach.distances).map(|(zone, distance)| {
+                json!({"name": zone.name, "reached": distance.is_some(), "distance": distance.map(|length| rounded(length, 2))})
+            });
+            print_json(&json!({
+                "area": rounded(reach.area, 2),
+                "zones": zones.collect::<Value>(),
+                "diagnostics": diagnostics.iter().map(diagnostic_json).collect::<Value>(),
+            }))
+        }
+        false => print(summary(&walk, &reach)),
+    };
+    match question.strict && diagnostics.iter().any(|message| !message.is_note()) {
+        true => Err(Failure::Errors(Vec::new())),
+        false => printed,
+    }
+}
+
+fn summary(walk: &Walk, reach: &Reach) -> String {
+    let (zones, unit) = (&walk.scene.places().zones, walk.unit());
+    let width = zones.iter().map(|zone| zone.name.chars().count()).max().unwrap_or(0).min(40);
+    let rows = zones.iter().zip(&reach.distances).map(|(zone, distance)| {
+        let answer =
+            distance.map_or("not reached".into(), |length| format!("{length:.1} {unit} away"));
+        format!("\n  {:width$}  {answer}", printable(&zone.name))
+    });
+    format!("{:.1} {unit}² of floor can be reached{}", reach.area, rows.collect::<String>())
+}

@@ -1,0 +1,311 @@
+//! Spreads from the start in waves, and finds every way that the body can take.
+//!
+//! Each wave is worked on by every core and joined in order, so the answer never depends on their number.
+
+use super::graph::{Cell, Fall, Graph, Link, START};
+use super::ground::{FARTHEST_NUDGE, Ground, Passage, Place};
+use super::leaps;
+use crate::base::geometry::{Bounds, Vec3, level};
+use crate::survey::stand::Stand;
+use crate::walk::body::Body;
+use crate::walk::leg::{Gait, Leg, Outcome};
+use cgmath::InnerSpace;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// In radii. A gap is found however narrow it is, since places move aside from walls.
+const CELL: f64 = 1.25;
+/// Each time that this many places have been found, the lattice gets twice as coarse. At the last, the search ends.
+const BUDGETS: [usize; 5] = [400_000, 520_000, 580_000, 610_000, 625_000];
+/// In eye heights: how much of the unseen ground around the world is searched.
+const VERGE: f64 = 1.0;
+const NODES_WORTH_A_THREAD: usize = 8;
+pub const COMPASS: [Cell; 8] =
+    [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+
+/// What was found from one node.
+#[derive(Default)]
+pub struct Ways {
+    pub links: Vec<Link>,
+    /// Places that only the body's own trying could find.
+    pub news: Vec<(Place, Cell, Gait)>,
+    pub falls: Vec<Fall>,
+    /// The points of the compass toward which there is no walking on, and those of them that are drops.
+    pub blocked: u8,
+    pub drops: u8,
+}
+
+pub struct Flood<'a> {
+    pub ground: Ground<'a>,
+    pub graph: Graph,
+    pub front: Vec<u32>,
+    /// Of the lattice now, in cells.
+    pub span: i32,
+    /// How far from the start the lattice was still at its finest, if it is not now.
+    pub fine_within: Option<f64>,
+    /// Whether ways between places that are already reached are wanted.
+    pub links_all: bool,
+    region: Bounds,
+    /// For a cell and a height that it was looked at from, the places that were found.
+    looks: FxHashMap<(Cell, i64), [Option<u32>; 2]>,
+}
+
+impl<'a> Flood<'a> {
+    /// The body is on a floor.
+    pub fn new(ground: Ground<'a>, start: Body) -> Self {
+        let place = ground.place_of(Stand::of(start, ground.scene), 1.0);
+        Self::resuming(ground, Graph::new(place, CELL * start.build.radius), vec![START])
+    }
+
+    pub fn resuming(ground: Ground<'a>, graph: Graph, front: Vec<u32>) -> Self {
+        let region = ground
+            .scene
+            .bounds
+            .union(Bounds::around([graph.feet(START)]))
+            .grown(VERGE * ground.ability.build.eye_height);
+        Self {
+            ground,
+            graph,
+            front,
+            span: 1,
+            fine_within: None,
+            links_all: true,
+            region,
+            looks: Default::default(),
+        }
+    }
+
+    pub fn is_within(&self, point: Vec3) -> bool {
+        self.region.distance_to(Vec3 { y: self.region.min.y, ..point }) == 0.0
+    }
+
+    pub fn cell_width(&self) -> f64 {
+        self.graph.width * f64::from(self.span)
+    }
+
+    /// Returns whether any is left to do.
+    pub fn wave(&mut self) -> bool {
+        let spent = BUDGETS.iter().filter(|&&budget| self.graph.nodes.len() > budget).count();
+        if self.front.is_empty() || spent == BUDGETS.len() {
+            return false;
+        } else if spent > 0 {
+            let from_start =
+                |&node: &u32| (self.graph.feet(node) - self.graph.feet(START)).magnitude();
+            let nearest = self.front.iter().map(from_start).fold(f64::INFINITY, f64::min);
+            (self.span, self.fine_within) = (1 << spent, self.fine_within.or(Some(nearest)));
+        }
+        let front = std::mem::take(&mut self.front);
+        self.look_around(&front);
+        let found: Vec<Ways> = front
+            .par_iter()
+            .with_min_len(NODES_WORTH_A_THREAD)
+            .map(|&node| self.ways_from(node))
+            .collect();
+        front.into_iter().zip(found).for_each(|(node, ways)| self.take_in(node, ways));
+        true
+    }
+
+    pub fn finish(&mut self) {
+        while self.wave() {}
+    }
+
+    pub fn take_in(&mut self, node: u32, mut ways: Ways) {
+        for (place, cell, gait) in ways.news {
+            // Another in this wave may have got there too.
+            let is_twin = |&other: &u32| {
+                self.graph.node(other).from.is_some()
+                    && (self.graph.feet(other).y - place.feet().y).abs() < self.same_height()
+            };
+            let twin = self.graph.in_cell(cell).find(is_twin);
+            let is_open = |&twin: &u32| {
+                matches!(
+                    self.ground.walked(&self.graph.node(node).place, self.graph.feet(twin), gait),
+                    Passage::Walked(_)
+                )
+            };
+            let to = if twin.is_some() {
+                twin.filter(is_open)
+            } else {
+                Some(self.graph.add(place, cell, self.span))
+            };
+            ways.links.extend(to.map(|to| Link { to, gait, is_plain: false }));
+        }
+        self.graph.nodes[node as usize].links.reserve_exact(ways.links.len());
+        for link in ways.links {
+            if self.graph.link(node, link) {
+                self.front.push(link.to);
+            }
+        }
+        self.graph.falls.extend(ways.falls);
+        self.graph.nodes[node as usize].is_at_edge |= ways.blocked != 0;
+    }
+
+    fn same_height(&self) -> f64 {
+        let build = self.ground.ability.build;
+        build.step.max(build.radius) / 2.0
+    }
+
+    fn neighbours(&self, node: u32) -> impl Iterator<Item = Cell> + use<> {
+        let (span, [x, z]) = (
+            self.span,
+            self.graph.cell_at(self.graph.point(self.graph.node(node).cell, 0.0), self.span),
+        );
+        COMPASS.into_iter().map(move |[dx, dz]| [x + dx * span, z + dz * span])
+    }
+
+    fn look(&self, cell: Cell, y: f64) -> (Cell, i64) {
+        (cell, (y / self.same_height()).round() as i64)
+    }
+
+    /// Finds the places beside the front that are not known yet.
+    fn look_around(&mut self, front: &[u32]) {
+        let mut wanted = Vec::new();
+        for &node in front {
+            let y = self.graph.feet(node).y;
+            for cell in self.neighbours(node) {
+                let is_settled = |other: u32| {
+                    let offset = self.graph.feet(other) - self.graph.point(cell, y);
+                    offset.y.abs() <= self.ground.ability.build.step
+                        && level(offset).magnitude2() == 0.0
+                };
+                let look = self.look(cell, y);
+                if !self.graph.in_cell(cell).any(is_settled)
+                    && self.is_within(self.graph.point(cell, y))
+                    && !self.looks.contains_key(&look)
+                {
+                    self.looks.insert(look, [None; 2]);
+                    wanted.push((look, self.graph.point(cell, y)));
+                }
+            }
+        }
+        let places = |&(_, point): &(_, Vec3)| self.ground.places(point, self.cell_width());
+        let found: Vec<_> =
+            wanted.par_iter().with_min_len(NODES_WORTH_A_THREAD).map(places).collect();
+        for ((look, _), places) in wanted.into_iter().zip(found) {
+            let nodes = places.map(|place| {
+                let place = place?;
+                let is_same = |&other: &u32| {
+                    (self.graph.feet(other) - place.feet()).magnitude()
+                        < self.same_height().min(self.graph.width / 4.0)
+                };
+                let known = self.graph.in_cell(look.0).find(is_same);
+                Some(known.unwrap_or_else(|| self.graph.add(place, look.0, self.span)))
+            });
+            self.looks.insert(look, nodes);
+        }
+    }
+
+    pub fn add_passage(&self, from: u32, to: u32, passage: Passage, ways: &mut Ways) -> bool {
+        match passage {
+            Passage::Plain => ways.links.push(Link { to, gait: Gait::Walk, is_plain: true }),
+            Passage::Walked(gait) => ways.links.push(Link { to, gait, is_plain: false }),
+            Passage::Restart(zone, gait) => {
+                let index = self.ground.scene.places().zones.element_offset(zone);
+                ways.falls.extend(index.map(|zone| Fall {
+                    from,
+                    zone,
+                    leg: Leg { to: self.graph.feet(to), gait },
+                }));
+                return false;
+            }
+            Passage::None => return false,
+        }
+        true
+    }
+
+    fn ways_from(&self, node: u32) -> Ways {
+        let (graph, mut ways) = (&self.graph, Ways::default());
+        let (here, feet, step) =
+            (&graph.node(node).place, graph.feet(node), self.ground.ability.build.step);
+        let climb = self.ground.climb(2.0 * self.cell_width());
+        for (point, cell) in self
+            .neighbours(node)
+            .enumerate()
+            .filter(|&(_, cell)| self.is_within(graph.point(cell, 0.0)))
+        {
+            let is_near = |other: u32| (graph.feet(other).y - feet.y).abs() <= climb;
+            let beneath = self
+                .looks
+                .get(&self.look(cell, feet.y))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .copied()
+                .filter(|&other| !is_near(other));
+            let (mut is_open, mut is_drop) = (false, false);
+            for other in
+                graph.in_cell(cell).filter(|&other| other != node && is_near(other)).chain(beneath)
+            {
+                let there = graph.node(other);
+                let passage = match there.links.iter().any(|link| link.to == node && link.is_plain)
+                {
+                    _ if !self.links_all
+                        && there.from.is_some()
+                        && level(there.place.feet() - graph.point(cell, 0.0)).magnitude2()
+                            == 0.0
+                        && is_near(other) =>
+                    {
+                        is_open = true;
+                        continue;
+                    }
+                    _ if !self.links_all && there.from.is_some() => continue,
+                    true => Passage::Plain,
+                    false => self.ground.passage(here, &there.place),
+                };
+                let is_lower = there.place.feet().y < feet.y - step;
+                is_open |= self.add_passage(node, other, passage, &mut ways) && !is_lower;
+                is_drop |= is_lower;
+            }
+            if !is_open {
+                ways.blocked |= 1 << point;
+                ways.drops |= u8::from(is_drop) << point;
+                let is_fresh = self.links_all || graph.node(node).links.is_empty();
+ ways.news.extend((is_fresh && !is_drop).then(|| self.by_trying(node, cell)).flatten());
+            }
+        }
+        leaps::add(self, node, &mut ways, &|other| graph.node(other).from.is_none());
+        ways
+    }
+
+    /// On stairs the body stoops, and comes down a tread under a low ceiling. Only it knows where that leads.
+    fn by_trying(&self, node: u32, cell: Cell) -> Option<(Place, Cell, Gait)> {
+        let (graph, feet) = (&self.graph, self.graph.feet(node));
+        let body = graph.node(node).place.stand.body;
+        let is_on_stairs = (graph.feet(graph.node(node).from?).y - feet.y).abs()
+            > body.build.step / 4.0
+            || !body.is_upright() && !body.is_crouched();
+        let to = Some(graph.point(cell, feet.y)).filter(|_| is_on_stairs)?;
+        let (Outcome::Arrived(end) | Outcome::Stopped(end)) =
+            self.ground.walk(body, to, Gait::Walk)
+        else {
+            return None;
+        };
+        let is_there = end.is_grounded()
+            && level(end.feet - to).magnitude() < FARTHEST_NUDGE * self.cell_width() / 1.5;
+        // It slid to get there, so the way straight there must be tried too.
+        let is_open =
+            || matches!(self.ground.walk(body, end.feet, Gait::Walk), Outcome::Arrived(_));
+        (is_there && is_open()).then(|| {
+            (self.ground.place_of(Stand::of(end, self.ground.scene), 0.5), cell, Gait::Walk)
+        })
+    }
+
+    /// Adds a way to this very spot of a floor, from a place beside it.
+    pub fn reach_spot(&mut self, spot: Vec3) -> Option<u32> {
+        let mut near: Vec<u32> = self.graph.around(spot, self.span + 1).collect();
+        near.retain(|&node| {
+            (self.graph.feet(node).y - spot.y).abs() <= self.ground.climb(self.cell_width())
+        });
+        near.sort_by_key(|&node| (self.graph.feet(node) - spot).magnitude().to_bits());
+        let (from, end, gait) = near.into_iter().find_map(|node| {
+            let body = self.graph.node(node).place.stand.body;
+            let gait = if body.is_crouched() { Gait::Crouch } else { Gait::Walk };
+            let Outcome::Arrived(end) = self.ground.walk(body, spot, gait) else { return None };
+            Some((node, end, gait))
+        })?;
+        let place = self.ground.place_of(Stand::of(end, self.ground.scene), 0.0);
+        let to = self.graph.add(place, self.graph.cell_at(spot, 1), 1);
+        self.graph.link(from, Link { to, gait, is_plain: false });
+        Some(to)
+    }
+}

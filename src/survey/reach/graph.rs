@@ -1,0 +1,182 @@
+//! The places that have been found, and the ways between them.
+
+use super::ground::Place;
+use crate::base::geometry::Vec3;
+use crate::walk::leg::{Gait, Leg};
+use cgmath::InnerSpace;
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// A point of the finest lattice, which has the start at 0 0.
+pub type Cell = [i32; 2];
+
+pub const START: u32 = 0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    pub to: u32,
+    pub gait: Gait,
+    /// See `Passage::Plain`.
+    pub is_plain: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub place: Place,
+    pub cell: Cell,
+    /// Its lattice is this many cells wide.
+    pub span: i32,
+    /// The node that first led here, once any has.
+    pub from: Option<u32>,
+    pub links: Vec<Link>,
+    /// Whether some way on from it has failed.
+    pub is_at_edge: bool,
+    /// Another in the same cell.
+    next: Option<u32>,
+}
+
+/// A way into a `RESTART` zone, by that zone's index.
+#[derive(Clone, Copy, Debug)]
+pub struct Fall {
+    pub from: u32,
+    pub zone: usize,
+    pub leg: Leg,
+}
+
+#[derive(Clone)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    pub falls: Vec<Fall>,
+    origin: Vec3,
+    /// The width of a cell.
+    pub width: f64,
+    first_in: FxHashMap<Cell, u32>,
+}
+
+impl Graph {
+    pub fn new(start: Place, width: f64) -> Self {
+        let mut graph = Self {
+            nodes: Vec::new(),
+            falls: Vec::new(),
+            origin: start.feet(),
+            width,
+            first_in: Default::default(),
+        };
+        graph.add(start, [0, 0], 1);
+        graph.nodes[0].from = Some(START);
+        graph
+    }
+
+    pub fn node(&self, node: u32) -> &Node {
+        &self.nodes[node as usize]
+    }
+
+    pub fn feet(&self, node: u32) -> Vec3 {
+        self.node(node).place.feet()
+    }
+
+    pub fn point(&self, [x, z]: Cell, y: f64) -> Vec3 {
+        Vec3::new(
+            self.origin.x + f64::from(x) * self.width,
+            y,
+            self.origin.z + f64::from(z) * self.width,
+        )
+    }
+
+    /// The nearest point of the lattice with this span.
+    pub fn cell_at(&self, point: Vec3, span: i32) -> Cell {
+        let steps = (point - self.origin) / (self.width * f64::from(span));
+        [steps.x, steps.z].map(|steps| (steps.round() as i32).saturating_mul(span))
+    }
+
+    pub fn add(&mut self, place: Place, cell: Cell, span: i32) -> u32 {
+        let id = self.nodes.len() as u32;
+        let next = self.first_in.insert(cell, id);
+        self.nodes.push(Node {
+            place,
+            cell,
+            span,
+            from: None,
+            links: Vec::new(),
+            is_at_edge: false,
+            next,
+        });
+        id
+    }
+
+    pub fn in_cell(&self, cell: Cell) -> impl Iterator<Item = u32> {
+        std::iter::successors(self.first_in.get(&cell).copied(), |&node| self.node(node).next)
+    }
+
+    /// Those that have been reached, in the cells up to this many from a point.
+    pub fn around(&self, point: Vec3, cells: i32) -> impl Iterator<Item = u32> {
+        let [x, z] = self.cell_at(point, 1);
+        let near = (-cells..=cells).flat_map(move |dx| {
+            (-cells..=cells).map(move |dz| [x.saturating_add(dx), z.saturating_add(dz)])
+        });
+        near.flat_map(|cell| self.in_cell(cell)).filter(|&node| self.node(node).from.is_some())
+    }
+
+    pub fn reached(&self) -> impl Iterator<Item = (u32, &Node)> {
+        (0..).zip(&self.nodes).filter(|(_, node)| node.from.is_some())
+    }
+
+    /// Returns whether it is the first way there.
+    pub fn link(&mut self, from: u32, link: Link) -> bool {
+        self.nodes[from as usize].links.push(link);
+        let to = &mut self.nodes[link.to as usize];
+        let is_first = to.from.is_none();
+        to.from.get_or_insert(from);
+        is_first
+    }
+
+    pub fn area(&self, node: &Node) -> f64 {
+        f64::from(node.place.share) * (self.width * f64::from(node.span)).powi(2)
+    }
+
+    /// The cheapest routes from the start (Dijkstra, 1959). `toll` multiplies the length of each link.
+    pub fn routes(&self, toll: impl Fn(&Link) -> f64) -> Routes {
+        let mut routes = Routes {
+            costs: vec![f64::INFINITY; self.nodes.len()],
+            last: vec![(START, Gait::Walk); self.nodes.len()],
+        };
+        // The bits of a float that is not negative sort as it does.
+        let mut open = BinaryHeap::from([Reverse((0, START))]);
+        routes.costs[0] = 0.0;
+        while let Some(Reverse((bits, node))) = open.pop() {
+            if f64::from_bits(bits) > routes.costs[node as usize] {
+                continue;
+            }
+            for link in &self.node(node).links {
+                let cost = f64::from_bits(bits)
+                    + (self.feet(link.to) - self.feet(node)).magnitude() * toll(link);
+                if cost < routes.costs[link.to as usize] {
+                    (routes.costs[link.to as usize], routes.last[link.to as usize]) =
+                        (cost, (node, link.gait));
+                    open.push(Reverse((cost.to_bits(), link.to)));
+                }
+            }
+        }
+        routes
+    }
+}
+
+pub struct Routes {
+    pub costs: Vec<f64>,
+    /// How each node is best come to.
+    last: Vec<(u32, Gait)>,
+}
+
+impl Routes {
+    /// From the start.
+    pub fn legs(&self, graph: &Graph, to: u32) -> Vec<Leg> {
+        let back = std::iter::successors(Some(to), |&node| Some(self.last[node as usize].0))
+            .take_while(|&node| node != START);
+        let mut legs: Vec<Leg> = back
+            .map(|node| Leg { to: graph.feet(node), gait: self.last[node as usize].1 })
+            .collect();
+        legs.reverse();
+        legs
+    }
+}

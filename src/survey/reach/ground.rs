@@ -1,0 +1,177 @@
+//! The places to stand on a lattice, and whether the body can go from one to the next.
+
+use super::Ability;
+use crate::base::geometry::{UP, Vec3, level, unit};
+use crate::scene::{Mask, Ray, Scene, Zone};
+use crate::survey::stand::{Stand, floor_near};
+use crate::walk::body::Body;
+use crate::walk::leg::{Gait, Leg, Outcome};
+use cgmath::InnerSpace;
+
+/// In cells: how far a place may be from its point of the lattice.
+pub const FARTHEST_NUDGE: f64 = 0.75;
+/// In radii. A floor that changes less than this is level, however little room there is.
+const LEVEL: f64 = 0.15;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub stand: Stand,
+    /// The floor that it stands for, as a share of its cell.
+    pub share: f32,
+    pub footing: Footing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Footing {
+    Floor,
+    /// Only the rim of the foot is on anything.
+    Brink,
+    /// The ground that keeps anyone from falling for ever.
+    Unseen,
+}
+
+impl Place {
+    pub fn feet(&self) -> Vec3 {
+        self.stand.body.feet
+    }
+}
+
+pub enum Passage<'a> {
+    /// Known without walking it, and as good the other way.
+    Plain,
+    Walked(Gait),
+    Restart(&'a Zone, Gait),
+    None,
+}
+
+pub struct Ground<'a> {
+    pub scene: &'a Scene,
+    pub ability: Ability,
+}
+
+impl<'a> Ground<'a> {
+    pub fn place_of(&self, stand: Stand, share: f64) -> Place {
+        let (scene, y) = (self.scene, stand.body.feet.y);
+        let is_ground = |ground: f64| (y - ground).abs() < 1e-6 * self.ability.build.eye_height;
+        let footing = match stand.floor(scene) {
+            Some(_) => Footing::Floor,
+            None if is_ground(scene.lowest()) || scene.ground.is_some_and(is_ground) => {
+                Footing::Unseen
+            }
+            None => Footing::Brink,
+        };
+        Place { stand, share: share.clamp(0.0, 1.0) as f32, footing }
+    }
+
+    /// The most that the floor can rise over this distance.
+    pub fn climb(&self, distance: f64) -> f64 {
+        self.ability.build.step_reach() + distance * self.ability.build.gradient()
+    }
+
+    /// The highest floor at a point of the plan, up to `above` its height and any way below.
+    pub fn floor_at(&self, point: Vec3, above: f64) -> f64 {
+        let (body, near) =
+            (Body::grounded(point, self.ability.build, false), self.ability.build.eye_height / 2.0);
+        let depth = point.y - self.scene.lowest() + near;
+        (floor_near(&body, near, above, self.scene)
+            .or_else(|| floor_near(&body, depth, above, self.scene)))
+        .unwrap_or(self.scene.lowest())
+    }
+
+    /// On the floor at this very height.
+    pub fn place_at(&self, feet: Vec3, cell: f64) -> Option<Place> {
+        let near = |crouched| {
+            Stand::near(
+                Body::grounded(feet, self.ability.build, crouched),
+                FARTHEST_NUDGE * cell,
+                self.scene,
+            )
+        };
+        let (stand, room) = near(false).or_else(|| self.ability.crouches.then(|| near(true))?)?;
+        let is_roomy = room >= stand.body.build.radius * 0.6;
+        Some(self.place_of(stand, if is_roomy { 1.0 } else { 0.5 + room / cell }))
+    }
+
+    /// Those at a point of the lattice for someone who comes at its height: within a step or beneath, and up a flight.
+    pub fn places(&self, point: Vec3, cell: f64) -> [Option<Place>; 2] {
+        let (step, at) =
+            (self.ability.build.step_reach(), |y| self.place_at(Vec3 { y, ..point }, cell));
+        let floor = self.floor_at(point, step);
+        // A floor at just the height of a step may be a slope that goes on up.
+        let near = at(floor).filter(|_| floor < point.y + step * (1.0 - 1e-6));
+        let is_clear = near.is_some_and(|near| level(near.feet() - point).magnitude2() == 0.0);
+        let higher = (!is_clear).then(|| self.floor_at(point, self.climb(1.5 * cell)));
+        [
+            near,
+            higher
+                .filter(|&higher| {
+                    near.is_none() && higher >= point.y + step * (1.0 - 1e-6)
+                        || higher > floor + step / 4.0
+                })
+                .and_then(at),
+        ]
+    }
+
+    pub fn walk(&self, from: Body, to: Vec3, gait: Gait) -> Outcome<'a> {
+        Leg { to, gait }.try_from(from.built(self.ability.build), self.ability.paces, self.scene)
+    }
+
+    pub fn walked(&self, from: &Place, to: Vec3, gait: Gait) -> Passage<'a> {
+        match self.walk(from.stand.body, to, gait) {
+            Outcome::Arrived(_) => Passage::Walked(gait),
+            Outcome::Restarted(zone) => Passage::Restart(zone, gait),
+            Outcome::Stopped(_) => Passage::None,
+        }
+    }
+
+    /// Most are plain from the room at their ends, or from one sweep. The body itself tries the rest.
+    pub fn passage(&self, from: &Place, to: &Place) -> Passage<'a> {
+        let (build, way, ends) = (self.ability.build, to.feet() - from.feet(), [from, to]);
+        let crouches = self.ability.crouches && ends.iter().any(|end| end.stand.body.is_crouched());
+        let gait = if crouches { Gait::Crouch } else { Gait::Walk };
+        let is_upright = ends.iter().all(|end| end.stand.body.is_upright());
+        let needed = (build.radius.powi(2) + level(way).magnitude2() / 4.0).sqrt() - build.radius;
+        let least_room = from.stand.room.min(to.stand.room);
+        let is_level = way.y.abs() <= (LEVEL * build.radius).min(build.step);
+        let is_gentle = is_level
+            || least_room >= build.radius / 2.0
+                && way.y.abs() <= build.step.max(level(way).magnitude() * build.gradient());
+        let [start, end] = ends.map(|end| build.sole(end.feet()));
+        if !is_upright || !is_gentle || self.scene.places().restart_between(start, end).is_some() {
+            return if self.is_walled_off(from, to) { Passage::None } else { self.walked(from, to.feet(), gait) };
+        }
+        let body = from.stand.body.built(build);
+        match (least_room < needed).then(|| self.scene.sweep(&body.capsule(), way)).flatten() {
+            None if self.has_floor(from, to) => Passage::Plain,
+            Some(_) if self.is_walled_off(from, to) => Passage::None,
+            _ => self.walked(from, to.feet(), gait),
+        }
+    }
+
+    /// Whether a wall stands right across the way, or a ledge too high for a step. Trying would take far longer.
+    fn is_walled_off(&self, from: &Place, to: &Place) -> bool {
+        let (build, way) = (self.ability.build, to.feet() - from.feet());
+        let waist = Body::grounded(from.feet() + UP * way.y.max(0.0), build, false).capsule().bottom;
+        let is_wall = unit(level(way)).is_some_and(|ahead| self.scene.occluded(Ray::new(waist, ahead, level(way).magnitude()), Mask::Solid));
+        let has_tread = |share: f64| {
+            let body = Body::grounded(from.feet() + level(way) * share, build, false);
+            floor_near(&body, 0.0, build.step_reach(), self.scene).is_some_and(|floor| floor > body.feet.y + 1e-3 * build.radius)
+        };
+        is_wall || way.y > build.step_reach() && ![1.0, 0.5].into_iter().any(has_tread)
+    }
+
+    /// Whether the floor keeps near the straight line between them.
+    fn has_floor(&self, from: &Place, to: &Place) -> bool {
+        let (build, way) = (self.ability.build, to.feet() - from.feet());
+        let is_firm = from.footing != Footing::Brink && to.footing != Footing::Brink;
+        let spans = (level(way).magnitude() / (1.95 * build.foot_radius()))
+            .ceil()
+            .max(if is_firm && way.y.abs() <= build.step { 1.0 } else { 2.0 });
+        let slack = build.step.min(build.radius) / 2.0;
+        (1..spans as u32).all(|span| {
+            let body = Body::grounded(from.feet() + way * f64::from(span) / spans, build, false);
+            floor_near(&body, slack, build.step_reach(), self.scene)
+                .is_some_and(|floor| floor - body.feet.y < slack)
+        })
+    }
+}

@@ -1,0 +1,206 @@
+//! Where the body can get to from the start, and by what routes.
+//!
+//! The `flood` fills a `graph` of places on a lattice. Any way between two that is not plainly clear is
+//! tried with the real body, so no route is claimed that it cannot walk.
+
+mod flood;
+mod graph;
+mod ground;
+mod leaps;
+mod reasons;
+mod route;
+mod traps;
+
+pub use route::go_to;
+
+use super::lint::Findings;
+use super::stand::Stand;
+use super::wording;
+use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::base::geometry::{Bounds, Vec3, rounded};
+use crate::scene::{Kind, Zone};
+use crate::walk::body::Body;
+use crate::walk::pilot::Pilot;
+use crate::walk::{Build, Event, Mode, Walk};
+use cgmath::InnerSpace;
+use flood::Flood;
+use graph::{Graph, START};
+use ground::{Footing, Ground};
+
+/// A route on a lattice zigzags, so its length is taken along chords of this many links.
+const LINKS_A_CHORD: usize = 5;
+
+/// What the body can do.
+#[derive(Clone, Copy)]
+pub struct Ability {
+    pub build: Build,
+    /// At a walk and at a run.
+    paces: [f64; 2],
+    crouches: bool,
+    jumps: bool,
+}
+
+impl Ability {
+    pub fn of(walk: &Walk, jumps: bool) -> Self {
+        Self { build: walk.build(), paces: walk.paces(), crouches: jumps, jumps }
+    }
+}
+
+/// A square of floor that has been reached.
+#[derive(Clone, Copy)]
+pub struct Square {
+    pub centre: Vec3,
+    pub side: f64,
+    pub is_trap: bool,
+}
+
+pub struct Reach {
+    /// The floor that the body's centre can be over.
+    pub area: f64,
+    /// For each zone, the length of the shortest route into it.
+    pub distances: Vec<Option<f64>>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub squares: Vec<Square>,
+}
+
+/// The walker's body, once it has come to a floor.
+fn landed(walk: &Walk) -> Result<Body> {
+    if walk.scene.branches(Kind::Triangles).total() == 0 {
+        return Err(Diagnostic::error(
+            "nothing-solid",
+            "there are no surfaces here to stop the body",
+        )
+        .advise("points and lines are walked through; `plan` draws them")
+        .at(Place::file(walk.scene.world.path())));
+    }
+    let mut pilot = Pilot { walk: &mut walk.clone(), entries: Vec::new() };
+    if pilot.walk.mode() != Mode::Walk {
+        pilot.apply(Event::Mode(Mode::Walk));
+    }
+    pilot.land();
+    Ok(pilot.walk.body())
+}
+
+/// The nodes that have been reached in a zone.
+fn in_zone<'a>(graph: &'a Graph, zone: &'a Zone, build: Build) -> impl Iterator<Item = u32> + 'a {
+    let cells = (zone.bounds.size().x.max(zone.bounds.size().z) / graph.width / 2.0).ceil() + 1.0;
+    let is_small = cells * cells * 4.0 < graph.nodes.len() as f64;
+    let near =
+        is_small.then(|| graph.around(zone.bounds.centre(), cells as i32)).into_iter().flatten();
+    let all = (!is_small).then(|| graph.reached().map(|(id, _)| id)).into_iter().flatten();
+    near.chain(all).filter(move |&node| build.stands_in(zone, graph.feet(node)))
+}
+
+/// A zone may be too small to hold a point of the lattice.
+fn enter_small_zone(flood: &mut Flood, zone: &Zone) -> Option<u32> {
+    let (middle, build) = (zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)), flood.ground.ability.build);
+    let floor = flood.ground.floor_at(middle, zone.bounds.size().y);
+    flood
+        .reach_spot(Vec3 { y: floor, ..middle })
+        .filter(|&node| build.stands_in(zone, flood.graph.feet(node)))
+}
+
+pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
+    let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, jumps));
+    let mut flood = Flood::new(Ground { scene: &scene, ability }, landed(walk)?);
+    flood.finish();
+    let (traps, mut findings) = (traps::find(&mut flood), Findings::new(&walk.scene.world));
+    let distances = distances(&mut flood);
+    warn_of_zones(&flood, &distances, &mut findings);
+    traps.iter().all(|trap| warn_of_trap(&flood, trap, &mut findings));
+    super::lint::stairs::blocked(&scene, ability.build, true, &mut findings);
+
+    let mut diagnostics = findings.into_diagnostics();
+    diagnostics.extend(flood.fine_within.map(|distance| {
+        let end = if flood.front.is_empty() { "" } else { ", and the search ended before the floor did" };
+        let problem = format!(
+            "the site is so large that beyond {} {} from the start, places were up to {} apart{end}",
+            distance.round(), walk.unit(), rounded(flood.cell_width(), 2)
+        );
+        Diagnostic::warning("coarse", problem).advise("narrow ways out there may be missed: ask from nearer, with `--at`").at(Place::file(scene.world.path()))
+    }));
+    let (graph, mut is_trap) = (&flood.graph, vec![false; flood.graph.nodes.len()]);
+    traps.iter().flatten().for_each(|&node| is_trap[node as usize] = true);
+    let floor = || {
+        graph
+            .reached()
+            .filter(|(id, node)| node.place.footing != Footing::Unseen || is_trap[*id as usize])
+    };
+    let square = |(id, node): (u32, &graph::Node)| Square {
+        centre: graph.point(node.cell, node.place.feet().y),
+        side: graph.width * f64::from(node.span),
+        is_trap: is_trap[id as usize],
+    };
+    let area = floor()
+        .filter(|(_, node)| node.place.footing == Footing::Floor)
+        .map(|(_, node)| graph.area(node))
+        .sum();
+    Ok(Reach { area, distances, diagnostics, squares: floor().map(square).collect() })
+}
+
+fn distances(flood: &mut Flood) -> Vec<Option<f64>> {
+    let (zones, build) = (&flood.ground.scene.places().zones, flood.ground.ability.build);
+    for zone in zones {
+        if in_zone(&flood.graph, zone, build).next().is_none() {
+            enter_small_zone(flood, zone);
+        }
+    }
+    let (graph, routes) = (&flood.graph, flood.graph.routes(|_| 1.0));
+    let mut falls: Vec<_> = graph.falls.iter().collect();
+    falls.sort_by_key(|fall| fall.zone);
+    let distance = |(index, zone): (usize, &Zone)| {
+        let falls = falls[falls.partition_point(|fall| fall.zone < index)..]
+            .iter()
+            .take_while(|fall| fall.zone == index);
+        let ends = in_zone(graph, zone, build).chain(falls.map(|fall| fall.from));
+        let end =
+            ends.min_by(|&a, &b| routes.costs[a as usize].total_cmp(&routes.costs[b as usize]))?;
+        let legs = routes.legs(graph, end);
+        let corners = legs.chunks(LINKS_A_CHORD).map(|chord| chord[chord.len() - 1].to);
+        let add =
+            |(length, last): (f64, Vec3), next: Vec3| (length + (next - last).magnitude(), next);
+        Some(corners.fold((0.0, graph.feet(START)), add).0)
+    };
+    zones.iter().enumerate().map(distance).collect()
+}
+
+fn warn_of_zones(flood: &Flood, distances: &[Option<f64>], findings: &mut Findings) {
+    let zones = flood.ground.scene.places().zones.iter().zip(distances);
+    // Nobody minds a pit that cannot be fallen into, and a room with no shape is nowhere.
+    let missed = zones
+        .filter(|(zone, distance)| distance.is_none() && !zone.restarts && !zone.shell.is_empty());
+    let missed: Vec<&Zone> =
+        missed.map(|(zone, _)| zone).take(crate::base::limits::WARNINGS_OF_A_KIND).collect();
+    for (zone, reason) in missed.iter().zip(reasons::find(flood, &missed)) {
+        let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+        let warning = Diagnostic::warning(
+            "unreachable-zone",
+            format!("the zone {} cannot be reached{reason}", quoted(&zone.name)),
+        );
+        findings.add_always(warning, zone.node, zone.line);
+    }
+}
+
+/// False when there are enough.
+fn warn_of_trap(flood: &Flood, trap: &[u32], findings: &mut Findings) -> bool {
+    let (graph, scene) = (&flood.graph, flood.ground.scene);
+    let floor_at = |node: u32| Stand::floor(&graph.node(node).place.stand, scene);
+    // A hole right through the world has no floor, so the one that it is in is named.
+    let way_in = std::iter::successors(Some(trap[0]), |&node| {
+        graph.node(node).from.filter(|_| node != START)
+    });
+    let floor = trap.iter().copied().chain(way_in).find_map(floor_at);
+    let around = Bounds::around(trap.iter().map(|&node| graph.feet(node)));
+    let middle = trap
+        .iter()
+        .map(|&node| graph.feet(node))
+        .min_by_key(|&feet| (feet - around.centre()).magnitude().to_bits());
+    let problem = format!(
+        "the floor at {} can be got onto, but there is no way back{}",
+        wording::point(middle.unwrap_or(around.min)),
+        if flood.ground.ability.jumps { "" } else { " without a jump" }
+    );
+    let warning = Diagnostic::warning("trap", problem)
+        .advise("add a way out, or put a `ZONE … RESTART` there");
+    floor.is_none_or(|floor| findings.add_always(warning, floor.face.node, floor.face.tag.line))
+}

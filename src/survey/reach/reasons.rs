@@ -1,0 +1,185 @@
+//! Finds the one thing that keeps the body from a zone, by trying bodies that lack one limit each.
+
+use super::flood::Flood;
+use super::graph::{Cell, Graph, START};
+use super::ground::Ground;
+use super::{Ability, in_zone};
+use crate::base::geometry::{UP, Vec3, level, rounded, unit};
+use crate::scene::{Capsule, Hit, Mask, Ray, Scene, Zone};
+use crate::survey::wording::source_of;
+use crate::walk::Build;
+use crate::walk::body::Body;
+use cgmath::InnerSpace;
+
+/// The slim body's share of the radius.
+const SLIM: f64 = 0.4;
+/// The steps of the nimble bodies, in eye heights, and the cosine of their slope.
+const USUAL_STEP: f64 = 0.15;
+const HIGH_STEP: f64 = 0.55;
+const STEEP: f64 = 0.4;
+/// Each trial ends after finding this many more places.
+const MOST_NEW_PLACES: usize = 120_000;
+/// How many places are measured along each link.
+const SAMPLES: u32 = 8;
+
+#[derive(Clone, Copy)]
+enum Limit {
+    Width,
+    Step(f64),
+    Height,
+    Jump,
+}
+
+impl Limit {
+    fn lifted(self, ability: Ability) -> Option<Ability> {
+        let Ability { build, crouches, jumps, .. } = ability;
+        let with = |build| Some(Ability { build, ..ability });
+        match self {
+            Self::Width => with(Build { radius: SLIM * build.radius, ..build }),
+            Self::Step(step) if step * build.eye_height <= build.step => None,
+            Self::Step(step) => with(Build {
+                step: step * build.eye_height,
+                floor_normal_y: build.floor_normal_y.min(STEEP),
+                ..build
+            }),
+            Self::Height => (!crouches).then_some(Ability { crouches: true, ..ability }),
+            Self::Jump => (!jumps).then_some(Ability { crouches: true, jumps: true, ..ability }),
+        }
+    }
+
+    /// `way` is the part of a route that the real body has not been on.
+    fn explain(self, way: &[Vec3], build: Build, scene: &Scene) -> Option<String> {
+        let between = |pair: &[Vec3; 2]| {
+            let [from, to] = *pair;
+            (0..SAMPLES).map(move |at| from + (to - from) * f64::from(at) / f64::from(SAMPLES))
+        };
+        let (points, short) =
+            (way.array_windows().flat_map(between), |length: f64| rounded(length, 2));
+        let least = |a: &(f64, Hit), b: &(f64, Hit)| a.0.total_cmp(&b.0);
+        Some(match self {
+            Self::Width => {
+                let (width, side) =
+                    points.filter_map(|feet| gap(feet, build, scene)).min_by(least)?;
+                (width < 2.0 * build.radius).then(|| {
+                    format!(
+                        "the gap at {} is {} wide, and the body needs {}",
+                        source_of(scene, &side),
+                        short(width),
+                        short(2.0 * build.radius)
+                    )
+                })?
+            }
+            Self::Height => {
+                let headroom = |feet: Vec3| {
+                    let ceiling = scene.nearest(
+                        Ray::new(feet + UP * build.step, UP, build.height() - build.step),
+                        Mask::Solid,
+                    )?;
+                    Some((ceiling.distance + build.step, ceiling))
+                };
+                let (height, ceiling) = points.filter_map(headroom).min_by(least)?;
+                format!(
+                    "the ceiling at {} is {} high, and the body needs {} unless it crouches",
+                    source_of(scene, &ceiling),
+                    short(height),
+                    short(build.height())
+                )
+            }
+            Self::Step(_) => {
+                let floors: Vec<Hit> = points
+                    .filter_map(|feet| {
+                        scene.nearest(
+                            Ray::endless(feet + UP * HIGH_STEP * build.eye_height, -UP),
+                            Mask::Solid,
+                        )
+                    })
+                    .collect();
+                floors.array_windows().find_map(|[before, floor]| {
+                    let (rise, run) = (
+                        floor.point.y - before.point.y,
+                        level(floor.point - before.point).magnitude(),
+                    );
+                    let degrees = |normal_y: f64| normal_y.min(1.0).acos().to_degrees().round();
+                    if rise > 0.0 && floor.normal.y < build.floor_normal_y {
+                        Some(format!(
+                            "the slope at {} is {}°, and the body climbs {}°",
+                            source_of(scene, floor),
+                            degrees(floor.normal.y),
+                            degrees(build.floor_normal_y)
+                        ))
+                    } else {
+                        (rise > build.step_reach() + run * floor.normal.y.acos().tan().max(0.0))
+                            .then(|| {
+                                format!(
+                                    "the step at {} is {} high, and the body climbs {}",
+                                    source_of(scene, floor),
+                                    short(rise),
+                                    short(build.step)
+                                )
+                            })
+                    }
+                })?
+            }
+            Self::Jump => "it takes a jump".into(),
+        })
+    }
+}
+
+/// From the thing nearest the body, straight across its way to the other side.
+fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
+    let capsule = Body::grounded(feet, build, false).capsule();
+    let heights = [0.0, 0.5, 1.0].map(|share| Capsule {
+        bottom: capsule.bottom + UP * capsule.length * share,
+        length: 0.0,
+        ..capsule
+    });
+    let across = |ball: Capsule| {
+        let way = unit(level(scene.nearest_to(&ball, 0.0)?))?;
+        let [near, far] = [-way, way]
+            .map(|way| scene.nearest(Ray::new(ball.bottom, way, 2.0 * build.radius), Mask::Solid));
+        let (near, far) = near.zip(far)?;
+        // Of the two sides, the later line is more likely the one that closed the gap.
+        Some((
+            near.distance + far.distance,
+            if far.face.tag.line > near.face.tag.line { far } else { near },
+        ))
+    };
+    heights.into_iter().filter_map(across).min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+/// For each zone, what is in the way, if one thing is.
+pub fn find(flood: &Flood, zones: &[&Zone]) -> Vec<Option<String>> {
+    let (scene, ability, known) = (flood.ground.scene, flood.ground.ability, &flood.graph);
+    let mut reasons = vec![None; zones.len()];
+    for limit in [Limit::Step(USUAL_STEP), Limit::Width, Limit::Step(HIGH_STEP), Limit::Height, Limit::Jump] {
+        let Some(lifted) = limit.lifted(ability).filter(|_| reasons.contains(&None)) else {
+            continue;
+        };
+        // A ledge or a gap that is worth a jump is wider than one place.
+        let is_spared = |cell: Cell| matches!(limit, Limit::Jump) && (cell[0] + cell[1]) % 2 != 0;
+        let edge = known.reached().filter(|(_, node)| node.is_at_edge && !is_spared(node.cell)).map(|(id, _)| id);
+        let mut trial =
+            Flood::resuming(Ground { scene, ability: lifted }, known.clone(), edge.collect());
+        trial.links_all = false;
+        while trial.graph.nodes.len() < known.nodes.len() + MOST_NEW_PLACES && trial.wave() {}
+        for (reason, zone) in reasons.iter_mut().zip(zones).filter(|(reason, _)| reason.is_none()) {
+            let entry = in_zone(&trial.graph, zone, ability.build).min();
+            *reason = entry.and_then(|entry| {
+                limit.explain(&new_part(&trial.graph, known, entry), ability.build, scene)
+            });
+        }
+    }
+    reasons
+}
+
+/// The way to a node, from the last place on it that the real body reached.
+fn new_part(graph: &Graph, known: &Graph, to: u32) -> Vec<Vec3> {
+    let is_new = |node: u32| {
+        node != START && known.nodes.get(node as usize).is_none_or(|node| node.from.is_none())
+    };
+    let back =
+        std::iter::successors(Some(to), |&node| graph.node(node).from.filter(|_| is_new(node)));
+    let mut way: Vec<u32> = back.collect();
+    way.extend(way.last().and_then(|&last| graph.node(last).from));
+    way.into_iter().rev().map(|node| graph.feet(node)).collect()
+}

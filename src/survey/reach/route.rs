@@ -1,0 +1,209 @@
+//! Finds a route to a zone or a spot, and walks it with the real body.
+
+use super::flood::Flood;
+use super::graph::{Link, START};
+use super::ground::Ground;
+use super::{Ability, enter_small_zone, in_zone, landed, reasons};
+use crate::base::diagnostic::{Diagnostic, Result, quoted};
+use crate::base::geometry::{Vec3, level};
+use crate::scene::Zone;
+use crate::survey::wording;
+use crate::walk::body::Body;
+use crate::walk::leg::{Gait, Leg, Outcome};
+use crate::walk::pilot::Pilot;
+use crate::walk::script::{Entry, Goal};
+use crate::walk::{Build, Event, Mode, Walk};
+use cgmath::InnerSpace;
+
+/// A door may stand in a way that was planned without it, so the walk may have to be planned again.
+const ATTEMPTS: usize = 8;
+/// What a metre costs beside a wall, in a crouch and in a jump, where one in the open costs 1.
+const TOLLS: [f64; 3] = [1.8, 2.0, 3.0];
+/// A route is straightened only where a body this much wider could follow, and over this many links at most.
+const WIDER: f64 = 1.3;
+const LONGEST_SHORTCUT: usize = 48;
+/// In radii: how far from a spot, which may be right by a wall, the feet may end.
+const NEAR_ENOUGH: f64 = 2.5;
+
+/// Leaves the walk at the goal, and returns what was done to get there.
+pub fn go_to(walk: &mut Walk, goal: &Goal, jumps: bool) -> Result<Vec<Entry>> {
+    let (scene, mut pilot) = (walk.scene.clone(), Pilot { walk, entries: Vec::new() });
+    let target = match goal {
+        Goal::Zone(name) => Target::Zone(scene.places().zone_named(name)?),
+        Goal::Spot(spot) => Target::Spot(*spot),
+    };
+    if pilot.walk.mode() != Mode::Walk {
+        pilot.apply(Event::Mode(Mode::Walk));
+    }
+    for attempt in 0..ATTEMPTS {
+        pilot.land();
+        let restarts = pilot.walk.restarts();
+        let around_doors =
+            (attempt > 0).then(|| plan(pilot.walk, &target, jumps, attempt, true).ok()).flatten();
+        let legs =
+            around_doors.map_or_else(|| plan(pilot.walk, &target, jumps, attempt, false), Ok)?;
+        let arrived = pilot.follow(&legs, attempt < 2);
+        let is_there = match target {
+            Target::Zone(zone) if zone.restarts => pilot.walk.restarts() > restarts,
+            Target::Zone(zone) => {
+                arrived && pilot.walk.build().stands_in(zone, pilot.walk.body().feet)
+            }
+            Target::Spot(_) => arrived,
+        };
+        if is_there {
+            return Ok(pilot.entries);
+        }
+    }
+    let stuck = wording::point(pilot.walk.body().feet);
+    Err(Diagnostic::error(
+        "no-route",
+        format!("the body got stuck at {stuck}, on its way to {}", target.in_words()),
+    ))
+}
+
+enum Target<'a> {
+    Zone(&'a Zone),
+    Spot(Vec3),
+}
+
+impl Target<'_> {
+    fn in_words(&self) -> String {
+        match self {
+            Self::Zone(zone) => format!("the zone {}", quoted(&zone.name)),
+            Self::Spot(spot) => wording::point(*spot),
+        }
+    }
+
+    fn is_near(&self, feet: Vec3, build: Build) -> bool {
+        match *self {
+            Self::Zone(zone) => build.stands_in(zone, feet),
+            Self::Spot(spot) => {
+                level(feet - spot).magnitude() < NEAR_ENOUGH * build.radius
+                    && (feet.y - spot.y).abs() < build.step.max(build.eye_height / 4.0)
+            }
+        }
+    }
+}
+
+/// Later attempts keep closer to the places that were tried.
+fn plan(
+    walk: &Walk,
+    target: &Target,
+    jumps: bool,
+    attempt: usize,
+    keeps_ajar: bool,
+) -> Result<Vec<Leg>> {
+    let (scene, ability) = (walk.scene.with_doors_open(keeps_ajar), Ability::of(walk, jumps));
+    let (build, start) = (
+        ability.build,
+        if walk.is_grounded() && attempt > 0 { walk.body() } else { landed(walk)? },
+    );
+    let mut flood = Flood::new(Ground { scene: &scene, ability }, start);
+    while !flood.front.iter().any(|&node| target.is_near(flood.graph.feet(node), build))
+        && flood.wave()
+    {}
+    // Far enough to find the middle of a room, and a better way to it than the first.
+    let depth = if let Target::Zone(zone) = target {
+        level(zone.bounds.size()).magnitude() / 2.0
+    } else {
+        0.0
+    };
+    (0..((depth + build.eye_height) / flood.cell_width()) as u32).all(|_| flood.wave());
+
+    let Some((end, last)) = end_of(&mut flood, target) else {
+        let reason = if let Target::Zone(zone) = target {
+            reasons::find(&flood, &[zone]).remove(0)
+        } else {
+            None
+        };
+        let error = Diagnostic::error(
+            "no-route",
+            format!(
+                "there is no way to {}{}",
+                target.in_words(),
+                reason.map(|reason| format!(": {reason}")).unwrap_or_default()
+            ),
+        );
+        return Err(if matches!(target, Target::Spot(_)) {
+            error.advise("a spot is on a floor, where the feet go")
+        } else {
+            error
+        });
+    };
+    let toll = |link: &Link| match link.gait {
+        Gait::Walk if flood.graph.node(link.to).place.stand.room < build.radius / 2.0 => TOLLS[0],
+        Gait::Walk => 1.0,
+        Gait::Crouch => TOLLS[1],
+        _ => TOLLS[2],
+    };
+    let legs = flood.graph.routes(toll).legs(&flood.graph, end);
+    let legs = if attempt < 3 { straightened(&flood, &legs) } else { legs };
+    Ok(legs.into_iter().chain(last).collect())
+}
+
+/// The last node of the route, and any leg after that.
+fn end_of(flood: &mut Flood, target: &Target) -> Option<(u32, Option<Leg>)> {
+    let build = flood.ground.ability.build;
+    match *target {
+        Target::Spot(spot) => flood.reach_spot(spot).or_else(|| {
+            let near = flood
+                .graph
+                .around(spot, 3)
+                .filter(|&node| target.is_near(flood.graph.feet(node), build));
+            near.min_by_key(|&node| (flood.graph.feet(node) - spot).magnitude().to_bits())
+        }),
+        Target::Zone(zone) if zone.restarts => {
+            let zones = &flood.ground.scene.places().zones;
+            let fall = flood.graph.falls.iter().find(|fall| zones[fall.zone].name == zone.name)?;
+            return Some((fall.from, Some(fall.leg)));
+        }
+        Target::Zone(zone) => {
+            let (graph, middle) = (&flood.graph, zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)));
+            let off = |&node: &u32| {
+                let (offset, room) = (graph.feet(node) - middle, graph.node(node).place.stand.room);
+                (level(offset).magnitude() + 4.0 * offset.y.abs() + 4.0 * (build.radius - room))
+                    .to_bits()
+            };
+            in_zone(graph, zone, build).min_by_key(off).or_else(|| enter_small_zone(flood, zone))
+        }
+    }
+    .map(|node| (node, None))
+}
+
+fn straightened(flood: &Flood, legs: &[Leg]) -> Vec<Leg> {
+    let (ability, scene) = (flood.ground.ability, flood.ground.scene);
+    let wide = Build { radius: WIDER * ability.build.radius, ..ability.build };
+    let is_clear = |from: Vec3, skipped: &[Leg]| {
+        let leg = skipped[skipped.len() - 1];
+        let is_gentle = skipped
+            .iter()
+            .scan(from, |last, leg| Some(std::mem::replace(last, leg.to).y - leg.to.y))
+            .all(|drop| drop <= ability.build.step);
+        let arrives = |build| {
+            matches!(
+                leg.try_from(Body::grounded(from, build, false), ability.paces, scene),
+                Outcome::Arrived(_)
+            )
+        };
+        let is_straight = || {
+            (leg.to.y - from.y).abs() > ability.build.step
+                || scene
+                    .sweep(&Body::grounded(from, wide, false).capsule(), leg.to - from)
+                    .is_none()
+        };
+        skipped.iter().all(|leg| leg.gait == Gait::Walk)
+            && is_gentle
+            && is_straight()
+            && arrives(ability.build)
+    };
+    let (mut kept, mut from, mut rest) = (Vec::new(), flood.graph.feet(START), legs);
+    while !rest.is_empty() {
+        let longer = (2..=rest.len().min(LONGEST_SHORTCUT))
+            .rev()
+            .find(|&count| is_clear(from, &rest[..count]));
+        let count = longer.unwrap_or(1);
+        kept.push(rest[count - 1]);
+        (from, rest) = (rest[count - 1].to, &rest[count..]);
+    }
+    kept
+}

@@ -1,0 +1,138 @@
+//! The places that the body can get into, but not back from.
+
+use super::flood::{Flood, Ways};
+use super::graph::{Graph, START};
+use super::ground::Footing;
+use super::leaps;
+use crate::base::geometry::Vec3;
+use crate::walk::leg::Gait;
+use rayon::prelude::*;
+
+/// Before a place is called a trap, the body tries for every safe one within this many cells.
+const LAST_TRY: i32 = 2;
+
+/// Marks all that can be come to from some nodes, and returns those that were not marked before.
+fn spread<I: Iterator<Item = u32>>(
+    marks: &mut [bool],
+    mut open: Vec<u32>,
+    next: impl Fn(u32) -> I,
+) -> Vec<u32> {
+    let mut found = Vec::new();
+    while let Some(node) = open.pop() {
+        if !std::mem::replace(&mut marks[node as usize], true) {
+            open.extend(next(node).filter(|&other| !marks[other as usize]));
+            found.push(node);
+        }
+    }
+    found
+}
+
+/// Which nodes lead back to the start, or out of the part that was searched.
+fn returning(flood: &Flood) -> Vec<bool> {
+    let graph = &flood.graph;
+    let mut backwards: Vec<[u32; 2]> = graph
+        .reached()
+        .flat_map(|(from, node)| node.links.iter().map(move |link| [link.to, from]))
+        .collect();
+    backwards.par_sort_unstable();
+    let into = |node: u32| {
+        backwards[backwards.partition_point(|link| link[0] < node)..]
+            .iter()
+            .take_while(move |link| link[0] == node)
+            .map(|link| link[1])
+    };
+    let seeds = [START]
+        .into_iter()
+        .chain(graph.falls.iter().map(|fall| fall.from))
+        .chain(flood.front.iter().copied());
+    let mut marks = vec![false; graph.nodes.len()];
+    spread(&mut marks, seeds.collect(), into);
+    marks
+}
+
+/// The unseen ground that runs out past the world's edge.
+fn outside(flood: &Flood) -> Vec<bool> {
+    let (graph, reach) = (&flood.graph, 1.5 * flood.cell_width());
+    let is_unseen = |&node: &u32| graph.node(node).place.footing == Footing::Unseen;
+    let is_at_border = |&node: &u32| {
+        [reach, -reach]
+            .iter()
+            .any(|&off| !flood.is_within(graph.feet(node) + Vec3::new(off, 0.0, off)))
+    };
+    let mut marks = vec![false; graph.nodes.len()];
+    let seeds = graph.reached().map(|(id, _)| id).filter(is_unseen).filter(is_at_border);
+    spread(&mut marks, seeds.collect(), |node| onward(graph, node).filter(is_unseen));
+    marks
+}
+
+fn onward(graph: &Graph, node: u32) -> impl Iterator<Item = u32> {
+    graph.node(node).links.iter().map(|link| link.to)
+}
+
+/// The flood looks for no way back to where it has been. This does, and returns whether it found any.
+fn find_ways_out(flood: &mut Flood, caught: &[u32], is_safe: &[bool]) -> bool {
+    let ways_out = |&node: &u32| {
+        let (graph, mut ways) =
+            (&flood.graph, Ways { blocked: u8::MAX, drops: u8::MAX, ..Ways::default() });
+        let mut beside =
+            graph.around(graph.feet(node), LAST_TRY).filter(|&other| is_safe[other as usize]);
+        if !beside.any(|other| {
+            let gait = if flood.ground.ability.crouches { Gait::Crouch } else { Gait::Walk };
+            flood.add_passage(
+                node,
+                other,
+                flood.ground.walked(&graph.node(node).place, graph.feet(other), gait),
+                &mut ways,
+            )
+        }) {
+            leaps::add(flood, node, &mut ways, &|other| is_safe[other as usize]);
+        }
+        (node, Ways { news: Vec::new(), ..ways })
+    };
+    let at_edge: Vec<u32> =
+        caught.iter().copied().filter(|&node| flood.graph.node(node).is_at_edge).collect();
+    // One way out frees a whole floor, so the search stops at the first few.
+    let found = at_edge
+        .chunks(64)
+        .map(|batch| {
+            batch
+                .par_iter()
+                .map(ways_out)
+                .filter(|(_, ways)| !ways.links.is_empty())
+                .collect::<Vec<_>>()
+        })
+        .find(|found| !found.is_empty());
+    found.is_some_and(|found| {
+        found.into_iter().for_each(|(node, ways)| flood.take_in(node, ways));
+        true
+    })
+}
+
+/// Each as its nodes, of which the first is the way in.
+pub fn find(flood: &mut Flood) -> Vec<Vec<u32>> {
+    const MOST_ROUNDS: usize = 12;
+    let is_outside = outside(flood);
+    let mut is_inside = vec![false; flood.graph.nodes.len()];
+    spread(&mut is_inside, vec![START], |node| {
+        onward(&flood.graph, node).filter(|&other| !is_outside[other as usize])
+    });
+    let mut rounds = 0;
+    loop {
+        let (is_safe, graph) = (returning(flood), &flood.graph);
+        let is_caught = |&node: &u32| is_inside[node as usize] && !is_safe[node as usize];
+        let mut seen = vec![false; graph.nodes.len()];
+        let ways_in = graph.reached().map(|(id, _)| id).filter(is_caught);
+        let traps = ways_in.map(|node| {
+            spread(&mut seen, vec![node], |node| onward(graph, node).filter(is_caught))
+        });
+        let traps: Vec<Vec<u32>> = traps.filter(|trap| !trap.is_empty()).collect();
+        let freed = traps
+            .iter()
+            .filter(|trap| rounds < MOST_ROUNDS && find_ways_out(flood, trap, &is_safe))
+            .count();
+        if freed == 0 {
+            return traps;
+        }
+        rounds += 1;
+    }
+}

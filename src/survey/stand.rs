@@ -1,0 +1,113 @@
+//! Where one can stand. The start, the storeys, reach and the stops of a tour all ask here.
+
+use super::probe::Probe;
+use crate::base::geometry::{UP, Vec3, level, unit};
+use crate::scene::{FLOOR_NORMAL_Y, Hit, Mask, Ray, Scene};
+use crate::walk::Build;
+use crate::walk::body::Body;
+use cgmath::InnerSpace;
+
+const SURFACES_IN_A_COLUMN: usize = 48;
+/// These are in radii. Room is measured up to the first, and a body that is moved aside is given the second.
+const ENOUGH_ROOM: f64 = 0.65;
+const ELBOW_ROOM: f64 = 0.12;
+const NUDGES: usize = 5;
+
+/// Each floor beneath a point that has headroom, from the top. It comes with whether anything is over it.
+pub fn floors_beneath<'a>(
+    probe: &'a Probe,
+    top: Vec3,
+    build: Build,
+) -> impl Iterator<Item = (Hit, bool)> + 'a {
+    let surfaces =
+        probe.pierce(top, -UP, 1e-3 * build.eye_height).take(SURFACES_IN_A_COLUMN).enumerate();
+    surfaces
+        .filter(move |(index, hit)| {
+            hit.normal.y >= FLOOR_NORMAL_Y && (*index == 0 || hit.distance > build.height())
+        })
+        .map(|(index, hit)| (hit, index > 0))
+}
+
+/// A body that fits where it stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Stand {
+    pub body: Body,
+    /// From its side to the nearest thing, as far as that is measured.
+    pub room: f64,
+}
+
+impl Stand {
+    /// Exactly on this point of a floor, and not on the edge of a low table beside it.
+    pub fn on(floor: Vec3, build: Build, scene: &Scene) -> Option<Self> {
+        let stand = Self::of(Body::standing_on(floor, build, scene), scene);
+        (stand.body.feet.y - floor.y < build.radius / 2.0 && stand.fits()).then_some(stand)
+    }
+
+    pub fn of(body: Body, scene: &Scene) -> Self {
+        Self::measure(body, scene).0
+    }
+
+    /// Also returns the way from the nearest thing.
+    fn measure(body: Body, scene: &Scene) -> (Self, Option<Vec3>) {
+        let radius = body.build.radius;
+        let away = scene.nearest_to(&body.capsule(), ENOUGH_ROOM * radius);
+        (
+            Self {
+                body,
+                room: away.map_or(ENOUGH_ROOM * radius, |away| away.magnitude() - radius),
+            },
+            away,
+        )
+    }
+
+    pub fn fits(&self) -> bool {
+        self.room >= -1e-4 * self.body.build.radius
+    }
+
+    /// At this spot, or moved aside from walls by up to `farthest`. In a gap it comes to the middle.
+    /// Also returns the room that there was at the spot itself, which may be less than none.
+    pub fn near(spot: Body, farthest: f64, scene: &Scene) -> Option<(Self, f64)> {
+        let (build, (mut stand, mut away)) = (spot.build, Self::measure(spot, scene));
+        let (first, mut best, mut last_way, mut wanted) =
+            (stand.room, stand, None::<Vec3>, ELBOW_ROOM * build.radius);
+        for _ in 0..NUDGES {
+            if stand.room >= 0.5 * wanted && stand.fits() {
+                break;
+            }
+            let (from_thing, mut body) = (away?, stand.body);
+            let Some(way) = unit(level(from_thing)) else { break };
+            // Pushed back the way it came, it is between two things, and the middle is the best there is.
+            if last_way.replace(way).is_some_and(|last| last.dot(way) < -0.5) {
+                wanted = (wanted + stand.room) / 2.0;
+            }
+            let across = ((build.radius + wanted).powi(2) - from_thing.y.powi(2)).max(0.0).sqrt();
+            body.feet += way * (across - level(from_thing).magnitude());
+            let Some(floor) = floor_near(&body, build.step_reach(), build.step_reach(), scene)
+            else {
+                break;
+            };
+            if level(body.feet - spot.feet).magnitude() > farthest {
+                break;
+            }
+            body.feet.y = floor;
+            (stand, away) = Self::measure(body, scene);
+            best = if stand.room > best.room { stand } else { best };
+        }
+        best.fits().then_some((best, first))
+    }
+
+    /// What is under the middle of its feet, within a step. `None` on the unseen ground and on a brink.
+    pub fn floor(&self, scene: &Scene) -> Option<Hit> {
+        let Build { radius, step, .. } = self.body.build;
+        let depth = step.max(radius * self.body.build.gradient());
+        scene.nearest(
+            Ray::new(self.body.feet + UP * 0.01 * radius, -UP, depth + 0.02 * radius),
+            Mask::Solid,
+        )
+    }
+}
+
+/// The highest floor under the body's foot, within these distances of its feet.
+pub fn floor_near(body: &Body, below: f64, above: f64, scene: &Scene) -> Option<f64> {
+    scene.floor(body.foot(), below, above)
+}

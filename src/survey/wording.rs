@@ -1,0 +1,22 @@
+//! How messages speak of a place in the world.
+
+use crate::base::diagnostic::{quoted, shown_path};
+use crate::base::geometry::{Vec3, array, rounded};
+use crate::scene::{Hit, Scene};
+
+/// As `--at` takes it.
+pub fn point(point: Vec3) -> String {
+    array(point).map(|at| rounded(at, 2).to_string()).join(",")
+}
+
+/// `line 9`, or for a model, its name and where it is.
+pub fn source_of(scene: &Scene, hit: &Hit) -> String {
+    let (world, place) = (&scene.world, scene.world.place_of(hit.face));
+    match place.line.filter(|_| !world.part(hit.face).kind.is_modelled()) {
+        Some(line) if *place.file == *world.path() => format!("line {line}"),
+        Some(line) => format!("line {line} of {}", shown_path(&place.file)),
+        None => world
+            .name_of(hit.face)
+            .map_or(point(hit.point), |name| format!("{} ({})", quoted(name), point(hit.point))),
+    }
+}

@@ -1,0 +1,106 @@
+//! One straight stretch of a route, and whether the body can go along it.
+
+use super::STEP_SECONDS;
+use super::body::{Body, Intent};
+use crate::base::geometry::{Vec3, ZERO, level, unit_or_zero};
+use crate::scene::{Scene, Zone};
+use cgmath::InnerSpace;
+
+/// In radii: how near its end a leg is over.
+const ARRIVED: f64 = 0.1;
+/// A step that gets less than this share of its way is stuck.
+const LEAST_PROGRESS: f64 = 0.02;
+/// A jump begins where a step would get less than this share of its way, or leave the floor.
+const HINDERED: f64 = 0.5;
+const LONGEST_FALL_SECONDS: f64 = 20.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gait {
+    Walk,
+    Crouch,
+    Jump,
+    RunningJump,
+}
+
+impl Gait {
+    pub fn jumps(self) -> bool {
+        matches!(self, Self::Jump | Self::RunningJump)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Leg {
+    /// Where the feet end.
+    pub to: Vec3,
+    pub gait: Gait,
+}
+
+pub enum Outcome<'a> {
+    Arrived(Body),
+    Stopped(Body),
+    Restarted(&'a Zone),
+}
+
+impl Leg {
+    pub fn speed(&self, [walk, run]: [f64; 2]) -> f64 {
+        if self.gait == Gait::RunningJump { run } else { walk }
+    }
+
+    /// In plan.
+    pub fn left(&self, body: &Body) -> Vec3 {
+        level(self.to - body.feet)
+    }
+
+    /// `pace` is how far one step goes.
+    pub fn is_over(&self, body: &Body, pace: f64) -> bool {
+        self.left(body).magnitude() <= (ARRIVED * body.build.radius).max(0.6 * pace)
+    }
+
+    pub fn is_level_with(&self, body: &Body) -> bool {
+        (self.to.y - body.feet.y).abs() <= body.build.step_reach().max(ARRIVED * body.build.radius)
+    }
+
+    /// Whether this is the last moment to jump.
+    pub fn is_at_takeoff(&self, body: &Body, velocity: Vec3, scene: &Scene) -> bool {
+        let mut next = *body;
+        next.step(Intent { velocity, jump: false, crouch: false }, scene);
+        !next.is_grounded()
+            || (next.feet - body.feet).dot(velocity)
+                < HINDERED * velocity.magnitude2() * STEP_SECONDS
+    }
+
+    /// Heads straight for the end, sliding along whatever is in the way.
+    pub fn try_from<'a>(&self, mut body: Body, paces: [f64; 2], scene: &'a Scene) -> Outcome<'a> {
+        let (mut may_jump, mut airborne) = (self.gait.jumps(), 0.0);
+        while airborne < LONGEST_FALL_SECONDS {
+            let (left, before) = (self.left(&body), body);
+            if self.is_over(&body, 0.0) && body.is_grounded() {
+                return if self.is_level_with(&body) {
+                    Outcome::Arrived(body)
+                } else {
+                    Outcome::Stopped(body)
+                };
+            }
+            // On the floor, speed changes nothing but the number of steps.
+            let hurries = body.is_grounded() && !may_jump;
+            let speed =
+                if hurries { body.build.stride() / STEP_SECONDS } else { self.speed(paces) };
+            let velocity = unit_or_zero(left) * speed.min(left.magnitude() / STEP_SECONDS);
+            let jump = may_jump && self.is_at_takeoff(&body, velocity, scene);
+            may_jump &= !jump;
+            body.step(Intent { velocity, jump, crouch: self.gait == Gait::Crouch }, scene);
+            let [from, to] = [before, body].map(|body| body.build.sole(body.feet));
+            if let Some(zone) = scene.places().restart_between(from, to) {
+                return Outcome::Restarted(zone);
+            }
+            let progress = left.magnitude() - self.left(&body).magnitude();
+            let is_stuck =
+                velocity != ZERO && progress < LEAST_PROGRESS * velocity.magnitude() * STEP_SECONDS;
+            if before.is_grounded() && body.is_grounded() && is_stuck {
+                break;
+            }
+            airborne += if body.is_grounded() { 0.0 } else { STEP_SECONDS };
+        }
+        Outcome::Stopped(body)
+    }
+}

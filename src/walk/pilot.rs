@@ -1,0 +1,143 @@
+//! Follows a route by turning and holding keys, as a person would, so that a script can repeat it.
+
+use super::body::Body;
+use super::leg::{Gait, Leg, Outcome};
+use super::script::Entry;
+use super::{Event, STEP_SECONDS, STEPS_A_SECOND, Walk};
+use crate::base::camera::Pose;
+use crate::base::geometry::{ZERO, unit_or_zero};
+use crate::settings::{Action, Held};
+use cgmath::InnerSpace;
+use std::collections::VecDeque;
+
+/// In degrees a second. Between these, a turn slows as it ends.
+const TURN_SPEEDS: [f64; 2] = [45.0, 240.0];
+const TURNING_SECONDS: f64 = 0.12;
+/// It walks on while it turns, if it faces within this many degrees of its way and there is room.
+const WIDEST_CURVE: f64 = 55.0;
+/// In eye heights: how far before a corner it may begin to turn, and how far ahead it looks for room.
+const LEAD: f64 = 0.4;
+const LOOK_AHEAD: f64 = 0.2;
+/// Long enough for a door to open.
+const PATIENCE_SECONDS: f64 = 1.0;
+
+/// A walk, with what has been done to it.
+pub struct Pilot<'a> {
+    pub walk: &'a mut Walk,
+    pub entries: Vec<Entry>,
+}
+
+impl Pilot<'_> {
+    pub fn apply(&mut self, event: Event) {
+        self.walk.apply(event);
+        self.entries.push(Entry::Event(event));
+    }
+
+    fn step(&mut self, held: Held) {
+        self.walk.advance_to((self.walk.steps + 1) as f64, held);
+        match self.entries.last_mut() {
+            Some(Entry::Hold { steps, held: last }) if *last == held => *steps += 1,
+            _ => self.entries.push(Entry::Hold { steps: 1, held }),
+        }
+    }
+
+    /// Waits for the feet to be on a floor.
+    pub fn land(&mut self) {
+        const LONGEST_FALL: u32 = 60 * STEPS_A_SECOND as u32;
+        for _ in 0..LONGEST_FALL {
+            self.step(Held::default());
+            if self.walk.is_grounded() {
+                break;
+            }
+        }
+    }
+
+    /// False if it got stuck, fell or was sent back. Without `curves`, it stops to turn.
+    pub fn follow(&mut self, legs: &[Leg], curves: bool) -> bool {
+        let restarts = self.walk.restarts;
+        (0..legs.len()).all(|at| {
+            let next = legs
+                .get(at + 1)
+                .filter(|next| curves && [legs[at].gait, next.gait] == [Gait::Walk; 2]);
+            self.go(&legs[at], next, curves) && self.walk.restarts == restarts
+        })
+    }
+
+    fn can_walk(&self, leg: &Leg, body: Body) -> bool {
+        let outcome = leg.try_from(body, self.walk.paces(), &self.walk.scene);
+        matches!(outcome, Outcome::Arrived(end) if (end.feet.y - leg.to.y).abs() < body.build.step)
+    }
+
+    fn go(&mut self, leg: &Leg, next: Option<&Leg>, curves: bool) -> bool {
+        let (speed, h, restarts) =
+            (leg.speed(self.walk.paces()), self.walk.eye_height(), self.walk.restarts);
+        let (mut nearest, mut waited, mut may_jump) = (f64::INFINITY, 0.0, leg.gait.jumps());
+        while waited < PATIENCE_SECONDS && self.walk.restarts == restarts {
+            let (body, pose) = (self.walk.body(), self.walk.pose());
+            let (left, is_over) = (leg.left(&body), leg.is_over(&body, speed * STEP_SECONDS));
+            let may_cut = |next| {
+                left.magnitude() < LEAD * h && leg.is_level_with(&body) && self.can_walk(next, body)
+            };
+            if body.is_grounded() && (is_over || next.is_some_and(may_cut)) {
+                return leg.is_level_with(&body);
+            }
+            let error = (Pose::facing(ZERO, left).yaw - pose.yaw + 180.0).rem_euclid(360.0) - 180.0;
+            let most = (error.abs() / TURNING_SECONDS).clamp(TURN_SPEEDS[0], TURN_SPEEDS[1])
+                * STEP_SECONDS;
+            if !is_over && error.abs() > 1e-6 {
+                self.apply(Event::Look { yaw: error.clamp(-most, most), pitch: 0.0 });
+            }
+            let ahead = Leg { to: body.feet + pose.heading() * LOOK_AHEAD * h, gait: Gait::Walk };
+            let may_curve = || {
+                let turning_radius = speed / TURN_SPEEDS[1].to_radians();
+                curves
+                    && !may_jump
+                    && error.abs() < WIDEST_CURVE
+                    && left.magnitude() > 2.0 * turning_radius * error.abs().to_radians().sin()
+                    && self.can_walk(&ahead, body)
+            };
+            let moves = !is_over
+                && (error.abs() <= most
+                    || !body.is_grounded() && error.abs() < 90.0
+                    || may_curve());
+            let jump = moves
+                && may_jump
+                && leg.is_at_takeoff(&body, unit_or_zero(left) * speed, &self.walk.scene);
+            may_jump &= !jump;
+            let keys = [
+                (Action::Forward, moves),
+                (Action::Jump, jump),
+                (Action::Run, leg.gait == Gait::RunningJump),
+                (Action::Crouch, leg.gait == Gait::Crouch),
+            ];
+            self.step(keys.into_iter().filter(|key| key.1).map(|key| key.0).collect());
+            let gains = left.magnitude() < nearest - 0.01 * body.build.radius;
+            let is_waiting = body.is_grounded() && error.abs() < WIDEST_CURVE;
+            (nearest, waited) = if gains {
+                (left.magnitude(), 0.0)
+            } else {
+                (nearest, waited + STEP_SECONDS * if is_waiting { 1.0 } else { 0.05 })
+            };
+        }
+        false
+    }
+}
+
+impl Walk {
+    /// As `advance_to`, but doing what a pilot did. It takes the entries that it has used.
+    pub fn advance_along(&mut self, clock: f64, entries: &mut VecDeque<Entry>) {
+        while (self.steps as f64) < clock {
+            match entries.pop_front() {
+                Some(Entry::Event(event)) => self.apply(event),
+                Some(Entry::Hold { steps, held }) => {
+                    self.advance_to((self.steps + 1) as f64, held);
+                    if steps > 1 {
+                        entries.push_front(Entry::Hold { steps: steps - 1, held });
+                    }
+                }
+                None => break,
+            }
+        }
+        self.advance_to(clock, Held::default());
+    }
+}
