@@ -10,6 +10,7 @@ mod import;
 pub mod language;
 mod light;
 pub mod load;
+pub mod plan;
 pub mod render;
 pub mod scene;
 pub mod settings;

@@ -110,6 +110,8 @@ pub enum Command {
         #[command(flatten)]
         visit: Visit,
     },
+    /// Draw a floor plan or a section
+    Plan(super::plan::Order),
     /// Say where the body can get to, and what stops it
     Reach(super::reach::Question),
     /// Play a walk script, and print its last pose
@@ -277,7 +279,7 @@ fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
         .try_map(|name| T::named(&name).ok_or("this is not one of the names"))
 }
 
-fn number(text: &str) -> Result<f64, String> {
+pub fn number(text: &str) -> Result<f64, String> {
     finite_float(text.trim().as_bytes()).and_then(coordinate).map_err(|error| error.problem)
 }
 
@@ -348,7 +350,7 @@ fn setting(text: &str) -> Result<(String, String), String> {
         .ok_or("write KEY=VALUE, as in camera.fov=75".into())
 }
 
-fn path_ending_in(text: &str, endings: &[&str]) -> Result<PathBuf, String> {
+pub fn path_ending_in(text: &str, endings: &[&str]) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     if endings.contains(&extension(&path).as_str()) {
         Ok(path)

@@ -9,7 +9,7 @@ use crate::base::geometry::{Vec3, array, rounded};
 use crate::files::output::tell;
 use crate::settings::Choice;
 use crate::survey::lint;
-use crate::survey::storeys::Plan;
+use crate::survey::storeys;
 use crate::walk::Walk;
 use crate::world::{Frame, PRECISE_REACH, World};
 use serde_json::{Value, json};
@@ -69,14 +69,6 @@ fn frame(world: &World) -> Frame {
     world.imports.first().map_or(Frame::WORLD, |import| import.frame)
 }
 
-fn storeys(walk: &Walk) -> Vec<f64> {
-    let mut heights: Vec<f64> =
-        Plan::of(&walk.scene, walk.build()).storeys.iter().map(|storey| storey.height).collect();
-    // A cloud has only the floor that is stood on.
-    heights.extend(walk.scene.ground.filter(|_| heights.is_empty()));
-    heights.into_iter().map(|height| rounded(height, 3)).collect()
-}
-
 fn facts(walk: &Walk) -> Value {
     let (world, places) = (&walk.scene.world, walk.scene.places());
     let mut start = pose_json(&walk.pose());
@@ -92,7 +84,7 @@ fn facts(walk: &Walk) -> Value {
         "up": frame(world).up.name(),
         "zones": places.zones.iter().map(|zone| json!({"name": zone.name})).collect::<Vec<_>>(),
         "views": places.views.iter().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
-        "storeys": storeys(walk),
+        "storeys": storeys::heights(&walk.scene, walk.build()),
     })
 }
 
@@ -129,7 +121,8 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
             if warnings == 0 { "none".into() } else { counted(warnings as u64, "warning") },
         ),
     ];
-    let storeys: Vec<String> = storeys(walk).iter().map(f64::to_string).collect();
+    let storeys: Vec<String> =
+        storeys::heights(&walk.scene, walk.build()).iter().map(f64::to_string).collect();
     let places = walk.scene.places();
     let named = [
         ("zones", places.zones.iter().map(|zone| zone.name.as_str()).collect::<Vec<_>>()),

@@ -9,6 +9,7 @@ mod convert;
 mod frames;
 mod new;
 mod opening;
+mod plan;
 mod reach;
 mod render;
 mod replay;
@@ -31,6 +32,7 @@ pub fn run() -> ExitCode {
         Some(Command::Check { worlds, json, strict, visit }) => {
             check::run(&worlds, json, strict, &visit, choice)
         }
+        Some(Command::Plan(order)) => plan::run(&order, choice),
         Some(Command::Reach(question)) => reach::run(&question, choice),
         Some(Command::Replay { play, json, output, force }) => {
             replay::run(&play, json, output.as_deref(), force, choice)

@@ -2,6 +2,7 @@
 
 use super::arguments::Visit;
 use super::opening::Opening;
+use super::plan;
 use super::report::{Failure, Outcome, diagnostic_json, print, print_json};
 use crate::base::diagnostic::printable;
 use crate::base::geometry::rounded;
@@ -25,6 +26,11 @@ pub struct Question {
     /// Fail on warnings
     #[arg(long)]
     strict: bool,
+    /// Colour a plan by what is reached: a .svg or .png file
+    #[arg(short, long, value_name = "PLAN", value_parser = plan::plan_path)]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    cutting: plan::Cutting,
     #[command(flatten)]
     visit: Visit,
 }
@@ -45,6 +51,9 @@ pub fn run(question: &Question, choice: Choice) -> Outcome {
     })?;
     let diagnostics = [&opening.warnings[..], &reach.diagnostics].concat();
     tell(&diagnostics);
+    if let Some(path) = &question.output {
+        plan::save(&walk, &question.cutting, Some(&reach), path, &opening)?;
+    }
     let printed = match question.json {
         true => {
             let zones = walk.scene.places().zones.iter().zip(&reach.distances).map(|(zone, distance)| {

@@ -251,7 +251,9 @@ impl<'a, 'b> Reader<'a, 'b> {
             (Cursor::new(text, Comma::Gap), |letter: &[u8]| self.names.get(letter).is_some());
         while (is_name(b"F") || is_name(b"f")) && !cursor.is_finished() {
             let word = cursor.word();
-            if matches!(tokens::number(word, Comma::Gap), Ok(([], _))) && is_name(&word[word.len() - 1..]) {
+            if matches!(tokens::number(word, Comma::Gap), Ok(([], _)))
+                && is_name(&word[word.len() - 1..])
+            {
                 let error =
                     Diagnostic::error("bad-expression", "this could be a number or a product");
                 return Err(self

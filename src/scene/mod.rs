@@ -185,6 +185,23 @@ impl Scene {
         })
     }
 
+    /// Each that is shown and may reach into the region, counter-clockwise from its front.
+    pub fn for_triangles(&self, region: &Bounds, mut visit: impl FnMut(u32, Face, [Vec3; 3])) {
+        let _: ControlFlow<()> = self.instances_near(region, |instance, placement, local| {
+            let (mesh, mirrors) = (self.mesh(instance), placement.mirrors());
+            self.triangle_tree(instance).near(local, &mut |triangle| {
+                let face = self.face(instance, Kind::Triangles, triangle);
+                if mesh.extent_of(&mesh.triangles.corners[triangle as usize]).touches(local)
+                    && self.is_shown(face)
+                {
+                    let [a, b, c] = mesh.triangle(triangle).map(|corner| placement.point(corner));
+                    visit(instance, face, if mirrors { [a, c, b] } else { [a, b, c] });
+                }
+            });
+            ControlFlow::Continue(())
+        });
+    }
+
     fn for_solid_triangles(
         &self,
         region: Bounds,

@@ -4,7 +4,7 @@
 
 use super::probe::{Probe, headings};
 use super::stand::{Stand, floors_beneath};
-use super::storeys::{Floor, Plan, Storey};
+use super::storeys::{Floor, Floors, Storey};
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, spread_directions, widen};
 use crate::scene::{FLOOR_NORMAL_Y, Hit, Mask, Scene, Zone};
@@ -24,7 +24,7 @@ const LAND_COVER: f64 = 0.3;
 const LAND_BREADTH: f64 = 3.0;
 
 /// On the entrance storey, or else on another, or else on open land.
-pub fn find(scene: &Scene, plan: &Plan, entrance: Option<&Storey>, build: Build) -> Option<Pose> {
+pub fn find(scene: &Scene, plan: &Floors, entrance: Option<&Storey>, build: Build) -> Option<Pose> {
     let (scene, h) = (&Probe::new(scene), build.eye_height);
     let indoors = |storey: &Storey| {
         // A porch has a ceiling and endless room, but the inside is better.

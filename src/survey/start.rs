@@ -1,7 +1,7 @@
 //! Where a walk begins.
 
 use super::probe::Probe;
-use super::storeys::Plan;
+use super::storeys::Floors;
 use super::{cloud, spot};
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
@@ -88,7 +88,7 @@ fn standing(scene: &mut Scene, build: Build, collision: bool) -> Option<Pose> {
             let found = cloud::standing(scene, h);
             (found, found.map(|pose| pose.eye.y - h))
         } else {
-            let plan = Plan::of(scene, build);
+            let plan = Floors::of(scene, build);
             let entrance = plan.entrance(scene, h);
             (
                 stated.or_else(|| spot::find(scene, &plan, entrance, build)),

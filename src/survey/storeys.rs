@@ -2,7 +2,7 @@
 
 use super::probe::Probe;
 use super::stand::floors_beneath;
-use crate::base::geometry::{UP, Vec3, centroid, level};
+use crate::base::geometry::{UP, Vec3, centroid, level, rounded};
 use crate::scene::{ALL_NODES, Scene};
 use crate::walk::Build;
 use cgmath::InnerSpace;
@@ -51,7 +51,7 @@ pub struct Storey {
 }
 
 /// What a look down through a world from above finds.
-pub struct Plan {
+pub struct Floors {
     pub(super) floors: Vec<Floor>,
     /// The share of the world's plan that has a floor.
     pub(super) cover: f64,
@@ -61,7 +61,7 @@ pub struct Plan {
     outdoors: Vec<f64>,
 }
 
-impl Plan {
+impl Floors {
     pub fn of(scene: &Scene, build: Build) -> Self {
         let (probe, h) = (&Probe::new(scene), build.eye_height);
         let (floors, cover) = floors(probe, build);
@@ -169,4 +169,21 @@ fn storeys(indoors: &[Floor], fewest: usize, h: f64) -> Vec<Storey> {
     }
     storeys.sort_by(|a, b| a.height.total_cmp(&b.height));
     storeys
+}
+
+/// The heights of the storeys, from the lowest.
+pub fn heights(scene: &Scene, build: Build) -> Vec<f64> {
+    let mut heights: Vec<f64> =
+        Floors::of(scene, build).storeys.iter().map(|storey| storey.height).collect();
+    // A cloud has only the floor that is stood on.
+    heights.extend(scene.ground.filter(|_| heights.is_empty()));
+    heights.into_iter().map(|height| rounded(height, 3)).collect()
+}
+
+/// Which of them feet at this height are on, or just outside. `None` far above or below them all.
+pub fn at_height(heights: &[f64], feet: f64, h: f64) -> Option<usize> {
+    let beneath = heights.iter().rposition(|&floor| floor <= feet + PORCH * h / 2.0);
+    beneath
+        .or((!heights.is_empty()).then_some(0))
+        .filter(|&storey| (feet - heights[storey]).abs() < TALLEST_STOREY * h / 4.0)
 }

@@ -260,7 +260,8 @@ impl<'a> Flood<'a> {
                 ways.blocked |= 1 << point;
                 ways.drops |= u8::from(is_drop) << point;
                 let is_fresh = self.links_all || graph.node(node).links.is_empty();
- ways.news.extend((is_fresh && !is_drop).then(|| self.by_trying(node, cell)).flatten());
+                ways.news
+                    .extend((is_fresh && !is_drop).then(|| self.by_trying(node, cell)).flatten());
             }
         }
         leaps::add(self, node, &mut ways, &|other| graph.node(other).from.is_none());

@@ -138,7 +138,11 @@ impl<'a> Ground<'a> {
                 && way.y.abs() <= build.step.max(level(way).magnitude() * build.gradient());
         let [start, end] = ends.map(|end| build.sole(end.feet()));
         if !is_upright || !is_gentle || self.scene.places().restart_between(start, end).is_some() {
-            return if self.is_walled_off(from, to) { Passage::None } else { self.walked(from, to.feet(), gait) };
+            return if self.is_walled_off(from, to) {
+                Passage::None
+            } else {
+                self.walked(from, to.feet(), gait)
+            };
         }
         let body = from.stand.body.built(build);
         match (least_room < needed).then(|| self.scene.sweep(&body.capsule(), way)).flatten() {
@@ -151,11 +155,15 @@ impl<'a> Ground<'a> {
     /// Whether a wall stands right across the way, or a ledge too high for a step. Trying would take far longer.
     fn is_walled_off(&self, from: &Place, to: &Place) -> bool {
         let (build, way) = (self.ability.build, to.feet() - from.feet());
-        let waist = Body::grounded(from.feet() + UP * way.y.max(0.0), build, false).capsule().bottom;
-        let is_wall = unit(level(way)).is_some_and(|ahead| self.scene.occluded(Ray::new(waist, ahead, level(way).magnitude()), Mask::Solid));
+        let waist =
+            Body::grounded(from.feet() + UP * way.y.max(0.0), build, false).capsule().bottom;
+        let is_wall = unit(level(way)).is_some_and(|ahead| {
+            self.scene.occluded(Ray::new(waist, ahead, level(way).magnitude()), Mask::Solid)
+        });
         let has_tread = |share: f64| {
             let body = Body::grounded(from.feet() + level(way) * share, build, false);
-            floor_near(&body, 0.0, build.step_reach(), self.scene).is_some_and(|floor| floor > body.feet.y + 1e-3 * build.radius)
+            floor_near(&body, 0.0, build.step_reach(), self.scene)
+                .is_some_and(|floor| floor > body.feet.y + 1e-3 * build.radius)
         };
         is_wall || way.y > build.step_reach() && ![1.0, 0.5].into_iter().any(has_tread)
     }

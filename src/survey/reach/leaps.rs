@@ -85,7 +85,9 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
             let is_in_range = distance
                 <= range(floor - feet.y, ability.paces[usize::from(gait == Gait::RunningJump)]);
             let is_possible = gait.jumps() || floor <= feet.y + build.step_reach();
- is_in_range && is_possible && matches!(ground.walked(here, place.feet(), gait), Passage::Walked(_))
+            is_in_range
+                && is_possible
+                && matches!(ground.walked(here, place.feet(), gait), Passage::Walked(_))
         });
         match (found, known) {
             (Some(gait), Some(known)) => {

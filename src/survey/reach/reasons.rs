@@ -151,13 +151,18 @@ fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
 pub fn find(flood: &Flood, zones: &[&Zone]) -> Vec<Option<String>> {
     let (scene, ability, known) = (flood.ground.scene, flood.ground.ability, &flood.graph);
     let mut reasons = vec![None; zones.len()];
-    for limit in [Limit::Step(USUAL_STEP), Limit::Width, Limit::Step(HIGH_STEP), Limit::Height, Limit::Jump] {
+    for limit in
+        [Limit::Step(USUAL_STEP), Limit::Width, Limit::Step(HIGH_STEP), Limit::Height, Limit::Jump]
+    {
         let Some(lifted) = limit.lifted(ability).filter(|_| reasons.contains(&None)) else {
             continue;
         };
         // A ledge or a gap that is worth a jump is wider than one place.
         let is_spared = |cell: Cell| matches!(limit, Limit::Jump) && (cell[0] + cell[1]) % 2 != 0;
-        let edge = known.reached().filter(|(_, node)| node.is_at_edge && !is_spared(node.cell)).map(|(id, _)| id);
+        let edge = known
+            .reached()
+            .filter(|(_, node)| node.is_at_edge && !is_spared(node.cell))
+            .map(|(id, _)| id);
         let mut trial =
             Flood::resuming(Ground { scene, ability: lifted }, known.clone(), edge.collect());
         trial.links_all = false;

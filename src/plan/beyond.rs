@@ -1,0 +1,180 @@
+//! The edges that can be seen beyond the cut.
+//!
+//! Surfaces are painted into a picture of depths. An edge of a triangle is then drawn wherever the
+//! surface breaks across it. That needs no knowledge of neighbours, so it suits any heap of triangles.
+
+use super::plane::{Area, Plane, Point};
+use super::slice::is_light;
+use crate::base::geometry::{Vec3, area_normal, unit};
+use crate::scene::Scene;
+use crate::world::Alpha;
+use cgmath::InnerSpace;
+use rustc_hash::FxHashSet;
+
+const PIXELS: f64 = 1800.0;
+/// The picture is made smaller if painting it would fill more pixels than this.
+const MOST_FILLED: f64 = 3e8;
+/// In eye heights. A smaller step is no edge.
+const STEP: f64 = 0.012;
+/// The cosine of the least fold that is an edge.
+const FOLD: f64 = 0.85;
+/// In pixels: how far to each side of an edge is looked at, and the shortest piece that is kept.
+const ASIDE: f64 = 1.0;
+const SHORTEST: usize = 3;
+
+#[derive(Clone, Copy)]
+struct Pixel {
+    depth: f32,
+    /// Of depth, for each pixel across and down.
+    slope: [f32; 2],
+    material: u32,
+}
+
+impl Pixel {
+    const EMPTY: Self = Self { depth: f32::INFINITY, slope: [0.0; 2], material: u32::MAX };
+
+    fn normal(&self) -> Vec3 {
+        Vec3::new(self.slope[0].into(), self.slope[1].into(), 1.0).normalize()
+    }
+}
+
+/// Its units are pixels, for depth too.
+struct Picture {
+    width: usize,
+    pixels: Vec<Pixel>,
+    step: f64,
+}
+
+pub fn edges(scene: &Scene, plane: Plane, area: Area, h: f64) -> Vec<[Point; 2]> {
+    let region = plane
+        .region(area, [0.0, scene.bounds.farthest_from(plane.world(area.centre().extend(0.0)))]);
+    let each = |pixel: f64, visit: &mut dyn FnMut([Vec3; 3], u32)| {
+        scene.for_triangles(&region, |instance, face, corners| {
+            if !is_light(scene, instance, face)
+                || !plane.is_level() && scene.world.look(face).alpha != Alpha::Blend
+            {
+                visit(
+                    corners.map(|corner| (plane.view(corner) - area.min.extend(0.0)) / pixel),
+                    scene.world.material_of(face),
+                );
+            }
+        })
+    };
+    let (finest, mut filled) = (area.longest() / PIXELS, 0.0);
+    each(finest, &mut |corners, _| {
+        filled += (area_normal(corners).z.abs() / 2.0).min(PIXELS * PIXELS)
+            + Area::around(corners.map(Vec3::truncate)).longest().min(PIXELS)
+    });
+    let pixel = finest * (filled / MOST_FILLED).sqrt().max(1.0);
+    let [width, height] =
+        [area.size().x, area.size().y].map(|side| (side / pixel).ceil().max(1.0) as usize);
+    let mut picture =
+        Picture { width, pixels: vec![Pixel::EMPTY; width * height], step: STEP * h / pixel };
+    each(pixel, &mut |corners, material| picture.paint(corners, material));
+
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+    each(pixel, &mut |[a, b, c], _| {
+        for edge in [[a, b], [b, c], [c, a]] {
+            picture.trace(edge, |ends| {
+                let mut key = ends.map(|end| [end.x, end.y].map(|at| (2.0 * at).round() as i64));
+                key.sort_unstable();
+                found.extend(
+                    (key[0] != key[1] && seen.insert(key))
+                        .then(|| ends.map(|end| area.min + end * pixel)),
+                );
+            });
+        }
+    });
+    found
+}
+
+impl Picture {
+    fn height(&self) -> usize {
+        self.pixels.len() / self.width
+    }
+
+    fn paint(&mut self, corners: [Vec3; 3], material: u32) {
+        let Some(normal) = unit(area_normal(corners)).filter(|normal| normal.z.abs() > 1e-3) else {
+            return;
+        };
+        let (slope, bounds) =
+            (-normal.truncate() / normal.z, Area::around(corners.map(Vec3::truncate)));
+        let centres = |low: f64, high: f64, count: usize| {
+            (low - 0.5).ceil().max(0.0) as usize
+                ..((high + 0.5).floor().max(0.0) as usize).min(count)
+        };
+        for row in centres(bounds.min.y, bounds.max.y, self.height()) {
+            let (y, mut span) = (row as f64 + 0.5, [f64::INFINITY, f64::NEG_INFINITY]);
+            for (from, to) in
+                [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (corners[from], corners[to]))
+            {
+                if from.y.min(to.y) <= y && y <= from.y.max(to.y) && from.y != to.y {
+                    let x = from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
+                    span = [span[0].min(x - 1e-6), span[1].max(x + 1e-6)];
+                }
+            }
+            for column in centres(span[0], span[1], self.width) {
+                let depth = (corners[0].z
+                    + slope.dot(Point::new(column as f64 + 0.5, y) - corners[0].truncate()))
+                    as f32;
+                let pixel = &mut self.pixels[row * self.width + column];
+                // Of two in one plane, the first stays, so that they make no speckles.
+                if 0.0 <= depth && depth < pixel.depth - 0.01 * self.step as f32 {
+                    *pixel = Pixel { depth, slope: [slope.x as f32, slope.y as f32], material };
+                }
+            }
+        }
+    }
+
+    /// The pixel beside a point, and the depth that its surface would have at that point.
+    fn beside(&self, point: Point, aside: Point) -> Option<(&Pixel, f64)> {
+        let at = (point + aside).map(f64::floor);
+        let is_inside =
+            (0.0..self.width as f64).contains(&at.x) && (0.0..self.height() as f64).contains(&at.y);
+        let pixel = is_inside.then(|| &self.pixels[at.y as usize * self.width + at.x as usize])?;
+        let offset = point - at - Point::new(0.5, 0.5);
+        Some((pixel, f64::from(pixel.depth) + offset.dot(pixel.slope.map(f64::from).into())))
+    }
+
+    fn breaks_at(&self, point: Vec3, aside: Point) -> bool {
+        let sides = [aside, -aside].map(|aside| self.beside(point.truncate(), aside));
+        let [Some((one, near)), Some((other, far))] = sides else { return false };
+        let slack = self.step.max(0.3) / 2.0;
+        let is_on_surface = (near - point.z).abs() < slack || (far - point.z).abs() < slack;
+        // A rail may be thinner than a pixel, and a fence may have no thickness at all.
+        let stands_proud = near.min(far) > point.z + 4.0 * self.step.max(1.0);
+        let differs = || {
+            (near - far).abs() > self.step.max(0.3)
+                || one.material != other.material
+                || one.normal().dot(other.normal()) < FOLD
+        };
+        point.z >= 0.0 && (stands_proud || is_on_surface && differs())
+    }
+
+    /// Shows `draw` the stretches of an edge that are to be drawn.
+    fn trace(&self, [from, to]: [Vec3; 2], mut draw: impl FnMut([Point; 2])) {
+        let (way, size) = ((to - from).truncate(), [self.width as f64, self.height() as f64]);
+        let (mut enter, mut leave) = (0.0f64, 1.0f64);
+        for axis in 0..2 {
+            let [a, b] = [0.0, size[axis]].map(|side| (side - from[axis]) / way[axis]);
+            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        }
+        let length = way.magnitude() * (leave - enter);
+        if length.is_nan() || length <= 1e-3 {
+            return;
+        }
+        let (aside, count, mut start) =
+            (Point::new(way.y, -way.x).normalize() * ASIDE, length.ceil() as usize, None);
+        let at =
+            |sample: f64| from + (to - from) * (enter + (leave - enter) * sample / count as f64);
+        for sample in 0..=count {
+            if sample < count && self.breaks_at(at(sample as f64 + 0.5), aside) {
+                start.get_or_insert(sample);
+            } else if let Some(first) =
+                start.take().filter(|&first| sample - first >= SHORTEST.min(count))
+            {
+                draw([first, sample].map(|end| at(end as f64).truncate()));
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The layers of a plan that are not cut from triangles: points, reached floor and the swings of doors.
+
+use super::plane::{Area, Plane, Point};
+use super::sheet::rows_of;
+use super::subject::Subject;
+use crate::scene::{Kind, Scene, is_cloud};
+use crate::survey::reach::Reach;
+use crate::world::Door;
+use rustc_hash::FxHashSet;
+
+/// In eye heights: points within this of the plane are cut, and those within it of the floor are floor.
+const SLAB: f64 = 0.08;
+const DOTS_A_SIDE: f64 = 520.0;
+
+/// The points that are on the floor, those between it and the cut, and those at the cut.
+pub fn dots(scene: &Scene, subject: &Subject, shown: Area, h: f64) -> [Vec<Vec<Point>>; 3] {
+    let (side, mut cells) = (shown.longest() / DOTS_A_SIDE, [(); 3].map(|()| FxHashSet::default()));
+    let branches = scene.branches(Kind::Points);
+    for (instance, points) in branches.roots().flat_map(|root| branches.contents(root)) {
+        let (mesh, placement) = (scene.mesh(instance), scene.placement(instance));
+        for &point in points.iter().filter(|&&point| {
+            is_cloud(mesh) && scene.is_shown(scene.face(instance, Kind::Points, point))
+        }) {
+            let at = placement.point(mesh.offset(mesh.points.corners[point as usize][0]));
+            let (seen, slab) = (subject.plane.view(at), (SLAB * h).max(side));
+            if seen.z >= -slab && shown.holds(seen.truncate()) {
+                let is_low = subject.plane.is_level() && at.y > subject.floor + slab;
+                let cell = ((seen.truncate() - shown.min) / side).map(|at| at as i64);
+                cells[if seen.z <= slab { 2 } else { is_low.into() }].insert([cell.x, cell.y]);
+            }
+        }
+    }
+    cells.map(|cells| rows_of(cells.into_iter().collect(), shown.min, side))
+}
+
+/// The floor that has been reached beneath the cut, and the traps. Only the highest of each place shows.
+pub fn squares(reach: &Reach, subject: &Subject, h: f64) -> [Vec<Vec<Point>>; 2] {
+    let beneath = subject
+        .storey
+        .and_then(|storey| storey.checked_sub(1))
+        .map_or(f64::NEG_INFINITY, |lower| subject.storeys[lower] + h);
+    let Some(first) = reach.squares.first() else { return Default::default() };
+    let (corner, mut highest) =
+        (Point::new(first.centre.x, first.centre.z), std::collections::BTreeMap::new());
+    for square in reach
+        .squares
+        .iter()
+        .filter(|square| (beneath..subject.plane.value).contains(&square.centre.y))
+    {
+        let cell = ((Point::new(square.centre.x, square.centre.z) - corner) / square.side)
+            .map(|at| at.round() as i64);
+        let known = highest.entry((square.side.to_bits(), [cell.x, cell.y])).or_insert(square);
+        *known = if square.centre.y > known.centre.y { square } else { known };
+    }
+    [false, true].map(|is_trap| {
+        let cells: Vec<_> = highest
+            .iter()
+            .filter(|(_, square)| square.is_trap == is_trap)
+            .map(|(&key, _)| key)
+            .collect();
+        let rows = cells.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| {
+            let side = f64::from_bits(alike[0].0);
+            rows_of(
+                alike.iter().map(|key| key.1).collect(),
+                corner - Point::new(side, side) / 2.0,
+                side,
+            )
+        });
+        rows.collect()
+    })
+}
+
+/// For each door that swings: its leaf when open, and the arc that it sweeps.
+pub fn swings(scene: &Scene, plane: Plane) -> Vec<Vec<Point>> {
+    const CHORDS: u32 = 16;
+    let cut = scene.leaves().all.iter().filter(|leaf| {
+        plane.is_level() && (leaf.bounds.min.y..leaf.bounds.max.y).contains(&plane.value)
+    });
+    cut.filter_map(|leaf| {
+        let (node, shut) =
+            (scene.world.node(leaf.nodes.start), scene.world.at_rest(leaf.nodes.start));
+        matches!(node.placing.door.as_deref()?, Door::Swing { .. }).then_some(())?;
+        let (outer, tip) = (
+            scene.world.at_rest(node.parent?),
+            shut.inverse()?.point(leaf.bounds.centre() * 2.0 - shut.offset),
+        );
+        let at = |chord: u32| {
+            (outer * node.placing.transform_at(0.0, f64::from(chord) / f64::from(CHORDS)))
+                .point(tip)
+        };
+        Some(
+            (0..=CHORDS)
+                .map(at)
+                .chain([shut.offset])
+                .map(|point| plane.view(point).truncate())
+                .collect(),
+        )
+    })
+    .collect()
+}

@@ -1,0 +1,213 @@
+//! Floor plans and sections. They are worked out from the triangles, and need no OpenGL.
+
+mod beyond;
+mod font;
+mod layers;
+mod margins;
+mod plane;
+mod png;
+mod rooms;
+mod sheet;
+mod slice;
+mod subject;
+mod svg;
+
+pub use plane::{Area, Plane, Point};
+pub use sheet::Sheet;
+pub use subject::{Cut, Subject};
+pub use svg::escaped;
+
+use crate::base::diagnostic::printable;
+use crate::base::geometry::{Vec3, rounded};
+use crate::scene::Scene;
+use crate::survey::reach::Reach;
+use crate::walk::{Mode, Walk};
+use cgmath::InnerSpace;
+use layers::{dots, squares, swings};
+use margins::Margins;
+use rooms::Room;
+use rustc_hash::FxHashSet;
+use sheet::*;
+use slice::Slice;
+
+/// The usual lettering, as a share of the drawing's longer side. Lines are in shares of that.
+const LETTERS: f64 = 1.0 / 56.0;
+const THIN_LINE: f64 = 0.045;
+const CUT_LINE: f64 = 0.16;
+/// Farther from the origin than this many times its own size, an SVG is shifted.
+const FARTHEST: f64 = 200.0;
+
+/// What a sheet has besides the building.
+#[derive(Clone, Copy, Default)]
+pub struct Extras<'a> {
+    pub start: bool,
+    pub reach: Option<&'a Reach>,
+}
+
+pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
+    let (scene, h, plane) = (&walk.scene, walk.eye_height(), subject.plane);
+    let rooms = rooms::on_plane(scene, plane, subject.floor, h);
+    let feet = walk.body().feet;
+    let is_here = plane.is_level()
+        && walk.mode() != Mode::Orbit
+        && (subject.floor - h..plane.value).contains(&feet.y);
+    let start = is_here.then(|| plane.view(feet).truncate());
+    let traps = extras
+        .reach
+        .iter()
+        .flat_map(|reach| &reach.squares)
+        .filter(|square| square.is_trap && square.centre.y < plane.value);
+    let marked = Area::around(
+        start.into_iter().chain(traps.map(|square| plane.view(square.centre).truncate())),
+    );
+    let shown = subject.shown(scene, rooms.iter().map(Room::area).fold(marked, Area::union), h);
+    let (slice, beyond) =
+        rayon::join(|| Slice::of(scene, plane, shown, h), || beyond::edges(scene, plane, shown, h));
+
+    let (letters, is_far) =
+        (LETTERS * shown.longest(), shown.centre().magnitude() > FARTHEST * shown.longest());
+    let round = 10f64.powf(shown.longest().log10().ceil());
+    let shift = shown.centre().map(|at| if is_far { (at / round).round() * round } else { 0.0 });
+    let file = printable(&scene.world.path().file_name().unwrap_or_default().to_string_lossy());
+    let moved = if is_far {
+        format!("; 0, 0 in an SVG is {}, {}", rounded(shift.x, 6), rounded(shift.y, 6))
+    } else {
+        String::new()
+    };
+    let title = format!("{file}: {}{moved}", subject.in_words(walk.unit()));
+    let mut sheet = Sheet {
+        plane,
+        title,
+        shown,
+        page: margins::page_around(shown, letters),
+        layers: Vec::new(),
+        labels: Vec::new(),
+        shift,
+    };
+
+    let (busy, [floor_dots, low_dots, cut_dots]) =
+        (busy_cells(&beyond, &slice, letters), dots(scene, subject, shown, h));
+    let cut = slice.area().union(Area::around(cut_dots.iter().flatten().copied()));
+    let solids: Vec<_> = slice.solids.into_iter().flatten().collect();
+    let outlines = solids.iter().map(|ring| [ring, &ring[..1]].concat()).collect();
+    let is_missed =
+        |room: &Room| extras.reach.is_some_and(|reach| reach.distances[room.index].is_none());
+    let [missed, others] = [true, false].map(|wanted| {
+        rooms
+            .iter()
+            .filter(|room| is_missed(room) == wanted)
+            .flat_map(|room| room.figures.concat())
+            .collect()
+    });
+    let [reached, trapped] =
+        extras.reach.map_or_else(Default::default, |reach| squares(reach, subject, h));
+    let layers = [
+        ("rooms", others, Paint::Fill(ROOM)),
+        ("unreached", missed, Paint::Fill(UNREACHED)),
+        ("floor-points", floor_dots, Paint::Fill(FAINT)),
+        ("reached", reached, Paint::Fill(REACHED)),
+        ("traps", trapped, Paint::Fill(TRAP)),
+        ("low-points", low_dots, Paint::Fill(PENCIL)),
+        (
+            "beyond",
+            beyond.into_iter().map(Vec::from).collect(),
+            Paint::Stroke(PENCIL, THIN_LINE * letters),
+        ),
+        (
+            "openings",
+            [slice.light_lines, swings(scene, plane)].concat(),
+            Paint::Stroke(PENCIL, THIN_LINE * letters),
+        ),
+        ("cut-points", cut_dots, Paint::Fill(INK)),
+        ("cut", solids, Paint::Fill(INK)),
+        ("cut-edges", outlines, Paint::Stroke(INK, THIN_LINE * letters)),
+        ("cut-lines", slice.lines, Paint::Stroke(INK, CUT_LINE * letters.min(h / 4.0))),
+    ];
+    sheet.layers.extend(layers.map(|(name, paths, paint)| Layer {
+        name,
+        paths,
+        paint,
+        is_cropped: true,
+    }));
+
+    let arrow = start.filter(|_| extras.start).map(|start| {
+        arrow(start, plane.view(feet + walk.pose().heading()).truncate() - start, letters)
+    });
+    let taken = arrow.iter().map(|arrow| Area::around(arrow.iter().copied())).collect();
+    sheet.layers.extend(arrow.map(|arrow| Layer {
+        name: "start",
+        paths: vec![arrow],
+        paint: Paint::Fill(ACCENT),
+        is_cropped: false,
+    }));
+    let is_busy = |area: Area| cells_in(area, letters).any(|cell| busy.contains(&cell));
+    sheet.labels =
+        rooms::name(&rooms, letters, plane.is_level().then_some(walk.unit()), taken, is_busy);
+
+    let mut margins = Margins { sheet: &mut sheet, letters, unit: walk.unit() };
+    margins.dimensions(if cut.is_empty() { plane.area_of(&scene.bulk) } else { cut }.within(shown));
+    if !plane.is_level() {
+        margins.levels(&subject.storeys);
+    }
+    let key = [(REACHED, "reached"), (UNREACHED, "not reached"), (TRAP, "trap")]
+        .into_iter()
+        .filter(|_| extras.reach.is_some());
+    margins.foot(
+        &key.chain(start.filter(|_| extras.start).map(|_| (ACCENT, "start"))).collect::<Vec<_>>(),
+    );
+    sheet
+}
+
+/// The triangles that close the solids which a level plane cuts.
+pub fn caps(scene: &Scene, height: f64, h: f64) -> Vec<[Vec3; 3]> {
+    let plane = Plane { axis: 1, value: height };
+    let cap = |figure: &slice::Figure| {
+        let (points, mut picks) = (figure.concat(), Vec::<usize>::new());
+        let holes: Vec<usize> = figure
+            .iter()
+            .scan(0, |first, ring| Some(std::mem::replace(first, *first + ring.len())))
+            .skip(1)
+            .collect();
+        earcut::Earcut::new().earcut(
+            points.iter().map(|&at| (at - points[0]).into()),
+            &holes,
+            &mut picks,
+        );
+        let corners: Vec<Vec3> =
+            picks.into_iter().map(|pick| plane.world(points[pick].extend(0.0))).collect();
+        corners.as_chunks().0.to_vec()
+    };
+    Slice::of(scene, plane, plane.area_of(&scene.bounds), h).solids.iter().flat_map(cap).collect()
+}
+
+pub fn arrow(at: Point, way: Point, size: f64) -> Vec<Point> {
+    let aside = Point::new(-way.y, way.x);
+    [(0.9, 0.0), (-0.6, 0.6), (-0.25, 0.0), (-0.6, -0.6)]
+        .map(|(ahead, across)| at + (way * ahead + aside * across) * size)
+        .into()
+}
+
+/// Half a letter wide.
+fn cells_in(area: Area, letters: f64) -> impl Iterator<Item = [i64; 2]> {
+    let [low, high] =
+        [area.min, area.max].map(|corner| (corner * 2.0 / letters).map(|at| at.floor() as i64));
+    (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| [x, y]))
+}
+
+/// Those that a line runs through, where a name would be hard to read.
+fn busy_cells(beyond: &[[Point; 2]], slice: &Slice, letters: f64) -> FxHashSet<[i64; 2]> {
+    const MOST_SAMPLES: f64 = 400.0;
+    let cut = slice
+        .solids
+        .iter()
+        .flatten()
+        .chain(&slice.lines)
+        .flat_map(|path| path.array_windows().copied());
+    let along = |[from, to]: [Point; 2]| {
+        let count = (3.0 * (to - from).magnitude() / letters).ceil().clamp(1.0, MOST_SAMPLES);
+        (0..=count as u32).flat_map(move |at| {
+            cells_in(Area::around([from + (to - from) * f64::from(at) / count]), letters)
+        })
+    };
+    beyond.iter().copied().chain(cut).flat_map(along).collect()
+}

@@ -1,0 +1,157 @@
+//! The zones that a plan shows, and places for their names where no two overlap.
+
+use super::plane::{Area, Plane, Point};
+use super::sheet::{INK, Label, PENCIL};
+use super::slice::{self, Figure};
+use crate::base::diagnostic::printable;
+use crate::base::geometry::{UP, Vec3, area_normal};
+use crate::scene::{Scene, Zone};
+use cgmath::InnerSpace;
+
+const LONGEST_NAME: usize = 32;
+/// The shares of the usual size that a name may shrink to.
+const SIZES: [f64; 4] = [1.0, 0.8, 0.65, 0.5];
+const SPOTS_A_SIDE: u32 = 15;
+/// Past this many, the smaller rooms go without names.
+const MOST_NAMED: usize = 400;
+/// What a place for a name loses: for being turned, for each size smaller, for lying over a line of
+/// the drawing, and for each corner that is outside its room.
+const COSTS: [f64; 4] = [1.1, 0.7, 1.0, 3.0];
+
+pub struct Room<'a> {
+    pub zone: &'a Zone,
+    /// Its place among the world's zones.
+    pub index: usize,
+    pub figures: Vec<Figure>,
+    floor_area: f64,
+}
+
+/// In a plan, those whose floor is on this storey. In a section, those that are cut.
+pub fn on_plane(scene: &Scene, plane: Plane, floor: f64, h: f64) -> Vec<Room<'_>> {
+    let room = |(index, zone): (usize, &'_ Zone)| {
+        let (bottom, top) = (zone.bounds.min.y, zone.bounds.max.y);
+        let is_here = bottom < plane.value && top > floor + 0.01 * h;
+        // Under a roof it is widest at its floor.
+        let level = Plane {
+            axis: 1,
+            value: bottom.max(floor) + (0.05 * h).min((top - bottom.max(floor)) / 2.0),
+        };
+        let cut = if plane.is_level() { is_here.then_some(level)? } else { plane };
+        let segments: Vec<_> =
+            zone.shell.iter().filter_map(|&corners| cut.crossing(corners)).collect();
+        // Each part of its plan is under the shell twice.
+        let floor_area = zone
+            .shell
+            .iter()
+            .map(|&corners: &[Vec3; 3]| area_normal(corners).dot(UP).abs() / 4.0)
+            .sum();
+        Some((index, slice::figures(&segments, h), floor_area)).filter(|room| !room.1.is_empty())
+    };
+    let zones = &scene.places().zones;
+    (zones.iter().enumerate().filter_map(room))
+        .map(|(index, figures, floor_area)| Room {
+            zone: &zones[index],
+            index,
+            figures,
+            floor_area,
+        })
+        .collect()
+}
+
+impl Room<'_> {
+    pub fn area(&self) -> Area {
+        Area::around(self.figures.iter().flatten().flatten().copied())
+    }
+
+    fn holds(&self, point: Point) -> bool {
+        let crosses = |&[from, to]: &[Point; 2]| {
+            (from.y > point.y) != (to.y > point.y)
+                && point.x < from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y)
+        };
+        self.figures.iter().flatten().flat_map(|ring| slice::edges(ring)).filter(crosses).count()
+            % 2
+            == 1
+    }
+
+    /// Its name, and its area beneath that.
+    fn labels(&self, centre: Point, size: f64, is_turned: bool, unit: Option<&str>) -> Vec<Label> {
+        let name = printable(&self.zone.name);
+        let more = if name.chars().count() > LONGEST_NAME { "…" } else { "" };
+        let name = name.chars().take(LONGEST_NAME).collect::<String>() + more;
+        let down = if is_turned { Point::unit_x() } else { Point::unit_y() }
+            * size
+            * 0.55
+            * f64::from(unit.is_some());
+        let area = unit.map(|unit| Label {
+            text: format!("{:.1} {unit}²", self.floor_area),
+            centre: centre + down,
+            size: 0.8 * size,
+            color: PENCIL,
+            is_turned,
+        });
+        [Label { text: name, centre: centre - down, size, color: INK, is_turned }]
+            .into_iter()
+            .chain(area)
+            .collect()
+    }
+}
+
+/// Small rooms choose first, since they have least choice. `is_busy` tells whether lines run through an area.
+pub fn name(
+    rooms: &[Room],
+    size: f64,
+    unit: Option<&str>,
+    mut taken: Vec<Area>,
+    is_busy: impl Fn(Area) -> bool,
+) -> Vec<Label> {
+    let mut rooms: Vec<&Room> = rooms.iter().collect();
+    rooms.sort_by(|a, b| a.floor_area.total_cmp(&b.floor_area));
+    let mut all = Vec::new();
+    for room in &rooms[rooms.len().saturating_sub(MOST_NAMED)..] {
+        let (whole, mut best) = (room.area(), None::<(f64, Vec<Label>, Area)>);
+        let share = |at: u32| (f64::from(at % SPOTS_A_SIDE) + 0.5) / f64::from(SPOTS_A_SIDE);
+        let spots = (0..SPOTS_A_SIDE.pow(2)).map(|at| {
+            whole.min
+                + Point::new(share(at) * whole.size().x, share(at / SPOTS_A_SIDE) * whole.size().y)
+        });
+        let spots: Vec<Point> = spots.filter(|&spot| room.holds(spot)).collect();
+        let near: Vec<Area> = taken
+            .iter()
+            .copied()
+            .filter(|other| other.touches(whole.grown(LONGEST_NAME as f64 * size)))
+            .collect();
+        for (shrink, is_turned) in
+            (0..SIZES.len()).flat_map(|shrink| [(shrink, false), (shrink, true)])
+        {
+            let model = room.labels(Point::new(0.0, 0.0), size * SIZES[shrink], is_turned, unit);
+            let around = model.iter().map(Label::area).fold(Area::around([]), Area::union);
+            for &spot in &spots {
+                let area = Area { min: around.min + spot, max: around.max + spot };
+                let mut cost = COSTS[0] * f64::from(is_turned)
+                    + COSTS[1] * shrink as f64
+                    + (spot - whole.centre()).magnitude() / whole.longest();
+                if best.as_ref().is_some_and(|best| best.0 <= cost)
+                    || near.iter().any(|other| other.touches(area))
+                {
+                    continue;
+                }
+                cost += COSTS[2] * f64::from(is_busy(area))
+                    + COSTS[3]
+                        * area.corners().into_iter().filter(|&corner| !room.holds(corner)).count()
+                            as f64;
+                if best.as_ref().is_none_or(|best| cost < best.0) {
+                    best = Some((
+                        cost,
+                        room.labels(spot, size * SIZES[shrink], is_turned, unit),
+                        area,
+                    ));
+                }
+            }
+        }
+        if let Some((_, labels, area)) = best {
+            all.extend(labels);
+            taken.push(area);
+        }
+    }
+    all
+}

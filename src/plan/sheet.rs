@@ -1,0 +1,66 @@
+//! A finished drawing, as shapes and words that either kind of file can hold.
+
+use super::plane::{Area, Plane, Point};
+
+pub type Color = [u8; 3];
+
+pub const PAPER: Color = [255, 255, 253];
+pub const INK: Color = [32, 35, 41];
+pub const PENCIL: Color = [112, 117, 126];
+pub const FAINT: Color = [208, 211, 216];
+pub const ROOM: Color = [245, 242, 234];
+pub const ACCENT: Color = [214, 84, 28];
+pub const REACHED: Color = [191, 229, 196];
+pub const UNREACHED: Color = [222, 222, 226];
+pub const TRAP: Color = [244, 154, 144];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Paint {
+    /// By the non-zero rule.
+    Fill(Color),
+    /// With this width.
+    Stroke(Color, f64),
+}
+
+pub struct Layer {
+    /// What it shows, for whoever edits the SVG.
+    pub name: &'static str,
+    pub paths: Vec<Vec<Point>>,
+    pub paint: Paint,
+    /// Whether it stops at the edge of the part of the world that is shown.
+    pub is_cropped: bool,
+}
+
+#[derive(Clone)]
+pub struct Label {
+    pub text: String,
+    pub centre: Point,
+    pub size: f64,
+    pub color: Color,
+    /// Whether it reads from the bottom up.
+    pub is_turned: bool,
+}
+
+pub struct Sheet {
+    pub plane: Plane,
+    pub title: String,
+    /// The part of the world that is shown, and the whole page around it.
+    pub shown: Area,
+    pub page: Area,
+    /// From the bottom up.
+    pub layers: Vec<Layer>,
+    pub labels: Vec<Label>,
+    /// What an SVG takes from every point, since viewers work in f32.
+    pub shift: Point,
+}
+
+/// Squares of one size, joined into rows so that there are fewer.
+pub fn rows_of(mut cells: Vec<[i64; 2]>, corner: Point, side: f64) -> Vec<Vec<Point>> {
+    cells.sort_unstable_by_key(|&[x, y]| [y, x]);
+    cells.dedup();
+    let at =
+        |[x, y]: [i64; 2], more: f64| corner + Point::new(x as f64 + more, y as f64 + more) * side;
+    let rows = cells.chunk_by(|a, b| a[1] == b[1] && a[0] + 1 == b[0]);
+    rows.map(|row| Area { min: at(row[0], 0.0), max: at(row[row.len() - 1], 1.0) }.corners())
+        .collect()
+}

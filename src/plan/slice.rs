@@ -1,0 +1,186 @@
+//! What a plane cuts through: solids to fill, and open surfaces to draw as lines.
+
+use super::plane::{Area, Plane, Point};
+use crate::scene::Scene;
+use crate::world::{Alpha, Face};
+use cgmath::InnerSpace;
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::float::simplify::SimplifyShape;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// In eye heights. Ends that are this close are one.
+const WELD: f64 = 1e-4;
+/// A loop of a model is a solid if it is no thicker than this, and else a room whose walls are single
+/// faces. The first is for one whose faces point outward, and the second for any other.
+const THICKEST_SOLID: [f64; 2] = [0.75, 0.2];
+
+/// An outline and then its holes, which run the other way.
+pub type Figure = Vec<Vec<Point>>;
+
+#[derive(Default)]
+pub struct Slice {
+    pub solids: Vec<Figure>,
+    pub lines: Vec<Vec<Point>>,
+    /// Of doors and glass, which would hide the opening that they stand in.
+    pub light_lines: Vec<Vec<Point>>,
+}
+
+/// Whether a plan shows the opening that this is in, and not the thing itself.
+pub fn is_light(scene: &Scene, instance: u32, face: Face) -> bool {
+    scene.moves(instance)
+        || scene.door_of(face).is_some()
+        || scene.world.look(face).alpha == Alpha::Blend
+        || scene
+            .world
+            .element(face.node)
+            .is_some_and(|element| element.plain_class() == "IfcWindow")
+}
+
+impl Slice {
+    pub fn of(scene: &Scene, plane: Plane, area: Area, h: f64) -> Self {
+        // By whether it is light, its instance, and the closed shape that it is, if it is one.
+        let mut things = BTreeMap::<(bool, u32, Option<u32>), Vec<[Point; 2]>>::new();
+        let whole = plane.area_of(&scene.bounds).union(area);
+        scene.for_triangles(&plane.region(whole, [0.0; 2]), |instance, face, corners| {
+            if let Some(ends) = plane.crossing(corners) {
+                let shape = scene.world.part(face).kind.closed_shape().map(|shape| shape.number);
+                things
+                    .entry((is_light(scene, instance, face), instance, shape))
+                    .or_default()
+                    .push(ends);
+            }
+        });
+        things.retain(|_, segments| {
+            Area::around(segments.as_flattened().iter().copied()).touches(area)
+        });
+        let thing =
+            |((is_light, _, shape), segments): ((bool, u32, Option<u32>), Vec<[Point; 2]>)| {
+                let Chains { loops, open, is_wound } = Chains::of(&segments, WELD * h);
+                let closed = |ring: &Vec<Point>| [ring, &ring[..1]].concat();
+                if is_light {
+                    return Self {
+                        light_lines: loops.iter().map(closed).chain(open).collect(),
+                        ..Self::default()
+                    };
+                }
+                let faces_out =
+                    is_wound && loops.iter().map(|ring| signed_area(ring)).sum::<f64>() > 0.0;
+                let thickest = if shape.is_some() {
+                    f64::INFINITY
+                } else {
+                    THICKEST_SOLID[usize::from(!faces_out)] * h
+                };
+                let (solids, rooms): (Vec<_>, Vec<_>) = filled(&loops, is_wound)
+                    .into_iter()
+                    .partition(|figure| thickness(figure) <= thickest);
+                let outlined = if shape.is_some() && rooms.is_empty() { &[][..] } else { &loops };
+                Self {
+                    solids,
+                    lines: outlined.iter().map(closed).chain(open).collect(),
+                    light_lines: Vec::new(),
+                }
+            };
+        things.into_par_iter().map(thing).collect::<Vec<_>>().into_iter().fold(
+            Self::default(),
+            |mut all, thing| {
+                all.solids.extend(thing.solids);
+                all.lines.extend(thing.lines);
+                all.light_lines.extend(thing.light_lines);
+                all
+            },
+        )
+    }
+
+    pub fn area(&self) -> Area {
+        Area::around(self.solids.iter().flatten().chain(&self.lines).flatten().copied())
+    }
+}
+
+/// The inside of some segments that make loops, whichever way they run.
+pub fn figures(segments: &[[Point; 2]], h: f64) -> Vec<Figure> {
+    filled(&Chains::of(segments, WELD * h).loops, false)
+}
+
+fn filled(loops: &[Vec<Point>], is_wound: bool) -> Vec<Figure> {
+    let plain: Vec<Vec<[f64; 2]>> =
+        loops.iter().map(|ring| ring.iter().map(|&at| at.into()).collect()).collect();
+    let figures =
+        plain.simplify_shape(if is_wound { FillRule::NonZero } else { FillRule::EvenOdd });
+    figures
+        .into_iter()
+        .map(|rings| {
+            rings.into_iter().map(|ring| ring.into_iter().map(Point::from).collect()).collect()
+        })
+        .collect()
+}
+
+pub fn edges(ring: &[Point]) -> impl Iterator<Item = [Point; 2]> {
+    (0..ring.len()).map(|at| [ring[at], ring[(at + 1) % ring.len()]])
+}
+
+pub fn signed_area(ring: &[Point]) -> f64 {
+    edges(ring).map(|[from, to]| (from - ring[0]).perp_dot(to - ring[0]) / 2.0).sum()
+}
+
+pub fn area(figure: &Figure) -> f64 {
+    figure.iter().map(|ring| signed_area(ring)).sum::<f64>().abs()
+}
+
+/// That of a wall, on average.
+fn thickness(figure: &Figure) -> f64 {
+    2.0 * area(figure)
+        / figure
+            .iter()
+            .flat_map(|ring| edges(ring))
+            .map(|[from, to]| (to - from).magnitude())
+            .sum::<f64>()
+}
+
+struct Chains {
+    loops: Vec<Vec<Point>>,
+    open: Vec<Vec<Point>>,
+    /// Whether no segment of a loop had to be turned round.
+    is_wound: bool,
+}
+
+impl Chains {
+    fn of(segments: &[[Point; 2]], weld: f64) -> Self {
+        // The odd offset keeps round numbers off the edges between keys.
+        let key = |point: Point| [point.x, point.y].map(|at| (at / weld + 0.37).floor() as i64);
+        let mut ends = FxHashMap::<_, [Vec<usize>; 2]>::default();
+        let mut is_used: Vec<bool> =
+            segments.iter().map(|&[from, to]| key(from) == key(to)).collect();
+        for (index, segment) in segments.iter().enumerate() {
+            (0..2).for_each(|end| ends.entry(key(segment[end])).or_default()[end].push(index));
+        }
+        let mut chains = Self { loops: Vec::new(), open: Vec::new(), is_wound: true };
+        for (first, &[start, mut at]) in segments.iter().enumerate() {
+            if std::mem::replace(&mut is_used[first], true) {
+                continue;
+            }
+            let (mut chain, mut is_wound) = (vec![start], true);
+            while key(at) != key(start) {
+                chain.push(at);
+                let next = ends.get_mut(&key(at)).and_then(|lists| {
+                    (0..2).find_map(|end| {
+                        std::iter::from_fn(|| lists[end].pop())
+                            .find(|&next| !is_used[next])
+                            .map(|next| (next, end))
+                    })
+                });
+                let Some((next, end)) = next else { break };
+                (is_used[next], at, is_wound) =
+                    (true, segments[next][1 - end], is_wound && end == 0);
+            }
+            if key(at) == key(start) && chain.len() > 2 {
+                chains.is_wound &= is_wound;
+                chains.loops.push(chain);
+            } else {
+                chains.open.push(chain);
+            }
+        }
+        chains
+    }
+}

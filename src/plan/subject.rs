@@ -1,0 +1,137 @@
+//! Chooses where a plan is cut, and how much of the world it shows.
+
+use super::plane::{Area, Plane, Point};
+use crate::base::diagnostic::{Diagnostic, Result, counted};
+use crate::base::geometry::{Bounds, Vec3, area_normal, rounded};
+use crate::scene::{ALL_NODES, Scene};
+use crate::survey::storeys;
+use crate::walk::{Mode, Walk};
+use cgmath::InnerSpace;
+
+/// In eye heights above the floor: where a plan is cut, and the least height of something that stands up.
+pub const CUT_HEIGHT: f64 = 0.75;
+const KERB: f64 = 0.1;
+/// A site that is no more than this many times as wide as what stands on it is shown whole.
+const LARGEST_SITE: f64 = 2.5;
+/// As a share of its size, the room that is left around the subject.
+const SURROUNDINGS: f64 = 0.05;
+const POINTS_SAMPLED: u64 = 20_000;
+/// This share of a cloud's points may be left out at each side.
+const STRAYS: f64 = 0.004;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cut {
+    /// The one that the walker is on.
+    Here,
+    Storey(usize),
+    At(Plane),
+}
+
+pub struct Subject {
+    pub plane: Plane,
+    /// The height that the plan is of. For a section, that of the walker's storey.
+    pub floor: f64,
+    pub storey: Option<usize>,
+    pub storeys: Vec<f64>,
+}
+
+impl Subject {
+    pub fn of(walk: &Walk, cut: Cut) -> Result<Self> {
+        let (scene, h) = (&walk.scene, walk.eye_height());
+        let storeys = storeys::heights(scene, walk.build());
+        let feet = if walk.mode() == Mode::Orbit { scene.bulk.min.y } else { walk.body().feet.y };
+        let (storey, feet) = match cut {
+            Cut::Storey(storey) if storey >= storeys.len().max(1) => {
+                let problem = format!(
+                    "there is no storey {storey}: this world has {}, counted from 0",
+                    counted(storeys.len() as u64, "storey")
+                );
+                return Err(Diagnostic::error("bad-cut", problem)
+                    .advise("`--cut y=HEIGHT` cuts at any height"));
+            }
+            Cut::Storey(storey) => ((storey < storeys.len()).then_some(storey), feet),
+            Cut::At(plane) if plane.is_level() => {
+                let beneath = storeys
+                    .iter()
+                    .rposition(|&floor| floor <= plane.value && plane.value - floor < 2.0 * h);
+                (beneath, plane.value - CUT_HEIGHT * h)
+            }
+            _ => (storeys::at_height(&storeys, feet, h), feet),
+        };
+        let floor = storey.map_or(feet, |storey| storeys[storey]);
+        let plane = match cut {
+            Cut::At(plane) => plane,
+            _ if storey.is_none() && walk.mode() == Mode::Orbit => {
+                Plane { axis: 1, value: scene.bulk.centre().y }
+            }
+            _ => Plane { axis: 1, value: floor + CUT_HEIGHT * h },
+        };
+        let (low, high) = (scene.bounds.min[plane.axis], scene.bounds.max[plane.axis]);
+        if plane.value < low || plane.value > high && !plane.is_level() {
+            let problem = format!(
+                "the cut misses the world, which runs from {} to {} on that axis",
+                rounded(low, 3),
+                rounded(high, 3)
+            );
+            return Err(Diagnostic::error("bad-cut", problem));
+        }
+        Ok(Self { plane, floor, storey, storeys })
+    }
+
+    pub fn in_words(&self, unit: &str) -> String {
+        let at = format!(
+            "{} = {} {unit}",
+            ["x", "y", "z"][self.plane.axis],
+            rounded(self.plane.value, 2)
+        );
+        match (self.plane.axis, self.storey) {
+            (1, Some(storey)) => format!("storey {storey}, cut at {at}"),
+            (1, None) => format!("plan, cut at {at}"),
+            (axis, _) => {
+                format!("section at {at}, looking toward {}", if axis == 0 { "+x" } else { "-z" })
+            }
+        }
+    }
+
+    /// A house, and not all of the lawn that it stands on. `wanted` must be in it.
+    pub fn shown(&self, scene: &Scene, wanted: Area, h: f64) -> Area {
+        let whole = self.plane.area_of(&scene.bulk);
+        let top = if self.plane.is_level() { self.plane.value } else { scene.bulk.max.y };
+        let band = Bounds {
+            min: Vec3 { y: (self.floor + KERB * h).min(top), ..scene.bulk.min },
+            max: Vec3 { y: top, ..scene.bulk.max },
+        };
+        let mut standing = self.points(scene, &band);
+        scene.for_triangles(&band, |_, _, corners| {
+            let normal = area_normal(corners);
+            if normal.y.abs() < 0.5 * normal.magnitude() {
+                standing = standing.union(self.plane.area_of(&Bounds::around(corners)));
+            }
+        });
+        let mut subject =
+            if standing.is_empty() { whole } else { standing.within(whole).union(wanted) };
+        if !self.plane.is_level() {
+            subject.max.y = whole.max.y.min(subject.max.y + subject.size().y);
+        }
+        let is_small_site =
+            whole.longest() <= LARGEST_SITE * subject.longest() && !scene.has_cloud();
+        let shown = if is_small_site { whole.union(wanted) } else { subject };
+        shown.grown(SURROUNDINGS * shown.longest().max(1e-3 * h))
+    }
+
+    fn points(&self, scene: &Scene, band: &Bounds) -> Area {
+        let points = scene
+            .sample_points(&ALL_NODES, POINTS_SAMPLED)
+            .into_iter()
+            .filter(|&point| band.distance_to(point) == 0.0);
+        let mut points: Vec<Point> =
+            points.map(|point| self.plane.view(point).truncate()).collect();
+        let (mut area, spare) = (Area::around([]), (points.len() as f64 * STRAYS) as usize);
+        for axis in (0..2).filter(|_| points.len() > 1).collect::<Vec<_>>() {
+            points.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+            (area.min[axis], area.max[axis]) =
+                (points[spare][axis], points[points.len() - 1 - spare][axis]);
+        }
+        area
+    }
+}

@@ -1,0 +1,97 @@
+//! Writes a sheet as SVG, whose user units are the world's.
+
+use super::font::BASELINE;
+use super::plane::{Area, Point};
+use super::sheet::{Color, PAPER, Paint, Sheet};
+use crate::base::diagnostic::printable;
+use crate::base::geometry::rounded;
+use std::fmt::Write;
+
+/// How large a browser shows it, in pixels along its longer side.
+const SHOWN_SIZE: f64 = 1200.0;
+/// Numbers have this many digits for the size of the page.
+const DIGITS: i32 = 6;
+
+/// Text from a file, as text and nothing more, in XML or HTML.
+pub fn escaped(text: &str) -> String {
+    let entity = |letter: char| match letter {
+        '<' | '>' | '&' | '"' | '\'' => format!("&#{};", u32::from(letter)),
+        '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER.into(),
+        _ => letter.into(),
+    };
+    printable(text).chars().map(entity).collect()
+}
+
+fn hex([r, g, b]: Color) -> String {
+    format!("#{r:02x}{g:02x}{b:02x}")
+}
+
+impl Sheet {
+    pub fn svg(&self) -> String {
+        let decimals = DIGITS - self.page.longest().log10().ceil() as i32;
+        let short = |value: f64| rounded(value, decimals.max(0));
+        let place = |point: Point| (point - self.shift).map(short);
+        let sides = |area: Area| {
+            [place(area.min).x, place(area.min).y, short(area.size().x), short(area.size().y)]
+        };
+        let rectangle = |area| {
+            let [x, y, width, height] = sides(area);
+            format!(r#"x="{x}" y="{y}" width="{width}" height="{height}""#)
+        };
+        let size = (self.page.size() * SHOWN_SIZE / self.page.longest()).map(f64::round);
+        let mut lines = vec![
+            format!(
+                r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{}" width="{}" height="{}" stroke-linecap="round" stroke-linejoin="round">"#,
+                sides(self.page).map(|side| side.to_string()).join(" "),
+                size.x,
+                size.y
+            ),
+            format!("<title>{}</title>", escaped(&self.title)),
+            format!(r#"<clipPath id="shown"><rect {}/></clipPath>"#, rectangle(self.shown)),
+            format!(r#"<rect {} fill="{}"/>"#, rectangle(self.page), hex(PAPER)),
+        ];
+        for layer in self.layers.iter().filter(|layer| !layer.paths.is_empty()) {
+            let (paint, ending) = match layer.paint {
+                Paint::Fill(color) => (format!(r#"fill="{}""#, hex(color)), "Z"),
+                Paint::Stroke(color, width) => (
+                    format!(
+                        r#"fill="none" stroke="{}" stroke-width="{}""#,
+                        hex(color),
+                        short(width)
+                    ),
+                    "",
+                ),
+            };
+            let mut steps = String::new();
+            for path in &layer.paths {
+                for (index, at) in path.iter().copied().map(place).enumerate() {
+                    // Writing to a string cannot fail.
+                    let _ =
+                        write!(steps, "{}{} {}", if index == 0 { 'M' } else { 'L' }, at.x, at.y);
+                }
+                steps += ending;
+            }
+            let crop = if layer.is_cropped { r#" clip-path="url(#shown)""# } else { "" };
+            lines.push(format!(r#"<path class="{}" {paint}{crop} d="{steps}"/>"#, layer.name));
+        }
+        lines.push(r#"<g font-family="Ubuntu, Helvetica, Arial, sans-serif" text-anchor="middle" text-rendering="geometricPrecision">"#.into());
+        for label in &self.labels {
+            let (centre, at) =
+                (place(label.centre), place(label.centre + Point::new(0.0, BASELINE * label.size)));
+            let turn = if label.is_turned {
+                format!(r#" transform="rotate(-90 {} {})""#, centre.x, centre.y)
+            } else {
+                String::new()
+            };
+            lines.push(format!(
+                r#"<text x="{}" y="{}" font-size="{}" fill="{}"{turn}>{}</text>"#,
+                at.x,
+                at.y,
+                short(label.size),
+                hex(label.color),
+                escaped(&label.text)
+            ));
+        }
+        lines.join("\n") + "\n</g>\n</svg>\n"
+    }
+}
