@@ -10,7 +10,9 @@ use rustc_hash::FxHashSet;
 
 /// In eye heights: points within this of the plane are cut, and those within it of the floor are floor.
 const SLAB: f64 = 0.08;
-const DOTS_A_SIDE: f64 = 520.0;
+/// A scanner leaves few points on a far wall, so a plan also takes those this much higher.
+const ABOVE_CUT: f64 = 0.35;
+const DOTS_A_SIDE: f64 = 420.0;
 
 /// The points that are on the floor, those between it and the cut, and those at the cut.
 pub fn dots(scene: &Scene, subject: &Subject, shown: Area, h: f64) -> [Vec<Vec<Point>>; 3] {
@@ -23,7 +25,8 @@ pub fn dots(scene: &Scene, subject: &Subject, shown: Area, h: f64) -> [Vec<Vec<P
         }) {
             let at = placement.point(mesh.offset(mesh.points.corners[point as usize][0]));
             let (seen, slab) = (subject.plane.view(at), (SLAB * h).max(side));
-            if seen.z >= -slab && shown.holds(seen.truncate()) {
+            let above = if subject.plane.is_level() { slab.max(ABOVE_CUT * h) } else { slab };
+            if seen.z >= -above && shown.holds(seen.truncate()) {
                 let is_low = subject.plane.is_level() && at.y > subject.floor + slab;
                 let cell = ((seen.truncate() - shown.min) / side).map(|at| at as i64);
                 cells[if seen.z <= slab { 2 } else { is_low.into() }].insert([cell.x, cell.y]);

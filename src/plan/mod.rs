@@ -60,7 +60,8 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let marked = Area::around(
         start.into_iter().chain(traps.map(|square| plane.view(square.centre).truncate())),
     );
-    let shown = subject.shown(scene, rooms.iter().map(Room::area).fold(marked, Area::union), h);
+    let [shown, standing] =
+        subject.shown(scene, rooms.iter().map(Room::area).fold(marked, Area::union), h);
     let (slice, beyond) =
         rayon::join(|| Slice::of(scene, plane, shown, h), || beyond::edges(scene, plane, shown, h));
 
@@ -145,7 +146,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         rooms::name(&rooms, letters, plane.is_level().then_some(walk.unit()), taken, is_busy);
 
     let mut margins = Margins { sheet: &mut sheet, letters, unit: walk.unit() };
-    margins.dimensions(if cut.is_empty() { plane.area_of(&scene.bulk) } else { cut }.within(shown));
+    margins.dimensions(
+        if cut.within(standing).is_empty() { standing } else { cut.within(standing) }.within(shown),
+    );
     if !plane.is_level() {
         margins.levels(&subject.storeys);
     }

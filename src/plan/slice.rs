@@ -55,33 +55,34 @@ impl Slice {
         things.retain(|_, segments| {
             Area::around(segments.as_flattened().iter().copied()).touches(area)
         });
-        let thing =
-            |((is_light, _, shape), segments): ((bool, u32, Option<u32>), Vec<[Point; 2]>)| {
-                let Chains { loops, open, is_wound } = Chains::of(&segments, WELD * h);
-                let closed = |ring: &Vec<Point>| [ring, &ring[..1]].concat();
-                if is_light {
-                    return Self {
-                        light_lines: loops.iter().map(closed).chain(open).collect(),
-                        ..Self::default()
-                    };
-                }
-                let faces_out =
-                    is_wound && loops.iter().map(|ring| signed_area(ring)).sum::<f64>() > 0.0;
-                let thickest = if shape.is_some() {
-                    f64::INFINITY
-                } else {
-                    THICKEST_SOLID[usize::from(!faces_out)] * h
+        let thing = |((is_light, instance, shape), segments): (
+            (bool, u32, Option<u32>),
+            Vec<[Point; 2]>,
+        )| {
+            let Chains { loops, open, is_wound } = Chains::of(&segments, WELD * h);
+            let closed = |ring: &Vec<Point>| [ring, &ring[..1]].concat();
+            if is_light {
+                return Self {
+                    light_lines: loops.iter().map(closed).chain(open).collect(),
+                    ..Self::default()
                 };
-                let (solids, rooms): (Vec<_>, Vec<_>) = filled(&loops, is_wound)
-                    .into_iter()
-                    .partition(|figure| thickness(figure) <= thickest);
-                let outlined = if shape.is_some() && rooms.is_empty() { &[][..] } else { &loops };
-                Self {
-                    solids,
-                    lines: outlined.iter().map(closed).chain(open).collect(),
-                    light_lines: Vec::new(),
-                }
-            };
+            }
+            let faces_out =
+                is_wound && loops.iter().map(|ring| signed_area(ring)).sum::<f64>() > 0.0;
+            let is_solid =
+                shape.is_some() || scene.world.element(scene.instance(instance).node).is_some();
+            let thickest =
+                if is_solid { f64::INFINITY } else { THICKEST_SOLID[usize::from(!faces_out)] * h };
+            let (solids, rooms): (Vec<_>, Vec<_>) = filled(&loops, is_wound)
+                .into_iter()
+                .partition(|figure| thickness(figure) <= thickest);
+            let outlined = if shape.is_some() && rooms.is_empty() { &[][..] } else { &loops };
+            Self {
+                solids,
+                lines: outlined.iter().map(closed).chain(open).collect(),
+                light_lines: Vec::new(),
+            }
+        };
         things.into_par_iter().map(thing).collect::<Vec<_>>().into_iter().fold(
             Self::default(),
             |mut all, thing| {

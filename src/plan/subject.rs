@@ -94,7 +94,8 @@ impl Subject {
     }
 
     /// A house, and not all of the lawn that it stands on. `wanted` must be in it.
-    pub fn shown(&self, scene: &Scene, wanted: Area, h: f64) -> Area {
+    /// Also returns the part that stands up from the floor.
+    pub fn shown(&self, scene: &Scene, wanted: Area, h: f64) -> [Area; 2] {
         let whole = self.plane.area_of(&scene.bulk);
         let top = if self.plane.is_level() { self.plane.value } else { scene.bulk.max.y };
         let band = Bounds {
@@ -116,7 +117,10 @@ impl Subject {
         let is_small_site =
             whole.longest() <= LARGEST_SITE * subject.longest() && !scene.has_cloud();
         let shown = if is_small_site { whole.union(wanted) } else { subject };
-        shown.grown(SURROUNDINGS * shown.longest().max(1e-3 * h))
+        [
+            shown.grown(SURROUNDINGS * shown.longest().max(1e-3 * h)),
+            if standing.is_empty() { whole } else { standing },
+        ]
     }
 
     fn points(&self, scene: &Scene, band: &Bounds) -> Area {

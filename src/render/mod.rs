@@ -5,6 +5,7 @@
 //! comes through a `lighter`, and is held in a `Lightmap`.
 
 mod canvas;
+mod caps;
 mod chunk;
 mod cloud;
 pub mod context;
@@ -35,7 +36,7 @@ pub use canvas::Canvas;
 
 use crate::base::camera::View;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::geometry::Mat4;
+use crate::base::geometry::{Mat4, Vec3};
 use crate::scene::{Scene, Selection};
 use crate::settings::Style;
 use cloud::PointSizes;
@@ -54,11 +55,13 @@ pub struct Shot<'a> {
     pub view: &'a View,
     pub style: &'a Style,
     pub highlight: Option<Selection>,
+    /// Triangles that close what a clip plane has cut open.
+    pub caps: &'a [[Vec3; 3]],
 }
 
 impl<'a> Shot<'a> {
     pub fn new(scene: &'a Scene, view: &'a View, style: &'a Style) -> Self {
-        Self { scene, view, style, highlight: None }
+        Self { scene, view, style, highlight: None, caps: &[] }
     }
 }
 

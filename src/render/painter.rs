@@ -79,7 +79,7 @@ impl Painter {
 
     pub fn paint(
         &mut self,
-        Shot { scene, view, style, highlight }: Shot,
+        Shot { scene, view, style, highlight, caps }: Shot,
         tile: Tile,
         real: Option<Real>,
     ) -> Result<&Painted> {
@@ -177,6 +177,7 @@ impl Painter {
         let occludes = settings.culling
             && lens.near.is_some()
             && matches!(style.shading, Shading::Shaded | Shading::Normals);
+        super::caps::draw(&mut pass, caps)?;
         stage.draw(
             &mut pass,
             scene,

@@ -4,6 +4,7 @@
 mod cloud;
 mod fit;
 pub mod lint;
+pub mod measure;
 mod probe;
 pub mod reach;
 mod spot;

@@ -13,7 +13,7 @@ const ENOUGH_ROOM: f64 = 0.65;
 const ELBOW_ROOM: f64 = 0.12;
 const NUDGES: usize = 5;
 
-/// Each floor beneath a point that has headroom, from the top. It comes with whether anything is over it.
+/// Each floor beneath a point that has headroom and is not inside a shape, from the top. It comes with whether anything is over it.
 pub fn floors_beneath<'a>(
     probe: &'a Probe,
     top: Vec3,
@@ -24,6 +24,11 @@ pub fn floors_beneath<'a>(
     surfaces
         .filter(move |(index, hit)| {
             hit.normal.y >= FLOOR_NORMAL_Y && (*index == 0 || hit.distance > build.height())
+        })
+        .filter(move |(_, hit)| {
+            probe
+                .shape_around(hit.point + UP * build.eye_height, |face| probe.is_solid(face))
+                .is_none()
         })
         .map(|(index, hit)| (hit, index > 0))
 }
@@ -110,4 +115,23 @@ impl Stand {
 /// The highest floor under the body's foot, within these distances of its feet.
 pub fn floor_near(body: &Body, below: f64, above: f64, scene: &Scene) -> Option<f64> {
     scene.floor(body.foot(), below, above)
+}
+
+/// The nearest place within `reach` of a point where the body fits, on a floor at about its height.
+pub fn nearest(scene: &Scene, point: Vec3, reach: f64, build: Build) -> Option<Stand> {
+    const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+    // A sunflower's spiral, which covers a disc evenly from its middle out.
+    let spiral = (0..).map(|seed: u32| {
+        (f64::from(seed).sqrt() * build.radius, (f64::from(seed) * GOLDEN_ANGLE).sin_cos())
+    });
+    spiral.take_while(|&(out, _)| out <= reach).find_map(|(out, (sin, cos))| {
+        let body = Body::grounded(point + Vec3::new(cos, 0.0, sin) * out, build, false);
+        let y = floor_near(&body, build.eye_height / 2.0, build.step.max(build.radius), scene)?;
+        let stand = Stand::of(Body::grounded(Vec3 { y, ..body.feet }, build, false), scene);
+        let is_free = scene.shape_around(stand.body.eye(), |face| scene.is_solid(face)).is_none();
+        (is_free
+            && stand.room >= 0.0
+            && (stand.floor(scene).is_some() || scene.has_cloud() || Some(y) == scene.ground))
+            .then_some(stand)
+    })
 }

@@ -1,15 +1,22 @@
 //! The keys that are down and the captured pointer.
 
 use crate::settings::{Action, Held};
+use std::time::{Duration, Instant};
 use winit::keyboard::KeyCode;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Window};
+
+const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub struct Input {
     down: Vec<(KeyCode, Action)>,
     /// Pressed since the last step, so that the briefest tap still counts for one.
     tapped: Vec<Action>,
+    /// In pixels of the window.
+    pub pointer: [f64; 2],
+    /// With where it was, if the pointer was free.
+    last_click: Option<(Instant, Option<[f64; 2]>)>,
     captured: bool,
     motion: (f64, f64),
     /// During a grab, an X server reports each raw motion twice: to the grab and to the root window.
@@ -38,6 +45,20 @@ impl Input {
     pub fn release_all(&mut self, window: &Window) {
         self.free_pointer(window);
         *self = Self::default();
+    }
+
+    /// Returns where it counts, unless the pointer is captured, and whether it is the second of two.
+    /// The first may have captured the pointer, so its place stands for both.
+    pub fn click(&mut self) -> (Option<[f64; 2]>, bool) {
+        match self.last_click.take().filter(|(time, _)| time.elapsed() < DOUBLE_CLICK) {
+            Some((_, at)) => (at, true),
+            None => (
+                self.last_click
+                    .insert((Instant::now(), (!self.captured).then_some(self.pointer)))
+                    .1,
+                false,
+            ),
+        }
     }
 
     /// Platforms differ in which grab they have, and either may fail for a moment.

@@ -1,9 +1,9 @@
-//! What is known about the surface under the crosshair, and the measurements taken from it.
+//! What is known about the surface under the crosshair.
 
 use super::Update;
 use super::quotes::Snapshot;
 use crate::base::diagnostic::{Place, printable, shown_path};
-use crate::base::geometry::{Vec3, array};
+use crate::base::geometry::array;
 use crate::files::source;
 use crate::scene::Hit;
 use crate::walk::Walk;
@@ -15,9 +15,6 @@ pub struct Inspector {
     /// Finding a line in a large file takes too long for the drawing thread.
     reader: Sender<Place>,
     quoted: Option<(Place, Option<String>)>,
-    /// The first point of a measurement, and the surface straight out from it.
-    anchor: Option<(Vec3, Option<Vec3>)>,
-    finished: Vec<[Vec3; 2]>,
 }
 
 impl Inspector {
@@ -32,7 +29,7 @@ impl Inspector {
                 }
             }
         });
-        Self { reader, quoted: None, anchor: None, finished: Vec::new() }
+        Self { reader, quoted: None }
     }
 
     pub fn receive(&mut self, place: Place, text: &str) {
@@ -43,27 +40,6 @@ impl Inspector {
 
     pub fn forget_text(&mut self) {
         self.quoted = None;
-    }
-
-    pub fn measure(&mut self, hit: &Hit, walk: &Walk) {
-        match self.anchor.take() {
-            Some((from, _)) => self.finished.push([from, hit.point]),
-            None => self.anchor = Some((hit.point, walk.scene.opposite(hit).map(|far| far.point))),
-        }
-    }
-
-    pub fn is_measuring(&self) -> bool {
-        self.anchor.is_some()
-    }
-
-    /// The ends of each line to draw, and the word that goes before its length.
-    pub fn measurements(&self, aim: Option<&Hit>) -> Vec<([Vec3; 2], &'static str)> {
-        let mut lines: Vec<_> = self.finished.iter().map(|&ends| (ends, "")).collect();
-        if let Some((from, opposite)) = self.anchor {
-            lines.extend(opposite.map(|to| ([from, to], "clear ")));
-            lines.push(([from, aim.map_or(from, |aim| aim.point)], ""));
-        }
-        lines
     }
 
     /// Labelled rows. While the file on disk is broken, its lines are not those of the world shown.
@@ -129,12 +105,12 @@ impl Inspector {
             ),
             ("texture", Some(printable(texture.unwrap_or("none")))),
             ("position", Some(array(hit.point).map(length).join("  "))),
-            ("distance", Some(length(hit.distance))),
+            ("distance", Some(format!("{} {}", length(hit.distance), walk.unit()))),
             (
                 "clear",
-                walk.scene
-                    .opposite(hit)
-                    .map(|far| format!("{} to the surface opposite", length(far.distance))),
+                walk.scene.opposite(hit).map(|far| {
+                    format!("{} {} to the surface opposite", length(far.distance), walk.unit())
+                }),
             ),
         ]);
         rows.into_iter().filter_map(|(label, value)| Some([label.into(), value?])).collect()

@@ -3,21 +3,27 @@
 mod editor;
 mod input;
 mod inspect;
+mod map;
+mod marks;
 mod overlay;
 mod panels;
 mod quotes;
 mod reload;
 mod screen;
 mod screenshot;
+mod tape;
+mod travel;
 mod viewer;
 mod watch;
 
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::files::output::{Journal, interrupt};
 use crate::files::source::Sources;
+use crate::plan::Point;
 use crate::settings::Shading;
 use crate::settings::{Action, Choice, Settings};
 use crate::survey::Request;
+use crate::walk::script::Entry;
 use screen::Screen;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -53,6 +59,9 @@ enum Update {
     Files(Sources),
     SourceLine(Place, String),
     Note(String),
+    /// This and the next come with the number of their request.
+    Map(Box<map::Work>, u64),
+    Route(Result<Vec<Entry>>, u64),
     /// The renderer has more of it to show.
     Light,
     Interrupted,
@@ -125,7 +134,30 @@ fn key_pressed(
             let outcome = screen.screenshot(viewer);
             viewer.notices.note(outcome.unwrap_or_else(|error| error.message()));
         }
-        Some(action) => viewer.press(action),
+        Some(action) => {
+            viewer.press(action);
+            if action == Action::Plan && viewer.map.shows_plan {
+                viewer.input.free_pointer(&screen.window);
+            }
+        }
+    }
+}
+
+fn clicked(viewer: &mut Viewer, screen: &Screen) {
+    let (size, (at, is_double)) = (screen.window.inner_size(), viewer.input.click());
+    let on_plan = at
+        .zip(screen.overlay.plan_area)
+        .map(|([x, y], area)| (egui::pos2(x as f32, y as f32) - area.min) / area.size());
+    let on_plan = on_plan.filter(|shares| shares.min_elem() >= 0.0 && shares.max_elem() <= 1.0);
+    if let Some(shares) = on_plan {
+        viewer.click_plan(Point::new(shares.x.into(), shares.y.into()));
+    } else if is_double {
+        let [width, height] = [size.width, size.height].map(f64::from);
+        viewer.double_click(at.map_or(Point::new(0.0, 0.0), |[x, y]| {
+            Point::new(2.0 * x - width, height - 2.0 * y) / height
+        }));
+    } else {
+        viewer.input.capture_pointer(&screen.window);
     }
 }
 
@@ -194,7 +226,10 @@ impl ApplicationHandler<Update> for Events {
                 state: ElementState::Pressed,
                 button: MouseButton::Left,
                 ..
-            } => return viewer.input.capture_pointer(&screen.window),
+            } => clicked(viewer, screen),
+            WindowEvent::CursorMoved { position, .. } => {
+                return viewer.input.pointer = [position.x, position.y];
+            }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
                 viewer.wheel(notches.into())
             }

@@ -1,23 +1,24 @@
-//! Paints panels of text, the crosshair and measurements over the picture.
+//! Paints panels of text, the crosshair and any marks over the picture.
 
+use super::marks::{self, Dimension, Inset, paint_line};
 use crate::base::geometry::{Mat4, Vec3};
 use crate::render::context::Display;
-use cgmath::{InnerSpace, VectorSpace};
-use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Stroke, vec2};
+use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, vec2};
 use std::sync::Arc;
 
-const MARGIN: f32 = 12.0;
+pub const MARGIN: f32 = 12.0;
 const PADDING: egui::Vec2 = vec2(14.0, 10.0);
 const COLUMN_GAP: f32 = 18.0;
-const TEXT_SIZE: f32 = 13.0;
+pub const TEXT_SIZE: f32 = 13.0;
 /// In a small window, text gets smaller by up to this many points.
 const TEXT_SHRINKS: u8 = 6;
 const NARROWEST_COLUMN: f32 = 130.0;
 const WIDEST_PANEL: f32 = 900.0;
 const INK: Color32 = Color32::from_gray(240);
 const FAINT_INK: Color32 = Color32::from_rgb(160, 170, 185);
-const PAPER: Color32 = Color32::from_rgba_premultiplied(12, 14, 18, 228);
+pub const PAPER: Color32 = Color32::from_rgba_premultiplied(12, 14, 18, 228);
 pub const AMBER: Color32 = Color32::from_rgb(255, 196, 64);
+pub const BLUE: Color32 = Color32::from_rgb(110, 215, 255);
 pub const RED: Color32 = Color32::from_rgb(255, 112, 104);
 
 pub struct Panel {
@@ -49,7 +50,10 @@ impl Panel {
 pub struct Contents {
     pub panels: Vec<Panel>,
     pub crosshair: bool,
-    pub measurements: Vec<([Vec3; 2], &'static str)>,
+    pub dimensions: Vec<Dimension>,
+    /// Where a mark would snap to, and whether that is a corner.
+    pub snap: Option<(Vec3, bool)>,
+    pub plan: Option<Inset>,
     /// From the world to clip space.
     pub projection: Option<Mat4>,
 }
@@ -57,11 +61,19 @@ pub struct Contents {
 pub struct Overlay {
     context: egui::Context,
     painter: egui_glium::Painter,
+    plan_texture: Option<marks::Uploaded>,
+    /// Where the plan was last painted, in pixels.
+    pub plan_area: Option<Rect>,
 }
 
 impl Overlay {
     pub fn new(display: &Display) -> Self {
-        Self { context: egui::Context::default(), painter: egui_glium::Painter::new(display) }
+        Self {
+            context: egui::Context::default(),
+            painter: egui_glium::Painter::new(display),
+            plan_texture: None,
+            plan_area: None,
+        }
     }
 
     /// egui only lays out and paints. It is given no events, so it claims no keys.
@@ -83,10 +95,15 @@ impl Overlay {
             Some(scale);
         let output = self.context.run(input, |context| {
             let painter = context.layer_painter(egui::LayerId::background());
-            for (&(ends, word), projection) in
-                contents.measurements.iter().zip(contents.projection.iter().cycle())
-            {
-                paint_measurement(&painter, screen, projection, ends, word);
+            if let Some(projection) = &contents.projection {
+                contents
+                    .dimensions
+                    .iter()
+                    .for_each(|dimension| dimension.paint(&painter, screen, projection));
+                contents
+                    .snap
+                    .into_iter()
+                    .for_each(|snap| marks::paint_snap(&painter, screen, projection, snap));
             }
             if contents.crosshair {
                 for way in [vec2(1.0, 0.0), vec2(-1.0, 0.0), vec2(0.0, 1.0), vec2(0.0, -1.0)] {
@@ -97,6 +114,10 @@ impl Overlay {
                     );
                 }
             }
+            self.plan_area = contents
+                .plan
+                .as_ref()
+                .map(|plan| plan.paint(&painter, screen, &mut self.plan_texture) * scale);
             let mut taken = Vec::new();
             for panel in &contents.panels {
                 taken.push(paint_panel(&painter, screen.shrink(MARGIN), &taken, panel));
@@ -204,57 +225,4 @@ fn paint_panel(painter: &Painter, room: Rect, taken: &[Rect], panel: &Panel) -> 
         painter.galley((frame.min + PADDING + offset).round(), text, INK);
     }
     frame
-}
-
-fn paint_line(painter: &Painter, ends: [Pos2; 2], color: Color32) {
-    painter.line_segment(ends, Stroke::new(4.0, Color32::from_black_alpha(150)));
-    painter.line_segment(ends, Stroke::new(2.0, color));
-}
-
-fn paint_measurement(
-    painter: &Painter,
-    screen: Rect,
-    projection: &Mat4,
-    ends: [Vec3; 2],
-    word: &str,
-) {
-    let [from, to] = ends.map(|end| projection * end.extend(1.0));
-    // Cut to the view, so that the label lands on the part that can be seen.
-    let (mut enter, mut leave) = (0.0f64, 1.0f64);
-    for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0), (2, -1.0)] {
-        let (start, end) = (from.w + sign * from[axis], to.w + sign * to[axis]);
-        match (start < 0.0, end < 0.0) {
-            (true, true) => return,
-            (true, false) => enter = enter.max(start / (start - end)),
-            (false, true) => leave = leave.min(start / (start - end)),
-            (false, false) => {}
-        }
-    }
-    if enter > leave {
-        return;
-    }
-    let seen = [enter, leave].map(|fraction| from.lerp(to, fraction));
-    let seen = seen.map(|point| {
-        screen.center()
-            + vec2((point.x / point.w) as f32, (-point.y / point.w) as f32) * screen.size() / 2.0
-    });
-    let color = if word.is_empty() { AMBER } else { Color32::from_rgb(110, 215, 255) };
-    paint_line(painter, seen, color);
-    for (point, _) in
-        seen.into_iter().zip([enter == 0.0, leave == 1.0]).filter(|(_, is_end)| *is_end)
-    {
-        painter.circle(point, 4.0, color, Stroke::new(1.5, Color32::BLACK));
-    }
-    let length = (ends[1] - ends[0]).magnitude();
-    if length > 1e-6 {
-        let label = painter.layout_no_wrap(
-            format!("{word}{}", super::inspect::length(length)),
-            FontId::monospace(TEXT_SIZE + 1.0),
-            color,
-        );
-        let frame =
-            Rect::from_center_size(seen[0].lerp(seen[1], 0.5) - vec2(0.0, 20.0), label.size());
-        painter.rect_filled(frame.expand(4.0), 4.0, PAPER);
-        painter.galley(frame.min.round(), label, color);
-    }
 }

@@ -2,6 +2,7 @@
 
 use super::inspect::length;
 use super::overlay::{AMBER, Panel, RED};
+use super::tape::Tape;
 use crate::base::Named;
 use crate::base::diagnostic::{Diagnostic, counted};
 use crate::base::geometry::array;
@@ -80,6 +81,8 @@ pub fn keys(settings: &Settings, action: Action) -> String {
     let label = |key| match format!("{key:?}").as_str() {
         "ShiftLeft" | "ShiftRight" => "Shift".into(),
         "Escape" => "Esc".into(),
+        "Period" => ".".into(),
+        "Comma" => ",".into(),
         "BracketLeft" => "[".into(),
         "BracketRight" => "]".into(),
         name => ["Key", "Digit", "Arrow"]
@@ -109,8 +112,12 @@ pub fn welcome(settings: &Settings, mode: Mode) -> String {
 }
 
 pub fn help(settings: &Settings) -> Panel {
-    let mouse = [["Click", "Look with the mouse"], ["Wheel", "Speed, or orbit distance"]]
-        .map(|row| row.map(String::from));
+    let mouse = [
+        ["Click", "Look with the mouse"],
+        ["Double click", "Walk there"],
+        ["Wheel", "Speed, or orbit distance"],
+    ]
+    .map(|row| row.map(String::from));
     let row = |&action: &Action| [keys(settings, action), action.meaning().into()];
     let (moving, tools) =
         Action::ALL[..Action::View1 as usize].split_at(Action::Restart as usize + 1);
@@ -186,11 +193,12 @@ pub fn stats(walk: &Walk, frame_time: Duration, triangles: u64) -> Panel {
     Panel::table(Align2::RIGHT_TOP, rows.map(|(label, value)| [label.into(), value]))
 }
 
-pub fn inspection(rows: Option<Vec<[String; 2]>>, measuring: bool, settings: &Settings) -> Panel {
-    let measure = if measuring { "second point" } else { "measure" };
+pub fn inspection(rows: Option<Vec<[String; 2]>>, tape: &Tape, settings: &Settings) -> Panel {
+    let measure = if tape.is_measuring() { "second point" } else { "measure" };
     let offers = [
         (Action::Edit, "edit"),
         (Action::Measure, measure),
+        (Action::LockAxis, if tape.is_locked { "free the axis" } else { "lock an axis" }),
         (Action::Hide, "hide"),
         (Action::Inspect, "close"),
     ];

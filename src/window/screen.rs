@@ -22,7 +22,7 @@ const FADE_FRAME: Duration = Duration::from_millis(50);
 /// Fields drop in order, and the window must outlast all that draws in it.
 pub struct Screen {
     renderer: Renderer,
-    overlay: Overlay,
+    pub overlay: Overlay,
     pub display: Display,
     pub window: Window,
     /// When to draw again, while light is fading in.
@@ -55,11 +55,14 @@ impl Screen {
 
     pub fn draw(&mut self, viewer: &mut Viewer) -> Result<()> {
         let Some(style) = self.style(viewer) else { return Ok(()) };
+        viewer.walk.iter().for_each(|walk| viewer.map.refresh(walk, style.size, &viewer.window));
         let (began, aim) = (Instant::now(), viewer.aim());
         let mut contents = viewer.overlay(aim.as_ref());
         let drawn = viewer.walk.as_ref().map(|walk| {
-            let (view, highlight) = (walk.view(&style), aim.map(|aim| walk.scene.select(aim.face)));
-            self.renderer.draw(Shot { highlight, ..Shot::new(&walk.scene, &view, &style) })
+            let (mut view, highlight) =
+                (walk.view(&style), aim.map(|aim| walk.scene.select(aim.face)));
+            let caps = viewer.map.cut_open(&mut view);
+            self.renderer.draw(Shot { highlight, caps, ..Shot::new(&walk.scene, &view, &style) })
         });
 
         let mut target = glium::Frame::new(self.display.get_context().clone(), style.size.into());
@@ -98,13 +101,12 @@ impl Screen {
         let (Some(walk), Some(style)) = (&viewer.walk, self.style(viewer)) else {
             return Ok("There is nothing to save yet".into());
         };
-        let (scene, view) = screenshot::tidied(walk, &style);
-        let shot = Shot::new(&scene, &view, &style);
+        let (scene, mut view) = screenshot::tidied(walk, &style);
+        let caps = viewer.map.cut_open(&mut view);
+        let shot = Shot { caps, ..Shot::new(&scene, &view, &style) };
         let frame = self.renderer.draw_settled(shot)?;
-        let contents = Contents {
-            projection: Some(frame.projection),
-            ..viewer.measurements(viewer.aim().as_ref())
-        };
+        let contents =
+            Contents { projection: Some(frame.projection), snap: None, ..viewer.measurements() };
         self.overlay.paint(
             &self.display,
             &mut frame.canvas.surface(),

@@ -76,6 +76,7 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         (!shot.scene.state.passes_doors).then(|| "--set body.pass_doors=false".into()),
         shot.scene.has_hidden_by_hand().then(|| " # with what was hidden shown again".into()),
         (!shot.scene.state.ajar.is_empty()).then(|| " # with the doors shut".into()),
+        (!shot.view.clip_planes.is_empty()).then(|| " # with the lid on".into()),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -2,20 +2,26 @@
 
 use super::input::Input;
 use super::inspect::Inspector;
+use super::map::Map;
 use super::overlay::{Contents, Panel};
 use super::panels::{self, Notices};
 use super::quotes::Snapshot;
 use super::reload::{self, Nudge, Opened};
+use super::tape::Tape;
+use super::travel::Journey;
 use super::{Launch, Update, editor};
 use crate::base::Named;
+use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result, counted, printable, shown_path};
 use crate::files::output::{Journal, tell};
 use crate::files::source::Sources;
 use crate::scene::Hit;
 use crate::settings::Style;
 use crate::settings::{Action, Settings};
+use crate::survey::measure::{Mark, Snap};
 use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk};
 use crate::world::{Frame, LightKind};
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
@@ -23,6 +29,8 @@ use winit::event_loop::EventLoopProxy;
 
 /// A stall, such as a drag of the window, is not walked through all at once.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
+/// In counts of the mouse. A hand moves this much in a double click, and any more takes the walk back.
+const FIDGET: f64 = 60.0;
 
 pub struct Viewer {
     pub launch: Launch,
@@ -34,6 +42,9 @@ pub struct Viewer {
     pub notices: Notices,
     pub files: Sources,
     pub shows_stats: bool,
+    pub map: Map,
+    pub journey: Journey,
+    tape: Tape,
     shows_help: bool,
     inspector: Option<Inspector>,
     snapshot: Arc<Snapshot>,
@@ -72,6 +83,9 @@ impl Viewer {
             notices: Notices::default(),
             files,
             shows_stats: false,
+            map: Map::default(),
+            journey: Journey::default(),
+            tape: Tape::default(),
             shows_help: false,
             inspector: None,
             snapshot: Arc::default(),
@@ -91,7 +105,10 @@ impl Viewer {
 
     pub fn is_moving(&self) -> bool {
         self.walk.as_ref().is_some_and(|walk| {
-            !walk.is_resting() || !self.input.held().is_empty() || walk.scene.world.spins()
+            !walk.is_resting()
+                || !self.journey.entries.is_empty()
+                || !self.input.held().is_empty()
+                || walk.scene.world.spins()
         })
     }
 
@@ -101,7 +118,12 @@ impl Viewer {
         let elapsed = self.last_tick.map_or(Duration::ZERO, |last| (now - last).min(LONGEST_FRAME));
         let Some(walk) = &mut self.walk else { return self.input.stepped() };
         let was_resting = walk.is_resting();
-        if let Some((right, down)) = self.input.take_motion() {
+        let motion = self.input.take_motion();
+        self.journey.fidget += motion.map_or(0.0, |(right, down)| right.hypot(down));
+        if self.journey.is_on() && (self.journey.fidget > FIDGET || !self.input.held().is_empty()) {
+            self.journey.end();
+        }
+        if let Some((right, down)) = motion.filter(|_| !self.journey.is_on()) {
             let mouse = self.settings.mouse;
             let up = if mouse.invert_y { down } else { -down };
             walk.apply(Event::Look {
@@ -109,8 +131,10 @@ impl Viewer {
                 pitch: up * mouse.sensitivity + 0.0,
             });
         }
-        if walk.advance_to(walk.clock() + elapsed.as_secs_f64() * STEPS_A_SECOND, self.input.held())
-        {
+        let clock = walk.clock() + elapsed.as_secs_f64() * STEPS_A_SECOND;
+        if !self.journey.entries.is_empty() {
+            walk.advance_along(clock, &mut self.journey.entries);
+        } else if !self.journey.is_planning && walk.advance_to(clock, self.input.held()) {
             self.input.stepped();
         }
         // Saving at each pause means that a killed process loses little.
@@ -141,6 +165,15 @@ impl Viewer {
     pub fn receive(&mut self, update: Update) {
         match update {
             Update::Interrupted | Update::Light => {}
+            Update::Map(work, number) => self.map.receive(*work, number),
+            Update::Route(_, number) if number != self.journey.number => {}
+            Update::Route(route, _) => {
+                self.journey.is_planning = false;
+                match route {
+                    Ok(entries) => self.journey.entries = entries.into(),
+                    Err(_) => self.notices.note("There is no way to walk there".into()),
+                }
+            }
             Update::Progress(percent) => self.percent_read = percent,
             Update::Files(files) => self.files = files,
             Update::Note(text) => self.notices.note(text),
@@ -188,6 +221,13 @@ impl Viewer {
         self.inspector.iter_mut().for_each(Inspector::forget_text);
         if let Some(walk) = &mut self.walk {
             walk.replace_world(scene, beginning);
+            self.journey.end();
+            if let lost @ 1.. = self.tape.check(walk) {
+                self.notices.note(format!(
+                    "Removed {}, since what was measured has changed",
+                    counted(lost as u64, "measurement")
+                ));
+            }
             if restart {
                 walk.apply(Event::Press(Action::Restart));
             }
@@ -202,7 +242,7 @@ impl Viewer {
 
     /// Closes whatever the quit key should close first. False if there was nothing.
     pub fn dismiss(&mut self) -> bool {
-        std::mem::take(&mut self.shows_help)
+        std::mem::take(&mut self.shows_help) || std::mem::take(&mut self.map.shows_plan)
     }
 
     pub fn wheel(&mut self, notches: f64) {
@@ -219,18 +259,39 @@ impl Viewer {
     /// The surface under the crosshair, while inspecting.
     pub fn aim(&self) -> Option<Hit> {
         let walk = self.walk.as_ref().filter(|_| self.inspector.is_some())?;
-        walk.scene.pick(&walk.pose())
+        walk.scene.pick(&self.sight(walk))
+    }
+
+    /// The eye, or in the doll's house, where its line of sight comes down through the lid.
+    fn sight(&self, walk: &Walk) -> Pose {
+        let pose = walk.pose();
+        let above =
+            self.map.open_lid().map_or(0.0, |lid| (pose.eye.y - lid.plane.point.y).max(0.0));
+        Pose { eye: pose.eye + pose.forward() * above / (-pose.forward().y).max(1e-9), ..pose }
+    }
+
+    fn aimed_mark(&self) -> Option<Mark> {
+        let walk = self.walk.as_ref().filter(|_| self.inspector.is_some())?;
+        self.tape.aimed(walk, &self.sight(walk))
     }
 
     pub fn press(&mut self, action: Action) {
-        let aim = self.aim();
+        let (aim, mark) = (self.aim(), self.aimed_mark());
+        self.journey.end();
         match (action, &mut self.walk) {
             (Action::Help, _) => self.shows_help ^= true,
             (Action::Stats, _) => self.shows_stats ^= true,
             (Action::Inspect, Some(_)) => {
+                self.tape.let_go();
                 self.inspector =
                     self.inspector.is_none().then(|| Inspector::new(self.window.clone()))
             }
+            (Action::Plan, Some(_)) => self.map.shows_plan ^= true,
+            (Action::StoreyUp, _) => self.change_storey(1),
+            (Action::StoreyDown, _) => self.change_storey(-1),
+            (Action::DollsHouse, _) => self.toggle_dolls_house(),
+            (Action::LockAxis, _) => self.tape.is_locked ^= true,
+            (Action::ClearMeasurements, _) => self.tape = Tape::default(),
             (Action::NextUnit | Action::NextAxis, Some(_)) => self.step_frame(action),
             (Action::Unhide, Some(walk)) => {
                 let news = if walk.scene.state.hidden.is_empty() {
@@ -290,10 +351,12 @@ impl Viewer {
                     panels::keys(&self.settings, Action::Unhide)
                 ));
             }
-            (Action::Measure, Some(walk))
-                if let (Some(inspector), Some(aim)) = (&mut self.inspector, &aim) =>
-            {
-                inspector.measure(aim, walk)
+            (Action::Measure, Some(walk)) if let Some(mark) = mark => {
+                // A length can be copied from the terminal. A closed pipe is no reason to close the window.
+                let _ = self
+                    .tape
+                    .mark(mark, aim, walk)
+                    .map(|length| writeln!(std::io::stdout(), "measured {length}"));
             }
             (Action::Edit, Some(walk)) if let Some(aim) = aim => {
                 // A binary model has no line of its own, but the `PLACE` that drew it has.
@@ -345,15 +408,14 @@ impl Viewer {
     }
 
     /// What a screenshot keeps of the overlay.
-    pub fn measurements(&self, aim: Option<&Hit>) -> Contents {
-        Contents {
-            measurements: self
-                .inspector
-                .as_ref()
-                .map(|inspector| inspector.measurements(aim))
-                .unwrap_or_default(),
-            ..Contents::default()
-        }
+    pub fn measurements(&self) -> Contents {
+        let mark = self.aimed_mark();
+        let dimensions =
+            self.walk.as_ref().map(|walk| self.tape.dimensions(mark.as_ref(), walk.unit()));
+        let snap = mark
+            .filter(|mark| mark.snap != Snap::Surface)
+            .map(|mark| (mark.point, mark.snap == Snap::Corner));
+        Contents { dimensions: dimensions.unwrap_or_default(), snap, ..Contents::default() }
     }
 
     pub fn overlay(&mut self, aim: Option<&Hit>) -> Contents {
@@ -375,12 +437,13 @@ impl Viewer {
             let rows = aim.map(|aim| {
                 inspector.describe(aim, walk, &self.snapshot, self.world_errors.is_empty())
             });
-            shown.push(panels::inspection(rows, inspector.is_measuring(), &self.settings));
+            shown.push(panels::inspection(rows, &self.tape, &self.settings));
         }
         match self.shows_help {
             true => shown.push(panels::help(&self.settings)),
             false => shown.extend(self.notices.panels()),
         }
-        Contents { panels: shown, crosshair: self.inspector.is_some(), ..self.measurements(aim) }
+        let plan = self.walk.as_ref().and_then(|walk| self.map.inset(walk));
+        Contents { panels: shown, crosshair: self.inspector.is_some(), plan, ..self.measurements() }
     }
 }

@@ -1,0 +1,139 @@
+//! What is painted over the picture in the world's terms: measurements, and the plan with you on it.
+
+use super::overlay::{AMBER, MARGIN, PAPER, TEXT_SIZE};
+use crate::base::geometry::{Mat4, Vec3};
+use crate::plan::{self, Point};
+use cgmath::VectorSpace;
+use egui::{
+    Align2, Color32, ColorImage, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind,
+    TextureHandle, pos2, vec2,
+};
+use std::sync::Arc;
+
+/// The plan takes up to this share of the window's width.
+const WIDEST_PLAN: f32 = 0.5;
+const ARROW_SIZE: f64 = 11.0;
+const YOU: Color32 = Color32::from_rgb(214, 84, 28);
+
+pub struct Dimension {
+    pub ends: [Vec3; 2],
+    pub text: Option<String>,
+    pub color: Color32,
+}
+
+pub fn paint_line(painter: &Painter, ends: [Pos2; 2], color: Color32) {
+    painter.line_segment(ends, Stroke::new(4.0, Color32::from_black_alpha(150)));
+    painter.line_segment(ends, Stroke::new(2.0, color));
+}
+
+/// The part of a line that is in view, and whether each of its ends is.
+fn in_view(screen: Rect, projection: &Mat4, ends: [Vec3; 2]) -> Option<([Pos2; 2], [bool; 2])> {
+    let [from, to] = ends.map(|end| projection * end.extend(1.0));
+    let (mut enter, mut leave) = (0.0f64, 1.0f64);
+    for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0), (2, -1.0)] {
+        let (start, end) = (from.w + sign * from[axis], to.w + sign * to[axis]);
+        match (start < 0.0, end < 0.0) {
+            (true, true) => return None,
+            (true, false) => enter = enter.max(start / (start - end)),
+            (false, true) => leave = leave.min(start / (start - end)),
+            (false, false) => {}
+        }
+    }
+    if enter > leave {
+        return None;
+    }
+    let seen = [enter, leave].map(|fraction| from.lerp(to, fraction));
+    let seen = seen.map(|point| {
+        screen.center()
+            + vec2((point.x / point.w) as f32, (-point.y / point.w) as f32) * screen.size() / 2.0
+    });
+    Some((seen, [enter == 0.0, leave == 1.0]))
+}
+
+impl Dimension {
+    pub fn paint(&self, painter: &Painter, screen: Rect, projection: &Mat4) {
+        let Some((seen, has_end)) = in_view(screen, projection, self.ends) else { return };
+        paint_line(painter, seen, self.color);
+        for (point, _) in seen.into_iter().zip(has_end).filter(|(_, has_end)| *has_end) {
+            painter.circle(point, 4.0, self.color, Stroke::new(1.5, Color32::BLACK));
+        }
+        if let Some(text) = &self.text {
+            let label = painter.layout_no_wrap(
+                text.clone(),
+                FontId::monospace(TEXT_SIZE + 1.0),
+                self.color,
+            );
+            let frame =
+                Rect::from_center_size(seen[0].lerp(seen[1], 0.5) - vec2(0.0, 20.0), label.size());
+            painter.rect_filled(frame.expand(4.0), 4.0, PAPER);
+            painter.galley(frame.min.round(), label, self.color);
+        }
+    }
+}
+
+/// A square for a corner, and a ring for an edge.
+pub fn paint_snap(
+    painter: &Painter,
+    screen: Rect,
+    projection: &Mat4,
+    (point, is_corner): (Vec3, bool),
+) {
+    let Some(([at, _], _)) = in_view(screen, projection, [point; 2]) else { return };
+    for stroke in [Stroke::new(4.0, Color32::from_black_alpha(150)), Stroke::new(2.0, AMBER)] {
+        let rounding = if is_corner { 0.0 } else { 6.0 };
+        painter.rect_stroke(
+            Rect::from_center_size(at, vec2(12.0, 12.0)),
+            rounding,
+            stroke,
+            StrokeKind::Middle,
+        );
+    }
+}
+
+pub struct Inset {
+    pub picture: Arc<ColorImage>,
+    /// As shares of the way across and down it.
+    pub you: Point,
+    pub heading: Point,
+}
+
+pub type Uploaded = (Arc<ColorImage>, TextureHandle);
+
+impl Inset {
+    /// Returns where.
+    pub fn paint(&self, painter: &Painter, screen: Rect, uploaded: &mut Option<Uploaded>) -> Rect {
+        uploaded.take_if(|(picture, _)| !Arc::ptr_eq(picture, &self.picture));
+        let options = egui::TextureOptions::LINEAR;
+        let (_, texture) = uploaded.get_or_insert_with(|| {
+            (
+                self.picture.clone(),
+                painter.ctx().load_texture("plan", self.picture.clone(), options),
+            )
+        });
+        let (room, size) = (screen.shrink(MARGIN), texture.size_vec2());
+        let scale = (room.width() * WIDEST_PLAN / size.x).min(room.height() / size.y).max(0.0);
+        let area = Align2::RIGHT_TOP.align_size_within_rect(size * scale, room);
+        painter.image(
+            texture.id(),
+            area,
+            Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
+            Color32::WHITE,
+        );
+        let you = area.lerp_inside(vec2(
+            self.you.x.clamp(0.0, 1.0) as f32,
+            self.you.y.clamp(0.0, 1.0) as f32,
+        ));
+        let arrow: Vec<Pos2> = plan::arrow(Point::new(0.0, 0.0), self.heading, ARROW_SIZE)
+            .iter()
+            .map(|at| you + vec2(at.x as f32, at.y as f32))
+            .collect();
+        for half in [[0, 1, 2], [0, 2, 3]] {
+            painter.add(Shape::convex_polygon(
+                half.map(|corner| arrow[corner]).into(),
+                YOU,
+                Stroke::new(1.0, YOU),
+            ));
+        }
+        area
+    }
+}
