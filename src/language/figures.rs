@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::tokens::Fault;
 use super::values::{Name, expected, name, positive, vector};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::geometry::{Bounds, Vec3, rounded};
+use crate::base::geometry::{Bounds, Vec3, rounded, tidied};
 use crate::base::limits;
 use crate::solid::outline::{self, Point};
 use crate::solid::{Form, Rails, Shape, Spiral, Stairs, Way};
@@ -62,7 +62,9 @@ fn refuse(problem: &str, advice: &str, span: Range<usize>) -> Fault {
 
 pub fn corners(may_be_flat: bool, cursor: &mut Cursor) -> Result<Bounds, Fault> {
     let start = cursor.next_span().start;
-    let bounds = Bounds::around([vector(cursor)?, vector(cursor)?]);
+    // A script writes 7.800000000000001, which must not leave a film against 7.8.
+    let bounds =
+        Bounds::around([vector(cursor)?, vector(cursor)?].map(|corner| corner.map(tidied)));
     match (0..3).filter(|&axis| bounds.size()[axis] == 0.0).count() <= usize::from(may_be_flat) {
         true => Ok(bounds),
         false => Err(refuse(

@@ -160,6 +160,8 @@ fn an_opening_that_is_flush_with_a_wall_at_any_angle_leaves_no_film() {
     }
     let sum = mesh_of("BOX 0 0 0 1 1 0.1+0.2\nCUT 0.25 0.25 0 0.75 0.75 0.3").unwrap();
     assert_near([area(&sum)], [1.5 + 0.3 * 6.0], 1e-6);
+    let printed = mesh_of("BOX 0 0 0 1 1 0.30000000000000004\nCUT 0.25 0.25 0 0.75 0.75 0.3");
+    assert_near([area(&printed.unwrap())], [1.5 + 0.3 * 6.0], 1e-6);
 }
 
 #[test]
