@@ -174,9 +174,8 @@ impl Scene {
             min: Vec3::new(-radius, -below, -radius),
             max: Vec3::new(radius, above, radius),
         };
-        let unseen =
-            self.cloud_floor(centre, radius, above).or_else(|| self.ground_under(foot, above));
-        let mut highest = unseen.unwrap_or(self.lowest()) - centre.y;
+        let of_cloud = self.cloud_floor(centre, radius, above);
+        let mut highest = of_cloud.unwrap_or(self.lowest()) - centre.y;
         self.for_solid_triangles(region.moved(centre), ALL_NODES, |corners| {
             let corners = corners.map(|corner| corner - centre);
             if corners.iter().any(|corner| corner.y > highest)
@@ -186,6 +185,11 @@ impl Scene {
                 highest = highest.max(high.min(above));
             }
         });
+        // Last, because it takes rays, and indoors it seldom could matter.
+        let matters = |ground: f64| ground - centre.y > highest && ground - centre.y >= -below;
+        if of_cloud.is_none() && self.ground.is_some_and(matters) {
+            highest = self.ground_under(foot, above).map_or(highest, |ground| ground - centre.y);
+        }
         (highest >= -below).then_some(centre.y + highest)
     }
 
