@@ -68,7 +68,7 @@ impl Slice {
                 };
             }
             let faces_out =
-                is_wound && loops.iter().map(|ring| signed_area(ring)).sum::<f64>() > 0.0;
+                is_wound && loops.iter().map(|ring| signed_area(ring)).sum::<f64>() < 0.0;
             let is_solid =
                 shape.is_some() || scene.world.element(scene.instance(instance).node).is_some();
             let thickest =

@@ -56,7 +56,10 @@ impl Subject {
                     .rposition(|&floor| floor <= plane.value && plane.value - floor < 2.0 * h);
                 (beneath, plane.value - CUT_HEIGHT * h)
             }
-            _ => (storeys::at_height(&storeys, feet, h), feet),
+            _ => match storeys::at_height(&storeys, feet, h) {
+                None => (None, storeys::roofed_near(scene, walk.build(), feet).unwrap_or(feet)),
+                storey => (storey, feet),
+            },
         };
         let floor = storey.map_or(feet, |storey| storeys[storey]);
         let plane = match cut {

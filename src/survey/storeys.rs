@@ -180,6 +180,17 @@ pub fn heights(scene: &Scene, build: Build) -> Vec<f64> {
     heights.into_iter().map(|height| rounded(height, 3)).collect()
 }
 
+/// The usual height of the floors under a roof that are a little above these feet, as in a pavilion on a hill.
+pub fn roofed_near(scene: &Scene, build: Build, feet: f64) -> Option<f64> {
+    let near = feet..feet + LOWEST_STOREY * 2.0 * build.eye_height;
+    let floors = floors(&Probe::new(scene), build).0.into_iter();
+    let roofed = floors.filter(|floor| floor.has_ceiling && floor.is_level);
+    let mut heights: Vec<f64> =
+        roofed.map(|floor| floor.at.y).filter(|y| near.contains(y)).collect();
+    heights.sort_by(f64::total_cmp);
+    (heights.len() >= FEWEST_FLOORS).then(|| heights[heights.len() / 2])
+}
+
 /// Which of them feet at this height are on, or just outside. `None` far above or below them all.
 pub fn at_height(heights: &[f64], feet: f64, h: f64) -> Option<usize> {
     let beneath = heights.iter().rposition(|&floor| floor <= feet + PORCH * h / 2.0);
