@@ -8,6 +8,7 @@ use crate::files::source;
 use crate::scene::Hit;
 use crate::walk::Walk;
 use crate::world::Node;
+use cgmath::InnerSpace;
 use std::sync::mpsc::{self, Sender};
 use winit::event_loop::EventLoopProxy;
 
@@ -95,6 +96,7 @@ impl Inspector {
         rows.extend(
             world.placed_by(hit.face.node).iter().map(|place| ("placed at", Some(short(place)))),
         );
+        let from_eye = (hit.point - walk.pose().eye).magnitude();
         rows.extend([
             (
                 "material",
@@ -105,7 +107,7 @@ impl Inspector {
             ),
             ("texture", Some(printable(texture.unwrap_or("none")))),
             ("position", Some(array(hit.point).map(length).join("  "))),
-            ("distance", Some(format!("{} {}", length(hit.distance), walk.unit()))),
+            ("distance", Some(format!("{} {}", length(from_eye), walk.unit()))),
             (
                 "clear",
                 walk.scene.opposite(hit).map(|far| {
