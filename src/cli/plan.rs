@@ -68,6 +68,10 @@ pub fn save(
 ) -> Outcome {
     output::check_destination(path, &opening.sources, Existing::Replace)?;
     let cut = cutting.cut.map(Cut::At).or(cutting.storey.map(Cut::Storey)).unwrap_or(Cut::Here);
+    if reach.is_some() && cutting.cut.is_some_and(|plane| !plane.is_level()) {
+        let error = Diagnostic::error("bad-cut", "what is reached shows only on a plan from above");
+        return Err(error.advise("use `--cut y=HEIGHT` or `--storey N`").into());
+    }
     let subject =
         Subject::of(walk, cut).map_err(|error| error.at(Place::file(walk.scene.world.path())))?;
     let sheet = plan::draw(

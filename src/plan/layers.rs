@@ -48,7 +48,8 @@ pub fn squares(reach: &Reach, subject: &Subject, h: f64) -> [Vec<Vec<Point>>; 2]
     for square in reach
         .squares
         .iter()
-        .filter(|square| (beneath..subject.plane.value).contains(&square.centre.y))
+        .filter(|square| square.centre.y < subject.plane.value)
+        .filter(|square| square.centre.y >= beneath || square.is_trap)
     {
         let cell = ((Point::new(square.centre.x, square.centre.z) - corner) / square.side)
             .map(|at| at.round() as i64);

@@ -64,7 +64,9 @@ impl Leg {
     pub fn is_at_takeoff(&self, body: &Body, velocity: Vec3, scene: &Scene) -> bool {
         let mut next = *body;
         next.step(Intent { velocity, jump: false, crouch: false }, scene);
+        let [from, to] = [*body, next].map(|body| body.build.sole(body.feet));
         !next.is_grounded()
+            || scene.places().restart_between(from, to).is_some()
             || (next.feet - body.feet).dot(velocity)
                 < HINDERED * velocity.magnitude2() * STEP_SECONDS
     }

@@ -295,6 +295,7 @@ fn errand(is_goto: bool, text: &str, words: &[&str]) -> Option<Errand> {
         _ if name.is_empty() => return None,
         _ if !is_goto => return Some(Errand::Expect(name.into())),
         Ok(&[x, y, z]) => Goal::Spot(Vec3::new(x, y, z)),
+        Ok([_, _, ..]) => return None,
         _ => Goal::Zone(name.into()),
     };
     Some(Errand::GoTo { goal, jumps })

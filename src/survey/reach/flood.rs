@@ -252,7 +252,8 @@ impl<'a> Flood<'a> {
                     true => Passage::Plain,
                     false => self.ground.passage(here, &there.place),
                 };
-                let is_lower = there.place.feet().y < feet.y - step;
+                let is_lower =
+                    there.place.feet().y < feet.y - step || matches!(passage, Passage::Restart(..));
                 is_open |= self.add_passage(node, other, passage, &mut ways) && !is_lower;
                 is_drop |= is_lower;
             }

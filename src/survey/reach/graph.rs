@@ -12,6 +12,8 @@ use std::collections::BinaryHeap;
 pub type Cell = [i32; 2];
 
 pub const START: u32 = 0;
+/// In cells: how far from a straight line the places that follow it may be.
+const STRAY: f64 = 0.6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Link {
@@ -135,6 +137,21 @@ impl Graph {
         f64::from(node.place.share) * (self.width * f64::from(node.span)).powi(2)
     }
 
+    /// Whether links lead from one to the other without leaving the line between them.
+    fn is_straight(&self, from: u32, to: u32) -> bool {
+        let (start, end) = (self.feet(from), self.feet(to));
+        let left = |node: u32| (end - self.feet(node)).magnitude();
+        let aside =
+            |node: u32| (self.feet(node) - start).cross(end - start).magnitude() / left(from);
+        let next = |&node: &u32| {
+            let onward = self.node(node).links.iter().map(|link| link.to);
+            let near = STRAY * self.width * f64::from(self.node(node).span);
+            let onward = onward.filter(|&next| left(next) < left(node) && aside(next) <= near);
+            onward.min_by_key(|&next| left(next).to_bits())
+        };
+        std::iter::successors(Some(from), next).any(|node| node == to)
+    }
+
     /// The cheapest routes from the start (Dijkstra, 1959). `toll` multiplies the length of each link.
     pub fn routes(&self, toll: impl Fn(&Link) -> f64) -> Routes {
         let mut routes = Routes {
@@ -169,14 +186,32 @@ pub struct Routes {
 }
 
 impl Routes {
-    /// From the start.
+    /// Those after the start.
+    fn nodes(&self, to: u32) -> Vec<u32> {
+        let back = std::iter::successors(Some(to), |&node| Some(self.last[node as usize].0));
+        let mut nodes: Vec<u32> = back.take_while(|&node| node != START).collect();
+        nodes.reverse();
+        nodes
+    }
+
     pub fn legs(&self, graph: &Graph, to: u32) -> Vec<Leg> {
-        let back = std::iter::successors(Some(to), |&node| Some(self.last[node as usize].0))
-            .take_while(|&node| node != START);
-        let mut legs: Vec<Leg> = back
-            .map(|node| Leg { to: graph.feet(node), gait: self.last[node as usize].1 })
-            .collect();
-        legs.reverse();
-        legs
+        let leg = |node| Leg { to: graph.feet(node), gait: self.last[node as usize].1 };
+        self.nodes(to).into_iter().map(leg).collect()
+    }
+
+    /// A route on a lattice zigzags, so this is its length when pulled tight.
+    pub fn length(&self, graph: &Graph, to: u32) -> f64 {
+        let nodes = self.nodes(to);
+        let (mut length, mut from, mut rest) = (0.0, START, &nodes[..]);
+        while !rest.is_empty() {
+            let ever_farther = std::iter::successors(Some(0), |&at| {
+                (at + 1 < rest.len()).then(|| (at + 1 + at / 4).min(rest.len() - 1))
+            });
+            let straight = ever_farther.take_while(|&at| graph.is_straight(from, rest[at])).last();
+            let at = straight.unwrap_or(0);
+            length += (graph.feet(rest[at]) - graph.feet(from)).magnitude();
+            (from, rest) = (rest[at], &rest[at + 1..]);
+        }
+        length
     }
 }

@@ -12,6 +12,8 @@ use cgmath::InnerSpace;
 pub const FARTHEST_NUDGE: f64 = 0.75;
 /// In radii. A floor that changes less than this is level, however little room there is.
 const LEVEL: f64 = 0.15;
+/// Ways are tried at this share of the pace, since a real walk may leave a brink a step sooner.
+const CAUTION: f64 = 0.95;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
@@ -113,7 +115,8 @@ impl<'a> Ground<'a> {
     }
 
     pub fn walk(&self, from: Body, to: Vec3, gait: Gait) -> Outcome<'a> {
-        Leg { to, gait }.try_from(from.built(self.ability.build), self.ability.paces, self.scene)
+        let paces = self.ability.paces.map(|pace| pace * CAUTION);
+        Leg { to, gait }.try_from(from.built(self.ability.build), paces, self.scene)
     }
 
     pub fn walked(&self, from: &Place, to: Vec3, gait: Gait) -> Passage<'a> {

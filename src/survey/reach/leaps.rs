@@ -54,6 +54,11 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
         let cell = graph.cell_at(feet + way * distance, flood.span);
         let point = graph.point(cell, feet.y);
         let floor = ground.floor_at(point, highest);
+        let sole = build.sole(Vec3 { y: floor, ..point });
+        if ground.scene.places().restart_between(sole, sole).is_some() {
+            last = f64::NEG_INFINITY;
+            continue;
+        }
         let is_new_floor =
             (floor - last).abs() > build.step_reach() && (distance > width || floor > feet.y);
         if tried == LANDINGS_A_DIRECTION || !flood.is_within(point) {

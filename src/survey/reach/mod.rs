@@ -27,9 +27,6 @@ use flood::Flood;
 use graph::{Graph, START};
 use ground::{Footing, Ground};
 
-/// A route on a lattice zigzags, so its length is taken along chords of this many links.
-const LINKS_A_CHORD: usize = 5;
-
 /// What the body can do.
 #[derive(Clone, Copy)]
 pub struct Ability {
@@ -155,11 +152,7 @@ fn distances(flood: &mut Flood) -> Vec<Option<f64>> {
         let ends = in_zone(graph, zone, build).chain(falls.map(|fall| fall.from));
         let end =
             ends.min_by(|&a, &b| routes.costs[a as usize].total_cmp(&routes.costs[b as usize]))?;
-        let legs = routes.legs(graph, end);
-        let corners = legs.chunks(LINKS_A_CHORD).map(|chord| chord[chord.len() - 1].to);
-        let add =
-            |(length, last): (f64, Vec3), next: Vec3| (length + (next - last).magnitude(), next);
-        Some(corners.fold((0.0, graph.feet(START)), add).0)
+        Some(routes.length(graph, end))
     };
     zones.iter().enumerate().map(distance).collect()
 }
@@ -195,12 +188,11 @@ fn warn_of_trap(flood: &Flood, trap: &[u32], findings: &mut Findings) -> bool {
         .iter()
         .map(|&node| graph.feet(node))
         .min_by_key(|&feet| (feet - around.centre()).magnitude().to_bits());
-    let problem = format!(
-        "the floor at {} can be got onto, but there is no way back{}",
-        wording::point(middle.unwrap_or(around.min)),
-        if flood.ground.ability.jumps { "" } else { " without a jump" }
-    );
-    let warning = Diagnostic::warning("trap", problem)
-        .advise("add a way out, or put a `ZONE … RESTART` there");
+    let spot = wording::point(middle.unwrap_or(around.min));
+    let problem = format!("the floor at {spot} can be got onto, but there is no way back");
+    let warning = Diagnostic::warning("trap", problem).advise(match flood.ground.ability.jumps {
+        true => "add a way out, or put a `ZONE … RESTART` there",
+        false => "add a way out or a `ZONE … RESTART`; `--jump` asks whether a jump is enough",
+    });
     floor.is_none_or(|floor| findings.add_always(warning, floor.face.node, floor.face.tag.line))
 }

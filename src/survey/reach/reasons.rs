@@ -10,6 +10,7 @@ use crate::survey::wording::source_of;
 use crate::walk::Build;
 use crate::walk::body::Body;
 use cgmath::InnerSpace;
+use rayon::prelude::*;
 
 /// The slim body's share of the radius.
 const SLIM: f64 = 0.4;
@@ -36,7 +37,7 @@ impl Limit {
         let with = |build| Some(Ability { build, ..ability });
         match self {
             Self::Width => with(Build { radius: SLIM * build.radius, ..build }),
-            Self::Step(step) if step * build.eye_height <= build.step => None,
+            Self::Step(step) if jumps || step * build.eye_height <= build.step => None,
             Self::Step(step) => with(Build {
                 step: step * build.eye_height,
                 floor_normal_y: build.floor_normal_y.min(STEEP),
@@ -149,32 +150,32 @@ fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
 
 /// For each zone, what is in the way, if one thing is.
 pub fn find(flood: &Flood, zones: &[&Zone]) -> Vec<Option<String>> {
+    let limits = [Limit::Jump, Limit::Step(USUAL_STEP), Limit::Width, Limit::Step(HIGH_STEP)];
+    let mut trials: Vec<_> = limits.par_iter().map(|&limit| trial(flood, limit, zones)).collect();
+    // Whoever may jump may crouch, so only then can a crouch be enough.
+    let jumping = trials.remove(0);
+    let may_crouch = jumping.iter().flatten().any(Option::is_some);
+    trials.extend([may_crouch.then(|| trial(flood, Limit::Height, zones)).flatten(), jumping]);
+    let first = |zone: usize| trials.iter().flatten().find_map(|reasons| reasons[zone].clone());
+    (0..zones.len()).map(first).collect()
+}
+
+/// For each zone, how this limit is in the way, if the zone is reached without it.
+fn trial(flood: &Flood, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<String>>> {
     let (scene, ability, known) = (flood.ground.scene, flood.ground.ability, &flood.graph);
-    let mut reasons = vec![None; zones.len()];
-    for limit in
-        [Limit::Step(USUAL_STEP), Limit::Width, Limit::Step(HIGH_STEP), Limit::Height, Limit::Jump]
-    {
-        let Some(lifted) = limit.lifted(ability).filter(|_| reasons.contains(&None)) else {
-            continue;
-        };
-        // A ledge or a gap that is worth a jump is wider than one place.
-        let is_spared = |cell: Cell| matches!(limit, Limit::Jump) && (cell[0] + cell[1]) % 2 != 0;
-        let edge = known
-            .reached()
-            .filter(|(_, node)| node.is_at_edge && !is_spared(node.cell))
-            .map(|(id, _)| id);
-        let mut trial =
-            Flood::resuming(Ground { scene, ability: lifted }, known.clone(), edge.collect());
-        trial.links_all = false;
-        while trial.graph.nodes.len() < known.nodes.len() + MOST_NEW_PLACES && trial.wave() {}
-        for (reason, zone) in reasons.iter_mut().zip(zones).filter(|(reason, _)| reason.is_none()) {
-            let entry = in_zone(&trial.graph, zone, ability.build).min();
-            *reason = entry.and_then(|entry| {
-                limit.explain(&new_part(&trial.graph, known, entry), ability.build, scene)
-            });
-        }
-    }
-    reasons
+    let lifted = limit.lifted(ability).filter(|_| !zones.is_empty())?;
+    // A ledge or a gap that is worth a jump is wider than one place.
+    let is_spared = |cell: Cell| matches!(limit, Limit::Jump) && (cell[0] + cell[1]) % 2 != 0;
+    let edge = known.reached().filter(|(_, node)| node.is_at_edge && !is_spared(node.cell));
+    let ground = Ground { scene, ability: lifted };
+    let mut trial = Flood::resuming(ground, known.clone(), edge.map(|(id, _)| id).collect());
+    trial.links_all = false;
+    while trial.graph.nodes.len() < known.nodes.len() + MOST_NEW_PLACES && trial.wave() {}
+    let reason = |zone: &&Zone| {
+        let entry = in_zone(&trial.graph, zone, ability.build).min()?;
+        limit.explain(&new_part(&trial.graph, known, entry), ability.build, scene)
+    };
+    Some(zones.iter().map(reason).collect())
 }
 
 /// The way to a node, from the last place on it that the real body reached.
