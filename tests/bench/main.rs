@@ -1,6 +1,6 @@
 //! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
 //!
-//! Name sections to run only those: `cargo bench -- frames lighting walking growth copies reloading idling`.
+//! Name sections to run only those: `cargo bench -- frames lighting walking growth surveying copies reloading idling`.
 
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
 #[path = "../suite/window/desktop.rs"]
@@ -178,6 +178,15 @@ fn growth(folder: &Folder) {
     }
 }
 
+fn surveying(folder: &Folder) {
+    Mesh::maze(1e5).write_text(folder, "tenth.txt", |_| String::new());
+    for world in ["worlds/house.txt", "tenth.txt", "maze.txt"] {
+        let [plan, reach] = ["plan -o plan.png", "reach"]
+            .map(|command| time_of(folder, &format!("{command} {world}")));
+        println!("{world}: plan {plan:.0} ms, reach {reach:.0} ms");
+    }
+}
+
 /// Forty million triangles as large parts and as nearly the most that can be placed.
 fn copies(folder: &Folder) {
     for (shape, side) in [("SPHERE 0 0 0 1 1 1", 135), ("STAIRS 0 0 0 1 0.3 1 +x 3", 930)] {
@@ -299,6 +308,9 @@ fn main() {
     }
     if wanted("growth") {
         growth(&folder);
+    }
+    if wanted("surveying") {
+        surveying(&folder);
     }
     if wanted("copies") {
         copies(&folder);

@@ -55,7 +55,9 @@ fn run_example(folder: &Folder, label: &str, text: &str) {
             let shown: Value = serde_json::from_str(text).unwrap();
             let frame =
                 folder.write("one.walk", "0").run("replay worlds/classic.txt one.walk --json").out;
-            let real = if shown["time"].is_null() {
+            let real = if shown["area"].is_number() {
+                serde_json::from_str(&folder.run("reach worlds/classic.txt --json").out).unwrap()
+            } else if shown["time"].is_null() {
                 folder.check("worlds/classic.txt")
             } else {
                 serde_json::from_str(&frame).unwrap()

@@ -121,6 +121,10 @@ impl<'a> Desktop<'a> {
         self.screen.read("out").lines().last().unwrap().strip_prefix("worldwalk ").unwrap().into()
     }
 
+    pub fn printed(&self) -> String {
+        self.screen.read("out")
+    }
+
     /// X, Y, Z, yaw and pitch.
     pub fn pose(&self) -> [f64; 5] {
         let command = self.screenshot();
