@@ -12,6 +12,8 @@ const ARRIVED: f64 = 0.1;
 const LEAST_PROGRESS: f64 = 0.02;
 /// A jump begins where a step would get less than this share of its way, or leave the floor.
 const HINDERED: f64 = 0.5;
+/// In radii: how long before a `RESTART` zone a jump begins, so that it is high enough by then.
+const RESTART_LEAD: f64 = 1.5;
 const LONGEST_FALL_SECONDS: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +66,8 @@ impl Leg {
     pub fn is_at_takeoff(&self, body: &Body, velocity: Vec3, scene: &Scene) -> bool {
         let mut next = *body;
         next.step(Intent { velocity, jump: false, crouch: false }, scene);
-        let [from, to] = [*body, next].map(|body| body.build.sole(body.feet));
+        let from = body.build.sole(body.feet);
+        let to = from + unit_or_zero(velocity) * RESTART_LEAD * body.build.radius;
         !next.is_grounded()
             || scene.places().restart_between(from, to).is_some()
             || (next.feet - body.feet).dot(velocity)
@@ -73,7 +76,7 @@ impl Leg {
 
     /// Heads straight for the end, sliding along whatever is in the way.
     pub fn try_from<'a>(&self, mut body: Body, paces: [f64; 2], scene: &'a Scene) -> Outcome<'a> {
-        let (mut may_jump, mut airborne) = (self.gait.jumps(), 0.0);
+        let (mut may_jump, mut airborne, mut is_at_brink) = (self.gait.jumps(), 0.0, false);
         while airborne < LONGEST_FALL_SECONDS {
             let (left, before) = (self.left(&body), body);
             if self.is_over(&body, 0.0) && body.is_grounded() {
@@ -83,14 +86,22 @@ impl Leg {
                     Outcome::Stopped(body)
                 };
             }
-            // On the floor, speed changes nothing but the number of steps.
-            let hurries = body.is_grounded() && !may_jump;
-            let speed =
-                if hurries { body.build.stride() / STEP_SECONDS } else { self.speed(paces) };
-            let velocity = unit_or_zero(left) * speed.min(left.magnitude() / STEP_SECONDS);
+            let toward =
+                |speed: f64| unit_or_zero(left) * speed.min(left.magnitude() / STEP_SECONDS);
+            // On the floor, speed changes nothing but the number of steps. It does decide where a fall begins.
+            let hurries = body.is_grounded() && !may_jump && !is_at_brink;
+            let velocity = toward(if hurries {
+                body.build.stride() / STEP_SECONDS
+            } else {
+                self.speed(paces)
+            });
             let jump = may_jump && self.is_at_takeoff(&body, velocity, scene);
             may_jump &= !jump;
             body.step(Intent { velocity, jump, crouch: self.gait == Gait::Crouch }, scene);
+            if hurries && !body.is_grounded() {
+                (body, is_at_brink) = (before, true);
+                continue;
+            }
             let [from, to] = [before, body].map(|body| body.build.sole(body.feet));
             if let Some(zone) = scene.places().restart_between(from, to) {
                 return Outcome::Restarted(zone);
