@@ -10,6 +10,11 @@ uniform float near;
 in vec2 v_base_uv;
 in vec2 v_glow_uv;
 in vec4 v_color;
+#if WRITES_DEPTH
+centroid in float v_ahead;
+// With multisampling, the depth of a sliver at the centre of a pixel can be far nearer than any of it is.
+const float MOST_OVERSHOOT = 1.02;
+#endif
 
 out vec4 pixel;
 
@@ -88,7 +93,7 @@ void main() {
     }
 #endif
 #if WRITES_DEPTH
-    gl_FragDepth = near * gl_FragCoord.w;
+    gl_FragDepth = near * min(gl_FragCoord.w, MOST_OVERSHOOT / v_ahead);
 #endif
 #if BLENDED
     pixel = vec4(shown, alpha);
