@@ -17,7 +17,7 @@ pub fn run(
     let mut opening = Opening::new(visit, choice)?;
     let (mut walk, mut drawing) = opening.walk_and_drawing(worlds)?;
     output::check_destination(picture, &opening.sources, Existing::Replace)?;
-    walk.scene.state.seconds = seconds;
+    (walk.scene.state.seconds, drawing.style.render.detail) = (seconds, 0.0);
     let progress = Progress::new("Lighting");
     let pixels = drawing.picture(&walk, &|fraction| progress.set(fraction))?;
     drop(progress);

@@ -37,6 +37,7 @@ pub use probes::Probe;
 pub use sight::Gaze;
 pub use sky::Sky;
 pub use solver::Solver;
+pub use tiles::SMALLEST_CHARTED;
 
 use crate::base::geometry::Vec3;
 use crate::scene::{Branch, Scene};
@@ -95,7 +96,7 @@ pub struct Update {
     /// Whole rows of the table, with the number of the first.
     pub table: (u32, Vec<Entry>),
     pub blocks: Vec<Block>,
-    /// For those that have no charts.
+    /// For those that have no charts, or are too far off to show them.
     pub averages: Vec<(Sheet, Probe)>,
     /// By instance.
     pub movers: Vec<(u32, Probe)>,

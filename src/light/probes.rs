@@ -77,6 +77,17 @@ impl Even {
 }
 
 impl Probe {
+    /// `None` of none.
+    pub fn blend<'a>(probes: impl Iterator<Item = &'a Self>) -> Option<Self> {
+        let add = |(mean, probe): (&mut f32, &f32), count: f32| *mean += (probe - *mean) / count;
+        probes.zip(1..).fold(None, |mean: Option<Self>, (probe, count): (_, u32)| {
+            let mut mean = mean.unwrap_or(*probe);
+            let sides = mean.sides.as_flattened_mut().iter_mut().zip(probe.sides.as_flattened());
+            sides.chain([(&mut mean.sun, &probe.sun)]).for_each(|pair| add(pair, count as f32));
+            Some(mean)
+        })
+    }
+
     /// What is typical of these patches. A few bright ones must not make specks in a dark room.
     pub(super) fn typical<'a>(
         sources: &Sources,

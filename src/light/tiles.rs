@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// A cluster that looks smaller than this, in radians, takes one light all over.
-const SMALLEST_CHARTED: f64 = 0.012;
+pub const SMALLEST_CHARTED: f64 = 0.012;
 /// The sine below which a surface is seen so nearly edge on that fine tiles would slip between the eye's rays.
 const GRAZING: f32 = 0.12;
 /// These bound the memory, as the sizes of the pages do.
@@ -290,15 +290,13 @@ impl Tiles {
             } else {
                 Probe::typical(sources, even, on_it)
             };
-            match &seen.charts {
-                Some((_, texel)) => update.blocks.push(Block {
-                    corner: (*texel).into(),
-                    width: 1,
-                    texels: vec![probe.texel()],
-                    replaces: None,
-                }),
-                None => update.averages.push((seen.sheet, probe)),
-            }
+            update.blocks.extend(seen.charts.as_ref().map(|(_, texel)| Block {
+                corner: (*texel).into(),
+                width: 1,
+                texels: vec![probe.texel()],
+                replaces: None,
+            }));
+            update.averages.push((seen.sheet, probe));
         }
         let mut wanted: Vec<&Tile> =
             self.tiles.iter().filter(|tile| tile.wanted == now && !tile.lit.is_empty()).collect();

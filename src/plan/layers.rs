@@ -23,7 +23,7 @@ pub fn dots(scene: &Scene, subject: &Subject, shown: Area, h: f64) -> [Vec<Vec<P
         for &point in points.iter().filter(|&&point| {
             is_cloud(mesh) && scene.is_shown(scene.face(instance, Kind::Points, point))
         }) {
-            let at = placement.point(mesh.offset(mesh.points.corners[point as usize][0]));
+            let at = placement.point(mesh.point(point));
             let (seen, slab) = (subject.plane.view(at), (SLAB * h).max(side));
             let above = if subject.plane.is_level() { slab.max(ABOVE_CUT * h) } else { slab };
             if seen.z >= -above && shown.holds(seen.truncate()) {

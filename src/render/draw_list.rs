@@ -1,6 +1,8 @@
 //! Turns a wave of clusters into draw calls, uploading what they need.
 
-use super::chunk::{Chunk, node_of};
+use super::batching::{Owner, node_of};
+use super::chunk::Chunk;
+use super::detail::{Key, Levels};
 use super::failed;
 use super::pass::{Pass, Placing, Surfaces};
 use super::real::Source;
@@ -10,7 +12,7 @@ use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::light::{Charts, Probe, Sheet};
-use crate::scene::{Branch, Branches, Kind, Scene, Selection};
+use crate::scene::{Branch, Branches, Kind, Selection};
 use crate::world::{BARE, Look};
 use glium::VertexBuffer;
 use glium::backend::Context;
@@ -24,18 +26,11 @@ use std::sync::{Arc, Weak};
 /// The copies of a mesh that has this many are drawn together, in one call for each cluster.
 const CROWD: u64 = 16;
 
-/// Whose primitives a chunk holds.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Owner {
-    Merged,
-    Mesh(u32),
-    /// A copy of which something is hidden, selected or a door.
-    Instance(u32),
-}
-
 #[derive(Default)]
 pub struct Chunks {
     plain: FxHashMap<(Kind, Owner, u32), Option<Rc<Chunk>>>,
+    pub levels: Levels,
+    coarse: FxHashMap<Key, Option<Rc<Chunk>>>,
     /// Each lasts as long as the charts that it was made for.
     charted: FxHashMap<Branch, (Weak<Charts>, Option<Rc<Chunk>>)>,
 }
@@ -63,6 +58,26 @@ impl Chunks {
         Ok(chunk)
     }
 
+    fn coarse(
+        &mut self,
+        context: &Rc<Context>,
+        branches: &Branches,
+        root: Branch,
+        level: i32,
+    ) -> Result<Option<Rc<Chunk>>> {
+        let key = Key::of(branches.scene, branches.kind, root, level);
+        Ok(match self.coarse.entry(key) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => {
+                let stand_in =
+                    self.levels.stand_in(key).expect("a level is chosen once it is made");
+                entry
+                    .insert(Chunk::standing_in(context, branches, root, &stand_in)?.map(Rc::new))
+                    .clone()
+            }
+        })
+    }
+
     fn get(
         &mut self,
         context: &Rc<Context>,
@@ -70,15 +85,9 @@ impl Chunks {
         root: Branch,
         only: Option<Selection>,
     ) -> Result<Option<Rc<Chunk>>> {
-        let scene = branches.scene;
         let owner = match root {
-            Branch::Mesh { instance, .. }
-                if only.is_some() || !is_like_any_copy(scene, instance) =>
-            {
-                Owner::Instance(instance)
-            }
-            Branch::Mesh { instance, .. } => Owner::Mesh(scene.instance(instance).mesh),
-            _ => Owner::Merged,
+            Branch::Mesh { instance, .. } if only.is_some() => Owner::Instance(instance),
+            _ => Owner::of(branches.scene, root),
         };
         Ok(match self.plain.entry((branches.kind, owner, node_of(root))) {
             Entry::Occupied(entry) => entry.get().clone(),
@@ -87,11 +96,6 @@ impl Chunks {
                 .clone(),
         })
     }
-}
-
-fn is_like_any_copy(scene: &Scene, instance: u32) -> bool {
-    let node = scene.instance(instance).node;
-    scene.is_whole(node) && !scene.has_door(node)
 }
 
 enum Copies {
@@ -128,8 +132,10 @@ impl DrawList {
         let (scene, mut draws, mut crowds) = (branches.scene, Vec::new(), BTreeMap::new());
         let (context, eye) = (pass.context, pass.lens.eye);
         let real = pass.real.filter(|_| branches.kind == Kind::Triangles && only.is_none());
-        let charts_of = |open: &Open| real?.charts(Sheet::Cluster(open.branch));
-        let probe_of = |open: &Open| real.map(|real| real.probe(open.branch));
+        let charts_of = |open: &Open| {
+            real.filter(|_| open.level.is_none())?.charts(Sheet::Cluster(open.branch))
+        };
+        let probe_of = |open: &Open| real.map(|real| real.probe(branches, open.branch));
         let mut add = |open: &Open, bare, copies| -> Result<()> {
             let (cluster, apparent_size) =
                 (node_of(open.branch), open.bounds.diagonal() / open.distance);
@@ -138,8 +144,11 @@ impl DrawList {
                     (chunks.charted(context, branches, open.branch, charts)?, light)
                 }
                 None => (
-                    chunks.get(context, branches, open.chunk, only)?,
-                    probe_of(open).map_or(Source::Around, |&probe| Source::Probe(probe)),
+                    match open.level {
+                        Some(level) => chunks.coarse(context, branches, open.branch, level)?,
+                        None => chunks.get(context, branches, open.chunk, only)?,
+                    },
+                    probe_of(open).map_or(Source::Around, Source::Probe),
                 ),
             };
             draws.extend(chunk.map(|chunk| Draw {
@@ -161,16 +170,15 @@ impl DrawList {
                 (scene.instance(instance), scene.placement(instance).moved(-eye));
             let bare = scene.world.node(placed.node).bare;
             let is_ordinary = only.is_none()
-                && is_like_any_copy(scene, instance)
+                && Owner::of(scene, open.branch) == Owner::Mesh(placed.mesh)
                 && charts_of(open).is_none()
                 && !scene.mesh(instance).is_widespread();
             if is_ordinary && scene.usage(instance).0 >= CROWD {
-                let key = (placed.mesh, cluster, bare, to_space.mirrors());
-                crowds
-                    .entry(key)
-                    .or_insert_with(|| (open, Vec::new()))
-                    .1
-                    .push(copy(&to_space, probe_of(open)));
+                let key = (placed.mesh, (cluster, open.level), bare, to_space.mirrors());
+                crowds.entry(key).or_insert_with(|| (open, Vec::new())).1.push(copy(
+                    &to_space,
+                    probe_of(open).or(pass.real.map(|real| real.map.around)),
+                ));
             } else if only.is_none_or(|only| scene.has_selection(instance, only)) {
                 add(open, bare, Copies::One(to_space))?;
             }
@@ -243,7 +251,7 @@ impl DrawList {
     }
 }
 
-fn copy(transform: &Affine, probe: Option<&Probe>) -> GpuCopy {
+fn copy(transform: &Affine, probe: Option<Probe>) -> GpuCopy {
     let Affine { linear, offset } = transform;
     let row = |at: usize| {
         [linear.x[at], linear.y[at], linear.z[at], offset[at]].map(|value| value as f32)

@@ -36,6 +36,8 @@ pub struct Lens {
     pub near: Option<f64>,
     /// From the eye to a corner of the picture, for each unit ahead.
     pub corner_per_depth: f64,
+    /// In the middle of the picture, at a distance of 1.
+    pub pixels_a_unit: f64,
     /// The eye as a homogeneous point. In a parallel view it is a direction, as long as the world is deep.
     pub viewer: Vector4<f64>,
     pub clip_planes: Vec<Vector4<f64>>,
@@ -76,6 +78,7 @@ impl Lens {
             depth_path,
             near,
             corner_per_depth,
+            pixels_a_unit: f64::from(view.size[1]) / (2.0 * half_height),
             viewer,
             clip_planes: planes
                 .map(|plane| plane.normal.extend(plane.normal.dot(eye - plane.point)))

@@ -1,16 +1,19 @@
 //! Draws a view of a scene. The window, `render`, `replay` and `bench` all come through here.
 //!
-//! A `View` becomes a `Lens`. `Waves` and `Occlusion` cull the scene's branches to clusters, a
-//! `DrawList` turns those into calls, and the `Stage` runs its passes over them. Real light
+//! A `View` becomes a `Lens`. `Waves` and `Occlusion` cull the scene's branches to clusters, or to the stand-ins
+//! that `detail` makes for them. A `DrawList` turns those into calls, and the `Stage` runs its passes over them. Real light
 //! comes through a `lighter`, and is held in a `Lightmap`.
 
+mod batching;
 mod canvas;
 mod caps;
 mod chunk;
 mod cloud;
 pub mod context;
 mod depth_map;
+mod detail;
 mod draw_list;
+mod gathering;
 mod lens;
 mod lighter;
 mod lightmap;
@@ -40,6 +43,7 @@ use crate::base::geometry::{Mat4, Vec3};
 use crate::scene::{Scene, Selection};
 use crate::settings::Style;
 use cloud::PointSizes;
+use detail::Haste;
 use glium::backend::Context;
 use lighter::{Change, Live, Settled};
 use painter::{Painted, Painter};
@@ -126,7 +130,7 @@ impl Renderer {
         let (size, real) = (shot.view.size, self.settled.light(&self.context, shot, progress)?);
         let mut picture = image::RgbImage::new(size[0], size[1]);
         for tile in Tile::covering(size, PointSizes::new(size, shot.scene).most) {
-            let drawn = self.painter.paint(shot, tile, real)?.canvas.read();
+            let drawn = self.painter.paint(shot, tile, real, Haste::Waits)?.canvas.read();
             self.painter.raw.check_memory()?;
             if tile.size == size {
                 return Ok(drawn);
@@ -140,7 +144,10 @@ impl Renderer {
     pub fn draw_settled(&mut self, shot: Shot) -> Result<Frame<'_>> {
         let mut settled = Settled::default();
         let real = settled.light(&self.context, shot, &|_| {})?;
-        Ok(Frame::of(self.painter.paint(shot, Tile::whole(shot.view.size), real)?, false))
+        Ok(Frame::of(
+            self.painter.paint(shot, Tile::whole(shot.view.size), real, Haste::Waits)?,
+            false,
+        ))
     }
 
     /// A frame that stays in OpenGL. It never waits for light, which is simple until real light is ready.
@@ -148,7 +155,7 @@ impl Renderer {
         let whole = Tile::whole(shot.view.size);
         let Some((setup, gaze)) = lighter::wanted(shot) else {
             self.live.take_if(|live| !live.is_for(shot.scene));
-            return Ok(Frame::of(self.painter.paint(shot, whole, None)?, false));
+            return Ok(Frame::of(self.painter.paint(shot, whole, None, Haste::DrawsReady)?, false));
         };
         let live = self.live.get_or_insert_with(|| Live::new(self.wake.clone()));
         let change = live.catch_up(&self.context, &setup, gaze, false)?;
@@ -158,7 +165,7 @@ impl Renderer {
         self.veil.take_if(|veil| !veil.shows_from(gaze));
         let holds = change == Change::Hold && self.painter.last.is_some();
         if !holds {
-            self.painter.paint(shot, whole, live.light(shot))?;
+            self.painter.paint(shot, whole, live.light(shot), Haste::DrawsReady)?;
         }
         // Only now, so that the first picture has every core.
         live.follow(&setup, gaze);

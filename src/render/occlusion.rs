@@ -85,6 +85,7 @@ impl Occlusion {
         let footprint = |map: &DepthMap, bounds: &Bounds| map.footprint(bounds, pass.lens);
         let worth_asking =
             !last.is_empty() && self.resting_frames == 0 && waves.open_triangles() > round;
+        let hidden_before = waves.hidden_triangles;
         self.spent += if worth_asking { round } else { 0 };
         let wave = match self.reader.as_ref().filter(|_| self.uses_map) {
             Some(reader) => {
@@ -104,7 +105,7 @@ impl Occlusion {
                 waves.next_wave(|_| false)
             }
         };
-        self.saved = waves.hidden_triangles;
+        self.saved += waves.hidden_triangles - hidden_before;
         Ok(wave)
     }
 

@@ -1,6 +1,7 @@
 //! Draws one tile of a shot, in whatever light it is given.
 
 use super::cloud::PointSizes;
+use super::detail::Haste;
 use super::lens::{DepthPath, Lens};
 use super::lights::{self, FrameLights};
 use super::occlusion::Occlusion;
@@ -82,6 +83,7 @@ impl Painter {
         Shot { scene, view, style, highlight, caps }: Shot,
         tile: Tile,
         real: Option<Real>,
+        haste: Haste,
     ) -> Result<&Painted> {
         let (context, world, settings) = (&self.context, &*scene.world, &style.render);
         let antialias = settings.antialias.chosen().unwrap_or(!self.software);
@@ -184,6 +186,7 @@ impl Painter {
             settings,
             occludes.then_some(&mut self.occlusion),
             highlight,
+            haste,
         )?;
         canvas.resolve()?;
         let triangles = pass.triangles;

@@ -14,7 +14,7 @@ use crate::base::diagnostic::Result;
 use crate::base::geometry::{linear_to_srgb, narrow};
 use crate::settings::Shading;
 use crate::world::{Alpha, Look, Texture, World};
-use cgmath::{InnerSpace, Matrix, Vector4};
+use cgmath::{InnerSpace, Vector4};
 use glium::backend::Context;
 use glium::draw_parameters::ClipControlDepth;
 use glium::framebuffer::SimpleFrameBuffer;
@@ -170,11 +170,12 @@ impl<'a> Pass<'a> {
         values.extend(variant.lit.then_some(("ambient", UniformValue::Vec3(self.lights.ambient))));
         if variant.speck {
             let PointSizes { least, most } = self.points;
-            let pixels_a_unit =
-                lens.to_clip.row(1).truncate().magnitude() * f64::from(lens.size[1]) / 2.0;
             let [low, high] = self.heights;
             values.extend([
-                ("speck", UniformValue::Vec3([pixels_a_unit as f32, least as f32, most as f32])),
+                (
+                    "speck",
+                    UniformValue::Vec3([lens.pixels_a_unit as f32, least as f32, most as f32]),
+                ),
                 (
                     "heights",
                     UniformValue::Vec2([(low - lens.eye.y) as f32, (high - low).max(1e-9) as f32]),

@@ -3,7 +3,7 @@
 use super::lightmap::Lightmap;
 use super::variant::Variant;
 use crate::light::{Charts, Probe, Rgb, Sheet};
-use crate::scene::{Branch, Scene};
+use crate::scene::{Branch, Branches, Scene};
 use crate::settings::Render;
 use glam::Vec4;
 use glium::Texture2d;
@@ -102,17 +102,19 @@ impl<'a> Real<'a> {
         ))
     }
 
-    /// For a cluster that has no charts.
-    pub fn probe(&self, cluster: Branch) -> &'a Probe {
-        let mover = if let Branch::Mesh { instance, .. } = cluster {
-            self.map.movers.get(&instance)
+    /// For a cluster that has no charts, or the stand-in for several.
+    pub fn probe(&self, branches: &Branches, branch: Branch) -> Probe {
+        let mover = if let Branch::Mesh { instance, .. } = branch {
+            self.map.movers.get(&instance).copied()
         } else {
             None
         };
-        mover
-            .or_else(|| self.map.averages.get(&Sheet::Cluster(cluster)))
-            .filter(|_| self.is_current)
-            .unwrap_or(&self.map.around)
+        let average = |cluster| self.map.averages.get(&Sheet::Cluster(cluster));
+        let still = || match branches.is_cluster(branch) {
+            true => average(branch).copied(),
+            false => Probe::blend(branches.clusters(branch).filter_map(average)),
+        };
+        self.is_current.then(|| mover.or_else(still)).flatten().unwrap_or(self.map.around)
     }
 
     /// Those that `sky.glsl` reads.

@@ -1,6 +1,7 @@
 //! A scene as OpenGL holds it, and the passes that draw it, in their order.
 
 use super::cloud::Relief;
+use super::detail::{Detail, Haste};
 use super::draw_list::{Chunks, DrawList};
 use super::occlusion::Occlusion;
 use super::pass::Pass;
@@ -8,7 +9,7 @@ use super::variant::Role;
 use super::waves::{Open, Waves};
 use super::{occluders, outdoors, translucent};
 use crate::base::diagnostic::Result;
-use crate::scene::{Kind, Scene, Selection};
+use crate::scene::{Branch, Kind, Scene, Selection};
 use crate::settings::{Render, Shading};
 use crate::world::{Alpha, Look};
 use std::collections::BTreeSet;
@@ -17,6 +18,8 @@ use std::collections::BTreeSet;
 const TRIANGLES_A_FLUSH: u64 = 12_000;
 /// A cluster this large for its distance hides enough to be worth a pass of its depth alone.
 const LOOMING: f64 = 0.4;
+/// In triangles, when detail may be left out.
+const GLASS_IN_EXACT_ORDER: u64 = 4096;
 const HIGHLIGHT: Look = Look { color: [1.0, 0.55, 0.03, 0.35], alpha: Alpha::Blend, ..Look::PLAIN };
 
 #[derive(Default)]
@@ -34,8 +37,9 @@ impl Stage {
         pass: &mut Pass,
         scene: &Scene,
         settings: &Render,
-        occlusion: Option<&mut Occlusion>,
+        mut occlusion: Option<&mut Occlusion>,
         highlight: Option<Selection>,
+        haste: Haste,
     ) -> Result<()> {
         let culling = settings.culling;
         if self.hidden != scene.state.hidden {
@@ -45,12 +49,26 @@ impl Stage {
         if culling && !pass.conditions.writes_depth {
             occluders::draw(pass, scene)?;
         }
-        let drawn = self.draw_surfaces(pass, scene, culling, occlusion)?;
+        // The views that show how a thing is built show its real triangles.
+        let pixels = if pass.conditions.shading == Shading::Shaded { settings.detail } else { 0.0 };
+        let detail =
+            Detail::new(&self.chunks.levels, pass.lens, pixels, haste, pass.real.is_some());
+        let lens = pass.lens;
+        let waves_of = |kind: Kind, pixels: f64| {
+            let view = culling.then(|| lens.frustum(pixels));
+            let mut waves =
+                Waves::spreading(scene.branches(kind), lens.eye, view, pixels / lens.pixels_a_unit);
+            waves.detail = detail.as_ref().filter(|_| kind != Kind::Lines);
+            waves
+        };
+        let drawn =
+            self.draw_surfaces(pass, waves_of(Kind::Triangles, 0.0), occlusion.as_deref_mut())?;
+        let spread = f64::from(pass.points.most) / 2.0 + 2.0;
         outdoors::draw(pass)?;
         if settings.lines || scene.branches(Kind::Triangles).total() == 0 {
-            self.draw_marks(pass, scene, Kind::Lines, culling)?;
+            self.draw_marks(pass, waves_of(Kind::Lines, spread), None)?;
         }
-        self.draw_marks(pass, scene, Kind::Points, culling)?;
+        self.draw_marks(pass, waves_of(Kind::Points, spread), occlusion.as_deref_mut())?;
         // The view is tested even with culling off, since the relief shades other surfaces too.
         let view = Some(pass.lens.frustum(pass.points.most.into()));
         if scene.has_cloud()
@@ -61,8 +79,9 @@ impl Stage {
             self.relief.draw(pass)?;
         }
         if pass.conditions.shading == Shading::Shaded {
-            translucent::draw(pass, scene)?;
+            self.draw_glass(pass, scene, detail.as_ref(), occlusion)?;
         }
+        detail.into_iter().for_each(|detail| detail.finish(scene));
         highlight.map_or(Ok(()), |selection| self.draw_highlight(pass, scene, selection, &drawn))
     }
 
@@ -70,19 +89,14 @@ impl Stage {
     fn draw_surfaces(
         &mut self,
         pass: &mut Pass,
-        scene: &Scene,
-        culling: bool,
+        mut waves: Waves,
         mut occlusion: Option<&mut Occlusion>,
     ) -> Result<Vec<Open>> {
-        let (branches, eye) = (scene.branches(Kind::Triangles), pass.lens.eye);
-        let mut waves = Waves::new(branches, eye, culling.then(|| pass.lens.frustum(0.0)));
+        let branches = waves.branches;
         // Only the shaded view blends. The others draw translucent triangles like any other.
         let blends = pass.conditions.shading == Shading::Shaded;
         let (mut drawn, mut last) = (Vec::new(), 0);
-        while let Some(wave) = match &mut occlusion {
-            Some(occlusion) => occlusion.next_wave(pass, &mut waves, &drawn[last..])?,
-            None => waves.next_wave(|_| false),
-        } {
+        while let Some(wave) = next_wave(pass, &mut waves, &mut occlusion, &drawn[last..])? {
             let list = DrawList::new(pass, &mut self.chunks, &branches, &wave, None)?;
             let wants_depth_first = pass.conditions.wants_depth_first();
             for draw in
@@ -110,14 +124,11 @@ impl Stage {
     fn draw_marks(
         &mut self,
         pass: &mut Pass,
-        scene: &Scene,
-        kind: Kind,
-        culling: bool,
+        mut waves: Waves,
+        mut occlusion: Option<&mut Occlusion>,
     ) -> Result<()> {
-        let (branches, eye) = (scene.branches(kind), pass.lens.eye);
-        let mut waves =
-            Waves::new(branches, eye, culling.then(|| pass.lens.frustum(pass.points.most.into())));
-        while let Some(wave) = waves.next_wave(|_| false) {
+        let (branches, kind, mut last) = (waves.branches, waves.branches.kind, Vec::new());
+        while let Some(wave) = next_wave(pass, &mut waves, &mut occlusion, &last)? {
             let list = DrawList::new(pass, &mut self.chunks, &branches, &wave, None)?;
             for draw in &list.draws {
                 list.submit(
@@ -128,8 +139,44 @@ impl Stage {
                 )?;
             }
             pass.context.flush();
+            last = wave;
         }
         Ok(())
+    }
+
+    /// The nearest is put in exact order. What is behind all that is ordered by cluster, and costs no more than walls do.
+    fn draw_glass(
+        &mut self,
+        pass: &mut Pass,
+        scene: &Scene,
+        detail: Option<&Detail>,
+        mut occlusion: Option<&mut Occlusion>,
+    ) -> Result<()> {
+        let branches = scene.branches(Kind::Glass);
+        // The view is tested even with culling off, since the order depends on the set.
+        let mut waves = Waves::new(branches, pass.lens.eye, Some(pass.lens.frustum(0.0)));
+        let (mut near, mut far, mut count) = (Vec::new(), Vec::new(), 0);
+        while far.is_empty()
+            && let Some(wave) = waves.next_wave(|_| false)
+        {
+            for open in wave {
+                if detail.is_none() || count < GLASS_IN_EXACT_ORDER { &mut near } else { &mut far }
+                    .push(open);
+                count += branches.count(open.branch);
+            }
+        }
+        waves.detail = detail;
+        while let Some(wave) = next_wave(pass, &mut waves, &mut occlusion, &[])? {
+            far.extend(wave);
+        }
+        far.reverse();
+        let list = DrawList::new(pass, &mut self.chunks, &branches, &far, None)?;
+        for draw in &list.draws {
+            list.submit(pass, draw, Role::Surface, |look| {
+                (look.alpha == Alpha::Blend).then_some(*look)
+            })?;
+        }
+        translucent::draw(pass, scene, &near)
     }
 
     /// Tints what `hide` would take away.
@@ -143,9 +190,27 @@ impl Stage {
         self.highlight.take_if(|(earlier, _)| *earlier != selection);
         let (_, chunks) = self.highlight.get_or_insert_with(|| (selection, Chunks::default()));
         let branches = scene.branches(Kind::Triangles);
-        let list = DrawList::new(pass, chunks, &branches, drawn, Some(selection))?;
+        let may_have_it = |open: &Open| match open.branch {
+            Branch::Mesh { instance, .. } => scene.has_selection(instance, selection),
+            _ => true,
+        };
+        let clusters =
+            Waves::in_full(branches, pass.lens.eye, drawn.iter().copied().filter(may_have_it));
+        let list = DrawList::new(pass, chunks, &branches, &clusters, Some(selection))?;
         list.draws
             .iter()
             .try_for_each(|draw| list.submit(pass, draw, Role::Highlight, |_| Some(HIGHLIGHT)))
+    }
+}
+
+fn next_wave(
+    pass: &mut Pass,
+    waves: &mut Waves,
+    occlusion: &mut Option<&mut Occlusion>,
+    last: &[Open],
+) -> Result<Option<Vec<Open>>> {
+    match occlusion {
+        Some(occlusion) => occlusion.next_wave(pass, waves, last),
+        None => Ok(waves.next_wave(|_| false)),
     }
 }

@@ -8,7 +8,7 @@ use super::pass::{Pass, Placing, Surfaces};
 use super::real::Source;
 use super::variant::Role;
 use super::vertices::{Attributes, GpuVertex, Vertices, in_order};
-use super::waves::Waves;
+use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::*;
@@ -50,10 +50,11 @@ impl Pane {
     }
 }
 
-pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
+/// Those in the clusters, and the doors that are fading.
+pub fn draw(pass: &mut Pass, scene: &Scene, clusters: &[Open]) -> Result<()> {
     let placing = Placing::One(Affine::identity());
-    for panes in
-        ordered(in_view(scene, pass.lens, &pass.fading_doors), pass.lens).chunks(PANES_A_BUFFER)
+    for panes in ordered(in_view(scene, clusters, pass.lens, &pass.fading_doors), pass.lens)
+        .chunks(PANES_A_BUFFER)
     {
         let corners: Vec<GpuVertex> = panes.iter().flat_map(|pane| pane.corners).collect();
         let attributes =
@@ -82,12 +83,16 @@ pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
 }
 
 /// The view test is made even with culling off, since the order depends on the set.
-fn in_view(scene: &Scene, lens: &Lens, fading_doors: &BTreeMap<u32, f32>) -> Vec<Pane> {
+fn in_view(
+    scene: &Scene,
+    clusters: &[Open],
+    lens: &Lens,
+    fading_doors: &BTreeMap<u32, f32>,
+) -> Vec<Pane> {
     let (branches, frustum, mut panes) =
         (scene.branches(Kind::Glass), lens.frustum(0.0), Vec::new());
-    let mut waves = Waves::new(branches, lens.eye, Some(lens.frustum(0.0)));
-    let clusters = std::iter::from_fn(|| waves.next_wave(|_| false)).flatten();
-    let glass = clusters.flat_map(|open| branches.contents(open.branch)).map(|found| (found, None));
+    let glass =
+        clusters.iter().flat_map(|open| branches.contents(open.branch)).map(|found| (found, None));
     let doors = fading_doors.keys().flat_map(|&door| {
         let instances = scene.doors().instances[door as usize].iter();
         instances.map(move |&instance| {

@@ -17,9 +17,9 @@ use std::rc::Rc;
 #[repr(C)]
 pub struct GpuVertex {
     pub position: [f32; 3],
-    uvs: [[f32; 2]; UV_SETS],
-    normal: [f32; 3],
-    color: [u16; 4],
+    pub uvs: [[f32; 2]; UV_SETS],
+    pub normal: [f32; 3],
+    pub color: [u16; 4],
 }
 
 impl GpuVertex {

@@ -3,6 +3,7 @@
 //! A cluster's wave depends only on the pose and the world, never on what was culled. That keeps the
 //! order the same with culling on and off, and the order decides between coplanar surfaces.
 
+use super::detail::{Choice, Detail, Search};
 use super::lens::Frustum;
 use crate::base::geometry::{Bounds, Vec3, ZERO};
 use crate::scene::{Branch, Branches, Kind};
@@ -11,8 +12,8 @@ use cgmath::InnerSpace;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// The first wave reaches as far as this many clusters, counted in every direction.
-const CLUSTERS_IN_FIRST_WAVE: usize = 40;
+/// The first wave reaches as far as this many clusters, counted in every direction. Those of points are larger.
+const CLUSTERS_IN_FIRST_WAVE: [usize; 2] = [40, 4];
 const RADIUS_GROWTH: f64 = 1.8;
 /// It reaches at least this share of the way across the world, which bounds the number of waves.
 const SHORTEST_FIRST_WAVE: f64 = 1.0 / 16_777_216.0;
@@ -34,14 +35,20 @@ pub struct Open {
     /// From the eye.
     pub bounds: Bounds,
     pub distance: f64,
+    /// Of the stand-in that is drawn for it, if one is.
+    pub level: Option<i32>,
+    search: Search,
     count: u64,
 }
 
 pub struct Waves<'a> {
-    branches: Branches<'a>,
+    pub branches: Branches<'a>,
     eye: Vec3,
     /// `None` with culling off.
     view: Option<Frustum>,
+    pub detail: Option<&'a Detail>,
+    /// How far a primitive may show beyond its corners, for each unit of distance.
+    spread: f64,
     radius: f64,
     open: Vec<Open>,
     /// Those in view that were found to be hidden.
@@ -50,8 +57,18 @@ pub struct Waves<'a> {
 
 impl<'a> Waves<'a> {
     pub fn new(branches: Branches<'a>, eye: Vec3, view: Option<Frustum>) -> Self {
+        Self::spreading(branches, eye, view, 0.0)
+    }
+
+    pub fn spreading(
+        branches: Branches<'a>,
+        eye: Vec3,
+        view: Option<Frustum>,
+        spread: f64,
+    ) -> Self {
+        let (open, detail) = (Vec::new(), None);
         let mut waves =
-            Self { branches, eye, view, radius: 0.0, open: Vec::new(), hidden_triangles: 0 };
+            Self { branches, eye, view, detail, spread, radius: 0.0, open, hidden_triangles: 0 };
         waves.open = branches.roots().filter_map(|root| waves.in_view(root, None)).collect();
         if !waves.open.is_empty() {
             let shortest = branches.scene.bounds.diagonal() * SHORTEST_FIRST_WAVE;
@@ -92,7 +109,9 @@ impl<'a> Waves<'a> {
         while let Some(Reverse((distance, branch))) = queue.pop() {
             if !self.branches.is_cluster(branch) {
                 queue.extend(self.branches.children(branch).map(entry));
-            } else if found + 1 < CLUSTERS_IN_FIRST_WAVE {
+            } else if found + 1
+                < CLUSTERS_IN_FIRST_WAVE[usize::from(self.branches.kind == Kind::Points)]
+            {
                 found += 1;
             } else {
                 return f64::from_bits(distance);
@@ -110,8 +129,14 @@ impl<'a> Waves<'a> {
         self.view.as_ref().is_none_or(|view| view.touches(&bounds)).then(|| Open {
             branch,
             chunk: parent.filter(is_in_chunk).map_or(branch, |parent| parent.chunk),
-            bounds,
+            bounds: if self.spread > 0.0 {
+                bounds.grown(self.spread * bounds.farthest_from(ZERO))
+            } else {
+                bounds
+            },
             distance: bounds.distance_to(ZERO),
+            level: None,
+            search: parent.map_or(Search::Ask, |parent| parent.search),
             count: self.branches.count(branch),
         })
     }
@@ -122,18 +147,47 @@ impl<'a> Waves<'a> {
         );
     }
 
+    fn takes_stand_in(&self, open: &mut Open) -> bool {
+        match self
+            .detail
+            .map(|detail| detail.choose(&self.branches, open.branch, open.distance, open.search))
+        {
+            Some(Choice::Level(level)) => open.level = Some(level),
+            Some(Choice::Descend(search)) => open.search = search,
+            None => {}
+        }
+        open.level.is_some()
+    }
+
+    /// The real clusters of what was drawn, with no stand-ins.
+    pub fn in_full(
+        branches: Branches<'a>,
+        eye: Vec3,
+        drawn: impl Iterator<Item = Open>,
+    ) -> Vec<Open> {
+        let waves = Self::new(branches, eye, None);
+        let (mut pending, mut clusters) = (drawn.collect::<Vec<_>>(), Vec::new());
+        while let Some(open) = pending.pop() {
+            match branches.is_cluster(open.branch) {
+                true => clusters.push(Open { level: None, ..open }),
+                false => waves.split(&open, &mut pending),
+            }
+        }
+        clusters
+    }
+
     /// The clusters of the next wave, nearest first, or `None` when nothing is open. `is_hidden` is
     /// asked about boxes that are relative to the eye.
     pub fn next_wave(&mut self, is_hidden: impl Fn(&Bounds) -> bool) -> Option<Vec<Open>> {
         let mut wave = Vec::new();
         while wave.is_empty() && !self.open.is_empty() {
             let mut pending = std::mem::take(&mut self.open);
-            while let Some(open) = pending.pop() {
+            while let Some(mut open) = pending.pop() {
                 if is_hidden(&open.bounds) {
                     self.hidden_triangles += open.count;
                 } else if open.distance > self.radius {
                     self.open.push(open);
-                } else if self.branches.is_cluster(open.branch) {
+                } else if self.takes_stand_in(&mut open) || self.branches.is_cluster(open.branch) {
                     wave.push(open);
                 } else {
                     self.split(&open, &mut pending);
@@ -152,7 +206,11 @@ impl<'a> Waves<'a> {
         let mut open = std::mem::take(&mut self.open);
         while open.len() < QUERIES_A_WAVE {
             let is_due = |open: &Open| {
-                open.distance <= self.radius && !self.branches.is_cluster(open.branch)
+                let level =
+                    |detail: &Detail| detail.level_for(&self.branches, open.branch, open.distance);
+                open.distance <= self.radius
+                    && !self.branches.is_cluster(open.branch)
+                    && self.detail.and_then(level).is_none()
             };
             let due = (0..open.len()).filter(|&index| is_due(&open[index]));
             let Some(largest) = due.max_by_key(|&index| open[index].count) else { break };

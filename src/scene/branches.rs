@@ -138,6 +138,32 @@ impl<'a> Branches<'a> {
         }
     }
 
+    /// In the mesh's offsets, for a branch of one.
+    pub fn own_bounds(&self, branch: Branch) -> Bounds {
+        let Branch::Mesh { instance, node } = branch else { return self.bounds(branch) };
+        self.mesh_tree(instance).nodes[node as usize].extent.bounds()
+    }
+
+    pub fn own_size(&self, branch: Branch) -> f64 {
+        self.own_bounds(branch).diagonal()
+    }
+
+    /// Whether it has all of each mesh that it has any of.
+    pub fn has_whole_copies(&self, branch: Branch) -> bool {
+        !matches!(branch, Branch::Mesh { node: 1.., .. })
+    }
+
+    pub fn clusters(&self, top: Branch) -> impl Iterator<Item = Branch> + use<'a> {
+        let (this, mut open) = (*self, vec![top]);
+        std::iter::from_fn(move || {
+            while !this.is_cluster(*open.last()?) {
+                let branch = open.pop()?;
+                open.extend(this.children(branch));
+            }
+            open.pop()
+        })
+    }
+
     /// Each instance under the branch, with those of its primitives that are.
     pub fn contents(&self, branch: Branch) -> impl Iterator<Item = (u32, &'a [u32])> + use<'a> {
         let this = *self;

@@ -63,7 +63,7 @@ impl Search<'_> {
             }
             None => {
                 let items = self.tree.items(node).iter();
-                for &vertex in items.flat_map(|&item| self.kind.primitive(self.mesh, item).0) {
+                for vertex in items.flat_map(|&item| self.kind.primitive(self.mesh, item).0) {
                     *best = best.max(self.start + self.direction.dot(self.mesh.offset(vertex)));
                 }
             }

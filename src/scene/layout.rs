@@ -40,16 +40,22 @@ impl Kind {
         }
     }
 
-    /// Its vertices and its tag.
-    #[inline(always)]
-    pub fn primitive(self, mesh: &Mesh, index: u32) -> (&[u32], Tag) {
-        let index = index as usize;
+    pub fn corners(self) -> usize {
         match self {
-            Self::Triangles | Self::Glass => {
-                (&mesh.triangles.corners[index], mesh.triangles.tags[index])
-            }
-            Self::Lines => (&mesh.lines.corners[index], mesh.lines.tags[index]),
-            Self::Points => (&mesh.points.corners[index], mesh.points.tags[index]),
+            Self::Triangles | Self::Glass => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+
+    /// Its vertices, of which the last is repeated to make three, and its tag.
+    #[inline(always)]
+    pub fn primitive(self, mesh: &Mesh, index: u32) -> ([u32; 3], Tag) {
+        let at = index as usize;
+        match self {
+            Self::Triangles | Self::Glass => (mesh.triangles.corners[at], mesh.triangles.tags[at]),
+            Self::Lines => ([0, 1, 1].map(|end| mesh.lines.corners[at][end]), mesh.lines.tags[at]),
+            Self::Points => ([mesh.points.get(index).0; 3], mesh.points.get(index).1),
         }
     }
 }
@@ -245,7 +251,7 @@ fn mesh_tree(world: &World, mesh: &Mesh, usage: &Usage, kind: Kind) -> Tree {
             mesh.extent_of(&mesh.lines.corners[index as usize])
         }),
         Kind::Points => Tree::over(0..mesh.points.len() as u32, POINTS_A_LEAF, |index| {
-            mesh.extent_of(&mesh.points.corners[index as usize])
+            mesh.extent_of(&[mesh.points.get(index).0])
         }),
     }
 }

@@ -27,10 +27,8 @@ pub fn is_cloud(mesh: &Mesh) -> bool {
 
 /// The usual distance between some points that lie together on a surface.
 pub fn spacing(mesh: &Mesh, points: &[u32]) -> f64 {
-    let positions: Vec<[f32; 3]> = points
-        .iter()
-        .map(|&point| mesh.positions[mesh.points.corners[point as usize][0] as usize])
-        .collect();
+    let positions: Vec<[f32; 3]> =
+        points.iter().map(|&point| mesh.positions[mesh.points.get(point).0 as usize]).collect();
     let neighbour = NEIGHBOUR.min(points.len() - 1);
     let mut squares = Vec::with_capacity(points.len());
     let to_neighbour =
@@ -53,8 +51,7 @@ pub fn spacing(mesh: &Mesh, points: &[u32]) -> f64 {
 impl Scene {
     /// In the world.
     pub fn point(&self, instance: u32, point: u32) -> Vec3 {
-        let mesh = self.mesh(instance);
-        self.placement(instance).point(mesh.offset(mesh.points.corners[point as usize][0]))
+        self.placement(instance).point(self.mesh(instance).point(point))
     }
 
     pub fn has_cloud(&self) -> bool {

@@ -254,6 +254,7 @@ fn check(key: &str, value: &Value) -> Result<(), String> {
             matches!(value.as_str(), Some("auto" | "real" | "simple" | "none")),
             r#""auto", "real", "simple" or "none""#,
         ),
+        "render.detail" => number(0.0, 32.0),
         "render.exposure" => number(-20.0, 20.0),
         "render.filter" => require(
             matches!(value.as_str(), Some("nearest" | "linear" | "mipmap")),

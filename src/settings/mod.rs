@@ -119,6 +119,8 @@ pub struct Render {
     pub antialias: OrAuto<bool>,
     pub anisotropy: OrAuto<u16>,
     pub culling: bool,
+    /// The error allowed, in pixels.
+    pub detail: f64,
     pub lines: bool,
 }
 

@@ -98,9 +98,10 @@ impl Screen {
 
     /// Returns what to tell the user.
     pub fn screenshot(&mut self, viewer: &Viewer) -> Result<String> {
-        let (Some(walk), Some(style)) = (&viewer.walk, self.style(viewer)) else {
+        let (Some(walk), Some(mut style)) = (&viewer.walk, self.style(viewer)) else {
             return Ok("There is nothing to save yet".into());
         };
+        style.render.detail = 0.0;
         let (scene, mut view) = screenshot::tidied(walk, &style);
         let caps = viewer.map.cut_open(&mut view);
         let shot = Shot { caps, ..Shot::new(&scene, &view, &style) };

@@ -1,6 +1,6 @@
 //! Indexed triangles, lines and points.
 
-use super::{Flight, Part, PartKind};
+use super::{Flight, Part, PartKind, Points};
 use crate::base::geometry::{Vec3, ZERO, narrow, unit_or_zero, widen};
 use crate::base::tree::Extent;
 use std::sync::Arc;
@@ -90,7 +90,7 @@ pub struct Mesh {
     pub colors: Vec<[u16; 4]>,
     pub triangles: Primitives<3>,
     pub lines: Primitives<2>,
-    pub points: Primitives<1>,
+    pub points: Points,
     pub parts: Vec<Part>,
     pub flights: Vec<Flight>,
     /// Around the positions, once the mesh is settled.
@@ -108,7 +108,7 @@ impl Default for Mesh {
             colors: Vec::new(),
             triangles: Primitives::default(),
             lines: Primitives::default(),
-            points: Primitives::default(),
+            points: Points::default(),
             parts: Vec::new(),
             flights: Vec::new(),
             extent: Extent::EMPTY,
@@ -184,7 +184,7 @@ impl Mesh {
         let removed = [
             self.triangles.remove_touching(&is_bad),
             self.lines.remove_touching(&is_bad),
-            self.points.remove_touching(&is_bad),
+            self.points.list().remove_touching(&is_bad),
         ];
         self.drop_unused_vertices();
         Some((removed.map(|(count, _)| count), removed.iter().find_map(|&(_, line)| line)?))
@@ -207,7 +207,7 @@ impl Mesh {
     fn corners_mut(&mut self) -> impl Iterator<Item = &mut u32> {
         (self.triangles.corners.as_flattened_mut().iter_mut())
             .chain(self.lines.corners.as_flattened_mut())
-            .chain(self.points.corners.as_flattened_mut())
+            .chain(self.points.list().corners.as_flattened_mut())
     }
 
     /// Call once the mesh is whole. Moves the origin to where most of it is.
@@ -306,7 +306,13 @@ impl Mesh {
 
     /// Makes every vertex a point.
     pub fn show_as_points(&mut self, tag: Tag) {
-        (0..self.positions.len() as u32).for_each(|vertex| self.points.push([vertex], tag));
+        self.points = Points::cloud(self.positions.len() as u32, tag);
+    }
+
+    /// From the origin.
+    #[inline]
+    pub fn point(&self, point: u32) -> Vec3 {
+        self.offset(self.points.get(point).0)
     }
 
     /// Its corners, from the origin.
@@ -321,7 +327,7 @@ impl Mesh {
     }
 
     pub fn tags_mut(&mut self) -> impl Iterator<Item = &mut Tag> {
-        self.triangles.tags.iter_mut().chain(&mut self.lines.tags).chain(&mut self.points.tags)
+        self.triangles.tags.iter_mut().chain(&mut self.lines.tags).chain(self.points.tags_mut())
     }
 }
 

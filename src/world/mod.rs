@@ -8,6 +8,7 @@ mod material;
 mod mesh;
 mod node;
 mod part;
+mod points;
 pub mod polygon;
 
 pub use environment::*;
@@ -18,6 +19,7 @@ pub use material::*;
 pub use mesh::*;
 pub use node::*;
 pub use part::*;
+pub use points::Points;
 
 use crate::base::Affine;
 use crate::base::camera::Pose;

@@ -8,6 +8,7 @@ mod convert;
 mod copies;
 mod culling;
 mod cuts;
+mod detail;
 mod docs;
 #[cfg(feature = "fbx")]
 mod fbx;

@@ -5,7 +5,7 @@ use super::materials::Materials;
 use crate::base::Anchors;
 use crate::base::geometry::{Vec3, area_normal, narrow, widen};
 use crate::base::tree::Extent;
-use crate::world::{BARE, Look, Mesh, Node, Primitives, World};
+use crate::world::{BARE, Look, Mesh, Node, Tag, World};
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -93,11 +93,11 @@ impl<'a> Meshes<'a> {
 
 fn gather<'a, const N: usize>(
     mesh: &'a Mesh,
-    primitives: &Primitives<N>,
+    primitives: impl Iterator<Item = ([u32; N], Tag)>,
     anchors: &mut Anchors,
     gathered: &mut Gathered<'a>,
 ) {
-    for (corners, tag) in primitives.iter() {
+    for (corners, tag) in primitives {
         let (part, anchor) = (mesh.part(tag), anchors.pick(&corners.map(|at| mesh.offset(at))));
         let smooth = N == 3 && corners.iter().all(|&corner| mesh.normal(corner) != [0.0; 3]);
         let section = gathered.entry((part.name.as_deref(), part.solid, anchor)).or_default();
@@ -115,9 +115,9 @@ fn write_geometry<'a>(
     mut anchors: Anchors,
 ) -> Geometry<'a> {
     let mut gathered = Gathered::new();
-    gather(mesh, &mesh.triangles, &mut anchors, &mut gathered);
-    gather(mesh, &mesh.lines, &mut anchors, &mut gathered);
-    gather(mesh, &mesh.points, &mut anchors, &mut gathered);
+    gather(mesh, mesh.triangles.iter(), &mut anchors, &mut gathered);
+    gather(mesh, mesh.lines.iter(), &mut anchors, &mut gathered);
+    gather(mesh, mesh.points.iter(), &mut anchors, &mut gathered);
     let section = |((name, solid, anchor), batches): ((_, _, usize), BTreeMap<Batch, Vec<u32>>)| {
         let anchor: Vec3 = anchors.points[anchor];
         let primitives = batches.into_iter().map(|(batch, indices)| {

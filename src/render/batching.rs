@@ -1,0 +1,59 @@
+//! What may be drawn together: in one call, and from one set of buffers.
+
+use super::vertices::Attributes;
+use crate::scene::{Branch, Scene};
+use crate::world::Face;
+
+/// In spacings. Discs this wide leave few holes between points that are strewn at random.
+pub const SPECK_WIDTH: f64 = 2.0;
+
+/// What the primitives of one draw call share.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Shared {
+    /// A node of the tree that the chunk is a branch of.
+    pub cluster: u32,
+    /// In a mesh's own chunk, the bare materials are left for each copy to fill in.
+    pub material: u32,
+    pub attributes: Attributes,
+    pub anchor: u8,
+    pub door: Option<u32>,
+    /// Whether they are points of a cloud, which have widths.
+    pub specks: bool,
+    /// Whether they belong to one of the chunk's `shells`.
+    pub is_shell: bool,
+}
+
+impl Shared {
+    /// A face that is `baked` into a merged chunk has the materials of its own copy.
+    pub fn of(scene: &Scene, face: Face, baked: bool, attributes: Attributes) -> Self {
+        let material =
+            if baked { scene.world.material_of(face) } else { scene.world.part(face).material };
+        let door = scene.door_of(face);
+        Self { cluster: 0, material, attributes, anchor: 0, door, specks: false, is_shell: false }
+    }
+}
+
+/// Whose primitives a chunk holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Owner {
+    Merged,
+    Mesh(u32),
+    /// A copy of which something is hidden, selected or a door.
+    Instance(u32),
+}
+
+impl Owner {
+    pub fn of(scene: &Scene, branch: Branch) -> Self {
+        let Branch::Mesh { instance, .. } = branch else { return Self::Merged };
+        let placed = scene.instance(instance);
+        match scene.is_whole(placed.node) && !scene.has_door(placed.node) {
+            true => Self::Mesh(placed.mesh),
+            false => Self::Instance(instance),
+        }
+    }
+}
+
+pub fn node_of(branch: Branch) -> u32 {
+    let (Branch::Merged(node) | Branch::Apart(node) | Branch::Mesh { node, .. }) = branch;
+    node
+}

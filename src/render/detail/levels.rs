@@ -1,0 +1,185 @@
+//! The stand-ins that have been made, and the making of each from those of the level below.
+
+use super::surface::Surface;
+use super::{scatter, simplify, specks};
+use crate::render::batching::{Owner, node_of};
+use crate::scene::{Branch, Branches, Kind, Scene};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+/// A stand-in spans at most this many of its own errors: of triangles, and of points. Larger ones have
+/// less border to keep, and smaller ones are culled better.
+const SPAN: [f64; 2] = [1024.0, 160.0];
+/// Up to this many triangles are simplified as they are, and more in parts.
+const MOST_AT_ONCE: u64 = 16_384;
+const MOST_FROM_PARTS: usize = 120_000;
+/// As many as 16-bit indices reach.
+const MOST_VERTICES: usize = u16::MAX as usize;
+/// A stand-in has at most this share of the primitives.
+const WORTHWHILE: f64 = 0.7;
+/// While a level is being made, one of this many below it may stand in for it.
+const FINER_TRIED: i32 = 2;
+
+#[derive(Clone, Copy)]
+pub struct Job {
+    pub kind: Kind,
+    pub branch: Branch,
+    pub level: i32,
+}
+
+/// Copies of a mesh share theirs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key(Kind, Owner, u32, i32);
+
+impl Key {
+    pub fn of(scene: &Scene, kind: Kind, branch: Branch, level: i32) -> Self {
+        Self(kind, Owner::of(scene, branch), node_of(branch), level)
+    }
+}
+
+impl Job {
+    fn key(self, scene: &Scene) -> Key {
+        Key::of(scene, self.kind, self.branch, self.level)
+    }
+}
+
+pub enum StandIn {
+    Surface(Surface),
+    /// Some of the points, each with its width.
+    Specks(Vec<(u32, f32)>),
+}
+
+#[derive(Clone)]
+pub enum Made {
+    StandIn(Arc<StandIn>),
+    NoGain,
+    TooLarge,
+}
+
+#[derive(Default)]
+struct Store {
+    made: FxHashMap<Key, Made>,
+    /// The next is last.
+    wanted: Vec<Job>,
+    is_working: bool,
+}
+
+/// Work in the background ends when the last clone is dropped.
+#[derive(Clone, Default)]
+pub struct Levels(Arc<Mutex<Store>>);
+
+/// This level, or the coarsest that the branch has. `None` if the branch is too large for it.
+pub fn suited(branches: &Branches, branch: Branch, level: i32) -> Option<i32> {
+    let (size, span) =
+        (branches.own_size(branch), SPAN[usize::from(branches.kind == Kind::Points)]);
+    let fits = size.is_normal() && size <= span * 2f64.powi(level);
+    fits.then(|| level.min(size.log2().ceil() as i32))
+}
+
+fn locked(store: &Mutex<Store>) -> MutexGuard<'_, Store> {
+    store.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Levels {
+    pub fn stand_in(&self, key: Key) -> Option<Arc<StandIn>> {
+        match locked(&self.0).made.get(&key)? {
+            Made::StandIn(stand_in) => Some(stand_in.clone()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn made(&self, scene: &Scene, job: Job) -> Option<Made> {
+        locked(&self.0).made.get(&job.key(scene)).cloned()
+    }
+
+    pub(super) fn finer(&self, scene: &Scene, job: Job) -> Option<i32> {
+        let mut below = (job.level - FINER_TRIED..job.level).rev();
+        below.find(|&level| self.stand_in(Job { level, ..job }.key(scene)).is_some())
+    }
+
+    pub(super) fn make(&self, scene: &Scene, job: Job) -> Option<Made> {
+        self.made(scene, job).or_else(|| make(&Arc::downgrade(&self.0), scene, job))
+    }
+
+    /// In place of whatever was wanted before.
+    pub(super) fn want(&self, scene: &Scene, mut jobs: Vec<Job>) {
+        let mut store = locked(&self.0);
+        jobs.sort_by_key(|job| scene.branches(job.kind).count(job.branch));
+        store.wanted = jobs;
+        if !store.wanted.is_empty() && !std::mem::replace(&mut store.is_working, true) {
+            let (store, scene) = (Arc::downgrade(&self.0), scene.clone());
+            std::thread::spawn(move || work(&store, &scene));
+        }
+    }
+}
+
+fn work(store: &Weak<Mutex<Store>>, scene: &Scene) {
+    let next = || {
+        let store = store.upgrade()?;
+        let mut store = locked(&store);
+        store.is_working = !store.wanted.is_empty();
+        store.wanted.pop()
+    };
+    std::iter::from_fn(next).for_each(|job| drop(make(store, scene, job)));
+}
+
+/// The result depends on nothing but the job. `None` if it is no longer wanted.
+fn make(store: &Weak<Mutex<Store>>, scene: &Scene, job: Job) -> Option<Made> {
+    if let Some(made) = locked(&*store.upgrade()?).made.get(&job.key(scene)) {
+        return Some(made.clone());
+    }
+    let (branches, error) = (scene.branches(job.kind), 2f64.powi(job.level));
+    let stand_in = match job.kind {
+        Kind::Points => specks::thinned(&branches, job.branch, error).map(StandIn::Specks),
+        _ => source(store, &branches, job)?.map(|mut surface| {
+            if branches.has_whole_copies(job.branch) {
+                scatter::thin(&mut surface, error, &branches.own_bounds(job.branch));
+            }
+            StandIn::Surface(simplify::simplified(surface, error))
+        }),
+    };
+    let counts = stand_in.as_ref().map(|stand_in| match stand_in {
+        StandIn::Surface(surface) => [surface.triangle_count(), surface.corners.len()],
+        StandIn::Specks(specks) => [specks.len(); 2],
+    });
+    let made = match stand_in.zip(counts) {
+        Some((_, [count, _])) if count as f64 > WORTHWHILE * branches.count(job.branch) as f64 => {
+            Made::NoGain
+        }
+        Some((stand_in, [_, vertices])) if vertices <= MOST_VERTICES => {
+            Made::StandIn(Arc::new(stand_in))
+        }
+        _ => Made::TooLarge,
+    };
+    locked(&*store.upgrade()?).made.insert(job.key(scene), made.clone());
+    Some(made)
+}
+
+/// What to simplify: the real triangles, or the level below. The inner `None` is for too many.
+fn source(store: &Weak<Mutex<Store>>, branches: &Branches, job: Job) -> Option<Option<Surface>> {
+    let is_few = |branch| branches.count(branch) <= MOST_AT_ONCE;
+    if is_few(job.branch) {
+        return Some(Some(Surface::of(branches, job.branch)));
+    }
+    let (mut parts, mut open) = (Vec::new(), vec![job.branch]);
+    while let Some(branch) = open.pop() {
+        match suited(branches, branch, job.level - 1) {
+            None if !is_few(branch) => open.extend(branches.children(branch)),
+            level => parts.push(Job { branch, level: level.unwrap_or(job.level - 1), ..job }),
+        }
+    }
+    let made: Option<Vec<Made>> =
+        parts.par_iter().map(|&part| make(store, branches.scene, part)).collect();
+    let surfaces = parts.iter().zip(made.as_ref()?).map(|(part, made)| match made {
+        Made::StandIn(stand_in) => match &**stand_in {
+            StandIn::Surface(surface) => Ok(surface),
+            StandIn::Specks(_) => Err(part.branch),
+        },
+        _ => Err(part.branch),
+    });
+    let count = surfaces.clone().map(|part| {
+        part.map_or_else(|branch| branches.count(branch) as usize, Surface::triangle_count)
+    });
+    Some((count.sum::<usize>() <= MOST_FROM_PARTS).then(|| Surface::joined(branches, surfaces)))
+}

@@ -1,0 +1,149 @@
+//! Level of detail: a branch that is too fine for its size on the screen is drawn as a coarse stand-in.
+//!
+//! Level n is wrong by at most 2ⁿ of the branch's own units. The border of a stand-in is that of the
+//! real triangles, so any level of one branch meets any level of the next with no crack.
+
+mod levels;
+mod scatter;
+mod simplify;
+mod specks;
+mod surface;
+
+pub use levels::{Key, Levels, StandIn};
+pub use surface::Surface;
+
+use super::lens::Lens;
+use crate::base::geometry::Vec3;
+use crate::light::SMALLEST_CHARTED;
+use crate::scene::{Branch, Branches, Kind, Scene};
+use levels::{Job, Made};
+use std::cell::RefCell;
+
+/// With fewer than these, a part of a mesh, a whole one and a part of a cloud are not worth a stand-in.
+const FEWEST_OF_A_PART: u64 = 300;
+const FEWEST_OF_A_MESH: u64 = 48;
+const FEWEST_POINTS: u64 = 1024;
+/// A branch is too fine if the square around it has fewer pixels than this for each triangle, or each point.
+const ROOM: [f64; 2] = [1500.0, 4.0];
+/// In radians. In real light a stand-in takes one light all over, so it must look small.
+const LARGEST_LIT: f64 = 0.05;
+
+/// What may be done about the branches under one that has no stand-in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Search {
+    Ask,
+    /// Its own is being made, and theirs would soon be of no use.
+    TakeReady,
+    /// It could not be made much simpler.
+    GiveUp,
+}
+
+/// What a frame does about stand-ins that are not made yet.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Haste {
+    Waits,
+    DrawsReady,
+}
+
+pub enum Choice {
+    Level(i32),
+    Descend(Search),
+}
+
+/// The choices of one frame.
+pub struct Detail {
+    levels: Levels,
+    /// The error allowed, for each unit of distance.
+    angle: f64,
+    haste: Haste,
+    in_real_light: bool,
+    eye: Vec3,
+    wanted: RefCell<Vec<Job>>,
+}
+
+impl Detail {
+    /// `None` if everything is to be drawn.
+    pub fn new(
+        levels: &Levels,
+        lens: &Lens,
+        pixels: f64,
+        haste: Haste,
+        in_real_light: bool,
+    ) -> Option<Self> {
+        (pixels > 0.0 && lens.near.is_some()).then(|| Self {
+            levels: levels.clone(),
+            angle: pixels / lens.pixels_a_unit,
+            haste,
+            in_real_light,
+            eye: lens.eye,
+            wanted: RefCell::default(),
+        })
+    }
+
+    /// The level that suits a branch, if it is small enough and too fine. It depends only on the pose.
+    pub fn level_for(&self, branches: &Branches, branch: Branch, distance: f64) -> Option<i32> {
+        let (count, is_points) = (branches.count(branch), branches.kind == Kind::Points);
+        let (scale, fewest) = match branch {
+            Branch::Apart(_) => return None,
+            Branch::Merged(_) if is_points => return None,
+            Branch::Merged(_) => (1.0, FEWEST_OF_A_PART),
+            Branch::Mesh { instance, node } => (
+                branches.scene.placement(instance).scale(),
+                match node {
+                    _ if is_points => FEWEST_POINTS,
+                    0 => FEWEST_OF_A_MESH,
+                    _ => FEWEST_OF_A_PART,
+                },
+            ),
+        };
+        let (allowed, size) = (self.angle * distance / scale, branches.own_size(branch));
+        if count < fewest
+            || !allowed.is_normal()
+            || count as f64 * ROOM[usize::from(is_points)] < (size / allowed).powi(2)
+        {
+            return None;
+        }
+        let level = levels::suited(branches, branch, allowed.log2().floor() as i32)?;
+        let has_no_charts = || {
+            let looks_small = |cluster| {
+                let bounds = branches.bounds(cluster);
+                bounds.diagonal() < SMALLEST_CHARTED * bounds.distance_to(self.eye)
+            };
+            size * scale < LARGEST_LIT * distance && branches.clusters(branch).all(looks_small)
+        };
+        (!self.in_real_light || branches.kind != Kind::Triangles || has_no_charts())
+            .then_some(level)
+    }
+
+    pub fn choose(
+        &self,
+        branches: &Branches,
+        branch: Branch,
+        distance: f64,
+        search: Search,
+    ) -> Choice {
+        let level = (search != Search::GiveUp).then(|| self.level_for(branches, branch, distance));
+        let Some(level) = level.flatten() else { return Choice::Descend(search) };
+        let job = Job { kind: branches.kind, branch, level };
+        // Thinning points takes less time than uploading them all would.
+        let made = match self.haste == Haste::Waits || branches.kind == Kind::Points {
+            true => self.levels.make(branches.scene, job),
+            false => self.levels.made(branches.scene, job),
+        };
+        match made {
+            Some(Made::StandIn(_)) => Choice::Level(level),
+            Some(Made::TooLarge) => Choice::Descend(search),
+            Some(Made::NoGain) => Choice::Descend(Search::GiveUp),
+            None => {
+                self.wanted.borrow_mut().extend((search == Search::Ask).then_some(job));
+                let finer = self.levels.finer(branches.scene, job);
+                finer.map_or(Choice::Descend(Search::TakeReady), Choice::Level)
+            }
+        }
+    }
+
+    /// Has what this frame lacked made in the background.
+    pub fn finish(self, scene: &Scene) {
+        self.levels.want(scene, self.wanted.into_inner());
+    }
+}

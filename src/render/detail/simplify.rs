@@ -1,0 +1,96 @@
+//! Takes triangles out of a surface with meshoptimizer, and keeps its borders.
+
+use super::surface::Surface;
+use crate::base::geometry::{area_normal, linear_to_srgb, narrow};
+use crate::render::vertices::{Attributes, GpuVertex};
+use cgmath::InnerSpace;
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+
+/// Over a pixel, a change of one over this in an attribute counts as much as the error allowed.
+const NORMAL_WEIGHT: f32 = 0.5;
+const COLOR_WEIGHT: f32 = 2.0;
+/// The same for a texture that slips by the error allowed.
+const SLIP_WEIGHT: f64 = 0.03;
+
+pub fn simplified(mut surface: Surface, error: f64) -> Surface {
+    let Some(origin) = surface.corners.first().map(|corner| corner.position) else {
+        return surface;
+    };
+    // In errors, so that f32 holds them whatever the size of the world.
+    let positions: Vec<[f32; 3]> =
+        surface.corners.iter().map(|corner| narrow((corner.position - origin) / error)).collect();
+    let adapter =
+        VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<[f32; 3]>(), 0)
+            .expect("positions fill their buffer");
+    let has = surface
+        .groups
+        .keys()
+        .fold(Attributes::default(), |all, shared| all.union(shared.attributes));
+    let mut values = Vec::new();
+    surface.corners.iter().for_each(|corner| add_values(&corner.vertex, has, &mut values));
+    let (locks, groups) = (between_groups(&surface), std::mem::take(&mut surface.groups));
+    let options = SimplifyOptions::LockBorder
+        | SimplifyOptions::Sparse
+        | SimplifyOptions::ErrorAbsolute
+        | SimplifyOptions::Permissive;
+    for (shared, indices) in groups.into_iter().filter(|(_, indices)| !indices.is_empty()) {
+        let weights = weights(&surface, &indices, has, error);
+        let kept = meshopt::simplify_with_attributes_and_locks(
+            &indices,
+            &adapter,
+            &values,
+            &weights,
+            weights.len() * size_of::<f32>(),
+            &locks,
+            0,
+            1.0,
+            options,
+            None,
+        );
+        surface.groups.insert(shared, kept);
+    }
+    surface.without_unused_corners()
+}
+
+/// Each group is simplified alone, so the places where two meet must stay.
+fn between_groups(surface: &Surface) -> Vec<bool> {
+    let mut is_shared = vec![false; surface.corners.len()];
+    if surface.groups.len() < 2 {
+        return is_shared;
+    }
+    let (places, mut first_user) = (surface.places(), vec![None; surface.corners.len()]);
+    for (group, indices) in surface.groups.values().enumerate() {
+        for place in indices.iter().map(|&index| places[index as usize] as usize) {
+            is_shared[place] |= *first_user[place].get_or_insert(group) != group;
+        }
+    }
+    places.iter().map(|&place| is_shared[place as usize]).collect()
+}
+
+fn add_values(vertex: &GpuVertex, has: Attributes, values: &mut Vec<f32>) {
+    values.extend(vertex.uvs.iter().zip(has.uvs).filter(|(_, has)| *has).flat_map(|(uv, _)| uv));
+    values.extend(has.normals.then_some(vertex.normal).into_iter().flatten());
+    let shown = || vertex.color.map(|channel| linear_to_srgb(f32::from(channel) / 65535.0));
+    values.extend(has.colors.then(shown).into_iter().flatten());
+}
+
+/// In the order of `add_values`.
+fn weights(surface: &Surface, indices: &[u32], has: Attributes, error: f64) -> Vec<f32> {
+    let slip = |set: usize| {
+        let (mut area, mut uv_area) = (0.0, 0.0);
+        for triangle in indices.as_chunks::<3>().0 {
+            let corners = triangle.map(|index| &surface.corners[index as usize]);
+            let [a, b, c] = corners.map(|corner| corner.vertex.uvs[set]);
+            area += area_normal(corners.map(|corner| corner.position)).magnitude();
+            uv_area +=
+                f64::from((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])).abs();
+        }
+        let weight = (SLIP_WEIGHT * (area / uv_area).sqrt() / error) as f32;
+        [if weight.is_finite() { weight } else { 0.0 }; 2]
+    };
+    let uvs = (0..has.uvs.len()).filter(|&set| has.uvs[set]).flat_map(slip);
+    let normals = has.normals.then_some([NORMAL_WEIGHT; 3]).into_iter().flatten();
+    uvs.chain(normals)
+        .chain(has.colors.then_some([COLOR_WEIGHT; 4]).into_iter().flatten())
+        .collect()
+}

@@ -1,0 +1,171 @@
+//! Collects the vertices and primitives of a chunk.
+
+use super::batching::{SPECK_WIDTH, Shared, node_of};
+use super::detail::Surface;
+use super::vertices::{Attributes, GpuChart, GpuVertex};
+use crate::base::Anchors;
+use crate::base::geometry::{Bounds, area_normal, narrow};
+use crate::light::Charts;
+use crate::scene::{Branch, Branches, Kind, Selection, is_cloud, spacing};
+use crate::world::PRECISE_REACH;
+use rustc_hash::FxHashMap;
+
+pub struct Gathering<'a> {
+    pub branches: &'a Branches<'a>,
+    only: Option<Selection>,
+    charts: Option<&'a Charts>,
+    pub places: Vec<GpuChart>,
+    pub shells: Vec<Bounds>,
+    pub anchors: Anchors,
+    pub primitives: Vec<(Shared, [u16; 3])>,
+    pub vertices: Vec<GpuVertex>,
+    /// Some formats repeat a vertex for each triangle, and a software renderer would shade each.
+    welded: FxHashMap<([u64; 6], u32), u16>,
+}
+
+impl<'a> Gathering<'a> {
+    pub fn new(
+        branches: &'a Branches<'a>,
+        root: Branch,
+        count: usize,
+        only: Option<Selection>,
+        charts: Option<&'a Charts>,
+    ) -> Self {
+        let scene = branches.scene;
+        let reach = match root {
+            Branch::Mesh { instance, .. } if !scene.mesh(instance).is_widespread() => f64::INFINITY,
+            Branch::Mesh { instance, .. } => PRECISE_REACH / scene.usage(instance).1.min(1.0),
+            _ => PRECISE_REACH,
+        };
+        let welded = if branches.kind == Kind::Points { 0 } else { count };
+        Self {
+            branches,
+            only,
+            charts,
+            places: Vec::new(),
+            shells: Vec::new(),
+            anchors: Anchors::new(reach),
+            primitives: Vec::with_capacity(count),
+            vertices: Vec::with_capacity(count),
+            welded: FxHashMap::with_capacity_and_hasher(welded, Default::default()),
+        }
+    }
+
+    /// It is seen only from afar, so one anchor is near enough to all of it.
+    pub fn add_surface(&mut self, root: Branch, surface: &Surface) {
+        let anchor = self.anchors.pick(&[self.branches.own_bounds(root).centre()]);
+        let origin = self.anchors.points[anchor];
+        self.vertices.extend(surface.corners.iter().map(|corner| GpuVertex {
+            position: narrow(corner.position - origin),
+            ..corner.vertex
+        }));
+        for (&shared, indices) in &surface.groups {
+            let shared = Shared { cluster: node_of(root), anchor: anchor as u8, ..shared };
+            let triangles = indices.as_chunks::<3>().0.iter();
+            self.primitives.extend(triangles.map(|corners| (shared, corners.map(|at| at as u16))));
+        }
+    }
+
+    pub fn add_branch(&mut self, branch: Branch) {
+        if !self.branches.is_cluster(branch) {
+            return self.branches.children(branch).for_each(|child| self.add_branch(child));
+        }
+        let scene = self.branches.scene;
+        for (instance, primitives) in self.branches.contents(branch) {
+            if self.branches.kind == Kind::Points && is_cloud(scene.mesh(instance)) {
+                self.add_specks(branch, branch);
+            } else if self.only.is_none_or(|only| scene.has_selection(instance, only)) {
+                self.add_primitives(branch, instance, primitives, None);
+            }
+        }
+    }
+
+    /// A scan is dense near the scanner and sparse far off, so each leaf has a width of its own.
+    fn add_specks(&mut self, cluster: Branch, branch: Branch) {
+        let branches = self.branches;
+        branches.children(branch).for_each(|child| self.add_specks(cluster, child));
+        for (instance, points) in
+            branches.contents(branch).filter(|_| branches.children(branch).next().is_none())
+        {
+            let width = SPECK_WIDTH * spacing(branches.scene.mesh(instance), points);
+            self.add_primitives(cluster, instance, points, Some(width as f32));
+        }
+    }
+
+    pub fn add_primitives(
+        &mut self,
+        cluster: Branch,
+        instance: u32,
+        primitives: &[u32],
+        width: Option<f32>,
+    ) {
+        let (scene, kind) = (self.branches.scene, self.branches.kind);
+        let (mesh, mut attributes) = (scene.mesh(instance), Attributes::of(scene.mesh(instance)));
+        attributes.uvs[0] |= width.is_some();
+        let baked = matches!(cluster, Branch::Merged(_)).then(|| scene.placement(instance));
+        let for_normals =
+            baked.filter(|_| attributes.normals).map(|placement| placement.for_normals());
+        attributes.normals |= self.charts.is_some();
+        let is_shell = self.charts.is_some() && scene.hides_its_backs(instance);
+        self.shells
+            .extend(is_shell.then(|| scene.placement(instance).bounds(&mesh.extent.bounds())));
+        let mirrors = baked.is_some_and(|placement| placement.mirrors());
+        for &primitive in primitives {
+            let face = scene.face(instance, kind, primitive);
+            if !scene.is_shown(face) || self.only.is_some_and(|only| !scene.is_selected(face, only))
+            {
+                continue;
+            }
+            let corners = &kind.primitive(mesh, primitive).0[..kind.corners()];
+            let mut points = [crate::base::geometry::ZERO; 3];
+            for (point, &corner) in points.iter_mut().zip(corners) {
+                *point = baked
+                    .map_or(mesh.offset(corner), |placement| placement.point(mesh.offset(corner)));
+            }
+            let chart = match self.charts.map(|charts| charts.chart_of(instance, primitive)) {
+                Some(None) => continue,
+                chart => self.charts.zip(chart.flatten()),
+            };
+            let (anchor, mut indices) = (self.anchors.pick(&points[..corners.len()]), [0; 3]);
+            for ((index, &corner), point) in indices.iter_mut().zip(corners).zip(points) {
+                let position = point - self.anchors.points[anchor];
+                let vertex = GpuVertex::of(mesh, corner, position, for_normals.as_ref());
+                let Some((charts, chart)) = chart else {
+                    *index =
+                        self.add_vertex(width.map_or(vertex, |width| vertex.with_width(width)), 0);
+                    continue;
+                };
+                *index = self.add_vertex(
+                    vertex.facing(area_normal(points) * if mirrors { -1.0 } else { 1.0 }),
+                    chart,
+                );
+                let in_world = scene.instance(instance).at_rest.point(mesh.offset(corner));
+                self.places
+                    .resize_with(self.vertices.len(), || charts.locate(chart, in_world).into());
+            }
+            if mirrors {
+                indices[1..corners.len()].reverse();
+            }
+            let shared = Shared {
+                cluster: node_of(cluster),
+                anchor: anchor as u8,
+                specks: width.is_some(),
+                is_shell,
+                ..Shared::of(scene, face, baked.is_some(), attributes)
+            };
+            self.primitives.push((shared, indices));
+        }
+    }
+
+    #[inline(always)]
+    fn add_vertex(&mut self, vertex: GpuVertex, chart: u32) -> u16 {
+        let mut add = || {
+            self.vertices.push(vertex);
+            (self.vertices.len() - 1) as u16
+        };
+        match self.branches.kind {
+            Kind::Points => add(),
+            _ => *self.welded.entry((vertex.bits(), chart)).or_insert_with(add),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! What is far off is drawn with far fewer primitives, and looks the same.
+
+use crate::support::*;
+use image::RgbImage;
+use std::fmt::Write;
+
+const SIZE: &str = "--size 320x180 --mode fly --set render.antialias=false";
+/// No surface in these worlds comes near it.
+const BACKGROUND: &str = "BACKGROUND 1 0 1\n";
+
+fn is_background(picture: &RgbImage, x: u32, y: u32) -> bool {
+    picture[(x, y)].0 == [255, 0, 255]
+}
+
+fn height(x: f64, z: f64) -> f64 {
+    (x / 5.0).sin() + 0.4 * (0.7 * x + z).sin() + 0.05 * (3.0 * z - x).sin()
+}
+
+/// Hills 40 units wide in 180,000 triangles, or their vertices alone.
+fn hills(has_faces: bool) -> Folder {
+    const SIDE: u32 = 301;
+    let mut text = String::new();
+    for index in 0..SIDE * SIDE {
+        let [x, z] = [index % SIDE, index / SIDE].map(|at| f64::from(at) * 40.0 / 300.0 - 20.0);
+        let y = height(x, z);
+        writeln!(text, "v {x:.4} {y:.4} {z:.4} 0.3 {:.3} 0.2", 0.6 + y / 5.0).unwrap();
+    }
+    for at in (1..SIDE * (SIDE - 1)).filter(|at| has_faces && at % SIDE != 0) {
+        writeln!(text, "f {at} {} {} {}", at + SIDE, at + SIDE + 1, at + 1).unwrap();
+    }
+    let folder = Folder::with("hills.obj", text);
+    folder.write("w.txt", format!("{BACKGROUND}PLACE hills.obj"));
+    folder
+}
+
+fn frames(folder: &Folder, script: &str, options: &str) -> Vec<RgbImage> {
+    let command = format!("replay w.txt tour.walk -o frames {SIZE} {options}");
+    folder.write("tour.walk", script).run(&command).succeeds();
+    folder.names("frames").iter().map(|name| folder.picture(&format!("frames/{name}"))).collect()
+}
+
+/// Each frame as it usually is, and in full.
+fn both_ways(folder: &Folder, script: &str, options: &str) -> Vec<(RgbImage, RgbImage)> {
+    let full = frames(folder, script, &format!("{options} --set render.detail=0"));
+    let pairs: Vec<_> = frames(folder, script, options).into_iter().zip(full).collect();
+    assert!(pairs.iter().any(|(usual, full)| usual != full), "nothing was made coarser");
+    pairs
+}
+
+fn over_the_hills() -> String {
+    let pose = |(x, z, yaw)| format!("pose {x} {} {z} {yaw} -10\n", height(x, z) + 3.0);
+    [(0.0, 0.0, 20), (-15.0, 15.0, -45), (17.0, 17.0, 45), (3.0, -18.0, 170)].map(pose).concat()
+}
+
+/// Whether the picture has background at a pixel or beside it.
+fn is_near_background(picture: &RgbImage, x: u32, y: u32) -> bool {
+    let around = |at: u32, end: u32| at.saturating_sub(1)..(at + 2).min(end);
+    around(x, picture.width())
+        .any(|x| around(y, picture.height()).any(|y| is_background(picture, x, y)))
+}
+
+#[test]
+fn far_hills_keep_their_colour_and_skyline_and_have_no_cracks() {
+    let folder = hills(true);
+    for (usual, full) in both_ways(&folder, &over_the_hills(), "--light simple") {
+        assert!(difference(&usual, &full) <= 2.5, "{}", difference(&usual, &full));
+        for (one, other) in [(&usual, &full), (&full, &usual)] {
+            for (x, y, _) in one.enumerate_pixels().filter(|&(x, y, _)| is_background(one, x, y)) {
+                assert!(is_near_background(other, x, y), "at {x}, {y}");
+            }
+        }
+    }
+}
+
+#[test]
+fn frames_are_the_same_every_time_and_without_culling() {
+    let (folder, script) = (hills(true), over_the_hills());
+    let first = frames(&folder, &script, "--light simple");
+    assert!(first == frames(&folder, &script, "--light simple"));
+    assert!(first == frames(&folder, &script, "--light simple --set render.culling=false"));
+    // A frame depends on its pose, and not on what was seen before.
+    let last = script.lines().last().unwrap();
+    assert!(first.last() == frames(&folder, last, "--light simple").last());
+}
+
+#[test]
+fn a_picture_has_everything_and_the_body_meets_the_real_ground() {
+    let folder = hills(true);
+    let full = frames(&folder, "pose 0 3 19 0 -10", "--light simple --set render.detail=0");
+    let options = format!("w.txt {SIZE} --at 0,3,19 --yaw 0 --pitch -10 --set render.detail=16");
+    assert!(Some(&folder.render(&options)) == full.last());
+    let end = folder.end("w.txt", "pose 4 9 -6 0 -90", "--mode fly --set render.detail=16");
+    assert_near([end.looking_at["distance"].as_f64().unwrap()], [9.0 - height(4.0, -6.0)], 1e-3);
+}
+
+#[test]
+fn coarser_levels_arrive_while_frames_are_drawn() {
+    let folder = hills(true);
+    let drawn = |frames: usize, detail: u32| {
+        folder.write("far.walk", "pose 0 30 90 0 -20\n".repeat(frames));
+        let command = format!("bench w.txt far.walk --json {SIZE} --set render.detail={detail}");
+        let figures: serde_json::Value =
+            serde_json::from_str(&folder.run(&command).succeeds().out).unwrap();
+        figures["triangles_drawn"].as_f64().unwrap()
+    };
+    let (full, mut frames) = (drawn(1, 0), 50);
+    assert!(full > 150_000.0);
+    eventually("a tenth of the triangles are drawn", || {
+        frames *= 2;
+        drawn(frames, 1) < full / 10.0
+    });
+}
+
+#[test]
+fn a_thinned_cloud_still_covers_what_it_did() {
+    let covered = |picture: &RgbImage| {
+        picture.enumerate_pixels().filter(|&(x, y, _)| !is_background(picture, x, y)).count() as f64
+    };
+    let script = "pose 0 60 60 0 -45\npose 0 120 0 0 -90";
+    for (usual, full) in both_ways(&hills(false), script, "") {
+        assert!(difference(&usual, &full) <= 2.5, "{}", difference(&usual, &full));
+        assert_near([covered(&usual) / covered(&full)], [1.0], 0.05);
+    }
+}
+
+#[test]
+fn far_trees_keep_their_leaves_and_far_glass_its_tint() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut leaves = String::from("COLOR .1 .6 .1\n");
+    for _ in 0..2000 {
+        let middle = [(); 3].map(|()| 2.0 * random.f64());
+        for _ in 0..3 {
+            let [x, y, z] = middle.map(|at| at + 0.15 * random.f64());
+            writeln!(leaves, "{x:.3} {y:.3} {z:.3} 0 0").unwrap();
+        }
+    }
+    for copy in [&leaves, "COLOR .2 .9 .9 .3\nSPHERE 0 0 0 2 2 2\n"] {
+        let rows = "REPEAT 12 AS i\nREPEAT 12 AS k\nPLACE copy AT i*3-18 0 -k*3\nEND\nEND";
+        let folder = Folder::with("w.txt", format!("{BACKGROUND}OBJECT copy\n{copy}END\n{rows}"));
+        let green = |picture: &RgbImage| picture.pixels().map(|at| f64::from(at[1])).sum::<f64>();
+        for (usual, full) in both_ways(&folder, "pose 0 25 30 0 -28", "") {
+            assert_near([green(&usual) / green(&full)], [1.0], 0.2);
+            // One leaf stands for several, so only patches of pixels can agree.
+            let [usual, full] = [usual, full].map(|all| image::imageops::thumbnail(&all, 40, 22));
+            assert!(difference(&usual, &full) <= 2.5, "{}", difference(&usual, &full));
+        }
+    }
+}
