@@ -1,6 +1,7 @@
 //! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
 //!
-//! Name sections to run only those: `cargo bench -- frames lighting walking growth surveying copies reloading idling`.
+//! Name sections to run only those: `cargo bench -- frames outdoors lighting walking growth surveying copies reloading idling`.
+//! The section `peers` runs only when it is named, since it needs other programs.
 
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
 #[path = "../suite/window/desktop.rs"]
@@ -15,7 +16,7 @@ use std::time::{Duration, Instant};
 use support::Folder;
 use worlds::Mesh;
 
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
@@ -49,16 +50,66 @@ fn bench<const N: usize>(folder: &Folder, cases: [&str; N]) -> [impl Fn(&str) ->
     })
 }
 
-fn frames(folder: &Folder, maze: &Mesh) {
-    for (name, mesh) in
-        [("small", Mesh::maze(1e4)), ("huge", Mesh::maze(1e7)), ("terrain", Mesh::terrain(1e6))]
-    {
-        mesh.write_text(
-            folder.write(&format!("{name}.walk"), &mesh.tour),
-            &format!("{name}.txt"),
-            |_| String::new(),
+fn write_with_tour(folder: &Folder, name: &str, mesh: &Mesh) {
+    folder.write(&format!("{name}.walk"), &mesh.tour);
+    mesh.write_text(folder, &format!("{name}.txt"), |_| String::new());
+}
+
+fn write_cloud(folder: &Folder) {
+    let maze = Mesh::maze(2e7);
+    maze.write_points(folder.write("cloud.walk", &maze.tour), "cloud.ply");
+}
+
+/// A first lap, in which coarser levels are still being made, and then the usual frame of four.
+fn outdoors(folder: &Folder) {
+    write_with_tour(folder, "terrain", &Mesh::terrain(1e6));
+    write_with_tour(folder, "range", &Mesh::terrain(1e7));
+    write_cloud(folder);
+    let turn: String = (0..15).map(|step| format!("pose 0 12 0 {} -15\n", step * 24)).collect();
+    folder.write("wood.txt", worlds::forest(1000)).write("forest.txt", worlds::forest(10_000));
+    folder.write("wood.walk", &turn).write("forest.walk", &turn);
+    println!(
+        "| World | Open, ms | Frame, ms: first lap, later, in full | Memory, MB |\n|---|--:|--:|--:|"
+    );
+    for (name, world) in [
+        ("terrain 1e6", "terrain.txt"),
+        ("terrain 1e7", "range.txt"),
+        ("maze 2e7 as points", "cloud.ply"),
+        ("1,000 trees", "wood.txt"),
+        ("10,000 trees", "forest.txt"),
+    ] {
+        let tour = folder.read(&format!("{}.walk", world.split('.').next().unwrap()));
+        let few: String = tour.split_inclusive('\n').step_by(tour.lines().count() / 5).collect();
+        folder.write("lap.walk", &tour).write("laps.walk", tour.repeat(4)).write("few.walk", few);
+        let cases = ["lap.walk", "laps.walk", "few.walk --set render.detail=0"]
+            .map(|case| format!("{world} {case} --light none --units m --up y"));
+        let [first, later, full] = bench(folder, cases.each_ref().map(String::as_str));
+        println!(
+            "| {name} | {:.0} | {:.1}, {:.1}, {:.0} | {} |",
+            first("/open_ms"),
+            first("/frame_ms/mean"),
+            later("/frame_ms/median"),
+            full("/frame_ms/mean"),
+            later("/peak_mb")
         );
     }
+}
+
+fn peers(folder: &Folder) {
+    write_with_tour(folder, "terrain", &Mesh::terrain(1e6));
+    write_cloud(folder);
+    for name in ["maze", "terrain"] {
+        folder.run(&format!("convert {name}.txt {name}.glb --force")).succeeds();
+    }
+    let mut script = std::process::Command::new("python3");
+    script.arg(support::project("tests/bench/peers.py")).arg(env!("CARGO_BIN_EXE_worldwalk"));
+    script.args(["maze.glb", "terrain.glb", "cloud.ply"].map(|name| folder.path(name)));
+    assert!(script.status().unwrap().success());
+}
+
+fn frames(folder: &Folder, maze: &Mesh) {
+    write_with_tour(folder, "small", &Mesh::maze(1e4));
+    write_with_tour(folder, "huge", &Mesh::maze(1e7));
     maze.write_obj(folder, "maze.obj");
     folder.run("convert maze.txt maze.glb").succeeds();
     (0..200).for_each(|tint| worlds::write_texture(folder, &format!("t{tint}.png"), tint));
@@ -80,7 +131,6 @@ fn frames(folder: &Folder, maze: &Mesh) {
         ("maze 1e6, 200 textures", "textures.txt maze.walk"),
         ("maze 1e6, 200 colours", "tints.txt maze.walk"),
         ("maze 1e7", "huge.txt huge.walk"),
-        ("terrain 1e6", "terrain.txt terrain.walk"),
         ("10,000 parts placed", "placed.txt turn.walk"),
         ("the same written out", "written.txt turn.walk"),
         ("the built-in world, in simple light", "worlds/gallery.txt turn.walk --light simple"),
@@ -296,7 +346,13 @@ fn main() {
     let wanted = |section: &str| named.is_empty() || named.iter().any(|name| name == section);
     let (folder, maze) = (Folder::with_shipped_files(), Mesh::maze(1e6));
     worlds::write_texture(&folder, "mud.png", 50);
-    maze.write_text(folder.write("maze.walk", &maze.tour), "maze.txt", |_| String::new());
+    write_with_tour(&folder, "maze", &maze);
+    if named.iter().any(|name| name == "peers") {
+        peers(&folder);
+    }
+    if wanted("outdoors") {
+        outdoors(&folder);
+    }
     if wanted("frames") {
         frames(&folder, &maze);
     }

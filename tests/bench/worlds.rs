@@ -158,6 +158,22 @@ impl Mesh {
         }
     }
 
+    /// Its vertices, as a coloured cloud.
+    pub fn write_points(&self, folder: &Folder, name: &str) {
+        let mut out = BufWriter::new(File::create(folder.path(name)).unwrap());
+        let vertices = || self.sheets.iter().flat_map(|sheet| &sheet.vertices);
+        writeln!(out, "ply\nformat binary_little_endian 1.0").unwrap();
+        writeln!(out, "element vertex {}", vertices().count()).unwrap();
+        for (kind, names) in [("float", ["x", "y", "z"]), ("uchar", ["red", "green", "blue"])] {
+            names.iter().for_each(|name| writeln!(out, "property {kind} {name}").unwrap());
+        }
+        writeln!(out, "end_header").unwrap();
+        for &[x, y, z, s, t] in vertices() {
+            out.write_all([x, y, z].map(|at| (at as f32).to_le_bytes()).as_flattened()).unwrap();
+            out.write_all(&[s, t, y].map(|share| (90.0 + 120.0 * share) as u8)).unwrap();
+        }
+    }
+
     pub fn write_obj(&self, folder: &Folder, name: &str) {
         let mut out = BufWriter::new(
             File::create(folder.write("mud.mtl", "newmtl mud\nmap_Kd mud.png").path(name)).unwrap(),
@@ -176,6 +192,30 @@ impl Mesh {
             first += sheet.vertices.len();
         }
     }
+}
+
+/// Trees of 6,000 triangles, of which most are loose leaves, 5 m apart.
+pub fn forest(trees: u32) -> String {
+    let mut random = fastrand::Rng::with_seed(3);
+    let half = 2.5 * f64::from(trees).sqrt();
+    let mut text = String::from(
+        "EYE 1.6\nOBJECT tree\nCOLOR .4 .3 .2\nCYLINDER -.15 0 -.15 .15 3 .15\nCOLOR .2 .5 .15\n",
+    );
+    let mut within = |half: f64| half * (2.0 * random.f64() - 1.0);
+    let in_crown = |at: &[f64; 3]| at.iter().map(|at| at * at).sum::<f64>() < 1.8 * 1.8;
+    let crown = std::iter::repeat_with(|| [(); 3].map(|()| within(1.8))).filter(in_crown);
+    for leaf in crown.take(5800).collect::<Vec<_>>() {
+        for _ in 0..3 {
+            let [x, y, z] = leaf.map(|at| at + within(0.12));
+            text += &format!("{x:.3} {:.3} {z:.3} 0 0\n", y + 4.0);
+        }
+    }
+    text += &format!("END\nCOLOR .4 .45 .3\nBOX -{half} -1 -{half} {half} 0 {half}\n");
+    for _ in 0..trees {
+        let [x, z, turn] = [half, half, 180.0].map(&mut within);
+        text += &format!("PLACE tree AT {x:.2} 0 {z:.2} TURN {turn:.0}\n");
+    }
+    text
 }
 
 pub fn write_texture(folder: &Folder, name: &str, tint: u8) {
