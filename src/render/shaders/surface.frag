@@ -10,15 +10,19 @@ uniform float near;
 in vec2 v_base_uv;
 in vec2 v_glow_uv;
 in vec4 v_color;
-#if WRITES_DEPTH
-centroid in float v_ahead;
-// With multisampling, the depth of a sliver at the centre of a pixel can be far nearer than any of it is.
-const float MOST_OVERSHOOT = 1.02;
-#endif
 
 out vec4 pixel;
 
+#if WRITES_DEPTH
+// With multisampling, the centre of a pixel can lie off a sliver, at a depth far nearer than any of it.
+// So no depth is nearer than this many times the farthest in its pixel.
+const float MOST_OVERSHOOT = 1.1;
+#endif
+
 void main() {
+#if WRITES_DEPTH
+    float farthest = max(gl_FragCoord.w - 0.5 * fwidth(gl_FragCoord.w), 1e-6 * gl_FragCoord.w);
+#endif
 #if FACES
     // Derivatives need all four pixels of a quad, so this comes before any discard.
     vec3 n = facing_normal();
@@ -93,7 +97,7 @@ void main() {
     }
 #endif
 #if WRITES_DEPTH
-    gl_FragDepth = near * min(gl_FragCoord.w, MOST_OVERSHOOT / v_ahead);
+    gl_FragDepth = near * min(gl_FragCoord.w, MOST_OVERSHOOT * farthest);
 #endif
 #if BLENDED
     pixel = vec4(shown, alpha);

@@ -65,10 +65,6 @@ out vec4 v_color;
 #endif
 
 // A depth pass and the pass that colours must agree exactly.
-#if WRITES_DEPTH
-centroid out float v_ahead;
-#endif
-
 invariant gl_Position;
 
 // The set is 1 or 2. Only that one is named, so the vertices need not have the other.
@@ -157,9 +153,6 @@ void main() {
     place += 1e-5 * (viewer.xyz - place * viewer.w);
 #endif
     gl_Position = to_clip * vec4(place, 1.0);
-#if WRITES_DEPTH
-    v_ahead = gl_Position.w;
-#endif
 #if SPECK
     float width = length(placed(vec4(uv0.x, 0.0, 0.0, 0.0)));
     gl_PointSize = clamp(width * speck.x / gl_Position.w, speck.y, speck.z);
