@@ -121,7 +121,7 @@ pub enum Command {
         /// Print a line of JSON for each frame
         #[arg(long)]
         json: bool,
-        /// A .gif, or a folder for 00000.png and on
+        /// An .mp4, a .gif, or a folder for 00000.png and on
         #[arg(short, long, value_name = "OUT")]
         output: Option<PathBuf>,
         /// Let frames replace files in the folder that `replay` did not make

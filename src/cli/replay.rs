@@ -39,7 +39,10 @@ pub fn run(
     if let Some((output, drawing)) = output.zip(drawing) {
         resolved.clone()?;
         let (count, strangers) = (count_frames(&script, play.fps)?, Existing::replace_if(force));
-        film = Some((Frames::new(output, count, play.fps, &opening.sources, strangers)?, drawing));
+        film = Some((
+            Frames::new(output, count, drawing.style.size, play.fps, &opening.sources, strangers)?,
+            drawing,
+        ));
     }
 
     // Frames that nobody sees need only be frequent enough to move the progress bar.

@@ -86,7 +86,9 @@ impl Painter {
         haste: Haste,
     ) -> Result<&Painted> {
         let (context, world, settings) = (&self.context, &*scene.world, &style.render);
-        let antialias = settings.antialias.chosen().unwrap_or(!self.software);
+        let is_saved_in_real_light = haste == Haste::Waits && real.is_some();
+        let antialias =
+            settings.antialias.chosen().unwrap_or(!self.software || is_saved_in_real_light);
         let canvas = match self
             .last
             .take()

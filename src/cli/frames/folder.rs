@@ -49,7 +49,7 @@ impl Folder {
     pub fn new(path: &Path, count: u64, sources: &Sources, strangers: Existing) -> Result<Self> {
         if path.exists() && !path.is_dir() {
             return Err(cannot_write(path, "it is not a folder")
-                .advise("name a folder, or a file that ends in .gif"));
+                .advise("name a folder, or a file that ends in .mp4 or .gif"));
         }
         let settled = source::settled(path);
         let nearest = settled.ancestors().find(|folder| folder.is_dir()).unwrap_or(&settled);
