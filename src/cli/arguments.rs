@@ -47,13 +47,17 @@ impl Arguments {
         with_settings(Self::command()).mut_subcommands(with_settings)
     }
 
+    /// Ends the process, as any bad usage does.
+    pub fn refuse(problem: &str) -> ! {
+        Self::grammar().error(clap::error::ErrorKind::ArgumentConflict, problem).exit()
+    }
+
     /// Ends the process on bad usage.
     pub fn read() -> (Self, Choice) {
         let matches = Self::grammar().get_matches();
         let arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         if arguments.command.is_some() && arguments.window != Window::default() {
-            let problem = "put the world and its options after the command";
-            Self::grammar().error(clap::error::ErrorKind::ArgumentConflict, problem).exit();
+            Self::refuse("put the world and its options after the command");
         }
         let mut choice = Choice::default();
         for level in std::iter::once(&matches).chain(matches.subcommand().map(|(_, inner)| inner)) {
@@ -84,19 +88,7 @@ pub struct Window {
 #[derive(Subcommand)]
 pub enum Command {
     /// Save one picture
-    Render {
-        /// [default: the built-in gallery]
-        #[arg(value_name = "WORLD")]
-        worlds: Vec<PathBuf>,
-        /// A .png, .jpg, .bmp, .tga or .webp file
-        #[arg(short, long, value_name = "FILE", value_parser = picture_path)]
-        output: PathBuf,
-        /// Advance spinning objects
-        #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = number, allow_hyphen_values = true)]
-        time: f64,
-        #[command(flatten)]
-        visit: Visit,
-    },
+    Render(super::render::Order),
     /// Report a world's size, bounds, textures and problems
     Check {
         #[arg(value_name = "WORLD", required = true)]
@@ -357,10 +349,6 @@ pub fn path_ending_in(text: &str, endings: &[&str]) -> Result<PathBuf, String> {
     } else {
         Err(format!("the name must end in .{}", endings.join(" or .")))
     }
-}
-
-fn picture_path(text: &str) -> Result<PathBuf, String> {
-    path_ending_in(text, &["png", "jpg", "jpeg", "bmp", "tga", "webp"])
 }
 
 fn world_path(text: &str) -> Result<PathBuf, String> {

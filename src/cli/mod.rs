@@ -26,9 +26,7 @@ pub fn run() -> ExitCode {
     interrupt::watch();
     let outcome = match command {
         None => walk::run(window, choice),
-        Some(Command::Render { worlds, output, time, visit }) => {
-            render::run(&opening::or_gallery(worlds), &output, time, &visit, choice)
-        }
+        Some(Command::Render(order)) => render::run(&order, choice),
         Some(Command::Check { worlds, json, strict, visit }) => {
             check::run(&worlds, json, strict, &visit, choice)
         }

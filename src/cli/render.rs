@@ -1,25 +1,69 @@
 //! `worldwalk render`.
 
-use super::arguments::Visit;
-use super::opening::{Opening, Progress};
+use super::arguments::{Arguments, Visit, number, path_ending_in};
+use super::opening::{Opening, Progress, or_gallery};
 use super::report::Outcome;
-use crate::files::output::{self, Existing};
+use crate::files::extension;
+use crate::files::output::{self, Existing, pictures};
+use crate::render::Shot;
+use crate::render::panorama::Panorama;
 use crate::settings::Choice;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-pub fn run(
-    worlds: &[PathBuf],
-    picture: &Path,
-    seconds: f64,
-    visit: &Visit,
-    choice: Choice,
-) -> Outcome {
-    let mut opening = Opening::new(visit, choice)?;
-    let (mut walk, mut drawing) = opening.walk_and_drawing(worlds)?;
-    output::check_destination(picture, &opening.sources, Existing::Replace)?;
-    (walk.scene.state.seconds, drawing.style.render.detail) = (seconds, 0.0);
-    let progress = Progress::new("Lighting");
-    let pixels = drawing.picture(&walk, &|fraction| progress.set(fraction))?;
-    drop(progress);
-    Ok(output::save_picture(picture, &opening.sources, Existing::Replace, &pixels)?)
+const PANORAMA_SIZE: [u32; 2] = [4096, 2048];
+
+#[derive(clap::Args)]
+pub struct Order {
+    /// [default: the built-in gallery]
+    #[arg(value_name = "WORLD")]
+    worlds: Vec<PathBuf>,
+    /// A .png, .jpg, .bmp, .tga or .webp file
+    #[arg(short, long, value_name = "FILE", value_parser = picture_path)]
+    output: PathBuf,
+    /// Advance spinning objects
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = number, allow_hyphen_values = true)]
+    time: f64,
+    /// Draw all round the eye, as a .jpg or .png for photo viewers [default size: 4096x2048]
+    #[arg(long)]
+    panorama: bool,
+    #[command(flatten)]
+    visit: Visit,
+}
+
+fn picture_path(text: &str) -> Result<PathBuf, String> {
+    path_ending_in(text, &["png", "jpg", "jpeg", "bmp", "tga", "webp"])
+}
+
+impl Order {
+    /// `None` for an ordinary picture. Ends the process on bad usage.
+    fn panorama_size(&self) -> Option<[u32; 2]> {
+        let [width, height] = self.panorama.then(|| self.visit.size.unwrap_or(PANORAMA_SIZE))?;
+        if width != 2 * height {
+            Arguments::refuse("a panorama is twice as wide as it is high, as in --size 4096x2048");
+        } else if !["png", "jpg", "jpeg"].contains(&extension(&self.output).as_str()) {
+            Arguments::refuse("the name of a panorama must end in .jpg or .png");
+        }
+        Some([width, height])
+    }
+}
+
+pub fn run(order: &Order, choice: Choice) -> Outcome {
+    let (path, panorama_size) = (&order.output, order.panorama_size());
+    let mut opening = Opening::new(&order.visit, choice)?;
+    let (mut walk, mut drawing) = opening.walk_and_drawing(&or_gallery(order.worlds.clone()))?;
+    output::check_destination(path, &opening.sources, Existing::Replace)?;
+    (walk.scene.state.seconds, drawing.style.render.detail) = (order.time, 0.0);
+    let (progress, view) = (Progress::new("Lighting"), walk.view(&drawing.style));
+    let (shot, advance) =
+        (Shot::new(&walk.scene, &view, &drawing.style), |share| progress.set(share));
+    Ok(match panorama_size {
+        Some(size) => {
+            let cube = drawing.renderer.panorama(shot, Panorama::width_for(size[0]), &advance)?;
+            pictures::save_panorama(path, &opening.sources, &cube.equirectangular(size))
+        }
+        None => {
+            let picture = drawing.renderer.picture(shot, &advance)?;
+            output::save_picture(path, &opening.sources, Existing::Replace, &picture)
+        }
+    }?)
 }

@@ -13,6 +13,8 @@ use rayon::prelude::*;
 /// In one look at the view, and in one glance all round.
 const RAYS_A_LOOK: f32 = 32_768.0;
 const RAYS_A_GLANCE: f32 = 12_000.0;
+/// A look all round has the rays of this many.
+const VIEWS_ALL_ROUND: f32 = 6.0;
 /// A ray in a building meets fewer triangles than the first of these.
 const USUAL_TESTS: f32 = 60.0;
 const HOPELESS_TESTS: f32 = 3000.0;
@@ -35,6 +37,7 @@ pub struct Gaze {
     pub pose: Pose,
     half_height: f32,
     size: [u32; 2],
+    pub(super) is_all_round: bool,
 }
 
 impl Gaze {
@@ -46,7 +49,14 @@ impl Gaze {
             pose: view.pose,
             half_height,
             size: view.size,
+            is_all_round: false,
         })
+    }
+
+    /// From the same eye, in every direction at once.
+    pub fn all_round(self) -> Self {
+        let pose = Pose { yaw: 0.0, pitch: 0.0, ..self.pose };
+        Self { pose, half_height: USUAL_HALF_HEIGHT, is_all_round: true, ..self }
     }
 
     /// How much larger than usual things look.
@@ -70,6 +80,9 @@ impl Gaze {
 
     /// For a place in the view, from 0 to 1 each way.
     fn through(&self, [x, y]: [f32; 2]) -> Vec3A {
+        if self.is_all_round {
+            return on_sphere([x, y]);
+        }
         let [forward, right] =
             [self.pose.forward(), self.pose.right()].map(|way| Vec3A::from(narrow(way)));
         let aside =
@@ -82,7 +95,8 @@ impl Gaze {
     }
 
     pub(super) fn look(&self, tracer: &Tracer, number: u32, pace: f32) -> Vec<Landing> {
-        let (rays, eye) = (RAYS_A_LOOK * pace, tracer.stage.space.local(self.pose.eye));
+        let views = if self.is_all_round { VIEWS_ALL_ROUND } else { 1.0 };
+        let (rays, eye) = (RAYS_A_LOOK * views * pace, tracer.stage.space.local(self.pose.eye));
         let rows = (rays / self.aspect()).sqrt().min(rays).max(1.0) as u32;
         let columns = rays as u32 / rows;
         cast(tracer, rows * columns, |index| {
@@ -108,12 +122,19 @@ impl Gaze {
         let room = tracer.land(eye, heading, reach).0.map_or(reach, |wall| wall.distance / 2.0);
         let seed = fastrand::Rng::with_seed(seed.into()).u64(..);
         cast(tracer, (RAYS_A_GLANCE * pace) as u32, |index| {
-            let [u, v] = spread_in_square(index / 2, seed);
-            let (y, (sin, cos)) = (2.0 * u - 1.0, (std::f32::consts::TAU * v).sin_cos());
-            let level = (1.0 - y * y).sqrt();
-            (eye + heading * room * (index % 2) as f32, Vec3A::new(level * cos, y, level * sin))
+            (
+                eye + heading * room * (index % 2) as f32,
+                on_sphere(spread_in_square(index / 2, seed)),
+            )
         })
     }
+}
+
+/// Equal areas of the square go to equal areas of the sphere.
+fn on_sphere([u, v]: [f32; 2]) -> Vec3A {
+    let (y, (sin, cos)) = (2.0 * u - 1.0, (std::f32::consts::TAU * v).sin_cos());
+    let level = (1.0 - y * y).max(0.0).sqrt();
+    Vec3A::new(level * cos, y, level * sin)
 }
 
 /// What takes light, each with the cluster that it is drawn in.

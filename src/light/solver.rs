@@ -23,6 +23,7 @@ const TILE_ZOOMS: [f32; 2] = [0.7, 64.0];
 const MOST_BOUNCES: usize = 14_000_000;
 /// A new pose begins again from guesses once this share of a limit is spent.
 const CROWDED: f32 = 0.7;
+const CROWDED_FOR_A_PANORAMA: f32 = 0.35;
 /// In texels. Farther from the origin of its space, f32 is too coarse.
 const FARTHEST_FROM_ORIGIN: f32 = 30_000.0;
 /// In eye heights: how far the eye may go before the tracer is made for it anew.
@@ -136,10 +137,11 @@ impl Solver {
     fn begin_pose(&mut self, gaze: Gaze) {
         let fullness = (self.bounces() as f32 / MOST_BOUNCES as f32)
             .max(self.patches.all.len() as f32 / MOST_PATCHES as f32);
-        if fullness > CROWDED {
+        let crowded = if gaze.is_all_round { CROWDED_FOR_A_PANORAMA } else { CROWDED };
+        if fullness > crowded {
             self.patches = Patches::after(std::mem::take(&mut self.patches));
         }
-        if fullness.max(self.tiles.fullness()) > CROWDED {
+        if fullness.max(self.tiles.fullness()) > crowded {
             (self.tiles, self.has_published) = (Tiles::default(), false);
         }
         let eye = gaze.pose.eye;

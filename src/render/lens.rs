@@ -111,6 +111,8 @@ impl Lens {
 pub struct Frustum(Vec<Vector4<f64>>);
 
 impl Frustum {
+    pub const ALL_ROUND: Self = Self(Vec::new());
+
     pub fn touches(&self, bounds: &Bounds) -> bool {
         let (centre, half) = (bounds.centre().extend(1.0), bounds.size() / 2.0);
         self.0

@@ -20,10 +20,11 @@ const LONGEST_HOLD: Duration = Duration::from_millis(400);
 const LONGEST_FRAME: f32 = 0.1;
 
 /// `None` unless the shot is in real light.
-pub fn wanted(Shot { scene, view, style, .. }: Shot) -> Option<(Setup, Gaze)> {
+pub fn wanted(Shot { scene, view, style, is_panoramic, .. }: Shot) -> Option<(Setup, Gaze)> {
     let is_real =
         style.shading == Shading::Shaded && style.light_in(&scene.world) == LightKind::Real;
     let gaze = Gaze::of(view).filter(|_| is_real)?;
+    let gaze = if is_panoramic { gaze.all_round() } else { gaze };
     Some((
         Setup {
             scene: scene.clone(),
@@ -62,7 +63,7 @@ impl Settled {
         let elapsed = (now - std::mem::replace(&mut self.seconds, now)).abs() as f32;
         Ok(self.map.as_mut().map(|map| {
             map.advance(FADE_SECONDS);
-            self.eye.adapt(map, elapsed);
+            self.eye.adapt(map, if shot.is_panoramic { f32::INFINITY } else { elapsed });
             Real::new(map, &self.eye, shot.scene, &shot.style.render)
         }))
     }

@@ -1,8 +1,8 @@
 //! Chooses the lights of a frame and packs them as the fragment shader reads them.
 
-use super::lens::{Frustum, Lens};
+use super::lens::Frustum;
 use crate::base::Affine;
-use crate::base::geometry::{Bounds, narrow};
+use crate::base::geometry::{Bounds, Vec3, narrow};
 use crate::light::Sky;
 use crate::scene::Scene;
 use crate::world::*;
@@ -28,23 +28,23 @@ pub struct FrameLights {
 impl FrameLights {
     pub const NONE: Self = Self { block: [[0.0; 4]; 128], ambient: [0.0; 3], counts: [0; 2] };
 
-    pub fn simple(scene: &Scene, lens: &Lens) -> Self {
+    pub fn simple(scene: &Scene, eye: Vec3, frustum: &Frustum) -> Self {
         let ambient = match scene.world.environment.lighting {
             Lighting::Own { ambient } => ambient,
             _ => [DIMMED_DEFAULT_LIGHTING; 3],
         };
         let (physical, plain) = scene.lights().partition(|light| light.physical);
-        Self { ambient, ..Self::choose([plain, physical], LIGHTS_A_FRAME, lens, |_| 1.0) }
+        Self { ambient, ..Self::choose([plain, physical], LIGHTS_A_FRAME, eye, frustum, |_| 1.0) }
     }
 
-    pub fn real(scene: &Scene, lens: &Lens, sky: &Sky) -> Self {
+    pub fn real(scene: &Scene, eye: Vec3, frustum: &Frustum, sky: &Sky) -> Self {
         let lamps = |moves: bool| {
             let lamps = scene.lights().enumerate().filter(|&(index, _)| {
                 scene.light_moves(index) == moves && sky.borrowed_light != Some(index)
             });
             lamps.map(|(_, light)| light).collect()
         };
-        Self::choose([lamps(true), lamps(false)], HIGHLIGHTS_A_FRAME, lens, |light| {
+        Self::choose([lamps(true), lamps(false)], HIGHLIGHTS_A_FRAME, eye, frustum, |light| {
             if light.physical { 2.0 } else { 1.0 }
         })
     }
@@ -53,11 +53,11 @@ impl FrameLights {
     fn choose(
         mut sorts: [Vec<Light>; 2],
         most_of_second: usize,
-        lens: &Lens,
+        eye: Vec3,
+        frustum: &Frustum,
         mark: fn(&Light) -> f64,
     ) -> Self {
-        let (from_eye, frustum, mut room) =
-            (Affine::moving(-lens.eye), &lens.frustum(0.0), LIGHTS_A_FRAME);
+        let (from_eye, mut room) = (Affine::moving(-eye), LIGHTS_A_FRAME);
         for (lights, most) in sorts.iter_mut().zip([LIGHTS_A_FRAME, most_of_second]) {
             lights.iter_mut().for_each(|light| *light = light.transformed(&from_eye));
             if lights.len() > most {

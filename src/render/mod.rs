@@ -22,6 +22,7 @@ mod occluders;
 mod occlusion;
 mod outdoors;
 mod painter;
+pub mod panorama;
 mod pass;
 mod raw;
 mod real;
@@ -61,11 +62,13 @@ pub struct Shot<'a> {
     pub highlight: Option<Selection>,
     /// Triangles that close what a clip plane has cut open.
     pub caps: &'a [[Vec3; 3]],
+    /// Whether it is one side of a panorama, and so must be lit as the others are.
+    pub is_panoramic: bool,
 }
 
 impl<'a> Shot<'a> {
     pub fn new(scene: &'a Scene, view: &'a View, style: &'a Style) -> Self {
-        Self { scene, view, style, highlight: None, caps: &[] }
+        Self { scene, view, style, highlight: None, caps: &[], is_panoramic: false }
     }
 }
 

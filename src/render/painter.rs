@@ -2,7 +2,7 @@
 
 use super::cloud::PointSizes;
 use super::detail::Haste;
-use super::lens::{DepthPath, Lens};
+use super::lens::{DepthPath, Frustum, Lens};
 use super::lights::{self, FrameLights};
 use super::occlusion::Occlusion;
 use super::pass::Pass;
@@ -80,7 +80,7 @@ impl Painter {
 
     pub fn paint(
         &mut self,
-        Shot { scene, view, style, highlight, caps }: Shot,
+        Shot { scene, view, style, highlight, caps, is_panoramic }: Shot,
         tile: Tile,
         real: Option<Real>,
         haste: Haste,
@@ -109,14 +109,16 @@ impl Painter {
             settings.anisotropy.chosen().unwrap_or(if self.software { 1 } else { GPU_ANISOTROPY });
         textures.set_filter(settings.filter, anisotropy);
 
-        // Every tile must choose the same lights.
+        // Every tile, and every side of a panorama, must choose the same lights.
         let whole = Lens::new(view, Tile::whole(view.size), &scene.bounds, self.depth_path);
+        let seen = if is_panoramic { Frustum::ALL_ROUND } else { whole.frustum(0.0) };
         let (lights, lighting) = match real {
-            Some(real) => {
-                (FrameLights::real(scene, &whole, &real.map.beginning.sky), Lighting::None)
-            }
+            Some(real) => (
+                FrameLights::real(scene, whole.eye, &seen, &real.map.beginning.sky),
+                Lighting::None,
+            ),
             None if style.light_in(world) == LightKind::None => (FrameLights::NONE, Lighting::None),
-            None => (FrameLights::simple(scene, &whole), world.environment.lighting),
+            None => (FrameLights::simple(scene, whole.eye, &seen), world.environment.lighting),
         };
         let lens = Lens::new(view, tile, &scene.bounds, self.depth_path);
         let [plain_lights, physical_lights] = if real.is_some() { [0; 2] } else { lights.counts };

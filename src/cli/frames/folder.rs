@@ -5,6 +5,7 @@
 
 use crate::base::diagnostic::{Diagnostic, Result, counted, shown_path};
 use crate::files::output::interrupt::{self, Temporary};
+use crate::files::output::pictures::png_chunk;
 use crate::files::output::{self, Existing, cannot_write, tell};
 use crate::files::source::{self, Sources};
 use image::{ImageFormat, RgbImage};
@@ -30,9 +31,7 @@ fn frame_name(index: u64) -> String {
 /// A text chunk and the end of the file, to follow the rest of a frame's PNG.
 fn signature(index: u64, rest: &[u8]) -> Vec<u8> {
     let text = format!("Software\0worldwalk replay, frame {index}, {:08x}", crc32fast::hash(rest));
-    let chunk = [b"tEXt", text.as_bytes()].concat();
-    let (length, check) = (text.len() as u32, crc32fast::hash(&chunk));
-    [&length.to_be_bytes()[..], &chunk, &check.to_be_bytes(), PNG_END].concat()
+    [&png_chunk(b"tEXt", text.as_bytes()), PNG_END].concat()
 }
 
 fn is_signed(path: &Path, index: u64) -> bool {

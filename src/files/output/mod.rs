@@ -2,14 +2,16 @@
 
 pub mod interrupt;
 mod journal;
+pub mod pictures;
 
 pub use journal::Journal;
+pub use pictures::save_picture;
 
 use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use crate::files::source::{self, Sources};
 use interrupt::Temporary;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Cursor, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -160,20 +162,6 @@ pub fn holds(path: &Path, bytes: &[u8]) -> bool {
 pub fn first_free(sources: &Sources, name: impl Fn(u64) -> PathBuf) -> PathBuf {
     let is_free = |path: &PathBuf| path.symlink_metadata().is_err() && !sources.would_read(path);
     (1..).map(name).find(is_free).unwrap_or_default()
-}
-
-/// In the format that the name's extension calls for.
-pub fn save_picture(
-    path: &Path,
-    sources: &Sources,
-    existing: Existing,
-    picture: &image::RgbImage,
-) -> Result<()> {
-    let mut bytes = Cursor::new(Vec::new());
-    let encoded =
-        image::ImageFormat::from_path(path).and_then(|format| picture.write_to(&mut bytes, format));
-    encoded.map_err(|error| cannot_write(path, error))?;
-    save(path, sources, existing, bytes.get_ref())
 }
 
 /// Prints messages. One that says what the one before it said takes a single line.
