@@ -16,6 +16,7 @@ pub mod scene;
 pub mod settings;
 mod solid;
 pub mod survey;
+pub mod tour;
 pub mod walk;
 mod window;
 pub mod world;

@@ -106,6 +106,8 @@ pub enum Command {
     Plan(super::plan::Order),
     /// Say where the body can get to, and what stops it
     Reach(super::reach::Question),
+    /// Make a tour to send to someone: a web page or a film
+    Tour(super::tour::Order),
     /// Play a walk script, and print its last pose
     Replay {
         #[command(flatten)]
@@ -166,7 +168,7 @@ pub struct Play {
     pub world: PathBuf,
     pub script: PathBuf,
     /// Frames a second
-    #[arg(long, default_value = "60", value_parser = |text: &str| within(text, 0.001..=limits::FPS))]
+    #[arg(long, default_value = "60", value_parser = fps)]
     pub fps: f64,
     #[command(flatten)]
     pub visit: Visit,
@@ -281,6 +283,10 @@ fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
         range.start(),
         range.end()
     ))
+}
+
+pub fn fps(text: &str) -> Result<f64, String> {
+    within(text, 0.001..=limits::FPS)
 }
 
 fn given(text: &str) -> Result<(String, f64), String> {

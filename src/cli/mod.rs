@@ -14,6 +14,7 @@ mod reach;
 mod render;
 mod replay;
 mod report;
+mod tour;
 mod walk;
 
 use crate::files::output::{interrupt, tell};
@@ -32,6 +33,7 @@ pub fn run() -> ExitCode {
         }
         Some(Command::Plan(order)) => plan::run(&order, choice),
         Some(Command::Reach(question)) => reach::run(&question, choice),
+        Some(Command::Tour(order)) => tour::run(&order, choice),
         Some(Command::Replay { play, json, output, force }) => {
             replay::run(&play, json, output.as_deref(), force, choice)
         }

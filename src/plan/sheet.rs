@@ -54,6 +54,24 @@ pub struct Sheet {
     pub shift: Point,
 }
 
+impl Sheet {
+    /// Only the walls and rooms, and these points, with a little around them.
+    pub fn cropped(mut self, points: impl Iterator<Item = Point>) -> Self {
+        const SURROUNDINGS: f64 = 0.07;
+        let built = self
+            .layers
+            .iter()
+            .filter(|layer| layer.name == "rooms" || layer.name.starts_with("cut"));
+        let wanted = Area::around(built.flat_map(|layer| layer.paths.concat()).chain(points));
+        let page = wanted.grown(SURROUNDINGS * wanted.longest()).within(self.shown);
+        let is_worth_it = page.size().x.min(page.size().y) > SURROUNDINGS * self.shown.longest();
+        self.page = if is_worth_it { page } else { self.shown };
+        self.layers.retain(|layer| layer.is_cropped);
+        self.labels.retain(|label| self.page.holds(label.centre));
+        self
+    }
+}
+
 /// Squares of one size, joined into rows so that there are fewer.
 pub fn rows_of(mut cells: Vec<[i64; 2]>, corner: Point, side: f64) -> Vec<Vec<Point>> {
     cells.sort_unstable_by_key(|&[x, y]| [y, x]);

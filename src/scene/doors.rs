@@ -2,8 +2,9 @@
 
 use super::Scene;
 use super::layout::Instance;
+use super::selection::{Scope, Selection};
 use crate::base::geometry::{Bounds, Vec3, level};
-use crate::world::{Face, Mesh, Node, World};
+use crate::world::{Face, Mesh, Node, PartKind, World};
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -170,6 +171,22 @@ impl Scene {
         members
             .find(|(part, _)| part.is_none_or(|part| part == face.tag.part))
             .map(|&(_, door)| door)
+    }
+
+    /// Leaves its doorway empty.
+    pub fn remove_door(&mut self, door: u32) {
+        let mut selections = Vec::new();
+        for &instance in &self.doors().instances[door as usize] {
+            let (node, parts) = (self.instance(instance).node, &self.mesh(instance).parts);
+            let own = self.doors().members[&node].iter().filter(|member| member.1 == door);
+            selections.extend(own.map(
+                |&(part, _)| match part.map(|part| parts[part as usize].kind) {
+                    Some(PartKind::Group(group)) => Selection { node, scope: Scope::Group(group) },
+                    _ => Selection { node, scope: Scope::Whole },
+                },
+            ));
+        }
+        self.state.hidden.extend(selections);
     }
 
     /// The doors that are fading for an eye here, each with what is left of its opacity.

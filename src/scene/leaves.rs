@@ -134,14 +134,18 @@ impl Scene {
             .filter(|leaf| !keeps_ajar || !self.state.ajar.contains_key(&leaf.nodes.start))
         {
             match self.world.node(leaf.nodes.start).placing.door.as_deref() {
-                Some(Door::Swing { degrees, .. }) if degrees.abs() >= WIDE => scene
-                    .state
-                    .hidden
-                    .extend(leaf.nodes.clone().map(|node| Selection { node, scope: Scope::Whole })),
+                Some(Door::Swing { degrees, .. }) if degrees.abs() >= WIDE => {
+                    scene.remove_leaf(leaf)
+                }
                 _ => _ = scene.state.ajar.insert(leaf.nodes.start, Ajar { open: 1.0, goal: 1.0 }),
             }
         }
         scene
+    }
+
+    pub fn remove_leaf(&mut self, leaf: &Leaf) {
+        let nodes = leaf.nodes.clone();
+        self.state.hidden.extend(nodes.map(|node| Selection { node, scope: Scope::Whole }));
     }
 
     pub fn is_clear_of(&self, leaf: &Leaf, capsule: &Capsule) -> bool {

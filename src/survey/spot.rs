@@ -129,7 +129,7 @@ fn room_toward(scene: &Probe, mut floor: Vec3, heading: Vec3, h: f64) -> (f64, b
     (room, false)
 }
 
-fn facing_longest_view(scene: &Probe, body: &Body) -> Pose {
+pub(super) fn facing_longest_view(scene: &Probe, body: &Body) -> Pose {
     const HEADINGS: usize = 72;
     /// A glimpse past a pillar is not a view.
     const TO_EITHER_SIDE: usize = 5;

@@ -152,15 +152,15 @@ impl Graph {
         std::iter::successors(Some(from), next).any(|node| node == to)
     }
 
-    /// The cheapest routes from the start (Dijkstra, 1959). `toll` multiplies the length of each link.
-    pub fn routes(&self, toll: impl Fn(&Link) -> f64) -> Routes {
+    /// The cheapest routes from any of these (Dijkstra, 1959). `toll` multiplies the length of each link.
+    pub fn routes(&self, sources: &[u32], toll: impl Fn(&Link) -> f64) -> Routes {
         let mut routes = Routes {
             costs: vec![f64::INFINITY; self.nodes.len()],
-            last: vec![(START, Gait::Walk); self.nodes.len()],
+            last: (0..self.nodes.len() as u32).map(|node| (node, Gait::Walk)).collect(),
         };
         // The bits of a float that is not negative sort as it does.
-        let mut open = BinaryHeap::from([Reverse((0, START))]);
-        routes.costs[0] = 0.0;
+        let mut open: BinaryHeap<_> = sources.iter().map(|&node| Reverse((0, node))).collect();
+        sources.iter().for_each(|&node| routes.costs[node as usize] = 0.0);
         while let Some(Reverse((bits, node))) = open.pop() {
             if f64::from_bits(bits) > routes.costs[node as usize] {
                 continue;
@@ -181,15 +181,16 @@ impl Graph {
 
 pub struct Routes {
     pub costs: Vec<f64>,
-    /// How each node is best come to.
+    /// How each node is best come to. A source is come to from itself.
     last: Vec<(u32, Gait)>,
 }
 
 impl Routes {
-    /// Those after the start.
-    fn nodes(&self, to: u32) -> Vec<u32> {
-        let back = std::iter::successors(Some(to), |&node| Some(self.last[node as usize].0));
-        let mut nodes: Vec<u32> = back.take_while(|&node| node != START).collect();
+    /// Those after the source.
+    pub fn nodes(&self, to: u32) -> Vec<u32> {
+        let before = |node: u32| self.last[node as usize].0;
+        let back = std::iter::successors(Some(to), |&node| Some(before(node)));
+        let mut nodes: Vec<u32> = back.take_while(|&node| before(node) != node).collect();
         nodes.reverse();
         nodes
     }
@@ -199,7 +200,7 @@ impl Routes {
         self.nodes(to).into_iter().map(leg).collect()
     }
 
-    /// A route on a lattice zigzags, so this is its length when pulled tight.
+    /// A route on a lattice zigzags, so this is the length of one from the start when pulled tight.
     pub fn length(&self, graph: &Graph, to: u32) -> f64 {
         let nodes = self.nodes(to);
         let (mut length, mut from, mut rest) = (0.0, START, &nodes[..]);

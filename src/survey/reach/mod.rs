@@ -7,10 +7,13 @@ mod flood;
 mod graph;
 mod ground;
 mod leaps;
+mod network;
 mod reasons;
 mod route;
 mod traps;
 
+pub use graph::Routes;
+pub use network::Network;
 pub use route::go_to;
 
 use super::lint::Findings;
@@ -142,7 +145,7 @@ fn distances(flood: &mut Flood) -> Vec<Option<f64>> {
             enter_small_zone(flood, zone);
         }
     }
-    let (graph, routes) = (&flood.graph, flood.graph.routes(|_| 1.0));
+    let (graph, routes) = (&flood.graph, flood.graph.routes(&[START], |_| 1.0));
     let mut falls: Vec<_> = graph.falls.iter().collect();
     falls.sort_by_key(|fall| fall.zone);
     let distance = |(index, zone): (usize, &Zone)| {

@@ -136,7 +136,7 @@ fn plan(
         Gait::Crouch => TOLLS[1],
         _ => TOLLS[2],
     };
-    let legs = flood.graph.routes(toll).legs(&flood.graph, end);
+    let legs = flood.graph.routes(&[START], toll).legs(&flood.graph, end);
     let legs = if attempt < 3 { straightened(&flood, &legs) } else { legs };
     Ok(legs.into_iter().chain(last).collect())
 }

@@ -1,0 +1,122 @@
+//! Every place that can be walked to, for those who choose among them.
+
+use super::flood::Flood;
+use super::graph::{Graph, Node, Routes};
+use super::ground::{Footing, Ground};
+use super::{Ability, enter_small_zone, in_zone, landed};
+use crate::base::camera::Pose;
+use crate::base::diagnostic::Result;
+use crate::base::geometry::Vec3;
+use crate::scene::{Scene, Zone};
+use crate::survey::probe::Probe;
+use crate::survey::spot::facing_longest_view;
+use crate::survey::storeys;
+use crate::walk::{Build, Walk};
+use cgmath::InnerSpace;
+
+/// In eye heights. With this much room, a place is as good as any in the open.
+const AMPLE_ROOM: f64 = 0.45;
+/// In eye heights above a storey. The body can climb from a chair to a table, but a visitor would not.
+const FURNITURE: std::ops::Range<f64> = 0.15..0.7;
+/// A route beside a wall costs this much more than one in the open.
+const WALL_TOLL: f64 = 2.0;
+/// In cells: how far from a point a place is looked for.
+const SEARCH: i32 = 4;
+/// The share of directions that have a wall, indoors or in a yard.
+const WALLED: f64 = 0.7;
+
+/// Places are known by number.
+pub struct Network {
+    graph: Graph,
+    build: Build,
+    /// From each place to the nearest where the way is blocked.
+    room: Vec<f64>,
+}
+
+impl Network {
+    pub const START: u32 = super::graph::START;
+
+    /// For a body that neither jumps nor crouches.
+    pub fn of(walk: &Walk) -> Result<Self> {
+        let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, false));
+        let mut flood = Flood::new(Ground { scene: &scene, ability }, landed(walk)?);
+        flood.finish();
+        for zone in &scene.places().zones {
+            if in_zone(&flood.graph, zone, ability.build).next().is_none() {
+                enter_small_zone(&mut flood, zone);
+            }
+        }
+        let graph = flood.graph;
+        let (storeys, h) = (storeys::heights(&scene, ability.build), ability.build.eye_height);
+        let is_perched =
+            |feet: Vec3| storeys.iter().any(|floor| FURNITURE.contains(&((feet.y - floor) / h)));
+        let is_poor = |node: &Node| {
+            node.place.footing == Footing::Brink
+                || !node.place.stand.body.is_upright()
+                || is_perched(node.place.feet())
+        };
+        let edges = graph.reached().filter(|(_, node)| node.is_at_edge || is_poor(node));
+        let to_edge = graph.routes(&edges.map(|(id, _)| id).collect::<Vec<_>>(), |_| 1.0).costs;
+        let room = |(node, to_edge): (&Node, f64)| {
+            if is_poor(node) { -AMPLE_ROOM * h } else { to_edge + node.place.stand.room }
+        };
+        let room = graph.nodes.iter().zip(to_edge).map(room).collect();
+        Ok(Self { graph, build: ability.build, room })
+    }
+
+    pub fn feet(&self, place: u32) -> Vec3 {
+        self.graph.feet(place)
+    }
+
+    /// It is lower where the body stoops.
+    pub fn eye(&self, place: u32) -> Vec3 {
+        self.graph.node(place).place.stand.body.eye()
+    }
+
+    /// It is less than none on furniture, on a brink and under a low ceiling.
+    pub fn room(&self, place: u32) -> f64 {
+        self.room[place as usize]
+    }
+
+    /// From 0 in the open to 1 against a wall, and 2 where nobody would choose to stand.
+    pub fn crampedness(&self, place: u32) -> f64 {
+        (1.0 - self.room(place) / (AMPLE_ROOM * self.build.eye_height)).max(0.0)
+    }
+
+    /// Whether it is on something that the world has, and not on the unseen ground around that.
+    pub fn has_floor(&self, place: u32) -> bool {
+        self.graph.node(place).place.footing == Footing::Floor
+    }
+
+    /// Places about this far apart, and the true distance.
+    pub fn spaced(&self, distance: f64) -> (Vec<u32>, f64) {
+        let cells = (distance / self.graph.width).round().max(1.0) as i32;
+        let kept =
+            self.graph.reached().filter(|(_, node)| node.cell.iter().all(|at| at % cells == 0));
+        (kept.map(|(id, _)| id).collect(), f64::from(cells) * self.graph.width)
+    }
+
+    pub fn in_zone<'a>(&'a self, zone: &'a Zone) -> impl Iterator<Item = u32> + 'a {
+        in_zone(&self.graph, zone, self.build)
+    }
+
+    /// The nearest whose eye is about as high as this one, and that is wanted.
+    pub fn near(&self, eye: Vec3, wanted: impl Fn(u32) -> bool) -> Option<u32> {
+        let is_level = |place: u32| (self.eye(place).y - eye.y).abs() < self.build.eye_height / 2.0;
+        let near = self.graph.around(eye, SEARCH).filter(|&place| is_level(place) && wanted(place));
+        near.min_by_key(|&place| (self.eye(place) - eye).magnitude().to_bits())
+    }
+
+    /// They keep to the middle of rooms and doorways.
+    pub fn routes(&self, sources: &[u32]) -> Routes {
+        self.graph.routes(sources, |link| 1.0 + WALL_TOLL * self.crampedness(link.to))
+    }
+
+    pub fn best_view(&self, scene: &Scene, place: u32) -> Pose {
+        facing_longest_view(&Probe::new(scene), &self.graph.node(place).place.stand.body)
+    }
+
+    pub fn is_walled(&self, scene: &Scene, place: u32) -> bool {
+        Probe::new(scene).enclosure(self.eye(place)) >= WALLED
+    }
+}

@@ -1,0 +1,36 @@
+//! Takes away the doors that a tour goes through, and leaves the rest shut.
+//!
+//! Swung open, a door would hide half of a small room, and real light would still find it shut.
+
+use crate::base::geometry::{Bounds, UP, Vec3};
+use crate::scene::Scene;
+use crate::walk::Build;
+use cgmath::{MetricSpace, VectorSpace};
+
+/// In radii: how far from the eye's way a door must be to stay, which is also how often that is sampled.
+const BERTH: f64 = 0.4;
+const MOST_SAMPLES: f64 = 1000.0;
+
+/// `lines` are those that the eye goes along.
+pub fn cleared(shut: &Scene, lines: impl Iterator<Item = [Vec3; 2]>, build: Build) -> Scene {
+    let (mut scene, berth) = (shut.clone(), BERTH * build.radius);
+    let sampled = |[from, to]: [Vec3; 2]| {
+        let count = (from.distance(to) / berth).ceil().clamp(1.0, MOST_SAMPLES);
+        (0..=count as u32)
+            .map(move |at| from.lerp(to, f64::from(at) / count) - UP * build.eye_height / 2.0)
+    };
+    let waists: Vec<Vec3> = lines.flat_map(sampled).collect();
+    let is_in_the_way =
+        |bounds: &Bounds| waists.iter().any(|&waist| bounds.distance_to(waist) < berth);
+    for (door, bounds) in (0..).zip(&shut.doors().bounds) {
+        if shut.state.passes_doors && is_in_the_way(bounds) {
+            scene.remove_door(door);
+        }
+    }
+    for leaf in shut.leaves().all.iter().filter(|leaf| is_in_the_way(&leaf.bounds)) {
+        scene.remove_leaf(leaf);
+    }
+    // Those that are left would fade beside a stop.
+    scene.state.passes_doors = false;
+    scene
+}

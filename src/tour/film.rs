@@ -1,0 +1,153 @@
+//! The way of a steady camera through the stops.
+
+use super::{Purpose, Stop, Tour, doors};
+use crate::base::camera::Pose;
+use crate::base::geometry::{UP, Vec3, level};
+use crate::scene::{Capsule, Scene};
+use cgmath::{InnerSpace, MetricSpace};
+
+/// In eye heights and in degrees, a second.
+const STROLL: f64 = 0.75;
+const TURNING: f64 = 50.0;
+/// How long it rests at a stop, in seconds.
+const PAUSE: f64 = 1.2;
+/// It looks at its way this far ahead, and tilts by this share of the slope there.
+const LOOK_AHEAD: f64 = 1.0;
+const TILT: f64 = 0.7;
+/// Each pose is a mean of those within this many seconds, which eases every start, stop and bend.
+const EASING: f64 = 0.6;
+const EASING_SAMPLES: i32 = 24;
+const SMOOTHINGS: usize = 16;
+/// Where it cannot walk on, it pans by this many degrees before the cut.
+const PAN: f64 = 40.0;
+
+/// Poses, each with its time. The camera cuts from one take to the next.
+struct Take(Vec<(f64, Pose)>);
+
+pub struct Film {
+    takes: Vec<Take>,
+    /// With a way through each door that it goes through.
+    pub scene: Scene,
+}
+
+impl Take {
+    fn at(stop: &Stop) -> Self {
+        Self(vec![(0.0, stop.pose), (PAUSE, stop.pose)])
+    }
+
+    fn last(&self) -> (f64, Pose) {
+        self.0[self.0.len() - 1]
+    }
+
+    /// By the shorter turn, and as soon as neither the walk nor the turn is hurried.
+    fn go(&mut self, pose: Pose, h: f64) {
+        let (time, last) = self.last();
+        let turn = (pose.yaw - last.yaw + 180.0).rem_euclid(360.0) - 180.0;
+        let walking = last.eye.distance(pose.eye) / (STROLL * h);
+        let turning = turn.hypot(pose.pitch - last.pitch) / TURNING;
+        self.0.push((time + walking.max(turning), Pose { yaw: last.yaw + turn, ..pose }));
+    }
+
+    fn pause(&mut self) {
+        let (time, pose) = self.last();
+        self.0.push((time + PAUSE, pose));
+    }
+
+    fn rough_pose(&self, seconds: f64) -> Pose {
+        let next = self.0.partition_point(|&(time, _)| time <= seconds);
+        match (self.0[next.saturating_sub(1)], self.0.get(next).filter(|_| next > 0)) {
+            ((from, earlier), Some((to, later))) => {
+                earlier.lerp(later, (seconds - from) / (to - from))
+            }
+            ((_, only), None) => only,
+        }
+    }
+
+    fn pose(&self, seconds: f64) -> Pose {
+        let (mut mean, mut total) = (self.rough_pose(seconds), 0.0);
+        for sample in 1 - EASING_SAMPLES..EASING_SAMPLES {
+            let off = f64::from(sample) / f64::from(EASING_SAMPLES);
+            total += 1.0 - off.abs();
+            mean = mean.lerp(&self.rough_pose(seconds + off * EASING), (1.0 - off.abs()) / total);
+        }
+        mean
+    }
+
+    fn walk(&mut self, way: &[Vec3], h: f64) {
+        for (at, &eye) in way.iter().enumerate() {
+            let ahead =
+                way[at..].iter().find(|&&ahead| level(ahead - eye).magnitude() > LOOK_AHEAD * h);
+            let facing = ahead.map_or(self.last().1, |&ahead| Pose::facing(eye, ahead - eye));
+            self.go(Pose { eye, pitch: TILT * facing.pitch, ..facing }, h);
+        }
+    }
+}
+
+impl Film {
+    /// From the first stop, it goes each time to the nearest that it has not been to.
+    pub fn of(tour: &Tour) -> Self {
+        let (h, mut here) = (tour.build.eye_height, &tour.stops[tour.first]);
+        let others = tour.stops.iter().enumerate().filter(|&(at, _)| at != tour.first);
+        let mut left: Vec<&Stop> =
+            others.map(|(_, stop)| stop).filter(|stop| stop.purpose != Purpose::Step).collect();
+        let (mut takes, mut take) = (Vec::new(), Take::at(here));
+        while !left.is_empty() {
+            if let Some((next, way)) = nearest(tour, here, &left) {
+                here = left.remove(next);
+                take.walk(&smoothed(way, tour), h);
+                take.go(here.pose, h);
+                take.pause();
+            } else {
+                here = left.remove(0);
+                takes.push(std::mem::replace(&mut take, Take::at(here)));
+            }
+        }
+        takes.push(take);
+        for take in &mut takes {
+            let (_, pose) = take.last();
+            take.go(Pose { yaw: pose.yaw - PAN, ..pose }, h);
+            take.pause();
+        }
+        let lines =
+            takes.iter().flat_map(|take| take.0.array_windows().map(|[a, b]| [a.1.eye, b.1.eye]));
+        Self { scene: doors::cleared(&tour.scene, lines, tour.build), takes }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.takes.iter().map(|take| take.last().0).sum()
+    }
+
+    pub fn pose(&self, mut seconds: f64) -> Pose {
+        let mut takes = &self.takes[..];
+        while takes.len() > 1 && seconds >= takes[0].last().0 {
+            (seconds, takes) = (seconds - takes[0].last().0, &takes[1..]);
+        }
+        takes[0].pose(seconds)
+    }
+}
+
+/// Which of those that are left is the shortest walk away, and the eye's way there.
+fn nearest(tour: &Tour, here: &Stop, left: &[&Stop]) -> Option<(usize, Vec<Vec3>)> {
+    let network = tour.network.as_ref()?;
+    let routes = network.routes(&[here.place?]);
+    let places = left.iter().enumerate().filter_map(|(at, stop)| Some((at, stop.place?)));
+    let cost = |&(_, place): &(usize, u32)| routes.costs[place as usize];
+    let (next, place) =
+        places.filter(|next| cost(next).is_finite()).min_by_key(|next| cost(next).to_bits())?;
+    let between = routes.nodes(place).into_iter().map(|place| network.eye(place));
+    Some((next, [here.pose.eye].into_iter().chain(between).chain([left[next].pose.eye]).collect()))
+}
+
+/// Takes out the zigzag of the lattice, wherever the head and chest still fit.
+fn smoothed(mut way: Vec<Vec3>, tour: &Tour) -> Vec<Vec3> {
+    let (radius, length) = (0.6 * tour.build.radius, 0.3 * tour.build.eye_height);
+    for _ in 0..SMOOTHINGS {
+        for at in 1..way.len() - 1 {
+            let eye = (way[at - 1] + way[at] * 2.0 + way[at + 1]) / 4.0;
+            if tour.sight.scene.fits(&Capsule { bottom: eye - UP * length, length, radius }) {
+                way[at] = eye;
+            }
+        }
+    }
+    way
+}

@@ -1,0 +1,116 @@
+//! A tour as one HTML file. With no script, as in a mail preview, it still shows a picture of each room.
+
+use super::{Purpose, Stop, Tour};
+use crate::base::geometry::{array, rounded};
+use crate::plan::{self, Cut, Extras, Point, Sheet, Subject, escaped};
+use crate::survey::storeys;
+use crate::walk::Walk;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+
+pub const PLAN_SIZE: [u32; 2] = [1400, 1400];
+
+/// The plan of a storey that has stops.
+pub struct Floor {
+    pub sheet: Sheet,
+    storey: Option<usize>,
+}
+
+/// The pictures of a page, as the files that they would be.
+pub struct Pictures {
+    /// For each stop, the sides of its cube as JPEG.
+    pub cubes: Vec<Vec<Vec<u8>>>,
+    /// The yaw and pitch of each side, and how much wider than the cube it is.
+    pub sides: [[f64; 2]; 6],
+    pub spread: f64,
+    /// For each floor, as PNG.
+    pub plans: Vec<Vec<u8>>,
+}
+
+/// Also returns which of them each stop is on.
+pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<Floor>, Vec<Option<usize>>) {
+    let (heights, h) = (storeys::heights(&walk.scene, walk.build()), walk.eye_height());
+    let storey_of = |stop: &Stop| {
+        let off = |&storey: &usize| (heights[storey] + h - stop.pose.eye.y).abs().to_bits();
+        (0..heights.len()).min_by_key(off)
+    };
+    let mut storeys: Vec<_> = tour.stops.iter().map(storey_of).collect();
+    storeys.sort_unstable();
+    storeys.dedup();
+    let floor = |storey: Option<usize>| {
+        let subject = Subject::of(walk, storey.map_or(Cut::Here, Cut::Storey)).ok()?;
+        let sheet = plan::draw(walk, &subject, Extras::default());
+        // A view from the far end of a garden would make the house small, so it goes at the edge.
+        let held = tour.stops.iter().filter(|stop| {
+            storey_of(stop) == storey && stop.name.is_none() && stop.purpose != Purpose::Step
+        });
+        let spots = held.map(|stop| Point::new(stop.pose.eye.x, stop.pose.eye.z));
+        Some(Floor { sheet: sheet.cropped(spots), storey })
+    };
+    let floors: Vec<Floor> = storeys.into_iter().filter_map(floor).collect();
+    let floor_of = |stop| floors.iter().position(|floor| floor.storey == storey_of(stop));
+    let on = tour.stops.iter().map(floor_of).collect();
+    (floors, on)
+}
+
+fn image(kind: &str, bytes: &[u8]) -> String {
+    format!(
+        r#"<img alt="" loading="lazy" src="data:image/{kind};base64,{}">"#,
+        BASE64_STANDARD.encode(bytes)
+    )
+}
+
+/// What a stop is called, and what is said under that. One that is not in the list may have no name.
+fn words(stop: &Stop, number: usize) -> [String; 2] {
+    let unnamed =
+        || if stop.purpose == Purpose::Step { String::new() } else { format!("Stop {number}") };
+    let name = stop.name.clone().or(stop.room.clone()).unwrap_or_else(unnamed);
+    let room = stop.room.clone().filter(|room| *room != name).unwrap_or_default();
+    [name, room].map(|text| escaped(&text))
+}
+
+/// Names go only into HTML text. The script's data is all numbers.
+pub fn html(tour: &Tour, floors: &[Floor], on: &[Option<usize>], pictures: &Pictures) -> String {
+    let (mut figures, mut stops, mut listed) = (String::new(), Vec::new(), 0);
+    for (at, (stop, cube)) in tour.stops.iter().zip(&pictures.cubes).enumerate() {
+        let is_listed =
+            stop.purpose == Purpose::Sight || stop.purpose == Purpose::Gap && stop.room.is_none();
+        listed += usize::from(is_listed);
+        let ([name, room], class) =
+            (words(stop, listed), if is_listed { "stop listed" } else { "stop" });
+        let sides: String = cube.iter().map(|side| image("jpeg", side)).collect();
+        figures += &format!(
+            "<figure class=\"{class}\">{sides}<figcaption><b>{name}</b> <i>{room}</i></figcaption></figure>\n"
+        );
+        let link = |(to, mark)| {
+            let way = array((mark - stop.pose.eye) / tour.build.eye_height);
+            json!({"to": to, "way": way.map(|length| rounded(length, 3))})
+        };
+        let spot = on[at].map(|floor| {
+            let page = floors[floor].sheet.page;
+            let from_corner = Point::new(stop.pose.eye.x, stop.pose.eye.z) - page.min;
+            [0, 1].map(|axis| rounded(from_corner[axis] / page.size()[axis], 4))
+        });
+        stops.push(json!({
+            "yaw": rounded(stop.pose.yaw, 3), "pitch": rounded(stop.pose.pitch, 3), "floor": on[at], "spot": spot,
+            "links": tour.links(at).into_iter().map(link).collect::<Vec<_>>(),
+        }));
+    }
+    for (floor, png) in floors.iter().zip(&pictures.plans) {
+        let name = floor.storey.map_or("Plan".into(), |storey| format!("Storey {storey}"));
+        figures += &format!(
+            "<figure class=\"floor\">{}<figcaption>{name}</figcaption></figure>\n",
+            image("png", png)
+        );
+    }
+    let data = json!({"first": tour.first, "sides": pictures.sides, "spread": pictures.spread, "stops": stops});
+    let title = escaped(&tour.scene.world.path().file_stem().unwrap_or_default().to_string_lossy());
+    format!(
+        include_str!("page.html"),
+        title = title,
+        style = include_str!("tour.css"),
+        script = include_str!("tour.js"),
+        figures = figures,
+        data = data,
+    )
+}

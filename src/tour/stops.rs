@@ -1,0 +1,103 @@
+//! The stops that a world asks for: its views, its start and its zones.
+
+use super::sight::Sight;
+use super::{Purpose, Stop};
+use crate::base::camera::Pose;
+use crate::base::geometry::{Bounds, UP, Vec3, level};
+use crate::scene::Zone;
+use crate::survey::reach::Network;
+use crate::walk::Walk;
+use cgmath::{InnerSpace, MetricSpace};
+
+/// Stops nearer to each other than this show the same.
+const ALIKE: f64 = 0.8;
+/// More room than this does not make a place better than one nearer to the middle of its zone.
+const ENOUGH_ROOM: f64 = 1.0;
+/// What a length from the middle costs, beside a length of room.
+const OFF_CENTRE: f64 = 0.25;
+
+pub struct Choosing<'a> {
+    pub sight: &'a Sight,
+    pub stops: Vec<Stop>,
+    most: usize,
+    /// The views and zones that there was no room for, and whether any steps between stops were too.
+    pub left_out: u64,
+    pub lacks_steps: bool,
+}
+
+impl<'a> Choosing<'a> {
+    pub fn new(sight: &'a Sight, most: usize) -> Self {
+        Self { sight, stops: Vec::new(), most, left_out: 0, lacks_steps: false }
+    }
+
+    pub fn spare(&self) -> usize {
+        self.most.saturating_sub(self.stops.len())
+    }
+
+    /// The smallest that holds the feet under this eye.
+    fn zone_at(&self, eye: Vec3) -> Option<&'a Zone> {
+        let (Sight { scene, build }, h) = (self.sight, self.sight.build.eye_height);
+        let near = scene.places().zones_near(Bounds::around([eye]).grown(2.0 * h));
+        near.filter(|zone| [h, h / 2.0].iter().any(|&down| build.stands_in(zone, eye - UP * down)))
+            .filter(|zone| !zone.restarts)
+            .min_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()))
+    }
+
+    pub fn add(&mut self, pose: Pose, purpose: Purpose, place: Option<u32>) -> &mut Stop {
+        let room = self.zone_at(pose.eye).map(|zone| zone.name.clone());
+        self.stops.push_mut(Stop { pose, purpose, name: None, room, place })
+    }
+
+    pub fn add_place(&mut self, network: &Network, place: u32, purpose: Purpose) -> &mut Stop {
+        self.add(network.best_view(&self.sight.scene, place), purpose, Some(place))
+    }
+
+    fn has_one_like(&self, eye: Vec3) -> bool {
+        let reach = ALIKE * self.sight.build.eye_height;
+        let is_like = |stop: &Stop| {
+            stop.pose.eye.distance(eye) < reach && self.sight.is_clear(stop.pose.eye, eye)
+        };
+        self.stops.iter().any(is_like)
+    }
+
+    pub fn add_views(&mut self, walk: &Walk, network: Option<&Network>) {
+        let sight = self.sight;
+        let place = |eye| {
+            network.and_then(|all| all.near(eye, |place| sight.is_clear(eye, all.eye(place))))
+        };
+        let views = &walk.scene.places().views;
+        for (name, pose) in views.iter().take(self.most) {
+            self.add(*pose, Purpose::Sight, place(pose.eye)).name = Some(name.clone());
+        }
+        self.left_out += views.len().saturating_sub(self.most) as u64;
+        let start = walk.pose();
+        if self.spare() > 0 && !self.has_one_like(start.eye) {
+            self.add(start, Purpose::Sight, place(start.eye));
+        }
+    }
+
+    /// One in each that has none yet, the nearest to the start first.
+    pub fn add_zones(&mut self, network: &Network) {
+        let (routes, h) = (network.routes(&[Network::START]), self.sight.build.eye_height);
+        let cost =
+            |zone| network.in_zone(zone).map(|place| routes.costs[place as usize].to_bits()).min();
+        let zones = self.sight.scene.places().zones.iter().filter(|zone| !zone.restarts);
+        let mut reached: Vec<_> = zones.filter_map(|zone| Some((cost(zone)?, zone))).collect();
+        reached.sort_by_key(|&(cost, _)| cost);
+        reached.retain(|(_, zone)| {
+            !self.stops.iter().any(|stop| stop.room.as_ref() == Some(&zone.name))
+        });
+        self.left_out += reached.len().saturating_sub(self.spare()) as u64;
+        for (_, zone) in reached.into_iter().take(self.spare()) {
+            let worth = |place: u32| {
+                let off = level(network.feet(place) - zone.bounds.centre()).magnitude();
+                let is_taken = f64::from(self.has_one_like(network.eye(place)));
+                network.room(place).min(ENOUGH_ROOM * h) - OFF_CENTRE * off - is_taken * ALIKE * h
+            };
+            let places = network.in_zone(zone).map(|place| (worth(place), place));
+            if let Some((_, best)) = places.max_by(|a, b| a.0.total_cmp(&b.0)) {
+                self.add_place(network, best, Purpose::Sight).room = Some(zone.name.clone());
+            }
+        }
+    }
+}
