@@ -12,6 +12,7 @@ mod detail;
 mod docs;
 #[cfg(feature = "fbx")]
 mod fbx;
+mod films;
 mod fit;
 mod gltf;
 mod hiding;
@@ -36,6 +37,7 @@ mod shapes;
 mod spellings;
 mod start;
 mod support;
+mod tours;
 mod values;
 mod views;
 #[cfg(target_os = "linux")]
