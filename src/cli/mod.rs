@@ -5,6 +5,8 @@ mod bench;
 mod check;
 mod completions;
 mod config;
+#[cfg(windows)]
+mod console;
 mod convert;
 mod frames;
 mod new;
@@ -25,6 +27,8 @@ use std::process::ExitCode;
 pub fn run() -> ExitCode {
     let (Arguments { command, window }, choice) = Arguments::read();
     interrupt::watch();
+    #[cfg(windows)]
+    let lacks_console = command.is_none() && console::close_if_own();
     let outcome = match command {
         None => walk::run(window, choice),
         Some(Command::Render(order)) => render::run(&order, choice),
@@ -54,6 +58,10 @@ pub fn run() -> ExitCode {
         Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
         Err(Failure::Errors(errors)) => {
             tell(&errors);
+            #[cfg(windows)]
+            if lacks_console {
+                console::show(&errors);
+            }
             ExitCode::FAILURE
         }
     };

@@ -29,7 +29,7 @@ pub struct OpenGl {
 fn no_opengl(cause: Box<dyn Error>) -> Diagnostic {
     Diagnostic::error("no-opengl", format!("OpenGL 3.3 is not available: {cause}"))
         .advise("update the graphics driver, or install Mesa, which needs no GPU (on Debian: apt install libegl1 libgl1 libgl1-mesa-dri)")
-        .advise("`check`, `convert` and `replay` without -o work without OpenGL")
+        .advise("`check`, `plan`, `reach`, `convert` and `replay` without -o work without OpenGL")
 }
 
 fn attributes(window: Option<RawWindowHandle>) -> ContextAttributes {
@@ -92,29 +92,47 @@ fn attach(
 /// A context for drawing offscreen, with whatever has to outlive it.
 pub struct Headless {
     pub gl: OpenGl,
-    _hidden: Option<(Window, EventLoop<()>)>,
+    _hidden: Option<Window>,
 }
 
 impl Headless {
     pub fn new() -> Result<Self> {
         let without_window = egl::context().map(|gl| Self { gl, _hidden: None });
-        without_window.or_else(|cause| Self::in_hidden_window().map_err(|_| no_opengl(cause)))
+        without_window.or_else(|without| {
+            Self::in_hidden_window().map_err(|with| {
+                no_opengl(
+                    format!("with no window, {without}; in a hidden one, {}", cause_of(&*with))
+                        .into(),
+                )
+            })
+        })
     }
 
     fn in_hidden_window() -> Attempt<Self> {
-        let event_loop = EventLoop::new()?;
+        thread_local! {
+            /// A process can make only one, and it must outlast every window.
+            static EVENT_LOOP: Result<&'static EventLoop<()>, String> =
+                EventLoop::new().map(|made| &*Box::leak(Box::new(made))).map_err(|error| error.to_string());
+        }
         let builder = DisplayBuilder::new()
             .with_window_attributes(Some(Window::default_attributes().with_visible(false)));
-        let (window, _, gl) =
-            attach(builder.build(&event_loop, plain_template(), plainest)?, false)?;
-        Ok(Self { gl, _hidden: Some((window, event_loop)) })
+        let built = builder.build(EVENT_LOOP.with(Clone::clone)?, plain_template(), plainest)?;
+        let (window, _, gl) = attach(built, false)?;
+        Ok(Self { gl, _hidden: Some(window) })
     }
+}
+
+/// winit puts its own source location before the cause.
+pub fn cause_of(error: &dyn Error) -> String {
+    let error = error.to_string();
+    let after = error.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": "));
+    after.map_or(error.as_str(), |(_, cause)| cause).into()
 }
 
 #[cfg(target_vendor = "apple")]
 mod egl {
     pub fn context() -> super::Attempt<super::OpenGl> {
-        Err("a hidden window could not be opened".into())
+        Err("macOS has no EGL".into())
     }
 }
 

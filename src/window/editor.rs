@@ -18,7 +18,7 @@ pub fn open(place: &Place, failed: impl FnOnce(String) + Send + 'static) -> Resu
     let setting = ["VISUAL", "EDITOR"]
         .into_iter()
         .find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
-    let setting = setting.ok_or(
+    let setting = setting.or_else(|| systems_own(&place.file).map(String::from)).ok_or(
         "No editor is set. Set VISUAL or EDITOR, for example to `code` or `vim`, and start again.",
     )?;
     let trouble = {
@@ -28,12 +28,16 @@ pub fn open(place: &Place, failed: impl FnOnce(String) + Send + 'static) -> Resu
     let words = if Path::new(&setting).is_file() {
         vec![setting]
     } else {
-        shell_words::split(&setting).map_err(|error| trouble(&error))?
+        words_of(&setting, cfg!(windows)).map_err(|error| trouble(&error))?
     };
     let (program, options) = words.split_first().ok_or_else(|| trouble(&"it names no program"))?;
     // An absolute path cannot be taken for an option.
     let file = std::path::absolute(&place.file).map_err(|error| trouble(&error))?;
-    let mut editor = Command::new(program)
+    // On Windows this also finds `code.cmd` for `code`, which `Command` alone does not.
+    let found = which::which(program).map_err(|_| {
+        trouble(&"it was not found. Set VISUAL or EDITOR to one that is installed.")
+    })?;
+    let mut editor = Command::new(found)
         .args(options)
         .args(arguments(program, &file, line))
         .spawn()
@@ -42,6 +46,20 @@ pub fn open(place: &Place, failed: impl FnOnce(String) + Send + 'static) -> Resu
         editor.wait().ok().filter(|status| !status.success()).map(|status| failed(trouble(&status)))
     });
     Ok(())
+}
+
+/// It must be an editor. Asked merely to open a file, a system might run it, or show a model.
+fn systems_own(file: &Path) -> Option<&'static str> {
+    match std::env::consts::OS {
+        "windows" => Some("notepad"),
+        "macos" => Some("open -t"),
+        _ => (crate::files::extension(file) == "txt").then_some("xdg-open"),
+    }
+}
+
+/// On Windows a backslash is part of a path, and escapes nothing.
+fn words_of(setting: &str, is_windows: bool) -> Result<Vec<String>, shell_words::ParseError> {
+    shell_words::split(&if is_windows { setting.replace('\\', "\\\\") } else { setting.into() })
 }
 
 fn arguments(program: &str, file: &Path, line: u32) -> Vec<OsString> {
@@ -62,5 +80,17 @@ fn arguments(program: &str, file: &Path, line: u32) -> Vec<OsString> {
         "notepad++" => vec![format!("-n{line}").into(), file.into()],
         "notepad" | "open" | "xdg-open" | "mousepad" => vec![file.into()],
         _ => vec![format!("+{line}").into(), file.into()],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::words_of;
+
+    #[test]
+    fn a_windows_path_keeps_its_backslashes() {
+        let words = words_of(r#""C:\Program Files\Ed\ed.exe" -c \\host\ed.ini"#, true).unwrap();
+        assert_eq!(words, [r"C:\Program Files\Ed\ed.exe", "-c", r"\\host\ed.ini"]);
+        assert_eq!(words_of(r"my\ ed -w", false).unwrap(), ["my ed", "-w"]);
     }
 }

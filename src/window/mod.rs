@@ -75,12 +75,7 @@ pub fn run(
     record: Option<Journal>,
 ) -> Result<bool> {
     let event_loop = EventLoop::<Update>::with_user_event().build().map_err(|error| {
-        // winit puts its own source location before the cause.
-        let error = error.to_string();
-        let cause = error
-            .split_once(".rs:")
-            .and_then(|(_, rest)| rest.split_once(": "))
-            .map_or(error.as_str(), |(_, cause)| cause);
+        let cause = crate::render::context::cause_of(&error);
         Diagnostic::error("no-display", format!("there is no display to open a window on: {cause}"))
             .advise("`worldwalk render [WORLD] -o view.png` draws a picture without one")
     })?;
