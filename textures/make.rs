@@ -1,4 +1,4 @@
-//! Makes every image in `textures/`, and `worlds/knot.json`: `cargo run --example make-assets`.
+//! Makes every image in `textures/`, the icon and `worlds/knot.json`: `cargo run --example make-assets`.
 
 use cgmath::{InnerSpace, Vector3, VectorSpace, vec3};
 use image::{Rgb, RgbImage};
@@ -240,6 +240,34 @@ fn knot() -> serde_json::Value {
     serde_json::json!({"vertexPositions": positions, "vertexNormals": normals, "indices": indices})
 }
 
+/// An arch at night, with daylight falling through it. `None` outside its round corners.
+fn icon(u: f64, v: f64) -> Option<Color> {
+    const FLOOR: f64 = 0.66;
+    let (x, past) = (u - 0.5, |off: f64| (off.abs() - 0.27).max(0.0));
+    let color = match v - FLOOR {
+        ..0.0 if x.hypot((0.36 - v).max(0.0)) < 0.17 => {
+            vec3(0.55, 0.8, 0.98).lerp(vec3(1.0, 0.96, 0.84), smooth(0.2, FLOOR, v))
+        }
+        ..0.0 => vec3(0.12, 0.16, 0.25).lerp(vec3(0.2, 0.25, 0.36), v / FLOOR),
+        near if (x + 0.35 * near).abs() < 0.17 + 0.45 * near => {
+            vec3(1.0, 0.8, 0.33).lerp(vec3(0.9, 0.42, 0.14), near / 0.3)
+        }
+        _ => vec3(0.09, 0.11, 0.17),
+    };
+    (past(x).hypot(past(v - 0.5)) < 0.19).then_some(color)
+}
+
+fn icon_pixel(x: u32, y: u32) -> image::Rgba<u8> {
+    let at = |pixel: u32, part: u32| (f64::from(4 * pixel + part) + 0.5) / 1024.0;
+    let samples: Vec<Color> =
+        (0..16).filter_map(|part| icon(at(x, part % 4), at(y, part / 4))).collect();
+    let mean = samples.iter().sum::<Color>() / samples.len().max(1) as f64;
+    image::Rgba(
+        [mean.x, mean.y, mean.z, samples.len() as f64 / 16.0]
+            .map(|share| (share * 255.0).round() as u8),
+    )
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     type Paint = fn(f64, f64) -> Color;
     let images: [(&str, [u32; 2], Paint); 12] = [
@@ -293,5 +321,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         image::Luma([(hill(f64::from(x) / 96.0, f64::from(y) / 96.0) * 65535.0) as u16])
     };
     image::ImageBuffer::from_fn(97, 97, height).save(root.join("textures/hill.png"))?;
+    image::RgbaImage::from_fn(256, 256, icon_pixel).save(root.join("desktop/worldwalk.png"))?;
     Ok(std::fs::write(root.join("worlds/knot.json"), knot().to_string() + "\n")?)
 }

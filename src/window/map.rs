@@ -51,6 +51,11 @@ pub struct Map {
 }
 
 impl Map {
+    /// For another world. It takes no answer that was meant for this one.
+    pub fn successor(&self) -> Self {
+        Self { request: self.request.map(|number| number + 1), ..Self::default() }
+    }
+
     /// Brings the storeys up to date, and the storey too unless the walk is in orbit.
     pub fn locate(&mut self, walk: &Walk) {
         if !self.world.ptr_eq(&Arc::downgrade(&walk.scene.world)) {

@@ -1,6 +1,7 @@
 //! The window: turns the platform's events into a viewer's actions and frames.
 
 mod editor;
+mod incoming;
 mod input;
 mod inspect;
 mod map;
@@ -33,7 +34,7 @@ use winit::event::{
     DeviceEvent, DeviceId, ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent,
 };
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 use winit::window::{Fullscreen, WindowId};
 
 const PIXELS_A_NOTCH: f64 = 50.0;
@@ -50,9 +51,27 @@ pub struct Launch {
     pub choice: Choice,
 }
 
+impl Launch {
+    /// What the command line said of its own world does not hold for another.
+    fn of_other(&self, worlds: Vec<PathBuf>) -> Self {
+        Self {
+            worlds,
+            options: Default::default(),
+            request: Request::default(),
+            sun: None,
+            ..self.clone()
+        }
+    }
+}
+
 /// News from another thread.
 enum Update {
+    /// The files that the dialog gave, which are none if it was closed.
+    Chosen(Vec<PathBuf>),
+    /// These three are of a world that is not yet the window's.
+    Reading(Vec<PathBuf>),
     Progress(u32),
+    Refused(Vec<Diagnostic>),
     World(Result<Box<reload::Opened>, Vec<Diagnostic>>),
     Warnings(Vec<Diagnostic>),
     Settings(Result<Settings, Vec<Diagnostic>>),
@@ -84,7 +103,15 @@ pub fn run(
         interrupt::defer(move || drop(window.send_event(Update::Interrupted)));
     }
     let viewer = Viewer::new(launch, settings, files, record, event_loop.create_proxy());
-    let mut events = Events { viewer, screen: None, occluded: false, outcome: Ok(()) };
+    let mut events = Events {
+        viewer,
+        screen: None,
+        occluded: false,
+        modifiers: ModifiersState::empty(),
+        dropped: Vec::new(),
+        is_asking: false,
+        outcome: Ok(()),
+    };
     let ran = event_loop.run_app(&mut events);
     events.outcome?;
     ran.map_err(|error| Diagnostic::error("no-display", format!("the window failed: {error}")))?;
@@ -95,6 +122,10 @@ struct Events {
     viewer: Viewer,
     screen: Option<Screen>,
     occluded: bool,
+    modifiers: ModifiersState,
+    /// Files that are dropped together come one by one.
+    dropped: Vec<PathBuf>,
+    is_asking: bool,
     outcome: Result<()>,
 }
 
@@ -138,6 +169,17 @@ fn key_pressed(
     }
 }
 
+/// By its letter, as in other programs, or by its place on a keyboard that has no such letter.
+fn asks_to_open(key: &KeyEvent, modifiers: ModifiersState) -> bool {
+    let is_o = match key.logical_key.to_text().filter(|text| text.is_ascii()) {
+        Some(letter) => letter.eq_ignore_ascii_case("o"),
+        None => key.physical_key == KeyCode::KeyO,
+    };
+    let is_command =
+        if cfg!(target_os = "macos") { modifiers.super_key() } else { modifiers.control_key() };
+    is_o && is_command && key.state.is_pressed()
+}
+
 fn clicked(viewer: &mut Viewer, screen: &Screen) {
     let (size, (at, is_double)) = (screen.window.inner_size(), viewer.input.click());
     let on_plan = at
@@ -174,7 +216,8 @@ impl ApplicationHandler<Update> for Events {
         let shows = match &update {
             Update::Interrupted => return event_loop.exit(),
             Update::Files(_) => false,
-            Update::Progress(_) => self.viewer.walk.is_none(),
+            Update::Progress(_) => self.viewer.incoming.is_some(),
+            Update::Chosen(_) => std::mem::take(&mut self.is_asking),
             _ => true,
         };
         self.viewer.receive(update);
@@ -202,6 +245,17 @@ impl ApplicationHandler<Update> for Events {
                     Ok(()) => return,
                 }
             }
+            WindowEvent::ModifiersChanged(modifiers) => return self.modifiers = modifiers.state(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if asks_to_open(&event, self.modifiers) =>
+            {
+                if !std::mem::replace(&mut self.is_asking, true) {
+                    viewer.input.release_all(&screen.window);
+                    incoming::ask(&screen.window, &viewer.launch.worlds[0], viewer.window.clone());
+                }
+            }
+            WindowEvent::HoveredFile(_) => viewer.notices.note("Drop to open".into()),
+            WindowEvent::DroppedFile(file) => self.dropped.push(file),
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },
                 is_synthetic,
@@ -244,6 +298,7 @@ impl ApplicationHandler<Update> for Events {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.viewer.open(std::mem::take(&mut self.dropped));
         let is_due = |screen: &mut Screen| {
             screen.next_frame.take_if(|time| *time <= Instant::now()).is_some()
         };

@@ -11,6 +11,7 @@ use crate::walk::{Mode, Walk};
 use egui::Align2;
 use std::time::{Duration, Instant};
 
+pub const OPEN_KEYS: &str = if cfg!(target_os = "macos") { "Cmd+O" } else { "Ctrl+O" };
 const LONG_READ: Duration = Duration::from_secs(7);
 
 /// Messages that go away by themselves.
@@ -60,14 +61,7 @@ impl Notices {
     pub fn panels(&self) -> impl Iterator<Item = Panel> {
         let note = self.note.as_ref().map(|(text, _)| Panel::text(Align2::CENTER_BOTTOM, text));
         let warnings = self.warnings.as_ref().map(|(warnings, _)| {
-            let brief = |warning: &Diagnostic| {
-                [
-                    warning.place.as_ref().map(ToString::to_string).unwrap_or_default(),
-                    warning.problem.clone(),
-                ]
-            };
-            let title =
-                format!("{}: the terminal has more", counted(warnings.len() as u64, "warning"));
+            let title = counted(warnings.len() as u64, "warning");
             Panel::table(Align2::LEFT_TOP, warnings.iter().take(3).map(brief)).titled(title, AMBER)
         });
         let corner = if warnings.is_some() { Align2::RIGHT_TOP } else { Align2::CENTER_TOP };
@@ -105,7 +99,7 @@ pub fn welcome(settings: &Settings, mode: Mode) -> String {
         .all(|(keys, arrow)| keys.starts_with(arrow));
     let moves = if usual { "Arrow keys".into() } else { moves.join(" / ") };
     format!(
-        "{moves} to {}   ·   Click to look around   ·   {} for help",
+        "{moves} to {}   ·   Click to look around   ·   {OPEN_KEYS} to open   ·   {} for help",
         mode.name(),
         keys(settings, Action::Help)
     )
@@ -116,6 +110,7 @@ pub fn help(settings: &Settings) -> Panel {
         ["Click", "Look with the mouse"],
         ["Double click", "Walk there"],
         ["Wheel", "Speed, or orbit distance"],
+        [OPEN_KEYS, "Open a file, or drop one"],
     ]
     .map(|row| row.map(String::from));
     let row = |&action: &Action| [keys(settings, action), action.meaning().into()];
@@ -133,23 +128,21 @@ pub fn help(settings: &Settings) -> Panel {
     }
 }
 
-pub fn errors(errors: &[Diagnostic], has_world: bool) -> Option<Panel> {
+/// `next` says what happens now, or what to do.
+pub fn errors(errors: &[Diagnostic], next: &str) -> Option<Panel> {
+    const MOST_OTHERS: usize = 4;
     let mut errors = errors.iter().filter(|error| error.is_error());
     let first = errors.next()?.render(false);
     let (title, details) = first.split_once('\n').unwrap_or((&first, ""));
-    let others = match errors.count() {
-        0 => String::new(),
-        count => format!("{} in the terminal. ", counted(count as u64, "more error")),
-    };
-    let state = if has_world {
-        "The last good version stays until this is mended."
-    } else {
-        "Waiting for this to be mended."
-    };
-    Some(Panel {
-        footer: Some(others + state),
-        ..Panel::text(Align2::LEFT_TOP, details).titled(title, RED)
-    })
+    let mut panel = Panel::text(Align2::LEFT_TOP, details).titled(title, RED);
+    panel.rows.extend(errors.by_ref().take(MOST_OTHERS).map(|error| vec![brief(error).join("  ")]));
+    let unshown = Some(errors.count() as u64).filter(|&count| count > 0);
+    panel.rows.extend(unshown.map(|count| vec![format!("and {}", counted(count, "more error"))]));
+    Some(Panel { footer: Some(next.into()), ..panel })
+}
+
+fn brief(message: &Diagnostic) -> [String; 2] {
+    [message.place.as_ref().map(ToString::to_string).unwrap_or_default(), message.problem.clone()]
 }
 
 pub fn fitted(note: &Diagnostic, settings: &Settings) -> String {

@@ -11,6 +11,7 @@ use crate::settings::Settings;
 use crate::survey::{self, Arrival, lint};
 use crate::walk::{Beginning, Build};
 use std::cell::Cell;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -32,11 +33,16 @@ pub struct Opened {
     pub snapshot: Arc<Snapshot>,
     /// The world has changed size, so the old pose means nothing.
     pub restart: bool,
+    /// If it is another world, and no new version of the last.
+    pub launch: Option<Launch>,
 }
 
 pub enum Nudge {
     FolderChanged,
     Options(load::Options),
+    Open(Vec<PathBuf>),
+    /// The files that did not open are no longer wanted.
+    Forget,
 }
 
 struct Reloader {
@@ -44,6 +50,8 @@ struct Reloader {
     settings: Settings,
     settings_files: Sources,
     world_files: Sources,
+    /// Another world that did not open. It is tried again when it is saved.
+    refused: Option<(Vec<PathBuf>, Sources)>,
     window: EventLoopProxy<Update>,
     watch: Watch,
     /// Set to cancel the lints of the world that was last read.
@@ -64,6 +72,7 @@ pub fn start(
         settings,
         settings_files,
         world_files: Sources::default(),
+        refused: None,
         window,
         watch,
         outdated: Arc::default(),
@@ -86,21 +95,32 @@ impl Reloader {
     fn run(mut self, nudges: &Receiver<Nudge>) {
         self.read_world(false);
         loop {
-            self.watch.cover(self.world_files.paths().chain(self.settings_files.paths()));
+            let refused = self.refused.iter().flat_map(|(_, files)| files.paths());
+            self.watch
+                .cover(self.world_files.paths().chain(self.settings_files.paths()).chain(refused));
             // A save during the reading, or before the watch began, is caught here.
             if has_been_saved(&mut self.settings_files) {
                 self.read_settings();
             } else if has_been_saved(&mut self.world_files) {
                 self.read_world(false);
+            } else if let Some((worlds, _)) =
+                self.refused.take_if(|(_, files)| has_been_saved(files))
+            {
+                self.open_other(worlds);
             } else {
                 let first = match nudges.recv_timeout(POLLING) {
                     Err(RecvTimeoutError::Disconnected) => return,
                     first => first.ok(),
                 };
                 for nudge in first.into_iter().chain(nudges.try_iter().take(10_000)) {
-                    if let Nudge::Options(options) = nudge {
-                        (self.launch.options, self.launch.request.at) = (options, None);
-                        self.read_world(true);
+                    match nudge {
+                        Nudge::Options(options) => {
+                            (self.launch.options, self.launch.request.at) = (options, None);
+                            self.read_world(true);
+                        }
+                        Nudge::Open(worlds) => self.open_other(worlds),
+                        Nudge::Forget => self.refused = None,
+                        Nudge::FolderChanged => {}
                     }
                 }
             }
@@ -131,7 +151,41 @@ impl Reloader {
 
     fn read_world(&mut self, restart: bool) {
         std::mem::take(&mut self.outdated).store(true, Ordering::Relaxed);
-        let (mut files, told) = (Sources::default(), Cell::new(0));
+        let mut files = Sources::default();
+        let read = self.read(&self.launch, &mut files);
+        self.world_files = files;
+        self.send_files();
+        match read {
+            Ok((opened, warnings)) => self.hand_over(Opened { restart, ..opened }, warnings),
+            Err(errors) => self.send(Update::World(Err(errors))),
+        }
+    }
+
+    /// The window keeps the world that it has until this one has opened.
+    fn open_other(&mut self, worlds: Vec<PathBuf>) {
+        self.send(Update::Reading(worlds.clone()));
+        let (launch, mut files) = (self.launch.of_other(worlds), Sources::default());
+        match self.read(&launch, &mut files) {
+            Ok((opened, warnings)) => {
+                std::mem::take(&mut self.outdated).store(true, Ordering::Relaxed);
+                (self.launch, self.world_files, self.refused) = (launch.clone(), files, None);
+                self.send_files();
+                self.hand_over(Opened { launch: Some(launch), ..opened }, warnings);
+            }
+            Err(errors) => {
+                self.refused = Some((launch.worlds, files));
+                self.send(Update::Refused(errors));
+            }
+        }
+    }
+
+    /// Returns the world with its warnings.
+    fn read(
+        &self,
+        launch: &Launch,
+        files: &mut Sources,
+    ) -> Result<(Opened, Vec<Diagnostic>), Vec<Diagnostic>> {
+        let told = Cell::new(0);
         let progress = |fraction: f64| {
             let percent = (fraction * 20.0) as u32 * 5;
             if told.replace(percent) != percent {
@@ -139,31 +193,23 @@ impl Reloader {
             }
         };
         let load::Loaded { world, mut diagnostics } =
-            load::load(&self.launch.worlds, &self.launch.options, &mut files, &progress);
-        self.world_files = files;
-        self.send_files();
-        let Some(world) = world else { return self.send(Update::World(Err(diagnostics))) };
-
+            load::load(&launch.worlds, &launch.options, files, &progress);
+        let Some(world) = world else { return Err(diagnostics) };
+        progress(1.0);
         let Arrival { scene, beginning, messages } =
-            match survey::arrive(world, &self.launch.request, &self.settings) {
-                Ok(arrival) => arrival,
-                Err(error) => return self.send(Update::World(Err(vec![error]))),
-            };
-        let (note, build) = (
-            messages.iter().find(|message| message.is_note()).cloned(),
-            Build::new(beginning.eye_height, &self.settings),
-        );
+            survey::arrive(world, &launch.request, &self.settings).map_err(|error| vec![error])?;
+        let note = messages.iter().find(|message| message.is_note()).cloned();
         diagnostics.extend(messages.into_iter().filter(|message| !message.is_note()));
-        self.send(Update::World(Ok(Box::new(Opened {
-            scene: scene.clone(),
-            beginning,
-            note,
-            restart,
-            snapshot: Arc::new(Snapshot::of(&scene.world)),
-        }))));
+        let snapshot = Arc::new(Snapshot::of(&scene.world));
+        Ok((Opened { scene, beginning, note, snapshot, restart: false, launch: None }, diagnostics))
+    }
+
+    fn hand_over(&self, opened: Opened, mut warnings: Vec<Diagnostic>) {
+        let (scene, build) =
+            (opened.scene.clone(), Build::new(opened.beginning.eye_height, &self.settings));
+        self.send(Update::World(Ok(Box::new(opened))));
         let (window, outdated) = (self.window.clone(), self.outdated.clone());
         std::thread::spawn(move || {
-            let mut warnings: Vec<Diagnostic> = diagnostics;
             if scene.world.triangle_count() <= MOST_TRIANGLES_LINTED {
                 warnings.extend(lint::run(&scene, build, &outdated));
             }

@@ -2,8 +2,8 @@
 
 use super::overlay::{Contents, Overlay};
 use super::viewer::Viewer;
-use super::{Update, panels, screenshot};
-use crate::base::diagnostic::{Diagnostic, Result, printable, shown_path};
+use super::{Update, incoming, panels, screenshot};
+use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use crate::render::context::{self, Display};
 use crate::render::{Renderer, Shot};
 use crate::settings::Style;
@@ -14,10 +14,12 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::Window;
+use winit::window::{Icon, Window};
 
 /// A picture in which only the light changes is drawn this seldom, which leaves the cores to the light.
 const FADE_FRAME: Duration = Duration::from_millis(50);
+/// How often the seconds of a world that is being read are drawn.
+const READING_FRAME: Duration = Duration::from_millis(500);
 
 /// Fields drop in order, and the window must outlast all that draws in it.
 pub struct Screen {
@@ -25,23 +27,48 @@ pub struct Screen {
     pub overlay: Overlay,
     pub display: Display,
     pub window: Window,
-    /// When to draw again, while light is fading in.
+    title: String,
+    /// When to draw again, while light is fading in or a world is being read.
     pub next_frame: Option<Instant>,
+}
+
+fn title(viewer: &Viewer) -> String {
+    format!("{} - worldwalk", incoming::name_of(&viewer.launch.worlds))
+}
+
+fn icon() -> Option<Icon> {
+    let pixels =
+        image::load_from_memory(include_bytes!("../../desktop/worldwalk.png")).ok()?.into_rgba8();
+    let (width, height) = pixels.dimensions();
+    Icon::from_rgba(pixels.into_raw(), width, height).ok()
 }
 
 impl Screen {
     pub fn open(event_loop: &ActiveEventLoop, viewer: &Viewer) -> Result<Self> {
-        let name =
-            printable(&viewer.launch.worlds[0].file_name().unwrap_or_default().to_string_lossy());
-        let [width, height] = viewer.settings.window.size;
+        let ([width, height], title) = (viewer.settings.window.size, title(viewer));
         let attributes = Window::default_attributes()
-            .with_title(format!("{name} - worldwalk"))
+            .with_title(&title)
+            .with_window_icon(icon())
             .with_inner_size(LogicalSize::new(width, height));
+        // The name that leads a desktop to `worldwalk.desktop`, on Wayland too.
+        #[cfg(all(unix, not(target_vendor = "apple")))]
+        let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(
+            attributes,
+            "worldwalk",
+            "worldwalk",
+        );
         let (window, display, gl) =
             context::window(event_loop, attributes, viewer.settings.window.vsync)?;
         let (mut renderer, events) = (Renderer::new(&gl)?, viewer.window.clone());
         renderer.on_light(move || drop(events.send_event(Update::Light)));
-        Ok(Self { renderer, overlay: Overlay::new(&display), display, window, next_frame: None })
+        Ok(Self {
+            renderer,
+            overlay: Overlay::new(&display),
+            display,
+            window,
+            title,
+            next_frame: None,
+        })
     }
 
     /// `None` while the window has no area. One that is larger than OpenGL can draw is filled in part.
@@ -55,6 +82,9 @@ impl Screen {
 
     pub fn draw(&mut self, viewer: &mut Viewer) -> Result<()> {
         let Some(style) = self.style(viewer) else { return Ok(()) };
+        if std::mem::replace(&mut self.title, title(viewer)) != self.title {
+            self.window.set_title(&self.title);
+        }
         viewer.walk.iter().for_each(|walk| viewer.map.refresh(walk, style.size, &viewer.window));
         let (began, aim) = (Instant::now(), viewer.aim());
         let mut contents = viewer.overlay(aim.as_ref());
@@ -81,8 +111,13 @@ impl Screen {
                 }
             }
             // The next save or a smaller window may mend it, so the window stays.
-            Some(Err(error)) => contents.panels.extend(panels::errors(&[error], false)),
+            Some(Err(error)) => {
+                contents.panels.extend(panels::errors(&[error], "Waiting for this to be mended."))
+            }
             None => {}
+        }
+        if viewer.incoming.as_ref().is_some_and(|incoming| incoming.errors.is_empty()) {
+            self.next_frame.get_or_insert(Instant::now() + READING_FRAME);
         }
         self.overlay.paint(
             &self.display,

@@ -20,7 +20,7 @@ impl Drop for Process {
 
 pub struct Desktop<'a> {
     folder: &'a Folder,
-    display: String,
+    pub display: String,
     app: Process,
     _server: Process,
     screen: Folder,

@@ -1,6 +1,7 @@
 //! The real window. These need Xvfb and xdotool, so they run with `--include-ignored`.
 
 mod desktop;
+mod opening;
 mod travel;
 
 use crate::support::*;

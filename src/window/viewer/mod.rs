@@ -1,18 +1,20 @@
 //! A visit to a world: what keys, time and saved files do to it. Nothing here draws.
 
+mod keys;
+
+use super::incoming::Incoming;
 use super::input::Input;
 use super::inspect::Inspector;
 use super::map::Map;
-use super::overlay::{Contents, Panel};
+use super::overlay::Contents;
 use super::panels::{self, Notices};
 use super::quotes::Snapshot;
 use super::reload::{self, Nudge, Opened};
 use super::tape::Tape;
 use super::travel::Journey;
-use super::{Launch, Update, editor};
-use crate::base::Named;
+use super::{Launch, Update};
 use crate::base::camera::Pose;
-use crate::base::diagnostic::{Diagnostic, Result, counted, printable, shown_path};
+use crate::base::diagnostic::{Diagnostic, Result, counted, shown_path};
 use crate::files::output::{Journal, tell};
 use crate::files::source::Sources;
 use crate::scene::Hit;
@@ -20,8 +22,7 @@ use crate::settings::Style;
 use crate::settings::{Action, Settings};
 use crate::survey::measure::{Mark, Snap};
 use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk};
-use crate::world::{Frame, LightKind};
-use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
@@ -38,6 +39,7 @@ pub struct Viewer {
     pub style: Style,
     /// `None` until a world has been read.
     pub walk: Option<Walk>,
+    pub incoming: Option<Incoming>,
     pub input: Input,
     pub notices: Notices,
     pub files: Sources,
@@ -52,7 +54,6 @@ pub struct Viewer {
     fit: Option<Diagnostic>,
     world_errors: Vec<Diagnostic>,
     settings_errors: Vec<Diagnostic>,
-    percent_read: u32,
     /// When the walk was last brought up to date. Time stands still while nothing moves.
     last_tick: Option<Instant>,
     record: Option<Journal>,
@@ -76,6 +77,7 @@ impl Viewer {
                 window.clone(),
             ),
             style: Style::new(&settings, launch.view, launch.sun),
+            incoming: Some(Incoming::new(&launch.worlds)),
             launch,
             settings,
             walk: None,
@@ -92,7 +94,6 @@ impl Viewer {
             fit: None,
             world_errors: Vec::new(),
             settings_errors: Vec::new(),
-            percent_read: 0,
             last_tick: None,
             record,
             window,
@@ -174,7 +175,15 @@ impl Viewer {
                     Err(_) => self.notices.note("There is no way to walk there".into()),
                 }
             }
-            Update::Progress(percent) => self.percent_read = percent,
+            Update::Chosen(worlds) => self.open(worlds),
+            Update::Reading(worlds) => self.incoming = Some(Incoming::new(&worlds)),
+            Update::Progress(percent) => {
+                self.incoming.iter_mut().for_each(|incoming| incoming.percent = percent)
+            }
+            Update::Refused(errors) => {
+                tell(&errors);
+                self.incoming.iter_mut().for_each(|incoming| incoming.errors = errors.clone());
+            }
             Update::Files(files) => self.files = files,
             Update::Note(text) => self.notices.note(text),
             Update::SourceLine(place, text) => self
@@ -189,6 +198,7 @@ impl Viewer {
             Update::World(Err(errors)) => {
                 tell(&errors);
                 self.notices.warn(Vec::new());
+                self.incoming.take_if(|incoming| incoming.errors.is_empty());
                 self.world_errors = errors;
             }
             Update::Settings(Ok(settings)) => {
@@ -210,7 +220,30 @@ impl Viewer {
         }
     }
 
-    fn enter(&mut self, Opened { scene, beginning, note, restart, snapshot }: Opened) {
+    pub fn open(&mut self, worlds: Vec<PathBuf>) {
+        if !worlds.is_empty() {
+            let _ = self.reloader.send(Nudge::Open(worlds));
+        }
+    }
+
+    /// Forgets all that belonged to the last world. A recording is of one world, so it ends.
+    fn leave_for(&mut self, launch: Launch) {
+        let saved = self.save_recording();
+        self.journey.end();
+        self.notices = Notices::default();
+        if self.record.take().is_some() {
+            self.notices.announce(
+                saved.map_or_else(|error| error.message(), |()| "The recording has ended.".into()),
+            );
+        }
+        self.style = Style::new(&self.settings, launch.view, launch.sun);
+        (self.map, self.tape, self.launch) = (self.map.successor(), Tape::default(), launch);
+        (self.walk, self.inspector, self.fit, self.incoming) = (None, None, None, None);
+    }
+
+    fn enter(&mut self, Opened { scene, beginning, note, restart, snapshot, launch }: Opened) {
+        launch.into_iter().for_each(|launch| self.leave_for(launch));
+        self.incoming.take_if(|incoming| incoming.errors.is_empty());
         if let Some(note) = note.filter(|note| self.fit.as_ref() != Some(note)) {
             tell(std::slice::from_ref(&note));
             self.notices.announce(panels::fitted(&note, &self.settings));
@@ -242,6 +275,10 @@ impl Viewer {
 
     /// Closes whatever the quit key should close first. False if there was nothing.
     pub fn dismiss(&mut self) -> bool {
+        if self.incoming.take_if(|incoming| !incoming.errors.is_empty()).is_some() {
+            let _ = self.reloader.send(Nudge::Forget);
+            return true;
+        }
         std::mem::take(&mut self.shows_help) || std::mem::take(&mut self.map.shows_plan)
     }
 
@@ -275,138 +312,6 @@ impl Viewer {
         self.tape.aimed(walk, &self.sight(walk))
     }
 
-    pub fn press(&mut self, action: Action) {
-        let (aim, mark) = (self.aim(), self.aimed_mark());
-        self.journey.end();
-        match (action, &mut self.walk) {
-            (Action::Help, _) => self.shows_help ^= true,
-            (Action::Stats, _) => self.shows_stats ^= true,
-            (Action::Inspect, Some(_)) => {
-                self.tape.let_go();
-                self.inspector =
-                    self.inspector.is_none().then(|| Inspector::new(self.window.clone()))
-            }
-            (Action::Plan, Some(_)) => self.map.shows_plan ^= true,
-            (Action::StoreyUp, _) => self.change_storey(1),
-            (Action::StoreyDown, _) => self.change_storey(-1),
-            (Action::DollsHouse, _) => self.toggle_dolls_house(),
-            (Action::LockAxis, _) => self.tape.is_locked ^= true,
-            (Action::ClearMeasurements, _) => self.tape = Tape::default(),
-            (Action::NextUnit | Action::NextAxis, Some(_)) => self.step_frame(action),
-            (Action::Unhide, Some(walk)) => {
-                let news = if walk.scene.state.hidden.is_empty() {
-                    "Nothing is hidden"
-                } else {
-                    "Brought back"
-                };
-                walk.apply(Event::Press(action));
-                self.notices.note(news.into());
-            }
-            (
-                Action::NextView
-                | Action::NextFilter
-                | Action::NextLight
-                | Action::SunEarlier
-                | Action::SunLater
-                | Action::NextMode
-                | Action::Restart,
-                Some(walk),
-            ) => {
-                walk.apply(Event::Press(action));
-                self.style.press(action, &walk.scene.world);
-                let (light, sun) =
-                    (self.style.light_in(&walk.scene.world), self.style.sun_in(&walk.scene.world));
-                self.notices.note(match action {
-                    Action::NextView => format!("View: {}", self.style.shading.name()),
-                    Action::NextFilter => format!("Filter: {}", self.style.render.filter.name()),
-                    Action::NextLight => format!("Light: {}", light.name()),
-                    Action::SunEarlier | Action::SunLater if light != LightKind::Real => format!(
-                        "The sun moves in real light, which {} turns on",
-                        panels::keys(&self.settings, Action::NextLight)
-                    ),
-                    Action::SunEarlier | Action::SunLater => {
-                        format!("Sun: {},{}", sun.yaw, sun.height)
-                    }
-                    Action::NextMode => format!("Mode: {}", walk.mode().name()),
-                    _ => "Back at the start".into(),
-                });
-            }
-            (_, Some(walk)) if let Some(view) = action.view() => {
-                walk.apply(Event::Press(action));
-                self.notices.note(match walk.scene.places().views.get(view) {
-                    Some((name, _)) if walk.mode() == Mode::Fly => {
-                        format!("{}, flying", printable(name))
-                    }
-                    Some((name, _)) => printable(name),
-                    None => format!(
-                        "This world has {}",
-                        counted(walk.scene.places().views.len() as u64, "view")
-                    ),
-                });
-            }
-            (Action::Hide, Some(walk)) if aim.is_some() => {
-                walk.apply(Event::Press(action));
-                self.notices.note(format!(
-                    "Hidden. {} brings it back.",
-                    panels::keys(&self.settings, Action::Unhide)
-                ));
-            }
-            (Action::Measure, Some(walk)) if let Some(mark) = mark => {
-                // A length can be copied from the terminal. A closed pipe is no reason to close the window.
-                let _ = self
-                    .tape
-                    .mark(mark, aim, walk)
-                    .map(|length| writeln!(std::io::stdout(), "measured {length}"));
-            }
-            (Action::Edit, Some(walk)) if let Some(aim) = aim => {
-                // A binary model has no line of its own, but the `PLACE` that drew it has.
-                let world = &walk.scene.world;
-                let own = world.place_of(aim.face);
-                let place = world
-                    .placed_by(aim.face.node)
-                    .into_iter()
-                    .next()
-                    .filter(|_| own.line.is_none())
-                    .unwrap_or(own);
-                let window = self.window.clone();
-                let opened = editor::open(&place, move |trouble| {
-                    drop(window.send_event(Update::Note(trouble)))
-                });
-                self.notices.note(opened.err().unwrap_or(format!("Opening {place}")));
-            }
-            (Action::Hide | Action::Measure | Action::Edit, Some(_))
-                if self.inspector.is_none() =>
-            {
-                let inspect = panels::keys(&self.settings, Action::Inspect);
-                self.notices.note(format!("Press {inspect} first, and aim at something"));
-            }
-            _ => {}
-        }
-    }
-
-    /// Opens the model again, in the next unit or with the next axis up.
-    fn step_frame(&mut self, action: Action) {
-        let Some(import) = self.walk.as_ref().and_then(|walk| walk.scene.world.imports.first())
-        else {
-            return self.notices.note("Only a model has a unit and an up axis".into());
-        };
-        // The last press may still be loading.
-        let options = &mut self.launch.options;
-        let now = Frame {
-            units: options.units.unwrap_or(import.frame.units),
-            up: options.up.unwrap_or(import.frame.up),
-        };
-        let next = if action == Action::NextUnit {
-            now.with_next_unit()
-        } else {
-            Frame { up: now.up.next(), ..now }
-        };
-        (options.units, options.up) = (Some(next.units), Some(next.up));
-        let _ = self.reloader.send(Nudge::Options(options.clone()));
-        self.notices.withdraw();
-        self.notices.note(format!("Opening with {}", next.flags()));
-    }
-
     /// What a screenshot keeps of the overlay.
     pub fn measurements(&self) -> Contents {
         let mark = self.aimed_mark();
@@ -419,20 +324,15 @@ impl Viewer {
     }
 
     pub fn overlay(&mut self, aim: Option<&Hit>) -> Contents {
-        let mut shown = Vec::new();
-        shown.extend(
-            [&self.world_errors, &self.settings_errors]
-                .into_iter()
-                .filter_map(|errors| panels::errors(errors, self.walk.is_some())),
-        );
-        if self.walk.is_none() && self.world_errors.is_empty() {
-            let percent = if (1..100).contains(&self.percent_read) {
-                format!(" {}%", self.percent_read)
-            } else {
-                String::new()
-            };
-            shown.push(Panel::text(egui::Align2::CENTER_CENTER, format!("Loading…{percent}")));
-        }
+        let mut shown = Vec::from_iter(self.incoming.as_ref().map(Incoming::panel));
+        let next = match self.walk {
+            Some(_) => "The last good version stays until this is mended.".into(),
+            None => {
+                format!("Waiting for this to be mended. {} opens another file.", panels::OPEN_KEYS)
+            }
+        };
+        let errors = [&self.world_errors, &self.settings_errors];
+        shown.extend(errors.into_iter().filter_map(|errors| panels::errors(errors, &next)));
         if let (Some(inspector), Some(walk)) = (&mut self.inspector, &self.walk) {
             let rows = aim.map(|aim| {
                 inspector.describe(aim, walk, &self.snapshot, self.world_errors.is_empty())

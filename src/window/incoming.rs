@@ -1,0 +1,81 @@
+//! A world that is on its way into the window: asking for one, and showing how far it has come.
+
+use super::overlay::{AMBER, Panel};
+use super::{Update, panels};
+use crate::base::diagnostic::{Diagnostic, counted, printable};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use winit::event_loop::EventLoopProxy;
+use winit::window::Window;
+
+const BAR_CELLS: usize = 30;
+/// Nobody closes a dialog this soon, so there was none. That is all that tells the two apart.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(250);
+
+pub struct Incoming {
+    name: String,
+    began: Instant,
+    pub percent: u32,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// What the title bar calls these files.
+pub fn name_of(worlds: &[PathBuf]) -> String {
+    let first = printable(&worlds[0].file_name().unwrap_or_default().to_string_lossy());
+    match worlds.len() as u64 - 1 {
+        0 => first,
+        more => format!("{first} and {}", counted(more, "more file")),
+    }
+}
+
+impl Incoming {
+    pub fn new(worlds: &[PathBuf]) -> Self {
+        Self { name: name_of(worlds), began: Instant::now(), percent: 0, errors: Vec::new() }
+    }
+
+    pub fn panel(&self) -> Panel {
+        let next = format!(
+            "{} did not open. Drop another file here, or press {}.",
+            self.name,
+            panels::OPEN_KEYS
+        );
+        panels::errors(&self.errors, &next).unwrap_or_else(|| {
+            let full = self.percent.min(100) as usize * BAR_CELLS / 100;
+            let stage = match self.percent {
+                0 => "Reading".into(),
+                percent @ 1..100 => format!("Reading, {percent}%"),
+                _ => "Getting it ready".into(),
+            };
+            let bar = "█".repeat(full) + &"░".repeat(BAR_CELLS - full);
+            Panel {
+                footer: Some(format!("{stage}   {} s", self.began.elapsed().as_secs())),
+                ..Panel::text(egui::Align2::CENTER_CENTER, bar).titled(&self.name, AMBER)
+            }
+        })
+    }
+}
+
+/// Shows the system's own dialog. The answer comes as an update, and the window goes on meanwhile.
+pub fn ask(window: &Window, near: &Path, events: EventLoopProxy<Update>) {
+    let folder = std::path::absolute(crate::files::source::folder_of(near))
+        .ok()
+        .filter(|folder| folder.is_dir());
+    let dialog =
+        rfd::AsyncFileDialog::new().set_title("Open a world or a model").set_parent(window);
+    // macOS needs the dialog to be made on this thread.
+    let (asked, answer) = (
+        Instant::now(),
+        folder.into_iter().fold(dialog, |dialog, folder| dialog.set_directory(folder)).pick_files(),
+    );
+    std::thread::spawn(move || {
+        let files = pollster::block_on(answer).unwrap_or_default();
+        if files.is_empty() && asked.elapsed() < QUICKEST_CANCEL {
+            let news =
+                "There is no file dialog here. Install zenity, or drop a file on the window.";
+            let _ = events.send_event(Update::Note(news.into()));
+        }
+        // If the window has closed, the process is about to end.
+        let _ = events
+            .send_event(Update::Chosen(files.iter().map(|file| file.path().into()).collect()));
+    });
+}
