@@ -28,6 +28,8 @@ use glium::{
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+/// What wins ties is drawn as if this much nearer: a millimetre in ten metres, and more than rasterising is out by.
+const TIE_BREAK: f64 = 1.0001;
 /// Dark on a lit face, and still seen against black.
 const OUTLINE: [f32; 4] = [0.04, 0.04, 0.045, 1.0];
 
@@ -112,7 +114,7 @@ impl<'a> Pass<'a> {
             &self.conditions,
         );
         let (mut sources, mut values) =
-            (surfaces.vertices.sources(&variant), self.view_values(&variant));
+            (surfaces.vertices.sources(&variant), self.view_values(&variant, look.wins_ties));
         let (copies, mirrored) = match placing {
             Placing::One(to_space) => {
                 values.push(("to_space", UniformValue::Mat4(narrow_matrix(&(*to_space).into()))));
@@ -153,10 +155,14 @@ impl<'a> Pass<'a> {
         self.target.draw(sources, surfaces.indices, program, &values, &parameters).map_err(failed)
     }
 
-    fn view_values(&self, variant: &Variant) -> Vec<Named<'a>> {
+    fn view_values(&self, variant: &Variant, wins_ties: bool) -> Vec<Named<'a>> {
         let (lens, environment) = (self.lens, &self.world.environment);
         let mut values = Vec::with_capacity(16);
-        values.push(("to_clip", UniformValue::Mat4(narrow_matrix(&lens.to_clip))));
+        let nearer = if wins_ties && lens.near.is_some() { TIE_BREAK } else { 1.0 };
+        let mut to_clip = lens.to_clip;
+        // In perspective this is the near distance, which every depth is a multiple of.
+        to_clip.w.z *= nearer;
+        values.push(("to_clip", UniformValue::Mat4(narrow_matrix(&to_clip))));
         values.extend(
             (variant.on_top || variant.blended || variant.faces)
                 .then(|| ("viewer", vec4(lens.viewer))),
@@ -164,7 +170,7 @@ impl<'a> Pass<'a> {
         values.extend(
             lens.near
                 .filter(|_| variant.writes_depth)
-                .map(|near| ("near", UniformValue::Float(near as f32))),
+                .map(|near| ("near", UniformValue::Float((near * nearer) as f32))),
         );
         values.extend(CLIP_PLANE_NAMES.into_iter().zip(lens.clip_planes.iter().copied().map(vec4)));
         values.extend(variant.lit.then_some(("ambient", UniformValue::Vec3(self.lights.ambient))));

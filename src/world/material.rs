@@ -114,6 +114,8 @@ pub struct Look {
     pub alpha: Alpha,
     pub two_sided: bool,
     pub unlit: bool,
+    /// Whether it is drawn over another surface that lies in the same plane.
+    pub wins_ties: bool,
 }
 
 impl Look {
@@ -130,6 +132,7 @@ impl Look {
         alpha: Alpha::Opaque,
         two_sided: true,
         unlit: false,
+        wins_ties: false,
     };
 
     pub fn is_glossy(&self) -> bool {

@@ -92,3 +92,19 @@ fn damage_is_an_ordinary_error() {
     let whole = house().rfind(';').unwrap();
     assert!(abuse(&folder, "h.ifc", house().as_bytes()).iter().all(|&cut| cut >= whole));
 }
+
+#[test]
+fn a_beam_that_is_flush_with_a_wall_is_drawn_whole() {
+    // The door becomes a beam as thick as the wall, which then has no opening.
+    let flush = house()
+        .replace("IFCDOOR(", "IFCBEAM(")
+        .replace("#3,#131,$,$,$,$,$,$)", "#3,#131,$,$)")
+        .replace("900.0,40.0", "900.0,200.0")
+        .replace("#110,#120);", "#100,#120);");
+    let folder = Folder::with("h.ifc", flush);
+    for yaw in [-3, 1, 7] {
+        let picture =
+            folder.render(&format!("h.ifc --at 0,1,-1 --yaw {yaw} --pitch 9 --set camera.fov=25"));
+        assert!(picture.pixels().all(|pixel| pixel[1] > 20), "red shows at yaw {yaw}");
+    }
+}

@@ -32,6 +32,8 @@ const UNSEEN: [&str; 5] = [
     "IfcSpatialZone",
     "IfcExternalSpatialElement",
 ];
+/// These are often set into a slab or a wall with no hole cut, and flush with its face.
+const INLAID: [&str; 4] = ["IfcBeam", "IfcColumn", "IfcCovering", "IfcMember"];
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::IFC_BYTES)?;
@@ -114,7 +116,7 @@ struct Builder<'a, 'b> {
     structure: Structure<'a>,
     /// From the coordinates of the shapes to the file's, in metres.
     site: Affine,
-    materials: HashMap<(Option<String>, [u32; 4]), u32>,
+    materials: HashMap<(Option<String>, [u32; 4], bool), u32>,
 }
 
 impl Builder<'_, '_> {
@@ -164,11 +166,13 @@ impl Builder<'_, '_> {
     }
 
     fn material_of(&mut self, mesh: &MeshData) -> u32 {
-        let key = (mesh.material_name.clone(), mesh.color.map(f32::to_bits));
+        let is_inlaid = INLAID.iter().any(|class| mesh.ifc_type.starts_with(class));
+        let key = (mesh.material_name.clone(), mesh.color.map(f32::to_bits), is_inlaid);
         *self.materials.entry(key).or_insert_with(|| {
             let color = linear_color(mesh.color.map(|channel| channel.clamp(0.0, 1.0)));
             let name = mesh.material_name.as_deref().map(Arc::from);
             let id = self.context.add_plain_material(name, color, None, false);
+            self.context.look_mut(id).wins_ties = is_inlaid;
             if color[3] < 1.0 {
                 self.context.look_mut(id).roughness = GLASS_ROUGHNESS;
             }
