@@ -1,7 +1,7 @@
 //! Takes triangles out of a surface with meshoptimizer, and keeps its borders.
 
 use super::surface::Surface;
-use crate::base::geometry::{area_normal, linear_to_srgb, narrow};
+use crate::base::geometry::{area_normal, linear_to_srgb, narrow, unit_or_zero};
 use crate::render::vertices::{Attributes, GpuVertex};
 use cgmath::InnerSpace;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
@@ -11,6 +11,8 @@ const NORMAL_WEIGHT: f32 = 0.5;
 const COLOR_WEIGHT: f32 = 2.0;
 /// The same for a texture that slips by the error allowed.
 const SLIP_WEIGHT: f64 = 0.03;
+/// The cosine between two faces that fold back on each other.
+const FOLD: f64 = -0.5;
 
 pub fn simplified(mut surface: Surface, error: f64) -> Surface {
     let Some(origin) = surface.corners.first().map(|corner| corner.position) else {
@@ -28,7 +30,7 @@ pub fn simplified(mut surface: Surface, error: f64) -> Surface {
         .fold(Attributes::default(), |all, shared| all.union(shared.attributes));
     let mut values = Vec::new();
     surface.corners.iter().for_each(|corner| add_values(&corner.vertex, has, &mut values));
-    let (locks, groups) = (between_groups(&surface), std::mem::take(&mut surface.groups));
+    let (locks, groups) = (locks(&surface), std::mem::take(&mut surface.groups));
     let options = SimplifyOptions::LockBorder
         | SimplifyOptions::Sparse
         | SimplifyOptions::ErrorAbsolute
@@ -52,19 +54,34 @@ pub fn simplified(mut surface: Surface, error: f64) -> Surface {
     surface.without_unused_corners()
 }
 
-/// Each group is simplified alone, so the places where two meet must stay.
-fn between_groups(surface: &Surface) -> Vec<bool> {
-    let mut is_shared = vec![false; surface.corners.len()];
-    if surface.groups.len() < 2 {
-        return is_shared;
-    }
-    let (places, mut first_user) = (surface.places(), vec![None; surface.corners.len()]);
+/// For each corner, whether it must stay. Each group is simplified alone, so those where two meet must.
+///
+/// So must the ends of any edge but a plain one between two faces. Scans are full of others: meshoptimizer
+/// would tear them open, and would shrink a flat fin to nothing, since that leaves every vertex in its plane.
+fn locks(surface: &Surface) -> Vec<bool> {
+    let places = surface.places();
+    let (mut is_locked, mut first_user) = (vec![false; places.len()], vec![None; places.len()]);
     for (group, indices) in surface.groups.values().enumerate() {
-        for place in indices.iter().map(|&index| places[index as usize] as usize) {
-            is_shared[place] |= *first_user[place].get_or_insert(group) != group;
+        let (mut edges, mut normals) = (Vec::with_capacity(indices.len()), Vec::new());
+        for triangle in indices.as_chunks::<3>().0 {
+            let [a, b, c] = triangle.map(|index| places[index as usize]);
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                is_locked[from as usize] |=
+                    *first_user[from as usize].get_or_insert(group) != group;
+                edges.push(([from.min(to), from.max(to)], from < to, normals.len() as u32));
+            }
+            normals.push(unit_or_zero(area_normal(
+                [a, b, c].map(|at| surface.corners[at as usize].position),
+            )));
+        }
+        edges.sort_unstable_by_key(|&([low, high], ..)| u64::from(low) << 32 | u64::from(high));
+        for uses in edges.chunk_by(|a, b| a.0 == b.0) {
+            let is_plain = matches!(*uses, [(_, rises, one), (_, also_rises, other)]
+                if rises != also_rises && normals[one as usize].dot(normals[other as usize]) > FOLD);
+            uses[0].0.iter().for_each(|&end| is_locked[end as usize] |= !is_plain);
         }
     }
-    places.iter().map(|&place| is_shared[place as usize]).collect()
+    places.iter().map(|&place| is_locked[place as usize]).collect()
 }
 
 fn add_values(vertex: &GpuVertex, has: Attributes, values: &mut Vec<f32>) {
