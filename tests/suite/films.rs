@@ -73,6 +73,17 @@ fn pictures_in_real_light_are_antialiased_unless_that_is_turned_off() {
     assert!(usual == on && usual != off);
 }
 
+#[test]
+fn antialiasing_leaves_no_dark_specks_between_triangles() {
+    let grass = Folder::with_shipped_files().render_lit(
+        "worlds/temple.txt --yaw -65 --pitch -32 --size 200x112 --set render.antialias=true",
+    );
+    for (x, y, _) in grass.enumerate_pixels().filter(|&(_, y, _)| (1..111).contains(&y)) {
+        let [above, own, below] = [y - 1, y, y + 1].map(|y| pixel(&grass, x, y)[1]);
+        assert!(own > 0.7 * above.min(below), "at {x}, {y}");
+    }
+}
+
 fn probe(folder: &Folder, name: &str) -> Value {
     let mut command = Command::new("ffprobe");
     command

@@ -25,15 +25,17 @@ bool is_front() {
 
 // All light but the sun's, and the share of the sun that is seen.
 vec4 stored_light(vec3 n) {
-    vec2 cell = floor(clamp(v_chart, vec2(0.0), v_page.yz - 1.0));
+    // With multisampling, llvmpipe can put even a centroid off the chart.
+    vec2 at = clamp(v_chart, vec2(0.0), v_page.yz);
+    vec2 cell = floor(min(at, v_page.yz - 1.0));
     vec4 entry = entry_at(v_page.x + (cell.y + (is_front() ? 0.0 : v_page.z)) * v_page.y + cell.x);
 #if DEEP
     for (int depth = 0; depth < 8 && entry.w > 0.0; depth++) {
-        cell = floor(clamp(v_chart * entry.z + entry.xy, 0.0, SUBTABLE_SIDE - 1.0));
+        cell = floor(clamp(at * entry.z + entry.xy, 0.0, SUBTABLE_SIDE - 1.0));
         entry = entry_at(entry.w + cell.y * SUBTABLE_SIDE + cell.x);
     }
 #endif
-    vec4 texel = texture(atlas, (v_chart * entry.z + entry.xy) * (1.0 / ATLAS_SIZE));
+    vec4 texel = texture(atlas, (at * entry.z + entry.xy) * (1.0 / ATLAS_SIZE));
     return vec4(texel.rgb * texel.rgb * (MOST_LIGHT * balance), texel.a);
 }
 #elif INSTANCED
