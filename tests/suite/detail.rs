@@ -59,10 +59,8 @@ fn is_near_background(picture: &RgbImage, x: u32, y: u32) -> bool {
         .any(|x| around(y, picture.height()).any(|y| is_background(picture, x, y)))
 }
 
-#[test]
-fn far_hills_keep_their_colour_and_skyline_and_have_no_cracks() {
-    let folder = hills(true);
-    for (usual, full) in both_ways(&folder, &over_the_hills(), "--light simple") {
+fn assert_same_outline(pairs: Vec<(RgbImage, RgbImage)>) {
+    for (usual, full) in pairs {
         assert!(difference(&usual, &full) <= 2.5, "{}", difference(&usual, &full));
         for (one, other) in [(&usual, &full), (&full, &usual)] {
             for (x, y, _) in one.enumerate_pixels().filter(|&(x, y, _)| is_background(one, x, y)) {
@@ -70,6 +68,25 @@ fn far_hills_keep_their_colour_and_skyline_and_have_no_cracks() {
             }
         }
     }
+}
+
+#[test]
+fn far_hills_keep_their_colour_and_skyline_and_have_no_cracks() {
+    assert_same_outline(both_ways(&hills(true), &over_the_hills(), "--light simple"));
+}
+
+#[test]
+fn a_fin_with_no_thickness_stays_standing() {
+    let folder = hills(true);
+    let mut text = folder.read("hills.obj");
+    for at in (700..90_000).step_by(1777) {
+        let [x, z] = [(at - 1) % 301, (at - 1) / 301].map(|at| f64::from(at) * 40.0 / 300.0 - 20.0);
+        let top = height(x, z) + 4.0;
+        writeln!(text, "v {x} {top} {z} 0 0.6 0\nv {} {top} {z} 0 0.6 0", x + 1.0).unwrap();
+        writeln!(text, "f {at} {next} -1 -2\nf -1 {next} {at} -2", next = at + 1).unwrap();
+    }
+    folder.write("hills.obj", text);
+    assert_same_outline(both_ways(&folder, "pose 0 2 45 0 0", "--light simple"));
 }
 
 #[test]
