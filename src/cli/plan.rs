@@ -77,7 +77,7 @@ pub fn save(
     let sheet = plan::draw(
         walk,
         &subject,
-        Extras { start: true, reach: reach.filter(|_| subject.plane.is_level()) },
+        Extras { start: true, reach: reach.filter(|_| subject.plane.is_level()), wanted: None },
     );
     if extension(path) == "png" {
         let picture = sheet.picture(opening.visit.size.unwrap_or(USUAL_SIZE));

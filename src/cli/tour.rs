@@ -25,7 +25,7 @@ const PANORAMA_WIDTH: u32 = 5120;
 pub struct Order {
     #[arg(value_name = "WORLD", required = true)]
     worlds: Vec<PathBuf>,
-    /// An .html page that works offline, or an .mp4 film
+    /// An .html page that works offline, or an .mp4 film. Of --size, a page takes the width, for its panoramas
     #[arg(short, long, value_name = "FILE", value_parser = |text: &str| path_ending_in(text, &["html", "htm", "mp4"]))]
     output: PathBuf,
     /// The most stops to make
@@ -44,7 +44,7 @@ pub fn run(order: &Order, choice: Choice) -> Outcome {
     let (path, sources) = (&order.output, &opening.sources);
     output::check_destination(path, sources, Existing::Replace)?;
     let tour = Tour::of(&walk, order.stops.into());
-    tell(tour.warning.as_slice());
+    tell(&tour.messages);
     let made = if extension(path) == "mp4" {
         let film = Film::of(&tour);
         save_film(&film, &walk, &mut drawing, order, sources)?;

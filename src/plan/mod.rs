@@ -42,6 +42,8 @@ const FARTHEST: f64 = 200.0;
 pub struct Extras<'a> {
     pub start: bool,
     pub reach: Option<&'a Reach>,
+    /// It is shown even if nothing stands there.
+    pub wanted: Option<Area>,
 }
 
 pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
@@ -60,8 +62,11 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let marked = Area::around(
         start.into_iter().chain(traps.map(|square| plane.view(square.centre).truncate())),
     );
-    let [shown, standing] =
-        subject.shown(scene, rooms.iter().map(Room::area).fold(marked, Area::union), h);
+    let [shown, standing] = subject.shown(
+        scene,
+        rooms.iter().map(Room::area).chain(extras.wanted).fold(marked, Area::union),
+        h,
+    );
     let (slice, beyond) =
         rayon::join(|| Slice::of(scene, plane, shown, h), || beyond::edges(scene, plane, shown, h));
 

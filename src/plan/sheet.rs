@@ -55,17 +55,18 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Only the walls and rooms, and these points, with a little around them.
-    pub fn cropped(mut self, points: impl Iterator<Item = Point>) -> Self {
+    /// Only this area, and the walls and rooms within reach of it, with a little around them.
+    pub fn cropped(mut self, wanted: Area, reach: f64) -> Self {
         const SURROUNDINGS: f64 = 0.07;
         let built = self
             .layers
             .iter()
             .filter(|layer| layer.name == "rooms" || layer.name.starts_with("cut"));
-        let wanted = Area::around(built.flat_map(|layer| layer.paths.concat()).chain(points));
+        let wanted = Area::around(built.flat_map(|layer| layer.paths.concat()))
+            .within(wanted.grown(reach))
+            .union(wanted);
         let page = wanted.grown(SURROUNDINGS * wanted.longest()).within(self.shown);
-        let is_worth_it = page.size().x.min(page.size().y) > SURROUNDINGS * self.shown.longest();
-        self.page = if is_worth_it { page } else { self.shown };
+        self.page = if page.is_empty() { self.shown } else { page };
         self.layers.retain(|layer| layer.is_cropped);
         self.labels.retain(|label| self.page.holds(label.centre));
         self

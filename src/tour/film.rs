@@ -13,7 +13,7 @@ const TURNING: f64 = 50.0;
 const PAUSE: f64 = 1.2;
 /// It looks at its way this far ahead, and tilts by this share of the slope there.
 const LOOK_AHEAD: f64 = 1.0;
-const TILT: f64 = 0.7;
+const TILT: f64 = 0.3;
 /// Each pose is a mean of those within this many seconds, which eases every start, stop and bend.
 const EASING: f64 = 0.6;
 const EASING_SAMPLES: i32 = 24;

@@ -9,70 +9,111 @@ use crate::survey::reach::Network;
 use cgmath::{InnerSpace, MetricSpace};
 use rayon::prelude::*;
 
-/// The floor is sampled this far apart, and no more than this often, from the start outwards.
-const SPACING: f64 = 0.5;
-const MOST_SAMPLES: usize = 1500;
-const MOST_EXAMINED: usize = 20_000;
-/// A stop shows the floor within this distance, and is worth having if that adds this area.
+/// The floor is sampled this far apart, from the start outwards.
+const SPACING: f64 = 0.35;
+const MOST_SAMPLES: usize = 4000;
+/// For each stop.
+const MOST_TRIED: usize = 300;
+/// A stop shows the floor of its own room within this distance, and is worth having if that adds this area.
 const RANGE: f64 = 4.5;
-const LEAST_GAIN: f64 = 1.6;
+const LEAST_GAIN: f64 = 1.2;
+/// Floor that no stop has even a glimpse of counts this many times, so that a bathroom gets its stop.
+const UNGLIMPSED: usize = 4;
+const MOST_IN_THE_OPEN: usize = 6;
 /// The outside is seen from this many times the reach of the floors from their middle, and this far more.
 const STANDING_BACK: [f64; 2] = [1.5, 2.5];
 /// What a length of the walk there costs, beside a length too near or too far.
 const WALK_TOLL: f64 = 0.15;
 
 pub fn fill(choosing: &mut Choosing, network: &Network, first: usize) {
-    let (sight, h) = (choosing.sight, choosing.sight.build.eye_height);
+    let (scene, h) = (&choosing.sight.scene, choosing.sight.build.eye_height);
     let (routes, (mut samples, spacing)) =
         (network.routes(&[Network::START]), network.spaced(SPACING * h));
     samples.sort_by_key(|&place| routes.costs[place as usize].to_bits());
-    samples.truncate(MOST_EXAMINED);
     let floors = samples.par_iter().copied().filter(|&place| network.has_floor(place));
-    let (mut shown, open): (Vec<u32>, Vec<u32>) =
-        floors.partition(|&place| network.is_walled(&sight.scene, place));
-    let building = Bounds::around(shown.iter().map(|&place| network.eye(place)));
+    let (walled, open): (Vec<u32>, Vec<u32>) =
+        floors.partition(|&place| network.is_walled(scene, place));
     let least = (LEAST_GAIN * (h / spacing).powi(2)).ceil() as usize;
-    let has_rooms = shown.len() >= least;
-    if !has_rooms {
-        shown = open;
+    let search = Search { network, first, costs: &routes.costs, least };
+    if walled.len() >= least {
+        search.cover(choosing, &walled, usize::MAX);
+        let building = Bounds::around(walled.iter().map(|&place| network.eye(place)));
+        add_outside(choosing, network, first, &samples, building);
+    } else if scene.places().views.is_empty() {
+        // Open land has no end, and someone who has placed views has said what to see of it.
+        search.cover(choosing, &open, MOST_IN_THE_OPEN);
     }
-    shown.truncate(MOST_SAMPLES);
+}
 
-    let shows = |eye: Vec3, place: u32| {
-        let other = network.eye(place);
-        eye.distance(other) < RANGE * h
-            && sight.is_clear(eye, other)
-            && !sight.is_parted(eye, other)
-    };
-    let mut counted = 0;
-    while choosing.spare() > 0 {
-        let fresh = &choosing.stops[std::mem::replace(&mut counted, choosing.stops.len())..];
-        shown.retain(|&place| !fresh.iter().any(|stop| shows(stop.pose.eye, place)));
-        let gain =
-            |&from: &u32| shown.iter().filter(|&&place| shows(network.eye(from), place)).count();
-        let gains =
-            shown.par_iter().map(|place| (gain(place), *place)).filter(|&(gain, _)| gain >= least);
-        let worth = |&(gain, place): &(usize, u32)| {
-            let nearness = 1.0 / (1.0 + routes.costs[place as usize] / (RANGE * h)).sqrt();
-            ((gain as f64 * nearness * (-2.0 * network.crampedness(place)).exp()).to_bits(), place)
+struct Search<'a> {
+    network: &'a Network,
+    first: usize,
+    /// Of the route from the start to each place.
+    costs: &'a [f64],
+    /// The samples that a stop must add.
+    least: usize,
+}
+
+impl Search<'_> {
+    /// Adds the stop that shows most of what is left, until there are this many or none is worth it.
+    fn cover(&self, choosing: &mut Choosing, floor: &[u32], most: usize) {
+        let (network, sight, range) =
+            (self.network, choosing.sight, RANGE * choosing.sight.build.eye_height);
+        let shows = |eye: Vec3, place: u32| {
+            let other = network.eye(place);
+            eye.distance(other) < range
+                && sight.is_clear(eye, other)
+                && !sight.is_parted(eye, other)
         };
-        let Some((_, best)) = gains.max_by_key(worth) else { break };
-        if !add_joined(choosing, network, first, network.best_view(&sight.scene, best), best) {
-            break;
-        }
-        // The step before it may well show the same.
-        if let [gap, step, ..] = &mut choosing.stops[counted..] {
-            let only_from_gap = shown
-                .iter()
-                .filter(|&&place| shows(gap.pose.eye, place) && !shows(step.pose.eye, place));
-            if only_from_gap.count() < least / 2 {
+        let mut left: Vec<(u32, usize)> =
+            floor.iter().take(MOST_SAMPLES).map(|&place| (place, UNGLIMPSED)).collect();
+        let mut counted = 0;
+        while choosing.spare() > 0 && choosing.stops.len() < most {
+            for stop in &choosing.stops[std::mem::replace(&mut counted, choosing.stops.len())..] {
+                left.retain(|&(place, _)| !shows(stop.pose.eye, place));
+                let glimpsed = left
+                    .iter_mut()
+                    .filter(|(place, _)| sight.is_clear(stop.pose.eye, network.eye(*place)));
+                glimpsed.for_each(|(_, weight)| *weight = 1);
+            }
+            let gain = |is_shown: &dyn Fn(u32) -> bool| {
+                left.iter()
+                    .filter(|(place, _)| is_shown(*place))
+                    .map(|(_, weight)| weight)
+                    .sum::<usize>()
+            };
+            let tried = left.par_iter().step_by(left.len().div_ceil(MOST_TRIED).max(1));
+            let gains =
+                tried.map(|&(from, _)| (gain(&|place| shows(network.eye(from), place)), from));
+            let worth = |&(gain, place): &(usize, u32)| {
+                let nearness = 1.0 / (1.0 + self.costs[place as usize] / range).sqrt();
+                (
+                    (gain as f64 * nearness * (-2.0 * network.crampedness(place)).exp()).to_bits(),
+                    place,
+                )
+            };
+            let Some((_, best)) = gains.filter(|&(gain, _)| gain >= self.least).max_by_key(worth)
+            else {
+                return;
+            };
+            if !add_joined(
+                choosing,
+                network,
+                self.first,
+                network.best_view(&sight.scene, best),
+                best,
+            ) {
+                return;
+            }
+            // The step before it may well show the same.
+            if let [gap, step, ..] = &mut choosing.stops[counted..]
+                && gain(&|place| shows(gap.pose.eye, place) && !shows(step.pose.eye, place))
+                    < self.least / 2
+            {
                 step.purpose = Purpose::Gap;
                 choosing.stops.remove(counted);
             }
         }
-    }
-    if has_rooms && choosing.spare() > 0 {
-        add_outside(choosing, network, first, &samples, building);
     }
 }
 
@@ -84,10 +125,10 @@ fn add_joined(
     pose: Pose,
     place: u32,
 ) -> bool {
-    let (count, lacked) = (choosing.stops.len(), std::mem::take(&mut choosing.lacks_steps));
+    let (count, bends) = (choosing.stops.len(), choosing.bends.len());
     choosing.add(pose, Purpose::Gap, Some(place));
     joining::join(choosing, network, first);
-    let fits = !std::mem::replace(&mut choosing.lacks_steps, lacked);
+    let fits = choosing.bends.drain(bends..).count() == 0;
     choosing.stops.truncate(if fits { usize::MAX } else { count });
     fits
 }
@@ -101,7 +142,7 @@ fn add_outside(
 ) {
     let (scene, h) = (&choosing.sight.scene, choosing.sight.build.eye_height);
     let is_under_sky = |eye: Vec3| !scene.occluded(Ray::endless(eye, UP), Mask::Solid);
-    if choosing.stops.iter().any(|stop| is_under_sky(stop.pose.eye)) {
+    if choosing.spare() == 0 || choosing.stops.iter().any(|stop| is_under_sky(stop.pose.eye)) {
         return;
     }
     let routes =

@@ -1,8 +1,8 @@
 //! Adds the fewest and roomiest stops that let each be reached by marks from the first.
 
-use super::Purpose;
 use super::sight::LONGEST_LINK;
 use super::stops::Choosing;
+use super::{Bend, Purpose};
 use crate::base::geometry::{Bounds, Vec3};
 use crate::survey::reach::Network;
 use cgmath::MetricSpace;
@@ -23,7 +23,14 @@ fn joined(choosing: &Choosing, first: usize) -> Vec<bool> {
     is_joined[first] = true;
     while let Some(from) = open.pop() {
         for (to, stop) in choosing.stops.iter().enumerate() {
-            if !is_joined[to] && choosing.sight.joins(choosing.stops[from].pose.eye, stop.pose.eye)
+            let bends = || {
+                choosing
+                    .bends
+                    .iter()
+                    .any(|bend| bend.stops == [from, to] || bend.stops == [to, from])
+            };
+            if !is_joined[to]
+                && (bends() || choosing.sight.joins(choosing.stops[from].pose.eye, stop.pose.eye))
             {
                 is_joined[to] = true;
                 open.push(to);
@@ -55,12 +62,17 @@ pub fn join(choosing: &mut Choosing, network: &Network, first: usize) {
         tried.push(stop);
         let starts: Vec<Vec3> = inside.iter().map(|&(at, _)| choosing.stops[at].pose.eye).collect();
         let places = along(choosing, network, routes.nodes(place));
-        let steps = steps(choosing, network, &starts, &places, choosing.stops[stop].pose.eye);
+        let Some((start, steps)) =
+            steps(choosing, network, &starts, &places, choosing.stops[stop].pose.eye)
+        else {
+            continue;
+        };
         if steps.len() > choosing.spare() {
-            choosing.lacks_steps = true;
-            return;
+            let eyes = steps.into_iter().map(|step| network.eye(step)).collect();
+            choosing.bends.push(Bend { stops: [stop, inside[start].0], eyes });
+        } else {
+            steps.into_iter().for_each(|step| _ = choosing.add_place(network, step, Purpose::Step));
         }
-        steps.into_iter().for_each(|step| _ = choosing.add_place(network, step, Purpose::Step));
     }
 }
 
@@ -83,14 +95,14 @@ fn thinned(places: Vec<u32>) -> Vec<u32> {
     places.into_iter().step_by(stride).collect()
 }
 
-/// The cheapest chain of places from any of the starts to the goal. It is empty if there is none.
+/// The cheapest chain of places from the goal back to any of the starts, and which start that is.
 fn steps(
     choosing: &Choosing,
     network: &Network,
     starts: &[Vec3],
     places: &[u32],
     goal: Vec3,
-) -> Vec<u32> {
+) -> Option<(usize, Vec<u32>)> {
     let eyes = places.iter().map(|&place| network.eye(place));
     let eyes: Vec<Vec3> = eyes.chain([goal]).chain(starts.iter().copied()).collect();
     let (end, longest) = (places.len(), LONGEST_LINK * choosing.sight.build.eye_height);
@@ -113,6 +125,6 @@ fn steps(
             }
         }
     }
-    let chain = std::iter::successors(before[end], |&at| before[at]);
-    chain.filter_map(|at| places.get(at).copied()).collect()
+    let mut chain: Vec<usize> = std::iter::successors(before[end], |&at| before[at]).collect();
+    Some((chain.pop()? - end - 1, chain.into_iter().map(|at| places[at]).collect()))
 }

@@ -43,11 +43,26 @@ pub struct Stop {
     place: Option<u32>,
 }
 
+/// Joins two stops that do not see each other, when there is no room for the steps between them.
+struct Bend {
+    stops: [usize; 2],
+    /// Of those steps, in that order. There is at least one.
+    eyes: Vec<Vec3>,
+}
+
+pub struct Link {
+    pub to: usize,
+    pub mark: Vec3,
+    /// Whether the mark is only on the way to its stop, which is round a corner.
+    pub bends: bool,
+}
+
 pub struct Tour {
     pub stops: Vec<Stop>,
     /// The one nearest to the start.
     pub first: usize,
-    pub warning: Option<Diagnostic>,
+    pub messages: Vec<Diagnostic>,
+    bends: Vec<Bend>,
     scene: Scene,
     build: Build,
     sight: Sight,
@@ -69,32 +84,13 @@ impl Tour {
             joining::join(&mut choosing, network, first);
             gaps::fill(&mut choosing, network, first);
         }
-        let stops::Choosing { stops, left_out, lacks_steps, .. } = choosing;
-        let problem = match left_out {
-            0 => lacks_steps.then(|| "some are reached only from the list or the plan".into()),
-            _ => Some(format!("{} left out", counted(left_out, "named place"))),
-        };
-        let warning = problem.map(|problem| {
-            Diagnostic::warning(
-                "few-stops",
-                format!("with only {}: {problem}", counted(most as u64, "stop")),
-            )
-            .advise("raise `--stops`")
-            .at(Place::file(walk.scene.world.path()))
-        });
-        Self {
-            stops,
-            first,
-            warning,
-            scene: walk.scene.clone(),
-            build: walk.build(),
-            sight,
-            network,
-        }
+        let at_world = |message: Diagnostic| message.at(Place::file(walk.scene.world.path()));
+        let messages = messages(&choosing).into_iter().map(at_world).collect();
+        let (stops::Choosing { stops, bends, .. }, build) = (choosing, walk.build());
+        Self { stops, first, messages, bends, scene: walk.scene.clone(), build, sight, network }
     }
 
-    /// The stops that one has marks for, each with where its mark is.
-    pub fn links(&self, from: usize) -> Vec<(usize, Vec3)> {
+    pub fn links(&self, from: usize) -> Vec<Link> {
         let (eye, all) = (|stop: usize| self.stops[stop].pose.eye, 0..self.stops.len());
         let (joins, apart) =
             (|a, b| self.sight.joins(eye(a), eye(b)), |a, b| eye(a).distance(eye(b)));
@@ -104,16 +100,63 @@ impl Tour {
             first.max(second) < whole && first + second < DETOUR * whole && joins(via, to)
         };
         let direct = seen.iter().filter(|&&to| !seen.iter().any(|&via| is_on_the_way(via, to)));
-        direct.map(|&to| (to, self.sight.mark(eye(from), eye(to)))).collect()
+        let around = self.bends.iter().flat_map(|Bend { stops: [one, other], eyes }| {
+            [(*one, *other, eyes[0]), (*other, *one, eyes[eyes.len() - 1])]
+        });
+        let around =
+            around.filter(|&(own, ..)| own == from).map(|(_, to, toward)| (to, toward, true));
+        let link =
+            |(to, toward, bends)| Link { to, mark: self.sight.mark(eye(from), toward), bends };
+        direct.map(|&to| (to, eye(to), false)).chain(around).map(link).collect()
     }
 
     /// The scene as the page shows it, with a way through each door that a link leads through.
     pub fn scene_for_page(&self) -> Scene {
         let eye = |stop: usize| self.stops[stop].pose.eye;
         let lines = (0..self.stops.len()).flat_map(|from| {
-            let ends = self.links(from).into_iter().map(|(to, _)| to).chain([from]);
-            ends.map(move |to| [eye(from), eye(to)])
+            let straight = self.links(from).into_iter().filter(|link| !link.bends);
+            straight.map(|link| link.to).chain([from]).map(move |to| [eye(from), eye(to)])
         });
-        doors::cleared(&self.scene, lines, self.build)
+        let bent = self.bends.iter().flat_map(|Bend { stops: [one, other], eyes }| {
+            let way = [&[eye(*one)], &eyes[..], &[eye(*other)]].concat();
+            way.array_windows().copied().collect::<Vec<_>>()
+        });
+        doors::cleared(&self.scene, lines.chain(bent), self.build)
     }
+}
+
+/// What is not in the tour, and how to have it.
+fn messages(choosing: &stops::Choosing) -> Vec<Diagnostic> {
+    let (count, views) =
+        (choosing.stops.len(), "a `VIEW` line in a text world makes a stop anywhere");
+    let steps: usize = choosing.bends.iter().map(|bend| bend.eyes.len()).sum();
+    let mut messages = Vec::new();
+    if choosing.left_out > 0 {
+        let problem = format!("{} left out", counted(choosing.left_out, "named place"));
+        let needed = count + steps + choosing.left_out as usize;
+        messages.push(
+            Diagnostic::warning("few-stops", problem)
+                .advise(format!("raise `--stops` to {needed} or more")),
+        );
+    } else if steps > 0 {
+        let news = "some marks lead round a corner, since there was no room for a stop there";
+        messages.push(
+            Diagnostic::note("few-stops", news)
+                .advise(format!("`--stops {}` makes room", count + steps)),
+        );
+    }
+    if choosing.unreached_zones > 0 {
+        let news = format!(
+            "{} cannot be walked to, and got no stop",
+            counted(choosing.unreached_zones, "zone")
+        );
+        messages.push(
+            Diagnostic::note("unreachable-zone", news).advise("`reach` says why").advise(views),
+        );
+    } else if count == 1 && choosing.spare() > 0 {
+        messages.push(
+            Diagnostic::note("one-stop", "only one place was found to stop at").advise(views),
+        );
+    }
+    messages
 }

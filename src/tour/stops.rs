@@ -1,7 +1,7 @@
 //! The stops that a world asks for: its views, its start and its zones.
 
 use super::sight::Sight;
-use super::{Purpose, Stop};
+use super::{Bend, Purpose, Stop};
 use crate::base::camera::Pose;
 use crate::base::geometry::{Bounds, UP, Vec3, level};
 use crate::scene::Zone;
@@ -20,14 +20,15 @@ pub struct Choosing<'a> {
     pub sight: &'a Sight,
     pub stops: Vec<Stop>,
     most: usize,
-    /// The views and zones that there was no room for, and whether any steps between stops were too.
+    pub bends: Vec<Bend>,
+    /// The views and zones that there was no room for.
     pub left_out: u64,
-    pub lacks_steps: bool,
+    pub unreached_zones: u64,
 }
 
 impl<'a> Choosing<'a> {
     pub fn new(sight: &'a Sight, most: usize) -> Self {
-        Self { sight, stops: Vec::new(), most, left_out: 0, lacks_steps: false }
+        Self { sight, stops: Vec::new(), most, bends: Vec::new(), left_out: 0, unreached_zones: 0 }
     }
 
     pub fn spare(&self) -> usize {
@@ -72,7 +73,8 @@ impl<'a> Choosing<'a> {
         self.left_out += views.len().saturating_sub(self.most) as u64;
         let start = walk.pose();
         if self.spare() > 0 && !self.has_one_like(start.eye) {
-            self.add(start, Purpose::Sight, place(start.eye));
+            let stop = self.add(start, Purpose::Sight, place(start.eye));
+            stop.name = stop.room.is_none().then(|| "Start".into());
         }
     }
 
@@ -82,11 +84,14 @@ impl<'a> Choosing<'a> {
         let cost =
             |zone| network.in_zone(zone).map(|place| routes.costs[place as usize].to_bits()).min();
         let zones = self.sight.scene.places().zones.iter().filter(|zone| !zone.restarts);
-        let mut reached: Vec<_> = zones.filter_map(|zone| Some((cost(zone)?, zone))).collect();
+        let zones = zones.filter(|zone| !zone.shell.is_empty());
+        let lacking: Vec<_> = zones
+            .filter(|zone| !self.stops.iter().any(|stop| stop.room.as_ref() == Some(&zone.name)))
+            .collect();
+        let mut reached: Vec<_> =
+            lacking.iter().filter_map(|&zone| Some((cost(zone)?, zone))).collect();
+        self.unreached_zones = (lacking.len() - reached.len()) as u64;
         reached.sort_by_key(|&(cost, _)| cost);
-        reached.retain(|(_, zone)| {
-            !self.stops.iter().any(|stop| stop.room.as_ref() == Some(&zone.name))
-        });
         self.left_out += reached.len().saturating_sub(self.spare()) as u64;
         for (_, zone) in reached.into_iter().take(self.spare()) {
             let worth = |place: u32| {

@@ -35,7 +35,7 @@ impl Incoming {
 
     pub fn panel(&self) -> Panel {
         let next = format!(
-            "{} did not open. Drop another file here, or press {}.",
+            "{} did not open. Mend and save it, drop another file here, or press {}. Esc closes this.",
             self.name,
             panels::OPEN_KEYS
         );

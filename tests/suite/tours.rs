@@ -4,7 +4,7 @@ use crate::support::*;
 use cgmath::{InnerSpace, Vector3};
 use image::RgbImage;
 use serde_json::Value;
-use worldwalk::tour::{Tour, film::Film};
+use worldwalk::tour::{Link, Tour, film::Film};
 use worldwalk::walk::Walk;
 
 const AWKWARD: &str = "<b>R&D</script><script>alert(1)</script><!--";
@@ -118,19 +118,24 @@ fn is_open(open: &[[f64; 4]], at: Vector3<f64>) -> bool {
 
 #[test]
 fn every_room_has_a_stop_that_marks_lead_to_and_none_leads_through_a_wall() {
-    for seed in 0..6 {
+    // With a stop for each room and no more, marks must lead round corners.
+    for (seed, most) in (0..8).zip([40, 40, 40, 40, 9, 40, 10, 40]) {
         let (text, open) = warren(seed, seed % 2 == 0);
-        let (tour, _) = tour_of(&Folder::with("w.txt", text), "w.txt", 40);
+        let (tour, _) = tour_of(&Folder::with("w.txt", text), "w.txt", most);
+        assert!(
+            tour.stops.len() <= most && tour.messages.is_empty() == (most == 40),
+            "seed {seed}"
+        );
         let (mut joined, eye) = (vec![tour.first], |stop: usize| tour.stops[stop].pose.eye);
         for at in 0..tour.stops.len() {
             let from = *joined
                 .get(at)
                 .unwrap_or_else(|| panic!("seed {seed}: only {joined:?} are joined"));
-            for (to, mark) in tour.links(from) {
+            for Link { to, mark, .. } in tour.links(from) {
                 let mut way =
                     (0..=500).map(|part| eye(from) + (mark - eye(from)) * f64::from(part) / 500.0);
                 assert!(way.all(|at| is_open(&open, at)), "seed {seed}: {from} to {to}");
-                assert!(tour.links(to).iter().any(|link| link.0 == from));
+                assert!(tour.links(to).iter().any(|link| link.to == from));
                 joined.extend((!joined.contains(&to)).then_some(to));
             }
         }
@@ -171,9 +176,18 @@ fn views_come_first_and_too_few_stops_is_said() {
             zone.name
         );
     }
-    assert!(tour.warning.is_none());
+    // The small bedroom has no zone, and is the farthest from the start.
+    let in_small_bedroom =
+        |eye: Vector3<f64>| eye.x < 4.7 && eye.y > 3.0 && (-5.7..-2.2).contains(&eye.z);
+    assert!(tour.stops.iter().any(|stop| in_small_bedroom(stop.pose.eye)));
+    assert!(tour.messages.is_empty());
     let run = house().run("tour 'a&<i>.txt' -o t.html --stops 2 --size 64x32").succeeds();
-    assert!(run.out.contains("2 stops") && run.err.contains("1 named place left out"), "{run:?}");
+    assert!(
+        run.out.contains("2 stops")
+            && run.err.contains("1 named place left out")
+            && run.err.contains("1 zone cannot be walked to"),
+        "{run:?}"
+    );
 }
 
 #[test]

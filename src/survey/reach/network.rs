@@ -8,7 +8,7 @@ use crate::base::camera::Pose;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
 use crate::scene::{Scene, Zone};
-use crate::survey::probe::Probe;
+use crate::survey::probe::{Probe, headings};
 use crate::survey::spot::facing_longest_view;
 use crate::survey::storeys;
 use crate::walk::{Build, Walk};
@@ -24,6 +24,9 @@ const WALL_TOLL: f64 = 2.0;
 const SEARCH: i32 = 4;
 /// The share of directions that have a wall, indoors or in a yard.
 const WALLED: f64 = 0.7;
+/// In eye heights, and the Y of its normal.
+const FARTHEST_WALL: f64 = 12.0;
+const STEEP: f64 = 0.2;
 
 /// Places are known by number.
 pub struct Network {
@@ -117,6 +120,11 @@ impl Network {
     }
 
     pub fn is_walled(&self, scene: &Scene, place: u32) -> bool {
-        Probe::new(scene).enclosure(self.eye(place)) >= WALLED
+        const WAYS: u32 = 8;
+        let (probe, reach) = (Probe::new(scene), FARTHEST_WALL * self.build.eye_height);
+        let hits =
+            headings(WAYS).filter_map(|pose| probe.cast(self.eye(place), pose.heading(), reach));
+        // A hill is no wall, but the underside of a roof is.
+        hits.filter(|hit| hit.normal.y < STEEP).count() as f64 >= WALLED * f64::from(WAYS)
     }
 }

@@ -1,14 +1,19 @@
 //! A tour as one HTML file. With no script, as in a mail preview, it still shows a picture of each room.
 
-use super::{Purpose, Stop, Tour};
+use super::{Link, Purpose, Stop, Tour};
 use crate::base::geometry::{array, rounded};
-use crate::plan::{self, Cut, Extras, Point, Sheet, Subject, escaped};
+use crate::plan::{self, Area, Cut, Extras, Point, Sheet, Subject, escaped};
 use crate::survey::storeys;
 use crate::walk::Walk;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 pub const PLAN_SIZE: [u32; 2] = [1400, 1400];
+/// In eye heights: the least and the most that a plan shows around its stops.
+const ROOM_AROUND_A_STOP: f64 = 0.5;
+const SURROUNDINGS: f64 = 10.0;
+/// A stop on a floor that is farther above or below any storey goes on the plan of the start.
+const FARTHEST_FROM_A_STOREY: f64 = 1.5;
 
 /// The plan of a storey that has stops.
 pub struct Floor {
@@ -31,21 +36,30 @@ pub struct Pictures {
 pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<Floor>, Vec<Option<usize>>) {
     let (heights, h) = (storeys::heights(&walk.scene, walk.build()), walk.eye_height());
     let storey_of = |stop: &Stop| {
-        let off = |&storey: &usize| (heights[storey] + h - stop.pose.eye.y).abs().to_bits();
-        (0..heights.len()).min_by_key(off)
+        let off = |&storey: &usize| (heights[storey] + h - stop.pose.eye.y).abs();
+        let nearest = (0..heights.len()).min_by_key(|storey| off(storey).to_bits());
+        nearest.filter(|storey| stop.place.is_none() || off(storey) < FARTHEST_FROM_A_STOREY * h)
     };
     let mut storeys: Vec<_> = tour.stops.iter().map(storey_of).collect();
     storeys.sort_unstable();
     storeys.dedup();
     let floor = |storey: Option<usize>| {
         let subject = Subject::of(walk, storey.map_or(Cut::Here, Cut::Storey)).ok()?;
-        let sheet = plan::draw(walk, &subject, Extras::default());
         // A view from the far end of a garden would make the house small, so it goes at the edge.
-        let held = tour.stops.iter().filter(|stop| {
-            storey_of(stop) == storey && stop.name.is_none() && stop.purpose != Purpose::Step
-        });
-        let spots = held.map(|stop| Point::new(stop.pose.eye.x, stop.pose.eye.z));
-        Some(Floor { sheet: sheet.cropped(spots), storey })
+        let is_held = |stop: &&Stop| {
+            let is_outside =
+                stop.room.is_none() && (stop.name.is_some() || stop.purpose == Purpose::Step);
+            storey_of(stop) == storey && (storey.is_none() || !is_outside)
+        };
+        let spot = |stop: &Stop| Point::new(stop.pose.eye.x, stop.pose.eye.z);
+        let mut spots: Vec<Point> = tour.stops.iter().filter(is_held).map(spot).collect();
+        if spots.is_empty() {
+            spots.extend(tour.stops.iter().filter(|stop| storey_of(stop) == storey).map(spot));
+        }
+        let wanted = Area::around(spots).grown(ROOM_AROUND_A_STOP * h);
+        let sheet =
+            plan::draw(walk, &subject, Extras { wanted: Some(wanted), ..Extras::default() });
+        Some(Floor { sheet: sheet.cropped(wanted, SURROUNDINGS * h), storey })
     };
     let floors: Vec<Floor> = storeys.into_iter().filter_map(floor).collect();
     let floor_of = |stop| floors.iter().position(|floor| floor.storey == storey_of(stop));
@@ -82,9 +96,9 @@ pub fn html(tour: &Tour, floors: &[Floor], on: &[Option<usize>], pictures: &Pict
         figures += &format!(
             "<figure class=\"{class}\">{sides}<figcaption><b>{name}</b> <i>{room}</i></figcaption></figure>\n"
         );
-        let link = |(to, mark)| {
+        let link = |Link { to, mark, bends }| {
             let way = array((mark - stop.pose.eye) / tour.build.eye_height);
-            json!({"to": to, "way": way.map(|length| rounded(length, 3))})
+            json!({"to": to, "bends": bends, "way": way.map(|length| rounded(length, 3))})
         };
         let spot = on[at].map(|floor| {
             let page = floors[floor].sheet.page;

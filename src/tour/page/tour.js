@@ -1,7 +1,7 @@
 // Shows each stop as a cube of six pictures around the eye. CSS does the perspective, so it needs no WebGL.
 // Angles are in degrees. Yaw 0 faces -Z, and more turns left.
 
-/** @typedef {{to: number, way: number[]}} Link `way` runs from the eye to the mark, in eye heights. */
+/** @typedef {{to: number, way: number[], bends: boolean}} Link `way` runs to its mark, in eye heights. */
 /** @typedef {{yaw: number, pitch: number, floor: number | null, spot: number[] | null, links: Link[]}} Stop */
 
 /** Across the longer side of the screen. */
@@ -88,6 +88,12 @@ function drawCube({ element, stop }, [x, y, z]) {
   });
 }
 
+/** To the nearest, or 0 if there is none. */
+function turnToMark() {
+  const turns = stops[here].links.map((link) => wrapped(yawOf(link) - eye.yaw));
+  return turns.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0;
+}
+
 function drawMarks() {
   byId("marks").querySelectorAll("button").forEach((mark, at) => {
     const { way } = stops[here].links[at];
@@ -100,6 +106,9 @@ function drawMarks() {
     mark.style.transform = `translate(${innerWidth / 2 + x}px, ${innerHeight / 2 + y}px)`;
     ring.style.transform = `scale(${size}, ${size * clamp(-way[1] / distance, 0.42, 1)})`;
   });
+  const turn = turnToMark();
+  byId("cue").hidden = !turn || cubes.length > 1 || byId("marks").querySelector(":scope > :not([hidden])") !== null;
+  byId("cue").className = turn > 0 ? "left" : "right";
 }
 
 function frame(/** @type {number} */ now) {
@@ -165,7 +174,7 @@ function markFor(/** @type {Link} */ link) {
   return mark;
 }
 
-/** @type {(stop: number, link?: Link) => Promise<void>} By a link, the eye keeps its heading. */
+/** @type {(stop: number, link?: Link) => Promise<void>} By a straight link, the eye keeps its heading. */
 async function go(stop, link) {
   lastAsked = stop;
   const element = Object.assign(document.createElement("div"), { className: "cube" });
@@ -173,13 +182,14 @@ async function go(stop, link) {
   await Promise.allSettled(pictures.map((picture) => picture.decode()));
   if (lastAsked !== stop) return;
   element.append(...pictures);
-  cubes = [{ element, stop }, ...cubes.slice(0, link ? 1 : 0)];
+  cubes = [{ element, stop }, ...cubes.slice(0, link && !link.bends ? 1 : 0)];
   byId("view").replaceChildren(...cubes.map((cube) => cube.element));
   if (link) {
     const yaw = yawOf(link) * RADIAN;
     move = { began: performance.now(), way: [-Math.sin(yaw), 0, -Math.cos(yaw)] };
     byId("hint").classList.add("read");
-  } else {
+  }
+  if (!link || link.bends) {
     Object.assign(eye, { yaw: stops[stop].yaw, pitch: stops[stop].pitch || RESTING_PITCH });
   }
   here = stop;
@@ -247,17 +257,19 @@ onkeydown = press;
 onkeyup = (event) => held.delete(event.code);
 onblur = () => held.clear();
 onresize = wake;
+byId("cue").onclick = () => look(turnToMark(), 2 * RESTING_PITCH - eye.pitch);
 byId("grow").onclick = () => growPlan(!byId("plan").classList.contains("large"));
 byId("sheet").onclick = (event) => event.target instanceof HTMLImageElement && growPlan(true);
 
 figures.forEach((figure, stop) => {
   const entry = Object.assign(button("", wordsOf(stop), () => go(stop)), { textContent: wordsOf(stop) });
-  if (figure.classList.contains("listed")) byId("list").append(entry);
+  if (figure.classList.contains("listed") && stops.length > 1) byId("list").append(entry);
 });
 floors.forEach(({ textContent: name }, floor) => {
   const entry = Object.assign(button("", name ?? "", () => showFloor(floor)), { textContent: name?.split(" ").pop() });
   if (floors.length > 1) byId("floors").append(entry);
 });
+byId("hint").textContent = `Drag to look.${stops[first].links.length ? " Choose a ring to move." : ""}`;
 byId("plan").hidden = !floors.length;
 byId("album").hidden = true;
 byId("tour").hidden = false;
