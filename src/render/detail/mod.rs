@@ -25,6 +25,8 @@ const FEWEST_OF_A_MESH: u64 = 48;
 const FEWEST_POINTS: u64 = 1024;
 /// A branch is too fine if the square around it has fewer pixels than this for each triangle, or each point.
 const ROOM: [f64; 2] = [1500.0, 4.0];
+/// A stand-in is drawn whole if any of it shows. With more than this share of a part's triangles, culling the part gains more.
+const BULKY: f64 = 0.2;
 /// In radians. In real light a stand-in takes one light all over, so it must look small.
 const LARGEST_LIT: f64 = 0.05;
 
@@ -131,6 +133,9 @@ impl Detail {
             false => self.levels.made(branches.scene, job),
         };
         match made {
+            Some(Made::StandIn(stand_in)) if is_bulky(&stand_in, branch, branches) => {
+                Choice::Descend(search)
+            }
             Some(Made::StandIn(_)) => Choice::Level(level),
             Some(Made::TooLarge) => Choice::Descend(search),
             Some(Made::NoGain) => Choice::Descend(Search::GiveUp),
@@ -146,4 +151,12 @@ impl Detail {
     pub fn finish(self, scene: &Scene) {
         self.levels.want(scene, self.wanted.into_inner());
     }
+}
+
+fn is_bulky(stand_in: &StandIn, branch: Branch, branches: &Branches) -> bool {
+    let (StandIn::Surface(surface), Branch::Mesh { node: 1.., .. }) = (stand_in, branch) else {
+        return false;
+    };
+    let count = surface.triangle_count() as u64;
+    count > FEWEST_OF_A_PART && count as f64 > BULKY * branches.count(branch) as f64
 }
