@@ -4,7 +4,7 @@ Usage: peers.py WORLDWALK MODEL...
 
 Each model has a script of `pose` lines beside it, ending in .walk. Every program draws those poses
 offscreen and unlit, in a process of its own, and waits for each frame. It needs Linux, and
-`pip install f3d panda3d panda3d-gltf numpy`.
+`pip install f3d panda3d trimesh pillow`.
 """
 
 import ctypes
@@ -17,7 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,37 +60,32 @@ def start_f3d() -> Callable[[Path], Look]:
     return load
 
 
-def cut_into_tiles(root: Any) -> None:
+def tiles_of(mesh: Any) -> Iterator[Any]:
     """Panda3D culls whole nodes, so one large mesh would show it at its worst."""
     import numpy as np
     from panda3d import core
 
-    path = root.find("**/+GeomNode")
-    whole, state = path.node().get_geom(0), path.node().get_geom_state(0)
-    table = whole.get_vertex_data()
-    rows = np.frombuffer(table.get_array(0), np.float32).reshape(table.get_num_rows(), -1)
-    index_type = {2: np.uint16, 4: np.uint32}[whole.get_primitive(0).get_index_stride()]
-    corners = np.frombuffer(whole.get_primitive(0).get_vertices(), index_type).reshape(-1, 3)
-    places = rows[corners[:, 0], :3]
-    widest = np.ptp(places, axis=0).max()
-    cells = ((places - places.min(axis=0)) * (TILES_A_SIDE / widest)).astype(int)
-    numbers = np.ravel_multi_index(tuple(cells.T), (TILES_A_SIDE + 1,) * 3)
-    for number in np.unique(numbers):
-        kept, indices = np.unique(corners[numbers == number], return_inverse=True)
-        vertices = core.GeomVertexData("", table.get_format(), core.Geom.UH_static)
+    # Its Z is up.
+    rows = np.column_stack([mesh.vertices[:, [0, 2, 1]] * [1, -1, 1], mesh.visual.uv])
+    rows, corners = rows.astype(np.float32), np.asarray(mesh.faces)
+    places = rows[corners[:, 0], :2]
+    cells = np.floor(places * (TILES_A_SIDE / np.ptp(places))) @ [1, 10 * TILES_A_SIDE]
+    _, sizes = np.unique(cells, return_counts=True)
+    for own in np.split(corners[cells.argsort()], sizes.cumsum()[:-1]):
+        kept, indices = np.unique(own, return_inverse=True)
+        vertices = core.GeomVertexData("", core.GeomVertexFormat.get_v3t2(), core.Geom.UH_static)
         vertices.modify_array_handle(0).copy_data_from(rows[kept])
         triangles = core.GeomTriangles(core.Geom.UH_static)
-        triangles.index_type = core.Geom.NT_uint32
+        triangles.set_index_type(core.Geom.NT_uint32)
         triangles.modify_vertices().modify_handle().copy_data_from(indices.astype(np.uint32))
         tile, node = core.Geom(vertices), core.GeomNode("")
         tile.add_primitive(triangles)
-        node.add_geom(tile, state)
-        path.attach_new_node(node)
-    path.node().remove_all_geoms()
+        node.add_geom(tile)
+        yield node
 
 
 def start_panda3d() -> Callable[[Path], Look]:
-    import gltf
+    import trimesh
     from direct.showbase.ShowBase import ShowBase
     from panda3d import core
 
@@ -103,14 +98,20 @@ def start_panda3d() -> Callable[[Path], Look]:
     show.camLens.near = 0.02
 
     def look(eye: Vector, ahead: Vector) -> None:
-        # Its Z is up.
         start, end = (core.Point3(x, -z, y) for x, y, z in (eye, ahead))
         show.cam.set_pos(start)
         show.cam.look_at(end)
         show.graphicsEngine.render_frame()
 
     def load(model: Path) -> Look:
-        cut_into_tiles(show.render.attach_new_node(gltf.load_model(str(model))))
+        (mesh,) = trimesh.load_scene(model, process=False).geometry.values()
+        for tile in tiles_of(mesh):
+            show.render.attach_new_node(tile)
+        image, texture = mesh.visual.material.baseColorTexture.convert("RGB"), core.Texture()
+        texture.setup_2d_texture(*image.size, core.Texture.T_unsigned_byte, core.Texture.F_rgb)
+        texture.set_ram_image_as(image.tobytes("raw", "RGB", 0, -1), "RGB")
+        show.render.set_texture(texture)
+        show.render.set_two_sided(True)
         return look
 
     return load
