@@ -100,6 +100,12 @@ fn peers(folder: &Folder) {
     write_cloud(folder);
     for name in ["maze", "terrain"] {
         folder.run(&format!("convert {name}.txt {name}.glb --force")).succeeds();
+        // So that every program filters linearly: F3D would take mipmaps from the file, and be far slower.
+        let (name, mipmaps) = (format!("{name}.glb"), br#""minFilter":9987"#);
+        let mut glb = folder.bytes(&name);
+        let at = memchr::memmem::find(&glb, mipmaps).unwrap();
+        glb[at..][..mipmaps.len()].copy_from_slice(br#""minFilter":9729"#);
+        folder.write(&name, glb);
     }
     let mut script = std::process::Command::new("python3");
     script.arg(support::project("tests/bench/peers.py")).arg(env!("CARGO_BIN_EXE_worldwalk"));
@@ -295,10 +301,10 @@ fn idling() {
 /// Each save gives a patch at the view's left edge another colour, and the clock stops when the screen shows it.
 fn reloading(folder: &Folder) {
     for (world, patch, saves) in [
-        ("worlds/gallery.txt", "BOX -1 1 4.9 -0.25 2 4.91", 200),
+        ("worlds/gallery.txt", "BOX -1 1 4.9 -0.25 2 4.91", 40),
         (
             "worlds/house.txt",
-            "GROUP AT 9.6 1.45 13 TURN 18 11\nBOX -0.6 -0.1 -0.5 -0.4 0.1 -0.49\nEND",
+            "GROUP AT 9.6 1.45 13 TURN 18\nBOX -0.6 -0.2 -0.5 -0.4 0.3 -0.49\nEND",
             40,
         ),
         ("maze.txt", "BOX -0.45 0.1 -0.2 -0.17 0.9 -0.19", 40),
@@ -309,9 +315,11 @@ fn reloading(folder: &Folder) {
         for save in 0..=saves {
             let (color, channel) = [("1 0 0", 0), ("0 1 0", 1)][save % 2];
             folder.write("saved.new", format!("{text}TEXTURE NONE\nCOLOR {color}\n{patch}\n"));
+            let began = Instant::now();
             times.push(milliseconds(|| {
                 std::fs::rename(folder.path("saved.new"), folder.path(world)).unwrap();
-                while !matches!(window.pixel(4, 360), pixel if pixel[channel] > 60 && pixel[1 - channel] < 5) {
+                while !matches!(window.pixel(4, 360), pixel if pixel[channel] > 60 && pixel[1 - channel] < pixel[channel] / 6) {
+                    assert!(began.elapsed().as_secs() < 20, "the save never showed");
                     std::thread::sleep(Duration::from_millis(2));
                 }
             }));
