@@ -20,6 +20,8 @@ const HIGH_STEP: f64 = 0.55;
 const STEEP: f64 = 0.4;
 /// Each trial ends after finding this many more places.
 const MOST_NEW_PLACES: usize = 120_000;
+/// In places.
+const LONG_EDGE: usize = 1000;
 /// How many places are measured along each link.
 const SAMPLES: u32 = 8;
 
@@ -164,9 +166,11 @@ pub fn find(flood: &Flood, zones: &[&Zone]) -> Vec<Option<String>> {
 fn trial(flood: &Flood, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<String>>> {
     let (scene, ability, known) = (flood.ground.scene, flood.ground.ability, &flood.graph);
     let lifted = limit.lifted(ability).filter(|_| !zones.is_empty())?;
-    // A ledge or a gap that is worth a jump is wider than one place.
-    let is_spared = |cell: Cell| matches!(limit, Limit::Jump) && (cell[0] + cell[1]) % 2 != 0;
-    let edge = known.reached().filter(|(_, node)| node.is_at_edge && !is_spared(node.cell));
+    // A ledge or a gap that is worth a jump is wider than one place, and in a large building than two.
+    let edge = || known.reached().filter(|(_, node)| node.is_at_edge);
+    let stride = if edge().count() > LONG_EDGE { 3 } else { 2 };
+    let is_spared = |cell: Cell| matches!(limit, Limit::Jump) && (cell[0] + cell[1]) % stride != 0;
+    let edge = edge().filter(|(_, node)| !is_spared(node.cell));
     let ground = Ground { scene, ability: lifted };
     let mut trial = Flood::resuming(ground, known.clone(), edge.map(|(id, _)| id).collect());
     trial.links_all = false;
