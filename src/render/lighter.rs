@@ -12,10 +12,8 @@ use crate::world::LightKind;
 use glium::backend::Context;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-/// After a save, the last picture stays this long at most, in the hope that its light is replaced.
-const LONGEST_HOLD: Duration = Duration::from_millis(400);
 /// A pause between frames does not count as more than this of a fade.
 const LONGEST_FRAME: f32 = 0.1;
 
@@ -75,7 +73,6 @@ pub enum Change {
     Replace,
     /// The light is wholly new.
     Dissolve,
-    Hold,
 }
 
 pub struct Live {
@@ -83,7 +80,6 @@ pub struct Live {
     map: Option<Lightmap>,
     eye: Eye,
     last_frame: Option<(Instant, Gaze)>,
-    outdated_since: Option<Instant>,
     pub is_fading: bool,
 }
 
@@ -94,7 +90,6 @@ impl Live {
             map: None,
             eye: Eye::default(),
             last_frame: None,
-            outdated_since: None,
             is_fading: false,
         }
     }
@@ -112,13 +107,7 @@ impl Live {
     }
 
     /// Takes in the updates that are ready, or with `waits`, all that are to come.
-    pub fn catch_up(
-        &mut self,
-        context: &Rc<Context>,
-        setup: &Setup,
-        gaze: Gaze,
-        waits: bool,
-    ) -> Result<Change> {
+    pub fn catch_up(&mut self, context: &Rc<Context>, gaze: Gaze, waits: bool) -> Result<Change> {
         let (mut change, now) = (Change::Replace, Instant::now());
         while let Some(update) = self.background.next_update(waits) {
             change = if update.beginning.is_some() && !waits { Change::Dissolve } else { change };
@@ -129,15 +118,8 @@ impl Live {
         let Some(map) = &mut self.map else { return Ok(Change::Replace) };
         let elapsed = if waits { f32::INFINITY } else { elapsed };
         map.advance(elapsed);
-        let is_outdated = !map.is_for(&setup.scene);
-        self.outdated_since = is_outdated.then(|| self.outdated_since.unwrap_or(now));
-        let holds = self.outdated_since.is_some_and(|since| now - since < LONGEST_HOLD);
-        self.is_fading = self.eye.adapt(map, elapsed) || map.is_fading() || holds;
-        Ok(match last.is_some_and(|(_, before)| before == gaze) {
-            true if holds => Change::Hold,
-            true => change,
-            false => Change::Replace,
-        })
+        self.is_fading = self.eye.adapt(map, elapsed) || map.is_fading();
+        Ok(if last.is_some_and(|(_, before)| before == gaze) { change } else { Change::Replace })
     }
 
     /// `None` until there is any.

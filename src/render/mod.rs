@@ -161,19 +161,16 @@ impl Renderer {
             return Ok(Frame::of(self.painter.paint(shot, whole, None, Haste::DrawsReady)?, false));
         };
         let live = self.live.get_or_insert_with(|| Live::new(self.wake.clone()));
-        let change = live.catch_up(&self.context, &setup, gaze, false)?;
+        let change = live.catch_up(&self.context, gaze, false)?;
         if let Some(last) = self.painter.last.as_ref().filter(|_| change == Change::Dissolve) {
             self.veil = Some(Veil::of(&self.context, &last.canvas, gaze)?);
         }
         self.veil.take_if(|veil| !veil.shows_from(gaze));
-        let holds = change == Change::Hold && self.painter.last.is_some();
-        if !holds {
-            self.painter.paint(shot, whole, live.light(shot), Haste::DrawsReady)?;
-        }
+        self.painter.paint(shot, whole, live.light(shot), Haste::DrawsReady)?;
         // Only now, so that the first picture has every core.
         live.follow(&setup, gaze);
-        let painted = self.painter.last.as_ref().expect("a picture is painted or held");
-        if let Some(veil) = self.veil.as_ref().filter(|_| !holds) {
+        let painted = self.painter.last.as_ref().expect("it has just been painted");
+        if let Some(veil) = &self.veil {
             veil.draw(&painted.canvas, &mut self.painter.shaders)?;
         }
         Ok(Frame::of(painted, live.is_fading || self.veil.is_some()))
@@ -186,10 +183,10 @@ impl Renderer {
 
     /// Waits for the light of a shot that has been drawn. Returns false if it has none to wait for.
     pub fn wait_for_light(&mut self, shot: Shot) -> Result<bool> {
-        let Some(((setup, gaze), live)) = lighter::wanted(shot).zip(self.live.as_mut()) else {
+        let Some(((_, gaze), live)) = lighter::wanted(shot).zip(self.live.as_mut()) else {
             return Ok(false);
         };
-        live.catch_up(&self.context, &setup, gaze, true)?;
+        live.catch_up(&self.context, gaze, true)?;
         self.draw(shot)?;
         self.finish();
         Ok(true)

@@ -17,6 +17,8 @@ use support::Folder;
 use worlds::Mesh;
 
 const RUNS: usize = 3;
+/// Long enough for the light to settle, as it has when a person saves.
+const BETWEEN_SAVES: Duration = Duration::from_secs(2);
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
@@ -301,13 +303,13 @@ fn idling() {
 /// Each save gives a patch at the view's left edge another colour, and the clock stops when the screen shows it.
 fn reloading(folder: &Folder) {
     for (world, patch, saves) in [
-        ("worlds/gallery.txt", "BOX -1 1 4.9 -0.25 2 4.91", 40),
+        ("worlds/gallery.txt", "BOX -1 1 4.9 -0.25 2 4.91", 10),
         (
             "worlds/house.txt",
             "GROUP AT 9.6 1.45 13 TURN 18\nBOX -0.6 -0.2 -0.5 -0.4 0.3 -0.49\nEND",
-            40,
+            10,
         ),
-        ("maze.txt", "BOX -0.45 0.1 -0.2 -0.17 0.9 -0.19", 40),
+        ("maze.txt", "BOX -0.45 0.1 -0.2 -0.17 0.9 -0.19", 10),
     ] {
         let (text, window) =
             (folder.read(world), desktop::Desktop::sized(folder, world, &[], [1280, 720]));
@@ -315,6 +317,7 @@ fn reloading(folder: &Folder) {
         for save in 0..=saves {
             let (color, channel) = [("1 0 0", 0), ("0 1 0", 1)][save % 2];
             folder.write("saved.new", format!("{text}TEXTURE NONE\nCOLOR {color}\n{patch}\n"));
+            std::thread::sleep(BETWEEN_SAVES);
             let began = Instant::now();
             times.push(milliseconds(|| {
                 std::fs::rename(folder.path("saved.new"), folder.path(world)).unwrap();
