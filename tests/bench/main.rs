@@ -1,6 +1,6 @@
 //! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
 //!
-//! Name sections to run only those: `cargo bench -- frames outdoors lighting walking growth surveying copies reloading idling`.
+//! Name sections to run only those: `cargo bench --bench speed -- frames outdoors lighting walking growth surveying copies reloading idling`.
 //! The section `peers` runs only when it is named, since it needs other programs.
 
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]

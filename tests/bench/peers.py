@@ -1,4 +1,4 @@
-"""Times worldwalk beside F3D and Panda3D, and prints a table. `cargo bench -- peers` runs it.
+"""Times worldwalk beside F3D and Panda3D, and prints a table. The benchmark runs it.
 
 Usage: peers.py WORLDWALK MODEL...
 
