@@ -52,6 +52,11 @@ impl Pose {
     }
 }
 
+/// The same heading, or the shorter turn, from -180 to 180 degrees.
+pub fn wrapped(degrees: f64) -> f64 {
+    (degrees + 180.0).rem_euclid(360.0) - 180.0
+}
+
 /// The body keeps this much free space around the eye, in eye heights.
 pub const EYE_CLEARANCE: f64 = 0.08;
 

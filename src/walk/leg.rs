@@ -86,15 +86,11 @@ impl Leg {
                     Outcome::Stopped(body)
                 };
             }
-            let toward =
-                |speed: f64| unit_or_zero(left) * speed.min(left.magnitude() / STEP_SECONDS);
             // On the floor, speed changes nothing but the number of steps. It does decide where a fall begins.
             let hurries = body.is_grounded() && !may_jump && !is_at_brink;
-            let velocity = toward(if hurries {
-                body.build.stride() / STEP_SECONDS
-            } else {
-                self.speed(paces)
-            });
+            let speed =
+                if hurries { body.build.stride() / STEP_SECONDS } else { self.speed(paces) };
+            let velocity = unit_or_zero(left) * speed.min(left.magnitude() / STEP_SECONDS);
             let jump = may_jump && self.is_at_takeoff(&body, velocity, scene);
             may_jump &= !jump;
             body.step(Intent { velocity, jump, crouch: self.gait == Gait::Crouch }, scene);

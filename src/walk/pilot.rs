@@ -4,7 +4,7 @@ use super::body::Body;
 use super::leg::{Gait, Leg, Outcome};
 use super::script::Entry;
 use super::{Event, STEP_SECONDS, STEPS_A_SECOND, Walk};
-use crate::base::camera::Pose;
+use crate::base::camera::{Pose, wrapped};
 use crate::base::geometry::{ZERO, unit_or_zero};
 use crate::settings::{Action, Held};
 use cgmath::InnerSpace;
@@ -81,7 +81,7 @@ impl Pilot<'_> {
             if body.is_grounded() && (is_over || next.is_some_and(may_cut)) {
                 return leg.is_level_with(&body);
             }
-            let error = (Pose::facing(ZERO, left).yaw - pose.yaw + 180.0).rem_euclid(360.0) - 180.0;
+            let error = wrapped(Pose::facing(ZERO, left).yaw - pose.yaw);
             let most = (error.abs() / TURNING_SECONDS).clamp(TURN_SPEEDS[0], TURN_SPEEDS[1])
                 * STEP_SECONDS;
             if !is_over && error.abs() > 1e-6 {

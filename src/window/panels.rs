@@ -4,6 +4,7 @@ use super::inspect::length;
 use super::overlay::{AMBER, Panel, RED};
 use super::tape::Tape;
 use crate::base::Named;
+use crate::base::camera::wrapped;
 use crate::base::diagnostic::{Diagnostic, counted};
 use crate::base::geometry::array;
 use crate::settings::{Action, Settings};
@@ -166,14 +167,7 @@ pub fn stats(walk: &Walk, frame_time: Duration, triangles: u64) -> Panel {
             ),
         ),
         ("eye", array(pose.eye).map(length).join("  ")),
-        (
-            "view",
-            format!(
-                "yaw {:.1}  pitch {:.1}",
-                (pose.yaw + 180.0).rem_euclid(360.0) - 180.0,
-                pose.pitch
-            ),
-        ),
+        ("view", format!("yaw {:.1}  pitch {:.1}", wrapped(pose.yaw), pose.pitch)),
         (
             "mode",
             format!(

@@ -100,6 +100,14 @@ fn enter_small_zone(flood: &mut Flood, zone: &Zone) -> Option<u32> {
         .filter(|&node| build.stands_in(zone, flood.graph.feet(node)))
 }
 
+fn enter_small_zones(flood: &mut Flood) {
+    for zone in &flood.ground.scene.places().zones {
+        if in_zone(&flood.graph, zone, flood.ground.ability.build).next().is_none() {
+            enter_small_zone(flood, zone);
+        }
+    }
+}
+
 pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, jumps));
     let mut flood = Flood::new(Ground { scene: &scene, ability }, landed(walk)?);
@@ -140,11 +148,7 @@ pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
 
 fn distances(flood: &mut Flood) -> Vec<Option<f64>> {
     let (zones, build) = (&flood.ground.scene.places().zones, flood.ground.ability.build);
-    for zone in zones {
-        if in_zone(&flood.graph, zone, build).next().is_none() {
-            enter_small_zone(flood, zone);
-        }
-    }
+    enter_small_zones(flood);
     let (graph, routes) = (&flood.graph, flood.graph.routes(&[START], |_| 1.0));
     let mut falls: Vec<_> = graph.falls.iter().collect();
     falls.sort_by_key(|fall| fall.zone);

@@ -3,7 +3,7 @@
 use super::flood::Flood;
 use super::graph::{Graph, Node, Routes};
 use super::ground::{Footing, Ground};
-use super::{Ability, enter_small_zone, in_zone, landed};
+use super::{Ability, enter_small_zones, in_zone, landed};
 use crate::base::camera::Pose;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
@@ -44,11 +44,7 @@ impl Network {
         let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, false));
         let mut flood = Flood::new(Ground { scene: &scene, ability }, landed(walk)?);
         flood.finish();
-        for zone in &scene.places().zones {
-            if in_zone(&flood.graph, zone, ability.build).next().is_none() {
-                enter_small_zone(&mut flood, zone);
-            }
-        }
+        enter_small_zones(&mut flood);
         let graph = flood.graph;
         let (storeys, h) = (storeys::heights(&scene, ability.build), ability.build.eye_height);
         let is_perched =
