@@ -1,7 +1,7 @@
 //! The way of a steady camera through the stops.
 
 use super::{Purpose, Stop, Tour, doors};
-use crate::base::camera::Pose;
+use crate::base::camera::{Pose, wrapped};
 use crate::base::geometry::{UP, Vec3, level};
 use crate::scene::{Capsule, Scene};
 use cgmath::{InnerSpace, MetricSpace};
@@ -18,6 +18,9 @@ const TILT: f64 = 0.3;
 const EASING: f64 = 0.6;
 const EASING_SAMPLES: i32 = 24;
 const SMOOTHINGS: usize = 16;
+/// What must still fit on a smoothed way: in radii, and in eye heights below the eye.
+const HEAD: f64 = 0.6;
+const TO_THE_CHEST: f64 = 0.3;
 /// Where it cannot walk on, it pans by this many degrees before the cut.
 const PAN: f64 = 40.0;
 
@@ -42,7 +45,7 @@ impl Take {
     /// By the shorter turn, and as soon as neither the walk nor the turn is hurried.
     fn go(&mut self, pose: Pose, h: f64) {
         let (time, last) = self.last();
-        let turn = (pose.yaw - last.yaw + 180.0).rem_euclid(360.0) - 180.0;
+        let turn = wrapped(pose.yaw - last.yaw);
         let walking = last.eye.distance(pose.eye) / (STROLL * h);
         let turning = turn.hypot(pose.pitch - last.pitch) / TURNING;
         self.0.push((time + walking.max(turning), Pose { yaw: last.yaw + turn, ..pose }));
@@ -86,7 +89,7 @@ impl Take {
 impl Film {
     /// From the first stop, it goes each time to the nearest that it has not been to.
     pub fn of(tour: &Tour) -> Self {
-        let (h, mut here) = (tour.build.eye_height, &tour.stops[tour.first]);
+        let (h, mut here) = (tour.sight.build.eye_height, &tour.stops[tour.first]);
         let others = tour.stops.iter().enumerate().filter(|&(at, _)| at != tour.first);
         let mut left: Vec<&Stop> =
             others.map(|(_, stop)| stop).filter(|stop| stop.purpose != Purpose::Step).collect();
@@ -110,7 +113,7 @@ impl Film {
         }
         let lines =
             takes.iter().flat_map(|take| take.0.array_windows().map(|[a, b]| [a.1.eye, b.1.eye]));
-        Self { scene: doors::cleared(&tour.scene, lines, tour.build), takes }
+        Self { scene: doors::cleared(&tour.scene, lines, tour.sight.build), takes }
     }
 
     pub fn seconds(&self) -> f64 {
@@ -140,7 +143,8 @@ fn nearest(tour: &Tour, here: &Stop, left: &[&Stop]) -> Option<(usize, Vec<Vec3>
 
 /// Takes out the zigzag of the lattice, wherever the head and chest still fit.
 fn smoothed(mut way: Vec<Vec3>, tour: &Tour) -> Vec<Vec3> {
-    let (radius, length) = (0.6 * tour.build.radius, 0.3 * tour.build.eye_height);
+    let (radius, length) =
+        (HEAD * tour.sight.build.radius, TO_THE_CHEST * tour.sight.build.eye_height);
     for _ in 0..SMOOTHINGS {
         for at in 1..way.len() - 1 {
             let eye = (way[at - 1] + way[at] * 2.0 + way[at + 1]) / 4.0;

@@ -25,7 +25,7 @@ const STANDING_BACK: [f64; 2] = [1.5, 2.5];
 /// What a length of the walk there costs, beside a length too near or too far.
 const WALK_TOLL: f64 = 0.15;
 
-pub fn fill(choosing: &mut Choosing, network: &Network, first: usize) {
+pub fn fill(choosing: &mut Choosing, network: &Network) {
     let (scene, h) = (&choosing.sight.scene, choosing.sight.build.eye_height);
     let (routes, (mut samples, spacing)) =
         (network.routes(&[Network::START]), network.spaced(SPACING * h));
@@ -34,11 +34,11 @@ pub fn fill(choosing: &mut Choosing, network: &Network, first: usize) {
     let (walled, open): (Vec<u32>, Vec<u32>) =
         floors.partition(|&place| network.is_walled(scene, place));
     let least = (LEAST_GAIN * (h / spacing).powi(2)).ceil() as usize;
-    let search = Search { network, first, costs: &routes.costs, least };
+    let search = Search { network, costs: &routes.costs, least };
     if walled.len() >= least {
         search.cover(choosing, &walled, usize::MAX);
         let building = Bounds::around(walled.iter().map(|&place| network.eye(place)));
-        add_outside(choosing, network, first, &samples, building);
+        add_outside(choosing, network, &samples, building);
     } else if scene.places().views.is_empty() {
         // Open land has no end, and someone who has placed views has said what to see of it.
         search.cover(choosing, &open, MOST_IN_THE_OPEN);
@@ -47,7 +47,6 @@ pub fn fill(choosing: &mut Choosing, network: &Network, first: usize) {
 
 struct Search<'a> {
     network: &'a Network,
-    first: usize,
     /// Of the route from the start to each place.
     costs: &'a [f64],
     /// The samples that a stop must add.
@@ -96,13 +95,7 @@ impl Search<'_> {
             else {
                 return;
             };
-            if !add_joined(
-                choosing,
-                network,
-                self.first,
-                network.best_view(&sight.scene, best),
-                best,
-            ) {
+            if !add_joined(choosing, network, network.best_view(&sight.scene, best), best) {
                 return;
             }
             // The step before it may well show the same.
@@ -118,28 +111,16 @@ impl Search<'_> {
 }
 
 /// Adds a stop and then the steps to it. If there is no room for those, it adds nothing.
-fn add_joined(
-    choosing: &mut Choosing,
-    network: &Network,
-    first: usize,
-    pose: Pose,
-    place: u32,
-) -> bool {
+fn add_joined(choosing: &mut Choosing, network: &Network, pose: Pose, place: u32) -> bool {
     let (count, bends) = (choosing.stops.len(), choosing.bends.len());
     choosing.add(pose, Purpose::Gap, Some(place));
-    joining::join(choosing, network, first);
+    joining::join(choosing, network);
     let fits = choosing.bends.drain(bends..).count() == 0;
     choosing.stops.truncate(if fits { usize::MAX } else { count });
     fits
 }
 
-fn add_outside(
-    choosing: &mut Choosing,
-    network: &Network,
-    first: usize,
-    samples: &[u32],
-    building: Bounds,
-) {
+fn add_outside(choosing: &mut Choosing, network: &Network, samples: &[u32], building: Bounds) {
     let (scene, h) = (&choosing.sight.scene, choosing.sight.build.eye_height);
     let is_under_sky = |eye: Vec3| !scene.occluded(Ray::endless(eye, UP), Mask::Solid);
     if choosing.spare() == 0 || choosing.stops.iter().any(|stop| is_under_sky(stop.pose.eye)) {
@@ -158,7 +139,7 @@ fn add_outside(
     if let Some(place) = outside.min_by_key(flaw) {
         let pose = Pose::facing(network.eye(place), building.centre() - network.eye(place));
         let at = choosing.stops.len();
-        if add_joined(choosing, network, first, pose, place) {
+        if add_joined(choosing, network, pose, place) {
             choosing.stops[at].name = Some("Outside".into());
         }
     }

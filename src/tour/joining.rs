@@ -18,9 +18,9 @@ const LONG: f64 = 0.8;
 const WORST_CRAMP: f64 = 1.1;
 
 /// Which stops marks lead to from the first.
-fn joined(choosing: &Choosing, first: usize) -> Vec<bool> {
-    let (mut is_joined, mut open) = (vec![false; choosing.stops.len()], vec![first]);
-    is_joined[first] = true;
+fn joined(choosing: &Choosing) -> Vec<bool> {
+    let (mut is_joined, mut open) = (vec![false; choosing.stops.len()], vec![choosing.first]);
+    is_joined[choosing.first] = true;
     while let Some(from) = open.pop() {
         for (to, stop) in choosing.stops.iter().enumerate() {
             let bends = || {
@@ -40,10 +40,10 @@ fn joined(choosing: &Choosing, first: usize) -> Vec<bool> {
     is_joined
 }
 
-pub fn join(choosing: &mut Choosing, network: &Network, first: usize) {
+pub fn join(choosing: &mut Choosing, network: &Network) {
     let mut tried = Vec::new();
     loop {
-        let is_joined = joined(choosing, first);
+        let is_joined = joined(choosing);
         let on_floors =
             || choosing.stops.iter().enumerate().filter_map(|(at, stop)| Some((at, stop.place?)));
         let (inside, mut outside): (Vec<_>, Vec<_>) =

@@ -15,7 +15,7 @@ use crate::base::diagnostic::{Diagnostic, Place, counted};
 use crate::base::geometry::Vec3;
 use crate::scene::Scene;
 use crate::survey::reach::Network;
-use crate::walk::{Build, Walk};
+use crate::walk::Walk;
 use cgmath::MetricSpace;
 use sight::Sight;
 
@@ -64,7 +64,6 @@ pub struct Tour {
     pub messages: Vec<Diagnostic>,
     bends: Vec<Bend>,
     scene: Scene,
-    build: Build,
     sight: Sight,
     /// `None` where there is nothing to walk on, as in a cloud of points.
     network: Option<Network>,
@@ -76,18 +75,15 @@ impl Tour {
         let (sight, network) = (Sight::new(walk), Network::of(walk).ok());
         let mut choosing = stops::Choosing::new(&sight, most);
         choosing.add_views(walk, network.as_ref());
-        let from_start =
-            |&at: &usize| choosing.stops[at].pose.eye.distance(walk.pose().eye).to_bits();
-        let first = (0..choosing.stops.len()).min_by_key(from_start).unwrap_or(0);
         if let Some(network) = &network {
             choosing.add_zones(network);
-            joining::join(&mut choosing, network, first);
-            gaps::fill(&mut choosing, network, first);
+            joining::join(&mut choosing, network);
+            gaps::fill(&mut choosing, network);
         }
         let at_world = |message: Diagnostic| message.at(Place::file(walk.scene.world.path()));
         let messages = messages(&choosing).into_iter().map(at_world).collect();
-        let (stops::Choosing { stops, bends, .. }, build) = (choosing, walk.build());
-        Self { stops, first, messages, bends, scene: walk.scene.clone(), build, sight, network }
+        let stops::Choosing { stops, first, bends, .. } = choosing;
+        Self { stops, first, messages, bends, scene: walk.scene.clone(), sight, network }
     }
 
     pub fn links(&self, from: usize) -> Vec<Link> {
@@ -121,7 +117,7 @@ impl Tour {
             let way = [&[eye(*one)], &eyes[..], &[eye(*other)]].concat();
             way.array_windows().copied().collect::<Vec<_>>()
         });
-        doors::cleared(&self.scene, lines.chain(bent), self.build)
+        doors::cleared(&self.scene, lines.chain(bent), self.sight.build)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Whether one eye sees another, with every door out of the way.
 
-use crate::base::geometry::{UP, Vec3, level, unit, unit_or_zero};
+use crate::base::geometry::{UP, Vec3, ZERO, level, unit, unit_or_zero};
 use crate::scene::{Mask, Ray, Scene};
 use crate::walk::{Build, Walk};
 use cgmath::{InnerSpace, MetricSpace};
@@ -13,6 +13,8 @@ const BERTH: f64 = 0.4;
 const WIDEST_DOORWAY: f64 = 0.65;
 /// A mark is the first of these below the eye of its stop that shows. From beneath, a floor does not.
 const MARK_DEPTHS: [f64; 3] = [0.99, 0.75, TO_THE_WAIST];
+/// A stop that is higher above the floor is in the air, and its mark is at its eye.
+const HIGHEST_EYE: f64 = 1.5;
 
 pub struct Sight {
     pub scene: Scene,
@@ -45,10 +47,10 @@ impl Sight {
         let Build { eye_height: h, radius, .. } = self.build;
         let aside = unit_or_zero(level(other - one)).cross(UP) * BERTH * radius;
         let down = -UP * TO_THE_WAIST * h;
-        let lines = || [aside, -aside, down].map(|offset| [one + offset, other + offset]);
         one.distance(other) <= LONGEST_LINK * h
-            && self.is_clear(one, other)
-            && lines().into_iter().all(|[from, to]| self.is_clear(from, to))
+            && [ZERO, aside, -aside, down]
+                .into_iter()
+                .all(|offset| self.is_clear(one + offset, other + offset))
     }
 
     /// Whether there is wall on both sides of the line between two eyes, as there is at a doorway.
@@ -66,7 +68,7 @@ impl Sight {
         let ground = self.scene.ground.unwrap_or(self.scene.lowest());
         let (height, h) =
             (floor.map_or(stop.y - ground, |floor| floor.distance), self.build.eye_height);
-        let depth = if height < 1.5 * h { height } else { 0.0 };
+        let depth = if height < HIGHEST_EYE * h { height } else { 0.0 };
         let mut marks = MARK_DEPTHS.into_iter().map(|share| stop - UP * share * depth);
         marks.find(|&mark| self.is_clear(from, mark)).unwrap_or(stop)
     }

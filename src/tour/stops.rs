@@ -19,6 +19,8 @@ const OFF_CENTRE: f64 = 0.25;
 pub struct Choosing<'a> {
     pub sight: &'a Sight,
     pub stops: Vec<Stop>,
+    /// The one nearest to the start, from which marks must lead to the rest.
+    pub first: usize,
     most: usize,
     pub bends: Vec<Bend>,
     /// The views and zones that there was no room for.
@@ -28,7 +30,15 @@ pub struct Choosing<'a> {
 
 impl<'a> Choosing<'a> {
     pub fn new(sight: &'a Sight, most: usize) -> Self {
-        Self { sight, stops: Vec::new(), most, bends: Vec::new(), left_out: 0, unreached_zones: 0 }
+        Self {
+            sight,
+            stops: Vec::new(),
+            first: 0,
+            most,
+            bends: Vec::new(),
+            left_out: 0,
+            unreached_zones: 0,
+        }
     }
 
     pub fn spare(&self) -> usize {
@@ -76,6 +86,8 @@ impl<'a> Choosing<'a> {
             let stop = self.add(start, Purpose::Sight, place(start.eye));
             stop.name = stop.room.is_none().then(|| "Start".into());
         }
+        let from_start = |&at: &usize| self.stops[at].pose.eye.distance(start.eye).to_bits();
+        self.first = (0..self.stops.len()).min_by_key(from_start).unwrap_or(0);
     }
 
     /// One in each that has none yet, the nearest to the start first.

@@ -97,7 +97,7 @@ pub fn html(tour: &Tour, floors: &[Floor], on: &[Option<usize>], pictures: &Pict
             "<figure class=\"{class}\">{sides}<figcaption><b>{name}</b> <i>{room}</i></figcaption></figure>\n"
         );
         let link = |Link { to, mark, bends }| {
-            let way = array((mark - stop.pose.eye) / tour.build.eye_height);
+            let way = array((mark - stop.pose.eye) / tour.sight.build.eye_height);
             json!({"to": to, "bends": bends, "way": way.map(|length| rounded(length, 3))})
         };
         let spot = on[at].map(|floor| {
