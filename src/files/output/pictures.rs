@@ -8,7 +8,7 @@ use jpeg_encoder::{ColorType, Encoder, EncodingError, SamplingFactor};
 use std::io::Cursor;
 use std::path::Path;
 
-/// Below this, smooth light on a wall shows bands.
+/// High, since smooth light on a wall is where bands would show.
 const JPEG_QUALITY: u8 = 88;
 /// The signature and `IHDR`, which come first in every PNG.
 const PNG_HEAD_BYTES: usize = 33;
@@ -37,7 +37,7 @@ pub fn save_picture(
     save(path, sources, existing, &encoded(path, picture)?)
 }
 
-/// About half the size of what `image` would write.
+/// With colour at half size and its own Huffman tables, neither of which `image` offers.
 pub fn compact_jpeg(picture: &RgbImage, xmp: Option<&str>) -> Result<Vec<u8>, EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = Encoder::new(&mut bytes, JPEG_QUALITY);
