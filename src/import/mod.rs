@@ -37,7 +37,6 @@ const UNREAD_FORMATS: &[(&[&str], &str)] = &[
         &["rvt", "rfa", "pln", "pla", "vwx", "nwd", "nwc"],
         "export the building as IFC, and open that",
     ),
-    (&["ifczip"], "unpack it as a ZIP archive, and open the .ifc inside"),
     (&["ifcxml", "ifcx"], "export the building as plain .ifc, and open that"),
     (&["skp", "3dm"], "export the model as GLB or OBJ, and open that"),
     (&["c4d", "ma", "mb", "max", "dwg", "dxf"], "export the model as FBX or OBJ, and open that"),
@@ -54,7 +53,7 @@ const UNREAD_FORMATS: &[(&[&str], &str)] = &[
         "export the model as GLB, for example from Blender, and open that",
     ),
     // These are reached only in a build that leaves their readers out.
-    (&["e57", "fbx", "ifc", "las", "laz"], "build worldwalk with its default features"),
+    (&["e57", "fbx", "ifc", "ifczip", "las", "laz"], "build worldwalk with its default features"),
 ];
 
 pub type Reader = fn(&mut Context, &Path, Opened) -> Result<Model>;
@@ -77,6 +76,8 @@ pub fn reader_for(path: &Path) -> Result<Option<Reader>> {
         "fbx" => Some(fbx::read),
         #[cfg(feature = "ifc")]
         "ifc" => Some(ifc::read),
+        #[cfg(feature = "ifc")]
+        "ifczip" => Some(ifc::read_zipped),
         other
             if let Some((_, advice)) =
                 UNREAD_FORMATS.iter().find(|group| group.0.contains(&other)) =>

@@ -108,3 +108,35 @@ fn a_beam_that_is_flush_with_a_wall_is_drawn_whole() {
         assert!(picture.pixels().all(|pixel| pixel[1] > 20), "red shows at yaw {yaw}");
     }
 }
+
+fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
+    use std::io::Write;
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_zipped_building_opens_within_the_limit_on_its_unpacked_size() {
+    let house = house();
+    let mut archive = zipped(&[("__MACOSX/._h.ifc", "?"), ("plans/h.IFC", &house), ("a.png", "")]);
+    let folder = Folder::with("h.ifczip", &archive);
+    assert_eq!(folder.check("h.ifczip"), folder.write("h.ifc", &house).check("h.ifc"));
+
+    for (files, words) in [
+        (&[("a.ifc", &*house), ("b.ifc", &*house)][..], "both `a.ifc` and `b.ifc`"),
+        (&[("a.ifcxml", "")], "no .ifc file"),
+    ] {
+        folder.write("h.ifczip", zipped(files)).run("check h.ifczip").fails_with(words);
+    }
+    // The unpacked size is 24 bytes into an entry of the central directory, which is 46 long before its name.
+    let entry = memchr::memmem::rfind(&archive, b"plans/h.IFC").unwrap() - 46;
+    for (size, words) in [(u32::MAX - 1, "the limit is 1.00 GiB"), (100, "zipped IFC")] {
+        archive[entry + 24..entry + 28].copy_from_slice(&u32::to_le_bytes(size));
+        folder.write("h.ifczip", &archive).run("check h.ifczip").fails_with(words);
+    }
+    assert!(abuse(&folder, "h.ifczip", &zipped(&[("h.ifc", &house)])).is_empty());
+}

@@ -1,5 +1,6 @@
 //! IFC buildings. ifc-lite makes the triangles, and this keeps them in storeys and named elements.
 
+mod archive;
 mod structure;
 
 use super::guard::guarded;
@@ -34,6 +35,10 @@ const UNSEEN: [&str; 5] = [
 ];
 /// These are often set into a slab or a wall with no hole cut, and flush with its face.
 const INLAID: [&str; 4] = ["IfcBeam", "IfcColumn", "IfcCovering", "IfcMember"];
+
+pub fn read_zipped(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
+    read(context, path, guarded("ZIP", || archive::unpack(file))?)
+}
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::IFC_BYTES)?;
