@@ -140,3 +140,28 @@ fn a_zipped_building_opens_within_the_limit_on_its_unpacked_size() {
     }
     assert!(abuse(&folder, "h.ifczip", &zipped(&[("h.ifc", &house)])).is_empty());
 }
+
+#[test]
+fn a_file_that_is_not_as_it_was_written_is_warned_of_or_refused() {
+    let (house, folder) = (house(), Folder::new());
+    let line_of = |text: &str| house[..house.find(text).unwrap()].lines().count() + 1;
+    for (from, to, line, words) in [
+        ("'North'", "'Bob's'", "#110=", "apostrophe"),
+        (
+            "#13=IFCCOLOURRGB($,1.,0.,0.);",
+            "",
+            "#14=",
+            "lacks 1 record that it refers to, such as #13",
+        ),
+        ("#16=IFCSTYLED", "\0\0\0\0IFCSTYLED", "#16=", "cannot be read in 1 place"),
+        ("(#15),$);", "(#15),\0);", "#16=", "cannot be read in 1 place"),
+        ("#16=", "#13=", "#16=", "the same number"),
+    ] {
+        let report = folder.write("h.ifc", house.replace(from, to)).check("h.ifc");
+        assert_eq!(problems(&report)[0], format!("warning damaged {}", line_of(line)), "{to}");
+        assert!(report["diagnostics"][0]["message"].as_str().unwrap().contains(words), "{report}");
+    }
+    folder.write("h.ifc", house.repeat(2)).run("check h.ifc").fails_with("two IFC files joined");
+    let commented = house.replace("\n#9=", "\n/* #77 isn't here */ #9=").replace("'D1'", "'#78'");
+    folder.write("h.ifc", commented + "\0\0").run("check --strict h.ifc").succeeds();
+}

@@ -1,6 +1,8 @@
 //! IFC buildings. ifc-lite makes the triangles, and this keeps them in storeys and named elements.
 
 mod archive;
+mod damage;
+mod records;
 mod structure;
 
 use super::guard::guarded;
@@ -12,7 +14,8 @@ use crate::base::geometry::{Mat3, Vec3, linear_color, narrow, widen};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::world::{Element, Frame, PartKind, Placing, Tag, Up, Vertex};
-use ifc_lite_processing::{MeshData, OnBatch, ProcessingRequest, ProcessingResult};
+use ifc_lite_processing::{Features, MeshData, OnBatch, ProcessingRequest, ProcessingResult};
+use records::Records;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::{Arc, mpsc};
@@ -42,13 +45,12 @@ pub fn read_zipped(context: &mut Context, path: &Path, file: Opened) -> Result<M
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::IFC_BYTES)?;
-    if memchr::memmem::find(&bytes, b"ISO-10303-21").is_none() {
-        return Err(unreadable("IFC", "it does not begin with `ISO-10303-21`"));
-    } else if memchr::memmem::rfind(&bytes, b"END-ISO-10303-21").is_none() {
-        return Err(unreadable("IFC", "it ends before its `END-ISO-10303-21`"));
-    }
+    damage::check_ends(&bytes)?;
     guarded("IFC", || {
-        let (result, mut structure) = mesh_and_structure(&bytes, context.progress)?;
+        let records = Records::index(bytes);
+        let meanwhile = || (Structure::read(&records), damage::warnings(&records, path));
+        let (result, (mut structure, warnings)) = mesh(&records, context.progress, meanwhile)?;
+        warnings.into_iter().for_each(|warning| context.say(warning));
         let mut tree = Branch::default();
         for mesh in &result.meshes {
             if !TYPE_SHAPES.contains(&mesh.geometry_class) && !UNSEEN.contains(&&*mesh.ifc_type) {
@@ -82,10 +84,13 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     })
 }
 
-fn mesh_and_structure<'a>(
-    bytes: &'a [u8],
+/// `meanwhile` runs on this thread while others make the triangles.
+fn mesh<T>(
+    records: &Records,
     progress: &dyn Fn(f64),
-) -> Result<(ProcessingResult, Structure<'a>)> {
+    meanwhile: impl FnOnce() -> T,
+) -> Result<(ProcessingResult, T)> {
+    let bytes = records.bytes();
     // Its own remarks would reach the terminal raw.
     ifc_lite_core::set_report_sink(|_| {});
     let (sender, fractions) = mpsc::channel();
@@ -94,6 +99,8 @@ fn mesh_and_structure<'a>(
             true => ProcessingRequest::default(),
             false => ProcessingRequest::full_pass(),
         };
+        let features = Features::default().properties(false).presentation_layers(false);
+        let request = request.index(records.spans()).features(features);
         let tell = |_: &[MeshData], done: usize, total: usize| {
             _ = sender.send(done as f64 / total.max(1) as f64)
         };
@@ -101,10 +108,10 @@ fn mesh_and_structure<'a>(
     };
     std::thread::scope(|scope| {
         let meshing = scope.spawn(|| ifc_lite_processing::run_on_geometry_pool(mesh));
-        let structure = Structure::read(bytes);
+        let found = meanwhile();
         fractions.into_iter().for_each(progress);
         let result = meshing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        Ok((result.map_err(|error| unreadable("IFC", error))?, structure))
+        Ok((result.map_err(|error| unreadable("IFC", error))?, found))
     })
 }
 

@@ -1,6 +1,7 @@
 //! What an IFC file says besides shapes: the names of things, and what holds what.
 
-use ifc_lite_core::{EntityDecoder, EntityScanner};
+use super::records::Records;
+use ifc_lite_core::{EntityDecoder, IfcType};
 use rustc_hash::FxHashMap;
 
 /// Bounds the way up from an element, which in a damaged file may be a loop.
@@ -22,25 +23,19 @@ pub struct Product {
 pub struct Structure<'a> {
     decoder: EntityDecoder<'a>,
     parents: FxHashMap<u32, u32>,
-    /// The bytes of each entity that begins with a string, as everything with a GlobalId does.
-    spans: FxHashMap<u32, (usize, usize)>,
     holds: FxHashMap<u32, bool>,
 }
 
 impl<'a> Structure<'a> {
-    pub fn read(bytes: &'a [u8]) -> Self {
-        let (mut scanner, mut decoder) = (EntityScanner::new(bytes), EntityDecoder::new(bytes));
-        let (mut parents, mut spans) = (FxHashMap::default(), FxHashMap::default());
-        while let Some((id, class, start, end)) = scanner.next_entity() {
+    pub fn read(records: &'a Records) -> Self {
+        let (mut decoder, mut parents) = (records.decoder(), FxHashMap::default());
+        for (id, class) in &records.rooted {
             let (parent, children) = match class {
-                _ if class.eq_ignore_ascii_case("IfcRelAggregates") => (4, 5),
-                _ if class.eq_ignore_ascii_case("IfcRelContainedInSpatialStructure") => (5, 4),
-                _ => {
-                    spans.extend(bytes[start..end].contains(&b'\'').then_some((id, (start, end))));
-                    continue;
-                }
+                IfcType::IfcRelAggregates => (4, 5),
+                IfcType::IfcRelContainedInSpatialStructure => (5, 4),
+                _ => continue,
             };
-            if let Ok(relation) = decoder.decode_at(start, end)
+            if let Ok(relation) = decoder.decode_by_id(*id)
                 && let Some(parent) = relation.get_ref(parent)
             {
                 parents.extend(
@@ -48,12 +43,11 @@ impl<'a> Structure<'a> {
                 );
             }
         }
-        Self { decoder, parents, spans, holds: FxHashMap::default() }
+        Self { decoder, parents, holds: FxHashMap::default() }
     }
 
     pub fn product(&mut self, id: u32) -> Option<Product> {
-        let &(start, end) = self.spans.get(&id)?;
-        let entity = self.decoder.decode_at(start, end).ok()?;
+        let entity = self.decoder.decode_by_id(id).ok()?;
         let text = |place| {
             entity.get_string(place).filter(|text| !text.trim().is_empty()).map(String::from)
         };
