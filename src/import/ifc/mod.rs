@@ -1,7 +1,9 @@
 //! IFC buildings. ifc-lite makes the triangles, and this keeps them in storeys and named elements.
 
 mod archive;
+mod bodies;
 mod damage;
+mod edits;
 mod records;
 mod structure;
 
@@ -14,8 +16,12 @@ use crate::base::geometry::{Mat3, Vec3, linear_color, narrow, widen};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::world::{Element, Frame, PartKind, Placing, Tag, Up, Vertex};
+use bodies::Body;
+use edits::Edits;
+use ifc_lite_core::IfcType;
 use ifc_lite_processing::{Features, MeshData, OnBatch, ProcessingRequest, ProcessingResult};
 use records::Records;
+use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::{Arc, mpsc};
@@ -26,16 +32,6 @@ const GLASS_ROUGHNESS: f32 = 0.05;
 
 /// A smaller file is meshed in one go, which is quicker but tells no progress.
 const LONG_READ_BYTES: usize = 8 << 20;
-/// ifc-lite's marks for the shapes of types, which stand nowhere in the building.
-const TYPE_SHAPES: [u8; 2] = [1, 2];
-/// Volumes that mark something out, and are not there to be seen.
-const UNSEEN: [&str; 5] = [
-    "IfcOpeningElement",
-    "IfcOpeningStandardCase",
-    "IfcVirtualElement",
-    "IfcSpatialZone",
-    "IfcExternalSpatialElement",
-];
 /// These are often set into a slab or a wall with no hole cut, and flush with its face.
 const INLAID: [&str; 4] = ["IfcBeam", "IfcColumn", "IfcCovering", "IfcMember"];
 
@@ -47,13 +43,20 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::IFC_BYTES)?;
     damage::check_ends(&bytes)?;
     guarded("IFC", || {
-        let records = Records::index(bytes);
+        let (mut records, mut edits) = (Records::index(bytes), Edits::default());
+        let bodies = bodies::choose(&records, &mut edits);
+        records.apply(edits);
         let meanwhile = || (Structure::read(&records), damage::warnings(&records, path));
-        let (result, (mut structure, warnings)) = mesh(&records, context.progress, meanwhile)?;
+        let (result, (mut structure, warnings)) =
+            mesh(&records, &bodies, context.progress, meanwhile)?;
         warnings.into_iter().for_each(|warning| context.say(warning));
         let mut tree = Branch::default();
+        let seen: FxHashSet<u32> = (bodies.iter())
+            .filter(|body| !body.class.is_subtype_of(IfcType::IfcFeatureElementSubtraction))
+            .map(|body| body.product)
+            .collect();
         for mesh in &result.meshes {
-            if !TYPE_SHAPES.contains(&mesh.geometry_class) && !UNSEEN.contains(&&*mesh.ifc_type) {
+            if seen.contains(&mesh.express_id) {
                 let way = structure.holders(mesh.express_id).into_iter().chain([mesh.express_id]);
                 way.fold(&mut tree, |branch, id| branch.inner.entry(id).or_default())
                     .meshes
@@ -87,6 +90,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
 /// `meanwhile` runs on this thread while others make the triangles.
 fn mesh<T>(
     records: &Records,
+    bodies: &[Body],
     progress: &dyn Fn(f64),
     meanwhile: impl FnOnce() -> T,
 ) -> Result<(ProcessingResult, T)> {
@@ -100,7 +104,8 @@ fn mesh<T>(
             false => ProcessingRequest::full_pass(),
         };
         let features = Features::default().properties(false).presentation_layers(false);
-        let request = request.index(records.spans()).features(features);
+        let ids = Arc::new(bodies.iter().map(|body| body.product).collect());
+        let request = request.index(records.spans()).ids(Some(ids)).features(features);
         let tell = |_: &[MeshData], done: usize, total: usize| {
             _ = sender.send(done as f64 / total.max(1) as f64)
         };

@@ -1,5 +1,6 @@
 //! The numbered records of a STEP file (ISO 10303-21), which is the text that IFC is saved as.
 
+use super::edits::Edits;
 use crate::base::diagnostic::Place;
 use crate::files::source::split_lines;
 use ifc_lite_core::{EntityDecoder, EntityIndex, EntityScanner, IfcType, skip_step_comment};
@@ -90,6 +91,22 @@ impl Records {
                 }
             }
         })
+    }
+
+    /// An old record is blanked and its new text goes at the end, so that all others keep their lines.
+    pub fn apply(&mut self, Edits { records, .. }: Edits) {
+        for (id, text) in records {
+            let spans = Arc::make_mut(&mut self.spans);
+            if let Some((start, end)) = spans.remove(&id) {
+                let old = self.bytes[start..end].iter_mut();
+                old.filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+            }
+            if let Some(text) = text {
+                let start = self.bytes.len() + 1;
+                self.bytes.extend(format!("\n#{id}={text};").bytes());
+                spans.insert(id, (start, self.bytes.len()));
+            }
+        }
     }
 
     /// The line that holds a byte. It comes with its text, since the file may be a zipped one.

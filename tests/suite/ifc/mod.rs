@@ -1,6 +1,16 @@
 //! IFC.
 
+mod bodies;
+mod writer;
+
 use crate::support::*;
+
+/// What the faces of `m.ifc` enclose, by the divergence theorem.
+fn volume(folder: &Folder) -> f64 {
+    use cgmath::InnerSpace;
+    let triangles = all_triangles(&folder.scene("m.ifc"));
+    triangles.iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum()
+}
 
 /// A storey in millimetres: a slab, a red wall with a door in its opening, and a kitchen before it.
 fn house() -> String {

@@ -1,0 +1,73 @@
+//! Only what is really there is drawn.
+
+use super::writer::*;
+use crate::support::*;
+
+const CUBE: [f64; 6] = [0.0, 0.0, 0.0, 1.0, 1.0, 1.0];
+const HALL: [f64; 6] = [0.0, 0.0, 0.0, 9.0, 9.0, 9.0];
+
+#[track_caller]
+fn assert_only_the_cube(ifc: &Ifc) {
+    let report = Folder::with("m.ifc", ifc.finish()).check("m.ifc");
+    assert_bounds(&report, [0.0, 0.0, -1.0], [1.0, 1.0, 0.0]);
+    assert!(report["triangles"] == 12 && problems(&report).is_empty(), "{report}");
+}
+
+#[test]
+fn the_best_shape_of_a_product_is_its_body() {
+    for (best, other) in [
+        ("Body", "Clearance"),
+        ("Body", "Body-FallBack"),
+        ("BODY", "Lighting"),
+        ("Body", "Surface"),
+        ("Body-FallBack", "Box"),
+        ("Facetation", "Reference"),
+        ("", "Clearance"),
+    ] {
+        let mut ifc = Ifc::new();
+        let shapes =
+            [shape(other, "SweptSolid", &block(HALL)), shape(best, "SweptSolid", &block(CUBE))];
+        ifc.product("IFCDOOR", "D", &shapes, "$,$,$,$,$,$");
+        ifc.product(
+            "IFCDOOR",
+            "E",
+            &[shape("Clearance", "SweptSolid", &block(HALL))],
+            "$,$,$,$,$,$",
+        );
+        assert_only_the_cube(&ifc);
+    }
+    let mut ifc = Ifc::new();
+    let sketch =
+        "{IFCGEOMETRICREPRESENTATIONSUBCONTEXT('Body','Model',*,*,*,*,#3,$,.SKETCH_VIEW.,$)}";
+    let shapes = [body(&block(HALL)).replace("#3", sketch), body(&block(CUBE))];
+    ifc.product("IFCWALL", "W", &shapes, "$,$");
+    assert_only_the_cube(&ifc);
+}
+
+#[test]
+fn provisions_for_voids_are_not_drawn() {
+    let (mut ifc, hall) = (Ifc::new(), [body(&block(HALL))]);
+    ifc.wall("W", &block(CUBE));
+    ifc.product("IFCBUILDINGELEMENTPROXY", "Own", &hall, "$,.PROVISIONFORVOID.");
+    ifc.product("IFCVIRTUALELEMENT", "Virtual", &hall, "$");
+    let typed = ifc.product("IFCBUILDINGELEMENTPROXY", "Typed", &hall, "$,$");
+    let kind = ifc.add("IFCBUILDINGELEMENTPROXYTYPE(ID,$,'T',$,$,$,$,$,$,.PROVISIONFORSPACE.)");
+    ifc.add(&format!("IFCRELDEFINESBYTYPE(ID,$,$,$,({typed}),{kind})"));
+    let shapes = format!("{{IFCPRODUCTDEFINITIONSHAPE($,$,({}))}}", hall[0]);
+    ifc.add(&format!("IFCBUILDINGELEMENTPROXY(ID,$,'Old',$,'ProvisionForVoid',$,{shapes},$,$)"));
+    assert_only_the_cube(&ifc);
+}
+
+#[test]
+fn every_subtraction_feature_cuts_and_is_not_drawn() {
+    for class in
+        ["IFCOPENINGSTANDARDCASE", "IFCVOIDINGFEATURE", "IFCCHAMFEREDGEFEATURE", "IFCEARTHWORKSCUT"]
+    {
+        let mut ifc = Ifc::new();
+        let wall = ifc.wall("W", &block([0.0, 0.0, 0.0, 4.0, 0.2, 3.0]));
+        let hole = ifc.product(class, "H", &[body(&block([1.0, -1.0, 0.5, 2.0, 1.0, 2.5]))], "$,$");
+        ifc.add(&format!("IFCRELVOIDSELEMENT(ID,$,$,$,{wall},{hole})"));
+        let volume = super::volume(&Folder::with("m.ifc", ifc.finish()));
+        assert_near([volume], [0.2 * (4.0 * 3.0 - 1.0 * 2.0)], 1e-4);
+    }
+}
