@@ -35,8 +35,16 @@ pub fn warnings(records: &Records, path: &Path) -> Vec<Diagnostic> {
     };
     let unreadable = records.unreadable.first().map(|&first| {
         let stretches = counted(records.unreadable.len() as u64, "place");
-        warning(format!("the file cannot be read in {stretches}, beginning here"), first)
-            .advise("an apostrophe in a name must be written twice, as in 'Bob''s room'")
+        let warning =
+            warning(format!("the file cannot be read in {stretches}, beginning here"), first);
+        let line =
+            warning.place.as_ref().and_then(|place| place.text.as_deref()).unwrap_or_default();
+        match memchr::memchr_iter(b'\'', line).count() % 2 {
+            0 => warning,
+            _ => {
+                warning.advise("an apostrophe in a name must be written twice, as in 'Bob''s room'")
+            }
+        }
     });
     let ambiguous =
         records.ambiguous.iter().filter_map(|&id| records.start(id)).min().map(|first| {

@@ -1,37 +1,37 @@
 //! IFC buildings. ifc-lite makes the triangles, and this keeps them in storeys and named elements.
 
 mod archive;
+mod audit;
 mod bodies;
 mod damage;
 mod edits;
+mod faults;
+mod meshing;
 mod records;
+mod shapes;
 mod structure;
 
 use super::guard::guarded;
 use super::model::Model;
-use super::{Context, Declared, unreadable};
+use super::{Context, Declared};
 use crate::base::Affine;
-use crate::base::diagnostic::{Diagnostic, Place, Result, counted};
+use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, Vec3, linear_color, narrow, widen};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::world::{Element, Frame, PartKind, Placing, Tag, Up, Vertex};
-use bodies::Body;
-use edits::Edits;
-use ifc_lite_core::IfcType;
-use ifc_lite_processing::{Features, MeshData, OnBatch, ProcessingRequest, ProcessingResult};
+use ifc_lite_processing::{MeshData, ProductGeometryAudit};
 use records::Records;
 use rustc_hash::FxHashSet;
+use shapes::Shapes;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use structure::Structure;
 
 /// In a building, what can be seen through is glass.
 const GLASS_ROUGHNESS: f32 = 0.05;
 
-/// A smaller file is meshed in one go, which is quicker but tells no progress.
-const LONG_READ_BYTES: usize = 8 << 20;
 /// These are often set into a slab or a wall with no hole cut, and flush with its face.
 const INLAID: [&str; 4] = ["IfcBeam", "IfcColumn", "IfcCovering", "IfcMember"];
 
@@ -43,18 +43,19 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::IFC_BYTES)?;
     damage::check_ends(&bytes)?;
     guarded("IFC", || {
-        let (mut records, mut edits) = (Records::index(bytes), Edits::default());
-        let bodies = bodies::choose(&records, &mut edits);
-        records.apply(edits);
+        let mut records = Records::index(bytes);
+        let mut shapes = Shapes::new(&records);
+        let bodies = bodies::choose(&records, &mut shapes);
+        records.apply(shapes.into_edits());
+        let receipts = ProductGeometryAudit::default();
         let meanwhile = || (Structure::read(&records), damage::warnings(&records, path));
-        let (result, (mut structure, warnings)) =
-            mesh(&records, &bodies, context.progress, meanwhile)?;
+        let (result, (mut structure, mut warnings)) =
+            meshing::mesh(&records, &bodies, &receipts, context.progress, meanwhile)?;
+        warnings.extend(audit::warnings(&records, &bodies, &result.meshes, &receipts, path));
         warnings.into_iter().for_each(|warning| context.say(warning));
         let mut tree = Branch::default();
-        let seen: FxHashSet<u32> = (bodies.iter())
-            .filter(|body| !body.class.is_subtype_of(IfcType::IfcFeatureElementSubtraction))
-            .map(|body| body.product)
-            .collect();
+        let seen: FxHashSet<u32> =
+            bodies.iter().filter(|body| !body.is_void).map(|body| body.product).collect();
         for mesh in &result.meshes {
             if seen.contains(&mesh.express_id) {
                 let way = structure.holders(mesh.express_id).into_iter().chain([mesh.express_id]);
@@ -62,12 +63,6 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
                     .meshes
                     .push(mesh);
             }
-        }
-        if result.stats.total_csg_failures > 0 {
-            let cuts = counted(result.stats.total_csg_failures, "cut");
-            let warning =
-                Diagnostic::warning("left-out", format!("{cuts} could not be made exactly"));
-            context.say(warning.advise("an opening may be missing or rough").at(Place::file(path)));
         }
         let axes = [Vec3::unit_x(), Vec3::unit_y(), Vec3::unit_z()];
         let [x, y, z] = axes.map(|axis| result.frame.rotate_out_of_frame(axis.into()).into());
@@ -84,39 +79,6 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         model.declared =
             Declared { frame, knows_units: true, knows_up: true, read_in: frame.units.recip() };
         Ok(model)
-    })
-}
-
-/// `meanwhile` runs on this thread while others make the triangles.
-fn mesh<T>(
-    records: &Records,
-    bodies: &[Body],
-    progress: &dyn Fn(f64),
-    meanwhile: impl FnOnce() -> T,
-) -> Result<(ProcessingResult, T)> {
-    let bytes = records.bytes();
-    // Its own remarks would reach the terminal raw.
-    ifc_lite_core::set_report_sink(|_| {});
-    let (sender, fractions) = mpsc::channel();
-    let mesh = move || {
-        let request = match bytes.len() > LONG_READ_BYTES {
-            true => ProcessingRequest::default(),
-            false => ProcessingRequest::full_pass(),
-        };
-        let features = Features::default().properties(false).presentation_layers(false);
-        let ids = Arc::new(bodies.iter().map(|body| body.product).collect());
-        let request = request.index(records.spans()).ids(Some(ids)).features(features);
-        let tell = |_: &[MeshData], done: usize, total: usize| {
-            _ = sender.send(done as f64 / total.max(1) as f64)
-        };
-        ifc_lite_processing::process(bytes, &request, &mut OnBatch::new(tell))
-    };
-    std::thread::scope(|scope| {
-        let meshing = scope.spawn(|| ifc_lite_processing::run_on_geometry_pool(mesh));
-        let found = meanwhile();
-        fractions.into_iter().for_each(progress);
-        let result = meshing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        Ok((result.map_err(|error| unreadable("IFC", error))?, found))
     })
 }
 

@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 /// The usual length of a record, for sizing the index.
 const BYTES_A_RECORD: usize = 50;
+/// Enough to hold a record's number, class and GlobalId.
+const RECORD_HEAD_BYTES: usize = 256;
 
 pub struct Records {
     bytes: Vec<u8>,
@@ -60,6 +62,32 @@ impl Records {
         EntityDecoder::with_arc_index(&self.bytes, self.spans())
     }
 
+    pub fn edits(&self) -> Edits {
+        Edits::beside(self.spans())
+    }
+
+    /// Of those that have a GlobalId.
+    pub fn of_class(&self, class: IfcType) -> impl Iterator<Item = u32> {
+        self.rooted.iter().filter(move |(_, own)| *own == class).map(|&(id, _)| id)
+    }
+
+    pub fn class(&self, id: u32) -> Option<IfcType> {
+        class_of(self.text(id)?)
+    }
+
+    /// The class and the GlobalId of the record that begins on a byte's line, even if it is broken.
+    pub fn identity_at(&self, offset: usize) -> Option<(IfcType, String)> {
+        let from = if self.bytes[offset] == b'#' { offset } else { self.line_start(offset) };
+        let line = split_lines(&self.bytes[from..self.bytes.len().min(from + RECORD_HEAD_BYTES)])
+            .next()?;
+        let global_id = line.split(|&byte| byte == b'\'').nth(1)?;
+        Some((class_of(line)?, String::from_utf8_lossy(global_id).into()))
+    }
+
+    fn line_start(&self, offset: usize) -> usize {
+        memchr::memrchr2(b'\n', b'\r', &self.bytes[..offset]).map_or(0, |end| end + 1)
+    }
+
     pub fn start(&self, id: u32) -> Option<usize> {
         self.spans.get(&id).map(|&(start, _)| start)
     }
@@ -94,8 +122,8 @@ impl Records {
     }
 
     /// An old record is blanked and its new text goes at the end, so that all others keep their lines.
-    pub fn apply(&mut self, Edits { records, .. }: Edits) {
-        for (id, text) in records {
+    pub fn apply(&mut self, edits: Edits) {
+        for (id, text) in edits.into_records() {
             let spans = Arc::make_mut(&mut self.spans);
             if let Some((start, end)) = spans.remove(&id) {
                 let old = self.bytes[start..end].iter_mut();
@@ -111,11 +139,20 @@ impl Records {
 
     /// The line that holds a byte. It comes with its text, since the file may be a zipped one.
     pub fn place(&self, path: &Path, offset: usize) -> Place {
-        let start = memchr::memrchr2(b'\n', b'\r', &self.bytes[..offset]).map_or(0, |end| end + 1);
+        let start = self.line_start(offset);
         let line = split_lines(&self.bytes[..start]).count() as u32 + 1;
         let text = split_lines(&self.bytes[start..]).next().map(Vec::from);
         Place { text, ..Place::line(path, line) }
     }
+}
+
+fn class_of(record: &[u8]) -> Option<IfcType> {
+    let mut rest = record[memchr::memchr(b'=', record)? + 1..].trim_ascii_start();
+    while rest.starts_with(b"/*") {
+        rest = rest[skip_step_comment(rest, 0)?..].trim_ascii_start();
+    }
+    let letters = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    Some(IfcType::from_str(str::from_utf8(&rest[..letters]).ok()?))
 }
 
 /// Where the first thing between two records is that does not belong there.

@@ -1,6 +1,7 @@
 //! IFC.
 
 mod bodies;
+mod damage;
 mod writer;
 
 use crate::support::*;

@@ -1,0 +1,97 @@
+//! Why a shape or a placement cannot be built, found by a depth-first search of its references.
+
+use super::records::Records;
+use ifc_lite_core::IfcType;
+use rustc_hash::FxHashMap;
+use std::fmt;
+
+/// Shapes of the schema that are not drawn. They describe crane rails, roads and railways.
+const UNDRAWN: [IfcType; 5] = [
+    IfcType::IfcCraneRailAShapeProfileDef,
+    IfcType::IfcCraneRailFShapeProfileDef,
+    IfcType::IfcOffsetCurve3D,
+    IfcType::IfcOpenCrossProfileDef,
+    IfcType::IfcSectionedSurface,
+];
+
+/// A number in one of these is that of a record.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    Missing(u32),
+    Unreadable(u32),
+    Ambiguous(u32),
+    Loop(u32),
+    Undrawn(IfcType),
+    Empty(u32),
+    NoSurface,
+    Incomplete,
+    RoughCut,
+    CutsNothing,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Missing(id) => write!(out, "it needs #{id}, which the file lacks"),
+            Self::Unreadable(id) => write!(out, "the record #{id} cannot be read"),
+            Self::Ambiguous(id) => write!(out, "it needs #{id}, which two records are numbered"),
+            Self::Loop(id) => write!(out, "it needs #{id}, which refers back to itself"),
+            Self::Undrawn(class) => write!(out, "worldwalk cannot draw an {}", class.name()),
+            Self::Empty(id) => write!(out, "its shape #{id} gives no faces"),
+            Self::NoSurface => write!(out, "its body has no solid or surface"),
+            Self::Incomplete => write!(out, "a part of its shape has values that make no solid"),
+            Self::RoughCut => write!(out, "a cut in it could not be made exactly"),
+            Self::CutsNothing => write!(out, "the file does not say what it is cut from"),
+        }
+    }
+}
+
+pub struct Search<'a> {
+    records: &'a Records,
+    /// A record that is still being searched counts as a loop, since meeting it again proves one.
+    known: FxHashMap<u32, Option<Fault>>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(records: &'a Records) -> Self {
+        Self { records, known: FxHashMap::default() }
+    }
+
+    /// The first fault in a record or in anything that it refers to.
+    pub fn fault_under(&mut self, root: u32) -> Option<Fault> {
+        // The stack is explicit, because a chain of references may be as long as the file.
+        let (mut stack, mut next) = (Vec::new(), Some(root));
+        let fault = loop {
+            if let Some(id) = next {
+                match self.known.get(&id).cloned() {
+                    Some(None) => {}
+                    Some(fault) => break fault,
+                    None if let Some(fault) = self.own_fault(id) => break Some(fault),
+                    None => {
+                        self.known.insert(id, Some(Fault::Loop(id)));
+                        stack.push((id, self.records.references(id)));
+                    }
+                }
+            }
+            let Some((id, references)) = stack.last_mut() else { break None };
+            next = references.next();
+            if next.is_none() {
+                self.known.insert(*id, None);
+                stack.pop();
+            }
+        };
+        self.known.extend(stack.into_iter().map(|(id, _)| (id, fault.clone())));
+        fault
+    }
+
+    fn own_fault(&self, id: u32) -> Option<Fault> {
+        match self.records.class(id) {
+            None => Some(Fault::Missing(id)),
+            Some(_) if self.records.ambiguous.contains(&id) => Some(Fault::Ambiguous(id)),
+            Some(class) if matches!(class, IfcType::Unknown(_)) || UNDRAWN.contains(&class) => {
+                Some(Fault::Undrawn(class))
+            }
+            Some(_) => None,
+        }
+    }
+}
