@@ -1,5 +1,6 @@
 //! Why a shape or a placement cannot be built, found by a depth-first search of its references.
 
+use super::lower;
 use super::records::Records;
 use ifc_lite_core::IfcType;
 use rustc_hash::FxHashMap;
@@ -50,48 +51,57 @@ pub struct Search<'a> {
     records: &'a Records,
     /// A record that is still being searched counts as a loop, since meeting it again proves one.
     known: FxHashMap<u32, Option<Fault>>,
+    /// The records that were met on the way and need lowering.
+    pub to_lower: Vec<u32>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(records: &'a Records) -> Self {
-        Self { records, known: FxHashMap::default() }
+        Self { records, known: FxHashMap::default(), to_lower: Vec::new() }
     }
 
     /// The first fault in a record or in anything that it refers to.
     pub fn fault_under(&mut self, root: u32) -> Option<Fault> {
         // The stack is explicit, because a chain of references may be as long as the file.
-        let (mut stack, mut next) = (Vec::new(), Some(root));
+        let (mut stack, mut next) = (Vec::<(u32, _, bool)>::new(), Some(root));
         let fault = loop {
             if let Some(id) = next {
-                match self.known.get(&id).cloned() {
-                    Some(None) => {}
-                    Some(fault) => break fault,
-                    None if let Some(fault) = self.own_fault(id) => break Some(fault),
-                    None => {
-                        self.known.insert(id, Some(Fault::Loop(id)));
-                        stack.push((id, self.records.references(id)));
-                    }
+                let class = match self.known.get(&id) {
+                    Some(None) => None,
+                    Some(fault) => break fault.clone(),
+                    None => match self.drawable_class(id) {
+                        Ok(class) => Some(class),
+                        Err(fault) => break Some(fault),
+                    },
+                };
+                if let Some(class) = class {
+                    // ifc-lite has its own ways with the curves and surfaces of a face.
+                    let is_in_face = stack.last().is_some_and(|&(.., is_in_face)| is_in_face);
+                    self.to_lower.extend((!is_in_face && lower::has_rule(&class)).then_some(id));
+                    self.known.insert(id, Some(Fault::Loop(id)));
+                    let is_in_face = is_in_face || class.is_subtype_of(IfcType::IfcFace);
+                    stack.push((id, self.records.references(id), is_in_face));
                 }
             }
-            let Some((id, references)) = stack.last_mut() else { break None };
+            let Some((id, references, _)) = stack.last_mut() else { break None };
             next = references.next();
             if next.is_none() {
                 self.known.insert(*id, None);
                 stack.pop();
             }
         };
-        self.known.extend(stack.into_iter().map(|(id, _)| (id, fault.clone())));
+        self.known.extend(stack.into_iter().map(|(id, ..)| (id, fault.clone())));
         fault
     }
 
-    fn own_fault(&self, id: u32) -> Option<Fault> {
+    fn drawable_class(&self, id: u32) -> Result<IfcType, Fault> {
         match self.records.class(id) {
-            None => Some(Fault::Missing(id)),
-            Some(_) if self.records.ambiguous.contains(&id) => Some(Fault::Ambiguous(id)),
+            None => Err(Fault::Missing(id)),
+            Some(_) if self.records.ambiguous.contains(&id) => Err(Fault::Ambiguous(id)),
             Some(class) if matches!(class, IfcType::Unknown(_)) || UNDRAWN.contains(&class) => {
-                Some(Fault::Undrawn(class))
+                Err(Fault::Undrawn(class))
             }
-            Some(_) => None,
+            Some(class) => Ok(class),
         }
     }
 }

@@ -6,6 +6,7 @@ mod bodies;
 mod damage;
 mod edits;
 mod faults;
+mod lower;
 mod meshing;
 mod records;
 mod shapes;
@@ -46,7 +47,9 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         let mut records = Records::index(bytes);
         let mut shapes = Shapes::new(&records);
         let bodies = bodies::choose(&records, &mut shapes);
-        records.apply(shapes.into_edits());
+        let (edits, to_lower) = shapes.finish();
+        records.apply(edits);
+        lower::rewrite(&mut records, &to_lower);
         let receipts = ProductGeometryAudit::default();
         let meanwhile = || (Structure::read(&records), damage::warnings(&records, path));
         let (result, (mut structure, mut warnings)) =

@@ -93,7 +93,7 @@ impl Records {
     }
 
     /// From `#` to `;`.
-    fn text(&self, id: u32) -> Option<&[u8]> {
+    pub fn text(&self, id: u32) -> Option<&[u8]> {
         self.spans.get(&id).map(|&(start, end)| &self.bytes[start..end])
     }
 

@@ -65,8 +65,9 @@ impl<'a> Shapes<'a> {
         Self { records, decoder, search, edits, known: FxHashMap::default(), depth: 0 }
     }
 
-    pub fn into_edits(self) -> Edits {
-        self.edits
+    /// Also returns the records that need lowering.
+    pub fn finish(self) -> (Edits, Vec<u32>) {
+        (self.edits, self.search.to_lower)
     }
 
     pub fn read(&mut self, id: u32) -> Result<DecodedEntity, Fault> {

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod damage;
+mod solids;
 mod writer;
 
 use crate::support::*;
