@@ -77,7 +77,8 @@ impl<'a> Search<'a> {
                 if let Some(class) = class {
                     // ifc-lite has its own ways with the curves and surfaces of a face.
                     let is_in_face = stack.last().is_some_and(|&(.., is_in_face)| is_in_face);
-                    self.to_lower.extend((!is_in_face && lower::has_rule(&class)).then_some(id));
+                    let has_rule = lower::has_rule(&class, stack.is_empty());
+                    self.to_lower.extend((has_rule && !is_in_face).then_some(id));
                     self.known.insert(id, Some(Fault::Loop(id)));
                     let is_in_face = is_in_face || class.is_subtype_of(IfcType::IfcFace);
                     stack.push((id, self.records.references(id), is_in_face));

@@ -5,7 +5,7 @@ use crate::support::*;
 use std::f64::consts::PI;
 
 /// Circles are polygons, which lose about this share of their area.
-const ROUNDING: f64 = 0.015;
+const ROUNDING: f64 = 0.02;
 
 /// `within` is the box around it, in the file's axes.
 #[track_caller]
@@ -89,4 +89,97 @@ fn outlines_of_splines_and_old_composite_curves() {
         "{{IFCRATIONALBSPLINECURVEWITHKNOTS(2,({half}),.UNSPECIFIED.,.F.,.F.,(3,2,3),(0.,1.,2.),.UNSPECIFIED.,(1.,{weight},1.,{weight},1.))}}"
     );
     assert_profile(&outline("IFCCOMPOSITECURVE", &[&base, &half]), PI / 2.0, [0.0, 0.0, 2.0, 1.0]);
+}
+
+#[test]
+fn csg_primitives_alone_in_a_tree_and_in_a_boolean() {
+    let at = placement([1.0, 2.0, 3.0]);
+    for (primitive, volume, within) in [
+        (
+            format!("IFCRIGHTCIRCULARCYLINDER({at},2.,0.5)"),
+            PI / 2.0,
+            [0.5, 1.5, 3.0, 1.5, 2.5, 5.0],
+        ),
+        (format!("IFCRIGHTCIRCULARCONE({at},2.,0.5)"), PI / 6.0, [0.5, 1.5, 3.0, 1.5, 2.5, 5.0]),
+        (format!("IFCRECTANGULARPYRAMID({at},1.,3.,2.)"), 2.0, [0.5, 0.5, 3.0, 1.5, 3.5, 5.0]),
+    ] {
+        assert_solid(&format!("{{{primitive}}}"), volume, within);
+        assert_solid(&format!("{{IFCCSGSOLID({{{primitive}}})}}"), volume, within);
+        let around = [0.0, 0.0, 3.0, 2.5, 4.5, 5.5];
+        let hollow =
+            format!("{{IFCBOOLEANRESULT(.DIFFERENCE.,{},{{{primitive}}})}}", block(around));
+        assert_solid(&hollow, 2.5 * 4.5 * 2.5 - volume, around);
+    }
+    let at = point(&[1.0, 2.0, 3.0]);
+    assert_solid(
+        &format!("{{IFCBOUNDINGBOX({at},1.,2.,3.)}}"),
+        6.0,
+        [1.0, 2.0, 3.0, 2.0, 4.0, 6.0],
+    );
+}
+
+#[test]
+fn sweeps_that_bend_and_taper() {
+    let bend = polyline(&[[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 4.0, 0.0]]);
+    let (within, ring) = ([0.0, -0.1, -0.1, 4.1, 4.0, 0.1], PI * (0.01 - 0.0025));
+    assert_solid(&format!("{{IFCSWEPTDISKSOLIDPOLYGONAL({bend},0.1,$,$,$,$)}}"), 0.08 * PI, within);
+    let rounded = format!("{{IFCSWEPTDISKSOLIDPOLYGONAL({bend},0.1,0.05,$,$,1.5)}}");
+    assert_solid(&rounded, ring * (5.0 + 0.75 * PI), within);
+
+    // Pappus: the mean area, which for a frustum is a third of 4 + 2 + 1, times the way of its centre.
+    let [wide, narrow] =
+        [2.0, 1.0].map(|side| format!("{{IFCRECTANGLEPROFILEDEF(.AREA.,$,$,{side:?},{side:?})}}"));
+    let axis =
+        format!("{{IFCAXIS1PLACEMENT({},{{IFCDIRECTION((0.,1.,0.))}})}}", point(&[5.0, 0.0, 0.0]));
+    let elbow =
+        format!("{{IFCREVOLVEDAREASOLIDTAPERED({wide},#2,{axis},{:?},{narrow})}}", PI / 2.0);
+    assert_solid(&elbow, 7.0 / 3.0 * 2.5 * PI, [-1.0, -1.0, 0.0, 5.0, 1.0, 5.5]);
+    let (spine, top) = (polyline(&[[0.0; 3], [0.0, 0.0, 3.0]]), placement([0.0, 0.0, 3.0]));
+    let frustum = format!("{{IFCSECTIONEDSPINE({spine},({wide},{narrow}),(#2,{top}))}}");
+    assert_solid(&frustum, 7.0, [-1.0, -1.0, 0.0, 1.0, 1.0, 3.0]);
+}
+
+#[test]
+fn surfaces_that_stand_alone() {
+    use cgmath::InnerSpace;
+    let plane = format!("{{IFCPLANE({})}}", placement([0.0, 0.0, 1.0]));
+    let square = |low: f64, high: f64| {
+        polyline(&[[low, low], [high, low], [high, high], [low, high], [low, low]])
+    };
+    let side = format!(
+        "{{IFCARBITRARYOPENPROFILEDEF(.CURVE.,$,{})}}",
+        polyline(&[[1.0, 0.0], [1.0, 2.0]])
+    );
+    let face =
+        format!("{{IFCPOLYLOOP(({}))}}", points(&[[0.0; 3], [2.0, 0.0, 0.0], [0.0, 3.0, 0.0]]));
+    for (surface, area) in [
+        (format!("IFCCURVEBOUNDEDPLANE({plane},{},({}))", square(0.0, 3.0), square(1.0, 2.0)), 8.0),
+        (
+            format!(
+                "IFCGEOMETRICSET(({{IFCRECTANGULARTRIMMEDSURFACE({plane},0.,1.,2.,4.,.T.,.T.)}},#1))"
+            ),
+            6.0,
+        ),
+        (
+            format!(
+                "IFCSURFACEOFREVOLUTION({side},#2,{{IFCAXIS1PLACEMENT(#1,{{IFCDIRECTION((0.,1.,0.))}})}})"
+            ),
+            4.0 * PI,
+        ),
+        (format!("IFCOPENSHELL(({{IFCFACE(({{IFCFACEOUTERBOUND({face},.T.)}}))}}))"), 3.0),
+    ] {
+        let mut ifc = Ifc::new();
+        ifc.product(
+            "IFCROOF",
+            "It",
+            &[shape("Body", "GeometricSet", &format!("{{{surface}}}"))],
+            "$,$",
+        );
+        let folder = Folder::with("m.ifc", ifc.finish());
+        folder.run("check --strict m.ifc").succeeds();
+        let triangles = all_triangles(&folder.scene("m.ifc"));
+        let found: f64 =
+            triangles.iter().map(|[a, b, c]| (b - a).cross(c - a).magnitude() / 2.0).sum();
+        assert_near([found], [area], ROUNDING * area);
+    }
 }

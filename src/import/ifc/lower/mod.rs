@@ -2,8 +2,11 @@
 //! record keeps its number, and so its colour, its openings and its place in any boolean.
 
 mod curves;
+mod loft;
 mod profiles;
+mod solids;
 mod spline;
+mod surfaces;
 mod workshop;
 
 use super::records::Records;
@@ -19,6 +22,10 @@ enum Stage {
     Curve,
     OffsetCurve,
     Profile,
+    Solid,
+    /// These are lowered only as items of a body. As a part of something else, such as the
+    /// reference surface of a sweep, they stay as they are.
+    Item,
 }
 
 fn rule_for(class: &IfcType) -> Option<(Stage, Rule)> {
@@ -42,12 +49,27 @@ fn rule_for(class: &IfcType) -> Option<(Stage, Rule)> {
         IfcEllipseProfileDef => (Stage::Profile, profiles::ellipse),
         IfcTrapeziumProfileDef => (Stage::Profile, profiles::trapezium),
         IfcCenterLineProfileDef => (Stage::Profile, profiles::centre_line),
+        IfcCsgSolid => (Stage::Solid, solids::csg_solid),
+        IfcRightCircularCylinder | IfcRightCircularCone | IfcRectangularPyramid => {
+            (Stage::Solid, solids::primitive)
+        }
+        IfcSweptDiskSolidPolygonal => (Stage::Solid, solids::polygonal_disk),
+        IfcRevolvedAreaSolidTapered => (Stage::Solid, solids::tapered_revolution),
+        IfcSectionedSpine => (Stage::Solid, solids::sectioned_spine),
+        IfcDirectrixDerivedReferenceSweptAreaSolid => {
+            (Stage::Solid, |shop, solid| shop.renamed(solid, "IFCFIXEDREFERENCESWEPTAREASOLID", 6))
+        }
+        IfcBoundingBox => (Stage::Item, solids::bounding_box),
+        IfcCurveBoundedPlane => (Stage::Item, surfaces::bounded_plane),
+        IfcRectangularTrimmedSurface => (Stage::Item, surfaces::trimmed_plane),
+        IfcSurfaceOfRevolution => (Stage::Item, surfaces::revolution),
+        IfcOpenShell | IfcClosedShell | IfcConnectedFaceSet => (Stage::Item, surfaces::shell),
         _ => return None,
     })
 }
 
-pub fn has_rule(class: &IfcType) -> bool {
-    rule_for(class).is_some()
+pub fn has_rule(class: &IfcType, is_item: bool) -> bool {
+    rule_for(class).is_some_and(|(stage, _)| is_item || stage != Stage::Item)
 }
 
 pub fn rewrite(records: &mut Records, ids: &[u32]) {

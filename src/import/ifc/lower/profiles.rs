@@ -34,7 +34,7 @@ pub fn centre_line(shop: &mut Workshop, profile: &DecodedEntity) -> Option<Strin
     let length =
         |side: &[Vec3]| side.windows(2).map(|piece| piece[0].distance(piece[1])).sum::<f64>();
     sides.sort_by(|a, b| length(a).total_cmp(&length(b)));
-    let [inner, outer] = sides.map(|side| add_curve(shop, &side));
+    let [inner, outer] = sides.map(|side| shop.add_polyline(&side));
     Some(format!("IFCARBITRARYPROFILEDEFWITHVOIDS(.AREA.,$,#{outer},(#{inner}))"))
 }
 
@@ -45,10 +45,5 @@ fn positioned(shop: &mut Workshop, profile: &DecodedEntity, outline: Vec<Vec3>) 
 
 fn polygon(shop: &mut Workshop, mut outline: Vec<Vec3>) -> String {
     outline.push(outline[0]);
-    format!("IFCARBITRARYCLOSEDPROFILEDEF(.AREA.,$,#{})", add_curve(shop, &outline))
-}
-
-fn add_curve(shop: &mut Workshop, points: &[Vec3]) -> u32 {
-    let curve = shop.polyline(points);
-    shop.edits.add(curve)
+    format!("IFCARBITRARYCLOSEDPROFILEDEF(.AREA.,$,#{})", shop.add_polyline(&outline))
 }

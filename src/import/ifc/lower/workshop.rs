@@ -1,12 +1,13 @@
 //! Reads the geometry of old records, and writes that of new ones. Lengths are in the file's unit.
 
 use crate::base::Affine;
-use crate::base::geometry::{Mat4, Vec3};
+use crate::base::geometry::{Mat3, Mat4, Vec3, unit};
 use crate::import::ifc::edits::{Edits, list};
 use crate::import::ifc::records::Records;
+use cgmath::Rad;
 use ifc_lite_core::{DecodedEntity, EntityDecoder, IfcSchema, StepListItems};
-use ifc_lite_geometry::placement::Axis2Placement;
-use ifc_lite_geometry::{ProfileProcessor, TessellationQuality};
+use ifc_lite_geometry::placement::{Axis1Placement, Axis2Placement};
+use ifc_lite_geometry::{Point2, ProfileProcessor, TessellationQuality};
 
 /// Straight pieces in a whole circle, which is as many as ifc-lite gives one.
 pub const CIRCLE_PIECES: usize = 36;
@@ -49,6 +50,30 @@ impl<'a> Workshop<'a> {
         Some(Mat4::from(columns).into())
     }
 
+    /// A point on it, and its direction.
+    pub fn axis(&mut self, id: u32) -> Option<(Vec3, Vec3)> {
+        let axis = Axis1Placement::read(&self.read(id)?, &mut self.decoder).ok()?;
+        Some((axis.location.into(), unit(axis.axis_or_ifc_default().into())?))
+    }
+
+    /// The outline of a profile, counter-clockwise, and then its holes, clockwise.
+    pub fn region(&mut self, profile: u32) -> Option<Vec<Vec<Vec3>>> {
+        let (profile, quality) = (self.read(profile)?, TessellationQuality::default());
+        let area = self.profiles.process(&profile, &mut self.decoder, quality).ok()?;
+        let ring = |(index, points): (usize, &Vec<Point2<f64>>)| {
+            let mut ring: Vec<Vec3> = points.iter().map(|at| Vec3::new(at.x, at.y, 0.0)).collect();
+            if ring.len() > 1 && ring.first() == ring.last() {
+                ring.pop();
+            }
+            let edges = ring.iter().zip(ring.iter().cycle().skip(1));
+            if (edges.map(|(from, &to)| from.cross(to).z).sum::<f64>() > 0.0) != (index == 0) {
+                ring.reverse();
+            }
+            (ring.len() >= 3).then_some(ring)
+        };
+        [&area.outer].into_iter().chain(&area.holes).enumerate().map(ring).collect()
+    }
+
     /// Points along a curve, between two optional parameters. No two in a row are the same.
     pub fn curve(
         &mut self,
@@ -85,6 +110,11 @@ impl<'a> Workshop<'a> {
     pub fn polyline(&mut self, points: &[Vec3]) -> String {
         format!("IFCINDEXEDPOLYCURVE(#{},$,$)", self.add_points(points))
     }
+
+    pub fn add_polyline(&mut self, points: &[Vec3]) -> u32 {
+        let curve = self.polyline(points);
+        self.edits.add(curve)
+    }
 }
 
 /// A length that must be more than zero.
@@ -97,4 +127,9 @@ pub fn ellipse(along_x: f64, along_y: f64) -> Vec<Vec3> {
     let angle = |piece| std::f64::consts::TAU * piece as f64 / CIRCLE_PIECES as f64;
     let point = |angle: f64| Vec3::new(along_x * angle.cos(), along_y * angle.sin(), 0.0);
     (0..CIRCLE_PIECES).map(angle).map(point).collect()
+}
+
+pub fn turn_about(centre: Vec3, axis: Vec3, radians: f64) -> Affine {
+    let linear = Mat3::from_axis_angle(axis, Rad(radians));
+    Affine { linear, offset: centre - linear * centre }
 }
