@@ -183,3 +183,10 @@ fn surfaces_that_stand_alone() {
         assert_near([found], [area], ROUNDING * area);
     }
 }
+
+#[test]
+fn steel_sections() {
+    assert_profile("IFCLSHAPEPROFILEDEF(.AREA.,$,$,2.,$,0.1,$,$,$)", 0.39, [-1.0, -1.0, 1.0, 1.0]);
+    let zed = "IFCZSHAPEPROFILEDEF(.AREA.,$,$,2.,1.,0.1,0.2,$,$)";
+    assert_profile(zed, 2.0 * 0.2 + 1.6 * 0.1, [-0.95, -1.0, 0.95, 1.0]);
+}

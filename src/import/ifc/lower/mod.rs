@@ -48,6 +48,8 @@ fn rule_for(class: &IfcType) -> Option<(Stage, Rule)> {
         IfcOffsetCurve2D => (Stage::OffsetCurve, curves::offset),
         IfcEllipseProfileDef => (Stage::Profile, profiles::ellipse),
         IfcTrapeziumProfileDef => (Stage::Profile, profiles::trapezium),
+        IfcZShapeProfileDef => (Stage::Profile, profiles::z_shape),
+        IfcLShapeProfileDef => (Stage::Profile, profiles::equal_angle),
         IfcCenterLineProfileDef => (Stage::Profile, profiles::centre_line),
         IfcCsgSolid => (Stage::Solid, solids::csg_solid),
         IfcRightCircularCylinder | IfcRightCircularCone | IfcRectangularPyramid => {

@@ -3,6 +3,7 @@
 use super::curves::{is_closed, to_the_left};
 use super::workshop::{self, Workshop, positive};
 use crate::base::geometry::Vec3;
+use crate::import::ifc::edits::list;
 use cgmath::MetricSpace;
 use ifc_lite_core::DecodedEntity;
 
@@ -21,6 +22,24 @@ pub fn trapezium(shop: &mut Workshop, profile: &DecodedEntity) -> Option<String>
     let middle = (shift.min(0.0) + bottom.max(shift + top)) / 2.0;
     let corners = [(0.0, -0.5), (bottom, -0.5), (shift + top, 0.5), (shift, 0.5)];
     positioned(shop, profile, corners.map(|(x, y)| Vec3::new(x - middle, y * height, 0.0)).into())
+}
+
+/// ifc-lite's own is mirrored and crosses itself. The fillets are left out.
+pub fn z_shape(shop: &mut Workshop, profile: &DecodedEntity) -> Option<String> {
+    let [depth, width, web, flange] = [3, 4, 5, 6].map(|attribute| positive(profile, attribute));
+    let (bottom, back) = (-depth? / 2.0, -web? / 2.0);
+    let (tip, shelf) = (back + width?, bottom + flange?);
+    let half = [(back, bottom), (tip, bottom), (tip, shelf), (-back, shelf)];
+    let half = half.map(|(x, y)| Vec3::new(x, y, 0.0));
+    positioned(shop, profile, [half, half.map(|corner| -corner)].concat())
+}
+
+/// ifc-lite needs the width, which the schema lets an angle with equal legs leave out.
+pub fn equal_angle(shop: &mut Workshop, profile: &DecodedEntity) -> Option<String> {
+    let mut attributes =
+        shop.attributes(profile).filter(|_| profile.get(4).is_some_and(|it| it.is_null()))?;
+    *attributes.get_mut(4)? = attributes.get(3)?.clone();
+    Some(format!("IFCLSHAPEPROFILEDEF{}", list(attributes)))
 }
 
 pub fn centre_line(shop: &mut Workshop, profile: &DecodedEntity) -> Option<String> {

@@ -89,15 +89,15 @@ impl<'a> Workshop<'a> {
         (points.len() >= 2).then_some(points)
     }
 
+    /// As they are written.
+    pub fn attributes(&self, record: &DecodedEntity) -> Option<Vec<String>> {
+        let written = StepListItems::of_record(self.records.text(record.id)?)?;
+        Some(written.map(|text| String::from_utf8_lossy(text).into()).collect())
+    }
+
     /// The first attributes of a record, under another class.
-    pub fn renamed(
-        &self,
-        record: &DecodedEntity,
-        class: &str,
-        attributes: usize,
-    ) -> Option<String> {
-        let kept = StepListItems::of_record(self.records.text(record.id)?)?.take(attributes);
-        Some(format!("{class}{}", list(kept.map(String::from_utf8_lossy))))
+    pub fn renamed(&self, record: &DecodedEntity, class: &str, kept: usize) -> Option<String> {
+        Some(format!("{class}{}", list(self.attributes(record)?.iter().take(kept))))
     }
 
     pub fn add_points(&mut self, points: &[Vec3]) -> u32 {
