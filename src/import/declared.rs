@@ -1,4 +1,4 @@
-//! What a file says about its own unit and axes.
+//! What a file says about its own unit, its axes and its place on the map.
 
 use crate::base::Affine;
 use crate::world::{Frame, Up};
@@ -11,11 +11,20 @@ pub struct Declared {
     pub knows_up: bool,
     /// How many of the file's units make one of the model's, for a reader that converts.
     pub read_in: f64,
+    pub map: Option<MapPosition>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MapPosition {
+    /// From the file's own coordinates to the map's. Both are in metres, with Y up.
+    pub to_map: Affine,
+    /// The code of the map's coordinate system.
+    pub epsg: Option<u32>,
 }
 
 impl Default for Declared {
     fn default() -> Self {
-        Self { frame: Frame::WORLD, knows_units: false, knows_up: false, read_in: 1.0 }
+        Self { frame: Frame::WORLD, knows_units: false, knows_up: false, read_in: 1.0, map: None }
     }
 }
 

@@ -21,7 +21,7 @@ mod stl;
 mod twins;
 
 pub use context::Context;
-pub use declared::Declared;
+pub use declared::{Declared, MapPosition};
 pub use options::Options;
 
 use crate::base::diagnostic::{Diagnostic, Result};

@@ -1,12 +1,12 @@
 //! Turns the models of the outermost files into a world. The first sets its surroundings.
 
-use super::{light_kind, loader};
+use super::{light_kind, line_up, loader};
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::number::position;
 use crate::import::model::{Model, Stored, Surroundings};
-use crate::import::{Context, images};
+use crate::import::{Context, Declared, images};
 use crate::world::*;
 use std::mem::take;
 use std::sync::Arc;
@@ -68,10 +68,15 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
         world.imports.extend(stored.import.map(|_| Import {
             nodes: nodes[0]..nodes[1],
             frame: context.options.frame(declared),
+            shift: Affine::identity(),
             doubts_units: context.options.units.is_none() && !declared.knows_units,
             doubts_up: context.options.up.is_none() && !declared.knows_up,
         }));
     }
+    let on_map =
+        |((_, declared, _), nodes): (&(_, Declared, _), &[u32])| (nodes[0]..nodes[1], declared.map);
+    let positions: Vec<_> = files.iter().zip(tops.windows(2)).map(on_map).collect();
+    line_up::apply(&mut world, &positions).into_iter().for_each(|warning| context.say(warning));
     check_reach(&world)?;
     world.environment.light_kind =
         surroundings.light_kind.unwrap_or_else(|| light_kind::suited_to(&world));

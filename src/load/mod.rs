@@ -2,6 +2,7 @@
 
 mod finish;
 mod light_kind;
+mod line_up;
 mod loader;
 
 pub use crate::import::Options;

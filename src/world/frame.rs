@@ -86,6 +86,8 @@ pub struct Import {
     /// Its own and all that are inside it.
     pub nodes: std::ops::Range<u32>,
     pub frame: Frame,
+    /// What lines it up with the first file, after its frame has made it metres with Y up.
+    pub shift: Affine,
     /// Whether its geometry may overrule the unit. Likewise the axis.
     pub doubts_units: bool,
     pub doubts_up: bool,

@@ -185,7 +185,9 @@ impl World {
         let import = &mut self.imports[import];
         let before = std::mem::replace(&mut import.frame, frame);
         let linear = frame.up.turn() * before.up.turn().transpose() * (frame.units / before.units);
-        let (change, top) = (Affine { linear, offset: ZERO }, import.nodes.start as usize);
+        let unshift = import.shift.inverse().unwrap_or_else(Affine::identity);
+        let change = import.shift * Affine { linear, offset: ZERO } * unshift;
+        let top = import.nodes.start as usize;
         let placing = Arc::make_mut(&mut self.nodes[top].placing);
         placing.transform = change * placing.transform;
         if top == 0 {

@@ -7,6 +7,7 @@ mod damage;
 mod edits;
 mod faults;
 mod lower;
+mod map;
 mod meshing;
 mod records;
 mod shapes;
@@ -79,8 +80,15 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         let units =
             result.metadata.length_unit_scale.filter(|units| units.is_normal() && *units > 0.0);
         let frame = Frame { units: units.unwrap_or(1.0), up: Up::Z };
-        model.declared =
-            Declared { frame, knows_units: true, knows_up: true, read_in: frame.units.recip() };
+        let map =
+            result.metadata.georeferencing.as_ref().and_then(|it| map::position(it, frame.units));
+        model.declared = Declared {
+            frame,
+            knows_units: true,
+            knows_up: true,
+            read_in: frame.units.recip(),
+            map,
+        };
         Ok(model)
     })
 }

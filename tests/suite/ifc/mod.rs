@@ -2,6 +2,7 @@
 
 mod bodies;
 mod damage;
+mod map;
 mod solids;
 mod writer;
 
