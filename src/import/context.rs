@@ -31,6 +31,8 @@ pub struct Context<'a> {
     pub images: Vec<Request>,
     /// The `PLACE` lines that led to the file being read, outermost first.
     pub placed_by: Vec<Place>,
+    /// The longitude and latitude that x = z = 0 stands for, in every file that is in degrees.
+    pub(super) geographic_origin: Option<[f64; 2]>,
     /// Each material that has a one-sided copy, and that copy.
     pub(super) one_sided: HashMap<u32, u32>,
     pub(super) losses: Losses,
@@ -53,6 +55,7 @@ impl<'a> Context<'a> {
             alpha_from_image: vec![BARE[1]],
             questions: Vec::new(),
             images: Vec::new(),
+            geographic_origin: None,
             one_sided: HashMap::new(),
             losses: Losses::new(),
             image_ids: HashMap::new(),

@@ -48,9 +48,12 @@ pub fn apply(world: &mut World, files: &[(Range<u32>, Option<MapPosition>)]) -> 
             }
         }
     }
-    let (other, code) = maps
-        .filter_map(|(index, own)| Some((index, own.epsg?)))
-        .find(|&(_, code)| map.epsg.is_some_and(|it| it != code))?;
+    // A system with heights has another code than the same one without, so a survey that fits is believed.
+    let may_be_astray = |&(index, own): &(usize, MapPosition)| {
+        is_real(&own) || centres[index].distance(on_map) > SITE_RADIUS
+    };
+    let codes = maps.filter(may_be_astray).filter_map(|(index, own)| Some((index, own.epsg?)));
+    let (other, code) = { codes }.find(|&(_, code)| map.epsg.is_some_and(|it| it != code))?;
     let problem =
         format!("this is on the map EPSG:{code}, and another file is on EPSG:{}", map.epsg?);
     let warning = Diagnostic::warning("other-map", problem)

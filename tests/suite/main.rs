@@ -19,6 +19,8 @@ mod hiding;
 #[cfg(feature = "ifc")]
 mod ifc;
 mod language;
+#[cfg(feature = "las")]
+mod las;
 mod light;
 mod lints;
 mod models;

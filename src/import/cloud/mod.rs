@@ -2,6 +2,7 @@
 
 #[cfg(feature = "e57")]
 pub mod e57;
+mod geographic;
 #[cfg(feature = "las")]
 pub mod las;
 pub mod pcd;
