@@ -43,6 +43,13 @@ impl Context<'_> {
         }
     }
 
+    /// For a file whose header counts fewer things than it holds.
+    pub fn warn_of_undercount(&mut self, count: u64, held: u64, noun: &str, file: &Path) {
+        let problem = format!("the count is {count}, but the file has {}", counted(held, noun));
+        let warning = Diagnostic::warning("count-mismatch", problem);
+        self.say(warning.advise("all of them are drawn").at(Place::file(file)));
+    }
+
     /// Whether a face has too few corners to draw, in which case it is counted.
     #[inline]
     pub fn skips_face(&mut self, corners: usize, file: &Arc<Path>, line: u32) -> bool {

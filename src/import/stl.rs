@@ -47,15 +47,7 @@ fn read_binary(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result
     // A program that streams its output cannot go back to fill in the count.
     let undercounted = held.len() > count as usize && rest.len().is_multiple_of(FACET_BYTES);
     if undercounted && count > 0 {
-        let problem = format!(
-            "the count is {count}, but the file has {}",
-            counted(held.len() as u64, "triangle")
-        );
-        context.say(
-            Diagnostic::warning("count-mismatch", problem)
-                .advise("all of them are drawn")
-                .at(Place::file(&model.file)),
-        );
+        context.warn_of_undercount(count.into(), held.len() as u64, "triangle", &model.file);
     }
     let facets = if undercounted || count == 0 { Some(held) } else { held.get(..count as usize) };
     let facets = facets.ok_or_else(|| {

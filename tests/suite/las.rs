@@ -98,3 +98,57 @@ fn version_1_5_opens() {
     bytes[94..100].copy_from_slice(&[137, 1, 137, 1, 0, 0]);
     assert_bounds(&folder.write("a.las", bytes).check("a.las"), [0.0, 0.0, -2.0], [1.0, 3.0, 0.0]);
 }
+
+#[test]
+fn withheld_and_noise_points_are_left_out_and_counted() {
+    use ::las::point::Classification::{HighNoise, LowPoint};
+    let folder = Folder::new();
+    for (name, format) in [("a.las", 0), ("a.laz", 6)] {
+        let points = [
+            at([0.0; 3]),
+            Point { is_key_point: true, is_synthetic: true, ..at([1.0; 3]) },
+            Point { is_withheld: true, ..at([0.0, 0.0, 70.0]) },
+            Point { classification: LowPoint, ..at([0.0, 0.0, -30.0]) },
+            Point { classification: HighNoise, ..at([0.0, 0.0, 900.0]) },
+        ];
+        write(&folder, name, format, 0.01, None, &points);
+        assert_eq!(size(&folder.check(name)), [1.0; 3]);
+        let said = folder.run(&format!("check --strict {name}")).succeeds().err;
+        assert!(said.contains("left out: 1 withheld point and 2 noise points"), "{said}");
+    }
+}
+
+#[test]
+fn a_low_count_is_a_warning_and_points_far_outside_the_bounds_are_damage() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(4));
+    let points: Vec<Point> = (0..60_000).map(|_| at([0; 3].map(|_| 50.0 * random.f64()))).collect();
+    let changed = |name: &str, change: &dyn Fn(&mut Vec<u8>)| {
+        write(&folder, name, 0, 0.01, None, &points);
+        let mut bytes = folder.bytes(name);
+        change(&mut bytes);
+        folder.write(name, bytes).check(name)
+    };
+    let undercount = |bytes: &mut Vec<u8>| bytes[107..111].copy_from_slice(&40u32.to_le_bytes());
+    for (name, drawn) in [("a.las", 60_000), ("a.laz", 40)] {
+        assert!(problems(&changed(name, &|_| {})).is_empty());
+        let report = changed(name, &undercount);
+        assert!(
+            report["points"] == drawn && problems(&report) == ["warning count-mismatch null"],
+            "{report}"
+        );
+    }
+    assert_eq!(
+        problems(&changed("a.laz", &|bytes| bytes[9000..13_096].fill(0))),
+        ["error bad-file null"]
+    );
+    let report = changed("a.las", &|bytes| bytes[9000..13_096].fill(0x40));
+    assert_eq!(problems(&report), ["warning damaged null"]);
+    assert_near(size(&report), [50.0; 3], 0.1);
+    // The largest and the least x are the first of the bounds.
+    let moved = [9050.0, 9000.0].map(f64::to_le_bytes).concat();
+    let report = changed("a.las", &|bytes| bytes[179..195].copy_from_slice(&moved));
+    assert!(
+        report["points"] == 60_000 && problems(&report) == ["warning damaged null"],
+        "{report}"
+    );
+}

@@ -1,0 +1,58 @@
+//! Mends the header of a LAS file that holds more points than it counts, as one does whose writer
+//! was stopped before it could go back to the header.
+
+use las::raw::Header;
+
+/// Where the header has its count of points, and the wider one of version 1.4.
+const LEGACY_COUNT: std::ops::Range<usize> = 107..111;
+const WIDE_COUNT: std::ops::Range<usize> = 247..255;
+/// The bit of the point format that says that the points are compressed.
+const COMPRESSED: u8 = 0x80;
+
+/// Returns the count that the header had, if that was too low.
+pub fn raise(bytes: &mut [u8]) -> Option<u64> {
+    let header = Header::read_from(&*bytes)
+        .ok()
+        .filter(|it| it.point_data_record_format & COMPRESSED == 0)?;
+    let wide = header.large_file.map(|it| it.number_of_point_records);
+    let declared = Some(header.number_of_point_records.into())
+        .filter(|&count| count > 0)
+        .or(wide)
+        .unwrap_or(0);
+    let start = u64::from(header.offset_to_point_data);
+    let followers =
+        [header.evlr.map(|it| it.start_of_first_evlr), header.start_of_waveform_data_packet_record];
+    let end = followers
+        .into_iter()
+        .flatten()
+        .filter(|&at| at >= start)
+        .fold(bytes.len() as u64, u64::min);
+    let length = u64::from(header.point_data_record_length);
+    let held = u32::try_from(end.checked_sub(start)?.checked_div(length)?)
+        .ok()
+        .filter(|&held| u64::from(held) > declared)?;
+    // Some writers pad a file with zeros.
+    let extra = &bytes[(start + declared * length) as usize..end as usize];
+    extra.iter().any(|&byte| byte != 0).then_some(())?;
+    bytes[LEGACY_COUNT].copy_from_slice(&held.to_le_bytes());
+    if wide.is_some() {
+        bytes[WIDE_COUNT].copy_from_slice(&u64::from(held).to_le_bytes());
+    }
+    Some(declared)
+}
+
+/// The fewest points that a LAZ can hold: it has a table of its chunks, and all but the last are full.
+pub fn fewest_compressed(bytes: &[u8]) -> Option<u64> {
+    /// From the start of the name `laszip encoded` to the size of a chunk.
+    const CHUNK_SIZE: usize = 52 + 12;
+    let header =
+        Header::read_from(bytes).ok().filter(|it| it.point_data_record_format & COMPRESSED != 0)?;
+    let (records, points) = bytes.split_at_checked(header.offset_to_point_data as usize)?;
+    let number =
+        |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
+    let each = number(records, memchr::memmem::find(records, b"laszip encoded")? + CHUNK_SIZE)?;
+    let table = usize::try_from(u64::from_le_bytes(*points.first_chunk()?)).ok()?;
+    let chunks = number(bytes, table.checked_add(4)?)?.checked_sub(1)?;
+    // The largest size stands for chunks that vary.
+    (each != u32::MAX).then(|| u64::from(chunks) * u64::from(each) + 1)
+}
