@@ -168,3 +168,51 @@ fn a_scanned_room_is_stood_in_and_its_walls_read_as_walls() {
     let warmth = |y| (0..600).map(|x| pixel(&picture, x, y)).map(|[r, _, b]| r - b).sum::<f64>();
     assert!(warmth(10) > 0.0 && warmth(590) < 0.0, "height is not shown by colour");
 }
+
+#[cfg(feature = "e57")]
+#[test]
+fn each_e57_scan_has_its_own_range_of_colours_and_intensities() {
+    use e57::{E57Writer, Record, RecordDataType as Kind, RecordName as Name, RecordValue};
+    let folder = Folder::new();
+    let mut writer = E57Writer::from_file(folder.path("a.e57"), "file").unwrap();
+    // The field's largest value, a colour, and the colour that its second point should show.
+    let scans = [
+        (65_535, [200, 100, 50], [200, 100, 50]),
+        (65_535, [65_535, 0, 257 * 50], [255, 0, 50]),
+        (1023, [1023, 341, 0], [255, 85, 0]),
+        (255, [0; 3], [255; 3]),
+    ];
+    for (index, &(max, color, _)) in scans.iter().enumerate() {
+        let channels = [Name::ColorRed, Name::ColorGreen, Name::ColorBlue];
+        let mut fields =
+            vec![Record::CARTESIAN_X_F64, Record::CARTESIAN_Y_F64, Record::CARTESIAN_Z_F64];
+        fields
+            .extend(channels.map(|name| Record { name, data_type: Kind::Integer { min: 0, max } }));
+        fields.push(Record {
+            name: Name::Intensity,
+            data_type: Kind::Single { min: None, max: None },
+        });
+        let mut scan = writer.add_pointcloud("scan", fields).unwrap();
+        for (z, intensity) in [(0.0, 0.1), (1.0, 0.4)] {
+            let mut values = Vec::from([index as f64, 0.0, z].map(RecordValue::Double));
+            values.extend(
+                color.map(RecordValue::Integer).into_iter().chain([RecordValue::Single(intensity)]),
+            );
+            scan.add_point(values).unwrap();
+        }
+        scan.finalize().unwrap();
+    }
+    writer.finalize().unwrap();
+    drop(writer);
+    let mesh = &folder.load("a.e57").world.unwrap().meshes[0];
+    let shown =
+        |point: usize| [0, 1, 2].map(|channel| level(mesh.color(point as u32)[channel].into()));
+    for (index, (.., wanted)) in scans.into_iter().enumerate() {
+        assert_near(shown(2 * index + 1), wanted.map(f64::from), 1.0);
+    }
+    assert!(
+        shown(6)[0] > 30.0 && shown(6)[0] < 100.0,
+        "the weakest return shows as {:?}",
+        shown(6)
+    );
+}

@@ -7,7 +7,7 @@ use crate::files::source::Opened;
 use crate::import::guard::guarded;
 use crate::import::model::{Model, check_primitives};
 use crate::import::{Context, unreadable};
-use e57::{CartesianCoordinate, E57Reader};
+use e57::{CartesianCoordinate, E57Reader, PointCloud, RecordDataType, RecordName};
 use std::io::Cursor;
 use std::path::Path;
 
@@ -25,6 +25,9 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         for scan in &scans {
             let mut points = reader.pointcloud_simple(scan).map_err(broken)?;
             points.intensity_to_color(false);
+            // The crate would scale by limits that are often absent or far too wide.
+            points.normalize_intensity(false);
+            points.normalize_color(false);
             for point in points {
                 let point = point.map_err(broken)?;
                 // A beam that met nothing has only a direction.
@@ -37,8 +40,18 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
                     (context.progress)(done as f64 / total as f64);
                 }
             }
+            cloud.end_scan(full_red(scan));
         }
         Ok(())
     })?;
     cloud.finish(context)
+}
+
+fn full_red(scan: &PointCloud) -> Option<f32> {
+    let kind = &scan.prototype.iter().find(|field| field.name == RecordName::ColorRed)?.data_type;
+    let stated =
+        scan.color_limits.as_ref().and_then(|limits| limits.red_max.as_ref()?.to_f64(kind).ok());
+    let of_field =
+        if let RecordDataType::Integer { max, .. } = *kind { Some(max as f64) } else { None };
+    stated.or(of_field).map(|full| full as f32)
 }

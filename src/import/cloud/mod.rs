@@ -14,6 +14,7 @@ use crate::base::diagnostic::Result;
 use crate::base::geometry::{Vec3, srgb_to_linear};
 use crate::base::number::position;
 use crate::world::{Tag, Vertex};
+use std::mem::{replace, take};
 use std::path::Path;
 
 /// The weakest return is this bright, so that it shows against black.
@@ -22,9 +23,11 @@ const DIMMEST: f32 = 0.25;
 const EXTREME_SHARE: f32 = 0.02;
 const INTENSITIES_SAMPLED: usize = 10_000;
 
-/// Colours wait for the end, since only the whole file tells their range.
+/// Colours wait for the end of each scan, since only all of it tells their range.
 pub struct Cloud {
     pub model: Model,
+    /// The index of the scan's first point.
+    scan_start: usize,
     /// In sRGB, on the file's own scale. NaN for a point that has none.
     colors: Vec<[f32; 3]>,
     intensities: Vec<f32>,
@@ -34,7 +37,7 @@ impl Cloud {
     pub fn new(path: &Path) -> Self {
         let mut model = Model::new(path);
         model.declared = Declared::z_up();
-        Self { model, colors: Vec::new(), intensities: Vec::new() }
+        Self { model, scan_start: 0, colors: Vec::new(), intensities: Vec::new() }
     }
 
     #[inline]
@@ -46,7 +49,7 @@ impl Cloud {
     ) -> Result<()> {
         let at =
             if at.iter().any(|value| !value.is_finite()) { Vec3::from(at) } else { position(at)? };
-        let index = self.model.mesh.add_vertex(&Vertex::at(at)) as usize;
+        let index = self.model.mesh.add_vertex(&Vertex::at(at)) as usize - self.scan_start;
         if let Some(color) = color {
             self.colors.resize(index, [f32::NAN; 3]);
             self.colors.push(color);
@@ -58,11 +61,12 @@ impl Cloud {
         Ok(())
     }
 
-    pub fn finish(self, context: &mut Context) -> Result<Model> {
-        let Self { mut model, colors, intensities } = self;
-        let count = model.mesh.positions.len();
-        context.spend(count as u64)?;
-        let (white, range) = (white_of(&colors), range_of(&intensities));
+    /// `full` is the value that the file declares for a full channel of colour.
+    pub fn end_scan(&mut self, full: Option<f32>) {
+        let (colors, intensities) = (take(&mut self.colors), take(&mut self.intensities));
+        let mesh = &mut self.model.mesh;
+        let start = replace(&mut self.scan_start, mesh.positions.len());
+        let (white, range) = (white_of(&colors, full), range_of(&intensities));
         if white.is_some() || range.is_some() {
             let linear: [u16; 256] = std::array::from_fn(|level| {
                 (srgb_to_linear(level as f32 / 255.0) * 65535.0) as u16
@@ -81,8 +85,15 @@ impl Cloud {
                     .map(|channel| linear[usize::from((channel * 255.0 + 0.5) as u8)]);
                 [r, g, b, u16::MAX]
             };
-            model.mesh.colors = (0..count).map(shade).collect();
+            mesh.colors.resize(start, [u16::MAX; 4]);
+            mesh.colors.extend((0..self.scan_start - start).map(shade));
         }
+    }
+
+    pub fn finish(mut self, context: &mut Context) -> Result<Model> {
+        self.end_scan(None);
+        let mut model = self.model;
+        context.spend(model.mesh.positions.len() as u64)?;
         let part = model.add_bare_part(false);
         model.mesh.show_as_points(Tag { part, line: 0 });
         Ok(model)
@@ -90,10 +101,13 @@ impl Cloud {
 }
 
 /// The value of a full channel. `None` if every point is black, as a scanner with no camera writes.
-fn white_of(colors: &[[f32; 3]]) -> Option<f32> {
+fn white_of(colors: &[[f32; 3]], declared: Option<f32>) -> Option<f32> {
     let brightest = colors.iter().flatten().copied().fold(0.0, f32::max);
-    let scale = [1.0, 255.0].into_iter().find(|&white| brightest <= white);
-    (brightest > 0.0).then_some(scale.unwrap_or(65535.0))
+    let usual = [1.0, 255.0].into_iter().find(|&white| brightest <= white).unwrap_or(65535.0);
+    // Many writers put 8-bit colour in a wider field.
+    let declared =
+        declared.filter(|&full| brightest <= full && (full <= 255.0 || brightest > 255.0));
+    (brightest > 0.0).then_some(declared.unwrap_or(usual))
 }
 
 /// `None` if they are all alike, and so say nothing.
