@@ -216,3 +216,34 @@ fn each_e57_scan_has_its_own_range_of_colours_and_intensities() {
         shown(6)
     );
 }
+
+#[test]
+fn pcd_with_split_colours_or_a_low_count() {
+    let header =
+        "FIELDS x y z red green blue\nSIZE 4 4 4 1 1 1\nTYPE F F F U U U\nPOINTS 3\nDATA ascii\n";
+    let text = format!("{header}{}", rows(|[x, y, z]| format!("{x} {y} {z} 200 100 50")));
+    holds_the_points(&Folder::with("a.pcd", text), "a.pcd", Some(COLOR));
+    for encoding in ["ascii", "binary", "binary_compressed"] {
+        let mut bytes = pcd(encoding);
+        let folder = Folder::with("a.pcd", [&bytes[..], &[0; 99]].concat());
+        folder.run("check --strict a.pcd").succeeds();
+        let count = memchr::memmem::find(&bytes, b"POINTS 3").unwrap() + 7;
+        bytes[count] = b'2';
+        holds_the_points(folder.write("a.pcd", bytes), "a.pcd", Some(COLOR));
+        assert_eq!(problems(&folder.check("a.pcd")), ["warning count-mismatch null"]);
+    }
+}
+
+#[test]
+fn a_binary_ply_with_a_low_count_is_warned_of() {
+    let header = "ply\nformat binary_little_endian 1.0\nelement vertex 2\n\
+        property float x\nproperty float y\nproperty float z\nend_header\n";
+    let bytes: Vec<u8> = header
+        .bytes()
+        .chain(POINTS.as_flattened().iter().flat_map(|at| at.to_le_bytes()))
+        .collect();
+    assert_eq!(
+        problems(&Folder::with("a.ply", bytes).check("a.ply")),
+        ["warning count-mismatch null"]
+    );
+}

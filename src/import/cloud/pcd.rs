@@ -26,7 +26,8 @@ struct Field {
 }
 
 struct Header<'a> {
-    fields: HashMap<&'a [u8], Field>,
+    /// By their names, in lower case.
+    fields: HashMap<Vec<u8>, Field>,
     point_bytes: usize,
     columns: usize,
     points: usize,
@@ -41,13 +42,21 @@ fn broken(cause: impl std::fmt::Display) -> Diagnostic {
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
-    let (header, data) = read_header(&bytes)?;
+    let (mut header, data) = read_header(&bytes)?;
     let field = |name: &str| header.fields.get(name.as_bytes()).copied();
     let [Some(x), Some(y), Some(z)] = ["x", "y", "z"].map(field) else {
         return Err(broken("it has no fields `x`, `y` and `z`"));
     };
     let (color, intensity) =
         (field("rgb").or(field("rgba")).filter(|field| field.size == 4), field("intensity"));
+    let three = |names: [&str; 3]| Some([field(names[0])?, field(names[1])?, field(names[2])?]);
+    let channels = three(["r", "g", "b"]).or(three(["red", "green", "blue"]));
+    let held = header.points_held(data);
+    if held > header.points {
+        check_primitives(held as u64)?;
+        context.warn_of_undercount(header.points as u64, held as u64, "point", path);
+        header.points = held;
+    }
     let (mut cloud, mut done) = (Cloud::new(path), 0);
     let mut add = |value: &dyn Fn(Field) -> f64, packed: &dyn Fn(Field) -> u32| {
         done += 1;
@@ -60,6 +69,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         }
         let color =
             color.map(packed).map(|bits| [16, 8, 0].map(|shift| f32::from((bits >> shift) as u8)));
+        let color = color.or(channels.map(|fields| fields.map(|field| value(field) as f32)));
         cloud.add(at, color, intensity.map(|field| value(field) as f32))
     };
     let cut_short =
@@ -105,6 +115,26 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         add(&|field| field.value(bits(field)), &|field| bits(field) as u32)?;
     }
     cloud.finish(context)
+}
+
+impl Header<'_> {
+    /// How many whole points follow the header. PCL pads a binary file with zeros, which are none.
+    fn points_held(&self, data: &[u8]) -> usize {
+        let point_bytes = self.point_bytes.max(1);
+        match self.encoding {
+            b"ascii" => {
+                split_lines(data).filter(|line| line.iter().any(u8::is_ascii_graphic)).count()
+            }
+            b"binary" => {
+                let used = data.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+                used.div_ceil(point_bytes).min(data.len() / point_bytes)
+            }
+            _ => {
+                let unpacked = data.get(4..).and_then(|rest| rest.first_chunk());
+                unpacked.map_or(0, |size| u32::from_le_bytes(*size) as usize / point_bytes)
+            }
+        }
+    }
 }
 
 impl Field {
@@ -159,7 +189,7 @@ fn read_header(mut bytes: &[u8]) -> Result<(Header<'_>, &[u8])> {
             return Err(broken(format!("the field {} has no such type", quoted(name))));
         }
         fields.insert(
-            name,
+            name.to_ascii_lowercase(),
             Field { kind, size, width: size * count, offset: point_bytes, column: columns },
         );
         (point_bytes, columns) = (point_bytes + size * count, columns + count);

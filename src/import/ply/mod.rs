@@ -51,6 +51,15 @@ fn read_elements(context: &mut Context, path: &Path, table: &mut Table) -> Resul
     }
     table.finish()?;
     let Reader { context, mut model, cloud, .. } = reader;
+    if table.has_more_data() {
+        let warning =
+            Diagnostic::warning("count-mismatch", "there is more data than the header counts");
+        context.say(
+            warning
+                .advise("the rest is left out; correct its `element` counts")
+                .at(Place::file(path)),
+        );
+    }
     if model.mesh.primitive_count() == 0 {
         context.spend(cloud.positions.len() as u64)?;
         model.mesh = cloud;

@@ -200,6 +200,15 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
+    /// Whether binary data goes on, past any padding, for as long as a vertex could be.
+    pub fn has_more_data(&self) -> bool {
+        const SHORTEST_VERTEX_BYTES: usize = 12;
+        let is_padding = |byte: &u8| *byte == 0 || byte.is_ascii_whitespace();
+        self.encoding != Encoding::Text
+            && self.rest.len() >= SHORTEST_VERTEX_BYTES
+            && !self.rest.iter().all(is_padding)
+    }
+
     /// Rows beyond the header's count mean that the count is wrong, and what was read is too.
     pub fn finish(&mut self) -> Result<()> {
         match self.encoding == Encoding::Text
