@@ -67,7 +67,7 @@ pub fn reader_for(path: &Path) -> Result<Option<Reader>> {
         "ply" => Some(ply::read),
         "stl" => Some(stl::read),
         "pcd" => Some(cloud::pcd::read),
-        "pts" | "xyz" => Some(cloud::text::read),
+        "pts" | "xyz" => Some(cloud::table::read),
         #[cfg(feature = "e57")]
         "e57" => Some(cloud::e57::read),
         #[cfg(feature = "las")]

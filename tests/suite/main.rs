@@ -39,6 +39,7 @@ mod shapes;
 mod spellings;
 mod start;
 mod support;
+mod tables;
 mod tours;
 mod values;
 mod views;

@@ -6,7 +6,7 @@ mod geographic;
 #[cfg(feature = "las")]
 pub mod las;
 pub mod pcd;
-pub mod text;
+pub mod table;
 
 use super::model::Model;
 use super::{Context, Declared};

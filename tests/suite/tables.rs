@@ -1,0 +1,79 @@
+//! Tables of points, as surveyors and spreadsheets save them.
+
+use crate::support::*;
+
+/// Six points under a heading. In `row`, I is the point's number and X, Y and Z are its coordinates.
+fn table(heading: &str, row: &str) -> String {
+    let line = |id: u32| {
+        let at = [10.5 + f64::from(id % 2), 20.25 + f64::from(id % 3), 1.5 * f64::from(id % 4)];
+        let line = row.replace('I', &(100 + id).to_string()).replace('X', &at[0].to_string());
+        line.replace('Y', &at[1].to_string()).replace('Z', &at[2].to_string()) + "\n"
+    };
+    format!("{heading}\n{}", (1..=6).map(line).collect::<String>())
+}
+
+#[track_caller]
+fn assert_read(name: &str, text: &str, said: &[&str]) {
+    let report = Folder::with(name, text).check(name);
+    assert!(report["points"] == 6 && problems(&report) == said, "{text}\n{report}");
+    assert_bounds(&report, [10.5, 0.0, -22.25], [11.5, 4.5, -20.25]);
+}
+
+#[test]
+fn a_heading_names_the_columns_however_it_is_written() {
+    for (heading, row) in [
+        (",x,y,z", "I,X,Y,Z"),
+        ("#,X,Y,Z", "I,X,Y,Z"),
+        ("# x y z", "I X Y Z"),
+        ("# x y z", "X Y Z I"),
+        ("Unnamed: 0,x,y,z", "I,X,Y,Z"),
+        ("\"x\" \"y\" \"z\"", "\"I\" X Y Z"),
+        ("Point ID X Y Z", "I X Y Z"),
+        ("No. X (m) Y (m) Z (m)", "I X Y Z"),
+        ("Point,Northing,Easting,Height,Description", "I,Y,X,Z,lot 4 of 5"),
+        ("P,N,E,Z,D", "I,Y,X,Z,\"oak, old\""),
+        ("N,X,Y,Z", "I,X,Y,Z"),
+        ("Nr;Rechtswert;Hochwert;Höhe", "I;X;Y;Z"),
+        ("OBJECTID,a,b,c,d,e,f,g,h,j,k,l,POINT_X,POINT_Y,POINT_Z", "I,,,,,,,,,,,,X,Y,Z"),
+        ("name\tx_coord\ty_coord\tz_coord", "tree I\tX\tY\tZ"),
+        ("\"X\",\"Y\",\"Z\"", "\"X\",\"Y\",\"Z\""),
+        ("nx,ny,nz,x,y,z,\n,,,,,,", "0,0,1,X,Y,Z,"),
+        ("", "pI,X,Y,Z,wall"),
+        ("", "X, Y Z"),
+    ] {
+        assert_read("a.xyz", &table(heading, row), &[]);
+    }
+    assert_read("a.xyz", &table("x;y;z", "X;Y;Z").replace('.', ","), &[]);
+    assert_read("a.xyz", &table("", "X Y Z").replace('.', ","), &[]);
+}
+
+#[test]
+fn no_line_is_skipped_and_no_column_guessed_in_silence() {
+    assert_read("a.xyz", &table("Scan 1 of 3 from 2026\nx y z", "X Y Z"), &["note left-out 1"]);
+    assert_read("a.xyz", &table("a,b,c", "X,Y,Z"), &["warning guessed-columns 1"]);
+    assert_read("a.xyz", &table("", "I,X,Y,Z"), &["warning guessed-columns null"]);
+    assert_read("a.pts", &table("4", "X Y Z"), &["warning count-mismatch null"]);
+    assert_read("a.xyz", &table("x,y,z\n1,,3", "X,Y,Z"), &["warning bad-vertex null"]);
+    for first in ["1.0 2.O 3.0 4 5 6", "1.0 2.0", "1 2 3 4 5 6 7"] {
+        let folder = Folder::with("a.xyz", table(first, "X Y Z 4 5 6"));
+        folder.run("check a.xyz").fails_with("a.xyz:1");
+    }
+    let text = table("id,x,y,z,code", "I,\"X\",Y,Z,oak");
+    abuse(&Folder::new(), "a.xyz", text.as_bytes());
+}
+
+#[test]
+fn a_heading_may_give_units_or_degrees() {
+    let folder = Folder::with("a.xyz", "x [mm],y [mm],z [ft]\n0,0,0\n2000,1000,10\n");
+    assert_bounds(&folder.check("a.xyz"), [0.0, 0.0, -1.0], [2.0, 3.048, 0.0]);
+    // At the equator, a degree of longitude is 111,319.5 m long, and one of latitude 110,574.3 m.
+    folder.write("a.xyz", "lat,lon,alt\n0,30,0\n0.0001,30.0001,2\n");
+    assert_bounds(&folder.check("a.xyz"), [0.0, 0.0, -11.05743], [11.13195, 2.0, 0.0]);
+}
+
+#[test]
+fn a_long_table_may_change_its_heading() {
+    let text = format!("x y z\n{}z y x\n{}", "1 2 3\n".repeat(600_000), "7 8 9\n".repeat(100_000));
+    let report = Folder::with("a.xyz", text).check("a.xyz");
+    assert_bounds(&report, [1.0, 3.0, -8.0], [9.0, 7.0, -2.0]);
+}
