@@ -89,6 +89,27 @@ pub fn reader_for(path: &Path) -> Result<Option<Reader>> {
     })
 }
 
+/// As `reader_for`, but a `.csv` or `.asc` is told from a text world by how it begins.
+pub fn reader_by_contents(
+    path: &Path,
+    file: Opened,
+    is_statement: &dyn Fn(&[u8]) -> bool,
+) -> Result<(Option<Reader>, Opened)> {
+    if !matches!(extension(path).as_str(), "csv" | "asc") {
+        return Ok((reader_for(path)?, file));
+    }
+    let (head, file) = file.peek_text()?;
+    if head.trim_ascii_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"ncols")) {
+        return Err(Diagnostic::error(
+            "unsupported-format",
+            "this is a grid of heights, not a table of points",
+        )
+        .advise("export it as XYZ, or as a GeoTIFF for `TERRAIN`"));
+    }
+    let is_table = cloud::table::is_table(&head, is_statement);
+    Ok((is_table.then_some(cloud::table::read), file))
+}
+
 /// For what a reader, or the crate behind it, cannot make sense of.
 fn unreadable(format: &str, cause: impl std::fmt::Display) -> Diagnostic {
     const LONGEST_CAUSE: usize = 200;

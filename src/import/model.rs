@@ -122,6 +122,8 @@ pub struct Model {
     pub surroundings: Surroundings,
     pub cameras: Vec<Pose>,
     pub declared: Declared,
+    /// False for a text world.
+    pub is_imported: bool,
     /// In place of its own.
     shared_mesh: Option<u32>,
     lights: Vec<Light>,
@@ -137,6 +139,7 @@ impl Model {
             surroundings: Surroundings::default(),
             cameras: Vec::new(),
             declared: Declared::default(),
+            is_imported: false,
             shared_mesh: None,
             lights: Vec::new(),
             children: Vec::new(),

@@ -143,7 +143,7 @@ impl Columns {
         let skipping = skipping.iter().map(String::as_str).filter(|_| !spare.is_empty());
         let fits: Vec<_> =
             layouts.iter().copied().chain(skipping).map(|fit| format!("`COLUMNS {fit}`")).collect();
-        match (spare.is_empty(), fits.is_empty()) {
+        let error = match (spare.is_empty(), fits.is_empty()) {
             (_, true) => error.advise("add the missing number"),
             (true, _) => {
                 error.advise(format!("add the missing numbers, or put {} above", fits.join(" or ")))
@@ -152,6 +152,10 @@ impl Columns {
                 error.advise("say what they mean, with one of these above the vertices"),
                 Diagnostic::advise,
             ),
+        };
+        match found {
+            3.. => error.advise("if this is a table of points, rename the file to end in .xyz"),
+            _ => error,
         }
     }
 }

@@ -86,6 +86,11 @@ pub fn read(
     }
 }
 
+/// Whether a line begins with a keyword.
+pub fn is_statement(line: &[u8]) -> bool {
+    keywords::Keyword::begin(&mut cursor::Cursor::new(line, tokens::Comma::Gap)).is_some()
+}
+
 /// Every keyword, and then every function.
 pub fn vocabulary() -> [Vec<&'static str>; 2] {
     let first = keywords::KEYWORDS.iter().map(|keyword| keyword.word);

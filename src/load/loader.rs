@@ -49,7 +49,7 @@ impl Placer for Loader {
             let piece = reading.ok().map(|Reading { mut model, openings, names }| {
                 refuse_strange_names(context, overrides, &names)?;
                 // The world around a placed file lights it. Only the lamps that were typed in come along.
-                let is_text = super::is_text_world(path);
+                let is_text = !model.is_imported;
                 model
                     .keep_lights(|light| is_text && matches!(light.emitter, Emitter::Point { .. }));
                 Ok(Piece { stored: store(context, model), openings: openings.into() })
@@ -84,7 +84,7 @@ impl Loader {
         file: Opened,
         overrides: &Overrides,
     ) -> Result<Reading> {
-        let importer = import::reader_for(path)?;
+        let (importer, file) = import::reader_by_contents(path, file, &language::is_statement)?;
         if file.size == 0 {
             return Err(Diagnostic::error(
                 "nothing-to-draw",
@@ -99,6 +99,7 @@ impl Loader {
         });
         self.being_read.pop();
         let mut reading = reading?;
+        reading.model.is_imported = importer.is_some();
         // Only a GLB that was made from a text world has an eye height and is not marked.
         let surroundings = &mut reading.model.surroundings;
         surroundings.modelled |= importer.is_some() && surroundings.eye_height.is_none();
@@ -108,7 +109,7 @@ impl Loader {
 }
 
 pub fn store(context: &mut Context, model: Model) -> Stored {
-    let (is_text, declared) = (super::is_text_world(&model.file), model.declared);
+    let (is_text, declared) = (!model.is_imported, model.declared);
     let mut stored = model.store(context);
     if !is_text {
         stored.import = Some(declared.transform(context.options.frame(&declared)));

@@ -77,3 +77,27 @@ fn a_long_table_may_change_its_heading() {
     let report = Folder::with("a.xyz", text).check("a.xyz");
     assert_bounds(&report, [1.0, 3.0, -8.0], [9.0, 7.0, -2.0]);
 }
+
+#[test]
+fn a_csv_or_asc_is_points_unless_it_is_a_world() {
+    assert_read("a.csv", &table("x,y,z,intensity,class", "X,Y,Z,I,1"), &[]);
+    assert_read("a.csv", &table("code,x,y,z", "WALL,X,Y,Z"), &[]);
+    assert_read("a.ASC", &table("", "X Y Z 200 100 50"), &[]);
+    for (heading, row) in [
+        ("", "X,Y,Z,0,1"),
+        ("x,y,z,s,t", "X,Y,Z,0,1"),
+        ("COLUMNS x y z", "X,Y,Z"),
+        ("// x y z\nCOLUMNS x y z r g b", "X Y Z 1 0 0"),
+    ] {
+        let report = Folder::with("a.csv", table(heading, row)).check("a.csv");
+        assert!(report["triangles"] == 2 && report["points"] == 0, "{heading}: {report}");
+    }
+    assert_eq!(
+        Folder::with("a.asc", table("", "box 0 0 -1 X Y Z")).check("a.asc")["triangles"],
+        72
+    );
+    let grid = Folder::with("a.asc", "ncols 3\nnrows 1\n1 2 3\n");
+    grid.run("check a.asc").fails_with("grid of heights");
+    let text = Folder::with("a.txt", table("", "X Y Z"));
+    text.run("check a.txt").fails_with("COLUMNS x y z").fails_with("end in .xyz");
+}

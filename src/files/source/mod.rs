@@ -37,6 +37,14 @@ impl Opened {
         Self { reader: Box::new(decoder), ..self }
     }
 
+    /// The first lines as text, and the whole file again.
+    pub fn peek_text(self) -> Result<(Vec<u8>, Self)> {
+        const HEAD_BYTES: u64 = 16 << 10;
+        let (Self { mut reader, size }, mut head) = (self.into_text(), Vec::new());
+        reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(read_failure)?;
+        Ok((head.clone(), Self { reader: Box::new(io::Cursor::new(head).chain(reader)), size }))
+    }
+
     pub fn into_bytes(mut self, limit: u64) -> Result<Vec<u8>> {
         if self.size > limit {
             return Err(Diagnostic::over_limit("the file is too large", HumanBytes(limit)));

@@ -33,6 +33,7 @@ const HEIGHTS: [&str; 15] = [
 ];
 const INTENSITIES: [&str; 4] = ["intensity", "reflectance", "scalarintensity", "i"];
 const CHANNELS: [&[&str]; 3] = [&["r", "red", "rf"], &["g", "green", "gf"], &["b", "blue", "bf"]];
+const TEXTURE_AXES: [&[&str]; 2] = [&["s", "u"], &["t", "v"]];
 /// Words that may stand before or after a name, as in `POINT_X` and `x_coord`.
 const AFFIXES: [&str; 11] = [
     "coordinate",
@@ -56,6 +57,7 @@ pub struct Heading {
     /// In metres, of x and of z.
     pub units: [Option<f64>; 2],
     pub is_in_degrees: bool,
+    pub has_texture_axes: bool,
 }
 
 struct Name {
@@ -116,6 +118,7 @@ impl Heading {
             color: red.zip(green).zip(blue).map(|((red, green), blue)| [red, green, blue]),
             units: [names[x].unit, names[z].unit],
             is_in_degrees: pair(DEGREES) == Some([x, y]),
+            has_texture_axes: pair(TEXTURE_AXES).is_some(),
         })
     }
 

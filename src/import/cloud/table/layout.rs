@@ -18,6 +18,8 @@ pub struct Layout {
     /// Whether the last column is words, which may be absent or hold a separator.
     ends_in_words: bool,
     pub has_heading: bool,
+    /// Whether the rows are the `x y z s t` of a text world.
+    pub is_textured: bool,
     /// Whether the first column, which is taken for x, could instead number the points.
     pub may_have_ids: bool,
     /// In metres, of x and of z.
@@ -37,6 +39,7 @@ impl Layout {
             places: vec![None; cells.len()],
             ends_in_words: numeric.last() != Some(&(cells.len() - 1)),
             has_heading: false,
+            is_textured: numeric.len() == 5,
             may_have_ids: numeric.len() > 3,
             units: [None; 2],
             is_in_degrees: false,
@@ -48,6 +51,7 @@ impl Layout {
             Some((heading, shift)) => {
                 layout.may_have_ids &= heading.columns < cells.len() && heading.position[0] == 0;
                 layout.has_heading = true;
+                layout.is_textured &= heading.has_texture_axes;
                 (layout.units, layout.is_in_degrees) = (heading.units, heading.is_in_degrees);
                 let color = heading.color.map_or([None; 3], |color| color.map(Some));
                 let named =

@@ -51,6 +51,30 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     Reader::read(context, path, file, true)?.finish()
 }
 
+/// Whether a file that could also be a text world begins as a table of points does.
+pub fn is_table(head: &[u8], is_statement: &dyn Fn(&[u8]) -> bool) -> bool {
+    let lines: Vec<&[u8]> = split_lines(head).collect();
+    let mut heading = None;
+    for (index, &line) in lines.iter().enumerate() {
+        if Heading::is_one(line) && !is_statement(line) {
+            heading = Some(line);
+        } else if !cells::is_blank(line)
+            && cells::comment(line).is_none()
+            && let Some(layout) = layout_of(lines[index..].iter().copied(), heading, false)
+            && layout.row(line).is_ok()
+        {
+            // Under a heading, a row may begin with a word such as `WALL`.
+            let checked = if layout.has_heading && heading.and_then(cells::comment).is_none() {
+                &lines[..index]
+            } else {
+                &lines
+            };
+            return !layout.is_textured && !checked.iter().any(|line| is_statement(line));
+        }
+    }
+    false
+}
+
 /// The layout of the rows that begin these lines. `None` if they begin with a title.
 fn layout_of<'a>(
     lines: impl Iterator<Item = &'a [u8]>,
