@@ -63,5 +63,6 @@ fn damage_is_an_ordinary_error() {
     let folder = Folder::with("m.fbx", FBX.replace("0,1,2,-4", "0,1,9,-4"));
     folder.run("check m.fbx").fails_with("as FBX");
     folder.write("m.fbx", "Kaydara FBX Binary  \0\x1a\0").run("check m.fbx").fails_with("as FBX");
-    abuse(&folder, "m.fbx", FBX.as_bytes());
+    let whole = FBX.rfind('}').unwrap();
+    assert!(abuse(&folder, "m.fbx", FBX.as_bytes()).iter().all(|&cut| cut > whole));
 }

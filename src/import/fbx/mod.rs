@@ -22,6 +22,7 @@ const DEEPEST_NODE: u32 = 256;
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let (bytes, progress) = (file.into_bytes(limits::FILE_BYTES)?, context.progress);
+    refuse_cut_text(&bytes)?;
     let tell = |read: &ufbx::Progress| {
         progress(read.bytes_read as f64 / read.bytes_total.max(1) as f64);
         ufbx::ProgressResult::Continue
@@ -54,6 +55,30 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         model.declared.frame = frame_of(&scene.settings);
         Ok(model)
     })
+}
+
+/// ufbx takes the end of a text file for the end of every block that is still open.
+fn refuse_cut_text(bytes: &[u8]) -> Result<()> {
+    let (mut depth, mut rest) = (0u64, bytes);
+    while !bytes.starts_with(b"Kaydara FBX Binary")
+        && let Some(at) = rest.iter().position(|byte| b"{}\";".contains(byte))
+    {
+        let after = &rest[at + 1..];
+        let skipped = match rest[at] {
+            b'"' => memchr::memchr(b'"', after).map_or(after.len(), |end| end + 1),
+            b';' => memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len()),
+            brace => {
+                depth = if brace == b'{' { depth + 1 } else { depth.saturating_sub(1) };
+                0
+            }
+        };
+        rest = &after[skipped..];
+    }
+    if depth == 0 {
+        Ok(())
+    } else {
+        Err(unreadable("FBX", "it ends inside a block, before its `}`"))
+    }
 }
 
 fn frame_of(settings: &ufbx::SceneSettings) -> Frame {
