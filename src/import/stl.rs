@@ -17,18 +17,28 @@ const FACET_BYTES: usize = 50;
 const MESHLAB_HEADER: &[u8] = b"COLOR=\x7f\x7f\x7f MATERIAL=";
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
-    let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
-    let mut model = Model::new(path);
-    // Binary files may begin with `solid` too, but no count within the limit is all printable.
-    let is_text =
-        bytes.trim_ascii_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"solid"))
-            && bytes.get(HEADER_BYTES + 3).is_none_or(|&byte| byte >= b'\t');
-    if is_text {
-        read_text(context, &bytes, &mut model)
+    let (bytes, mut model) = (file.into_bytes(limits::FILE_BYTES)?, Model::new(path));
+    if is_text(&bytes)? {
+        let text = Opened::from(bytes).into_text().into_bytes(limits::FILE_BYTES)?;
+        read_text(context, &text, &mut model)
     } else {
         read_binary(context, &bytes, &mut model)
     }?;
     Ok(model)
+}
+
+/// The header of a binary file may hold anything, even a byte-order mark and `solid`. But its
+/// count is never all printable within the limit, and fits the file's length unless that is damaged.
+fn is_text(bytes: &[u8]) -> Result<bool> {
+    const HEAD_BYTES: usize = 512;
+    let counted = bytes.get(HEADER_BYTES..).and_then(<[u8]>::split_first_chunk);
+    let fits_count = counted.is_some_and(|(count, facets)| {
+        u64::from(u32::from_le_bytes(*count)) * FACET_BYTES as u64 == facets.len() as u64
+    });
+    let (head, _) = Opened::from(bytes[..bytes.len().min(HEAD_BYTES)].to_vec()).peek_text()?;
+    let is_solid =
+        head.trim_ascii_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"solid"));
+    Ok(is_solid && !fits_count && head.get(HEADER_BYTES + 3).is_none_or(|&byte| byte >= b'\t'))
 }
 
 fn cut_short(detail: &str) -> Diagnostic {
@@ -94,10 +104,16 @@ fn statement(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let begins = |word: &[u8], start: &[u8]| {
         word.get(..start.len()).is_some_and(|word| word.eq_ignore_ascii_case(start))
     };
-    let is_split =
-        keyword.eq_ignore_ascii_case(b"end") && begins(rest.trim_ascii_start(), b"solid");
-    Some(if is_split || begins(keyword, b"endsolid") {
+    // `end loop`, `end facet` and `end solid` may each be two words.
+    let ends = |block: &[u8]| {
+        keyword.eq_ignore_ascii_case(b"end") && begins(rest.trim_ascii_start(), block)
+    };
+    Some(if ends(b"solid") || begins(keyword, b"endsolid") {
         (b"", b"endsolid")
+    } else if ends(b"loop") {
+        (b"", b"endloop")
+    } else if ends(b"facet") {
+        (b"", b"endfacet")
     } else if begins(keyword, b"solid") {
         (&line.trim_ascii_start()[b"solid".len()..], b"solid")
     } else {
@@ -138,7 +154,7 @@ fn read_text(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result<(
                 return Err(Diagnostic::error("bad-line", "each `vertex` needs a line of its own"));
             }
             tag.line = line;
-        } else if !["outer", "endfacet", "endsolid", "color"].into_iter().any(is) {
+        } else if !["outer", "outerloop", "endfacet", "endsolid", "color"].into_iter().any(is) {
             return Err(Diagnostic::error(
                 "bad-line",
                 format!("{} is not an STL statement", quoted(keyword)),

@@ -234,3 +234,21 @@ fn hiding_takes_away_a_whole_group() {
     assert!(folder.end("m.obj", "2 forward", "--at 0,1.6,0").eye[2] > -1.0);
     assert_eq!(folder.end("m.obj", "hide\n2 forward", "--at 0,1.6,0").eye[2], -6.0);
 }
+
+#[test]
+fn stl_is_told_from_text_whatever_its_header_holds() {
+    let corners = [0.0f32, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+    let facet = [corners.map(f32::to_le_bytes).as_flattened(), &[0; 2]].concat();
+    let text = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n\
+        end loop\nEND FACET\nend solid a\n";
+    let wide = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let binary =
+        |start: &[u8]| [start, &vec![b' '; 80 - start.len()], &[1, 0, 0, 0], &facet].concat();
+    let starts: [&[u8]; 4] =
+        [b"\xef\xbb\xbfmade by", b"\xef\xbb\xbfsolid", b"\xff\xfes\0o\0l\0i\0d\0", b"\xfe\xff"];
+    for bytes in starts.map(binary).into_iter().chain([text.into(), wide]) {
+        let report = Folder::with("m.stl", bytes).check("m.stl");
+        assert!(report["triangles"] == 1 && problems(&report).is_empty(), "{report}");
+        assert_bounds(&report, [0.0; 3], [1.0, 1.0, 0.0]);
+    }
+}

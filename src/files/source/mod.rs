@@ -27,6 +27,12 @@ pub struct Opened {
     pub size: u64,
 }
 
+impl From<Vec<u8>> for Opened {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { size: bytes.len() as u64, reader: Box::new(io::Cursor::new(bytes)) }
+    }
+}
+
 impl Opened {
     /// The same file as UTF-8, if it has a byte-order mark. Other bytes pass through.
     pub fn into_text(self) -> Self {

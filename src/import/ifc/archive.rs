@@ -43,5 +43,5 @@ pub fn unpack(file: Opened) -> Result<Opened> {
     if bytes.len() as u64 != size {
         return Err(broken(&"its contents are not of the size that it states"));
     }
-    Ok(Opened { reader: Box::new(Cursor::new(bytes)), size })
+    Ok(bytes.into())
 }
