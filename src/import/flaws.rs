@@ -2,6 +2,7 @@
 
 use super::Context;
 use crate::base::diagnostic::{Diagnostic, Place, counted};
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -48,6 +49,19 @@ impl Context<'_> {
         let problem = format!("the count is {count}, but the file has {}", counted(held, noun));
         let warning = Diagnostic::warning("count-mismatch", problem);
         self.say(warning.advise("all of them are drawn").at(Place::file(file)));
+    }
+
+    /// For the features of a model that are not drawn.
+    pub fn warn_of_left_out(&mut self, features: &[impl Borrow<str>], file: &Path) {
+        if !features.is_empty() {
+            let warning =
+                Diagnostic::warning("left-out", format!("left out: {}", features.join(", ")));
+            self.say(
+                warning
+                    .advise("the model is drawn without them, in its rest pose")
+                    .at(Place::file(file)),
+            );
+        }
     }
 
     /// Whether a face has too few corners to draw, in which case it is counted.

@@ -66,3 +66,68 @@ fn damage_is_an_ordinary_error() {
     let whole = FBX.rfind('}').unwrap();
     assert!(abuse(&folder, "m.fbx", FBX.as_bytes()).iter().all(|&cut| cut > whole));
 }
+
+/// A square 2 m wide that faces +Z. Its set of UVs `turned` is its first one, upside down.
+fn square(objects: &str, connections: &str) -> String {
+    let uvs = |index: u32, name: &str, uvs: &str| {
+        format!(
+            "LayerElementUV: {index} {{\nName: \"{name}\"\nMappingInformationType: \"ByPolygonVertex\"
+            ReferenceInformationType: \"Direct\"\nUV: *8 {{ a: {uvs} }}\n}}\n"
+        )
+    };
+    let sets = [uvs(0, "plain", "0,0,1,0,1,1,0,1"), uvs(1, "turned", "1,1,0,1,0,0,1,0")].concat();
+    format!(
+        "; FBX 7.4.0 project file\nFBXHeaderExtension: {{ FBXVersion: 7400 }}\nObjects: {{
+        Geometry: 1, \"Geometry::\", \"Mesh\" {{\nVertices: *12 {{ a: -1,-1,0,1,-1,0,1,1,0,-1,1,0 }}
+        PolygonVertexIndex: *4 {{ a: 0,1,2,-4 }}\n{sets}}}\nModel: 2, \"Model::Wall\", \"Mesh\" {{ }}
+        {objects}\n}}\nConnections: {{\nC: \"OO\",2,0\nC: \"OO\",1,2\n{connections}\n}}\n"
+    )
+}
+
+fn with_properties(head: &str, properties: &str) -> String {
+    format!("{head} {{ Properties70: {{\n{properties}\n}} }}\n")
+}
+
+/// The colours at the square's top left and bottom right.
+fn corners(folder: &Folder, fbx: &str) -> [[f64; 3]; 2] {
+    let view = "m.fbx --units m --at 0,0,2 --light none --set render.filter=nearest";
+    let picture = folder.write("m.fbx", fbx).render_lit(view);
+    [pixel(&picture, 20, 20), pixel(&picture, 44, 44)]
+}
+
+#[test]
+fn maps_follow_their_named_uvs_their_rotation_and_their_factors() {
+    let (red, green, blue, white) = ([255, 0, 0], [0, 255, 0], [0, 0, 255], [255; 3]);
+    let folder = Folder::new();
+    folder.paint("t.png", &[[red, green], [blue, white]]).paint("mask.png", &[[[0; 3], white]]);
+    let half = level(0.5).round() as u8;
+    for (material, texture, joined, wanted) in [
+        ("", "", "", [red, white]),
+        ("", r#"P: "UVSet", "KString", "", "", "turned""#, "", [white, red]),
+        // A quarter turn takes S T (¼, ¾) to (-¾, ¼), and (¾, ¼) to (-¼, ¾).
+        ("", r#"P: "Rotation", "Vector", "", "A",0,0,90"#, "", [blue, green]),
+        (r#"P: "DiffuseFactor", "Number", "", "A",0.5"#, "", "", [[half, 0, 0], [half; 3]]),
+        ("", "", r#"C: "OP",5,3, "TransparentColor""#, [[0; 3], white]),
+    ] {
+        let objects = [
+            with_properties(r#"Material: 3, "Material::m", """#, material),
+            with_properties(r#"Texture: 4, "Texture::t", """#, texture)
+                .replace("} }", "}\nFileName: \"t.png\" }"),
+            r#"Texture: 5, "Texture::mask", "" { FileName: "mask.png" }"#.into(),
+        ];
+        let connections = format!("C: \"OO\",3,2\nC: \"OP\",4,3, \"DiffuseColor\"\n{joined}");
+        for (found, wanted) in
+            corners(&folder, &square(&objects.concat(), &connections)).into_iter().zip(wanted)
+        {
+            assert_near(found, wanted.map(f64::from), 1.0);
+        }
+    }
+}
+
+#[test]
+fn vertex_colours_are_srgb() {
+    let colors = "LayerElementColor: 0 {\nMappingInformationType: \"AllSame\"
+        ReferenceInformationType: \"Direct\"\nColors: *4 { a: 0.2,0.4,0.6,1 }\n}\nLayerElementUV: 0";
+    let [found, _] = corners(&Folder::new(), &square("", "").replace("LayerElementUV: 0", colors));
+    assert_near(found, [51.0, 102.0, 153.0], 1.0);
+}

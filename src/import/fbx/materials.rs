@@ -2,56 +2,109 @@
 
 use crate::base::diagnostic::Place;
 use crate::import::Context;
-use crate::world::{Texture, UvTransform, Wrap};
-use std::collections::HashMap;
+use crate::import::images::{Mask, Question};
+use crate::world::{Texture, UV_SETS, UvTransform, Wrap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+
+/// For the colour, the opacity, the glow and the normals.
+type Maps<T> = [Option<T>; 4];
 
 #[derive(Default)]
 pub struct Materials {
-    made: HashMap<(u32, bool), u32>,
+    /// By the source, and the set of UVs that each of its maps follows.
+    made: HashMap<(u32, Maps<usize>), u32>,
     embedded: HashMap<u32, u32>,
+    /// What they have that is not drawn.
+    pub left_out: BTreeSet<&'static str>,
+}
+
+/// A layered or shader texture stands for the first file in it.
+fn maps_of(source: &ufbx::Material) -> Maps<&ufbx::Texture> {
+    let (pbr, fbx) = (&source.pbr, &source.fbx);
+    let joined: [&[&ufbx::MaterialMap]; 4] = [
+        &[&pbr.base_color],
+        &[&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor],
+        &[&pbr.emission_color],
+        &[&pbr.normal_map],
+    ];
+    joined.map(|maps| {
+        maps.iter()
+            .find_map(|map| map.texture.as_deref()?.file_textures.iter().next().map(|file| &**file))
+    })
+}
+
+/// The mesh's first set stands in for one that a texture does not name.
+fn uv_set_of(texture: &ufbx::Texture, mesh: &ufbx::Mesh) -> Option<usize> {
+    let named = mesh.uv_sets.iter().position(|set| *set.name == *texture.uv_set);
+    named.or(mesh.vertex_uv.exists.then_some(0))
+}
+
+/// The mesh's sets of UVs that are kept: those that its materials use, or else its first.
+pub fn uv_sets(node: &ufbx::Node, mesh: &ufbx::Mesh) -> Vec<usize> {
+    let maps: Vec<_> = node.materials.iter().map(|material| maps_of(material)).collect();
+    let by_kind = (0..4).flat_map(|kind| maps.iter().filter_map(move |maps| maps[kind]));
+    let mut sets = Vec::new();
+    for set in by_kind.filter_map(|texture| uv_set_of(texture, mesh)) {
+        sets.extend((sets.len() < UV_SETS && !sets.contains(&set)).then_some(set));
+    }
+    sets.extend((sets.is_empty() && mesh.vertex_uv.exists).then_some(0));
+    sets
 }
 
 impl Materials {
+    /// `sets` are the mesh's `uv_sets`.
     pub fn id_of(
         &mut self,
         context: &mut Context,
         path: &Path,
         source: &ufbx::Material,
-        has_uvs: bool,
+        (mesh, sets): (&ufbx::Mesh, &[usize]),
     ) -> u32 {
-        let key = (source.element.typed_id, has_uvs);
+        let maps = maps_of(source);
+        let slots = maps.map(|map| {
+            let own = uv_set_of(map?, mesh)?;
+            sets.iter().position(|&set| set == own)
+        });
+        let key = (source.element.typed_id, slots);
         if let Some(&id) = self.made.get(&key) {
             return id;
         }
-        let pbr = &source.pbr;
-        let [texture, glow_map, normal_map] =
-            [&pbr.base_color, &pbr.emission_color, &pbr.normal_map].map(|map| {
-                self.texture(context, path, map.texture.as_deref().filter(|_| has_uvs)?)
-            });
-        // A texture takes the place of the colour that it is joined to.
-        let [r, g, b] = if texture.is_some() {
-            [1.0; 3]
-        } else {
-            color_of(&pbr.base_color).unwrap_or([1.0; 3])
-        };
-        let name = Some((*source.element.name).into());
-        let id = context.add_plain_material(
-            name,
-            [r, g, b, opacity(source)],
-            texture.map(|map| map.image),
-            false,
+        let [texture, mask, glow_map, normal_map] = [0, 1, 2, 3].map(|kind| {
+            if maps[kind].is_some() && slots[kind].is_none() && !sets.is_empty() {
+                self.left_out.insert("textures on a third set of UVs");
+            }
+            Some(Texture { uv_set: slots[kind]?, ..self.texture(context, path, maps[kind]?)? })
+        });
+        // A mask is folded into the colour map, so the two must follow the same UVs.
+        let fits = |mask: &Texture| texture.is_none_or(|texture| texture.uv_set == mask.uv_set);
+        self.left_out.extend(
+            mask.filter(|mask| !fits(mask)).map(|_| "opacity maps on other UVs than their colour"),
         );
-        let look = context.look_mut(id);
-        let strength = color_of(&pbr.emission_factor).map_or(1.0, |factor| factor[0]);
-        let glow = if glow_map.is_some() {
-            [1.0; 3]
-        } else {
-            color_of(&pbr.emission_color).unwrap_or_default()
+        let (pbr, mask) = (&source.pbr, mask.filter(fits));
+        // A texture takes the place of the colour that it is joined to, but not of its factor.
+        let scaled = |color: &ufbx::MaterialMap,
+                      factor: &ufbx::MaterialMap,
+                      map: Option<Texture>,
+                      unset: f32| {
+            let color =
+                if map.is_some() { [1.0; 3] } else { color_of(color).unwrap_or([unset; 3]) };
+            let factor =
+                Some(factor.value_vec4.x as f32).filter(|it| factor.has_value && it.is_finite());
+            color.map(|channel| channel * factor.map_or(1.0, |factor| factor.max(0.0)))
         };
+        let [r, g, b] =
+            scaled(&pbr.base_color, &pbr.base_factor, texture, 1.0).map(|it| it.min(1.0));
+        let (name, alpha) = (
+            Some((*source.element.name).into()),
+            if mask.is_some() { 1.0 } else { opacity(source) },
+        );
+        let id = context.add_plain_material(name, [r, g, b, alpha], None, false);
+        context.questions.extend(mask.map(|mask| (id, Question::Masked(mask, Mask::Opacity))));
+        let look = context.look_mut(id);
         (look.texture, look.glow_map, look.normal_map) =
             (texture, glow_map, normal_map.map(|map| (map, 1.0)));
-        look.glow = glow.map(|channel| channel * strength);
+        look.glow = scaled(&pbr.emission_color, &pbr.emission_factor, glow_map, 0.0);
         self.made.insert(key, id);
         id
     }
@@ -62,8 +115,6 @@ impl Materials {
         path: &Path,
         source: &ufbx::Texture,
     ) -> Option<Texture> {
-        // A layered or shader texture stands for the first file in it.
-        let source = source.file_textures.iter().next()?;
         let names = [&source.relative_filename, &source.absolute_filename];
         let name: &str = names.into_iter().find(|name| !name.is_empty()).map_or("", |name| name);
         let image = match &*source.content {
@@ -82,11 +133,17 @@ impl Materials {
         };
         let wrap = [source.wrap_u, source.wrap_v]
             .map(|mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
-        let ufbx::Transform { translation, scale, .. } = source.uv_transform;
-        // The offset is to T, which runs the other way from V.
-        let offset = [translation.x as f32, (1.0 - scale.y - translation.y) as f32];
-        let transform =
-            UvTransform { scale: [scale.x as f32, scale.y as f32], radians: 0.0, offset };
+        let ufbx::Transform { translation, rotation, scale } = source.uv_transform;
+        let radians = 2.0 * rotation.z.atan2(rotation.w);
+        // The file's transform acts on S and T, and V runs the other way from T.
+        let (sin, cos) = radians.sin_cos();
+        let offset = [translation.x - sin * scale.y, 1.0 - cos * scale.y - translation.y]
+            .map(|it| it as f32);
+        let transform = UvTransform {
+            scale: [scale.x as f32, scale.y as f32],
+            radians: radians as f32,
+            offset,
+        };
         Some(Texture { wrap, transform, ..Texture::repeating(image) })
     }
 }

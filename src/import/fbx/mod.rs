@@ -7,7 +7,7 @@ use super::model::{Model, Stored};
 use super::{Context, unreadable};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{Mat3, Vec3, narrow};
+use crate::base::geometry::{Mat3, Vec3, linear_color, narrow};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::world::{BARE, Frame, PartKind, Placing, Tag, Up, Vertex};
@@ -52,6 +52,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         for (name, stored) in builder.posed {
             model.place(Placing { name, ..stored.placing(Affine::identity()) }, stored.totals)?;
         }
+        builder.context.warn_of_left_out(&Vec::from_iter(builder.materials.left_out), path);
         model.declared.frame = frame_of(&scene.settings);
         Ok(model)
     })
@@ -116,8 +117,8 @@ struct Builder<'a, 'b> {
     context: &'a mut Context<'b>,
     path: Arc<Path>,
     materials: Materials,
-    /// By mesh and materials, since each copy may have its own.
-    meshes: HashMap<(u32, Vec<u32>), Stored>,
+    /// By mesh, materials and sets of UVs, since each copy may have its own.
+    meshes: HashMap<(u32, Vec<u32>, Vec<usize>), Stored>,
     /// Meshes that their bones have already put in place.
     posed: Vec<(Option<Arc<str>>, Stored)>,
 }
@@ -152,11 +153,11 @@ impl Builder<'_, '_> {
     }
 
     fn mesh_of(&mut self, node: &ufbx::Node, mesh: &ufbx::Mesh) -> Result<Stored> {
-        let has_uvs = mesh.vertex_uv.exists;
+        let sets = materials::uv_sets(node, mesh);
         let materials: Vec<u32> = (node.materials.iter())
-            .map(|material| self.materials.id_of(self.context, &self.path, material, has_uvs))
+            .map(|material| self.materials.id_of(self.context, &self.path, material, (mesh, &sets)))
             .collect();
-        let key = (mesh.element.typed_id, materials.clone());
+        let key = (mesh.element.typed_id, materials.clone(), sets.clone());
         if let Some(stored) = self.meshes.get(&key) {
             return Ok(stored.clone());
         }
@@ -166,22 +167,28 @@ impl Builder<'_, '_> {
         let has_colors = mesh.vertex_color.exists
             && materials.iter().all(|&id| self.context.look_mut(id).texture.is_none());
         for corner in 0..mesh.num_indices {
+            let [uv, second_uv] = [0, 1].map(|slot| {
+                let uvs = &mesh.uv_sets.get(*sets.get(slot)?)?.vertex_uv;
+                uvs.exists.then(|| [uvs[corner].x as f32, uvs[corner].y as f32])
+            });
             model.mesh.add_vertex(&Vertex {
-                uv: has_uvs.then(|| mesh.vertex_uv[corner]).map(|uv| [uv.x as f32, uv.y as f32]),
+                uv,
+                second_uv,
                 normal: mesh
                     .skinned_normal
                     .exists
                     .then(|| narrow(vector(mesh.skinned_normal[corner]))),
-                color: has_colors
-                    .then(|| mesh.vertex_color[corner])
-                    .map(|color| [color.x as f32, color.y as f32, color.z as f32, 1.0]),
-                ..Vertex::at(vector(mesh.skinned_position[corner]))
+                color: has_colors.then(|| mesh.vertex_color[corner]).map(|color| {
+                    linear_color([color.x as f32, color.y as f32, color.z as f32, 1.0])
+                }),
+                position: vector(mesh.skinned_position[corner]),
             });
         }
         let (mut parts, mut corners) = (HashMap::new(), Vec::new());
         for (index, &face) in mesh.faces.iter().enumerate() {
             let slot = mesh.face_material.get(index).map_or(0, |&slot| slot as usize);
-            let material = materials.get(slot).copied().unwrap_or(BARE[usize::from(has_uvs)]);
+            let material =
+                materials.get(slot).copied().unwrap_or(BARE[usize::from(!sets.is_empty())]);
             let part = *parts
                 .entry(material)
                 .or_insert_with(|| model.mesh.add_part(PartKind::Group(0), material, true, None));

@@ -10,7 +10,7 @@ mod schema;
 
 use super::json;
 use super::model::{Model, Surroundings};
-use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::import::Context;
@@ -101,15 +101,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let is_unchanged = context.options.frame(&model.declared) == Frame::WORLD;
     (model.declared.knows_units, model.declared.knows_up) = (is_own, is_own);
     model.surroundings = kept.filter(|_| is_unchanged).unwrap_or_default();
-    let left_out = left_out(&root);
-    if !left_out.is_empty() {
-        let warning = Diagnostic::warning("left-out", format!("left out: {}", left_out.join(", ")));
-        context.say(
-            warning
-                .advise("the model is drawn without them, in its rest pose")
-                .at(Place::file(path)),
-        );
-    }
+    context.warn_of_left_out(&left_out(&root), path);
     Ok(model)
 }
 
