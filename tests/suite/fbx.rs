@@ -131,3 +131,35 @@ fn vertex_colours_are_srgb() {
     let [found, _] = corners(&Folder::new(), &square("", "").replace("LayerElementUV: 0", colors));
     assert_near(found, [51.0, 102.0, 153.0], 1.0);
 }
+
+#[test]
+fn what_is_not_meant_to_be_seen_is_left_out_and_counted() {
+    let model = |id: u32, name: &str, properties: &str| {
+        with_properties(&format!("Model: {id}, \"Model::{name}\", \"Mesh\""), properties)
+    };
+    let hidden = model(3, "Shed", r#"P: "Visibility", "Visibility", "", "A",0"#);
+    let stubborn =
+        model(4, "Bench", r#"P: "Visibility Inheritance", "Visibility Inheritance", "", "",0"#);
+    let group = "NodeAttribute: 9, \"NodeAttribute::\", \"LodGroup\" { }\nModel: 3, \"Model::Tree\", \"LodGroup\" { }\n";
+    for (objects, pairs, squares, words) in [
+        (hidden.clone() + &model(4, "Bench", ""), "3,0 4,3 1,4", 1, "1 hidden object"),
+        (hidden + &stubborn, "3,0 4,3 1,4 1,3", 2, "1 hidden object"),
+        (model(3, "UCX_Wall_01", ""), "3,0 1,3", 1, "1 collision hull"),
+        (model(3, "A_LOD1", "") + &model(4, "A_LOD0", ""), "3,0 4,0 1,3 1,4", 2, "1 coarser level"),
+        (
+            [group, &model(4, "Near", ""), &model(5, "Far", "")].concat(),
+            "3,0 9,3 4,3 5,3 1,4 1,5",
+            2,
+            "1 coarser level",
+        ),
+    ] {
+        let connections: String =
+            pairs.split(' ').map(|pair| format!("C: \"OO\",{pair}\n")).collect();
+        let run =
+            Folder::with("m.fbx", square(&objects, &connections)).run("check m.fbx").succeeds();
+        assert!(run.err.contains(&format!("note[left-out]: left out: {words}\n")), "{run:#?}");
+        assert!(run.out.contains(&format!(": {} triangles", 2 * squares)), "{run:#?}");
+    }
+    let lamp = square("NodeAttribute: 9, \"NodeAttribute::\", \"Light\" { }", "");
+    Folder::with("m.fbx", lamp).run("check --strict m.fbx").fails_with("left out: lights");
+}

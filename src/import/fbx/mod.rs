@@ -1,12 +1,13 @@
 //! FBX, binary and text, through ufbx.
 
 mod materials;
+mod unseen;
 
 use super::guard::guarded;
 use super::model::{Model, Stored};
 use super::{Context, unreadable};
 use crate::base::Affine;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::geometry::{Mat3, Vec3, linear_color, narrow};
 use crate::base::limits;
 use crate::files::source::Opened;
@@ -16,6 +17,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use ufbx::CoordinateAxis;
+use unseen::Unseen;
 
 /// Skeletons nest far deeper than anything else.
 const DEEPEST_NODE: u32 = 256;
@@ -47,12 +49,20 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
             materials: Materials::default(),
             meshes: HashMap::new(),
             posed: Vec::new(),
+            unseen: Unseen::of(&scene),
         };
         let mut model = builder.model_of(&scene.root_node)?;
         for (name, stored) in builder.posed {
             model.place(Placing { name, ..stored.placing(Affine::identity()) }, stored.totals)?;
         }
-        builder.context.warn_of_left_out(&Vec::from_iter(builder.materials.left_out), path);
+        let lacking: Vec<_> =
+            unseen::lacking_features(&scene).chain(builder.materials.left_out).collect();
+        builder.context.warn_of_left_out(&lacking, path);
+        let unseen = builder.unseen.in_words();
+        if !unseen.is_empty() {
+            let note = Diagnostic::note("left-out", format!("left out: {}", unseen.join(", ")));
+            builder.context.say(note.at(Place::file(path)));
+        }
         model.declared.frame = frame_of(&scene.settings);
         Ok(model)
     })
@@ -121,12 +131,13 @@ struct Builder<'a, 'b> {
     meshes: HashMap<(u32, Vec<u32>, Vec<usize>), Stored>,
     /// Meshes that their bones have already put in place.
     posed: Vec<(Option<Arc<str>>, Stored)>,
+    unseen: Unseen,
 }
 
 impl Builder<'_, '_> {
     fn model_of(&mut self, node: &ufbx::Node) -> Result<Model> {
         let mut model = Model::new(self.path.clone());
-        if let Some(mesh) = node.mesh.as_deref().filter(|_| node.visible) {
+        if let Some(mesh) = node.mesh.as_deref().filter(|_| !self.unseen.holds(node)) {
             let (stored, inner) = (self.mesh_of(node, mesh)?, affine(&node.geometry_to_node));
             if !mesh.skinned_is_local {
                 self.posed.push((name_of(node), stored));

@@ -1,0 +1,111 @@
+//! What an FBX holds that is not drawn: nodes that are not meant to be seen, and features that
+//! worldwalk lacks.
+
+use crate::base::diagnostic::counted;
+use std::collections::{BTreeMap, HashSet};
+use ufbx::{ElementType, Node, Scene};
+
+/// How Unreal Engine's collision hulls are named.
+const HULL_PREFIXES: [&str; 5] = ["UCX_", "UBX_", "UCP_", "USP_", "MCDCX_"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reason {
+    Hidden,
+    Hull,
+    Coarse,
+}
+
+/// The nodes with meshes that are left out, by their ids.
+pub struct Unseen(BTreeMap<u32, Reason>);
+
+fn is_hull(node: &Node) -> bool {
+    HULL_PREFIXES.iter().any(|prefix| node.element.name.starts_with(prefix))
+}
+
+/// The stem and the level of a name such as `Wall_LOD1`, which makes a LOD group in Unity.
+fn named_level(node: &Node) -> Option<(&str, u32)> {
+    let (stem, level) = node.element.name.rsplit_once("_LOD")?;
+    Some((stem, level.parse().ok()?))
+}
+
+impl Unseen {
+    pub fn of(scene: &Scene) -> Self {
+        // A file of nothing but hulls is there to show them.
+        let has_others = scene.nodes.iter().any(|node| node.mesh.is_some() && !is_hull(node));
+        let (mut unseen, mut pending) = (BTreeMap::new(), vec![(&*scene.root_node, None)]);
+        while let Some((node, reason)) = pending.pop() {
+            unseen.extend(
+                reason
+                    .filter(|_| node.mesh.is_some())
+                    .map(|reason| (node.element.typed_id, reason)),
+            );
+            let levels = node.children.iter().filter_map(|child| named_level(child));
+            let finest: HashSet<&str> =
+                levels.filter(|&(_, level)| level == 0).map(|(stem, _)| stem).collect();
+            let is_group = node.attrib_type == ElementType::LodGroup;
+            let first = node.children.iter().position(|child| !child.is_scale_helper);
+            for (index, child) in node.children.iter().enumerate() {
+                let is_coarse = match named_level(child).filter(|(stem, _)| finest.contains(stem)) {
+                    Some((_, level)) => level > 0,
+                    None => is_group && Some(index) != first && !child.is_scale_helper,
+                };
+                let inherits = child
+                    .element
+                    .props
+                    .find_prop("Visibility Inheritance")
+                    .is_none_or(|it| it.value_int != 0);
+                let own = [
+                    (!child.visible, Reason::Hidden),
+                    (has_others && is_hull(child), Reason::Hull),
+                    (is_coarse, Reason::Coarse),
+                ];
+                let own = own.into_iter().find_map(|(holds, reason)| holds.then_some(reason));
+                pending.push((
+                    child,
+                    reason.filter(|&reason| inherits || reason != Reason::Hidden).or(own),
+                ));
+            }
+        }
+        Self(unseen)
+    }
+
+    pub fn holds(&self, node: &Node) -> bool {
+        self.0.contains_key(&node.element.typed_id)
+    }
+
+    pub fn in_words(&self) -> Vec<String> {
+        let nouns = [
+            (Reason::Hidden, "hidden object"),
+            (Reason::Hull, "collision hull"),
+            (Reason::Coarse, "coarser level"),
+        ];
+        let count = |wanted| self.0.values().filter(|&&reason| reason == wanted).count() as u64;
+        nouns
+            .into_iter()
+            .filter(|&(reason, _)| count(reason) > 0)
+            .map(|(reason, noun)| counted(count(reason), noun))
+            .collect()
+    }
+}
+
+pub fn lacking_features(scene: &Scene) -> impl Iterator<Item = &'static str> {
+    let has_loose_edges =
+        |mesh: &ufbx::Ref<ufbx::Mesh>| mesh.num_line_faces + mesh.num_point_faces > 0;
+    let features = [
+        ("animation", !scene.anim_curves.is_empty()),
+        ("blend shapes", !scene.blend_shapes.is_empty()),
+        ("NURBS surfaces", !scene.nurbs_surfaces.is_empty()),
+        (
+            "curves",
+            !scene.nurbs_curves.is_empty()
+                || !scene.line_curves.is_empty()
+                || scene.meshes.iter().any(has_loose_edges),
+        ),
+        ("lights", !scene.lights.is_empty()),
+        (
+            "all but the first layer of a texture",
+            scene.textures.iter().any(|texture| texture.layers.len() > 1),
+        ),
+    ];
+    features.into_iter().filter_map(|(feature, is_there)| is_there.then_some(feature))
+}
