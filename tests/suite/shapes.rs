@@ -230,3 +230,45 @@ fn a_shape_that_encloses_nothing_is_refused_at_its_place() {
         );
     }
 }
+
+#[test]
+fn terrain_takes_elevations_as_floats_or_signed_integers() {
+    use tiff::encoder::{TiffEncoder, colortype};
+    let folder = Folder::new();
+    let encoder =
+        |name: &str| TiffEncoder::new(std::fs::File::create(folder.path(name)).unwrap()).unwrap();
+    let metres = [412.0, 414.0, 420.0, 9999.0];
+    let mut floats = encoder("floats.tif");
+    let mut image = floats.new_image::<colortype::Gray32Float>(2, 2).unwrap();
+    image.encoder().write_tag(tiff::tags::Tag::from_u16_exhaustive(42_113), "9999").unwrap();
+    image.write_data(&metres).unwrap();
+    encoder("signed.tif").write_image::<colortype::GrayI16>(2, 2, &[-20, 0, 60, -32_768]).unwrap();
+    encoder("shares.tif")
+        .write_image::<colortype::Gray64Float>(2, 2, &[0.0, 0.25, 0.5, f64::NAN])
+        .unwrap();
+    let channel = exr::prelude::SpecificChannels::build().with_channel("Y");
+    let pixels =
+        channel.with_pixel_fn(|at: exr::math::Vec2<usize>| (metres[(2 * at.y() + at.x()) % 3],));
+    exr::prelude::WritableImage::write(&exr::prelude::Image::from_channels((2, 2), pixels))
+        .to_file(folder.path("y.exr"))
+        .unwrap();
+    for (name, third) in
+        [("floats.tif", 8.0), ("signed.tif", 8.0), ("shares.tif", 4.0), ("y.exr", 8.0)]
+    {
+        let triangles = all_triangles(
+            &folder.write("w.txt", format!("TERRAIN 0 0 0 1 8 1 {name}")).scene("w.txt"),
+        );
+        let top = |[x, z]: [f64; 2]| {
+            triangles
+                .iter()
+                .flatten()
+                .filter(|at| at.x == x && at.z == z)
+                .fold(0.0, |top, at| at.y.max(top))
+        };
+        assert_near(
+            [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(top),
+            [0.0, 2.0, third, 0.0],
+            1e-3,
+        );
+    }
+}

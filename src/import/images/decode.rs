@@ -11,7 +11,7 @@ use std::io::Cursor;
 
 #[derive(Clone, Copy)]
 pub struct Encoded<'a> {
-    bytes: &'a [u8],
+    pub(super) bytes: &'a [u8],
     /// `None` for KTX2, and for what is no image.
     pub format: Option<ImageFormat>,
 }
@@ -27,7 +27,7 @@ impl<'a> Encoded<'a> {
         Self { bytes, format: image::guess_format(bytes).ok().or_else(by_name) }
     }
 
-    fn reader(self) -> ImageReader<Cursor<&'a [u8]>> {
+    pub(super) fn reader(self) -> ImageReader<Cursor<&'a [u8]>> {
         let mut reader = ImageReader::new(Cursor::new(self.bytes));
         self.format.into_iter().for_each(|format| reader.set_format(format));
         let mut room = image::Limits::default();
@@ -58,12 +58,6 @@ impl<'a> Encoded<'a> {
             false => self.reader().decode().map(|image| self.to_srgb(image)).map_err(broken),
         })?;
         if pixels.is_empty() { Err(broken("it has no pixels")) } else { Ok(pixels) }
-    }
-
-    /// With all the steps that a 16-bit image has.
-    pub fn greys(self) -> Result<image::ImageBuffer<image::Luma<u16>, Vec<u16>>> {
-        let greys = guarded("image", || self.reader().decode().map_err(broken))?.into_luma16();
-        if greys.is_empty() { Err(broken("it has no pixels")) } else { Ok(greys) }
     }
 
     /// Floats measure light itself, and in EXR they are already multiplied by alpha.

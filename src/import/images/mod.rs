@@ -1,6 +1,7 @@
 //! Collects the images that a world names, and decodes them together on every core.
 
 mod decode;
+pub mod heights;
 mod ktx2;
 mod looks;
 mod mask;
