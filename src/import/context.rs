@@ -128,7 +128,7 @@ impl<'a> Context<'a> {
 
     pub fn add_image(&mut self, name: Option<String>, bytes: Result<Vec<u8>>, place: Place) -> u32 {
         let placed_by = self.placed_by.iter().rev().cloned().collect();
-        self.images.push(Request { name, bytes, place, placed_by, typed: false });
+        self.images.push(Request { name, bytes, place, placed_by, typed: false, is_data: true });
         self.images.len() as u32 - 1
     }
 

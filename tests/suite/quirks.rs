@@ -131,6 +131,17 @@ fn tiff_is_read_as_it_is_and_exr_as_light() {
 }
 
 #[test]
+fn an_exr_of_normals_keeps_its_numbers() {
+    for (statement, normal) in [("norm", [0.5, 0.2, 0.9]), ("bump", [0.0, -0.6, 0.8])] {
+        let folder = square(&format!("{statement} n.exr"));
+        image::Rgb32FImage::from_pixel(2, 2, normal.into()).save(folder.path("n.exr")).unwrap();
+        let images = folder.load("m.obj").world.unwrap().images;
+        let [r, g, b, _] = images[0].decoded().unwrap()[(0, 0)].0.map(f64::from);
+        assert_near([r, g, b], [127.5, 51.0, 229.5], 0.6);
+    }
+}
+
+#[test]
 fn only_a_text_world_turns_a_photo_and_convert_keeps_what_was_seen() {
     let photo =
         RgbImage::from_fn(32, 32, |_, y| if y < 16 { [255, 0, 0] } else { [0, 0, 255] }.into());

@@ -28,7 +28,8 @@ pub enum Question {
 
 /// Call once, when every file has been read.
 pub fn decode_images(context: &mut Context) -> Result<Vec<Image>> {
-    let (requests, questions) = (take(&mut context.images), take(&mut context.questions));
+    let (mut requests, questions) = (take(&mut context.images), take(&mut context.questions));
+    drawn_maps(context).for_each(|texture| requests[texture.image as usize].is_data = false);
     let mut drawn = vec![true; requests.len()];
     let looks = || context.materials.iter().map(|material| &material.look);
     let undrawn = looks().flat_map(Look::textures).map(|texture| texture.image);

@@ -38,6 +38,8 @@ pub struct Request {
     /// Whether a text world asked for it. Whoever typed that saw the photo upright, but a model's
     /// S T were laid out on the pixels as they are stored.
     pub typed: bool,
+    /// Whether no material takes it for a colour.
+    pub is_data: bool,
 }
 
 struct Decoded {
@@ -49,7 +51,8 @@ struct Decoded {
 
 impl Request {
     fn encoded(&self) -> Result<Encoded<'_>> {
-        Ok(Encoded::new(self.bytes.as_ref().map_err(Clone::clone)?, self.name.as_deref()))
+        let image = Encoded::new(self.bytes.as_ref().map_err(Clone::clone)?, self.name.as_deref());
+        Ok(Encoded { is_data: self.is_data, ..image })
     }
 
     fn pixels(&self) -> Result<RgbaImage> {
@@ -85,9 +88,9 @@ impl Request {
         }
         let bytes = self.bytes.ok().filter(|_| turn.is_none());
         let late = bytes.as_ref().filter(|_| is_late).map(|bytes| {
-            let (bytes, name) = (bytes.clone(), self.name.clone());
+            let (bytes, name, is_data) = (bytes.clone(), self.name.clone(), self.is_data);
             Arc::new(LatePixels::new(Box::new(move || {
-                Encoded::new(&bytes, name.as_deref()).pixels().ok()
+                Encoded { is_data, ..Encoded::new(&bytes, name.as_deref()) }.pixels().ok()
             })))
         });
         let kept =
