@@ -17,6 +17,11 @@ const MOST_PIXELS_A_SECOND: f64 = 30.0 * MOST_PIXELS;
 const MOST_FPS: f64 = 60.0;
 /// x264's constant rate factor. Less is finer.
 const QUALITY: &str = "20";
+/// For encoders that have no rate factor, such as OpenH264 in an LGPL ffmpeg. x264 ignores it.
+const BITS_A_PIXEL: f64 = 0.3;
+const FEWEST_BITS_A_SECOND: f64 = 500_000.0;
+/// Newer versions take these from the frames, and ignore options for them.
+const COLOR_TAGS: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709";
 
 pub struct Mp4 {
     path: PathBuf,
@@ -26,8 +31,8 @@ pub struct Mp4 {
     scratch: Temporary,
 }
 
-/// It has even sides, since colour is stored for each two pixels by two.
-fn filters(size: [u32; 2], fps: f64) -> String {
+/// The filters and the bit rate. The film has even sides, since colour is stored for each two pixels by two.
+fn picture_options(size: [u32; 2], fps: f64) -> [String; 4] {
     let [width, height] = size.map(f64::from);
     let scale = (MOST_PIXELS / (width * height)).sqrt().min(LONGEST_SIDE / width.max(height));
     let [width, height] =
@@ -35,7 +40,9 @@ fn filters(size: [u32; 2], fps: f64) -> String {
     let fastest = MOST_FPS.min((MOST_PIXELS_A_SECOND / (width * height)).floor());
     let slowed =
         if fps > fastest { format!("fps={fastest}:eof_action=pass,") } else { String::new() };
-    format!("{slowed}scale={width}:{height}:out_color_matrix=bt709,setsar=1,format=yuv420p")
+    let scaled = format!("scale={width}:{height}:out_color_matrix=bt709,setsar=1,format=yuv420p");
+    let bits = (BITS_A_PIXEL * width * height * fps.min(fastest)).max(FEWEST_BITS_A_SECOND);
+    ["-vf".into(), format!("{slowed}{scaled},{COLOR_TAGS}"), "-b:v".into(), format!("{bits:.0}")]
 }
 
 impl Mp4 {
@@ -51,7 +58,8 @@ impl Mp4 {
         let ffmpeg = Command::new(std::path::absolute(program).map_err(unwritable)?)
             .args(["-loglevel", "error", "-f", "rawvideo", "-pixel_format", "rgb24"])
             .args(["-video_size", &format!("{}x{}", size[0], size[1])])
-            .args(["-framerate", &fps.to_string(), "-i", "pipe:0", "-vf", &filters(size, fps)])
+            .args(["-framerate", &fps.to_string(), "-i", "pipe:0"])
+            .args(picture_options(size, fps))
             .args(["-c:v", "h264", "-crf", QUALITY, "-movflags", "+faststart"])
             .args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"])
             .arg("film.mp4")
