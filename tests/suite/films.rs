@@ -105,8 +105,9 @@ fn a_film_of_any_size_is_one_that_a_phone_plays() {
         folder.run(&format!("replay w.txt {options} --mode fly -o './-a:b %d.mp4'")).succeeds();
         let film = probe(&folder, "-a:b %d.mp4");
         assert_eq!(
-            [&film["codec_name"], &film["pix_fmt"], &film["color_space"]],
-            ["h264", "yuv420p", "bt709"]
+            ["codec_name", "pix_fmt", "color_space", "color_transfer", "color_primaries"]
+                .map(|key| &film[key]),
+            ["h264", "yuv420p", "bt709", "bt709", "bt709"]
         );
         assert_eq!([&film["width"], &film["height"]], size);
         assert!(
@@ -153,4 +154,27 @@ fn a_missing_or_failing_ffmpeg_is_named_and_costs_no_file() {
     folder.write("bin/ffmpeg", "#!/bin/sh\necho 'Unknown encoder' >&2\nexit 1");
     std::fs::set_permissions(folder.path("bin/ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
     fails_with("ffmpeg failed: Unknown encoder");
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs ffmpeg"]
+fn a_film_that_the_disk_cuts_short_never_replaces_a_good_one() {
+    let folder = Folder::with_shipped_files();
+    let replay = "replay worlds/classic.txt turn.walk --size 160x90 --fps 20 -o f.mp4";
+    folder.write("turn.walk", "2 turn_left").run(replay).succeeds();
+    let good = folder.bytes("f.mp4");
+    // The shell counts in blocks of 512 bytes. The last limits strike while the index is being moved.
+    let blocks = (good.len() - 1) / 512;
+    for limit in [1, blocks / 2, blocks - 2, blocks - 1, blocks] {
+        let mut shell = Command::new("sh");
+        let limited = format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" {replay}");
+        shell.args(["-c", &limited, env!("CARGO_BIN_EXE_worldwalk")]).current_dir(folder.path(""));
+        let output = shell.env("MESA_SHADER_CACHE_DISABLE", "true").output().unwrap();
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains("ffmpeg failed"),
+            "{limit}: {output:?}"
+        );
+        assert!(folder.bytes("f.mp4") == good);
+    }
 }

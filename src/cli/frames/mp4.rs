@@ -6,7 +6,7 @@ use crate::files::output::{Existing, Pending, cannot_write};
 use crate::files::source::{self, Sources};
 use image::RgbImage;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -83,16 +83,45 @@ impl Mp4 {
         if status.success() {
             return Ok(());
         }
+        Err(self.failure(&status.to_string()))
+    }
+
+    /// In ffmpeg's words, if it left any.
+    fn failure(&self, otherwise: &str) -> Diagnostic {
         let log = fs::read(self.scratch.path().join("log")).unwrap_or_default();
-        let cause =
-            String::from_utf8_lossy(&log).lines().next().map_or(status.to_string(), printable);
-        Err(cannot_write(&self.path, format!("ffmpeg failed: {cause}")))
+        let cause = printable(String::from_utf8_lossy(&log).lines().next().unwrap_or(otherwise));
+        cannot_write(&self.path, format!("ffmpeg failed: {cause}"))
     }
 
     pub fn finish(mut self) -> Result<()> {
         self.wait()?;
         let film = self.scratch.path().join("film.mp4");
+        // ffmpeg reports success even if the disk refused the end of the film.
+        if !File::open(&film).and_then(is_whole).unwrap_or(false) {
+            return Err(self.failure("the film that it wrote is not whole"));
+        }
         self.file.fill(|out| io::copy(&mut File::open(film)?, out).map(drop))?;
         self.file.commit()
     }
+}
+
+/// Whether the boxes of an MP4 fill it exactly, with the index before the frames.
+fn is_whole(mut film: File) -> io::Result<bool> {
+    let (length, mut at, mut kinds) = (film.metadata()?.len(), 0u64, Vec::new());
+    while at < length {
+        let (mut size, mut kind, mut long_size) = ([0; 4], [0; 4], [0; 8]);
+        film.seek(SeekFrom::Start(at))?;
+        film.read_exact(&mut size)?;
+        film.read_exact(&mut kind)?;
+        let size = match u32::from_be_bytes(size) {
+            1 => film.read_exact(&mut long_size).map(|()| u64::from_be_bytes(long_size))?,
+            size => size.into(),
+        };
+        if size == 0 {
+            return Ok(false);
+        }
+        at = at.saturating_add(size);
+        kinds.extend([b"moov", b"mdat"].contains(&&kind).then_some(kind));
+    }
+    Ok(at == length && kinds == [*b"moov", *b"mdat"])
 }
