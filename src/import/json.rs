@@ -9,7 +9,7 @@ use crate::files::source::{Opened, split_lines};
 use crate::import::Context;
 use crate::world::{Tag, Vertex};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use std::path::Path;
 
 #[derive(Deserialize)]
@@ -20,6 +20,15 @@ struct Arrays {
     indices: Vec<f64>,
     vertex_normals: Option<Vec<Option<f32>>>,
     vertex_texture_coords: Option<Vec<Option<f32>>>,
+}
+
+/// The lists that tell a room or a structure that Apple's RoomPlan has captured.
+#[derive(Deserialize)]
+struct RoomPlan {
+    #[serde(rename = "walls")]
+    _walls: IgnoredAny,
+    #[serde(rename = "openings")]
+    _openings: IgnoredAny,
 }
 
 /// Parses JSON. `has_lines` is false inside a binary file.
@@ -43,6 +52,10 @@ pub fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8], has_lines: bool) ->
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
     let arrays: Arrays = parse(path, &bytes, true).map_err(|error| {
+        if parse::<RoomPlan>(path, &bytes, true).is_ok() {
+            return Diagnostic::error("unsupported-format", "RoomPlan's JSON is not read")
+                .advise("in the scanning app, export the room as OBJ or GLB, and open that");
+        }
         error.advise("a JSON model is an object with the lists `vertexPositions` and `indices`")
     })?;
     let at_key = |key: &str| {

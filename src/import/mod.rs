@@ -44,6 +44,11 @@ const UNREAD_FORMATS: &[(&[&str], &str)] = &[
         &["step", "stp", "iges", "igs", "fcstd", "sldprt", "3mf"],
         "export the model as GLB or STL, for example from FreeCAD, and open that",
     ),
+    (&["sh3d"], "in Sweet Home 3D, choose 3D view > Export to OBJ format, and open that"),
+    (
+        &["spz", "sog", "splat", "ksplat"],
+        "these hold Gaussian splats; export the scan as a mesh in GLB, or as points in PLY, and open that",
+    ),
     (&["rcp", "rcs", "ptx", "fls"], "export the scan as E57 or LAS, and open that"),
     (
         &[

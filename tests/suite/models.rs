@@ -191,7 +191,15 @@ fn counts_and_gaps_that_scanners_leave_lose_nothing() {
 
 #[test]
 fn a_format_that_is_not_read_is_named_with_the_way_to_export_it() {
-    for (name, advice) in [("a.BLEND", "glTF"), ("a.rvt", "IFC"), ("a.dae", "GLB")] {
+    for (name, advice) in [
+        ("a.BLEND", "glTF"),
+        ("a.rvt", "IFC"),
+        ("a.dae", "GLB"),
+        ("a.sh3d", "OBJ"),
+        ("a.spz", "PLY"),
+        ("a.sog", "PLY"),
+        ("a.splat", "PLY"),
+    ] {
         let run = Folder::with(name, "x").run(&format!("check {name}"));
         run.fails_with(&name[1..].to_lowercase()).fails_with(advice);
     }
@@ -251,4 +259,14 @@ fn stl_is_told_from_text_whatever_its_header_holds() {
         assert!(report["triangles"] == 1 && problems(&report).is_empty(), "{report}");
         assert_bounds(&report, [0.0; 3], [1.0, 1.0, 0.0]);
     }
+}
+
+#[test]
+fn a_room_from_roomplan_gets_advice_on_what_to_export() {
+    let room =
+        r#"{"version": 2, "walls": [], "doors": [], "windows": [], "openings": [], "objects": []}"#;
+    Folder::with("room.json", room)
+        .run("check room.json")
+        .fails_with("RoomPlan")
+        .fails_with("as OBJ");
 }
