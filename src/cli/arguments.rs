@@ -1,6 +1,7 @@
 //! The command line.
 
 use crate::base::Named;
+use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::base::geometry::Vec3;
 use crate::base::limits;
 use crate::base::number::{coordinate, finite_float};
@@ -52,12 +53,30 @@ impl Arguments {
         Self::grammar().error(clap::error::ErrorKind::ArgumentConflict, problem).exit()
     }
 
+    /// The window would wait for a file of this name, though a command was probably meant.
+    fn refuse_word(word: &str) -> ! {
+        let grammar = Self::grammar();
+        let commands = grammar.get_subcommands().map(clap::Command::get_name);
+        let problem = Diagnostic::error(
+            "bad-usage",
+            format!("{} is neither a command nor a file", quoted(word)),
+        );
+        Self::refuse(&problem.suggest(word, commands).message())
+    }
+
     /// Ends the process on bad usage.
     pub fn read() -> (Self, Choice) {
         let matches = Self::grammar().get_matches();
         let arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         if arguments.command.is_some() && arguments.window != Window::default() {
             Self::refuse("put the world and its options after the command");
+        }
+        if let Some(word) = arguments.window.worlds.first()
+            && word.extension().is_none()
+            && word.components().count() == 1
+            && !word.exists()
+        {
+            Self::refuse_word(&word.to_string_lossy());
         }
         let mut choice = Choice::default();
         for level in std::iter::once(&matches).chain(matches.subcommand().map(|(_, inner)| inner)) {

@@ -105,3 +105,18 @@ fn bash_completes_commands_and_their_options() {
     assert_eq!(offers("worldwalk check --str"), "--strict");
     assert_eq!(offers("worldwalk render --view w"), "wireframe");
 }
+
+#[test]
+fn a_first_word_that_is_no_command_and_no_file_is_bad_usage() {
+    let folder = Folder::with("a.txt", TRIANGLE);
+    for (words, told) in
+        [("frobnicate a.txt", "`frobnicate` is neither"), ("rendr a.txt", "did you mean `render`")]
+    {
+        let run = folder.run(words);
+        assert!(run.status == 2 && run.err.contains(told), "{run:#?}");
+    }
+    // These get as far as the window, which has no display here.
+    for words in ["world", "later.txt"] {
+        assert_eq!(folder.write("world", TRIANGLE).run(words).status, 1);
+    }
+}
