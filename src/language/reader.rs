@@ -21,6 +21,7 @@ use crate::files::source::{Blocks, Opened, parse_in_order};
 use crate::import::Context;
 use crate::import::model::Model;
 use crate::world::Vertex;
+use std::collections::HashSet;
 use std::path::Path;
 
 /// What an earlier reading of the file has shown.
@@ -41,6 +42,8 @@ pub struct Reader<'a, 'b> {
     pub open: Vec<(Open, u32)>,
     /// How many kept bodies of this file are being run.
     pub runs: usize,
+    /// The lines of the `REPEAT`s that have run no times.
+    pub skipped_repeats: HashSet<u32>,
     pub line: u32,
     pub stopped: bool,
     pub prose: Prose,
@@ -72,6 +75,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             objects: Objects::default(),
             open: Vec::new(),
             runs: 0,
+            skipped_repeats: HashSet::new(),
             line: 0,
             stopped: false,
             prose: Prose::default(),

@@ -3,6 +3,7 @@
 use super::body::{Body, Opener};
 use super::builder::{Origin, Piece};
 use super::cost::Cost;
+use super::cursor::Cursor;
 use super::expression::names_in;
 use super::names::Names;
 use super::objects::{Definition, Template};
@@ -213,6 +214,9 @@ impl Reader<'_, '_> {
     /// It stops after a pass that has an error, which the others would only say again.
     fn repeat(&mut self, body: &Body, count: u64, counter: Option<&Name>) -> Result<()> {
         self.note_statement()?;
+        if count == 0 && self.skipped_repeats.insert(self.line) {
+            self.protect_named_files(body);
+        }
         let passes = |reader: &mut Self| {
             let errors = reader.errors();
             for pass in 0..count {
@@ -237,6 +241,22 @@ impl Reader<'_, '_> {
                 outcome
             },
         )
+    }
+
+    /// Keeps outputs off the files that lines name, though they are not run.
+    fn protect_named_files(&mut self, body: &Body) {
+        let names_files = |word| matches!(word, "TEXTURE" | "MATERIAL" | "TERRAIN" | "PLACE");
+        for line in body
+            .all_lines()
+            .iter()
+            .filter(|line| line.keyword.is_some_and(|it| names_files(it.word)))
+        {
+            let mut cursor = Cursor::new(&line.text, Comma::Gap);
+            while let Ok(name) = cursor.name() {
+                // A URL names no file to protect.
+                let _ = self.builder.context.sources.locate(&self.builder.file, name);
+            }
+        }
     }
 
     /// It is built at once with its defaults, so that its mistakes show before it is placed.

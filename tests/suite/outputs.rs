@@ -217,3 +217,19 @@ fn a_file_system_with_only_a_plain_rename_is_enough() {
     assert_eq!(folder.names(""), ["a.txt", "b.png", "b.txt", "trace", "w.txt", "worldwalk.toml"]);
     assert_eq!(folder.check("b.txt")["triangles"], 1);
 }
+
+#[test]
+fn a_file_that_is_named_in_lines_that_never_run_is_not_replaced() {
+    for line in [
+        "TEXTURE t.png",
+        "MATERIAL m COLOR 1 (n + 1)/2 0 TEXTURE \"t.png\" TILE 2",
+        "TERRAIN 0 0 0 1 1 1 t.png",
+    ] {
+        let folder = Folder::with(
+            "w.txt",
+            format!("LET n 0\nBOX 0 0 -2 1 1 -1\nREPEAT n\nGROUP\n{line}\nEND\nEND"),
+        );
+        assert_eq!(folder.write("t.png", "mine").run("render w.txt -o t.png").status, 1, "{line}");
+        assert_eq!(folder.read("t.png"), "mine");
+    }
+}
