@@ -9,7 +9,7 @@ use crate::import::model::check_depth;
 use std::rc::Rc;
 
 /// A longer line counts as more than one statement.
-const BYTES_A_STATEMENT: usize = 1024;
+const BYTES_A_STATEMENT: usize = 128;
 
 /// A line that an `END` closes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,6 +111,14 @@ impl Body {
 
     pub fn all_lines(&self) -> &[Line] {
         &self.lines[self.first..=self.head().end]
+    }
+
+    /// The statements that one pass through it comes to at the least.
+    pub fn weight_of_a_pass(&self) -> u64 {
+        let within = |inner: &Self| {
+            if inner.head().opens == Some(Opener::Scope) { inner.weight_of_a_pass() } else { 0 }
+        };
+        self.inner().map(|inner| inner.head().weight() + within(&inner)).sum()
     }
 
     /// What is directly inside it.

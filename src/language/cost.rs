@@ -32,6 +32,10 @@ impl<'a> Cost<'a> {
     }
 
     pub fn repeat(&mut self, body: &Body, count: u64, counter: Option<&Name>, names: &mut Names) {
+        let least = count.saturating_mul(body.weight_of_a_pass());
+        if least > limits::STATEMENTS {
+            return self.statements = self.statements.saturating_add(least).min(u64::MAX / 2);
+        }
         let inner = &body.all_lines()[1..];
         let steering = || {
             inner

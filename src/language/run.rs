@@ -18,6 +18,9 @@ use crate::world::Mark;
 use std::mem::replace;
 use std::rc::Rc;
 
+/// What building an object with new values costs inside another, where the builds can multiply.
+const STATEMENTS_AN_INNER_BUILD: u64 = 100;
+
 /// What an `END` will close.
 pub enum Open {
     Object(Name),
@@ -291,6 +294,9 @@ impl Reader<'_, '_> {
             })?;
         if let Some(built) = self.objects.variants.get(&first).and_then(|built| built.get(&bits)) {
             return Ok(built.clone());
+        }
+        if self.open.iter().any(|(open, _)| matches!(open, Open::Object(_))) {
+            self.builder.context.count_statements(STATEMENTS_AN_INNER_BUILD)?;
         }
         let build = |reader: &mut Self| {
             let (outer, errors) = (replace(&mut reader.names, names), reader.errors());

@@ -229,6 +229,20 @@ fn too_much_working_out_is_refused_before_any_of_it() {
                 .contains("`bad`")
         );
     }
+    let placing = |level| {
+        format!(
+            "OBJECT o{level} WITH n 1\nPLACE o{0} WITH n 2*n\nPLACE o{0} WITH n 2*n+1\nEND\n",
+            level - 1
+        )
+    };
+    let tree = format!(
+        "OBJECT o0 WITH n 1\nBOX 0 0 0 1 1 n\nEND\n{}",
+        (1..27).map(placing).collect::<String>()
+    );
+    let long = |more| format!("REPEAT 1e6 AS i\nLET a {}i\n{more}END", "i+".repeat(2000));
+    for text in [tree, long(""), long("REPEAT a%2\nEND\n")] {
+        Folder::with("w.txt", text).run("check w.txt").fails_with("10 million statements");
+    }
     Folder::with("w.txt", format!("LET a {}1", "(".repeat(30_000)))
         .run("check w.txt")
         .fails_with("nested too deeply");
