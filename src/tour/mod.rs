@@ -13,6 +13,7 @@ mod stops;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, counted};
 use crate::base::geometry::Vec3;
+use crate::base::limits;
 use crate::scene::Scene;
 use crate::survey::reach::Network;
 use crate::walk::Walk;
@@ -126,20 +127,22 @@ fn messages(choosing: &stops::Choosing) -> Vec<Diagnostic> {
     let (count, views) =
         (choosing.stops.len(), "a `VIEW` line in a text world makes a stop anywhere");
     let steps: usize = choosing.bends.iter().map(|bend| bend.eyes.len()).sum();
+    let most = limits::STOPS as usize;
+    let raise_to = |needed: usize| match needed <= most {
+        true => format!("`--stops {needed}` makes room"),
+        false if count < most => {
+            format!("`--stops {most}`, which is the limit, makes room for some")
+        }
+        false => format!("a tour has at most {most} stops"),
+    };
     let mut messages = Vec::new();
     if choosing.left_out > 0 {
         let problem = format!("{} left out", counted(choosing.left_out, "named place"));
         let needed = count + steps + choosing.left_out as usize;
-        messages.push(
-            Diagnostic::warning("few-stops", problem)
-                .advise(format!("raise `--stops` to {needed} or more")),
-        );
+        messages.push(Diagnostic::warning("few-stops", problem).advise(raise_to(needed)));
     } else if steps > 0 {
         let news = "some marks lead round a corner, since there was no room for a stop there";
-        messages.push(
-            Diagnostic::note("few-stops", news)
-                .advise(format!("`--stops {}` makes room", count + steps)),
-        );
+        messages.push(Diagnostic::note("few-stops", news).advise(raise_to(count + steps)));
     }
     if choosing.unreached_zones > 0 {
         let news = format!(

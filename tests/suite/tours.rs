@@ -204,3 +204,16 @@ fn a_world_with_nothing_to_stand_on_has_its_start() {
         );
     }
 }
+
+#[test]
+fn the_advice_on_stops_keeps_to_their_limit() {
+    for (views, words) in
+        [(5, "`--stops 5` makes room"), (300, "`--stops 200`, which is the limit")]
+    {
+        let views: String =
+            (1..=views).map(|at| format!("VIEW v{at} {} 1.6 0 0 0\n", 2 * at)).collect();
+        let folder = Folder::with("w.txt", format!("EYE 1.6\nBOX -1 -1 -1 602 0 1\n{views}"));
+        let said = folder.run("tour w.txt --stops 1 --size 64x32 -o t.html").succeeds().err;
+        assert!(said.contains(words), "{said}");
+    }
+}
