@@ -6,16 +6,18 @@ use crate::base::diagnostic::{counted, printable};
 use crate::settings::Action;
 use crate::walk::{Event, Mode};
 use crate::window::inspect::Inspector;
-use crate::window::reload::Nudge;
 use crate::window::tape::Tape;
 use crate::window::{Update, editor, panels};
-use crate::world::{Frame, LightKind};
+use crate::world::LightKind;
 use std::io::Write;
 
 impl Viewer {
     pub fn press(&mut self, action: Action) {
         let (aim, mark) = (self.aim(), self.aimed_mark());
         self.journey.end();
+        if action == Action::Restart {
+            self.undo_overruling();
+        }
         match (action, &mut self.walk) {
             (Action::Help, _) => self.shows_help ^= true,
             (Action::Stats, _) => self.shows_stats ^= true,
@@ -120,28 +122,5 @@ impl Viewer {
             }
             _ => {}
         }
-    }
-
-    /// Opens the model again, in the next unit or with the next axis up.
-    fn step_frame(&mut self, action: Action) {
-        let Some(import) = self.walk.as_ref().and_then(|walk| walk.scene.world.imports.first())
-        else {
-            return self.notices.note("Only a model has a unit and an up axis".into());
-        };
-        // The last press may still be loading.
-        let options = &mut self.launch.options;
-        let now = Frame {
-            units: options.units.unwrap_or(import.frame.units),
-            up: options.up.unwrap_or(import.frame.up),
-        };
-        let next = if action == Action::NextUnit {
-            now.with_next_unit()
-        } else {
-            Frame { up: now.up.next(), ..now }
-        };
-        (options.units, options.up) = (Some(next.units), Some(next.up));
-        let _ = self.reloader.send(Nudge::Options(options.clone()));
-        self.notices.withdraw();
-        self.notices.note(format!("Opening with {}", next.flags()));
     }
 }

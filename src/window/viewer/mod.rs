@@ -1,6 +1,7 @@
 //! A visit to a world: what keys, time and saved files do to it. Nothing here draws.
 
 mod keys;
+mod reframing;
 
 use super::incoming::Incoming;
 use super::input::Input;
@@ -22,6 +23,7 @@ use crate::settings::Style;
 use crate::settings::{Action, Settings};
 use crate::survey::measure::{Mark, Snap};
 use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk};
+use reframing::Reframing;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -47,6 +49,7 @@ pub struct Viewer {
     pub map: Map,
     pub journey: Journey,
     tape: Tape,
+    reframing: Reframing,
     shows_help: bool,
     inspector: Option<Inspector>,
     snapshot: Arc<Snapshot>,
@@ -88,6 +91,7 @@ impl Viewer {
             map: Map::default(),
             journey: Journey::default(),
             tape: Tape::default(),
+            reframing: Reframing::Idle,
             shows_help: false,
             inspector: None,
             snapshot: Arc::default(),
@@ -230,7 +234,7 @@ impl Viewer {
     fn leave_for(&mut self, launch: Launch) {
         let saved = self.save_recording();
         self.journey.end();
-        self.notices = Notices::default();
+        (self.notices, self.reframing) = Default::default();
         if self.record.take().is_some() {
             self.notices.announce(
                 saved.map_or_else(|error| error.message(), |()| "The recording has ended.".into()),

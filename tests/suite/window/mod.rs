@@ -271,6 +271,24 @@ fn keys_step_through_units_and_axes_and_a_missing_editor_is_reported() {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
+fn a_declared_unit_takes_a_second_press_and_home_brings_it_back() {
+    let folder = Folder::with("a.xyz", "x (m),y (m),z (m)\n0,0,0\n900,0,0\n0,900,90\n");
+    let window = Desktop::open(&folder, "a.xyz", &[]);
+    let is_overruled = || window.screenshot().contains("--units 0.01");
+    window.does("key n n");
+    window.shows("the key asked", panel_at(320, 385));
+    assert!(!is_overruled());
+    eventually("a second press counted", || {
+        window.does("sleep 0.6 key n sleep 0.6");
+        is_overruled()
+    });
+    window.does("key Home");
+    eventually("the unit came back", || !is_overruled());
+    window.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn a_dense_screen_gets_more_pixels() {
     let folder = Folder::with("w.txt", room(RED));
     let window = Desktop::open(&folder, "w.txt", &[("WINIT_X11_SCALE_FACTOR", "1.25")]);
