@@ -1,6 +1,7 @@
 //! Takes cuts out of a shape: exactly where all are boxes, and as meshes otherwise.
 
 use super::shell::{Patch, Shell, Skin};
+use super::terrain::{self, Terrain};
 use super::{Finish, Form, Shape, carve, subtract};
 use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -62,10 +63,24 @@ pub fn remains(shape: &Shape, finish: &Finish, cuts: &[&Cut]) -> Result<Vec<Patc
     }
     let cutters = cuts.iter().enumerate().map(|(index, cut)| cut.shells(index));
     let triangles: u64 = cuts.iter().map(|cut| cut.shape.fewest_triangles()).sum();
-    if !cuts.is_empty() && triangles + shape.fewest_triangles() > limits::CUT_TRIANGLES {
+    let large_terrain = match &shape.form {
+        Form::Terrain(heights)
+            if !cuts.is_empty()
+                && shape.flat_axis().is_none()
+                && !terrain::is_one_block(heights) =>
+        {
+            Some(Terrain::new(shape.bounds, heights, finish.coats.floor.mapping))
+        }
+        _ => None,
+    };
+    let own = if large_terrain.is_some() { 0 } else { shape.fewest_triangles() };
+    if !cuts.is_empty() && triangles + own > limits::CUT_TRIANGLES {
         return Err(subtract::too_intricate());
     }
     let cutters = cutters.collect::<Result<Vec<_>>>()?.concat();
+    if let Some(terrain) = large_terrain {
+        return terrain::cut(&terrain, &cutters);
+    }
     let Some(axis) = shape.flat_axis() else {
         let pieces = shape.shells(&finish.coats)?.into_iter();
         return pieces

@@ -4,6 +4,7 @@ use super::extrude::Extrusion;
 use super::outline::{Point, counter_clockwise};
 use super::round::{self, Lathe, SEGMENTS, SPHERE_RINGS};
 use super::shell::Shell;
+use super::terrain::Terrain;
 use super::{Coats, Finish, Heights, Rails, Spiral, Stairs, carve, terrain};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, UP, Vec3};
@@ -178,7 +179,7 @@ impl Shape {
             Form::Dome => round::dome(bounds, mapping),
             Form::Lathe(profile) => Lathe::about_y_axis(mapping).shell(profile.clone()),
             Form::Rod(ends, radius) => round::tube(ends, *radius, ROD_SIDES, mapping),
-            Form::Terrain(heights) => terrain::terrain(bounds, heights, coats.floor.mapping),
+            Form::Terrain(heights) => Terrain::new(*bounds, heights, coats.floor.mapping).shell(),
             Form::Spiral(spiral) => return Ok(spiral.shells(bounds, mapping)),
             Form::Stairs(stairs) => {
                 let steps = match stairs.is_open {

@@ -230,3 +230,33 @@ fn stacked_rooms_meet_with_no_pinhole() {
         assert_eq!(corners.iter().copied().find(is_within), None, "{from:?} {to:?}");
     }
 }
+
+#[test]
+fn a_large_terrain_is_watertight_wherever_it_is_cut() {
+    // A plane that rises from 2 to 6 along x, and so is 2 + x/25 high.
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(8));
+    let slope = |column: u32, _| {
+        image::Luma([(65_535.0 * (0.25 + 0.005 * f64::from(column))).round() as u16])
+    };
+    image::ImageBuffer::from_fn(101, 76, slope).save(folder.path("h.png")).unwrap();
+    let mut cases = vec![
+        ("CUT 31 -1 31 33 9 33".to_string(), 4.0 * 3.28),
+        ("CUT 0 -1 0 50 9 75".into(), 50.0 * 75.0 * 3.0),
+        ("CUT 90 -1 70 110 1 80".into(), 50.0),
+        ("CUT 10 0.5 10 90 1.5 12".into(), 160.0),
+        ("CUT 20 0 20 22 1 22\nCUT 40 0 40 42 1 42".into(), 8.0),
+        ("CUT PRISM -1 9  5 5  7 5  72 70  70 70".into(), 130.0 * (2.0 + 38.5 / 25.0)),
+    ];
+    for _ in 0..12 {
+        let (x, z, wide) = (80.0 * random.f64(), 55.0 * random.f64(), 20.0 * random.f64());
+        let removed = wide * wide * (1.0 + (x + wide / 2.0) / 25.0);
+        cases.push((format!("CUT {x} 1 {z} {} 9 {}", x + wide, z + wide), removed));
+    }
+    for (cuts, removed) in cases {
+        let mesh = all_triangles(
+            &folder.write("w.txt", format!("TERRAIN 0 0 0 100 8 75 h.png\n{cuts}")).scene("w.txt"),
+        );
+        assert!(is_watertight(&mesh), "{cuts}");
+        assert_near([volume(&mesh)], [100.0 * 75.0 * 4.0 - removed], 0.2);
+    }
+}
