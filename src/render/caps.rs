@@ -3,7 +3,7 @@
 use super::pass::{Pass, Placing, Surfaces};
 use super::real::Source;
 use super::variant::Role;
-use super::vertices::{Attributes, GpuVertex, Vertices, in_order};
+use super::vertices::{Attributes, GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{UP, Vec3};
@@ -26,7 +26,13 @@ pub fn draw(pass: &mut Pass, caps: &[[Vec3; 3]]) -> Result<()> {
         let vertices = &Vertices::upload(pass.context, &corners, attributes, &[])?;
         let indices = indices.slice(..).expect("a buffer lies within itself");
         pass.draw(
-            Surfaces { vertices, indices, attributes, light: Source::Around },
+            Surfaces {
+                vertices,
+                indices,
+                attributes,
+                light: Source::Around,
+                bounds: bounds_of(&corners),
+            },
             &CAP,
             &Placing::One(Affine::identity()),
             Role::Surface,

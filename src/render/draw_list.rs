@@ -11,6 +11,7 @@ use super::vertices::GpuCopy;
 use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
+use crate::base::geometry::Bounds;
 use crate::light::{Charts, Probe, Sheet};
 use crate::scene::{Branch, Branches, Kind, Selection};
 use crate::world::{BARE, Look};
@@ -111,6 +112,8 @@ pub struct Draw {
     bare: [u32; 2],
     copies: Copies,
     light: Source,
+    /// Of all the copies, relative to the eye.
+    bounds: Bounds,
     /// Its size over its distance, for the nearest copy.
     pub apparent_size: f64,
 }
@@ -136,7 +139,7 @@ impl DrawList {
             real.filter(|_| open.level.is_none())?.charts(Sheet::Cluster(open.branch))
         };
         let probe_of = |open: &Open| real.map(|real| real.probe(branches, open.branch));
-        let mut add = |open: &Open, bare, copies| -> Result<()> {
+        let mut add = |open: &Open, bounds, bare, copies| -> Result<()> {
             let (cluster, apparent_size) =
                 (node_of(open.branch), open.bounds.diagonal() / open.distance);
             let (chunk, light) = match charts_of(open) {
@@ -157,13 +160,14 @@ impl DrawList {
                 bare,
                 copies,
                 light,
+                bounds,
                 apparent_size,
             }));
             Ok(())
         };
         for open in wave {
             let Branch::Mesh { instance, node: cluster } = open.branch else {
-                add(open, BARE, Copies::One(Affine::moving(-eye)))?;
+                add(open, open.bounds, BARE, Copies::One(Affine::moving(-eye)))?;
                 continue;
             };
             let (placed, to_space) =
@@ -175,18 +179,22 @@ impl DrawList {
                 && !scene.mesh(instance).is_widespread();
             if is_ordinary && scene.usage(instance).0 >= CROWD {
                 let key = (placed.mesh, (cluster, open.level), bare, to_space.mirrors());
-                crowds.entry(key).or_insert_with(|| (open, Vec::new())).1.push(copy(
+                let (_, bounds, copies) =
+                    crowds.entry(key).or_insert_with(|| (open, open.bounds, Vec::new()));
+                *bounds = bounds.union(open.bounds);
+                copies.push(copy(
                     &to_space,
                     probe_of(open).or(pass.real.map(|real| real.map.around)),
                 ));
             } else if only.is_none_or(|only| scene.has_selection(instance, only)) {
-                add(open, bare, Copies::One(to_space))?;
+                add(open, open.bounds, bare, Copies::One(to_space))?;
             }
         }
         let mut all = Vec::new();
-        for ((.., bare, mirrored), (nearest, copies)) in crowds {
+        for ((.., bare, mirrored), (nearest, bounds, copies)) in crowds {
             add(
                 nearest,
+                bounds,
                 bare,
                 Copies::Many { range: all.len()..all.len() + copies.len(), mirrored },
             )?;
@@ -244,6 +252,7 @@ impl DrawList {
                 indices,
                 attributes: batch.shared.attributes,
                 light: draw.light,
+                bounds: draw.bounds,
             };
             pass.draw(surfaces, &look, &placing, role)?;
         }

@@ -23,7 +23,7 @@ const FRUSTUM_MARGIN: f64 = 2.0;
 pub enum DepthPath {
     /// Clip space runs from 0 to 1, which needs `ARB_clip_control`.
     ZeroToOne,
-    /// From -1 to 1 the small depths would be lost, so in perspective the fragment shader writes them.
+    /// From -1 to 1 the small depths would be lost. See `depth_slices`.
     MinusOneToOne,
 }
 
@@ -84,10 +84,6 @@ impl Lens {
                 .map(|plane| plane.normal.extend(plane.normal.dot(eye - plane.point)))
                 .collect(),
         }
-    }
-
-    pub fn writes_depth(&self) -> bool {
-        self.depth_path == DepthPath::MinusOneToOne && self.near.is_some()
     }
 
     /// The way from a point to the viewer.

@@ -11,6 +11,7 @@ mod chunk;
 mod cloud;
 pub mod context;
 mod depth_map;
+mod depth_slices;
 mod detail;
 mod draw_list;
 mod gathering;

@@ -6,7 +6,7 @@
 use super::pass::{Pass, Placing, Surfaces};
 use super::real::Source;
 use super::variant::Role;
-use super::vertices::{Attributes, GpuVertex, Vertices, in_order};
+use super::vertices::{Attributes, GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{ZERO, area_normal, centroid};
@@ -47,6 +47,12 @@ pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
     let vertices = &Vertices::upload(pass.context, &corners, attributes, &[])?;
     let indices = in_order(pass.context, corners.len())?;
     let indices = indices.slice(..).expect("a buffer lies within itself");
-    let surfaces = Surfaces { vertices, indices, attributes, light: Source::Around };
+    let surfaces = Surfaces {
+        vertices,
+        indices,
+        attributes,
+        light: Source::Around,
+        bounds: bounds_of(&corners),
+    };
     pass.draw(surfaces, &Look::PLAIN, &Placing::One(Affine::identity()), Role::Depth)
 }

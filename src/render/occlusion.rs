@@ -1,6 +1,7 @@
 //! Rules out what is hidden behind the waves drawn so far, and backs off where that does not pay.
 
 use super::depth_map::DepthMap;
+use super::depth_slices::{self, Slicing};
 use super::failed;
 use super::lens::narrow_matrix;
 use super::pass::Pass;
@@ -127,22 +128,23 @@ impl Occlusion {
 
     fn probe(&self, pass: &mut Pass, bounds: &Bounds) -> Result<AnySamplesPassedQuery> {
         let query = AnySamplesPassedQuery::new(pass.context, false).map_err(failed)?;
-        let parameters = DrawParameters {
-            color_mask: (false, false, false, false),
-            backface_culling: BackfaceCullingMode::CullClockwise,
-            samples_passed_query: Some((&query).into()),
-            ..pass.depth_parameters(false)
-        };
-        let uniforms = uniform! { to_clip: narrow_matrix(&pass.lens.to_clip), near: pass.lens.near.unwrap_or_default() as f32, low: narrow(bounds.min), high: narrow(bounds.max) };
-        pass.target
-            .draw(
-                &self.corners,
-                &self.faces,
-                pass.shaders.probe(pass.conditions.writes_depth)?,
-                &uniforms,
-                &parameters,
-            )
-            .map_err(failed)?;
+        for slice in depth_slices::covering(pass.lens, bounds, Slicing::Overlapping, 1.0) {
+            let mut parameters = DrawParameters {
+                color_mask: (false, false, false, false),
+                backface_culling: BackfaceCullingMode::CullClockwise,
+                samples_passed_query: Some((&query).into()),
+                ..pass.depth_parameters(false)
+            };
+            parameters.depth.range = slice.depth_range;
+            let uniforms = uniform! {
+                to_clip: narrow_matrix(&slice.to_clip),
+                low: narrow(bounds.min),
+                high: narrow(bounds.max),
+            };
+            pass.target
+                .draw(&self.corners, &self.faces, pass.shaders.probe()?, &uniforms, &parameters)
+                .map_err(failed)?;
+        }
         Ok(query)
     }
 }

@@ -6,7 +6,7 @@ use super::pass::{Pass, Placing, Surfaces, Values};
 use super::real::{Real, Source};
 use super::shaders::Screen;
 use super::variant::{Role, Variant};
-use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices, in_order};
+use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};
@@ -44,6 +44,7 @@ fn draw_ground(pass: &mut Pass, real: &Real) -> Result<()> {
     };
     let places: Option<Vec<GpuChart>> = corners().map(place).collect();
     let light = charted.filter(|_| places.is_some()).map_or(Source::Around, |(_, source)| source);
+    let bounds = bounds_of(&vertices);
     let attributes = Attributes { normals: true, ..Attributes::default() };
     let vertices =
         &Vertices::upload(pass.context, &vertices, attributes, &places.unwrap_or_default())?;
@@ -58,7 +59,7 @@ fn draw_ground(pass: &mut Pass, real: &Real) -> Result<()> {
     let look = Look { color: [r, g, b, 1.0], two_sided: false, ..Look::PLAIN };
     let drawn = pass.triangles;
     pass.draw(
-        Surfaces { vertices, indices, attributes, light },
+        Surfaces { vertices, indices, attributes, light, bounds },
         &look,
         &Placing::One(Affine::identity()),
         Role::Surface,

@@ -142,7 +142,6 @@ impl Painter {
                 }),
             fog: world.environment.fog.is_some(),
             clip_planes: lens.clip_planes.len() as u8,
-            writes_depth: lens.writes_depth(),
         };
         if conditions.uses_lights() || lights.counts != [0; 2] {
             self.light_buffer.write(&lights.block);

@@ -1,6 +1,7 @@
 //! One draw call: from a look to the shader, uniforms and state that draw it.
 
 use super::cloud::PointSizes;
+use super::depth_slices::{self, Slicing};
 use super::failed;
 use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
 use super::lights::{self, FrameLights};
@@ -11,7 +12,7 @@ use super::variant::{Conditions, Role, Variant, is_colorless};
 use super::vertices::{Attributes, GpuCopy, Vertices};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{linear_to_srgb, narrow};
+use crate::base::geometry::{Bounds, linear_to_srgb, narrow};
 use crate::settings::Shading;
 use crate::world::{Alpha, Look, Texture, World};
 use cgmath::{InnerSpace, Vector4};
@@ -53,6 +54,8 @@ pub struct Surfaces<'a> {
     pub indices: IndexBufferSlice<'a, u16>,
     pub attributes: Attributes,
     pub light: Source,
+    /// Of all the copies, relative to the eye.
+    pub bounds: Bounds,
 }
 
 pub struct Pass<'a> {
@@ -114,7 +117,7 @@ impl<'a> Pass<'a> {
             &self.conditions,
         );
         let (mut sources, mut values) =
-            (surfaces.vertices.sources(&variant), self.view_values(&variant, look.wins_ties));
+            (surfaces.vertices.sources(&variant), self.view_values(&variant));
         let (copies, mirrored) = match placing {
             Placing::One(to_space) => {
                 values.push(("to_space", UniformValue::Mat4(narrow_matrix(&(*to_space).into()))));
@@ -141,7 +144,7 @@ impl<'a> Pass<'a> {
         if role == Role::Surface {
             self.triangles += (surfaces.indices.len() / 3 * copies) as u64;
         }
-        let parameters = DrawParameters {
+        let mut parameters = DrawParameters {
             color_mask: if role == Role::Depth {
                 (false, false, false, false)
             } else {
@@ -149,28 +152,32 @@ impl<'a> Pass<'a> {
             },
             ..self.parameters(&look, mirrored, shading)
         };
-        let values =
+        let mut values =
             Values { named: values, lights: variant.reads_lights().then_some(self.light_buffer) };
         let program = self.shaders.surface(variant)?;
-        self.target.draw(sources, surfaces.indices, program, &values, &parameters).map_err(failed)
+        let slicing = match shading {
+            Shading::Wireframe | Shading::Xray => Slicing::Whole,
+            _ if look.alpha == Alpha::Blend => Slicing::Abutting,
+            _ => Slicing::Overlapping,
+        };
+        let nearer = if look.wins_ties { TIE_BREAK } else { 1.0 };
+        for slice in depth_slices::covering(self.lens, &surfaces.bounds, slicing, nearer) {
+            values.named.push(("to_clip", UniformValue::Mat4(narrow_matrix(&slice.to_clip))));
+            parameters.depth.range = slice.depth_range;
+            self.target
+                .draw(sources.clone(), &surfaces.indices, program, &values, &parameters)
+                .map_err(failed)?;
+            values.named.pop();
+        }
+        Ok(())
     }
 
-    fn view_values(&self, variant: &Variant, wins_ties: bool) -> Vec<Named<'a>> {
+    fn view_values(&self, variant: &Variant) -> Vec<Named<'a>> {
         let (lens, environment) = (self.lens, &self.world.environment);
         let mut values = Vec::with_capacity(16);
-        let nearer = if wins_ties && lens.near.is_some() { TIE_BREAK } else { 1.0 };
-        let mut to_clip = lens.to_clip;
-        // In perspective this is the near distance, which every depth is a multiple of.
-        to_clip.w.z *= nearer;
-        values.push(("to_clip", UniformValue::Mat4(narrow_matrix(&to_clip))));
         values.extend(
             (variant.on_top || variant.blended || variant.faces)
                 .then(|| ("viewer", vec4(lens.viewer))),
-        );
-        values.extend(
-            lens.near
-                .filter(|_| variant.writes_depth)
-                .map(|near| ("near", UniformValue::Float((near * nearer) as f32))),
         );
         values.extend(CLIP_PLANE_NAMES.into_iter().zip(lens.clip_planes.iter().copied().map(vec4)));
         values.extend(variant.lit.then_some(("ambient", UniformValue::Vec3(self.lights.ambient))));

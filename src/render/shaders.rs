@@ -66,8 +66,8 @@ impl Shaders {
         self.get(Shader::Surface, variant)
     }
 
-    pub fn probe(&mut self, writes_depth: bool) -> Result<&Program> {
-        self.get(Shader::Probe, Variant { writes_depth, ..Variant::default() })
+    pub fn probe(&mut self) -> Result<&Program> {
+        self.get(Shader::Probe, Variant::default())
     }
 
     pub fn screen(&mut self, pass: Screen, variant: Variant) -> Result<&Program> {

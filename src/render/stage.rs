@@ -46,7 +46,7 @@ impl Stage {
             *self = Self { hidden: scene.state.hidden.clone(), ..Self::default() };
         }
         self.chunks.forget_old_charts();
-        if culling && !pass.conditions.writes_depth {
+        if culling {
             occluders::draw(pass, scene)?;
         }
         // The views that show how a thing is built show its real triangles.

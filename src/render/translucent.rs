@@ -7,7 +7,7 @@ use super::lens::Lens;
 use super::pass::{Pass, Placing, Surfaces};
 use super::real::Source;
 use super::variant::Role;
-use super::vertices::{Attributes, GpuVertex, Vertices, in_order};
+use super::vertices::{Attributes, GpuVertex, Vertices, bounds_of, in_order};
 use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
@@ -72,6 +72,7 @@ pub fn draw(pass: &mut Pass, scene: &Scene, clusters: &[Open]) -> Result<()> {
                 indices,
                 attributes: run[0].attributes,
                 light: Source::Around,
+                bounds: bounds_of(&corners[first..first + 3 * run.len()]),
             };
             let mut look = scene.world.materials[run[0].material as usize].look;
             (look.alpha, look.color[3]) = (Alpha::Blend, look.color[3] * run[0].opacity);

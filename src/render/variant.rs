@@ -34,7 +34,6 @@ pub struct Conditions {
     pub shows_sky: bool,
     pub fog: bool,
     pub clip_planes: u8,
-    pub writes_depth: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +56,7 @@ impl Conditions {
 
     /// Whether a pixel costs so much more than a depth test that none should be shaded twice.
     pub fn wants_depth_first(&self) -> bool {
-        self.uses_lights() && self.shading == Shading::Shaded && !self.writes_depth
+        self.uses_lights() && self.shading == Shading::Shaded
     }
 
     pub fn shading_of(&self, role: Role) -> Shading {
@@ -83,7 +82,7 @@ variant! {
     /// The transform comes with each copy, and is not a uniform.
     instanced: bool,
     clipped: bool,
-    writes_depth: bool,
+
     /// Drawn a little toward the eye.
     on_top: bool,
     /// A round point, with its width in place of its S.
@@ -139,12 +138,7 @@ impl Variant {
         source: Source,
         frame: &Conditions,
     ) -> Self {
-        let placed = Self {
-            instanced,
-            clipped: frame.clip_planes > 0,
-            writes_depth: frame.writes_depth,
-            ..Self::default()
-        };
+        let placed = Self { instanced, clipped: frame.clip_planes > 0, ..Self::default() };
         if role == Role::Depth {
             return placed;
         }
@@ -250,7 +244,6 @@ mod tests {
         shows_sky: false,
         fog: false,
         clip_planes: 1,
-        writes_depth: false,
     };
 
     #[test]

@@ -3,7 +3,7 @@
 use super::failed;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{Mat3, Vec3, narrow, unit_or_zero, widen};
+use crate::base::geometry::{Bounds, Mat3, Vec3, narrow, unit_or_zero, widen};
 use crate::world::{Mesh, UV_SETS};
 use bytemuck::{Pod, Zeroable};
 use cgmath::InnerSpace;
@@ -197,6 +197,7 @@ pub fn in_order(context: &Rc<Context>, vertices: usize) -> Result<IndexBuffer<u1
     IndexBuffer::new(context, PrimitiveType::TrianglesList, &indices).map_err(failed)
 }
 
+#[derive(Clone)]
 pub struct Sources<'a>(pub Vec<VerticesSource<'a>>);
 
 impl<'a> MultiVerticesSource<'a> for Sources<'a> {
@@ -218,3 +219,7 @@ pub struct GpuCopy {
 }
 
 glium::implement_vertex!(GpuCopy, row0, row1, row2, probe);
+
+pub fn bounds_of(vertices: &[GpuVertex]) -> Bounds {
+    Bounds::around(vertices.iter().map(|vertex| widen(vertex.position)))
+}

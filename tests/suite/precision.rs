@@ -106,3 +106,17 @@ fn a_sign_just_off_a_distant_wall_is_whole_with_or_without_extensions() {
         }
     }
 }
+
+#[test]
+fn no_edge_behind_a_wall_shows_through_it_on_the_path_that_macos_takes() {
+    // The red slab ends against the back of the green sheet, as a floor ends against a facade.
+    let world = "EYE 1.6\nCOLOR 1 0 0\nBOX -4 1 -6 4 1.3 -2.001\nCOLOR 0 1 0\nBOX -9 -9 -2 9 9 -2";
+    let folder = Folder::with("w.txt", world);
+    let view = "--at 0,2.5,0 --yaw 25 --pitch -20 --size 320x240 --set render.antialias=true";
+    let mut command = folder.command(&format!("render w.txt -o a.png {view}"));
+    command
+        .env("MESA_GL_VERSION_OVERRIDE", "4.1")
+        .env("MESA_EXTENSION_OVERRIDE", "-GL_ARB_clip_control");
+    assert!(command.status().unwrap().success());
+    assert_eq!(folder.picture("a.png").pixels().filter(|pixel| pixel[0] > 0).count(), 0);
+}

@@ -1,7 +1,1 @@
-uniform float near;
-
-void main() {
-#if WRITES_DEPTH
-    gl_FragDepth = near * gl_FragCoord.w;
-#endif
-}
+void main() {}

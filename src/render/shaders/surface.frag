@@ -5,7 +5,6 @@ uniform sampler2D glow_image;
 uniform float cutoff;
 uniform vec3 background;
 uniform vec2 fog;
-uniform float near;
 
 in vec2 v_base_uv;
 in vec2 v_glow_uv;
@@ -13,16 +12,7 @@ in vec4 v_color;
 
 out vec4 pixel;
 
-#if WRITES_DEPTH
-// With multisampling, the centre of a pixel can lie off a sliver, at a depth far nearer than any of it.
-// So no depth is nearer than this many times the farthest in its pixel.
-const float MOST_OVERSHOOT = 1.1;
-#endif
-
 void main() {
-#if WRITES_DEPTH
-    float farthest = max(gl_FragCoord.w - 0.5 * fwidth(gl_FragCoord.w), 1e-6 * gl_FragCoord.w);
-#endif
 #if FACES
     // Derivatives need all four pixels of a quad, so this comes before any discard.
     vec3 n = facing_normal();
@@ -95,9 +85,6 @@ void main() {
     if (dot(gl_PointCoord - 0.5, gl_PointCoord - 0.5) > 0.25) {
         discard;
     }
-#endif
-#if WRITES_DEPTH
-    gl_FragDepth = near * min(gl_FragCoord.w, MOST_OVERSHOOT * farthest);
 #endif
 #if BLENDED
     pixel = vec4(shown, alpha);
