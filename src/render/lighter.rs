@@ -1,7 +1,8 @@
 //! Gets the real light of each frame: settled, for a file, or as far as it has come, for a window.
 
 use super::Shot;
-use super::lightmap::{FADE_SECONDS, Lightmap};
+use super::atlas::FADE_SECONDS;
+use super::lightmap::Lightmap;
 use super::real::{Eye, Real};
 use crate::base::camera::EYE_CLEARANCE;
 use crate::base::diagnostic::Result;

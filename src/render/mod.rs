@@ -4,6 +4,7 @@
 //! that `detail` makes for them. A `DrawList` turns those into calls, and the `Stage` runs its passes over them. Real light
 //! comes through a `lighter`, and is held in a `Lightmap`.
 
+mod atlas;
 mod batching;
 mod canvas;
 mod caps;

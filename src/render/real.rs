@@ -166,7 +166,7 @@ impl<'a> Real<'a> {
         let Probe { sides, sun } = match source {
             Source::Charts { .. } => {
                 return values.extend([
-                    ("atlas", sampled(&self.map.atlas, MinifySamplerFilter::Linear)),
+                    ("atlas", sampled(&self.map.atlas.texture, MinifySamplerFilter::Linear)),
                     ("table", sampled(&self.map.table, MinifySamplerFilter::Nearest)),
                 ]);
             }

@@ -1,8 +1,8 @@
 //! An earlier picture that dissolves over the new one.
 
+use super::atlas::FADE_SECONDS;
 use super::canvas::Canvas;
 use super::failed;
-use super::lightmap::FADE_SECONDS;
 use super::shaders::{Screen, Shaders};
 use super::variant::Variant;
 use crate::base::diagnostic::Result;

@@ -1,0 +1,147 @@
+//! A texture atlas of light, whose blocks fade from each update to the next.
+
+use super::failed;
+use crate::base::diagnostic::Result;
+use crate::light::{ATLAS, Block, Texel};
+use glam::Vec2;
+use glium::backend::Context;
+use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
+use std::rc::Rc;
+
+pub const FADE_SECONDS: f32 = 0.3;
+/// A block that changes by less than one part in this many is left as it is.
+const UNSEEN_CHANGES: u16 = 250;
+const WIDTH: usize = ATLAS[0] as usize;
+
+struct Fade {
+    width: usize,
+    to: Vec<Texel>,
+    seconds_left: f32,
+}
+
+pub struct Atlas {
+    pub texture: Texture2d,
+    /// A copy of the rows that are in use.
+    shown: Vec<Texel>,
+    /// Each block that has been written, by the index of its first texel.
+    known: FxHashSet<usize>,
+    fades: FxHashMap<usize, Fade>,
+    /// The first and the end of the texels that OpenGL lacks.
+    changed: [usize; 2],
+}
+
+impl Atlas {
+    /// An empty one, in the texture of an earlier one if there is one.
+    pub fn new(context: &Rc<Context>, earlier: Option<Self>) -> Result<Self> {
+        let texture = match earlier {
+            Some(earlier) => earlier.texture,
+            None => empty_texture(context, UncompressedFloatFormat::U16U16U16U16, ATLAS)?,
+        };
+        Ok(Self {
+            texture,
+            shown: Vec::new(),
+            known: FxHashSet::default(),
+            fades: FxHashMap::default(),
+            changed: [usize::MAX, 0],
+        })
+    }
+
+    pub fn add(&mut self, Block { corner, width, texels, replaces }: Block, fades: bool) {
+        let ([x, y], width) = (corner.map(|at| at as usize), width as usize);
+        let (first, rows) = (y * WIDTH + x, texels.len() / width);
+        self.shown.resize(self.shown.len().max((y + rows) * WIDTH), Texel::default());
+        let has_start = !self.known.insert(first) || replaces.is_some();
+        if let Some([own, before]) = replaces {
+            for (row, column) in
+                (y..y + rows).flat_map(|row| (x..x + width).map(move |column| (row, column)))
+            {
+                let on_chart = (Vec2::new(column as f32, row as f32) + 0.5
+                    - Vec2::from(own.offset))
+                    / own.scale;
+                let source = before.apply(on_chart).as_usizevec2();
+                self.shown[row * WIDTH + column] =
+                    self.shown.get(source.y * WIDTH + source.x).copied().unwrap_or_default();
+            }
+        }
+        let shown = self.shown[first..].chunks(WIDTH).flat_map(|row| row[..width].as_flattened());
+        let is_alike = |(&shown, &to): (&u16, &u16)| shown.abs_diff(to) <= to / UNSEEN_CHANGES;
+        if fades
+            && replaces.is_none()
+            && has_start
+            && shown.zip(texels.as_flattened()).all(is_alike)
+        {
+            self.fades.remove(&first);
+            return;
+        }
+        let mut fade = Fade { width, to: texels, seconds_left: FADE_SECONDS };
+        if fades && has_start {
+            self.fades.insert(first, fade);
+        } else {
+            fade.advance(first, FADE_SECONDS, &mut self.shown, &mut self.changed);
+        }
+    }
+
+    pub fn is_fading(&self) -> bool {
+        !self.fades.is_empty()
+    }
+
+    /// Also brings OpenGL up to date.
+    pub fn advance(&mut self, seconds: f32) {
+        self.fades.retain(|&first, fade| {
+            fade.advance(first, seconds, &mut self.shown, &mut self.changed)
+        });
+        let [first, end] = std::mem::replace(&mut self.changed, [usize::MAX, 0]);
+        let rows = first.min(end) / WIDTH..end.div_ceil(WIDTH);
+        let texels = self.shown[rows.start * WIDTH..rows.end * WIDTH].as_flattened();
+        write_rows(&self.texture, rows.start as u32, texels, ClientFormat::U16U16U16U16);
+    }
+}
+
+impl Fade {
+    /// Returns whether there is more to come.
+    fn advance(
+        &mut self,
+        first: usize,
+        seconds: f32,
+        shown: &mut [Texel],
+        changed: &mut [usize; 2],
+    ) -> bool {
+        const WHOLE: i32 = 1 << 12;
+        let share = ((seconds / self.seconds_left).min(1.0) * WHOLE as f32) as i32;
+        for (row, to) in shown[first..].chunks_mut(WIDTH).zip(self.to.chunks(self.width)) {
+            for (now, &to) in row.as_flattened_mut().iter_mut().zip(to.as_flattened()) {
+                *now = (i32::from(*now) + (i32::from(to) - i32::from(*now)) * share / WHOLE) as u16;
+            }
+        }
+        *changed = [
+            changed[0].min(first),
+            changed[1].max(first + (self.to.len() / self.width - 1) * WIDTH + 1),
+        ];
+        self.seconds_left -= seconds;
+        self.seconds_left > 0.0
+    }
+}
+
+pub fn write_rows<T: glium::texture::PixelValue>(
+    texture: &Texture2d,
+    first: u32,
+    channels: &[T],
+    format: ClientFormat,
+) {
+    let (width, height) = (texture.width(), channels.len() as u32 / 4 / texture.width());
+    if height > 0 {
+        let rows = RawImage2d { data: Cow::Borrowed(channels), width, height, format };
+        texture.write(glium::Rect { left: 0, bottom: first, width, height }, rows);
+    }
+}
+
+pub fn empty_texture(
+    context: &Rc<Context>,
+    format: UncompressedFloatFormat,
+    [width, height]: [u32; 2],
+) -> Result<Texture2d> {
+    Texture2d::empty_with_format(context, format, MipmapsOption::NoMipmap, width, height)
+        .map_err(failed)
+}
