@@ -32,7 +32,7 @@ pub use background::Background;
 pub use charts::Charts;
 pub use ground::{GROUND, GROUND_COLOR};
 pub use mirror::{MIRROR_SIDE, Mirror};
-pub use pages::{ATLAS, Entry, SUBTABLE_SIDE, TABLE, TEXEL_RANGE, Texel};
+pub use pages::{ATLAS, Entry, LARGEST_BLOCK, SUBTABLE_SIDE, TABLE, TEXEL_SCALE, Texel};
 pub use probes::Probe;
 pub use sight::Gaze;
 pub use sky::Sky;

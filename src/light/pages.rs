@@ -4,22 +4,24 @@
 
 use super::Rgb;
 use glam::{UVec2, Vec2};
+use half::f16;
 
 /// In texels and in entries.
 pub const ATLAS: [u32; 2] = [1024, 2048];
 pub const TABLE: [u32; 2] = [1024, 1024];
 /// An entry that is too coarse leads on to this many a side.
 pub const SUBTABLE_SIDE: u32 = 16;
-/// The square root of the most light that a texel holds.
-pub const TEXEL_RANGE: f32 = 16.0;
-const TALLEST_BLOCK: usize = 17;
+/// A texel's roots are divided by this, so that half floats hold light from 1e-9 to 1e13.
+pub const TEXEL_SCALE: f32 = 64.0;
+/// In texels a side.
+pub const LARGEST_BLOCK: usize = 17;
 
 /// The square roots of all light but the main sun's, and then the share of that sun that is seen.
-pub type Texel = [u16; 4];
+pub type Texel = [f16; 4];
 
 pub fn encode(light: Rgb, sun: f32) -> Texel {
-    let roots = light.max(Rgb::ZERO).map(f32::sqrt) / TEXEL_RANGE;
-    roots.extend(sun).to_array().map(|value| (65535.0 * value + 0.5) as u16)
+    let roots = light.max(Rgb::ZERO).map(f32::sqrt) / TEXEL_SCALE;
+    roots.min(Rgb::splat(f16::MAX.into())).extend(sun).to_array().map(f16::from_f32)
 }
 
 /// Takes a place on a chart to one in the atlas, or to one in a subtable.
@@ -77,7 +79,7 @@ pub struct Pages {
     /// The first and the end of those that the renderer has yet to hear of.
     changed: [usize; 2],
     /// For each height of block, where the next goes.
-    shelves: [Option<UVec2>; TALLEST_BLOCK + 1],
+    shelves: [Option<UVec2>; LARGEST_BLOCK + 1],
     rows_used: u32,
 }
 

@@ -2,17 +2,19 @@
 
 use super::failed;
 use crate::base::diagnostic::Result;
-use crate::light::{ATLAS, Block, Texel};
+use crate::light::{ATLAS, Block, LARGEST_BLOCK, Texel};
 use glam::Vec2;
 use glium::backend::Context;
 use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
+use half::f16;
+use half::slice::HalfFloatSliceExt;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 use std::rc::Rc;
 
 pub const FADE_SECONDS: f32 = 0.3;
-/// A block that changes by less than one part in this many is left as it is.
-const UNSEEN_CHANGES: u16 = 250;
+/// A block that changes by no more than this many units in the last place, about 0.4%, is left as it is.
+const UNSEEN_CHANGE: u16 = 6;
 const WIDTH: usize = ATLAS[0] as usize;
 
 struct Fade {
@@ -37,7 +39,7 @@ impl Atlas {
     pub fn new(context: &Rc<Context>, earlier: Option<Self>) -> Result<Self> {
         let texture = match earlier {
             Some(earlier) => earlier.texture,
-            None => empty_texture(context, UncompressedFloatFormat::U16U16U16U16, ATLAS)?,
+            None => empty_texture(context, UncompressedFloatFormat::F16F16F16F16, ATLAS)?,
         };
         Ok(Self {
             texture,
@@ -66,7 +68,8 @@ impl Atlas {
             }
         }
         let shown = self.shown[first..].chunks(WIDTH).flat_map(|row| row[..width].as_flattened());
-        let is_alike = |(&shown, &to): (&u16, &u16)| shown.abs_diff(to) <= to / UNSEEN_CHANGES;
+        let is_alike =
+            |(shown, to): (&f16, &f16)| shown.to_bits().abs_diff(to.to_bits()) <= UNSEEN_CHANGE;
         if fades
             && replaces.is_none()
             && has_start
@@ -95,7 +98,12 @@ impl Atlas {
         let [first, end] = std::mem::replace(&mut self.changed, [usize::MAX, 0]);
         let rows = first.min(end) / WIDTH..end.div_ceil(WIDTH);
         let texels = self.shown[rows.start * WIDTH..rows.end * WIDTH].as_flattened();
-        write_rows(&self.texture, rows.start as u32, texels, ClientFormat::U16U16U16U16);
+        write_rows(
+            &self.texture,
+            rows.start as u32,
+            texels.reinterpret_cast(),
+            ClientFormat::F16F16F16F16,
+        );
     }
 }
 
@@ -108,12 +116,18 @@ impl Fade {
         shown: &mut [Texel],
         changed: &mut [usize; 2],
     ) -> bool {
-        const WHOLE: i32 = 1 << 12;
-        let share = ((seconds / self.seconds_left).min(1.0) * WHOLE as f32) as i32;
+        let share = (seconds / self.seconds_left).min(1.0);
+        // Whole rows convert several times faster than single values.
+        let mut rows = [[0.0; 4 * LARGEST_BLOCK]; 2];
+        let [now, goal] = rows.each_mut().map(|row| &mut row[..4 * self.width]);
         for (row, to) in shown[first..].chunks_mut(WIDTH).zip(self.to.chunks(self.width)) {
-            for (now, &to) in row.as_flattened_mut().iter_mut().zip(to.as_flattened()) {
-                *now = (i32::from(*now) + (i32::from(to) - i32::from(*now)) * share / WHOLE) as u16;
+            let row = row[..self.width].as_flattened_mut();
+            row.convert_to_f32_slice(now);
+            to.as_flattened().convert_to_f32_slice(goal);
+            for (now, goal) in now.iter_mut().zip(&*goal) {
+                *now = *now * (1.0 - share) + goal * share;
             }
+            row.convert_from_f32_slice(now);
         }
         *changed = [
             changed[0].min(first),

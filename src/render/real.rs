@@ -17,6 +17,8 @@ use std::sync::Arc;
 const KEY: f32 = 1.2;
 const ADAPTATION: f32 = 0.86;
 const MOST_STOPS: f32 = 5.4;
+/// However strong the light is, a view is left no more than this many stops over the key.
+const MOST_STOPS_OVER: f32 = 0.6;
 /// How much a place's own light dims it.
 pub const LOCAL_ADAPTATION: f32 = 0.13;
 /// In seconds, for the exposure to go most of its way, and the stops within which it has arrived.
@@ -42,7 +44,9 @@ impl Eye {
         let share = BALANCING[usize::from(is_daylight)] * (1.0 - map.around.sun);
         let cast = ((color.element_sum() / 3.0 - color) * share)
             .map(|stops| stops.clamp(-MOST_BALANCED_STOPS, MOST_BALANCED_STOPS));
-        let suited = cast.extend((ADAPTATION * (KEY / map.brightness).log2()).min(MOST_STOPS));
+        let to_key = (KEY / map.brightness).log2();
+        let suited =
+            cast.extend((ADAPTATION * to_key).min(MOST_STOPS).min(to_key + MOST_STOPS_OVER));
         let left = self
             .stops
             .map_or(Vec4::ZERO, |stops| (stops - suited) * (-seconds / ADAPTING_TIME).exp());

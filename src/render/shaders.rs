@@ -4,7 +4,7 @@ use super::failed;
 use super::real::LOCAL_ADAPTATION;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
-use crate::light::{ATLAS, SUBTABLE_SIDE, TABLE, TEXEL_RANGE};
+use crate::light::{ATLAS, SUBTABLE_SIDE, TABLE, TEXEL_SCALE};
 use glium::Program;
 use glium::backend::Context;
 use glium::program::ProgramCreationInput;
@@ -91,7 +91,7 @@ fn constants() -> String {
         ("TABLE_WIDTH", TABLE[0].to_string()),
         ("TABLE_SHIFT", TABLE[0].ilog2().to_string()),
         ("SUBTABLE_SIDE", format!("{SUBTABLE_SIDE}.0")),
-        ("MOST_LIGHT", format!("{:?}", TEXEL_RANGE * TEXEL_RANGE)),
+        ("TEXEL_LIGHT", format!("{:?}", TEXEL_SCALE * TEXEL_SCALE)),
         ("LOCAL_ADAPTATION", format!("{LOCAL_ADAPTATION:?}")),
     ];
     values.map(|(name, value)| format!("#define {name} {value}\n")).concat()

@@ -11,6 +11,7 @@ mod cuts;
 mod detail;
 mod docs;
 #[cfg(feature = "fbx")]
+mod exposure;
 mod fbx;
 mod films;
 mod fit;

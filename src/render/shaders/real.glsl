@@ -36,7 +36,7 @@ vec4 stored_light(vec3 n) {
     }
 #endif
     vec4 texel = texture(atlas, (at * entry.z + entry.xy) * (1.0 / ATLAS_SIZE));
-    return vec4(texel.rgb * texel.rgb * (MOST_LIGHT * balance), texel.a);
+    return vec4(texel.rgb * texel.rgb * (TEXEL_LIGHT * balance), texel.a);
 }
 #elif INSTANCED
 flat in vec4 v_probe;
