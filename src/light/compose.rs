@@ -43,6 +43,26 @@ pub fn compose(patches: &Patches, even: &Even, lit: &[Lit], size: UVec2, now: St
             grid[texel.index as usize] = Some((light.extend(texel.sun), texel.home));
         }
     }
+    dilated(grid, patches, lit, size, now)
+}
+
+/// As `compose`, with only the light that comes straight from lamps.
+pub fn compose_direct(patches: &Patches, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<Texel> {
+    let mut grid = vec![None; size.element_product() as usize];
+    for texel in lit {
+        grid[texel.index as usize] = Some((texel.direct.extend(0.0), texel.home));
+    }
+    dilated(grid, patches, lit, size, now)
+}
+
+/// Fills the texels that have no light from those beside them.
+fn dilated(
+    mut grid: Vec<Option<(Vec4, u32)>>,
+    patches: &Patches,
+    lit: &[Lit],
+    size: UVec2,
+    now: Stamp,
+) -> Vec<Texel> {
     // A pixel mixes four texels, and at the foot of a wall some lie beyond it. The eye's side wins.
     let is_seen = |home: u32| patches.get(home).seen == now;
     if lit.len() < grid.len() || !lit.iter().all(|texel| is_seen(texel.home)) {

@@ -82,6 +82,8 @@ pub struct Block {
     pub corner: [u32; 2],
     pub width: u32,
     pub texels: Vec<Texel>,
+    /// The part of them that comes straight from lamps, if an occlusion map must leave it alone.
+    pub direct: Option<Vec<Texel>>,
     /// If it takes over from something coarser: the entry that leads here, and the one that led there.
     pub replaces: Option<[Entry; 2]>,
 }

@@ -33,6 +33,8 @@ pub struct Probe {
     pub sides: [[f32; 3]; 6],
     /// The share of that sun that it sees.
     pub sun: f32,
+    /// The share of `sides` that comes straight from lamps.
+    pub direct: f32,
 }
 
 /// Floors are brightest, and walls that meet differ.
@@ -83,7 +85,9 @@ impl Probe {
         probes.zip(1..).fold(None, |mean: Option<Self>, (probe, count): (_, u32)| {
             let mut mean = mean.unwrap_or(*probe);
             let sides = mean.sides.as_flattened_mut().iter_mut().zip(probe.sides.as_flattened());
-            sides.chain([(&mut mean.sun, &probe.sun)]).for_each(|pair| add(pair, count as f32));
+            sides
+                .chain([(&mut mean.sun, &probe.sun), (&mut mean.direct, &probe.direct)])
+                .for_each(|pair| add(pair, count as f32));
             Some(mean)
         })
     }
@@ -96,8 +100,11 @@ impl Probe {
     ) -> Self {
         let (mut logs, mut count, mut sunlit, mut facing) =
             (Rgb::ZERO, 0.0f32, 0.0, f32::MIN_POSITIVE);
+        let mut direct = 0.0;
         for patch in patches {
-            logs += (even.on(patch) + DARKEST).map(f32::ln);
+            let light = even.on(patch) + DARKEST;
+            logs += light.map(f32::ln);
+            direct += luminance(patch.direct.lamps) / luminance(light);
             count += 1.0;
             sunlit += luminance(patch.direct.sun);
             facing += sources.sky.sun.map_or(0.0, |sun| {
@@ -110,7 +117,11 @@ impl Probe {
             sources.sky.on_level_ground() + even.ambient
         };
         let sun = if count > 0.0 { (3.0 * sunlit / facing - 1.0).clamp(0.0, 1.0) } else { 1.0 };
-        Self { sides: SIDES.map(|side| (light * shade_by_facing(side)).max(Rgb::ZERO).into()), sun }
+        Self {
+            sides: SIDES.map(|side| (light * shade_by_facing(side)).max(Rgb::ZERO).into()),
+            sun,
+            direct: direct / count.max(1.0),
+        }
     }
 
     pub fn mean(&self) -> Rgb {
@@ -119,6 +130,10 @@ impl Probe {
 
     pub(super) fn texel(&self) -> Texel {
         encode(self.mean(), self.sun)
+    }
+
+    pub(super) fn direct_texel(&self) -> Texel {
+        encode(self.mean() * self.direct, 0.0)
     }
 
     /// A point in these bounds that is not inside something, such as the post that they spin on.
@@ -149,7 +164,11 @@ impl Probe {
             true => [front, back][side % 2].sides[side],
             false => Rgb::from(front.sides[side]).min(back.sides[side].into()).into(),
         };
-        Self { sides: std::array::from_fn(side), sun: front.sun.max(back.sun) }
+        Self {
+            sides: std::array::from_fn(side),
+            sun: front.sun.max(back.sun),
+            direct: front.direct.min(back.direct),
+        }
     }
 
     /// In the open air. `usual` stands in for the gathered light of surfaces that have no patch.
@@ -161,9 +180,12 @@ impl Probe {
         usual: Rgb,
     ) -> Self {
         let (tracer, mut sides) = (&sources.tracer, [Rgb::ZERO; 6]);
+        // Returns the luminance that it has added to all sides together.
         let mut add = |way: Vec3A, light: Rgb| {
-            (0..6).for_each(|side| sides[side] += light * SIDES[side].dot(way).max(0.0))
+            (0..6).for_each(|side| sides[side] += light * SIDES[side].dot(way).max(0.0));
+            luminance(light) * way.abs().element_sum()
         };
+        let mut direct = 0.0;
         for (index, way) in
             spread_directions(PROBE_RAYS).map(|way| Vec3A::from(narrow(way))).enumerate()
         {
@@ -184,7 +206,7 @@ impl Probe {
             let boost = 1.0
                 + (LAMP_BOOST - 1.0) * (beam.toward.abs().element_sum() - 1.0)
                     / (3f32.sqrt() - 1.0);
-            add(
+            direct += add(
                 beam.toward,
                 beam.light * boost * tracer.transmittance(point, beam.toward, beam.distance),
             );
@@ -193,10 +215,9 @@ impl Probe {
             .sky
             .sun
             .map_or(0.0, |sun| luminance(tracer.transmittance(point, sun.toward, f32::INFINITY)));
-        Self {
-            sides: std::array::from_fn(|side| even.add_to(sides[side], 1.0, SIDES[side]).into()),
-            sun,
-        }
+        let sides = std::array::from_fn(|side| even.add_to(sides[side], 1.0, SIDES[side]));
+        let direct = direct / (luminance(sides.iter().sum()) + DARKEST);
+        Self { sides: sides.map(Into::into), sun, direct }
     }
 }
 

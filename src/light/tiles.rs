@@ -1,7 +1,7 @@
 //! Tiles: the squares of texels that charts get where they are seen, finer near the eye.
 
 use super::charts::{Chart, Charts};
-use super::compose::{Lit, compose};
+use super::compose::{Lit, compose, compose_direct};
 use super::direct::Sources;
 use super::pages::{Entry, Page, Pages, Square};
 use super::patches::{Patches, Stamp};
@@ -283,6 +283,9 @@ impl Tiles {
         now: Stamp,
         update: &mut Update,
     ) {
+        let materials = &sources.tracer.stage.scene.world.materials;
+        let splits_direct = !sources.lamps.is_empty()
+            && materials.iter().any(|material| material.look.occlusion_map.is_some());
         for seen in self.sheets.iter().filter(|seen| seen.stamp == now) {
             let on_it = seen.patches.iter().map(|&id| patches.get(id));
             let probe = if seen.patches.is_empty() {
@@ -294,6 +297,7 @@ impl Tiles {
                 corner: (*texel).into(),
                 width: 1,
                 texels: vec![probe.texel()],
+                direct: splits_direct.then(|| vec![probe.direct_texel()]),
                 replaces: None,
             }));
             update.averages.push((seen.sheet, probe));
@@ -312,6 +316,8 @@ impl Tiles {
                     corner: tile.corner.into(),
                     width: tile.frame.size.x,
                     texels: compose(patches, even, &tile.lit, tile.frame.size, now),
+                    direct: splits_direct
+                        .then(|| compose_direct(patches, &tile.lit, tile.frame.size, now)),
                     replaces: (before.scale < entry.scale).then_some([entry, before]),
                 }
             },

@@ -50,7 +50,12 @@ impl Atlas {
         })
     }
 
-    pub fn add(&mut self, Block { corner, width, texels, replaces }: Block, fades: bool) {
+    pub fn add(
+        &mut self,
+        &Block { corner, width, replaces, .. }: &Block,
+        texels: Vec<Texel>,
+        fades: bool,
+    ) {
         let ([x, y], width) = (corner.map(|at| at as usize), width as usize);
         let (first, rows) = (y * WIDTH + x, texels.len() / width);
         self.shown.resize(self.shown.len().max((y + rows) * WIDTH), Texel::default());

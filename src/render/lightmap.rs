@@ -14,6 +14,8 @@ use std::sync::Arc;
 
 pub struct Lightmap {
     pub atlas: Atlas,
+    /// See `Block::direct`.
+    pub direct_atlas: Option<Atlas>,
     pub table: Texture2d,
     pub beginning: Beginning,
     pub charts: FxHashMap<Sheet, Arc<Charts>>,
@@ -72,13 +74,22 @@ impl Lightmap {
             bytemuck::cast_slice::<_, f32>(&entries),
             ClientFormat::F32F32F32F32,
         );
-        update.blocks.into_iter().for_each(|block| map.atlas.add(block, fades));
+        for mut block in update.blocks {
+            let texels = std::mem::take(&mut block.texels);
+            map.atlas.add(&block, texels, fades);
+            if let Some(direct) = block.direct.take() {
+                let atlas =
+                    map.direct_atlas.take().map_or_else(|| Atlas::new(context, None), Ok)?;
+                map.direct_atlas.insert(atlas).add(&block, direct, fades);
+            }
+        }
         Ok(Some(map))
     }
 
     fn new(atlas: Atlas, table: Texture2d, beginning: Beginning) -> Self {
         Self {
             atlas,
+            direct_atlas: None,
             table,
             beginning,
             charts: FxHashMap::default(),
@@ -105,6 +116,7 @@ impl Lightmap {
     /// Also brings OpenGL up to date.
     pub fn advance(&mut self, seconds: f32) {
         self.atlas.advance(seconds);
+        self.direct_atlas.iter_mut().for_each(|atlas| atlas.advance(seconds));
         self.advance_mirror(seconds);
     }
 

@@ -167,8 +167,16 @@ impl<'a> Real<'a> {
                 ("mirror_against", UniformValue::Vec3([sides[1], sides[3], sides[5]])),
             ]);
         }
-        let Probe { sides, sun } = match source {
+        let Probe { sides, sun, direct } = match source {
             Source::Charts { .. } => {
+                if variant.occlusion_map > 0 {
+                    let direct = self.map.direct_atlas.as_ref();
+                    let texture = &direct.unwrap_or(&self.map.atlas).texture;
+                    values.extend([
+                        ("direct_atlas", sampled(texture, MinifySamplerFilter::Linear)),
+                        ("direct_share", UniformValue::Float(direct.is_some().into())),
+                    ]);
+                }
                 return values.extend([
                     ("atlas", sampled(&self.map.atlas.texture, MinifySamplerFilter::Linear)),
                     ("table", sampled(&self.map.table, MinifySamplerFilter::Nearest)),
@@ -182,6 +190,9 @@ impl<'a> Real<'a> {
             ("probe_against", UniformValue::Mat3([sides[1], sides[3], sides[5]])),
             ("probe_sun", UniformValue::Float(sun)),
         ]);
+        values.extend(
+            (variant.occlusion_map > 0).then_some(("direct_share", UniformValue::Float(direct))),
+        );
     }
 }
 

@@ -401,6 +401,9 @@ fn normal_occlusion_and_finish_maps_are_drawn() {
         );
     }
     assert_near([seen("SKY 0.8 0.8 0.8", with("occlusionTexture"), [64, 0, 0])], [0.2], 0.01);
+    // It dims the sky's 0.4 to a quarter, and leaves the lamp's 0.5 alone.
+    let lamp = "SKY 0.4 0.4 0.4\nLIGHT 0 0 9  0.5 0.5 0.5";
+    assert_near([seen(lamp, with("occlusionTexture"), [64, 0, 0])], [0.6], 0.02);
     let mapped = json!({"pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0}}});
     let [smooth, rough] =
         [60, 255].map(|green| seen("SUN 0 0 -1  0.1 0.1 0.1", mapped.clone(), [0, green, 255]));

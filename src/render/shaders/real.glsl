@@ -23,8 +23,7 @@ bool is_front() {
     return gl_FrontFacing != mirrored;
 }
 
-// All light but the sun's, and the share of the sun that is seen.
-vec4 stored_light(vec3 n) {
+vec2 place_in_atlas() {
     // With multisampling, llvmpipe can put even a centroid off the chart.
     vec2 at = clamp(v_chart, vec2(0.0), v_page.yz);
     vec2 cell = floor(min(at, v_page.yz - 1.0));
@@ -35,8 +34,16 @@ vec4 stored_light(vec3 n) {
         entry = entry_at(entry.w + cell.y * SUBTABLE_SIDE + cell.x);
     }
 #endif
-    vec4 texel = texture(atlas, (at * entry.z + entry.xy) * (1.0 / ATLAS_SIZE));
+    return (at * entry.z + entry.xy) * (1.0 / ATLAS_SIZE);
+}
+
+vec4 decoded(vec4 texel) {
     return vec4(texel.rgb * texel.rgb * (TEXEL_LIGHT * balance), texel.a);
+}
+
+// All light but the sun's, and the share of the sun that is seen.
+vec4 stored_light(vec3 n) {
+    return decoded(texture(atlas, place_in_atlas()));
 }
 #elif INSTANCED
 flat in vec4 v_probe;
@@ -96,6 +103,19 @@ vec3 bumped(vec3 n) {
 uniform sampler2D occlusion_image;
 uniform float occlusion_strength;
 in vec2 v_occlusion_uv;
+uniform sampler2D direct_atlas;
+uniform float direct_share;
+
+// An occlusion map dims only indirect light, as glTF says.
+vec3 occluded(vec3 light) {
+#if CHARTED
+    vec3 direct = decoded(texture(direct_atlas, place_in_atlas())).rgb * direct_share;
+#else
+    vec3 direct = light * direct_share;
+#endif
+    float open = mix(1.0, texture(occlusion_image, v_occlusion_uv).r, occlusion_strength);
+    return mix(min(direct, light), light, open);
+}
 #endif
 
 #if GLOSSY
@@ -190,7 +210,7 @@ vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
     vec4 stored = stored_light(n);
     vec3 light = stored.rgb, sun = sun_color * stored.a;
 #if OCCLUSION_MAP
-    light *= mix(1.0, texture(occlusion_image, v_occlusion_uv).r, occlusion_strength);
+    light = occluded(light);
 #endif
 #if NORMAL_MAP
     vec3 plain = n;
