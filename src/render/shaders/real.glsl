@@ -9,7 +9,7 @@ uniform sampler2D atlas, table;
 uniform bool mirrored;
 
 // A place among a chart's entries, and the number of its first, with how many it has across and along.
-centroid in vec2 v_chart;
+centroid in vec3 v_chart;
 flat in vec3 v_page;
 // The cosine to the sun, on the front.
 in float v_sun;
@@ -24,8 +24,8 @@ bool is_front() {
 }
 
 vec2 place_in_atlas() {
-    // With multisampling, llvmpipe can put even a centroid off the chart.
-    vec2 at = clamp(v_chart, vec2(0.0), v_page.yz);
+    // llvmpipe divides a centroid by the depth of its pixel's centre. Homogeneous coordinates cancel that.
+    vec2 at = clamp(v_chart.xy / v_chart.z, vec2(0.0), v_page.yz);
     vec2 cell = floor(min(at, v_page.yz - 1.0));
     vec4 entry = entry_at(v_page.x + (cell.y + (is_front() ? 0.0 : v_page.z)) * v_page.y + cell.x);
 #if DEEP

@@ -53,7 +53,7 @@ out vec3 v_normal;
 uniform vec3 sun_way;
 in vec2 chart;
 in vec3 page;
-centroid out vec2 v_chart;
+centroid out vec3 v_chart;
 flat out vec3 v_page;
 out float v_sun;
 #elif REAL && INSTANCED
@@ -123,7 +123,8 @@ void main() {
     v_occlusion_uv = mapped(ST(OCCLUSION_MAP), occlusion_u, occlusion_v);
 #endif
 #if CHARTED
-    v_chart = chart;
+    // The factor keeps a compiler from taking the last component as a constant.
+    v_chart = vec3(chart, 1.0) * page.y;
     v_page = page;
 #if SUNLIT
     v_sun = dot(normalize(turned(normal)), sun_way);
