@@ -99,7 +99,12 @@ impl<'a> Opening<'a> {
     pub fn walk_and_drawing(&mut self, paths: &[PathBuf]) -> Outcome<(Walk, Drawing)> {
         let style = Style::new(&self.settings, self.visit.view.unwrap_or_default(), self.visit.sun);
         let (walk, drawing) = std::thread::scope(|scope| {
-            let reading = scope.spawn(|| self.walk(paths));
+            let reading = scope.spawn(|| -> Outcome<Walk> {
+                let mut walk = self.walk(paths)?;
+                let (eye, eye_height) = (walk.pose().eye, walk.eye_height());
+                walk.scene = walk.scene.subdivided(eye, eye_height);
+                Ok(walk)
+            });
             let drawing = Headless::new().and_then(|headless| {
                 Ok(Drawing { renderer: Renderer::new(&headless.gl)?, style, _context: headless })
             });

@@ -14,6 +14,8 @@ const SHARPEST_CREASE: f32 = 0.85;
 const FLAT: f32 = 0.9999;
 /// Corners are one if they round to the same this much of a texel.
 const WELD: f32 = 0.01;
+/// In texels. No triangle joins a chart from farther than this, since f32 must find a texel on it.
+const WIDEST: f32 = 65_536.0;
 /// Keeps a pixel at a chart's very edge inside its texels.
 const MARGIN: f32 = 0.02;
 /// A chart's own entries in the table are as fine as can be within the first of these, and never pass the second.
@@ -187,6 +189,7 @@ fn groups(triangles: &[Triangle]) -> Vec<Vec<&Triangle>> {
                 let joining = &triangles[other];
                 if !taken[other]
                     && from.normal.dot(joining.normal) > SHARPEST_CREASE
+                    && joining.corners.iter().all(|at| at.distance(group[0].corners[0]) < WIDEST)
                     && !overlaps(joining, &group)
                 {
                     taken[other] = true;

@@ -14,6 +14,7 @@ mod reload;
 mod samples;
 mod selection;
 mod solids;
+mod subdivision;
 
 pub use branches::{Branch, Branches};
 pub use capsule::{Capsule, Contact, Foot};

@@ -201,6 +201,7 @@ impl Reloader {
         let note = messages.iter().find(|message| message.is_note()).cloned();
         diagnostics.extend(messages.into_iter().filter(|message| !message.is_note()));
         let snapshot = Arc::new(Snapshot::of(&scene.world));
+        let scene = scene.subdivided(beginning.pose.eye, beginning.eye_height);
         Ok((Opened { scene, beginning, note, snapshot, restart: false, launch: None }, diagnostics))
     }
 

@@ -120,3 +120,23 @@ fn no_edge_behind_a_wall_shows_through_it_on_the_path_that_macos_takes() {
     assert!(command.status().unwrap().success());
     assert_eq!(folder.picture("a.png").pixels().filter(|pixel| pixel[0] > 0).count(), 0);
 }
+
+#[test]
+fn a_ground_slab_of_any_size_is_lit_and_textured_alike() {
+    let folder = Folder::new();
+    folder.paint("check.png", &[[[250; 3], [120; 3]], [[120; 3], [250; 3]]]);
+    let draw = |ground: &str| {
+        let house = "EYE 1.6\nDAYLIGHT 120 25\nBOX -3 0 -3 3 3 3\nTEXTURE check.png";
+        folder.write("w.txt", format!("{house}\n{ground}"));
+        let view = "--at 12,9,-12 --yaw 140 --pitch -45 --size 160x120";
+        folder.run(&format!("render w.txt -o a.png {view}")).succeeds();
+        folder.picture("a.png")
+    };
+    let slab = |half: f64| format!("BOX -{half} -1 -{half} {half} 0 {half}");
+    let wanted = draw(&slab(200.0));
+    for half in [2e3, 1e4, 1e6, 1e8] {
+        let found = draw(&slab(half));
+        let amiss = wanted.iter().zip(found.iter()).filter(|(a, b)| a.abs_diff(**b) > 20).count();
+        assert!(amiss < 30 && difference(&wanted, &found) < 1.5, "{amiss} at {half}");
+    }
+}
