@@ -11,13 +11,26 @@ jobs:
   archive:
     strategy:
       matrix:
-        # The oldest Ubuntu, since a program needs a glibc as new as the one that it was built with.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        include:
+          # A program needs a glibc as new as the one that it was built with. This image has 2.35.
+          - os: ubuntu-latest
+            container: ubuntu:22.04
+          - os: windows-latest
+          # Apple silicon.
+          - os: macos-latest
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
     steps:
+      - name: Install the tools that a runner has and the image lacks
+        if: matrix.container
+        run: |
+          apt-get update
+          apt-get install --yes --no-install-recommends ca-certificates curl g++ git
+          curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       # The built-in world and the manual keep their line endings on Windows too.
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
