@@ -1,41 +1,66 @@
-//! Feeds bytes to the reader that `FORMAT` names: txt, obj, ply, stl, glb, json, walk or toml.
+//! Feeds bytes to the reader that `FORMAT` names by its file extension.
+//!
+//! `walk` is a walk script, `toml` is settings, and an image, such as `tif`, is the heights of a `TERRAIN`.
 
 #![no_main]
 
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use worldwalk::base::diagnostic::Diagnostic;
 use worldwalk::files::source::Sources;
+use worldwalk::settings::{Choice, Settings};
+use worldwalk::survey::{self, Arrival, lint};
+use worldwalk::walk::{Walk, script::Script};
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("FORMAT").expect("FORMAT is set"));
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (path, mut sources) =
-        (FOLDER.path().join("input").with_extension(&*FORMAT), Sources::default());
+/// Larger worlds are only read, which keeps the fuzzer quick.
+const MOST_TRIANGLES_CHECKED: u64 = 300;
+
+fn write(extension: &str, bytes: &[u8]) -> PathBuf {
+    let path = FOLDER.path().join("input").with_extension(extension);
     std::fs::write(&path, bytes).unwrap();
-    if *FORMAT == "obj" {
-        // With `mtllib input.mtl`, the same bytes go through the material reader too.
-        std::fs::write(path.with_extension("mtl"), bytes).unwrap();
-    }
-    let diagnostics = match FORMAT.as_str() {
-        "walk" => worldwalk::walk::script::Script::load(&path, &mut sources).err(),
-        "toml" => worldwalk::settings::Choice { file: Some(path), overrides: Vec::new() }
-            .load(&mut sources)
-            .err(),
-        _ => {
-            let loaded = worldwalk::load::load(&path, &Default::default(), &mut sources, &|_| {});
-            if let Some(world) = loaded.world.filter(|world| world.triangle_count() < 300) {
-                let (eye_height, scene) =
-                    (world.environment.eye_height, worldwalk::scene::Scene::new(world));
-                worldwalk::survey::lint::run(&scene, eye_height, &false.into());
-            }
-            Some(loaded.diagnostics)
+    path
+}
+
+/// What `worldwalk check` would say.
+fn check(path: &Path, sources: &mut Sources) -> Vec<Diagnostic> {
+    let loaded = worldwalk::load::load(&[path.into()], &Default::default(), sources, &|_| {});
+    let small = loaded.world.filter(|world| world.triangle_count() < MOST_TRIANGLES_CHECKED);
+    let Some(world) = small else { return loaded.diagnostics };
+    let settings = Settings::default();
+    match survey::arrive(world, &Default::default(), &settings) {
+        Ok(Arrival { scene, beginning, messages }) => {
+            let walk = Walk::new(scene, settings, beginning);
+            let lints = lint::run(&walk.scene, walk.build(), &false.into());
+            [loaded.diagnostics, messages, lints].concat()
         }
+        Err(error) => vec![error],
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (path, sources) = (write(&FORMAT, bytes), &mut Sources::default());
+    let diagnostics = match FORMAT.as_str() {
+        "walk" => Script::load(&path, sources).err().unwrap_or_default(),
+        "toml" => {
+            let choice = Choice { file: Some(path), overrides: Vec::new() };
+            choice.load(sources).err().unwrap_or_default()
+        }
+        "png" | "tif" | "exr" => {
+            let world = format!("TERRAIN input.{} 0 0 0 9 3 9", *FORMAT);
+            check(&write("txt", world.as_bytes()), sources)
+        }
+        "obj" => {
+            // With `mtllib input.mtl`, the same bytes go through the material reader too.
+            write("mtl", bytes);
+            check(&path, sources)
+        }
+        _ => check(&path, sources),
     };
-    for diagnostic in diagnostics.into_iter().flatten() {
-        assert!(
-            !diagnostic
-                .render(false)
-                .contains(|letter: char| letter.is_control() && letter != '\n')
-        );
+    for diagnostic in diagnostics {
+        let text = diagnostic.render(false);
+        assert!(!text.contains(|letter: char| letter.is_control() && letter != '\n'));
     }
 });
