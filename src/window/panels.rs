@@ -62,8 +62,16 @@ impl Notices {
     pub fn panels(&self) -> impl Iterator<Item = Panel> {
         let note = self.note.as_ref().map(|(text, _)| Panel::text(Align2::CENTER_BOTTOM, text));
         let warnings = self.warnings.as_ref().map(|(warnings, _)| {
-            let title = counted(warnings.len() as u64, "warning");
-            Panel::table(Align2::LEFT_TOP, warnings.iter().take(3).map(brief)).titled(title, AMBER)
+            let (notes, faults): (Vec<_>, Vec<_>) = warnings.iter().partition(|one| one.is_note());
+            let kinds = [(faults.len(), "warning"), (notes.len(), "note")]
+                .into_iter()
+                .filter(|kind| kind.0 > 0);
+            let title = kinds
+                .map(|(count, noun)| counted(count as u64, noun))
+                .collect::<Vec<_>>()
+                .join(" and ");
+            Panel::table(Align2::LEFT_TOP, faults.into_iter().chain(notes).take(3).map(brief))
+                .titled(title, AMBER)
         });
         let corner = if warnings.is_some() { Align2::RIGHT_TOP } else { Align2::CENTER_TOP };
         let announcement = self.announcement.as_ref().map(|(text, _)| Panel::text(corner, text));
