@@ -2,8 +2,6 @@
 
 const EQUATOR_METRES: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
-/// EPSG's code for longitude and latitude.
-pub const EPSG_DEGREES: u32 = 4326;
 
 /// Lays points on the plane that touches the Earth at the origin, which the first point sets if
 /// there is none yet. Heights stay as they are, so a lake is flat.

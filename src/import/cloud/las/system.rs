@@ -1,9 +1,10 @@
 //! The units of a LAS file, from its coordinate reference system in WKT or in GeoTIFF keys.
 
-use crate::import::cloud::geographic::EPSG_DEGREES;
 use las::Header;
 use las::crs::GeoTiffData;
 
+/// EPSG's code for longitude and latitude.
+const EPSG_DEGREES: u32 = 4326;
 const FOOT: f64 = 0.3048;
 const US_SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 /// EPSG's codes for units of length.
