@@ -31,3 +31,20 @@ fn the_files_of_version_1_open_whole() {
     }
     assert_bounds(&folder.check("model.glb"), [0.0; 3], [1200.0, 300.0, 900.0]);
 }
+
+#[test]
+fn the_files_of_version_2_open_whole() {
+    let folder = version(2);
+    folder.run("config").succeeds();
+    for world in ["flat.txt", "flat.glb", "converted.txt"] {
+        let report = folder.check(world);
+        assert_eq!(report["triangles"], 620, "{world}");
+        assert_bounds(&report, [-4.0, -0.2, -3.0], [4.0, 2.8, 3.0]);
+        assert_eq!(report["zones"], serde_json::json!([{"name": "Living room"}, {"name": "Study"}]));
+        let picture = folder.render(&format!("{world} --size 96x64"));
+        assert!(difference(&picture, &folder.picture("flat-as-drawn.png")) < 0.5, "{world}");
+        // It goes through the door to the middle of the study.
+        let end = folder.end(world, &folder.read("visit.walk"), "");
+        assert_near(end.eye, [1.95, 1.6, 0.0], 0.15);
+    }
+}
