@@ -86,7 +86,7 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
 fn check_not_empty(file: &Stored) -> Result<()> {
     let advice = match file.import {
         _ if file.totals.meshes > 0 => return Ok(()),
-        Some(_) => "export the model again, with its meshes",
+        Some(_) => "export the model again, with its meshes or points",
         None => {
             "add three vertex lines of `x y z s t`, a shape such as `BOX 0 0 0 1 1 1`, or a `PLACE` for an object"
         }

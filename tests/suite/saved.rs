@@ -40,7 +40,10 @@ fn the_files_of_version_2_open_whole() {
         let report = folder.check(world);
         assert_eq!(report["triangles"], 620, "{world}");
         assert_bounds(&report, [-4.0, -0.2, -3.0], [4.0, 2.8, 3.0]);
-        assert_eq!(report["zones"], serde_json::json!([{"name": "Living room"}, {"name": "Study"}]));
+        assert_eq!(
+            report["zones"],
+            serde_json::json!([{"name": "Living room"}, {"name": "Study"}])
+        );
         let picture = folder.render(&format!("{world} --size 96x64"));
         assert!(difference(&picture, &folder.picture("flat-as-drawn.png")) < 0.5, "{world}");
         // It goes through the door to the middle of the study.

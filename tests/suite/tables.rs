@@ -101,3 +101,31 @@ fn a_csv_or_asc_is_points_unless_it_is_a_world() {
     let text = Folder::with("a.txt", table("", "X Y Z"));
     text.run("check a.txt").fails_with("COLUMNS x y z").fails_with("end in .xyz");
 }
+
+#[test]
+fn ids_in_any_order_and_units_in_any_spelling() {
+    let ids = table("", "I,X,Y,Z");
+    for (id, other) in [("101", "9000"), ("104", "103"), ("106", "STN6")] {
+        assert_read("a.xyz", &ids.replace(id, other), &["warning guessed-columns null"]);
+    }
+    for (heading, metres) in [
+        ("Northing,Easting,Height (ft)", 0.3048),
+        ("y (US ft),x (US ft),z (ftUS)", 1200.0 / 3937.0),
+        ("y [meters],x,z", 1.0),
+    ] {
+        let report = Folder::with("a.csv", table(heading, "Y,X,Z")).check("a.csv");
+        assert_near([report["units"].as_f64().unwrap()], [metres], 1e-9);
+    }
+}
+
+#[test]
+fn a_table_that_ends_inside_a_number_is_warned_of() {
+    let rows: String = (0..6).map(|at| format!("{at}.5 {}.5 100.125\n", at % 2)).collect();
+    for (lost, said) in [(1, &[][..]), (3, &["warning truncated 6"]), (7, &["warning truncated 6"])]
+    {
+        assert_eq!(
+            problems(&Folder::with("a.xyz", &rows[..rows.len() - lost]).check("a.xyz")),
+            said
+        );
+    }
+}

@@ -1,5 +1,9 @@
 //! Longitude and latitude as metres east and north, on the WGS 84 ellipsoid.
 
+/// In metres.
+pub const FOOT: f64 = 0.3048;
+pub const US_SURVEY_FOOT: f64 = 1200.0 / 3937.0;
+
 const EQUATOR_METRES: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 

@@ -1,12 +1,11 @@
 //! The units of a LAS file, from its coordinate reference system in WKT or in GeoTIFF keys.
 
+use crate::import::cloud::geographic::{FOOT, US_SURVEY_FOOT};
 use las::Header;
 use las::crs::GeoTiffData;
 
 /// EPSG's code for longitude and latitude.
 const EPSG_DEGREES: u32 = 4326;
-const FOOT: f64 = 0.3048;
-const US_SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 /// EPSG's codes for units of length.
 const UNITS: [(u16, f64); 5] =
     [(9001, 1.0), (9002, FOOT), (9003, US_SURVEY_FOOT), (9005, 0.304_797_265_4), (1025, 0.001)];

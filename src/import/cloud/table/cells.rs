@@ -82,3 +82,17 @@ pub fn comment(line: &[u8]) -> Option<&[u8]> {
 pub fn count(line: &[u8]) -> Option<u64> {
     str::from_utf8(line).ok()?.trim().parse().ok()
 }
+
+/// Whether the last line ends in fewer decimals than the lines before it, which all end in as many.
+pub fn ends_early(lines: &[&[u8]]) -> bool {
+    const LINES_COMPARED: usize = 4;
+    let decimals = |line: &&[u8]| {
+        let digits = line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        if line[..line.len() - digits].ends_with(b".") { digits } else { 0 }
+    };
+    let Some([before @ .., last]) = lines.last_chunk::<{ LINES_COMPARED + 1 }>() else {
+        return false;
+    };
+    before.iter().all(|line| decimals(line) == decimals(&before[0]))
+        && decimals(last) < decimals(&before[0])
+}

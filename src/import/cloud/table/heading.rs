@@ -1,6 +1,7 @@
 //! What the names in a table's heading say about its columns.
 
 use super::cells::{self, Separator};
+use crate::import::cloud::geographic::{FOOT, US_SURVEY_FOOT};
 use crate::world::UNITS;
 
 /// Each pair of names for the two level axes, the surest first. `N` alone could be a number.
@@ -14,7 +15,7 @@ const LEVEL_AXES: [[&[&str]; 2]; 4] = [
     DEGREES,
 ];
 const DEGREES: [&[&str]; 2] = [&["longitude", "lon", "long", "lng"], &["latitude", "lat"]];
-const HEIGHTS: [&str; 15] = [
+const HEIGHTS: [&str; 16] = [
     "z",
     "points2",
     "elevation",
@@ -29,6 +30,8 @@ const HEIGHTS: [&str; 15] = [
     "rl",
     "höhe",
     "hoehe",
+    // What is left of it when a spreadsheet has not saved the file as UTF-8.
+    "hhe",
     "orthoheight",
 ];
 const INTENSITIES: [&str; 4] = ["intensity", "reflectance", "scalarintensity", "i"];
@@ -49,6 +52,17 @@ const AFFIXES: [&str; 11] = [
     "wert",
 ];
 
+/// Beside the usual short names, each with its metres.
+const UNIT_SPELLINGS: [(&[&str], f64); 4] = [
+    (&["metre", "metres", "meter", "meters"], 1.0),
+    (&["millimetres", "millimeters"], 0.001),
+    (&["foot", "feet", "ift", "intft", "intlft"], FOOT),
+    (
+        &["usft", "ftus", "sft", "usfeet", "surveyfeet", "ussurveyfeet", "ussurveyfoot"],
+        US_SURVEY_FOOT,
+    ),
+];
+
 pub struct Heading {
     pub columns: usize,
     pub position: [usize; 3],
@@ -67,8 +81,9 @@ struct Name {
 }
 
 fn unit_named(word: &str) -> Option<f64> {
-    let word = word.trim_matches(|letter: char| !letter.is_alphabetic());
-    UNITS.iter().find(|unit| unit.0 == word).map(|unit| unit.1)
+    let word: String = word.chars().filter(|letter| letter.is_alphabetic()).collect();
+    let spelt = UNIT_SPELLINGS.iter().find(|(words, _)| words.contains(&word.as_str()));
+    UNITS.iter().find(|unit| unit.0 == word).map(|unit| unit.1).or(spelt.map(|unit| unit.1))
 }
 
 impl Name {
@@ -116,7 +131,7 @@ impl Heading {
             position: [x, y, z],
             intensity: column(&INTENSITIES),
             color: red.zip(green).zip(blue).map(|((red, green), blue)| [red, green, blue]),
-            units: [names[x].unit, names[z].unit],
+            units: [names[x].unit.or(names[y].unit).or(names[z].unit), names[z].unit],
             is_in_degrees: pair(DEGREES) == Some([x, y]),
             has_texture_axes: pair(TEXTURE_AXES).is_some(),
         })

@@ -19,10 +19,31 @@ use std::sync::OnceLock;
 const MOST_TITLES: u32 = 32;
 /// The middle one of this many rows shows the layout, so that a title or a bad first row cannot.
 const ROWS_SAMPLED: usize = 9;
-/// A column that rises by whole numbers through this many rows is the points' ids.
+/// Fewer rows do not tell whether a column holds ids.
 const FEWEST_IDS: usize = 5;
 /// Normals are often written with only two or three decimals.
 const UNIT_LENGTH_SLACK: f32 = 0.05;
+
+/// What tells whether the column that is taken for x holds the points' ids.
+struct FirstColumn {
+    last: f64,
+    is_whole: bool,
+    rises: bool,
+    next_has_fractions: bool,
+}
+
+impl FirstColumn {
+    fn add(&mut self, row: &Row) {
+        self.is_whole &= row[0].fract() == 0.0;
+        self.rises &= row[0] > std::mem::replace(&mut self.last, row[0]);
+        self.next_has_fractions |= row[1].fract() != 0.0;
+    }
+
+    /// The x of a regular grid is whole too, but it repeats, and its y is also whole.
+    fn holds_ids(&self) -> bool {
+        self.is_whole && (self.rises || self.next_has_fractions)
+    }
+}
 
 struct Reader<'a, 'b> {
     context: &'a mut Context<'b>,
@@ -35,20 +56,25 @@ struct Reader<'a, 'b> {
     titles: Option<(u32, u64)>,
     /// What the count lines of a PTS add up to.
     promised: Option<u64>,
-    /// The last x, for as long as each has been a greater whole number.
-    rising_x: Option<f64>,
+    first_column: FirstColumn,
+    /// Whether the file ends inside a number, to judge by the decimals of the row before.
+    is_cut_short: bool,
     /// Whether the columns that might be a colour have always been a vector of length 1.
     only_normals: bool,
 }
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
-    let reader = Reader::read(context, path, file, false)?;
-    if reader.rising_x.is_none() || reader.points() < FEWEST_IDS as u64 {
-        return reader.finish();
+    let mut reader = Reader::new(context, path, false);
+    // An id such as `STN50` among numbers ends the first reading early.
+    let outcome = reader.read(path, file);
+    if !reader.first_column.holds_ids() || reader.points() < FEWEST_IDS as u64 {
+        return outcome.and_then(|()| reader.finish());
     }
     drop(reader);
     let file = context.sources.open(path)?;
-    Reader::read(context, path, file, true)?.finish()
+    let mut reader = Reader::new(context, path, true);
+    reader.read(path, file)?;
+    reader.finish()
 }
 
 /// Whether a file that could also be a text world begins as a table of points does.
@@ -97,14 +123,8 @@ fn layout_of<'a>(
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
-    fn read(
-        context: &'a mut Context<'b>,
-        path: &Path,
-        file: Opened,
-        has_ids: bool,
-    ) -> Result<Self> {
-        let progress = context.progress;
-        let mut reader = Self {
+    fn new(context: &'a mut Context<'b>, path: &Path, has_ids: bool) -> Self {
+        Self {
             context,
             cloud: Cloud::new(path),
             has_ids,
@@ -113,9 +133,19 @@ impl<'a, 'b> Reader<'a, 'b> {
             heading: None,
             titles: None,
             promised: None,
-            rising_x: Some(f64::MIN),
+            first_column: FirstColumn {
+                last: f64::MIN,
+                is_whole: true,
+                rises: true,
+                next_has_fractions: false,
+            },
+            is_cut_short: false,
             only_normals: true,
-        };
+        }
+    }
+
+    fn read(&mut self, path: &Path, file: Opened) -> Result<()> {
+        let progress = self.context.progress;
         // Once the first layout is known, every core reads the rows that fit it.
         let (first_layout, mut outcome) = (OnceLock::<Layout>::new(), Ok(()));
         let parse = |block: Vec<u8>| {
@@ -131,15 +161,16 @@ impl<'a, 'b> Reader<'a, 'b> {
             (first_layout.get().map_or(Vec::new(), rows), block)
         };
         parse_in_order(file, limits::TEXT_LINE_BYTES, progress, parse, |(rows, block)| {
-            outcome = reader.read_block(&block, &rows, &first_layout);
+            outcome = self.read_block(&block, &rows, &first_layout);
             outcome.is_ok()
         })?;
         outcome.map_err(|error| {
             let advice = "each line is `x y z`, perhaps with an intensity and `r g b`, unless a heading such as `id,x,y,z` names the columns";
             let error = error.advise(advice).advise("a text world needs another ending, such as .txt");
-            error.at(Place::line(path, reader.line))
-        })?;
-        Ok(reader)
+            // If no row could be read, the lines that passed for titles were rows too.
+let first_title = self.titles.filter(|_| self.line > MOST_TITLES && self.points() == 0);
+error.at(Place::line(path, first_title.map_or(self.line, |(line, _)| line)))
+})
     }
 
     fn points(&self) -> u64 {
@@ -153,6 +184,8 @@ impl<'a, 'b> Reader<'a, 'b> {
         first_layout: &OnceLock<Layout>,
     ) -> Result<()> {
         let lines: Vec<&[u8]> = split_lines(block).collect();
+        self.is_cut_short =
+            !block.ends_with(b"\n") && !block.ends_with(b"\r") && cells::ends_early(&lines);
         let mut rows_hold = self.layout.as_ref() == first_layout.get();
         for index in 0..lines.len() {
             self.line = self.line.saturating_add(1);
@@ -217,8 +250,10 @@ impl<'a, 'b> Reader<'a, 'b> {
     #[inline]
     fn add(&mut self, row: Row) -> Result<()> {
         let Some(layout) = &self.layout else { return Ok(()) };
-        let is_id = |last: &f64| layout.may_have_ids && row[0] > *last && row[0].fract() == 0.0;
-        self.rising_x = self.rising_x.filter(is_id).and(Some(row[0]));
+        self.first_column.is_whole &= layout.may_have_ids;
+        if self.first_column.is_whole {
+            self.first_column.add(&row);
+        }
         let color =
             Some([0, 1, 2].map(|channel| row[RED + channel] as f32)).filter(|it| !it[0].is_nan());
         if let Some(color) = color {
@@ -272,8 +307,16 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.context.say(guessed(problem.into()).at(Place::file(&file)));
         }
         if self.has_ids && !has_heading {
-            let problem = "the first column counts up, so it is taken for ids, and the next three for x, y and z";
+            let problem = "the first column is whole numbers, so it is taken for ids, and the next three for x, y and z";
             self.context.say(guessed(problem.into()).at(Place::file(&file)));
+        }
+        if self.is_cut_short {
+            let warning = Diagnostic::warning(
+                "truncated",
+                "the file ends inside a number, so it may be cut short",
+            );
+            let advice = "export or download it again, or end the line if it is whole";
+            self.context.say(warning.advise(advice).at(Place::line(&file, self.line)));
         }
         if self.only_normals {
             self.cloud.colors.clear();
