@@ -152,3 +152,29 @@ fn a_low_count_is_a_warning_and_points_far_outside_the_bounds_are_damage() {
         "{report}"
     );
 }
+
+#[test]
+fn web_maps_and_earth_centred_coordinates_become_true_metres() {
+    // At 60° north, Web Mercator doubles lengths, apart from 0.25% and 0.08% for the ellipsoid.
+    let (folder, north) = (Folder::new(), 8_399_737.89);
+    let corners = [[0.0, north, 5.0], [100.0, north + 200.0, 15.0]].map(at);
+    write(&folder, "a.las", 0, 0.01, Some(keys(&[[3072, 3857]])), &corners);
+    assert_near(size(&folder.check("a.las")), [50.126, 10.0, 100.083], 0.01);
+    // Where the equator meets the prime meridian, x is up, y is east and z is north.
+    let corners = [[6_378_137.0, 0.0, 0.0], [6_378_147.0, 50.0, 100.0]].map(at);
+    write(&folder, "a.las", 0, 0.01, Some(keys(&[[1024, 3], [2048, 4978]])), &corners);
+    assert_near(size(&folder.check("a.las")), [50.0, 10.0, 100.0], 0.01);
+    write(&folder, "a.las", 0, 0.01, Some(keys(&[[3072, 32000 - 999]])), &corners);
+    assert_eq!(problems(&folder.check("a.las")), ["warning unknown-unit null"]);
+}
+
+#[test]
+fn a_count_of_chunks_that_the_file_cannot_hold_is_damage() {
+    let folder = Folder::new();
+    write(&folder, "a.laz", 6, 0.01, None, &[[0.0; 3], [1.0; 3]].map(at));
+    let mut bytes = folder.bytes("a.laz");
+    let number = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
+    let table = number(number(96));
+    bytes[table + 4..table + 8].fill(0xfe);
+    folder.write("a.laz", bytes).run("check a.laz").fails_with("larger than the file");
+}

@@ -4,8 +4,8 @@
 pub const FOOT: f64 = 0.3048;
 pub const US_SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 
-const EQUATOR_METRES: f64 = 6_378_137.0;
-const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
+pub const EQUATOR_METRES: f64 = 6_378_137.0;
+pub const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 
 /// Lays points on the plane that touches the Earth at the origin, which the first point sets if
 /// there is none yet. Heights stay as they are, so a lake is flat.

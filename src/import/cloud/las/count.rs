@@ -1,5 +1,5 @@
-//! Mends the header of a LAS file that holds more points than it counts, as one does whose writer
-//! was stopped before it could go back to the header.
+//! Checks the counts in a LAS file against what it holds. A writer that is stopped before it can go
+//! back to the header leaves a count that is too low.
 
 use las::raw::Header;
 
@@ -55,4 +55,30 @@ pub fn fewest_compressed(bytes: &[u8]) -> Option<u64> {
     let chunks = number(bytes, table.checked_add(4)?)?.checked_sub(1)?;
     // The largest size stands for chunks that vary.
     (each != u32::MAX).then(|| u64::from(chunks) * u64::from(each) + 1)
+}
+
+/// The crates set memory aside for an extended record and for the table of chunks before they read them.
+pub fn overstates_a_size(bytes: &[u8]) -> Option<bool> {
+    /// Where an extended record has its length, and the length of its header.
+    const EXTENDED: [u64; 2] = [20, 60];
+    let (header, size) = (Header::read_from(bytes).ok()?, bytes.len() as u64);
+    let from = |at: u64| bytes.get(usize::try_from(at).ok()?..);
+    let wide = |at: u64| Some(u64::from_le_bytes(*from(at)?.first_chunk()?));
+    if let Some(records) = header.evlr {
+        let mut at = records.start_of_first_evlr;
+        for _ in 0..records.number_of_evlrs {
+            let Some(length) = wide(at.saturating_add(EXTENDED[0])) else { break };
+            if length > size {
+                return Some(true);
+            }
+            at += EXTENDED[1] + length;
+        }
+    }
+    (header.point_data_record_format & COMPRESSED != 0).then_some(())?;
+    // A writer that cannot seek puts the table's place at the end of the file instead.
+    let start = u64::from(header.offset_to_point_data);
+    let table = wide(start)
+        .filter(|&at| at as i64 > start as i64)
+        .or_else(|| wide(size.checked_sub(8)?))?;
+    Some(u64::from(u32::from_le_bytes(*from(table.checked_add(4)?)?.first_chunk()?)) > size)
 }

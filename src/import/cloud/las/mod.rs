@@ -39,7 +39,7 @@ struct LeftOut {
 struct Survey<'a, 'b> {
     context: &'a mut Context<'b>,
     cloud: Cloud,
-    is_in_degrees: bool,
+    grid: Option<Grid>,
     /// From the unit of heights to that of the grid.
     stretch: f64,
     /// Where points can be, unless the header's bounds are not to be believed.
@@ -49,12 +49,18 @@ struct Survey<'a, 'b> {
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let mut bytes = file.into_bytes(limits::FILE_BYTES)?;
-    let broken = |error: las::Error| unreadable("LAS", error);
+    let broken = |error: las::Error| match error.to_string() {
+        cause if cause.contains("fill whole buffer") => unreadable("LAS", "it ends early"),
+        cause => unreadable("LAS", cause),
+    };
     // The crate stops at 1.4, and 1.5 only adds times to the end of the header.
     if bytes.get(VERSION) == Some(&[1, 5]) {
         bytes[VERSION].copy_from_slice(&[1, 4]);
     }
     guarded("LAS", || {
+        if count::overstates_a_size(&bytes) == Some(true) {
+            return Err(unreadable("LAS", "it states a size that is larger than the file"));
+        }
         let (undercount, fewest) = (count::raise(&mut bytes), count::fewest_compressed(&bytes));
         let mut reader = Reader::new(Cursor::new(bytes)).map_err(broken)?;
         let (declared, mut done) = (reader.header().number_of_points(), 0);
@@ -100,6 +106,13 @@ impl<'a, 'b> Survey<'a, 'b> {
         (own.frame.units, own.knows_units, own.knows_up) = (units, grid.is_some(), true);
         own.map = epsg.map(|_| MapPosition { to_map: Affine::identity(), epsg });
 
+        if let Some(code) = epsg.filter(|_| grid.is_none()) {
+            let problem = format!("the unit of its coordinate system, EPSG:{code}, is not known");
+            let warning = Diagnostic::warning("unknown-unit", problem)
+                .advise("if it is not metres, give it, as in `--units ft`");
+            context.say(warning.at(Place::file(path)));
+        }
+
         let (las::Bounds { min, max }, steps) = (header.bounds(), header.transforms());
         let [min, max] = [min, max].map(|corner| Vec3::new(corner.x, corner.y, corner.z));
         let steps = Vec3::new(steps.x.scale, steps.y.scale, steps.z.scale);
@@ -107,7 +120,7 @@ impl<'a, 'b> Survey<'a, 'b> {
         Self {
             context,
             cloud,
-            is_in_degrees: grid == Some(Grid::Degrees),
+            grid,
             stretch: grid.and(height).map_or(1.0, |height| height / units),
             plausible: (min != max).then(|| Bounds { min: min - margin, max: max + margin }),
             left_out: LeftOut::default(),
@@ -141,8 +154,8 @@ impl<'a, 'b> Survey<'a, 'b> {
                     self.distrust_bounds();
                 }
                 let mut at = [at.x, at.y, at.z * self.stretch];
-                if self.is_in_degrees {
-                    at = geographic::to_metres(&mut self.context.geographic_origin, at);
+                if let Some(geodetic) = self.grid.and_then(|grid| grid.geodetic(at)) {
+                    at = geographic::to_metres(&mut self.context.geographic_origin, geodetic);
                 }
                 self.cloud.add(at, color, Some(intensity.into()))?;
             }
