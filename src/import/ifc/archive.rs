@@ -13,7 +13,10 @@ use zip::ZipArchive;
 pub fn unpack(file: Opened) -> Result<Opened> {
     let broken = |cause: &dyn std::fmt::Display| unreadable("a zipped IFC", cause);
     let packed = Cursor::new(file.into_bytes(limits::IFC_BYTES)?);
-    let mut archive = ZipArchive::new(packed).map_err(|error| broken(&error))?;
+    let mut archive = ZipArchive::new(packed).map_err(|_| {
+        broken(&"it is not a whole ZIP archive")
+            .advise("if it is plain text, rename it to end in .ifc")
+    })?;
     // macOS adds a folder of its own, with a small file of the same name for each real one.
     let is_model =
         |name: &String| extension(Path::new(name)) == "ifc" && !name.starts_with("__MACOSX/");

@@ -11,6 +11,10 @@ const ADVICE: &str = "parts of the building may be missing; export or download i
 
 /// Refuses what is not one whole STEP file.
 pub fn check_ends(bytes: &[u8]) -> Result<()> {
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err(Diagnostic::error("bad-file", "this is a ZIP archive")
+            .advise("rename it to end in .ifczip"));
+    }
     if memmem::find(bytes, b"ISO-10303-21").is_none() {
         return Err(unreadable("IFC", "it does not begin with `ISO-10303-21`"));
     }
@@ -50,7 +54,9 @@ pub fn warnings(records: &Records, path: &Path) -> Vec<Diagnostic> {
         records.ambiguous.iter().filter_map(|&id| records.start(id)).min().map(|first| {
             let numbers = counted(records.ambiguous.len() as u64, "number");
             warning(
-                format!("different records have the same number, here and for {numbers} in all"),
+                format!(
+                    "different records have the same number, beginning here ({numbers} in all)"
+                ),
                 first,
             )
         });

@@ -20,6 +20,7 @@ const UNDRAWN: [IfcType; 5] = [
 pub enum Fault {
     Missing(u32),
     Unreadable(u32),
+    SpareValues(u32),
     Ambiguous(u32),
     Loop(u32),
     Undrawn(IfcType),
@@ -35,7 +36,10 @@ impl fmt::Display for Fault {
         match self {
             Self::Missing(id) => write!(out, "it needs #{id}, which the file lacks"),
             Self::Unreadable(id) => write!(out, "the record #{id} cannot be read"),
-            Self::Ambiguous(id) => write!(out, "it needs #{id}, which two records are numbered"),
+            Self::SpareValues(id) => {
+                write!(out, "#{id} has too many values, perhaps from a decimal comma")
+            }
+            Self::Ambiguous(id) => write!(out, "it needs #{id}, and two records have that number"),
             Self::Loop(id) => write!(out, "it needs #{id}, which refers back to itself"),
             Self::Undrawn(class) => write!(out, "worldwalk cannot draw an {}", class.name()),
             Self::Empty(id) => write!(out, "its shape #{id} gives no faces"),
@@ -95,6 +99,20 @@ impl<'a> Search<'a> {
         fault
     }
 
+    /// An exporter that writes `2,5` for 2.5 gives the commonest records more values than they have.
+    fn has_decimal_commas(&self, id: u32, class: &IfcType) -> bool {
+        let most = match class {
+            IfcType::IfcCartesianPoint | IfcType::IfcDirection => 3,
+            IfcType::IfcExtrudedAreaSolid | IfcType::IfcRevolvedAreaSolid => 4,
+            IfcType::IfcCircleProfileDef => 4,
+            IfcType::IfcRectangleProfileDef => 5,
+            _ => return false,
+        };
+        let text = self.records.text(id).unwrap_or_default();
+        let outside_names = text.split(|&byte| byte == b'\'').step_by(2).flatten();
+        outside_names.filter(|&&byte| byte == b',').count() >= most && !text.contains(&b'*')
+    }
+
     fn drawable_class(&self, id: u32) -> Result<IfcType, Fault> {
         match self.records.class(id) {
             None => Err(Fault::Missing(id)),
@@ -102,6 +120,7 @@ impl<'a> Search<'a> {
             Some(class) if matches!(class, IfcType::Unknown(_)) || UNDRAWN.contains(&class) => {
                 Err(Fault::Undrawn(class))
             }
+            Some(class) if self.has_decimal_commas(id, &class) => Err(Fault::SpareValues(id)),
             Some(class) => Ok(class),
         }
     }

@@ -22,6 +22,7 @@ use crate::base::geometry::{Mat3, Vec3, linear_color, narrow, widen};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::world::{Element, Frame, PartKind, Placing, Tag, Up, Vertex};
+use ifc_lite_core::IfcType;
 use ifc_lite_processing::{MeshData, ProductGeometryAudit};
 use records::Records;
 use rustc_hash::FxHashSet;
@@ -49,6 +50,10 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         let mut shapes = Shapes::new(&records);
         let bodies = bodies::choose(&records, &mut shapes);
         let (edits, to_lower) = shapes.finish();
+        // With its project or its units lost, a file is read in metres, which is only a guess.
+        let project = records.of_class(IfcType::IfcProject).next();
+        let knows_units =
+            project.is_some_and(|id| faults::Search::new(&records).fault_under(id).is_none());
         records.apply(edits);
         lower::rewrite(&mut records, &to_lower);
         let receipts = ProductGeometryAudit::default();
@@ -82,13 +87,8 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         let frame = Frame { units: units.unwrap_or(1.0), up: Up::Z };
         let map =
             result.metadata.georeferencing.as_ref().and_then(|it| map::position(it, frame.units));
-        model.declared = Declared {
-            frame,
-            knows_units: true,
-            knows_up: true,
-            read_in: frame.units.recip(),
-            map,
-        };
+        model.declared =
+            Declared { frame, knows_units, knows_up: true, read_in: frame.units.recip(), map };
         Ok(model)
     })
 }

@@ -25,10 +25,10 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn index(bytes: Vec<u8>) -> Self {
+    pub fn index(mut bytes: Vec<u8>) -> Self {
         let mut spans = EntityIndex::default();
         spans.reserve(bytes.len() / BYTES_A_RECORD);
-        let (mut rooted, mut unreadable) = (Vec::new(), Vec::new());
+        let (mut rooted, mut unreadable, mut repeats) = (Vec::new(), Vec::new(), Vec::new());
         let (mut scanner, mut ambiguous) = (EntityScanner::new(&bytes), FxHashSet::default());
         let mut last_end = scanner.position();
         while let Some((id, keyword, start, end)) = scanner.next_entity() {
@@ -37,7 +37,10 @@ impl Records {
             if let Some(zero) = memchr::memchr(0, &bytes[start..end]) {
                 unreadable.push(start + zero);
             } else if let Some((from, to)) = spans.insert(id, (start, end)) {
-                ambiguous.extend((bytes[from..to] != bytes[start..end]).then_some(id));
+                match bytes[from..to] == bytes[start..end] {
+                    true => repeats.push(from..to),
+                    false => _ = ambiguous.insert(id),
+                }
             } else {
                 let class = IfcType::from_str(keyword);
                 if class.is_subtype_of(IfcType::IfcRoot) || matches!(class, IfcType::Unknown(_)) {
@@ -47,6 +50,8 @@ impl Records {
             last_end = end;
         }
         unreadable.extend(stray_text(&bytes, last_end..bytes.len()));
+        // A record that is written twice would be drawn twice.
+        repeats.into_iter().for_each(|repeat| blank(&mut bytes[repeat]));
         Self { bytes, spans: Arc::new(spans), rooted, unreadable, ambiguous }
     }
 
@@ -126,8 +131,7 @@ impl Records {
         for (id, text) in edits.into_records() {
             let spans = Arc::make_mut(&mut self.spans);
             if let Some((start, end)) = spans.remove(&id) {
-                let old = self.bytes[start..end].iter_mut();
-                old.filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+                blank(&mut self.bytes[start..end]);
             }
             if let Some(text) = text {
                 let start = self.bytes.len() + 1;
@@ -144,6 +148,11 @@ impl Records {
         let text = split_lines(&self.bytes[start..]).next().map(Vec::from);
         Place { text, ..Place::line(path, line) }
     }
+}
+
+/// Line ends stay, so that later records keep their lines.
+fn blank(record: &mut [u8]) {
+    record.iter_mut().filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
 }
 
 fn class_of(record: &[u8]) -> Option<IfcType> {

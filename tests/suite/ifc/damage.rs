@@ -32,6 +32,7 @@ fn a_product_that_is_not_whole_is_named_with_its_global_id_and_the_cause() {
         (whole.replace("#7", "#999"), "is left out: it needs #999", 12),
         (whole.replace("EXTRUDEDAREA", "MAGIC"), "cannot draw an IFCMAGICSOLID", 12),
         (whole.replace("#7,2.5", "#7,0."), "is left out: its shape", 12),
+        (whole.replace("#7,2.5", "#7,2,5"), "decimal comma", 12),
         (whole.replace("#7,2.5", "#7,2.x5"), "is left out", 12),
         (format!("{whole},{}", whole.replace("#7,2.5", "#7,0.")), "is not whole", 24),
         (mapped(&format!("{whole},{}", whole.replace("#7,2.5", "#7,0."))), "is not whole", 24),
@@ -71,6 +72,17 @@ fn broken_records_placements_and_openings_are_named() {
         let (message, _) = lost(&text.replace(&from, &to));
         assert!(message.contains(&global_id(record)) && message.contains(words), "{message}");
     }
+}
+
+#[test]
+fn a_record_that_is_written_twice_is_drawn_once() {
+    let mut ifc = Ifc::new();
+    ifc.wall("Once", &block(wall_at(0.0)));
+    let text = ifc.finish();
+    let wall = text.lines().find(|line| line.contains("'Once'")).unwrap();
+    let report =
+        Folder::with("m.ifc", text.replace(wall, &format!("{wall}\n{wall}"))).check("m.ifc");
+    assert!(report["triangles"] == 12 && problems(&report).is_empty(), "{report}");
 }
 
 #[test]
