@@ -1,7 +1,7 @@
 //! The command line.
 
 use crate::base::Named;
-use crate::base::diagnostic::{Diagnostic, quoted};
+use crate::base::diagnostic::quoted;
 use crate::base::geometry::Vec3;
 use crate::base::limits;
 use crate::base::number::{coordinate, finite_float};
@@ -15,7 +15,7 @@ use crate::world::{LightKind, SunAngles, UNIT_WORDS, UNITS, Up};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Write a world in a text file, or open a 3D model, and walk through it.
 #[derive(Parser)]
@@ -54,29 +54,35 @@ impl Arguments {
     }
 
     /// The window would wait for a file of this name, though a command was probably meant.
-    fn refuse_word(word: &str) -> ! {
-        let grammar = Self::grammar();
-        let commands = grammar.get_subcommands().map(clap::Command::get_name);
-        let problem = Diagnostic::error(
-            "bad-usage",
-            format!("{} is neither a command nor a file", quoted(word)),
-        );
-        Self::refuse(&problem.suggest(word, commands).message())
+    fn refuse_stray_word(word: &Path) {
+        /// In edits.
+        const LIKE_A_COMMAND: usize = 2;
+        let (grammar, text) = (Self::grammar(), word.to_string_lossy());
+        let commands = || grammar.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+        let is_bare =
+            word.extension().is_none() && word.components().count() == 1 && !text.starts_with('-');
+        if is_bare && !word.exists() && !commands().any(|command| command == text) {
+            let like =
+                commands().find(|command| strsim::osa_distance(command, &text) <= LIKE_A_COMMAND);
+            let advice =
+                like.map_or(String::new(), |command| format!("; did you mean `{command}`?"));
+            Self::refuse(&format!("{} is neither a command nor a file{advice}", quoted(&*text)));
+        }
     }
 
     /// Ends the process on bad usage.
     pub fn read() -> (Self, Choice) {
+        std::env::args_os().nth(1).inspect(|word| Self::refuse_stray_word(Path::new(word)));
         let matches = Self::grammar().get_matches();
         let arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         if arguments.command.is_some() && arguments.window != Window::default() {
             Self::refuse("put the world and its options after the command");
         }
-        if let Some(word) = arguments.window.worlds.first()
-            && word.extension().is_none()
-            && word.components().count() == 1
-            && !word.exists()
-        {
-            Self::refuse_word(&word.to_string_lossy());
+        arguments.window.worlds.first().inspect(|word| Self::refuse_stray_word(word));
+        let is_command =
+            |word: &PathBuf| !word.exists() && Self::grammar().find_subcommand(word).is_some();
+        if arguments.window.worlds.iter().any(is_command) {
+            Self::refuse("put the world and its options after the command");
         }
         let mut choice = Choice::default();
         for level in std::iter::once(&matches).chain(matches.subcommand().map(|(_, inner)| inner)) {

@@ -109,9 +109,11 @@ fn bash_completes_commands_and_their_options() {
 #[test]
 fn a_first_word_that_is_no_command_and_no_file_is_bad_usage() {
     let folder = Folder::with("a.txt", TRIANGLE);
-    for (words, told) in
-        [("frobnicate a.txt", "`frobnicate` is neither"), ("rendr a.txt", "did you mean `render`")]
-    {
+    for (words, told) in [
+        ("frobnicate a.txt", "`frobnicate` is neither"),
+        ("rendr a.txt -o a.png", "did you mean `render`"),
+        ("a.txt check", "after the command"),
+    ] {
         let run = folder.run(words);
         assert!(run.status == 2 && run.err.contains(told), "{run:#?}");
     }
