@@ -12,6 +12,9 @@ pub const GROUND_COLOR: [f32; 3] = [0.235, 0.24, 0.2];
 const REACH: f64 = 6.0;
 /// How far it lies under a floor of its own height, in the smaller of eye heights and diagonals.
 const CLEARANCE: f64 = 0.004;
+/// A world wider than `VAST` eye heights is seen from so far that the ground sinks by this share of the excess.
+const DEPTH_PRECISION: f64 = 1e-4;
+const VAST: f64 = 2500.0;
 const COLUMNS: u32 = 24;
 /// A world with this share of its plan in the open, and below its entrance, has a site of its own.
 const SITE_SHARE: f64 = 0.2;
@@ -26,7 +29,8 @@ pub fn lay(scene: &Scene, eye_height: f64) -> Vec<[Vec3; 3]> {
         .and_then(|entrance| at_entrance(scene, entrance, eye_height))
         .unwrap_or((bulk.min.y, Bounds::EMPTY));
     let y = if scene.world.spins() { scene.lowest_ever() } else { height }
-        - CLEARANCE * eye_height.min(size);
+        - CLEARANCE * eye_height.min(size)
+        - DEPTH_PRECISION * (size - VAST * eye_height).max(0.0);
     let Bounds { min, max } = Bounds::around([bulk.centre()]).grown(REACH * size);
     let quad = |[x1, z1, x2, z2]: [f64; 4]| {
         let [a, b, c, d] =
