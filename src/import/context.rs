@@ -69,6 +69,15 @@ impl<'a> Context<'a> {
         self.report.add(diagnostic);
     }
 
+    /// Adds advice to the first message since the mark, unless it has that already.
+    pub fn advise_first(&mut self, [said, _]: [usize; 2], advice: &str) {
+        if let Some(first) =
+            self.report.diagnostics.get_mut(said).filter(|it| !it.message().contains(advice))
+        {
+            *first = first.clone().advise(advice);
+        }
+    }
+
     /// How many messages there are so far, for `forget_reading`.
     pub fn mark(&self) -> [usize; 2] {
         [self.report.diagnostics.len(), self.idle_statements.len()]

@@ -94,13 +94,17 @@ pub fn reader_for(path: &Path) -> Result<Option<Reader>> {
     })
 }
 
+pub fn may_be_table(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "csv" | "asc")
+}
+
 /// As `reader_for`, but a `.csv` or `.asc` is told from a text world by how it begins.
 pub fn reader_by_contents(
     path: &Path,
     file: Opened,
     is_statement: &dyn Fn(&[u8]) -> bool,
 ) -> Result<(Option<Reader>, Opened)> {
-    if !matches!(extension(path).as_str(), "csv" | "asc") {
+    if !may_be_table(path) {
         return Ok((reader_for(path)?, file));
     }
     let (head, file) = file.peek_text()?;

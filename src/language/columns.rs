@@ -154,7 +154,7 @@ impl Columns {
             ),
         };
         match found {
-            3.. => error.advise("if this is a table of points, rename the file to end in .xyz"),
+            3.. => error.advise(super::RENAME_A_TABLE),
             _ => error,
         }
     }

@@ -86,6 +86,8 @@ pub fn read(
     }
 }
 
+pub const RENAME_A_TABLE: &str = "if this is a table of points, rename the file to end in .xyz";
+
 /// Whether a line begins with a keyword.
 pub fn is_statement(line: &[u8]) -> bool {
     keywords::Keyword::begin(&mut cursor::Cursor::new(line, tokens::Comma::Gap)).is_some()

@@ -456,7 +456,7 @@ fn refuse_binary(text: &[u8]) -> Result<()> {
     match text[..comment].iter().any(|&byte| byte < 7 || matches!(byte, 0x0e..=0x19)) {
         false => Ok(()),
         true => Err(Diagnostic::error("binary-file", "this is binary data, not a text world")
-            .advise("a model needs its extension: .glb, .gltf, .obj, .ply, .stl or .json")
+            .advise("a model needs its extension, such as .glb, .obj, .ifc, .ifczip, .fbx, .las or .e57")
             .advise("if it is text, save it as UTF-8")),
     }
 }

@@ -93,11 +93,15 @@ impl Loader {
             .advise("`worldwalk new FILE` writes a world to start from"));
         }
         self.being_read.push(identity(path));
+        let mark = context.mark();
         let reading = memory::for_file(path, || match importer {
             Some(read) => read(context, path, file).map(Reading::from),
             None => language::read(context, self, path, file, overrides),
         });
         self.being_read.pop();
+        if importer.is_none() && import::may_be_table(path) {
+            context.advise_first(mark, language::RENAME_A_TABLE);
+        }
         let mut reading = reading?;
         reading.model.is_imported = importer.is_some();
         // Only a GLB that was made from a text world has an eye height and is not marked.

@@ -129,3 +129,10 @@ fn a_table_that_ends_inside_a_number_is_warned_of() {
         );
     }
 }
+
+#[test]
+fn a_survey_that_passes_for_a_broken_world_is_told_to_be_renamed() {
+    Folder::with("a.csv", table("", "I,X,Y,Z,7") + "107,1,2,3,7\n")
+        .run("check a.csv")
+        .fails_with(".xyz");
+}
