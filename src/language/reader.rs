@@ -404,14 +404,21 @@ impl<'a, 'b> Reader<'a, 'b> {
     /// Its `END` must still find something to close.
     fn refuse_opener(&mut self, opens: Option<Opener>, error: Diagnostic) -> Result<()> {
         if opens == Some(Opener::Scope) {
+            // No vertex may carry over into the new scope.
+            self.builder.end_run();
+            self.forget_vertices();
             self.begin(Open::Broken)?;
         }
         Err(error)
     }
 
+    fn forget_vertices(&mut self) {
+        self.epoch = self.epoch.wrapping_add(1).max(1);
+    }
+
     /// Call before a statement is carried out.
     pub fn note_statement(&mut self) -> Result<()> {
-        self.epoch = self.epoch.wrapping_add(1).max(1);
+        self.forget_vertices();
         self.prose.refuse_block_comment(&self.builder.file)
     }
 

@@ -122,3 +122,9 @@ fn looking_at_names_the_line_that_made_a_surface() {
     );
     assert_eq!(frames[4].looking_at["clearance"], 1.2);
 }
+
+#[test]
+fn a_broken_group_between_the_corners_of_a_triangle_is_an_error() {
+    let world = "LET a 1\n0 0 0 0 0\n1 0 0 0 0\nGROUP AT 1 2\n0 0 0 0 0\n0 1 0 0 0\nEND\n";
+    Folder::with("w.txt", world).run("check w.txt").fails_with("w.txt:4");
+}
