@@ -9,16 +9,15 @@ const WIDE_COUNT: std::ops::Range<usize> = 247..255;
 /// The bit of the point format that says that the points are compressed.
 const COMPRESSED: u8 = 0x80;
 
+/// From the start of the name `laszip encoded` to the size of a chunk.
+const CHUNK_SIZE: usize = 52 + 12;
+
 /// Returns the count that the header had, if that was too low.
 pub fn raise(bytes: &mut [u8]) -> Option<u64> {
     let header = Header::read_from(&*bytes)
         .ok()
         .filter(|it| it.point_data_record_format & COMPRESSED == 0)?;
-    let wide = header.large_file.map(|it| it.number_of_point_records);
-    let declared = Some(header.number_of_point_records.into())
-        .filter(|&count| count > 0)
-        .or(wide)
-        .unwrap_or(0);
+    let declared = declared(&header);
     let start = u64::from(header.offset_to_point_data);
     let followers =
         [header.evlr.map(|it| it.start_of_first_evlr), header.start_of_waveform_data_packet_record];
@@ -35,7 +34,7 @@ pub fn raise(bytes: &mut [u8]) -> Option<u64> {
     let extra = &bytes[(start + declared * length) as usize..end as usize];
     extra.iter().any(|&byte| byte != 0).then_some(())?;
     bytes[LEGACY_COUNT].copy_from_slice(&held.to_le_bytes());
-    if wide.is_some() {
+    if header.large_file.is_some() {
         bytes[WIDE_COUNT].copy_from_slice(&u64::from(held).to_le_bytes());
     }
     Some(declared)
@@ -43,8 +42,6 @@ pub fn raise(bytes: &mut [u8]) -> Option<u64> {
 
 /// The fewest points that a LAZ can hold: it has a table of its chunks, and all but the last are full.
 pub fn fewest_compressed(bytes: &[u8]) -> Option<u64> {
-    /// From the start of the name `laszip encoded` to the size of a chunk.
-    const CHUNK_SIZE: usize = 52 + 12;
     let header =
         Header::read_from(bytes).ok().filter(|it| it.point_data_record_format & COMPRESSED != 0)?;
     let (records, points) = bytes.split_at_checked(header.offset_to_point_data as usize)?;
@@ -81,4 +78,20 @@ pub fn overstates_a_size(bytes: &[u8]) -> Option<bool> {
         .filter(|&at| at as i64 > start as i64)
         .or_else(|| wide(size.checked_sub(8)?))?;
     Some(u64::from(u32::from_le_bytes(*from(table.checked_add(4)?)?.first_chunk()?)) > size)
+}
+
+/// The crate sets memory aside for a whole chunk, even if the file has far fewer points than that.
+pub fn shrink_chunks(bytes: &mut [u8]) -> Option<()> {
+    let header = Header::read_from(&*bytes).ok()?;
+    let records = bytes.get_mut(..header.offset_to_point_data as usize)?;
+    let at = memchr::memmem::find(records, b"laszip encoded")? + CHUNK_SIZE;
+    let size: &mut [u8; 4] = records.get_mut(at..)?.first_chunk_mut()?;
+    let each = Some(u32::from_le_bytes(*size)).filter(|&each| each != u32::MAX)?;
+    *size = each.min(declared(&header).max(1).try_into().ok()?).to_le_bytes();
+    Some(())
+}
+
+fn declared(header: &Header) -> u64 {
+    let wide = header.large_file.map(|it| it.number_of_point_records);
+    Some(header.number_of_point_records.into()).filter(|&count| count > 0).or(wide).unwrap_or(0)
 }

@@ -17,7 +17,7 @@ use std::io::Cursor;
 use std::path::Path;
 use system::{Grid, System};
 
-const POINTS_A_READ: u64 = 500_000;
+const BYTES_A_READ: u64 = 16 << 20;
 /// Where the header has its version.
 const VERSION: std::ops::Range<usize> = 24..26;
 /// The classes for low and high noise.
@@ -62,6 +62,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
             return Err(unreadable("LAS", "it states a size that is larger than the file"));
         }
         let (undercount, fewest) = (count::raise(&mut bytes), count::fewest_compressed(&bytes));
+        count::shrink_chunks(&mut bytes);
         let mut reader = Reader::new(Cursor::new(bytes)).map_err(broken)?;
         let (declared, mut done) = (reader.header().number_of_points(), 0);
         check_primitives(declared)?;
@@ -80,8 +81,9 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
                     .advise("the rest cannot be unpacked; export it again"),
             );
         }
+        let points_a_read = BYTES_A_READ / u64::from(reader.header().point_format().len().max(1));
         while done < declared {
-            let points = reader.read_points(POINTS_A_READ.min(declared - done)).map_err(broken)?;
+            let points = reader.read_points(points_a_read.min(declared - done)).map_err(broken)?;
             if points.is_empty() {
                 let cause = format!("it declares {} and holds {done}", counted(declared, "point"));
                 return Err(unreadable("LAS", cause));
