@@ -3,19 +3,23 @@
 //! The command line is the supported interface. `docs/architecture.md` maps these modules.
 
 pub mod base;
+pub mod building;
 pub mod cli;
 mod export;
 pub mod files;
+mod fit;
 mod import;
 pub mod language;
 mod light;
+pub mod lint;
 pub mod load;
 pub mod plan;
+pub mod reach;
 pub mod render;
 pub mod scene;
 pub mod settings;
 mod solid;
-pub mod survey;
+pub mod start;
 pub mod tour;
 pub mod walk;
 mod window;

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use worldwalk::base::diagnostic::Diagnostic;
 use worldwalk::files::source::Sources;
+use worldwalk::lint;
 use worldwalk::settings::{Choice, Settings};
-use worldwalk::survey::{self, Arrival, lint};
+use worldwalk::start::{self, Arrival};
 use worldwalk::walk::{Walk, script::Script};
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -30,7 +31,7 @@ fn check(path: &Path, sources: &mut Sources) -> Vec<Diagnostic> {
     let small = loaded.world.filter(|world| world.triangle_count() < MOST_TRIANGLES_CHECKED);
     let Some(world) = small else { return loaded.diagnostics };
     let settings = Settings::default();
-    match survey::arrive(world, &Default::default(), &settings) {
+    match start::arrive(world, &Default::default(), &settings) {
         Ok(Arrival { scene, beginning, messages }) => {
             let walk = Walk::new(scene, settings, beginning);
             let lints = lint::run(&walk.scene, walk.build(), &false.into());

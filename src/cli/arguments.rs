@@ -9,7 +9,7 @@ use crate::files::extension;
 use crate::load;
 use crate::settings::Choice;
 use crate::settings::Shading;
-use crate::survey::{Request, Whereabouts};
+use crate::start::{Request, Whereabouts};
 use crate::walk::Mode;
 use crate::world::{LightKind, SunAngles, UNIT_WORDS, UNITS, Up};
 use clap::builder::{PossibleValuesParser, TypedValueParser};

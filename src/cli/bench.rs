@@ -19,7 +19,7 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
     let mut script = Script::load(&play.script, &mut opening.sources)?;
     let (mut walk, mut drawing) = opening.walk_and_drawing(std::slice::from_ref(&play.world))?;
 
-    script.resolve(&walk, crate::survey::reach::go_to)?;
+    script.resolve(&walk, crate::reach::go_to)?;
 
     let (mut times, mut triangles, mut walking_ms) = (Vec::new(), 0, 0.0);
     let (mut light, mut refining) = (None, Vec::<f64>::new());

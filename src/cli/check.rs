@@ -6,10 +6,10 @@ use super::report::{Failure, Outcome, diagnostic_json, pose_json, print, print_j
 use crate::base::Named;
 use crate::base::diagnostic::{counted, printable, rounded_size, shown_path};
 use crate::base::geometry::{Vec3, array, rounded};
+use crate::building::storeys;
 use crate::files::output::tell;
+use crate::lint;
 use crate::settings::Choice;
-use crate::survey::lint;
-use crate::survey::storeys;
 use crate::walk::Walk;
 use crate::world::{Frame, PRECISE_REACH, World};
 use serde_json::{Value, json};
@@ -84,7 +84,7 @@ fn facts(walk: &Walk) -> Value {
         "up": frame(world).up.name(),
         "zones": places.zones.iter().map(|zone| json!({"name": zone.name})).collect::<Vec<_>>(),
         "views": places.views.iter().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
-        "storeys": storeys::heights(&walk.scene, walk.build()),
+        "storeys": storeys::heights(&walk.scene, walk.eye_height()),
     })
 }
 
@@ -122,7 +122,7 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
         ),
     ];
     let storeys: Vec<String> =
-        storeys::heights(&walk.scene, walk.build()).iter().map(f64::to_string).collect();
+        storeys::heights(&walk.scene, walk.eye_height()).iter().map(f64::to_string).collect();
     let places = walk.scene.places();
     let named = [
         ("zones", places.zones.iter().map(|zone| zone.name.as_str()).collect::<Vec<_>>()),

@@ -10,7 +10,7 @@ use crate::render::context::Headless;
 use crate::render::{Renderer, Shot};
 use crate::settings::Style;
 use crate::settings::{Choice, Settings};
-use crate::survey::{self, Arrival};
+use crate::start::{self, Arrival};
 use crate::walk::Walk;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::path::PathBuf;
@@ -83,7 +83,7 @@ impl<'a> Opening<'a> {
             load::load(paths, &options, &mut self.sources, &|fraction| progress.set(fraction));
         let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
         let Arrival { scene, beginning, messages } =
-            survey::arrive(world, &self.visit.request(), &self.settings)
+            start::arrive(world, &self.visit.request(), &self.settings)
                 .map_err(|error| vec![error])?;
         self.warnings = [loaded.diagnostics, messages].concat();
         Ok(Walk::new(scene, self.settings.clone(), beginning))

@@ -7,8 +7,8 @@ use crate::base::diagnostic::{Diagnostic, Place};
 use crate::files::extension;
 use crate::files::output::{self, Existing, tell};
 use crate::plan::{self, Cut, Extras, Plane, Point, Subject};
+use crate::reach::Reach;
 use crate::settings::Choice;
-use crate::survey::reach::Reach;
 use crate::walk::Walk;
 use std::path::{Path, PathBuf};
 

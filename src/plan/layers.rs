@@ -3,8 +3,8 @@
 use super::plane::{Area, Plane, Point};
 use super::sheet::rows_of;
 use super::subject::Subject;
+use crate::reach::Reach;
 use crate::scene::{Kind, Scene, is_cloud};
-use crate::survey::reach::Reach;
 use crate::world::Door;
 use rustc_hash::FxHashSet;
 

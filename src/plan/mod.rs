@@ -19,8 +19,8 @@ pub use svg::escaped;
 
 use crate::base::diagnostic::printable;
 use crate::base::geometry::{Vec3, rounded};
+use crate::reach::Reach;
 use crate::scene::Scene;
-use crate::survey::reach::Reach;
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
 use layers::{dots, squares, swings};

@@ -3,8 +3,8 @@
 use super::plane::{Area, Plane, Point};
 use crate::base::diagnostic::{Diagnostic, Result, counted};
 use crate::base::geometry::{Bounds, Vec3, area_normal, rounded};
+use crate::building::storeys;
 use crate::scene::{ALL_NODES, Scene};
-use crate::survey::storeys;
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
 
@@ -38,7 +38,7 @@ pub struct Subject {
 impl Subject {
     pub fn of(walk: &Walk, cut: Cut) -> Result<Self> {
         let (scene, h) = (&walk.scene, walk.eye_height());
-        let storeys = storeys::heights(scene, walk.build());
+        let storeys = storeys::heights(scene, walk.eye_height());
         let feet = if walk.mode() == Mode::Orbit { scene.bulk.min.y } else { walk.body().feet.y };
         let (storey, feet) = match cut {
             Cut::Storey(storey) if storey >= storeys.len().max(1) => {
@@ -57,7 +57,9 @@ impl Subject {
                 (beneath, plane.value - CUT_HEIGHT * h)
             }
             _ => match storeys::at_height(&storeys, feet, h) {
-                None => (None, storeys::roofed_near(scene, walk.build(), feet).unwrap_or(feet)),
+                None => {
+                    (None, storeys::roofed_near(scene, walk.eye_height(), feet).unwrap_or(feet))
+                }
                 storey => (storey, feet),
             },
         };

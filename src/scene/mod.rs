@@ -7,6 +7,7 @@ mod extremes;
 mod hiding;
 mod layout;
 mod leaves;
+pub mod measure;
 mod places;
 mod points;
 mod rays;

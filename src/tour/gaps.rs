@@ -4,8 +4,8 @@ use super::stops::Choosing;
 use super::{Purpose, joining};
 use crate::base::camera::Pose;
 use crate::base::geometry::{Bounds, UP, Vec3, level};
+use crate::reach::Network;
 use crate::scene::{Mask, Ray};
-use crate::survey::reach::Network;
 use cgmath::{InnerSpace, MetricSpace};
 use rayon::prelude::*;
 

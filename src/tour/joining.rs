@@ -4,7 +4,7 @@ use super::sight::LONGEST_LINK;
 use super::stops::Choosing;
 use super::{Bend, Purpose};
 use crate::base::geometry::{Bounds, Vec3};
-use crate::survey::reach::Network;
+use crate::reach::Network;
 use cgmath::MetricSpace;
 
 /// Steps are looked for this far apart, within this distance of the route, and among this many at most.

@@ -4,8 +4,8 @@ use super::sight::Sight;
 use super::{Bend, Purpose, Stop};
 use crate::base::camera::Pose;
 use crate::base::geometry::{Bounds, UP, Vec3, level};
+use crate::reach::Network;
 use crate::scene::Zone;
-use crate::survey::reach::Network;
 use crate::walk::Walk;
 use cgmath::{InnerSpace, MetricSpace};
 

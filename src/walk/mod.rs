@@ -8,6 +8,7 @@ pub mod leg;
 pub mod pilot;
 mod record;
 pub mod script;
+pub mod stand;
 mod walker;
 
 pub use build::Build;

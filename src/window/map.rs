@@ -4,8 +4,8 @@ use super::Update;
 use super::marks::Inset;
 use crate::base::camera::{ClipPlane, Pose, View};
 use crate::base::geometry::{UP, Vec3};
+use crate::building::storeys;
 use crate::plan::{self, Area, Cut, Extras, Point, Subject};
-use crate::survey::storeys;
 use crate::walk::{Mode, Walk};
 use crate::world::World;
 use std::sync::{Arc, Weak};
@@ -60,7 +60,7 @@ impl Map {
     pub fn locate(&mut self, walk: &Walk) {
         if !self.world.ptr_eq(&Arc::downgrade(&walk.scene.world)) {
             (self.world, self.asked) = (Arc::downgrade(&walk.scene.world), [None; 2]);
-            self.storeys = storeys::heights(&walk.scene, walk.build());
+            self.storeys = storeys::heights(&walk.scene, walk.eye_height());
         }
         let here = storeys::at_height(&self.storeys, walk.body().feet.y, walk.eye_height());
         let kept = self.storey.filter(|&storey| storey < self.storeys.len());

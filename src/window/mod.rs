@@ -23,7 +23,7 @@ use crate::files::source::Sources;
 use crate::plan::Point;
 use crate::settings::Shading;
 use crate::settings::{Action, Choice, Settings};
-use crate::survey::Request;
+use crate::start::Request;
 use crate::walk::script::Entry;
 use screen::Screen;
 use std::path::PathBuf;

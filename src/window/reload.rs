@@ -5,10 +5,11 @@ use super::watch::Watch;
 use super::{Launch, Update};
 use crate::base::diagnostic::Diagnostic;
 use crate::files::source::Sources;
+use crate::lint;
 use crate::load;
 use crate::scene::Scene;
 use crate::settings::Settings;
-use crate::survey::{self, Arrival, lint};
+use crate::start::{self, Arrival};
 use crate::walk::{Beginning, Build};
 use std::cell::Cell;
 use std::path::PathBuf;
@@ -197,7 +198,7 @@ impl Reloader {
         let Some(world) = world else { return Err(diagnostics) };
         progress(1.0);
         let Arrival { scene, beginning, messages } =
-            survey::arrive(world, &launch.request, &self.settings).map_err(|error| vec![error])?;
+            start::arrive(world, &launch.request, &self.settings).map_err(|error| vec![error])?;
         let note = messages.iter().find(|message| message.is_note()).cloned();
         diagnostics.extend(messages.into_iter().filter(|message| !message.is_note()));
         let snapshot = Arc::new(Snapshot::of(&scene.world));

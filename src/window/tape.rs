@@ -6,7 +6,7 @@ use super::overlay::{AMBER, BLUE};
 use crate::base::camera::Pose;
 use crate::base::geometry::Vec3;
 use crate::scene::Hit;
-use crate::survey::measure::{Mark, Snap, locked};
+use crate::scene::measure::{Mark, Snap, locked};
 use crate::walk::Walk;
 use cgmath::InnerSpace;
 

@@ -89,7 +89,7 @@ fn a_cancelled_search_looks_at_nothing_more() {
     let scene =
         worldwalk::scene::Scene::new(Folder::with("w.txt", text).load("w.txt").world.unwrap());
     let found = |cancelled: bool| {
-        worldwalk::survey::lint::run(
+        worldwalk::lint::run(
             &scene,
             worldwalk::walk::Build::new(0.4, &Default::default()),
             &cancelled.into(),

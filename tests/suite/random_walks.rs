@@ -56,7 +56,7 @@ fn random_walks_never_leave_a_cluttered_room_and_never_stick() {
     for seed in 0..(total / STEPS_A_ROOM) as u64 {
         let mut random = fastrand::Rng::with_seed(seed);
         let (h, offset) = ([0.4, 1.6][seed as usize % 2], [0.0, 5000.0][seed as usize / 2 % 2]);
-        let worldwalk::survey::Arrival { scene, beginning, .. } = arrive(
+        let worldwalk::start::Arrival { scene, beginning, .. } = arrive(
             Folder::with("w.txt", cluttered_room(&mut random, h, offset))
                 .load("w.txt")
                 .world

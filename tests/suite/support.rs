@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 use worldwalk::load::{Loaded, Options};
-use worldwalk::survey::Arrival;
+use worldwalk::start::Arrival;
 use worldwalk::walk::Build;
 
 pub const TRIANGLE: &str = "-1 0 -2  0 0\n1 0 -2  1 0\n0 1 -2  0.5 0.5\n";
@@ -294,7 +294,7 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 }
 
 pub fn arrive(world: worldwalk::world::World) -> Arrival {
-    worldwalk::survey::arrive(world, &Default::default(), &Default::default()).unwrap()
+    worldwalk::start::arrive(world, &Default::default(), &Default::default()).unwrap()
 }
 
 /// Reads every start of a file, and many corruptions of it. Whatever opens is also built and linted.
@@ -314,7 +314,7 @@ pub fn abuse(folder: &Folder, name: &str, bytes: &[u8]) -> Vec<usize> {
                     .iter()
                     .all(|value| value.is_finite())
             );
-            worldwalk::survey::lint::run(
+            worldwalk::lint::run(
                 &scene,
                 Build::new(start.eye_height, &Default::default()),
                 &false.into(),

@@ -2,14 +2,14 @@
 //!
 //! Lengths are in eye heights.
 
-use super::probe::{Probe, headings};
-use super::stand::{Stand, floors_beneath};
-use super::storeys::{Floor, Floors, Storey};
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, spread_directions, widen};
+use crate::building::probe::{Probe, headings};
+use crate::building::storeys::{Floor, Floors, Storey, floors_beneath};
 use crate::scene::{FLOOR_NORMAL_Y, Hit, Mask, Scene, Zone};
 use crate::walk::Build;
 use crate::walk::body::Body;
+use crate::walk::stand::Stand;
 use cgmath::InnerSpace;
 
 const SPOTS_MEASURED: usize = 100;
@@ -71,7 +71,7 @@ pub fn in_zone(scene: &Scene, zone: &Zone, build: Build) -> Pose {
     let share = |at: u32| (f64::from(at % SPOTS_A_SIDE) + 0.5) / f64::from(SPOTS_A_SIDE);
     let tops = (0..SPOTS_A_SIDE.pow(2))
         .map(|at| bounds.at(Vec3::new(share(at), 1.0, share(at / SPOTS_A_SIDE))));
-    let floors = tops.flat_map(|top| floors_beneath(scene, top, build).map(|(hit, _)| hit.point));
+    let floors = tops.flat_map(|top| floors_beneath(scene, top, h).map(|(hit, _)| hit.point));
     let is_inside = |&floor: &Vec3| build.stands_in(zone, floor);
     let worth = |floor: Vec3| {
         let off_centre =
@@ -129,7 +129,7 @@ fn room_toward(scene: &Probe, mut floor: Vec3, heading: Vec3, h: f64) -> (f64, b
     (room, false)
 }
 
-pub(super) fn facing_longest_view(scene: &Probe, body: &Body) -> Pose {
+pub fn facing_longest_view(scene: &Probe, body: &Body) -> Pose {
     const HEADINGS: usize = 72;
     /// A glimpse past a pillar is not a view.
     const TO_EITHER_SIDE: usize = 5;

@@ -1,37 +1,15 @@
 //! Where one can stand. The start, the storeys, reach and the stops of a tour all ask here.
 
-use super::probe::Probe;
 use crate::base::geometry::{UP, Vec3, level, unit};
-use crate::scene::{FLOOR_NORMAL_Y, Hit, Mask, Ray, Scene};
+use crate::scene::{Hit, Mask, Ray, Scene};
 use crate::walk::Build;
 use crate::walk::body::Body;
 use cgmath::InnerSpace;
 
-const SURFACES_IN_A_COLUMN: usize = 48;
 /// These are in radii. Room is measured up to the first, and a body that is moved aside is given the second.
 const ENOUGH_ROOM: f64 = 0.65;
 const ELBOW_ROOM: f64 = 0.12;
 const NUDGES: usize = 5;
-
-/// Each floor beneath a point that has headroom and is not inside a shape, from the top. It comes with whether anything is over it.
-pub fn floors_beneath<'a>(
-    probe: &'a Probe,
-    top: Vec3,
-    build: Build,
-) -> impl Iterator<Item = (Hit, bool)> + 'a {
-    let surfaces =
-        probe.pierce(top, -UP, 1e-3 * build.eye_height).take(SURFACES_IN_A_COLUMN).enumerate();
-    surfaces
-        .filter(move |(index, hit)| {
-            hit.normal.y >= FLOOR_NORMAL_Y && (*index == 0 || hit.distance > build.height())
-        })
-        .filter(move |(_, hit)| {
-            probe
-                .shape_around(hit.point + UP * build.eye_height, |face| probe.is_solid(face))
-                .is_none()
-        })
-        .map(|(index, hit)| (hit, index > 0))
-}
 
 /// A body that fits where it stands.
 #[derive(Clone, Copy, Debug)]

@@ -16,14 +16,14 @@ pub use graph::Routes;
 pub use network::Network;
 pub use route::go_to;
 
-use super::lint::Findings;
-use super::stand::Stand;
-use super::wording;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::{Bounds, Vec3, rounded};
+use crate::lint::Findings;
+use crate::lint::wording;
 use crate::scene::{Kind, Zone};
 use crate::walk::body::Body;
 use crate::walk::pilot::Pilot;
+use crate::walk::stand::Stand;
 use crate::walk::{Build, Event, Mode, Walk};
 use cgmath::InnerSpace;
 use flood::Flood;
@@ -116,7 +116,7 @@ pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     let distances = distances(&mut flood);
     warn_of_zones(&flood, &distances, &mut findings);
     traps.iter().all(|trap| warn_of_trap(&flood, trap, &mut findings));
-    super::lint::stairs::blocked(&scene, ability.build, true, &mut findings);
+    crate::lint::stairs::blocked(&scene, ability.build, true, &mut findings);
 
     let mut diagnostics = findings.into_diagnostics();
     diagnostics.extend(flood.fine_within.map(|distance| {

@@ -3,9 +3,9 @@
 use super::Ability;
 use crate::base::geometry::{UP, Vec3, level, unit};
 use crate::scene::{Mask, Ray, Scene, Zone};
-use crate::survey::stand::{Stand, floor_near};
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
+use crate::walk::stand::{Stand, floor_near};
 use cgmath::InnerSpace;
 
 /// In cells: how far a place may be from its point of the lattice.

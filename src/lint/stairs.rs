@@ -4,12 +4,12 @@ use super::Findings;
 use crate::base::Affine;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{UP, Vec3, level, rounded, unit_or_zero};
+use crate::lint::wording::source_of;
 use crate::scene::{Hit, Mask, Ray, Scene};
-use crate::survey::stand::{Stand, floor_near};
-use crate::survey::wording::source_of;
 use crate::walk::Build;
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
+use crate::walk::stand::{Stand, floor_near};
 use crate::world::Flight;
 use cgmath::InnerSpace;
 

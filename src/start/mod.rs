@@ -1,21 +1,12 @@
-//! What can be learnt about a scene by looking it over: its unit and axis, its storeys, where to
-//! start, and what is amiss.
+//! Makes a world ready to be walked, and chooses where the walk begins.
 
-mod cloud;
-mod fit;
-pub mod lint;
-pub mod measure;
-mod probe;
-pub mod reach;
-mod spot;
-pub mod stand;
-mod start;
-pub mod storeys;
-mod wording;
+mod choice;
+pub mod spot;
 
-pub use start::{Request, Whereabouts};
+pub use choice::{Request, Whereabouts};
 
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::fit;
 use crate::scene::Scene;
 use crate::settings::Settings;
 use crate::walk::Beginning;
@@ -44,6 +35,6 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Ar
             messages.push(warning.advise(advice).at(Place::file(scene.world.path())));
         }
     }
-    let beginning = start::choose(&mut scene, request, settings)?;
+    let beginning = choice::choose(&mut scene, request, settings)?;
     Ok(Arrival { scene, beginning, messages })
 }

@@ -7,10 +7,10 @@ use super::{Ability, enter_small_zones, in_zone, landed};
 use crate::base::camera::Pose;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
+use crate::building::probe::{Probe, headings};
+use crate::building::storeys;
 use crate::scene::{Scene, Zone};
-use crate::survey::probe::{Probe, headings};
-use crate::survey::spot::facing_longest_view;
-use crate::survey::storeys;
+use crate::start::spot::facing_longest_view;
 use crate::walk::{Build, Walk};
 use cgmath::InnerSpace;
 
@@ -46,7 +46,8 @@ impl Network {
         flood.finish();
         enter_small_zones(&mut flood);
         let graph = flood.graph;
-        let (storeys, h) = (storeys::heights(&scene, ability.build), ability.build.eye_height);
+        let (storeys, h) =
+            (storeys::heights(&scene, ability.build.eye_height), ability.build.eye_height);
         let is_perched =
             |feet: Vec3| storeys.iter().any(|floor| FURNITURE.contains(&((feet.y - floor) / h)));
         let is_poor = |node: &Node| {

@@ -3,7 +3,8 @@
 mod clash;
 mod findings;
 mod overlap;
-pub(super) mod stairs;
+pub mod stairs;
+pub mod wording;
 mod written;
 
 use crate::base::diagnostic::Diagnostic;
@@ -11,7 +12,7 @@ use crate::base::geometry::rounded;
 use crate::scene::Scene;
 use crate::walk::Build;
 use crate::walk::body::Body;
-pub(super) use findings::Findings;
+pub use findings::Findings;
 use std::sync::atomic::AtomicBool;
 
 /// Stops early, with some of its findings, once `cancelled` is set.

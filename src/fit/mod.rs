@@ -6,10 +6,10 @@
 mod doorways;
 mod rooms;
 
-use super::probe::Probe;
 use crate::base::Named;
 use crate::base::diagnostic::{Diagnostic, Place};
 use crate::base::geometry::{Vec3, rounded};
+use crate::building::probe::Probe;
 use crate::scene::Scene;
 use crate::world::{Frame, Import, UNITS, Up};
 use cgmath::Matrix;

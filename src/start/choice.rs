@@ -1,11 +1,12 @@
 //! Where a walk begins.
 
-use super::probe::Probe;
-use super::storeys::Floors;
-use super::{cloud, spot};
+use super::spot;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::{UP, Vec3, ZERO, level};
+use crate::building::cloud;
+use crate::building::probe::Probe;
+use crate::building::storeys::Floors;
 use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray, Scene};
 use crate::settings::Settings;
 use crate::walk::body::Body;
@@ -88,7 +89,7 @@ fn standing(scene: &mut Scene, build: Build, collision: bool) -> Option<Pose> {
             let found = cloud::standing(scene, h);
             (found, found.map(|pose| pose.eye.y - h))
         } else {
-            let plan = Floors::of(scene, build);
+            let plan = Floors::of(scene, h);
             let entrance = plan.entrance(scene, h);
             (
                 stated.or_else(|| spot::find(scene, &plan, entrance, build)),

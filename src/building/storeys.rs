@@ -1,12 +1,12 @@
 //! The floors of a building, and which of them has the way in. Lengths are in eye heights.
 
 use super::probe::Probe;
-use super::stand::floors_beneath;
 use crate::base::geometry::{UP, Vec3, centroid, level, rounded};
-use crate::scene::{ALL_NODES, Scene};
-use crate::walk::Build;
+use crate::scene::{ALL_NODES, FLOOR_NORMAL_Y, Hit, Scene};
 use cgmath::InnerSpace;
 
+const SURFACES_IN_A_COLUMN: usize = 48;
+const HEADROOM: f64 = 1.1;
 const COLUMNS: usize = 160;
 /// Bounds the rays in a tower. The lowest floors come first.
 const FLOORS_MEASURED: usize = 600;
@@ -35,7 +35,7 @@ const FOR_EACH_STOREY_LOWER: f64 = 0.1;
 
 /// A place with headroom.
 #[derive(Clone, Copy)]
-pub(super) struct Floor {
+pub struct Floor {
     pub at: Vec3,
     pub has_ceiling: bool,
     /// Whether it could be the floor of a storey, or the ground beside one.
@@ -47,14 +47,14 @@ pub(super) struct Floor {
 pub struct Storey {
     pub height: f64,
     /// Indoors, and not on furniture.
-    pub(super) spots: Vec<Floor>,
+    pub spots: Vec<Floor>,
 }
 
 /// What a look down through a world from above finds.
 pub struct Floors {
-    pub(super) floors: Vec<Floor>,
+    pub floors: Vec<Floor>,
     /// The share of the world's plan that has a floor.
-    pub(super) cover: f64,
+    pub cover: f64,
     /// From the lowest.
     pub storeys: Vec<Storey>,
     /// The heights of the level ground that is in the open.
@@ -62,9 +62,9 @@ pub struct Floors {
 }
 
 impl Floors {
-    pub fn of(scene: &Scene, build: Build) -> Self {
-        let (probe, h) = (&Probe::new(scene), build.eye_height);
-        let (floors, cover) = floors(probe, build);
+    pub fn of(scene: &Scene, h: f64) -> Self {
+        let probe = &Probe::new(scene);
+        let (floors, cover) = floors(probe, h);
         let mut level: Vec<Floor> = floors.iter().copied().filter(|floor| floor.is_level).collect();
         level.sort_by(|a, b| a.at.y.total_cmp(&b.at.y));
         let stride = level.len() / FLOORS_MEASURED + 1;
@@ -82,7 +82,7 @@ impl Floors {
         Self { floors, cover, storeys: storeys(&indoors, fewest, h), outdoors }
     }
 
-    pub(super) fn entrance(&self, scene: &Scene, h: f64) -> Option<&Storey> {
+    pub fn entrance(&self, scene: &Scene, h: f64) -> Option<&Storey> {
         let probe = Probe::new(scene);
         let leads_outside = |door: &&crate::base::geometry::Bounds| {
             let size = door.size();
@@ -116,8 +116,8 @@ impl Floors {
 }
 
 /// Also returns the share of the plan that has any.
-fn floors(probe: &Probe, build: Build) -> (Vec<Floor>, f64) {
-    let (bulk, h) = (probe.bulk, build.eye_height);
+fn floors(probe: &Probe, h: f64) -> (Vec<Floor>, f64) {
+    let bulk = probe.bulk;
     let triangles = probe.sample_triangles(&ALL_NODES, COLUMNS as u64);
     let mut random = fastrand::Rng::with_seed(10);
     let (mut floors, mut floored) = (Vec::new(), 0);
@@ -128,7 +128,7 @@ fn floors(probe: &Probe, build: Build) -> (Vec<Floor>, f64) {
             + (chance * 2.0).map(|at| at - 1.0) * h;
         let from = Vec3 { y: bulk.max.y + h, ..if evenly { bulk.at(chance) } else { near } };
         let found = floors.len();
-        for (hit, has_ceiling) in floors_beneath(probe, from, build) {
+        for (hit, has_ceiling) in floors_beneath(probe, from, h) {
             floors[found..].iter_mut().for_each(|above: &mut Floor| above.is_upper = true);
             let is_level =
                 hit.normal.y > LEVEL && (!has_ceiling || hit.distance < TALLEST_STOREY * h);
@@ -172,18 +172,18 @@ fn storeys(indoors: &[Floor], fewest: usize, h: f64) -> Vec<Storey> {
 }
 
 /// The heights of the storeys, from the lowest.
-pub fn heights(scene: &Scene, build: Build) -> Vec<f64> {
+pub fn heights(scene: &Scene, h: f64) -> Vec<f64> {
     let mut heights: Vec<f64> =
-        Floors::of(scene, build).storeys.iter().map(|storey| storey.height).collect();
+        Floors::of(scene, h).storeys.iter().map(|storey| storey.height).collect();
     // A cloud has only the floor that is stood on.
     heights.extend(scene.ground.filter(|_| heights.is_empty()));
     heights.into_iter().map(|height| rounded(height, 3)).collect()
 }
 
 /// The usual height of the floors under a roof that are a little above these feet, as in a pavilion on a hill.
-pub fn roofed_near(scene: &Scene, build: Build, feet: f64) -> Option<f64> {
-    let near = feet..feet + LOWEST_STOREY * 2.0 * build.eye_height;
-    let floors = floors(&Probe::new(scene), build).0.into_iter();
+pub fn roofed_near(scene: &Scene, h: f64, feet: f64) -> Option<f64> {
+    let near = feet..feet + LOWEST_STOREY * 2.0 * h;
+    let floors = floors(&Probe::new(scene), h).0.into_iter();
     let roofed = floors.filter(|floor| floor.has_ceiling && floor.is_level);
     let mut heights: Vec<f64> =
         roofed.map(|floor| floor.at.y).filter(|y| near.contains(y)).collect();
@@ -197,4 +197,21 @@ pub fn at_height(heights: &[f64], feet: f64, h: f64) -> Option<usize> {
     beneath
         .or((!heights.is_empty()).then_some(0))
         .filter(|&storey| (feet - heights[storey]).abs() < TALLEST_STOREY * h / 4.0)
+}
+
+/// Each floor beneath a point that has headroom and is not inside a shape, from the top. It comes with whether anything is over it.
+pub fn floors_beneath<'a>(
+    probe: &'a Probe,
+    top: Vec3,
+    h: f64,
+) -> impl Iterator<Item = (Hit, bool)> + 'a {
+    let surfaces = probe.pierce(top, -UP, 1e-3 * h).take(SURFACES_IN_A_COLUMN).enumerate();
+    surfaces
+        .filter(move |(index, hit)| {
+            hit.normal.y >= FLOOR_NORMAL_Y && (*index == 0 || hit.distance > HEADROOM * h)
+        })
+        .filter(move |(_, hit)| {
+            probe.shape_around(hit.point + UP * h, |face| probe.is_solid(face)).is_none()
+        })
+        .map(|(index, hit)| (hit, index > 0))
 }

@@ -2,9 +2,9 @@
 
 use super::{HALL_HEIGHTS, NARROWEST_ROOM};
 use crate::base::geometry::{Bounds, Vec3, centroid};
+use crate::building::cloud::Sheets;
+use crate::building::probe::Probe;
 use crate::scene::Hit;
-use crate::survey::cloud::Sheets;
-use crate::survey::probe::Probe;
 use cgmath::InnerSpace;
 
 const COLUMNS: usize = 64;

@@ -4,7 +4,7 @@
 //! lintel, and a window has no floor, so one doorway tells the axis, its sign and the unit.
 
 use crate::base::geometry::{Vec3, area_normal, centroid, unit};
-use crate::survey::probe::Probe;
+use crate::building::probe::Probe;
 use cgmath::InnerSpace;
 
 const LINTELS_TRIED: usize = 1200;

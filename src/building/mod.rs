@@ -1,0 +1,5 @@
+//! What a scene is as a building.
+
+pub mod cloud;
+pub mod probe;
+pub mod storeys;
