@@ -92,8 +92,9 @@ impl Floors {
         };
         let outer_doors: Vec<f64> = scene
             .doors()
-            .bounds
+            .all
             .iter()
+            .map(|door| &door.bounds)
             .take(FLOORS_MEASURED)
             .filter(leads_outside)
             .map(|door| door.min.y)

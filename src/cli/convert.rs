@@ -59,8 +59,13 @@ pub fn run(path: &Path, output: &Path, force: bool, visit: &Visit, choice: Choic
         output::check_destinations(&paths, &opening.sources, existing)?;
         textures.iter().try_for_each(|(path, bytes)| save(path, &|out| out.write_all(bytes)))?;
         save(output, &|out| export.write(out))?;
-        let doors = (!walk.scene.doors().bounds.is_empty())
-            .then_some("doors that let you and light through");
+        let doors = walk
+            .scene
+            .doors()
+            .all
+            .iter()
+            .any(|door| door.leaf.is_none())
+            .then_some("doors that let you through");
         export.losses().into_iter().chain(doors).collect()
     };
     output::commit_all(&finished)?;

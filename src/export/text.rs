@@ -137,7 +137,7 @@ impl<'a> Export<'a> {
             ("spin", self.world.spins()),
             (
                 "the way that doors open, so you pass through them",
-                self.world.nodes.iter().any(|node| node.placing.door.is_some()),
+                self.world.nodes.iter().any(|node| node.placing.door().is_some()),
             ),
             ("points", self.world.count(|mesh| mesh.points.len()) > 0),
             ("emissive maps", any(|look| look.glow != [0.0; 3] && look.glow_map.is_some())),

@@ -323,7 +323,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             .openings
             .iter()
             .for_each(|opening| self.cut_opening(opening, placed.transform, &origin));
-        let solid = self.scope.state.solid && placed.spin.is_none();
+        let solid = self.scope.state.solid && !placed.spins();
         let Origin { line, values } = origin;
         self.scope
             .model

@@ -7,7 +7,7 @@ use super::values::{Name, angles, expected, factor, invalid, name, optional, val
 use crate::base::Affine;
 use crate::base::diagnostic::quoted;
 use crate::base::geometry::{UP, Vec3, ZERO, rotation};
-use crate::world::{self, Door, Spin};
+use crate::world::{self, Motion};
 
 /// The first line of an object.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +42,7 @@ pub struct Placing {
     scale: Vec3,
     spin: [f64; 3],
     /// In its own axes.
-    pub door: Option<Door>,
+    pub door: Option<Box<Motion>>,
     pub arguments: Vec<(Name, f64)>,
 }
 
@@ -56,11 +56,21 @@ impl Placing {
     pub fn applied_to(&self, stored: world::Placing) -> world::Placing {
         let (inner, turn) =
             (Affine::scaling(self.scale) * stored.transform, Affine::from(rotation(self.turn)));
-        let spin = Spin { inner, turn: self.turn, degrees_a_second: self.spin };
+        let turned = |way: [f64; 3]| (turn.linear * Vec3::from(way)).into();
+        let motion = match self.door.as_deref().copied() {
+            Some(Motion::Swing { axis, degrees }) => {
+                Some(Motion::Swing { axis: turned(axis), degrees })
+            }
+            Some(Motion::Slide(way)) => Some(Motion::Slide(turned(way))),
+            _ => (self.spin != [0.0; 3]).then_some(Motion::Spin {
+                inner,
+                turn: self.turn,
+                degrees_a_second: self.spin,
+            }),
+        };
         world::Placing {
             transform: (turn * inner).moved(self.at),
-            spin: (self.spin != [0.0; 3]).then(|| Box::new(spin)),
-            door: self.door.map(|door| Box::new(door.turned(&turn.linear))),
+            motion: motion.map(Box::new),
             ..stored
         }
     }
@@ -81,9 +91,10 @@ impl Placing {
                 "TURN" => self.turn = angles(cursor)?,
                 "SPIN" => self.spin = angles(cursor)?,
                 "SWING" => {
-                    self.door = Some(Door::Swing { axis: UP.into(), degrees: cursor.number()? })
+                    self.door =
+                        Some(Box::new(Motion::Swing { axis: UP.into(), degrees: cursor.number()? }))
                 }
-                "SLIDE" => self.door = Some(Door::Slide(vector(cursor)?.into())),
+                "SLIDE" => self.door = Some(Box::new(Motion::Slide(vector(cursor)?.into()))),
                 "WITH" => self.arguments = pairs(cursor, |cursor| cursor.exact_number())?,
                 _ => {
                     let x = factor(cursor)?;

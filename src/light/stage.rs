@@ -188,7 +188,7 @@ impl Stage {
             _ if self.shades.contains_key(&(instance, triangle)) => Passage::Shade,
             Alpha::Blend => Passage::Glass,
             _ if scene.moves(instance) => Passage::Leaf,
-            _ if scene.door_of(face).is_some() => Passage::Door,
+            _ if scene.fading_door_of(face).is_some() => Passage::Door,
             Alpha::Cutout(_) => Passage::Cutout,
             Alpha::Opaque => Passage::Stops,
         };

@@ -133,7 +133,7 @@ fn add_node(nodes: &mut Vec<Node>, node: Node) {
             placing: placing.clone(),
             parent: Some(index),
             solid: node.solid && placing.solid,
-            moves: node.moves || placing.spin.is_some() || placing.door.is_some(),
+            moves: node.moves || placing.motion.is_some(),
             bare: placing.bare.unwrap_or(node.bare),
         };
         add_node(nodes, child);

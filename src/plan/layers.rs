@@ -5,7 +5,7 @@ use super::sheet::rows_of;
 use super::subject::Subject;
 use crate::reach::Reach;
 use crate::scene::{Kind, Scene, is_cloud};
-use crate::world::Door;
+use crate::world::Motion;
 use rustc_hash::FxHashSet;
 
 /// In eye heights: points within this of the plane are cut, and those within it of the floor are floor.
@@ -77,16 +77,16 @@ pub fn squares(reach: &Reach, subject: &Subject, h: f64) -> [Vec<Vec<Point>>; 2]
 /// For each door that swings: its leaf when open, and the arc that it sweeps.
 pub fn swings(scene: &Scene, plane: Plane) -> Vec<Vec<Point>> {
     const CHORDS: u32 = 16;
-    let cut = scene.leaves().all.iter().filter(|leaf| {
-        plane.is_level() && (leaf.bounds.min.y..leaf.bounds.max.y).contains(&plane.value)
+    let cut = scene.doors().all.iter().filter(|door| {
+        plane.is_level() && (door.bounds.min.y..door.bounds.max.y).contains(&plane.value)
     });
-    cut.filter_map(|leaf| {
-        let (node, shut) =
-            (scene.world.node(leaf.nodes.start), scene.world.at_rest(leaf.nodes.start));
-        matches!(node.placing.door.as_deref()?, Door::Swing { .. }).then_some(())?;
+    cut.filter_map(|door| {
+        let leaf = door.leaf_node()?;
+        let (node, shut) = (scene.world.node(leaf), scene.world.at_rest(leaf));
+        matches!(node.placing.door()?, Motion::Swing { .. }).then_some(())?;
         let (outer, tip) = (
             scene.world.at_rest(node.parent?),
-            shut.inverse()?.point(leaf.bounds.centre() * 2.0 - shut.offset),
+            shut.inverse()?.point(door.bounds.centre() * 2.0 - shut.offset),
         );
         let at = |chord: u32| {
             (outer * node.placing.transform_at(0.0, f64::from(chord) / f64::from(CHORDS)))

@@ -30,7 +30,7 @@ pub struct Slice {
 /// Whether a plan shows the opening that this is in, and not the thing itself.
 pub fn is_light(scene: &Scene, instance: u32, face: Face) -> bool {
     scene.moves(instance)
-        || scene.door_of(face).is_some()
+        || scene.fading_door_of(face).is_some()
         || scene.world.look(face).alpha == Alpha::Blend
         || scene
             .world

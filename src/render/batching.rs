@@ -28,7 +28,7 @@ impl Shared {
     pub fn of(scene: &Scene, face: Face, baked: bool, attributes: Attributes) -> Self {
         let material =
             if baked { scene.world.material_of(face) } else { scene.world.part(face).material };
-        let door = scene.door_of(face);
+        let door = scene.fading_door_of(face);
         Self { cluster: 0, material, attributes, anchor: 0, door, specks: false, is_shell: false }
     }
 }
@@ -46,7 +46,7 @@ impl Owner {
     pub fn of(scene: &Scene, branch: Branch) -> Self {
         let Branch::Mesh { instance, .. } = branch else { return Self::Merged };
         let placed = scene.instance(instance);
-        match scene.is_whole(placed.node) && !scene.has_door(placed.node) {
+        match scene.is_whole(placed.node) && !scene.has_fading_door(placed.node) {
             true => Self::Mesh(placed.mesh),
             false => Self::Instance(instance),
         }

@@ -95,7 +95,7 @@ fn in_view(
     let glass =
         clusters.iter().flat_map(|open| branches.contents(open.branch)).map(|found| (found, None));
     let doors = fading_doors.keys().flat_map(|&door| {
-        let instances = scene.doors().instances[door as usize].iter();
+        let instances = scene.doors().all[door as usize].instances.iter();
         instances.map(move |&instance| {
             ((instance, &scene.triangle_tree(instance).order[..]), Some(door))
         })
@@ -105,7 +105,7 @@ fn in_view(
         let (for_normals, mirrors) = (to_space.for_normals(), to_space.mirrors());
         for &triangle in triangles {
             let face = scene.face(instance, Kind::Glass, triangle);
-            if scene.door_of(face).filter(|door| fading_doors.contains_key(door)) != door {
+            if scene.fading_door_of(face).filter(|door| fading_doors.contains_key(door)) != door {
                 continue;
             }
             let [a, b, c] = mesh.triangles.corners[triangle as usize];

@@ -1,13 +1,12 @@
 //! The two levels of trees: one in each mesh, and those over the copies of meshes.
 
 use super::doors::Doors;
-use super::leaves::Leaves;
 use super::places::Places;
 use super::solids::Solids;
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Vec3, ZERO};
 use crate::base::tree::{Extent, LEAF_ITEMS, Tree};
-use crate::world::{Alpha, BARE, Door, Light, Mesh, Node, Tag, World};
+use crate::world::{Alpha, BARE, Light, Mesh, Node, Tag, World};
 use rayon::prelude::*;
 use std::sync::OnceLock;
 
@@ -110,10 +109,17 @@ pub struct Layout {
     /// Each with its node.
     pub lights: Vec<(u32, Light)>,
     pub doors: Doors,
-    pub leaves: Leaves,
+
     pub places: Places,
     pub has_cloud: bool,
     layers: Vec<Layer>,
+}
+
+impl Instance {
+    /// Around it at rest, in the world.
+    pub fn bounds(&self, world: &World) -> Bounds {
+        self.at_rest.bounds(&world.meshes[self.mesh as usize].extent.bounds())
+    }
 }
 
 impl Layout {
@@ -134,20 +140,11 @@ impl Layout {
         let origin =
             instances.get(instances.len() / 2).map_or(ZERO, |middle| middle.at_rest.offset);
         let doors = Doors::find(world, &instances);
-        let (leaves, places) = (Leaves::find(world, &instances), Places::of(world));
+        let places = Places::of(world);
         let has_cloud =
             instances.iter().any(|instance| super::is_cloud(&world.meshes[instance.mesh as usize]));
-        let mut layout = Self {
-            instances,
-            usage,
-            origin,
-            lights,
-            doors,
-            leaves,
-            places,
-            has_cloud,
-            layers: Vec::new(),
-        };
+        let mut layout =
+            Self { instances, usage, origin, lights, doors, places, has_cloud, layers: Vec::new() };
         let mut built = mesh_trees.into_iter();
         layout.layers = Kind::ALL
             .into_iter()
@@ -262,24 +259,8 @@ fn swept(world: &World, instance: &Instance, local: Bounds) -> Bounds {
         return instance.at_rest.bounds(&local);
     }
     let start = local.moved(world.meshes[instance.mesh as usize].origin);
-    world.lineage(instance.node).fold(start, |bounds, Node { placing, .. }| {
-        match (&placing.spin, &placing.door) {
-            (Some(spin), _) => {
-                let radius = spin.inner.bounds(&bounds).farthest_from(ZERO);
-                Bounds::around([placing.transform.offset]).grown(radius)
-            }
-            (None, None) => placing.transform.bounds(&bounds),
-            (None, Some(door)) => {
-                let (shut, hinge) = (placing.transform.bounds(&bounds), placing.transform.offset);
-                let mut ever = match **door {
-                    Door::Slide(way) => shut.union(shut.moved(way.into())),
-                    Door::Swing { .. } => Bounds::around([hinge]).grown(shut.farthest_from(hinge)),
-                };
-                if matches!(**door, Door::Swing { axis: [0.0, _, 0.0], .. }) {
-                    (ever.min.y, ever.max.y) = (shut.min.y, shut.max.y);
-                }
-                ever
-            }
-        }
+    world.lineage(instance.node).fold(start, |bounds, Node { placing, .. }| match &placing.motion {
+        Some(motion) => motion.swept(placing.transform, &bounds),
+        None => placing.transform.bounds(&bounds),
     })
 }

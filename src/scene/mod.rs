@@ -6,7 +6,6 @@ mod doors;
 mod extremes;
 mod hiding;
 mod layout;
-mod leaves;
 pub mod measure;
 mod places;
 mod points;
@@ -19,8 +18,8 @@ mod subdivision;
 
 pub use branches::{Branch, Branches};
 pub use capsule::{Capsule, Contact, Foot};
+pub use doors::{Ajar, Door, Leaf};
 pub use layout::{Instance, Kind};
-pub use leaves::{Ajar, Leaf};
 pub use places::Zone;
 pub use points::{is_cloud, spacing};
 pub use rays::{Hit, Mask, Ray};
@@ -158,7 +157,7 @@ impl Scene {
     pub fn is_solid(&self, face: Face) -> bool {
         self.world.is_solid(face)
             && self.is_shown(face)
-            && !(self.state.passes_doors && self.door_of(face).is_some())
+            && !(self.state.passes_doors && self.fading_door_of(face).is_some())
     }
 
     /// The height of the unseen ground that keeps anyone from falling for ever.

@@ -66,11 +66,13 @@ impl Scene {
         self.state.seconds = earlier.state.seconds;
         // A door that has not moved stays as it is, since someone may be standing in its doorway.
         for (&node, &ajar) in &earlier.state.ajar {
-            let was = earlier.leaves().of_node(node).map(|leaf| leaf.bounds);
-            let now = was.and_then(|was| {
-                self.leaves().near(was).into_iter().find(|leaf| are_alike(&leaf.bounds, &was))
+            let now = earlier.doors().moved_by(node).and_then(|was| {
+                self.doors()
+                    .near(was.bounds)
+                    .find(|door| are_alike(&door.bounds, &was.bounds))?
+                    .leaf_node()
             });
-            let now = now.map(|leaf| (leaf.nodes.start, ajar));
+            let now = now.map(|node| (node, ajar));
             self.state.ajar.extend(now);
         }
     }

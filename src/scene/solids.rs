@@ -120,7 +120,7 @@ impl Scene {
         };
         if mesh.triangles.len() > LARGEST_SHELL
             || !self.is_whole(node)
-            || self.has_door(node)
+            || self.has_fading_door(node)
             || !mesh.parts.iter().all(is_opaque)
         {
             return false;

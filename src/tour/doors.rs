@@ -22,13 +22,10 @@ pub fn cleared(shut: &Scene, lines: impl Iterator<Item = [Vec3; 2]>, build: Buil
     let waists: Vec<Vec3> = lines.flat_map(sampled).collect();
     let is_in_the_way =
         |bounds: &Bounds| waists.iter().any(|&waist| bounds.distance_to(waist) < berth);
-    for (door, bounds) in (0..).zip(&shut.doors().bounds) {
-        if shut.state.passes_doors && is_in_the_way(bounds) {
-            scene.remove_door(door);
+    for (number, door) in (0..).zip(&shut.doors().all) {
+        if shut.is_passable(door) && is_in_the_way(&door.bounds) {
+            scene.remove_door(number);
         }
-    }
-    for leaf in shut.leaves().all.iter().filter(|leaf| is_in_the_way(&leaf.bounds)) {
-        scene.remove_leaf(leaf);
     }
     // Those that are left would fade beside a stop.
     scene.state.passes_doors = false;

@@ -25,7 +25,8 @@ impl Sight {
     pub fn new(walk: &Walk) -> Self {
         let mut scene = walk.scene.with_doors_open(false);
         if scene.state.passes_doors {
-            (0..scene.doors().bounds.len() as u32).for_each(|door| scene.remove_door(door));
+            let fading = (0..).zip(&walk.scene.doors().all).filter(|(_, door)| door.leaf.is_none());
+            fading.for_each(|(door, _)| scene.remove_door(door));
         }
         Self { scene, build: walk.build() }
     }

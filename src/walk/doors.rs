@@ -5,7 +5,7 @@
 use super::body::Body;
 use super::{Mode, STEP_SECONDS};
 use crate::base::geometry::{Bounds, UP, Vec3, ZERO, level, unit, unit_or_zero};
-use crate::scene::{Ajar, Capsule, Hit, Leaf, Ray, Scene};
+use crate::scene::{Ajar, Capsule, Door, Hit, Leaf, Ray, Scene};
 use cgmath::InnerSpace;
 use std::collections::BTreeSet;
 
@@ -31,16 +31,16 @@ pub struct Visitor {
 
 /// Returns whether any door changed.
 pub fn step(scene: &mut Scene, visitor: &Visitor) -> bool {
-    if scene.leaves().all.is_empty() {
+    if scene.doors().all.first().is_none_or(|door| door.leaf.is_none()) {
         return false;
     }
     let (before, mut trial) = (scene.state.ajar.clone(), scene.clone());
     let reach = (NEAR + LINGER + 1.0) * visitor.body.build.eye_height;
     let region = Bounds::around(visitor.way_ahead()).grown(reach);
-    let near = scene.leaves().near(region).into_iter().map(|leaf| leaf.nodes.start);
+    let near = scene.doors().near(region).filter_map(Door::leaf_node);
     for node in near.chain(before.keys().copied()).collect::<BTreeSet<_>>() {
-        if let Some(leaf) = scene.leaves().of_node(node) {
-            let next = Doorway { scene: &mut trial, leaf, visitor }
+        if let Some(&Door { bounds, leaf: Some(ref leaf), .. }) = scene.doors().moved_by(node) {
+            let next = Doorway { scene: &mut trial, bounds, leaf, visitor }
                 .next(before.get(&node).copied().unwrap_or_default());
             match next == Ajar::default() {
                 true => trial.state.ajar.remove(&node),
@@ -63,6 +63,7 @@ impl Visitor {
 struct Doorway<'a> {
     /// Its door is moved about, to see what it would meet.
     scene: &'a mut Scene,
+    bounds: Bounds,
     leaf: &'a Leaf,
     visitor: &'a Visitor,
 }
@@ -107,7 +108,7 @@ impl Doorway<'_> {
     /// Whether the visitor is near it, or soon will be. To open it, no wall may stand between them.
     fn is_wanted(&self, is_open: bool) -> bool {
         let (build, bounds, [middle, soon]) =
-            (self.visitor.body.build, self.leaf.bounds, self.visitor.way_ahead());
+            (self.visitor.body.build, self.bounds, self.visitor.way_ahead());
         let reach = (NEAR * build.eye_height).max(self.leaf.sweep + 2.0 * build.radius)
             + if is_open { LINGER * build.eye_height } else { 0.0 };
         let way = soon - middle;

@@ -6,6 +6,7 @@ mod light;
 mod mark;
 mod material;
 mod mesh;
+mod motion;
 mod node;
 mod part;
 mod points;
@@ -17,6 +18,7 @@ pub use light::*;
 pub use mark::*;
 pub use material::*;
 pub use mesh::*;
+pub use motion::Motion;
 pub use node::*;
 pub use part::*;
 pub use points::Points;
@@ -102,7 +104,7 @@ impl World {
     }
 
     pub fn spins(&self) -> bool {
-        self.nodes.iter().any(|node| node.moves && node.placing.spin.is_some())
+        self.nodes.iter().any(|node| node.moves && node.placing.spins())
     }
 
     pub fn glows(&self) -> bool {

@@ -1,9 +1,7 @@
 //! The tree that puts meshes in the world.
 
-use super::{Light, Mark};
+use super::{Light, Mark, Motion};
 use crate::base::Affine;
-use crate::base::geometry::{Mat3, Vec3, rotation, unit_or_zero};
-use cgmath::Deg;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -30,8 +28,7 @@ pub struct Placing {
     pub line: u32,
     /// To the parent, at time 0 and shut.
     pub transform: Affine,
-    pub spin: Option<Box<Spin>>,
-    pub door: Option<Box<Door>>,
+    pub motion: Option<Box<Motion>>,
     /// See `Part::values`.
     pub values: Option<Arc<str>>,
     pub solid: bool,
@@ -61,64 +58,21 @@ impl Element {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Spin {
-    /// The part of the transform that comes before the turn. Only a move comes after it.
-    pub inner: Affine,
-    pub turn: [f64; 3],
-    pub degrees_a_second: [f64; 3],
-}
-
-/// How a door opens, in its parent's axes. `convert` keeps it in a GLB in this form.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Door {
-    /// About a line through the place that it is put at.
-    Swing {
-        axis: [f64; 3],
-        degrees: f64,
-    },
-    Slide([f64; 3]),
-}
-
-impl Door {
-    pub fn turned(self, turn: &Mat3) -> Self {
-        match self {
-            Self::Swing { axis, degrees } => {
-                Self::Swing { axis: (turn * Vec3::from(axis)).into(), degrees }
-            }
-            Self::Slide(way) => Self::Slide((turn * Vec3::from(way)).into()),
-        }
-    }
-
-    /// Whether its numbers are ones that a text world could have.
-    pub fn is_possible(&self) -> bool {
-        let is_within = |numbers: [f64; 3]| crate::base::number::position(numbers).is_ok();
-        match *self {
-            Self::Swing { axis, degrees } => {
-                is_within(axis) && axis != [0.0; 3] && is_within([degrees; 3])
-            }
-            Self::Slide(way) => is_within(way),
-        }
-    }
-}
-
 impl Placing {
     /// `open` is 1 for a door that is open, and -1 for one that has swung the other way.
     pub fn transform_at(&self, seconds: f64, open: f64) -> Affine {
-        match self.door.as_deref() {
-            Some(&Door::Slide(way)) => return self.transform.moved(Vec3::from(way) * open),
-            Some(&Door::Swing { axis, degrees }) => {
-                let turn = Mat3::from_axis_angle(unit_or_zero(axis.into()), Deg(degrees * open));
-                return Affine { linear: turn * self.transform.linear, ..self.transform };
-            }
-            None => {}
-        }
-        self.spin.as_ref().map_or(self.transform, |spin| {
-            let angles =
-                [0, 1, 2].map(|axis| spin.turn[axis] + spin.degrees_a_second[axis] * seconds);
-            (Affine::from(rotation(angles)) * spin.inner).moved(self.transform.offset)
-        })
+        self.motion
+            .as_ref()
+            .map_or(self.transform, |motion| motion.apply(self.transform, seconds, open))
+    }
+
+    pub fn spins(&self) -> bool {
+        matches!(self.motion.as_deref(), Some(Motion::Spin { .. }))
+    }
+
+    /// How it opens, if it is a door.
+    pub fn door(&self) -> Option<&Motion> {
+        self.motion.as_deref().filter(|_| !self.spins())
     }
 }
 

@@ -172,7 +172,7 @@ fn views_and_zones_go_with_their_objects_and_through_convert() {
         );
         assert_eq!(folder.end(name, "view_3\n2", "").eye[1], 30.0);
     }
-    assert_eq!(folder.scene("w.glb").leaves().all.len(), 2);
+    assert_eq!(folder.scene("w.glb").doors().all.len(), 2);
     folder.run("check w.txt --at dor").fails_with("did you mean `door`");
 }
 

@@ -106,7 +106,7 @@ fn write_nodes(file: &mut Document, world: &World) -> io::Result<Vec<usize>> {
         if let Some(element) = &placing.element {
             written["extras"][EXTRAS_KEY]["element"] = json!(element);
         }
-        if let Some(door) = &placing.door {
+        if let Some(door) = placing.door() {
             written["extras"][EXTRAS_KEY]["door"] = json!(door);
         }
         let sections = meshes.of(file, index, name)?;

@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::{Mat4, Vec3, unit, unit_or_zero};
 use crate::import::Context;
 use crate::import::model::{Model, Stored, Totals, check_primitives};
-use crate::world::{Cone, Door, Element, Emitter, Light, Placing};
+use crate::world::{Cone, Element, Emitter, Light, Motion, Placing};
 use cgmath::{InnerSpace, One, Quaternion, Zero};
 use serde::Deserialize;
 use std::collections::{BTreeSet, HashMap};
@@ -191,15 +191,15 @@ pub fn add_scene(context: &mut Context, accessors: &Accessors, scene: &mut Model
         }
         let stored = model.store(context);
         let element = Box::<Element>::deserialize(&node.extras[EXTRAS_KEY]["element"]).ok();
-        let door = Box::<Door>::deserialize(&node.extras[EXTRAS_KEY]["door"])
+        let motion = Box::<Motion>::deserialize(&node.extras[EXTRAS_KEY]["door"])
             .ok()
-            .filter(|door| door.is_possible());
+            .filter(|motion| motion.is_possible_door());
         if stored.totals.meshes > 0 || element.is_some() {
             let (placing, totals) = placed(&stored, to_parent);
             children
                 .entry(parent)
                 .or_default()
-                .push((Placing { element, door, ..placing }, totals));
+                .push((Placing { element, motion, ..placing }, totals));
         }
     }
     let tops = children.remove(&None).into_iter().flatten().rev();
