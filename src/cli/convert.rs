@@ -22,7 +22,7 @@ pub fn run(path: &Path, output: &Path, force: bool, visit: &Visit, choice: Choic
         Environment { eye_height: walk.eye_height(), ..world.environment.clone() };
     // Looking again would find another spot, since the order of the triangles changes.
     if visit.pose != StartPose::default()
-        || !environment.starts_at_origin && environment.start.is_none()
+        || !environment.starts_at_origin() && environment.start.is_none()
     {
         environment.start = start_of(&walk);
     }
@@ -47,7 +47,7 @@ pub fn run(path: &Path, output: &Path, force: bool, visit: &Visit, choice: Choic
         glb::losses(world)
     } else {
         // A text world would start at its origin.
-        let found_start = start_of(&walk).filter(|_| !environment.starts_at_origin);
+        let found_start = start_of(&walk).filter(|_| !environment.starts_at_origin());
         let stem = output.file_stem().unwrap_or_default().to_string_lossy();
         let export = text::Export::new(world, &environment, &stem, found_start)
             .map_err(|error| cannot_write(output, error).advise("convert to .glb"))?;

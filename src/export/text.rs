@@ -66,15 +66,14 @@ impl<'a> Export<'a> {
         let images: BTreeSet<u32> =
             materials.iter().filter_map(|look| Some(look.texture?.image)).collect();
         let lit = environment.is_lit()
-            && (environment.starts_at_origin || environment.light_kind != LightKind::None)
+            && (!environment.is_modelled || environment.light_kind != LightKind::None)
             && materials.iter().any(|look| !look.unlit);
         let is_plain = |mesh: &Mesh| {
             mesh.lines.is_empty()
                 && mesh.colors.iter().all(|&color| color == [u16::MAX; 4])
                 && mesh.parts.iter().all(|part| part.solid)
         };
-        let usual_eye =
-            if environment.starts_at_origin { TEXT_EYE_HEIGHT } else { MODEL_EYE_HEIGHT };
+        let usual_eye = if environment.is_modelled { MODEL_EYE_HEIGHT } else { TEXT_EYE_HEIGHT };
         let classic = !lit
             && images.len() == 1
             && materials.iter().all(|look| look.texture.is_some() && look.color == [1.0; 4])

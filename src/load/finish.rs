@@ -106,7 +106,7 @@ fn settle(said: &Surroundings, cameras: Vec<Pose>, root: &Stored) -> Environment
         }),
         start: said.start,
         cameras: cameras.into_iter().map(imported).collect(),
-        starts_at_origin: !said.modelled,
+        is_modelled: said.modelled,
         faces_point_outward: said.modelled || root.import.is_none(),
         lighting: match said.ambient {
             _ if said.modelled => Lighting::Default,

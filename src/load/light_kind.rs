@@ -14,9 +14,9 @@ const SQUARE: f64 = 0.999_999;
 const ATLAS: std::ops::RangeInclusive<f32> = -0.01..=1.01;
 
 pub fn suited_to(world: &World) -> LightKind {
-    let is_unlit = match world.environment.starts_at_origin {
-        true => world.environment.lighting == Lighting::None && !world.glows(),
-        false => has_own_light(world),
+    let is_unlit = match world.environment.is_modelled {
+        true => has_own_light(world),
+        false => world.environment.lighting == Lighting::None && !world.glows(),
     };
     if is_unlit { LightKind::None } else { LightKind::Real }
 }

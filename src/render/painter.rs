@@ -161,7 +161,7 @@ impl Painter {
             } else {
                 Default::default()
             },
-            outlines: !world.environment.starts_at_origin
+            outlines: world.environment.lines_are_outlines()
                 && style.light_in(world) != LightKind::None
                 && style.shading == Shading::Shaded
                 && scene.branches(Kind::Triangles).total() > 0,

@@ -81,7 +81,7 @@ fn standing(scene: &mut Scene, build: Build, collision: bool) -> Option<Pose> {
     let stated = written(scene, h)
         .or_else(|| at_camera(scene, h))
         .or_else(|| at_origin(scene, build, collision));
-    if stated.is_some() && world.environment.starts_at_origin {
+    if stated.is_some() && !world.environment.lacks_ground() {
         return stated;
     }
     let (found, ground) =
@@ -96,7 +96,7 @@ fn standing(scene: &mut Scene, build: Build, collision: bool) -> Option<Pose> {
                 entrance.map(|storey| storey.height),
             )
         };
-    scene.ground = ground.filter(|_| !world.environment.starts_at_origin);
+    scene.ground = ground.filter(|_| world.environment.lacks_ground());
     stated.or(found)
 }
 
@@ -118,7 +118,7 @@ fn at_camera(scene: &Scene, eye_height: f64) -> Option<Pose> {
 /// The tutorials' start.
 fn at_origin(scene: &Scene, build: Build, collision: bool) -> Option<Pose> {
     let (world, eye_height) = (&scene.world, build.eye_height);
-    if !world.environment.starts_at_origin {
+    if !world.environment.starts_at_origin() {
         return None;
     }
     let is_floor =

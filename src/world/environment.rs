@@ -69,8 +69,9 @@ pub struct Environment {
     pub start: Option<Start>,
     /// Places to start, if one is at about eye height.
     pub cameras: Vec<Pose>,
-    /// Whether the world was built around a walker at x = z = 0, as the tutorials' are.
-    pub starts_at_origin: bool,
+    /// Whether a modelling program made the world, and not someone typing. Writers keep this, and the
+    /// policies that follow from it have names of their own below.
+    pub is_modelled: bool,
     /// Whether the back of a face is the inside of something. Faces typed by hand are wound any way.
     pub faces_point_outward: bool,
     pub lighting: Lighting,
@@ -86,11 +87,26 @@ pub struct Environment {
 }
 
 impl Environment {
+    /// A typed world is built around a walker at x = z = 0, as the tutorials' are.
+    pub fn starts_at_origin(&self) -> bool {
+        !self.is_modelled
+    }
+
+    /// A model of a building seldom has the land around it, so it is given an unseen ground.
+    pub fn lacks_ground(&self) -> bool {
+        self.is_modelled
+    }
+
+    /// A model's colourless lines are the edges of its faces, and are drawn dark.
+    pub fn lines_are_outlines(&self) -> bool {
+        self.is_modelled
+    }
+
     /// What is behind everything when light is not real, in sRGB.
     pub fn plain_background(&self) -> [f32; 3] {
         const PALE_BLUE: [f32; 3] = [0.68, 0.78, 0.9];
         let sky = self.sky.map(|sky| sky.map(|light| linear_to_srgb(light.min(1.0))));
-        let is_stated = self.starts_at_origin && self.daylight.is_some();
+        let is_stated = !self.is_modelled && self.daylight.is_some();
         self.background.or(sky).unwrap_or(if is_stated { PALE_BLUE } else { [0.0; 3] })
     }
 

@@ -85,7 +85,7 @@ fn surroundings(environment: &Environment) -> Surroundings {
         light_kind: Some(environment.light_kind),
         sky,
         daylight,
-        modelled: !environment.starts_at_origin,
+        modelled: environment.is_modelled,
     }
 }
 
