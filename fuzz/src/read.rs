@@ -32,8 +32,8 @@ fn check(path: &Path, sources: &mut Sources) -> Vec<Diagnostic> {
     let Some(world) = small else { return loaded.diagnostics };
     let settings = Settings::default();
     match start::arrive(world, &Default::default(), &settings) {
-        Ok(Arrival { scene, beginning, messages }) => {
-            let walk = Walk::new(scene, settings, beginning);
+        Ok(Arrival { building, beginning, messages }) => {
+            let walk = Walk::new(building, settings, beginning);
             let lints = lint::run(&walk.scene, walk.build(), &false.into());
             [loaded.diagnostics, messages, lints].concat()
         }

@@ -66,14 +66,19 @@ impl Sheets {
     }
 }
 
-/// On the lowest floor, clear of walls, and facing what there is most of. `None` for a thing or a landscape.
-pub fn standing(scene: &Scene, h: f64) -> Option<Pose> {
+/// The height of the lowest floor. `None` for a thing or a landscape.
+pub fn floor(scene: &Scene, h: f64) -> Option<f64> {
     let (size, count) = (scene.bulk.size() / h, scene.world.count(|mesh| mesh.points.len()));
     if size.x.min(size.z) < SMALLEST_PLAN || (count as f64) < SPARSEST_FLOOR * size.x * size.z {
         return None;
     }
     let points = scene.sample_points(&ALL_NODES, POINTS_SAMPLED);
-    let floor = Sheets::across(&points, &scene.bulk, UP).0.first()?.height;
+    Some(Sheets::across(&points, &scene.bulk, UP).0.first()?.height)
+}
+
+/// On the floor at this height, clear of walls, and facing what there is most of.
+pub fn standing(scene: &Scene, floor: f64, h: f64) -> Option<Pose> {
+    let points = scene.sample_points(&ALL_NODES, POINTS_SAMPLED);
     let within = |range: std::ops::Range<f64>| -> Vec<Vec3> {
         points
             .iter()

@@ -1,5 +1,117 @@
-//! What a scene is as a building.
+//! A scene understood as a building.
 
 pub mod cloud;
+mod entrance;
+pub mod floors;
 pub mod probe;
-pub mod storeys;
+mod storeys;
+
+pub use storeys::Storey;
+
+use crate::base::geometry::{Vec3, rounded};
+use crate::scene::{Scene, built_once};
+use floors::{Floors, TALLEST_STOREY};
+use std::sync::OnceLock;
+use storeys::{FEWEST_FLOORS, LOWEST_STOREY};
+
+/// In eye heights. Feet that are this far below a storey, as on its doorstep, are on that storey.
+const DOORSTEP: f64 = 0.5;
+/// In eye heights above a storey. The body can climb from a chair to a table, but a visitor would not.
+const FURNITURE: std::ops::Range<f64> = 0.15..0.7;
+
+/// Each answer is worked out once, when it is first asked for, from the scene as it was opened.
+pub struct Building {
+    scene: Scene,
+    eye_height: f64,
+    levels: OnceLock<Levels>,
+}
+
+struct Levels {
+    floors: Floors,
+    storeys: Vec<Storey>,
+    entrance: Option<usize>,
+}
+
+impl Building {
+    /// Also lays the unseen ground around a model, level with its entrance.
+    pub fn new(scene: Scene, eye_height: f64) -> Self {
+        let mut building = Self { scene, eye_height, levels: OnceLock::new() };
+        if building.scene.world.environment.lacks_ground() {
+            building.scene.ground = building.entrance().map(|storey| storey.height);
+        }
+        building
+    }
+
+    /// See `Scene::subdivided`.
+    pub fn subdivided(self, eye: Vec3) -> Self {
+        Self { scene: self.scene.subdivided(eye, self.eye_height), ..self }
+    }
+
+    /// At time 0, with every door shut.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn eye_height(&self) -> f64 {
+        self.eye_height
+    }
+
+    fn levels(&self) -> &Levels {
+        built_once(&self.levels, || {
+            let (scene, h) = (&self.scene, self.eye_height);
+            let floors = Floors::sample(scene, h);
+            let storeys = match scene.is_mostly_points() {
+                true => Vec::from_iter(
+                    cloud::floor(scene, h).map(|height| Storey { height, spots: Vec::new() }),
+                ),
+                false => storeys::find(&floors, h),
+            };
+            Levels { entrance: entrance::choose(scene, &floors, &storeys, h), floors, storeys }
+        })
+    }
+
+    /// A sample of all that can be stood on, in the building and on its site.
+    pub fn floors(&self) -> &Floors {
+        &self.levels().floors
+    }
+
+    /// From the lowest.
+    pub fn storeys(&self) -> &[Storey] {
+        &self.levels().storeys
+    }
+
+    /// Of the storeys' floors, to three decimals.
+    pub fn heights(&self) -> Vec<f64> {
+        self.storeys().iter().map(|storey| rounded(storey.height, 3)).collect()
+    }
+
+    /// The storey that has the way in.
+    pub fn entrance(&self) -> Option<&Storey> {
+        self.levels().entrance.map(|storey| &self.storeys()[storey])
+    }
+
+    /// The storey that feet at this height are on, or just outside. `None` far above or below them all.
+    pub fn storey_at(&self, feet: f64) -> Option<usize> {
+        let (storeys, h) = (self.storeys(), self.eye_height);
+        let beneath = storeys.iter().rposition(|storey| storey.height <= feet + DOORSTEP * h);
+        let storey = beneath.unwrap_or(0);
+        ((feet - storeys.get(storey)?.height).abs() < TALLEST_STOREY * h / 4.0).then_some(storey)
+    }
+
+    /// Whether feet at this height would be on a seat, a bed or a table.
+    pub fn is_on_furniture(&self, feet: f64) -> bool {
+        let mut above =
+            self.storeys().iter().map(|storey| (feet - storey.height) / self.eye_height);
+        above.rfind(|&above| above > -FURNITURE.start).is_some_and(|it| FURNITURE.contains(&it))
+    }
+
+    /// The usual height of the roofed floors a little above these feet, as in a pavilion on a hill.
+    pub fn roofed_floor_above(&self, feet: f64) -> Option<f64> {
+        let near = feet..feet + LOWEST_STOREY * 2.0 * self.eye_height;
+        let roofed = self.floors().all.iter().filter(|it| it.ceiling.is_some() && it.is_level);
+        let mut heights: Vec<f64> =
+            roofed.map(|floor| floor.at.y).filter(|y| near.contains(y)).collect();
+        heights.sort_by(f64::total_cmp);
+        (heights.len() >= FEWEST_FLOORS).then(|| heights[heights.len() / 2])
+    }
+}

@@ -6,7 +6,12 @@ use crate::scene::{ALL_NODES, Hit, Mask, Ray, Scene};
 use std::cell::Cell;
 use std::ops::Range;
 
+/// In tests of a ray against a triangle.
 const MOST_TESTS: u64 = 30_000_000;
+/// Indoors, this share of all level directions have a wall: under a ceiling, and under the sky.
+const INDOORS: [f64; 2] = [0.6, 0.85];
+/// The Y of a wall's normal is below this. A hill is no wall, but the underside of a roof is.
+const STEEP: f64 = 0.2;
 
 pub struct Probe<'a> {
     scene: &'a Scene,
@@ -24,6 +29,16 @@ impl<'a> Probe<'a> {
         Self { scene, nodes, tests: Cell::new(0) }
     }
 
+    /// Once it is, rays find nothing, and what they would have met is not known.
+    pub fn is_spent(&self) -> bool {
+        self.tests.get() >= MOST_TESTS
+    }
+
+    /// Whether it is known that nothing solid lies this way.
+    pub fn is_clear(&self, from: Vec3, direction: Vec3, reach: f64) -> bool {
+        !self.is_spent() && self.cast(from, direction, reach).is_none()
+    }
+
     /// The nearest solid surface.
     pub fn cast(&self, from: Vec3, direction: Vec3, reach: f64) -> Option<Hit> {
         self.cast_at(from, direction, reach, Mask::Solid)
@@ -31,7 +46,7 @@ impl<'a> Probe<'a> {
 
     pub fn cast_at(&self, from: Vec3, direction: Vec3, reach: f64, mask: Mask) -> Option<Hit> {
         let stops = |hit: &Hit| self.nodes.contains(&hit.face.node) && self.stops(mask, hit);
-        let (hit, tests) = (self.tests.get() < MOST_TESTS)
+        let (hit, tests) = (!self.is_spent())
             .then(|| self.nearest_where(Ray::new(from, direction, reach), stops))?;
         self.tests.update(|before| before + tests);
         hit
@@ -50,13 +65,18 @@ impl<'a> Probe<'a> {
     /// The share of all level directions in which there is a wall.
     pub fn enclosure(&self, at: Vec3) -> f64 {
         const WAYS: u32 = 8;
-        let walls =
-            headings(WAYS).filter(|pose| self.cast(at, pose.heading(), f64::INFINITY).is_some());
-        walls.count() as f64 / f64::from(WAYS)
+        let hits = headings(WAYS).filter_map(|pose| self.cast(at, pose.heading(), f64::INFINITY));
+        hits.filter(|hit| hit.normal.y < STEEP).count() as f64 / f64::from(WAYS)
+    }
+
+    /// Whether an eye here is in a room or a walled yard. `None` if that is not known.
+    pub fn is_indoors(&self, eye: Vec3) -> Option<bool> {
+        let is_walled = self.enclosure(eye) >= INDOORS[usize::from(self.is_under_sky(eye))];
+        (!self.is_spent()).then_some(is_walled)
     }
 
     pub fn is_under_sky(&self, at: Vec3) -> bool {
-        self.cast(at, UP, f64::INFINITY).is_none()
+        self.is_clear(at, UP, f64::INFINITY)
     }
 }
 

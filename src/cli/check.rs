@@ -6,7 +6,6 @@ use super::report::{Failure, Outcome, diagnostic_json, pose_json, print, print_j
 use crate::base::Named;
 use crate::base::diagnostic::{counted, printable, rounded_size, shown_path};
 use crate::base::geometry::{Vec3, array, rounded};
-use crate::building::storeys;
 use crate::files::output::tell;
 use crate::lint;
 use crate::settings::Choice;
@@ -84,7 +83,7 @@ fn facts(walk: &Walk) -> Value {
         "up": frame(world).up.name(),
         "zones": places.zones.iter().map(|zone| json!({"name": zone.name})).collect::<Vec<_>>(),
         "views": places.views.iter().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
-        "storeys": storeys::heights(&walk.scene, walk.eye_height()),
+        "storeys": walk.building.heights(),
     })
 }
 
@@ -121,8 +120,7 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
             if warnings == 0 { "none".into() } else { counted(warnings as u64, "warning") },
         ),
     ];
-    let storeys: Vec<String> =
-        storeys::heights(&walk.scene, walk.eye_height()).iter().map(f64::to_string).collect();
+    let storeys: Vec<String> = walk.building.heights().iter().map(f64::to_string).collect();
     let places = walk.scene.places();
     let named = [
         ("zones", places.zones.iter().map(|zone| zone.name.as_str()).collect::<Vec<_>>()),

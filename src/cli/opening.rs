@@ -3,6 +3,7 @@
 use super::arguments::Visit;
 use super::report::Outcome;
 use crate::base::diagnostic::Diagnostic;
+use crate::building::Building;
 use crate::files::output::tell;
 use crate::files::source::{Sources, builtin};
 use crate::load;
@@ -11,7 +12,7 @@ use crate::render::{Renderer, Shot};
 use crate::settings::Style;
 use crate::settings::{Choice, Settings};
 use crate::start::{self, Arrival};
-use crate::walk::Walk;
+use crate::walk::{Beginning, Walk};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -78,15 +79,20 @@ impl<'a> Opening<'a> {
 
     /// Keeps its messages in `warnings`.
     pub fn begin(&mut self, paths: &[PathBuf]) -> Result<Walk, Vec<Diagnostic>> {
+        let (building, beginning) = self.arrive(paths)?;
+        Ok(Walk::new(building, self.settings.clone(), beginning))
+    }
+
+    fn arrive(&mut self, paths: &[PathBuf]) -> Result<(Building, Beginning), Vec<Diagnostic>> {
         let (progress, options) = (Progress::new("Reading"), self.visit.reading.options());
         let loaded =
             load::load(paths, &options, &mut self.sources, &|fraction| progress.set(fraction));
         let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
-        let Arrival { scene, beginning, messages } =
+        let Arrival { building, beginning, messages } =
             start::arrive(world, &self.visit.request(), &self.settings)
                 .map_err(|error| vec![error])?;
         self.warnings = [loaded.diagnostics, messages].concat();
-        Ok(Walk::new(scene, self.settings.clone(), beginning))
+        Ok((building, beginning))
     }
 
     pub fn walk(&mut self, paths: &[PathBuf]) -> Outcome<Walk> {
@@ -100,10 +106,13 @@ impl<'a> Opening<'a> {
         let style = Style::new(&self.settings, self.visit.view.unwrap_or_default(), self.visit.sun);
         let (walk, drawing) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| -> Outcome<Walk> {
-                let mut walk = self.walk(paths)?;
-                let (eye, eye_height) = (walk.pose().eye, walk.eye_height());
-                walk.scene = walk.scene.subdivided(eye, eye_height);
-                Ok(walk)
+                let (building, beginning) = self.arrive(paths)?;
+                tell(&self.warnings);
+                Ok(Walk::new(
+                    building.subdivided(beginning.pose.eye),
+                    self.settings.clone(),
+                    beginning,
+                ))
             });
             let drawing = Headless::new().and_then(|headless| {
                 Ok(Drawing { renderer: Renderer::new(&headless.gl)?, style, _context: headless })

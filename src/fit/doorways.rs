@@ -74,16 +74,18 @@ impl Lintel {
         // A closed leaf stands on one side.
         let leads_on = |way: Vec3| {
             let beyond = at(0.5) + way * THROUGH * height;
-            probe.cast(at(0.5), way, 2.0 * THROUGH * height).is_none()
+            probe.is_clear(at(0.5), way, 2.0 * THROUGH * height)
                 && probe
                     .cast(beyond, -up, height)
                     .is_some_and(|floor| (floor.distance / height - 0.5).abs() <= THRESHOLD)
                 && [self.along, -self.along].into_iter().any(|side| {
-                    probe
-                        .cast(beyond, side, to_jamb(side, 0.5).unwrap_or(0.0) + THRESHOLD * height)
-                        .is_none()
+                    probe.is_clear(
+                        beyond,
+                        side,
+                        to_jamb(side, 0.5).unwrap_or(0.0) + THRESHOLD * height,
+                    )
                 })
-                && probe.cast(beyond, up, (0.5 + LOWEST_LINTEL) * height).is_none()
+                && probe.is_clear(beyond, up, (0.5 + LOWEST_LINTEL) * height)
         };
         let across = self.along.cross(up);
         (has_jambs && (leads_on(across) || leads_on(-across))).then_some(height)

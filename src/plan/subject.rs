@@ -3,7 +3,6 @@
 use super::plane::{Area, Plane, Point};
 use crate::base::diagnostic::{Diagnostic, Result, counted};
 use crate::base::geometry::{Bounds, Vec3, area_normal, rounded};
-use crate::building::storeys;
 use crate::scene::{ALL_NODES, Scene};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
@@ -38,7 +37,7 @@ pub struct Subject {
 impl Subject {
     pub fn of(walk: &Walk, cut: Cut) -> Result<Self> {
         let (scene, h) = (&walk.scene, walk.eye_height());
-        let storeys = storeys::heights(scene, walk.eye_height());
+        let storeys = walk.building.heights();
         let feet = if walk.mode() == Mode::Orbit { scene.bulk.min.y } else { walk.body().feet.y };
         let (storey, feet) = match cut {
             Cut::Storey(storey) if storey >= storeys.len().max(1) => {
@@ -56,10 +55,8 @@ impl Subject {
                     .rposition(|&floor| floor <= plane.value && plane.value - floor < 2.0 * h);
                 (beneath, plane.value - CUT_HEIGHT * h)
             }
-            _ => match storeys::at_height(&storeys, feet, h) {
-                None => {
-                    (None, storeys::roofed_near(scene, walk.eye_height(), feet).unwrap_or(feet))
-                }
+            _ => match walk.building.storey_at(feet) {
+                None => (None, walk.building.roofed_floor_above(feet).unwrap_or(feet)),
                 storey => (storey, feet),
             },
         };

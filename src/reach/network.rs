@@ -7,8 +7,7 @@ use super::{Ability, enter_small_zones, in_zone, landed};
 use crate::base::camera::Pose;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
-use crate::building::probe::{Probe, headings};
-use crate::building::storeys;
+use crate::building::probe::Probe;
 use crate::scene::{Scene, Zone};
 use crate::start::spot::facing_longest_view;
 use crate::walk::{Build, Walk};
@@ -16,17 +15,10 @@ use cgmath::InnerSpace;
 
 /// In eye heights. With this much room, a place is as good as any in the open.
 const AMPLE_ROOM: f64 = 0.45;
-/// In eye heights above a storey. The body can climb from a chair to a table, but a visitor would not.
-const FURNITURE: std::ops::Range<f64> = 0.15..0.7;
 /// A route beside a wall costs this much more than one in the open.
 const WALL_TOLL: f64 = 2.0;
 /// In cells: how far from a point a place is looked for.
 const SEARCH: i32 = 4;
-/// The share of directions that have a wall, indoors or in a yard.
-const WALLED: f64 = 0.7;
-/// In eye heights, and the Y of its normal.
-const FARTHEST_WALL: f64 = 12.0;
-const STEEP: f64 = 0.2;
 
 /// Places are known by number.
 pub struct Network {
@@ -46,14 +38,11 @@ impl Network {
         flood.finish();
         enter_small_zones(&mut flood);
         let graph = flood.graph;
-        let (storeys, h) =
-            (storeys::heights(&scene, ability.build.eye_height), ability.build.eye_height);
-        let is_perched =
-            |feet: Vec3| storeys.iter().any(|floor| FURNITURE.contains(&((feet.y - floor) / h)));
+        let h = ability.build.eye_height;
         let is_poor = |node: &Node| {
             node.place.footing == Footing::Brink
                 || !node.place.stand.body.is_upright()
-                || is_perched(node.place.feet())
+                || walk.building.is_on_furniture(node.place.feet().y)
         };
         let edges = graph.reached().filter(|(_, node)| node.is_at_edge || is_poor(node));
         let to_edge = graph.routes(&edges.map(|(id, _)| id).collect::<Vec<_>>(), |_| 1.0).costs;
@@ -114,14 +103,5 @@ impl Network {
 
     pub fn best_view(&self, scene: &Scene, place: u32) -> Pose {
         facing_longest_view(&Probe::new(scene), &self.graph.node(place).place.stand.body)
-    }
-
-    pub fn is_walled(&self, scene: &Scene, place: u32) -> bool {
-        const WAYS: u32 = 8;
-        let (probe, reach) = (Probe::new(scene), FARTHEST_WALL * self.build.eye_height);
-        let hits =
-            headings(WAYS).filter_map(|pose| probe.cast(self.eye(place), pose.heading(), reach));
-        // A hill is no wall, but the underside of a roof is.
-        hits.filter(|hit| hit.normal.y < STEEP).count() as f64 >= WALLED * f64::from(WAYS)
     }
 }

@@ -59,7 +59,7 @@ pub struct Scene {
     pub bounds: Bounds,
     /// The same without strays.
     pub bulk: Bounds,
-    /// The height of the unseen ground around a building.
+    /// The height of the unseen ground around a building, which `Building` lays.
     pub ground: Option<f64>,
     layout: Arc<Layout>,
 }
@@ -160,6 +160,10 @@ impl Scene {
             && !(self.state.passes_doors && self.fading_door_of(face).is_some())
     }
 
+    pub fn is_mostly_points(&self) -> bool {
+        self.has_cloud() && self.world.count(|mesh| mesh.points.len()) > self.world.triangle_count()
+    }
+
     /// The height of the unseen ground that keeps anyone from falling for ever.
     pub fn lowest(&self) -> f64 {
         self.bounds.min.y
@@ -227,7 +231,7 @@ impl Scene {
 }
 
 /// Builds outside the lock, since building may run other work on this thread that asks again.
-fn built_once<T>(slot: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
+pub fn built_once<T>(slot: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
     slot.get().unwrap_or_else(|| {
         let built = build();
         slot.get_or_init(|| built)

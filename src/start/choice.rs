@@ -4,9 +4,8 @@ use super::spot;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::{UP, Vec3, ZERO, level};
-use crate::building::cloud;
 use crate::building::probe::Probe;
-use crate::building::storeys::Floors;
+use crate::building::{Building, cloud};
 use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray, Scene};
 use crate::settings::Settings;
 use crate::walk::body::Body;
@@ -33,11 +32,10 @@ pub struct Request {
     pub hide: Vec<String>,
 }
 
-/// Also lays the ground around a building.
-pub fn choose(scene: &mut Scene, request: &Request, settings: &Settings) -> Result<Beginning> {
-    let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
+pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Result<Beginning> {
+    let (scene, eye_height) = (building.scene(), building.eye_height());
     let build = Build::new(eye_height, settings);
-    let landing = standing(scene, build, settings.movement.collision);
+    let landing = standing(building, build, settings.movement.collision);
     let (standing, usual_mode) = match (&request.at, request.mode) {
         (&Some(Whereabouts::Eye(eye)), _) => (Some(Pose { eye, yaw: 0.0, pitch: 0.0 }), Mode::Walk),
         (Some(Whereabouts::Named(name)), _) => {
@@ -76,28 +74,16 @@ fn named(scene: &Scene, name: &str, build: Build) -> Result<Pose> {
     })
 }
 
-fn standing(scene: &mut Scene, build: Build, collision: bool) -> Option<Pose> {
-    let (h, world) = (build.eye_height, scene.world.clone());
-    let stated = written(scene, h)
+fn standing(building: &Building, build: Build, collision: bool) -> Option<Pose> {
+    let (scene, h) = (building.scene(), build.eye_height);
+    let found = || match scene.is_mostly_points() {
+        true => cloud::standing(scene, building.entrance()?.height, h),
+        false => spot::find(building, build),
+    };
+    written(scene, h)
         .or_else(|| at_camera(scene, h))
-        .or_else(|| at_origin(scene, build, collision));
-    if stated.is_some() && !world.environment.lacks_ground() {
-        return stated;
-    }
-    let (found, ground) =
-        if scene.has_cloud() && world.count(|mesh| mesh.points.len()) > world.triangle_count() {
-            let found = cloud::standing(scene, h);
-            (found, found.map(|pose| pose.eye.y - h))
-        } else {
-            let plan = Floors::of(scene, h);
-            let entrance = plan.entrance(scene, h);
-            (
-                stated.or_else(|| spot::find(scene, &plan, entrance, build)),
-                entrance.map(|storey| storey.height),
-            )
-        };
-    scene.ground = ground.filter(|_| world.environment.lacks_ground());
-    stated.or(found)
+        .or_else(|| at_origin(scene, build, collision))
+        .or_else(found)
 }
 
 fn written(scene: &Scene, eye_height: f64) -> Option<Pose> {

@@ -6,6 +6,7 @@ pub mod spot;
 pub use choice::{Request, Whereabouts};
 
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::building::Building;
 use crate::fit;
 use crate::scene::Scene;
 use crate::settings::Settings;
@@ -14,7 +15,7 @@ use crate::world::{HUMAN_EYE_HEIGHTS, World};
 
 /// A world that is ready to be walked.
 pub struct Arrival {
-    pub scene: Scene,
+    pub building: Building,
     pub beginning: Beginning,
     pub messages: Vec<Diagnostic>,
 }
@@ -35,6 +36,8 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Ar
             messages.push(warning.advise(advice).at(Place::file(scene.world.path())));
         }
     }
-    let beginning = choice::choose(&mut scene, request, settings)?;
-    Ok(Arrival { scene, beginning, messages })
+    let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
+    let building = Building::new(scene, eye_height);
+    let beginning = choice::choose(&building, request, settings)?;
+    Ok(Arrival { building, beginning, messages })
 }

@@ -4,8 +4,9 @@
 
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, spread_directions, widen};
+use crate::building::floors::{Floor, floors_beneath};
 use crate::building::probe::{Probe, headings};
-use crate::building::storeys::{Floor, Floors, Storey, floors_beneath};
+use crate::building::{Building, Storey};
 use crate::scene::{FLOOR_NORMAL_Y, Hit, Mask, Scene, Zone};
 use crate::walk::Build;
 use crate::walk::body::Body;
@@ -24,13 +25,13 @@ const LAND_COVER: f64 = 0.3;
 const LAND_BREADTH: f64 = 3.0;
 
 /// On the entrance storey, or else on another, or else on open land.
-pub fn find(scene: &Scene, plan: &Floors, entrance: Option<&Storey>, build: Build) -> Option<Pose> {
-    let (scene, h) = (&Probe::new(scene), build.eye_height);
+pub fn find(building: &Building, build: Build) -> Option<Pose> {
+    let (scene, floors, h) = (&Probe::new(building.scene()), building.floors(), build.eye_height);
     let indoors = |storey: &Storey| {
         // A porch has a ceiling and endless room, but the inside is better.
-        let worth = |&Floor { at, has_ceiling, .. }: &Floor| {
+        let worth = |&Floor { at, ceiling, .. }: &Floor| {
             let walls = (1.0 + 6.0 * scene.enclosure(at + UP * h).powi(4))
-                * if has_ceiling { 1.5 } else { 1.0 };
+                * if ceiling.is_some() { 1.5 } else { 1.0 };
             Some((at, roominess(scene, at, LEAST_ROOM_INDOORS, h)? * walls))
         };
         best_of(storey.spots.iter().take(SPOTS_MEASURED).filter_map(worth).collect(), scene, build)
@@ -39,12 +40,12 @@ pub fn find(scene: &Scene, plan: &Floors, entrance: Option<&Storey>, build: Buil
         let size = scene.bulk.size();
         // The top of a statue is a floor too, but nobody means to stand on it.
         let is_land = |floor: &&Floor| {
-            floor.has_ceiling == has_ceiling
-                && plan.cover > LAND_COVER
+            floor.ceiling.is_some() == has_ceiling
+                && floors.cover > LAND_COVER
                 && size.y <= size.x.max(size.z)
                 && size.x.min(size.z) >= LAND_BREADTH * (floor.at.y - scene.bulk.min.y).max(h)
         };
-        let spots = plan.floors.iter().filter(is_land).take(SPOTS_MEASURED);
+        let spots = floors.all.iter().filter(is_land).take(SPOTS_MEASURED);
         best_of(
             spots
                 .filter_map(|floor| {
@@ -55,9 +56,10 @@ pub fn find(scene: &Scene, plan: &Floors, entrance: Option<&Storey>, build: Buil
             build,
         )
     };
-    let best = entrance
+    let best = building
+        .entrance()
         .into_iter()
-        .chain(&plan.storeys)
+        .chain(building.storeys())
         .find_map(indoors)
         .or_else(|| on_land(false))
         .or_else(|| on_land(true))?;

@@ -16,10 +16,12 @@ pub use build::Build;
 use crate::base::Named;
 use crate::base::camera::{EYE_CLEARANCE, Pose, Projection, View};
 use crate::base::geometry::{Bounds, UP, Vec3};
+use crate::building::Building;
 use crate::scene::{Mask, Ray, Scene, Zone};
 use crate::settings::{Action, Held, Settings, Style};
 use crate::world::HUMAN_EYE_HEIGHTS;
 use record::Recording;
+use std::sync::Arc;
 use walker::Walker;
 
 pub const STEPS_A_SECOND: f64 = 120.0;
@@ -70,7 +72,9 @@ pub enum Event {
 
 #[derive(Clone)]
 pub struct Walk {
+    /// As it is now, after time has passed, doors have opened and things have been hidden.
     pub scene: Scene,
+    pub building: Arc<Building>,
     settings: Settings,
     beginning: Beginning,
     walker: Walker,
@@ -88,12 +92,19 @@ pub struct Walk {
 }
 
 impl Walk {
-    pub fn new(mut scene: Scene, settings: Settings, beginning: Beginning) -> Self {
+    pub fn new(
+        building: impl Into<Arc<Building>>,
+        settings: Settings,
+        beginning: Beginning,
+    ) -> Self {
+        let building = building.into();
+        let mut scene = building.scene().clone();
         scene.state.passes_doors = settings.body.pass_doors;
         let build = Build::new(beginning.eye_height, &settings);
         let walker = Walker::new(beginning.pose, beginning.mode, build, &scene);
         Self {
             scene,
+            building,
             settings,
             beginning,
             walker,
@@ -304,9 +315,10 @@ impl Walk {
 
     /// Carries on in a world that has been read again. A walker at rest stays exactly there until
     /// moved, so a save that lacks its floor for a moment costs nothing.
-    pub fn replace_world(&mut self, mut scene: Scene, beginning: Beginning) {
+    pub fn replace_world(&mut self, building: Arc<Building>, beginning: Beginning) {
+        let mut scene = building.scene().clone();
         scene.carry_on_from(&self.scene);
-        (self.scene, self.beginning) = (scene, beginning);
+        (self.scene, self.building, self.beginning) = (scene, building, beginning);
         self.replace_settings(self.settings.clone());
         self.previous = self.walker.pose();
     }

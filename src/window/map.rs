@@ -4,7 +4,6 @@ use super::Update;
 use super::marks::Inset;
 use crate::base::camera::{ClipPlane, Pose, View};
 use crate::base::geometry::{UP, Vec3};
-use crate::building::storeys;
 use crate::plan::{self, Area, Cut, Extras, Point, Subject};
 use crate::walk::{Mode, Walk};
 use crate::world::World;
@@ -41,7 +40,6 @@ pub struct Map {
     pub dolls_house: Option<Option<(Mode, Pose)>>,
     /// What the two show, and what the storey keys count from.
     pub storey: Option<usize>,
-    pub storeys: Vec<f64>,
     pub plan: Option<Drawn>,
     pub lid: Option<Lid>,
     world: Weak<World>,
@@ -56,20 +54,20 @@ impl Map {
         Self { request: self.request.map(|number| number + 1), ..Self::default() }
     }
 
-    /// Brings the storeys up to date, and the storey too unless the walk is in orbit.
+    /// Brings the storey up to date, unless the walk is in orbit.
     pub fn locate(&mut self, walk: &Walk) {
         if !self.world.ptr_eq(&Arc::downgrade(&walk.scene.world)) {
             (self.world, self.asked) = (Arc::downgrade(&walk.scene.world), [None; 2]);
-            self.storeys = storeys::heights(&walk.scene, walk.eye_height());
         }
-        let here = storeys::at_height(&self.storeys, walk.body().feet.y, walk.eye_height());
-        let kept = self.storey.filter(|&storey| storey < self.storeys.len());
+        let (here, count) =
+            (walk.building.storey_at(walk.body().feet.y), walk.building.storeys().len());
+        let kept = self.storey.filter(|&storey| storey < count);
         self.storey = if walk.mode() == Mode::Orbit { kept.or(here) } else { here.or(kept) }
-            .or((!self.storeys.is_empty()).then_some(0));
+            .or((count > 0).then_some(0));
     }
 
     pub fn floor(&self, walk: &Walk) -> f64 {
-        self.storey.map_or(walk.scene.bulk.min.y, |storey| self.storeys[storey])
+        self.storey.map_or(walk.scene.bulk.min.y, |storey| walk.building.storeys()[storey].height)
     }
 
     /// Asks for whatever is shown and out of date.

@@ -4,10 +4,10 @@ use super::quotes::Snapshot;
 use super::watch::Watch;
 use super::{Launch, Update};
 use crate::base::diagnostic::Diagnostic;
+use crate::building::Building;
 use crate::files::source::Sources;
 use crate::lint;
 use crate::load;
-use crate::scene::Scene;
 use crate::settings::Settings;
 use crate::start::{self, Arrival};
 use crate::walk::{Beginning, Build};
@@ -27,7 +27,7 @@ const POLLING: Duration = Duration::from_millis(750);
 const MOST_TRIANGLES_LINTED: u64 = 100_000;
 
 pub struct Opened {
-    pub scene: Scene,
+    pub building: Arc<Building>,
     pub beginning: Beginning,
     /// Says how the model was fitted.
     pub note: Option<Diagnostic>,
@@ -197,23 +197,28 @@ impl Reloader {
             load::load(&launch.worlds, &launch.options, files, &progress);
         let Some(world) = world else { return Err(diagnostics) };
         progress(1.0);
-        let Arrival { scene, beginning, messages } =
+        let Arrival { building, beginning, messages } =
             start::arrive(world, &launch.request, &self.settings).map_err(|error| vec![error])?;
         let note = messages.iter().find(|message| message.is_note()).cloned();
         diagnostics.extend(messages.into_iter().filter(|message| !message.is_note()));
-        let snapshot = Arc::new(Snapshot::of(&scene.world));
-        let scene = scene.subdivided(beginning.pose.eye, beginning.eye_height);
-        Ok((Opened { scene, beginning, note, snapshot, restart: false, launch: None }, diagnostics))
+        let snapshot = Arc::new(Snapshot::of(&building.scene().world));
+        let building = Arc::new(building.subdivided(beginning.pose.eye));
+        Ok((
+            Opened { building, beginning, note, snapshot, restart: false, launch: None },
+            diagnostics,
+        ))
     }
 
     fn hand_over(&self, opened: Opened, mut warnings: Vec<Diagnostic>) {
-        let (scene, build) =
-            (opened.scene.clone(), Build::new(opened.beginning.eye_height, &self.settings));
+        let (building, build) =
+            (opened.building.clone(), Build::new(opened.beginning.eye_height, &self.settings));
         self.send(Update::World(Ok(Box::new(opened))));
         let (window, outdated) = (self.window.clone(), self.outdated.clone());
         std::thread::spawn(move || {
-            if scene.world.triangle_count() <= MOST_TRIANGLES_LINTED {
-                warnings.extend(lint::run(&scene, build, &outdated));
+            // Asking now spares the drawing thread the wait.
+            building.storeys();
+            if building.scene().world.triangle_count() <= MOST_TRIANGLES_LINTED {
+                warnings.extend(lint::run(building.scene(), build, &outdated));
             }
             if !outdated.load(Ordering::Relaxed) {
                 let _ = window.send_event(Update::Warnings(warnings));

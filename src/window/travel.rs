@@ -67,13 +67,14 @@ impl Viewer {
             .map
             .storey
             .and_then(|storey| storey.checked_add_signed(by))
-            .filter(|&next| next < self.map.storeys.len());
+            .filter(|&next| next < walk.building.storeys().len());
         let Some(next) = next else {
             return self
                 .notices
                 .note(format!("There is no storey {}", if by > 0 { "above" } else { "below" }));
         };
-        let (floor, unit, feet) = (self.map.storeys[next], walk.unit(), walk.body().feet);
+        let (floor, unit, feet) =
+            (walk.building.storeys()[next].height, walk.unit(), walk.body().feet);
         let news = match walk.mode() == Mode::Orbit
             || self.stand_near(Vec3 { y: floor, ..feet }, NEAR_ON_A_STOREY)
         {

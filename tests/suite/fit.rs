@@ -93,8 +93,9 @@ fn random_houses_arrive_upright_in_metres_and_are_entered_on_the_ground_floor() 
         let (blocks, _) = house(&mut random, storeys, has_roof);
         let loaded = folder.write("h.obj", written_in(&blocks, units, axes)).load("h.obj");
         let arrival = arrive(loaded.world.unwrap());
-        let (frame, eye) = (arrival.scene.world.imports[0].frame, arrival.beginning.pose.eye);
-        let is_indoors = arrival.scene.bounds.distance_to(eye) == 0.0;
+        let (frame, eye) =
+            (arrival.building.scene().world.imports[0].frame, arrival.beginning.pose.eye);
+        let is_indoors = arrival.building.scene().bounds.distance_to(eye) == 0.0;
         if frame.units != units
             || !frame.flags().ends_with(&format!(" {up}"))
             || !is_indoors

@@ -57,7 +57,7 @@ fn random_walks_at_doors_never_stick_or_pass_a_wall_and_replay_at_any_rate() {
             Folder::with("w.txt", rooms(MOTIONS[seed as usize % MOTIONS.len()])),
         );
         let arrival = arrive(folder.load("w.txt").world.unwrap());
-        let mut walk = Walk::new(arrival.scene, Settings::default(), arrival.beginning);
+        let mut walk = Walk::new(arrival.building, Settings::default(), arrival.beginning);
         walk.record();
         let hold = |walk: &mut Walk, steps: u32, held: Held| {
             for _ in 0..steps {

@@ -56,13 +56,14 @@ fn random_walks_never_leave_a_cluttered_room_and_never_stick() {
     for seed in 0..(total / STEPS_A_ROOM) as u64 {
         let mut random = fastrand::Rng::with_seed(seed);
         let (h, offset) = ([0.4, 1.6][seed as usize % 2], [0.0, 5000.0][seed as usize / 2 % 2]);
-        let worldwalk::start::Arrival { scene, beginning, .. } = arrive(
+        let worldwalk::start::Arrival { building, beginning, .. } = arrive(
             Folder::with("w.txt", cluttered_room(&mut random, h, offset))
                 .load("w.txt")
                 .world
                 .unwrap(),
         );
-        let mut walk = Walk::new(scene.clone(), Settings::default(), beginning);
+        let scene = building.scene().clone();
+        let mut walk = Walk::new(building, Settings::default(), beginning);
         let hold = |walk: &mut Walk, steps: u32, held: Held| {
             for _ in 0..steps {
                 let before = walk.pose().eye;

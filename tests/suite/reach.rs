@@ -297,8 +297,9 @@ fn goto_turns_smoothly_and_wins_the_shipped_worlds() {
 /// Whether any moment for the jump gets the body onto the far floor.
 fn can_be_made(folder: &Folder, keys: &[Action], jumps: bool) -> bool {
     let arrival = arrive(folder.load("w.txt").world.unwrap());
+    let first = Walk::new(arrival.building, Settings::default(), arrival.beginning);
     (0..if jumps { 120 } else { 1 }).any(|delay| {
-        let mut walk = Walk::new(arrival.scene.clone(), Settings::default(), arrival.beginning);
+        let mut walk = first.clone();
         let held =
             |more: bool| keys.iter().copied().chain(more.then_some(Action::Jump)).collect::<Held>();
         for (steps, jump) in [(delay, false), (1, jumps), (300, false)] {

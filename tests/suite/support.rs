@@ -308,7 +308,8 @@ pub fn abuse(folder: &Folder, name: &str, bytes: &[u8]) -> Vec<usize> {
         );
         loaded.diagnostics.iter().for_each(|message| _ = message.render(false));
         loaded.world.map(|world| {
-            let Arrival { scene, beginning: start, .. } = arrive(world);
+            let Arrival { building, beginning: start, .. } = arrive(world);
+            let scene = building.scene().clone();
             assert!(
                 worldwalk::base::geometry::array(start.pose.eye)
                     .iter()

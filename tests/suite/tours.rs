@@ -83,7 +83,7 @@ fn the_page_moves_from_room_to_room_and_asks_for_nothing() {
 
 fn tour_of(folder: &Folder, name: &str, most: usize) -> (Tour, Walk) {
     let arrival = arrive(folder.load(name).world.unwrap());
-    let walk = Walk::new(arrival.scene, Default::default(), arrival.beginning);
+    let walk = Walk::new(arrival.building, Default::default(), arrival.beginning);
     (Tour::of(&walk, most), walk)
 }
 

@@ -2,7 +2,6 @@
 
 use super::{Link, Purpose, Stop, Tour};
 use crate::base::geometry::{array, rounded};
-use crate::building::storeys;
 use crate::plan::{self, Area, Cut, Extras, Point, Sheet, Subject, escaped};
 use crate::walk::Walk;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -34,7 +33,7 @@ pub struct Pictures {
 
 /// Also returns which of them each stop is on.
 pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<Floor>, Vec<Option<usize>>) {
-    let (heights, h) = (storeys::heights(&walk.scene, walk.eye_height()), walk.eye_height());
+    let (heights, h) = (walk.building.heights(), walk.eye_height());
     let storey_of = |stop: &Stop| {
         let off = |&storey: &usize| (heights[storey] + h - stop.pose.eye.y).abs();
         let nearest = (0..heights.len()).min_by_key(|storey| off(storey).to_bits());

@@ -245,7 +245,7 @@ impl Viewer {
         (self.walk, self.inspector, self.fit, self.incoming) = (None, None, None, None);
     }
 
-    fn enter(&mut self, Opened { scene, beginning, note, restart, snapshot, launch }: Opened) {
+    fn enter(&mut self, Opened { building, beginning, note, restart, snapshot, launch }: Opened) {
         launch.into_iter().for_each(|launch| self.leave_for(launch));
         self.incoming.take_if(|incoming| incoming.errors.is_empty());
         if let Some(note) = note.filter(|note| self.fit.as_ref() != Some(note)) {
@@ -257,7 +257,7 @@ impl Viewer {
         self.world_errors.clear();
         self.inspector.iter_mut().for_each(Inspector::forget_text);
         if let Some(walk) = &mut self.walk {
-            walk.replace_world(scene, beginning);
+            walk.replace_world(building, beginning);
             self.journey.end();
             if let lost @ 1.. = self.tape.check(walk) {
                 self.notices.note(format!(
@@ -270,7 +270,7 @@ impl Viewer {
             }
             return;
         }
-        let walk = self.walk.insert(Walk::new(scene, self.settings.clone(), beginning));
+        let walk = self.walk.insert(Walk::new(building, self.settings.clone(), beginning));
         if self.record.is_some() {
             walk.record();
         }
