@@ -4,10 +4,12 @@ mod affine;
 mod anchors;
 pub mod camera;
 pub mod diagnostic;
+pub mod figure;
 pub mod geometry;
 pub mod limits;
 mod named;
 pub mod number;
+pub mod plane;
 pub mod tree;
 
 pub use affine::Affine;

@@ -3,9 +3,9 @@
 //! Surfaces are painted into a picture of depths. An edge of a triangle is then drawn wherever the
 //! surface breaks across it. That needs no knowledge of neighbours, so it suits any heap of triangles.
 
-use super::plane::{Area, Plane, Point};
 use super::slice::is_light;
 use crate::base::geometry::{Vec3, area_normal, unit};
+use crate::base::plane::{Area, Plane, Point};
 use crate::scene::Scene;
 use crate::world::Alpha;
 use cgmath::InnerSpace;

@@ -1,7 +1,7 @@
 //! The one typeface of a plan: how much room words take, and the outlines of their letters.
 
-use super::plane::{Area, Point};
 use super::sheet::Label;
+use crate::base::plane::{Area, Point};
 use ab_glyph::{Font, FontRef, OutlineCurve};
 use std::sync::LazyLock;
 

@@ -1,8 +1,8 @@
 //! The layers of a plan that are not cut from triangles: points, reached floor and the swings of doors.
 
-use super::plane::{Area, Plane, Point};
 use super::sheet::rows_of;
 use super::subject::Subject;
+use crate::base::plane::{Area, Plane, Point};
 use crate::reach::Reach;
 use crate::scene::{Kind, Scene, is_cloud};
 use crate::world::Motion;

@@ -1,8 +1,8 @@
 //! What stands around a drawing: its dimensions, a scale bar, its title and a key.
 
-use super::plane::{Area, Point};
 use super::sheet::{Color, INK, Label, Layer, PENCIL, Paint, Sheet};
 use crate::base::geometry::rounded;
+use crate::base::plane::{Area, Point};
 
 /// All lengths here are in the size of the usual lettering. These are the margins: left, top, right and bottom.
 const MARGINS: [f64; 4] = [4.5, 4.5, 2.5, 6.5];

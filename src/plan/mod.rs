@@ -4,7 +4,6 @@ mod beyond;
 mod font;
 mod layers;
 mod margins;
-mod plane;
 mod png;
 mod rooms;
 mod sheet;
@@ -12,12 +11,13 @@ mod slice;
 mod subject;
 mod svg;
 
-pub use plane::{Area, Plane, Point};
+pub use crate::base::plane::{Area, Plane, Point};
 pub use sheet::Sheet;
 pub use subject::{Cut, Subject};
 pub use svg::escaped;
 
 use crate::base::diagnostic::printable;
+use crate::base::figure;
 use crate::base::geometry::{Vec3, rounded};
 use crate::reach::Reach;
 use crate::scene::Scene;
@@ -169,23 +169,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
 /// The triangles that close the solids which a level plane cuts.
 pub fn caps(scene: &Scene, height: f64, h: f64) -> Vec<[Vec3; 3]> {
     let plane = Plane { axis: 1, value: height };
-    let cap = |figure: &slice::Figure| {
-        let (points, mut picks) = (figure.concat(), Vec::<usize>::new());
-        let holes: Vec<usize> = figure
-            .iter()
-            .scan(0, |first, ring| Some(std::mem::replace(first, *first + ring.len())))
-            .skip(1)
-            .collect();
-        earcut::Earcut::new().earcut(
-            points.iter().map(|&at| (at - points[0]).into()),
-            &holes,
-            &mut picks,
-        );
-        let corners: Vec<Vec3> =
-            picks.into_iter().map(|pick| plane.world(points[pick].extend(0.0))).collect();
-        corners.as_chunks().0.to_vec()
-    };
-    Slice::of(scene, plane, plane.area_of(&scene.bounds), h).solids.iter().flat_map(cap).collect()
+    let solids = Slice::of(scene, plane, plane.area_of(&scene.bounds), h).solids;
+    let placed = |corners: [Point; 3]| corners.map(|at| plane.world(at.extend(0.0)));
+    solids.iter().flat_map(figure::triangles).map(placed).collect()
 }
 
 pub fn arrow(at: Point, way: Point, size: f64) -> Vec<Point> {

@@ -1,7 +1,7 @@
 //! Paints a sheet as a picture.
 
-use super::plane::Point;
 use super::sheet::{Color, PAPER, Paint, Sheet};
+use crate::base::plane::Point;
 use image::RgbImage;
 use tiny_skia::{FillRule, LineCap, LineJoin, Mask, PathBuilder, Pixmap, Stroke, Transform};
 

@@ -1,10 +1,11 @@
 //! The zones that a plan shows, and places for their names where no two overlap.
 
-use super::plane::{Area, Plane, Point};
 use super::sheet::{INK, Label, PENCIL};
-use super::slice::{self, Figure};
+use super::slice;
 use crate::base::diagnostic::printable;
+use crate::base::figure::{self, Figure};
 use crate::base::geometry::{UP, Vec3, area_normal};
+use crate::base::plane::{Area, Plane, Point};
 use crate::scene::{Scene, Zone};
 use cgmath::InnerSpace;
 
@@ -64,13 +65,7 @@ impl Room<'_> {
     }
 
     fn holds(&self, point: Point) -> bool {
-        let crosses = |&[from, to]: &[Point; 2]| {
-            (from.y > point.y) != (to.y > point.y)
-                && point.x < from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y)
-        };
-        self.figures.iter().flatten().flat_map(|ring| slice::edges(ring)).filter(crosses).count()
-            % 2
-            == 1
+        self.figures.iter().any(|figure| figure::holds(figure, point))
     }
 
     /// Its name, and its area beneath that.

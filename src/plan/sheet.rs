@@ -1,6 +1,6 @@
 //! A finished drawing, as shapes and words that either kind of file can hold.
 
-use super::plane::{Area, Plane, Point};
+use crate::base::plane::{Area, Plane, Point};
 
 pub type Color = [u8; 3];
 

@@ -1,11 +1,10 @@
 //! What a plane cuts through: solids to fill, and open surfaces to draw as lines.
 
-use super::plane::{Area, Plane, Point};
+use crate::base::figure::{Figure, area, edges, filled, signed_area};
+use crate::base::plane::{Area, Plane, Point};
 use crate::scene::Scene;
 use crate::world::{Alpha, Face};
 use cgmath::InnerSpace;
-use i_overlay::core::fill_rule::FillRule;
-use i_overlay::float::simplify::SimplifyShape;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -15,9 +14,6 @@ const WELD: f64 = 1e-4;
 /// A loop of a model is a solid if it is no thicker than this, and else a room whose walls are single
 /// faces. The first is for one whose faces point outward, and the second for any other.
 const THICKEST_SOLID: [f64; 2] = [0.75, 0.2];
-
-/// An outline and then its holes, which run the other way.
-pub type Figure = Vec<Vec<Point>>;
 
 #[derive(Default)]
 pub struct Slice {
@@ -102,31 +98,6 @@ impl Slice {
 /// The inside of some segments that make loops, whichever way they run.
 pub fn figures(segments: &[[Point; 2]], h: f64) -> Vec<Figure> {
     filled(&Chains::of(segments, WELD * h).loops, false)
-}
-
-fn filled(loops: &[Vec<Point>], is_wound: bool) -> Vec<Figure> {
-    let plain: Vec<Vec<[f64; 2]>> =
-        loops.iter().map(|ring| ring.iter().map(|&at| at.into()).collect()).collect();
-    let figures =
-        plain.simplify_shape(if is_wound { FillRule::NonZero } else { FillRule::EvenOdd });
-    figures
-        .into_iter()
-        .map(|rings| {
-            rings.into_iter().map(|ring| ring.into_iter().map(Point::from).collect()).collect()
-        })
-        .collect()
-}
-
-pub fn edges(ring: &[Point]) -> impl Iterator<Item = [Point; 2]> {
-    (0..ring.len()).map(|at| [ring[at], ring[(at + 1) % ring.len()]])
-}
-
-pub fn signed_area(ring: &[Point]) -> f64 {
-    edges(ring).map(|[from, to]| (from - ring[0]).perp_dot(to - ring[0]) / 2.0).sum()
-}
-
-pub fn area(figure: &Figure) -> f64 {
-    figure.iter().map(|ring| signed_area(ring)).sum::<f64>().abs()
 }
 
 /// That of a wall, on average.

@@ -1,8 +1,8 @@
 //! Chooses where a plan is cut, and how much of the world it shows.
 
-use super::plane::{Area, Plane, Point};
 use crate::base::diagnostic::{Diagnostic, Result, counted};
 use crate::base::geometry::{Bounds, Vec3, area_normal, rounded};
+use crate::base::plane::{Area, Plane, Point};
 use crate::scene::{ALL_NODES, Scene};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;

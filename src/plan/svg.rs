@@ -1,10 +1,10 @@
 //! Writes a sheet as SVG, whose user units are the world's.
 
 use super::font::BASELINE;
-use super::plane::{Area, Point};
 use super::sheet::{Color, PAPER, Paint, Sheet};
 use crate::base::diagnostic::printable;
 use crate::base::geometry::rounded;
+use crate::base::plane::{Area, Point};
 use std::fmt::Write;
 
 /// How large a browser shows it, in pixels along its longer side.

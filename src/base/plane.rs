@@ -1,6 +1,6 @@
 //! The plane of a cut, and how the world is laid on the page.
 
-use crate::base::geometry::{Bounds, Vec3};
+use super::geometry::{Bounds, Vec3};
 
 /// On the page, in the world's units. The second number runs down.
 pub type Point = cgmath::Vector2<f64>;
