@@ -46,7 +46,7 @@ pub enum Verdict {
 /// What the lines above have set up.
 pub struct Above<'a> {
     pub seen_vertex: bool,
-    pub uses_later_statements: bool,
+    pub is_program: bool,
     pub columns: &'a Columns,
     pub corners: usize,
     pub names: &'a Names,
@@ -61,6 +61,14 @@ impl Above<'_> {
             .any(|comma| matches!(read(comma), Ok((_, None))))
     }
 
+    /// The keyword of a line such as `Cone 0 0 0 1 1 1`, which counts only because it is complete.
+    fn complete_statement(&self, text: &[u8]) -> Option<Keyword> {
+        let parses = |comma| statement::parse(Cursor::with(text, comma, Some(self.names))).is_ok();
+        Keyword::read(&mut Cursor::new(text, Comma::Gap)).filter(|keyword| {
+            keyword.counts_if_complete() && (parses(Comma::Gap) || parses(Comma::DecimalPoint))
+        })
+    }
+
     fn is_name(&self, word: &[u8]) -> bool {
         self.names.get(word).is_some()
     }
@@ -70,7 +78,7 @@ pub fn classify(text: &[u8], above: &Above) -> Kind {
     let (cursor, is_remark) = (Cursor::new(text, Comma::Gap), tokens::is_remark(text));
     let begins_with_name =
         !is_remark && names_in(cursor.peek_word()).any(|word| above.is_name(word));
-    match Keyword::begin(&mut { cursor }) {
+    match Keyword::begin(&mut { cursor }).or_else(|| above.complete_statement(text)) {
         Some(_) if is_remark => return Kind::Unknown { near: None, verdict: Verdict::Prose },
         Some(_) if begins_with_name && above.reads_as_vertex(text) => return Kind::Vertex,
         Some(keyword) => return Kind::Statement(keyword),
@@ -112,7 +120,7 @@ pub fn classify(text: &[u8], above: &Above) -> Kind {
     }
 }
 
-/// For a line that begins with a later keyword and does not parse: whether it is like `SKY`,
+/// For a line that begins with an unreserved word and does not parse: whether it is like `SKY`,
 /// `WALL 2` or `FINISH LINE`, and not a statement gone wrong.
 pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
     let mut rest = Cursor::new(text, Comma::Gap);
@@ -134,11 +142,9 @@ pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
     let is_like_statement = match keyword.word {
         "LET" => {
             numbers + words > 0
-                && (above.uses_later_statements
-                    || rest.at_number()
-                    || is_worked_out(rest.peek_word()))
+                && (above.is_program || rest.at_number() || is_worked_out(rest.peek_word()))
         }
-        "REPEAT" if above.uses_later_statements => numbers + words > 0,
+        "REPEAT" if above.is_program => numbers + words > 0,
         "REPEAT" => {
             (numbers + words == 1 && !rest.peek_word().iter().all(u8::is_ascii_alphabetic)) || {
                 rest.word();
@@ -148,12 +154,9 @@ pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
         "MATERIAL" => names_in(text)
             .skip(2)
             .any(|word| LOOK_OPTIONS.iter().any(|option| word == option.as_bytes())),
-        "GROUP" => {
-            Opener::of(text).is_some() && (above.uses_later_statements || numbers > 0)
-                || numbers > 2
-        }
-        "USE" => above.uses_later_statements && words > 0,
-        _ if above.uses_later_statements => {
+        "GROUP" => Opener::of(text).is_some() && (above.is_program || numbers > 0) || numbers > 2,
+        "USE" => above.is_program && words > 0,
+        _ if above.is_program => {
             numbers > 1 || names_in(text).skip(1).any(|word| above.is_name(word))
         }
         _ => numbers > 1 && numbers > 2 * words,
@@ -170,13 +173,12 @@ fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<Keyword>, Verdic
     let candidates = near_keywords(word);
     let mended = candidates.iter().find_map(|&keyword| {
         let line = [keyword.word.as_bytes(), rest].concat();
-        // `LEFT WALL 1` is a heading, and no `LET`, in a file that may be older than that keyword.
-        let may_be = above.uses_later_statements || !keyword.is_later;
+        // `LEFT WALL 1` is a heading, and no `LET`, in a file that is not a program.
+        let may_be = above.is_program || keyword.is_reserved();
         let parse = |comma, names| statement::parse(Cursor::with(&line, comma, names)).ok();
         let plain = parse(Comma::Gap, None).or_else(|| parse(Comma::DecimalPoint, None));
-        let statement = plain.or_else(|| {
-            parse(Comma::Gap, Some(above.names)).filter(|_| above.uses_later_statements)
-        })?;
+        let statement =
+            plain.or_else(|| parse(Comma::Gap, Some(above.names)).filter(|_| above.is_program))?;
         let is_heading =
             word.eq_ignore_ascii_case(keyword.word.as_bytes()) && numbers < NUMBERS_OF_A_STATEMENT;
         (may_be && !is_heading && !matches!(statement, Statement::Count(..)))

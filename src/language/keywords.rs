@@ -1,88 +1,105 @@
-//! The words of the language.
+//! The table of keywords: what each takes, and which spellings of it count.
+//!
+//! Worlds have headings with no comment mark, such as `Wall 1`. So every keyword counts in capitals
+//! and in lower case, and a capitalised one counts unless a heading could be taken for it.
 
 use super::cursor::Cursor;
+use Capitalised::*;
+
+/// Whether a keyword counts when only its first letter is a capital.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Capitalised {
+    /// The word is reserved, so `Box 1 2` is a statement with a mistake in it.
+    Always,
+    /// The statement has four numbers or more, so a line that is all of one is no heading.
+    IfComplete,
+    /// The statement is so short that a heading such as `Repeat 3` would be all of one.
+    Never,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Keyword {
     pub word: &'static str,
+    capitalised: Capitalised,
     takes: &'static str,
-    /// Whether worlds were saved before it was a keyword. They may have it as a heading.
-    pub is_later: bool,
 }
 
-const fn first(word: &'static str, takes: &'static str) -> Keyword {
-    Keyword { word, takes, is_later: false }
+const fn row(word: &'static str, capitalised: Capitalised, takes: &'static str) -> Keyword {
+    Keyword { word, capitalised, takes }
 }
 
-const fn later(word: &'static str, takes: &'static str) -> Keyword {
-    Keyword { word, takes, is_later: true }
-}
-
-/// Those that begin a line.
+/// The words that begin a line.
 pub const KEYWORDS: &[Keyword] = &[
-    first("NUMPOLLIES", "count"),
-    first("NUMPOLYS", "count"),
-    first("COLUMNS", "x y z s t"),
-    first("TRIANGLES", ""),
-    first("QUADS", ""),
-    first("LINES", ""),
-    first(
+    row("NUMPOLLIES", Always, "count"),
+    row("NUMPOLYS", Always, "count"),
+    row("COLUMNS", Always, "x y z s t"),
+    row("TRIANGLES", Always, ""),
+    row("QUADS", Always, ""),
+    row("LINES", Always, ""),
+    row(
         "TEXTURE",
+        Always,
         "file [TILE size | FIT]`, with the file in double quotes if it has spaces, or `TEXTURE NONE",
     ),
-    first("COLOR", "r g b [a]` or `COLOR #rrggbb"),
-    first("COLOUR", "r g b [a]` or `COLOUR #rrggbb"),
-    first("SOLID", "ON` or `SOLID OFF"),
-    first("BOX", "x1 y1 z1 x2 y2 z2"),
-    first("RAMP", "x1 y1 z1 x2 y2 z2 way"),
-    first("STAIRS", "x1 y1 z1 x2 y2 z2 way steps [OPEN] [RAIL left|right|both]"),
-    first("CYLINDER", "x1 y1 z1 x2 y2 z2"),
-    first("SPHERE", "x1 y1 z1 x2 y2 z2"),
-    first("CUT", "x1 y1 z1 x2 y2 z2`, or `CUT` and any shape, as in `CUT ARCH x1 y1 z1 x2 y2 z2 z"),
-    first("OBJECT", "name [WITH name value …]"),
-    first("END", ""),
-    first(
+    row("COLOR", Always, "r g b [a]` or `COLOR #rrggbb"),
+    row("COLOUR", Always, "r g b [a]` or `COLOUR #rrggbb"),
+    row("SOLID", Always, "ON` or `SOLID OFF"),
+    row("BOX", Always, "x1 y1 z1 x2 y2 z2"),
+    row("RAMP", Always, "x1 y1 z1 x2 y2 z2 way"),
+    row("STAIRS", Always, "x1 y1 z1 x2 y2 z2 way steps [OPEN] [RAIL left|right|both]"),
+    row("CYLINDER", Always, "x1 y1 z1 x2 y2 z2"),
+    row("SPHERE", Always, "x1 y1 z1 x2 y2 z2"),
+    row(
+        "CUT",
+        Always,
+        "x1 y1 z1 x2 y2 z2`, or `CUT` and any shape, as in `CUT ARCH x1 y1 z1 x2 y2 z2 z",
+    ),
+    row("OBJECT", Always, "name [WITH name value …]"),
+    row("END", Always, ""),
+    row(
         "PLACE",
+        Always,
         "what [AT x y z] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [SPIN yaw [pitch [roll]] | SWING degrees | SLIDE dx dy dz] [WITH name value …]",
     ),
-    first("START", "x y z [yaw [pitch]]"),
-    first("EYE", "height"),
-    first("BACKGROUND", "r g b"),
-    first("FOG", "near far"),
-    first("AMBIENT", "r g b"),
-    first("SUN", "dx dy dz [r g b]"),
-    first("LIGHT", "x y z [r g b [range]]"),
-    later("LIGHTING", "REAL`, `LIGHTING SIMPLE` or `LIGHTING NONE"),
-    later("SKY", "r g b"),
-    later("DAYLIGHT", "[yaw height]"),
-    later("GLOW", "r g b"),
-    later("FINISH", "roughness [metal]"),
-    later("LET", "name value"),
-    later("REPEAT", "count [AS name]"),
-    later(
+    row("START", Always, "x y z [yaw [pitch]]"),
+    row("EYE", Always, "height"),
+    row("BACKGROUND", Always, "r g b"),
+    row("FOG", Always, "near far"),
+    row("AMBIENT", Always, "r g b"),
+    row("SUN", Always, "dx dy dz [r g b]"),
+    row("LIGHT", Always, "x y z [r g b [range]]"),
+    row("LIGHTING", Never, "REAL`, `LIGHTING SIMPLE` or `LIGHTING NONE"),
+    row("SKY", Never, "r g b"),
+    row("DAYLIGHT", Never, "[yaw height]"),
+    row("GLOW", Never, "r g b"),
+    row("FINISH", Never, "roughness [metal]"),
+    row("LET", Never, "name value"),
+    row("REPEAT", Never, "count [AS name]"),
+    row(
         "GROUP",
+        Never,
         "[name] [AT x y z] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [SPIN … | SWING degrees | SLIDE dx dy dz]",
     ),
-    later("PRISM", "y1 y2  x z  x z  x z …"),
-    later("WALL", "y1 y2 thickness  x z  x z …"),
-    later("GABLE", "x1 y1 z1 x2 y2 z2 x|z"),
-    later("ARCH", "x1 y1 z1 x2 y2 z2 x|z"),
-    later("CONE", "x1 y1 z1 x2 y2 z2"),
-    later("DOME", "x1 y1 z1 x2 y2 z2"),
-    later("LATHE", "radius y  radius y …"),
-    later("ROD", "x1 y1 z1 x2 y2 z2 radius"),
-    later("SPIRAL", "x1 y1 z1 x2 y2 z2 degrees steps [RAIL left|right|both]"),
-    later("TERRAIN", "x1 y1 z1 x2 y2 z2 heights.png"),
-    later("OPENING", "` and any shape, as in `OPENING BOX x1 y1 z1 x2 y2 z2"),
-    later("MATERIAL", "name [TEXTURE …] [COLOR …] [GLOW …] [FINISH …]"),
-    later("USE", "name [FLOOR name] [CEILING name]"),
-    later("ZONE", "name x1 y1 z1 x2 y2 z2 [RESTART]"),
-    later("VIEW", "name x y z yaw pitch"),
+    row("PRISM", IfComplete, "y1 y2  x z  x z  x z …"),
+    row("WALL", IfComplete, "y1 y2 thickness  x z  x z …"),
+    row("GABLE", IfComplete, "x1 y1 z1 x2 y2 z2 x|z"),
+    row("ARCH", IfComplete, "x1 y1 z1 x2 y2 z2 x|z"),
+    row("CONE", IfComplete, "x1 y1 z1 x2 y2 z2"),
+    row("DOME", IfComplete, "x1 y1 z1 x2 y2 z2"),
+    row("LATHE", IfComplete, "radius y  radius y …"),
+    row("ROD", IfComplete, "x1 y1 z1 x2 y2 z2 radius"),
+    row("SPIRAL", IfComplete, "x1 y1 z1 x2 y2 z2 degrees steps [RAIL left|right|both]"),
+    row("TERRAIN", IfComplete, "x1 y1 z1 x2 y2 z2 heights.png"),
+    row("OPENING", IfComplete, "` and any shape, as in `OPENING BOX x1 y1 z1 x2 y2 z2"),
+    row("MATERIAL", Never, "name [TEXTURE …] [COLOR …] [GLOW …] [FINISH …]"),
+    row("USE", Never, "name [FLOOR name] [CEILING name]"),
+    row("ZONE", IfComplete, "name x1 y1 z1 x2 y2 z2 [RESTART]"),
+    row("VIEW", IfComplete, "name x y z yaw pitch"),
 ];
 
 pub const PLACING_OPTIONS: [&str; 7] = ["AT", "TURN", "SCALE", "SPIN", "SWING", "SLIDE", "WITH"];
 pub const LOOK_OPTIONS: [&str; 5] = ["TEXTURE", "COLOR", "COLOUR", "GLOW", "FINISH"];
-/// The rest of those that stand within a line.
+/// The other words that stand within a line.
 pub const INNER_WORDS: [&str; 16] = [
     "TILE", "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL", "LEFT", "RIGHT",
     "BOTH", "FLOOR", "CEILING", "RESTART",
@@ -98,7 +115,7 @@ impl Keyword {
         KEYWORDS.iter().copied().find(|known| known.word == word)
     }
 
-    /// Reads one, in any letter case.
+    /// Reads a keyword in any letter case.
     pub fn read(cursor: &mut Cursor) -> Option<Self> {
         let letters = cursor.letters();
         let found =
@@ -106,14 +123,24 @@ impl Keyword {
         found.copied().filter(|found| cursor.keyword(found.word))
     }
 
-    /// The same at the start of a line, where `Wall` is a heading.
+    /// Reads a keyword whose spelling counts whatever follows it.
     pub fn begin(cursor: &mut Cursor) -> Option<Self> {
-        let (letters, mut after) = (cursor.letters(), *cursor);
-        let is_title = letters.split_first().is_some_and(|(first, rest)| {
-            first.is_ascii_uppercase() && rest.iter().all(u8::is_ascii_lowercase)
-        });
-        let found = Self::read(&mut after).filter(|found| !found.is_later || !is_title)?;
+        let (is_capitalised, mut after) = (is_capitalised(cursor.letters()), *cursor);
+        let found = Self::read(&mut after).filter(|it| it.is_reserved() || !is_capitalised)?;
         *cursor = after;
         Some(found)
     }
+
+    /// A word that is not reserved may begin a heading in any spelling, as in `WALL 2`.
+    pub fn is_reserved(self) -> bool {
+        self.capitalised == Always
+    }
+
+    pub fn counts_if_complete(self) -> bool {
+        self.capitalised == IfComplete
+    }
+}
+
+pub fn is_capitalised(word: &[u8]) -> bool {
+    matches!(word, [b'A'..=b'Z', rest @ ..] if rest.iter().all(u8::is_ascii_lowercase))
 }

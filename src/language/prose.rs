@@ -15,8 +15,9 @@ const IF_A_REMARK: &str = "if the line is a remark, start it with `//`";
 #[derive(Default)]
 pub struct Prose {
     pub uses_statements: bool,
-    /// Whether it uses any that came after the first release. Such a file has no old headings to protect.
-    pub uses_later_statements: bool,
+    /// Whether it has a statement that needs more than reserved words and plain numbers. In such a
+    /// file a doubtful line is more likely a mistake than a heading.
+    pub is_program: bool,
     /// Errors in lines that are only prose if the file uses no statement.
     maybe_prose: Vec<Diagnostic>,
     /// Lines that were skipped with a warning, and are errors if it does use one.

@@ -91,7 +91,7 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     pub fn hindsight(&self) -> Hindsight {
         let is_statement = |keyword: Keyword| {
-            !keyword.is_later && !keyword.word.starts_with("NUMPOL") && keyword.word != "END"
+            keyword.is_reserved() && !keyword.word.starts_with("NUMPOL") && keyword.word != "END"
         };
         let mut kept = self.recording.iter().flat_map(|recording| &recording.lines);
         let is_unclosed = self.recording.is_some() || !self.open.is_empty();
@@ -277,7 +277,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         let state = &self.builder.scope.state;
         Above {
             seen_vertex: self.seen_vertex,
-            uses_later_statements: self.prose.uses_later_statements,
+            is_program: self.prose.is_program,
             columns: &state.columns,
             corners: state.corners,
             names: &self.names,
@@ -338,11 +338,13 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     pub fn parse_statement(&mut self, keyword: Keyword, text: &[u8]) -> Result<Statement, Fault> {
-        if keyword.is_later {
+        if !keyword.is_reserved() {
             return self.with_commas(text, true, statement::parse);
         }
         self.either_way(text, |cursor| match statement::parse(cursor)? {
-            statement if cursor.has_expressions() || !statement::is_later_form(&statement) => {
+            statement
+                if cursor.has_expressions() || !statement::takes_only_expressions(&statement) =>
+            {
                 Ok(statement)
             }
             _ => Err((Diagnostic::error("bad-value", "this form takes expressions"), 0..0)),
@@ -354,10 +356,10 @@ impl<'a, 'b> Reader<'a, 'b> {
         let is_heading = match &statement {
             Ok(Statement::Group(_) | Statement::Repeat(..)) => self.hindsight.has_no_blocks,
             Ok(Statement::Use(name, _)) => {
-                !self.prose.uses_later_statements && self.builder.materials.named(name).is_err()
+                !self.prose.is_program && self.builder.materials.named(name).is_err()
             }
             Ok(_) => false,
-            Err(_) => keyword.is_later && classify::is_heading(keyword, text, &self.above()),
+            Err(_) => !keyword.is_reserved() && classify::is_heading(keyword, text, &self.above()),
         };
         if is_heading {
             return self.skip(text, Some(keyword), Verdict::Prose);
@@ -365,7 +367,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         let opens = Opener::of(text);
         if matches!(opens, Some(Opener::Repeat | Opener::Template))
             && (statement.is_ok()
-                || keyword.is_later
+                || !keyword.is_reserved()
                 || self.prose.uses_statements
                 || census(Cursor::new(text, Comma::Gap)).0 > 0)
         {
@@ -379,7 +381,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 return Ok(());
             }
             Err(error)
-                if !keyword.is_later
+                if keyword.is_reserved()
                     && census(cursor).0
                         <= usize::from(!self.seen_vertex && !cursor.at_number()) =>
             {
@@ -392,8 +394,8 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
             Ok(statement) => {
                 self.prose.uses_statements |= statement.is_telling();
-                self.prose.uses_later_statements |= statement.is_telling()
-                    && (keyword.is_later || statement::is_later_form(&statement));
+                self.prose.is_program |= statement.is_telling()
+                    && (!keyword.is_reserved() || statement::takes_only_expressions(&statement));
                 return self.carry_out(statement, text);
             }
         };

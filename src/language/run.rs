@@ -5,6 +5,7 @@ use super::builder::{Origin, Piece};
 use super::cost::Cost;
 use super::cursor::Cursor;
 use super::expression::names_in;
+use super::keywords::Keyword;
 use super::names::Names;
 use super::objects::{Definition, Template};
 use super::placing::{Header, Placing};
@@ -155,7 +156,7 @@ impl Reader<'_, '_> {
         };
         let outcome = counted.and_then(|()| match (head.opens, head.keyword) {
             (Some(Opener::Repeat | Opener::Template), Some(keyword)) => {
-                self.prose.uses_later_statements = true;
+                self.prose.is_program = true;
                 match self.parse_statement(keyword, &head.text).map_err(|fault| self.located(fault))
                 {
                     Ok(Statement::Repeat(count, counter)) => {
@@ -249,13 +250,10 @@ impl Reader<'_, '_> {
     /// Keeps outputs off the files that lines name, though they are not run.
     fn protect_named_files(&mut self, body: &Body) {
         let names_files = |word| matches!(word, "TEXTURE" | "MATERIAL" | "TERRAIN" | "PLACE");
-        for line in body
-            .all_lines()
-            .iter()
-            .filter(|line| line.keyword.is_some_and(|it| names_files(it.word)))
-        {
+        for line in body.all_lines() {
             let mut cursor = Cursor::new(&line.text, Comma::Gap);
-            while let Ok(name) = cursor.name() {
+            let has_files = Keyword::read(&mut cursor).is_some_and(|it| names_files(it.word));
+            while has_files && let Ok(name) = cursor.name() {
                 // A URL names no file to protect.
                 let _ = self.builder.context.sources.locate(&self.builder.file, name);
             }

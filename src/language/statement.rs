@@ -3,7 +3,7 @@
 use super::columns::Columns;
 use super::cursor::Cursor;
 use super::figures::{self, Figure, SHAPES};
-use super::keywords::{Keyword, LOOK_OPTIONS};
+use super::keywords::{Keyword, LOOK_OPTIONS, is_capitalised};
 use super::placing::{self, Header, Placing};
 use super::tokens::{Comma, Fault};
 use super::values::*;
@@ -79,9 +79,7 @@ impl Statement {
         else {
             return false;
         };
-        !name.text.contains(['.', '/', '\\'])
-            && keyword[0].is_ascii_uppercase()
-            && keyword[1..].iter().all(u8::is_ascii_lowercase)
+        !name.text.contains(['.', '/', '\\']) && is_capitalised(keyword)
     }
 
     /// False for what a file of plain triangles may have as a count or a heading.
@@ -95,8 +93,8 @@ impl Statement {
     }
 }
 
-/// Whether it has a form that came after the first release, and so has never been read without expressions.
-pub fn is_later_form(statement: &Statement) -> bool {
+/// Whether a reserved word has a form here in which `3-1` is always one value, and never two.
+pub fn takes_only_expressions(statement: &Statement) -> bool {
     match statement {
         Statement::Shape(_, Figure::Whole(Shape { form: Form::Stairs(stairs), .. }))
             if stairs.is_open || stairs.rails != Rails::default() =>

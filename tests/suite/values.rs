@@ -71,6 +71,13 @@ fn headings_of_old_worlds_stay_prose() {
         "OPENING 2",
         "SET x 5",
         "MATERIAL",
+        "Group stairs",
+        "Material wood",
+        "Finish 1",
+        "Cone 2",
+        "Wall 1 (4 x 3)",
+        "Dome 1 2 3 4 5 6 7",
+        "View from the door",
     ] {
         for world in [TRIANGLE, "BOX -1 0 -2 1 1 -2\n"] {
             let report = Folder::with("w.txt", format!("{heading}\n{world}")).check("w.txt");
@@ -89,6 +96,37 @@ fn headings_of_old_worlds_stay_prose() {
             "{report}"
         );
     }
+}
+
+#[test]
+fn a_capitalised_shape_zone_or_view_counts_when_its_line_is_complete() {
+    let folder = Folder::new();
+    folder.paint("h.png", &[[[0; 3], [255; 3]], [[255; 3], [0; 3]]]);
+    for line in [
+        "Sphere 0 0 0 1 2 1",
+        "Cone 0 0 0 1 2 1",
+        "Dome 0 0 0 1,5 2 1",
+        "Prism 0 2  0 0  1 0  0 1",
+        "Wall 0 2 0.2  0 0  4 0",
+        "Gable 0 0 0 1 2 1 x",
+        "Arch 0 0 0 1 2 1 z",
+        "Lathe 1 0  1 2",
+        "Rod 0 0 0 0 2 0 0.1",
+        "Spiral 0 0 0 3 0.5 3 90 6",
+        "Terrain 0 0 0 1 2 1 h.png",
+        "Zone hall 0 0 0 1 2 1",
+        "View door 0 1 2 0 0",
+        "Opening box 5 -1 5 6 0 6",
+    ] {
+        let (word, values) = line.split_once(' ').unwrap();
+        let report = |word: &str| {
+            let text = format!("BOX -9 -1 -9 9 0 9\nOBJECT a\n{word} {values}\nEND\nPLACE a");
+            folder.write("w.txt", text).check("w.txt")
+        };
+        assert_eq!(report(word), report(&word.to_uppercase()), "{line}");
+        assert_ne!(report(word), report("//"), "{line}");
+    }
+    assert_eq!(top("REPEAT 3 AS i\nCone i 0 0 i+1 i+1 1\nEND", ""), 3.0);
 }
 
 #[test]
