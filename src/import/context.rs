@@ -98,11 +98,6 @@ impl<'a> Context<'a> {
         model::check_primitives(self.made)
     }
 
-    pub fn count_statements(&mut self, more: u64) -> Result<()> {
-        self.statements += more;
-        model::check_statements(self.statements)
-    }
-
     pub fn add_material(&mut self, name: Option<Arc<str>>, look: Look) -> u32 {
         self.materials.push(Material { name, look });
         self.materials.len() as u32 - 1

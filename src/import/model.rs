@@ -53,16 +53,6 @@ pub fn check_primitives(count: u64) -> Result<()> {
     }
 }
 
-pub fn check_statements(count: u64) -> Result<()> {
-    match count <= limits::STATEMENTS {
-        true => Ok(()),
-        false => Err(Diagnostic::over_limit(
-            "the world takes too much working out",
-            "10 million statements",
-        )),
-    }
-}
-
 pub fn check_depth(depth: usize) -> Result<()> {
     match depth <= limits::NESTING as usize {
         true => Ok(()),

@@ -46,17 +46,17 @@ pub struct Line {
     pub text: Vec<u8>,
     pub keyword: Option<Keyword>,
     pub opens: Option<Opener>,
+    /// Whether running this line can run others.
+    pub runs_others: bool,
+    /// For an opener, whether any line up to its `END` can run others.
+    pub has_inner_runs: bool,
+    /// For an opener, the statements that one pass through its lines spends, inner runs apart.
+    pub cost_of_a_pass: u64,
     /// The index of the line's own `END`.
     end: usize,
 }
 
-impl Line {
-    pub fn weight(&self) -> u64 {
-        self.text.len().div_ceil(BYTES_A_STATEMENT) as u64
-    }
-}
-
-/// One that has not come to its `END` yet.
+/// A body that has not come to its `END` yet.
 #[derive(Default)]
 pub struct Recording {
     pub lines: Vec<Line>,
@@ -65,20 +65,37 @@ pub struct Recording {
 
 impl Recording {
     /// The first line is an opener. Returns the body once the last is its `END`.
-    pub fn add(&mut self, number: u32, text: &[u8]) -> Result<Option<Body>> {
+    /// `places_runs` tells whether the line places an object that has inner runs.
+    pub fn add(&mut self, number: u32, text: &[u8], places_runs: bool) -> Result<Option<Body>> {
         if text.is_empty() && self.lines.last().is_some_and(|last| last.text.is_empty()) {
             return Ok(None);
         }
         let keyword =
             Keyword::begin(&mut Cursor::new(text, Comma::Gap)).filter(|_| !tokens::is_remark(text));
         let (index, opens) = (self.lines.len(), Opener::of(text));
-        self.lines.push(Line { number, text: text.into(), keyword, opens, end: index });
+        let word = keyword.map_or("", |keyword| keyword.word);
+        let runs_others = places_runs || matches!(word, "REPEAT" | "OBJECT");
+        let mut cost = if word == "END" { 0 } else { text.len().div_ceil(BYTES_A_STATEMENT) };
+        for &outer in self.open.iter().rev() {
+            let outer = &mut self.lines[outer];
+            outer.has_inner_runs |= runs_others;
+            outer.cost_of_a_pass += cost as u64;
+            cost *= usize::from(outer.opens == Some(Opener::Scope));
+        }
+        self.lines.push(Line {
+            number,
+            text: text.into(),
+            keyword,
+            opens,
+            runs_others,
+            has_inner_runs: false,
+            cost_of_a_pass: 0,
+            end: index,
+        });
         if opens.is_some() {
             self.open.push(index);
             check_depth(self.open.len())?;
-        } else if let Some(opener) =
-            self.open.pop_if(|_| keyword.is_some_and(|keyword| keyword.word == "END"))
-        {
+        } else if let Some(opener) = self.open.pop_if(|_| word == "END") {
             self.lines[opener].end = index;
         }
         Ok(self
@@ -111,14 +128,6 @@ impl Body {
 
     pub fn all_lines(&self) -> &[Line] {
         &self.lines[self.first..=self.head().end]
-    }
-
-    /// The statements that one pass through it comes to at the least.
-    pub fn weight_of_a_pass(&self) -> u64 {
-        let within = |inner: &Self| {
-            if inner.head().opens == Some(Opener::Scope) { inner.weight_of_a_pass() } else { 0 }
-        };
-        self.inner().map(|inner| inner.head().weight() + within(&inner)).sum()
     }
 
     /// What is directly inside it.

@@ -10,8 +10,8 @@ use super::shapes::{Effect, Effects, Shapes};
 use super::statement::{Dressing, Global, Role};
 use super::tokens::Fault;
 use super::values::Name;
-use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Place, Result, counted};
+use crate::base::{Affine, limits};
 use crate::import::Context;
 use crate::import::model::{Model, Stored, check_depth};
 use crate::solid::{Coat, Coats, Cut, Finish, Form, Heights, Shape};
@@ -76,8 +76,9 @@ pub struct Origin {
 
 pub struct Builder<'a, 'b> {
     pub context: &'a mut Context<'b>,
-    /// The primitives of this file alone.
+    /// The primitives that this file alone has made, and the statements that it has spent.
     pub made: u64,
+    pub statements: u64,
     pub file: Arc<Path>,
     /// Whether another file is placing this one.
     pub is_placed: bool,
@@ -104,6 +105,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             is_placed: !context.placed_by.is_empty(),
             context,
             made: 0,
+            statements: 0,
             scope: Scope::new(&file, state),
             file,
             outer_scopes: Vec::new(),
@@ -124,6 +126,18 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn spend(&mut self, primitives: u64) -> Result<()> {
         self.made += primitives;
         self.context.spend(primitives)
+    }
+
+    /// Spends from the budget that all the files of a world share.
+    pub fn spend_statements(&mut self, count: u64) -> Result<()> {
+        let count = count.min(limits::STATEMENTS + 1);
+        self.statements += count;
+        self.context.statements += count;
+        if self.context.statements > limits::STATEMENTS {
+            let problem = "the world takes too much working out";
+            return Err(Diagnostic::over_limit(problem, "10 million statements"));
+        }
+        Ok(())
     }
 
     #[inline]
@@ -318,7 +332,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         });
         let placed =
             placing.applied_to(model.placing(model.import.unwrap_or_else(Affine::identity)));
-        self.context.count_statements(piece.openings.len() as u64)?;
+        self.spend_statements(piece.openings.len() as u64)?;
         piece
             .openings
             .iter()

@@ -8,7 +8,6 @@ mod body;
 mod builder;
 mod classify;
 mod columns;
-mod cost;
 mod cursor;
 mod expression;
 mod figures;
@@ -79,8 +78,9 @@ pub fn read(
         if reader.hindsight() == hindsight {
             return reader.finish();
         }
-        let made;
-        (hindsight, made) = (reader.hindsight(), reader.builder.made);
+        let (made, statements) = (reader.builder.made, reader.builder.statements);
+        hindsight = reader.hindsight();
+        context.statements -= statements;
         context.forget_reading(before, path, made);
         file = context.sources.open(path)?;
     }

@@ -22,17 +22,18 @@ pub struct Template {
     pub state: State,
 }
 
-/// The line of a template, and the bits of its parameters' values.
-pub type Variant = (u32, Vec<u64>);
-
 impl Template {
     pub fn new(header: Header, body: Body, names: &Names, state: State) -> Self {
         let names = names.only(body.all_lines().iter().flat_map(|line| names_in(&line.text)));
         Self { header, body, names, state }
     }
 
-    /// The names that its lines are run with. A fault is in its own first line.
-    pub fn bind(&self, arguments: &[(Name, f64)], comma: Comma) -> Result<(Names, Variant), Fault> {
+    /// The names that its lines are run with, and the bits of its parameters. A fault is in its own first line.
+    pub fn bind(
+        &self,
+        arguments: &[(Name, f64)],
+        comma: Comma,
+    ) -> Result<(Names, Vec<u64>), Fault> {
         let (mut names, mut bits) = (self.names.clone(), Vec::new());
         names.enter();
         for (name, default) in &self.header.parameters {
@@ -45,7 +46,7 @@ impl Template {
             names.set(&name.bytes, value);
             bits.push(value.to_bits());
         }
-        Ok((names, (self.body.head().number, bits)))
+        Ok((names, bits))
     }
 }
 
@@ -102,7 +103,14 @@ impl Objects {
         self.named.get(name).map(|object| &object.definition)
     }
 
-    /// The same, for a `PLACE`.
+    /// Whether a line places an object whose own lines can run others.
+    pub fn places_runs(&self, text: &[u8]) -> bool {
+        let mut cursor = Cursor::new(text, Comma::Gap);
+        let placed = cursor.keyword("PLACE").then(|| self.get(&cursor.name().ok()?)).flatten();
+        matches!(placed, Some(Definition::Template(it)) if it.body.head().has_inner_runs)
+    }
+
+    /// Finds an object for a `PLACE`, which counts as a use of it.
     pub fn take_up(&mut self, name: &[u8]) -> Option<Definition> {
         let object = self.named.get_mut(name)?;
         object.used = true;

@@ -30,6 +30,8 @@ pub struct Hindsight {
     has_decimal_commas: bool,
     /// It is plain triangles, in which `GROUP A` and `REPEAT 2` have no `END`, and are headings.
     has_no_blocks: bool,
+    /// Its statements have been counted to the end, so it can be built in full.
+    pub is_within_budget: bool,
 }
 
 pub struct Reader<'a, 'b> {
@@ -40,8 +42,9 @@ pub struct Reader<'a, 'b> {
     pub objects: Objects,
     /// What each `END` to come will close, with its line.
     pub open: Vec<(Open, u32)>,
-    /// How many kept bodies of this file are being run.
-    pub runs: usize,
+    /// The messages that there were when building stopped. From then on, kept lines are run only
+    /// if they bear on the count of statements, and the file must be read again.
+    pub counting_since: Option<[usize; 2]>,
     /// The lines of the `REPEAT`s that have run no times.
     pub skipped_repeats: HashSet<u32>,
     pub line: u32,
@@ -51,7 +54,7 @@ pub struct Reader<'a, 'b> {
     pub comma: Option<Comma>,
     /// The first line before that decision which both readings fit.
     two_readings: Option<u32>,
-    hindsight: Hindsight,
+    pub hindsight: Hindsight,
     recording: Option<Recording>,
     /// Counts statements, after each of which the same numbers can make another vertex.
     epoch: u32,
@@ -74,7 +77,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             names: Names::default(),
             objects: Objects::default(),
             open: Vec::new(),
-            runs: 0,
+            counting_since: None,
             skipped_repeats: HashSet::new(),
             line: 0,
             stopped: false,
@@ -104,6 +107,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             has_decimal_commas: self.hindsight.has_decimal_commas
                 || self.two_readings.is_some() && self.comma == Some(Comma::DecimalPoint),
             has_no_blocks: self.hindsight.has_no_blocks || is_unclosed && is_plain && has_vertices,
+            is_within_budget: self.hindsight.is_within_budget || self.counting_since.is_some(),
         }
     }
 
@@ -147,7 +151,8 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     /// Keeps a line of a `REPEAT` or of an object with parameters, and runs them all at its `END`.
     fn record(&mut self, text: &[u8]) -> Result<()> {
-        let Some(body) = self.recording.get_or_insert_default().add(self.line, text)? else {
+        let recording = self.recording.get_or_insert_default();
+        let Some(body) = recording.add(self.line, text, self.objects.places_runs(text))? else {
             return Ok(());
         };
         let last = self.line;
@@ -192,6 +197,10 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     pub fn fail(&mut self, error: Diagnostic) {
         self.stopped |= matches!(error.code, "over-limit" | "binary-file");
+        if let Some(mark) = self.counting_since.take_if(|_| error.code == "over-limit") {
+            // The lines that were passed over may have caused false messages.
+            self.builder.context.forget_reading(mark, &self.builder.file, 0);
+        }
         // One that comes from building a shape is on another line, and has that line's values.
         let is_here = error.place.as_ref().is_none_or(|place| place.line == Some(self.line));
         let error = error.with_values(self.names.in_force().as_deref().filter(|_| is_here));

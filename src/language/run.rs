@@ -2,11 +2,9 @@
 
 use super::body::{Body, Opener};
 use super::builder::{Origin, Piece};
-use super::cost::Cost;
 use super::cursor::Cursor;
 use super::expression::names_in;
 use super::keywords::Keyword;
-use super::names::Names;
 use super::objects::{Definition, Template};
 use super::placing::{Header, Placing};
 use super::reader::Reader;
@@ -14,13 +12,17 @@ use super::statement::{self, Role, Statement};
 use super::tokens::Comma;
 use super::values::Name;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
-use crate::import::model::{check_depth, check_statements};
+use crate::import::model::check_depth;
 use crate::world::Mark;
 use std::mem::replace;
 use std::rc::Rc;
 
 /// What building an object with new values costs inside another, where the builds can multiply.
 const STATEMENTS_AN_INNER_BUILD: u64 = 100;
+
+/// A file that has spent this many statements builds no more until it is known to be within the
+/// budget, so that a runaway is refused before it fills the memory.
+const STATEMENTS_ON_TRUST: u64 = 100_000;
 
 /// What an `END` will close.
 pub enum Open {
@@ -149,12 +151,7 @@ impl Reader<'_, '_> {
     pub fn run(&mut self, body: &Body) {
         let head = body.head();
         self.line = head.number;
-        let counted = if self.runs > 0 {
-            self.builder.context.count_statements(head.weight())
-        } else {
-            Ok(())
-        };
-        let outcome = counted.and_then(|()| match (head.opens, head.keyword) {
+        let outcome = match (head.opens, head.keyword) {
             (Some(Opener::Repeat | Opener::Template), Some(keyword)) => {
                 self.prose.is_program = true;
                 match self.parse_statement(keyword, &head.text).map_err(|fault| self.located(fault))
@@ -174,7 +171,7 @@ impl Reader<'_, '_> {
                 Ok(())
             }
             _ => self.read_line(&head.text),
-        });
+        };
         outcome.unwrap_or_else(|error| self.fail(error));
         if head.opens == Some(Opener::Scope)
             && self.open.last().is_some_and(|&(_, line)| line == head.number)
@@ -188,31 +185,28 @@ impl Reader<'_, '_> {
 
     fn run_inside(&mut self, body: &Body) {
         for inner in body.inner() {
-            if !self.stopped {
+            let line = inner.head();
+            let is_let = line.keyword.is_some_and(|keyword| keyword.word == "LET");
+            let bears_on_cost = is_let || line.runs_others || line.has_inner_runs;
+            if !self.stopped && (bears_on_cost || self.counting_since.is_none()) {
                 self.run(&inner);
             }
         }
     }
 
-    /// Counts what the outermost body will come to before any of it is run.
-    fn within_limits<T>(
-        &mut self,
-        count: impl FnOnce(&mut Cost, &mut Names),
-        run: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        if self.runs == 0 {
-            let so_far = self.builder.context.statements;
-            let mut cost = Cost::new(&self.objects, self.comma.unwrap_or(Comma::Gap), so_far);
-            count(&mut cost, &mut self.names);
-            check_statements(cost.statements)?;
+    /// Runs a body, after paying for all its passes.
+    fn paying<T>(&mut self, statements: u64, run: impl FnOnce(&mut Self) -> T) -> Result<T> {
+        self.builder.spend_statements(statements)?;
+        if self.builder.statements > STATEMENTS_ON_TRUST && !self.hindsight.is_within_budget {
+            self.counting_since.get_or_insert(self.builder.context.mark());
         }
         check_depth(self.builder.context.runs + 1)?;
         let line = self.line;
-        (self.runs, self.builder.context.runs) = (self.runs + 1, self.builder.context.runs + 1);
+        self.builder.context.runs += 1;
         let outcome = run(self);
-        (self.runs, self.builder.context.runs) = (self.runs - 1, self.builder.context.runs - 1);
+        self.builder.context.runs -= 1;
         self.line = line;
-        outcome
+        Ok(outcome)
     }
 
     /// It stops after a pass that has an error, which the others would only say again.
@@ -221,30 +215,22 @@ impl Reader<'_, '_> {
         if count == 0 && self.skipped_repeats.insert(self.line) {
             self.protect_named_files(body);
         }
-        let passes = |reader: &mut Self| {
+        self.paying(count.saturating_mul(1 + body.head().cost_of_a_pass), |reader| {
             let errors = reader.errors();
+            reader.names.enter();
             for pass in 0..count {
-                reader.builder.context.count_statements(1)?;
+                let is_counted = reader.counting_since.is_some() && !body.head().has_inner_runs;
+                if is_counted || reader.stopped || reader.errors() > errors {
+                    break;
+                }
                 counter.iter().for_each(|counter| reader.names.set(&counter.bytes, pass as f64));
                 reader.builder.end_group();
                 reader.builder.end_part();
                 reader.run_inside(body);
-                if reader.stopped || reader.errors() > errors {
-                    break;
-                }
             }
-            Ok(())
-        };
-        self.within_limits(
-            |cost, names| cost.repeat(body, count, counter, names),
-            |reader| {
-                reader.names.enter();
-                let outcome = passes(reader);
-                reader.names.leave();
-                reader.builder.end_part();
-                outcome
-            },
-        )
+            reader.names.leave();
+            reader.builder.end_part();
+        })
     }
 
     /// Keeps outputs off the files that lines name, though they are not run.
@@ -285,17 +271,18 @@ impl Reader<'_, '_> {
         placed_by: Option<Place>,
     ) -> Result<Option<Piece>> {
         let first = template.body.head().number;
-        let (names, (_, bits)) = (template.bind(arguments, self.comma.unwrap_or(Comma::Gap)))
-            .map_err(|(error, span)| {
+        let (names, bits) = (template.bind(arguments, self.comma.unwrap_or(Comma::Gap))).map_err(
+            |(error, span)| {
                 Diagnostic { placed_by: placed_by.iter().cloned().collect(), ..error }
                     .at(Place::span(&self.builder.file, first, span))
-            })?;
+            },
+        )?;
         if let Some(built) = self.objects.variants.get(&first).and_then(|built| built.get(&bits)) {
             return Ok(built.clone());
         }
-        if self.open.iter().any(|(open, _)| matches!(open, Open::Object(_))) {
-            self.builder.context.count_statements(STATEMENTS_AN_INNER_BUILD)?;
-        }
+        let is_inner = self.open.iter().any(|(open, _)| matches!(open, Open::Object(_)));
+        let surcharge = if is_inner { STATEMENTS_AN_INNER_BUILD } else { 0 };
+        let cost = template.body.head().cost_of_a_pass + surcharge;
         let build = |reader: &mut Self| {
             let (outer, errors) = (replace(&mut reader.names, names), reader.errors());
             let chain = reader.builder.context.placed_by.len();
@@ -310,7 +297,7 @@ impl Reader<'_, '_> {
             reader.names = outer;
             reader.note_statement().map(|()| piece.filter(|_| reader.errors() == errors))
         };
-        let piece = self.within_limits(|cost, _| cost.template(template, arguments), build)?;
+        let piece = self.paying(cost, build)??;
         self.objects.variants.entry(first).or_default().insert(bits, piece.clone());
         Ok(piece)
     }

@@ -241,8 +241,8 @@ fn each_mistake_is_reported_once_with_its_place_and_what_to_write() {
 }
 
 #[test]
-fn too_much_working_out_is_refused_before_any_of_it() {
-    let doubling: String = (1..30)
+fn a_runaway_is_refused_before_it_is_built() {
+    let doubling: String = (1..15)
         .map(|level| {
             format!(
                 "OBJECT o{level} WITH n 0\nREPEAT 2*n AS i\nPLACE o{} WITH n n+i\nEND\nEND\n",
@@ -252,20 +252,21 @@ fn too_much_working_out_is_refused_before_any_of_it() {
         .collect();
     for text in [
         "REPEAT 1e9\nEND".into(),
-        "REPEAT 3000\nREPEAT 3000\nBOX 0 0 0 1 1 bad\nEND\nEND".into(),
-        "REPEAT 9000 AS i\nREPEAT i\nBOX 0 0 0 1 1 bad\nEND\nEND".into(),
-        format!("{}BOX 0 0 0 1 1 bad\n{}", "REPEAT 2\n".repeat(30), "END\n".repeat(30)),
+        "REPEAT 3000\nREPEAT 3000\nBOX 0 0 0 1 1 1\nEND\nEND".into(),
+        "REPEAT 9000 AS i\nREPEAT i\nBOX 0 0 0 1 1 1\nEND\nEND".into(),
+        "OBJECT a\nBOX 0 0 0 1 1 1\nEND\nREPEAT 9000 AS i\nREPEAT i\nPLACE a\nEND\nEND".into(),
+        "OBJECT a WITH w 1\nBOX 0 0 0 w 1 1\nEND\nREPEAT 9000 AS i\nREPEAT i AS j\nPLACE a WITH w 1+j\nEND\nEND".into(),
+        "REPEAT 9000 AS i\nREPEAT 3*i+1\n0 0 0 0 0\nEND\nREPEAT 2\n1 0 0 0 0\nEND\nLET a 1\nEND"
+            .into(),
+        format!("{}BOX 0 0 0 1 1 1\n{}", "REPEAT 2\n".repeat(30), "END\n".repeat(30)),
         format!(
-            "OBJECT o0 WITH n 0\nREPEAT n*1000\nBOX 0 0 0 1 1 bad\nEND\nEND\n{doubling}PLACE o29 WITH n 2"
+            "OBJECT o0 WITH n 0\nREPEAT n*1000\nBOX 0 0 0 1 1 1\nEND\nEND\n{doubling}PLACE o14 WITH n 2"
         ),
     ] {
-        assert!(
-            !Folder::with("w.txt", text)
-                .run("check w.txt")
-                .fails_with("10 million statements")
-                .err
-                .contains("`bad`")
-        );
+        // Built in earnest, these would first meet the limit on triangles or on placements.
+        let run =
+            Folder::with("w.txt", text).run("check w.txt").fails_with("10 million statements");
+        assert_eq!(run.err.matches("error[").count(), 1, "{run:?}");
     }
     let placing = |level| {
         format!(
@@ -284,6 +285,15 @@ fn too_much_working_out_is_refused_before_any_of_it() {
     Folder::with("w.txt", format!("LET a {}1", "(".repeat(30_000)))
         .run("check w.txt")
         .fails_with("nested too deeply");
+}
+
+#[test]
+fn a_world_that_is_counted_first_is_built_whole_and_pays_once() {
+    // Twice 6 million statements would be over the limit.
+    let text = "A title\nREPEAT 3 AS i\nBOX 0 0 0 1 i+1 1\nREPEAT 2e6\nEND\nMATERIAL m COLOR 1 0 0\nEND\nUSE m\nBOX 2 0 0 3 1 1";
+    let report = Folder::with("w.txt", text).check("w.txt");
+    assert_eq!(problems(&report), ["warning unknown-statement 1"]);
+    assert_eq!(report["triangles"], 4 * 12);
 }
 
 #[test]
