@@ -8,6 +8,8 @@ use crate::base::limits;
 use crate::world::Vertex;
 use std::ops::Range;
 
+pub const RENAME_A_TABLE: &str = "if this is a table of points, rename the file to end in .xyz";
+
 const NAMES: [&str; 12] = ["x", "y", "z", "s", "t", "nx", "ny", "nz", "r", "g", "b", "a"];
 const POSITION: Range<usize> = 0..3;
 const UV: Range<usize> = 3..5;
@@ -154,7 +156,7 @@ impl Columns {
             ),
         };
         match found {
-            3.. => error.advise(super::RENAME_A_TABLE),
+            3.. => error.advise(RENAME_A_TABLE),
             _ => error,
         }
     }

@@ -9,9 +9,25 @@ use super::placing::Header;
 use super::tokens::{Comma, Fault};
 use super::values::Name;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::import::Context;
 use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
+
+/// Values in place of those that a file's top-level `LET`s give.
+pub type Overrides = [(String, f64)];
+
+/// Reads the files that `PLACE` names, so that the language need know no other format.
+pub trait Placer {
+    /// `None` for a file whose errors have been reported.
+    fn placed_file(
+        &mut self,
+        context: &mut Context,
+        path: &Path,
+        overrides: &Overrides,
+        place: Place,
+    ) -> Result<Option<Piece>>;
+}
 
 /// An object with parameters. It is built once for each set of values that it is placed with.
 pub struct Template {

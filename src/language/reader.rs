@@ -1,25 +1,21 @@
-//! Takes each line in turn, tells what it is, and parses it.
+//! The state of a file that is being read, and the parsing of one line in that state.
 
-use super::block::{Block, Content};
 use super::body::{Opener, Recording};
 use super::builder::Builder;
 use super::classify::{self, Above, Kind, Verdict, census, classify};
 use super::cursor::Cursor;
-use super::expression::names_in;
+use super::dialect::{Dialect, refuse_false_suffix};
 use super::keywords::Keyword;
 use super::names::Names;
-use super::objects::Objects;
+use super::objects::{Objects, Overrides, Placer};
+use super::placing::Placing;
 use super::prose::Prose;
-use super::run::{Open, stray_end};
 use super::statement::{self, Statement};
 use super::tokens::{self, Comma, Fault};
-use super::{Overrides, Placer, Reading};
+use super::values::Name;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::ZERO;
-use crate::base::limits;
-use crate::files::source::{Blocks, Opened, parse_in_order};
 use crate::import::Context;
-use crate::import::model::Model;
 use crate::world::Vertex;
 use std::collections::HashSet;
 use std::path::Path;
@@ -27,11 +23,43 @@ use std::path::Path;
 /// What an earlier reading of the file has shown.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Hindsight {
-    has_decimal_commas: bool,
+    pub has_decimal_commas: bool,
     /// It is plain triangles, in which `GROUP A` and `REPEAT 2` have no `END`, and are headings.
-    has_no_blocks: bool,
+    pub has_no_blocks: bool,
     /// Its statements have been counted to the end, so it can be built in full.
     pub is_within_budget: bool,
+}
+
+/// What an `END` will close.
+pub enum Open {
+    Object(Name),
+    Group(Placing),
+    /// Its first line has an error.
+    Broken,
+}
+
+impl Open {
+    pub fn in_words(&self) -> Option<String> {
+        match self {
+            Self::Object(name) => Some(format!("the object {}", quoted(&name.text))),
+            Self::Group(_) => Some("this `GROUP`".into()),
+            Self::Broken => None,
+        }
+    }
+}
+
+pub fn stray_end() -> Diagnostic {
+    Diagnostic::error("stray-end", "this `END` has no `OBJECT`, `GROUP` or `REPEAT`")
+        .advise("remove it")
+}
+
+/// What is left to do for a line that has been read.
+pub enum Parsed {
+    /// It was a vertex or prose.
+    Done,
+    Statement(Statement),
+    /// It begins lines that must be kept, to be run at their `END`.
+    Body,
 }
 
 pub struct Reader<'a, 'b> {
@@ -50,15 +78,12 @@ pub struct Reader<'a, 'b> {
     pub line: u32,
     pub stopped: bool,
     pub prose: Prose,
-    /// Decided once for the file, by the first line that only one reading fits.
-    pub comma: Option<Comma>,
-    /// The first line before that decision which both readings fit.
-    two_readings: Option<u32>,
+    pub dialect: Dialect,
     pub hindsight: Hindsight,
-    recording: Option<Recording>,
+    pub recording: Option<Recording>,
     /// Counts statements, after each of which the same numbers can make another vertex.
-    epoch: u32,
-    seen_vertex: bool,
+    pub epoch: u32,
+    pub seen_vertex: bool,
     warned_of_label: bool,
 }
 
@@ -82,8 +107,10 @@ impl<'a, 'b> Reader<'a, 'b> {
             line: 0,
             stopped: false,
             prose: Prose::default(),
-            comma: hindsight.has_decimal_commas.then_some(Comma::DecimalPoint),
-            two_readings: None,
+            dialect: Dialect {
+                comma: hindsight.has_decimal_commas.then_some(Comma::DecimalPoint),
+                two_readings: None,
+            },
             hindsight,
             recording: None,
             epoch: 1,
@@ -92,96 +119,8 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
     }
 
-    pub fn hindsight(&self) -> Hindsight {
-        let is_statement = |keyword: Keyword| {
-            keyword.is_reserved() && !keyword.word.starts_with("NUMPOL") && keyword.word != "END"
-        };
-        let mut kept = self.recording.iter().flat_map(|recording| &recording.lines);
-        let is_unclosed = self.recording.is_some() || !self.open.is_empty();
-        let is_plain =
-            !self.prose.uses_statements && kept.all(|line| !line.keyword.is_some_and(is_statement));
-        let mut kept = self.recording.iter().flat_map(|recording| &recording.lines);
-        let has_vertices =
-            self.seen_vertex || kept.any(|line| Cursor::new(&line.text, Comma::Gap).at_number());
-        Hindsight {
-            has_decimal_commas: self.hindsight.has_decimal_commas
-                || self.two_readings.is_some() && self.comma == Some(Comma::DecimalPoint),
-            has_no_blocks: self.hindsight.has_no_blocks || is_unclosed && is_plain && has_vertices,
-            is_within_budget: self.hindsight.is_within_budget || self.counting_since.is_some(),
-        }
-    }
-
-    pub fn read_lines(&mut self, file: Opened) -> Result<()> {
-        let progress = self.builder.context.progress;
-        parse_in_order(file, limits::TEXT_LINE_BYTES, progress, Block::parse, |block| {
-            self.read_block(&block)
-        })
-    }
-
-    fn read_block(&mut self, block: &Block) -> bool {
-        // For each row, the epoch in which it last made a vertex, and that vertex.
-        let mut made = vec![(0, 0); block.rows.len()];
-        for line in &block.lines {
-            self.line = self.line.saturating_add(1);
-            let outcome = match line.content {
-                _ if line.bytes.len() > limits::TEXT_LINE_BYTES => refuse_binary(block.text(line))
-                    .and(Err(Blocks::line_too_long(limits::TEXT_LINE_BYTES))),
-                Content::Blank if self.recording.is_some() => self.record(b""),
-                _ if self.recording.is_some() => self.record(block.text(line)),
-                Content::Blank => {
-                    self.builder.end_group();
-                    continue;
-                }
-                Content::Row(row)
-                    if let Some(vertex) = self.plain_vertex(block, row as usize, &mut made) =>
-                {
-                    self.add_corner(vertex)
-                }
-                _ => self.read_line(block.text(line)),
-            };
-            if let Err(error) = outcome {
-                self.fail(error);
-            }
-            if self.stopped {
-                return false;
-            }
-        }
-        true
-    }
-
-    /// Keeps a line of a `REPEAT` or of an object with parameters, and runs them all at its `END`.
-    fn record(&mut self, text: &[u8]) -> Result<()> {
-        let recording = self.recording.get_or_insert_default();
-        let Some(body) = recording.add(self.line, text, self.objects.places_runs(text))? else {
-            return Ok(());
-        };
-        let last = self.line;
-        (self.recording, self.prose.uses_statements) = (None, true);
-        self.run(&body);
-        self.line = last;
-        Ok(())
-    }
-
     #[inline]
-    fn plain_vertex(
-        &mut self,
-        block: &Block,
-        index: usize,
-        made: &mut [(u32, u32)],
-    ) -> Option<u32> {
-        if made[index].0 != self.epoch {
-            let row = &block.rows[index];
-            if row.has_comma_between_digits && self.comma != Some(Comma::Gap) {
-                return None;
-            }
-            let vertex = self.builder.scope.state.columns.vertex(block.numbers(row))?;
-            made[index] = (self.epoch, self.builder.add_vertex(&vertex));
-        }
-        Some(made[index].1)
-    }
-
-    #[inline]
-    fn add_corner(&mut self, vertex: u32) -> Result<()> {
+    pub fn add_corner(&mut self, vertex: u32) -> Result<()> {
         self.seen_vertex = true;
         self.builder.add_corner(vertex, self.line, || self.names.in_force())?;
         if self.prose.block_comment.is_some() {
@@ -220,68 +159,6 @@ impl<'a, 'b> Reader<'a, 'b> {
         error.at(Place::span(&self.builder.file, self.line, span))
     }
 
-    /// Parses a line with the file's kind of comma, settling that if this line can.
-    fn with_commas<T: PartialEq>(
-        &mut self,
-        text: &[u8],
-        has_expressions: bool,
-        parse: impl Fn(Cursor) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
-        let read = |comma| parse(Cursor::with(text, comma, has_expressions.then_some(&self.names)));
-        let mut reading = read(self.comma.unwrap_or(Comma::Gap));
-        if self.comma.is_none() && tokens::has_comma_between_digits(text) {
-            match (&reading, read(Comma::DecimalPoint)) {
-                (Ok(gap), Ok(decimal)) if *gap != decimal => {
-                    _ = self.two_readings.get_or_insert(self.line)
-                }
-                (Ok(_), Err(_)) => self.comma = Some(Comma::Gap),
-                (Err(_), Ok(decimal)) => {
-                    (self.comma, reading) = (Some(Comma::DecimalPoint), Ok(decimal))
-                }
-                _ => {}
-            }
-        }
-        reading
-    }
-
-    /// A line of plain numbers is read as that, so `0.0-3.0` is two. Any other has expressions.
-    fn either_way<T: PartialEq>(
-        &mut self,
-        text: &[u8],
-        parse: impl Fn(Cursor) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
-        self.with_commas(text, false, &parse).or_else(|plain| {
-            self.with_commas(text, true, &parse).map_err(|fault| {
-                // The reading that got further is the one that was meant.
-                if fault.1.start >= plain.1.start || self.uses_name(text) { fault } else { plain }
-            })
-        })
-    }
-
-    /// `2F` is C's way to write 2, but where `F` is a name, it may be meant as a product.
-    fn refuse_false_suffix(&self, text: &[u8]) -> Result<()> {
-        let (mut cursor, is_name) =
-            (Cursor::new(text, Comma::Gap), |letter: &[u8]| self.names.get(letter).is_some());
-        while (is_name(b"F") || is_name(b"f")) && !cursor.is_finished() {
-            let word = cursor.word();
-            if matches!(tokens::number(word, Comma::Gap), Ok(([], _)))
-                && is_name(&word[word.len() - 1..])
-            {
-                let error =
-                    Diagnostic::error("bad-expression", "this could be a number or a product");
-                return Err(self
-                    .located(cursor.blame_last(
-                        error.advise("write `*` to multiply, or leave out the letter"),
-                    )));
-            }
-        }
-        Ok(())
-    }
-
-    fn uses_name(&self, text: &[u8]) -> bool {
-        !self.names.is_empty() && names_in(text).any(|name| self.names.get(name).is_some())
-    }
-
     fn above(&self) -> Above<'_> {
         let state = &self.builder.scope.state;
         Above {
@@ -294,18 +171,18 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
     }
 
-    pub fn read_line(&mut self, text: &[u8]) -> Result<()> {
-        self.refuse_false_suffix(text)?;
+    pub fn read_line(&mut self, text: &[u8]) -> Result<Parsed> {
+        refuse_false_suffix(text, &self.names).map_err(|fault| self.located(fault))?;
         let kind = classify(text, &self.above());
         if !matches!(kind, Kind::Statement(_)) {
             refuse_binary(text)?;
         }
         match kind {
             Kind::Statement(keyword) => self.read_statement(keyword, text),
-            Kind::Count(count) => self.carry_out(
-                Statement::Count(count, Cursor::new(text, Comma::Gap).next_span()),
-                text,
-            ),
+            Kind::Count(count) => {
+                let span = Cursor::new(text, Comma::Gap).next_span();
+                Ok(Parsed::Statement(Statement::Count(count, span)))
+            }
             Kind::Vertex => self.read_vertex(text),
             Kind::DamagedVertex => self.read_vertex(text).map_err(|error| {
                 error.advise("or if this is not a vertex, start the line with `//`")
@@ -314,21 +191,16 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
     }
 
-    fn skip(&mut self, text: &[u8], near: Option<Keyword>, verdict: Verdict) -> Result<()> {
+    fn skip(&mut self, text: &[u8], near: Option<Keyword>, verdict: Verdict) -> Result<Parsed> {
         let warning = self.prose.skip(text, (&self.builder.file, self.line), near, verdict)?;
         self.builder.end_group();
         warning.into_iter().for_each(|warning| self.builder.context.say(warning));
-        Ok(())
+        Ok(Parsed::Done)
     }
 
-    fn read_vertex(&mut self, text: &[u8]) -> Result<()> {
-        let columns = self.builder.scope.state.columns.clone();
-        let parse = |cursor: Cursor| columns.read_line(cursor);
-        let read = if self.uses_name(text) {
-            self.with_commas(text, true, parse)
-        } else {
-            self.either_way(text, parse)
-        };
+    fn read_vertex(&mut self, text: &[u8]) -> Result<Parsed> {
+        let columns = &self.builder.scope.state.columns;
+        let read = self.dialect.vertex(columns, (text, self.line, &self.names));
         if let Ok((_, Some(label))) = &read
             && !std::mem::replace(&mut self.warned_of_label, true)
         {
@@ -343,25 +215,13 @@ impl<'a, 'b> Reader<'a, 'b> {
         // A broken vertex keeps its place, so that it is not also reported as missing.
         let vertex =
             self.builder.add_vertex(&read.as_ref().map_or(Vertex::at(ZERO), |read| read.0));
-        read.map_err(|fault| self.located(fault)).and(self.add_corner(vertex))
+        read.map_err(|fault| self.located(fault))
+            .and(self.add_corner(vertex))
+            .map(|()| Parsed::Done)
     }
 
-    pub fn parse_statement(&mut self, keyword: Keyword, text: &[u8]) -> Result<Statement, Fault> {
-        if !keyword.is_reserved() {
-            return self.with_commas(text, true, statement::parse);
-        }
-        self.either_way(text, |cursor| match statement::parse(cursor)? {
-            statement
-                if cursor.has_expressions() || !statement::takes_only_expressions(&statement) =>
-            {
-                Ok(statement)
-            }
-            _ => Err((Diagnostic::error("bad-value", "this form takes expressions"), 0..0)),
-        })
-    }
-
-    fn read_statement(&mut self, keyword: Keyword, text: &[u8]) -> Result<()> {
-        let statement = self.parse_statement(keyword, text);
+    fn read_statement(&mut self, keyword: Keyword, text: &[u8]) -> Result<Parsed> {
+        let statement = self.dialect.statement(keyword, (text, self.line, &self.names));
         let is_heading = match &statement {
             Ok(Statement::Group(_) | Statement::Repeat(..)) => self.hindsight.has_no_blocks,
             Ok(Statement::Use(name, _)) => {
@@ -380,14 +240,14 @@ impl<'a, 'b> Reader<'a, 'b> {
                 || self.prose.uses_statements
                 || census(Cursor::new(text, Comma::Gap)).0 > 0)
         {
-            return self.record(text);
+            return Ok(Parsed::Body);
         }
         let mut cursor = Cursor::new(text, Comma::Gap);
         let word = cursor.word();
         let doubt = match statement.map_err(|fault| self.located(fault)) {
             Err(error) if keyword.word.starts_with("NUMPOL") => {
                 self.warn(Diagnostic { code: "count-mismatch", ..error.into_warning() });
-                return Ok(());
+                return Ok(Parsed::Done);
             }
             Err(error)
                 if keyword.is_reserved()
@@ -405,15 +265,18 @@ impl<'a, 'b> Reader<'a, 'b> {
                 self.prose.uses_statements |= statement.is_telling();
                 self.prose.is_program |= statement.is_telling()
                     && (!keyword.is_reserved() || statement::takes_only_expressions(&statement));
-                return self.carry_out(statement, text);
+                return Ok(Parsed::Statement(statement));
             }
         };
         self.builder.end_group();
-        self.prose.set_aside(doubt).or_else(|error| self.refuse_opener(opens, error))
+        self.prose
+            .set_aside(doubt)
+            .map(|()| Parsed::Done)
+            .or_else(|error| self.refuse_opener(opens, error))
     }
 
     /// Its `END` must still find something to close.
-    fn refuse_opener(&mut self, opens: Option<Opener>, error: Diagnostic) -> Result<()> {
+    fn refuse_opener(&mut self, opens: Option<Opener>, error: Diagnostic) -> Result<Parsed> {
         if opens == Some(Opener::Scope) {
             // No vertex may carry over into the new scope.
             self.builder.end_run();
@@ -421,6 +284,12 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.begin(Open::Broken)?;
         }
         Err(error)
+    }
+
+    pub fn begin(&mut self, open: Open) -> Result<()> {
+        self.open.push((open, self.line));
+        self.names.enter();
+        self.builder.open(self.builder.scope.state.clone())
     }
 
     fn forget_vertices(&mut self) {
@@ -432,43 +301,9 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.forget_vertices();
         self.prose.refuse_block_comment(&self.builder.file)
     }
-
-    pub fn finish(mut self) -> Result<Reading> {
-        let file = self.builder.file.clone();
-        std::mem::take(&mut self.prose).settle(self.builder.context, self.seen_vertex);
-        if self.stopped {
-            return Ok(Model::new(file).into());
-        } else if let (Some(line), None) = (self.two_readings, self.comma) {
-            return Err(Diagnostic::error(
-                "ambiguous-comma",
-                "a comma here could be a decimal comma or a gap",
-            )
-            .advise("write decimals with a point, and put a space between numbers")
-            .at(Place::line(&file, line)));
-        }
-        self.builder.end_run();
-        let unclosed = self.recording.as_ref().map(Recording::unclosed).map(|line| {
-            (format!("this `{}`", line.keyword.map_or("", |keyword| keyword.word)), line.number)
-        });
-        let open = self.open.iter().rev().find_map(|(open, line)| Some((open.in_words()?, *line)));
-        if let Some((what, line)) = unclosed.or(open) {
-            return Err(Diagnostic::error("missing-end", format!("{what} has no `END`"))
-                .advise("add `END` after its last line")
-                .at(Place::line(&file, line)));
-        } else if self.builder.context.report.errors() > 0 {
-            return Ok(Model::new(file).into());
-        }
-        self.builder.context.idle_statements.extend(self.objects.unused());
-        let (model, openings) = self.builder.finish()?;
-        Ok(Reading {
-            model,
-            openings,
-            names: self.names.all().into_iter().map(Into::into).collect(),
-        })
-    }
 }
 
-fn refuse_binary(text: &[u8]) -> Result<()> {
+pub fn refuse_binary(text: &[u8]) -> Result<()> {
     let comment =
         (0..text.len()).find(|&at| tokens::is_finished(&text[at..])).unwrap_or(text.len());
     match text[..comment].iter().any(|&byte| byte < 7 || matches!(byte, 0x0e..=0x19)) {

@@ -1,4 +1,4 @@
-//! Carries out statements: names, repetition, objects and placing.
+//! The interpreter: carries out names, repetition, objects and placing, within a budget of statements.
 
 use super::body::{Body, Opener};
 use super::builder::{Origin, Piece};
@@ -7,7 +7,7 @@ use super::expression::names_in;
 use super::keywords::Keyword;
 use super::objects::{Definition, Template};
 use super::placing::{Header, Placing};
-use super::reader::Reader;
+use super::reader::{Open, Parsed, Reader, stray_end};
 use super::statement::{self, Role, Statement};
 use super::tokens::Comma;
 use super::values::Name;
@@ -23,29 +23,6 @@ const STATEMENTS_AN_INNER_BUILD: u64 = 100;
 /// A file that has spent this many statements builds no more until it is known to be within the
 /// budget, so that a runaway is refused before it fills the memory.
 const STATEMENTS_ON_TRUST: u64 = 100_000;
-
-/// What an `END` will close.
-pub enum Open {
-    Object(Name),
-    Group(Placing),
-    /// Its first line has an error.
-    Broken,
-}
-
-impl Open {
-    pub fn in_words(&self) -> Option<String> {
-        match self {
-            Self::Object(name) => Some(format!("the object {}", quoted(&name.text))),
-            Self::Group(_) => Some("this `GROUP`".into()),
-            Self::Broken => None,
-        }
-    }
-}
-
-pub fn stray_end() -> Diagnostic {
-    Diagnostic::error("stray-end", "this `END` has no `OBJECT`, `GROUP` or `REPEAT`")
-        .advise("remove it")
-}
 
 impl Reader<'_, '_> {
     fn origin(&self) -> Origin {
@@ -123,12 +100,6 @@ impl Reader<'_, '_> {
         self.builder.end_part();
     }
 
-    pub fn begin(&mut self, open: Open) -> Result<()> {
-        self.open.push((open, self.line));
-        self.names.enter();
-        self.builder.open(self.builder.scope.state.clone())
-    }
-
     fn end(&mut self) -> Result<()> {
         let (open, line) = self.open.pop().ok_or_else(stray_end)?;
         self.names.leave();
@@ -154,8 +125,8 @@ impl Reader<'_, '_> {
         let outcome = match (head.opens, head.keyword) {
             (Some(Opener::Repeat | Opener::Template), Some(keyword)) => {
                 self.prose.is_program = true;
-                match self.parse_statement(keyword, &head.text).map_err(|fault| self.located(fault))
-                {
+                let parsed = self.dialect.statement(keyword, (&head.text, self.line, &self.names));
+                match parsed.map_err(|fault| self.located(fault)) {
                     Ok(Statement::Repeat(count, counter)) => {
                         self.repeat(body, count, counter.as_ref())
                     }
@@ -170,7 +141,10 @@ impl Reader<'_, '_> {
                 self.builder.end_group();
                 Ok(())
             }
-            _ => self.read_line(&head.text),
+            _ => self.read_line(&head.text).and_then(|parsed| match parsed {
+                Parsed::Statement(statement) => self.carry_out(statement, &head.text),
+                Parsed::Done | Parsed::Body => Ok(()),
+            }),
         };
         outcome.unwrap_or_else(|error| self.fail(error));
         if head.opens == Some(Opener::Scope)
@@ -271,12 +245,11 @@ impl Reader<'_, '_> {
         placed_by: Option<Place>,
     ) -> Result<Option<Piece>> {
         let first = template.body.head().number;
-        let (names, bits) = (template.bind(arguments, self.comma.unwrap_or(Comma::Gap))).map_err(
-            |(error, span)| {
+        let (names, bits) = (template.bind(arguments, self.dialect.comma.unwrap_or(Comma::Gap)))
+            .map_err(|(error, span)| {
                 Diagnostic { placed_by: placed_by.iter().cloned().collect(), ..error }
                     .at(Place::span(&self.builder.file, first, span))
-            },
-        )?;
+            })?;
         if let Some(built) = self.objects.variants.get(&first).and_then(|built| built.get(&bits)) {
             return Ok(built.clone());
         }
