@@ -1,12 +1,13 @@
 //! What the readers of one load share: files, messages, materials and images. It knows no reader.
 
 use super::Options;
-use super::flaws::Losses;
+use super::flaws::{Flaw, Losses};
 use super::images::{Question, Request};
-use super::model::{self};
-use crate::base::diagnostic::{Diagnostic, Place, Report, Result};
+use crate::base::diagnostic::{Diagnostic, Place, Report, Result, counted};
+use crate::base::limits;
 use crate::files::source::{self, Sources, builtin};
 use crate::world::{Alpha, BARE, Look, Material, Mesh, Texture};
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -93,9 +94,52 @@ impl<'a> Context<'a> {
         self.made -= made;
     }
 
+    /// Adds to the file's one warning about this flaw, which stays at the first place given.
+    pub fn count_flaw(&mut self, flaw: Flaw, lost: [u64; 3], file: &Arc<Path>, line: u32) {
+        let total = self.losses.entry((file.clone(), flaw)).or_default();
+        total.iter_mut().zip(lost).for_each(|(total, more)| *total += more);
+        let warning = flaw.warning(*total);
+        let earlier = self.report.diagnostics.iter_mut().find(|said| {
+            said.code == warning.code && said.place.as_ref().is_some_and(|at| at.file == *file)
+        });
+        match earlier {
+            Some(earlier) => earlier.problem = warning.problem,
+            None => self.say(warning.at(Place::line(file, line))),
+        }
+    }
+
+    /// For a file whose header counts fewer things than it holds.
+    pub fn warn_of_undercount(&mut self, count: u64, held: u64, noun: &str, file: &Path) {
+        let problem = format!("the count is {count}, but the file has {}", counted(held, noun));
+        let warning = Diagnostic::warning("count-mismatch", problem);
+        self.say(warning.advise("all of them are drawn").at(Place::file(file)));
+    }
+
+    /// For the features of a model that are not drawn.
+    pub fn warn_of_left_out(&mut self, features: &[impl Borrow<str>], file: &Path) {
+        if !features.is_empty() {
+            let warning =
+                Diagnostic::warning("left-out", format!("left out: {}", features.join(", ")));
+            self.say(
+                warning
+                    .advise("the model is drawn without them, in its rest pose")
+                    .at(Place::file(file)),
+            );
+        }
+    }
+
+    /// Whether a face has too few corners to draw, in which case it is counted.
+    #[inline]
+    pub fn skips_face(&mut self, corners: usize, file: &Arc<Path>, line: u32) -> bool {
+        if corners < 3 {
+            self.count_flaw(Flaw::TooFewCorners, [1, 0, 0], file, line);
+        }
+        corners < 3
+    }
+
     pub fn spend(&mut self, primitives: u64) -> Result<()> {
         self.made = self.made.saturating_add(primitives);
-        model::check_primitives(self.made)
+        check_primitives(self.made)
     }
 
     pub fn add_material(&mut self, name: Option<Arc<str>>, look: Look) -> u32 {
@@ -162,7 +206,7 @@ impl<'a> Context<'a> {
         let name = (path != builtin::stand_in_texture()).then_some(name);
         let id = self.add_image(
             name,
-            file.and_then(|file| file.into_bytes(crate::base::limits::IMAGE_FILE_BYTES)),
+            file.and_then(|file| file.into_bytes(limits::IMAGE_FILE_BYTES)),
             place,
         );
         self.image_ids.insert(key, id);
@@ -196,5 +240,15 @@ impl<'a> Context<'a> {
             Ok(path) => self.image_file(&path, place),
             Err(error) => self.add_image(None, Err(error), place),
         }
+    }
+}
+
+pub fn check_primitives(count: u64) -> Result<()> {
+    match count <= limits::PRIMITIVES {
+        true => Ok(()),
+        false => Err(Diagnostic::over_limit(
+            "there are too many triangles, lines and points",
+            "50 million",
+        )),
     }
 }

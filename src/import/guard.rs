@@ -1,4 +1,4 @@
-//! Turns a panic inside another crate's reader into an ordinary error.
+//! Turns a failure or a panic inside another crate's reader into an ordinary error.
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use std::panic::{self, AssertUnwindSafe};
@@ -26,6 +26,14 @@ pub fn guarded<T>(format: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
         Err(Diagnostic::error("damaged", format!("the {format} data is damaged"))
             .advise("export or download it again"))
     })
+}
+
+/// For what a reader, or the crate behind it, cannot make sense of.
+pub fn unreadable(format: &str, cause: impl std::fmt::Display) -> Diagnostic {
+    const LONGEST_CAUSE: usize = 200;
+    let cause: String = cause.to_string().chars().take(LONGEST_CAUSE).collect();
+    Diagnostic::error("bad-file", format!("this cannot be read as {format}: {cause}"))
+        .advise("the file may be damaged or cut short; export or download it again")
 }
 
 #[cfg(test)]

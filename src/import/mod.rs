@@ -118,11 +118,3 @@ pub fn reader_by_contents(
     let is_table = cloud::table::is_table(&head, is_statement);
     Ok((is_table.then_some(cloud::table::read), file))
 }
-
-/// For what a reader, or the crate behind it, cannot make sense of.
-fn unreadable(format: &str, cause: impl std::fmt::Display) -> Diagnostic {
-    const LONGEST_CAUSE: usize = 200;
-    let cause: String = cause.to_string().chars().take(LONGEST_CAUSE).collect();
-    Diagnostic::error("bad-file", format!("this cannot be read as {format}: {cause}"))
-        .advise("the file may be damaged or cut short; export or download it again")
-}

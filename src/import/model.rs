@@ -43,16 +43,6 @@ impl Totals {
     }
 }
 
-pub fn check_primitives(count: u64) -> Result<()> {
-    match count <= limits::PRIMITIVES {
-        true => Ok(()),
-        false => Err(Diagnostic::over_limit(
-            "there are too many triangles, lines and points",
-            "50 million",
-        )),
-    }
-}
-
 pub fn check_depth(depth: usize) -> Result<()> {
     match depth <= limits::NESTING as usize {
         true => Ok(()),

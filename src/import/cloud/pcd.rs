@@ -5,8 +5,10 @@ use crate::base::diagnostic::{Diagnostic, Result, counted, quoted};
 use crate::base::limits;
 use crate::base::number::{spaced_float, words};
 use crate::files::source::{Opened, split_lines};
-use crate::import::model::{Model, check_primitives};
-use crate::import::{Context, unreadable};
+use crate::import::Context;
+use crate::import::context::check_primitives;
+use crate::import::guard::unreadable;
+use crate::import::model::Model;
 use std::collections::HashMap;
 use std::path::Path;
 

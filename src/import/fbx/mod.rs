@@ -3,9 +3,9 @@
 mod materials;
 mod unseen;
 
-use super::guard::guarded;
+use super::Context;
+use super::guard::{guarded, unreadable};
 use super::model::{Model, Stored};
-use super::{Context, unreadable};
 use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::geometry::{Mat3, Vec3, linear_color, narrow};

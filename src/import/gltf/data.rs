@@ -1,7 +1,7 @@
 //! Buffers, views and the one checked reader of accessors.
 
-use super::schema::Root;
-use super::{compression, damaged, item};
+use super::compression;
+use super::schema::{Root, damaged, item};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::files::source::split_scheme;

@@ -1,8 +1,7 @@
 //! The shape that a mesh has at rest: its morph targets at their default weights, then its skin.
 
 use super::data::{Accessors, Values};
-use super::schema::Primitive;
-use super::{damaged, item};
+use super::schema::{Primitive, damaged, item};
 use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::Mat4;

@@ -1,8 +1,7 @@
 //! glTF materials, textures and images.
 
 use super::data::{Accessors, Resource, resource};
-use super::schema::{self, TextureUse};
-use super::{damaged, item};
+use super::schema::{self, TextureUse, damaged, item};
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::limits;
 use crate::import::Context;

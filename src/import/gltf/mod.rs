@@ -3,10 +3,13 @@
 mod compression;
 mod data;
 mod deform;
+mod draco;
 pub mod materials;
 mod nodes;
 mod primitives;
 mod schema;
+
+pub use schema::EXTRAS_KEY;
 
 use super::json;
 use super::model::{Model, Surroundings};
@@ -20,12 +23,9 @@ use nom::bytes::complete::{tag, take};
 use nom::combinator::opt;
 use nom::number::complete::le_u32;
 use nom::sequence::preceded;
-use schema::Root;
+use schema::{Root, damaged};
 use serde::Deserialize;
 use std::path::Path;
-
-/// Under this name in `extras`, `convert` keeps what glTF has no words for.
-pub const EXTRAS_KEY: &str = "worldwalk";
 
 const EXTENSIONS: &[&str] = &[
     "KHR_texture_transform",
@@ -45,16 +45,6 @@ const EXTENSIONS: &[&str] = &[
     "KHR_node_visibility",
     "CESIUM_RTC",
 ];
-
-fn damaged(problem: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("bad-gltf", problem).advise("export or download the model again")
-}
-
-fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
-    list.get(index).ok_or_else(|| {
-        damaged(format!("{what} index {index} is out of range: there are {}", list.len()))
-    })
-}
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;

@@ -3,14 +3,15 @@
 use super::data::Accessors;
 use super::deform::Rest;
 use super::materials::Materials;
-use super::schema::{self, Node, Root};
-use super::{EXTRAS_KEY, damaged, item, primitives};
+use super::primitives;
+use super::schema::{self, EXTRAS_KEY, Node, Root, damaged, item};
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::{Mat4, Vec3, unit, unit_or_zero};
 use crate::import::Context;
-use crate::import::model::{Model, Stored, Totals, check_primitives};
+use crate::import::context::check_primitives;
+use crate::import::model::{Model, Stored, Totals};
 use crate::world::{Cone, Element, Emitter, Light, Motion, Placing};
 use cgmath::{InnerSpace, One, Quaternion, Zero};
 use serde::Deserialize;

@@ -2,9 +2,9 @@
 
 use super::data::Accessors;
 use super::deform::{Morphed, Rest, Skin};
+use super::draco;
 use super::materials::Materials;
-use super::schema::{self, Primitive, Root};
-use super::{compression, damaged, item};
+use super::schema::{self, Primitive, Root, damaged, item};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::narrow;
 use crate::base::number::model_position;
@@ -85,7 +85,7 @@ pub fn add(
     context.spend(declared)?;
     let packed = primitive.extensions.draco.as_ref();
     let unpacked = packed
-        .map(|packed| compression::draco(accessors, primitive, packed, declared))
+        .map(|packed| draco::unpack(accessors, primitive, packed, declared))
         .transpose()?
         .unwrap_or_default();
     let attribute = |name: &str| match unpacked.attributes.get(name) {

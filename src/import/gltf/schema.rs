@@ -1,5 +1,6 @@
 //! The parts of glTF 2.0 that are read. Transforms stay in f64, for models in map coordinates.
 
+use crate::base::diagnostic::{Diagnostic, Result};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -166,4 +167,17 @@ objects! {
         filter: Option<String>,
     }
     Buffer { uri: Option<String>, }
+}
+
+/// Under this name in `extras`, `convert` keeps what glTF has no words for.
+pub const EXTRAS_KEY: &str = "worldwalk";
+
+pub fn damaged(problem: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("bad-gltf", problem).advise("export or download the model again")
+}
+
+pub fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
+    list.get(index).ok_or_else(|| {
+        damaged(format!("{what} index {index} is out of range: there are {}", list.len()))
+    })
 }

@@ -4,7 +4,7 @@ use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::limits;
 use crate::files::extension;
 use crate::files::source::Opened;
-use crate::import::unreadable;
+use crate::import::guard::unreadable;
 use indicatif::HumanBytes;
 use std::io::{Cursor, Read};
 use std::path::Path;

@@ -2,7 +2,7 @@
 
 use super::records::Records;
 use crate::base::diagnostic::{Diagnostic, Result, counted};
-use crate::import::unreadable;
+use crate::import::guard::unreadable;
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 use std::path::Path;

@@ -3,7 +3,7 @@
 use super::bodies::Body;
 use super::records::Records;
 use crate::base::diagnostic::Result;
-use crate::import::unreadable;
+use crate::import::guard::unreadable;
 use ifc_lite_processing::{
     Features, MeshData, ProcessingRequest, ProcessingResult, ProcessingSink, ProductGeometryAudit,
 };

@@ -59,7 +59,7 @@ impl<'a> Encoded<'a> {
             return Err(broken("it is too large"));
         }
         let pixels = guarded("image", || match ktx2::holds(self.bytes) {
-            true => ktx2::decode(self.bytes),
+            true => ktx2::decode(self.bytes).map_err(broken),
             false => self.reader().decode().map(|image| self.to_srgb(image)).map_err(broken),
         })?;
         if pixels.is_empty() { Err(broken("it has no pixels")) } else { Ok(pixels) }

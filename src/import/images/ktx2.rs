@@ -1,7 +1,5 @@
 //! KTX2 textures that hold Basis Universal data.
 
-use super::decode::broken;
-use crate::base::diagnostic::Result;
 use image::RgbaImage;
 
 const SIGNATURE: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
@@ -21,26 +19,25 @@ pub fn size(bytes: &[u8]) -> Option<(u32, u32)> {
     side(WIDTH_AT).zip(side(HEIGHT_AT)).filter(|_| holds(bytes))
 }
 
-/// The largest level.
+/// Decodes the largest mipmap level.
 #[cfg(feature = "ktx2")]
-pub fn decode(bytes: &[u8]) -> Result<RgbaImage> {
+pub fn decode(bytes: &[u8]) -> Result<RgbaImage, &'static str> {
     use basisu::{DecodeFlags, TargetFormat, Transcoder};
     /// Of the first level, once it is unzipped. The transcoder takes this on trust.
     const UNZIPPED_LENGTH_AT: usize = 96;
 
-    let unreadable =
-        || broken("it is damaged, or is a KTX2 that does not hold Basis Universal data");
+    let unreadable = "it is damaged, or is a KTX2 that does not hold Basis Universal data";
     let unzipped = field(bytes, UNZIPPED_LENGTH_AT).map(u64::from_le_bytes);
     if unzipped.is_none_or(|length| length > crate::base::limits::TEXTURE_BYTES) {
-        return Err(unreadable());
+        return Err(unreadable);
     }
-    let transcoder = Transcoder::new(bytes).map_err(|_| unreadable())?;
+    let transcoder = Transcoder::new(bytes).map_err(|_| unreadable)?;
     let (width, height) = transcoder.base_dimensions();
     let pixels = transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE);
-    pixels.ok().and_then(|pixels| RgbaImage::from_raw(width, height, pixels)).ok_or_else(unreadable)
+    pixels.ok().and_then(|pixels| RgbaImage::from_raw(width, height, pixels)).ok_or(unreadable)
 }
 
 #[cfg(not(feature = "ktx2"))]
-pub fn decode(_: &[u8]) -> Result<RgbaImage> {
-    Err(broken("it is KTX2, and this build lacks the feature `ktx2`"))
+pub fn decode(_: &[u8]) -> Result<RgbaImage, &'static str> {
+    Err("it is KTX2, and this build lacks the feature `ktx2`")
 }

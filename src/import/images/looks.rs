@@ -1,6 +1,6 @@
 //! Settles what only a material's images can tell, such as how its alpha is meant.
 
-use super::{Budget, Decoded, Mask, Request, decode_all, mask};
+use super::{Budget, Decoded, Mask, Question, Request, decode_all, mask};
 use crate::base::diagnostic::Result;
 use crate::import::Context;
 use crate::world::{Alpha, Image, Look, Material, Texture};
@@ -14,17 +14,6 @@ const NORMAL_SAMPLES: usize = 1021;
 const NORMAL_SLACK: f32 = 0.25;
 /// A normal map points mostly straight out of the surface, which no shade of grey does.
 const LEAST_OUTWARD_LEAD: f32 = 0.25;
-
-/// Something about a material that has to wait for its images.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Question {
-    /// This map says where it can be seen through.
-    Masked(Texture, Mask),
-    /// Its `normal_map` may turn out to hold heights.
-    Bumps,
-    /// The file says that it is opaque, so alpha that makes no holes is something else, such as gloss.
-    SaidOpaque,
-}
 
 /// Call once, when every file has been read.
 pub fn decode_images(context: &mut Context) -> Result<Vec<Image>> {

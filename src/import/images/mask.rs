@@ -1,16 +1,8 @@
 //! Folds a separate map of opacity into the alpha of a colour map, which is all that glTF has.
 
-use super::Decoded;
+use super::{Decoded, Mask};
 use crate::world::{Alpha, Texture, Wrap};
 use image::{Pixel, Rgba, RgbaImage};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mask {
-    /// Its alpha, or its brightness if it has no alpha, replaces the colour map's alpha.
-    Opacity,
-    /// Where its red is full, this share of the opacity is taken away.
-    Clearness(f32),
-}
 
 /// Large enough to lose nothing of either.
 pub(super) fn merged_size(color: Option<&RgbaImage>, mask: &RgbaImage) -> (u32, u32) {

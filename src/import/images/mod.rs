@@ -7,13 +7,12 @@ mod looks;
 mod mask;
 
 pub use decode::Encoded;
-pub use looks::{Question, decode_images};
-pub use mask::Mask;
+pub use looks::decode_images;
 
 use crate::base::diagnostic::{Diagnostic, Place, Report, Result, counted, quoted};
 use crate::base::limits;
 use crate::files::memory;
-use crate::world::{Alpha, Image, LatePixels};
+use crate::world::{Alpha, Image, LatePixels, Texture};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use indicatif::HumanBytes;
 use rayon::prelude::*;
@@ -28,6 +27,26 @@ pub const EXTENSIONS: [&str; 14] = [
 const PARTLY_CLEAR: std::ops::Range<u8> = 8..248;
 /// How many more images one warning names.
 const MOST_NAMED: usize = 5;
+
+/// How a map says where a surface can be seen through.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mask {
+    /// Its alpha, or its brightness if it has no alpha, replaces the colour map's alpha.
+    Opacity,
+    /// Where its red is full, this share of the opacity is taken away.
+    Clearness(f32),
+}
+
+/// Something about a material that has to wait for its images.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Question {
+    /// This map says where it can be seen through.
+    Masked(Texture, Mask),
+    /// Its `normal_map` may turn out to hold heights.
+    Bumps,
+    /// The file says that it is opaque, so alpha that makes no holes is something else, such as gloss.
+    SaidOpaque,
+}
 
 pub struct Request {
     /// `None` for the stand-in.

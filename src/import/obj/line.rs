@@ -11,6 +11,7 @@ use nom::character::complete::{char, i32 as index};
 use nom::combinator::opt;
 use nom::sequence::preceded;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Indices as written: from 1, or back from the latest if negative. 0 stands for none.
 #[derive(Clone, Copy)]
@@ -140,4 +141,14 @@ fn element(element: Element, mut input: &[u8], corners: &mut Vec<Corner>) -> Res
         input = rest;
     }
     Ok(Content::Element(element, first..corners.len()))
+}
+
+/// Bytes, since names in an encoding such as GBK would all look alike as UTF-8.
+pub type Name = Arc<[u8]>;
+
+pub fn name(rest: &[u8]) -> Name {
+    let comment = rest.windows(3).position(|bytes| bytes == b" # ").unwrap_or(rest.len());
+    let name = rest[..comment].trim_ascii();
+    let name = name.strip_prefix(b"\"").unwrap_or(name);
+    name.strip_suffix(b"\"").unwrap_or(name).into()
 }

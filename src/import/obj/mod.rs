@@ -14,7 +14,7 @@ use crate::files::source::{Blocks, Opened};
 use crate::import::Context;
 use crate::world::polygon::add_polygon;
 use crate::world::{BARE, PartKind, Tag};
-use line::{Block, Content, Corner, Element};
+use line::{Block, Content, Corner, Element, Name, name};
 use lists::Lists;
 use smoothing::Smoothing;
 use std::collections::HashMap;
@@ -43,16 +43,6 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         reader.context.say(warning.advise(advice).at(Place::line(path, reader.state.line)));
     }
     reader.finish()
-}
-
-/// Bytes, since names in an encoding such as GBK would all look alike as UTF-8.
-type Name = Arc<[u8]>;
-
-fn name(rest: &[u8]) -> Name {
-    let comment = rest.windows(3).position(|bytes| bytes == b" # ").unwrap_or(rest.len());
-    let name = rest[..comment].trim_ascii();
-    let name = name.strip_prefix(b"\"").unwrap_or(name);
-    name.strip_suffix(b"\"").unwrap_or(name).into()
 }
 
 fn shown(name: &[u8]) -> Arc<str> {

@@ -1,6 +1,6 @@
 //! MTL material libraries.
 
-use super::Name;
+use super::line::Name;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::geometry::{linear_color, srgb_to_linear};
 use crate::base::number::{finite_float, word, words};
@@ -49,7 +49,7 @@ pub fn read(context: &mut Context, path: &Path, model: &Path, library: &mut Libr
             parse_map(rest, Place::line(path, line), find)
         });
         if keyword == b"newmtl" {
-            current = super::name(rest);
+            current = super::line::name(rest);
             library.insert(current.clone(), Definition::default());
         } else if let Some(definition) = library.get_mut(&current)
             && let Err(error) = definition.set(&keyword, rest, map)
@@ -185,5 +185,5 @@ fn parse_map(mut rest: &[u8], place: Place, find: impl FnOnce(&[u8]) -> Result<P
             _ => break,
         }
     }
-    Map { file: find(&super::name(rest)), ..map }
+    Map { file: find(&super::line::name(rest)), ..map }
 }

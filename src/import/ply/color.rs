@@ -1,7 +1,6 @@
 //! The colours of an element's rows.
 
-use super::table::{Element, Row, Scalar, Table};
-use super::{column, columns};
+use super::table::{Element, Row, Scalar, Table, column, columns};
 use crate::base::geometry::linear_color;
 
 /// Gaussian splats keep their colour as the first spherical harmonic.

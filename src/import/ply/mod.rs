@@ -3,7 +3,8 @@
 mod color;
 mod table;
 
-use super::model::{Model, check_primitives, index_out_of_range};
+use super::context::check_primitives;
+use super::model::{Model, index_out_of_range};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::limits;
 use crate::base::number::model_position;
@@ -14,7 +15,7 @@ use crate::world::{BARE, Mesh, PartKind, Tag, Vertex};
 use color::color_reader;
 use std::collections::HashMap;
 use std::path::Path;
-use table::{Element, Table};
+use table::{Element, Table, column, columns};
 
 pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     let bytes = file.into_text().into_bytes(limits::FILE_BYTES)?;
@@ -67,23 +68,6 @@ fn read_elements(context: &mut Context, path: &Path, table: &mut Table) -> Resul
         model.mesh.show_as_points(Tag { part, line: 0 });
     }
     Ok(model)
-}
-
-fn column(element: &Element, names: &[&str], list: bool) -> Option<usize> {
-    element.properties.iter().position(|property| {
-        names.contains(&property.name.as_str()) && property.list.is_some() == list
-    })
-}
-
-/// The columns of the first of these sets of scalars that the element has in full.
-fn columns<const N: usize>(element: &Element, sets: &[[&str; N]]) -> Option<[usize; N]> {
-    sets.iter().find_map(|set| {
-        set.iter()
-            .map(|name| column(element, &[name], false))
-            .collect::<Option<Vec<_>>>()?
-            .try_into()
-            .ok()
-    })
 }
 
 fn needs(element: &Element, what: &str) -> Diagnostic {

@@ -48,6 +48,23 @@ pub struct Element {
     pub properties: Vec<Property>,
 }
 
+pub fn column(element: &Element, names: &[&str], list: bool) -> Option<usize> {
+    element.properties.iter().position(|property| {
+        names.contains(&property.name.as_str()) && property.list.is_some() == list
+    })
+}
+
+/// The columns of the first of these sets of scalars that the element has in full.
+pub fn columns<const N: usize>(element: &Element, sets: &[[&str; N]]) -> Option<[usize; N]> {
+    sets.iter().find_map(|set| {
+        set.iter()
+            .map(|name| column(element, &[name], false))
+            .collect::<Option<Vec<_>>>()?
+            .try_into()
+            .ok()
+    })
+}
+
 #[derive(Default)]
 pub struct Header {
     pub elements: Vec<Element>,
