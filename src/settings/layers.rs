@@ -71,10 +71,16 @@ fn value_of(key: &str, text: &str) -> Value {
     }
 }
 
-pub(super) struct Layers {
+struct Layers {
     table: Table,
     /// The key settings that the current layer has set, which may not share a key.
     rebound: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Layers::default().finish(None).settings
+    }
 }
 
 impl Default for Layers {
@@ -205,7 +211,7 @@ impl Layers {
             .suggest(misplaced.map_or(key, String::as_str), keys.iter().map(String::as_str))
     }
 
-    pub(super) fn finish(self, file: Option<PathBuf>) -> Loaded {
+    fn finish(self, file: Option<PathBuf>) -> Loaded {
         let mut settings: Settings = self.table.clone().try_into().expect("each value was checked");
         for &action in Action::ALL {
             let keys = key_names(&self.table["keys"][action.name()]).flat_map(key_named);

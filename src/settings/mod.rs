@@ -32,12 +32,6 @@ pub struct Settings {
     pub bindings: Vec<(KeyCode, Action)>,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        layers::Layers::default().finish(None).settings
-    }
-}
-
 /// The tutorials' pace suits any eye from a small tutorial's to a tall person's. Beyond those, it
 /// keeps the proportion that it has for the nearer of the two usual heights.
 fn pace_scale(eye_height: f64) -> f64 {

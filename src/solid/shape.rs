@@ -5,7 +5,7 @@ use super::outline::{Point, counter_clockwise};
 use super::round::{self, Lathe, SEGMENTS, SPHERE_RINGS};
 use super::shell::Shell;
 use super::terrain::Terrain;
-use super::{Coats, Finish, Heights, Rails, Spiral, Stairs, carve, terrain};
+use super::{Coats, Finish, Heights, Rails, Spiral, Stairs, Way, carve, terrain};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, UP, Vec3};
 use crate::world::Flight;
@@ -14,21 +14,6 @@ use std::sync::Arc;
 
 /// The fewest that keep its volume within 1%, in a multiple of four.
 const ROD_SIDES: u32 = 28;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Way {
-    pub axis: usize,
-    pub ascending: bool,
-}
-
-impl Way {
-    /// The point of a box that is these fractions of the way along the climb, up, and across.
-    pub(super) fn point(self, bounds: &Bounds, along: f64, up: f64, across: f64) -> Vec3 {
-        let mut fractions = Vec3::new(across, up, across);
-        fractions[self.axis] = if self.ascending { along } else { 1.0 - along };
-        bounds.at(fractions)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {

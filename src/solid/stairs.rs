@@ -1,10 +1,10 @@
 //! Stairs, straight and winding, and their rails.
 
+use super::Mapping;
 use super::extrude::Extrusion;
 use super::outline::{Point, counter_clockwise};
 use super::round::{self, SEGMENTS};
 use super::shell::Shell;
-use super::{Mapping, Way};
 use crate::base::geometry::{Bounds, UP, Vec3};
 use cgmath::InnerSpace;
 
@@ -22,6 +22,22 @@ const RAIL_IN_RISES: f64 = 5.0;
 const HANDRAIL: (f64, u32) = (0.03, 12);
 const BALUSTER: (f64, u32) = (0.012, 6);
 const BALUSTERS_A_STEP: u32 = 2;
+
+/// The way in which stairs or a ramp climb.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Way {
+    pub axis: usize,
+    pub ascending: bool,
+}
+
+impl Way {
+    /// The point of a box that is these fractions of the way along the climb, up, and across.
+    pub(super) fn point(self, bounds: &Bounds, along: f64, up: f64, across: f64) -> Vec3 {
+        let mut fractions = Vec3::new(across, up, across);
+        fractions[self.axis] = if self.ascending { along } else { 1.0 - along };
+        bounds.at(fractions)
+    }
+}
 
 /// The sides are those of someone climbing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

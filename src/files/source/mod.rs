@@ -10,7 +10,7 @@ mod name;
 
 pub use blocks::parse_in_order;
 pub use lines::{Blocks, for_each_line, quote, read_line, split_lines};
-pub use name::split_scheme;
+pub use name::{folder_of, split_scheme};
 
 use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use indicatif::HumanBytes;
@@ -193,11 +193,6 @@ impl Sources {
                 || attempt.any_case && same_but_for_case()
         })
     }
-}
-
-/// The folder that names inside a file are relative to. Empty for the working folder.
-pub fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(Path::new(""))
 }
 
 /// One spelling for every way of naming a file, whether or not it exists.

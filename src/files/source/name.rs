@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use percent_encoding::percent_decode;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The most folders and file name that a tail has. It bounds the search for a very long path.
 const LONGEST_TAIL: usize = 8;
@@ -84,4 +84,9 @@ fn path_of(bytes: &[u8]) -> PathBuf {
 #[cfg(not(unix))]
 fn path_of(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
+}
+
+/// The folder that names inside a file are relative to. Empty for the working folder.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
 }
