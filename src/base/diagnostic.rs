@@ -287,6 +287,11 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{ending}", indicatif::HumanCount(count))
 }
 
+/// Words each count that is not zero.
+pub fn counts<'a>(nouns: impl IntoIterator<Item = (u64, &'a str)>) -> Vec<String> {
+    nouns.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun)).collect()
+}
+
 /// `4 × 2.5 × 6.25`.
 pub fn rounded_size(size: [f64; 3]) -> String {
     size.map(|side| crate::base::geometry::rounded(side, 3).to_string()).join(" × ")

@@ -1,11 +1,13 @@
 //! A world that is on its way into the window: asking for one, and showing how far it has come.
 
-use super::overlay::{AMBER, Panel};
-use super::{Update, panels};
+use super::overlay::Panel;
+use super::panels;
+use super::theme::AMBER;
+use super::update::{Mailbox, Update};
 use crate::base::diagnostic::{Diagnostic, counted, printable};
+use crate::files::source::folder_of;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use winit::event_loop::EventLoopProxy;
 use winit::window::Window;
 
 const BAR_CELLS: usize = 30;
@@ -56,26 +58,20 @@ impl Incoming {
 }
 
 /// Shows the system's own dialog. The answer comes as an update, and the window goes on meanwhile.
-pub fn ask(window: &Window, near: &Path, events: EventLoopProxy<Update>) {
-    let folder = std::path::absolute(crate::files::source::folder_of(near))
-        .ok()
-        .filter(|folder| folder.is_dir());
-    let dialog =
-        rfd::AsyncFileDialog::new().set_title("Open a world or a model").set_parent(window);
+pub fn ask(window: &Window, near: &Path, events: Mailbox) {
+    let mut dialog = rfd::AsyncFileDialog::new().set_title("Open a world or a model");
+    if let Some(folder) = std::path::absolute(folder_of(near)).ok().filter(|it| it.is_dir()) {
+        dialog = dialog.set_directory(folder);
+    }
     // macOS needs the dialog to be made on this thread.
-    let (asked, answer) = (
-        Instant::now(),
-        folder.into_iter().fold(dialog, |dialog, folder| dialog.set_directory(folder)).pick_files(),
-    );
+    let (asked, answer) = (Instant::now(), dialog.set_parent(window).pick_files());
     std::thread::spawn(move || {
         let files = pollster::block_on(answer).unwrap_or_default();
         if files.is_empty() && asked.elapsed() < QUICKEST_CANCEL {
             let news =
                 "There is no file dialog here. Install zenity, or drop a file on the window.";
-            let _ = events.send_event(Update::Note(news.into()));
+            events.send(Update::Note(news.into()));
         }
-        // If the window has closed, the process is about to end.
-        let _ = events
-            .send_event(Update::Chosen(files.iter().map(|file| file.path().into()).collect()));
+        events.send(Update::Chosen(files.iter().map(|file| file.path().into()).collect()));
     });
 }

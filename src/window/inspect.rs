@@ -1,124 +1,102 @@
-//! What is known about the surface under the crosshair.
+//! The inspector: what is known about the surface under the crosshair.
 
-use super::Update;
+use super::job::Job;
+use super::overlay::Panel;
+use super::panels::{keys, length};
 use super::quotes::Snapshot;
+use super::tape::Tape;
+use super::update::Mailbox;
 use crate::base::diagnostic::{Place, printable, shown_path};
 use crate::base::geometry::array;
 use crate::files::source;
 use crate::scene::Hit;
+use crate::settings::{Action, Settings};
 use crate::walk::Walk;
 use crate::world::Node;
 use cgmath::InnerSpace;
-use std::sync::mpsc::{self, Sender};
-use winit::event_loop::EventLoopProxy;
+use egui::Align2;
 
+/// In characters.
+const LONGEST_QUOTE: usize = 120;
+
+#[derive(Default)]
 pub struct Inspector {
+    /// The place that was last aimed at, and the text of its line.
+    quoted: Option<Place>,
+    text: String,
     /// Finding a line in a large file takes too long for the drawing thread.
-    reader: Sender<Place>,
-    quoted: Option<(Place, Option<String>)>,
+    reading: Job<Option<String>>,
 }
 
 impl Inspector {
-    pub fn new(window: EventLoopProxy<Update>) -> Self {
-        let (reader, wanted) = mpsc::channel::<Place>();
-        std::thread::spawn(move || {
-            while let Ok(first) = wanted.recv() {
-                let place = wanted.try_iter().last().unwrap_or(first);
-                if let Some(text) = place.line.and_then(|line| source::read_line(&place.file, line))
-                {
-                    let _ = window.send_event(Update::SourceLine(place, text));
+    /// Fetches the text of a line. `disk` is `None` while the files differ from the world shown.
+    pub fn quote(&mut self, place: Place, snapshot: &Snapshot, disk: Option<&Mailbox>) {
+        if self.quoted.replace(place.clone()).as_ref() != Some(&place) {
+            self.reading.cancel();
+            self.text = match (snapshot.line(&place), disk) {
+                (Some(text), _) => text,
+                (None, Some(window)) => {
+                    self.reading.start(window, move || source::read_line(&place.file, place.line?));
+                    String::new()
                 }
-            }
-        });
-        Self { reader, quoted: None }
-    }
-
-    pub fn receive(&mut self, place: Place, text: &str) {
-        if let Some((_, quoted)) = self.quoted.as_mut().filter(|(wanted, _)| *wanted == place) {
-            *quoted = Some(printable(text.trim()).chars().take(120).collect());
+                (None, None) => "(shown once the file is mended)".into(),
+            };
+        } else if let Some(text) = self.reading.answer().flatten() {
+            self.text = text;
         }
     }
 
-    pub fn forget_text(&mut self) {
-        self.quoted = None;
-    }
-
-    /// Labelled rows. While the file on disk is broken, its lines are not those of the world shown.
-    pub fn describe(
-        &mut self,
-        hit: &Hit,
-        walk: &Walk,
-        snapshot: &Snapshot,
-        files_match: bool,
-    ) -> Vec<[String; 2]> {
-        let world = &walk.scene.world;
-        let place = world.place_of(hit.face);
-        if self.quoted.as_ref().is_none_or(|(quoted, _)| *quoted != place) {
-            self.quoted = Some((place.clone(), None));
-            match snapshot.line(&place) {
-                Some(text) => self.receive(place.clone(), &text),
-                None if files_match => _ = self.reader.send(place.clone()),
-                None => self.receive(place.clone(), "(shown once the file is mended)"),
-            }
-        }
-        let short = |place: &Place| {
-            format!(
-                "{}{}",
-                shown_path(&place.file),
-                place.line.map(|line| format!(":{line}")).unwrap_or_default()
-            )
-        };
-        let text = self.quoted.as_ref().and_then(|(_, text)| text.clone());
-        let texture = world.look(hit.face).texture.map(|texture| {
-            world.images[texture.image as usize].name.as_deref().unwrap_or("built-in")
-        });
-
-        let mut rows = vec![
-            ("file", Some(short(&place))),
-            ("line", place.line.map(|_| text.unwrap_or_default())),
-            ("values", world.values_of(hit.face).as_deref().map(printable)),
-            ("name", world.name_of(hit.face).map(printable)),
+    pub fn panel(&self, aim: Option<&Hit>, walk: &Walk, tape: &Tape, settings: &Settings) -> Panel {
+        let offers = [
+            (Action::Edit, "edit"),
+            (Action::Measure, if tape.is_measuring() { "second point" } else { "measure" }),
+            (Action::LockAxis, if tape.is_locked { "free the axis" } else { "lock an axis" }),
+            (Action::Hide, "hide"),
+            (Action::Inspect, "close"),
         ];
-        let element = world.element(hit.face.node);
+        let offers = offers.map(|(action, what)| format!("{} {what}", keys(settings, action)));
+        let panel = match aim {
+            Some(hit) => Panel::table(Align2::LEFT_BOTTOM, self.rows(hit, walk)),
+            None => Panel::text(Align2::LEFT_BOTTOM, "Nothing under the crosshair"),
+        };
+        Panel { footer: Some(offers.join("   ")), ..panel }
+    }
+
+    fn rows(&self, hit: &Hit, walk: &Walk) -> Vec<[String; 2]> {
+        let (world, face) = (&walk.scene.world, hit.face);
+        let short = |place: &Place| {
+            let line = place.line.map(|line| format!(":{line}"));
+            shown_path(&place.file) + &line.unwrap_or_default()
+        };
+        let (place, element) = (world.place_of(face), world.element(face.node));
+        let quote = printable(self.text.trim()).chars().take(LONGEST_QUOTE).collect();
         let is_storey = |node: &&Node| {
             node.placing.element.as_ref().is_some_and(|outer| outer.class == "IfcBuildingStorey")
         };
-        let storey = world
-            .lineage(hit.face.node)
-            .find(is_storey)
-            .and_then(|node| node.placing.name.as_deref());
-        rows.extend([
+        let storey = world.lineage(face.node).find(is_storey);
+        let mut rows = vec![
+            ("file", Some(short(&place))),
+            ("line", place.line.map(|_| quote)),
+            ("values", world.values_of(face).as_deref().map(printable)),
+            ("name", world.name_of(face).map(printable)),
             ("class", element.map(|element| printable(&element.class))),
             ("GlobalId", element.map(|element| printable(&element.global_id))),
-            ("storey", storey.map(printable)),
+            ("storey", storey.and_then(|node| node.placing.name.as_deref()).map(printable)),
             ("you are in", walk.zone().map(|zone| printable(&zone.name))),
-        ]);
-        rows.extend(
-            world.placed_by(hit.face.node).iter().map(|place| ("placed at", Some(short(place)))),
-        );
-        let from_eye = (hit.point - walk.pose().eye).magnitude();
+        ];
+        rows.extend(world.placed_by(face.node).iter().map(|at| ("placed at", Some(short(at)))));
+        let material = &world.materials[world.material_of(face) as usize];
+        let image = world.look(face).texture.map(|texture| &world.images[texture.image as usize]);
+        let texture = image.map_or("none", |image| image.name.as_deref().unwrap_or("built-in"));
+        let measured = |distance: f64| format!("{} {}", length(distance), walk.unit());
+        let clear = walk.scene.opposite(hit).map(|far| measured(far.distance));
         rows.extend([
-            (
-                "material",
-                world.materials[world.material_of(hit.face) as usize]
-                    .name
-                    .as_deref()
-                    .map(printable),
-            ),
-            ("texture", Some(printable(texture.unwrap_or("none")))),
+            ("material", material.name.as_deref().map(printable)),
+            ("texture", Some(printable(texture))),
             ("position", Some(array(hit.point).map(length).join("  "))),
-            ("distance", Some(format!("{} {}", length(from_eye), walk.unit()))),
-            (
-                "clear",
-                walk.scene.opposite(hit).map(|far| {
-                    format!("{} {} to the surface opposite", length(far.distance), walk.unit())
-                }),
-            ),
+            ("distance", Some(measured((hit.point - walk.pose().eye).magnitude()))),
+            ("clear", clear.map(|clear| clear + " to the surface opposite")),
         ]);
         rows.into_iter().filter_map(|(label, value)| Some([label.into(), value?])).collect()
     }
-}
-
-pub fn length(value: f64) -> String {
-    format!("{:.3}", crate::base::geometry::rounded(value, 3))
 }

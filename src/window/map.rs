@@ -1,158 +1,164 @@
-//! The plan that the window shows, and the doll's house. Both are worked out on other threads.
+//! The two views of a storey: the plan in the corner, and the doll's house, which is a cutaway.
 
-use super::Update;
+use super::job::Job;
 use super::marks::Inset;
+use super::travel::{NEAR_A_CLICK, go, stand_near};
+use super::update::Mailbox;
 use crate::base::camera::{ClipPlane, Pose, View};
-use crate::base::geometry::{UP, Vec3};
+use crate::base::geometry::{UP, Vec3, rounded};
 use crate::plan::{self, Area, Cut, Extras, Point, Subject};
 use crate::walk::{Mode, Walk};
-use crate::world::World;
-use std::sync::{Arc, Weak};
-use winit::event_loop::EventLoopProxy;
+use cgmath::InnerSpace;
+use std::mem::replace;
+use std::sync::Arc;
 
 /// The plan is drawn this many times as large as it is shown, which is what smooths best.
 const OVERSIZE: f64 = 1.5;
 /// In eye heights above the floor. It is under any ceiling, and above the doors' handles.
 const DOLLS_HOUSE_HEIGHT: f64 = 1.2;
+/// In degrees.
+const DOLLS_HOUSE_PITCH: f64 = -52.0;
+/// In eye heights: how far from where you are you may be put on another storey.
+const NEAR_ON_A_STOREY: f64 = 12.0;
 
-pub struct Drawn {
-    pub picture: Arc<egui::ColorImage>,
-    pub page: Area,
-    pub shown: Area,
-    pub floor: f64,
+struct Drawn {
+    picture: Arc<egui::ColorImage>,
+    page: Area,
+    shown: Area,
+    floor: f64,
 }
 
-pub struct Lid {
-    pub plane: ClipPlane,
-    pub caps: Vec<[Vec3; 3]>,
-}
-
-/// What has been worked out for a storey, by the number of the request.
-pub enum Work {
-    Plan(Drawn),
-    Lid(Lid),
-}
+/// The plane that cuts the doll's house open, and the triangles that close the walls there.
+type Lid = (ClipPlane, Vec<[Vec3; 3]>);
 
 #[derive(Default)]
 pub struct Map {
     pub shows_plan: bool,
     /// While the lid is off: where the walk was, if it was not in orbit.
-    pub dolls_house: Option<Option<(Mode, Pose)>>,
-    /// What the two show, and what the storey keys count from.
-    pub storey: Option<usize>,
-    pub plan: Option<Drawn>,
-    pub lid: Option<Lid>,
-    world: Weak<World>,
-    /// The storey and the number of hidings that each was last asked for with.
+    dolls_house: Option<Option<(Mode, Pose)>>,
+    /// The storey that both views show, and that the storey keys count from.
+    storey: Option<usize>,
+    plan: Option<Drawn>,
+    lid: Option<Lid>,
+    drawing: Job<Option<Drawn>>,
+    cutting: Job<Lid>,
+    /// The storey and the number of hidings that the plan and the lid were last asked for with.
     asked: [Option<(Option<usize>, usize)>; 2],
-    pub request: [u64; 2],
 }
 
 impl Map {
-    /// For another world. It takes no answer that was meant for this one.
-    pub fn successor(&self) -> Self {
-        Self { request: self.request.map(|number| number + 1), ..Self::default() }
-    }
-
     /// Brings the storey up to date, unless the walk is in orbit.
-    pub fn locate(&mut self, walk: &Walk) {
-        if !self.world.ptr_eq(&Arc::downgrade(&walk.scene.world)) {
-            (self.world, self.asked) = (Arc::downgrade(&walk.scene.world), [None; 2]);
-        }
-        let (here, count) =
-            (walk.building.storey_at(walk.body().feet.y), walk.building.storeys().len());
+    fn locate(&mut self, walk: &Walk) -> Cut {
+        let count = walk.building.storeys().len();
+        let here = walk.building.storey_at(walk.body().feet.y);
         let kept = self.storey.filter(|&storey| storey < count);
         self.storey = if walk.mode() == Mode::Orbit { kept.or(here) } else { here.or(kept) }
             .or((count > 0).then_some(0));
+        self.storey.map_or(Cut::Here, Cut::Storey)
     }
 
-    pub fn floor(&self, walk: &Walk) -> f64 {
-        self.storey.map_or(walk.scene.bulk.min.y, |storey| walk.building.storeys()[storey].height)
-    }
-
-    /// Asks for whatever is shown and out of date.
-    pub fn refresh(
-        &mut self,
-        walk: &Walk,
-        [width, height]: [u32; 2],
-        window: &EventLoopProxy<Update>,
-    ) {
+    /// Takes what has been worked out, and asks for whatever is shown and out of date.
+    pub fn refresh(&mut self, walk: &Walk, [width, height]: [u32; 2], window: &Mailbox) {
+        self.plan = self.drawing.answer().flatten().or(self.plan.take());
+        self.lid = self.cutting.answer().or(self.lid.take());
         self.dolls_house.take_if(|_| walk.mode() != Mode::Orbit);
-        for (kind, is_shown) in
-            [self.shows_plan, self.dolls_house.is_some()].into_iter().enumerate()
-        {
-            if is_shown {
-                self.locate(walk);
-                let wanted = Some((self.storey, walk.scene.state.hidings.len()));
-                if std::mem::replace(&mut self.asked[kind], wanted) != wanted {
-                    self.request[kind] += 1;
-                    let (walk, window, number) = (walk.clone(), window.clone(), self.request[kind]);
-                    let (cut, floor) =
-                        (self.storey.map_or(Cut::Here, Cut::Storey), self.floor(&walk));
-                    std::thread::spawn(move || {
-                        let work = if kind == 0 {
-                            draw(&walk, cut, [width / 2, height])
-                        } else {
-                            Some(lid(&walk, floor))
-                        };
-                        work.map(|work| {
-                            drop(window.send_event(Update::Map(Box::new(work), number)))
-                        })
-                    });
-                }
-            }
+        if !self.shows_plan && self.dolls_house.is_none() {
+            return;
+        }
+        let cut = self.locate(walk);
+        let wanted = Some((self.storey, walk.scene.state.hidings.len()));
+        if self.shows_plan && replace(&mut self.asked[0], wanted) != wanted {
+            let walk = walk.clone();
+            self.drawing.start(window, move || draw(&walk, cut, [width / 2, height]));
+        }
+        if self.dolls_house.is_some() && replace(&mut self.asked[1], wanted) != wanted {
+            let (scene, h) = (walk.scene.clone(), walk.eye_height());
+            let floor =
+                self.storey.map_or(scene.bulk.min.y, |at| walk.building.storeys()[at].height);
+            let top = floor + DOLLS_HOUSE_HEIGHT * h;
+            let plane = ClipPlane { point: UP * top, normal: -UP };
+            self.cutting.start(window, move || (plane, plan::caps(&scene, top, h)));
         }
     }
 
-    pub fn receive(&mut self, work: Work, number: u64) {
-        match work {
-            Work::Plan(drawn) if number == self.request[0] => self.plan = Some(drawn),
-            Work::Lid(lid) if number == self.request[1] => self.lid = Some(lid),
-            _ => {}
-        }
+    /// Has both views worked out again, for a new version of the world.
+    pub fn outdate(&mut self) {
+        self.asked = [None; 2];
     }
 
     pub fn inset(&self, walk: &Walk) -> Option<Inset> {
         let (plan, pose) = (self.plan.as_ref().filter(|_| self.shows_plan)?, walk.pose());
-        let you = (Point::new(pose.eye.x, pose.eye.z) - plan.page.min)
-            .zip(plan.page.size(), |at, side| at / side);
-        Some(Inset {
-            picture: plan.picture.clone(),
-            you,
-            heading: Point::new(pose.heading().x, pose.heading().z),
-        })
+        let [eye, heading] = [pose.eye, pose.heading()].map(|it| Point::new(it.x, it.z));
+        let you = (eye - plan.page.min).zip(plan.page.size(), |at, side| at / side);
+        Some(Inset { picture: plan.picture.clone(), you, heading })
+    }
+
+    /// Goes to the point at these shares of the way across and down the plan, and returns whether
+    /// there was room to stand. A click on the margin gives `None`.
+    pub fn click(&self, walk: &mut Walk, shares: Point) -> Option<bool> {
+        let plan = self.plan.as_ref()?;
+        let at = plan.page.min + shares.zip(plan.page.size(), |share, side| share * side);
+        let point = Vec3::new(at.x, plan.floor, at.y);
+        plan.shown.holds(at).then(|| stand_near(walk, point, NEAR_A_CLICK))
+    }
+
+    /// Returns what to tell the user.
+    pub fn change_storey(&mut self, walk: &mut Walk, by: isize) -> String {
+        self.locate(walk);
+        let next = self.storey.and_then(|storey| storey.checked_add_signed(by));
+        let Some(next) = next.filter(|&next| next < walk.building.storeys().len()) else {
+            return format!("There is no storey {}", if by > 0 { "above" } else { "below" });
+        };
+        let feet = Vec3 { y: walk.building.storeys()[next].height, ..walk.body().feet };
+        if walk.mode() != Mode::Orbit && !stand_near(walk, feet, NEAR_ON_A_STOREY) {
+            return format!("There is nowhere near here to stand on storey {next}");
+        }
+        self.storey = Some(next);
+        format!("Storey {next}, at {} {}", rounded(feet.y, 2), walk.unit())
+    }
+
+    /// Goes from a walk to an orbit over the storey, or back. Returns whether the lid is now off.
+    pub fn toggle_dolls_house(&mut self, walk: &mut Walk, fov: f64) -> bool {
+        if let Some(before) = self.dolls_house.take() {
+            before.into_iter().for_each(|(mode, pose)| go(walk, mode, pose));
+            return false;
+        }
+        let (cut, h) = (self.locate(walk), walk.eye_height());
+        let before = (walk.mode() != Mode::Orbit).then(|| (walk.mode(), walk.pose()));
+        if let (Some((_, pose)), Ok(subject)) = (before, Subject::of(walk, cut)) {
+            let [_, building] = subject.shown(&walk.scene, Area::around([]), h);
+            let centre = Vec3::new(building.centre().x, subject.floor, building.centre().y);
+            let distance = building.size().magnitude() / 2.0 / (fov.to_radians() / 2.0).tan();
+            let view = Pose { pitch: DOLLS_HOUSE_PITCH, ..pose };
+            let eye = centre - view.forward() * distance.max(3.0 * h);
+            go(walk, Mode::Orbit, Pose { eye, ..view });
+        }
+        self.dolls_house = Some(before);
+        true
+    }
+
+    fn open_lid(&self) -> Option<&Lid> {
+        self.lid.as_ref().filter(|_| self.dolls_house.is_some())
+    }
+
+    /// The height above which the doll's house shows nothing. It is infinite while the lid is on.
+    pub fn top(&self) -> f64 {
+        self.open_lid().map_or(f64::INFINITY, |(plane, _)| plane.point.y)
     }
 
     /// Takes the lid off a view, if it is off, and returns the caps.
     pub fn cut_open(&self, view: &mut View) -> &[[Vec3; 3]] {
-        view.clip_planes.extend(self.open_lid().map(|lid| lid.plane));
-        self.open_lid().map_or(&[], |lid| &lid.caps)
-    }
-
-    pub fn open_lid(&self) -> Option<&Lid> {
-        self.lid.as_ref().filter(|_| self.dolls_house.is_some())
+        view.clip_planes.extend(self.open_lid().map(|(plane, _)| *plane));
+        self.open_lid().map_or(&[], |(_, caps)| caps)
     }
 }
 
-fn draw(walk: &Walk, cut: Cut, room: [u32; 2]) -> Option<Work> {
+fn draw(walk: &Walk, cut: Cut, room: [u32; 2]) -> Option<Drawn> {
     let subject = Subject::of(walk, cut).ok()?;
     let sheet = plan::draw(walk, &subject, Extras::default());
     let pixels =
         sheet.picture(room.map(|side| (f64::from(side.clamp(200, 1300)) * OVERSIZE) as u32));
-    let picture = egui::ColorImage::from_rgb(
-        [pixels.width(), pixels.height()].map(|side| side as usize),
-        &pixels,
-    );
-    Some(Work::Plan(Drawn {
-        picture: picture.into(),
-        page: sheet.page,
-        shown: sheet.shown,
-        floor: subject.floor,
-    }))
-}
-
-fn lid(walk: &Walk, floor: f64) -> Work {
-    let height = floor + DOLLS_HOUSE_HEIGHT * walk.eye_height();
-    let caps = plan::caps(&walk.scene, height, walk.eye_height());
-    Work::Lid(Lid { plane: ClipPlane { point: UP * height, normal: -UP }, caps })
+    let size = [pixels.width(), pixels.height()].map(|side| side as usize);
+    let picture = egui::ColorImage::from_rgb(size, &pixels).into();
+    Some(Drawn { picture, page: sheet.page, shown: sheet.shown, floor: subject.floor })
 }

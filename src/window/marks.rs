@@ -1,6 +1,6 @@
 //! What is painted over the picture in the world's terms: measurements, and the plan with you on it.
 
-use super::overlay::{AMBER, MARGIN, PAPER, TEXT_SIZE};
+use super::theme::{AMBER, MARGIN, PAPER, TEXT_SIZE};
 use crate::base::geometry::{Mat4, Vec3};
 use crate::plan::{self, Point};
 use cgmath::VectorSpace;

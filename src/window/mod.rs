@@ -4,30 +4,36 @@ mod editor;
 mod incoming;
 mod input;
 mod inspect;
+mod job;
+mod launch;
 mod map;
 mod marks;
 mod overlay;
 mod panels;
 mod quotes;
+mod reframing;
 mod reload;
 mod screen;
 mod screenshot;
 mod tape;
+mod theme;
 mod travel;
+mod update;
 mod viewer;
+mod visit;
 mod watch;
 
-use crate::base::diagnostic::{Diagnostic, Place, Result};
+pub use launch::Launch;
+
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::files::output::{Journal, interrupt};
 use crate::files::source::Sources;
 use crate::plan::Point;
-use crate::settings::Shading;
-use crate::settings::{Action, Choice, Settings};
-use crate::start::Request;
-use crate::walk::script::Entry;
+use crate::settings::{Action, Settings};
 use screen::Screen;
 use std::path::PathBuf;
 use std::time::Instant;
+use update::{Mailbox, Update};
 use viewer::Viewer;
 use winit::application::ApplicationHandler;
 use winit::event::{
@@ -38,53 +44,6 @@ use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 use winit::window::{Fullscreen, WindowId};
 
 const PIXELS_A_NOTCH: f64 = 50.0;
-
-/// What the command line asked for.
-#[derive(Clone)]
-pub struct Launch {
-    /// At least one.
-    pub worlds: Vec<PathBuf>,
-    pub options: crate::load::Options,
-    pub request: Request,
-    pub view: Shading,
-    pub sun: Option<crate::world::SunAngles>,
-    pub choice: Choice,
-}
-
-impl Launch {
-    /// What the command line said of its own world does not hold for another.
-    fn of_other(&self, worlds: Vec<PathBuf>) -> Self {
-        Self {
-            worlds,
-            options: Default::default(),
-            request: Request::default(),
-            sun: None,
-            ..self.clone()
-        }
-    }
-}
-
-/// News from another thread.
-enum Update {
-    /// The files that the dialog gave, which are none if it was closed.
-    Chosen(Vec<PathBuf>),
-    /// These three are of a world that is not yet the window's.
-    Reading(Vec<PathBuf>),
-    Progress(u32),
-    Refused(Vec<Diagnostic>),
-    World(Result<Box<reload::Opened>, Vec<Diagnostic>>),
-    Warnings(Vec<Diagnostic>),
-    Settings(Result<Settings, Vec<Diagnostic>>),
-    Files(Sources),
-    SourceLine(Place, String),
-    Note(String),
-    /// This and the next come with the number of their request.
-    Map(Box<map::Work>, u64),
-    Route(Result<Vec<Entry>>, u64),
-    /// The renderer has more of it to show.
-    Light,
-    Interrupted,
-}
 
 /// Returns false if the window closed without a world ever having opened.
 pub fn run(
@@ -98,13 +57,13 @@ pub fn run(
         Diagnostic::error("no-display", format!("there is no display to open a window on: {cause}"))
             .advise("`worldwalk render [WORLD] -o view.png` draws a picture without one")
     })?;
+    let window = Mailbox(event_loop.create_proxy());
     if record.is_some() {
-        let window = event_loop.create_proxy();
-        interrupt::defer(move || drop(window.send_event(Update::Interrupted)));
+        let window = window.clone();
+        interrupt::defer(move || window.send(Update::Interrupted));
     }
-    let viewer = Viewer::new(launch, settings, files, record, event_loop.create_proxy());
     let mut events = Events {
-        viewer,
+        viewer: Viewer::new(launch, settings, files, record, window),
         screen: None,
         occluded: false,
         modifiers: ModifiersState::empty(),
@@ -162,7 +121,7 @@ fn key_pressed(
         }
         Some(action) => {
             viewer.press(action);
-            if action == Action::Plan && viewer.map.shows_plan {
+            if action == Action::Plan && viewer.visit.as_ref().is_some_and(|it| it.map.shows_plan) {
                 viewer.input.free_pointer(&screen.window);
             }
         }
@@ -186,15 +145,17 @@ fn clicked(viewer: &mut Viewer, screen: &Screen) {
         .zip(screen.overlay.plan_area)
         .map(|([x, y], area)| (egui::pos2(x as f32, y as f32) - area.min) / area.size());
     let on_plan = on_plan.filter(|shares| shares.min_elem() >= 0.0 && shares.max_elem() <= 1.0);
-    if let Some(shares) = on_plan {
-        viewer.click_plan(Point::new(shares.x.into(), shares.y.into()));
-    } else if is_double {
-        let [width, height] = [size.width, size.height].map(f64::from);
-        viewer.double_click(at.map_or(Point::new(0.0, 0.0), |[x, y]| {
-            Point::new(2.0 * x - width, height - 2.0 * y) / height
-        }));
-    } else {
-        viewer.input.capture_pointer(&screen.window);
+    match (&mut viewer.visit, on_plan) {
+        (Some(visit), Some(shares)) => {
+            viewer.notices.extend(visit.click_plan(Point::new(shares.x.into(), shares.y.into())))
+        }
+        (Some(visit), None) if is_double => {
+            let [width, height] = [size.width, size.height].map(f64::from);
+            let [x, y] = at.unwrap_or([width / 2.0, height / 2.0]);
+            let point = Point::new(2.0 * x - width, height - 2.0 * y) / height;
+            viewer.notices.extend(visit.double_click(point, viewer.style.fov, &viewer.window))
+        }
+        _ => viewer.input.capture_pointer(&screen.window),
     }
 }
 
@@ -254,7 +215,7 @@ impl ApplicationHandler<Update> for Events {
                     incoming::ask(&screen.window, &viewer.launch.worlds[0], viewer.window.clone());
                 }
             }
-            WindowEvent::HoveredFile(_) => viewer.notices.note("Drop to open".into()),
+            WindowEvent::HoveredFile(_) => viewer.notices.note("Drop to open"),
             WindowEvent::DroppedFile(file) => self.dropped.push(file),
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },

@@ -1,25 +1,20 @@
 //! Paints panels of text, the crosshair and any marks over the picture.
 
 use super::marks::{self, Dimension, Inset, paint_line};
+use super::theme::{MARGIN, PAPER, TEXT_SIZE};
 use crate::base::geometry::{Mat4, Vec3};
 use crate::render::context::Display;
 use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, vec2};
 use std::sync::Arc;
 
-pub const MARGIN: f32 = 12.0;
 const PADDING: egui::Vec2 = vec2(14.0, 10.0);
 const COLUMN_GAP: f32 = 18.0;
-pub const TEXT_SIZE: f32 = 13.0;
 /// In a small window, text gets smaller by up to this many points.
 const TEXT_SHRINKS: u8 = 6;
 const NARROWEST_COLUMN: f32 = 130.0;
 const WIDEST_PANEL: f32 = 900.0;
 const INK: Color32 = Color32::from_gray(240);
 const FAINT_INK: Color32 = Color32::from_rgb(160, 170, 185);
-pub const PAPER: Color32 = Color32::from_rgba_premultiplied(12, 14, 18, 228);
-pub const AMBER: Color32 = Color32::from_rgb(255, 196, 64);
-pub const BLUE: Color32 = Color32::from_rgb(110, 215, 255);
-pub const RED: Color32 = Color32::from_rgb(255, 112, 104);
 
 pub struct Panel {
     pub corner: Align2,
@@ -81,10 +76,10 @@ impl Overlay {
         &mut self,
         display: &Display,
         target: &mut impl glium::Surface,
-        scale: f32,
+        window: &winit::window::Window,
         contents: &Contents,
     ) {
-        let (width, height) = target.get_dimensions();
+        let ((width, height), scale) = (target.get_dimensions(), window.scale_factor() as f32);
         let screen = Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32) / scale);
         let mut input = egui::RawInput {
             screen_rect: Some(screen),

@@ -1,12 +1,12 @@
 //! What the overlay says.
 
-use super::inspect::length;
-use super::overlay::{AMBER, Panel, RED};
-use super::tape::Tape;
+use super::overlay::Panel;
+use super::theme::{AMBER, RED};
 use crate::base::Named;
 use crate::base::camera::wrapped;
-use crate::base::diagnostic::{Diagnostic, counted};
-use crate::base::geometry::array;
+use crate::base::diagnostic::{Diagnostic, counted, counts};
+use crate::base::geometry::{array, rounded};
+use crate::files::output::tell;
 use crate::settings::{Action, Settings};
 use crate::walk::{Mode, Walk};
 use egui::Align2;
@@ -15,27 +15,55 @@ use std::time::{Duration, Instant};
 pub const OPEN_KEYS: &str = if cfg!(target_os = "macos") { "Cmd+O" } else { "Ctrl+O" };
 const LONG_READ: Duration = Duration::from_secs(7);
 
-/// Messages that go away by themselves.
+/// All that the overlay says apart from the tools. A message with a time goes away at that time.
 #[derive(Default)]
 pub struct Notices {
+    pub shows_help: bool,
+    pub shows_stats: bool,
+    pub world_errors: Vec<Diagnostic>,
+    pub settings_errors: Vec<Diagnostic>,
     note: Option<(String, Instant)>,
     warnings: Option<(Vec<Diagnostic>, Instant)>,
     announcement: Option<(String, Instant)>,
+    /// What was last said about the unit and axis, so that a save does not say it again.
+    fit: Option<Diagnostic>,
 }
 
 impl Notices {
-    pub fn note(&mut self, text: String) {
+    pub fn note(&mut self, text: impl Into<String>) {
+        let text = text.into();
         let reading_time = Duration::from_millis(1200 + 55 * text.len().min(120) as u64);
         self.note = Some((text, Instant::now() + reading_time));
     }
 
+    pub fn extend(&mut self, note: Option<impl Into<String>>) {
+        note.into_iter().for_each(|text| self.note(text));
+    }
+
+    pub fn forget_world(&mut self) {
+        (self.note, self.warnings, self.announcement, self.fit) = Default::default();
+    }
+
+    /// Tells the terminal too.
     pub fn warn(&mut self, warnings: Vec<Diagnostic>) {
+        tell(&warnings);
         self.warnings = (!warnings.is_empty()).then(|| (warnings, Instant::now() + LONG_READ));
     }
 
     /// Like a note, but at the top and for longer.
     pub fn announce(&mut self, text: String) {
         self.announcement = Some((text, Instant::now() + LONG_READ));
+    }
+
+    pub fn announce_fit(&mut self, note: Diagnostic, settings: &Settings) {
+        if self.fit.replace(note.clone()).as_ref() != Some(&note) {
+            let [unit, axis] = [Action::NextUnit, Action::NextAxis].map(|it| keys(settings, it));
+            let news = note.problem.replacen('o', "O", 1);
+            self.announce(format!(
+                "{news}.\n{unit} tries the next unit, and {axis} the next axis."
+            ));
+            tell(&[note]);
+        }
     }
 
     pub fn withdraw(&mut self) {
@@ -59,23 +87,30 @@ impl Notices {
             | self.warnings.take_if(|warnings| warnings.1 <= now).is_some()
     }
 
-    pub fn panels(&self) -> impl Iterator<Item = Panel> {
+    pub fn errors(&self, has_world: bool) -> impl Iterator<Item = Panel> {
+        let next = match has_world {
+            true => "The last good version stays until this is mended.".into(),
+            false => format!("Waiting for this to be mended. {OPEN_KEYS} opens another file."),
+        };
+        [&self.world_errors, &self.settings_errors]
+            .into_iter()
+            .flat_map(move |it| errors(it, &next))
+    }
+
+    pub fn panels(&self, settings: &Settings) -> Vec<Panel> {
+        if self.shows_help {
+            return vec![help(settings)];
+        }
         let note = self.note.as_ref().map(|(text, _)| Panel::text(Align2::CENTER_BOTTOM, text));
         let warnings = self.warnings.as_ref().map(|(warnings, _)| {
             let (notes, faults): (Vec<_>, Vec<_>) = warnings.iter().partition(|one| one.is_note());
-            let kinds = [(faults.len(), "warning"), (notes.len(), "note")]
-                .into_iter()
-                .filter(|kind| kind.0 > 0);
-            let title = kinds
-                .map(|(count, noun)| counted(count as u64, noun))
-                .collect::<Vec<_>>()
-                .join(" and ");
+            let title = counts([(faults.len() as u64, "warning"), (notes.len() as u64, "note")]);
             Panel::table(Align2::LEFT_TOP, faults.into_iter().chain(notes).take(3).map(brief))
-                .titled(title, AMBER)
+                .titled(title.join(" and "), AMBER)
         });
         let corner = if warnings.is_some() { Align2::RIGHT_TOP } else { Align2::CENTER_TOP };
         let announcement = self.announcement.as_ref().map(|(text, _)| Panel::text(corner, text));
-        warnings.into_iter().chain(announcement).chain(note)
+        warnings.into_iter().chain(announcement).chain(note).collect()
     }
 }
 
@@ -114,7 +149,7 @@ pub fn welcome(settings: &Settings, mode: Mode) -> String {
     )
 }
 
-pub fn help(settings: &Settings) -> Panel {
+fn help(settings: &Settings) -> Panel {
     let mouse = [
         ["Click", "Look with the mouse"],
         ["Double click", "Walk there"],
@@ -154,55 +189,19 @@ fn brief(message: &Diagnostic) -> [String; 2] {
     [message.place.as_ref().map(ToString::to_string).unwrap_or_default(), message.problem.clone()]
 }
 
-pub fn fitted(note: &Diagnostic, settings: &Settings) -> String {
-    let [unit, axis] = [Action::NextUnit, Action::NextAxis].map(|action| keys(settings, action));
-    format!(
-        "{}.\n{unit} tries the next unit, and {axis} the next axis.",
-        note.problem.replacen('o', "O", 1)
-    )
-}
-
 pub fn stats(walk: &Walk, frame_time: Duration, triangles: u64) -> Panel {
     let pose = walk.pose();
+    let total = counted(walk.scene.world.triangle_count(), "triangle");
     let rows = [
         ("frame", format!("{:.1} ms", frame_time.as_secs_f64() * 1000.0)),
-        (
-            "drawn",
-            format!(
-                "{} of {}",
-                indicatif::HumanCount(triangles),
-                counted(walk.scene.world.triangle_count(), "triangle")
-            ),
-        ),
+        ("drawn", format!("{} of {total}", indicatif::HumanCount(triangles))),
         ("eye", array(pose.eye).map(length).join("  ")),
         ("view", format!("yaw {:.1}  pitch {:.1}", wrapped(pose.yaw), pose.pitch)),
-        (
-            "mode",
-            format!(
-                "{} at {} units a second",
-                walk.mode().name(),
-                crate::base::geometry::rounded(walk.speed(), 3)
-            ),
-        ),
+        ("mode", format!("{} at {} units a second", walk.mode().name(), rounded(walk.speed(), 3))),
     ];
     Panel::table(Align2::RIGHT_TOP, rows.map(|(label, value)| [label.into(), value]))
 }
 
-pub fn inspection(rows: Option<Vec<[String; 2]>>, tape: &Tape, settings: &Settings) -> Panel {
-    let measure = if tape.is_measuring() { "second point" } else { "measure" };
-    let offers = [
-        (Action::Edit, "edit"),
-        (Action::Measure, measure),
-        (Action::LockAxis, if tape.is_locked { "free the axis" } else { "lock an axis" }),
-        (Action::Hide, "hide"),
-        (Action::Inspect, "close"),
-    ];
-    let footer =
-        Some(offers.map(|(action, what)| format!("{} {what}", keys(settings, action))).join("   "));
-    Panel {
-        footer,
-        ..rows.map_or(Panel::text(Align2::LEFT_BOTTOM, "Nothing under the crosshair"), |rows| {
-            Panel::table(Align2::LEFT_BOTTOM, rows)
-        })
-    }
+pub fn length(value: f64) -> String {
+    format!("{:.3}", rounded(value, 3))
 }

@@ -10,7 +10,6 @@ use std::sync::Arc;
 /// Far more than anyone writes by hand. Longer files are quoted from the disk.
 const MOST_BYTES: u64 = 8 << 20;
 
-#[derive(Default)]
 pub struct Snapshot(HashMap<Arc<Path>, Option<Vec<u8>>>);
 
 impl Snapshot {

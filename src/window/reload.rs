@@ -1,23 +1,22 @@
 //! Reads the world and the settings off the drawing thread, and again whenever they are saved.
 
+use super::launch::Launch;
 use super::quotes::Snapshot;
+use super::update::{Mailbox, Opened, Update};
 use super::watch::Watch;
-use super::{Launch, Update};
 use crate::base::diagnostic::Diagnostic;
-use crate::building::Building;
 use crate::files::source::Sources;
 use crate::lint;
 use crate::load;
 use crate::settings::Settings;
 use crate::start::{self, Arrival};
-use crate::walk::{Beginning, Build};
+use crate::walk::Build;
 use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
-use winit::event_loop::EventLoopProxy;
 
 /// A save is taken as finished once its files have stayed the same for this long.
 const SETTLING: Duration = Duration::from_millis(20);
@@ -25,18 +24,6 @@ const SETTLING: Duration = Duration::from_millis(20);
 const POLLING: Duration = Duration::from_millis(750);
 /// Linting more than this would take the cores from the first frames.
 const MOST_TRIANGLES_LINTED: u64 = 100_000;
-
-pub struct Opened {
-    pub building: Arc<Building>,
-    pub beginning: Beginning,
-    /// Says how the model was fitted.
-    pub note: Option<Diagnostic>,
-    pub snapshot: Arc<Snapshot>,
-    /// The world has changed size, so the old pose means nothing.
-    pub restart: bool,
-    /// If it is another world, and no new version of the last.
-    pub launch: Option<Launch>,
-}
 
 pub enum Nudge {
     FolderChanged,
@@ -53,7 +40,7 @@ struct Reloader {
     world_files: Sources,
     /// Another world that did not open. It is tried again when it is saved.
     refused: Option<(Vec<PathBuf>, Sources)>,
-    window: EventLoopProxy<Update>,
+    window: Mailbox,
     watch: Watch,
     /// Set to cancel the lints of the world that was last read.
     outdated: Arc<AtomicBool>,
@@ -63,7 +50,7 @@ pub fn start(
     launch: Launch,
     settings: Settings,
     settings_files: Sources,
-    window: EventLoopProxy<Update>,
+    window: Mailbox,
 ) -> Sender<Nudge> {
     let (sender, nudges) = mpsc::channel();
     let from_watcher = sender.clone();
@@ -128,15 +115,10 @@ impl Reloader {
         }
     }
 
-    /// If the window has closed, the process is about to end.
-    fn send(&self, update: Update) {
-        let _ = self.window.send_event(update);
-    }
-
     fn send_files(&self) {
         let mut files = self.world_files.clone();
         files.merge(self.settings_files.clone());
-        self.send(Update::Files(files));
+        self.window.send(Update::Files(files));
     }
 
     fn read_settings(&mut self) {
@@ -147,7 +129,7 @@ impl Reloader {
             self.settings = settings.clone();
         }
         self.send_files();
-        self.send(Update::Settings(settings));
+        self.window.send(Update::Settings(settings));
     }
 
     fn read_world(&mut self, restart: bool) {
@@ -158,13 +140,13 @@ impl Reloader {
         self.send_files();
         match read {
             Ok((opened, warnings)) => self.hand_over(Opened { restart, ..opened }, warnings),
-            Err(errors) => self.send(Update::World(Err(errors))),
+            Err(errors) => self.window.send(Update::World(Err(errors))),
         }
     }
 
     /// The window keeps the world that it has until this one has opened.
     fn open_other(&mut self, worlds: Vec<PathBuf>) {
-        self.send(Update::Reading(worlds.clone()));
+        self.window.send(Update::Reading(worlds.clone()));
         let (launch, mut files) = (self.launch.of_other(worlds), Sources::default());
         match self.read(&launch, &mut files) {
             Ok((opened, warnings)) => {
@@ -175,7 +157,7 @@ impl Reloader {
             }
             Err(errors) => {
                 self.refused = Some((launch.worlds, files));
-                self.send(Update::Refused(errors));
+                self.window.send(Update::Refused(errors));
             }
         }
     }
@@ -190,7 +172,7 @@ impl Reloader {
         let progress = |fraction: f64| {
             let percent = (fraction * 20.0) as u32 * 5;
             if told.replace(percent) != percent {
-                self.send(Update::Progress(percent));
+                self.window.send(Update::Progress(percent));
             }
         };
         let load::Loaded { world, mut diagnostics } =
@@ -201,18 +183,16 @@ impl Reloader {
             start::arrive(world, &launch.request, &self.settings).map_err(|error| vec![error])?;
         let note = messages.iter().find(|message| message.is_note()).cloned();
         diagnostics.extend(messages.into_iter().filter(|message| !message.is_note()));
-        let snapshot = Arc::new(Snapshot::of(&building.scene().world));
+        let snapshot = Snapshot::of(&building.scene().world);
         let building = Arc::new(building.subdivided(beginning.pose.eye));
-        Ok((
-            Opened { building, beginning, note, snapshot, restart: false, launch: None },
-            diagnostics,
-        ))
+        let opened = Opened { building, beginning, note, snapshot, restart: false, launch: None };
+        Ok((opened, diagnostics))
     }
 
     fn hand_over(&self, opened: Opened, mut warnings: Vec<Diagnostic>) {
         let (building, build) =
             (opened.building.clone(), Build::new(opened.beginning.eye_height, &self.settings));
-        self.send(Update::World(Ok(Box::new(opened))));
+        self.window.send(Update::World(Ok(Box::new(opened))));
         let (window, outdated) = (self.window.clone(), self.outdated.clone());
         std::thread::spawn(move || {
             // Asking now spares the drawing thread the wait.
@@ -221,7 +201,7 @@ impl Reloader {
                 warnings.extend(lint::run(building.scene(), build, &outdated));
             }
             if !outdated.load(Ordering::Relaxed) {
-                let _ = window.send_event(Update::Warnings(warnings));
+                window.send(Update::Warnings(warnings));
             }
         });
     }

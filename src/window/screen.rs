@@ -1,8 +1,10 @@
 //! The window and what is drawn in it.
 
 use super::overlay::{Contents, Overlay};
+use super::update::Update;
 use super::viewer::Viewer;
-use super::{Update, incoming, panels, screenshot};
+use super::visit::Visit;
+use super::{incoming, panels, screenshot};
 use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use crate::render::context::{self, Display};
 use crate::render::{Renderer, Shot};
@@ -60,15 +62,9 @@ impl Screen {
         let (window, display, gl) =
             context::window(event_loop, attributes, viewer.settings.window.vsync)?;
         let (mut renderer, events) = (Renderer::new(&gl)?, viewer.window.clone());
-        renderer.on_light(move || drop(events.send_event(Update::Light)));
-        Ok(Self {
-            renderer,
-            overlay: Overlay::new(&display),
-            display,
-            window,
-            title,
-            next_frame: None,
-        })
+        renderer.on_light(move || events.send(Update::Ready));
+        let overlay = Overlay::new(&display);
+        Ok(Self { renderer, overlay, display, window, title, next_frame: None })
     }
 
     /// `None` while the window has no area. One that is larger than OpenGL can draw is filled in part.
@@ -85,13 +81,13 @@ impl Screen {
         if std::mem::replace(&mut self.title, title(viewer)) != self.title {
             self.window.set_title(&self.title);
         }
-        viewer.walk.iter().for_each(|walk| viewer.map.refresh(walk, style.size, &viewer.window));
-        let (began, aim) = (Instant::now(), viewer.aim());
+        viewer.visit.iter_mut().for_each(|it| it.map.refresh(&it.walk, style.size, &viewer.window));
+        let (began, aim) = (Instant::now(), viewer.visit.as_ref().and_then(Visit::aim));
         let mut contents = viewer.overlay(aim.as_ref());
-        let drawn = viewer.walk.as_ref().map(|walk| {
+        let drawn = viewer.visit.as_ref().map(|Visit { walk, map, .. }| {
             let (mut view, highlight) =
                 (walk.view(&style), aim.map(|aim| walk.scene.select(aim.face)));
-            let caps = viewer.map.cut_open(&mut view);
+            let caps = map.cut_open(&mut view);
             self.renderer.draw(Shot { highlight, caps, ..Shot::new(&walk.scene, &view, &style) })
         });
 
@@ -103,11 +99,10 @@ impl Screen {
                 frame.canvas.surface().fill(&target, MagnifySamplerFilter::Nearest);
                 contents.projection = Some(frame.projection);
                 self.next_frame = frame.is_fading.then(|| Instant::now() + FADE_FRAME);
-                if let Some(walk) = viewer.walk.as_ref().filter(|_| viewer.shows_stats) {
+                if let Some(visit) = viewer.visit.as_ref().filter(|_| viewer.notices.shows_stats) {
                     self.display.finish();
-                    contents
-                        .panels
-                        .insert(0, panels::stats(walk, began.elapsed(), frame.triangles));
+                    let stats = panels::stats(&visit.walk, began.elapsed(), frame.triangles);
+                    contents.panels.insert(0, stats);
                 }
             }
             // The next save or a smaller window may mend it, so the window stays.
@@ -119,12 +114,7 @@ impl Screen {
         if viewer.incoming.as_ref().is_some_and(|incoming| incoming.errors.is_empty()) {
             self.next_frame.get_or_insert(Instant::now() + READING_FRAME);
         }
-        self.overlay.paint(
-            &self.display,
-            &mut target,
-            self.window.scale_factor() as f32,
-            &contents,
-        );
+        self.overlay.paint(&self.display, &mut target, &self.window, &contents);
         self.window.pre_present_notify();
         target.finish().map_err(|error| {
             Diagnostic::error("opengl", format!("the picture could not be shown: {error}"))
@@ -133,22 +123,17 @@ impl Screen {
 
     /// Returns what to tell the user.
     pub fn screenshot(&mut self, viewer: &Viewer) -> Result<String> {
-        let (Some(walk), Some(mut style)) = (&viewer.walk, self.style(viewer)) else {
+        let (Some(visit), Some(mut style)) = (&viewer.visit, self.style(viewer)) else {
             return Ok("There is nothing to save yet".into());
         };
         style.render.detail = 0.0;
-        let (scene, mut view) = screenshot::tidied(walk, &style);
-        let caps = viewer.map.cut_open(&mut view);
+        let (scene, mut view) = screenshot::tidied(&visit.walk, &style);
+        let caps = visit.map.cut_open(&mut view);
         let shot = Shot { caps, ..Shot::new(&scene, &view, &style) };
         let frame = self.renderer.draw_settled(shot)?;
         let contents =
-            Contents { projection: Some(frame.projection), snap: None, ..viewer.measurements() };
-        self.overlay.paint(
-            &self.display,
-            &mut frame.canvas.surface(),
-            self.window.scale_factor() as f32,
-            &contents,
-        );
+            Contents { projection: Some(frame.projection), snap: None, ..visit.measurements() };
+        self.overlay.paint(&self.display, &mut frame.canvas.surface(), &self.window, &contents);
         let path = screenshot::save(&frame.canvas.read(), &viewer.files)?;
         // A closed pipe is no reason to close the window.
         let _ =

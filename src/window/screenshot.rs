@@ -1,6 +1,6 @@
 //! Saves a screenshot under a fresh name, and words the command that remakes it.
 
-use super::Launch;
+use super::launch::Launch;
 use crate::base::Named;
 use crate::base::camera::{Pose, View};
 use crate::base::diagnostic::{Result, printable};
@@ -9,8 +9,7 @@ use crate::files::output::{self, Existing, shell_path};
 use crate::files::source::{Sources, builtin};
 use crate::render::Shot;
 use crate::scene::Scene;
-use crate::settings::Settings;
-use crate::settings::{Shading, Style};
+use crate::settings::{Settings, Shading, Style};
 use crate::walk::Walk;
 use std::path::PathBuf;
 

@@ -1,8 +1,8 @@
 //! The measurements that have been taken, and the one that is under way.
 
-use super::inspect::length;
 use super::marks::Dimension;
-use super::overlay::{AMBER, BLUE};
+use super::panels::length;
+use super::theme::{AMBER, BLUE};
 use crate::base::camera::Pose;
 use crate::base::geometry::Vec3;
 use crate::scene::Hit;

@@ -1,0 +1,29 @@
+//! What the command line asked the window to show.
+
+use crate::settings::{Choice, Shading};
+use crate::start::Request;
+use std::path::PathBuf;
+
+#[derive(Clone)]
+pub struct Launch {
+    /// There is at least one.
+    pub worlds: Vec<PathBuf>,
+    pub options: crate::load::Options,
+    pub request: Request,
+    pub view: Shading,
+    pub sun: Option<crate::world::SunAngles>,
+    pub choice: Choice,
+}
+
+impl Launch {
+    /// What the command line said of its own world does not hold for another.
+    pub fn of_other(&self, worlds: Vec<PathBuf>) -> Self {
+        Self {
+            worlds,
+            options: Default::default(),
+            request: Request::default(),
+            sun: None,
+            ..self.clone()
+        }
+    }
+}
