@@ -1,7 +1,7 @@
 //! `worldwalk bench`.
 
-use super::arguments::Play;
 use super::opening::{Opening, Progress};
+use super::options::Play;
 use super::report::{Outcome, print, print_json};
 use crate::base::diagnostic::printable;
 use crate::base::geometry::rounded;

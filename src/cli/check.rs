@@ -1,7 +1,7 @@
 //! `worldwalk check`.
 
-use super::arguments::Visit;
 use super::opening::Opening;
+use super::options::Visit;
 use super::report::{Failure, Outcome, diagnostic_json, pose_json, print, print_json};
 use crate::base::Named;
 use crate::base::diagnostic::{counted, printable, rounded_size, shown_path};

@@ -1,7 +1,7 @@
 //! `worldwalk convert`.
 
-use super::arguments::{StartPose, Visit};
 use super::opening::Opening;
+use super::options::{StartPose, Visit};
 use super::report::{Outcome, print};
 use crate::base::diagnostic::{Diagnostic, Place, shown_path};
 use crate::base::geometry::{UP, array, rounded};

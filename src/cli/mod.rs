@@ -11,6 +11,7 @@ mod convert;
 mod frames;
 mod new;
 mod opening;
+mod options;
 mod plan;
 mod reach;
 mod render;
@@ -20,7 +21,8 @@ mod tour;
 mod walk;
 
 use crate::files::output::{interrupt, tell};
-use arguments::{Arguments, Command, Visit};
+use arguments::{Arguments, Command};
+use options::Visit;
 use report::Failure;
 use std::process::ExitCode;
 

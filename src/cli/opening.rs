@@ -1,6 +1,6 @@
 //! What the commands share: reading the settings and the world, and showing progress.
 
-use super::arguments::Visit;
+use super::options::Visit;
 use super::report::Outcome;
 use crate::base::diagnostic::Diagnostic;
 use crate::building::Building;

@@ -1,7 +1,7 @@
 //! `worldwalk plan`.
 
-use super::arguments::{Visit, number, path_ending_in};
 use super::opening::Opening;
+use super::options::{Visit, number, path_ending_in};
 use super::report::Outcome;
 use crate::base::diagnostic::{Diagnostic, Place};
 use crate::files::extension;

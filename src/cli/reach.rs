@@ -1,7 +1,7 @@
 //! `worldwalk reach`.
 
-use super::arguments::Visit;
 use super::opening::Opening;
+use super::options::Visit;
 use super::plan;
 use super::report::{Failure, Outcome, diagnostic_json, print, print_json};
 use crate::base::diagnostic::printable;

@@ -1,7 +1,7 @@
 //! `worldwalk render`.
 
-use super::arguments::{Arguments, Visit, number, path_ending_in};
 use super::opening::{Opening, Progress, or_gallery};
+use super::options::{Visit, number, path_ending_in};
 use super::report::Outcome;
 use crate::files::extension;
 use crate::files::output::{self, Existing, pictures};
@@ -35,15 +35,19 @@ fn picture_path(text: &str) -> Result<PathBuf, String> {
 }
 
 impl Order {
-    /// `None` for an ordinary picture. Ends the process on bad usage.
+    /// `None` for an ordinary picture.
     fn panorama_size(&self) -> Option<[u32; 2]> {
-        let [width, height] = self.panorama.then(|| self.visit.size.unwrap_or(PANORAMA_SIZE))?;
+        self.panorama.then(|| self.visit.size.unwrap_or(PANORAMA_SIZE))
+    }
+
+    /// Finds the bad usage that clap cannot.
+    pub fn misuse(&self) -> Option<&str> {
+        let [width, height] = self.panorama_size()?;
         if width != 2 * height {
-            Arguments::refuse("a panorama is twice as wide as it is high, as in --size 4096x2048");
-        } else if !["png", "jpg", "jpeg"].contains(&extension(&self.output).as_str()) {
-            Arguments::refuse("the name of a panorama must end in .jpg or .png");
+            return Some("a panorama is twice as wide as it is high, as in --size 4096x2048");
         }
-        Some([width, height])
+        let is_photo = ["png", "jpg", "jpeg"].contains(&extension(&self.output).as_str());
+        (!is_photo).then_some("the name of a panorama must end in .jpg or .png")
     }
 }
 

@@ -1,8 +1,8 @@
 //! `worldwalk replay`.
 
-use super::arguments::Play;
 use super::frames::Frames;
 use super::opening::{Opening, Progress};
+use super::options::Play;
 use super::report::{Failure, Outcome, pose_json, print, print_json};
 use crate::base::Named;
 use crate::base::diagnostic::{Diagnostic, counted};

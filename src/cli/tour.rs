@@ -1,8 +1,8 @@
 //! `worldwalk tour`.
 
-use super::arguments::{Visit, fps, path_ending_in};
 use super::frames::Frames;
 use super::opening::{Drawing, Opening, Progress};
+use super::options::{Visit, fps, path_ending_in};
 use super::report::{Outcome, print};
 use crate::base::camera::View;
 use crate::base::diagnostic::{Diagnostic, counted, shown_path};

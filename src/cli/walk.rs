@@ -1,14 +1,30 @@
 //! `worldwalk` with no command: the window.
 
-use super::arguments;
+use super::options::Visit;
 use super::report::{Failure, Outcome};
 use crate::files::output::{Existing, Journal};
 use crate::files::source::Sources;
 use crate::settings::Choice;
 use crate::window::{self, Launch};
+use std::path::PathBuf;
 
-pub fn run(arguments: arguments::Window, choice: Choice) -> Outcome {
-    let arguments::Window { worlds, record, force, visit } = arguments;
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Window {
+    /// A text world, or models such as .glb, .ifc, .fbx, .obj or .las [default: the built-in gallery]
+    #[arg(value_name = "WORLD", value_hint = clap::ValueHint::FilePath)]
+    pub worlds: Vec<PathBuf>,
+    /// Save the walk as a script for `replay`
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Let --record replace an existing file
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub visit: Visit,
+}
+
+pub fn run(arguments: Window, choice: Choice) -> Outcome {
+    let Window { worlds, record, force, visit } = arguments;
     let (choice, mut sources) = (visit.settings(choice), Sources::default());
     let settings = choice.load(&mut sources)?.settings;
     let launch = Launch {
