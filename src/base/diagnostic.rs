@@ -195,6 +195,17 @@ impl Diagnostic {
     }
 }
 
+/// Refuses a count that is past its limit. `worded` gives the limit as the message shows it.
+#[inline]
+pub fn at_most<T: Display>(
+    count: u64,
+    limit: u64,
+    problem: &str,
+    worded: fn(u64) -> T,
+) -> Result<()> {
+    if count <= limit { Ok(()) } else { Err(Diagnostic::over_limit(problem, worded(limit))) }
+}
+
 /// The messages of one run, in the order they arose and within the limits on their number.
 #[derive(Clone, Debug, Default)]
 pub struct Report {

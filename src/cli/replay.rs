@@ -5,7 +5,7 @@ use super::opening::{Opening, Progress};
 use super::options::Play;
 use super::report::{Failure, Outcome, pose_json, print, print_json};
 use crate::base::Named;
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Diagnostic, at_most, counted};
 use crate::base::geometry::{array, rounded};
 use crate::base::limits;
 use crate::files::output::Existing;
@@ -77,15 +77,11 @@ pub fn run(
 }
 
 fn count_frames(script: &Script, fps: f64) -> Result<u64, Diagnostic> {
-    Some(script.frame_count(fps, limits::FRAMES_WRITTEN + 1))
-        .filter(|&count| count <= limits::FRAMES_WRITTEN)
-        .ok_or_else(|| {
-            Diagnostic::over_limit(
-                "too many frames would be written",
-                counted(limits::FRAMES_WRITTEN, "frame"),
-            )
-            .advise("lower --fps, or shorten the script")
-        })
+    let count = script.frame_count(fps, limits::FRAMES_WRITTEN + 1);
+    let problem = "too many frames would be written";
+    at_most(count, limits::FRAMES_WRITTEN, problem, |it| counted(it, "frame"))
+        .map_err(|error| error.advise("lower --fps, or shorten the script"))?;
+    Ok(count)
 }
 
 fn frame_json(walk: &Walk) -> Value {

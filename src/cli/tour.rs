@@ -5,7 +5,7 @@ use super::opening::{Drawing, Opening, Progress};
 use super::options::{Visit, fps, path_ending_in};
 use super::report::{Outcome, print};
 use crate::base::camera::View;
-use crate::base::diagnostic::{Diagnostic, counted, shown_path};
+use crate::base::diagnostic::{at_most, counted, shown_path};
 use crate::base::limits;
 use crate::files::extension;
 use crate::files::output::{self, Existing, cannot_write, pictures, tell};
@@ -100,12 +100,8 @@ fn save_film(
     sources: &Sources,
 ) -> Outcome {
     let count = (film.seconds() * order.fps).ceil() as u64;
-    if count > limits::FRAMES_WRITTEN {
-        let limit = counted(limits::FRAMES_WRITTEN, "frame");
-        return Err(Diagnostic::over_limit("the film is too long", limit)
-            .advise("lower --fps or --stops")
-            .into());
-    }
+    at_most(count, limits::FRAMES_WRITTEN, "the film is too long", |it| counted(it, "frame"))
+        .map_err(|error| error.advise("lower --fps or --stops"))?;
     let mut frames =
         Frames::new(&order.output, count, drawing.style.size, order.fps, sources, Existing::Keep)?;
     let (mut scene, progress) = (film.scene.clone(), Progress::new("Filming"));

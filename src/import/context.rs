@@ -3,7 +3,7 @@
 use super::Options;
 use super::flaws::{Flaw, Losses};
 use super::images::{Question, Request};
-use crate::base::diagnostic::{Diagnostic, Place, Report, Result, counted};
+use crate::base::diagnostic::{Diagnostic, Place, Report, Result, at_most, counted};
 use crate::base::limits;
 use crate::files::source::{self, Sources, builtin};
 use crate::world::{Alpha, BARE, Look, Material, Mesh, Texture};
@@ -244,11 +244,6 @@ impl<'a> Context<'a> {
 }
 
 pub fn check_primitives(count: u64) -> Result<()> {
-    match count <= limits::PRIMITIVES {
-        true => Ok(()),
-        false => Err(Diagnostic::over_limit(
-            "there are too many triangles, lines and points",
-            "50 million",
-        )),
-    }
+    let problem = "there are too many triangles, lines and points";
+    at_most(count, limits::PRIMITIVES, problem, |_| "50 million")
 }

@@ -4,8 +4,8 @@ use super::flaws::Flaw;
 use super::{Context, Declared, twins};
 use crate::base::Affine;
 use crate::base::camera::Pose;
-use crate::base::diagnostic::{Diagnostic, Result, counted};
-use crate::base::limits;
+use crate::base::diagnostic::{Diagnostic, Result, at_most, counted};
+use crate::base::limits::{LIGHTS, MARKS, NESTING, PLACEMENTS};
 use crate::world::*;
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -29,28 +29,15 @@ pub struct Totals {
 
 impl Totals {
     pub fn check(&self) -> Result<()> {
-        let refuse = |what, limit, noun| Err(Diagnostic::over_limit(what, counted(limit, noun)));
-        if self.placements > limits::PLACEMENTS {
-            return refuse("too much is placed", limits::PLACEMENTS, "placement");
-        }
-        if self.lights > limits::LIGHTS {
-            return refuse("there are too many lights", limits::LIGHTS, "light");
-        }
-        if self.marks > limits::MARKS {
-            return refuse("there are too many zones and views", limits::MARKS, "name");
-        }
+        at_most(self.placements, PLACEMENTS, "too much is placed", |it| counted(it, "placement"))?;
+        at_most(self.lights, LIGHTS, "there are too many lights", |it| counted(it, "light"))?;
+        at_most(self.marks, MARKS, "there are too many zones and views", |it| counted(it, "name"))?;
         check_depth(self.depth as usize)
     }
 }
 
 pub fn check_depth(depth: usize) -> Result<()> {
-    match depth <= limits::NESTING as usize {
-        true => Ok(()),
-        false => Err(Diagnostic::over_limit(
-            "this is nested too deeply",
-            counted(limits::NESTING.into(), "level"),
-        )),
-    }
+    at_most(depth as u64, NESTING.into(), "this is nested too deeply", |it| counted(it, "level"))
 }
 
 /// What a file says about the whole world. `convert` keeps it in a GLB in this form.

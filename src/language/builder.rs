@@ -10,7 +10,7 @@ use super::shapes::{Effect, Effects, Shapes};
 use super::statement::{Dressing, Global, Role};
 use super::tokens::Fault;
 use super::values::Name;
-use crate::base::diagnostic::{Diagnostic, Place, Result, counted};
+use crate::base::diagnostic::{Diagnostic, Place, Result, at_most, counted};
 use crate::base::{Affine, limits};
 use crate::import::Context;
 use crate::import::model::{Model, Stored, check_depth};
@@ -133,11 +133,8 @@ impl<'a, 'b> Builder<'a, 'b> {
         let count = count.min(limits::STATEMENTS + 1);
         self.statements += count;
         self.context.statements += count;
-        if self.context.statements > limits::STATEMENTS {
-            let problem = "the world takes too much working out";
-            return Err(Diagnostic::over_limit(problem, "10 million statements"));
-        }
-        Ok(())
+        let problem = "the world takes too much working out";
+        at_most(self.context.statements, limits::STATEMENTS, problem, |_| "10 million statements")
     }
 
     #[inline]

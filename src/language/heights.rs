@@ -1,6 +1,6 @@
 //! Reads the image that a `TERRAIN` names.
 
-use crate::base::diagnostic::{Diagnostic, Result, quoted};
+use crate::base::diagnostic::{Diagnostic, Result, at_most, quoted};
 use crate::base::limits;
 use crate::import::Context;
 use crate::import::images::{Encoded, heights};
@@ -11,12 +11,10 @@ pub fn read(context: &mut Context, world: &Path, name: &[u8]) -> Result<Heights>
     let path = context.sources.locate(world, name)?;
     let bytes = context.sources.open(&path)?.into_bytes(limits::IMAGE_FILE_BYTES)?;
     let image = Encoded::new(&bytes, path.to_str());
-    if heights::size(image).is_some_and(|(width, height)| width.max(height) > limits::TERRAIN_SIDE)
-    {
-        let limit = format!("{} pixels a side", limits::TERRAIN_SIDE);
-        return Err(Diagnostic::over_limit("this image of heights is too large", limit)
-            .advise("scale it down"));
-    }
+    let side = heights::size(image).map_or(0, |(width, height)| width.max(height));
+    let problem = "this image of heights is too large";
+    at_most(side.into(), limits::TERRAIN_SIDE.into(), problem, |it| format!("{it} pixels a side"))
+        .map_err(|error| error.advise("scale it down"))?;
     heights::read(image).map_err(|error| {
         Diagnostic::error(
             "bad-image",

@@ -1,7 +1,7 @@
 //! The surface of a box after other boxes are cut out of it.
 
 use super::shell::{Patch, Shell};
-use crate::base::diagnostic::{Diagnostic, Result, counted};
+use crate::base::diagnostic::{Diagnostic, Result, at_most, counted};
 use crate::base::geometry::{Bounds, Vec3};
 use crate::base::limits;
 use rustc_hash::FxHashMap;
@@ -36,13 +36,9 @@ pub fn surface(solid: Bounds, cuts: &[Bounds], notches: &[Bounds]) -> Result<She
                     cuts.iter().filter(|(index, hole)| removes(*index, hole) && hole.touches(&side))
                 {
                     subtract(&mut areas, hole, axis);
-                    if rectangles.len() + areas.len() > limits::BOX_FACES {
-                        let limit = counted(limits::BOX_FACES as u64, "face");
-                        return Err(Diagnostic::over_limit(
-                            "the cuts leave this box too intricate",
-                            limit,
-                        ));
-                    }
+                    let faces = (rectangles.len() + areas.len()) as u64;
+                    let problem = "the cuts leave this box too intricate";
+                    at_most(faces, limits::BOX_FACES, problem, |it| counted(it, "face"))?;
                 }
                 let faces_up_axis = high == cut.is_none();
                 rectangles.extend(areas.into_iter().map(|area| Rectangle {
@@ -52,7 +48,7 @@ pub fn surface(solid: Bounds, cuts: &[Bounds], notches: &[Bounds]) -> Result<She
                     cut: cut.filter(|&cut| cut < named),
                     side,
                 }));
-                Ok(())
+                Ok::<_, Diagnostic>(())
             };
         add(solid, None, &|_, hole| end(hole) == end(&solid))?;
         for (index, cut) in cuts.iter().filter(|(_, cut)| end(cut) != end(&solid)) {

@@ -4,7 +4,7 @@ use super::shell::{Patch, Shell, Skin};
 use super::terrain::{self, Terrain};
 use super::{Finish, Form, Shape, carve, subtract};
 use crate::base::Affine;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Result, at_most};
 use crate::base::geometry::{Bounds, tidied};
 use crate::base::limits;
 use std::sync::Arc;
@@ -51,12 +51,12 @@ impl Cut {
 
 /// The surface that the cuts leave. They are in the order that they were written.
 pub fn remains(shape: &Shape, finish: &Finish, cuts: &[&Cut]) -> Result<Vec<Patch>> {
-    if cuts.len() > limits::CUTS_IN_A_SHAPE {
-        return Err(Diagnostic::over_limit(
-            "this shape has too many cuts",
-            limits::CUTS_IN_A_SHAPE,
-        ));
-    }
+    at_most(
+        cuts.len() as u64,
+        limits::CUTS_IN_A_SHAPE as u64,
+        "this shape has too many cuts",
+        |it| it,
+    )?;
     let boxes: Option<Vec<Bounds>> = cuts.iter().map(|cut| cut.as_box()).collect();
     if let Some((notches, boxes)) = shape.notches().zip(boxes) {
         return carve::surface(shape.bounds, &boxes, &notches);
@@ -74,9 +74,7 @@ pub fn remains(shape: &Shape, finish: &Finish, cuts: &[&Cut]) -> Result<Vec<Patc
         _ => None,
     };
     let own = if large_terrain.is_some() { 0 } else { shape.fewest_triangles() };
-    if !cuts.is_empty() && triangles + own > limits::CUT_TRIANGLES {
-        return Err(subtract::too_intricate());
-    }
+    subtract::check_intricacy(if cuts.is_empty() { 0 } else { triangles + own })?;
     let cutters = cutters.collect::<Result<Vec<_>>>()?.concat();
     if let Some(terrain) = large_terrain {
         return terrain::cut(&terrain, &cutters);

@@ -5,7 +5,7 @@
 //! opens what is flush, or inward where it only rests against the shape.
 
 use super::shell::{self, Corner, Patch, Shell, Skin};
-use crate::base::diagnostic::{Diagnostic, Result, counted};
+use crate::base::diagnostic::{Diagnostic, Result, at_most, counted};
 use crate::base::geometry::{Bounds, Mat3, Vec3, ZERO, area_normal, rounded, unit, unit_or_zero};
 use crate::base::limits;
 use cgmath::{InnerSpace, SquareMatrix, Zero};
@@ -44,11 +44,9 @@ pub fn too_thin() -> Diagnostic {
         .advise("look for a side or a gap of almost no length")
 }
 
-pub fn too_intricate() -> Diagnostic {
-    Diagnostic::over_limit(
-        "this shape and its cuts are too intricate",
-        counted(limits::CUT_TRIANGLES, "triangle"),
-    )
+pub fn check_intricacy(triangles: u64) -> Result<()> {
+    let problem = "this shape and its cuts are too intricate";
+    at_most(triangles, limits::CUT_TRIANGLES, problem, |it| counted(it, "triangle"))
 }
 
 /// Where the walls of two cutters lie in one plane, the earlier's is kept.
@@ -92,9 +90,7 @@ fn refuse_tangle(cutters: &[(&Shell, Bounds)]) -> Result<()> {
     for (index, (count, bounds)) in sized.iter().enumerate() {
         let crossed = sized[..index].iter().filter(|(_, other)| other.touches(bounds));
         triangles += crossed.map(|(other, _)| count.min(other).isqrt() as u64).sum::<u64>();
-        if triangles > limits::CUT_TRIANGLES {
-            return Err(too_intricate());
-        }
+        check_intricacy(triangles)?;
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ pub use blocks::parse_in_order;
 pub use lines::{Blocks, for_each_line, quote, read_line, split_lines};
 pub use name::{folder_of, split_scheme};
 
-use crate::base::diagnostic::{Diagnostic, Result, shown_path};
+use crate::base::diagnostic::{Diagnostic, Result, at_most, shown_path};
 use indicatif::HumanBytes;
 use listings::Listings;
 use name::Name;
@@ -52,9 +52,7 @@ impl Opened {
     }
 
     pub fn into_bytes(mut self, limit: u64) -> Result<Vec<u8>> {
-        if self.size > limit {
-            return Err(Diagnostic::over_limit("the file is too large", HumanBytes(limit)));
-        }
+        at_most(self.size, limit, "the file is too large", HumanBytes)?;
         let mut bytes = super::memory::buffer(self.size as usize)?;
         self.reader.read_to_end(&mut bytes).map_err(read_failure)?;
         Ok(bytes)

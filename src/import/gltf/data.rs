@@ -2,7 +2,7 @@
 
 use super::compression;
 use super::schema::{Root, damaged, item};
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Result, at_most};
 use crate::base::limits;
 use crate::files::source::split_scheme;
 use crate::import::Context;
@@ -173,14 +173,9 @@ impl<'a> Views<'a> {
                 .ok_or_else(|| damaged(format!("buffer {buffer} is cut short")))
         };
         let packed = root.buffer_views.iter().flat_map(|view| &view.extensions.meshopt);
-        if packed.map(|packed| packed.count as f64 * packed.byte_stride as f64).sum::<f64>()
-            > limits::FILE_BYTES as f64
-        {
-            return Err(Diagnostic::over_limit(
-                "the compressed meshes are too large",
-                indicatif::HumanBytes(limits::FILE_BYTES),
-            ));
-        }
+        let bytes: f64 = packed.map(|it| it.count as f64 * it.byte_stride as f64).sum();
+        let problem = "the compressed meshes are too large";
+        at_most(bytes as u64, limits::FILE_BYTES, problem, indicatif::HumanBytes)?;
         let views = root.buffer_views.iter().map(|view| match &view.extensions.meshopt {
             None => part(view.buffer, view.byte_offset, view.byte_length).map(Cow::Borrowed),
             Some(packed) => compression::meshopt(

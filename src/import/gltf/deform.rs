@@ -3,12 +3,12 @@
 use super::data::{Accessors, Values};
 use super::schema::{Primitive, damaged, item};
 use crate::base::Affine;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Result, at_most};
 use crate::base::geometry::Mat4;
 use cgmath::Zero;
 
 /// Morph targets in use, or sets of joints, in one primitive. Each costs time for every vertex.
-const MOST_INFLUENCES: usize = 256;
+const MOST_INFLUENCES: u64 = 256;
 
 /// What a node does to its mesh.
 #[derive(Clone, Copy)]
@@ -16,15 +16,6 @@ pub struct Rest<'a> {
     /// A skin's matrices. Empty without a skin.
     pub joints: &'a [Mat4],
     pub weights: &'a [f64],
-}
-
-fn check_influences(count: usize, what: &str) -> Result<()> {
-    match count <= MOST_INFLUENCES {
-        true => Ok(()),
-        false => {
-            Err(Diagnostic::over_limit(&format!("a mesh has too many {what}"), MOST_INFLUENCES))
-        }
-    }
 }
 
 /// An attribute, with what the morph targets add to it.
@@ -47,7 +38,8 @@ impl<'a> Morphed<'a> {
                 changes.push((accessors.get(accessor)?, weight));
             }
         }
-        check_influences(changes.len(), "morph targets in use")?;
+        let problem = "a mesh has too many morph targets in use";
+        at_most(changes.len() as u64, MOST_INFLUENCES, problem, |it| it)?;
         match changes.iter().all(|(change, _)| change.count >= values.count) {
             true => Ok(Self { values, changes }),
             false => Err(damaged(format!("a morph target has too few {name} values"))),
@@ -82,7 +74,8 @@ impl<'a> Skin<'a> {
             && let Some(weights) = attribute(&format!("WEIGHTS_{}", sets.len()))?
         {
             sets.push((indices, weights));
-            check_influences(sets.len(), "sets of joints")?;
+            let problem = "a mesh has too many sets of joints";
+            at_most(sets.len() as u64, MOST_INFLUENCES, problem, |it| it)?;
         }
         Ok(Self { joints, sets })
     }

@@ -2,7 +2,7 @@
 
 use super::data::{Accessors, Resource, resource};
 use super::schema::{self, TextureUse, damaged, item};
-use crate::base::diagnostic::{Diagnostic, Place, Result};
+use crate::base::diagnostic::{Place, Result, at_most};
 use crate::base::limits;
 use crate::import::Context;
 use crate::import::images::{Mask, Question};
@@ -143,12 +143,8 @@ impl<'a, 'b> Materials<'a, 'b> {
                 // Any number of images can name the same bytes.
                 let bytes = self.accessors.views.get(view)?;
                 self.copied_bytes += bytes.len() as u64;
-                if self.copied_bytes > limits::FILE_BYTES {
-                    return Err(Diagnostic::over_limit(
-                        "the images are too large together",
-                        indicatif::HumanBytes(limits::FILE_BYTES),
-                    ));
-                }
+                let problem = "the images are too large together";
+                at_most(self.copied_bytes, limits::FILE_BYTES, problem, indicatif::HumanBytes)?;
                 Ok(Resource::Inline(bytes.to_vec()))
             }
             (None, None) => Err(damaged(format!("image {index} has no data"))),

@@ -1,6 +1,6 @@
 //! `.ifczip`: one IFC file in a ZIP archive.
 
-use crate::base::diagnostic::{Diagnostic, Result, quoted};
+use crate::base::diagnostic::{Diagnostic, Result, at_most, quoted};
 use crate::base::limits;
 use crate::files::extension;
 use crate::files::source::Opened;
@@ -36,10 +36,7 @@ pub fn unpack(file: Opened) -> Result<Opened> {
     };
     let entry = archive.by_name(name).map_err(|error| broken(&error))?;
     let size = entry.size();
-    if size > limits::IFC_BYTES {
-        let limit = HumanBytes(limits::IFC_BYTES);
-        return Err(Diagnostic::over_limit("the file is too large once it is unpacked", limit));
-    }
+    at_most(size, limits::IFC_BYTES, "the file is too large once it is unpacked", HumanBytes)?;
     // The extra byte reaches the checksum at the end, or shows that the stated size is false.
     let mut bytes = crate::files::memory::buffer(size as usize)?;
     entry.take(size + 1).read_to_end(&mut bytes).map_err(|error| broken(&error))?;

@@ -9,7 +9,7 @@ mod mask;
 pub use decode::Encoded;
 pub use looks::decode_images;
 
-use crate::base::diagnostic::{Diagnostic, Place, Report, Result, counted, quoted};
+use crate::base::diagnostic::{Diagnostic, Place, Report, Result, at_most, counted, quoted};
 use crate::base::limits;
 use crate::files::memory;
 use crate::world::{Alpha, Image, LatePixels, Texture};
@@ -156,13 +156,7 @@ struct Budget(u64);
 impl Budget {
     fn spend(&mut self, (width, height): (u32, u32)) -> Result<()> {
         self.0 += 4 * u64::from(width) * u64::from(height);
-        match self.0 <= limits::TEXTURE_BYTES {
-            true => Ok(()),
-            false => Err(Diagnostic::over_limit(
-                "the textures are too large together",
-                HumanBytes(limits::TEXTURE_BYTES),
-            )),
-        }
+        at_most(self.0, limits::TEXTURE_BYTES, "the textures are too large together", HumanBytes)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The container: a header that describes elements, then their rows as text or binary.
 
-use crate::base::diagnostic::{Diagnostic, Result, quoted};
+use crate::base::diagnostic::{Diagnostic, Result, at_most, quoted};
+use crate::base::limits;
 use crate::base::number::{spaced_float, word, words};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -271,12 +272,7 @@ fn fill(
     for (values, property) in row.iter_mut().zip(&element.properties) {
         values.clear();
         let length = property.list.map_or(Ok(1.0), &mut next)?;
-        if length > crate::base::limits::MODEL_LINE_BYTES as f64 {
-            return Err(Diagnostic::over_limit(
-                "a list is too long",
-                crate::base::limits::MODEL_LINE_BYTES,
-            ));
-        }
+        at_most(length as u64, limits::MODEL_LINE_BYTES as u64, "a list is too long", |it| it)?;
         for _ in 0..length as u64 {
             values.push(next(property.scalar)?);
         }

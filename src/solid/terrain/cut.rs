@@ -6,9 +6,8 @@
 use super::{Heights, Terrain, corners_a_side};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, UP, Vec3};
-use crate::base::limits;
 use crate::solid::shell::{self, Patch, Shell, Skin};
-use crate::solid::subtract::{subtract, too_intricate};
+use crate::solid::subtract::{check_intricacy, subtract};
 use cgmath::{InnerSpace, MetricSpace};
 
 /// Cells along a side of a block.
@@ -139,9 +138,8 @@ pub fn cut(terrain: &Terrain, cutters: &[Shell]) -> Result<Shell> {
         }
     }
     let triangles: usize = cutters.iter().chain([&solid]).map(shell::triangle_count).sum();
-    if triangles as u64 > limits::CUT_TRIANGLES {
-        return Err(too_intricate());
-    } else if solid.is_empty() {
+    check_intricacy(triangles as u64)?;
+    if solid.is_empty() {
         return Ok(kept);
     }
     let mut left = subtract(solid, cutters)?;
