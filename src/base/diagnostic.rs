@@ -303,6 +303,10 @@ pub fn counts<'a>(nouns: impl IntoIterator<Item = (u64, &'a str)>) -> Vec<String
     nouns.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun)).collect()
 }
 
+pub fn those_that_apply<'a>(phrases: &[(&'a str, bool)]) -> Vec<&'a str> {
+    phrases.iter().filter(|phrase| phrase.1).map(|phrase| phrase.0).collect()
+}
+
 /// `4 × 2.5 × 6.25`.
 pub fn rounded_size(size: [f64; 3]) -> String {
     size.map(|side| crate::base::geometry::rounded(side, 3).to_string()).join(" × ")

@@ -27,7 +27,3 @@ fn png(image: image::DynamicImage) -> io::Result<Vec<u8>> {
     image.write_to(&mut bytes, ImageFormat::Png).map_err(io::Error::other)?;
     Ok(bytes.into_inner())
 }
-
-fn those_that_apply(losses: &[(&'static str, bool)]) -> Vec<&'static str> {
-    losses.iter().filter(|loss| loss.1).map(|loss| loss.0).collect()
-}

@@ -1,7 +1,8 @@
 //! Writes a text world: in the plain format of the tutorials if the world fits it.
 
-use super::{encoded, png, those_that_apply};
+use super::{encoded, png};
 use crate::base::Affine;
+use crate::base::diagnostic::those_that_apply;
 use crate::base::geometry::{
     Bounds, Vec3, ZERO, array, linear_to_srgb, rotation, rounded, unit, unit_or_zero, widen,
 };

@@ -9,6 +9,7 @@ use crate::files::source::{self, Sources, builtin};
 use crate::world::{Alpha, BARE, Look, Material, Mesh, Texture};
 use std::borrow::Borrow;
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -70,6 +71,10 @@ impl<'a> Context<'a> {
         self.report.add(diagnostic);
     }
 
+    pub fn warn(&mut self, code: &'static str, problem: impl Display, advice: &str, place: Place) {
+        self.say(Diagnostic::warning(code, problem).advise(advice).at(place));
+    }
+
     /// Adds advice to the first message since the mark, unless it has that already.
     pub fn advise_first(&mut self, [said, _]: [usize; 2], advice: &str) {
         if let Some(first) =
@@ -111,20 +116,22 @@ impl<'a> Context<'a> {
     /// For a file whose header counts fewer things than it holds.
     pub fn warn_of_undercount(&mut self, count: u64, held: u64, noun: &str, file: &Path) {
         let problem = format!("the count is {count}, but the file has {}", counted(held, noun));
-        let warning = Diagnostic::warning("count-mismatch", problem);
-        self.say(warning.advise("all of them are drawn").at(Place::file(file)));
+        self.warn("count-mismatch", problem, "all of them are drawn", Place::file(file));
+    }
+
+    /// For a file with no counts, whose last line or number is unfinished.
+    pub fn warn_of_truncation(&mut self, unfinished: &str, place: Place) {
+        let problem = format!("the file ends inside a {unfinished}, so it may be cut short");
+        let advice = "export or download it again, or end the line if it is whole";
+        self.warn("truncated", problem, advice, place);
     }
 
     /// For the features of a model that are not drawn.
     pub fn warn_of_left_out(&mut self, features: &[impl Borrow<str>], file: &Path) {
         if !features.is_empty() {
-            let warning =
-                Diagnostic::warning("left-out", format!("left out: {}", features.join(", ")));
-            self.say(
-                warning
-                    .advise("the model is drawn without them, in its rest pose")
-                    .at(Place::file(file)),
-            );
+            let problem = format!("left out: {}", features.join(", "));
+            let advice = "the model is drawn without them, in its rest pose";
+            self.warn("left-out", problem, advice, Place::file(file));
         }
     }
 

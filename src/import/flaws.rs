@@ -1,6 +1,6 @@
 //! Small flaws, each of which costs only the part that has it, and one warning for a file.
 
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Diagnostic, counts};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -20,8 +20,7 @@ impl Flaw {
             Self::NotANumber => ("bad-vertex", "a vertex that is not a finite number", "triangle"),
             Self::TooFewCorners => ("bad-face", "fewer than three corners", "face"),
         };
-        let kinds = lost.into_iter().zip([face, "line", "point"]).filter(|&(count, _)| count > 0);
-        let kinds: Vec<_> = kinds.map(|(count, noun)| counted(count, noun)).collect();
+        let kinds = counts(lost.into_iter().zip([face, "line", "point"]));
         Diagnostic::warning(code, format!("left out: {} with {reason}", kinds.join(" and ")))
             .advise("the rest of the model is drawn")
     }

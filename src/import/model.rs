@@ -128,6 +128,14 @@ impl Model {
         self.mesh.add_part(PartKind::Group(0), BARE[usize::from(has_uvs)], true, None)
     }
 
+    /// Shows each vertex as a point, for a file that has no faces or lines.
+    pub fn into_points(mut self, context: &mut Context) -> Result<Self> {
+        context.spend(self.mesh.positions.len() as u64)?;
+        let part = self.add_bare_part(false);
+        self.mesh.show_as_points(Tag { part, line: 0 });
+        Ok(self)
+    }
+
     pub fn add_light(&mut self, light: Light) -> Result<()> {
         self.lights.push(light);
         self.totals.lights += 1;

@@ -368,13 +368,10 @@ impl<'a, 'b> Builder<'a, 'b> {
         if let Some((count, place)) =
             self.count.filter(|(count, _)| ![self.triangles, self.polygons].contains(count))
         {
-            let problem = format!(
-                "the count is {count}, but the file has {}",
-                counted(self.triangles, "triangle")
-            );
+            let held = counted(self.triangles, "triangle");
+            let problem = format!("the count is {count}, but the file has {held}");
             let advice = "what the file holds is drawn: correct the count or remove it";
-            self.context
-                .say(Diagnostic::warning("count-mismatch", problem).advise(advice).at(place));
+            self.context.warn("count-mismatch", problem, advice, place);
         }
         let Scope { mut model, shapes, openings, .. } = self.scope;
         shapes.build(&mut model, self.context, &mut self.effects)?;

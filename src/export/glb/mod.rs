@@ -4,9 +4,9 @@ mod document;
 mod materials;
 mod meshes;
 
-use super::those_that_apply;
 use crate::base::Affine;
 use crate::base::camera::Pose;
+use crate::base::diagnostic::those_that_apply;
 use crate::base::geometry::{Mat3, Mat4, UP, Vec3, ZERO, array, unit};
 use crate::import::gltf::EXTRAS_KEY;
 use crate::import::model::Surroundings;

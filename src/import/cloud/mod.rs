@@ -13,7 +13,7 @@ use super::{Context, Declared};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Vec3, srgb_to_linear};
 use crate::base::number::position;
-use crate::world::{Tag, Vertex};
+use crate::world::Vertex;
 use std::mem::{replace, take};
 use std::path::Path;
 
@@ -92,11 +92,7 @@ impl Cloud {
 
     pub fn finish(mut self, context: &mut Context) -> Result<Model> {
         self.end_scan(None);
-        let mut model = self.model;
-        context.spend(model.mesh.positions.len() as u64)?;
-        let part = model.add_bare_part(false);
-        model.mesh.show_as_points(Tag { part, line: 0 });
-        Ok(model)
+        self.model.into_points(context)
     }
 }
 

@@ -55,8 +55,8 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         for (name, stored) in builder.posed {
             model.place(Placing { name, ..stored.placing(Affine::identity()) }, stored.totals)?;
         }
-        let lacking: Vec<_> =
-            unseen::lacking_features(&scene).chain(builder.materials.left_out).collect();
+        let mut lacking = unseen::lacking_features(&scene);
+        lacking.extend(builder.materials.left_out);
         builder.context.warn_of_left_out(&lacking, path);
         let unseen = builder.unseen.in_words();
         if !unseen.is_empty() {

@@ -1,7 +1,7 @@
 //! What an FBX holds that is not drawn: nodes that are not meant to be seen, and features that
 //! worldwalk lacks.
 
-use crate::base::diagnostic::counted;
+use crate::base::diagnostic::{counts, those_that_apply};
 use std::collections::{BTreeMap, HashSet};
 use ufbx::{ElementType, Node, Scene};
 
@@ -74,38 +74,25 @@ impl Unseen {
     }
 
     pub fn in_words(&self) -> Vec<String> {
-        let nouns = [
-            (Reason::Hidden, "hidden object"),
-            (Reason::Hull, "collision hull"),
-            (Reason::Coarse, "coarser level"),
-        ];
         let count = |wanted| self.0.values().filter(|&&reason| reason == wanted).count() as u64;
-        nouns
-            .into_iter()
-            .filter(|&(reason, _)| count(reason) > 0)
-            .map(|(reason, noun)| counted(count(reason), noun))
-            .collect()
+        counts([
+            (count(Reason::Hidden), "hidden object"),
+            (count(Reason::Hull), "collision hull"),
+            (count(Reason::Coarse), "coarser level"),
+        ])
     }
 }
 
-pub fn lacking_features(scene: &Scene) -> impl Iterator<Item = &'static str> {
-    let has_loose_edges =
-        |mesh: &ufbx::Ref<ufbx::Mesh>| mesh.num_line_faces + mesh.num_point_faces > 0;
-    let features = [
+pub fn lacking_features(scene: &Scene) -> Vec<&'static str> {
+    let has_curves = !scene.nurbs_curves.is_empty() || !scene.line_curves.is_empty();
+    let has_edges = scene.meshes.iter().any(|it| it.num_line_faces + it.num_point_faces > 0);
+    let has_layers = scene.textures.iter().any(|texture| texture.layers.len() > 1);
+    those_that_apply(&[
         ("animation", !scene.anim_curves.is_empty()),
         ("blend shapes", !scene.blend_shapes.is_empty()),
         ("NURBS surfaces", !scene.nurbs_surfaces.is_empty()),
-        (
-            "curves",
-            !scene.nurbs_curves.is_empty()
-                || !scene.line_curves.is_empty()
-                || scene.meshes.iter().any(has_loose_edges),
-        ),
+        ("curves", has_curves || has_edges),
         ("lights", !scene.lights.is_empty()),
-        (
-            "all but the first layer of a texture",
-            scene.textures.iter().any(|texture| texture.layers.len() > 1),
-        ),
-    ];
-    features.into_iter().filter_map(|(feature, is_there)| is_there.then_some(feature))
+        ("all but the first layer of a texture", has_layers),
+    ])
 }

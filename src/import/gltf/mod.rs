@@ -13,7 +13,7 @@ pub use schema::EXTRAS_KEY;
 
 use super::json;
 use super::model::{Model, Surroundings};
-use crate::base::diagnostic::{Diagnostic, Result, quoted};
+use crate::base::diagnostic::{Diagnostic, Result, quoted, those_that_apply};
 use crate::base::limits;
 use crate::files::source::Opened;
 use crate::import::Context;
@@ -136,26 +136,11 @@ fn is_possible(environment: &Surroundings) -> bool {
 }
 
 fn left_out(root: &Root) -> Vec<String> {
-    let features = [
+    let mut primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let features = those_that_apply(&[
         ("animation", !root.animations.is_empty()),
-        (
-            "morph targets",
-            root.meshes
-                .iter()
-                .flat_map(|mesh| &mesh.primitives)
-                .any(|primitive| !primitive.targets.is_empty()),
-        ),
-    ];
-    let extensions = root
-        .extensions_used
-        .iter()
-        .filter(|name| !EXTENSIONS.contains(&name.as_str()))
-        .take(12)
-        .map(quoted);
-    features
-        .into_iter()
-        .filter(|feature| feature.1)
-        .map(|feature| feature.0.into())
-        .chain(extensions)
-        .collect()
+        ("morph targets", primitives.any(|primitive| !primitive.targets.is_empty())),
+    ]);
+    let unread = root.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str()));
+    features.into_iter().map(String::from).chain(unread.take(12).map(quoted)).collect()
 }

@@ -37,10 +37,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     })?;
     outcome.map_err(|error| error.at(Place::line(path, reader.state.line)))?;
     if reader.state.ends_inside_line || !reader.state.continued.is_empty() {
-        let warning =
-            Diagnostic::warning("truncated", "the file ends inside a line, so it may be cut short");
-        let advice = "export or download it again, or end the line if it is whole";
-        reader.context.say(warning.advise(advice).at(Place::line(path, reader.state.line)));
+        reader.context.warn_of_truncation("line", Place::line(path, reader.state.line));
     }
     reader.finish()
 }
@@ -192,13 +189,9 @@ impl Reader<'_, '_> {
             }
             b"mtllib" => return self.read_libraries(rest),
             b"curv" | b"surf" if !std::mem::replace(&mut state.skipped_curves, true) => {
-                let warning =
-                    Diagnostic::warning("left-out", "free-form curves and surfaces are left out");
-                self.context.say(
-                    warning
-                        .advise("export them as meshes")
-                        .at(Place::line(&self.model.file, state.line)),
-                );
+                let problem = "free-form curves and surfaces are left out";
+                let place = Place::line(&self.model.file, state.line);
+                self.context.warn("left-out", problem, "export them as meshes", place);
             }
             // A vertex that went unread would shift every later index.
             [b'v' | b'f', 0x80..=0xff, ..]
@@ -247,11 +240,8 @@ impl Reader<'_, '_> {
             {
                 self.state.library_missing = true;
                 let warning = Diagnostic { code: "missing-material", ..error.into_warning() };
-                self.context.say(
-                    warning
-                        .advise("the model is drawn without its materials")
-                        .at(Place::line(&file, self.state.line)),
-                );
+                let warning = warning.advise("the model is drawn without its materials");
+                self.context.say(warning.at(Place::line(&file, self.state.line)));
             }
             self.state.libraries.push(name);
         }
@@ -262,13 +252,10 @@ impl Reader<'_, '_> {
         let Self { context, mut model, lists, state, library } = self;
         lists.check_early_indices(&model.file)?;
         if model.mesh.primitive_count() == 0 {
-            context.spend(lists.positions.len() as u64)?;
             for index in 0..lists.positions.len() {
                 model.mesh.add_vertex(&lists.bare_vertex(index));
             }
-            let part = model.add_bare_part(false);
-            model.mesh.show_as_points(Tag { part, line: 0 });
-            return Ok(model);
+            return model.into_points(context);
         }
         state.smoothing.add_normals(&lists, &mut model.mesh);
         drop(lists);
@@ -279,14 +266,13 @@ impl Reader<'_, '_> {
             let id = material.and_then(|(name, line)| {
                 *ids.entry((name.clone(), has_uvs && definition.is_some())).or_insert_with(|| {
                     if definition.is_none() && !state.library_missing {
-                        let warning = Diagnostic::warning(
+                        let problem = format!("no library defines the material {}", quoted(&*name));
+                        let place = Place::line(&model.file, line);
+                        context.warn(
                             "missing-material",
-                            format!("no library defines the material {}", quoted(&*name)),
-                        );
-                        context.say(
-                            warning
-                                .advise("its faces are drawn plain")
-                                .at(Place::line(&model.file, line)),
+                            problem,
+                            "its faces are drawn plain",
+                            place,
                         );
                     }
                     definition.map(|definition| definition.add_to(context, shown(&name), has_uvs))

@@ -53,19 +53,13 @@ fn read_elements(context: &mut Context, path: &Path, table: &mut Table) -> Resul
     table.finish()?;
     let Reader { context, mut model, cloud, .. } = reader;
     if table.has_more_data() {
-        let warning =
-            Diagnostic::warning("count-mismatch", "there is more data than the header counts");
-        context.say(
-            warning
-                .advise("the rest is left out; correct its `element` counts")
-                .at(Place::file(path)),
-        );
+        let problem = "there is more data than the header counts";
+        let advice = "the rest is left out; correct its `element` counts";
+        context.warn("count-mismatch", problem, advice, Place::file(path));
     }
     if model.mesh.primitive_count() == 0 {
-        context.spend(cloud.positions.len() as u64)?;
         model.mesh = cloud;
-        let part = model.add_bare_part(false);
-        model.mesh.show_as_points(Tag { part, line: 0 });
+        return model.into_points(context);
     }
     Ok(model)
 }

@@ -5,7 +5,7 @@ mod system;
 
 use super::{Cloud, geographic};
 use crate::base::Affine;
-use crate::base::diagnostic::{Diagnostic, Place, Result, counted};
+use crate::base::diagnostic::{Diagnostic, Place, Result, counted, counts};
 use crate::base::geometry::{Bounds, Vec3};
 use crate::base::limits;
 use crate::files::source::Opened;
@@ -73,14 +73,10 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
             survey.plausible = None;
             survey.context.warn_of_undercount(count, declared, "point", path);
         } else if let Some(fewest) = fewest.filter(|&fewest| fewest > declared) {
-            let problem = format!(
-                "the count is {declared}, but the file has {} or more",
-                counted(fewest, "point")
-            );
-            survey.say(
-                Diagnostic::warning("count-mismatch", problem)
-                    .advise("the rest cannot be unpacked; export it again"),
-            );
+            let points = counted(fewest, "point");
+            let problem = format!("the count is {declared}, but the file has {points} or more");
+            let advice = "the rest cannot be unpacked; export it again";
+            survey.context.warn("count-mismatch", problem, advice, Place::file(path));
         }
         let points_a_read = BYTES_A_READ / u64::from(reader.header().point_format().len().max(1));
         while done < declared {
@@ -111,9 +107,8 @@ impl<'a, 'b> Survey<'a, 'b> {
 
         if let Some(code) = epsg.filter(|_| grid.is_none()) {
             let problem = format!("the unit of its coordinate system, EPSG:{code}, is not known");
-            let warning = Diagnostic::warning("unknown-unit", problem)
-                .advise("if it is not metres, give it, as in `--units ft`");
-            context.say(warning.at(Place::file(path)));
+            let advice = "if it is not metres, give it, as in `--units ft`";
+            context.warn("unknown-unit", problem, advice, Place::file(path));
         }
 
         let (las::Bounds { min, max }, steps) = (header.bounds(), header.transforms());
@@ -128,10 +123,6 @@ impl<'a, 'b> Survey<'a, 'b> {
             plausible: (min != max).then(|| Bounds { min: min - margin, max: max + margin }),
             left_out: LeftOut::default(),
         }
-    }
-
-    fn say(&mut self, message: Diagnostic) {
-        self.context.say(message.at(Place::file(&self.cloud.model.file)));
     }
 
     fn add(&mut self, points: &PointData, are_first: bool) -> Result<()> {
@@ -169,32 +160,23 @@ impl<'a, 'b> Survey<'a, 'b> {
     /// A tool that moves the points may leave the old bounds, and then even the first point is outside.
     fn distrust_bounds(&mut self) {
         self.plausible = None;
-        let warning =
-            Diagnostic::warning("damaged", "the points are far outside the bounds in the header");
-        self.say(
-            warning.advise("all are drawn; if they look wrong, export or download the file again"),
-        );
+        let problem = "the points are far outside the bounds in the header";
+        let advice = "all are drawn; if they look wrong, export or download the file again";
+        self.context.warn("damaged", problem, advice, Place::file(&self.cloud.model.file));
     }
 
-    fn finish(mut self) -> Result<Model> {
+    fn finish(self) -> Result<Model> {
         let LeftOut { withheld, noise, astray } = self.left_out;
-        let marked = [(withheld, "withheld point"), (noise, "noise point")];
-        let marked: Vec<_> = marked
-            .iter()
-            .filter(|it| it.0 > 0)
-            .map(|&(count, noun)| counted(count, noun))
-            .collect();
+        let marked = counts([(withheld, "withheld point"), (noise, "noise point")]).join(" and ");
+        let place = Place::file(&self.cloud.model.file);
         if !marked.is_empty() {
-            self.say(Diagnostic::note("left-out", format!("left out: {}", marked.join(" and "))));
+            self.context
+                .say(Diagnostic::note("left-out", format!("left out: {marked}")).at(place.clone()));
         }
         if astray > 0 {
-            let problem = format!(
-                "left out: {} far outside the bounds in the header",
-                counted(astray, "point")
-            );
-            self.say(
-                Diagnostic::warning("damaged", problem).advise("export or download the file again"),
-            );
+            let points = counted(astray, "point");
+            let problem = format!("left out: {points} far outside the bounds in the header");
+            self.context.warn("damaged", problem, "export or download the file again", place);
         }
         self.cloud.finish(self.context)
     }

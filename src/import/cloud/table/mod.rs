@@ -313,12 +313,7 @@ error.at(Place::line(path, first_title.map_or(self.line, |(line, _)| line)))
             self.context.say(guessed(problem.into()).at(Place::file(&file)));
         }
         if self.is_cut_short {
-            let warning = Diagnostic::warning(
-                "truncated",
-                "the file ends inside a number, so it may be cut short",
-            );
-            let advice = "export or download it again, or end the line if it is whole";
-            self.context.say(warning.advise(advice).at(Place::line(&file, self.line)));
+            self.context.warn_of_truncation("number", Place::line(&file, self.line));
         }
         if self.only_normals {
             self.cloud.colors.clear();
