@@ -42,6 +42,10 @@ pub fn words(mut input: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+pub fn begins_in_any_case(text: &[u8], word: &[u8]) -> bool {
+    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+}
+
 /// A word that is one number. Where only spaces separate numbers, a comma can only be a point.
 pub fn spaced_float(word: &[u8]) -> Result<f64> {
     let microsoft =

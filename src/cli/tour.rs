@@ -80,10 +80,8 @@ fn page(
         spread = cube.spread;
     }
     let (floors, on) = page::floors(tour, walk);
-    let plan = |floor: &page::Floor| {
-        pictures::encoded(&path.with_extension("png"), &floor.sheet.picture(page::PLAN_SIZE))
-    };
-    let plans = floors.iter().map(plan).collect::<Result<_, _>>()?;
+    let plans = floors.iter().map(|floor| pictures::png(&floor.sheet.picture(page::PLAN_SIZE)));
+    let plans = plans.collect::<Result<_, _>>().map_err(|error| cannot_write(path, error))?;
     Ok(page::html(
         tour,
         &floors,

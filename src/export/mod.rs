@@ -3,10 +3,11 @@
 pub mod glb;
 pub mod text;
 
+use crate::files::output::pictures::png;
 use crate::world::Image;
 use image::ImageFormat;
 use std::borrow::Cow;
-use std::io::{self, Cursor};
+use std::io;
 
 /// The image as it came if that is one of these formats, and otherwise as PNG.
 fn encoded<'a>(
@@ -19,11 +20,5 @@ fn encoded<'a>(
         return Ok((*format, bytes.into()));
     }
     let pixels = image.decoded().ok_or_else(|| io::Error::other("an image cannot be read"))?;
-    Ok((ImageFormat::Png, png(pixels.clone().into())?.into()))
-}
-
-fn png(image: image::DynamicImage) -> io::Result<Vec<u8>> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.write_to(&mut bytes, ImageFormat::Png).map_err(io::Error::other)?;
-    Ok(bytes.into_inner())
+    Ok((ImageFormat::Png, png(pixels)?.into()))
 }

@@ -1,15 +1,17 @@
 //! Writes a text world: in the plain format of the tutorials if the world fits it.
 
-use super::{encoded, png};
+use super::encoded;
 use crate::base::Affine;
 use crate::base::diagnostic::those_that_apply;
 use crate::base::geometry::{
     Bounds, Vec3, ZERO, array, linear_to_srgb, rotation, rounded, unit, unit_or_zero, widen,
 };
 use crate::base::{Named, limits};
+use crate::files::output::pictures::png;
 use crate::import::images::Encoded;
 use crate::world::*;
-use image::{DynamicImage, ImageFormat};
+use image::buffer::ConvertBuffer;
+use image::{ImageFormat, RgbImage};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
@@ -103,13 +105,11 @@ impl<'a> Export<'a> {
             if ignores_alpha && source.pixels.pixels().any(|pixel| pixel[3] < u8::MAX)
                 || classic && format != ImageFormat::Png
             {
-                (format, bytes) = (
-                    ImageFormat::Png,
-                    png(DynamicImage::from(source.pixels.clone()).into_rgb8().into())?.into(),
-                );
+                let opaque: RgbImage = source.pixels.convert();
+                (format, bytes) = (ImageFormat::Png, png(&opaque)?.into());
             } else if Encoded::new(&bytes, None).turn().is_some() {
                 // A text world would follow the camera's note, which the model ignored.
-                (format, bytes) = (ImageFormat::Png, png(source.pixels.clone().into())?.into());
+                (format, bytes) = (ImageFormat::Png, png(&source.pixels)?.into());
             }
             let ending = format.extensions_str()[0];
             let name = if classic {

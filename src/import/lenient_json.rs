@@ -1,5 +1,7 @@
 //! Rewrites what exporters put in JSON into what they meant. Every line stays where it was.
 
+use crate::files::source::blank;
+
 /// Up to here an f64 holds every whole number.
 const LARGEST_EXACT: f64 = (1u64 << 53) as f64;
 
@@ -51,10 +53,6 @@ pub fn tidied(mut rest: &[u8]) -> Vec<u8> {
         previous = first;
     }
     out
-}
-
-fn blank(bytes: &mut [u8]) {
-    bytes.iter_mut().filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
 }
 
 /// Of the string, word or single byte that `text` begins with.

@@ -25,6 +25,7 @@ pub use declared::{Declared, MapPosition};
 pub use options::Options;
 
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::number::begins_in_any_case;
 use crate::files::extension;
 use crate::files::source::Opened;
 use model::Model;
@@ -108,7 +109,7 @@ pub fn reader_by_contents(
         return Ok((reader_for(path)?, file));
     }
     let (head, file) = file.peek_text()?;
-    if head.trim_ascii_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"ncols")) {
+    if begins_in_any_case(head.trim_ascii_start(), b"ncols") {
         return Err(Diagnostic::error(
             "unsupported-format",
             "this is a grid of heights, not a table of points",

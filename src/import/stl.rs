@@ -4,7 +4,9 @@ use super::model::Model;
 use crate::base::diagnostic::{Diagnostic, Place, Result, counted, quoted};
 use crate::base::geometry::linear_color;
 use crate::base::limits;
-use crate::base::number::{model_position, spaced_float, word, words};
+use crate::base::number::{
+    begins_in_any_case as begins, model_position, spaced_float, word, words,
+};
 use crate::files::source::{Opened, split_lines};
 use crate::import::Context;
 use crate::world::polygon::add_polygon;
@@ -31,14 +33,18 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
 /// count is never all printable within the limit, and fits the file's length unless that is damaged.
 fn is_text(bytes: &[u8]) -> Result<bool> {
     const HEAD_BYTES: usize = 512;
-    let counted = bytes.get(HEADER_BYTES..).and_then(<[u8]>::split_first_chunk);
-    let fits_count = counted.is_some_and(|(count, facets)| {
-        u64::from(u32::from_le_bytes(*count)) * FACET_BYTES as u64 == facets.len() as u64
+    let fits_count = sections(bytes).is_some_and(|(_, count, facets)| {
+        u64::from(count) * FACET_BYTES as u64 == facets.len() as u64
     });
     let (head, _) = Opened::from(bytes[..bytes.len().min(HEAD_BYTES)].to_vec()).peek_text()?;
-    let is_solid =
-        head.trim_ascii_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"solid"));
+    let is_solid = begins(head.trim_ascii_start(), b"solid");
     Ok(is_solid && !fits_count && head.get(HEADER_BYTES + 3).is_none_or(|&byte| byte >= b'\t'))
+}
+
+/// The header, the count and the facets of a binary file.
+fn sections(bytes: &[u8]) -> Option<(&[u8], u32, &[u8])> {
+    let (header, rest) = bytes.split_at_checked(HEADER_BYTES)?;
+    rest.split_first_chunk().map(|(count, facets)| (header, u32::from_le_bytes(*count), facets))
 }
 
 fn cut_short(detail: &str) -> Diagnostic {
@@ -47,12 +53,7 @@ fn cut_short(detail: &str) -> Diagnostic {
 }
 
 fn read_binary(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result<()> {
-    let (header, rest) = bytes
-        .split_first_chunk::<HEADER_BYTES>()
-        .ok_or_else(|| cut_short("it has no STL header"))?;
-    let (count, rest) =
-        rest.split_first_chunk().ok_or_else(|| cut_short("it has no STL header"))?;
-    let count = u32::from_le_bytes(*count);
+    let (header, count, rest) = sections(bytes).ok_or_else(|| cut_short("it has no STL header"))?;
     let held = rest.as_chunks::<FACET_BYTES>().0;
     // A program that streams its output cannot go back to fill in the count.
     let undercounted = held.len() > count as usize && rest.len().is_multiple_of(FACET_BYTES);
@@ -101,9 +102,6 @@ fn read_binary(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result
 /// What follows a line's keyword, and the keyword. A solid's name may run into it.
 fn statement(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let (rest, keyword) = word(line).ok()?;
-    let begins = |word: &[u8], start: &[u8]| {
-        word.get(..start.len()).is_some_and(|word| word.eq_ignore_ascii_case(start))
-    };
     // `end loop`, `end facet` and `end solid` may each be two words.
     let ends = |block: &[u8]| {
         keyword.eq_ignore_ascii_case(b"end") && begins(rest.trim_ascii_start(), block)

@@ -43,15 +43,8 @@ impl Extrusion {
         [(1, 1.0), (0, -1.0)].map(|(end, way)| {
             let corners =
                 rings.iter().flatten().map(|&at| Corner::at(self.place(at, self.ends[end])));
-            let mut patch = Patch {
-                corners: corners.collect(),
-                triangles: triangles
-                    .iter()
-                    .map(|at| [at.x, at.y, at.z].map(|at| at as u32))
-                    .collect(),
-                skin: super::shell::Skin::Curved,
-                cut: None,
-            };
+            let triangles = triangles.iter().map(|at| [at.x, at.y, at.z].map(|at| at as u32));
+            let mut patch = Patch::curved(corners.collect(), triangles.collect());
             // Only about z do the figure's two axes keep their handedness.
             if (self.axis == 2) != (end == 1) {
                 patch.rewind();

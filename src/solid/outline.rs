@@ -1,5 +1,6 @@
 //! Figures in a plane: floor plans, the paths of walls, and profiles.
 
+use crate::base::figure::{edges, signed_area};
 use crate::base::geometry::{Bounds, Vec3, tidied};
 use crate::base::tree::{Extent, Tree};
 use cgmath::{InnerSpace, Vector2};
@@ -13,17 +14,12 @@ const SMOOTH: f64 = 0.819;
 /// A mitre that would reach more half-thicknesses than this from its corner is cut off square.
 const LONGEST_MITRE: f64 = 8.0;
 
-/// Each edge of a closed outline.
-fn edges(ring: &[Point]) -> impl Iterator<Item = [Point; 2]> {
-    (0..ring.len()).map(|at| [ring[at], ring[(at + 1) % ring.len()]])
-}
-
 fn right_of([from, to]: [Point; 2]) -> Point {
     Point::new(to.y - from.y, from.x - to.x).normalize()
 }
 
 pub fn counter_clockwise(mut ring: Vec<Point>) -> Vec<Point> {
-    if edges(&ring).map(|[from, to]| (from - ring[0]).perp_dot(to - ring[0])).sum::<f64>() < 0.0 {
+    if signed_area(&ring) < 0.0 {
         ring.reverse();
     }
     ring

@@ -1,6 +1,7 @@
 //! Joins shapes that meet along an edge. A corner of one in the middle of the other's edge would
 //! show as a pinhole.
 
+use super::shell::key;
 use crate::base::geometry::{Bounds, Vec3, narrow, widen};
 use crate::base::tree::{Extent, Tree};
 use crate::world::{Mesh, PRECISE_REACH, Primitives, Tag, Vertex};
@@ -23,7 +24,7 @@ pub fn close_seams(mesh: &mut Mesh, shapes: &[Range<usize>]) {
     }
     let triangles = || shapes.par_iter().flat_map(Clone::clone);
     let mut points: Vec<Vec3> = triangles().flat_map_iter(|at| mesh.triangle(at as u32)).collect();
-    points.par_sort_unstable_by_key(|&point| order(point));
+    points.par_sort_unstable_by_key(|&point| key(point));
     points.dedup();
     let origin = points.get(points.len() / 2).copied().unwrap_or(mesh.origin);
     let tree = Tree::build(points.len(), |at| {
@@ -32,7 +33,7 @@ pub fn close_seams(mesh: &mut Mesh, shapes: &[Range<usize>]) {
     });
     let on_edge = |ends: [Vec3; 2]| {
         // Both triangles at an edge must find the same.
-        let is_backwards = order(ends[0]) > order(ends[1]);
+        let is_backwards = key(ends[0]) > key(ends[1]);
         let [from, to] = if is_backwards { [ends[1], ends[0]] } else { ends };
         let (length, way) = ((to - from).magnitude(), (to - from).normalize());
         let (mut found, mut passed) = (Vec::new(), 0);
@@ -65,10 +66,6 @@ pub fn close_seams(mesh: &mut Mesh, shapes: &[Range<usize>]) {
             }
         }
     }
-}
-
-fn order(point: Vec3) -> [u64; 3] {
-    point.map(|at| (at + 0.0).to_bits()).into()
 }
 
 fn slack(point: Vec3) -> f64 {

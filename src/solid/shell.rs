@@ -44,6 +44,10 @@ pub struct Patch {
 }
 
 impl Patch {
+    pub fn curved(corners: Vec<Corner>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { corners, triangles, skin: Skin::Curved, cut: None }
+    }
+
     /// A face with these corners, counter-clockwise from outside.
     pub fn convex(outline: &[Vec3]) -> Self {
         let fan = outline.windows(2).map(|edge| area_normal([outline[0], edge[0], edge[1]]));
@@ -67,7 +71,7 @@ impl Patch {
         let cells = (0..corners.len() as u32 - width).filter(|low| (low + 1) % width != 0);
         let halves =
             |low: u32| [[low, low + 1, low + width + 1], [low, low + width + 1, low + width]];
-        let mut patch = Self { corners, triangles: Vec::new(), skin: Skin::Curved, cut: None };
+        let mut patch = Self::curved(corners, Vec::new());
         let has_area = |&triangle: &[u32; 3]| {
             let [a, b, c] = patch.positions(triangle);
             a != b && b != c && c != a
@@ -128,4 +132,9 @@ pub fn bounds(shell: &Shell) -> Bounds {
 
 pub fn triangle_count(shell: &Shell) -> usize {
     shell.iter().map(|patch| patch.triangles.len()).sum()
+}
+
+/// Equal positions have equal keys, even where one has a -0.
+pub fn key(position: Vec3) -> [u64; 3] {
+    position.map(|at| (at + 0.0).to_bits()).into()
 }

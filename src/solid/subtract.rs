@@ -4,7 +4,7 @@
 //! decide whether a film is left. So each face of a cutter is first moved by a hair: outward, which
 //! opens what is flush, or inward where it only rests against the shape.
 
-use super::shell::{self, Corner, Patch, Shell, Skin};
+use super::shell::{self, Corner, Patch, Shell, Skin, key};
 use crate::base::diagnostic::{Diagnostic, Result, at_most, counted};
 use crate::base::geometry::{Bounds, Mat3, Vec3, ZERO, area_normal, rounded, unit, unit_or_zero};
 use crate::base::limits;
@@ -104,10 +104,6 @@ fn union(meshes: &[MeshGL64]) -> Manifold {
     first.union(&second)
 }
 
-fn key(position: Vec3) -> [u64; 3] {
-    position.map(|at| (at + 0.0).to_bits()).into()
-}
-
 impl<'a> Job<'a> {
     /// The plane of a flat patch as a key, facing its way or, with -1, the other.
     fn plane(&self, patch: &Patch, way: f64) -> Option<[i64; 4]> {
@@ -192,12 +188,8 @@ impl<'a> Job<'a> {
 /// What is left of one patch.
 fn rebuilt(pieces: &[(Source, Vec<[Vec3; 3]>)]) -> Patch {
     let ((whole, _), _) = pieces[0];
-    let mut patch = Patch {
-        corners: Vec::new(),
-        triangles: Vec::new(),
-        skin: whole.skin.clone(),
-        cut: whole.cut,
-    };
+    let mut patch = Patch::curved(Vec::new(), Vec::new());
+    (patch.skin, patch.cut) = (whole.skin.clone(), whole.cut);
     let mut numbers = FxHashMap::default();
     for ((_, within), triangles) in pieces {
         let mut number = |position: Vec3| {

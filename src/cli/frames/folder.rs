@@ -5,12 +5,12 @@
 
 use crate::base::diagnostic::{Diagnostic, Result, counted, shown_path};
 use crate::files::output::interrupt::{self, Temporary};
-use crate::files::output::pictures::png_chunk;
+use crate::files::output::pictures::{png, png_chunk};
 use crate::files::output::{self, Existing, cannot_write, tell};
 use crate::files::source::{self, Sources};
-use image::{ImageFormat, RgbImage};
+use image::RgbImage;
 use std::fs;
-use std::io::{self, Cursor};
+use std::io;
 use std::path::{Path, PathBuf};
 
 /// The empty `IEND` chunk that closes every PNG.
@@ -109,11 +109,7 @@ impl Folder {
     }
 
     pub fn add(&mut self, picture: &RgbImage) -> Result<()> {
-        let mut png = Cursor::new(Vec::new());
-        picture
-            .write_to(&mut png, ImageFormat::Png)
-            .map_err(|error| cannot_write(&self.path, error))?;
-        let mut png = png.into_inner();
+        let mut png = png(picture).map_err(|error| cannot_write(&self.path, error))?;
         png.truncate(png.len() - PNG_END.len());
         png.extend(signature(self.written, &png));
         let _whole = interrupt::hold_off();

@@ -3,9 +3,9 @@
 use super::{Existing, cannot_write, save};
 use crate::base::diagnostic::Result;
 use crate::files::source::Sources;
-use image::{ImageFormat, RgbImage};
+use image::{ImageBuffer, ImageFormat, PixelWithColorType, RgbImage};
 use jpeg_encoder::{ColorType, Encoder, EncodingError, SamplingFactor};
-use std::io::Cursor;
+use std::io::{self, Cursor};
 use std::path::Path;
 
 /// High, since smooth light on a wall is where bands would show.
@@ -19,22 +19,26 @@ pub fn png_chunk(kind: &[u8; 4], data: &[u8]) -> Vec<u8> {
     [&length.to_be_bytes()[..], &chunk, &check.to_be_bytes()].concat()
 }
 
-/// In the format that the name's extension calls for.
-pub fn encoded(path: &Path, picture: &RgbImage) -> Result<Vec<u8>> {
+pub fn png<P: PixelWithColorType<Subpixel = u8>>(
+    picture: &ImageBuffer<P, Vec<u8>>,
+) -> io::Result<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
-    ImageFormat::from_path(path)
-        .and_then(|format| picture.write_to(&mut bytes, format))
-        .map_err(|error| cannot_write(path, error))?;
+    picture.write_to(&mut bytes, ImageFormat::Png).map_err(io::Error::other)?;
     Ok(bytes.into_inner())
 }
 
+/// Saves in the format that the name's extension calls for.
 pub fn save_picture(
     path: &Path,
     sources: &Sources,
     existing: Existing,
     picture: &RgbImage,
 ) -> Result<()> {
-    save(path, sources, existing, &encoded(path, picture)?)
+    let mut bytes = Cursor::new(Vec::new());
+    ImageFormat::from_path(path)
+        .and_then(|format| picture.write_to(&mut bytes, format))
+        .map_err(|error| cannot_write(path, error))?;
+    save(path, sources, existing, bytes.get_ref())
 }
 
 /// With colour at half size and its own Huffman tables, neither of which `image` offers.
@@ -69,7 +73,7 @@ pub fn save_panorama(path: &Path, sources: &Sources, picture: &RgbImage) -> Resu
     } else {
         // After the keyword: no compression, and no language or translation.
         let note = png_chunk(b"iTXt", format!("XML:com.adobe.xmp\0\0\0\0\0{xmp}").as_bytes());
-        let mut png = encoded(path, picture)?;
+        let mut png = png(picture).map_err(|error| cannot_write(path, error))?;
         png.splice(PNG_HEAD_BYTES..PNG_HEAD_BYTES, note);
         png
     };

@@ -73,6 +73,11 @@ pub fn split_lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+/// Overwrites text with spaces. Line ends stay, so that what follows keeps its line.
+pub fn blank(text: &mut [u8]) {
+    text.iter_mut().filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+}
+
 /// Visits each line with its number until `visit` says to stop or fails. Errors gain the line.
 pub fn for_each_line(
     path: &Path,

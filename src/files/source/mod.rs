@@ -9,7 +9,7 @@ mod listings;
 mod name;
 
 pub use blocks::parse_in_order;
-pub use lines::{Blocks, for_each_line, quote, read_line, split_lines};
+pub use lines::{Blocks, blank, for_each_line, quote, read_line, split_lines};
 pub use name::{folder_of, split_scheme};
 
 use crate::base::diagnostic::{Diagnostic, Result, at_most, shown_path};

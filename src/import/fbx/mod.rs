@@ -53,7 +53,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         };
         let mut model = builder.model_of(&scene.root_node)?;
         for (name, stored) in builder.posed {
-            model.place(Placing { name, ..stored.placing(Affine::identity()) }, stored.totals)?;
+            place(&mut model, &stored, name, Affine::identity())?;
         }
         let mut lacking = unseen::lacking_features(&scene);
         lacking.extend(builder.materials.left_out);
@@ -123,6 +123,10 @@ fn name_of(node: &ufbx::Node) -> Option<Arc<str>> {
     (!node.element.name.is_empty()).then(|| (*node.element.name).into())
 }
 
+fn place(model: &mut Model, part: &Stored, name: Option<Arc<str>>, at: Affine) -> Result<()> {
+    model.place(Placing { name, ..part.placing(at) }, part.totals)
+}
+
 struct Builder<'a, 'b> {
     context: &'a mut Context<'b>,
     path: Arc<Path>,
@@ -144,20 +148,13 @@ impl Builder<'_, '_> {
             } else if inner == Affine::identity() {
                 model = Model::sharing(&stored);
             } else {
-                model.place(
-                    Placing { name: name_of(node), ..stored.placing(inner) },
-                    stored.totals,
-                )?;
+                place(&mut model, &stored, name_of(node), inner)?;
             }
         }
         for child in &node.children {
             let stored = self.model_of(child)?.store(self.context);
             if stored.totals.meshes > 0 {
-                let placing = Placing {
-                    name: name_of(child),
-                    ..stored.placing(affine(&child.node_to_parent))
-                };
-                model.place(placing, stored.totals)?;
+                place(&mut model, &stored, name_of(child), affine(&child.node_to_parent))?;
             }
         }
         Ok(model)

@@ -1,8 +1,8 @@
 //! Buffers, views and the one checked reader of accessors.
 
 use super::compression;
-use super::schema::{Root, damaged, item};
-use crate::base::diagnostic::{Result, at_most};
+use super::schema::{Root, SparseList, damaged, item};
+use crate::base::diagnostic::{Result, at_most, quoted};
 use crate::base::limits;
 use crate::files::source::split_scheme;
 use crate::import::Context;
@@ -100,14 +100,8 @@ impl<'a> Values<'a> {
 
     pub fn from_floats(floats: &[f32], width: usize) -> Self {
         let bytes = floats.iter().flat_map(|float| float.to_le_bytes()).collect();
-        Self {
-            bytes,
-            stride: 4 * width,
-            component: FLOAT,
-            normalized: false,
-            width,
-            count: floats.len() / width,
-        }
+        let (stride, count) = (4 * width, floats.len() / width);
+        Self { bytes, stride, component: FLOAT, normalized: false, width, count }
     }
 
     /// Components that the element lacks are 1, which is right for alpha.
@@ -215,49 +209,29 @@ impl<'a> Accessors<'a> {
         let (component, count, width) =
             (accessor.component_type, accessor.count, width(&accessor.r#type)?);
         let size = component_bytes(component)? * width;
+        // With no view it is all zeros, or nearly. No real file has more such vertices than bytes.
+        let most_zeros = || 65_536 + self.views.0.iter().map(|it| it.len()).max().unwrap_or(0);
         let mut values = match accessor.buffer_view {
-            Some(view) => Values::new(
-                self.views.get(view)?,
-                accessor.byte_offset,
-                self.root.buffer_views[view].byte_stride,
-                component,
-                width,
-                count,
-            )?,
-            // All zeros, or nearly. No real file has more such vertices than it has bytes.
-            None if count
-                <= 65_536 + self.views.0.iter().map(|view| view.len()).max().unwrap_or(0) =>
-            {
-                Values {
-                    bytes: vec![0; size].into(),
-                    stride: 0,
-                    component,
-                    normalized: false,
-                    width,
-                    count,
-                }
+            Some(view) => {
+                let (bytes, stride) =
+                    (self.views.get(view)?, self.root.buffer_views[view].byte_stride);
+                Values::new(bytes, accessor.byte_offset, stride, component, width, count)?
+            }
+            None if count <= most_zeros() => {
+                let bytes = vec![0; size].into();
+                Values { bytes, stride: 0, component, normalized: false, width, count }
             }
             None => {
-                return Err(damaged(format!(
-                    "accessor {index} has a count of {count} and no data"
-                )));
+                return Err(damaged(format!("accessor {index} has a count of {count} and no data")));
             }
         };
         if let Some(sparse) = &accessor.sparse {
-            let list = |list: &super::schema::SparseList, component, width| {
-                Values::new(
-                    self.views.get(list.buffer_view)?,
-                    list.byte_offset,
-                    0,
-                    component,
-                    width,
-                    sparse.count,
-                )
+            let list = |list: &SparseList, component, width| {
+                let bytes = self.views.get(list.buffer_view)?;
+                Values::new(bytes, list.byte_offset, 0, component, width, sparse.count)
             };
-            let (places, changes) = (
-                list(&sparse.indices, sparse.indices.component_type, 1)?,
-                list(&sparse.values, component, width)?,
-            );
+            let places = list(&sparse.indices, sparse.indices.component_type, 1)?;
+            let changes = list(&sparse.values, component, width)?;
             let mut dense: Vec<u8> =
                 (0..count).flat_map(|at| values.element(at, size)).copied().collect();
             for change in 0..sparse.count {
@@ -279,9 +253,6 @@ pub fn width(kind: &str) -> Result<usize> {
         "VEC3" => Ok(3),
         "VEC4" => Ok(4),
         "MAT4" => Ok(16),
-        _ => Err(damaged(format!(
-            "an accessor has the type {}",
-            crate::base::diagnostic::quoted(kind)
-        ))),
+        _ => Err(damaged(format!("an accessor has the type {}", quoted(kind)))),
     }
 }

@@ -2,7 +2,8 @@
 
 use super::edits::Edits;
 use crate::base::diagnostic::Place;
-use crate::files::source::split_lines;
+use crate::base::number::begins_in_any_case;
+use crate::files::source::{blank, split_lines};
 use ifc_lite_core::{EntityDecoder, EntityIndex, EntityScanner, IfcType, skip_step_comment};
 use rustc_hash::FxHashSet;
 use std::path::Path;
@@ -150,11 +151,6 @@ impl Records {
     }
 }
 
-/// Line ends stay, so that later records keep their lines.
-fn blank(record: &mut [u8]) {
-    record.iter_mut().filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
-}
-
 fn class_of(record: &[u8]) -> Option<IfcType> {
     let mut rest = record[memchr::memchr(b'=', record)? + 1..].trim_ascii_start();
     while rest.starts_with(b"/*") {
@@ -170,8 +166,7 @@ fn stray_text(bytes: &[u8], gap: std::ops::Range<usize>) -> Option<usize> {
     let mut at = gap.start;
     while at < gap.end {
         let rest = &bytes[at..gap.end];
-        let begins =
-            |word: &[u8]| rest.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));
+        let begins = |word: &[u8]| begins_in_any_case(rest, word);
         at = if rest[0].is_ascii_whitespace() || rest[0] == b';' {
             at + 1
         } else if begins(b"/*")
