@@ -1,6 +1,5 @@
 //! The grammar of the command line, and its reading.
 
-use super::options::{Play, Reading, StartPose, Visit, path_ending_in};
 use super::walk::Window;
 use crate::base::diagnostic::quoted;
 use crate::settings::Choice;
@@ -92,18 +91,7 @@ pub enum Command {
     /// Save one picture
     Render(super::render::Order),
     /// Report a world's size, bounds, textures and problems
-    Check {
-        #[arg(value_name = "WORLD", required = true)]
-        worlds: Vec<PathBuf>,
-        /// Print the report as JSON
-        #[arg(long)]
-        json: bool,
-        /// Fail on warnings too
-        #[arg(long)]
-        strict: bool,
-        #[command(flatten)]
-        visit: Visit,
-    },
+    Check(super::check::Arguments),
     /// Draw a floor plan or a section
     Plan(super::plan::Order),
     /// Say where the body can get to, and what stops it
@@ -111,40 +99,11 @@ pub enum Command {
     /// Make a tour to send to someone: a web page or a film
     Tour(super::tour::Order),
     /// Play a walk script, and print its last pose
-    Replay {
-        #[command(flatten)]
-        play: Play,
-        /// Print a line of JSON for each frame
-        #[arg(long)]
-        json: bool,
-        /// An .mp4, a .gif, or a folder for 00000.png and on
-        #[arg(short, long, value_name = "OUT")]
-        output: Option<PathBuf>,
-        /// Let frames replace files in the folder that `replay` did not make
-        #[arg(long, requires = "output")]
-        force: bool,
-    },
+    Replay(super::replay::Arguments),
     /// Time the opening of a world and each frame of a walk script
-    Bench {
-        #[command(flatten)]
-        play: Play,
-        /// Print the figures as JSON
-        #[arg(long)]
-        json: bool,
-    },
+    Bench(super::bench::Arguments),
     /// Write a world as .glb, or as .txt with its textures beside it
-    Convert {
-        world: PathBuf,
-        #[arg(value_name = "OUT", value_parser = world_path)]
-        output: PathBuf,
-        /// Replace existing files
-        #[arg(long)]
-        force: bool,
-        #[command(flatten)]
-        pose: StartPose,
-        #[command(flatten)]
-        reading: Reading,
-    },
+    Convert(super::convert::Arguments),
     /// Write a small commented world to start from
     New {
         file: PathBuf,
@@ -169,8 +128,4 @@ fn setting(text: &str) -> Result<(String, String), String> {
     text.split_once('=')
         .map(|(key, value)| (key.trim().into(), value.into()))
         .ok_or("write KEY=VALUE, as in camera.fov=75".into())
-}
-
-fn world_path(text: &str) -> Result<PathBuf, String> {
-    path_ending_in(text, &["glb", "txt"])
 }

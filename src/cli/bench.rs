@@ -12,7 +12,16 @@ use crate::walk::script::Script;
 use indicatif::HumanCount;
 use std::time::Instant;
 
-pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    play: Play,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Arguments { play, json }: &Arguments, choice: Choice) -> Outcome {
     let mut mark = Instant::now();
     let mut lap = || std::mem::replace(&mut mark, Instant::now()).elapsed().as_secs_f64() * 1000.0;
     let mut opening = Opening::new(&play.visit, choice)?;
@@ -62,7 +71,7 @@ pub fn run(play: &Play, as_json: bool, choice: Choice) -> Outcome {
     let steps = walk.seconds() * STEPS_A_SECOND;
     let step_us = (steps > 0.0).then(|| rounded(walking_ms * 1000.0 / steps, 2));
     let (total, [width, height]) = (walk.scene.world.triangle_count(), drawing.style.size);
-    if as_json {
+    if *json {
         return print_json(&serde_json::json!({
             "renderer": drawing.renderer.driver(), "open_ms": rounded(open_ms, 1), "frames": frames,
             "frame_ms": {"mean": mean, "median": at(0.5), "p95": at(0.95), "max": at(1.0)}, "step_us": step_us,

@@ -14,13 +14,22 @@ use crate::world::{Frame, PRECISE_REACH, World};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
-pub fn run(
-    paths: &[PathBuf],
-    as_json: bool,
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(value_name = "WORLD", required = true)]
+    worlds: Vec<PathBuf>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    /// Fail on warnings too
+    #[arg(long)]
     strict: bool,
-    visit: &Visit,
-    choice: Choice,
-) -> Outcome {
+    #[command(flatten)]
+    visit: Visit,
+}
+
+pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
+    let &Arguments { worlds: ref paths, json: as_json, strict, ref visit } = arguments;
     let examined = Opening::new(visit, choice).and_then(|mut opening| {
         let walk = opening.begin(paths)?;
         opening.warnings.extend(lint::run(&walk.scene, walk.build(), &false.into()));

@@ -1,7 +1,7 @@
 //! `worldwalk convert`.
 
 use super::opening::Opening;
-use super::options::{StartPose, Visit};
+use super::options::{Reading, StartPose, Visit, path_ending_in};
 use super::report::{Outcome, print};
 use crate::base::diagnostic::{Diagnostic, Place, shown_path};
 use crate::base::geometry::{UP, array, rounded};
@@ -12,9 +12,25 @@ use crate::settings::Choice;
 use crate::walk::{Mode, Walk};
 use crate::world::{Environment, Start};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub fn run(path: &Path, output: &Path, force: bool, visit: &Visit, choice: Choice) -> Outcome {
+#[derive(clap::Args)]
+pub struct Arguments {
+    world: PathBuf,
+    #[arg(value_name = "OUT", value_parser = |text: &str| path_ending_in(text, &["glb", "txt"]))]
+    output: PathBuf,
+    /// Replace existing files
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    pose: StartPose,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
+    let Arguments { world: ref path, ref output, force, pose, reading } = arguments;
+    let visit = &Visit { pose, reading, ..Visit::default() };
     let mut opening = Opening::new(visit, choice)?;
     let walk = opening.walk(&[path.into()])?;
     let world = &walk.scene.world;

@@ -22,7 +22,6 @@ mod walk;
 
 use crate::files::output::{interrupt, tell};
 use arguments::{Arguments, Command};
-use options::Visit;
 use report::Failure;
 use std::process::ExitCode;
 
@@ -34,23 +33,13 @@ pub fn run() -> ExitCode {
     let outcome = match command {
         None => walk::run(window, choice),
         Some(Command::Render(order)) => render::run(&order, choice),
-        Some(Command::Check { worlds, json, strict, visit }) => {
-            check::run(&worlds, json, strict, &visit, choice)
-        }
+        Some(Command::Check(arguments)) => check::run(&arguments, choice),
         Some(Command::Plan(order)) => plan::run(&order, choice),
         Some(Command::Reach(question)) => reach::run(&question, choice),
         Some(Command::Tour(order)) => tour::run(&order, choice),
-        Some(Command::Replay { play, json, output, force }) => {
-            replay::run(&play, json, output.as_deref(), force, choice)
-        }
-        Some(Command::Bench { play, json }) => bench::run(&play, json, choice),
-        Some(Command::Convert { world, output, force, pose, reading }) => convert::run(
-            &world,
-            &output,
-            force,
-            &Visit { pose, reading, ..Visit::default() },
-            choice,
-        ),
+        Some(Command::Replay(arguments)) => replay::run(&arguments, choice),
+        Some(Command::Bench(arguments)) => bench::run(&arguments, choice),
+        Some(Command::Convert(arguments)) => convert::run(arguments, choice),
         Some(Command::New { file, force }) => new::run(&file, force, &choice),
         Some(Command::Config { init: true, force }) => config::init(force, &choice),
         Some(Command::Config { .. }) => config::run(&choice),

@@ -3,16 +3,14 @@
 use super::options::Visit;
 use super::report::Outcome;
 use crate::base::diagnostic::Diagnostic;
-use crate::building::Building;
 use crate::files::output::tell;
 use crate::files::source::{Sources, builtin};
 use crate::load;
 use crate::render::context::Headless;
 use crate::render::{Renderer, Shot};
-use crate::settings::Style;
-use crate::settings::{Choice, Settings};
+use crate::settings::{Choice, Settings, Style};
 use crate::start::{self, Arrival};
-use crate::walk::{Beginning, Walk};
+use crate::walk::Walk;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -51,6 +49,8 @@ pub struct Opening<'a> {
     pub settings: Settings,
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
+    /// Whether the world will be drawn, for which its widest triangles must be subdivided.
+    draws: bool,
 }
 
 pub struct Drawing {
@@ -74,16 +74,11 @@ impl<'a> Opening<'a> {
     pub fn new(visit: &'a Visit, choice: Choice) -> Result<Self, Vec<Diagnostic>> {
         let mut sources = Sources::default();
         let settings = visit.settings(choice).load(&mut sources)?.settings;
-        Ok(Self { visit, settings, sources, warnings: Vec::new() })
+        Ok(Self { visit, settings, sources, warnings: Vec::new(), draws: false })
     }
 
     /// Keeps its messages in `warnings`.
     pub fn begin(&mut self, paths: &[PathBuf]) -> Result<Walk, Vec<Diagnostic>> {
-        let (building, beginning) = self.arrive(paths)?;
-        Ok(Walk::new(building, self.settings.clone(), beginning))
-    }
-
-    fn arrive(&mut self, paths: &[PathBuf]) -> Result<(Building, Beginning), Vec<Diagnostic>> {
         let (progress, options) = (Progress::new("Reading"), self.visit.reading.options());
         let loaded =
             load::load(paths, &options, &mut self.sources, &|fraction| progress.set(fraction));
@@ -92,7 +87,8 @@ impl<'a> Opening<'a> {
             start::arrive(world, &self.visit.request(), &self.settings)
                 .map_err(|error| vec![error])?;
         self.warnings = [loaded.diagnostics, messages].concat();
-        Ok((building, beginning))
+        let building = if self.draws { building.subdivided(beginning.pose.eye) } else { building };
+        Ok(Walk::new(building, self.settings.clone(), beginning))
     }
 
     pub fn walk(&mut self, paths: &[PathBuf]) -> Outcome<Walk> {
@@ -104,16 +100,9 @@ impl<'a> Opening<'a> {
     /// Starts OpenGL while the world is being read.
     pub fn walk_and_drawing(&mut self, paths: &[PathBuf]) -> Outcome<(Walk, Drawing)> {
         let style = Style::new(&self.settings, self.visit.view.unwrap_or_default(), self.visit.sun);
+        self.draws = true;
         let (walk, drawing) = std::thread::scope(|scope| {
-            let reading = scope.spawn(|| -> Outcome<Walk> {
-                let (building, beginning) = self.arrive(paths)?;
-                tell(&self.warnings);
-                Ok(Walk::new(
-                    building.subdivided(beginning.pose.eye),
-                    self.settings.clone(),
-                    beginning,
-                ))
-            });
+            let reading = scope.spawn(|| self.walk(paths));
             let drawing = Headless::new().and_then(|headless| {
                 Ok(Drawing { renderer: Renderer::new(&headless.gl)?, style, _context: headless })
             });

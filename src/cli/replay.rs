@@ -14,15 +14,25 @@ use crate::settings::Choice;
 use crate::walk::Walk;
 use crate::walk::script::Script;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::PathBuf;
 
-pub fn run(
-    play: &Play,
-    as_json: bool,
-    output: Option<&Path>,
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    play: Play,
+    /// Print a line of JSON for each frame
+    #[arg(long)]
+    json: bool,
+    /// An .mp4, a .gif, or a folder for 00000.png and on
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Let frames replace files in the folder that `replay` did not make
+    #[arg(long, requires = "output")]
     force: bool,
-    choice: Choice,
-) -> Outcome {
+}
+
+pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
+    let &Arguments { ref play, json: as_json, ref output, force } = arguments;
     let mut opening = Opening::new(&play.visit, choice)?;
     let mut script = Script::load(&play.script, &mut opening.sources)?;
     let world = std::slice::from_ref(&play.world);
@@ -36,7 +46,7 @@ pub fn run(
     // The frames up to a line that fails show why it did, but a film of them is not what was asked for.
     let resolved = script.resolve(&walk, reach::go_to);
     let mut film = None;
-    if let Some((output, drawing)) = output.zip(drawing) {
+    if let Some((output, drawing)) = output.as_ref().zip(drawing) {
         resolved.clone()?;
         let (count, strangers) = (count_frames(&script, play.fps)?, Existing::replace_if(force));
         film = Some((

@@ -222,7 +222,9 @@ impl<'a> Accessors<'a> {
                 Values { bytes, stride: 0, component, normalized: false, width, count }
             }
             None => {
-                return Err(damaged(format!("accessor {index} has a count of {count} and no data")));
+                return Err(damaged(format!(
+                    "accessor {index} has a count of {count} and no data"
+                )));
             }
         };
         if let Some(sparse) = &accessor.sparse {
