@@ -3,7 +3,7 @@
 use super::cursor::Cursor;
 use super::keywords::Keyword;
 use super::placing::{is_at_options, title};
-use super::tokens::{self, Comma};
+use super::tokens;
 use crate::base::diagnostic::Result;
 use crate::import::model::check_depth;
 use std::rc::Rc;
@@ -24,7 +24,7 @@ pub enum Opener {
 impl Opener {
     /// Told from the words alone, since the values may not be known yet.
     pub fn of(text: &[u8]) -> Option<Self> {
-        let mut cursor = Cursor::new(text, Comma::Gap);
+        let mut cursor = Cursor::new(text);
         match Keyword::begin(&mut cursor).filter(|_| !tokens::is_remark(text))?.word {
             "REPEAT" if !cursor.is_finished() => Some(Self::Repeat),
             "OBJECT" if cursor.name().is_ok() => {
@@ -70,8 +70,7 @@ impl Recording {
         if text.is_empty() && self.lines.last().is_some_and(|last| last.text.is_empty()) {
             return Ok(None);
         }
-        let keyword =
-            Keyword::begin(&mut Cursor::new(text, Comma::Gap)).filter(|_| !tokens::is_remark(text));
+        let keyword = Keyword::begin(&mut Cursor::new(text)).filter(|_| !tokens::is_remark(text));
         let (index, opens) = (self.lines.len(), Opener::of(text));
         let word = keyword.map_or("", |keyword| keyword.word);
         let runs_others = places_runs || matches!(word, "REPEAT" | "OBJECT");

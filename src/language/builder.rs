@@ -107,10 +107,10 @@ impl<'a, 'b> Builder<'a, 'b> {
             made: 0,
             statements: 0,
             scope: Scope::new(&file, state),
+            materials: Materials::new(&file),
             file,
             outer_scopes: Vec::new(),
             groups: Groups::default(),
-            materials: Materials::default(),
             heights: HashMap::new(),
             effects: Effects::default(),
             parts: [None; 2],
@@ -175,8 +175,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let part = *self.parts[usize::from(translucent)].get_or_insert_with(|| {
             let is_mapped = state.columns.has_uv() && state.corners > 2;
             let surface = if is_mapped { Surface::Mapped } else { Surface::Untextured };
-            let material =
-                self.materials.get(self.context, &self.file, &state.paint, surface, translucent);
+            let material = self.materials.get(self.context, &state.paint, surface, translucent);
             model.mesh.add(Part {
                 kind: PartKind::Written,
                 material,
@@ -202,7 +201,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn dress(&mut self, dressing: Dressing, line: u32) {
         let Scope { state, has_own_look, .. } = &mut self.scope;
-        self.materials.dress(self.context, (&self.file, line), &mut state.paint, dressing);
+        self.materials.dress(self.context, line, &mut state.paint, dressing);
         (state.level_paints, *has_own_look) = ([None; 2], true);
     }
 
@@ -217,7 +216,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn material(&mut self, paint: &Paint, surface: Surface) -> u32 {
-        self.materials.get(self.context, &self.file, paint, surface, false)
+        self.materials.get(self.context, paint, surface, false)
     }
 
     fn coats(&mut self) -> Coats {

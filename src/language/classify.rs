@@ -64,7 +64,7 @@ impl Above<'_> {
     /// The keyword of a line such as `Cone 0 0 0 1 1 1`, which counts only because it is complete.
     fn complete_statement(&self, text: &[u8]) -> Option<Keyword> {
         let parses = |comma| statement::parse(Cursor::with(text, comma, Some(self.names))).is_ok();
-        Keyword::read(&mut Cursor::new(text, Comma::Gap)).filter(|keyword| {
+        Keyword::read(&mut Cursor::new(text)).filter(|keyword| {
             keyword.counts_if_complete() && (parses(Comma::Gap) || parses(Comma::DecimalPoint))
         })
     }
@@ -75,7 +75,7 @@ impl Above<'_> {
 }
 
 pub fn classify(text: &[u8], above: &Above) -> Kind {
-    let (cursor, is_remark) = (Cursor::new(text, Comma::Gap), tokens::is_remark(text));
+    let (cursor, is_remark) = (Cursor::new(text), tokens::is_remark(text));
     let begins_with_name =
         !is_remark && names_in(cursor.peek_word()).any(|word| above.is_name(word));
     match Keyword::begin(&mut { cursor }).or_else(|| above.complete_statement(text)) {
@@ -123,7 +123,7 @@ pub fn classify(text: &[u8], above: &Above) -> Kind {
 /// For a line that begins with an unreserved word and does not parse: whether it is like `SKY`,
 /// `WALL 2` or `FINISH LINE`, and not a statement gone wrong.
 pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
-    let mut rest = Cursor::new(text, Comma::Gap);
+    let mut rest = Cursor::new(text);
     rest.word();
     let next = String::from_utf8_lossy(rest.peek_word()).to_uppercase();
     let is_value = |value: &&str| {
@@ -165,7 +165,7 @@ pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
 }
 
 fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<Keyword>, Verdict) {
-    let mut cursor = Cursor::new(text, Comma::Gap);
+    let mut cursor = Cursor::new(text);
     let word = cursor.word();
     let rest = &text[cursor.last_span().end..];
     let word = word.strip_suffix(b":").unwrap_or(word);

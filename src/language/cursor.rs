@@ -30,8 +30,9 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(line: &'a [u8], comma: Comma) -> Self {
-        Self::with(line, comma, None)
+    /// Reads words and plain numbers, with any comma as a gap.
+    pub fn new(line: &'a [u8]) -> Self {
+        Self::with(line, Comma::Gap, None)
     }
 
     pub fn with(line: &'a [u8], comma: Comma, names: Option<&'a Names>) -> Self {

@@ -93,7 +93,7 @@ fn uses_name((text, _, names): Written) -> bool {
 
 /// `2F` is C's way to write 2, but where `F` is a name, it may be meant as a product.
 pub fn refuse_false_suffix(text: &[u8], names: &Names) -> Result<(), Fault> {
-    let mut cursor = Cursor::new(text, Comma::Gap);
+    let mut cursor = Cursor::new(text);
     let is_name = |letter: &[u8]| names.get(letter).is_some();
     while (is_name(b"F") || is_name(b"f")) && !cursor.is_finished() {
         let word = cursor.word();

@@ -61,8 +61,7 @@ impl Reader<'_, '_> {
         let is_plain =
             !self.prose.uses_statements && kept.all(|line| !line.keyword.is_some_and(is_statement));
         let mut kept = self.recording.iter().flat_map(|recording| &recording.lines);
-        let has_vertices =
-            self.seen_vertex || kept.any(|line| Cursor::new(&line.text, Comma::Gap).at_number());
+        let has_vertices = self.seen_vertex || kept.any(|line| Cursor::new(&line.text).at_number());
         Hindsight {
             has_decimal_commas: self.hindsight.has_decimal_commas
                 || self.dialect.two_readings.is_some()

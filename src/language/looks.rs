@@ -10,7 +10,7 @@ use crate::import::Context;
 use crate::import::images::EXTENSIONS;
 use crate::solid::Mapping;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -41,6 +41,8 @@ type Key = ([u32; 9], [Option<u32>; 2], bool);
 
 #[derive(Default)]
 pub struct Materials {
+    /// The world that they are written in.
+    file: PathBuf,
     made: HashMap<Key, u32>,
     /// Each with its line.
     named: HashMap<Vec<u8>, (Paint, u32)>,
@@ -52,10 +54,14 @@ pub struct Materials {
 }
 
 impl Materials {
+    pub fn new(file: &Path) -> Self {
+        Self { file: file.into(), ..Self::default() }
+    }
+
     pub fn dress(
         &mut self,
         context: &mut Context,
-        place: (&Path, u32),
+        line: u32,
         paint: &mut Paint,
         dressing: Dressing,
     ) {
@@ -67,8 +73,8 @@ impl Materials {
             Dressing::Texture(name, mapping) => {
                 let image = name.map(|Name { bytes, span, .. }| {
                     *self.images.entry(bytes).or_insert_with_key(|name| {
-                        let path = context.sources.locate(place.0, name);
-                        context.typed_image(path, Place::span(place.0, place.1, span))
+                        let path = context.sources.locate(&self.file, name);
+                        context.typed_image(path, Place::span(&self.file, line, span))
                     })
                 });
                 (paint.texture, paint.mapping) = (Some(image), mapping);
@@ -80,26 +86,24 @@ impl Materials {
     pub fn define(
         &mut self,
         context: &mut Context,
-        place: (&Path, u32),
+        line: u32,
         name: Name,
         dressings: Vec<Dressing>,
     ) -> Result<()> {
         let mut paint = Paint { texture: Some(None), ..Paint::default() };
-        dressings.into_iter().for_each(|dressing| self.dress(context, place, &mut paint, dressing));
+        dressings.into_iter().for_each(|dressing| self.dress(context, line, &mut paint, dressing));
         let earlier = self.named.get(&name.bytes).copied();
         paint.name = earlier.and_then(|(earlier, _)| earlier.name).or_else(|| {
             self.names.push(name.text.as_str().into());
             Some(self.names.len() as u32 - 1)
         });
-        if let Some((_, line)) =
-            earlier.filter(|&(earlier, line)| line != place.1 && earlier != paint)
-        {
-            let problem = format!("{} is already defined, on line {line}", quoted(&name.text));
+        if let Some((_, first)) = earlier.filter(|&(was, first)| first != line && was != paint) {
+            let problem = format!("{} is already defined, on line {first}", quoted(&name.text));
             let error = Diagnostic::error("duplicate-material", problem)
                 .advise("give one of them another name");
-            return Err(error.at(Place::span(place.0, place.1, name.span)));
+            return Err(error.at(Place::span(&self.file, line, name.span)));
         }
-        self.named.insert(name.bytes, (paint, place.1));
+        self.named.insert(name.bytes, (paint, line));
         Ok(())
     }
 
@@ -118,14 +122,13 @@ impl Materials {
     pub fn get(
         &mut self,
         context: &mut Context,
-        file: &Path,
         paint: &Paint,
         surface: Surface,
         vertex_alpha: bool,
     ) -> u32 {
         let image = match surface {
             Surface::Untextured => None,
-            _ => paint.texture.unwrap_or_else(|| self.default_image(context, file, paint, surface)),
+            _ => paint.texture.unwrap_or_else(|| self.default_image(context, paint, surface)),
         };
         let (color, [roughness, metal]) =
             (paint.color.unwrap_or([1.0; 4]), paint.finish.unwrap_or([1.0, 0.0]));
@@ -147,11 +150,10 @@ impl Materials {
     fn default_image(
         &mut self,
         context: &mut Context,
-        file: &Path,
         paint: &Paint,
         surface: Surface,
     ) -> Option<u32> {
-        let given = context.options.texture.as_deref();
+        let (file, given) = (&*self.file, context.options.texture.as_deref());
         let mut image = *self
             .given
             .get_or_insert_with(|| Some(context.typed_image(Ok(given?.into()), Place::file(file))));

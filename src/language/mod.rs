@@ -35,7 +35,7 @@ pub use objects::{Overrides, Placer};
 
 /// Whether a line begins with a keyword.
 pub fn is_statement(line: &[u8]) -> bool {
-    keywords::Keyword::begin(&mut cursor::Cursor::new(line, tokens::Comma::Gap)).is_some()
+    keywords::Keyword::begin(&mut cursor::Cursor::new(line)).is_some()
 }
 
 /// Every keyword, and then every function.

@@ -121,7 +121,7 @@ impl Objects {
 
     /// Whether a line places an object whose own lines can run others.
     pub fn places_runs(&self, text: &[u8]) -> bool {
-        let mut cursor = Cursor::new(text, Comma::Gap);
+        let mut cursor = Cursor::new(text);
         let placed = cursor.keyword("PLACE").then(|| self.get(&cursor.name().ok()?)).flatten();
         matches!(placed, Some(Definition::Template(it)) if it.body.head().has_inner_runs)
     }
@@ -149,7 +149,7 @@ impl Objects {
 
     /// For a first line with an error. If that is an object's, placing the object is no further one.
     pub fn give_up_on(&mut self, text: &[u8], file: &Path, line: u32) {
-        let mut cursor = Cursor::new(text, Comma::Gap);
+        let mut cursor = Cursor::new(text);
         if let Some(Ok(name)) = cursor.keyword("OBJECT").then(|| super::values::name(&mut cursor)) {
             self.define(&name, file, line, Definition::Broken);
         }

@@ -4,7 +4,6 @@
 use super::classify::Verdict;
 use super::cursor::Cursor;
 use super::keywords::Keyword;
-use super::tokens::Comma;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::limits;
 use crate::import::Context;
@@ -46,7 +45,7 @@ impl Prose {
         near: Option<Keyword>,
         verdict: Verdict,
     ) -> Result<Option<Diagnostic>> {
-        let mut cursor = Cursor::new(text, Comma::Gap);
+        let mut cursor = Cursor::new(text);
         let (is_keyword, word) = (
             Keyword::begin(&mut { cursor }).is_some_and(|found| Some(found) == near),
             cursor.word(),

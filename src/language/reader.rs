@@ -180,7 +180,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         match kind {
             Kind::Statement(keyword) => self.read_statement(keyword, text),
             Kind::Count(count) => {
-                let span = Cursor::new(text, Comma::Gap).next_span();
+                let span = Cursor::new(text).next_span();
                 Ok(Parsed::Statement(Statement::Count(count, span)))
             }
             Kind::Vertex => self.read_vertex(text),
@@ -238,11 +238,11 @@ impl<'a, 'b> Reader<'a, 'b> {
             && (statement.is_ok()
                 || !keyword.is_reserved()
                 || self.prose.uses_statements
-                || census(Cursor::new(text, Comma::Gap)).0 > 0)
+                || census(Cursor::new(text)).0 > 0)
         {
             return Ok(Parsed::Body);
         }
-        let mut cursor = Cursor::new(text, Comma::Gap);
+        let mut cursor = Cursor::new(text);
         let word = cursor.word();
         let doubt = match statement.map_err(|fault| self.located(fault)) {
             Err(error) if keyword.word.starts_with("NUMPOL") => {

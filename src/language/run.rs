@@ -53,7 +53,7 @@ impl Reader<'_, '_> {
             Statement::Solid(solid) => builder.scope.state.solid = solid,
             Statement::Dress(dressing) => builder.dress(dressing, line),
             Statement::Material(name, dressings) => {
-                builder.materials.define(builder.context, (&builder.file, line), name, dressings)?
+                builder.materials.define(builder.context, line, name, dressings)?
             }
             Statement::Use(all, levels) => {
                 builder.use_materials(&all, &levels).map_err(|fault| self.located(fault))?
@@ -211,7 +211,7 @@ impl Reader<'_, '_> {
     fn protect_named_files(&mut self, body: &Body) {
         let names_files = |word| matches!(word, "TEXTURE" | "MATERIAL" | "TERRAIN" | "PLACE");
         for line in body.all_lines() {
-            let mut cursor = Cursor::new(&line.text, Comma::Gap);
+            let mut cursor = Cursor::new(&line.text);
             let has_files = Keyword::read(&mut cursor).is_some_and(|it| names_files(it.word));
             while has_files && let Ok(name) = cursor.name() {
                 // A URL names no file to protect.

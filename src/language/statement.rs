@@ -5,7 +5,7 @@ use super::cursor::Cursor;
 use super::figures::{self, Figure, SHAPES};
 use super::keywords::{Keyword, LOOK_OPTIONS, is_capitalised};
 use super::placing::{self, Header, Placing};
-use super::tokens::{Comma, Fault};
+use super::tokens::Fault;
 use super::values::*;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::{rounded, srgb_to_linear, tidied, unit};
@@ -305,7 +305,7 @@ pub fn ignored_hex_color(statement: &Statement, line: &[u8]) -> Option<Fault> {
         }
         _ => return None,
     };
-    let mut cursor = Cursor::new(line, Comma::Gap);
+    let mut cursor = Cursor::new(line);
     while !cursor.is_finished() {
         cursor.word();
     }
