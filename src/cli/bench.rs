@@ -103,11 +103,8 @@ pub fn run(Arguments { play, json }: &Arguments, choice: Choice) -> Outcome {
     if let Some(step) = step_us {
         print(format!("step       {step:.1} µs mean"))?;
     }
-    print(format!(
-        "triangles  {} drawn a frame, of {}",
-        HumanCount(triangles / frames),
-        HumanCount(total)
-    ))
+    let (drawn, total) = (HumanCount(triangles / frames), HumanCount(total));
+    print(format!("triangles  {drawn} drawn a frame, of {total}"))
 }
 
 /// Only Linux keeps this in a file.

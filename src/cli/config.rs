@@ -10,19 +10,13 @@ use std::path::Path;
 pub fn init(force: bool, choice: &Choice) -> Outcome {
     let file = choice.file.as_deref().unwrap_or(Path::new(settings::FILE_NAME));
     if !choice.overrides.is_empty() {
-        return Err(Diagnostic::error(
-            "unused-option",
-            "--init writes the defaults, so --set would be lost",
-        )
-        .advise("edit the file afterwards")
-        .into());
+        let problem = "--init writes the defaults, so --set would be lost";
+        return Err(Diagnostic::error("unused-option", problem)
+            .advise("edit the file afterwards")
+            .into());
     }
-    output::save(
-        file,
-        &Sources::default(),
-        Existing::replace_if(force),
-        settings::DEFAULTS.as_bytes(),
-    )?;
+    let defaults = settings::DEFAULTS.as_bytes();
+    output::save(file, &Sources::default(), Existing::replace_if(force), defaults)?;
     print(format!("Wrote {}", shown_path(file)))
 }
 

@@ -43,10 +43,8 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
         environment.start = start_of(&walk);
     }
     if visit.pose != StartPose::default() && environment.start.is_none() {
-        let warning = Diagnostic::warning(
-            "unused-option",
-            "this world opens in orbit, so --yaw and --pitch are not kept",
-        );
+        let problem = "this world opens in orbit, so --yaw and --pitch are not kept";
+        let warning = Diagnostic::warning("unused-option", problem);
         tell(&[warning.advise("give --at as well").at(Place::file(path))]);
     }
 
@@ -75,13 +73,8 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
         output::check_destinations(&paths, &opening.sources, existing)?;
         textures.iter().try_for_each(|(path, bytes)| save(path, &|out| out.write_all(bytes)))?;
         save(output, &|out| export.write(out))?;
-        let doors = walk
-            .scene
-            .doors()
-            .all
-            .iter()
-            .any(|door| door.leaf.is_none())
-            .then_some("doors that let you through");
+        let has_fading_doors = walk.scene.doors().all.iter().any(|door| door.leaf.is_none());
+        let doors = has_fading_doors.then_some("doors that let you through");
         export.losses().into_iter().chain(doors).collect()
     };
     output::commit_all(&finished)?;

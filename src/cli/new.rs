@@ -18,9 +18,6 @@ pub fn run(file: &Path, force: bool, choice: &Choice) -> Outcome {
             .into());
     }
     output::save(file, &sources, Existing::replace_if(force), STARTER_WORLD.as_bytes())?;
-    print(format!(
-        "Wrote {}. Walk it with: worldwalk {}",
-        shown_path(file),
-        output::shell_path(file)
-    ))
+    let (shown, typed) = (shown_path(file), output::shell_path(file));
+    print(format!("Wrote {shown}. Walk it with: worldwalk {typed}"))
 }

@@ -129,11 +129,8 @@ pub fn number(text: &str) -> Result<f64, String> {
 }
 
 fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
-    Some(number(text)?).filter(|value| range.contains(value)).ok_or(format!(
-        "the limits are {} and {}",
-        range.start(),
-        range.end()
-    ))
+    let refusal = format!("the limits are {} and {}", range.start(), range.end());
+    Some(number(text)?).filter(|value| range.contains(value)).ok_or(refusal)
 }
 
 pub fn fps(text: &str) -> Result<f64, String> {
@@ -177,10 +174,8 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     let sides = text
         .split_once(['x', 'X', '×'])
         .and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or(format!(
-        "give a size such as 1280x720; the limit is {} pixels a side",
-        limits::IMAGE_SIDE
-    ))
+    let limit = limits::IMAGE_SIDE;
+    sides.ok_or(format!("give a size such as 1280x720; the limit is {limit} pixels a side"))
 }
 
 fn units(text: &str) -> Result<f64, String> {

@@ -44,10 +44,8 @@ pub fn plan_path(text: &str) -> Result<PathBuf, String> {
 
 fn plane(text: &str) -> Result<Plane, String> {
     let parts = text.split_once('=').and_then(|(name, value)| {
-        Some((
-            ["x", "y", "z"].iter().position(|axis| name.trim().eq_ignore_ascii_case(axis))?,
-            value,
-        ))
+        let axis = ["x", "y", "z"].iter().position(|axis| name.trim().eq_ignore_ascii_case(axis));
+        axis.zip(Some(value))
     });
     let (axis, value) = parts.ok_or("write an axis and a value, as in y=4 or x=-2.5")?;
     Ok(Plane { axis, value: number(value)? })
@@ -74,11 +72,8 @@ pub fn save(
     }
     let subject =
         Subject::of(walk, cut).map_err(|error| error.at(Place::file(walk.scene.world.path())))?;
-    let sheet = plan::draw(
-        walk,
-        &subject,
-        Extras { start: true, reach: reach.filter(|_| subject.plane.is_level()), wanted: None },
-    );
+    let reach = reach.filter(|_| subject.plane.is_level());
+    let sheet = plan::draw(walk, &subject, Extras { start: true, reach, wanted: None });
     if extension(path) == "png" {
         let picture = sheet.picture(opening.visit.size.unwrap_or(USUAL_SIZE));
         return Ok(output::save_picture(path, &opening.sources, Existing::Replace, &picture)?);

@@ -82,12 +82,8 @@ fn page(
     let (floors, on) = page::floors(tour, walk);
     let plans = floors.iter().map(|floor| pictures::png(&floor.sheet.picture(page::PLAN_SIZE)));
     let plans = plans.collect::<Result<_, _>>().map_err(|error| cannot_write(path, error))?;
-    Ok(page::html(
-        tour,
-        &floors,
-        &on,
-        &page::Pictures { cubes, sides: panorama::SIDES, spread, plans },
-    ))
+    let pictures = page::Pictures { cubes, sides: panorama::SIDES, spread, plans };
+    Ok(page::html(tour, &floors, &on, &pictures))
 }
 
 fn save_film(

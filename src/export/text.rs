@@ -76,15 +76,13 @@ impl<'a> Export<'a> {
                 && mesh.colors.iter().all(|&color| color == [u16::MAX; 4])
                 && mesh.parts.iter().all(|part| part.solid)
         };
+        let is_still = |node: &Node| node.solid && !node.moves && node.content().mark.is_none();
         let usual_eye = if environment.is_modelled { MODEL_EYE_HEIGHT } else { TEXT_EYE_HEIGHT };
         let classic = !lit
             && images.len() == 1
             && materials.iter().all(|look| look.texture.is_some() && look.color == [1.0; 4])
             && meshes.iter().all(|&(mesh, _)| is_plain(&world.meshes[mesh as usize]))
-            && world
-                .nodes
-                .iter()
-                .all(|node| node.solid && !node.moves && node.content().mark.is_none())
+            && world.nodes.iter().all(is_still)
             && [usual_eye, TEXT_EYE_HEIGHT].contains(&environment.eye_height)
             && (environment.start, environment.fog, environment.plain_background())
                 == (None, None, [0.0; 3]);
@@ -119,43 +117,25 @@ impl<'a> Export<'a> {
             };
             textures.insert(image, (name, bytes));
         }
-        Ok(Self {
-            world,
-            environment,
-            lights: world.lights().collect(),
-            materials,
-            lit,
-            classic,
-            start: environment.start.or(found_start),
-            textures,
-        })
+        let (lights, start) = (world.lights().collect(), environment.start.or(found_start));
+        Ok(Self { world, environment, lights, materials, lit, classic, start, textures })
     }
 
     pub fn losses(&self) -> Vec<&'static str> {
         let any = |has: fn(&Look) -> bool| self.materials.iter().copied().any(has);
+        let has_doors = self.world.nodes.iter().any(|node| node.placing.door().is_some());
+        let has_maps =
+            any(|it| it.finish_map.is_some() || it.normal_map.or(it.occlusion_map).is_some());
+        let has_samplers =
+            any(|look| look.texture.is_some_and(|it| it.nearest || it.wrap != [Wrap::Repeat; 2]));
         those_that_apply(&[
             ("spin", self.world.spins()),
-            (
-                "the way that doors open, so you pass through them",
-                self.world.nodes.iter().any(|node| node.placing.door().is_some()),
-            ),
+            ("the way that doors open, so you pass through them", has_doors),
             ("points", self.world.count(|mesh| mesh.points.len()) > 0),
             ("emissive maps", any(|look| look.glow != [0.0; 3] && look.glow_map.is_some())),
-            (
-                "metal, roughness, normal and occlusion maps",
-                any(|look| {
-                    look.finish_map.is_some() || look.normal_map.or(look.occlusion_map).is_some()
-                }),
-            ),
+            ("metal, roughness, normal and occlusion maps", has_maps),
             ("one-sided faces", any(|material| !material.two_sided)),
-            (
-                "wrap modes and filters",
-                any(|material| {
-                    material
-                        .texture
-                        .is_some_and(|texture| texture.nearest || texture.wrap != [Wrap::Repeat; 2])
-                }),
-            ),
+            ("wrap modes and filters", has_samplers),
             ("unlit materials", self.lit && any(|material| material.unlit)),
             ("the model's own lights", self.lit && self.lights.iter().any(|light| light.physical)),
         ])
@@ -165,9 +145,10 @@ impl<'a> Export<'a> {
         if self.classic {
             writeln!(out, "NUMPOLLIES {}", self.world.triangle_count())?;
             if self.environment.eye_height != TEXT_EYE_HEIGHT {
+                let advice = "To walk it at that scale, add the line: EYE";
                 writeln!(
                     out,
-                    "// The model was in metres. To walk it at that scale, add the line: EYE {}",
+                    "// The model was in metres. {advice} {}",
                     self.environment.eye_height
                 )?;
             }
@@ -253,10 +234,8 @@ impl<'a> Export<'a> {
             let colored = corners.iter().any(|&corner| mesh.color(corner) != [1.0; 4]);
             let shown = |[r, g, b, alpha]: [f32; 4]| {
                 let alpha = if material.alpha == Alpha::Opaque { 1.0 } else { alpha };
-                spaced(
-                    [linear_to_srgb(r), linear_to_srgb(g), linear_to_srgb(b), alpha]
-                        .map(|channel| rounded(channel.into(), 4)),
-                )
+                let [r, g, b] = [r, g, b].map(linear_to_srgb);
+                spaced([r, g, b, alpha].map(|channel| rounded(channel.into(), 4)))
             };
             writeln!(out)?;
             if !self.classic
@@ -272,6 +251,7 @@ impl<'a> Export<'a> {
                 } else {
                     [1.0, 0.0]
                 };
+                let is_solid = part.solid && node.solid && !node.moves;
                 let wanted = [
                     if N == 3 { "TRIANGLES" } else { "LINES" }.into(),
                     format!("COLUMNS x y z{}", those_that_apply(&columns).concat()),
@@ -279,10 +259,7 @@ impl<'a> Export<'a> {
                         format!("TEXTURE \"{}\"", self.textures[&texture.image].0)
                     }),
                     format!("COLOR {}", shown(material.color)),
-                    format!(
-                        "SOLID {}",
-                        if part.solid && node.solid && !node.moves { "ON" } else { "OFF" }
-                    ),
+                    format!("SOLID {}", if is_solid { "ON" } else { "OFF" }),
                     format!("GLOW {}", spaced(glow.map(|light| light.min(LARGEST)))),
                     format!("FINISH {}", spaced(finish)),
                 ];
@@ -302,14 +279,8 @@ impl<'a> Export<'a> {
                     write!(out, "  {s} {t}")?;
                 }
                 if smooth {
-                    write!(
-                        out,
-                        "  {}",
-                        spaced(
-                            array(unit_or_zero(for_normals * widen(mesh.normal(corner))))
-                                .map(|at| rounded(at, 5))
-                        )
-                    )?;
+                    let normal = unit_or_zero(for_normals * widen(mesh.normal(corner)));
+                    write!(out, "  {}", spaced(array(normal).map(|at| rounded(at, 5))))?;
                 }
                 if colored {
                     write!(out, "  {}", shown(mesh.color(corner)))?;
@@ -350,13 +321,10 @@ fn write_mark(Mark { name, spot, .. }: &Mark, out: &mut dyn Write) -> io::Result
 fn write_position(position: Vec3, out: &mut dyn Write) -> io::Result<()> {
     const DECIMALS_FAR_OUT: i32 = 5;
     for (at, gap) in array(position).into_iter().zip(["", " ", " "]) {
+        let far = || rounded(at, DECIMALS_FAR_OUT).clamp(-limits::COORDINATE, limits::COORDINATE);
         match at.abs() <= PRECISE_REACH {
             true => write!(out, "{gap}{}", rounded(at, 15) as f32),
-            false => write!(
-                out,
-                "{gap}{}",
-                rounded(at, DECIMALS_FAR_OUT).clamp(-limits::COORDINATE, limits::COORDINATE)
-            ),
+            false => write!(out, "{gap}{}", far()),
         }?;
     }
     Ok(())

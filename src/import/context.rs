@@ -211,11 +211,8 @@ impl<'a> Context<'a> {
             source::folder_of(self.placed_by.first().map_or(&place.file, |outer| &outer.file));
         let name = path.strip_prefix(beside).unwrap_or(path).to_string_lossy().into_owned();
         let name = (path != builtin::stand_in_texture()).then_some(name);
-        let id = self.add_image(
-            name,
-            file.and_then(|file| file.into_bytes(limits::IMAGE_FILE_BYTES)),
-            place,
-        );
+        let bytes = file.and_then(|file| file.into_bytes(limits::IMAGE_FILE_BYTES));
+        let id = self.add_image(name, bytes, place);
         self.image_ids.insert(key, id);
         id
     }

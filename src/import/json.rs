@@ -84,11 +84,8 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
             }
             _ => continue,
         };
-        return Err(Diagnostic::error(
-            "bad-length",
-            format!("`{key}` has {length} numbers, but {need}"),
-        )
-        .at(at_key(key)));
+        let problem = format!("`{key}` has {length} numbers, but {need}");
+        return Err(Diagnostic::error("bad-length", problem).at(at_key(key)));
     }
     if let Some(&index) = arrays
         .indices

@@ -5,6 +5,9 @@ use crate::files::source::blank;
 /// Up to here an f64 holds every whole number.
 const LARGEST_EXACT: f64 = (1u64 << 53) as f64;
 
+const NULLS: [&str; 9] =
+    ["null", "NaN", "-NaN", "nan", "-nan", "Infinity", "-Infinity", "inf", "-inf"];
+
 /// Makes `3.0` into `3` and `NaN` into `null`, and blanks the members that are `null`.
 pub fn tidied(mut rest: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(rest.len());
@@ -14,18 +17,7 @@ pub fn tidied(mut rest: &[u8]) -> Vec<u8> {
     while let Some(&first) = rest.first() {
         let (token, start);
         ((token, rest), start) = (rest.split_at(token_length(rest)), out.len());
-        let is_null = matches!(
-            token,
-            b"null"
-                | b"NaN"
-                | b"-NaN"
-                | b"nan"
-                | b"-nan"
-                | b"Infinity"
-                | b"-Infinity"
-                | b"inf"
-                | b"-inf"
-        );
+        let is_null = NULLS.iter().any(|word| word.as_bytes() == token);
         match whole_number(token) {
             Some(number) => out.extend(format!("{number:<0$}", token.len()).bytes()),
             None => out.extend(if is_null { b"null" } else { token }),

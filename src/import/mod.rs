@@ -110,11 +110,9 @@ pub fn reader_by_contents(
     }
     let (head, file) = file.peek_text()?;
     if begins_in_any_case(head.trim_ascii_start(), b"ncols") {
-        return Err(Diagnostic::error(
-            "unsupported-format",
-            "this is a grid of heights, not a table of points",
-        )
-        .advise("export it as XYZ, or as a GeoTIFF for `TERRAIN`"));
+        let problem = "this is a grid of heights, not a table of points";
+        return Err(Diagnostic::error("unsupported-format", problem)
+            .advise("export it as XYZ, or as a GeoTIFF for `TERRAIN`"));
     }
     let is_table = cloud::table::is_table(&head, is_statement);
     Ok((is_table.then_some(cloud::table::read), file))

@@ -221,9 +221,7 @@ impl Model {
 }
 
 pub fn index_out_of_range(index: impl std::fmt::Display, available: usize) -> Diagnostic {
-    Diagnostic::error(
-        "bad-index",
-        format!("index {index} is out of range: the list holds {available}"),
-    )
-    .advise("the file is damaged or cut short; export it again")
+    let problem = format!("index {index} is out of range: the list holds {available}");
+    Diagnostic::error("bad-index", problem)
+        .advise("the file is damaged or cut short; export it again")
 }

@@ -62,11 +62,8 @@ fn read_binary(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result
     }
     let facets = if undercounted || count == 0 { Some(held) } else { held.get(..count as usize) };
     let facets = facets.ok_or_else(|| {
-        cut_short(&format!(
-            "it declares {} and holds {}",
-            counted(count.into(), "triangle"),
-            held.len()
-        ))
+        let declared = counted(count.into(), "triangle");
+        cut_short(&format!("it declares {declared} and holds {}", held.len()))
     })?;
     context.spend(facets.len() as u64)?;
 
@@ -153,10 +150,8 @@ fn read_text(context: &mut Context, bytes: &[u8], model: &mut Model) -> Result<(
             }
             tag.line = line;
         } else if !["outer", "outerloop", "endfacet", "endsolid", "color"].into_iter().any(is) {
-            return Err(Diagnostic::error(
-                "bad-line",
-                format!("{} is not an STL statement", quoted(keyword)),
-            ));
+            let problem = format!("{} is not an STL statement", quoted(keyword));
+            return Err(Diagnostic::error("bad-line", problem));
         }
         open = !is("endsolid");
         Ok(())

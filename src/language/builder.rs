@@ -273,11 +273,9 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn set_global(&mut self, global: Global, line: u32) -> Result<()> {
         if !self.outer_scopes.is_empty() {
-            return Err(Diagnostic::error(
-                "misplaced-statement",
-                "this applies to the whole world, but is inside an object or a group",
-            )
-            .advise("move it out, or add the missing `END` above it"));
+            let problem = "this applies to the whole world, but is inside an object or a group";
+            return Err(Diagnostic::error("misplaced-statement", problem)
+                .advise("move it out, or add the missing `END` above it"));
         }
         let environment = &mut self.scope.model.surroundings;
         match global {
@@ -348,10 +346,8 @@ impl<'a, 'b> Builder<'a, 'b> {
         if let Some(line) = opening.line.filter(|_| !self.is_placed) {
             self.effects.note(line, Effect::None);
         }
-        let finish = self.finish_at(
-            Origin { line: opening.line.unwrap_or(origin.line), ..origin.clone() },
-            coats,
-        );
+        let line = opening.line.unwrap_or(origin.line);
+        let finish = self.finish_at(Origin { line, ..origin.clone() }, coats);
         let cut =
             Cut { shape: opening.shape.clone(), transform: Some(Box::new(transform)), finish };
         self.scope.shapes.cuts.push((cut, false));

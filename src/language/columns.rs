@@ -59,10 +59,8 @@ impl Columns {
         for set in [POSITION, UV, NORMAL, COLOR] {
             let present = &columns.present[set.clone()];
             if present.contains(&false) && (present.contains(&true) || set == POSITION) {
-                return Err((
-                    refuse(format!("all of `{}` are needed", NAMES[set].join(" "))),
-                    cursor.next_span(),
-                ));
+                let problem = format!("all of `{}` are needed", NAMES[set].join(" "));
+                return Err((refuse(problem), cursor.next_span()));
             }
         }
         Ok(columns)
@@ -110,10 +108,8 @@ impl Columns {
             return Ok((vertex, (!cursor.is_finished()).then(|| cursor.next_span())));
         }
         if let Some(extra) = spans.get(self.meanings.len()) {
-            return Err((
-                self.wrong_count("extra-numbers", numbers.len()),
-                extra.start..cursor.last_span().end,
-            ));
+            let span = extra.start..cursor.last_span().end;
+            return Err((self.wrong_count("extra-numbers", numbers.len()), span));
         } else if numbers.len() < self.required {
             return Err((self.wrong_count("missing-number", numbers.len()), cursor.next_span()));
         }
@@ -127,10 +123,8 @@ impl Columns {
     fn wrong_count(&self, code: &'static str, found: usize) -> Diagnostic {
         let name = |meaning: &Option<usize>| meaning.map_or("_", |index| NAMES[index]);
         let names = self.meanings.iter().map(name).collect::<Vec<_>>().join(" ");
-        let problem = format!(
-            "this vertex has {}, but the columns are `{names}`",
-            counted(found as u64, "number")
-        );
+        let numbers = counted(found as u64, "number");
+        let problem = format!("this vertex has {numbers}, but the columns are `{names}`");
         let error = Diagnostic::error(code, problem);
         let spare = " _".repeat(found.saturating_sub(self.meanings.len()).min(24));
         let skipping = [format!("{names}{spare}"), format!("{} {names}", spare.trim())];

@@ -113,10 +113,8 @@ impl Parser<'_> {
             || format!("{} has no finite value", quoted(self.line[start..self.at()].trim_ascii()));
         Some(value).filter(|value| value.is_finite()).ok_or_else(|| {
             let error = Diagnostic::error("bad-number", problem());
-            (
-                error.advise("look for a division by zero, or the root of a negative number"),
-                start..self.at(),
-            )
+            let advice = "look for a division by zero, or the root of a negative number";
+            (error.advise(advice), start..self.at())
         })
     }
 
@@ -272,10 +270,8 @@ impl Parser<'_> {
         let name = name_at(self.rest);
         if self.rest.starts_with(b"(") || self.names.get(name).is_some() {
             let error = Diagnostic::error("bad-expression", "an operator is missing before this");
-            return (
-                error.advise("to multiply, write `*`"),
-                self.at()..self.at() + name.len().max(1),
-            );
+            let span = self.at()..self.at() + name.len().max(1);
+            return (error.advise("to multiply, write `*`"), span);
         }
         self.not_a_number(start)
     }

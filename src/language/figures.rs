@@ -123,11 +123,8 @@ fn spiral(cursor: &mut Cursor) -> Result<Spiral, Fault> {
     if !(1e-3..=WIDEST_STEP).contains(&(degrees.abs() / f64::from(steps))) {
         let problem =
             format!("each step would turn {} degrees", rounded(degrees / f64::from(steps), 3));
-        return Err(refuse(
-            &problem,
-            "a step turns by more than 0 degrees, and by 180 at most",
-            span,
-        ));
+        let advice = "a step turns by more than 0 degrees, and by 180 at most";
+        return Err(refuse(&problem, advice, span));
     }
     Ok(Spiral { degrees, steps, rails: stair_options(cursor)?.1 })
 }
@@ -172,29 +169,20 @@ impl Path {
         let ring = self.points;
         if ring.len() < 3 {
             let problem = format!("this {what} encloses no space");
-            return Err(refuse(
-                &problem,
-                "give it more corners, which are not in a line",
-                self.whole,
-            ));
+            let advice = "give it more corners, which are not in a line";
+            return Err(refuse(&problem, advice, self.whole));
         }
         let Some(edges) = outline::crossing(&ring) else {
             return Ok(outline::counter_clockwise(ring));
         };
         let corner = |at: usize| ring[at % ring.len()].map(|value| rounded(value, 6));
         let [earlier, later] = edges.map(|at| {
-            format!(
-                "from `{} {}` to `{} {}`",
-                corner(at).x,
-                corner(at).y,
-                corner(at + 1).x,
-                corner(at + 1).y
-            )
+            let (from, to) = (corner(at), corner(at + 1));
+            format!("from `{} {}` to `{} {}`", from.x, from.y, to.x, to.y)
         });
-        let error = Diagnostic::error(
-            "crossing-outline",
-            format!("this {what} crosses itself: the side {later} meets the side {earlier}"),
-        );
+        let problem =
+            format!("this {what} crosses itself: the side {later} meets the side {earlier}");
+        let error = Diagnostic::error("crossing-outline", problem);
         let span = self.spans.get(edges[1]).cloned().unwrap_or(self.whole);
         Err((error.advise("list the corners in order, once around"), span))
     }

@@ -150,12 +150,10 @@ impl Reader<'_, '_> {
         if self.stopped {
             return Ok(Model::new(file).into());
         } else if let (Some(line), None) = (self.dialect.two_readings, self.dialect.comma) {
-            return Err(Diagnostic::error(
-                "ambiguous-comma",
-                "a comma here could be a decimal comma or a gap",
-            )
-            .advise("write decimals with a point, and put a space between numbers")
-            .at(Place::line(&file, line)));
+            let problem = "a comma here could be a decimal comma or a gap";
+            return Err(Diagnostic::error("ambiguous-comma", problem)
+                .advise("write decimals with a point, and put a space between numbers")
+                .at(Place::line(&file, line)));
         }
         self.builder.end_run();
         let unclosed = self.recording.as_ref().map(Recording::unclosed).map(|line| {

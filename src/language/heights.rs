@@ -16,10 +16,7 @@ pub fn read(context: &mut Context, world: &Path, name: &[u8]) -> Result<Heights>
     at_most(side.into(), limits::TERRAIN_SIDE.into(), problem, |it| format!("{it} pixels a side"))
         .map_err(|error| error.advise("scale it down"))?;
     heights::read(image).map_err(|error| {
-        Diagnostic::error(
-            "bad-image",
-            format!("{} cannot be read as heights: {}", quoted(name), error.problem),
-        )
-        .advise("save it again as a grey PNG")
+        let problem = format!("{} cannot be read as heights: {}", quoted(name), error.problem);
+        Diagnostic::error("bad-image", problem).advise("save it again as a grey PNG")
     })
 }

@@ -109,12 +109,10 @@ impl Materials {
 
     pub fn named(&self, name: &Name) -> Result<Paint, Fault> {
         self.named.get(&name.bytes).map(|&(paint, _)| paint).ok_or_else(|| {
-            let error = Diagnostic::error(
-                "unknown-material",
-                format!("no material named {} is defined above", quoted(&name.text)),
-            )
-            .suggest(&name.text, self.names.iter().map(|name| &**name))
-            .advise("define it with `MATERIAL name COLOR r g b` before using it");
+            let problem = format!("no material named {} is defined above", quoted(&name.text));
+            let error = Diagnostic::error("unknown-material", problem)
+                .suggest(&name.text, self.names.iter().map(|name| &**name))
+                .advise("define it with `MATERIAL name COLOR r g b` before using it");
             (error, name.span.clone())
         })
     }
@@ -133,11 +131,8 @@ impl Materials {
         let (color, [roughness, metal]) =
             (paint.color.unwrap_or([1.0; 4]), paint.finish.unwrap_or([1.0, 0.0]));
         let ([r, g, b, alpha], [x, y, z]) = (color, paint.glow);
-        let key = (
-            [r, g, b, alpha, x, y, z, roughness, metal].map(f32::to_bits),
-            [image, paint.name],
-            vertex_alpha,
-        );
+        let numbers = [r, g, b, alpha, x, y, z, roughness, metal].map(f32::to_bits);
+        let key = (numbers, [image, paint.name], vertex_alpha);
         *self.made.entry(key).or_insert_with(|| {
             let name = paint.name.map(|name| self.names[name as usize].clone());
             let id = context.add_plain_material(name, linear_color(color), image, vertex_alpha);

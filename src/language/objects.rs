@@ -93,10 +93,8 @@ impl Definition {
         };
         let problem = format!("{} has no parameter {}", quoted(&object.text), quoted(&name.text));
         let advice = format!("add it to the object's first line, as in `WITH {} 1`", name.text);
-        Err((
-            Diagnostic::error("unknown-name", problem).suggest(&name.text, known).advise(advice),
-            name.span.clone(),
-        ))
+        let error = Diagnostic::error("unknown-name", problem).suggest(&name.text, known);
+        Err((error.advise(advice), name.span.clone()))
     }
 }
 
@@ -159,12 +157,10 @@ impl Objects {
         let mut known: Vec<&str> =
             self.named.keys().filter_map(|name| str::from_utf8(name).ok()).collect();
         known.sort_unstable();
-        Diagnostic::error(
-            "unknown-object",
-            format!("no object named {} is defined above", quoted(name)),
-        )
-        .suggest(&String::from_utf8_lossy(name), known)
-        .advise("define it with `OBJECT name` … `END` before placing it")
+        let problem = format!("no object named {} is defined above", quoted(name));
+        Diagnostic::error("unknown-object", problem)
+            .suggest(&String::from_utf8_lossy(name), known)
+            .advise("define it with `OBJECT name` … `END` before placing it")
     }
 
     pub fn unused(self) -> impl Iterator<Item = Diagnostic> {
@@ -173,12 +169,10 @@ impl Objects {
         unused.sort_by_key(|(_, object)| object.place.line);
         unused.into_iter().map(|(name, object)| {
             let name = String::from_utf8_lossy(&name);
-            Diagnostic::warning(
-                "unused-object",
-                format!("the object {} is never placed", quoted(&*name)),
-            )
-            .advise(format!("draw it with {}, or remove it", quoted(format!("PLACE {name}"))))
-            .at(object.place)
+            let problem = format!("the object {} is never placed", quoted(&*name));
+            Diagnostic::warning("unused-object", problem)
+                .advise(format!("draw it with {}, or remove it", quoted(format!("PLACE {name}"))))
+                .at(object.place)
         })
     }
 }

@@ -23,10 +23,8 @@ impl Header {
         if cursor.keyword("WITH") {
             header.parameters = pairs(cursor, |cursor| cursor.skip_value())?;
             if cursor.one_of(&PLACING_OPTIONS).is_some() {
-                return Err(invalid(
-                    cursor,
-                    "this is an option of `PLACE`, so it cannot be a parameter",
-                ));
+                let problem = "this is an option of `PLACE`, so it cannot be a parameter";
+                return Err(invalid(cursor, problem));
             }
         }
         Ok(header)

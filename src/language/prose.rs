@@ -46,19 +46,14 @@ impl Prose {
         verdict: Verdict,
     ) -> Result<Option<Diagnostic>> {
         let mut cursor = Cursor::new(text);
-        let (is_keyword, word) = (
-            Keyword::begin(&mut { cursor }).is_some_and(|found| Some(found) == near),
-            cursor.word(),
-        );
+        let is_keyword = Keyword::begin(&mut { cursor }).is_some_and(|found| Some(found) == near);
+        let word = cursor.word();
         let problem = match is_keyword {
             true => format!("{} lacks the values that would make it a statement", quoted(word)),
             false => format!("{} is not a statement", quoted(word)),
         };
-        let unknown = Diagnostic::error("unknown-statement", problem).at(Place::span(
-            file,
-            line,
-            cursor.last_span(),
-        ));
+        let place = Place::span(file, line, cursor.last_span());
+        let unknown = Diagnostic::error("unknown-statement", problem).at(place);
         let mistake = (near.iter())
             .fold(unknown.clone(), |error, near| {
                 error.advise(format!("did you mean `{}`?", near.word))
@@ -92,11 +87,8 @@ impl Prose {
             true => format!(", or write `{}`", near.usage()),
             false => format!(", unless you meant `{}`", near.word),
         });
-        Ok(Some(
-            unknown
-                .into_warning()
-                .advise(format!("the line is skipped: start it with `//`{unless}")),
-        ))
+        let advice = format!("the line is skipped: start it with `//`{unless}");
+        Ok(Some(unknown.into_warning().advise(advice)))
     }
 
     /// For a line that counts, where one that was meant as a comment would not.

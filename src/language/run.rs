@@ -65,10 +65,9 @@ impl Reader<'_, '_> {
             }
             Statement::Shape(role, figure) => {
                 if role == Role::Opening && self.open.is_empty() && !builder.is_placed {
-                    let warning = Diagnostic::warning(
-                        "unused-cut",
-                        "an `OPENING` outside an object cuts only where this file is placed",
-                    );
+                    let problem =
+                        "an `OPENING` outside an object cuts only where this file is placed";
+                    let warning = Diagnostic::warning("unused-cut", problem);
                     self.warn(
                         warning.advise("to cut the shapes above it, write `CUT`").at(self.place()),
                     );
@@ -282,11 +281,9 @@ impl Reader<'_, '_> {
             .iter()
             .any(|(open, _)| matches!(open, Open::Object(name) if name.bytes == what.bytes))
         {
-            return Err(Diagnostic::error(
-                "places-itself",
-                format!("{} places itself", quoted(&what.bytes)),
-            )
-            .advise("if the object should end before this line, add `END`"));
+            let problem = format!("{} places itself", quoted(&what.bytes));
+            return Err(Diagnostic::error("places-itself", problem)
+                .advise("if the object should end before this line, add `END`"));
         }
         let definition = self.objects.take_up(&what.bytes);
         let name = definition.is_some().then(|| what.text.as_str().into());

@@ -96,16 +96,10 @@ impl Later {
             }
             match self.tree.children(node) {
                 Some(children) => pending.extend(children),
-                None => found.extend(
-                    self.tree
-                        .items(node)
-                        .iter()
-                        .filter(|&&cut| cut >= first)
-                        .map(|&cut| cut as usize),
-                ),
+                None => found.extend(self.tree.items(node).iter().map(|&cut| cut as usize)),
             }
         }
-        found.retain(|&cut| self.bounds[cut].touches(reach));
+        found.retain(|&cut| cut >= first as usize && self.bounds[cut].touches(reach));
         found.sort_unstable();
         found
     }

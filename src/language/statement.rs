@@ -211,10 +211,8 @@ fn cut(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fault> {
         Some(_) => Role::Cut,
         None => Role::Room,
     };
-    Ok(Statement::Shape(
-        role,
-        figures::figure(shape.map_or("BOX", |shape| shape.word), false, cursor)?,
-    ))
+    let word = shape.map_or("BOX", |shape| shape.word);
+    Ok(Statement::Shape(role, figures::figure(word, false, cursor)?))
 }
 
 fn repeat(cursor: &mut Cursor) -> Result<Statement, Fault> {
@@ -224,10 +222,8 @@ fn repeat(cursor: &mut Cursor) -> Result<Statement, Fault> {
             invalid(cursor, &format!("a count is a whole number from 0, and this is {count}"));
         return Err((error.advise("`round(…)` and `floor(…)` make a value whole"), span));
     }
-    Ok(Statement::Repeat(
-        count as u64,
-        cursor.keyword("AS").then(|| value_name(cursor)).transpose()?,
-    ))
+    let counter = cursor.keyword("AS").then(|| value_name(cursor)).transpose()?;
+    Ok(Statement::Repeat(count as u64, counter))
 }
 
 fn dressing(keyword: &str, cursor: &mut Cursor) -> Result<Dressing, Fault> {

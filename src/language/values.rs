@@ -37,10 +37,8 @@ pub fn invalid(cursor: &Cursor, problem: &str) -> Fault {
 
 pub fn expected(cursor: &Cursor, what: &str) -> Fault {
     let found = if cursor.is_finished() { "nothing".into() } else { quoted(cursor.peek_word()) };
-    (
-        Diagnostic::error("bad-value", format!("found {found} in place of {what}")),
-        cursor.next_span(),
-    )
+    let problem = format!("found {found} in place of {what}");
+    (Diagnostic::error("bad-value", problem), cursor.next_span())
 }
 
 type Reader<'a, T> = fn(&mut Cursor<'a>) -> Result<T, Fault>;

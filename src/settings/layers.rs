@@ -117,11 +117,8 @@ impl Layers {
                     if !table.is_empty() || self.has_section(section.get_ref()) =>
                 {
                     entries.extend(table.iter().map(|(key, value)| {
-                        (
-                            format!("{}.{}", section.get_ref(), key.get_ref()),
-                            key.span(),
-                            value.clone(),
-                        )
+                        let name = format!("{}.{}", section.get_ref(), key.get_ref());
+                        (name, key.span(), value.clone())
                     }));
                 }
                 _ => entries.push((section.get_ref().to_string(), section.span(), contents)),

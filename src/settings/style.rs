@@ -70,10 +70,8 @@ impl Style {
             Action::NextFilter => self.render.filter = self.render.filter.next(),
             Action::NextLight => self.render.light = OrAuto::Chosen(self.light_in(world).next()),
             Action::SunEarlier | Action::SunLater => {
-                let (sun, step) = (
-                    self.sun_in(world),
-                    if action == Action::SunEarlier { SUN_STEP } else { -SUN_STEP },
-                );
+                let sun = self.sun_in(world);
+                let step = if action == Action::SunEarlier { SUN_STEP } else { -SUN_STEP };
                 self.sun = Some(SunAngles { yaw: (sun.yaw + step).rem_euclid(360.0), ..sun });
             }
             _ => {}

@@ -51,12 +51,8 @@ impl Cut {
 
 /// The surface that the cuts leave. They are in the order that they were written.
 pub fn remains(shape: &Shape, finish: &Finish, cuts: &[&Cut]) -> Result<Vec<Patch>> {
-    at_most(
-        cuts.len() as u64,
-        limits::CUTS_IN_A_SHAPE as u64,
-        "this shape has too many cuts",
-        |it| it,
-    )?;
+    let problem = "this shape has too many cuts";
+    at_most(cuts.len() as u64, limits::CUTS_IN_A_SHAPE as u64, problem, |it| it)?;
     let boxes: Option<Vec<Bounds>> = cuts.iter().map(|cut| cut.as_box()).collect();
     if let Some((notches, boxes)) = shape.notches().zip(boxes) {
         return carve::surface(shape.bounds, &boxes, &notches);

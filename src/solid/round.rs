@@ -49,11 +49,8 @@ impl Lathe {
             return vec![self.level([run[0].at, run[run.len() - 1].at], run[0].normal.y.signum())];
         }
         let distances = outline::distances(run);
-        let along = run.iter().copied().zip(
-            distances
-                .iter()
-                .map(|&distance| self.t_at(run[0].at.y, distance, distances[run.len() - 1])),
-        );
+        let t = |&distance: &f64| self.t_at(run[0].at.y, distance, distances[run.len() - 1]);
+        let along = run.iter().copied().zip(distances.iter().map(t));
         let bands = match self.mapping {
             Mapping::Tile(_) => in_bands(along.collect()),
             Mapping::Fit => vec![along.collect()],
@@ -178,11 +175,8 @@ pub fn sphere(bounds: &Bounds, mapping: Mapping) -> Shell {
 
 pub fn dome(bounds: &Bounds, mapping: Mapping) -> Shell {
     let (lathe, radius) = Lathe::in_box(bounds, mapping);
-    let run = meridian(
-        SPHERE_RINGS / 2..=SPHERE_RINGS,
-        Point::new(radius, bounds.size().y),
-        bounds.min.y,
-    );
+    let radii = Point::new(radius, bounds.size().y);
+    let run = meridian(SPHERE_RINGS / 2..=SPHERE_RINGS, radii, bounds.min.y);
     let base = lathe.level([Point::new(0.0, bounds.min.y), run[0].at], -1.0);
     lathe.surface(&run).into_iter().chain([base]).collect()
 }

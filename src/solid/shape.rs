@@ -105,12 +105,8 @@ impl Shape {
             }
             Form::Spiral(spiral) => {
                 let risen = |step: f64| UP * bounds.size().y * (step / f64::from(steps));
-                Some(
-                    (0..=steps)
-                        .map(f64::from)
-                        .map(|step| spiral.point(bounds, step, 0.3 + 0.6 * across) + risen(step))
-                        .collect(),
-                )
+                let at = |step: f64| spiral.point(bounds, step, 0.3 + 0.6 * across) + risen(step);
+                Some((0..=steps).map(f64::from).map(at).collect())
             }
             _ => None,
         };

@@ -65,13 +65,8 @@ fn words_of(setting: &str, is_windows: bool) -> Result<Vec<String>, shell_words:
 fn arguments(program: &str, file: &Path, line: u32) -> Vec<OsString> {
     let mut with_line = file.as_os_str().to_owned();
     with_line.push(format!(":{line}"));
-    match Path::new(program)
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
-        .as_str()
-    {
+    let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy();
+    match name.to_lowercase().as_str() {
         "code" | "code-insiders" | "codium" | "cursor" => vec!["--goto".into(), with_line],
         "subl" | "sublime_text" | "zed" | "zeditor" | "hx" | "helix" => vec![with_line],
         "kate" | "kwrite" | "mate" | "idea" | "clion" | "rustrover" => {

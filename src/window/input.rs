@@ -50,15 +50,12 @@ impl Input {
     /// Returns where it counts, unless the pointer is captured, and whether it is the second of two.
     /// The first may have captured the pointer, so its place stands for both.
     pub fn click(&mut self) -> (Option<[f64; 2]>, bool) {
-        match self.last_click.take().filter(|(time, _)| time.elapsed() < DOUBLE_CLICK) {
-            Some((_, at)) => (at, true),
-            None => (
-                self.last_click
-                    .insert((Instant::now(), (!self.captured).then_some(self.pointer)))
-                    .1,
-                false,
-            ),
+        if let Some((_, at)) = self.last_click.take().filter(|it| it.0.elapsed() < DOUBLE_CLICK) {
+            return (at, true);
         }
+        let at = (!self.captured).then_some(self.pointer);
+        self.last_click = Some((Instant::now(), at));
+        (at, false)
     }
 
     /// Platforms differ in which grab they have, and either may fail for a moment.

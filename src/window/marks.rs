@@ -58,11 +58,8 @@ impl Dimension {
             painter.circle(point, 4.0, self.color, Stroke::new(1.5, Color32::BLACK));
         }
         if let Some(text) = &self.text {
-            let label = painter.layout_no_wrap(
-                text.clone(),
-                FontId::monospace(TEXT_SIZE + 1.0),
-                self.color,
-            );
+            let font = FontId::monospace(TEXT_SIZE + 1.0);
+            let label = painter.layout_no_wrap(text.clone(), font, self.color);
             let frame =
                 Rect::from_center_size(seen[0].lerp(seen[1], 0.5) - vec2(0.0, 20.0), label.size());
             painter.rect_filled(frame.expand(4.0), 4.0, PAPER);
@@ -81,12 +78,8 @@ pub fn paint_snap(
     let Some(([at, _], _)) = in_view(screen, projection, [point; 2]) else { return };
     for stroke in [Stroke::new(4.0, Color32::from_black_alpha(150)), Stroke::new(2.0, AMBER)] {
         let rounding = if is_corner { 0.0 } else { 6.0 };
-        painter.rect_stroke(
-            Rect::from_center_size(at, vec2(12.0, 12.0)),
-            rounding,
-            stroke,
-            StrokeKind::Middle,
-        );
+        let square = Rect::from_center_size(at, vec2(12.0, 12.0));
+        painter.rect_stroke(square, rounding, stroke, StrokeKind::Middle);
     }
 }
 
@@ -105,34 +98,20 @@ impl Inset {
         uploaded.take_if(|(picture, _)| !Arc::ptr_eq(picture, &self.picture));
         let options = egui::TextureOptions::LINEAR;
         let (_, texture) = uploaded.get_or_insert_with(|| {
-            (
-                self.picture.clone(),
-                painter.ctx().load_texture("plan", self.picture.clone(), options),
-            )
+            let texture = painter.ctx().load_texture("plan", self.picture.clone(), options);
+            (self.picture.clone(), texture)
         });
         let (room, size) = (screen.shrink(MARGIN), texture.size_vec2());
         let scale = (room.width() * WIDEST_PLAN / size.x).min(room.height() / size.y).max(0.0);
         let area = Align2::RIGHT_TOP.align_size_within_rect(size * scale, room);
-        painter.image(
-            texture.id(),
-            area,
-            Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
-            Color32::WHITE,
-        );
-        let you = area.lerp_inside(vec2(
-            self.you.x.clamp(0.0, 1.0) as f32,
-            self.you.y.clamp(0.0, 1.0) as f32,
-        ));
-        let arrow: Vec<Pos2> = plan::arrow(Point::new(0.0, 0.0), self.heading, ARROW_SIZE)
-            .iter()
-            .map(|at| you + vec2(at.x as f32, at.y as f32))
-            .collect();
+        let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+        painter.image(texture.id(), area, whole, Color32::WHITE);
+        let narrow = |point: Point| vec2(point.x as f32, point.y as f32);
+        let you = area.lerp_inside(narrow(self.you.map(|share| share.clamp(0.0, 1.0))));
+        let arrow = plan::arrow(Point::new(0.0, 0.0), self.heading, ARROW_SIZE);
         for half in [[0, 1, 2], [0, 2, 3]] {
-            painter.add(Shape::convex_polygon(
-                half.map(|corner| arrow[corner]).into(),
-                YOU,
-                Stroke::new(1.0, YOU),
-            ));
+            let corners = half.map(|corner| you + narrow(arrow[corner]));
+            painter.add(Shape::convex_polygon(corners.into(), YOU, Stroke::new(1.0, YOU)));
         }
         area
     }

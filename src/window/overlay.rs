@@ -1,6 +1,6 @@
 //! Paints panels of text, the crosshair and any marks over the picture.
 
-use super::marks::{self, Dimension, Inset, paint_line};
+use super::marks::{self, Dimension, Inset, paint_line, paint_snap};
 use super::theme::{MARGIN, PAPER, TEXT_SIZE};
 use crate::base::geometry::{Mat4, Vec3};
 use crate::render::context::Display;
@@ -91,41 +91,24 @@ impl Overlay {
         let output = self.context.run(input, |context| {
             let painter = context.layer_painter(egui::LayerId::background());
             if let Some(projection) = &contents.projection {
-                contents
-                    .dimensions
-                    .iter()
-                    .for_each(|dimension| dimension.paint(&painter, screen, projection));
-                contents
-                    .snap
-                    .into_iter()
-                    .for_each(|snap| marks::paint_snap(&painter, screen, projection, snap));
+                contents.dimensions.iter().for_each(|it| it.paint(&painter, screen, projection));
+                contents.snap.inspect(|&snap| paint_snap(&painter, screen, projection, snap));
             }
             if contents.crosshair {
                 for way in [vec2(1.0, 0.0), vec2(-1.0, 0.0), vec2(0.0, 1.0), vec2(0.0, -1.0)] {
-                    paint_line(
-                        &painter,
-                        [screen.center() + way * 3.0, screen.center() + way * 10.0],
-                        INK,
-                    );
+                    paint_line(&painter, [3.0, 10.0].map(|out| screen.center() + way * out), INK);
                 }
             }
-            self.plan_area = contents
-                .plan
-                .as_ref()
-                .map(|plan| plan.paint(&painter, screen, &mut self.plan_texture) * scale);
+            let paint = |plan: &Inset| plan.paint(&painter, screen, &mut self.plan_texture) * scale;
+            self.plan_area = contents.plan.as_ref().map(paint);
             let mut taken = Vec::new();
             for panel in &contents.panels {
                 taken.push(paint_panel(&painter, screen.shrink(MARGIN), &taken, panel));
             }
         });
-        let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
-        self.painter.paint_and_update_textures(
-            display,
-            target,
-            output.pixels_per_point,
-            &primitives,
-            &output.textures_delta,
-        );
+        let (density, textures) = (output.pixels_per_point, &output.textures_delta);
+        let primitives = self.context.tessellate(output.shapes, density);
+        self.painter.paint_and_update_textures(display, target, density, &primitives, textures);
     }
 }
 
@@ -147,22 +130,11 @@ fn lay_out(painter: &Painter, panel: &Panel, widest: f32, text_size: f32) -> Lay
     let mut starts = vec![0.0];
     for column in 0..columns {
         let color = if columns > 1 && column % 2 == 0 { FAINT_INK } else { INK };
-        let laid: Vec<_> = panel
-            .rows
-            .iter()
-            .map(|row| {
-                lay(
-                    row.get(column).map_or("", String::as_str),
-                    color,
-                    // Only the last column wraps, so that a table is read across.
-                    if column + 1 < columns {
-                        f32::INFINITY
-                    } else {
-                        (widest - starts[column]).max(NARROWEST_COLUMN)
-                    },
-                )
-            })
-            .collect();
+        // Only the last column wraps, so that a table is read across.
+        let left = (widest - starts[column]).max(NARROWEST_COLUMN);
+        let width = if column + 1 < columns { f32::INFINITY } else { left };
+        let texts = panel.rows.iter().map(|row| row.get(column).map_or("", String::as_str));
+        let laid: Vec<_> = texts.map(|text| lay(text, color, width)).collect();
         let gap = COLUMN_GAP * scale * scale * if column % 2 == 1 { 2.0 } else { 1.0 };
         starts
             .push(starts[column] + laid.iter().map(|cell| cell.size().x).fold(0.0, f32::max) + gap);
@@ -175,17 +147,12 @@ fn lay_out(painter: &Painter, panel: &Panel, widest: f32, text_size: f32) -> Lay
         top += placed[0].1.size().y + 7.0;
     }
     for row in 0..panel.rows.len() {
-        placed.extend(
-            cells
-                .iter()
-                .zip(&starts)
-                .map(|(column, &start)| (vec2(start, top), column[row].clone())),
-        );
+        let columns = cells.iter().zip(&starts);
+        placed.extend(columns.map(|(column, &start)| (vec2(start, top), column[row].clone())));
         top += cells.iter().map(|column| column[row].size().y).fold(0.0, f32::max) + 3.0 * scale;
     }
-    placed.extend(
-        panel.footer.as_ref().map(|footer| (vec2(0.0, top + 6.0), lay(footer, FAINT_INK, widest))),
-    );
+    let footer = panel.footer.as_ref().map(|footer| lay(footer, FAINT_INK, widest));
+    placed.extend(footer.map(|footer| (vec2(0.0, top + 6.0), footer)));
 
     placed
 }
@@ -211,11 +178,8 @@ fn paint_panel(painter: &Painter, room: Rect, taken: &[Rect], panel: &Panel) -> 
         };
         frame = frame.translate(vec2(0.0, shift));
     }
-    painter.rect_filled(
-        frame,
-        6.0,
-        if panel.corner == Align2::CENTER_CENTER { PAPER.to_opaque() } else { PAPER },
-    );
+    let paper = if panel.corner == Align2::CENTER_CENTER { PAPER.to_opaque() } else { PAPER };
+    painter.rect_filled(frame, 6.0, paper);
     for (offset, text) in placed {
         painter.galley((frame.min + PADDING + offset).round(), text, INK);
     }

@@ -40,12 +40,8 @@ pub struct Tape {
 
 impl Tape {
     pub fn aimed(&self, walk: &Walk, sight: &Pose) -> Option<Mark> {
-        Mark::aimed(
-            &walk.scene,
-            sight,
-            self.anchor.as_ref().map(|(mark, _)| mark),
-            walk.eye_height(),
-        )
+        let first = self.anchor.as_ref().map(|(mark, _)| mark);
+        Mark::aimed(&walk.scene, sight, first, walk.eye_height())
     }
 
     /// Returns the length, if this is the second mark.

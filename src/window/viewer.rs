@@ -212,12 +212,8 @@ impl Viewer {
             }
             (_, Some(visit)) => {
                 reopens = action == Action::Restart && visit.reframing.undo(options);
-                self.notices.extend(visit.press(
-                    action,
-                    &mut self.style,
-                    &self.settings,
-                    &self.window,
-                ));
+                let note = visit.press(action, &mut self.style, &self.settings, &self.window);
+                self.notices.extend(note);
             }
             (_, None) => {}
         }

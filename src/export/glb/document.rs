@@ -72,12 +72,8 @@ impl Document {
             ("extensionsUsed", self.extensions_used),
             ("extensionsRequired", self.extensions_required),
         ];
-        root.extend(
-            extensions
-                .iter()
-                .filter(|(_, names)| !names.is_empty())
-                .map(|(key, names)| (*key, raw(names))),
-        );
+        let named = extensions.iter().filter(|(_, names)| !names.is_empty());
+        root.extend(named.map(|(key, names)| (*key, raw(names))));
 
         let mut text = serde_json::to_vec(&root)?;
         text.resize(text.len().next_multiple_of(4), b' ');
@@ -86,22 +82,13 @@ impl Document {
                 .map(u32::to_le_bytes)
                 .map_err(|_| io::Error::other("a GLB cannot hold more than 4 GiB"))
         };
-        let (all, text_length, binary_length) = (
-            length(28 + text.len() + self.binary.len())?,
-            length(text.len())?,
-            length(self.binary.len())?,
-        );
-        let parts: [&[u8]; 9] = [
-            b"glTF",
-            &2u32.to_le_bytes(),
-            &all,
-            &text_length,
-            b"JSON",
-            &text,
-            &binary_length,
-            b"BIN\0",
-            &self.binary,
-        ];
-        parts.into_iter().try_for_each(|part| out.write_all(part))
+        out.write_all(
+            &[*b"glTF", 2u32.to_le_bytes(), length(28 + text.len() + self.binary.len())?].concat(),
+        )?;
+        for (kind, chunk) in [(b"JSON", &text), (b"BIN\0", &self.binary)] {
+            out.write_all(&[length(chunk.len())?, *kind].concat())?;
+            out.write_all(chunk)?;
+        }
+        Ok(())
     }
 }

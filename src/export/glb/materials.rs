@@ -85,12 +85,8 @@ impl<'a> Materials<'a> {
             }
         }
         if strength > 1.0 {
-            extend(
-                file,
-                material,
-                "KHR_materials_emissive_strength",
-                json!({"emissiveStrength": strength}),
-            );
+            let contents = json!({"emissiveStrength": strength});
+            extend(file, material, "KHR_materials_emissive_strength", contents);
         }
         // These are decoded late, and one may turn out to be missing or broken.
         if let Some(Ok(texture)) = look.finish_map.map(|texture| self.texture(file, texture)) {

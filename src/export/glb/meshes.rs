@@ -80,12 +80,8 @@ impl<'a> Meshes<'a> {
                 primitives.push(primitive);
             }
             let mesh = json!({"name": own_name.unwrap_or(name), "primitives": primitives});
-            sections.push(Section {
-                name: own_name,
-                solid,
-                origin,
-                contents: file.push("meshes", mesh),
-            });
+            let contents = file.push("meshes", mesh);
+            sections.push(Section { name: own_name, solid, origin, contents });
         }
         Ok(self.written.entry((id, node.bare)).or_insert(sections.into()).clone())
     }

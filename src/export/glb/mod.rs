@@ -57,11 +57,9 @@ pub fn write(
     if !marks.is_empty() {
         extras["marks"] = json!(marks);
     }
+    let generator = concat!("worldwalk ", env!("CARGO_PKG_VERSION"));
     let mut others = vec![
-        (
-            "asset",
-            json!({"version": "2.0", "generator": concat!("worldwalk ", env!("CARGO_PKG_VERSION"))}),
-        ),
+        ("asset", json!({"version": "2.0", "generator": generator})),
         ("scene", 0.into()),
         ("extras", json!({EXTRAS_KEY: extras})),
     ];
@@ -115,11 +113,8 @@ fn write_nodes(file: &mut Document, world: &World) -> io::Result<Vec<usize>> {
                 written["mesh"] = only.contents.into()
             }
             sections => children.extend(sections.iter().map(|section| {
-                let mut child = new_node(
-                    section.name.unwrap_or(name),
-                    &Affine::moving(section.origin),
-                    section.solid,
-                );
+                let offset = Affine::moving(section.origin);
+                let mut child = new_node(section.name.unwrap_or(name), &offset, section.solid);
                 child["mesh"] = section.contents.into();
                 file.push("nodes", child)
             })),
@@ -181,9 +176,7 @@ fn posed(mut node: Value, pose: &Pose) -> Value {
 /// The light as glTF has it, and the pose of its node.
 fn describe_light(light: &Light, world_size: f64) -> (Value, Pose) {
     let (mut json, position, direction, distance) = match light.emitter {
-        Emitter::Sun(direction) => {
-            (json!({"type": "directional"}), Vec3::new(0.0, 0.0, 0.0), direction, 1.0)
-        }
+        Emitter::Sun(direction) => (json!({"type": "directional"}), ZERO, direction, 1.0),
         Emitter::Point { position, range, cone } => {
             let mut json = cone.map_or(json!({"type": "point"}), |cone| {
                     json!({"type": "spot", "spot": {"innerConeAngle": cone.inner_radians, "outerConeAngle": cone.outer_radians}})

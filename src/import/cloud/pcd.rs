@@ -83,11 +83,8 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
                 .map(spaced_float)
                 .collect::<Result<Vec<_>>>()?;
             if row.len() != header.columns {
-                return Err(broken(format!(
-                    "a point has {}, not {}",
-                    counted(row.len() as u64, "number"),
-                    header.columns
-                )));
+                let numbers = counted(row.len() as u64, "number");
+                return Err(broken(format!("a point has {numbers}, not {}", header.columns)));
             }
             // Old files print the float that has the colour's bits, and new ones the bits.
             let packed = |field: Field| match row[field.column] {
@@ -190,10 +187,8 @@ fn read_header(mut bytes: &[u8]) -> Result<(Header<'_>, &[u8])> {
         {
             return Err(broken(format!("the field {} has no such type", quoted(name))));
         }
-        fields.insert(
-            name.to_ascii_lowercase(),
-            Field { kind, size, width: size * count, offset: point_bytes, column: columns },
-        );
+        let field = Field { kind, size, width: size * count, offset: point_bytes, column: columns };
+        fields.insert(name.to_ascii_lowercase(), field);
         (point_bytes, columns) = (point_bytes + size * count, columns + count);
     }
     let height = whole("HEIGHT", 0)?.unwrap_or(1);

@@ -95,10 +95,8 @@ impl Materials {
         };
         let [r, g, b] =
             scaled(&pbr.base_color, &pbr.base_factor, texture, 1.0).map(|it| it.min(1.0));
-        let (name, alpha) = (
-            Some((*source.element.name).into()),
-            if mask.is_some() { 1.0 } else { opacity(source) },
-        );
+        let name = Some((*source.element.name).into());
+        let alpha = if mask.is_some() { 1.0 } else { opacity(source) };
         let id = context.add_plain_material(name, [r, g, b, alpha], None, false);
         context.questions.extend(mask.map(|mask| (id, Question::Masked(mask, Mask::Opacity))));
         let look = context.look_mut(id);
@@ -158,11 +156,8 @@ fn color_of(map: &ufbx::MaterialMap) -> Option<[f32; 3]> {
 /// Exporters disagree on transparency, and nobody exports a surface to make it invisible.
 fn opacity(source: &ufbx::Material) -> f32 {
     let mean = |map| color_of(map).map(|color: [f32; 3]| color.iter().sum::<f32>() / 3.0);
-    let stated = mean(&source.pbr.opacity).or(source
-        .element
-        .props
-        .find_prop("Opacity")
-        .map(|prop| prop.value_vec4.x as f32));
+    let property = source.element.props.find_prop("Opacity");
+    let stated = mean(&source.pbr.opacity).or(property.map(|it| it.value_vec4.x as f32));
     let implied = 1.0
         - mean(&source.fbx.transparency_factor).unwrap_or(0.0)
             * mean(&source.fbx.transparency_color).unwrap_or(1.0);

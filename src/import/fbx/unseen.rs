@@ -34,11 +34,8 @@ impl Unseen {
         let has_others = scene.nodes.iter().any(|node| node.mesh.is_some() && !is_hull(node));
         let (mut unseen, mut pending) = (BTreeMap::new(), vec![(&*scene.root_node, None)]);
         while let Some((node, reason)) = pending.pop() {
-            unseen.extend(
-                reason
-                    .filter(|_| node.mesh.is_some())
-                    .map(|reason| (node.element.typed_id, reason)),
-            );
+            let own_reason = reason.filter(|_| node.mesh.is_some());
+            unseen.extend(own_reason.map(|reason| (node.element.typed_id, reason)));
             let levels = node.children.iter().filter_map(|child| named_level(child));
             let finest: HashSet<&str> =
                 levels.filter(|&(_, level)| level == 0).map(|(stem, _)| stem).collect();
@@ -49,21 +46,16 @@ impl Unseen {
                     Some((_, level)) => level > 0,
                     None => is_group && Some(index) != first && !child.is_scale_helper,
                 };
-                let inherits = child
-                    .element
-                    .props
-                    .find_prop("Visibility Inheritance")
-                    .is_none_or(|it| it.value_int != 0);
+                let inheritance = child.element.props.find_prop("Visibility Inheritance");
+                let inherits = inheritance.is_none_or(|it| it.value_int != 0);
                 let own = [
                     (!child.visible, Reason::Hidden),
                     (has_others && is_hull(child), Reason::Hull),
                     (is_coarse, Reason::Coarse),
                 ];
                 let own = own.into_iter().find_map(|(holds, reason)| holds.then_some(reason));
-                pending.push((
-                    child,
-                    reason.filter(|&reason| inherits || reason != Reason::Hidden).or(own),
-                ));
+                let inherited = reason.filter(|&reason| inherits || reason != Reason::Hidden);
+                pending.push((child, inherited.or(own)));
             }
         }
         Self(unseen)

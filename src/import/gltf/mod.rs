@@ -63,14 +63,12 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
     if let Some(extension) =
         root.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str()))
     {
-        return Err(Diagnostic::error(
-            "unsupported-extension",
-            format!(
-                "the model requires the extension {}, which is not supported",
-                quoted(extension)
-            ),
-        )
-        .advise("export it again without that extension"));
+        let problem = format!(
+            "the model requires the extension {}, which is not supported",
+            quoted(extension)
+        );
+        return Err(Diagnostic::error("unsupported-extension", problem)
+            .advise("export it again without that extension"));
     }
 
     root.materials.iter_mut().for_each(schema::Material::adopt_specular_glossiness);

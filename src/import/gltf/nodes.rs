@@ -88,11 +88,8 @@ fn shown_nodes(root: &Root) -> Result<Vec<Shown>> {
         false => item(&root.scenes, root.scene.unwrap_or(0), "scene")?.nodes.clone(),
     };
     let cycle = |node| {
-        Diagnostic::error(
-            "node-cycle",
-            format!("node {node} is in a cycle of nodes, or has two parents"),
-        )
-        .advise("export the model again")
+        let problem = format!("node {node} is in a cycle of nodes, or has two parents");
+        Diagnostic::error("node-cycle", problem).advise("export the model again")
     };
     if tops.is_empty() && root.scenes.is_empty() && !root.nodes.is_empty() {
         return Err(cycle(0));

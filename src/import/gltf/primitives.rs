@@ -107,10 +107,8 @@ pub fn add(
         (None, None) => (Mode::of(primitive)?, (0..positions.count as u32).collect()),
         (None, Some(accessor)) => {
             let values = accessors.get(accessor)?;
-            (
-                Mode::of(primitive)?,
-                (0..values.count).map(|at| values.get::<1>(at)[0] as u32).collect(),
-            )
+            let indices = (0..values.count).map(|at| values.get::<1>(at)[0] as u32);
+            (Mode::of(primitive)?, indices.collect())
         }
     };
     if mode == Mode::Triangles && !indices.len().is_multiple_of(3) {

@@ -64,12 +64,8 @@ pub fn warnings(
     let unreadable = records.unreadable.iter().filter_map(|&offset| {
         let (class, _) = records.identity_at(offset)?;
         let (outcome, cause) = ("is left out", "its record cannot be read".into());
-        class.is_subtype_of(IfcType::IfcProduct).then_some(Loss {
-            offset,
-            id: None,
-            outcome,
-            cause,
-        })
+        let loss = Loss { offset, id: None, outcome, cause };
+        class.is_subtype_of(IfcType::IfcProduct).then_some(loss)
     });
     let losses: Vec<Loss> = unreadable.chain(bodies.iter().filter_map(loss_of)).collect();
     in_words(&losses, records, path)

@@ -53,12 +53,8 @@ pub fn warnings(records: &Records, path: &Path) -> Vec<Diagnostic> {
     let ambiguous =
         records.ambiguous.iter().filter_map(|&id| records.start(id)).min().map(|first| {
             let numbers = counted(records.ambiguous.len() as u64, "number");
-            warning(
-                format!(
-                    "different records have the same number, beginning here ({numbers} in all)"
-                ),
-                first,
-            )
+            let problem = "different records have the same number, beginning here";
+            warning(format!("{problem} ({numbers} in all)"), first)
         });
     let (mut missing, mut first) = (FxHashSet::default(), None::<(usize, u32)>);
     let spans = records.spans();

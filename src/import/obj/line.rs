@@ -68,10 +68,8 @@ pub fn parse_line(line: &[u8], corners: &mut Vec<Corner>) -> Content {
             Ok(Content::Continued)
         }
         b"v" | b"V" => numbers(rest, 3).and_then(|([x, y, z, r, g, b], count)| {
-            Ok(Content::Position(
-                model_position([x, y, z])?,
-                (count >= 6).then_some([r as f32, g as f32, b as f32]),
-            ))
+            let color = (count >= 6).then_some([r as f32, g as f32, b as f32]);
+            Ok(Content::Position(model_position([x, y, z])?, color))
         }),
         b"vt" | b"VT" => numbers(rest, 1).map(|([s, t, ..], _)| Content::Uv([s as f32, t as f32])),
         b"vn" | b"VN" => numbers(rest, 3)
@@ -131,11 +129,9 @@ fn element(element: Element, mut input: &[u8], corners: &mut Vec<Corner>) -> Res
     while let Some(start) = next_word(input) {
         let Some((rest, corner)) = corner(start).ok().filter(|(rest, _)| ends_word(rest)) else {
             let (_, text) = word(start).unwrap_or_default();
-            return Err(Diagnostic::error(
-                "bad-index",
-                format!("{} is not a corner", quoted(text)),
-            )
-            .advise("write `v`, `v/vt`, `v//vn` or `v/vt/vn`"));
+            let problem = format!("{} is not a corner", quoted(text));
+            return Err(Diagnostic::error("bad-index", problem)
+                .advise("write `v`, `v/vt`, `v//vn` or `v/vt/vn`"));
         };
         corners.push(corner);
         input = rest;

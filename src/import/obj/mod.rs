@@ -142,12 +142,8 @@ impl Reader<'_, '_> {
             is_face && !self.lists.uvs.is_empty() && corners.iter().all(|corner| corner.uv != 0);
         let part = *state.current_runs[usize::from(has_uvs)].get_or_insert_with(|| {
             let group_name = state.group_name.clone().or(state.object_name.clone());
-            state.runs.push(Run {
-                group: state.group,
-                group_name,
-                material: state.material.clone(),
-                has_uvs,
-            });
+            let (group, material) = (state.group, state.material.clone());
+            state.runs.push(Run { group, group_name, material, has_uvs });
             state.runs.len() as u32 - 1
         });
         let tag = Tag { part, line: state.line };
@@ -197,17 +193,13 @@ impl Reader<'_, '_> {
             [b'v' | b'f', 0x80..=0xff, ..]
             | [b'v', b't' | b'n', 0x80..=0xff, ..]
             | [b'v' | b'f', b'-' | b',' | b'0'..=b'9', ..] => {
-                return Err(Diagnostic::error(
-                    "bad-line",
-                    format!("{} is not an OBJ statement", quoted(keyword)),
-                )
-                .advise("put a plain space after the keyword"));
+                let problem = format!("{} is not an OBJ statement", quoted(keyword));
+                return Err(Diagnostic::error("bad-line", problem)
+                    .advise("put a plain space after the keyword"));
             }
             _ if keyword.contains(&0) => {
-                return Err(Diagnostic::error(
-                    "binary-file",
-                    "this is binary data, not an OBJ model",
-                ));
+                let problem = "this is binary data, not an OBJ model";
+                return Err(Diagnostic::error("binary-file", problem));
             }
             _ => return Ok(()),
         }
@@ -268,22 +260,14 @@ impl Reader<'_, '_> {
                     if definition.is_none() && !state.library_missing {
                         let problem = format!("no library defines the material {}", quoted(&*name));
                         let place = Place::line(&model.file, line);
-                        context.warn(
-                            "missing-material",
-                            problem,
-                            "its faces are drawn plain",
-                            place,
-                        );
+                        let advice = "its faces are drawn plain";
+                        context.warn("missing-material", problem, advice, place);
                     }
                     definition.map(|definition| definition.add_to(context, shown(&name), has_uvs))
                 })
             });
-            parts.push(model.mesh.add_part(
-                PartKind::Group(group),
-                id.unwrap_or(BARE[usize::from(has_uvs)]),
-                true,
-                group_name.as_deref().map(shown),
-            ));
+            let (id, name) = (id.unwrap_or(BARE[usize::from(has_uvs)]), group_name.as_deref());
+            parts.push(model.mesh.add_part(PartKind::Group(group), id, true, name.map(shown)));
         }
         model.mesh.tags_mut().for_each(|tag| tag.part = parts[tag.part as usize]);
         Ok(model)

@@ -33,14 +33,8 @@ fn largest_values(table: &Table, element: &Element) -> Vec<f64> {
 
 /// `table` must be at the element's first row.
 pub fn color_reader(table: &Table, element: &Element) -> impl Fn(&Row) -> Option<[f32; 4]> + use<> {
-    let rgb = columns(
-        element,
-        &[
-            ["red", "green", "blue"],
-            ["r", "g", "b"],
-            ["diffuse_red", "diffuse_green", "diffuse_blue"],
-        ],
-    );
+    let diffuse = ["diffuse_red", "diffuse_green", "diffuse_blue"];
+    let rgb = columns(element, &[["red", "green", "blue"], ["r", "g", "b"], diffuse]);
     let splat = columns(element, &[["f_dc_0", "f_dc_1", "f_dc_2"]]);
     let alpha = column(element, &["alpha"], false);
     let scalar = |column: usize| element.properties[column].scalar;

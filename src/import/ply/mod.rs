@@ -41,11 +41,10 @@ fn read_elements(context: &mut Context, path: &Path, table: &mut Table) -> Resul
             "face" => reader.read_faces(table, element)?,
             "edge" => reader.read_edges(table, element)?,
             "tristrips" => {
-                return Err(Diagnostic::error(
-                    "unsupported-format",
-                    "PLY triangle strips are not read",
-                )
-                .advise("export plain faces"));
+                let problem = "PLY triangle strips are not read";
+                return Err(
+                    Diagnostic::error("unsupported-format", problem).advise("export plain faces")
+                );
             }
             _ => table.for_each_row(element, |_, _| Ok(()))?,
         }
@@ -140,11 +139,8 @@ impl Reader<'_, '_> {
             let uvs = uvs.map_or(&[][..], |column| row[column].as_chunks().0);
             corners.clear();
             for (corner, &index) in row[indices].iter().enumerate() {
-                corners.push(self.corner(
-                    index,
-                    uvs.get(corner).map(|uv| uv.map(|value| value as f32)),
-                    color(row),
-                )?);
+                let uv = uvs.get(corner).map(|uv| uv.map(|value| value as f32));
+                corners.push(self.corner(index, uv, color(row))?);
             }
             let has_uvs = !uvs.is_empty() || !self.cloud.uvs[0].is_empty();
             let texture = Some(texture.map_or(0, |column| row[column][0] as usize))

@@ -58,11 +58,8 @@ pub fn column(element: &Element, names: &[&str], list: bool) -> Option<usize> {
 /// The columns of the first of these sets of scalars that the element has in full.
 pub fn columns<const N: usize>(element: &Element, sets: &[[&str; N]]) -> Option<[usize; N]> {
     sets.iter().find_map(|set| {
-        set.iter()
-            .map(|name| column(element, &[name], false))
-            .collect::<Option<Vec<_>>>()?
-            .try_into()
-            .ok()
+        let found = set.map(|name| column(element, &[name], false));
+        found.iter().all(Option::is_some).then(|| found.map(Option::unwrap_or_default))
     })
 }
 
@@ -134,10 +131,8 @@ impl<'a> Table<'a> {
                         b"binary_little_endian" => Encoding::LittleEndian,
                         b"binary_big_endian" => Encoding::BigEndian,
                         _ => {
-                            return Err(bad_header(format!(
-                                "{} is not a PLY encoding",
-                                quoted(encoding)
-                            )));
+                            let problem = format!("{} is not a PLY encoding", quoted(encoding));
+                            return Err(bad_header(problem));
                         }
                     };
                     continue;
@@ -151,11 +146,8 @@ impl<'a> Table<'a> {
                     let count = text(count)
                         .parse()
                         .map_err(|_| bad_header(format!("{} is not a count", quoted(count))))?;
-                    header.elements.push(Element {
-                        name: text(name),
-                        count,
-                        properties: Vec::new(),
-                    });
+                    let (name, properties) = (text(name), Vec::new());
+                    header.elements.push(Element { name, count, properties });
                     continue;
                 }
                 [b"property", b"list", length, scalar, name] => {
@@ -171,11 +163,8 @@ impl<'a> Table<'a> {
                 .elements
                 .last_mut()
                 .ok_or_else(|| bad_header("this property has no element"))?;
-            element.properties.push(Property {
-                name: text(name).to_lowercase(),
-                scalar: Scalar::named(scalar)?,
-                list,
-            });
+            let (name, scalar) = (text(name).to_lowercase(), Scalar::named(scalar)?);
+            element.properties.push(Property { name, scalar, list });
         }
         self.line = if self.encoding == Encoding::Text { self.line } else { 0 };
         Ok(header)
@@ -202,11 +191,8 @@ impl<'a> Table<'a> {
             if self.encoding == Encoding::Text {
                 let mut numbers = words(self.next_line()?).map(spaced_float);
                 let mismatch = || {
-                    Diagnostic::error(
-                        "bad-line",
-                        "this row does not have the numbers that the header declares",
-                    )
-                    .advise("the file may be cut short")
+                    let problem = "this row does not have the numbers that the header declares";
+                    Diagnostic::error("bad-line", problem).advise("the file may be cut short")
                 };
                 fill(&mut row, element, |_| numbers.next().unwrap_or_else(|| Err(mismatch())))?;
                 numbers.next().map_or(Ok(()), |_| Err(mismatch()))?;

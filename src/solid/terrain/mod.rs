@@ -76,10 +76,8 @@ impl<'a> Terrain<'a> {
     /// The wall from a rim down to the bottom.
     fn skirt(&self, (rim, normal): &(Vec<Vec3>, Vec3)) -> Patch {
         let posts = rim.iter().flat_map(|&top| [top, self.beneath(top)]);
-        Patch::grid(
-            posts.map(|position| Corner { normal: *normal, ..Corner::at(position) }).collect(),
-            2,
-        )
+        let corner = |position| Corner { normal: *normal, ..Corner::at(position) };
+        Patch::grid(posts.map(corner).collect(), 2)
     }
 
     fn base(&self, rims: &[(Vec<Vec3>, Vec3); 4]) -> Patch {

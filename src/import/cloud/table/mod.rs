@@ -281,10 +281,8 @@ error.at(Place::line(path, first_title.map_or(self.line, |(line, _)| line)))
         let (file, points) = (self.cloud.model.file.clone(), self.points());
         match self.promised {
             Some(promised) if promised > points => {
-                return Err(unreadable(
-                    "PTS",
-                    format!("it ends {} early", counted(promised - points, "point")),
-                ));
+                let missing = counted(promised - points, "point");
+                return Err(unreadable("PTS", format!("it ends {missing} early")));
             }
             Some(promised) if promised < points => {
                 self.context.warn_of_undercount(promised, points, "point", &file)
