@@ -24,7 +24,7 @@ pub struct Arguments {
 pub fn run(Arguments { play, json }: &Arguments, choice: Choice) -> Outcome {
     let mut mark = Instant::now();
     let mut lap = || std::mem::replace(&mut mark, Instant::now()).elapsed().as_secs_f64() * 1000.0;
-    let mut opening = Opening::new(&play.visit, choice)?;
+    let mut opening = Opening::new(&play.common, choice)?;
     let mut script = Script::load(&play.script, &mut opening.sources)?;
     let (mut walk, mut drawing) = opening.walk_and_drawing(std::slice::from_ref(&play.world))?;
 

@@ -1,7 +1,7 @@
 //! `worldwalk check`.
 
 use super::opening::Opening;
-use super::options::Visit;
+use super::options::CommonArguments;
 use super::report::{Failure, Outcome, diagnostic_json, pose_json, print, print_json};
 use crate::base::Named;
 use crate::base::diagnostic::{counted, printable, rounded_size, shown_path};
@@ -25,12 +25,12 @@ pub struct Arguments {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
-    visit: Visit,
+    common: CommonArguments,
 }
 
 pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
-    let &Arguments { worlds: ref paths, json: as_json, strict, ref visit } = arguments;
-    let examined = Opening::new(visit, choice).and_then(|mut opening| {
+    let &Arguments { worlds: ref paths, json: as_json, strict, ref common } = arguments;
+    let examined = Opening::new(common, choice).and_then(|mut opening| {
         let walk = opening.begin(paths)?;
         opening.warnings.extend(lint::run(&walk.scene, walk.build(), &false.into()));
         Ok((walk, opening.warnings))

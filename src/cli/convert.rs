@@ -1,7 +1,7 @@
 //! `worldwalk convert`.
 
 use super::opening::Opening;
-use super::options::{Reading, StartPose, Visit, path_ending_in};
+use super::options::{CommonArguments, Reading, StartPose, path_ending_in};
 use super::report::{Outcome, print};
 use crate::base::diagnostic::{Diagnostic, Place, shown_path};
 use crate::base::geometry::{UP, array, rounded};
@@ -30,19 +30,19 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
     let Arguments { world: ref path, ref output, force, pose, reading } = arguments;
-    let visit = &Visit { pose, reading, ..Visit::default() };
-    let mut opening = Opening::new(visit, choice)?;
+    let common = &CommonArguments { pose, reading, ..CommonArguments::default() };
+    let mut opening = Opening::new(common, choice)?;
     let walk = opening.walk(&[path.into()])?;
     let world = &walk.scene.world;
     let mut environment =
         Environment { eye_height: walk.eye_height(), ..world.environment.clone() };
     // Looking again would find another spot, since the order of the triangles changes.
-    if visit.pose != StartPose::default()
+    if common.pose != StartPose::default()
         || !environment.starts_at_origin() && environment.start.is_none()
     {
         environment.start = start_of(&walk);
     }
-    if visit.pose != StartPose::default() && environment.start.is_none() {
+    if common.pose != StartPose::default() && environment.start.is_none() {
         let problem = "this world opens in orbit, so --yaw and --pitch are not kept";
         let warning = Diagnostic::warning("unused-option", problem);
         tell(&[warning.advise("give --at as well").at(Place::file(path))]);

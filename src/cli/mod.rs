@@ -1,8 +1,8 @@
 //! The commands, one to a file.
 
-mod arguments;
 mod bench;
 mod check;
+mod command_line;
 mod completions;
 mod config;
 #[cfg(windows)]
@@ -21,22 +21,22 @@ mod tour;
 mod walk;
 
 use crate::files::output::{interrupt, tell};
-use arguments::{Arguments, Command};
+use command_line::{Command, CommandLine};
 use report::Failure;
 use std::process::ExitCode;
 
 pub fn run() -> ExitCode {
-    let (Arguments { command, window }, choice) = Arguments::read();
+    let (CommandLine { command, window }, choice) = CommandLine::read();
     interrupt::watch();
     #[cfg(windows)]
     let lacks_console = command.is_none() && console::close_if_own();
     let outcome = match command {
         None => walk::run(window, choice),
-        Some(Command::Render(order)) => render::run(&order, choice),
+        Some(Command::Render(arguments)) => render::run(&arguments, choice),
         Some(Command::Check(arguments)) => check::run(&arguments, choice),
-        Some(Command::Plan(order)) => plan::run(&order, choice),
-        Some(Command::Reach(question)) => reach::run(&question, choice),
-        Some(Command::Tour(order)) => tour::run(&order, choice),
+        Some(Command::Plan(arguments)) => plan::run(&arguments, choice),
+        Some(Command::Reach(arguments)) => reach::run(&arguments, choice),
+        Some(Command::Tour(arguments)) => tour::run(&arguments, choice),
         Some(Command::Replay(arguments)) => replay::run(&arguments, choice),
         Some(Command::Bench(arguments)) => bench::run(&arguments, choice),
         Some(Command::Convert(arguments)) => convert::run(arguments, choice),

@@ -1,6 +1,6 @@
 //! What the commands share: reading the settings and the world, and showing progress.
 
-use super::options::Visit;
+use super::options::CommonArguments;
 use super::report::Outcome;
 use crate::base::diagnostic::Diagnostic;
 use crate::files::output::tell;
@@ -45,7 +45,7 @@ impl Progress {
 }
 
 pub struct Opening<'a> {
-    pub visit: &'a Visit,
+    pub common: &'a CommonArguments,
     pub settings: Settings,
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
@@ -71,20 +71,20 @@ impl Drawing {
 }
 
 impl<'a> Opening<'a> {
-    pub fn new(visit: &'a Visit, choice: Choice) -> Result<Self, Vec<Diagnostic>> {
+    pub fn new(common: &'a CommonArguments, choice: Choice) -> Result<Self, Vec<Diagnostic>> {
         let mut sources = Sources::default();
-        let settings = visit.settings(choice).load(&mut sources)?.settings;
-        Ok(Self { visit, settings, sources, warnings: Vec::new(), draws: false })
+        let settings = common.settings(choice).load(&mut sources)?.settings;
+        Ok(Self { common, settings, sources, warnings: Vec::new(), draws: false })
     }
 
     /// Keeps its messages in `warnings`.
     pub fn begin(&mut self, paths: &[PathBuf]) -> Result<Walk, Vec<Diagnostic>> {
-        let (progress, options) = (Progress::new("Reading"), self.visit.reading.options());
+        let (progress, options) = (Progress::new("Reading"), self.common.reading.options());
         let loaded =
             load::load(paths, &options, &mut self.sources, &|fraction| progress.set(fraction));
         let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
         let Arrival { building, beginning, messages } =
-            start::arrive(world, &self.visit.request(), &self.settings)
+            start::arrive(world, &self.common.request(), &self.settings)
                 .map_err(|error| vec![error])?;
         self.warnings = [loaded.diagnostics, messages].concat();
         let building = if self.draws { building.subdivided(beginning.pose.eye) } else { building };
@@ -99,7 +99,8 @@ impl<'a> Opening<'a> {
 
     /// Starts OpenGL while the world is being read.
     pub fn walk_and_drawing(&mut self, paths: &[PathBuf]) -> Outcome<(Walk, Drawing)> {
-        let style = Style::new(&self.settings, self.visit.view.unwrap_or_default(), self.visit.sun);
+        let style =
+            Style::new(&self.settings, self.common.view.unwrap_or_default(), self.common.sun);
         self.draws = true;
         let (walk, drawing) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| self.walk(paths));

@@ -22,7 +22,7 @@ pub struct Play {
     #[arg(long, default_value = "60", value_parser = fps)]
     pub fps: f64,
     #[command(flatten)]
-    pub visit: Visit,
+    pub common: CommonArguments,
 }
 
 #[derive(Args, Clone, Default, PartialEq)]
@@ -61,7 +61,7 @@ pub struct StartPose {
 
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "The view")]
-pub struct Visit {
+pub struct CommonArguments {
     #[command(flatten)]
     pub pose: StartPose,
     /// Size of the window or picture
@@ -97,7 +97,7 @@ impl Reading {
     }
 }
 
-impl Visit {
+impl CommonArguments {
     pub fn request(&self) -> Request {
         Request {
             at: self.pose.at.clone(),

@@ -1,7 +1,7 @@
 //! `worldwalk plan`.
 
 use super::opening::Opening;
-use super::options::{Visit, number, path_ending_in};
+use super::options::{CommonArguments, number, path_ending_in};
 use super::report::Outcome;
 use crate::base::diagnostic::{Diagnostic, Place};
 use crate::files::extension;
@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 const USUAL_SIZE: [u32; 2] = [2000, 2000];
 
 #[derive(clap::Args)]
-pub struct Order {
+pub struct Arguments {
     #[arg(value_name = "WORLD", required = true)]
     worlds: Vec<PathBuf>,
     /// A .svg or .png file
@@ -25,7 +25,7 @@ pub struct Order {
     #[command(flatten)]
     cutting: Cutting,
     #[command(flatten)]
-    visit: Visit,
+    common: CommonArguments,
 }
 
 #[derive(clap::Args)]
@@ -51,10 +51,10 @@ fn plane(text: &str) -> Result<Plane, String> {
     Ok(Plane { axis, value: number(value)? })
 }
 
-pub fn run(order: &Order, choice: Choice) -> Outcome {
-    let mut opening = Opening::new(&order.visit, choice)?;
-    let walk = opening.walk(&order.worlds)?;
-    save(&walk, &order.cutting, None, &order.output, &opening)
+pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
+    let mut opening = Opening::new(&arguments.common, choice)?;
+    let walk = opening.walk(&arguments.worlds)?;
+    save(&walk, &arguments.cutting, None, &arguments.output, &opening)
 }
 
 pub fn save(
@@ -75,7 +75,7 @@ pub fn save(
     let reach = reach.filter(|_| subject.plane.is_level());
     let sheet = plan::draw(walk, &subject, Extras { start: true, reach, wanted: None });
     if extension(path) == "png" {
-        let picture = sheet.picture(opening.visit.size.unwrap_or(USUAL_SIZE));
+        let picture = sheet.picture(opening.common.size.unwrap_or(USUAL_SIZE));
         return Ok(output::save_picture(path, &opening.sources, Existing::Replace, &picture)?);
     } else if sheet.shift != Point::new(0.0, 0.0) {
         let news = format!(

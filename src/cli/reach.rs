@@ -1,7 +1,7 @@
 //! `worldwalk reach`.
 
 use super::opening::Opening;
-use super::options::Visit;
+use super::options::CommonArguments;
 use super::plan;
 use super::report::{Failure, Outcome, diagnostic_json, print, print_json};
 use crate::base::diagnostic::printable;
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Question {
+pub struct Arguments {
     #[arg(value_name = "WORLD", required = true)]
     worlds: Vec<PathBuf>,
     /// Let the body crouch and jump, at a walk or a run
@@ -32,17 +32,17 @@ pub struct Question {
     #[command(flatten)]
     cutting: plan::Cutting,
     #[command(flatten)]
-    visit: Visit,
+    common: CommonArguments,
 }
 
-pub fn run(question: &Question, choice: Choice) -> Outcome {
-    let surveyed = Opening::new(&question.visit, choice).and_then(|mut opening| {
-        let walk = opening.begin(&question.worlds)?;
-        let reach = reach::survey(&walk, question.jump).map_err(|error| vec![error])?;
+pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
+    let surveyed = Opening::new(&arguments.common, choice).and_then(|mut opening| {
+        let walk = opening.begin(&arguments.worlds)?;
+        let reach = reach::survey(&walk, arguments.jump).map_err(|error| vec![error])?;
         Ok((opening, walk, reach))
     });
     let (opening, walk, reach) = surveyed.inspect_err(|errors| {
-        if question.json {
+        if arguments.json {
             // The errors are told next, and matter more than a closed pipe.
             let _ = print_json(
                 &json!({"diagnostics": errors.iter().map(diagnostic_json).collect::<Value>()}),
@@ -51,10 +51,10 @@ pub fn run(question: &Question, choice: Choice) -> Outcome {
     })?;
     let diagnostics = [&opening.warnings[..], &reach.diagnostics].concat();
     tell(&diagnostics);
-    if let Some(path) = &question.output {
-        plan::save(&walk, &question.cutting, Some(&reach), path, &opening)?;
+    if let Some(path) = &arguments.output {
+        plan::save(&walk, &arguments.cutting, Some(&reach), path, &opening)?;
     }
-    let printed = match question.json {
+    let printed = match arguments.json {
         true => {
             let zones = walk.scene.places().zones.iter().zip(&reach.distances).map(|(zone, distance)| {
                 json!({"name": zone.name, "reached": distance.is_some(), "distance": distance.map(|length| rounded(length, 2))})
@@ -67,7 +67,7 @@ pub fn run(question: &Question, choice: Choice) -> Outcome {
         }
         false => print(summary(&walk, &reach)),
     };
-    match question.strict && diagnostics.iter().any(|message| !message.is_note()) {
+    match arguments.strict && diagnostics.iter().any(|message| !message.is_note()) {
         true => Err(Failure::Errors(Vec::new())),
         false => printed,
     }

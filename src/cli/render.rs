@@ -1,7 +1,7 @@
 //! `worldwalk render`.
 
 use super::opening::{Opening, Progress, or_gallery};
-use super::options::{Visit, number, path_ending_in};
+use super::options::{CommonArguments, number, path_ending_in};
 use super::report::Outcome;
 use crate::files::extension;
 use crate::files::output::{self, Existing, pictures};
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 const PANORAMA_SIZE: [u32; 2] = [4096, 2048];
 
 #[derive(clap::Args)]
-pub struct Order {
+pub struct Arguments {
     /// [default: the built-in gallery]
     #[arg(value_name = "WORLD")]
     worlds: Vec<PathBuf>,
@@ -27,17 +27,17 @@ pub struct Order {
     #[arg(long)]
     panorama: bool,
     #[command(flatten)]
-    visit: Visit,
+    common: CommonArguments,
 }
 
 fn picture_path(text: &str) -> Result<PathBuf, String> {
     path_ending_in(text, &["png", "jpg", "jpeg", "bmp", "tga", "webp"])
 }
 
-impl Order {
+impl Arguments {
     /// `None` for an ordinary picture.
     fn panorama_size(&self) -> Option<[u32; 2]> {
-        self.panorama.then(|| self.visit.size.unwrap_or(PANORAMA_SIZE))
+        self.panorama.then(|| self.common.size.unwrap_or(PANORAMA_SIZE))
     }
 
     /// Finds the bad usage that clap cannot.
@@ -51,12 +51,13 @@ impl Order {
     }
 }
 
-pub fn run(order: &Order, choice: Choice) -> Outcome {
-    let (path, panorama_size) = (&order.output, order.panorama_size());
-    let mut opening = Opening::new(&order.visit, choice)?;
-    let (mut walk, mut drawing) = opening.walk_and_drawing(&or_gallery(order.worlds.clone()))?;
+pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
+    let (path, panorama_size) = (&arguments.output, arguments.panorama_size());
+    let mut opening = Opening::new(&arguments.common, choice)?;
+    let (mut walk, mut drawing) =
+        opening.walk_and_drawing(&or_gallery(arguments.worlds.clone()))?;
     output::check_destination(path, &opening.sources, Existing::Replace)?;
-    (walk.scene.state.seconds, drawing.style.render.detail) = (order.time, 0.0);
+    (walk.scene.state.seconds, drawing.style.render.detail) = (arguments.time, 0.0);
     let (progress, view) = (Progress::new("Lighting"), walk.view(&drawing.style));
     let (shot, advance) =
         (Shot::new(&walk.scene, &view, &drawing.style), |share| progress.set(share));

@@ -33,7 +33,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let &Arguments { ref play, json: as_json, ref output, force } = arguments;
-    let mut opening = Opening::new(&play.visit, choice)?;
+    let mut opening = Opening::new(&play.common, choice)?;
     let mut script = Script::load(&play.script, &mut opening.sources)?;
     let world = std::slice::from_ref(&play.world);
     let (mut walk, drawing) = match output {

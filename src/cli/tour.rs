@@ -2,7 +2,7 @@
 
 use super::frames::Frames;
 use super::opening::{Drawing, Opening, Progress};
-use super::options::{Visit, fps, path_ending_in};
+use super::options::{CommonArguments, fps, path_ending_in};
 use super::report::{Outcome, print};
 use crate::base::camera::View;
 use crate::base::diagnostic::{at_most, counted, shown_path};
@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 const PANORAMA_WIDTH: u32 = 5120;
 
 #[derive(clap::Args)]
-pub struct Order {
+pub struct Arguments {
     #[arg(value_name = "WORLD", required = true)]
     worlds: Vec<PathBuf>,
     /// An .html page that works offline, or an .mp4 film. Of --size, a page takes the width, for its panoramas
@@ -35,22 +35,22 @@ pub struct Order {
     #[arg(long, default_value = "30", value_parser = fps)]
     fps: f64,
     #[command(flatten)]
-    visit: Visit,
+    common: CommonArguments,
 }
 
-pub fn run(order: &Order, choice: Choice) -> Outcome {
-    let mut opening = Opening::new(&order.visit, choice)?;
-    let (walk, mut drawing) = opening.walk_and_drawing(&order.worlds)?;
-    let (path, sources) = (&order.output, &opening.sources);
+pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
+    let mut opening = Opening::new(&arguments.common, choice)?;
+    let (walk, mut drawing) = opening.walk_and_drawing(&arguments.worlds)?;
+    let (path, sources) = (&arguments.output, &opening.sources);
     output::check_destination(path, sources, Existing::Replace)?;
-    let tour = Tour::of(&walk, order.stops.into());
+    let tour = Tour::of(&walk, arguments.stops.into());
     tell(&tour.messages);
     let made = if extension(path) == "mp4" {
         let film = Film::of(&tour);
-        save_film(&film, &walk, &mut drawing, order, sources)?;
+        save_film(&film, &walk, &mut drawing, arguments, sources)?;
         format!("{:.0} s", film.seconds())
     } else {
-        let width = order.visit.size.map_or(PANORAMA_WIDTH, |[width, _]| width);
+        let width = arguments.common.size.map_or(PANORAMA_WIDTH, |[width, _]| width);
         let html = page(&tour, &walk, &mut drawing, width.div_ceil(4), path)?;
         output::save(path, sources, Existing::Replace, html.as_bytes())?;
         counted(tour.stops.len() as u64, "stop")
@@ -90,17 +90,23 @@ fn save_film(
     film: &Film,
     walk: &Walk,
     drawing: &mut Drawing,
-    order: &Order,
+    arguments: &Arguments,
     sources: &Sources,
 ) -> Outcome {
-    let count = (film.seconds() * order.fps).ceil() as u64;
+    let count = (film.seconds() * arguments.fps).ceil() as u64;
     at_most(count, limits::FRAMES_WRITTEN, "the film is too long", |it| counted(it, "frame"))
         .map_err(|error| error.advise("lower --fps or --stops"))?;
-    let mut frames =
-        Frames::new(&order.output, count, drawing.style.size, order.fps, sources, Existing::Keep)?;
+    let mut frames = Frames::new(
+        &arguments.output,
+        count,
+        drawing.style.size,
+        arguments.fps,
+        sources,
+        Existing::Keep,
+    )?;
     let (mut scene, progress) = (film.scene.clone(), Progress::new("Filming"));
     for frame in 0..count {
-        let seconds = frame as f64 / order.fps;
+        let seconds = frame as f64 / arguments.fps;
         scene.state.seconds = seconds;
         let view = View { pose: film.pose(seconds), ..walk.view(&drawing.style) };
         let picture =

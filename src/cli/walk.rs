@@ -1,6 +1,6 @@
 //! `worldwalk` with no command: the window.
 
-use super::options::Visit;
+use super::options::CommonArguments;
 use super::report::{Failure, Outcome};
 use crate::files::output::{Existing, Journal};
 use crate::files::source::Sources;
@@ -9,7 +9,7 @@ use crate::window::{self, Launch};
 use std::path::PathBuf;
 
 #[derive(clap::Args, Default, PartialEq)]
-pub struct Window {
+pub struct Arguments {
     /// A text world, or models such as .glb, .ifc, .fbx, .obj or .las [default: the built-in gallery]
     #[arg(value_name = "WORLD", value_hint = clap::ValueHint::FilePath)]
     pub worlds: Vec<PathBuf>,
@@ -20,19 +20,19 @@ pub struct Window {
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
-    pub visit: Visit,
+    pub common: CommonArguments,
 }
 
-pub fn run(arguments: Window, choice: Choice) -> Outcome {
-    let Window { worlds, record, force, visit } = arguments;
-    let (choice, mut sources) = (visit.settings(choice), Sources::default());
+pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
+    let Arguments { worlds, record, force, common } = arguments;
+    let (choice, mut sources) = (common.settings(choice), Sources::default());
     let settings = choice.load(&mut sources)?.settings;
     let launch = Launch {
         worlds: super::opening::or_gallery(worlds),
-        options: visit.reading.options(),
-        request: visit.request(),
-        view: visit.view.unwrap_or_default(),
-        sun: visit.sun,
+        options: common.reading.options(),
+        request: common.request(),
+        view: common.view.unwrap_or_default(),
+        sun: common.sun,
         choice,
     };
     let record = record.map(|path| {

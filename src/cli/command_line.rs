@@ -1,6 +1,6 @@
 //! The grammar of the command line, and its reading.
 
-use super::walk::Window;
+use super::walk;
 use crate::base::diagnostic::quoted;
 use crate::settings::Choice;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 /// Write a world in a text file, or open a 3D model, and walk through it.
 #[derive(Parser)]
 #[command(name = "worldwalk", version, after_help = "In the window, F1 lists the keys.")]
-pub struct Arguments {
+pub struct CommandLine {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub window: Window,
+    pub window: walk::Arguments,
 }
 
 #[derive(Args)]
@@ -27,7 +27,7 @@ struct SettingOptions {
     set: Vec<(String, String)>,
 }
 
-impl Arguments {
+impl CommandLine {
     /// clap's own global options would let a `--set` after the command wipe out one before it.
     pub fn grammar() -> clap::Command {
         let with_settings = |command: clap::Command| {
@@ -64,7 +64,7 @@ impl Arguments {
         std::env::args_os().nth(1).inspect(|word| Self::refuse_stray_word(Path::new(word)));
         let matches = Self::grammar().get_matches();
         let arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-        if arguments.command.is_some() && arguments.window != Window::default() {
+        if arguments.command.is_some() && arguments.window != walk::Arguments::default() {
             Self::refuse("put the world and its options after the command");
         } else if let Some(Command::Render(render)) = &arguments.command {
             render.misuse().inspect(|problem| Self::refuse(problem));
@@ -89,15 +89,15 @@ impl Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Save one picture
-    Render(super::render::Order),
+    Render(super::render::Arguments),
     /// Report a world's size, bounds, textures and problems
     Check(super::check::Arguments),
     /// Draw a floor plan or a section
-    Plan(super::plan::Order),
+    Plan(super::plan::Arguments),
     /// Say where the body can get to, and what stops it
-    Reach(super::reach::Question),
+    Reach(super::reach::Arguments),
     /// Make a tour to send to someone: a web page or a film
-    Tour(super::tour::Order),
+    Tour(super::tour::Arguments),
     /// Play a walk script, and print its last pose
     Replay(super::replay::Arguments),
     /// Time the opening of a world and each frame of a walk script
