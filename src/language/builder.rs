@@ -5,7 +5,7 @@ use super::figures::Figure;
 use super::groups::Groups;
 use super::heights;
 use super::looks::{Materials, Paint, Surface};
-use super::placing::Placing;
+use super::placing::PlaceClause;
 use super::shapes::{Effect, Effects, Shapes};
 use super::statement::{Dressing, Global, Role};
 use super::tokens::Fault;
@@ -314,7 +314,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     pub fn place(
         &mut self,
         piece: &Piece,
-        placing: &Placing,
+        placing: &PlaceClause,
         name: Option<Arc<str>>,
         origin: Origin,
     ) -> Result<()> {

@@ -10,7 +10,7 @@ use super::expression::{name_at, names_in, operator};
 use super::keywords::{KEYWORDS, Keyword, LOOK_OPTIONS};
 use super::names::Names;
 use super::objects::Objects;
-use super::placing::{Header, Placing};
+use super::placing::{Header, PlaceClause};
 use super::statement::{self, Dressing, Global, Statement};
 use super::tokens::{self, Comma};
 
@@ -225,7 +225,7 @@ fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above
     let is_slip = word.len() != keyword.len() || sorted(word) == sorted(keyword.as_bytes());
     match statement {
         Statement::Dress(Dressing::Texture(Some(name), _))
-        | Statement::Place(Placing { what: name, .. })
+        | Statement::Place(PlaceClause { what: name, .. })
         | Statement::Use(name, _)
         | Statement::Material(name, _)
         | Statement::Object(Header { name, .. }) => {

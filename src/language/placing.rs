@@ -32,7 +32,7 @@ impl Header {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Placing {
+pub struct PlaceClause {
     /// Empty for a group that has no name.
     pub what: Name,
     at: Vec3,
@@ -44,7 +44,7 @@ pub struct Placing {
     pub arguments: Vec<(Name, f64)>,
 }
 
-impl Placing {
+impl PlaceClause {
     pub fn of(what: Name) -> Self {
         let (turn, spin, scale) = ([0.0; 3], [0.0; 3], Vec3::new(1.0, 1.0, 1.0));
         Self { what, at: ZERO, turn, scale, spin, door: None, arguments: Vec::new() }
@@ -107,13 +107,13 @@ impl Placing {
     }
 }
 
-pub fn place(cursor: &mut Cursor) -> Result<Placing, Fault> {
-    Placing::of(name(cursor)?).with_options(cursor)
+pub fn place(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
+    PlaceClause::of(name(cursor)?).with_options(cursor)
 }
 
-pub fn group(cursor: &mut Cursor) -> Result<Placing, Fault> {
+pub fn group(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
     let what = if is_at_options(*cursor) { Name::default() } else { title(cursor)? };
-    let group = Placing::of(what).with_options(cursor)?;
+    let group = PlaceClause::of(what).with_options(cursor)?;
     match group.arguments.is_empty() {
         true => Ok(group),
         false => {

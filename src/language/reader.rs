@@ -8,7 +8,7 @@ use super::dialect::{Dialect, refuse_false_suffix};
 use super::keywords::Keyword;
 use super::names::Names;
 use super::objects::{Objects, Overrides, Placer};
-use super::placing::Placing;
+use super::placing::PlaceClause;
 use super::prose::Prose;
 use super::statement::{self, Statement};
 use super::tokens::{self, Comma, Fault};
@@ -33,7 +33,7 @@ pub struct Hindsight {
 /// What an `END` will close.
 pub enum Open {
     Object(Name),
-    Group(Placing),
+    Group(PlaceClause),
     /// Its first line has an error.
     Broken,
 }

@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::expression::names_in;
 use super::keywords::Keyword;
 use super::objects::{Definition, Template};
-use super::placing::{Header, Placing};
+use super::placing::{Header, PlaceClause};
 use super::reader::{Open, Parsed, Reader, stray_end};
 use super::statement::{self, Role, Statement};
 use super::tokens::Comma;
@@ -274,8 +274,8 @@ impl Reader<'_, '_> {
         Ok(piece)
     }
 
-    fn place_by_name(&mut self, placing: &Placing) -> Result<()> {
-        let Placing { what, arguments, .. } = placing;
+    fn place_by_name(&mut self, placing: &PlaceClause) -> Result<()> {
+        let PlaceClause { what, arguments, .. } = placing;
         if self
             .open
             .iter()
@@ -303,7 +303,10 @@ impl Reader<'_, '_> {
         piece.map_or(Ok(()), |piece| self.builder.place(&piece, placing, name, self.origin()))
     }
 
-    fn placed_file(&mut self, Placing { what, arguments, .. }: &Placing) -> Result<Option<Piece>> {
+    fn placed_file(
+        &mut self,
+        PlaceClause { what, arguments, .. }: &PlaceClause,
+    ) -> Result<Option<Piece>> {
         if let Some(piece) = self.objects.files.get(&what.bytes).filter(|_| arguments.is_empty()) {
             return Ok(piece.clone());
         }

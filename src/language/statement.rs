@@ -4,7 +4,7 @@ use super::columns::Columns;
 use super::cursor::Cursor;
 use super::figures::{self, Figure, SHAPES};
 use super::keywords::{Keyword, LOOK_OPTIONS, is_capitalised};
-use super::placing::{self, Header, Placing};
+use super::placing::{self, Header, PlaceClause};
 use super::tokens::Fault;
 use super::values::*;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -63,9 +63,9 @@ pub enum Statement {
     Let(Name, f64),
     Repeat(u64, Option<Name>),
     Object(Header),
-    Group(Placing),
+    Group(PlaceClause),
     End,
-    Place(Placing),
+    Place(PlaceClause),
     Light(Light),
     Mark(Name, Spot),
     Global(Global),
@@ -75,7 +75,7 @@ impl Statement {
     /// `Place holder` and `Texture test` parse, but are written as prose is and name no file.
     pub fn could_be_title(&self, keyword: &[u8]) -> bool {
         let (Self::Dress(Dressing::Texture(Some(name), _))
-        | Self::Place(Placing { what: name, .. })) = self
+        | Self::Place(PlaceClause { what: name, .. })) = self
         else {
             return false;
         };
@@ -87,7 +87,7 @@ impl Statement {
         match self {
             Self::Count(..) | Self::Repeat(_, None) | Self::End => false,
             Self::Material(_, dressings) => !dressings.is_empty(),
-            Self::Group(placing) => *placing != Placing::of(placing.what.clone()),
+            Self::Group(placing) => *placing != PlaceClause::of(placing.what.clone()),
             _ => true,
         }
     }

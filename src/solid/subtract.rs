@@ -27,14 +27,14 @@ const FEW_DIGITS: i32 = 5;
 const STIFFNESS: f64 = 1e-9;
 
 /// Where a triangle of the answer comes from: a flat patch, or one triangle of a curved one.
-type Source<'a> = (&'a Patch, Option<[u32; 3]>);
+type FaceOrigin<'a> = (&'a Patch, Option<[u32; 3]>);
 
-struct Job<'a> {
+struct Subtraction<'a> {
     /// Positions count from here, so that a shape far away is cut as finely.
     centre: Vec3,
     scale: f64,
     /// By the face ids that the crate carries through.
-    sources: Vec<Source<'a>>,
+    sources: Vec<FaceOrigin<'a>>,
     /// Those of the flat faces of the shape.
     planes: FxHashSet<[i64; 4]>,
 }
@@ -61,20 +61,24 @@ pub fn subtract(solid: Shell, cutters: &[Shell]) -> Result<Shell> {
     }
     refuse_tangle(&near)?;
     let scale = 10f64.powf(bounds.diagonal().log10().ceil());
-    let mut job =
-        Job { centre: bounds.centre(), scale, sources: Vec::new(), planes: Default::default() };
-    job.planes = solid.iter().filter_map(|patch| job.plane(patch, 1.0)).collect();
-    let whole = job.import(&solid, 0.0);
+    let mut subtraction = Subtraction {
+        centre: bounds.centre(),
+        scale,
+        sources: Vec::new(),
+        planes: Default::default(),
+    };
+    subtraction.planes = solid.iter().filter_map(|patch| subtraction.plane(patch, 1.0)).collect();
+    let whole = subtraction.import(&solid, 0.0);
     let reach = |index: usize| 2.0 - index as f64 / near.len() as f64;
     let holes: Vec<MeshGL64> = near
         .iter()
         .enumerate()
-        .map(|(index, (cutter, _))| job.import(cutter, reach(index)))
+        .map(|(index, (cutter, _))| subtraction.import(cutter, reach(index)))
         .collect();
     let left = Manifold::from_mesh_gl64(&whole).difference(&union(&holes));
     match left.status() {
         Error::NoError => {
-            Ok(job.export(&left.simplify(2.0 * FARTHEST * HAIR * scale).get_mesh_gl64(-1)))
+            Ok(subtraction.export(&left.simplify(2.0 * FARTHEST * HAIR * scale).get_mesh_gl64(-1)))
         }
         _ => Err(too_thin()),
     }
@@ -104,7 +108,7 @@ fn union(meshes: &[MeshGL64]) -> Manifold {
     first.union(&second)
 }
 
-impl<'a> Job<'a> {
+impl<'a> Subtraction<'a> {
     /// The plane of a flat patch as a key, facing its way or, with -1, the other.
     fn plane(&self, patch: &Patch, way: f64) -> Option<[i64; 4]> {
         let Skin::Flat { normal, frame } = &patch.skin else { return None };
@@ -186,7 +190,7 @@ impl<'a> Job<'a> {
 }
 
 /// What is left of one patch.
-fn rebuilt(pieces: &[(Source, Vec<[Vec3; 3]>)]) -> Patch {
+fn rebuilt(pieces: &[(FaceOrigin, Vec<[Vec3; 3]>)]) -> Patch {
     let ((whole, _), _) = pieces[0];
     let mut patch = Patch::curved(Vec::new(), Vec::new());
     (patch.skin, patch.cut) = (whole.skin.clone(), whole.cut);

@@ -16,9 +16,9 @@ use workshop::Workshop;
 /// Gives the record's new text. One that cannot is left as it is, and the audit names its product.
 type Rule = fn(&mut Workshop, &DecodedEntity) -> Option<String>;
 
-/// A later stage builds on the results of earlier ones.
+/// A later pass builds on the results of earlier ones.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
+enum LoweringPass {
     Curve,
     OffsetCurve,
     Profile,
@@ -28,59 +28,61 @@ enum Stage {
     Item,
 }
 
-fn rule_for(class: &IfcType) -> Option<(Stage, Rule)> {
+fn rule_for(class: &IfcType) -> Option<(LoweringPass, Rule)> {
     use IfcType::*;
     Some(match class {
         Ifc2DCompositeCurve
         | IfcCompositeCurveOnSurface
         | IfcBoundaryCurve
         | IfcOuterBoundaryCurve => {
-            (Stage::Curve, |shop, curve| shop.renamed(curve, "IFCCOMPOSITECURVE", 2))
+            (LoweringPass::Curve, |shop, curve| shop.renamed(curve, "IFCCOMPOSITECURVE", 2))
         }
-        IfcReparametrisedCompositeCurveSegment => {
-            (Stage::Curve, |shop, segment| shop.renamed(segment, "IFCCOMPOSITECURVESEGMENT", 3))
-        }
+        IfcReparametrisedCompositeCurveSegment => (LoweringPass::Curve, |shop, segment| {
+            shop.renamed(segment, "IFCCOMPOSITECURVESEGMENT", 3)
+        }),
         IfcBSplineCurveWithKnots
         | IfcRationalBSplineCurveWithKnots
         | IfcBezierCurve
-        | IfcRationalBezierCurve => (Stage::Curve, curves::spline),
-        IfcTrimmedCurve => (Stage::Curve, curves::trimmed_spline),
-        IfcOffsetCurve2D => (Stage::OffsetCurve, curves::offset),
-        IfcEllipseProfileDef => (Stage::Profile, profiles::ellipse),
-        IfcTrapeziumProfileDef => (Stage::Profile, profiles::trapezium),
-        IfcZShapeProfileDef => (Stage::Profile, profiles::z_shape),
-        IfcLShapeProfileDef => (Stage::Profile, profiles::equal_angle),
-        IfcCenterLineProfileDef => (Stage::Profile, profiles::centre_line),
-        IfcCsgSolid => (Stage::Solid, solids::csg_solid),
+        | IfcRationalBezierCurve => (LoweringPass::Curve, curves::spline),
+        IfcTrimmedCurve => (LoweringPass::Curve, curves::trimmed_spline),
+        IfcOffsetCurve2D => (LoweringPass::OffsetCurve, curves::offset),
+        IfcEllipseProfileDef => (LoweringPass::Profile, profiles::ellipse),
+        IfcTrapeziumProfileDef => (LoweringPass::Profile, profiles::trapezium),
+        IfcZShapeProfileDef => (LoweringPass::Profile, profiles::z_shape),
+        IfcLShapeProfileDef => (LoweringPass::Profile, profiles::equal_angle),
+        IfcCenterLineProfileDef => (LoweringPass::Profile, profiles::centre_line),
+        IfcCsgSolid => (LoweringPass::Solid, solids::csg_solid),
         IfcRightCircularCylinder | IfcRightCircularCone | IfcRectangularPyramid => {
-            (Stage::Solid, solids::primitive)
+            (LoweringPass::Solid, solids::primitive)
         }
-        IfcSweptDiskSolidPolygonal => (Stage::Solid, solids::polygonal_disk),
-        IfcRevolvedAreaSolidTapered => (Stage::Solid, solids::tapered_revolution),
-        IfcSectionedSpine => (Stage::Solid, solids::sectioned_spine),
-        IfcDirectrixDerivedReferenceSweptAreaSolid => {
-            (Stage::Solid, |shop, solid| shop.renamed(solid, "IFCFIXEDREFERENCESWEPTAREASOLID", 6))
+        IfcSweptDiskSolidPolygonal => (LoweringPass::Solid, solids::polygonal_disk),
+        IfcRevolvedAreaSolidTapered => (LoweringPass::Solid, solids::tapered_revolution),
+        IfcSectionedSpine => (LoweringPass::Solid, solids::sectioned_spine),
+        IfcDirectrixDerivedReferenceSweptAreaSolid => (LoweringPass::Solid, |shop, solid| {
+            shop.renamed(solid, "IFCFIXEDREFERENCESWEPTAREASOLID", 6)
+        }),
+        IfcBoundingBox => (LoweringPass::Item, solids::bounding_box),
+        IfcCurveBoundedPlane => (LoweringPass::Item, surfaces::bounded_plane),
+        IfcRectangularTrimmedSurface => (LoweringPass::Item, surfaces::trimmed_plane),
+        IfcSurfaceOfRevolution => (LoweringPass::Item, surfaces::revolution),
+        IfcOpenShell | IfcClosedShell | IfcConnectedFaceSet => {
+            (LoweringPass::Item, surfaces::shell)
         }
-        IfcBoundingBox => (Stage::Item, solids::bounding_box),
-        IfcCurveBoundedPlane => (Stage::Item, surfaces::bounded_plane),
-        IfcRectangularTrimmedSurface => (Stage::Item, surfaces::trimmed_plane),
-        IfcSurfaceOfRevolution => (Stage::Item, surfaces::revolution),
-        IfcOpenShell | IfcClosedShell | IfcConnectedFaceSet => (Stage::Item, surfaces::shell),
         _ => return None,
     })
 }
 
 pub fn has_rule(class: &IfcType, is_item: bool) -> bool {
-    rule_for(class).is_some_and(|(stage, _)| is_item || stage != Stage::Item)
+    rule_for(class).is_some_and(|(pass, _)| is_item || pass != LoweringPass::Item)
 }
 
 pub fn rewrite(records: &mut Records, ids: &[u32]) {
     let with_rule = |&id: &u32| Some((rule_for(&records.class(id)?)?, id));
-    let mut jobs: Vec<((Stage, Rule), u32)> = ids.iter().filter_map(with_rule).collect();
-    jobs.sort_by_key(|&((stage, _), _)| stage);
-    for stage in jobs.chunk_by(|a, b| a.0.0 == b.0.0) {
+    let mut jobs: Vec<((LoweringPass, Rule), u32)> = ids.iter().filter_map(with_rule).collect();
+    jobs.sort_by_key(|&((pass, _), _)| pass);
+    for pass in jobs.chunk_by(|a, b| a.0.0 == b.0.0) {
         let mut shop = Workshop::new(records);
-        for &((_, rule), id) in stage {
+        for &((_, rule), id) in pass {
             if let Some(text) = shop.read(id).and_then(|record| rule(&mut shop, &record)) {
                 shop.edits.replace(id, text);
             }
