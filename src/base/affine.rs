@@ -1,4 +1,4 @@
-//! A transform with no perspective, at three quarters of a matrix's size and half its work.
+//! An affine transform, at three quarters of a 4 × 4 matrix's size and half its work.
 
 use super::geometry::{Bounds, Mat3, Mat4, Vec3, ZERO, linear_part};
 use cgmath::{Array, InnerSpace, One, SquareMatrix};
@@ -46,7 +46,7 @@ impl Affine {
         result
     }
 
-    /// `None` if it flattens space.
+    /// A transform that flattens space has no inverse.
     pub fn inverse(&self) -> Option<Self> {
         let linear = self.linear.invert().filter(Mat3::is_finite)?;
         Some(Self { linear, offset: -(linear * self.offset) })

@@ -1,4 +1,4 @@
-//! Origins for writing exact positions in f32, which is all that OpenGL and glTF hold.
+//! Local origins that keep far positions exact in f32, which is all that OpenGL and glTF hold.
 
 use super::geometry::{Bounds, Vec3, ZERO};
 use cgmath::InnerSpace;
@@ -9,7 +9,7 @@ const MOST_ANCHORS: usize = 16;
 const REACH_IN_LENGTHS: f64 = 64.0;
 
 pub struct Anchors {
-    /// The first is zero.
+    /// The first anchor is the origin.
     pub points: Vec<Vec3>,
     reach: f64,
 }

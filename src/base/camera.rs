@@ -62,9 +62,9 @@ pub const EYE_CLEARANCE: f64 = 0.08;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
-    /// With this vertical angle, in degrees.
+    /// Holds the vertical field of view, in degrees.
     Perspective(f64),
-    /// Showing this height of the world, from the plane of the eye onwards.
+    /// Holds the height of the world that is shown, from the plane of the eye onwards.
     Parallel(f64),
 }
 

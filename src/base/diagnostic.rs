@@ -21,7 +21,7 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     pub file: Arc<Path>,
-    /// From 1. A binary file has no lines.
+    /// Lines count from 1. A binary file has none.
     pub line: Option<u32>,
     /// Bytes of the line to mark. `None` marks all of it.
     pub span: Option<Range<usize>>,
@@ -43,7 +43,7 @@ impl Place {
         Self { span: Some(span), ..Self::line(file, line) }
     }
 
-    /// From 1, in characters.
+    /// Columns count characters, from 1.
     pub fn column(&self) -> Option<usize> {
         let before = match self.pieces() {
             Some([before, ..]) => String::from_utf8_lossy(before).chars().count(),
@@ -292,7 +292,7 @@ pub fn quoted(word: impl AsRef<[u8]>) -> String {
     format!("`{}{more}`", String::from_utf8_lossy(&word[..word.len().min(LONGEST)]))
 }
 
-/// `1 triangle`, `1,200 triangles`.
+/// Words a count, as in `1 triangle` and `1,200 triangles`.
 pub fn counted(count: u64, noun: &str) -> String {
     let ending = if count == 1 { "" } else { "s" };
     format!("{} {noun}{ending}", indicatif::HumanCount(count))
@@ -307,7 +307,7 @@ pub fn those_that_apply<'a>(phrases: &[(&'a str, bool)]) -> Vec<&'a str> {
     phrases.iter().filter(|phrase| phrase.1).map(|phrase| phrase.0).collect()
 }
 
-/// `4 × 2.5 × 6.25`.
+/// Words a size, as in `4 × 2.5 × 6.25`.
 pub fn rounded_size(size: [f64; 3]) -> String {
     size.map(|side| crate::base::geometry::rounded(side, 3).to_string()).join(" × ")
 }

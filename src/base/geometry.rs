@@ -55,7 +55,7 @@ pub fn centroid([a, b, c]: [Vec3; 3]) -> Vec3 {
     (a + b + c) / 3.0
 }
 
-/// `count` directions spread evenly over the sphere, none of them along an axis.
+/// A Fibonacci lattice: `count` directions spread evenly over the sphere, none along an axis.
 pub fn spread_directions(count: usize) -> impl Iterator<Item = Vec3> + Clone {
     const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
     (0..count).map(move |index| {

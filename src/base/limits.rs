@@ -6,13 +6,13 @@ pub const PLACEMENTS: u64 = 1_000_000;
 pub const NESTING: u32 = 32;
 pub const LIGHTS: u64 = 1024;
 pub const STAIR_STEPS: u32 = 1000;
-/// Those that `REPEAT` and objects with parameters come to.
+/// The budget of statements that `REPEAT` and objects with parameters may run.
 pub const STATEMENTS: u64 = 10_000_000;
 /// Zones and views together.
 pub const MARKS: u64 = 100_000;
 pub const TERRAIN_SIDE: u32 = 4097;
 pub const CUTS_IN_A_SHAPE: usize = 2000;
-/// In one shape and its cuts, unless all are boxes.
+/// The most triangles in one shape and its cuts, unless all are boxes.
 pub const CUT_TRIANGLES: u64 = 2_500_000;
 /// Rectangles in the surface of one box after its cuts.
 pub const BOX_FACES: u64 = 100_000;

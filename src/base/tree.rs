@@ -1,4 +1,7 @@
-//! A tree of boxes over any list of things, built on every core from a Morton order.
+//! A bounding volume hierarchy (BVH) of axis-aligned boxes, over any list of things.
+//!
+//! It is a linear BVH: items are sorted by Morton code on every core, and split at the highest bit that
+//! differs.
 
 use crate::base::geometry::{Bounds, Vec3, narrow, widen};
 use rayon::prelude::*;
@@ -24,7 +27,7 @@ impl Extent {
         Self { min: point, max: point }
     }
 
-    /// Rounded outwards.
+    /// The smallest extent that holds these bounds, with its sides rounded outwards.
     pub fn holding(bounds: Bounds) -> Self {
         Self { min: narrow(bounds.min), max: narrow(bounds.max) }.padded()
     }
@@ -53,7 +56,7 @@ impl Extent {
         on(0) & on(1) & on(2)
     }
 
-    /// How far a ray goes before it is inside: infinite for a miss. `slowness` is one over its direction.
+    /// The slab test: the distance at which a ray enters, or infinity. `slowness` is 1 / direction.
     #[inline]
     pub fn entry(&self, from: Vec3, slowness: Vec3) -> f64 {
         /// Keeps a ray that runs along a side of the box inside it.
@@ -79,7 +82,7 @@ pub struct Node {
     pub extent: Extent,
     first: u32,
     count: u32,
-    /// How far on the second child is; the first is next. 0 in a leaf.
+    /// The offset to the second child, or 0 in a leaf. The first child is the next node.
     second: u32,
 }
 
@@ -102,7 +105,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Over the items from 0 to `count`.
+    /// Builds the hierarchy over the items from 0 to `count`.
     pub fn build(count: usize, extent_of: impl Fn(u32) -> Extent + Sync) -> Self {
         Self::over(0..count as u32, LEAF_ITEMS, extent_of)
     }
@@ -142,7 +145,7 @@ impl Tree {
         });
     }
 
-    /// The same, until `visit` breaks off.
+    /// Visits the items near a box until `visit` breaks off.
     pub fn try_near<T>(
         &self,
         extent: &Extent,
@@ -178,7 +181,7 @@ impl Tree {
         self.along_under(0, from, direction, reach, visit);
     }
 
-    /// The same for the items under one node.
+    /// Casts a ray as `along` does, among the items under one node.
     pub fn along_under(
         &self,
         top: u32,

@@ -1,4 +1,4 @@
-//! Windows gives a console to a program that is started by a double click. Nobody asked for it, and it closes with the program.
+//! Closes the console that Windows opens for a program that is started by a double click.
 
 use crate::base::diagnostic::Diagnostic;
 use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};

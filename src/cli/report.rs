@@ -4,7 +4,7 @@ use crate::base::diagnostic::{Diagnostic, is_unprintable};
 use std::io::{self, Write};
 
 pub enum Failure {
-    /// These have yet to be told. There may be none.
+    /// Holds the errors that have not been printed yet, which may be none.
     Errors(Vec<Diagnostic>),
     ClosedPipe,
 }

@@ -317,7 +317,7 @@ fn write_mark(Mark { name, spot, .. }: &Mark, out: &mut dyn Write) -> io::Result
     }
 }
 
-/// With the digits that it will be read back with.
+/// Writes only as many digits as the reader will keep.
 fn write_position(position: Vec3, out: &mut dyn Write) -> io::Result<()> {
     const DECIMALS_FAR_OUT: i32 = 5;
     for (at, gap) in array(position).into_iter().zip(["", " ", " "]) {

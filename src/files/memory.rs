@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 const PROBLEM: &str = "there is not enough memory for";
 const ADVICE: &str = "close other programs, or make the model, its images or the picture smaller";
 
-/// For work that belongs to no one file.
+/// The name to blame when memory runs out outside the reading of any one file.
 static WORLD: OnceLock<String> = OnceLock::new();
 
 thread_local! {

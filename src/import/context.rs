@@ -113,20 +113,20 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// For a file whose header counts fewer things than it holds.
+    /// Warns that a file's header counts fewer things than it holds.
     pub fn warn_of_undercount(&mut self, count: u64, held: u64, noun: &str, file: &Path) {
         let problem = format!("the count is {count}, but the file has {}", counted(held, noun));
         self.warn("count-mismatch", problem, "all of them are drawn", Place::file(file));
     }
 
-    /// For a file with no counts, whose last line or number is unfinished.
+    /// Warns that a file with no counts ends in an unfinished line or number.
     pub fn warn_of_truncation(&mut self, unfinished: &str, place: Place) {
         let problem = format!("the file ends inside a {unfinished}, so it may be cut short");
         let advice = "export or download it again, or end the line if it is whole";
         self.warn("truncated", problem, advice, place);
     }
 
-    /// For the features of a model that are not drawn.
+    /// Warns of the features of a model that are not drawn.
     pub fn warn_of_left_out(&mut self, features: &[impl Borrow<str>], file: &Path) {
         if !features.is_empty() {
             let problem = format!("left out: {}", features.join(", "));
@@ -154,7 +154,7 @@ impl<'a> Context<'a> {
         self.materials.len() as u32 - 1
     }
 
-    /// For formats that cannot say how alpha is meant: the colour and the image tell.
+    /// Adds a material whose format cannot say how alpha is meant, so its colour and image decide.
     pub fn add_plain_material(
         &mut self,
         name: Option<Arc<str>>,
@@ -222,7 +222,7 @@ impl<'a> Context<'a> {
         self.file_named_in(model, model, name.as_ref())
     }
 
-    /// As `model_file`, for a name in a file that the model refers to, such as a material library.
+    /// Finds a file that is named in another which the model refers to, such as a material library.
     pub fn file_named_in(&mut self, holder: &Path, model: &Path, name: &[u8]) -> Result<PathBuf> {
         let written = self.sources.locate(holder, name);
         if written.as_ref().is_ok_and(|path| self.sources.exists(path)) {

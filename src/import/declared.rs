@@ -6,7 +6,7 @@ use crate::world::{Frame, Up};
 #[derive(Clone, Copy, Debug)]
 pub struct Declared {
     pub frame: Frame,
-    /// Whether the unit is to be believed, whatever the geometry suggests. Likewise the axis.
+    /// Whether the unit and the up axis are to be believed, whatever the geometry suggests.
     pub knows_units: bool,
     pub knows_up: bool,
     /// How many of the file's units make one of the model's, for a reader that converts.
@@ -29,7 +29,7 @@ impl Default for Declared {
 }
 
 impl Declared {
-    /// What scanners and surveyors write.
+    /// Metres with Z up, which is what scanners and surveyors write.
     pub fn z_up() -> Self {
         Self { frame: Frame { units: 1.0, up: Up::Z }, ..Self::default() }
     }

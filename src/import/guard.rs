@@ -28,7 +28,7 @@ pub fn guarded<T>(format: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// For what a reader, or the crate behind it, cannot make sense of.
+/// The error for a file that a reader, or the crate behind it, cannot make sense of.
 pub fn unreadable(format: &str, cause: impl std::fmt::Display) -> Diagnostic {
     const LONGEST_CAUSE: usize = 200;
     let cause: String = cause.to_string().chars().take(LONGEST_CAUSE).collect();

@@ -47,7 +47,7 @@ pub fn tidied(mut rest: &[u8]) -> Vec<u8> {
     out
 }
 
-/// Of the string, word or single byte that `text` begins with.
+/// The length of the string, word or single byte that `text` begins with.
 fn token_length(text: &[u8]) -> usize {
     if text[0] != b'"' {
         let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);

@@ -64,7 +64,7 @@ const UNREAD_FORMATS: &[(&[&str], &str)] = &[
 
 pub type Reader = fn(&mut Context, &Path, Opened) -> Result<Model>;
 
-/// `None` for a text world.
+/// Picks a reader by the file's extension. A text world has none.
 pub fn reader_for(path: &Path) -> Result<Option<Reader>> {
     Ok(match extension(path).as_str() {
         "gltf" | "glb" => Some(gltf::read),

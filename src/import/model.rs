@@ -90,7 +90,7 @@ pub struct Model {
     pub declared: Declared,
     /// False for a text world.
     pub is_imported: bool,
-    /// In place of its own.
+    /// The index of another model's mesh, which this one shows in place of its own.
     shared_mesh: Option<u32>,
     lights: Vec<Light>,
     children: Vec<Arc<Placing>>,
@@ -142,7 +142,7 @@ impl Model {
         self.totals.check()
     }
 
-    /// Each has a node of its own, which keeps them in the order that they were written.
+    /// Each mark has a node of its own, which keeps marks in the order that they were written.
     pub fn add_mark(&mut self, mark: Mark) -> Result<()> {
         let (file, mark) = (self.file.clone(), Some(Box::new(mark)));
         let content =

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// For surfaces that name none.
+    /// The texture for surfaces that name none.
     pub texture: Option<PathBuf>,
     /// One unit of an imported file, in metres.
     pub units: Option<f64>,
     pub up: Option<Up>,
-    /// In place of the top-level `LET`s of a text world.
+    /// Values that replace the top-level `LET`s of a text world.
     pub lets: Vec<(String, f64)>,
 }
 

@@ -29,7 +29,7 @@ pub struct State {
     pub corners: usize,
     pub solid: bool,
     paint: Paint,
-    /// Those of floors and of ceilings, where they have their own.
+    /// The paints of floors and of ceilings, where they have their own.
     level_paints: [Option<Paint>; 2],
 }
 
@@ -38,7 +38,7 @@ pub struct State {
 pub struct Opening {
     shape: Arc<Shape>,
     transform: Affine,
-    /// `None` once it has left its own file.
+    /// The opening's line, until it is passed out of its own file.
     line: Option<u32>,
     /// `None` if its object chose no look, and so leaves that to whoever places it.
     coats: Option<Coats>,
@@ -338,7 +338,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             .place(world::Placing { name, line, values, solid, bare, ..placed }, model.totals)
     }
 
-    /// Cuts it here, and passes it outward.
+    /// Cuts an opening in this scope, and passes it on to the scope outside.
     fn cut_opening(&mut self, opening: &Opening, placed: Affine, origin: &Origin) {
         let (coats, transform) =
             (opening.coats.unwrap_or_else(|| self.coats()), placed * opening.transform);
@@ -355,7 +355,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.scope.openings.push(Opening { transform, coats, ..opening.clone() });
     }
 
-    /// Every scope has been closed.
+    /// Call this once every scope has been closed.
     pub fn finish(mut self) -> Result<(Model, Vec<Opening>)> {
         if !self.corners_declared {
             self.groups.refuse_undeclared_quads(&self.file)?;

@@ -214,7 +214,7 @@ fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<Keyword>, Verdic
     (mended.map(|(keyword, _)| keyword).or(candidates.first().copied()), verdict)
 }
 
-/// For a word in capitals that, once mended, begins a statement with no numbers.
+/// Judges a word in capitals that, once mended, begins a statement with no numbers.
 fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above) -> Verdict {
     let sorted = |letters: &[u8]| {
         let mut letters = letters.to_vec();
@@ -248,7 +248,7 @@ fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above
     }
 }
 
-/// The keywords that this word could be a mistyping of, nearest first.
+/// The keywords within a small edit distance of this word, nearest first.
 fn near_keywords(word: &[u8]) -> Vec<Keyword> {
     let word = String::from_utf8_lossy(word).to_uppercase();
     let edits = |&keyword: &Keyword| {

@@ -20,7 +20,7 @@ pub struct Cursor<'a> {
     line: &'a [u8],
     rest: &'a [u8],
     comma: Comma,
-    /// With these, values are expressions. Without, they are plain numbers, and any bracket is a gap.
+    /// With names, values are expressions. Without, they are plain numbers, and any bracket is a gap.
     names: Option<&'a Names>,
     /// Inside the brackets of something like `(x, 0, z)`.
     in_list: bool,
@@ -49,7 +49,7 @@ impl<'a> Cursor<'a> {
         cursor
     }
 
-    /// At this byte of its line.
+    /// Moves the cursor to this byte of its line.
     pub fn moved_to(self, at: usize) -> Self {
         Self { rest: &self.line[at..], ..self }
     }
@@ -181,7 +181,7 @@ impl<'a> Cursor<'a> {
         Ok(name)
     }
 
-    /// With the rounding of its arithmetic, which matters if more is to be done with it.
+    /// Reads a value without tidying its last digits, which matters if more arithmetic follows.
     pub fn exact_number(&mut self) -> Result<f64, Fault> {
         // `H +0.3` is far more likely a sum with a stray space than two values.
         let before = name_at(&self.line[self.last_span()]);

@@ -1,4 +1,4 @@
-//! Works out one value, such as `(W + 2)/2` or `6*sin(i*30)`.
+//! A recursive-descent evaluator for one value, such as `(W + 2)/2` or `6*sin(i*30)`.
 
 use super::names::Names;
 use super::tokens::{self, Comma, Fault, MINUS_SIGN};
@@ -85,7 +85,7 @@ struct Parser<'a> {
     rest: &'a [u8],
     comma: Comma,
     names: &'a Names,
-    /// Inside any, spaces are free.
+    /// How many brackets are open. Spaces are allowed inside brackets.
     brackets: u32,
     depth: u32,
 }
@@ -265,7 +265,7 @@ impl Parser<'_> {
         (not_a_number(word), start..start + word.len())
     }
 
-    /// For a value that has something stuck to its end, as `2H` has.
+    /// The error for a value that has something stuck to its end, as `2H` has.
     fn stuck_to(&self, start: usize) -> Fault {
         let name = name_at(self.rest);
         if self.rest.starts_with(b"(") || self.names.get(name).is_some() {

@@ -22,7 +22,7 @@ const WIDEST_STEP: f64 = 180.0;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Figure {
     Whole(Shape),
-    /// Its image is yet to be read.
+    /// A terrain whose image is yet to be read.
     Terrain(Bounds, Name),
 }
 
@@ -141,7 +141,7 @@ fn rod(cursor: &mut Cursor) -> Result<Shape, Fault> {
 
 /// The pairs of values to the end of the line.
 struct Path {
-    /// One that is written twice running counts once.
+    /// A point that is written twice running counts once.
     points: Vec<Point>,
     spans: Vec<Range<usize>>,
     whole: Range<usize>,

@@ -18,7 +18,7 @@ use std::path::Path;
 pub struct Reading {
     pub model: Model,
     pub openings: Vec<Opening>,
-    /// Those that its top-level `LET`s give.
+    /// The names that the file's top-level `LET`s give.
     pub names: Vec<String>,
 }
 

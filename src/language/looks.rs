@@ -44,7 +44,7 @@ pub struct Materials {
     /// The world that they are written in.
     file: PathBuf,
     made: HashMap<Key, u32>,
-    /// Each with its line.
+    /// The materials that `MATERIAL` has defined, each with its line.
     named: HashMap<Vec<u8>, (Paint, u32)>,
     names: Vec<Arc<str>>,
     images: HashMap<Vec<u8>, u32>,
@@ -82,7 +82,7 @@ impl Materials {
         }
     }
 
-    /// It owes nothing to the look in force. A line that is run again may define it again.
+    /// A material starts from a blank look. A line that is run again may define it again.
     pub fn define(
         &mut self,
         context: &mut Context,

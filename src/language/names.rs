@@ -1,20 +1,20 @@
-//! The names that stand for numbers, and how long each holds.
+//! The symbol table: the names that stand for numbers, in nested lexical scopes.
 
 use crate::base::geometry::rounded;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-/// How many of the innermost a message or the inspector shows.
+/// How many of the innermost names a message or the inspector shows.
 const MOST_SHOWN: usize = 12;
 
 #[derive(Clone, Default)]
 pub struct Names {
-    /// For each, its values from the outermost scope in, with the depth of that scope.
+    /// Each name's values from the outermost scope in, with the depth of that scope.
     values: FxHashMap<Vec<u8>, Vec<(usize, f64)>>,
     /// What each object or `REPEAT` that is open has defined.
     scopes: Vec<Vec<Vec<u8>>>,
-    /// False in a file that has not given any, and so may be from before there were names.
+    /// Whether the file has given any name. If not, a stray word is more likely a mistyped number.
     pub are_in_use: bool,
     shown: OnceCell<Option<Arc<str>>>,
 }
@@ -62,7 +62,7 @@ impl Names {
         self.scopes.is_empty()
     }
 
-    /// In alphabetical order.
+    /// Every name that has a value, in alphabetical order.
     pub fn all(&self) -> Vec<&str> {
         let mut all: Vec<_> =
             self.values.keys().filter_map(|name| str::from_utf8(name).ok()).collect();
@@ -70,14 +70,14 @@ impl Names {
         all
     }
 
-    /// Only these, as they are now.
+    /// Copies only these names, with the values that they have now.
     pub fn only<'a>(&self, names: impl Iterator<Item = &'a [u8]>) -> Self {
         let mut kept = Self { are_in_use: true, ..Self::default() };
         names.for_each(|name| self.get(name).into_iter().for_each(|value| kept.set(name, value)));
         kept
     }
 
-    /// Those of the objects and `REPEAT`s that are open, as in `i = 3, w = 1.2`.
+    /// Words the names of the open objects and `REPEAT`s, as in `i = 3, w = 1.2`.
     pub fn in_force(&self) -> Option<Arc<str>> {
         let show = || {
             let mut names: Vec<&[u8]> = Vec::new();

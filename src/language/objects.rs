@@ -33,7 +33,7 @@ pub trait Placer {
 pub struct Template {
     pub header: Header,
     pub body: Body,
-    /// Both as they were where it is defined.
+    /// The names and the state as they were where the object is defined.
     names: Names,
     pub state: State,
 }
@@ -70,7 +70,7 @@ impl Template {
 pub enum Definition {
     Built(Piece),
     Template(Rc<Template>),
-    /// Its errors have been reported.
+    /// The object had errors, which have been reported.
     Broken,
 }
 
@@ -107,7 +107,7 @@ struct Object {
 #[derive(Default)]
 pub struct Objects {
     named: HashMap<Vec<u8>, Object>,
-    /// Here and in the next, `None` is one whose errors have been reported.
+    /// The placed files, and the built variants of templates. `None` marks one that had errors.
     pub files: HashMap<Vec<u8>, Option<Piece>>,
     pub variants: HashMap<u32, HashMap<Vec<u64>, Option<Piece>>>,
 }
@@ -145,7 +145,7 @@ impl Objects {
         self.named.insert(name.bytes.clone(), Object { definition, place, used });
     }
 
-    /// For a first line with an error. If that is an object's, placing the object is no further one.
+    /// If this broken line begins an object, marks the object, so that placing it is no further error.
     pub fn give_up_on(&mut self, text: &[u8], file: &Path, line: u32) {
         let mut cursor = Cursor::new(text);
         if let Some(Ok(name)) = cursor.keyword("OBJECT").then(|| super::values::name(&mut cursor)) {

@@ -13,7 +13,7 @@ use crate::world::{self, Motion};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Header {
     pub name: Name,
-    /// Each with the byte at which its default is written. That may use the parameters before it.
+    /// Each parameter, with the byte at which its default is written. That may use earlier ones.
     pub parameters: Vec<(Name, usize)>,
 }
 
@@ -39,7 +39,7 @@ pub struct PlaceClause {
     turn: [f64; 3],
     scale: Vec3,
     spin: [f64; 3],
-    /// In its own axes.
+    /// How the thing opens, in its own axes.
     pub door: Option<Box<Motion>>,
     pub arguments: Vec<(Name, f64)>,
 }

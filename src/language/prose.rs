@@ -91,7 +91,7 @@ impl Prose {
         Ok(Some(unknown.into_warning().advise(advice)))
     }
 
-    /// For a line that counts, where one that was meant as a comment would not.
+    /// Refuses a vertex or a statement that stands after an unclosed `/*`.
     #[cold]
     pub fn refuse_block_comment(&mut self, file: &Path) -> Result<()> {
         self.block_comment.take().map_or(Ok(()), |line| {

@@ -24,7 +24,7 @@ use std::path::Path;
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Hindsight {
     pub has_decimal_commas: bool,
-    /// It is plain triangles, in which `GROUP A` and `REPEAT 2` have no `END`, and are headings.
+    /// The file is plain triangles, in which `GROUP A` and `REPEAT 2` have no `END`, and are headings.
     pub has_no_blocks: bool,
     /// Its statements have been counted to the end, so it can be built in full.
     pub is_within_budget: bool,
@@ -147,7 +147,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.stopped |= self.builder.context.report.is_full();
     }
 
-    /// Once, however often its line is run.
+    /// Gives a warning once, however often its line is run.
     pub fn warn(&mut self, warning: Diagnostic) {
         let context = &mut self.builder.context;
         if context.report.diagnostics.iter().all(|said| said.place != warning.place) {
@@ -275,7 +275,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             .or_else(|error| self.refuse_opener(opens, error))
     }
 
-    /// Its `END` must still find something to close.
+    /// Refuses a line, but opens its scope if it has one, so that its `END` has something to close.
     fn refuse_opener(&mut self, opens: Option<Opener>, error: Diagnostic) -> Result<Parsed> {
         if opens == Some(Opener::Scope) {
             // No vertex may carry over into the new scope.

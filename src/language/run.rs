@@ -33,7 +33,7 @@ impl Reader<'_, '_> {
         self.builder.context.report.errors()
     }
 
-    /// Any but the first line of a `REPEAT` or of an object with parameters, which `run` takes.
+    /// Carries out a statement. `run` takes the first line of a `REPEAT` or of a template instead.
     pub fn carry_out(&mut self, statement: Statement, text: &[u8]) -> Result<()> {
         self.note_statement()?;
         if let Some(warning) = statement::ignored_hex_color(&statement, text) {
@@ -182,7 +182,7 @@ impl Reader<'_, '_> {
         Ok(outcome)
     }
 
-    /// It stops after a pass that has an error, which the others would only say again.
+    /// Runs the passes, and stops after one that has an error, which the others would only repeat.
     fn repeat(&mut self, body: &Body, count: u64, counter: Option<&Name>) -> Result<()> {
         self.note_statement()?;
         if count == 0 && self.skipped_repeats.insert(self.line) {
@@ -219,7 +219,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// It is built at once with its defaults, so that its mistakes show before it is placed.
+    /// Defines a template, and builds it with its defaults, so that its mistakes show at once.
     fn define(&mut self, header: Header, body: &Body) -> Result<()> {
         self.note_statement()?;
         self.builder.end_run();
@@ -236,7 +236,7 @@ impl Reader<'_, '_> {
         built.map(drop)
     }
 
-    /// `None` if its errors have been reported.
+    /// Builds a template with these arguments, once. Returns `None` if that reported errors.
     fn variant(
         &mut self,
         template: &Template,

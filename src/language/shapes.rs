@@ -26,7 +26,7 @@ pub enum Effect {
     Spared(u32),
 }
 
-/// For each line of a file that cuts.
+/// The effect of each line of a file that cuts.
 #[derive(Default)]
 pub struct Effects(BTreeMap<u32, Effect>);
 
@@ -58,7 +58,7 @@ impl Effects {
 #[derive(Default)]
 pub struct Shapes {
     pub shapes: Vec<(Shape, Finish)>,
-    /// Each with whether it is the short form.
+    /// Each cut, with whether it is the short form of `CUT`.
     pub cuts: Vec<(Cut, bool)>,
 }
 
@@ -84,7 +84,7 @@ impl Later {
         Self { tree, latest, bounds }
     }
 
-    /// From this cut on, in order.
+    /// Lists, in order, the cuts from `first` on that touch these bounds.
     fn touching(&self, first: u32, reach: &Bounds) -> Vec<usize> {
         let (extent, mut found) = (Extent::holding(*reach), Vec::new());
         let mut pending = Vec::from_iter((!self.tree.is_empty()).then_some(0));

@@ -28,7 +28,7 @@ pub enum Global {
     Daylight(SunAngles),
 }
 
-/// One side of how things look.
+/// One property of the look of what follows.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Dressing {
     Texture(Option<Name>, Mapping),

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Name {
-    /// To show. Names in an encoding such as GBK may look alike here, so `bytes` tells them apart.
+    /// The name to show. Names in an encoding such as GBK may look alike, so `bytes` tells them apart.
     pub text: String,
     pub bytes: Vec<u8>,
     pub span: Range<usize>,
@@ -22,7 +22,7 @@ impl Name {
     }
 }
 
-/// That of a file, an object or the like.
+/// Reads the name of a file, an object or the like.
 pub fn name(cursor: &mut Cursor) -> Result<Name, Fault> {
     cursor.name().map(|bytes| Name::just_read(bytes, cursor))
 }

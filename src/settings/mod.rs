@@ -72,7 +72,7 @@ pub struct Movement {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct Body {
-    /// In eye heights, as the step is.
+    /// The radius and the step are in eye heights.
     pub radius: f64,
     pub step: f64,
     /// In degrees.

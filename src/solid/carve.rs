@@ -1,4 +1,4 @@
-//! The surface of a box after other boxes are cut out of it.
+//! Exact CSG for axis-aligned boxes: subtracts boxes from a box by splitting rectangles.
 
 use super::shell::{Patch, Shell};
 use crate::base::diagnostic::{Diagnostic, Result, at_most, counted};
@@ -15,7 +15,7 @@ struct Rectangle {
     side: Bounds,
 }
 
-/// All of them bite into the box. The walls of the notches count as its own, and not as a cut's.
+/// Every cut and notch must bite into the box. A notch's walls count as the box's, and not a cut's.
 pub fn surface(solid: Bounds, cuts: &[Bounds], notches: &[Bounds]) -> Result<Shell> {
     let (flat_axis, named) = ((0..3).find(|&axis| solid.size()[axis] == 0.0), cuts.len());
     let cuts: Vec<_> =
@@ -98,7 +98,7 @@ impl Rectangle {
     }
 }
 
-/// Each includes the points where a neighbour's corner meets an edge, since a T-junction would show.
+/// Each outline includes the corners of its neighbours, since a T-junction would show as a crack.
 fn outlines(rectangles: &[Rectangle]) -> Shell {
     let line_through = |point: Vec3, along: usize| {
         (along, (point[(along + 1) % 3] + 0.0).to_bits(), (point[(along + 2) % 3] + 0.0).to_bits())

@@ -12,7 +12,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Cut {
     pub shape: Arc<Shape>,
-    /// That of an opening, from the object that brought it.
+    /// The transform of an opening, from the object that brought it.
     pub transform: Option<Box<Affine>>,
     pub finish: Finish,
 }

@@ -1,4 +1,4 @@
-//! Shapes that are one outline, drawn out along an axis.
+//! Extrusion: shapes that are one outline, swept along an axis.
 
 use super::Mapping;
 use super::outline::{self, Point, Station};

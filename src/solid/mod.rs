@@ -1,4 +1,4 @@
-//! Shapes and cuts, as triangles. Nothing here knows any text.
+//! Constructive solid geometry (CSG): shapes and cuts, as triangles. Nothing here knows any text.
 //!
 //! A `Shape` becomes `Shell`s, `cut` takes other shapes out of those, and `paint` adds them to a mesh.
 

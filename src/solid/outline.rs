@@ -1,4 +1,4 @@
-//! Figures in a plane: floor plans, the paths of walls, and profiles.
+//! Polygons in a plane: self-intersection tests, mitred offsets of paths, and smooth runs of edges.
 
 use crate::base::figure::{edges, signed_area};
 use crate::base::geometry::{Bounds, Vec3, tidied};

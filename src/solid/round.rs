@@ -1,4 +1,4 @@
-//! Shapes that are turned about an upright axis, and tubes.
+//! Surfaces of revolution about an upright axis, and tubes swept along a path.
 
 use super::Mapping;
 use super::outline::{self, Point, Station};
@@ -29,7 +29,7 @@ impl Lathe {
         Self { centre: ZERO, stretch: Vec3::new(1.0, 1.0, 1.0), mapping }
     }
 
-    /// Also returns the radius that fills the box.
+    /// Returns a lathe that is stretched to a box, and the radius that fills the box.
     pub fn in_box(bounds: &Bounds, mapping: Mapping) -> (Self, f64) {
         let size = bounds.size();
         let radius = (size.x + size.z) / 4.0;
@@ -93,7 +93,7 @@ impl Lathe {
         Patch::grid(corners.collect(), SEGMENTS + 1)
     }
 
-    /// As a cylinder and a sphere take it: in one piece, and at least once around.
+    /// Turns a run with its texture in one piece and at least once around, as on a sphere.
     fn wrapped(&self, run: &[Station], radius: f64, length: f64) -> Patch {
         let t = |ring: usize| {
             self.t_at(run[0].at.y, length * ring as f64 / (run.len() - 1) as f64, length)
@@ -142,7 +142,7 @@ fn tiles_around(radius: f64, mapping: Mapping) -> f64 {
     }
 }
 
-/// Counter-clockwise from above, starting at the back, which is where a texture's seam falls.
+/// The direction of a segment. They run counter-clockwise from the back, where the seam falls.
 fn around(segment: u32) -> Vec3 {
     let (sin, cos) = (TAU * f64::from(segment % SEGMENTS) / f64::from(SEGMENTS)).sin_cos();
     Vec3::new(-sin, 0.0, -cos)
@@ -188,7 +188,7 @@ pub fn cone(bounds: &Bounds, mapping: Mapping) -> Shell {
     )
 }
 
-/// Along a path that has no sharp turn.
+/// Sweeps a circle along a path that has no sharp turn.
 pub fn tube(path: &[Vec3], radius: f64, sides: u32, mapping: Mapping) -> Shell {
     let length: f64 = path.windows(2).map(|pair| (pair[1] - pair[0]).magnitude()).sum();
     let tile = if let Mapping::Tile(tile) = mapping { tile } else { length };

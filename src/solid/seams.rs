@@ -1,5 +1,4 @@
-//! Joins shapes that meet along an edge. A corner of one in the middle of the other's edge would
-//! show as a pinhole.
+//! Removes T-junctions between shapes, which would show as pinholes, by splitting triangles there.
 
 use super::shell::key;
 use crate::base::geometry::{Bounds, Vec3, narrow, widen};

@@ -25,14 +25,14 @@ pub enum Form {
     Sphere,
     Cone,
     Dome,
-    /// This and the next run along an axis.
+    /// A gable and an arch each hold the axis that they run along.
     Gable(usize),
     Arch(usize),
     /// In x and z: outlines counter-clockwise, and their holes clockwise.
     Prism(Vec<Vec<Point>>),
     /// A closed profile of radii and heights.
     Lathe(Vec<Point>),
-    /// Its ends and its radius.
+    /// A rod holds its ends and its radius.
     Rod([Vec3; 2], f64),
     Terrain(Arc<Heights>),
 }
@@ -40,12 +40,12 @@ pub enum Form {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
     pub form: Form,
-    /// What it fills, but for any rails. A box or a prism that is flat on one axis is a sheet.
+    /// The box that the shape fills, rails apart. A box or a prism that is flat on one axis is a sheet.
     pub bounds: Bounds,
 }
 
 impl Shape {
-    /// Known before any are made, so that too many can be refused at once.
+    /// A lower bound on the triangles, so that too many can be refused before any are made.
     pub fn fewest_triangles(&self) -> u64 {
         let rails = |(steps, rails): (u32, Rails)| rails.fewest_triangles(steps);
         u64::from(self.steps().map_or(0, rails))
@@ -88,7 +88,7 @@ impl Shape {
         }
     }
 
-    /// Around all of it.
+    /// The bounds of the whole shape, with its rails.
     pub fn reach(&self) -> Bounds {
         let above = self.steps().map_or(0.0, |(steps, rails)| {
             let rise = self.bounds.size().y / f64::from(steps);
@@ -125,7 +125,7 @@ impl Shape {
         matches!(self.form, Ramp(_) | Stairs(_) | Spiral(_) | Rod(..) | Cylinder | Sphere)
     }
 
-    /// If it is just a box, less some other boxes: those others.
+    /// If the shape is a box with other boxes taken out, returns those others.
     pub(super) fn notches(&self) -> Option<Vec<Bounds>> {
         match self.form {
             Form::Box => Some(Vec::new()),
@@ -136,7 +136,7 @@ impl Shape {
         }
     }
 
-    /// One for each piece. They may overlap.
+    /// Returns a shell for each piece of the shape. The pieces may overlap.
     pub(super) fn shells(&self, coats: &Coats) -> Result<Vec<Shell>> {
         let (bounds, mapping) = (&self.bounds, coats.side.mapping);
         let along = |axis: usize| Extrusion { axis, ends: [bounds.min[axis], bounds.max[axis]] };

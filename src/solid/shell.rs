@@ -1,4 +1,4 @@
-//! The closed surface of a shape, before it has materials.
+//! The boundary representation of a shape: its closed surface, before it has materials.
 
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Vec3, ZERO, area_normal, unit_or_zero};
@@ -10,7 +10,7 @@ pub type Shell = Vec<Patch>;
 #[derive(Clone, Copy, Debug)]
 pub struct Corner {
     pub position: Vec3,
-    /// This and the next count only on a curved patch.
+    /// The normal and the UV count only on a curved patch.
     pub normal: Vec3,
     pub uv: [f32; 2],
 }

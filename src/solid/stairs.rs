@@ -10,7 +10,7 @@ use cgmath::InnerSpace;
 
 /// The thickness of open stairs, as a share of a step's rise or of its going.
 const PLATE: f64 = 0.3;
-/// These two are shares of a spiral's radius.
+/// The radii of a spiral's post and inner rail, as shares of its own radius.
 const POST: f64 = 0.1;
 const INNER_RAIL: f64 = 0.18;
 /// The share of a winding step that lies under the next.

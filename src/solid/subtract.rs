@@ -1,7 +1,7 @@
-//! Takes closed meshes out of another, with the manifold crate.
+//! Mesh Boolean difference, with the manifold crate.
 //!
 //! Its answer is watertight whatever the input, but where two faces lie in one plane, rounding would
-//! decide whether a film is left. So each face of a cutter is first moved by a hair: outward, which
+//! decide whether a film is left. So each face of a cutter is first perturbed by a hair: outward, which
 //! opens what is flush, or inward where it only rests against the shape.
 
 use super::shell::{self, Corner, Patch, Shell, Skin, key};
@@ -15,9 +15,9 @@ use manifold_rust::types::{Error, MeshGL64};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
-/// As a share of the power of ten above the shape's size. It is too little for f32 to hold.
+/// A hair is this share of the power of ten above the shape's size, which is too little for f32.
 const HAIR: f64 = 1e-9;
-/// These are in hairs. A corner moves no farther than the first, however sharp it is.
+/// In hairs: the farthest that a sharp corner moves, and the move of a face that only rests.
 const FARTHEST: f64 = 20.0;
 const INWARD: f64 = -0.5;
 /// A coordinate this near to one of few digits is put back there, and a shorter edge goes.
@@ -33,9 +33,9 @@ struct Subtraction<'a> {
     /// Positions count from here, so that a shape far away is cut as finely.
     centre: Vec3,
     scale: f64,
-    /// By the face ids that the crate carries through.
+    /// The origin of each face, by the ids that the crate carries through.
     sources: Vec<FaceOrigin<'a>>,
-    /// Those of the flat faces of the shape.
+    /// The planes of the shape's flat faces.
     planes: FxHashSet<[i64; 4]>,
 }
 

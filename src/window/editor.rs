@@ -48,7 +48,7 @@ pub fn open(place: &Place, failed: impl FnOnce(String) + Send + 'static) -> Resu
     Ok(())
 }
 
-/// It must be an editor. Asked merely to open a file, a system might run it, or show a model.
+/// The system's own text editor. Asked merely to open a file, a system might run it instead.
 fn systems_own(file: &Path) -> Option<&'static str> {
     match std::env::consts::OS {
         "windows" => Some("notepad"),

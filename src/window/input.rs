@@ -15,7 +15,7 @@ pub struct Input {
     tapped: Vec<Action>,
     /// In pixels of the window.
     pub pointer: [f64; 2],
-    /// With where it was, if the pointer was free.
+    /// The time of the last click, and its place if the pointer was free.
     last_click: Option<(Instant, Option<[f64; 2]>)>,
     captured: bool,
     motion: (f64, f64),
@@ -47,8 +47,8 @@ impl Input {
         *self = Self::default();
     }
 
-    /// Returns where it counts, unless the pointer is captured, and whether it is the second of two.
-    /// The first may have captured the pointer, so its place stands for both.
+    /// Returns the click's place, unless the pointer is captured, and whether it is a double click. The
+    /// first click may have captured the pointer, so its place stands for both.
     pub fn click(&mut self) -> (Option<[f64; 2]>, bool) {
         if let Some((_, at)) = self.last_click.take().filter(|it| it.0.elapsed() < DOUBLE_CLICK) {
             return (at, true);

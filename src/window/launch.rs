@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 #[derive(Clone)]
 pub struct Launch {
-    /// There is at least one.
+    /// The files to open, of which there is at least one.
     pub worlds: Vec<PathBuf>,
     pub options: crate::load::Options,
     pub request: Request,

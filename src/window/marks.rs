@@ -26,7 +26,7 @@ pub fn paint_line(painter: &Painter, ends: [Pos2; 2], color: Color32) {
     painter.line_segment(ends, Stroke::new(2.0, color));
 }
 
-/// The part of a line that is in view, and whether each of its ends is.
+/// Clips a line to the view (Liang-Barsky), and tells whether each of its ends is in view.
 fn in_view(screen: Rect, projection: &Mat4, ends: [Vec3; 2]) -> Option<([Pos2; 2], [bool; 2])> {
     let [from, to] = ends.map(|end| projection * end.extend(1.0));
     let (mut enter, mut leave) = (0.0f64, 1.0f64);
@@ -68,7 +68,7 @@ impl Dimension {
     }
 }
 
-/// A square for a corner, and a ring for an edge.
+/// Paints a square for a snap to a corner, and a ring for a snap to an edge.
 pub fn paint_snap(
     painter: &Painter,
     screen: Rect,
@@ -85,7 +85,7 @@ pub fn paint_snap(
 
 pub struct Inset {
     pub picture: Arc<ColorImage>,
-    /// As shares of the way across and down it.
+    /// Where the eye is, as shares of the way across and down the picture.
     pub you: Point,
     pub heading: Point,
 }
@@ -93,7 +93,7 @@ pub struct Inset {
 pub type Uploaded = (Arc<ColorImage>, TextureHandle);
 
 impl Inset {
-    /// Returns where.
+    /// Paints the plan, and returns the area that it covers.
     pub fn paint(&self, painter: &Painter, screen: Rect, uploaded: &mut Option<Uploaded>) -> Rect {
         uploaded.take_if(|(picture, _)| !Arc::ptr_eq(picture, &self.picture));
         let options = egui::TextureOptions::LINEAR;

@@ -128,7 +128,7 @@ fn key_pressed(
     }
 }
 
-/// By its letter, as in other programs, or by its place on a keyboard that has no such letter.
+/// Knows the key by its letter, or by its place on a keyboard that has no such letter.
 fn asks_to_open(key: &KeyEvent, modifiers: ModifiersState) -> bool {
     let is_o = match key.logical_key.to_text().filter(|text| text.is_ascii()) {
         Some(letter) => letter.eq_ignore_ascii_case("o"),

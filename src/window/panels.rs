@@ -44,7 +44,7 @@ impl Notices {
         (self.note, self.warnings, self.announcement, self.fit) = Default::default();
     }
 
-    /// Tells the terminal too.
+    /// Shows warnings, and prints them to the terminal too.
     pub fn warn(&mut self, warnings: Vec<Diagnostic>) {
         tell(&warnings);
         self.warnings = (!warnings.is_empty()).then(|| (warnings, Instant::now() + LONG_READ));

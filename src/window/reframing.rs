@@ -18,7 +18,7 @@ pub enum Reframing {
     Asked(Action, Instant),
     /// The keys are overruling a guess.
     Guessing,
-    /// They have overruled what was known. These options bring that back.
+    /// The keys have overruled what was known. These options bring that back.
     Overruled(Option<f64>, Option<Up>),
 }
 

@@ -67,7 +67,7 @@ impl Screen {
         Ok(Self { renderer, overlay, display, window, title, next_frame: None })
     }
 
-    /// `None` while the window has no area. One that is larger than OpenGL can draw is filled in part.
+    /// The style at the window's size, as far as OpenGL can draw it. A window with no area has none.
     fn style(&self, viewer: &Viewer) -> Option<Style> {
         let (window, limits) = (self.window.inner_size(), self.display.get_capabilities());
         let (widest, tallest) = limits.max_viewport_dims;

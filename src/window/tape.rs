@@ -16,7 +16,7 @@ struct Measurement {
 }
 
 impl Measurement {
-    /// A locked one has a thin line from its end to the mark that gave it.
+    /// A measurement that is locked to an axis also has a line from its end to the mark that gave it.
     fn dimensions(&self, unit: &str) -> Vec<Dimension> {
         let [from, to] = self.marks.each_ref().map(|mark| mark.point);
         let (end, axis) = if self.is_locked { locked(from, to) } else { (to, 3) };
@@ -61,12 +61,12 @@ impl Tape {
         self.anchor.is_some()
     }
 
-    /// Drops the one that is under way.
+    /// Drops the measurement that is under way.
     pub fn let_go(&mut self) {
         self.anchor = None;
     }
 
-    /// Drops those whose surfaces have changed, and returns how many that was.
+    /// Drops the measurements whose surfaces have changed, and returns how many there were.
     pub fn check(&mut self, walk: &Walk) -> usize {
         let holds = |mark: &Mark| mark.holds_in(&walk.scene, walk.eye_height());
         self.anchor.take_if(|(mark, _)| !holds(mark));

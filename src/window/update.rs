@@ -24,7 +24,7 @@ impl Mailbox {
 pub enum Update {
     /// The files that the dialog gave, which are none if it was closed.
     Chosen(Vec<PathBuf>),
-    /// These three are of a world that is not yet the window's.
+    /// `Reading`, `Progress` and `Refused` tell of a world that is not yet the window's.
     Reading(Vec<PathBuf>),
     Progress(u32),
     Refused(Vec<Diagnostic>),

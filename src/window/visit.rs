@@ -21,7 +21,7 @@ use crate::walk::{Event, Mode, Walk};
 use crate::world::LightKind;
 use std::io::Write;
 
-/// All of this ends when another world opens.
+/// The state that ends when another world opens.
 pub struct Visit {
     pub walk: Walk,
     pub snapshot: Snapshot,
@@ -38,7 +38,7 @@ impl Visit {
         Self { walk, snapshot, map, journey, tape, reframing, inspector }
     }
 
-    /// Brings the tools up to date with a new version of the world. Returns any note.
+    /// Brings the tools up to date with a new version of the world. Returns what to tell the user.
     pub fn reloaded(&mut self, snapshot: Snapshot) -> Option<String> {
         (self.snapshot, self.journey) = (snapshot, Journey::default());
         self.inspector = self.inspector.take().map(|_| Inspector::default());
@@ -74,7 +74,7 @@ impl Visit {
         Contents { dimensions, snap, ..Contents::default() }
     }
 
-    /// Returns any note.
+    /// Returns what to tell the user, if anything.
     pub fn click_plan(&mut self, shares: Point) -> Option<&str> {
         if !self.map.click(&mut self.walk, shares)? {
             return Some("There is nowhere to stand there");
@@ -83,7 +83,7 @@ impl Visit {
         None
     }
 
-    /// Returns any note.
+    /// Returns what to tell the user, if anything.
     pub fn double_click(&mut self, point: Point, fov: f64, window: &Mailbox) -> Option<&str> {
         self.journey = match floor_under(&self.walk, point, fov, self.map.top()) {
             Some(spot) if self.walk.mode() == Mode::Walk => Journey::to(spot, &self.walk, window),
@@ -93,7 +93,7 @@ impl Visit {
         None
     }
 
-    /// Returns any note.
+    /// Returns what to tell the user, if anything.
     pub fn press(
         &mut self,
         action: Action,

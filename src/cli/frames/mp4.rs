@@ -17,7 +17,7 @@ const MOST_PIXELS_A_SECOND: f64 = 30.0 * MOST_PIXELS;
 const MOST_FPS: f64 = 60.0;
 /// x264's constant rate factor. Less is finer.
 const QUALITY: &str = "20";
-/// For encoders that have no rate factor, such as OpenH264 in an LGPL ffmpeg. x264 ignores it.
+/// The bit rate for encoders with no rate factor, such as OpenH264. x264 ignores it.
 const BITS_A_PIXEL: f64 = 0.3;
 const FEWEST_BITS_A_SECOND: f64 = 500_000.0;
 /// Newer versions take these from the frames, and ignore options for them.
@@ -77,7 +77,7 @@ impl Mp4 {
         written.or_else(|error| self.wait().and(Err(cannot_write(&self.path, error))))
     }
 
-    /// This closes its input first.
+    /// Closes ffmpeg's input, and waits for it to end.
     fn wait(&mut self) -> Result<()> {
         let status = self.ffmpeg.wait().map_err(|error| cannot_write(&self.path, error))?;
         if status.success() {
@@ -86,7 +86,7 @@ impl Mp4 {
         Err(self.failure(&status.to_string()))
     }
 
-    /// In ffmpeg's words, if it left any.
+    /// Describes a failure in ffmpeg's own words, if it left any.
     fn failure(&self, otherwise: &str) -> Diagnostic {
         let log = fs::read(self.scratch.path().join("log")).unwrap_or_default();
         let cause = printable(String::from_utf8_lossy(&log).lines().next().unwrap_or(otherwise));

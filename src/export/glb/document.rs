@@ -10,7 +10,7 @@ const INDEX_DATA: u32 = 34963;
 
 #[derive(Default)]
 pub struct Document {
-    /// As text, which is a tenth of the size of a `Value`.
+    /// Entries are kept as JSON text, which is a tenth of the size of a `Value`.
     lists: BTreeMap<&'static str, Vec<Box<RawValue>>>,
     binary: Vec<u8>,
     pub extensions_used: BTreeSet<&'static str>,
@@ -22,7 +22,7 @@ fn raw(value: &impl serde::Serialize) -> Box<RawValue> {
 }
 
 impl Document {
-    /// Returns its index.
+    /// Adds an entry to a list, and returns the entry's index.
     pub fn push(&mut self, list: &'static str, value: Value) -> usize {
         let list = self.lists.entry(list).or_default();
         list.push(raw(&value));

@@ -13,7 +13,7 @@ use std::io;
 const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 
-/// Each is written when it is first used.
+/// Writes each material and image when it is first used.
 pub struct Materials<'a> {
     world: &'a World,
     materials: FxHashMap<(u32, bool), usize>,

@@ -87,7 +87,7 @@ fn surroundings(environment: &Environment) -> Surroundings {
     }
 }
 
-/// Returns the indices of those that have no parent.
+/// Returns the indices of the nodes that have no parent.
 fn write_nodes(file: &mut Document, world: &World) -> io::Result<Vec<usize>> {
     let mut meshes = Meshes::new(world);
     // From the last to the first, so that a node's children have their indices before it does.

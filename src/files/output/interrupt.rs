@@ -25,7 +25,7 @@ pub fn watch() {
     }
 }
 
-/// As `nohup` arranges.
+/// Whether the parent process has had this signal ignored, as `nohup` does.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: with no new action this only reads, into a struct for which all zeros are valid.
@@ -74,14 +74,14 @@ fn end(signal: i32) -> ! {
     std::process::exit(128 + signal)
 }
 
-/// For an end that cannot wait, and that may come while this thread holds the list.
+/// Cleans up before an exit that cannot wait, even if this thread holds the list.
 pub fn remove_temporaries() {
     if let Ok(temporaries) = TEMPORARIES.try_lock() {
         temporaries.iter().for_each(|path| remove(path));
     }
 }
 
-/// It may have been moved into place already.
+/// A failure is ignored, since the file may have been moved into place already.
 fn remove(path: &Path) {
     let _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path));
 }

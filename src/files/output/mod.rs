@@ -1,4 +1,4 @@
-//! Writes files whole or not at all, and never over one that is read.
+//! Writes files atomically, by renaming a temporary one, and never over a file that is read.
 
 pub mod interrupt;
 mod journal;

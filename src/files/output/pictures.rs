@@ -41,7 +41,7 @@ pub fn save_picture(
     save(path, sources, existing, bytes.get_ref())
 }
 
-/// With colour at half size and its own Huffman tables, neither of which `image` offers.
+/// Encodes with 4:2:0 chroma and optimised Huffman tables, neither of which `image` offers.
 pub fn compact_jpeg(picture: &RgbImage, xmp: Option<&str>) -> Result<Vec<u8>, EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = Encoder::new(&mut bytes, JPEG_QUALITY);
@@ -54,7 +54,7 @@ pub fn compact_jpeg(picture: &RgbImage, xmp: Option<&str>) -> Result<Vec<u8>, En
     Ok(bytes)
 }
 
-/// As a JPEG or else a PNG, with the Photo Sphere properties that make a viewer wrap it around.
+/// Saves a JPEG or a PNG with the Photo Sphere properties that make a viewer wrap it around.
 pub fn save_panorama(path: &Path, sources: &Sources, picture: &RgbImage) -> Result<()> {
     let (width, height) = picture.dimensions();
     let xmp = format!(

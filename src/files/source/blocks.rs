@@ -1,4 +1,4 @@
-//! Parses the blocks of a file on every core, and hands them over in order.
+//! A parallel pipeline: parses the blocks of a file on every core, and hands them over in order.
 
 use crate::base::diagnostic::Result;
 use crate::files::source::{Blocks, Opened};

@@ -9,7 +9,7 @@ const LONGEST_TAIL: usize = 8;
 
 pub struct Name<'a> {
     written: &'a [u8],
-    /// With forward slashes, and without a scheme or escapes.
+    /// The name as a path, with forward slashes and without a scheme or escapes.
     path: Vec<u8>,
     is_url: bool,
 }
@@ -65,7 +65,7 @@ impl<'a> Name<'a> {
             .advise("only local files are opened: save it beside this file and name that copy"))
     }
 
-    /// Ever shorter ends of the path. None of them leads out of the folder that it is joined to.
+    /// The path's suffixes, longest first. None leads out of the folder that it is joined to.
     pub fn tails(&self) -> Vec<PathBuf> {
         let steps =
             self.path.rsplit(|&byte| byte == b'/').filter(|step| !matches!(step, [] | [b'.']));

@@ -1,4 +1,4 @@
-//! Longitude and latitude as metres east and north, on the WGS 84 ellipsoid.
+//! Projects longitude and latitude onto a local tangent plane of the WGS 84 ellipsoid, in metres.
 
 /// In metres.
 pub const FOOT: f64 = 0.3048;

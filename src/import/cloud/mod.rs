@@ -106,7 +106,7 @@ fn white_of(colors: &[[f32; 3]], declared: Option<f32>) -> Option<f32> {
     (brightest > 0.0).then_some(declared.unwrap_or(usual))
 }
 
-/// `None` if they are all alike, and so say nothing.
+/// The range of the intensities, or `None` if they are all alike.
 fn range_of(intensities: &[f32]) -> Option<[f32; 2]> {
     let samples = intensities.iter().step_by(intensities.len() / INTENSITIES_SAMPLED + 1);
     let mut samples: Vec<f32> = samples.copied().filter(|value| value.is_finite()).collect();

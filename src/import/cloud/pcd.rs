@@ -20,15 +20,15 @@ const POINTS_A_REPORT: usize = 100_000;
 struct Field {
     kind: u8,
     size: usize,
-    /// In bytes, with all of its values.
+    /// The bytes that all the field's values take.
     width: usize,
-    /// Of its first value in a point, in bytes and in numbers.
+    /// Where the field begins in a point: `offset` counts bytes, and `column` counts numbers.
     offset: usize,
     column: usize,
 }
 
 struct Header<'a> {
-    /// By their names, in lower case.
+    /// The fields by their names, in lower case.
     fields: HashMap<Vec<u8>, Field>,
     point_bytes: usize,
     columns: usize,
@@ -157,7 +157,7 @@ fn unpack(data: &[u8], needed: usize) -> Result<Vec<u8>> {
         .map_err(broken)
 }
 
-/// Also returns what follows it.
+/// Returns the header and the data that follows it.
 fn read_header(mut bytes: &[u8]) -> Result<(Header<'_>, &[u8])> {
     const MOST_VALUES_A_FIELD: usize = 1 << 16;
     let mut lines: HashMap<Vec<u8>, Vec<&[u8]>> = HashMap::new();

@@ -7,15 +7,15 @@ use crate::world::{Texture, UV_SETS, UvTransform, Wrap};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-/// For the colour, the opacity, the glow and the normals.
+/// Holds one item each for the colour, opacity, glow and normal maps.
 type Maps<T> = [Option<T>; 4];
 
 #[derive(Default)]
 pub struct Materials {
-    /// By the source, and the set of UVs that each of its maps follows.
+    /// The materials made so far, by their source and the set of UVs that each map follows.
     made: HashMap<(u32, Maps<usize>), u32>,
     embedded: HashMap<u32, u32>,
-    /// What they have that is not drawn.
+    /// The features of the materials that are not drawn.
     pub left_out: BTreeSet<&'static str>,
 }
 

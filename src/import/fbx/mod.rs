@@ -131,7 +131,7 @@ struct Builder<'a, 'b> {
     context: &'a mut Context<'b>,
     path: Arc<Path>,
     materials: Materials,
-    /// By mesh, materials and sets of UVs, since each copy may have its own.
+    /// Meshes are stored by their materials and sets of UVs too, since copies may differ in those.
     meshes: HashMap<(u32, Vec<u32>, Vec<usize>), Stored>,
     /// Meshes that their bones have already put in place.
     posed: Vec<(Option<Arc<str>>, Stored)>,

@@ -1,4 +1,4 @@
-//! The shape that a mesh has at rest: its morph targets at their default weights, then its skin.
+//! A mesh's rest pose: its morph targets at their default weights, and then linear blend skinning.
 
 use super::data::{Accessors, Values};
 use super::schema::{Primitive, damaged, item};

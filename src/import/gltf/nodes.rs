@@ -54,7 +54,7 @@ struct Shown {
     index: usize,
     parent: Option<usize>,
     depth: u32,
-    /// One that is not may still be a joint or a camera.
+    /// An invisible node may still be a joint or a camera.
     visible: bool,
     to_parent: Affine,
     to_world: Affine,
@@ -76,7 +76,7 @@ impl Shape {
     }
 }
 
-/// Each comes before those inside it.
+/// Lists the scene's nodes with each parent before its children.
 fn shown_nodes(root: &Root) -> Result<Vec<Shown>> {
     let mut parents = vec![0; root.nodes.len()];
     for &child in root.nodes.iter().flat_map(|node| &node.children) {

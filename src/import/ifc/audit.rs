@@ -17,7 +17,7 @@ const NAME: usize = 2;
 
 /// A product that is not as the file declares it.
 struct Loss {
-    /// Of its record, in the file.
+    /// Where the product's record begins in the file.
     offset: usize,
     id: Option<u32>,
     outcome: &'static str,
@@ -80,7 +80,7 @@ fn reported_fault(receipts: &ProductGeometryAudit, product: u32) -> Option<Fault
     }
 }
 
-/// The first get a warning each, and the last warning lists all the rest by their causes.
+/// The first losses get a warning each, and one last warning lists the rest by their causes.
 fn in_words(losses: &[Loss], records: &Records, path: &Path) -> Vec<Diagnostic> {
     let fits = losses.len() <= limits::WARNINGS_OF_A_KIND;
     let (first, rest) =

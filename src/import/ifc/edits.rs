@@ -9,7 +9,7 @@ const FIRST_NEW_ID: u32 = 4_000_000_000;
 
 /// A record is written as its class and attributes, as in `IFCPOLYLINE((#1,#2))`.
 pub struct Edits {
-    /// Each with its number. One with no text is deleted.
+    /// Each record's number and new text. A record with no text is deleted.
     records: Vec<(u32, Option<String>)>,
     taken: Arc<EntityIndex>,
     next_id: u32,

@@ -15,7 +15,7 @@ const UNDRAWN: [IfcType; 5] = [
     IfcType::IfcSectionedSurface,
 ];
 
-/// A number in one of these is that of a record.
+/// Each number in a fault is that of a record.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
     Missing(u32),

@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 const GRID_SCALES: RangeInclusive<f64> = 0.99..=1.01;
 const FOOT: f64 = 0.3048;
 
-/// From an `IfcMapConversion`, or the property set that stands for one in IFC2x3. `unit` is the file's, in metres.
+/// Reads an `IfcMapConversion`, or IFC2x3's property set for one. `unit` is the file's, in metres.
 pub fn position(stated: &Georeferencing, unit: f64) -> Option<MapPosition> {
     if stated.source.as_deref() == Some("siteLocation") {
         return None;

@@ -72,7 +72,7 @@ impl Records {
         Edits::beside(self.spans())
     }
 
-    /// Of those that have a GlobalId.
+    /// The records of one class, which must be a class that has a GlobalId.
     pub fn of_class(&self, class: IfcType) -> impl Iterator<Item = u32> {
         self.rooted.iter().filter(move |(_, own)| *own == class).map(|&(id, _)| id)
     }
@@ -98,7 +98,7 @@ impl Records {
         self.spans.get(&id).map(|&(start, _)| start)
     }
 
-    /// From `#` to `;`.
+    /// The text of a record, from its `#` to its `;`.
     pub fn text(&self, id: u32) -> Option<&[u8]> {
         self.spans.get(&id).map(|&(start, end)| &self.bytes[start..end])
     }

@@ -65,7 +65,7 @@ impl<'a> Shapes<'a> {
         Self { records, decoder, search, edits, known: FxHashMap::default(), depth: 0 }
     }
 
-    /// Also returns the records that need lowering.
+    /// Returns the edits, and the records that need lowering.
     pub fn finish(self) -> (Edits, Vec<u32>) {
         (self.edits, self.search.to_lower)
     }

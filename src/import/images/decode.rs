@@ -46,14 +46,14 @@ impl<'a> Encoded<'a> {
         ktx2::size(self.bytes).or_else(read)
     }
 
-    /// How a camera says that the picture must be turned, if at all.
+    /// The EXIF orientation, unless the picture is upright already.
     pub fn turn(self) -> Option<Orientation> {
         let read = || self.reader().into_decoder()?.orientation();
         let turn = guarded("image", || read().map_err(broken)).ok();
         turn.filter(|&turn| turn != Orientation::NoTransforms)
     }
 
-    /// As they are stored, without that turn.
+    /// Decodes the pixels as they are stored, ignoring any EXIF orientation.
     pub fn pixels(self) -> Result<RgbaImage> {
         if self.size().is_some_and(|(width, height)| width.max(height) > limits::IMAGE_SIDE) {
             return Err(broken("it is too large"));

@@ -7,7 +7,7 @@ use image::{ImageBuffer, ImageFormat, Luma};
 use std::io::Cursor;
 use tiff::decoder::{Decoder, DecodingResult};
 
-/// 0 is the lowest that they can be, and `u16::MAX` the highest.
+/// A height map, in which 0 is the lowest and `u16::MAX` the highest.
 pub type Heights = ImageBuffer<Luma<u16>, Vec<u16>>;
 
 /// The TIFF tag in which GDAL gives the value that stands for a gap.
@@ -37,7 +37,7 @@ pub fn read(image: Encoded) -> Result<Heights> {
     if heights.is_empty() { Err(broken("it has no pixels")) } else { Ok(heights) }
 }
 
-/// `None` for an ordinary picture.
+/// Reads a TIFF of elevations, or returns `None` for an ordinary picture.
 fn from_tiff(bytes: &[u8]) -> tiff::TiffResult<Option<Elevations>> {
     let mut decoder = Decoder::new(Cursor::new(bytes))?;
     if !matches!(decoder.colortype(), Ok(tiff::ColorType::Gray(_))) {
@@ -61,7 +61,7 @@ fn from_tiff(bytes: &[u8]) -> tiff::TiffResult<Option<Elevations>> {
     Ok(Some(Elevations { size: decoder.dimensions()?, values }))
 }
 
-/// `None` for one in colour.
+/// Reads an EXR with one channel, or returns `None` for one in colour.
 fn from_exr(bytes: &[u8]) -> exr::error::Result<Option<Elevations>> {
     use exr::prelude::{ReadChannels, ReadLayers};
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
@@ -74,7 +74,7 @@ fn from_exr(bytes: &[u8]) -> exr::error::Result<Option<Elevations>> {
 }
 
 impl Elevations {
-    /// From the lowest to the highest, unless all are shares between 0 and 1 already. Gaps lie lowest.
+    /// Normalises the heights, unless all lie between 0 and 1 already. Gaps become the lowest.
     fn spread(self) -> Option<Heights> {
         let is_height = |value: &f32| value.abs() < GAP_MAGNITUDE && !USUAL_GAPS.contains(value);
         let known = || self.values.iter().copied().filter(is_height);
@@ -88,7 +88,7 @@ impl Elevations {
     }
 }
 
-/// That of a TIFF or an EXR too, whatever its channels.
+/// The size of an image, even of a TIFF or an EXR whose channels `image` cannot read.
 pub fn size(image: Encoded) -> Option<(u32, u32)> {
     let read = || match image.format {
         Some(ImageFormat::Tiff) => Decoder::new(Cursor::new(image.bytes))

@@ -23,7 +23,7 @@ pub fn size(bytes: &[u8]) -> Option<(u32, u32)> {
 #[cfg(feature = "ktx2")]
 pub fn decode(bytes: &[u8]) -> Result<RgbaImage, &'static str> {
     use basisu::{DecodeFlags, TargetFormat, Transcoder};
-    /// Of the first level, once it is unzipped. The transcoder takes this on trust.
+    /// Where the first level's unzipped length is stated. The transcoder takes that on trust.
     const UNZIPPED_LENGTH_AT: usize = 96;
 
     let unreadable = "it is damaged, or is a KTX2 that does not hold Basis Universal data";

@@ -51,7 +51,7 @@ fn drawn_maps<'a>(context: &'a Context) -> impl Iterator<Item = Texture> + 'a {
         .flatten()
 }
 
-/// Those of the maps of `Question::Bumps` that hold no normals, or cannot be read.
+/// Finds the bump maps that hold no normals, or that cannot be read.
 fn height_maps(
     context: &Context,
     requests: &[Request],

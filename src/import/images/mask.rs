@@ -4,7 +4,7 @@ use super::{Decoded, Mask};
 use crate::world::{Alpha, Texture, Wrap};
 use image::{Pixel, Rgba, RgbaImage};
 
-/// Large enough to lose nothing of either.
+/// A size that loses no detail of the colour map or of the mask.
 pub(super) fn merged_size(color: Option<&RgbaImage>, mask: &RgbaImage) -> (u32, u32) {
     let (width, height) = color.unwrap_or(mask).dimensions();
     (width.max(mask.width()), height.max(mask.height()))
@@ -22,7 +22,7 @@ fn texel(image: &RgbaImage, uv: [f32; 2], wrap: [Wrap; 2]) -> Rgba<u8> {
     image[(x, y)]
 }
 
-/// From a place in the image of one texture to the same place on the surface in that of another.
+/// Maps a point of one texture's image to the point of another's that shows at the same place.
 fn between(from: Texture, to: Texture) -> impl Fn([f32; 2]) -> [f32; 2] {
     let ([[a, b, across], [c, d, down]], rows) = (from.transform.rows(), to.transform.rows());
     move |[u, v]| {

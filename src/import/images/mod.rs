@@ -49,7 +49,7 @@ pub enum Question {
 }
 
 pub struct Request {
-    /// `None` for the stand-in.
+    /// The built-in stand-in texture has no name.
     pub name: Option<String>,
     pub bytes: Result<Vec<u8>>,
     pub place: Place,
@@ -160,8 +160,8 @@ impl Budget {
     }
 }
 
-/// One that fails is a checkerboard and a warning. Those that are not `drawn` at once are decoded
-/// late, as far as the budget goes.
+/// An image that fails becomes a checkerboard and a warning. Images that are not `drawn` at once are
+/// decoded late, as far as the budget goes.
 fn decode_all(
     requests: Vec<Request>,
     drawn: &[bool],

@@ -139,7 +139,7 @@ fn element(element: Element, mut input: &[u8], corners: &mut Vec<Corner>) -> Res
     Ok(Content::Element(element, first..corners.len()))
 }
 
-/// Bytes, since names in an encoding such as GBK would all look alike as UTF-8.
+/// Names are kept as bytes, since those in an encoding such as GBK would all look alike as UTF-8.
 pub type Name = Arc<[u8]>;
 
 pub fn name(rest: &[u8]) -> Name {

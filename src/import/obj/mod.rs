@@ -63,7 +63,7 @@ struct State {
     group_name: Option<Name>,
     object_name: Option<Name>,
     group_numbers: HashMap<[Option<Name>; 2], u32>,
-    /// With the line that asked for it.
+    /// The material in force, and the line that asked for it.
     material: Option<(Name, u32)>,
     smoothing: Smoothing,
     runs: Vec<Run>,

@@ -1,4 +1,4 @@
-//! Smoothing groups, which give normals to faces that have none.
+//! Smoothing groups, which give angle-weighted vertex normals to faces that have none.
 
 use super::lists::{Lists, NONE};
 use crate::base::geometry::{Vec3, ZERO, area_normal, narrow, unit};

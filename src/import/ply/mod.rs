@@ -72,7 +72,7 @@ struct Reader<'a, 'b> {
     model: Model,
     /// Every vertex in the file.
     cloud: Mesh,
-    /// Where each is in the model, once a face has used it.
+    /// The index of each vertex in the model, once a face has used it.
     used: Vec<Option<u32>>,
     textures: &'a [Vec<u8>],
     materials: HashMap<(Option<usize>, bool), u32>,

@@ -1,4 +1,4 @@
-//! The container: a header that describes elements, then their rows as text or binary.
+//! The PLY container: a header that describes elements, and then their rows as text or binary.
 
 use crate::base::diagnostic::{Diagnostic, Result, at_most, quoted};
 use crate::base::limits;

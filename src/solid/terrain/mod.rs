@@ -1,4 +1,4 @@
-//! Ground whose heights come from an image.
+//! A height field whose heights come from an image.
 
 mod cut;
 
@@ -22,7 +22,7 @@ pub fn corners_a_side(heights: &Heights) -> [u32; 2] {
 pub struct Terrain<'a> {
     bounds: Bounds,
     heights: &'a Heights,
-    /// Of corners.
+    /// The columns and rows count corners, and not cells.
     columns: u32,
     rows: u32,
     uv: Box<dyn Fn(Vec3) -> [f32; 2]>,

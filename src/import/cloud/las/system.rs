@@ -171,7 +171,7 @@ fn height_unit(system: u16) -> Option<f64> {
 struct Node<'a>(&'a str);
 
 impl<'a> Node<'a> {
-    /// At any depth.
+    /// Finds the first node that has one of these keywords, at any depth.
     fn find(text: &'a str, keywords: &[&str]) -> Option<Self> {
         text.match_indices('[').find_map(|(at, _)| {
             let word = text[..at]
@@ -185,7 +185,7 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// What the commas directly inside it part.
+    /// Splits the node at its own commas, and not at those of the nodes inside it.
     fn members(self) -> impl Iterator<Item = &'a str> {
         let (mut depth, mut is_quoted) = (0, false);
         let parts = move |letter: char| {

@@ -16,7 +16,7 @@ pub enum Separator {
 }
 
 impl Separator {
-    /// The likeliest first.
+    /// Every separator, with the likeliest first.
     pub const ALL: [Self; 6] = [
         Self::Mark(b';'),
         Self::Mark(b'\t'),
@@ -35,7 +35,7 @@ impl Separator {
         }
     }
 
-    /// Without their quotes and the spaces around them.
+    /// Splits a line into cells, without their quotes and the spaces around them.
     #[inline]
     pub fn cells(self, line: &[u8]) -> impl Iterator<Item = &[u8]> {
         let mut is_quoted = false;

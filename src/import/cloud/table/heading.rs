@@ -68,7 +68,7 @@ pub struct Heading {
     pub position: [usize; 3],
     pub intensity: Option<usize>,
     pub color: Option<[usize; 3]>,
-    /// In metres, of x and of z.
+    /// The units of x and of z, in metres.
     pub units: [Option<f64>; 2],
     pub is_in_degrees: bool,
     pub has_texture_axes: bool,
@@ -137,7 +137,7 @@ impl Heading {
         })
     }
 
-    /// With this separator if it can be, since a heading that was added by hand may have another.
+    /// Tries the likeliest separator first. A heading that was added by hand may have another.
     pub fn read_any(line: &[u8], likeliest: Separator) -> Option<Self> {
         [likeliest]
             .into_iter()

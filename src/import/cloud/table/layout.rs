@@ -22,13 +22,13 @@ pub struct Layout {
     pub is_textured: bool,
     /// Whether the first column, which is taken for x, could instead number the points.
     pub may_have_ids: bool,
-    /// In metres, of x and of z.
+    /// The units of x and of z, in metres.
     pub units: [Option<f64>; 2],
     pub is_in_degrees: bool,
 }
 
 impl Layout {
-    /// From a typical row. `None` if that has fewer than three numbers.
+    /// Infers the layout from a typical row, unless that has fewer than three numbers.
     pub fn of(row: &[u8], heading: Option<&[u8]>, has_ids: bool) -> Option<Self> {
         let separator = separator_of(row, heading)?;
         let cells: Vec<&[u8]> = separator.cells(row).collect();
@@ -92,7 +92,7 @@ impl Layout {
     }
 }
 
-/// The best is one that also fits the heading, and then one that gives nothing but numbers.
+/// Prefers a separator that also fits the heading, and then one that gives nothing but numbers.
 fn separator_of(row: &[u8], heading: Option<&[u8]>) -> Option<Separator> {
     let rank = |separator: Separator| {
         let (count, numbers) = count_numbers(row, separator);
@@ -115,7 +115,7 @@ pub fn is_mostly_numbers(line: &[u8]) -> bool {
     counts.any(|(count, numbers)| numbers >= 2 && 3 * numbers >= 2 * count)
 }
 
-/// From the place of a name to that of its column, where the two differ in number.
+/// How far each column is from its name, where the heading and the rows differ in length.
 fn shift(heading: &Heading, columns: usize, has_ids: bool) -> Option<isize> {
     let (first, last) = (*heading.position.iter().min()?, *heading.position.iter().max()?);
     match columns as isize - heading.columns as isize {

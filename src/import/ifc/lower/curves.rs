@@ -37,7 +37,7 @@ pub fn trimmed_spline(shop: &mut Workshop, curve: &DecodedEntity) -> Option<Stri
     Some(shop.polyline(&points))
 }
 
-/// By a ternary search around the nearest step.
+/// Finds the parameter nearest to a point, by a ternary search around the nearest step.
 fn nearest_parameter(spline: &Spline, point: Vec3) -> Option<f64> {
     let (steps, distance) = (spline.steps(spline.ends()), |at: f64| spline.at(at).distance2(point));
     let nearest =

@@ -14,7 +14,7 @@ pub fn csg_solid(shop: &mut Workshop, solid: &DecodedEntity) -> Option<String> {
     primitive(shop, &root)
 }
 
-/// The origin of each is the middle of its base.
+/// The origin of each primitive is the middle of its base.
 pub fn primitive(shop: &mut Workshop, solid: &DecodedEntity) -> Option<String> {
     let (base, height) = match solid.ifc_type {
         IfcType::IfcRightCircularCylinder => {
@@ -76,7 +76,7 @@ fn fillet(bend: &[Vec3], radius: f64) -> Vec<Vec3> {
         .collect()
 }
 
-/// From 0 to 1, in steps as fine as a circle's.
+/// Divides a turn into shares from 0 to 1, in steps as fine as a circle's.
 pub fn shares_of_turn(radians: f64) -> impl ExactSizeIterator<Item = f64> {
     let pieces = ((radians.abs() / TAU).min(1.0) * CIRCLE_PIECES as f64).ceil().max(1.0) as usize;
     (0..pieces + 1).map(move |piece| piece as f64 / pieces as f64)

@@ -50,7 +50,7 @@ impl<'a> Workshop<'a> {
         Some(Mat4::from(columns).into())
     }
 
-    /// A point on it, and its direction.
+    /// Reads an axis, as a point on it and its direction.
     pub fn axis(&mut self, id: u32) -> Option<(Vec3, Vec3)> {
         let axis = Axis1Placement::read(&self.read(id)?, &mut self.decoder).ok()?;
         Some((axis.location.into(), unit(axis.axis_or_ifc_default().into())?))
@@ -89,7 +89,7 @@ impl<'a> Workshop<'a> {
         (points.len() >= 2).then_some(points)
     }
 
-    /// As they are written.
+    /// A record's attributes, as they are written in the file.
     pub fn attributes(&self, record: &DecodedEntity) -> Option<Vec<String>> {
         let written = StepListItems::of_record(self.records.text(record.id)?)?;
         Some(written.map(|text| String::from_utf8_lossy(text).into()).collect())
@@ -122,7 +122,7 @@ pub fn positive(record: &DecodedEntity, attribute: usize) -> Option<f64> {
     record.get_float(attribute).filter(|length| *length > 0.0)
 }
 
-/// Counter-clockwise about the origin, in the plane z = 0.
+/// The points of an ellipse, counter-clockwise about the origin in the plane z = 0.
 pub fn ellipse(along_x: f64, along_y: f64) -> Vec<Vec3> {
     let angle = |piece| std::f64::consts::TAU * piece as f64 / CIRCLE_PIECES as f64;
     let point = |angle: f64| Vec3::new(along_x * angle.cos(), along_y * angle.sin(), 0.0);
