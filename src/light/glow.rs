@@ -69,7 +69,7 @@ impl Glows {
         }
         let paint = tracer.paint(surface);
         // Gathering rays land only on what stops them.
-        let gathering = if matches!(surface.passage, Passage::Stops | Passage::Cutout) {
+        let gathering = if !matches!(surface.passage, Passage::Glass | Passage::Shade) {
             FRAC_1_PI * cosine
         } else {
             0.0

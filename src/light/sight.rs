@@ -28,6 +28,8 @@ const WIDENING: f32 = 1.04;
 const AHEAD: f32 = 1.2;
 /// Of one look. It allows a thousand of them at most.
 const RAYS_ON_AN_OCCLUDER: usize = 32;
+/// In eye heights. A door that is nearer than this has opened or faded enough to be seen through.
+const OPEN_DOOR_DISTANCE: f32 = 0.55;
 /// The tangent of half the usual view.
 const USUAL_HALF_HEIGHT: f32 = 0.577;
 
@@ -108,6 +110,19 @@ impl Gaze {
                     ((index / columns) as f32 + y) / rows as f32,
                 ]),
             )
+        })
+    }
+
+    /// Whether the eye's ray got there through a door that is too far off to open or fade.
+    pub(super) fn is_behind_door(&self, tracer: &Tracer, landing: &Landing) -> bool {
+        let (space, surface) = (&tracer.stage.space, &landing.surface);
+        let eye = space.local(self.pose.eye);
+        let first = tracer.touch(eye, (landing.point - eye).normalize(), landing.distance);
+        first.is_some_and(|first| {
+            first.surface.passage == Passage::Door
+                && (first.surface.instance, first.surface.triangle)
+                    != (surface.instance, surface.triangle)
+                && first.distance > OPEN_DOOR_DISTANCE * space.eye_height
         })
     }
 

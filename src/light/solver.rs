@@ -238,8 +238,10 @@ impl Solver {
             self.tiles.want(landing, id, key, self.now, in_view);
             let patch = &mut self.patches.all[id as usize];
             (patch.wanted, patch.seen, patch.remove) = (self.now, self.now, 0);
-            self.metered
-                .extend((meters && index % METER_STRIDE == 0).then_some((id, landing.surface)));
+            let is_sampled = meters && index % METER_STRIDE == 0;
+            if is_sampled && !self.gaze.is_behind_door(&self.sources.tracer, landing) {
+                self.metered.push((id, landing.surface));
+            }
         }
     }
 

@@ -56,11 +56,10 @@ pub enum Passage {
     Cutout,
     /// Tinted.
     Glass,
-    /// As if it were not there.
-    Door,
+    /// The shade of a lamp lets all light through.
     Shade,
-    /// A door that swings or slides. It is always shut to light, and the eye looks past it.
-    Leaf,
+    /// A door stops light as if it were always shut. The eye looks past it, since it opens or fades.
+    Door,
 }
 
 #[derive(Clone, Copy)]
@@ -116,6 +115,11 @@ impl Stage {
                 .map(|at| self.scene.instance(instance).at_rest.point(at)),
         };
         corners.map(|corner| self.space.local(corner))
+    }
+
+    /// What spins casts no shadow, but the leaf of a door does.
+    pub fn casts_shadows(&self, instance: u32) -> bool {
+        !self.scene.moves(instance) || self.scene.is_leaf(instance)
     }
 
     pub fn is_mirrored(&self, instance: u32) -> bool {
@@ -187,8 +191,7 @@ impl Stage {
         let passage = match paint.look.alpha {
             _ if self.shades.contains_key(&(instance, triangle)) => Passage::Shade,
             Alpha::Blend => Passage::Glass,
-            _ if scene.moves(instance) => Passage::Leaf,
-            _ if scene.fading_door_of(face).is_some() => Passage::Door,
+            _ if scene.moves(instance) || scene.fading_door_of(face).is_some() => Passage::Door,
             Alpha::Cutout(_) => Passage::Cutout,
             Alpha::Opaque => Passage::Stops,
         };
@@ -221,8 +224,7 @@ impl Stage {
             }
         }
         let near = sheets.into_par_iter().flat_map_iter(|sheet| {
-            let stops_light =
-                |instance| !self.scene.moves(instance) || self.scene.is_leaf(instance);
+            let stops_light = |instance| self.casts_shadows(instance);
             let described = self.triangles_of(sheet, stops_light).into_iter().filter_map(
                 move |(instance, triangle)| self.describe(sheet, instance, triangle, true),
             );

@@ -140,7 +140,7 @@ impl Tracer {
         scene.trace_within(branch, ray, |hit| {
             let described =
                 self.stage.describe(Sheet::Cluster(branch), hit.instance, hit.triangle, false);
-            let (facet, surface) = described.filter(|_| !scene.moves(hit.instance))?;
+            let (facet, surface) = described.filter(|_| self.stage.casts_shadows(hit.instance))?;
             let weights = cross(&facet, from, way).weights.max(Vec2::ZERO).min(Vec2::ONE);
             reach = reach.min(visit(
                 &facet,
@@ -181,8 +181,8 @@ impl Tracer {
     #[inline]
     fn passes(&self, surface: &Surface, at: Vec2) -> Rgb {
         match surface.passage {
-            Passage::Stops | Passage::Leaf => Rgb::ZERO,
-            Passage::Door | Passage::Shade => Rgb::ONE,
+            Passage::Stops | Passage::Door => Rgb::ZERO,
+            Passage::Shade => Rgb::ONE,
             Passage::Cutout | Passage::Glass => self.filters(surface, at),
         }
     }
@@ -202,7 +202,7 @@ impl Tracer {
         let ((way, length), extra, mut clear) =
             ((to - from).normalize_and_length(), OVERSHOOT * lift_at(from), true);
         self.trace(from - way * extra, way, length + 2.0 * extra, |_, surface, _| {
-            clear &= !matches!(surface.passage, Passage::Stops | Passage::Door | Passage::Leaf);
+            clear &= !matches!(surface.passage, Passage::Stops | Passage::Door);
             if clear { f32::INFINITY } else { STOP }
         });
         clear
@@ -257,7 +257,9 @@ impl Tracer {
         self.trace(from, way, reach, |facet, surface, crossing| {
             let landing = Landing::new(facet, *surface, crossing, way);
             let is_clear = match surface.passage {
-                Passage::Glass | Passage::Leaf => true,
+                Passage::Glass => true,
+                // A leaf that moves has no texels.
+                Passage::Door => self.stage.scene.moves(surface.instance),
                 Passage::Cutout => self.passes(surface, crossing.weights) != Rgb::ZERO,
                 _ => false,
             };
@@ -271,6 +273,9 @@ impl Tracer {
         });
         seen.retain(|landing| landing.distance <= reach);
         seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        // The inside of a door is black, and is never drawn with texels.
+        let is_door = |landing: &Landing| landing.surface.passage == Passage::Door;
+        seen.dedup_by(|next, last| is_door(last) && is_door(next) && last.is_front);
         seen.truncate(MOST_SEEN_A_RAY);
         seen
     }

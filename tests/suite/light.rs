@@ -199,6 +199,51 @@ fn light_passes_glass_and_holes_and_a_lamps_shade() {
     assert_eq!(centre(&raw(&lamp(1.2), "--at 0,0.5,0 --pitch -90")), [0.0; 3]);
 }
 
+/// A sealed room whose doorway, at z = -2, holds a door with a pane of this opacity above y = 1.
+fn room_with_a_door(pane_opacity: f64) -> Folder {
+    let mut blocks = vec![
+        [-2.0, -0.2, -2.0, 2.0, 0.0, 2.0],
+        [-2.0, 2.6, -2.0, 2.0, 2.8, 2.0],
+        [-2.0, 0.0, 1.8, 2.0, 2.6, 2.0],
+        [-2.0, 0.0, -1.8, -1.8, 2.6, 1.8],
+        [1.8, 0.0, -1.8, 2.0, 2.6, 1.8],
+    ];
+    blocks.extend(crate::fit::pierced([-2.0, 0.0, -2.0, 2.0, 2.6, -1.8], 0, [-0.5, 1.0, 0.0, 2.0]));
+    let walls = crate::start::boxes(&blocks);
+    let panel = crate::start::boxes(&[[-0.5, 0.0, -2.0, 0.5, 1.0, -1.95]]).replace("box0", "door");
+    let pane = "usemtl pane\nv -0.5 1 -2\nv 0.5 1 -2\nv 0.5 2 -2\nv -0.5 2 -2\nf -4 -3 -2 -1\n";
+    let folder = Folder::with("m.obj", format!("mtllib m.mtl\nusemtl wall\n{walls}{panel}{pane}"));
+    folder.write("m.mtl", format!("newmtl wall\nKd 0.5 0.5 0.5\nnewmtl pane\nd {pane_opacity}\n"));
+    assert_eq!(folder.scene("m.obj").doors().all.len(), 1);
+    folder
+}
+
+#[test]
+fn a_models_door_keeps_the_sun_out_and_its_glass_lets_it_in() {
+    // At 45°, the panel's shadow ends 1 m into the room, and the pane's 2 m.
+    let floor = |folder: &Folder, options: &str| {
+        [-1.4, -0.5].map(|z| {
+            let view = format!("m.obj {RAW} --sun 0,45 --at 0,0.5,{z} --pitch -90 {options}");
+            light(centre(&folder.render_lit(&view)))[1]
+        })
+    };
+    let (solid, glazed) = (room_with_a_door(1.0), room_with_a_door(0.1));
+    let ([shut, open], [behind_panel, behind_pane]) =
+        (["", "--hide door"].map(|options| floor(&solid, options)), floor(&glazed, ""));
+    assert!(shut == [0.0; 2] && open.iter().all(|&light| light > 0.3), "{shut:?} {open:?}");
+    assert!(behind_panel < 0.1 * open[0], "{behind_panel} {open:?}");
+    assert_near([behind_pane / open[1]], [0.9], 0.1);
+}
+
+#[test]
+fn the_eye_does_not_adapt_to_what_a_shut_door_hides() {
+    let seen = |sun: &str| {
+        let view = format!("m.obj --at 0,1,0 --set camera.fov=30 --sun {sun}");
+        centre(&room_with_a_door(1.0).render_lit(&view))
+    };
+    assert!(seen("0,80")[1] > 80.0 && seen("0,80") == seen("180,5"), "{:?}", seen("0,80"));
+}
+
 #[test]
 fn every_light_counts() {
     let lamps: String = (0..200)
