@@ -21,6 +21,10 @@ const OVERSHOOT: f32 = 0.05;
 const LONGEST_RETREAT: f32 = 6.0;
 /// Surfaces this close along a ray may be drawn in either order. The second is for each unit of distance.
 const SAME_DEPTH: [f32; 2] = [0.03, 4e-6];
+/// In eye heights: the longest way that a ray is taken to run inside a door.
+const THICKEST_DOOR: f32 = 0.25;
+/// In texels. A surface this close behind a door is covered by it.
+const DOOR_GAP: f32 = 1.0;
 const TESTS_A_FAR_BRANCH: f32 = 30.0;
 const MOST_SEEN_A_RAY: usize = 6;
 
@@ -42,6 +46,10 @@ pub struct Landing {
 }
 
 impl Landing {
+    fn is_drawn(&self) -> bool {
+        self.is_front || self.surface.is_two_sided
+    }
+
     #[inline]
     fn new(
         facet: &Facet,
@@ -187,6 +195,12 @@ impl Tracer {
         }
     }
 
+    /// Whether a ray ends at this point. It never does at glass, however dark that is.
+    #[inline]
+    fn stops(&self, surface: &Surface, at: Vec2) -> bool {
+        surface.passage != Passage::Glass && self.passes(surface, at) == Rgb::ZERO
+    }
+
     #[inline(never)]
     fn filters(&self, surface: &Surface, at: Vec2) -> Rgb {
         let paint = self.paint(surface);
@@ -239,7 +253,7 @@ impl Tracer {
         self.trace(from, way, reach, |facet, surface, crossing| {
             if surface.passage == Passage::Glass {
                 glass = glass.min(crossing.distance);
-            } else if self.passes(surface, crossing.weights) == Rgb::ZERO {
+            } else if self.stops(surface, crossing.weights) {
                 nearest = Some((*facet, *surface, crossing));
                 return crossing.distance;
             }
@@ -256,26 +270,29 @@ impl Tracer {
         let (mut seen, mut reach) = (Vec::new(), f32::INFINITY);
         self.trace(from, way, reach, |facet, surface, crossing| {
             let landing = Landing::new(facet, *surface, crossing, way);
-            let is_clear = match surface.passage {
-                Passage::Glass => true,
-                // A leaf that moves has no texels.
-                Passage::Door => self.stage.scene.moves(surface.instance),
-                Passage::Cutout => self.passes(surface, crossing.weights) != Rgb::ZERO,
-                _ => false,
-            };
-            if !is_clear && (landing.is_front || surface.is_two_sided) {
+            if surface.passage == Passage::Door {
                 seen.push(landing);
-                if surface.passage != Passage::Door {
-                    reach = reach.min(crossing.distance * (1.0 + SAME_DEPTH[1]) + SAME_DEPTH[0]);
-                }
+            } else if landing.is_drawn()
+                && (surface.passage == Passage::Shade || self.stops(surface, crossing.weights))
+            {
+                seen.push(landing);
+                reach = reach.min(crossing.distance * (1.0 + SAME_DEPTH[1]) + SAME_DEPTH[0]);
             }
             reach
         });
-        seen.retain(|landing| landing.distance <= reach);
         seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        // The inside of a door is black, and is never drawn with texels.
-        let is_door = |landing: &Landing| landing.surface.passage == Passage::Door;
-        seen.dedup_by(|next, last| is_door(last) && is_door(next) && last.is_front);
+        // What lies inside a door is black. Left out, it takes the light beside it when the door goes.
+        let (mut inside, thickest) = (0.0..0.0, THICKEST_DOOR * self.stage.space.eye_height);
+        seen.retain(|landing @ &Landing { surface, distance, is_front, .. }| {
+            let (is_buried, is_door) =
+                (inside.contains(&distance), surface.passage == Passage::Door);
+            if is_door {
+                inside.end = distance + if is_front { thickest } else { DOOR_GAP };
+                inside.start = if is_buried { inside.start } else { distance + SAME_DEPTH[0] };
+            }
+            let is_leaf = is_door && self.stage.scene.moves(surface.instance);
+            distance <= reach && landing.is_drawn() && !is_buried && !is_leaf
+        });
         seen.truncate(MOST_SEEN_A_RAY);
         seen
     }
