@@ -1,6 +1,6 @@
 //! Refines light on a thread of its own, for an eye that may move at any time.
 
-use super::solver::{Effort, Solver};
+use super::cache::{Effort, IrradianceCache};
 use super::{Gaze, Setup, Update};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -77,9 +77,9 @@ fn work(
         .num_threads(rayon::current_num_threads().div_ceil(2))
         .build()
         .ok()?;
-    let (mut last, mut order, mut steps) = (None::<Solver>, orders.recv().ok()?, 0);
+    let (mut last, mut order, mut steps) = (None::<IrradianceCache>, orders.recv().ok()?, 0);
     loop {
-        let newer = match last.as_ref().is_some_and(Solver::is_settled) {
+        let newer = match last.as_ref().is_some_and(IrradianceCache::is_settled) {
             true => Some(orders.recv().ok()?),
             false => None,
         };
@@ -96,13 +96,13 @@ fn work(
             rays: FIRST_RAYS.saturating_mul(GROWTH.saturating_pow(steps)),
         };
         let step = || {
-            let mut solver = Solver::following(last, &order.setup, order.gaze);
-            solver.step(effort, &|| steps > 0 && latest.load(Ordering::Relaxed) != order.number);
-            (solver.publish(), solver)
+            let mut cache = IrradianceCache::following(last, &order.setup, order.gaze);
+            cache.step(effort, &|| steps > 0 && latest.load(Ordering::Relaxed) != order.number);
+            (cache.publish(), cache)
         };
         let began = Instant::now();
-        let (update, solver) = if is_moving { half.install(step) } else { step() };
-        (last, steps) = (Some(solver), steps + 1);
+        let (update, cache) = if is_moving { half.install(step) } else { step() };
+        (last, steps) = (Some(cache), steps + 1);
         updates.send((update, order.number)).ok()?;
         wake();
         if is_moving && half.current_num_threads() == 1 {

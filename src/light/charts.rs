@@ -2,9 +2,9 @@
 //!
 //! Texels follow the world's axes, so two charts in one plane agree where they meet.
 
-use super::Sheet;
+use super::Receiver;
+use super::ray_scene::{Facet, RayScene};
 use super::space::{CELL, Grid, Space, facing, size_at};
-use super::stage::{Facet, Stage};
 use crate::base::geometry::Vec3;
 use glam::{UVec2, Vec2, Vec3A};
 use rustc_hash::FxHashMap;
@@ -30,7 +30,7 @@ pub struct Chart {
     /// Each of its entries in the table covers one tile of this level.
     pub level: u8,
     pub entries: UVec2,
-    /// From the sheet's first. Those of its front are followed by those of its back.
+    /// From the receiver's first. Those of its front are followed by those of its back.
     pub first_entry: u32,
     /// Each as its instance and index.
     pub triangles: Vec<(u32, u32)>,
@@ -61,7 +61,7 @@ fn flatten(point: Vec3A, axis: usize) -> Vec2 {
     Vec2::new(point[(axis + 1) % 3], point[(axis + 2) % 3])
 }
 
-/// Those of one sheet.
+/// Those of one receiver.
 pub struct Charts {
     space: Space,
     pub(super) all: Vec<Chart>,
@@ -79,20 +79,20 @@ struct Triangle {
 }
 
 impl Charts {
-    pub(super) fn new(stage: &Stage, sheet: Sheet, grid: &Grid) -> Self {
+    pub(super) fn new(geometry: &RayScene, receiver: Receiver, grid: &Grid) -> Self {
         let placed = |id @ (instance, triangle)| {
-            let corners = stage.corners(instance, triangle);
+            let corners = geometry.corners(instance, triangle);
             let wound = Facet::new(corners).area_normal().try_normalize()?;
             Some(Triangle {
                 id,
                 corners,
-                normal: if stage.is_mirrored(instance) { -wound } else { wound },
+                normal: if geometry.is_mirrored(instance) { -wound } else { wound },
             })
         };
         let triangles: Vec<Triangle> =
-            stage.triangles(sheet).into_iter().filter_map(placed).collect();
+            geometry.triangles(receiver).into_iter().filter_map(placed).collect();
         let mut charts = Self {
-            space: stage.space,
+            space: geometry.space,
             all: Vec::new(),
             members: Vec::new(),
             first_entry: 0,
@@ -141,7 +141,7 @@ fn chart(group: &[&Triangle], grid: &Grid) -> Chart {
         .fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)));
     let nearest = grid.eye.clamp(min, max);
     let suited = grid.level(nearest, |_| nearest);
-    // Tiles begin at the chart, so that a small one needs but one, and texels at a multiple of their size.
+    // LightmapTiles begin at the chart, so that a small one needs but one, and texels at a multiple of their size.
     let coarse_texel = 2.0 * size_at(suited) / CELL;
     let corner = ((flatten(min, axis) - MARGIN) / coarse_texel).floor() * coarse_texel;
     let (low, high) = (

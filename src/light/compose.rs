@@ -1,17 +1,17 @@
-//! Puts a tile's direct light and its patches' gathered light together, as texels.
+//! Puts a tile's direct light and its surfels' gathered light together, as texels.
 
 use super::Rgb;
-use super::pages::{Texel, encode};
-use super::patches::{Patch, Patches, Stamp};
+use super::denoise::likeness;
+use super::page_table::{Texel, encode};
 use super::probes::Even;
-use super::smooth::likeness;
+use super::surfels::{Stamp, Surfel, Surfels};
 use super::texels::neighbours;
 use glam::{UVec2, Vec3, Vec3A, Vec4};
 
-/// The square of how far a patch's light reaches, in its own sizes.
+/// The square of how far a surfel's light reaches, in its own sizes.
 const BLEND_REACH: f32 = 2.1;
 
-/// What a tile keeps of each texel that has a patch.
+/// What a tile keeps of each texel that has a surfel.
 pub struct Lit {
     pub index: u32,
     pub home: u32,
@@ -21,16 +21,16 @@ pub struct Lit {
     pub direct: Vec3,
 }
 
-/// `lit` is in order of patch, and must not be empty.
-pub fn compose(patches: &Patches, even: &Even, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<Texel> {
+/// `lit` is in order of surfel, and must not be empty.
+pub fn compose(surfels: &Surfels, even: &Even, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<Texel> {
     let mut grid: Vec<Option<(Vec4, u32)>> = vec![None; size.element_product() as usize];
     for run in lit.chunk_by(|a, b| a.home == b.home) {
-        let home = patches.get(run[0].home);
-        let mut around: Vec<&Patch> =
-            home.links.iter().flatten().map(|&id| patches.get(id)).chain([home]).collect();
+        let home = surfels.get(run[0].home);
+        let mut around: Vec<&Surfel> =
+            home.links.iter().flatten().map(|&id| surfels.get(id)).chain([home]).collect();
         // The edge of a crevice would look like a blot, so it shows the light beside it if it can.
-        if around.iter().any(|patch| !patch.is_in_crevice) {
-            around.retain(|patch| !patch.is_in_crevice);
+        if around.iter().any(|surfel| !surfel.is_in_crevice) {
+            around.retain(|surfel| !surfel.is_in_crevice);
         }
         for texel in run {
             let gathered =
@@ -43,34 +43,34 @@ pub fn compose(patches: &Patches, even: &Even, lit: &[Lit], size: UVec2, now: St
             grid[texel.index as usize] = Some((light.extend(texel.sun), texel.home));
         }
     }
-    dilated(grid, patches, lit, size, now)
+    dilated(grid, surfels, lit, size, now)
 }
 
 /// As `compose`, with only the light that comes straight from lamps.
-pub fn compose_direct(patches: &Patches, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<Texel> {
+pub fn compose_direct(surfels: &Surfels, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<Texel> {
     let mut grid = vec![None; size.element_product() as usize];
     for texel in lit {
         grid[texel.index as usize] = Some((texel.direct.extend(0.0), texel.home));
     }
-    dilated(grid, patches, lit, size, now)
+    dilated(grid, surfels, lit, size, now)
 }
 
 /// Fills the texels that have no light from those beside them.
 fn dilated(
     mut grid: Vec<Option<(Vec4, u32)>>,
-    patches: &Patches,
+    surfels: &Surfels,
     lit: &[Lit],
     size: UVec2,
     now: Stamp,
 ) -> Vec<Texel> {
     // A pixel mixes four texels, and at the foot of a wall some lie beyond it. The eye's side wins.
-    let is_seen = |home: u32| patches.get(home).seen == now;
+    let is_seen = |home: u32| surfels.get(home).seen == now;
     if lit.len() < grid.len() || !lit.iter().all(|texel| is_seen(texel.home)) {
         let has_priority = |own: Option<u32>, other: u32| {
             is_seen(other)
                 && own.is_none_or(|own| {
                     !is_seen(own)
-                        && patches.get(other).links.iter().flatten().all(|&link| link != own)
+                        && surfels.get(other).links.iter().flatten().all(|&link| link != own)
                 })
         };
         spread(&mut grid, size, has_priority);
@@ -83,22 +83,22 @@ fn dilated(
 }
 
 #[inline]
-fn blend(around: &[&Patch], point: Vec3A, normal: Vec3A) -> Option<Vec4> {
+fn blend(around: &[&Surfel], point: Vec3A, normal: Vec3A) -> Option<Vec4> {
     let (mut sum, mut total) = (Vec4::ZERO, 0.0);
-    for patch in around {
-        let offset = point - patch.anchor.point;
-        let nearness = 1.0 - offset.length_squared() / (BLEND_REACH * patch.size * patch.size);
+    for surfel in around {
+        let offset = point - surfel.anchor.point;
+        let nearness = 1.0 - offset.length_squared() / (BLEND_REACH * surfel.size * surfel.size);
         if nearness > 0.0 {
-            let weight = nearness.powi(3) * patch.share() * likeness(normal, patch.anchor.normal);
+            let weight = nearness.powi(3) * surfel.share() * likeness(normal, surfel.anchor.normal);
             // A slope that is carried too far must not make a black blot.
-            sum += patch.shown.at(offset).max(patch.shown.value / 4.0) * weight;
+            sum += surfel.shown.at(offset).max(surfel.shown.value / 4.0) * weight;
             total += weight;
         }
     }
     (total > 1e-9).then(|| sum / total)
 }
 
-/// Gives texels the mean of those next to them whose patch `takes` over from theirs. Returns whether any changed.
+/// Gives texels the mean of those next to them whose surfel `takes` over from theirs. Returns whether any changed.
 fn spread(
     grid: &mut [Option<(Vec4, u32)>],
     size: UVec2,

@@ -1,10 +1,10 @@
-//! The sources of light, and the light that comes straight from them to a patch or to a tile's texels.
+//! The transport of light, and the light that comes straight from them to a surfel or to a tile's texels.
 
-use super::glow::Glows;
+use super::area_lights::AreaLights;
 use super::lamps::Lamp;
+use super::ray_scene::RayScene;
 use super::sky::Sky;
-use super::space::{Space, Spot, spread_in_square};
-use super::stage::Stage;
+use super::space::{Space, SurfacePoint, spread_in_square};
 use super::texels::Sample;
 use super::tracer::Tracer;
 use super::{Rgb, Setup, ground, luminance, shades};
@@ -13,9 +13,9 @@ use crate::world::Lighting;
 use glam::{UVec2, Vec3A};
 use std::sync::Arc;
 
-/// Shadow rays that the lamps of one patch share.
-const LAMP_RAYS_A_PATCH: usize = 16;
-/// This many lamps are tested from every texel of a tile, and the rest only from each of its patches.
+/// Shadow rays that the lamps of one surfel share.
+const LAMP_RAYS_A_SURFEL: usize = 16;
+/// This many lamps are tested from every texel of a tile, and the rest only from each of its surfels.
 const SHARP_LAMPS: usize = 6;
 /// A texel at a shadow's edge takes this many more rays, within this many texels.
 const EDGE_RAYS: u32 = 12;
@@ -25,24 +25,24 @@ const EDGE: f32 = 0.1;
 /// A shade shows this many times the light of its lamp.
 const SHADE_GLOW: f32 = 8.0;
 
-pub struct Sources {
+pub struct Transport {
     pub tracer: Tracer,
     pub sky: Sky,
     pub lamps: Vec<Lamp>,
     /// At time 0. The renderer adds their light, so here they only count toward the exposure.
     moving_lamps: Vec<Lamp>,
-    pub glows: Glows,
+    pub area_lights: AreaLights,
     pub ambient: Rgb,
 }
 
-/// The mean over a patch.
+/// The mean over a surfel.
 #[derive(Clone, Copy, Default)]
 pub struct Direct {
     pub sun: Rgb,
     pub lamps: Rgb,
 }
 
-impl Sources {
+impl Transport {
     pub fn new(setup: &Setup, space: Space, eye: Vec3) -> Self {
         let (sky, mut scene) = (Sky::of(setup), setup.scene.clone());
         (scene.state.seconds, scene.state.ajar) = Default::default();
@@ -60,13 +60,13 @@ impl Sources {
                 .map(move |triangle| (triangle, lamp))
         };
         let shades = lamps.iter().filter_map(|lamp| lamp.position).flat_map(shade_of).collect();
-        let tracer = Tracer::new(Arc::new(Stage { scene, space, ground, shades }), eye);
-        Self { glows: Glows::new(&tracer), tracer, sky, lamps, moving_lamps, ambient }
+        let tracer = Tracer::new(Arc::new(RayScene { scene, space, ground, shades }), eye);
+        Self { area_lights: AreaLights::new(&tracer), tracer, sky, lamps, moving_lamps, ambient }
     }
 
     pub fn suit(&mut self, eye: Vec3) {
-        self.tracer = Tracer::new(self.tracer.stage.clone(), eye);
-        self.glows = Glows::new(&self.tracer);
+        self.tracer = Tracer::new(self.tracer.geometry.clone(), eye);
+        self.area_lights = AreaLights::new(&self.tracer);
     }
 
     pub fn sun(&self) -> Option<Lamp> {
@@ -74,7 +74,7 @@ impl Sources {
     }
 
     #[inline]
-    pub fn light_from(&self, lamp: &Lamp, spot: &Spot) -> Rgb {
+    pub fn light_from(&self, lamp: &Lamp, spot: &SurfacePoint) -> Rgb {
         let beam = lamp.beam(spot.point);
         let light = beam.light * spot.normal.dot(beam.toward).max(0.0);
         if light == Rgb::ZERO {
@@ -84,13 +84,13 @@ impl Sources {
         }
     }
 
-    pub fn of_moving_lamps(&self, spot: &Spot) -> Rgb {
+    pub fn of_moving_lamps(&self, spot: &SurfacePoint) -> Rgb {
         let beams = self.moving_lamps.iter().map(|lamp| lamp.beam(spot.point));
         beams.map(|beam| beam.light * spot.normal.dot(beam.toward).max(0.0)).sum()
     }
 
     /// At one point, from the sun and from the one lamp that `pick` falls on.
-    pub fn sampled(&self, spot: &Spot, pick: f32) -> Rgb {
+    pub fn sampled(&self, spot: &SurfacePoint, pick: f32) -> Rgb {
         let (count, sun) = (
             self.lamps.len() as f32,
             self.sun().map_or(Rgb::ZERO, |sun| self.light_from(&sun, spot)),
@@ -101,16 +101,16 @@ impl Sources {
             .map_or(Rgb::ZERO, |lamp| self.light_from(lamp, spot) * count)
     }
 
-    pub fn over(&self, spots: &[Spot], size: f32) -> Direct {
+    pub fn over(&self, spots: &[SurfacePoint], size: f32) -> Direct {
         let mean = |lamp: &Lamp, first: usize, count: usize| {
-            // Steps of seven visit every row and column of a patch's grid.
+            // Steps of seven visit every row and column of a surfel's grid.
             let chosen = (0..count)
                 .map(|at| if count == spots.len() { at } else { (first + 7 * at) % spots.len() });
             chosen.map(|at| self.light_from(lamp, &spots[at])).sum::<Rgb>() / count as f32
         };
         let near: Vec<&Lamp> =
             self.lamps.iter().filter(|lamp| lamp.may_reach(spots[0].point, 2.0 * size)).collect();
-        let rays = (LAMP_RAYS_A_PATCH / near.len().max(1)).clamp(1, spots.len());
+        let rays = (LAMP_RAYS_A_SURFEL / near.len().max(1)).clamp(1, spots.len());
         Direct {
             sun: self.sun().map_or(Rgb::ZERO, |sun| mean(&sun, 0, spots.len())),
             lamps: near.iter().enumerate().map(|(index, lamp)| mean(lamp, 5 * index, rays)).sum(),
@@ -164,7 +164,7 @@ impl Sources {
             .take(if lamps.len() > SHARP_LAMPS { usize::MAX } else { 0 })
             .map(|lamp| roughly(lamp))
             .collect();
-        // One that no patch sees may still show through a chink.
+        // One that no surfel sees may still show through a chink.
         let worth = |index: usize| {
             let seen = rough[index].iter().map(|&seen| luminance(seen)).fold(0.01, f32::max);
             let is_inside = samples[0].is_shade_of(lamps[index]);

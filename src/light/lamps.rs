@@ -87,7 +87,7 @@ impl Lamp {
             Some(bulb) => (1.0 - edge * edge).max(0.0) / (distance * distance).max(bulb),
         };
         // A lamp that is put exactly on a wall shines on both sides of it.
-        let distance = distance - super::space::lift_at(position);
+        let distance = distance - super::space::ray_offset_at(position);
         Beam {
             toward,
             distance,

@@ -1,42 +1,42 @@
 //! Real light: shadows, sky, glow and bounces, worked out on the CPU where the eye looks.
 //!
-//! Rays from the eye (`sight`) find what needs light. There `patches` gather the light that arrives
-//! from the sky and from other patches, and `tiles` of texels add the sharp light of suns and
+//! Rays from the eye (`sight`) find what needs light. There `surfels` gather the light that arrives
+//! from the sky and from other surfels, and `tiles` of texels add the sharp light of suns and
 //! lamps. An `Update` carries the texels to a renderer. Nothing here touches OpenGL.
 
+mod area_lights;
 mod background;
+mod cache;
 mod charts;
 mod compose;
+mod denoise;
 mod direct;
+mod environment_map;
+mod eye_rays;
 mod gather;
-mod glow;
 mod ground;
 mod lamps;
-mod mirror;
-mod pages;
+mod page_table;
 mod paint;
-mod patches;
 mod probes;
+mod ray_scene;
 mod shades;
-mod sight;
 mod sky;
-mod smooth;
-mod solver;
 mod space;
-mod stage;
+mod surfels;
 mod texels;
 mod tiles;
 mod tracer;
 
 pub use background::Background;
+pub use cache::IrradianceCache;
 pub use charts::Charts;
+pub use environment_map::{ENVIRONMENT_SIDE, EnvironmentMap};
+pub use eye_rays::Gaze;
 pub use ground::{GROUND, GROUND_COLOR};
-pub use mirror::{MIRROR_SIDE, Mirror};
-pub use pages::{ATLAS, Entry, LARGEST_BLOCK, SUBTABLE_SIDE, TABLE, TEXEL_SCALE, Texel};
-pub use probes::Probe;
-pub use sight::Gaze;
+pub use page_table::{ATLAS, Entry, LARGEST_BLOCK, PAGE_TABLE, SUBTABLE_SIDE, TEXEL_SCALE, Texel};
+pub use probes::AmbientCube;
 pub use sky::Sky;
-pub use solver::Solver;
 pub use tiles::SMALLEST_CHARTED;
 
 use crate::base::geometry::Vec3;
@@ -72,7 +72,7 @@ impl PartialEq for Setup {
 
 /// Triangles that are charted, and drawn, together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Sheet {
+pub enum Receiver {
     Cluster(Branch),
     Ground,
 }
@@ -92,22 +92,22 @@ pub struct Block {
 pub struct Update {
     /// If all earlier ones are void: what the light is now for.
     pub beginning: Option<Beginning>,
-    pub sheets: Vec<(Sheet, Arc<Charts>)>,
+    pub receivers: Vec<(Receiver, Arc<Charts>)>,
     /// Those that have come to need more than one step through the table.
-    pub deepened: Vec<Sheet>,
+    pub deepened: Vec<Receiver>,
     /// Whole rows of the table, with the number of the first.
-    pub table: (u32, Vec<Entry>),
+    pub page_table: (u32, Vec<Entry>),
     pub blocks: Vec<Block>,
     /// For those that have no charts, or are too far off to show them.
-    pub averages: Vec<(Sheet, Probe)>,
+    pub averages: Vec<(Receiver, AmbientCube)>,
     /// By instance.
-    pub movers: Vec<(u32, Probe)>,
+    pub movers: Vec<(u32, AmbientCube)>,
     /// For whatever has nothing better.
-    pub around: Probe,
+    pub around: AmbientCube,
     /// The light that the eye adapts to.
     pub brightness: f32,
     /// If anything is shiny.
-    pub mirror: Option<Mirror>,
+    pub environment_map: Option<EnvironmentMap>,
     /// The opaque triangles that fill most of the view, each as its instance and index.
     pub occluders: Vec<(u32, u32)>,
     pub is_settled: bool,

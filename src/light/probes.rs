@@ -1,10 +1,10 @@
 //! Light for what has no texels: things that move, glass, and what is too small or not yet reached.
 
-use super::direct::Sources;
-use super::pages::{Texel, encode};
-use super::patches::{Patch, Patches};
+use super::direct::Transport;
+use super::page_table::{Texel, encode};
+use super::ray_scene::{Surface, unpack_albedo};
 use super::space::spread_on_line;
-use super::stage::{Surface, unpack_albedo};
+use super::surfels::{Surfel, Surfels};
 use super::{Rgb, luminance};
 use crate::base::geometry::{narrow, spread_directions};
 use glam::{Vec3A, Vec4};
@@ -28,7 +28,7 @@ const DARKEST_PAINT: f32 = 0.15;
 const DARKEST: f32 = 1e-6;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Probe {
+pub struct AmbientCube {
     /// The light on a surface that faces +X, -X, +Y, -Y, +Z or -Z, without the main sun's.
     pub sides: [[f32; 3]; 6],
     /// The share of that sun that it sees.
@@ -68,17 +68,17 @@ impl Even {
             * (1.0 + relief * (gathered.w.min(1.0) * shade_by_facing(normal) - USUAL_SHADE))
     }
 
-    /// All that falls on a patch but the main sun.
-    pub fn on(&self, patch: &Patch) -> Rgb {
+    /// All that falls on a surfel but the main sun.
+    pub fn on(&self, surfel: &Surfel) -> Rgb {
         self.add_to(
-            self.shaped(patch.gathered, patch.anchor.normal) + patch.direct.lamps,
-            patch.gathered.w,
-            patch.anchor.normal,
+            self.shaped(surfel.irradiance, surfel.anchor.normal) + surfel.direct.lamps,
+            surfel.irradiance.w,
+            surfel.anchor.normal,
         )
     }
 }
 
-impl Probe {
+impl AmbientCube {
     /// `None` of none.
     pub fn blend<'a>(probes: impl Iterator<Item = &'a Self>) -> Option<Self> {
         let add = |(mean, probe): (&mut f32, &f32), count: f32| *mean += (probe - *mean) / count;
@@ -92,29 +92,29 @@ impl Probe {
         })
     }
 
-    /// What is typical of these patches. A few bright ones must not make specks in a dark room.
+    /// What is typical of these surfels. A few bright ones must not make specks in a dark room.
     pub(super) fn typical<'a>(
-        sources: &Sources,
+        transport: &Transport,
         even: &Even,
-        patches: impl Iterator<Item = &'a Patch>,
+        surfels: impl Iterator<Item = &'a Surfel>,
     ) -> Self {
         let (mut logs, mut count, mut sunlit, mut facing) =
             (Rgb::ZERO, 0.0f32, 0.0, f32::MIN_POSITIVE);
         let mut direct = 0.0;
-        for patch in patches {
-            let light = even.on(patch) + DARKEST;
+        for surfel in surfels {
+            let light = even.on(surfel) + DARKEST;
             logs += light.map(f32::ln);
-            direct += luminance(patch.direct.lamps) / luminance(light);
+            direct += luminance(surfel.direct.lamps) / luminance(light);
             count += 1.0;
-            sunlit += luminance(patch.direct.sun);
-            facing += sources.sky.sun.map_or(0.0, |sun| {
-                luminance(sun.color) * sun.toward.dot(patch.anchor.normal).max(0.0)
+            sunlit += luminance(surfel.direct.sun);
+            facing += transport.sky.sun.map_or(0.0, |sun| {
+                luminance(sun.color) * sun.toward.dot(surfel.anchor.normal).max(0.0)
             });
         }
         let light = if count > 0.0 {
             (logs / count).exp() - DARKEST
         } else {
-            sources.sky.on_level_ground() + even.ambient
+            transport.sky.on_level_ground() + even.ambient
         };
         let sun = if count > 0.0 { (3.0 * sunlit / facing - 1.0).clamp(0.0, 1.0) } else { 1.0 };
         Self {
@@ -137,11 +137,11 @@ impl Probe {
     }
 
     /// A point in these bounds that is not inside something, such as the post that they spin on.
-    pub(super) fn place_in(centre: Vec3A, half: Vec3A, sources: &Sources) -> Vec3A {
+    pub(super) fn place_in(centre: Vec3A, half: Vec3A, transport: &Transport) -> Vec3A {
         let is_free = |&point: &Vec3A| {
             SIDES
                 .iter()
-                .filter(|&&way| sources.tracer.is_clear(point, point + way * half.length()))
+                .filter(|&&way| transport.tracer.is_clear(point, point + way * half.length()))
                 .count()
                 >= 3
         };
@@ -171,15 +171,15 @@ impl Probe {
         }
     }
 
-    /// In the open air. `usual` stands in for the gathered light of surfaces that have no patch.
+    /// In the open air. `usual` stands in for the gathered light of surfaces that have no surfel.
     pub(super) fn at(
         point: Vec3A,
-        sources: &Sources,
-        patches: &Patches,
+        transport: &Transport,
+        surfels: &Surfels,
         even: &Even,
         usual: Rgb,
     ) -> Self {
-        let (tracer, mut sides) = (&sources.tracer, [Rgb::ZERO; 6]);
+        let (tracer, mut sides) = (&transport.tracer, [Rgb::ZERO; 6]);
         // Returns the luminance that it has added to all sides together.
         let mut add = |way: Vec3A, light: Rgb| {
             (0..6).for_each(|side| sides[side] += light * SIDES[side].dot(way).max(0.0));
@@ -193,15 +193,18 @@ impl Probe {
                 point,
                 way,
                 index as u32,
-                sources,
-                patches,
+                transport,
+                surfels,
                 |light| light.unwrap_or(usual),
                 false,
             );
             add(way, light * (4.0 / PROBE_RAYS as f32));
         }
-        for beam in
-            sources.lamps.iter().map(|lamp| lamp.beam(point)).filter(|beam| beam.light != Rgb::ZERO)
+        for beam in transport
+            .lamps
+            .iter()
+            .map(|lamp| lamp.beam(point))
+            .filter(|beam| beam.light != Rgb::ZERO)
         {
             let boost = 1.0
                 + (LAMP_BOOST - 1.0) * (beam.toward.abs().element_sum() - 1.0)
@@ -211,7 +214,7 @@ impl Probe {
                 beam.light * boost * tracer.transmittance(point, beam.toward, beam.distance),
             );
         }
-        let sun = sources
+        let sun = transport
             .sky
             .sun
             .map_or(0.0, |sun| luminance(tracer.transmittance(point, sun.toward, f32::INFINITY)));
@@ -222,32 +225,32 @@ impl Probe {
 }
 
 /// The light that comes back along a ray. `indirect` is given what has been gathered where it
-/// lands, if there is a patch. With `is_shown`, the sky is as the eye sees it.
+/// lands, if there is a surfel. With `is_shown`, the sky is as the eye sees it.
 pub fn seen_along(
     from: Vec3A,
     way: Vec3A,
     index: u32,
-    sources: &Sources,
-    patches: &Patches,
+    transport: &Transport,
+    surfels: &Surfels,
     indirect: impl Fn(Option<Rgb>) -> Rgb,
     is_shown: bool,
 ) -> Rgb {
-    let (landing, through) = sources.tracer.land(from, way, f32::INFINITY);
-    let Some(landing) = landing else { return through * sources.sky.radiance(way, is_shown) };
-    let patch = patches.find(&sources.tracer, &landing.spot).map(|id| patches.get(id));
-    let direct = patch.map_or_else(
-        || sources.sampled(&landing.spot, spread_on_line(index, 0)),
-        |patch| patch.direct.sun + patch.direct.lamps,
+    let (hit, through) = transport.tracer.closest_hit(from, way, f32::INFINITY);
+    let Some(hit) = hit else { return through * transport.sky.radiance(way, is_shown) };
+    let surfel = surfels.find(&transport.tracer, &hit.spot).map(|id| surfels.get(id));
+    let direct = surfel.map_or_else(
+        || transport.sampled(&hit.spot, spread_on_line(index, 0)),
+        |surfel| surfel.direct.sun + surfel.direct.lamps,
     );
-    let glow = if landing.surface.glows {
-        sources.tracer.paint(&landing.surface).glow(landing.weights)
+    let glow = if hit.surface.glows {
+        transport.tracer.paint(&hit.surface).glow(hit.weights)
     } else {
         Rgb::ZERO
     };
     through
         * (glow
-            + unpack_albedo(landing.surface.albedo)
-                * (direct + indirect(patch.map(|patch| Rgb::from_vec4(patch.gathered)))))
+            + unpack_albedo(hit.surface.albedo)
+                * (direct + indirect(surfel.map(|surfel| Rgb::from_vec4(surfel.irradiance)))))
 }
 
 pub fn as_metered(light: Rgb, surface: &Surface) -> f32 {

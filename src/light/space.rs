@@ -15,7 +15,7 @@ const ORIGIN_GRID: f64 = 2048.0;
 /// Keeps the sides of cells off the round numbers that walls are built on.
 const ODD_OFFSET: Vec3 = Vec3::new(7.3719, 5.6143, 3.8317);
 /// How far a point of a surface is held off it, and what is added for the rounding in f32.
-const LIFT: f32 = 0.1;
+const RAY_OFFSET: f32 = 0.1;
 const ROUNDING: f32 = 4e-6;
 const COARSEST_LEVEL: u8 = 31;
 
@@ -49,13 +49,13 @@ impl Space {
 }
 
 #[inline]
-pub fn lift_at(point: Vec3A) -> f32 {
-    LIFT + ROUNDING * point.abs().max_element()
+pub fn ray_offset_at(point: Vec3A) -> f32 {
+    RAY_OFFSET + ROUNDING * point.abs().max_element()
 }
 
 /// A place just off a surface, with the surface's normal on that side.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot {
+pub struct SurfacePoint {
     pub point: Vec3A,
     pub normal: Vec3A,
 }

@@ -1,24 +1,24 @@
-//! Finds the point of a chart's surface that each texel of a tile stands for, and its patch.
+//! Finds the point of a chart's surface that each texel of a tile stands for, and its surfel.
 
 use super::charts::Chart;
 use super::lamps::Lamp;
-use super::patches::Patches;
-use super::space::{Spot, lift_at, steps_in_plane};
-use super::stage::Facet;
+use super::ray_scene::Facet;
+use super::space::{SurfacePoint, ray_offset_at, steps_in_plane};
+use super::surfels::Surfels;
 use super::tracer::Tracer;
 use crate::base::geometry::Vec3;
 use glam::{IVec2, UVec2, Vec2, Vec3A};
 
 /// A texel shows in pixels up to this many texels from it.
 const INFLUENCE: f32 = 1.45;
-/// One that lies off its chart stands this many lifts inside the nearest edge.
+/// One that lies off its chart stands this many ray offsets inside the nearest edge.
 const INSET: f32 = 1.5;
 /// A flat chart of this many texels across looks for its plane beyond its edges.
 const BROAD: f32 = 3.0;
 
 /// The texels of one tile.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct TexelGrid {
     /// Of its first texel, on the chart.
     pub corner: Vec2,
     pub spacing: f32,
@@ -30,7 +30,7 @@ pub struct Frame {
 pub struct Sample {
     /// In the tile, row by row.
     pub index: u32,
-    pub spot: Spot,
+    pub spot: SurfacePoint,
     pub smooth_normal: Vec3A,
     /// To where a smooth surface would be, so that its facets cast no shadows on it (Hanika, 2021).
     pub bulge: Vec3A,
@@ -55,13 +55,13 @@ pub fn neighbours(index: u32, size: UVec2) -> impl Iterator<Item = u32> {
     })
 }
 
-/// One for each texel that has a patch, in order of patch. `sightings` stand in for texels that have none.
+/// One for each texel that has a surfel, in order of surfel. `sightings` stand in for texels that have none.
 pub fn samples(
     tracer: &Tracer,
-    patches: &Patches,
+    surfels: &Surfels,
     chart: &Chart,
-    frame: &Frame,
-    sightings: &[(Spot, u32)],
+    frame: &TexelGrid,
+    sightings: &[(SurfacePoint, u32)],
 ) -> Vec<Sample> {
     let is_broad = chart.is_flat && (chart.high - chart.low).min_element() > BROAD * frame.spacing;
     let (triangles, nearest) = nearest_triangles(tracer, chart, frame);
@@ -73,7 +73,7 @@ pub fn samples(
             if distance > 0.0 && is_broad {
                 sample.spot = carried_on(tracer, chart, frame, &sample).unwrap_or(sample.spot);
             }
-            let home = patches.find_to_show(tracer, &sample.spot);
+            let home = surfels.find_to_show(tracer, &sample.spot);
             Some((Sample { home: home.unwrap_or_default(), ..sample }, home.is_some()))
         })
         .collect();
@@ -98,13 +98,18 @@ pub fn samples(
 }
 
 /// The texel's own place, if the chart's plane goes on that far. Both charts then agree along their seam.
-fn carried_on(tracer: &Tracer, chart: &Chart, frame: &Frame, sample: &Sample) -> Option<Spot> {
+fn carried_on(
+    tracer: &Tracer,
+    chart: &Chart,
+    frame: &TexelGrid,
+    sample: &Sample,
+) -> Option<SurfacePoint> {
     let cell = UVec2::new(sample.index % frame.size.x, sample.index / frame.size.x).as_vec2();
-    let (Spot { point, normal }, [across, along]) = (sample.spot, sample.steps);
+    let (SurfacePoint { point, normal }, [across, along]) = (sample.spot, sample.steps);
     let offset = cell + (frame.corner - chart.flatten(point)) / frame.spacing;
     let beyond = point + across * offset.x + along * offset.y;
-    tracer.touch(beyond, -normal, 2.0 * lift_at(beyond))?;
-    tracer.is_clear(point, beyond).then_some(Spot { point: beyond, normal })
+    tracer.first_surface(beyond, -normal, 2.0 * ray_offset_at(beyond))?;
+    tracer.is_clear(point, beyond).then_some(SurfacePoint { point: beyond, normal })
 }
 
 struct Triangle {
@@ -122,12 +127,12 @@ impl Triangle {
         (instance, triangle): (u32, u32),
         facet: Facet,
         axis: usize,
-        frame: &Frame,
+        frame: &TexelGrid,
     ) -> Self {
-        let stage = &tracer.stage;
+        let geometry = &tracer.geometry;
         let normal = facet.area_normal().normalize()
-            * if frame.is_front == stage.is_mirrored(instance) { -1.0 } else { 1.0 };
-        let own = stage
+            * if frame.is_front == geometry.is_mirrored(instance) { -1.0 } else { 1.0 };
+        let own = geometry
             .normals(instance, triangle)
             .map(|normals| normals.map(|own| own * own.dot(normal).signum()));
         Self {
@@ -135,15 +140,15 @@ impl Triangle {
             normal,
             corner_normals: own.filter(|own| own.iter().any(|own| own.dot(normal) < 0.9999)),
             steps: steps_in_plane(normal, axis).map(|step| step * frame.spacing),
-            shade: stage.shades.get(&(instance, triangle)).copied(),
+            shade: geometry.shades.get(&(instance, triangle)).copied(),
         }
     }
 
     fn sample(&self, index: u32, weights: Vec2, is_at_edge: bool, spacing: f32) -> Sample {
         let (mut point, normal) = (self.facet.at(weights), self.normal);
-        let lift = lift_at(point) + 1e-6 * self.facet.span();
+        let ray_offset = ray_offset_at(point) + 1e-6 * self.facet.span();
         if is_at_edge {
-            point += self.inward(weights) * INSET * lift;
+            point += self.inward(weights) * INSET * ray_offset;
         }
         let (mut smooth_normal, mut bulge) = (normal, Vec3A::ZERO);
         if let Some(normals) = self.corner_normals {
@@ -158,7 +163,7 @@ impl Triangle {
         }
         Sample {
             index,
-            spot: Spot { point: point + normal * lift, normal },
+            spot: SurfacePoint { point: point + normal * ray_offset, normal },
             smooth_normal,
             bulge,
             steps: self.steps,
@@ -189,12 +194,12 @@ type Nearest = Option<(f32, usize, Vec2)>;
 fn nearest_triangles(
     tracer: &Tracer,
     chart: &Chart,
-    frame: &Frame,
+    frame: &TexelGrid,
 ) -> (Vec<Triangle>, Vec<Nearest>) {
     let (mut triangles, mut nearest): (_, Vec<Nearest>) =
         (Vec::new(), vec![None; frame.size.element_product() as usize]);
     for &id in &chart.triangles {
-        let corners = tracer.stage.corners(id.0, id.1);
+        let corners = tracer.geometry.corners(id.0, id.1);
         let flat @ [a, b, c] =
             corners.map(|corner| (chart.flatten(corner) - frame.corner) / frame.spacing);
         let first = (a.min(b).min(c) - 1.0).ceil().as_ivec2().max(IVec2::ZERO);

@@ -1,15 +1,15 @@
-//! Tiles: the squares of texels that charts get where they are seen, finer near the eye.
+//! LightmapTiles: the squares of texels that charts get where they are seen, finer near the eye.
 
 use super::charts::{Chart, Charts};
 use super::compose::{Lit, compose, compose_direct};
-use super::direct::Sources;
-use super::pages::{Entry, Page, Pages, Square};
-use super::patches::{Patches, Stamp};
-use super::probes::{Even, Probe};
-use super::space::{CELL, Grid, Spot, size_at};
-use super::texels::{self, Frame};
-use super::tracer::Landing;
-use super::{Block, Sheet, Update};
+use super::direct::Transport;
+use super::page_table::{Entry, Page, PageTable, Square};
+use super::probes::{AmbientCube, Even};
+use super::space::{CELL, Grid, SurfacePoint, size_at};
+use super::surfels::{Stamp, Surfels};
+use super::texels::{self, TexelGrid};
+use super::tracer::RayHit;
+use super::{Block, Receiver, Update};
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,36 +22,36 @@ const GRAZING: f32 = 0.12;
 /// These bound the memory, as the sizes of the pages do.
 const MOST_CHARTED_TRIANGLES: usize = 1_000_000;
 const MOST_TILES: usize = 100_000;
-/// A sheet's one light is typical of the last this many patches that were seen on it.
-const PATCHES_A_SHEET: usize = 12;
+/// A receiver's one light is typical of the last this many surfels that were seen on it.
+const SURFELS_A_RECEIVER: usize = 12;
 
-/// A sheet that the eye has seen.
+/// A receiver that the eye has seen.
 struct Seen {
-    sheet: Sheet,
+    receiver: Receiver,
     /// With the texel that stands in where they have no tile.
     charts: Option<(Arc<Charts>, UVec2)>,
     is_deep: bool,
-    patches: Vec<u32>,
+    surfels: Vec<u32>,
     stamp: Stamp,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
-    sheet: u32,
+    receiver: u32,
     chart: u32,
     is_front: bool,
     level: u8,
     cell: UVec2,
 }
 
-struct Tile {
+struct LightmapTile {
     key: Key,
-    frame: Frame,
+    frame: TexelGrid,
     /// In the atlas.
     corner: UVec2,
     lit: Vec<Lit>,
-    /// Each patch that the eye has found on it, and where.
-    sightings: Vec<(Spot, u32)>,
+    /// Each surfel that the eye has found on it, and where.
+    sightings: Vec<(SurfacePoint, u32)>,
     homes: Vec<u32>,
     is_stale: bool,
     wanted: Stamp,
@@ -59,24 +59,24 @@ struct Tile {
 }
 
 #[derive(Default)]
-pub struct Tiles {
-    pages: Pages,
-    sheets: Vec<Seen>,
-    sheet_numbers: FxHashMap<Sheet, u32>,
-    tiles: Vec<Tile>,
+pub struct LightmapTiles {
+    pages: PageTable,
+    receivers: Vec<Seen>,
+    receiver_numbers: FxHashMap<Receiver, u32>,
+    tiles: Vec<LightmapTile>,
     tile_numbers: FxHashMap<Key, u32>,
     bordered: FxHashSet<Key>,
     charted_triangles: usize,
     /// Those that the renderer has yet to hear of.
-    fresh: Vec<(Sheet, Arc<Charts>)>,
+    fresh: Vec<(Receiver, Arc<Charts>)>,
 }
 
-impl Tiles {
+impl LightmapTiles {
     /// The share that is spent of the tightest limit.
     pub fn fullness(&self) -> f32 {
         let shares = [
             (self.charted_triangles, MOST_CHARTED_TRIANGLES),
-            (self.tiles.len().max(self.sheets.len()), MOST_TILES),
+            (self.tiles.len().max(self.receivers.len()), MOST_TILES),
         ];
         shares
             .into_iter()
@@ -88,38 +88,38 @@ impl Tiles {
         self.tiles.len()
     }
 
-    /// Charts the sheets that these are on, the largest looking first.
-    pub fn chart(&mut self, sources: &Sources, landings: &[Landing], grid: &Grid, now: Stamp) {
-        let (stage, mut met) = (
-            &sources.tracer.stage,
-            Vec::from_iter(landings.iter().map(|landing| landing.surface.sheet)),
+    /// Charts the receivers that these are on, the largest looking first.
+    pub fn chart(&mut self, transport: &Transport, hits: &[RayHit], grid: &Grid, now: Stamp) {
+        let (geometry, mut met) = (
+            &transport.tracer.geometry,
+            Vec::from_iter(hits.iter().map(|hit| hit.surface.receiver)),
         );
         met.dedup();
-        met.retain(|sheet| {
-            self.sheet_numbers
-                .get(sheet)
-                .is_none_or(|&number| self.sheets[number as usize].charts.is_none())
+        met.retain(|receiver| {
+            self.receiver_numbers
+                .get(receiver)
+                .is_none_or(|&number| self.receivers[number as usize].charts.is_none())
         });
         met.sort_unstable();
         met.dedup();
-        let mut waiting: Vec<(f64, usize, Sheet)> = Vec::new();
-        for sheet in met {
-            let number = *self.sheet_numbers.entry(sheet).or_insert_with(|| {
-                self.sheets.push(Seen {
-                    sheet,
+        let mut waiting: Vec<(f64, usize, Receiver)> = Vec::new();
+        for receiver in met {
+            let number = *self.receiver_numbers.entry(receiver).or_insert_with(|| {
+                self.receivers.push(Seen {
+                    receiver,
                     charts: None,
                     is_deep: false,
-                    patches: Vec::new(),
+                    surfels: Vec::new(),
                     stamp: now,
                 });
-                self.sheets.len() as u32 - 1
+                self.receivers.len() as u32 - 1
             });
-            let size = if let Sheet::Cluster(cluster) = sheet {
-                stage.apparent_size(cluster, stage.space.world(grid.eye))
+            let size = if let Receiver::Cluster(cluster) = receiver {
+                geometry.apparent_size(cluster, geometry.space.world(grid.eye))
             } else {
                 f64::INFINITY
             };
-            waiting.extend((size >= SMALLEST_CHARTED).then_some((size, number as usize, sheet)));
+            waiting.extend((size >= SMALLEST_CHARTED).then_some((size, number as usize, receiver)));
         }
         waiting.sort_by(|a, b| b.0.total_cmp(&a.0));
         for batch in waiting.chunks(256) {
@@ -127,27 +127,36 @@ impl Tiles {
             if self.charted_triangles > MOST_CHARTED_TRIANGLES || self.pages.fullness() > 0.8 {
                 break;
             }
-            let made: Vec<Charts> =
-                batch.par_iter().map(|&(.., sheet)| Charts::new(stage, sheet, grid)).collect();
+            let made: Vec<Charts> = batch
+                .par_iter()
+                .map(|&(.., receiver)| Charts::new(geometry, receiver, grid))
+                .collect();
             for (&(_, number, _), charts) in batch.iter().zip(made) {
-                self.sheets[number].charts = self.add_charts(self.sheets[number].sheet, charts);
+                self.receivers[number].charts =
+                    self.add_charts(self.receivers[number].receiver, charts);
             }
         }
     }
 
-    fn add_charts(&mut self, sheet: Sheet, mut charts: Charts) -> Option<(Arc<Charts>, UVec2)> {
+    fn add_charts(
+        &mut self,
+        receiver: Receiver,
+        mut charts: Charts,
+    ) -> Option<(Arc<Charts>, UVec2)> {
         let texel = self.pages.add_block(UVec2::ONE)?;
         let stand_in = Entry { offset: (texel.as_vec2() + 0.5).into(), ..Entry::default() };
         charts.first_entry = self.pages.add_entries(charts.entries, stand_in)?;
         self.charted_triangles += charts.triangle_count();
         let charts = Arc::new(charts);
-        self.fresh.push((sheet, charts.clone()));
+        self.fresh.push((receiver, charts.clone()));
         Some((charts, texel))
     }
 
     fn chart_and_page(&self, key: &Key) -> (&Chart, Page) {
-        let (charts, _) =
-            self.sheets[key.sheet as usize].charts.as_ref().expect("a tile's sheet is charted");
+        let (charts, _) = self.receivers[key.receiver as usize]
+            .charts
+            .as_ref()
+            .expect("a tile's receiver is charted");
         let chart = &charts.all[key.chart as usize];
         let first = charts.first_entry
             + chart.first_entry
@@ -158,38 +167,31 @@ impl Tiles {
         )
     }
 
-    /// The tile that suits a landing, and whether any shows there now. `None` on a sheet with no charts.
-    pub fn tile_for(&self, landing: &Landing, grid: &Grid) -> Option<(Key, bool)> {
-        let sheet = *self.sheet_numbers.get(&landing.surface.sheet)?;
-        let (charts, _) = self.sheets[sheet as usize].charts.as_ref()?;
-        let chart = charts.chart_of(landing.surface.instance, landing.surface.triangle)?;
-        let key = Key { sheet, chart, is_front: landing.is_front, level: 0, cell: UVec2::ZERO };
+    /// The tile that suits a hit, and whether any shows there now. `None` on a receiver with no charts.
+    pub fn tile_for(&self, hit: &RayHit, grid: &Grid) -> Option<(Key, bool)> {
+        let receiver = *self.receiver_numbers.get(&hit.surface.receiver)?;
+        let (charts, _) = self.receivers[receiver as usize].charts.as_ref()?;
+        let chart = charts.chart_of(hit.surface.instance, hit.surface.triangle)?;
+        let key = Key { receiver, chart, is_front: hit.is_front, level: 0, cell: UVec2::ZERO };
         let (chart, page) = self.chart_and_page(&key);
-        let slope = landing.spot.normal.dot(grid.eye - landing.point).abs() / landing.distance;
+        let slope = hit.spot.normal.dot(grid.eye - hit.point).abs() / hit.distance;
         let grid = &Grid { fineness: grid.fineness * (slope / GRAZING).clamp(0.25, 1.0), ..*grid };
         let (level, at) = (
-            chart.level_at(landing.point, grid),
-            chart.flatten(landing.point).clamp(chart.low, chart.high),
+            chart.level_at(hit.point, grid),
+            chart.flatten(hit.point).clamp(chart.low, chart.high),
         );
         let is_shown = self.pages.entry_at(page, at / size_at(chart.level)).scale > 0.0;
         Some((Key { level, cell: (at / size_at(level)).as_uvec2(), ..key }, is_shown))
     }
 
-    /// Notes that the eye found this patch, on this tile.
-    pub fn want(
-        &mut self,
-        landing: &Landing,
-        patch: u32,
-        key: Option<Key>,
-        now: Stamp,
-        in_view: bool,
-    ) {
-        let seen = &mut self.sheets[key
-            .map_or_else(|| self.sheet_numbers[&landing.surface.sheet], |key| key.sheet)
+    /// Notes that the eye found this surfel, on this tile.
+    pub fn want(&mut self, hit: &RayHit, surfel: u32, key: Option<Key>, now: Stamp, in_view: bool) {
+        let seen = &mut self.receivers[key
+            .map_or_else(|| self.receiver_numbers[&hit.surface.receiver], |key| key.receiver)
             as usize];
-        if !seen.patches.contains(&patch) {
-            seen.patches.insert(0, patch);
-            seen.patches.truncate(PATCHES_A_SHEET);
+        if !seen.surfels.contains(&surfel) {
+            seen.surfels.insert(0, surfel);
+            seen.surfels.truncate(SURFELS_A_RECEIVER);
         }
         seen.stamp = now;
         let Some(number) =
@@ -199,9 +201,9 @@ impl Tiles {
         };
         let tile = &mut self.tiles[number as usize];
         (tile.wanted, tile.viewed) = (now, if in_view { now } else { tile.viewed });
-        if !tile.homes.contains(&patch) {
-            tile.homes.push(patch);
-            tile.sightings.push((landing.spot, patch));
+        if !tile.homes.contains(&surfel) {
+            tile.homes.push(surfel);
+            tile.sightings.push((hit.spot, surfel));
             tile.is_stale = true;
         }
     }
@@ -214,8 +216,8 @@ impl Tiles {
             .as_uvec2()
             .clamp(UVec2::splat(2), UVec2::splat(CELL as u32 + 1));
         let corner = (self.tiles.len() < MOST_TILES).then(|| self.pages.add_block(size))??;
-        let frame = Frame { corner: first * spacing, spacing, size, is_front: key.is_front };
-        self.tiles.push(Tile {
+        let frame = TexelGrid { corner: first * spacing, spacing, size, is_front: key.is_front };
+        self.tiles.push(LightmapTile {
             key,
             frame,
             corner,
@@ -229,9 +231,9 @@ impl Tiles {
         Some(*self.tile_numbers.entry(key).or_insert(self.tiles.len() as u32 - 1))
     }
 
-    /// Works out the direct light of the tiles that are wanted and lack it, and wants their patches.
-    pub fn lay(&mut self, sources: &Sources, patches: &mut Patches, now: Stamp) {
-        let (mut tiles, all) = (std::mem::take(&mut self.tiles), &*patches);
+    /// Works out the direct light of the tiles that are wanted and lack it, and wants their surfels.
+    pub fn lay(&mut self, transport: &Transport, surfels: &mut Surfels, now: Stamp) {
+        let (mut tiles, all) = (std::mem::take(&mut self.tiles), &*surfels);
         tiles.par_iter_mut().filter(|tile| tile.wanted == now).for_each(|tile| {
             let is_current = |&id: &u32| all.is_current(all.get(id));
             if !std::mem::take(&mut tile.is_stale) && tile.homes.iter().all(is_current) {
@@ -239,13 +241,13 @@ impl Tiles {
             }
             tile.sightings.retain(|(_, id)| is_current(id));
             let samples = texels::samples(
-                &sources.tracer,
+                &transport.tracer,
                 all,
                 self.chart_and_page(&tile.key).0,
                 &tile.frame,
                 &tile.sightings,
             );
-            let lit = samples.iter().zip(sources.on_tile(&samples, tile.frame.size)).map(
+            let lit = samples.iter().zip(transport.on_tile(&samples, tile.frame.size)).map(
                 |(sample, (sun, direct))| Lit {
                     index: sample.index,
                     home: sample.home,
@@ -266,9 +268,9 @@ impl Tiles {
         });
         for tile in tiles.iter().filter(|tile| tile.wanted == now) {
             for &home in &tile.homes {
-                let patch = &mut patches.all[home as usize];
-                (patch.wanted, patch.viewed, patch.remove) =
-                    (now, patch.viewed.max(tile.viewed), 0);
+                let surfel = &mut surfels.all[home as usize];
+                (surfel.wanted, surfel.viewed, surfel.bounce_depth) =
+                    (now, surfel.viewed.max(tile.viewed), 0);
             }
         }
         self.tiles = tiles;
@@ -277,21 +279,21 @@ impl Tiles {
     /// Adds the tiles that are wanted, and all that leads to them.
     pub fn publish(
         &mut self,
-        sources: &Sources,
-        patches: &Patches,
+        transport: &Transport,
+        surfels: &Surfels,
         even: &Even,
         now: Stamp,
         update: &mut Update,
     ) {
-        let materials = &sources.tracer.stage.scene.world.materials;
-        let splits_direct = !sources.lamps.is_empty()
+        let materials = &transport.tracer.geometry.scene.world.materials;
+        let splits_direct = !transport.lamps.is_empty()
             && materials.iter().any(|material| material.look.occlusion_map.is_some());
-        for seen in self.sheets.iter().filter(|seen| seen.stamp == now) {
-            let on_it = seen.patches.iter().map(|&id| patches.get(id));
-            let probe = if seen.patches.is_empty() {
+        for seen in self.receivers.iter().filter(|seen| seen.stamp == now) {
+            let on_it = seen.surfels.iter().map(|&id| surfels.get(id));
+            let probe = if seen.surfels.is_empty() {
                 update.around
             } else {
-                Probe::typical(sources, even, on_it)
+                AmbientCube::typical(transport, even, on_it)
             };
             update.blocks.extend(seen.charts.as_ref().map(|(_, texel)| Block {
                 corner: (*texel).into(),
@@ -300,9 +302,9 @@ impl Tiles {
                 direct: splits_direct.then(|| vec![probe.direct_texel()]),
                 replaces: None,
             }));
-            update.averages.push((seen.sheet, probe));
+            update.averages.push((seen.receiver, probe));
         }
-        let mut wanted: Vec<&Tile> =
+        let mut wanted: Vec<&LightmapTile> =
             self.tiles.iter().filter(|tile| tile.wanted == now && !tile.lit.is_empty()).collect();
         wanted.sort_by_key(|tile| std::cmp::Reverse(tile.key.level));
         let routes: Vec<_> = wanted.iter().map(|tile| self.route(tile)).collect();
@@ -315,9 +317,9 @@ impl Tiles {
                 Block {
                     corner: tile.corner.into(),
                     width: tile.frame.size.x,
-                    texels: compose(patches, even, &tile.lit, tile.frame.size, now),
+                    texels: compose(surfels, even, &tile.lit, tile.frame.size, now),
                     direct: splits_direct
-                        .then(|| compose_direct(patches, &tile.lit, tile.frame.size, now)),
+                        .then(|| compose_direct(surfels, &tile.lit, tile.frame.size, now)),
                     replaces: (before.scale < entry.scale).then_some([entry, before]),
                 }
             },
@@ -327,18 +329,18 @@ impl Tiles {
             if self.bordered.insert(tile.key) {
                 is_deep |= self.pages.border(page, square, tile.corner, tile.frame.size);
             }
-            let seen = &mut self.sheets[tile.key.sheet as usize];
+            let seen = &mut self.receivers[tile.key.receiver as usize];
             if is_deep && !std::mem::replace(&mut seen.is_deep, true) {
-                update.deepened.push(seen.sheet);
+                update.deepened.push(seen.receiver);
             }
         }
-        (update.sheets, update.table) =
+        (update.receivers, update.page_table) =
             (std::mem::take(&mut self.fresh), self.pages.take_changes());
     }
 
     /// Where in the table a tile belongs, and the entry that leads to it.
-    fn route(&self, tile: &Tile) -> (Page, Square, Entry) {
-        let ((chart, page), Frame { corner, spacing, .. }) =
+    fn route(&self, tile: &LightmapTile) -> (Page, Square, Entry) {
+        let ((chart, page), TexelGrid { corner, spacing, .. }) =
             (self.chart_and_page(&tile.key), tile.frame);
         let side = size_at(tile.key.level) / size_at(chart.level);
         let offset = tile.corner.as_vec2() + 0.5 - corner / spacing;

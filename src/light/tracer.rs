@@ -1,23 +1,23 @@
-//! The rays of light: in f32, through one flat tree that is built for speed.
+//! The rays of light: in f32, through one flat bvh that is built for speed.
 
 use super::paint::Paint;
-use super::space::{Spot, lift_at};
-use super::stage::{Facet, GROWTH, Item, Passage, Stage, Surface};
-use super::{Rgb, Sheet};
+use super::ray_scene::{Facet, GROWTH, Primitive, RayScene, Surface, Transmission};
+use super::space::{SurfacePoint, ray_offset_at};
+use super::{Receiver, Rgb};
 use crate::base::geometry::{Vec3, widen};
 use crate::scene::{Branch, Kind, Ray};
 use crate::world::Alpha;
 use glam::{Vec2, Vec3A};
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::{Bvh2, builder::build_bvh2};
-use obvhs::ray::RayHit;
+
 use std::sync::Arc;
 
 /// A reach that ends a search.
 const STOP: f32 = f32::NEG_INFINITY;
-/// A line of sight is tested this many lifts past its ends, so a point in a wall's plane sees neither side.
+/// A line of sight is tested this many ray offsets past its ends, so a point in a wall's plane sees neither side.
 const OVERSHOOT: f32 = 0.05;
-/// A landing is moved back along its ray by at most this many lifts.
+/// A hit is moved back along its ray by at most this many ray offsets.
 const LONGEST_RETREAT: f32 = 6.0;
 /// Surfaces this close along a ray may be drawn in either order. The second is for each unit of distance.
 const SAME_DEPTH: [f32; 2] = [0.03, 4e-6];
@@ -35,8 +35,8 @@ struct Crossing {
 }
 
 #[derive(Clone, Copy)]
-pub struct Landing {
-    pub spot: Spot,
+pub struct RayHit {
+    pub spot: SurfacePoint,
     /// On the surface itself.
     pub point: Vec3A,
     pub surface: Surface,
@@ -45,7 +45,7 @@ pub struct Landing {
     pub is_front: bool,
 }
 
-impl Landing {
+impl RayHit {
     fn is_drawn(&self) -> bool {
         self.is_front || self.surface.is_two_sided
     }
@@ -58,12 +58,15 @@ impl Landing {
         way: Vec3A,
     ) -> Self {
         let (wound, point) = (facet.area_normal().normalize(), facet.at(weights));
-        let (slope, lift) = (wound.dot(way), lift_at(point) + 1e-6 * facet.span());
+        let (slope, ray_offset) = (wound.dot(way), ray_offset_at(point) + 1e-6 * facet.span());
         let normal = if slope < 0.0 { wound } else { -wound };
         // Space along the ray is known to be empty, which straight above the surface it may not be.
-        let retreat = (lift / slope.abs()).min(LONGEST_RETREAT * lift).min(distance / 2.0);
-        let spot =
-            Spot { point: point - way * retreat + normal * (lift - retreat * slope.abs()), normal };
+        let retreat =
+            (ray_offset / slope.abs()).min(LONGEST_RETREAT * ray_offset).min(distance / 2.0);
+        let spot = SurfacePoint {
+            point: point - way * retreat + normal * (ray_offset - retreat * slope.abs()),
+            normal,
+        };
         Self {
             spot,
             point,
@@ -76,40 +79,44 @@ impl Landing {
 }
 
 pub struct Tracer {
-    pub stage: Arc<Stage>,
-    /// In the order of the tree's leaves.
-    pub items: Vec<Item>,
-    tree: Bvh2,
+    pub geometry: Arc<RayScene>,
+    /// In the order of the bvh's leaves.
+    pub primitives: Vec<Primitive>,
+    bvh: Bvh2,
     /// The eye that it suits, unless it has no far branches and so suits any.
     pub made_for: Option<Vec3>,
 }
 
 impl Tracer {
-    pub fn new(stage: Arc<Stage>, eye: Vec3) -> Self {
-        let mut items: Vec<Option<Item>> = stage.items(eye).into_iter().map(Some).collect();
-        let around = |item: &Item| {
-            let corners = match *item {
-                Item::Near(Facet { corner, edges }, _) => {
+    pub fn new(geometry: Arc<RayScene>, eye: Vec3) -> Self {
+        let mut primitives: Vec<Option<Primitive>> =
+            geometry.primitives(eye).into_iter().map(Some).collect();
+        let around = |primitive: &Primitive| {
+            let corners = match *primitive {
+                Primitive::Near(Facet { corner, edges }, _) => {
                     [corner, corner + edges[0], corner + edges[1]]
                 }
-                Item::Far(branch) => {
-                    let bounds = stage.scene.branches(Kind::Triangles).bounds(branch);
-                    [bounds.min, bounds.max, bounds.max].map(|corner| stage.space.local(corner))
+                Primitive::Far(branch) => {
+                    let bounds = geometry.scene.branches(Kind::Triangles).bounds(branch);
+                    [bounds.min, bounds.max, bounds.max].map(|corner| geometry.space.local(corner))
                 }
             };
             let Aabb { min, max } = Aabb::from_points(&corners);
             let margin = 2.0 * GROWTH + 1e-6 * min.abs().max(max.abs());
             Aabb::new(min - margin, max + margin)
         };
-        let boxes: Vec<Aabb> = items.iter().flatten().map(around).collect();
-        let tree = build_bvh2(&boxes, obvhs::BvhBuildParams::fast_build(), &mut Default::default());
-        let items: Vec<Item> = tree
+        let boxes: Vec<Aabb> = primitives.iter().flatten().map(around).collect();
+        let bvh = build_bvh2(&boxes, obvhs::BvhBuildParams::fast_build(), &mut Default::default());
+        let primitives: Vec<Primitive> = bvh
             .primitive_indices
             .iter()
-            .filter_map(|&index| items[index as usize].take())
+            .filter_map(|&index| primitives[index as usize].take())
             .collect();
-        let made_for = items.iter().any(|item| matches!(item, Item::Far(_))).then_some(eye);
-        Self { stage, items, tree, made_for }
+        let made_for = primitives
+            .iter()
+            .any(|primitive| matches!(primitive, Primitive::Far(_)))
+            .then_some(eye);
+        Self { geometry, primitives, bvh, made_for }
     }
 
     /// Shows `visit` the surfaces within reach, roughly from near to far. It returns the reach from then on.
@@ -125,12 +132,16 @@ impl Tracer {
             return;
         }
         let ray = obvhs::ray::Ray::new(from, way, 0.0, reach);
-        self.tree.ray_traverse(ray, &mut RayHit::none(), |ray, index| match &self.items[index] {
-            Item::Near(facet, surface) => match cross(facet, from, way) {
-                found if is_within(found, surface.growth, ray.tmax) => visit(facet, surface, found),
-                _ => f32::INFINITY,
-            },
-            &Item::Far(branch) => self.trace_far(branch, from, way, ray.tmax, &mut visit),
+        self.bvh.ray_traverse(ray, &mut obvhs::ray::RayHit::none(), |ray, index| {
+            match &self.primitives[index] {
+                Primitive::Near(facet, surface) => match cross(facet, from, way) {
+                    found if is_within(found, surface.growth, ray.tmax) => {
+                        visit(facet, surface, found)
+                    }
+                    _ => f32::INFINITY,
+                },
+                &Primitive::Far(branch) => self.trace_far(branch, from, way, ray.tmax, &mut visit),
+            }
         });
     }
 
@@ -143,12 +154,17 @@ impl Tracer {
         mut reach: f32,
         visit: &mut dyn FnMut(&Facet, &Surface, Crossing) -> f32,
     ) -> f32 {
-        let Stage { scene, space, .. } = &*self.stage;
+        let RayScene { scene, space, .. } = &*self.geometry;
         let ray = Ray::new(space.world(from), widen(way.into()), f64::from(reach) * space.unit);
         scene.trace_within(branch, ray, |hit| {
-            let described =
-                self.stage.describe(Sheet::Cluster(branch), hit.instance, hit.triangle, false);
-            let (facet, surface) = described.filter(|_| self.stage.casts_shadows(hit.instance))?;
+            let described = self.geometry.describe(
+                Receiver::Cluster(branch),
+                hit.instance,
+                hit.triangle,
+                false,
+            );
+            let (facet, surface) =
+                described.filter(|_| self.geometry.casts_shadows(hit.instance))?;
             let weights = cross(&facet, from, way).weights.max(Vec2::ZERO).min(Vec2::ONE);
             reach = reach.min(visit(
                 &facet,
@@ -163,14 +179,14 @@ impl Tracer {
     /// About how many triangles a ray is tested against.
     pub fn cost(&self, from: Vec3A, way: Vec3A) -> f32 {
         let (reach, mut tests) = (
-            self.touch(from, way, f32::INFINITY).map_or(f32::INFINITY, |landing| landing.distance),
+            self.first_surface(from, way, f32::INFINITY).map_or(f32::INFINITY, |hit| hit.distance),
             0.0,
         );
-        self.tree.ray_traverse(
+        self.bvh.ray_traverse(
             obvhs::ray::Ray::new(from, way, 0.0, reach),
-            &mut RayHit::none(),
+            &mut obvhs::ray::RayHit::none(),
             |_, index| {
-                tests += if matches!(self.items[index], Item::Far(_)) {
+                tests += if matches!(self.primitives[index], Primitive::Far(_)) {
                     TESTS_A_FAR_BRANCH
                 } else {
                     1.0
@@ -182,23 +198,23 @@ impl Tracer {
     }
 
     pub fn paint(&self, surface: &Surface) -> Paint<'_> {
-        Paint::of(&self.stage.scene, surface.instance, surface.triangle)
+        Paint::of(&self.geometry.scene, surface.instance, surface.triangle)
     }
 
     /// The light that gets through at this point.
     #[inline]
     fn passes(&self, surface: &Surface, at: Vec2) -> Rgb {
-        match surface.passage {
-            Passage::Stops | Passage::Door => Rgb::ZERO,
-            Passage::Shade => Rgb::ONE,
-            Passage::Cutout | Passage::Glass => self.filters(surface, at),
+        match surface.transmission {
+            Transmission::Opaque | Transmission::Door => Rgb::ZERO,
+            Transmission::Shade => Rgb::ONE,
+            Transmission::Cutout | Transmission::Glass => self.filters(surface, at),
         }
     }
 
     /// Whether a ray ends at this point. It never does at glass, however dark that is.
     #[inline]
     fn stops(&self, surface: &Surface, at: Vec2) -> bool {
-        surface.passage != Passage::Glass && self.passes(surface, at) == Rgb::ZERO
+        surface.transmission != Transmission::Glass && self.passes(surface, at) == Rgb::ZERO
     }
 
     #[inline(never)]
@@ -214,19 +230,19 @@ impl Tracer {
     /// Whether no wall or door parts two points.
     pub fn is_clear(&self, from: Vec3A, to: Vec3A) -> bool {
         let ((way, length), extra, mut clear) =
-            ((to - from).normalize_and_length(), OVERSHOOT * lift_at(from), true);
+            ((to - from).normalize_and_length(), OVERSHOOT * ray_offset_at(from), true);
         self.trace(from - way * extra, way, length + 2.0 * extra, |_, surface, _| {
-            clear &= !matches!(surface.passage, Passage::Stops | Passage::Door);
+            clear &= !matches!(surface.transmission, Transmission::Opaque | Transmission::Door);
             if clear { f32::INFINITY } else { STOP }
         });
         clear
     }
 
     /// The same for two spots, over the bulge of a surface that curves between them.
-    pub fn joins(&self, a: &Spot, b: &Spot) -> bool {
+    pub fn joins(&self, a: &SurfacePoint, b: &SurfacePoint) -> bool {
         let (gap, turn) = (b.point - a.point, b.normal - a.normal);
         let bulge = 0.3 * gap.dot(turn);
-        if bulge <= 0.1 * lift_at(a.point) {
+        if bulge <= 0.1 * ray_offset_at(a.point) {
             return self.is_clear(a.point, b.point);
         }
         let over = a.point + gap / 2.0 + (a.normal + b.normal).normalize_or_zero() * bulge;
@@ -237,7 +253,7 @@ impl Tracer {
         // A ray along the edge between two triangles of a pane meets both.
         let (mut left, mut last) = (Rgb::ONE, STOP);
         self.trace(from, way, reach, |_, surface, Crossing { distance, weights }| {
-            if surface.passage != Passage::Glass
+            if surface.transmission != Transmission::Glass
                 || (distance - std::mem::replace(&mut last, distance)).abs() > GROWTH
             {
                 left *= self.passes(surface, weights);
@@ -248,10 +264,10 @@ impl Tracer {
     }
 
     /// Where light stops, and how much gets that far.
-    pub fn land(&self, from: Vec3A, way: Vec3A, reach: f32) -> (Option<Landing>, Rgb) {
+    pub fn closest_hit(&self, from: Vec3A, way: Vec3A, reach: f32) -> (Option<RayHit>, Rgb) {
         let (mut nearest, mut glass) = (None, f32::INFINITY);
         self.trace(from, way, reach, |facet, surface, crossing| {
-            if surface.passage == Passage::Glass {
+            if surface.transmission == Transmission::Glass {
                 glass = glass.min(crossing.distance);
             } else if self.stops(surface, crossing.weights) {
                 nearest = Some((*facet, *surface, crossing));
@@ -259,50 +275,51 @@ impl Tracer {
             }
             f32::INFINITY
         });
-        let landing =
-            nearest.map(|(facet, surface, crossing)| Landing::new(&facet, surface, crossing, way));
-        let short_of = landing.map_or(reach, |landing| 0.9999 * landing.distance - GROWTH);
-        (landing, if glass < short_of { self.transmittance(from, way, short_of) } else { Rgb::ONE })
+        let hit =
+            nearest.map(|(facet, surface, crossing)| RayHit::new(&facet, surface, crossing, way));
+        let short_of = hit.map_or(reach, |hit| 0.9999 * hit.distance - GROWTH);
+        (hit, if glass < short_of { self.transmittance(from, way, short_of) } else { Rgb::ONE })
     }
 
     /// The opaque surfaces that may be drawn along a ray: doors, and all that share the depth of the first that is none.
-    pub fn see(&self, from: Vec3A, way: Vec3A) -> Vec<Landing> {
+    pub fn visible_hits(&self, from: Vec3A, way: Vec3A) -> Vec<RayHit> {
         let (mut seen, mut reach) = (Vec::new(), f32::INFINITY);
         self.trace(from, way, reach, |facet, surface, crossing| {
-            let landing = Landing::new(facet, *surface, crossing, way);
-            if surface.passage == Passage::Door {
-                seen.push(landing);
-            } else if landing.is_drawn()
-                && (surface.passage == Passage::Shade || self.stops(surface, crossing.weights))
+            let hit = RayHit::new(facet, *surface, crossing, way);
+            if surface.transmission == Transmission::Door {
+                seen.push(hit);
+            } else if hit.is_drawn()
+                && (surface.transmission == Transmission::Shade
+                    || self.stops(surface, crossing.weights))
             {
-                seen.push(landing);
+                seen.push(hit);
                 reach = reach.min(crossing.distance * (1.0 + SAME_DEPTH[1]) + SAME_DEPTH[0]);
             }
             reach
         });
         seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         // What lies inside a door is black. Left out, it takes the light beside it when the door goes.
-        let (mut inside, thickest) = (0.0..0.0, THICKEST_DOOR * self.stage.space.eye_height);
-        seen.retain(|landing @ &Landing { surface, distance, is_front, .. }| {
+        let (mut inside, thickest) = (0.0..0.0, THICKEST_DOOR * self.geometry.space.eye_height);
+        seen.retain(|hit @ &RayHit { surface, distance, is_front, .. }| {
             let (is_buried, is_door) =
-                (inside.contains(&distance), surface.passage == Passage::Door);
+                (inside.contains(&distance), surface.transmission == Transmission::Door);
             if is_door {
                 inside.end = distance + if is_front { thickest } else { DOOR_GAP };
                 inside.start = if is_buried { inside.start } else { distance + SAME_DEPTH[0] };
             }
-            let is_leaf = is_door && self.stage.scene.moves(surface.instance);
-            distance <= reach && landing.is_drawn() && !is_buried && !is_leaf
+            let is_leaf = is_door && self.geometry.scene.moves(surface.instance);
+            distance <= reach && hit.is_drawn() && !is_buried && !is_leaf
         });
         seen.truncate(MOST_SEEN_A_RAY);
         seen
     }
 
     /// The nearest surface of any kind but glass.
-    pub fn touch(&self, from: Vec3A, way: Vec3A, reach: f32) -> Option<Landing> {
+    pub fn first_surface(&self, from: Vec3A, way: Vec3A, reach: f32) -> Option<RayHit> {
         let mut nearest = None;
-        self.trace(from, way, reach, |facet, surface, crossing| match surface.passage {
-            Passage::Glass => f32::INFINITY,
-            _ => nearest.insert(Landing::new(facet, *surface, crossing, way)).distance,
+        self.trace(from, way, reach, |facet, surface, crossing| match surface.transmission {
+            Transmission::Glass => f32::INFINITY,
+            _ => nearest.insert(RayHit::new(facet, *surface, crossing, way)).distance,
         });
         nearest
     }

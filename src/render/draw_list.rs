@@ -12,7 +12,7 @@ use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Bounds;
-use crate::light::{Charts, Probe, Sheet};
+use crate::light::{AmbientCube, Charts, Receiver};
 use crate::scene::{Branch, Branches, Kind, Selection};
 use crate::world::{BARE, Look};
 use glium::VertexBuffer;
@@ -136,7 +136,7 @@ impl DrawList {
         let (context, eye) = (pass.context, pass.lens.eye);
         let real = pass.real.filter(|_| branches.kind == Kind::Triangles && only.is_none());
         let charts_of = |open: &Open| {
-            real.filter(|_| open.level.is_none())?.charts(Sheet::Cluster(open.branch))
+            real.filter(|_| open.level.is_none())?.charts(Receiver::Cluster(open.branch))
         };
         let probe_of = |open: &Open| real.map(|real| real.probe(branches, open.branch));
         let mut add = |open: &Open, bounds, bare, copies| -> Result<()> {
@@ -260,7 +260,7 @@ impl DrawList {
     }
 }
 
-fn copy(transform: &Affine, probe: Option<Probe>) -> GpuCopy {
+fn copy(transform: &Affine, probe: Option<AmbientCube>) -> GpuCopy {
     let Affine { linear, offset } = transform;
     let row = |at: usize| {
         [linear.x[at], linear.y[at], linear.z[at], offset[at]].map(|value| value as f32)

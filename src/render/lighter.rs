@@ -6,7 +6,7 @@ use super::lightmap::Lightmap;
 use super::real::{Eye, Real};
 use crate::base::camera::EYE_CLEARANCE;
 use crate::base::diagnostic::Result;
-use crate::light::{Background, Gaze, Setup, Solver};
+use crate::light::{Background, Gaze, IrradianceCache, Setup};
 use crate::scene::Scene;
 use crate::settings::Shading;
 use crate::world::LightKind;
@@ -37,7 +37,7 @@ pub fn wanted(Shot { scene, view, style, is_panoramic, .. }: Shot) -> Option<(Se
 
 #[derive(Default)]
 pub struct Settled {
-    solver: Option<Solver>,
+    cache: Option<IrradianceCache>,
     map: Option<Lightmap>,
     eye: Eye,
     /// Of the walk, at the last frame.
@@ -52,9 +52,9 @@ impl Settled {
         progress: &dyn Fn(f64),
     ) -> Result<Option<Real<'_>>> {
         let Some((setup, gaze)) = wanted(shot) else { return Ok(None) };
-        let last = self.solver.take();
+        let last = self.cache.take();
         if let Some(update) =
-            self.solver.insert(Solver::following(last, &setup, gaze)).settle(progress)
+            self.cache.insert(IrradianceCache::following(last, &setup, gaze)).settle(progress)
         {
             self.map = Lightmap::updated(self.map.take(), context, update)?;
         }

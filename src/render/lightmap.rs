@@ -3,7 +3,9 @@
 use super::atlas::{Atlas, FADE_SECONDS, empty_texture, write_rows};
 use super::failed;
 use crate::base::diagnostic::Result;
-use crate::light::{Beginning, Charts, MIRROR_SIDE, Mirror, Probe, Sheet, TABLE, Update};
+use crate::light::{
+    AmbientCube, Beginning, Charts, ENVIRONMENT_SIDE, EnvironmentMap, PAGE_TABLE, Receiver, Update,
+};
 use crate::scene::Scene;
 use glium::backend::Context;
 use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
@@ -18,17 +20,17 @@ pub struct Lightmap {
     pub direct_atlas: Option<Atlas>,
     pub table: Texture2d,
     pub beginning: Beginning,
-    pub charts: FxHashMap<Sheet, Arc<Charts>>,
-    pub deep: FxHashSet<Sheet>,
-    pub averages: FxHashMap<Sheet, Probe>,
-    pub movers: FxHashMap<u32, Probe>,
-    pub around: Probe,
+    pub charts: FxHashMap<Receiver, Arc<Charts>>,
+    pub deep: FxHashSet<Receiver>,
+    pub averages: FxHashMap<Receiver, AmbientCube>,
+    pub movers: FxHashMap<u32, AmbientCube>,
+    pub around: AmbientCube,
     pub brightness: f32,
     pub occluders: Vec<(u32, u32)>,
-    /// What shiny surfaces mirror, with its `Mirror::sides`.
+    /// What shiny surfaces mirror, with its `EnvironmentMap::sides`.
     pub mirror: Option<(Texture2d, [f32; 6])>,
     /// That as it is shown and as it should be, with the seconds that it has to get there.
-    mirrors: Option<([Mirror; 2], f32)>,
+    mirrors: Option<([EnvironmentMap; 2], f32)>,
 }
 
 impl Lightmap {
@@ -45,29 +47,36 @@ impl Lightmap {
                 let (atlas, table) = last.map(|last| (last.atlas, last.table)).unzip();
                 let table = match table {
                     Some(table) => table,
-                    None => empty_texture(context, UncompressedFloatFormat::F32F32F32F32, TABLE)?,
+                    None => {
+                        empty_texture(context, UncompressedFloatFormat::F32F32F32F32, PAGE_TABLE)?
+                    }
                 };
                 (Self::new(Atlas::new(context, atlas)?, table, beginning), false)
             }
         };
-        map.charts.extend(update.sheets);
+        map.charts.extend(update.receivers);
         map.deep.extend(update.deepened);
         map.averages.extend(update.averages);
         map.movers.extend(update.movers);
         (map.around, map.brightness, map.occluders) =
             (update.around, update.brightness, update.occluders);
-        if let Some(mirror) = update.mirror {
+        if let Some(mirror) = update.environment_map {
             let shown = map.mirrors.take().map_or_else(|| mirror.clone(), |([shown, _], _)| shown);
             map.mirrors = Some(([shown, mirror], FADE_SECONDS));
             if map.mirror.is_none() {
                 let (format, levels) =
                     (UncompressedFloatFormat::F32F32F32F32, MipmapsOption::EmptyMipmaps);
-                let texture =
-                    Texture2d::empty_with_format(context, format, levels, MIRROR_SIDE, MIRROR_SIDE);
+                let texture = Texture2d::empty_with_format(
+                    context,
+                    format,
+                    levels,
+                    ENVIRONMENT_SIDE,
+                    ENVIRONMENT_SIDE,
+                );
                 map.mirror = Some((texture.map_err(failed)?, [0.0; 6]));
             }
         }
-        let (first_row, entries) = update.table;
+        let (first_row, entries) = update.page_table;
         write_rows(
             &map.table,
             first_row,
@@ -96,7 +105,7 @@ impl Lightmap {
             deep: FxHashSet::default(),
             averages: FxHashMap::default(),
             movers: FxHashMap::default(),
-            around: Probe::default(),
+            around: AmbientCube::default(),
             brightness: 1.0,
             occluders: Vec::new(),
             mirror: None,

@@ -10,7 +10,7 @@ use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices, bounds_of, in_o
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};
-use crate::light::{GROUND, GROUND_COLOR, Sheet};
+use crate::light::{GROUND, GROUND_COLOR, Receiver};
 use crate::world::Look;
 use cgmath::{Matrix, SquareMatrix};
 use glium::index::{NoIndices, PrimitiveType};
@@ -26,7 +26,7 @@ pub fn draw(pass: &mut Pass) -> Result<()> {
 }
 
 fn draw_ground(pass: &mut Pass, real: &Real) -> Result<()> {
-    let (triangles, charted) = (&real.map.beginning.ground, real.charts(Sheet::Ground));
+    let (triangles, charted) = (&real.map.beginning.ground, real.charts(Receiver::Ground));
     if triangles.is_empty() {
         return Ok(());
     }

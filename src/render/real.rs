@@ -2,7 +2,7 @@
 
 use super::lightmap::Lightmap;
 use super::variant::Variant;
-use crate::light::{Charts, Probe, Rgb, Sheet};
+use crate::light::{AmbientCube, Charts, Receiver, Rgb};
 use crate::scene::{Branch, Branches, Scene};
 use crate::settings::Render;
 use glam::Vec4;
@@ -62,7 +62,7 @@ pub enum Source {
     /// What is typical of the view. Each of many copies brings its own.
     #[default]
     Around,
-    Probe(Probe),
+    Probe(AmbientCube),
     Charts {
         is_deep: bool,
         is_ground: bool,
@@ -94,29 +94,32 @@ impl<'a> Real<'a> {
         }
     }
 
-    pub fn charts(&self, sheet: Sheet) -> Option<(&'a Arc<Charts>, Source)> {
-        let charts =
-            self.map.charts.get(&sheet).filter(|_| self.is_current || sheet == Sheet::Ground)?;
+    pub fn charts(&self, receiver: Receiver) -> Option<(&'a Arc<Charts>, Source)> {
+        let charts = self
+            .map
+            .charts
+            .get(&receiver)
+            .filter(|_| self.is_current || receiver == Receiver::Ground)?;
         Some((
             charts,
             Source::Charts {
-                is_deep: self.map.deep.contains(&sheet),
-                is_ground: sheet == Sheet::Ground,
+                is_deep: self.map.deep.contains(&receiver),
+                is_ground: receiver == Receiver::Ground,
             },
         ))
     }
 
     /// For a cluster that has no charts, or the stand-in for several.
-    pub fn probe(&self, branches: &Branches, branch: Branch) -> Probe {
+    pub fn probe(&self, branches: &Branches, branch: Branch) -> AmbientCube {
         let mover = if let Branch::Mesh { instance, .. } = branch {
             self.map.movers.get(&instance).copied()
         } else {
             None
         };
-        let average = |cluster| self.map.averages.get(&Sheet::Cluster(cluster));
+        let average = |cluster| self.map.averages.get(&Receiver::Cluster(cluster));
         let still = || match branches.is_cluster(branch) {
             true => average(branch).copied(),
-            false => Probe::blend(branches.clusters(branch).filter_map(average)),
+            false => AmbientCube::blend(branches.clusters(branch).filter_map(average)),
         };
         self.is_current.then(|| mover.or_else(still)).flatten().unwrap_or(self.map.around)
     }
@@ -167,7 +170,7 @@ impl<'a> Real<'a> {
                 ("mirror_against", UniformValue::Vec3([sides[1], sides[3], sides[5]])),
             ]);
         }
-        let Probe { sides, sun, direct } = match source {
+        let AmbientCube { sides, sun, direct } = match source {
             Source::Charts { .. } => {
                 if variant.occlusion_map > 0 {
                     let direct = self.map.direct_atlas.as_ref();

@@ -4,7 +4,7 @@ use super::failed;
 use super::real::LOCAL_ADAPTATION;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
-use crate::light::{ATLAS, SUBTABLE_SIDE, TABLE, TEXEL_SCALE};
+use crate::light::{ATLAS, PAGE_TABLE, SUBTABLE_SIDE, TEXEL_SCALE};
 use glium::Program;
 use glium::backend::Context;
 use glium::program::ProgramCreationInput;
@@ -88,8 +88,8 @@ impl Shaders {
 fn constants() -> String {
     let values = [
         ("ATLAS_SIZE", format!("vec2({}, {})", ATLAS[0], ATLAS[1])),
-        ("TABLE_WIDTH", TABLE[0].to_string()),
-        ("TABLE_SHIFT", TABLE[0].ilog2().to_string()),
+        ("TABLE_WIDTH", PAGE_TABLE[0].to_string()),
+        ("TABLE_SHIFT", PAGE_TABLE[0].ilog2().to_string()),
         ("SUBTABLE_SIDE", format!("{SUBTABLE_SIDE}.0")),
         ("TEXEL_LIGHT", format!("{:?}", TEXEL_SCALE * TEXEL_SCALE)),
         ("LOCAL_ADAPTATION", format!("{LOCAL_ADAPTATION:?}")),

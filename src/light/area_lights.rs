@@ -4,9 +4,9 @@
 //! The balance heuristic weighs the two (Veach and Guibas, 1995).
 
 use super::paint::in_triangle;
-use super::space::{Spot, lift_at, spread_in_square, spread_on_line};
-use super::stage::{Item, Passage};
-use super::tracer::{Landing, Tracer};
+use super::ray_scene::{Primitive, Transmission};
+use super::space::{SurfacePoint, ray_offset_at, spread_in_square, spread_on_line};
+use super::tracer::{RayHit, Tracer};
 use super::{Rgb, luminance};
 use glam::Vec3A;
 use std::f32::consts::FRAC_1_PI;
@@ -14,21 +14,22 @@ use std::f32::consts::FRAC_1_PI;
 /// The least chance that a faint sample is followed up.
 const LEAST_CHANCE: f32 = 0.05;
 
-pub struct Glows {
-    /// Each item of the tracer that glows, with the power of all up to it.
+pub struct AreaLights {
+    /// Each primitive of the tracer that glows, with the power of all up to it.
     running: Vec<(u32, f32)>,
 }
 
-impl Glows {
+impl AreaLights {
     pub fn new(tracer: &Tracer) -> Self {
         let mut total = 0.0f64;
-        let running = tracer.items.iter().zip(0..).filter_map(|(item, index)| match item {
-            Item::Near(facet, surface) if surface.glow > 0.0 => {
-                total += f64::from(surface.glow * facet.area_normal().length() / 2.0);
-                Some((index, total as f32))
-            }
-            _ => None,
-        });
+        let running =
+            tracer.primitives.iter().zip(0..).filter_map(|(primitive, index)| match primitive {
+                Primitive::Near(facet, surface) if surface.glow > 0.0 => {
+                    total += f64::from(surface.glow * facet.area_normal().length() / 2.0);
+                    Some((index, total as f32))
+                }
+                _ => None,
+            });
         Self { running: running.collect() }
     }
 
@@ -37,11 +38,11 @@ impl Glows {
     }
 
     /// What a gathering ray counts of the glow where it lands.
-    pub fn found(&self, tracer: &Tracer, from: &Spot, way: Vec3A, landing: &Landing) -> Rgb {
+    pub fn found(&self, tracer: &Tracer, from: &SurfacePoint, way: Vec3A, hit: &RayHit) -> Rgb {
         let gathering = FRAC_1_PI * from.normal.dot(way).max(1e-6);
-        let aiming = landing.surface.glow / self.power() * landing.distance.powi(2)
-            / landing.spot.normal.dot(way).abs().max(1e-6);
-        tracer.paint(&landing.surface).glow(landing.weights) * (gathering / (gathering + aiming))
+        let aiming = hit.surface.glow / self.power() * hit.distance.powi(2)
+            / hit.spot.normal.dot(way).abs().max(1e-6);
+        tracer.paint(&hit.surface).glow(hit.weights) * (gathering / (gathering + aiming))
     }
 
     /// One aimed sample, which goes with one gathering ray. It may skip what is faint beside `usual`.
@@ -49,14 +50,14 @@ impl Glows {
     pub fn aimed(
         &self,
         tracer: &Tracer,
-        from: &Spot,
+        from: &SurfacePoint,
         (index, seed): (u32, u64),
         usual: f32,
     ) -> Rgb {
         let wanted = spread_on_line(index, seed) * self.power();
         let chosen = self.running.get(self.running.partition_point(|&(_, power)| power < wanted));
-        let Some(Item::Near(facet, surface)) =
-            chosen.map(|&(item, _)| &tracer.items[item as usize])
+        let Some(Primitive::Near(facet, surface)) =
+            chosen.map(|&(primitive, _)| &tracer.primitives[primitive as usize])
         else {
             return Rgb::ZERO;
         };
@@ -69,12 +70,14 @@ impl Glows {
         }
         let paint = tracer.paint(surface);
         // Gathering rays land only on what stops them.
-        let gathering = if !matches!(surface.passage, Passage::Glass | Passage::Shade) {
-            FRAC_1_PI * cosine
-        } else {
-            0.0
-        };
-        let cover = if surface.passage == Passage::Stops { 1.0 } else { paint.color(weights).w };
+        let gathering =
+            if !matches!(surface.transmission, Transmission::Glass | Transmission::Shade) {
+                FRAC_1_PI * cosine
+            } else {
+                0.0
+            };
+        let cover =
+            if surface.transmission == Transmission::Opaque { 1.0 } else { paint.color(weights).w };
         let aiming = surface.glow / self.power() * distance * distance / slope;
         let light = paint.glow(weights) * (cover * FRAC_1_PI * cosine / (gathering + aiming));
         let chance = (luminance(light) / usual).clamp(LEAST_CHANCE, 1.0);
@@ -85,7 +88,7 @@ impl Glows {
                     * tracer.transmittance(
                         from.point,
                         way,
-                        distance - lift_at(from.point) / slope.max(0.1) / 2.0,
+                        distance - ray_offset_at(from.point) / slope.max(0.1) / 2.0,
                     )
             }
             false => Rgb::ZERO,

@@ -2,20 +2,20 @@
 //!
 //! Directions are folded into a square as an octahedron is, with straight up in the middle.
 
-use super::direct::Sources;
-use super::patches::Patches;
+use super::direct::Transport;
 use super::probes::{Even, SIDES, seen_along};
+use super::surfels::Surfels;
 use super::{Rgb, luminance};
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
-pub const MIRROR_SIDE: u32 = 64;
+pub const ENVIRONMENT_SIDE: u32 = 64;
 
 #[derive(Clone)]
-pub struct Mirror {
-    /// Row by row. The first is `MIRROR_SIDE` across, and each is half as wide as the last.
+pub struct EnvironmentMap {
+    /// Row by row. The first is `ENVIRONMENT_SIDE` across, and each is half as wide as the last.
     pub levels: Vec<Vec<[f32; 3]>>,
-    /// The luminance that it sheds on each side of a `Probe`.
+    /// The luminance that it sheds on each side of a `AmbientCube`.
     pub sides: [f32; 6],
 }
 
@@ -29,7 +29,7 @@ fn way_of(index: u32, side: u32) -> (Vec3A, f32) {
     (way, length.powi(-3))
 }
 
-impl Mirror {
+impl EnvironmentMap {
     /// Goes this share of the way to another.
     pub fn approach(&mut self, other: &Self, share: f32) {
         let own = self
@@ -43,13 +43,13 @@ impl Mirror {
 
     pub(super) fn at(
         eye: Vec3A,
-        sources: &Sources,
-        patches: &Patches,
+        transport: &Transport,
+        surfels: &Surfels,
         even: &Even,
         usual: Rgb,
     ) -> Self {
         let see = |index: u32| {
-            let (way, area) = way_of(index, MIRROR_SIDE);
+            let (way, area) = way_of(index, ENVIRONMENT_SIDE);
             (
                 way,
                 area,
@@ -57,15 +57,15 @@ impl Mirror {
                     eye,
                     way,
                     index,
-                    sources,
-                    patches,
+                    transport,
+                    surfels,
                     |light| even.add_to(light.unwrap_or(usual), 1.0, -way),
                     true,
                 ),
             )
         };
         let seen: Vec<(Vec3A, f32, Rgb)> =
-            (0..MIRROR_SIDE * MIRROR_SIDE).into_par_iter().map(see).collect();
+            (0..ENVIRONMENT_SIDE * ENVIRONMENT_SIDE).into_par_iter().map(see).collect();
         let mean = |samples: &[(Vec3A, f32, Rgb)], weight: &dyn Fn(Vec3A) -> f32| {
             let add = |(sum, total), &(way, area, light): &(Vec3A, f32, Rgb)| {
                 (sum + light * area * weight(way), total + area * weight(way))

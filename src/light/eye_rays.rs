@@ -1,9 +1,9 @@
 //! Rays from the eye, which find what needs light.
 
+use super::ray_scene::Transmission;
 use super::space::{Space, spread_in_square};
-use super::stage::Passage;
-use super::tracer::{Landing, Tracer};
-use super::{GROUND, Sheet};
+use super::tracer::{RayHit, Tracer};
+use super::{GROUND, Receiver};
 use crate::base::camera::{Pose, Projection, View};
 use crate::base::geometry::narrow;
 use crate::scene::Kind;
@@ -74,7 +74,7 @@ impl Gaze {
     /// The share of the usual work that can be done in the usual time. It is below 1 in a heap of
     /// triangles, where every ray is slow, and 0 where nothing can be done.
     pub(super) fn pace(&self, tracer: &Tracer) -> f32 {
-        let eye = tracer.stage.space.local(self.pose.eye);
+        let eye = tracer.geometry.space.local(self.pose.eye);
         let cost = |index| tracer.cost(eye, self.through(spread_in_square(index, 0)));
         let tests: f32 = (0..PACING_RAYS).map(cost).sum::<f32>() / PACING_RAYS as f32;
         if tests > HOPELESS_TESTS { 0.0 } else { (USUAL_TESTS / tests).min(1.0) }
@@ -96,9 +96,9 @@ impl Gaze {
         self.size[0] as f32 / self.size[1] as f32
     }
 
-    pub(super) fn look(&self, tracer: &Tracer, number: u32, pace: f32) -> Vec<Landing> {
+    pub(super) fn look(&self, tracer: &Tracer, number: u32, pace: f32) -> Vec<RayHit> {
         let views = if self.is_all_round { VIEWS_ALL_ROUND } else { 1.0 };
-        let (rays, eye) = (RAYS_A_LOOK * views * pace, tracer.stage.space.local(self.pose.eye));
+        let (rays, eye) = (RAYS_A_LOOK * views * pace, tracer.geometry.space.local(self.pose.eye));
         let rows = (rays / self.aspect()).sqrt().min(rays).max(1.0) as u32;
         let columns = rays as u32 / rows;
         cast(tracer, rows * columns, |index| {
@@ -114,12 +114,12 @@ impl Gaze {
     }
 
     /// Whether the eye's ray got there through a door that is too far off to open or fade.
-    pub(super) fn is_behind_door(&self, tracer: &Tracer, landing: &Landing) -> bool {
-        let (space, surface) = (&tracer.stage.space, &landing.surface);
+    pub(super) fn is_behind_door(&self, tracer: &Tracer, hit: &RayHit) -> bool {
+        let (space, surface) = (&tracer.geometry.space, &hit.surface);
         let eye = space.local(self.pose.eye);
-        let first = tracer.touch(eye, (landing.point - eye).normalize(), landing.distance);
+        let first = tracer.first_surface(eye, (hit.point - eye).normalize(), hit.distance);
         first.is_some_and(|first| {
-            first.surface.passage == Passage::Door
+            first.surface.transmission == Transmission::Door
                 && (first.surface.instance, first.surface.triangle)
                     != (surface.instance, surface.triangle)
                 && first.distance > OPEN_DOOR_DISTANCE * space.eye_height
@@ -127,14 +127,15 @@ impl Gaze {
     }
 
     /// So that a turn or a step finds some light waiting.
-    pub(super) fn glance(&self, tracer: &Tracer, seed: u32, pace: f32) -> Vec<Landing> {
-        let space: &Space = &tracer.stage.space;
+    pub(super) fn glance(&self, tracer: &Tracer, seed: u32, pace: f32) -> Vec<RayHit> {
+        let space: &Space = &tracer.geometry.space;
         let (eye, heading, reach) = (
             space.local(self.pose.eye),
             Vec3A::from(narrow(self.pose.heading())),
             AHEAD * space.eye_height,
         );
-        let room = tracer.land(eye, heading, reach).0.map_or(reach, |wall| wall.distance / 2.0);
+        let room =
+            tracer.closest_hit(eye, heading, reach).0.map_or(reach, |wall| wall.distance / 2.0);
         let seed = fastrand::Rng::with_seed(seed.into()).u64(..);
         cast(tracer, (RAYS_A_GLANCE * pace) as u32, |index| {
             (
@@ -153,32 +154,33 @@ fn on_sphere([u, v]: [f32; 2]) -> Vec3A {
 }
 
 /// What takes light, each with the cluster that it is drawn in.
-fn cast(tracer: &Tracer, count: u32, ray: impl Fn(u32) -> (Vec3A, Vec3A) + Sync) -> Vec<Landing> {
-    let stage = &tracer.stage;
-    let branches = stage.scene.branches(Kind::Triangles);
-    let in_cluster = |mut landing: Landing| {
-        let surface = &mut landing.surface;
-        if let Sheet::Cluster(branch) = &mut surface.sheet {
+fn cast(tracer: &Tracer, count: u32, ray: impl Fn(u32) -> (Vec3A, Vec3A) + Sync) -> Vec<RayHit> {
+    let geometry = &tracer.geometry;
+    let branches = geometry.scene.branches(Kind::Triangles);
+    let in_cluster = |mut hit: RayHit| {
+        let surface = &mut hit.surface;
+        if let Receiver::Cluster(branch) = &mut surface.receiver {
             *branch = branches.cluster_holding(
                 *branch,
                 surface.instance,
                 surface.triangle,
-                stage.space.world(landing.point),
+                geometry.space.world(hit.point),
             )?;
         }
-        (!surface.is_unlit).then_some(landing)
+        (!surface.is_unlit).then_some(hit)
     };
     let rays = (0..count).into_par_iter().with_min_len(256).map(&ray);
-    rays.flat_map_iter(|(from, way)| tracer.see(from, way).into_iter().filter_map(in_cluster))
-        .collect()
+    rays.flat_map_iter(|(from, way)| {
+        tracer.visible_hits(from, way).into_iter().filter_map(in_cluster)
+    })
+    .collect()
 }
 
 /// The opaque triangles of the scene that most of a look landed on.
-pub fn occluders(landings: &[Landing]) -> Vec<(u32, u32)> {
-    let opaque = landings
-        .iter()
-        .map(|landing| landing.surface)
-        .filter(|surface| surface.passage == Passage::Stops && surface.instance != GROUND);
+pub fn occluders(hits: &[RayHit]) -> Vec<(u32, u32)> {
+    let opaque = hits.iter().map(|hit| hit.surface).filter(|surface| {
+        surface.transmission == Transmission::Opaque && surface.instance != GROUND
+    });
     let mut met: Vec<(u32, u32)> =
         opaque.map(|surface| (surface.instance, surface.triangle)).collect();
     met.sort_unstable();

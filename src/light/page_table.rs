@@ -1,4 +1,4 @@
-//! The atlas that holds tiles, and the table that leads a pixel to its tile.
+//! The atlas that holds tiles, and the entries that leads a pixel to its tile.
 //!
 //! Neither ever frees anything. When one is nearly full, both begin again with what is in view.
 
@@ -8,7 +8,7 @@ use half::f16;
 
 /// In texels and in entries.
 pub const ATLAS: [u32; 2] = [1024, 2048];
-pub const TABLE: [u32; 2] = [1024, 1024];
+pub const PAGE_TABLE: [u32; 2] = [1024, 1024];
 /// An entry that is too coarse leads on to this many a side.
 pub const SUBTABLE_SIDE: u32 = 16;
 /// A texel's roots are divided by this, so that half floats hold light from 1e-9 to 1e13.
@@ -74,8 +74,8 @@ impl Page {
     }
 }
 
-pub struct Pages {
-    table: Vec<Entry>,
+pub struct PageTable {
+    entries: Vec<Entry>,
     /// The first and the end of those that the renderer has yet to hear of.
     changed: [usize; 2],
     /// For each height of block, where the next goes.
@@ -83,11 +83,11 @@ pub struct Pages {
     rows_used: u32,
 }
 
-impl Default for Pages {
+impl Default for PageTable {
     fn default() -> Self {
         // Nothing leads to the first entry, so that 0 can mean no subtable.
         Self {
-            table: vec![Entry::default()],
+            entries: vec![Entry::default()],
             changed: [0, 1],
             shelves: Default::default(),
             rows_used: 0,
@@ -95,11 +95,11 @@ impl Default for Pages {
     }
 }
 
-impl Pages {
+impl PageTable {
     /// The share that is used of whichever is fuller.
     pub fn fullness(&self) -> f32 {
         (self.rows_used as f32 / ATLAS[1] as f32)
-            .max(self.table.len() as f32 / (TABLE[0] * TABLE[1]) as f32)
+            .max(self.entries.len() as f32 / (PAGE_TABLE[0] * PAGE_TABLE[1]) as f32)
     }
 
     pub fn add_block(&mut self, size: UVec2) -> Option<UVec2> {
@@ -115,17 +115,17 @@ impl Pages {
 
     /// Returns the first.
     pub fn add_entries(&mut self, count: u32, entry: Entry) -> Option<u32> {
-        let first = Some(self.table.len())
-            .filter(|&used| used + count as usize <= (TABLE[0] * TABLE[1]) as usize)?;
-        self.table.resize(first + count as usize, entry);
-        self.changed = [self.changed[0].min(first), self.table.len()];
+        let first = Some(self.entries.len())
+            .filter(|&used| used + count as usize <= (PAGE_TABLE[0] * PAGE_TABLE[1]) as usize)?;
+        self.entries.resize(first + count as usize, entry);
+        self.changed = [self.changed[0].min(first), self.entries.len()];
         Some(first as u32)
     }
 
     /// The one that leads to the atlas.
     pub fn entry_at(&self, page: Page, at: Vec2) -> Entry {
         let cell = page.cell(at);
-        match self.table[page.index(cell)] {
+        match self.entries[page.index(cell)] {
             entry if entry.subtable == 0.0 => entry,
             entry => self.entry_at(page.inner(cell, entry.subtable as u32), at),
         }
@@ -143,7 +143,7 @@ impl Pages {
             (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y)))
         {
             let index = page.index(cell);
-            let mut entry = self.table[index];
+            let mut entry = self.entries[index];
             if entry.subtable == 0.0 && (replaces || entry.scale == 0.0) {
                 entry = match square.side >= page.square.side {
                     true => tile,
@@ -160,7 +160,7 @@ impl Pages {
                     ),
                 };
             }
-            if std::mem::replace(&mut self.table[index], entry) != entry {
+            if std::mem::replace(&mut self.entries[index], entry) != entry {
                 self.changed = [self.changed[0].min(index), self.changed[1].max(index + 1)];
             }
             if entry.subtable != 0.0 {
@@ -189,11 +189,11 @@ impl Pages {
     /// The rows that have changed, with the number of the first.
     pub fn take_changes(&mut self) -> (u32, Vec<Entry>) {
         let ([first, end], width) =
-            (std::mem::replace(&mut self.changed, [usize::MAX, 0]), TABLE[0] as usize);
+            (std::mem::replace(&mut self.changed, [usize::MAX, 0]), PAGE_TABLE[0] as usize);
         let rows = first.min(end) / width * width..end.next_multiple_of(width);
         (
             (rows.start / width) as u32,
-            rows.map(|index| self.table.get(index).copied().unwrap_or_default()).collect(),
+            rows.map(|index| self.entries.get(index).copied().unwrap_or_default()).collect(),
         )
     }
 }

@@ -1,8 +1,8 @@
-//! Takes the noise out of gathered light, by fitting a plane to each patch and its neighbours.
+//! Takes the noise out of gathered light, by fitting a plane to each surfel and its neighbours.
 //! Unlike a blur, that keeps the slope of the light up to the edge of a wall.
 
-use super::gather::roughness;
-use super::patches::{Patch, Patches, Stamp};
+use super::gather::relative_deviation;
+use super::surfels::{Stamp, Surfel, Surfels};
 use super::tracer::Tracer;
 use super::{Rgb, luminance};
 use crate::base::tree::{Extent, Tree};
@@ -15,21 +15,21 @@ const LINK_STEP: f32 = 0.2;
 /// The cosine of the sharpest bend between them.
 const LINK_BEND: f32 = 0.4;
 const MOST_LINKS_TRIED: usize = 32;
-/// A fit is repeated once for each of these that its patch's relative error exceeds.
+/// A fit is repeated once for each of these that its surfel's relative error exceeds.
 const ERRORS: [f32; 7] = [-1.0, 0.05, 0.08, 0.12, 0.17, 0.25, 0.4];
 /// A neighbour that differs by this many standard errors counts half.
 const REAL_DIFFERENCE: f32 = 2.5;
-/// Keeps a row of patches from guessing a slope across itself.
+/// Keeps a row of surfels from guessing a slope across itself.
 const FLATTENING: f32 = 0.03;
 
 /// Light that changes evenly from place to place.
 #[derive(Clone, Copy, Default)]
-pub struct Slope {
+pub struct LinearFit {
     pub value: Vec4,
     gradient: [Vec4; 3],
 }
 
-impl Slope {
+impl LinearFit {
     #[inline]
     pub fn at(&self, offset: Vec3A) -> Vec4 {
         self.value
@@ -39,52 +39,54 @@ impl Slope {
     }
 }
 
-/// Finds the neighbours of the patches that are wanted and have none yet.
-pub fn link(patches: &mut Patches, tracer: &Tracer, now: Stamp) {
-    let current: Vec<bool> = patches
+/// Finds the neighbours of the surfels that are wanted and have none yet.
+pub fn link(surfels: &mut Surfels, tracer: &Tracer, now: Stamp) {
+    let current: Vec<bool> = surfels
         .all
         .iter()
-        .map(|patch| (patch.links.is_some() || patch.wanted == now) && patches.is_current(patch))
+        .map(|surfel| {
+            (surfel.links.is_some() || surfel.wanted == now) && surfels.is_current(surfel)
+        })
         .collect();
-    for (patch, &is_current) in patches.all.iter_mut().zip(&current) {
-        patch.links.take_if(|_| !is_current);
-        patch.links.iter_mut().for_each(|links| links.retain(|&other| current[other as usize]));
+    for (surfel, &is_current) in surfels.all.iter_mut().zip(&current) {
+        surfel.links.take_if(|_| !is_current);
+        surfel.links.iter_mut().for_each(|links| links.retain(|&other| current[other as usize]));
     }
     let members = (0..current.len() as u32).filter(|&id| current[id as usize]);
-    let fresh: Vec<u32> = members.clone().filter(|&id| patches.get(id).links.is_none()).collect();
-    let all = &*patches;
+    let fresh: Vec<u32> = members.clone().filter(|&id| surfels.get(id).links.is_none()).collect();
+    let all = &*surfels;
     let extent = |id: u32| {
         let (point, half) = (all.get(id).anchor.point, LINK_REACH * all.get(id).size / 2.0);
         Extent { min: (point - half).into(), max: (point + half).into() }
     };
     let tree = Tree::over(members.take(if fresh.is_empty() { 0 } else { usize::MAX }), 8, extent);
     let neighbours = |&id: &u32| {
-        let (patch, mut near) = (all.get(id), Vec::new());
+        let (surfel, mut near) = (all.get(id), Vec::new());
         tree.near(&extent(id), &mut |other| {
             // Two that are both fresh are tested once.
             if other < id || other != id && all.get(other).links.is_some() {
-                near.extend(apartness(patch, all.get(other)).map(|apart| (apart, other)));
+                near.extend(apartness(surfel, all.get(other)).map(|apart| (apart, other)));
             }
         });
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
         let near = near.into_iter().map(|(_, other)| other).take(MOST_LINKS_TRIED);
-        near.filter(|&other| tracer.joins(&patch.anchor, &all.get(other).anchor))
+        near.filter(|&other| tracer.joins(&surfel.anchor, &all.get(other).anchor))
             .collect::<Vec<u32>>()
     };
     let found: Vec<Vec<u32>> = fresh.par_iter().map(neighbours).collect();
     for (id, links) in fresh.into_iter().zip(found) {
         links
             .iter()
-            .for_each(|&other| patches.all[other as usize].links.get_or_insert_default().push(id));
-        let patch = &mut patches.all[id as usize];
-        patch.links.get_or_insert_default().extend(links);
-        patch.shown = Slope { value: patch.gathered, ..Slope::default() };
+            .for_each(|&other| surfels.all[other as usize].links.get_or_insert_default().push(id));
+        let surfel = &mut surfels.all[id as usize];
+        surfel.links.get_or_insert_default().extend(links);
+        surfel.shown = LinearFit { value: surfel.irradiance, ..LinearFit::default() };
     }
 }
 
 /// The square of their distance as a share of the reach, if they could be neighbours.
 #[inline]
-fn apartness(a: &Patch, b: &Patch) -> Option<f32> {
+fn apartness(a: &Surfel, b: &Surfel) -> Option<f32> {
     let (gap, size) = (b.anchor.point - a.anchor.point, (a.size + b.size) / 2.0);
     let apart = gap.length_squared() / (LINK_REACH * size).powi(2);
     let is_one_surface = a.anchor.normal.dot(b.anchor.normal) > LINK_BEND
@@ -98,51 +100,51 @@ pub fn likeness(a: Vec3A, b: Vec3A) -> f32 {
     a.dot(b).max(0.0).powi(6)
 }
 
-pub fn smooth(patches: &mut Patches, now: Stamp) {
-    let all = &*patches;
-    let wanted = all.all.iter().zip(0..).filter(|(patch, _)| patch.wanted == now);
+pub fn denoise(surfels: &mut Surfels, now: Stamp) {
+    let all = &*surfels;
+    let wanted = all.all.iter().zip(0..).filter(|(surfel, _)| surfel.wanted == now);
     let errors: Vec<(u32, f32)> = wanted
-        .map(|(patch, id)| {
-            (id, roughness(all, patch) / (rays_behind(patch) / patch.share()).sqrt())
+        .map(|(surfel, id)| {
+            (id, relative_deviation(all, surfel) / (rays_behind(surfel) / surfel.share()).sqrt())
         })
         .collect();
-    let mut values: Vec<Vec4> = all.all.iter().map(|patch| patch.gathered).collect();
+    let mut values: Vec<Vec4> = all.all.iter().map(|surfel| surfel.irradiance).collect();
     for limit in ERRORS {
         let noisy =
             errors.par_iter().with_min_len(64).filter(|&&(_, error)| error > limit || limit < 0.0);
-        let fitted: Vec<(u32, Slope)> =
-            noisy.map(|&(id, _)| (id, fit(patches, id, &values))).collect();
+        let fitted: Vec<(u32, LinearFit)> =
+            noisy.map(|&(id, _)| (id, fit(surfels, id, &values))).collect();
         for (id, slope) in fitted {
-            (values[id as usize], patches.all[id as usize].shown) = (slope.value, slope);
+            (values[id as usize], surfels.all[id as usize].shown) = (slope.value, slope);
         }
     }
 }
 
-fn rays_behind(patch: &Patch) -> f32 {
-    patch.tally.rays.max(patch.guess.unwrap_or_default().1).max(1) as f32
+fn rays_behind(surfel: &Surfel) -> f32 {
+    surfel.tally.rays.max(surfel.guess.unwrap_or_default().1).max(1) as f32
 }
 
-fn fit(patches: &Patches, id: u32, values: &[Vec4]) -> Slope {
-    let (patch, own) = (patches.get(id), values[id as usize]);
-    let (first, second) = patch.anchor.normal.any_orthonormal_pair();
-    let variance = |patch: &Patch| patch.deviation.powi(2) / rays_behind(patch);
+fn fit(surfels: &Surfels, id: u32, values: &[Vec4]) -> LinearFit {
+    let (surfel, own) = (surfels.get(id), values[id as usize]);
+    let (first, second) = surfel.anchor.normal.any_orthonormal_pair();
+    let variance = |surfel: &Surfel| surfel.deviation.powi(2) / rays_behind(surfel);
     let (mut moments, mut sums, mut range) = (Mat3::ZERO, [Vec4::ZERO; 3], [own; 2]);
-    for &other_id in patch
+    for &other_id in surfel
         .links
         .iter()
         .flatten()
         .chain([&id])
-        .filter(|&&other| patches.get(other).is_in_crevice == patch.is_in_crevice)
+        .filter(|&&other| surfels.get(other).is_in_crevice == surfel.is_in_crevice)
     {
-        let (other, value) = (patches.get(other_id), values[other_id as usize]);
+        let (other, value) = (surfels.get(other_id), values[other_id as usize]);
         let difference = luminance(Rgb::from_vec4(value - own)).powi(2);
         let surprise = difference
-            / (REAL_DIFFERENCE.powi(2) * (variance(patch) + variance(other)) + f32::MIN_POSITIVE);
-        let nearness = (1.0 - apartness(patch, other).unwrap_or(1.0)).powi(2);
+            / (REAL_DIFFERENCE.powi(2) * (variance(surfel) + variance(other)) + f32::MIN_POSITIVE);
+        let nearness = (1.0 - apartness(surfel, other).unwrap_or(1.0)).powi(2);
         let weight =
-            nearness * likeness(patch.anchor.normal, other.anchor.normal) * rays_behind(other)
+            nearness * likeness(surfel.anchor.normal, other.anchor.normal) * rays_behind(other)
                 / (1.0 + surprise.min(1e6).powi(2));
-        let gap = (other.anchor.point - patch.anchor.point) / patch.size;
+        let gap = (other.anchor.point - surfel.anchor.point) / surfel.size;
         let terms = Vec3::new(1.0, gap.dot(first), gap.dot(second));
         moments += Mat3::from_cols(terms, terms * terms.y, terms * terms.z) * weight;
         (0..3).for_each(|term| sums[term] += value * (weight * terms[term]));
@@ -153,6 +155,7 @@ fn fit(patches: &Patches, id: u32, values: &[Vec4]) -> Slope {
     .inverse();
     let [value, across, along] = [inverse.x_axis, inverse.y_axis, inverse.z_axis]
         .map(|row| sums[0] * row.x + sums[1] * row.y + sums[2] * row.z);
-    let gradient = [0, 1, 2].map(|axis| (across * first[axis] + along * second[axis]) / patch.size);
-    Slope { value: value.clamp(range[0], range[1]), gradient }
+    let gradient =
+        [0, 1, 2].map(|axis| (across * first[axis] + along * second[axis]) / surfel.size);
+    LinearFit { value: value.clamp(range[0], range[1]), gradient }
 }

@@ -2,7 +2,7 @@
 
 use super::paint::Paint;
 use super::space::Space;
-use super::{GROUND, GROUND_COLOR, Rgb, Sheet, luminance};
+use super::{GROUND, GROUND_COLOR, Receiver, Rgb, luminance};
 use crate::base::geometry::{Vec3, widen};
 use crate::scene::{Branch, Kind, Scene};
 use crate::world::Alpha;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BinaryHeap;
 
 /// Bounds the time and memory that any world takes. Rays are exact past it, but slower.
-const MOST_ITEMS: u64 = 200_000;
+const MOST_PRIMITIVES: u64 = 200_000;
 /// Bounces take a surface's colour as at most this.
 const BRIGHTEST_BOUNCE: f32 = 0.8;
 /// Triangles are taken as this much larger, so that no ray slips between two.
@@ -50,8 +50,8 @@ impl Facet {
 
 /// What light does at a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Passage {
-    Stops,
+pub enum Transmission {
+    Opaque,
     /// Through its holes.
     Cutout,
     /// Tinted.
@@ -65,7 +65,7 @@ pub enum Passage {
 #[derive(Clone, Copy)]
 pub struct Surface {
     /// In a far branch, that branch, which may hold many clusters.
-    pub sheet: Sheet,
+    pub receiver: Receiver,
     pub instance: u32,
     pub triangle: u32,
     /// In barycentric weights.
@@ -73,19 +73,19 @@ pub struct Surface {
     /// The mean luminance that it gives off. 0 in a far branch, which is never sampled as a light.
     pub glow: f32,
     pub albedo: [u8; 3],
-    pub passage: Passage,
+    pub transmission: Transmission,
     pub glows: bool,
     pub is_mirrored: bool,
     pub is_two_sided: bool,
     pub is_unlit: bool,
 }
 
-pub enum Item {
+pub enum Primitive {
     Near(Facet, Surface),
     Far(Branch),
 }
 
-pub struct Stage {
+pub struct RayScene {
     /// At time 0.
     pub scene: Scene,
     pub space: Space,
@@ -103,7 +103,7 @@ pub fn unpack_albedo(albedo: [u8; 3]) -> Rgb {
     Rgb::from(albedo.map(f32::from)) * (1.0 / 255.0)
 }
 
-impl Stage {
+impl RayScene {
     /// In the order of the mesh's corners, even in a mirror.
     pub fn corners(&self, instance: u32, triangle: u32) -> [Vec3A; 3] {
         let corners = match instance {
@@ -140,12 +140,12 @@ impl Stage {
     }
 
     /// The instance and index of each triangle that stands still.
-    pub fn triangles(&self, sheet: Sheet) -> Vec<(u32, u32)> {
-        self.triangles_of(sheet, |instance| !self.scene.moves(instance))
+    pub fn triangles(&self, receiver: Receiver) -> Vec<(u32, u32)> {
+        self.triangles_of(receiver, |instance| !self.scene.moves(instance))
     }
 
-    fn triangles_of(&self, sheet: Sheet, is_wanted: impl Fn(u32) -> bool) -> Vec<(u32, u32)> {
-        let Sheet::Cluster(cluster) = sheet else {
+    fn triangles_of(&self, receiver: Receiver, is_wanted: impl Fn(u32) -> bool) -> Vec<(u32, u32)> {
+        let Receiver::Cluster(cluster) = receiver else {
             return (0..self.ground.len() as u32).map(|triangle| (GROUND, triangle)).collect();
         };
         let contents = self.scene.branches(Kind::Triangles).contents(cluster);
@@ -159,7 +159,7 @@ impl Stage {
     /// `None` if it is hidden, or has no area.
     pub fn describe(
         &self,
-        sheet: Sheet,
+        receiver: Receiver,
         instance: u32,
         triangle: u32,
         is_near: bool,
@@ -167,13 +167,13 @@ impl Stage {
         let facet = Facet::new(self.corners(instance, triangle));
         let area = Some(facet.area_normal().length() / 2.0).filter(|area| area.is_normal())?;
         let ground = Surface {
-            sheet,
+            receiver,
             instance,
             triangle,
             growth: (GROWTH / facet.span()).clamp(1e-6, 1e-2),
             glow: 0.0,
             albedo: pack_albedo(GROUND_COLOR.into()),
-            passage: Passage::Stops,
+            transmission: Transmission::Opaque,
             glows: false,
             is_mirrored: self.is_mirrored(instance),
             is_two_sided: false,
@@ -188,17 +188,19 @@ impl Stage {
         let samples =
             if is_near { ((area / AREA_A_SAMPLE) as u32).clamp(1, MOST_SAMPLES) } else { 1 };
         let (color, glow) = paint.mean(samples);
-        let passage = match paint.look.alpha {
-            _ if self.shades.contains_key(&(instance, triangle)) => Passage::Shade,
-            Alpha::Blend => Passage::Glass,
-            _ if scene.moves(instance) || scene.fading_door_of(face).is_some() => Passage::Door,
-            Alpha::Cutout(_) => Passage::Cutout,
-            Alpha::Opaque => Passage::Stops,
+        let transmission = match paint.look.alpha {
+            _ if self.shades.contains_key(&(instance, triangle)) => Transmission::Shade,
+            Alpha::Blend => Transmission::Glass,
+            _ if scene.moves(instance) || scene.fading_door_of(face).is_some() => {
+                Transmission::Door
+            }
+            Alpha::Cutout(_) => Transmission::Cutout,
+            Alpha::Opaque => Transmission::Opaque,
         };
         let surface = Surface {
             glow: if is_near { luminance(glow) } else { 0.0 },
             albedo: pack_albedo(color.min(Rgb::splat(BRIGHTEST_BOUNCE))),
-            passage,
+            transmission,
             glows: paint.look.glow != [0.0; 3],
             is_two_sided: paint.look.two_sided,
             is_unlit: paint.look.unlit,
@@ -207,32 +209,32 @@ impl Stage {
         Some((facet, surface))
     }
 
-    pub fn items(&self, eye: Vec3) -> Vec<Item> {
+    pub fn primitives(&self, eye: Vec3) -> Vec<Primitive> {
         let branches = self.scene.branches(Kind::Triangles);
         // The bits of sizes, which are never negative, sort as the sizes do.
         let entry = |branch| (self.apparent_size(branch, eye).to_bits(), branch);
         let mut open: BinaryHeap<_> = branches.roots().map(entry).collect();
-        let (mut sheets, mut triangles) = (vec![Sheet::Ground], 0);
-        while triangles + (open.len() as u64) < MOST_ITEMS
+        let (mut receivers, mut triangles) = (vec![Receiver::Ground], 0);
+        while triangles + (open.len() as u64) < MOST_PRIMITIVES
             && let Some((_, branch)) = open.pop()
         {
             if branches.is_cluster(branch) {
                 triangles += branches.count(branch);
-                sheets.push(Sheet::Cluster(branch));
+                receivers.push(Receiver::Cluster(branch));
             } else {
                 open.extend(branches.children(branch).map(entry));
             }
         }
-        let near = sheets.into_par_iter().flat_map_iter(|sheet| {
+        let near = receivers.into_par_iter().flat_map_iter(|receiver| {
             let stops_light = |instance| self.casts_shadows(instance);
-            let described = self.triangles_of(sheet, stops_light).into_iter().filter_map(
-                move |(instance, triangle)| self.describe(sheet, instance, triangle, true),
+            let described = self.triangles_of(receiver, stops_light).into_iter().filter_map(
+                move |(instance, triangle)| self.describe(receiver, instance, triangle, true),
             );
-            described.map(|(facet, surface)| Item::Near(facet, surface))
+            described.map(|(facet, surface)| Primitive::Near(facet, surface))
         });
-        let mut items: Vec<Item> = near.collect();
-        items.extend(open.into_iter().map(|(_, branch)| Item::Far(branch)));
-        items
+        let mut primitives: Vec<Primitive> = near.collect();
+        primitives.extend(open.into_iter().map(|(_, branch)| Primitive::Far(branch)));
+        primitives
     }
 
     pub fn apparent_size(&self, branch: Branch, eye: Vec3) -> f64 {

@@ -1,24 +1,26 @@
-//! Patches: the surface in one cell that faces one way, and whose points can all see each other.
+//! Surfels: the surface in one cell that faces one way, and whose points can all see each other.
 //!
 //! One exists only where a ray has landed, so buried faces and unseen backs cost nothing. Light
-//! cannot leak through a wall, because each side of it has patches of its own.
+//! cannot leak through a wall, because each side of it has surfels of its own.
 
-use super::direct::{Direct, Sources};
+use super::denoise::LinearFit;
+use super::direct::{Direct, Transport};
 use super::gather::Tally;
-use super::smooth::Slope;
-use super::space::{Cell, Grid, Spot, facing, lift_at, main_axis, size_at, steps_in_plane};
+use super::space::{
+    Cell, Grid, SurfacePoint, facing, main_axis, ray_offset_at, size_at, steps_in_plane,
+};
 use super::tracer::Tracer;
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// A patch sends its rays from a grid of this many points a side.
+/// A surfel sends its rays from a grid of this many points a side.
 const ORIGINS_A_SIDE: usize = 4;
 const MOST_IN_A_CELL: usize = 6;
-pub const MOST_PATCHES: usize = 120_000;
+pub const MOST_SURFELS: usize = 120_000;
 /// The cosine within which two normals belong to one plane.
 const FLAT: f32 = 0.9995;
-/// In cells: how far a curved surface may fall away, and a flat one stray, from a patch's plane.
+/// In cells: how far a curved surface may fall away, and a flat one stray, from a surfel's plane.
 const DEEPEST_CURVE: f32 = 0.4;
 const FLATNESS: f32 = 0.02;
 /// In cells: a step that is lower than this does not part two surfaces.
@@ -30,62 +32,62 @@ const GUESS_RAYS: u32 = 192;
 
 type Key = (Cell, u8);
 
-/// The last pose for which something was true of a patch or a tile. Poses count from 1.
+/// The last pose for which something was true of a surfel or a tile. Poses count from 1.
 pub type Stamp = u32;
 
-pub struct Patch {
+pub struct Surfel {
     pub cell: Cell,
     pub size: f32,
     /// The origin nearest to its middle.
-    pub anchor: Spot,
+    pub anchor: SurfacePoint,
     /// Where the ray that made it landed.
-    seed: Spot,
-    pub origins: Vec<Spot>,
+    seed: SurfacePoint,
+    pub origins: Vec<SurfacePoint>,
     /// Whether it is flat, with nothing standing on it.
     is_clean: bool,
-    /// The light in a crevice is nothing like that beside it, so the two never share a patch.
+    /// The light in a crevice is nothing like that beside it, so the two never share a surfel.
     pub is_in_crevice: bool,
     borders_crevice: bool,
     pub direct: Direct,
     pub tally: Tally,
     /// The light that arrives, with how open the place is.
-    pub gathered: Vec4,
+    pub irradiance: Vec4,
     /// The standard deviation of one ray's luminance.
     pub deviation: f32,
-    /// From a patch that lay here before, with the rays that it counts as.
+    /// From a surfel that lay here before, with the rays that it counts as.
     pub guess: Option<(Vec4, u32)>,
     /// How many bounces it is from being seen.
-    pub remove: u8,
+    pub bounce_depth: u8,
     /// The rays that have landed on it.
     pub demand: u32,
-    /// That a tile needed it, that the tile was in view, and that a ray from the eye met the patch itself.
+    /// That a tile needed it, that the tile was in view, and that a ray from the eye met the surfel itself.
     pub wanted: Stamp,
     pub viewed: Stamp,
     pub seen: Stamp,
     /// The neighbours that it sees, once they have been looked for.
     pub links: Option<Vec<u32>>,
-    pub shown: Slope,
+    pub shown: LinearFit,
 }
 
-/// A landing that found no patch.
+/// A hit that found no surfel.
 pub struct Request {
-    pub spot: Spot,
-    /// Of the patch to be made.
-    pub remove: u8,
+    pub spot: SurfacePoint,
+    /// Of the surfel to be made.
+    pub bounce_depth: u8,
 }
 
-impl Patch {
+impl Surfel {
     /// How much of its cell it fills.
     pub fn share(&self) -> f32 {
         self.origins.len() as f32 / (ORIGINS_A_SIDE * ORIGINS_A_SIDE) as f32
     }
 
     fn new(
-        sources: &Sources,
+        transport: &Transport,
         cell: Cell,
-        &Request { spot: seed, remove }: &Request,
+        &Request { spot: seed, bounce_depth }: &Request,
     ) -> Option<Self> {
-        let (tracer, size, axis) = (&sources.tracer, size_at(cell.level), main_axis(seed.normal));
+        let (tracer, size, axis) = (&transport.tracer, size_at(cell.level), main_axis(seed.normal));
         let is_in_crevice = in_crevice(tracer, &seed, size);
         let ([across, along], offset) =
             (steps_in_plane(seed.normal, axis), cell.centre() - seed.point);
@@ -120,38 +122,38 @@ impl Patch {
         let nearest = origins.iter().min_by(|a, b| {
             a.point.distance_squared(centre).total_cmp(&b.point.distance_squared(centre))
         })?;
-        let anchor = if is_clean { Spot { point: centre, ..*nearest } } else { *nearest };
+        let anchor = if is_clean { SurfacePoint { point: centre, ..*nearest } } else { *nearest };
         Some(Self {
             cell,
             size,
             anchor,
             seed,
-            direct: sources.over(&origins, size),
+            direct: transport.over(&origins, size),
             origins,
             is_clean,
             is_in_crevice,
             borders_crevice,
             tally: Tally::default(),
-            gathered: Vec4::ZERO,
+            irradiance: Vec4::ZERO,
             deviation: 0.0,
             guess: None,
-            remove,
+            bounce_depth,
             demand: 0,
             wanted: 0,
             viewed: 0,
             seen: 0,
             links: None,
-            shown: Slope::default(),
+            shown: LinearFit::default(),
         })
     }
 
     /// For a spot in its cell that faces its way. One that is to be shown must be on the very same
     /// surface, but may be in a crevice beside it, since the edge of that would look like a blot.
     #[inline]
-    fn holds(&self, tracer: &Tracer, spot: &Spot, is_shown: bool) -> bool {
+    fn holds(&self, tracer: &Tracer, spot: &SurfacePoint, is_shown: bool) -> bool {
         let step =
             (self.anchor.normal + spot.normal).dot(spot.point - self.anchor.point).abs() / 2.0;
-        if self.is_clean && step < lift_at(spot.point) / 2.0 {
+        if self.is_clean && step < ray_offset_at(spot.point) / 2.0 {
             return true;
         }
         let takes_any = !self.borders_crevice || is_shown && !self.is_in_crevice;
@@ -161,7 +163,7 @@ impl Patch {
     }
 }
 
-fn in_crevice(tracer: &Tracer, spot: &Spot, size: f32) -> bool {
+fn in_crevice(tracer: &Tracer, spot: &SurfacePoint, size: f32) -> bool {
     let is_closed = |way: Vec3A| !tracer.is_clear(spot.point, spot.point + way * CREVICE * size);
     // A bar that passes close by makes none.
     is_closed(spot.normal) && {
@@ -172,8 +174,8 @@ fn in_crevice(tracer: &Tracer, spot: &Spot, size: f32) -> bool {
 }
 
 /// The seed's surface, under a point of its plane.
-fn beneath(tracer: &Tracer, point: Vec3A, seed: &Spot, size: f32) -> Option<Spot> {
-    let spot = tracer.touch(point, -seed.normal, DEEPEST_CURVE * size)?.spot;
+fn beneath(tracer: &Tracer, point: Vec3A, seed: &SurfacePoint, size: f32) -> Option<SurfacePoint> {
+    let spot = tracer.first_surface(point, -seed.normal, DEEPEST_CURVE * size)?.spot;
     // A lower surface that is parallel is the next step down, and not a curve.
     let carries_on =
         spot.point.distance(point) < FLATNESS * size || spot.normal.dot(seed.normal) < FLAT;
@@ -181,39 +183,45 @@ fn beneath(tracer: &Tracer, point: Vec3A, seed: &Spot, size: f32) -> Option<Spot
 }
 
 #[derive(Default)]
-pub struct Patches {
-    pub all: Vec<Patch>,
+pub struct Surfels {
+    pub all: Vec<Surfel>,
     by_cell: FxHashMap<Key, Vec<u32>>,
     pub grid: Grid,
     /// Those of the world as it was, or of the walk so far, which give new ones their first guess.
-    earlier: Option<Box<Patches>>,
+    earlier: Option<Box<Surfels>>,
 }
 
-impl Patches {
+impl Surfels {
     /// None, but with these to guess from.
-    pub fn after(mut earlier: Patches) -> Self {
-        if earlier.all.iter().all(|patch| patch.links.is_none()) {
+    pub fn after(mut earlier: Surfels) -> Self {
+        if earlier.all.iter().all(|surfel| surfel.links.is_none()) {
             return Self { earlier: earlier.earlier, ..Self::default() };
         }
         earlier.earlier = None;
-        for patch in &mut earlier.all {
-            (patch.tally.bounces, patch.origins) = (Vec::new(), Vec::new());
+        for surfel in &mut earlier.all {
+            (surfel.tally.bounces, surfel.origins) = (Vec::new(), Vec::new());
         }
         Self { earlier: Some(Box::new(earlier)), ..Self::default() }
     }
 
     #[inline]
-    pub fn get(&self, id: u32) -> &Patch {
+    pub fn get(&self, id: u32) -> &Surfel {
         &self.all[id as usize]
     }
 
     #[inline]
-    fn key(&self, spot: &Spot) -> Key {
+    fn key(&self, spot: &SurfacePoint) -> Key {
         (self.grid.cell(spot.point), facing(spot.normal))
     }
 
     #[inline]
-    fn find_in(&self, key: Key, tracer: &Tracer, spot: &Spot, is_shown: bool) -> Option<u32> {
+    fn find_in(
+        &self,
+        key: Key,
+        tracer: &Tracer,
+        spot: &SurfacePoint,
+        is_shown: bool,
+    ) -> Option<u32> {
         self.by_cell
             .get(&key)?
             .iter()
@@ -223,23 +231,23 @@ impl Patches {
 
     /// The one that passes light on from a spot.
     #[inline]
-    pub fn find(&self, tracer: &Tracer, spot: &Spot) -> Option<u32> {
+    pub fn find(&self, tracer: &Tracer, spot: &SurfacePoint) -> Option<u32> {
         self.find_in(self.key(spot), tracer, spot, false)
     }
 
     /// The one that a spot is shown by.
     #[inline]
-    pub fn find_to_show(&self, tracer: &Tracer, spot: &Spot) -> Option<u32> {
+    pub fn find_to_show(&self, tracer: &Tracer, spot: &SurfacePoint) -> Option<u32> {
         self.find_in(self.key(spot), tracer, spot, true)
     }
 
     /// Whether its cell is still one of the grid's.
-    pub fn is_current(&self, patch: &Patch) -> bool {
-        self.grid.cell(patch.cell.centre()) == patch.cell
+    pub fn is_current(&self, surfel: &Surfel) -> bool {
+        self.grid.cell(surfel.cell.centre()) == surfel.cell
     }
 
-    /// The patch of each request, made if need be and if there is room.
-    pub fn grant(&mut self, sources: &Sources, requests: &[Request]) -> Vec<Option<u32>> {
+    /// The surfel of each request, made if need be and if there is room.
+    pub fn grant(&mut self, transport: &Transport, requests: &[Request]) -> Vec<Option<u32>> {
         let mut waiting: Vec<(Key, usize)> =
             requests.iter().map(|request| self.key(&request.spot)).zip(0..).collect();
         waiting.par_sort_unstable_by_key(|&((cell, facing), index)| {
@@ -247,20 +255,20 @@ impl Patches {
         });
         let groups: Vec<_> = waiting
             .chunk_by(|a, b| a.0 == b.0)
-            .take(MOST_PATCHES.saturating_sub(self.all.len()))
+            .take(MOST_SURFELS.saturating_sub(self.all.len()))
             .collect();
         let made: Vec<_> =
-            groups.par_iter().map(|group| self.make_for(sources, group, requests)).collect();
+            groups.par_iter().map(|group| self.make_for(transport, group, requests)).collect();
         let mut granted = vec![None; requests.len()];
-        for (group, (patches, homes)) in groups.iter().zip(made) {
+        for (group, (surfels, homes)) in groups.iter().zip(made) {
             let first = self.all.len() as u32;
-            self.all.extend(patches);
+            self.all.extend(surfels);
             let in_cell = self.by_cell.entry(group[0].0).or_default();
             in_cell.extend(first..self.all.len() as u32);
             in_cell.sort_by_key(|&id| self.all[id as usize].is_in_crevice);
             for (&(_, request), home) in group.iter().zip(homes) {
                 // In a tangle, what the eye sees must make do with the light of something near it.
-                let is_seen = requests[request].remove == 0;
+                let is_seen = requests[request].bounce_depth == 0;
                 granted[request] =
                     home.map(|home| first + home).or(in_cell.first().copied().filter(|_| is_seen));
             }
@@ -268,28 +276,28 @@ impl Patches {
         granted
     }
 
-    /// The new patches of one cell, and which of them each request belongs to.
+    /// The new surfels of one cell, and which of them each request belongs to.
     fn make_for(
         &self,
-        sources: &Sources,
+        transport: &Transport,
         group: &[(Key, usize)],
         requests: &[Request],
-    ) -> (Vec<Patch>, Vec<Option<u32>>) {
-        let (key, mut made) = (group[0].0, Vec::<Patch>::new());
+    ) -> (Vec<Surfel>, Vec<Option<u32>>) {
+        let (key, mut made) = (group[0].0, Vec::<Surfel>::new());
         let taken = self.by_cell.get(&key).map_or(0, Vec::len);
         let mut home_of = |request: &Request| {
-            let found = made
-                .iter()
-                .position(|patch| patch.holds(&sources.tracer, &request.spot, request.remove == 0));
+            let found = made.iter().position(|surfel| {
+                surfel.holds(&transport.tracer, &request.spot, request.bounce_depth == 0)
+            });
             // The last places are kept for the eye.
             if found.is_some()
-                || taken + made.len() + 2 * usize::from(request.remove > 0) >= MOST_IN_A_CELL
+                || taken + made.len() + 2 * usize::from(request.bounce_depth > 0) >= MOST_IN_A_CELL
             {
                 return found;
             }
-            let patch = Patch::new(sources, key.0, request)?;
-            let guess = self.guess(&sources.tracer, &patch.anchor, key);
-            made.push(Patch { guess, gathered: guess.unwrap_or_default().0, ..patch });
+            let surfel = Surfel::new(transport, key.0, request)?;
+            let guess = self.guess(&transport.tracer, &surfel.anchor, key);
+            made.push(Surfel { guess, irradiance: guess.unwrap_or_default().0, ..surfel });
             Some(made.len() - 1)
         };
         let homes = group
@@ -299,19 +307,24 @@ impl Patches {
         (made, homes)
     }
 
-    fn guess(&self, tracer: &Tracer, spot: &Spot, (cell, facing): Key) -> Option<(Vec4, u32)> {
+    fn guess(
+        &self,
+        tracer: &Tracer,
+        spot: &SurfacePoint,
+        (cell, facing): Key,
+    ) -> Option<(Vec4, u32)> {
         let levels = [cell.level, cell.level.saturating_sub(1), (cell.level + 1).min(31)];
-        [Some(self), self.earlier.as_deref()].into_iter().flatten().find_map(|patches| {
+        [Some(self), self.earlier.as_deref()].into_iter().flatten().find_map(|surfels| {
             let found = levels.into_iter().find_map(|level| {
-                patches.find_in((Cell::holding(spot.point, level), facing), tracer, spot, false)
+                surfels.find_in((Cell::holding(spot.point, level), facing), tracer, spot, false)
             });
-            let patch = patches.get(found?);
-            let light = if patch.links.is_some() {
-                patch.shown.at(spot.point - patch.anchor.point).max(Vec4::ZERO)
+            let surfel = surfels.get(found?);
+            let light = if surfel.links.is_some() {
+                surfel.shown.at(spot.point - surfel.anchor.point).max(Vec4::ZERO)
             } else {
-                patch.gathered
+                surfel.irradiance
             };
-            Some((light, patch.tally.rays.max(patch.guess.unwrap_or_default().1).min(GUESS_RAYS)))
+            Some((light, surfel.tally.rays.max(surfel.guess.unwrap_or_default().1).min(GUESS_RAYS)))
         })
     }
 }

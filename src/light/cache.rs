@@ -1,25 +1,25 @@
 //! Takes the light of a view from nothing to settled, a step at a time.
 
-use super::direct::Sources;
-use super::patches::{MOST_PATCHES, Patches, Request, Stamp};
-use super::probes::{self, Even, Probe};
-use super::sight::{self, Gaze};
+use super::direct::Transport;
+use super::eye_rays::{self, Gaze};
+use super::probes::{self, AmbientCube, Even};
+use super::ray_scene::Surface;
 use super::space::{Grid, Space};
-use super::stage::Surface;
-use super::tiles::Tiles;
-use super::tracer::Landing;
-use super::{Beginning, Mirror, Rgb, Setup, Update, gather, luminance, smooth};
+use super::surfels::{MOST_SURFELS, Request, Stamp, Surfels};
+use super::tiles::LightmapTiles;
+use super::tracer::RayHit;
+use super::{Beginning, EnvironmentMap, Rgb, Setup, Update, denoise, gather, luminance};
 use crate::base::geometry::Bounds;
 use cgmath::{InnerSpace, MetricSpace};
 use rayon::prelude::*;
 
-/// At the usual zoom, patches and tiles are at least this many of their own sizes from the eye.
-const PATCH_FINENESS: f32 = 26.0;
+/// At the usual zoom, surfels and tiles are at least this many of their own sizes from the eye.
+const SURFEL_FINENESS: f32 = 26.0;
 const TILE_FINENESS: f32 = 16.0;
 const GLANCED_TILE_FINENESS: f32 = 6.0;
-const PATCH_ZOOMS: [f32; 2] = [0.7, 2.0];
+const SURFEL_ZOOMS: [f32; 2] = [0.7, 2.0];
 const TILE_ZOOMS: [f32; 2] = [0.7, 64.0];
-/// Each landing that a patch remembers takes 8 bytes.
+/// Each hit that a surfel remembers takes 8 bytes.
 const MOST_BOUNCES: usize = 14_000_000;
 /// A new pose begins again from guesses once this share of a limit is spent.
 const CROWDED: f32 = 0.7;
@@ -28,7 +28,7 @@ const CROWDED_FOR_A_PANORAMA: f32 = 0.35;
 const FARTHEST_FROM_ORIGIN: f32 = 30_000.0;
 /// In eye heights: how far the eye may go before the tracer is made for it anew.
 const TRACER_REACH: f64 = 10.0;
-/// The landings that a step may pass light through, and the fewest and most times that it does so.
+/// The hits that a step may pass light through, and the fewest and most times that it does so.
 const BOUNCES_A_STEP: usize = 5_000_000;
 const SWEEPS: [usize; 2] = [2, 16];
 /// Light has settled when the rays that are due are no more than this share of those cast.
@@ -39,7 +39,7 @@ const MOST_RAYS_A_STEP: u32 = 1_000_000;
 /// On a walk, a pose is looked at no more once a look finds fewer than this.
 const FEW_NEW_TILES: usize = 16;
 const MOST_MOVERS: usize = 128;
-/// One landing in this many is kept for the meter.
+/// One hit in this many is kept for the meter.
 const METER_STRIDE: usize = 37;
 
 /// How much one step does.
@@ -50,11 +50,11 @@ pub struct Effort {
     pub rays: u32,
 }
 
-pub struct Solver {
+pub struct IrradianceCache {
     setup: Setup,
-    sources: Sources,
-    patches: Patches,
-    tiles: Tiles,
+    transport: Transport,
+    surfels: Surfels,
+    tiles: LightmapTiles,
     /// The instances that move.
     movers: Vec<u32>,
     gaze: Gaze,
@@ -64,7 +64,7 @@ pub struct Solver {
     /// Both for this pose.
     looks: u32,
     steps: u32,
-    /// Patches all over the view, each with the surface that was seen there.
+    /// Surfels all over the view, each with the surface that was seen there.
     metered: Vec<(u32, Surface)>,
     occluders: Vec<(u32, u32)>,
     /// How far it has got. 1 is settled.
@@ -72,28 +72,28 @@ pub struct Solver {
     has_published: bool,
 }
 
-impl Solver {
+impl IrradianceCache {
     /// It keeps what it can of an `earlier` one's light, as a first guess.
     pub fn new(setup: Setup, gaze: Gaze, earlier: Option<Self>) -> Self {
         let (scene, eye) = (&setup.scene, gaze.pose.eye);
         // The maps that real light draws with are decoded here, away from the frames.
         scene.world.images.par_iter().for_each(|image| _ = image.decoded());
         let space = Space::new(&scene.bulk, eye, setup.eye_height);
-        let earlier = earlier.map(|earlier| (earlier.space(), earlier.patches));
+        let earlier = earlier.map(|earlier| (earlier.space(), earlier.surfels));
         let earlier =
             earlier.filter(|(before, _)| before.unit == space.unit && !is_far(before, &space));
-        let (space, patches) = earlier.map_or((space, Patches::default()), |(space, patches)| {
-            (space, Patches::after(patches))
+        let (space, surfels) = earlier.map_or((space, Surfels::default()), |(space, surfels)| {
+            (space, Surfels::after(surfels))
         });
-        let mut solver = Self {
-            sources: Sources::new(&setup, space, eye),
+        let mut cache = Self {
+            transport: Transport::new(&setup, space, eye),
             movers: (0..scene.instances().len() as u32)
                 .filter(|&instance| scene.moves(instance))
                 .collect(),
             setup,
-            patches,
+            surfels,
             gaze,
-            tiles: Tiles::default(),
+            tiles: LightmapTiles::default(),
             pace: 1.0,
             now: 0,
             looks: 0,
@@ -103,8 +103,8 @@ impl Solver {
             progress: 0.0,
             has_published: false,
         };
-        solver.begin_pose(gaze);
-        solver
+        cache.begin_pose(gaze);
+        cache
     }
 
     /// One for this setup and gaze, made from the last if there is one.
@@ -127,34 +127,34 @@ impl Solver {
     }
 
     fn space(&self) -> Space {
-        self.sources.tracer.stage.space
+        self.transport.tracer.geometry.space
     }
 
     fn bounces(&self) -> usize {
-        self.patches.all.iter().map(|patch| patch.tally.bounces.len()).sum()
+        self.surfels.all.iter().map(|surfel| surfel.tally.bounces.len()).sum()
     }
 
     fn begin_pose(&mut self, gaze: Gaze) {
         let fullness = (self.bounces() as f32 / MOST_BOUNCES as f32)
-            .max(self.patches.all.len() as f32 / MOST_PATCHES as f32);
+            .max(self.surfels.all.len() as f32 / MOST_SURFELS as f32);
         let crowded = if gaze.is_all_round { CROWDED_FOR_A_PANORAMA } else { CROWDED };
         if fullness > crowded {
-            self.patches = Patches::after(std::mem::take(&mut self.patches));
+            self.surfels = Surfels::after(std::mem::take(&mut self.surfels));
         }
         if fullness.max(self.tiles.fullness()) > crowded {
-            (self.tiles, self.has_published) = (Tiles::default(), false);
+            (self.tiles, self.has_published) = (LightmapTiles::default(), false);
         }
         let eye = gaze.pose.eye;
         let reach = TRACER_REACH * self.setup.eye_height + self.setup.scene.bulk.distance_to(eye);
-        if self.sources.tracer.made_for.is_some_and(|before| before.distance(eye) > reach) {
-            self.sources.suit(eye);
+        if self.transport.tracer.made_for.is_some_and(|before| before.distance(eye) > reach) {
+            self.transport.suit(eye);
         }
-        self.pace = gaze.pace(&self.sources.tracer);
+        self.pace = gaze.pace(&self.transport.tracer);
         // By halves, so that cells do not change with every step.
         let coarsening = (self.pace.log2() / 2.0).ceil().max(-2.0).exp2();
         let fineness =
-            PATCH_FINENESS * coarsening * gaze.zoom().clamp(PATCH_ZOOMS[0], PATCH_ZOOMS[1]);
-        self.patches.grid = Grid { eye: self.space().local(eye), fineness };
+            SURFEL_FINENESS * coarsening * gaze.zoom().clamp(SURFEL_ZOOMS[0], SURFEL_ZOOMS[1]);
+        self.surfels.grid = Grid { eye: self.space().local(eye), fineness };
         (self.gaze, self.now) = (gaze, self.now + 1);
         (self.looks, self.steps, self.progress) = (0, 0, 0.0);
     }
@@ -180,7 +180,10 @@ impl Solver {
         let has_news = !looks.is_empty() || effort.glances;
         for number in looks {
             let known = self.tiles.count();
-            self.take_in(self.gaze.look(&self.sources.tracer, number + self.now, self.pace), true);
+            self.take_in(
+                self.gaze.look(&self.transport.tracer, number + self.now, self.pace),
+                true,
+            );
             self.looks += 1;
             if self.now > 1 && self.tiles.count() - known < FEW_NEW_TILES {
                 self.looks = self.gaze.looks();
@@ -189,84 +192,84 @@ impl Solver {
         }
         if effort.glances {
             self.take_in(
-                self.gaze.glance(&self.sources.tracer, self.now + self.looks, self.pace),
+                self.gaze.glance(&self.transport.tracer, self.now + self.looks, self.pace),
                 false,
             );
         }
         if has_news {
-            self.tiles.lay(&self.sources, &mut self.patches, self.now);
-            smooth::link(&mut self.patches, &self.sources.tracer, self.now);
+            self.tiles.lay(&self.transport, &mut self.surfels, self.now);
+            denoise::link(&mut self.surfels, &self.transport.tracer, self.now);
         }
         self.refine(effort.rays.min(MOST_RAYS_A_STEP), is_interrupted);
     }
 
-    /// Gives patches and tiles to what the eye has found.
-    fn take_in(&mut self, landings: Vec<Landing>, in_view: bool) {
+    /// Gives surfels and tiles to what the eye has found.
+    fn take_in(&mut self, hits: Vec<RayHit>, in_view: bool) {
         let zoom = self.gaze.zoom().clamp(TILE_ZOOMS[0], TILE_ZOOMS[1]);
         let fine = Grid {
             fineness: TILE_FINENESS * zoom * self.pace.sqrt().max(0.25),
-            ..self.patches.grid
+            ..self.surfels.grid
         };
         let grid = if in_view {
             fine
         } else {
             Grid { fineness: GLANCED_TILE_FINENESS.min(fine.fineness), ..fine }
         };
-        self.tiles.chart(&self.sources, &landings, &fine, self.now);
-        let found = landings.par_iter().with_min_len(256).filter_map(|landing| {
-            let tile = self.tiles.tile_for(landing, &grid);
+        self.tiles.chart(&self.transport, &hits, &fine, self.now);
+        let found = hits.par_iter().with_min_len(256).filter_map(|hit| {
+            let tile = self.tiles.tile_for(hit, &grid);
             let is_needed = in_view || tile.is_some_and(|(_, is_shown)| !is_shown);
             is_needed.then(|| {
                 (
-                    landing,
+                    hit,
                     tile.map(|(key, _)| key),
-                    self.patches.find_to_show(&self.sources.tracer, &landing.spot),
+                    self.surfels.find_to_show(&self.transport.tracer, &hit.spot),
                 )
             })
         });
         let found: Vec<_> = found.collect();
-        let missing = found.iter().filter(|(.., patch)| patch.is_none());
+        let missing = found.iter().filter(|(.., surfel)| surfel.is_none());
         let requests: Vec<Request> =
-            missing.map(|(landing, ..)| Request { spot: landing.spot, remove: 0 }).collect();
-        let mut granted = self.patches.grant(&self.sources, &requests).into_iter();
+            missing.map(|(hit, ..)| Request { spot: hit.spot, bounce_depth: 0 }).collect();
+        let mut granted = self.surfels.grant(&self.transport, &requests).into_iter();
         let meters = in_view && self.looks == 0;
         if meters {
-            (self.metered, self.occluders) = (Vec::new(), sight::occluders(&landings));
+            (self.metered, self.occluders) = (Vec::new(), eye_rays::occluders(&hits));
         }
-        for (index, (landing, key, patch)) in found.into_iter().enumerate() {
-            let Some(id) = patch.or_else(|| granted.next().flatten()) else { continue };
-            self.tiles.want(landing, id, key, self.now, in_view);
-            let patch = &mut self.patches.all[id as usize];
-            (patch.wanted, patch.seen, patch.remove) = (self.now, self.now, 0);
+        for (index, (hit, key, surfel)) in found.into_iter().enumerate() {
+            let Some(id) = surfel.or_else(|| granted.next().flatten()) else { continue };
+            self.tiles.want(hit, id, key, self.now, in_view);
+            let surfel = &mut self.surfels.all[id as usize];
+            (surfel.wanted, surfel.seen, surfel.bounce_depth) = (self.now, self.now, 0);
             let is_sampled = meters && index % METER_STRIDE == 0;
-            if is_sampled && !self.gaze.is_behind_door(&self.sources.tracer, landing) {
-                self.metered.push((id, landing.surface));
+            if is_sampled && !self.gaze.is_behind_door(&self.transport.tracer, hit) {
+                self.metered.push((id, hit.surface));
             }
         }
     }
 
     fn refine(&mut self, budget: u32, is_interrupted: &(dyn Fn() -> bool + Sync)) {
-        let is_blank = |patches: &Patches, id: u32| patches.get(id).tally.rays == 0;
+        let is_blank = |surfels: &Surfels, id: u32| surfels.get(id).tally.rays == 0;
         let budget = if self.bounces() < MOST_BOUNCES { budget } else { 0 };
-        let (mut due, mut spent) = (gather::due(&self.patches, self.now, self.pace), 0);
-        // Every patch needs some rays before its light is passed on.
+        let (mut due, mut spent) = (gather::due(&self.surfels, self.now, self.pace), 0);
+        // Every surfel needs some rays before its light is passed on.
         while !due.is_empty() {
             due.retain(|&(id, rays)| {
                 spent += rays;
-                spent <= budget || is_blank(&self.patches, id)
+                spent <= budget || is_blank(&self.surfels, id)
             });
             due.sort_unstable();
-            gather::cast(&mut self.patches, &self.sources, &due, is_interrupted);
-            due = gather::blank(&self.patches);
+            gather::cast(&mut self.surfels, &self.transport, &due, is_interrupted);
+            due = gather::blank(&self.surfels);
         }
         let bounces = self.bounces();
         let has_converged = gather::bounce(
-            &mut self.patches,
+            &mut self.surfels,
             (BOUNCES_A_STEP / bounces.max(1)).clamp(SWEEPS[0], SWEEPS[1]),
         );
-        let wanted = self.patches.all.iter().filter(|patch| patch.wanted == self.now);
-        let cast: f32 = wanted.map(|patch| patch.tally.rays as f32).sum();
-        let left: f32 = gather::due(&self.patches, self.now, self.pace)
+        let wanted = self.surfels.all.iter().filter(|surfel| surfel.wanted == self.now);
+        let cast: f32 = wanted.map(|surfel| surfel.tally.rays as f32).sum();
+        let left: f32 = gather::due(&self.surfels, self.now, self.pace)
             .iter()
             .map(|&(_, rays)| rays as f32)
             .sum();
@@ -280,59 +283,61 @@ impl Solver {
     }
 
     pub fn publish(&mut self) -> Update {
-        smooth::smooth(&mut self.patches, self.now);
-        let (sources, patches) = (&self.sources, &self.patches);
-        let even = Even { ambient: sources.ambient, fills: self.setup.fills };
-        let in_view = || self.metered.iter().map(|&(id, _)| patches.get(id));
+        denoise::denoise(&mut self.surfels, self.now);
+        let (transport, surfels) = (&self.transport, &self.surfels);
+        let even = Even { ambient: transport.ambient, fills: self.setup.fills };
+        let in_view = || self.metered.iter().map(|&(id, _)| surfels.get(id));
         let light_on = |&(id, ref surface): &(u32, Surface)| {
-            let patch = patches.get(id);
+            let surfel = surfels.get(id);
             probes::as_metered(
-                even.on(patch) + patch.direct.sun + sources.of_moving_lamps(&patch.anchor),
+                even.on(surfel) + surfel.direct.sun + transport.of_moving_lamps(&surfel.anchor),
                 surface,
             )
         };
-        let in_the_open = sources.sky.on_level_ground()
-            + sources.ambient
-            + sources.sky.sun.map_or(Rgb::ZERO, |sun| sun.color / 2.0);
-        let usual = in_view().map(|patch| Rgb::from_vec4(patch.gathered)).sum::<Rgb>()
+        let in_the_open = transport.sky.on_level_ground()
+            + transport.ambient
+            + transport.sky.sun.map_or(Rgb::ZERO, |sun| sun.color / 2.0);
+        let usual = in_view().map(|surfel| Rgb::from_vec4(surfel.irradiance)).sum::<Rgb>()
             / self.metered.len().max(1) as f32;
         let movers = self.light_movers(&even, usual);
         let on_movers = movers.first().map(|(_, probe)| {
             luminance(
-                probe.mean() + sources.sky.sun.map_or(Rgb::ZERO, |sun| sun.color * probe.sun / 2.0),
+                probe.mean()
+                    + transport.sky.sun.map_or(Rgb::ZERO, |sun| sun.color * probe.sun / 2.0),
             )
         });
-        let stage = &sources.tracer.stage;
+        let geometry = &transport.tracer.geometry;
         let is_shiny = self.pace > 0.0
-            && stage.scene.world.materials.iter().any(|material| material.look.is_glossy());
+            && geometry.scene.world.materials.iter().any(|material| material.look.is_glossy());
         let mut update = Update {
             beginning: (!self.has_published).then(|| Beginning {
                 setup: self.setup.clone(),
-                sky: sources.sky,
-                ground: stage.ground.clone(),
+                sky: transport.sky,
+                ground: geometry.ground.clone(),
             }),
-            sheets: Vec::new(),
+            receivers: Vec::new(),
             deepened: Vec::new(),
-            table: (0, Vec::new()),
+            page_table: (0, Vec::new()),
             blocks: Vec::new(),
             averages: Vec::new(),
-            around: Probe::typical(sources, &even, in_view()),
+            around: AmbientCube::typical(transport, &even, in_view()),
             brightness: probes::meter(self.metered.iter().map(light_on).collect())
                 .or(on_movers)
                 .unwrap_or(luminance(in_the_open)),
             movers,
-            mirror: is_shiny.then(|| Mirror::at(patches.grid.eye, sources, patches, &even, usual)),
+            environment_map: is_shiny
+                .then(|| EnvironmentMap::at(surfels.grid.eye, transport, surfels, &even, usual)),
             occluders: self.occluders.clone(),
             is_settled: self.is_settled(),
         };
-        self.tiles.publish(sources, patches, &even, self.now, &mut update);
+        self.tiles.publish(transport, surfels, &even, self.now, &mut update);
         self.has_published = true;
         update
     }
 
     /// The nearest of them, nearest first.
-    fn light_movers(&self, even: &Even, usual: Rgb) -> Vec<(u32, Probe)> {
-        let (scene, eye) = (&self.sources.tracer.stage.scene, self.gaze.pose.eye);
+    fn light_movers(&self, even: &Even, usual: Rgb) -> Vec<(u32, AmbientCube)> {
+        let (scene, eye) = (&self.transport.tracer.geometry.scene, self.gaze.pose.eye);
         let centre = |instance: u32| {
             scene.instance(instance).at_rest.point(scene.mesh(instance).extent.bounds().centre())
         };
@@ -348,10 +353,10 @@ impl Solver {
                 scene.instance(instance).at_rest.bounds(&scene.mesh(instance).extent.bounds());
             let [min, max] = [min, max].map(|corner| self.space().local(corner));
             let (centre, half) = ((min + max) / 2.0, (max - min) / 2.0);
-            let at = |point| Probe::at(point, &self.sources, &self.patches, even, usual);
+            let at = |point| AmbientCube::at(point, &self.transport, &self.surfels, even, usual);
             match scene.is_leaf(instance) {
-                true => Probe::on_both_sides(centre, half, at),
-                false => at(Probe::place_in(centre, half, &self.sources)),
+                true => AmbientCube::on_both_sides(centre, half, at),
+                false => at(AmbientCube::place_in(centre, half, &self.transport)),
             }
         };
         nearest.into_par_iter().map(|(_, instance)| (instance, probe(instance))).collect()
