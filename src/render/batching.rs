@@ -5,11 +5,11 @@ use crate::scene::{Branch, Scene};
 use crate::world::Face;
 
 /// In spacings. Discs this wide leave few holes between points that are strewn at random.
-pub const SPECK_WIDTH: f64 = 2.0;
+pub const SPLAT_WIDTH: f64 = 2.0;
 
 /// What the primitives of one draw call share.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Shared {
+pub struct BatchKey {
     /// A node of the tree that the chunk is a branch of.
     pub cluster: u32,
     /// In a mesh's own chunk, the bare materials are left for each copy to fill in.
@@ -18,18 +18,18 @@ pub struct Shared {
     pub anchor: u8,
     pub door: Option<u32>,
     /// Whether they are points of a cloud, which have widths.
-    pub specks: bool,
+    pub splats: bool,
     /// Whether they belong to one of the chunk's `shells`.
     pub is_shell: bool,
 }
 
-impl Shared {
+impl BatchKey {
     /// A face that is `baked` into a merged chunk has the materials of its own copy.
     pub fn of(scene: &Scene, face: Face, baked: bool, attributes: Attributes) -> Self {
         let material =
             if baked { scene.world.material_of(face) } else { scene.world.part(face).material };
         let door = scene.fading_door_of(face);
-        Self { cluster: 0, material, attributes, anchor: 0, door, specks: false, is_shell: false }
+        Self { cluster: 0, material, attributes, anchor: 0, door, splats: false, is_shell: false }
     }
 }
 

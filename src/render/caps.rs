@@ -1,7 +1,7 @@
 //! The dark faces that close what a clip plane has cut open.
 
-use super::pass::{Pass, Placing, Surfaces};
-use super::real::Source;
+use super::pass::{Instancing, Pass, Surfaces};
+use super::real::LightLookup;
 use super::variant::Role;
 use super::vertices::{Attributes, GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
@@ -30,11 +30,11 @@ pub fn draw(pass: &mut Pass, caps: &[[Vec3; 3]]) -> Result<()> {
                 vertices,
                 indices,
                 attributes,
-                light: Source::Around,
+                light: LightLookup::Around,
                 bounds: bounds_of(&corners),
             },
             &CAP,
-            &Placing::One(Affine::identity()),
+            &Instancing::One(Affine::identity()),
             Role::Surface,
         )?;
     }

@@ -1,9 +1,9 @@
 //! The buffers of one branch of the scene, which are uploaded when it is first seen.
 
-use super::batching::Shared;
-use super::detail::StandIn;
+use super::batching::BatchKey;
+use super::chunk_builder::ChunkBuilder;
+use super::detail::Lod;
 use super::failed;
-use super::gathering::Gathering;
 use super::vertices::{Attributes, Vertices};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, Vec3};
@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub struct Batch {
-    pub shared: Shared,
+    pub key: BatchKey,
     /// What its positions are relative to.
     pub anchor: Vec3,
     pub indices: Range<usize>,
@@ -42,40 +42,40 @@ impl Chunk {
         only: Option<Selection>,
         charts: Option<&Charts>,
     ) -> Result<Option<Self>> {
-        let mut gathering =
-            Gathering::new(branches, root, branches.count(root) as usize, only, charts);
-        gathering.add_branch(root);
-        Self::of(context, gathering)
+        let mut builder =
+            ChunkBuilder::new(branches, root, branches.count(root) as usize, only, charts);
+        builder.add_branch(root);
+        Self::of(context, builder)
     }
 
     /// It is one cluster, which has the branch's number.
-    pub fn standing_in(
+    pub fn of_lod(
         context: &Rc<Context>,
         branches: &Branches,
         root: Branch,
-        stand_in: &StandIn,
+        lod: &Lod,
     ) -> Result<Option<Self>> {
-        let mut gathering = Gathering::new(branches, root, 0, None, None);
-        match (stand_in, root) {
-            (StandIn::Surface(surface), _) => gathering.add_surface(root, surface),
-            (StandIn::Specks(specks), Branch::Mesh { instance, .. }) => {
-                for alike in specks.chunk_by(|a, b| a.1 == b.1) {
+        let mut builder = ChunkBuilder::new(branches, root, 0, None, None);
+        match (lod, root) {
+            (Lod::Surface(surface), _) => builder.add_surface(root, surface),
+            (Lod::Splats(splats), Branch::Mesh { instance, .. }) => {
+                for alike in splats.chunk_by(|a, b| a.1 == b.1) {
                     let points: Vec<u32> = alike.iter().map(|&(point, _)| point).collect();
-                    gathering.add_primitives(root, instance, &points, Some(alike[0].1));
+                    builder.add_primitives(root, instance, &points, Some(alike[0].1));
                 }
             }
-            (StandIn::Specks(_), _) => {}
+            (Lod::Splats(_), _) => {}
         }
-        Self::of(context, gathering)
+        Self::of(context, builder)
     }
 
-    fn of(context: &Rc<Context>, gathering: Gathering) -> Result<Option<Self>> {
-        let Gathering { branches, anchors, mut primitives, vertices, places, shells, .. } =
-            gathering;
+    fn of(context: &Rc<Context>, builder: ChunkBuilder) -> Result<Option<Self>> {
+        let ChunkBuilder { branches, anchors, mut primitives, vertices, places, shells, .. } =
+            builder;
         if primitives.is_empty() {
             return Ok(None);
         }
-        primitives.sort_by_key(|&(shared, _)| shared);
+        primitives.sort_by_key(|&(key, _)| key);
 
         let corners = branches.kind.corners();
         let topology =
@@ -84,14 +84,14 @@ impl Chunk {
         let (mut indices, mut batches, mut attributes) =
             (Vec::new(), Vec::new(), Attributes::default());
         for run in primitives.chunk_by(|a, b| a.0 == b.0) {
-            let (shared, first) = (run[0].0, indices.len());
+            let (key, first) = (run[0].0, indices.len());
             indices.extend(run.iter().flat_map(|(_, own)| &own[..corners]));
             batches.push(Batch {
-                shared,
-                anchor: anchors.points[usize::from(shared.anchor)],
+                key,
+                anchor: anchors.points[usize::from(key.anchor)],
                 indices: first..indices.len(),
             });
-            attributes = attributes.union(shared.attributes);
+            attributes = attributes.union(key.attributes);
         }
         let vertices = Vertices::upload(context, &vertices, attributes, &places)?;
         let indices = IndexBuffer::new(context, topology, &indices).map_err(failed)?;
@@ -99,7 +99,7 @@ impl Chunk {
     }
 
     pub fn batches_of(&self, cluster: u32) -> impl Iterator<Item = &Batch> {
-        let first = self.batches.partition_point(|batch| batch.shared.cluster < cluster);
-        self.batches[first..].iter().take_while(move |batch| batch.shared.cluster == cluster)
+        let first = self.batches.partition_point(|batch| batch.key.cluster < cluster);
+        self.batches[first..].iter().take_while(move |batch| batch.key.cluster == cluster)
     }
 }

@@ -40,11 +40,11 @@ impl PointSizes {
 /// Eye-dome lighting (Boucheny, 2009): a pixel is darker the more its neighbours stand before it.
 /// It needs no normals, which a cloud lacks.
 #[derive(Default)]
-pub struct Relief {
+pub struct EyeDome {
     depth: Option<DepthTexture2d>,
 }
 
-impl Relief {
+impl EyeDome {
     pub fn draw(&mut self, pass: &mut Pass) -> Result<()> {
         let (context, [width, height]) = (pass.context, pass.lens.size);
         let depth = match self.depth.take().filter(|depth| depth.dimensions() == (width, height)) {
@@ -83,7 +83,7 @@ impl Relief {
         };
         let (corners, program) = (
             EmptyVertexAttributes { len: 3 },
-            pass.shaders.screen(Screen::Relief, Variant::default())?,
+            pass.shaders.screen(Screen::EyeDome, Variant::default())?,
         );
         pass.target
             .draw(corners, NoIndices(PrimitiveType::TrianglesList), program, &values, &parameters)

@@ -8,9 +8,9 @@ use super::raw::RawGl;
 use crate::base::geometry::{Bounds, ZERO};
 use std::ops::Range;
 
-const TILE: usize = 8;
+const CELL: usize = 8;
 /// Rows are copied a few at a time, to be reduced while they are still in the cache.
-const TILES_A_BAND: usize = 4;
+const CELLS_A_BAND: usize = 4;
 /// A box is taken as this much nearer, so that rounding never hides what is inside.
 const NEARER: f64 = 1.0001;
 
@@ -18,23 +18,23 @@ const NEARER: f64 = 1.0001;
 pub struct DepthMap {
     size: [usize; 2],
     columns: usize,
-    /// The farthest depth in each tile, bottom row first.
+    /// The farthest depth in each cell, bottom row first.
     farthest: Vec<f32>,
     band: Vec<f32>,
 }
 
-/// Where a box can show: its columns and rows of tiles, and the greatest depth that it can have.
+/// Where a box can show: its columns and rows of cells, and the greatest depth that it can have.
 pub struct Footprint {
-    tiles: [Range<usize>; 2],
+    cells: [Range<usize>; 2],
     nearest: f32,
 }
 
 impl DepthMap {
     pub fn clear(&mut self, size: [u32; 2]) {
         self.size = size.map(|side| side as usize);
-        self.columns = self.size[0].div_ceil(TILE);
+        self.columns = self.size[0].div_ceil(CELL);
         self.farthest.clear();
-        self.farthest.resize(self.columns * self.size[1].div_ceil(TILE), 0.0);
+        self.farthest.resize(self.columns * self.size[1].div_ceil(CELL), 0.0);
     }
 
     /// `bounds` is relative to the eye.
@@ -42,7 +42,7 @@ impl DepthMap {
         let near = lens.near.unwrap_or(f64::INFINITY);
         let corners = bounds.corners().map(|corner| lens.to_clip * corner.extend(1.0));
         let ahead = corners.iter().map(|corner| corner.w).fold(f64::INFINITY, f64::min);
-        let tiles = [0, 1].map(|axis| {
+        let cells = [0, 1].map(|axis| {
             let (size, on_screen) =
                 (self.size[axis] as f64, corners.iter().map(|corner| corner[axis] / corner.w));
             // A box that reaches behind the eye has no bounded picture.
@@ -51,17 +51,17 @@ impl DepthMap {
             } else {
                 on_screen.fold([1.0, -1.0], |[low, high], at| [at.min(low), at.max(high)])
             };
-            let tile = |at: f64, margin: f64| {
-                ((at + 1.0) / 2.0 * size + margin).clamp(0.0, size - 1.0) as usize / TILE
+            let cell = |at: f64, margin: f64| {
+                ((at + 1.0) / 2.0 * size + margin).clamp(0.0, size - 1.0) as usize / CELL
             };
-            tile(low, -1.0)..tile(high, 1.0) + 1
+            cell(low, -1.0)..cell(high, 1.0) + 1
         });
         // Nothing in view is nearer along the view than this share of its distance.
         let ahead = ahead.max(bounds.distance_to(ZERO) / lens.corner_per_depth).max(near);
-        Footprint { tiles, nearest: (NEARER * near / ahead) as f32 }
+        Footprint { cells, nearest: (NEARER * near / ahead) as f32 }
     }
 
-    pub fn hides(&self, Footprint { tiles: [columns, rows], nearest }: &Footprint) -> bool {
+    pub fn hides(&self, Footprint { cells: [columns, rows], nearest }: &Footprint) -> bool {
         let row = |row: usize| {
             self.farthest[row * self.columns..].get(columns.clone()).unwrap_or_default()
         };
@@ -74,15 +74,15 @@ impl DepthMap {
     pub fn update(&mut self, reader: &RawGl, drawn: impl Iterator<Item = Footprint>) {
         let span = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
         let Some([columns, rows]) =
-            drawn.map(|drawn| drawn.tiles).reduce(|a, b| [span(&a[0], &b[0]), span(&a[1], &b[1])])
+            drawn.map(|drawn| drawn.cells).reduce(|a, b| [span(&a[0], &b[0]), span(&a[1], &b[1])])
         else {
             return;
         };
-        let across = columns.start * TILE..(columns.end * TILE).min(self.size[0]);
-        for first in rows.clone().step_by(TILES_A_BAND).filter(|_| !across.is_empty()) {
-            let up = first * TILE..((first + TILES_A_BAND).min(rows.end) * TILE).min(self.size[1]);
+        let across = columns.start * CELL..(columns.end * CELL).min(self.size[0]);
+        for first in rows.clone().step_by(CELLS_A_BAND).filter(|_| !across.is_empty()) {
+            let up = first * CELL..((first + CELLS_A_BAND).min(rows.end) * CELL).min(self.size[1]);
             reader.read_depths(across.clone(), up, &mut self.band);
-            for (row, pixels) in (first..).zip(self.band.chunks_mut(across.len() * TILE)) {
+            for (row, pixels) in (first..).zip(self.band.chunks_mut(across.len() * CELL)) {
                 let (farthest, others) = pixels.split_at_mut(across.len());
                 for other in others.chunks(across.len()) {
                     farthest
@@ -90,11 +90,11 @@ impl DepthMap {
                         .zip(other)
                         .for_each(|(farthest, &depth)| *farthest = farther(*farthest, depth));
                 }
-                for (tile, depths) in self.farthest[row * self.columns + columns.start..]
+                for (cell, depths) in self.farthest[row * self.columns + columns.start..]
                     .iter_mut()
-                    .zip(farthest.chunks(TILE))
+                    .zip(farthest.chunks(CELL))
                 {
-                    *tile = depths.iter().copied().fold(1.0, farther);
+                    *cell = depths.iter().copied().fold(1.0, farther);
                 }
             }
         }

@@ -4,8 +4,8 @@ use super::batching::{Owner, node_of};
 use super::chunk::Chunk;
 use super::detail::{Key, Levels};
 use super::failed;
-use super::pass::{Pass, Placing, Surfaces};
-use super::real::Source;
+use super::pass::{Instancing, Pass, Surfaces};
+use super::real::LightLookup;
 use super::variant::Role;
 use super::vertices::GpuCopy;
 use super::waves::Open;
@@ -70,11 +70,8 @@ impl Chunks {
         Ok(match self.coarse.entry(key) {
             Entry::Occupied(entry) => entry.get().clone(),
             Entry::Vacant(entry) => {
-                let stand_in =
-                    self.levels.stand_in(key).expect("a level is chosen once it is made");
-                entry
-                    .insert(Chunk::standing_in(context, branches, root, &stand_in)?.map(Rc::new))
-                    .clone()
+                let lod = self.levels.lod(key).expect("a level is chosen once it is made");
+                entry.insert(Chunk::of_lod(context, branches, root, &lod)?.map(Rc::new)).clone()
             }
         })
     }
@@ -111,7 +108,7 @@ pub struct Draw {
     cluster: u32,
     bare: [u32; 2],
     copies: Copies,
-    light: Source,
+    light: LightLookup,
     /// Of all the copies, relative to the eye.
     bounds: Bounds,
     /// Its size over its distance, for the nearest copy.
@@ -151,7 +148,7 @@ impl DrawList {
                         Some(level) => chunks.coarse(context, branches, open.branch, level)?,
                         None => chunks.get(context, branches, open.chunk, only)?,
                     },
-                    probe_of(open).map_or(Source::Around, Source::Probe),
+                    probe_of(open).map_or(LightLookup::Around, LightLookup::Probe),
                 ),
             };
             draws.extend(chunk.map(|chunk| Draw {
@@ -218,25 +215,23 @@ impl DrawList {
             draw.chunk.shells.iter().all(|shell| shell.distance_to(pass.lens.eye) > margin);
         for batch in draw.chunk.batches_of(draw.cluster) {
             let is_fading =
-                batch.shared.door.is_some_and(|door| pass.fading_doors.contains_key(&door));
+                batch.key.door.is_some_and(|door| pass.fading_doors.contains_key(&door));
             if is_fading && role != Role::Highlight {
                 continue;
             }
             let (own, role) =
-                (batch.shared.material, if batch.shared.specks { Role::Speck } else { role });
+                (batch.key.material, if batch.key.splats { Role::Splat } else { role });
             let material = draw.bare.get(own as usize).copied().unwrap_or(own);
             let Some(look) = look_of(&pass.world.materials[material as usize].look) else {
                 continue;
             };
-            let look = Look {
-                two_sided: look.two_sided && !(batch.shared.is_shell && is_outside),
-                ..look
-            };
-            let placing = match &draw.copies {
-                Copies::One(to_space) => Placing::One(*to_space * Affine::moving(batch.anchor)),
+            let look =
+                Look { two_sided: look.two_sided && !(batch.key.is_shell && is_outside), ..look };
+            let instancing = match &draw.copies {
+                Copies::One(to_space) => Instancing::One(*to_space * Affine::moving(batch.anchor)),
                 Copies::Many { range, mirrored } => {
                     let copies = self.copies.as_ref().and_then(|all| all.slice(range.clone()));
-                    Placing::Many {
+                    Instancing::Many {
                         copies: copies.expect("a crowd lies within its buffer"),
                         mirrored: *mirrored,
                     }
@@ -250,11 +245,11 @@ impl DrawList {
             let surfaces = Surfaces {
                 vertices: &draw.chunk.vertices,
                 indices,
-                attributes: batch.shared.attributes,
+                attributes: batch.key.attributes,
                 light: draw.light,
                 bounds: draw.bounds,
             };
-            pass.draw(surfaces, &look, &placing, role)?;
+            pass.draw(surfaces, &look, &instancing, role)?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@
 //! the perspective, so depths a ten-millionth apart differ at any distance (Reed, "Depth Precision
 //! Visualized", 2015).
 
-use super::tiles::Tile;
+use super::tiles::PictureTile;
 use crate::base::camera::{Projection, View};
 use crate::base::geometry::{Bounds, Mat4, Vec3, ZERO};
 use cgmath::{InnerSpace, Matrix, Vector4, Zero};
@@ -44,7 +44,7 @@ pub struct Lens {
 }
 
 impl Lens {
-    pub fn new(view: &View, tile: Tile, world: &Bounds, depth_path: DepthPath) -> Self {
+    pub fn new(view: &View, tile: PictureTile, world: &Bounds, depth_path: DepthPath) -> Self {
         let (eye, aspect) = (view.pose.eye, f64::from(view.size[0]) / f64::from(view.size[1]));
         let size = world.diagonal().max(1e-6);
         let mut projection = Mat4::zero();

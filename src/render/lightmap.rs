@@ -18,7 +18,7 @@ pub struct Lightmap {
     pub atlas: Atlas,
     /// See `Block::direct`.
     pub direct_atlas: Option<Atlas>,
-    pub table: Texture2d,
+    pub page_table: Texture2d,
     pub beginning: Beginning,
     pub charts: FxHashMap<Receiver, Arc<Charts>>,
     pub deep: FxHashSet<Receiver>,
@@ -28,9 +28,9 @@ pub struct Lightmap {
     pub brightness: f32,
     pub occluders: Vec<(u32, u32)>,
     /// What shiny surfaces mirror, with its `EnvironmentMap::sides`.
-    pub mirror: Option<(Texture2d, [f32; 6])>,
+    pub environment_map: Option<(Texture2d, [f32; 6])>,
     /// That as it is shown and as it should be, with the seconds that it has to get there.
-    mirrors: Option<([EnvironmentMap; 2], f32)>,
+    environment_fade: Option<([EnvironmentMap; 2], f32)>,
 }
 
 impl Lightmap {
@@ -44,14 +44,14 @@ impl Lightmap {
             (None, None) => return Ok(None),
             (None, Some(last)) => (last, true),
             (Some(beginning), last) => {
-                let (atlas, table) = last.map(|last| (last.atlas, last.table)).unzip();
-                let table = match table {
-                    Some(table) => table,
+                let (atlas, page_table) = last.map(|last| (last.atlas, last.page_table)).unzip();
+                let page_table = match page_table {
+                    Some(page_table) => page_table,
                     None => {
                         empty_texture(context, UncompressedFloatFormat::F32F32F32F32, PAGE_TABLE)?
                     }
                 };
-                (Self::new(Atlas::new(context, atlas)?, table, beginning), false)
+                (Self::new(Atlas::new(context, atlas)?, page_table, beginning), false)
             }
         };
         map.charts.extend(update.receivers);
@@ -61,9 +61,10 @@ impl Lightmap {
         (map.around, map.brightness, map.occluders) =
             (update.around, update.brightness, update.occluders);
         if let Some(mirror) = update.environment_map {
-            let shown = map.mirrors.take().map_or_else(|| mirror.clone(), |([shown, _], _)| shown);
-            map.mirrors = Some(([shown, mirror], FADE_SECONDS));
-            if map.mirror.is_none() {
+            let shown =
+                map.environment_fade.take().map_or_else(|| mirror.clone(), |([shown, _], _)| shown);
+            map.environment_fade = Some(([shown, mirror], FADE_SECONDS));
+            if map.environment_map.is_none() {
                 let (format, levels) =
                     (UncompressedFloatFormat::F32F32F32F32, MipmapsOption::EmptyMipmaps);
                 let texture = Texture2d::empty_with_format(
@@ -73,12 +74,12 @@ impl Lightmap {
                     ENVIRONMENT_SIDE,
                     ENVIRONMENT_SIDE,
                 );
-                map.mirror = Some((texture.map_err(failed)?, [0.0; 6]));
+                map.environment_map = Some((texture.map_err(failed)?, [0.0; 6]));
             }
         }
         let (first_row, entries) = update.page_table;
         write_rows(
-            &map.table,
+            &map.page_table,
             first_row,
             bytemuck::cast_slice::<_, f32>(&entries),
             ClientFormat::F32F32F32F32,
@@ -95,11 +96,11 @@ impl Lightmap {
         Ok(Some(map))
     }
 
-    fn new(atlas: Atlas, table: Texture2d, beginning: Beginning) -> Self {
+    fn new(atlas: Atlas, page_table: Texture2d, beginning: Beginning) -> Self {
         Self {
             atlas,
             direct_atlas: None,
-            table,
+            page_table,
             beginning,
             charts: FxHashMap::default(),
             deep: FxHashSet::default(),
@@ -108,8 +109,8 @@ impl Lightmap {
             around: AmbientCube::default(),
             brightness: 1.0,
             occluders: Vec::new(),
-            mirror: None,
-            mirrors: None,
+            environment_map: None,
+            environment_fade: None,
         }
     }
 
@@ -119,19 +120,21 @@ impl Lightmap {
     }
 
     pub fn is_fading(&self) -> bool {
-        self.atlas.is_fading() || self.mirrors.as_ref().is_some_and(|mirrors| mirrors.1 > 0.0)
+        self.atlas.is_fading()
+            || self.environment_fade.as_ref().is_some_and(|mirrors| mirrors.1 > 0.0)
     }
 
     /// Also brings OpenGL up to date.
     pub fn advance(&mut self, seconds: f32) {
         self.atlas.advance(seconds);
         self.direct_atlas.iter_mut().for_each(|atlas| atlas.advance(seconds));
-        self.advance_mirror(seconds);
+        self.advance_environment_map(seconds);
     }
 
-    fn advance_mirror(&mut self, seconds: f32) {
-        let due = self.mirrors.as_mut().filter(|mirrors| mirrors.1 > 0.0);
-        let Some((([shown, to], left), (texture, sides))) = due.zip(self.mirror.as_mut()) else {
+    fn advance_environment_map(&mut self, seconds: f32) {
+        let due = self.environment_fade.as_mut().filter(|mirrors| mirrors.1 > 0.0);
+        let Some((([shown, to], left), (texture, sides))) = due.zip(self.environment_map.as_mut())
+        else {
             return;
         };
         shown.approach(to, (seconds / *left).min(1.0));

@@ -1,23 +1,25 @@
 //! Draws a view of a scene. The window, `render`, `replay` and `bench` all come through here.
 //!
-//! A `View` becomes a `Lens`. `Waves` and `Occlusion` cull the scene's branches to clusters, or to the stand-ins
-//! that `detail` makes for them. A `DrawList` turns those into calls, and the `Stage` runs its passes over them. Real light
-//! comes through a `lighter`, and is held in a `Lightmap`.
+//! A `View` becomes a `Lens`. `Waves` and `Occlusion` cull the scene's branches to clusters, or to the LODs
+//! that `detail` makes for them. A `DrawList` turns those into calls, and the `GpuScene` runs its passes over them. Real light
+//! comes through a `light_feed`, and is held in a `Lightmap`.
 
 mod atlas;
 mod batching;
 mod canvas;
 mod caps;
 mod chunk;
+mod chunk_builder;
 mod cloud;
 pub mod context;
+mod cross_fade;
 mod depth_map;
 mod depth_slices;
 mod detail;
 mod draw_list;
-mod gathering;
+mod gpu_scene;
 mod lens;
-mod lighter;
+mod light_feed;
 mod lightmap;
 mod lights;
 mod occluders;
@@ -29,12 +31,10 @@ mod pass;
 mod raw;
 mod real;
 mod shaders;
-mod stage;
 mod textures;
 mod tiles;
 mod translucent;
 mod variant;
-mod veil;
 mod vertices;
 mod waves;
 
@@ -46,14 +46,14 @@ use crate::base::geometry::{Mat4, Vec3};
 use crate::scene::{Scene, Selection};
 use crate::settings::Style;
 use cloud::PointSizes;
+use cross_fade::CrossFade;
 use detail::Haste;
 use glium::backend::Context;
-use lighter::{Change, Live, Settled};
+use light_feed::{Change, Live, Settled};
 use painter::{Painted, Painter};
 use std::rc::Rc;
 use std::sync::Arc;
-use tiles::Tile;
-use veil::Veil;
+use tiles::PictureTile;
 
 /// What a frame shows, and how.
 #[derive(Clone, Copy)]
@@ -100,7 +100,7 @@ pub struct Renderer {
     /// The light of `picture`, and that of `draw`.
     settled: Settled,
     live: Option<Live>,
-    veil: Option<Veil>,
+    cross_fade: Option<CrossFade>,
     wake: Arc<dyn Fn() + Send + Sync>,
 }
 
@@ -111,7 +111,7 @@ impl Renderer {
             painter: Painter::new(gl)?,
             settled: Settled::default(),
             live: None,
-            veil: None,
+            cross_fade: None,
             wake: Arc::new(|| {}),
         })
     }
@@ -134,7 +134,7 @@ impl Renderer {
     pub fn picture(&mut self, shot: Shot, progress: &dyn Fn(f64)) -> Result<image::RgbImage> {
         let (size, real) = (shot.view.size, self.settled.light(&self.context, shot, progress)?);
         let mut picture = image::RgbImage::new(size[0], size[1]);
-        for tile in Tile::covering(size, PointSizes::new(size, shot.scene).most) {
+        for tile in PictureTile::covering(size, PointSizes::new(size, shot.scene).most) {
             let drawn = self.painter.paint(shot, tile, real, Haste::Waits)?.canvas.read();
             self.painter.raw.check_memory()?;
             if tile.size == size {
@@ -150,32 +150,32 @@ impl Renderer {
         let mut settled = Settled::default();
         let real = settled.light(&self.context, shot, &|_| {})?;
         Ok(Frame::of(
-            self.painter.paint(shot, Tile::whole(shot.view.size), real, Haste::Waits)?,
+            self.painter.paint(shot, PictureTile::whole(shot.view.size), real, Haste::Waits)?,
             false,
         ))
     }
 
     /// A frame that stays in OpenGL. It never waits for light, which is simple until real light is ready.
     pub fn draw(&mut self, shot: Shot) -> Result<Frame<'_>> {
-        let whole = Tile::whole(shot.view.size);
-        let Some((setup, gaze)) = lighter::wanted(shot) else {
+        let whole = PictureTile::whole(shot.view.size);
+        let Some((setup, gaze)) = light_feed::wanted(shot) else {
             self.live.take_if(|live| !live.is_for(shot.scene));
             return Ok(Frame::of(self.painter.paint(shot, whole, None, Haste::DrawsReady)?, false));
         };
         let live = self.live.get_or_insert_with(|| Live::new(self.wake.clone()));
         let change = live.catch_up(&self.context, gaze, false)?;
         if let Some(last) = self.painter.last.as_ref().filter(|_| change == Change::Dissolve) {
-            self.veil = Some(Veil::of(&self.context, &last.canvas, gaze)?);
+            self.cross_fade = Some(CrossFade::of(&self.context, &last.canvas, gaze)?);
         }
-        self.veil.take_if(|veil| !veil.shows_from(gaze));
+        self.cross_fade.take_if(|cross_fade| !cross_fade.shows_from(gaze));
         self.painter.paint(shot, whole, live.light(shot), Haste::DrawsReady)?;
         // Only now, so that the first picture has every core.
         live.follow(&setup, gaze);
         let painted = self.painter.last.as_ref().expect("it has just been painted");
-        if let Some(veil) = &self.veil {
-            veil.draw(&painted.canvas, &mut self.painter.shaders)?;
+        if let Some(cross_fade) = &self.cross_fade {
+            cross_fade.draw(&painted.canvas, &mut self.painter.shaders)?;
         }
-        Ok(Frame::of(painted, live.is_fading || self.veil.is_some()))
+        Ok(Frame::of(painted, live.is_fading || self.cross_fade.is_some()))
     }
 
     /// Whether the light of the last `draw` has yet to settle.
@@ -185,7 +185,7 @@ impl Renderer {
 
     /// Waits for the light of a shot that has been drawn. Returns false if it has none to wait for.
     pub fn wait_for_light(&mut self, shot: Shot) -> Result<bool> {
-        let Some(((_, gaze), live)) = lighter::wanted(shot).zip(self.live.as_mut()) else {
+        let Some(((_, gaze), live)) = light_feed::wanted(shot).zip(self.live.as_mut()) else {
             return Ok(false);
         };
         live.catch_up(&self.context, gaze, true)?;

@@ -3,8 +3,8 @@
 //!
 //! Each is drawn a little smaller and farther than it is, and so changes no pixel.
 
-use super::pass::{Pass, Placing, Surfaces};
-use super::real::Source;
+use super::pass::{Instancing, Pass, Surfaces};
+use super::real::LightLookup;
 use super::variant::Role;
 use super::vertices::{Attributes, GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
@@ -51,8 +51,8 @@ pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
         vertices,
         indices,
         attributes,
-        light: Source::Around,
+        light: LightLookup::Around,
         bounds: bounds_of(&corners),
     };
-    pass.draw(surfaces, &Look::PLAIN, &Placing::One(Affine::identity()), Role::Depth)
+    pass.draw(surfaces, &Look::PLAIN, &Instancing::One(Affine::identity()), Role::Depth)
 }

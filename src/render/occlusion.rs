@@ -120,13 +120,13 @@ impl Occlusion {
             // Rasterising snaps corners to a grid finer than a pixel, and must not shrink the box.
             let bounds = bounds.grown(0.25 * pixel_angle * bounds.farthest_from(ZERO));
             let clipped = bounds.distance_to(ZERO) <= 2.0 * near_reach;
-            queries.push((!clipped).then(|| self.probe(pass, &bounds)).transpose()?);
+            queries.push((!clipped).then(|| self.query_box(pass, &bounds)).transpose()?);
         }
         waves.retain(queries.into_iter().map(|query| query.is_none_or(AnySamplesPassedQuery::get)));
         Ok(())
     }
 
-    fn probe(&self, pass: &mut Pass, bounds: &Bounds) -> Result<AnySamplesPassedQuery> {
+    fn query_box(&self, pass: &mut Pass, bounds: &Bounds) -> Result<AnySamplesPassedQuery> {
         let query = AnySamplesPassedQuery::new(pass.context, false).map_err(failed)?;
         for slice in depth_slices::covering(pass.lens, bounds, Slicing::Overlapping, 1.0) {
             let mut parameters = DrawParameters {
@@ -142,7 +142,7 @@ impl Occlusion {
                 high: narrow(bounds.max),
             };
             pass.target
-                .draw(&self.corners, &self.faces, pass.shaders.probe()?, &uniforms, &parameters)
+                .draw(&self.corners, &self.faces, pass.shaders.query_box()?, &uniforms, &parameters)
                 .map_err(failed)?;
         }
         Ok(query)

@@ -2,8 +2,8 @@
 
 use super::failed;
 use super::lens::DepthPath;
-use super::pass::{Pass, Placing, Surfaces, Values};
-use super::real::{Real, Source};
+use super::pass::{Instancing, Pass, Surfaces, Values};
+use super::real::{LightLookup, RealLight};
 use super::shaders::Screen;
 use super::variant::{Role, Variant};
 use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices, bounds_of, in_order};
@@ -25,7 +25,7 @@ pub fn draw(pass: &mut Pass) -> Result<()> {
     if pass.conditions.shows_sky { draw_sky(pass, &real) } else { Ok(()) }
 }
 
-fn draw_ground(pass: &mut Pass, real: &Real) -> Result<()> {
+fn draw_ground(pass: &mut Pass, real: &RealLight) -> Result<()> {
     let (triangles, charted) = (&real.map.beginning.ground, real.charts(Receiver::Ground));
     if triangles.is_empty() {
         return Ok(());
@@ -43,7 +43,8 @@ fn draw_ground(pass: &mut Pass, real: &Real) -> Result<()> {
         Some(GpuChart::from(charts.locate(charts.chart_of(GROUND, triangle)?, corner)))
     };
     let places: Option<Vec<GpuChart>> = corners().map(place).collect();
-    let light = charted.filter(|_| places.is_some()).map_or(Source::Around, |(_, source)| source);
+    let light =
+        charted.filter(|_| places.is_some()).map_or(LightLookup::Around, |(_, source)| source);
     let bounds = bounds_of(&vertices);
     let attributes = Attributes { normals: true, ..Attributes::default() };
     let vertices =
@@ -61,14 +62,14 @@ fn draw_ground(pass: &mut Pass, real: &Real) -> Result<()> {
     pass.draw(
         Surfaces { vertices, indices, attributes, light, bounds },
         &look,
-        &Placing::One(Affine::identity()),
+        &Instancing::One(Affine::identity()),
         Role::Surface,
     )?;
     pass.triangles = drawn;
     Ok(())
 }
 
-fn draw_sky(pass: &mut Pass, real: &Real) -> Result<()> {
+fn draw_sky(pass: &mut Pass, real: &RealLight) -> Result<()> {
     let ([x, y, w], sky) =
         ([0, 1, 3].map(|row| pass.lens.to_clip.row(row).truncate()), &real.map.beginning.sky);
     let to_way = Mat3::from_cols(x, y, w).transpose().invert().unwrap_or(Mat3::identity());
@@ -105,7 +106,7 @@ fn draw_sky(pass: &mut Pass, real: &Real) -> Result<()> {
 }
 
 /// Whether both ends of the top of a row of pixels look at the ground, if that is one whole square.
-fn is_all_ground(pass: &Pass, real: &Real, to_way: &Mat3, row: u32) -> bool {
+fn is_all_ground(pass: &Pass, real: &RealLight, to_way: &Mat3, row: u32) -> bool {
     let [[low, _, high], _] = real.map.beginning.ground[..] else { return false };
     let eye = pass.lens.eye;
     let y = 2.0 * f64::from(row + 2) / f64::from(pass.lens.size[1]) - 1.0;

@@ -2,15 +2,15 @@
 
 use super::cloud::PointSizes;
 use super::detail::Haste;
+use super::gpu_scene::GpuScene;
 use super::lens::{DepthPath, Frustum, Lens};
 use super::lights::{self, FrameLights};
 use super::occlusion::Occlusion;
 use super::pass::Pass;
-use super::real::Real;
+use super::real::RealLight;
 use super::shaders::Shaders;
-use super::stage::Stage;
 use super::textures::Textures;
-use super::tiles::Tile;
+use super::tiles::PictureTile;
 use super::variant::{Conditions, RealConditions};
 use super::{Canvas, Shot, context, failed, raw};
 use crate::base::diagnostic::Result;
@@ -31,7 +31,7 @@ const GPU_ANISOTROPY: u16 = 8;
 /// What has been uploaded of one world.
 struct Uploaded {
     world: Weak<World>,
-    stage: Stage,
+    gpu_scene: GpuScene,
     textures: Textures,
 }
 
@@ -81,8 +81,8 @@ impl Painter {
     pub fn paint(
         &mut self,
         Shot { scene, view, style, highlight, caps, is_panoramic }: Shot,
-        tile: Tile,
-        real: Option<Real>,
+        tile: PictureTile,
+        real: Option<RealLight>,
         haste: Haste,
     ) -> Result<&Painted> {
         let (context, world, settings) = (&self.context, &*scene.world, &style.render);
@@ -100,9 +100,9 @@ impl Painter {
         };
         let current = Arc::downgrade(&scene.world);
         self.uploaded.take_if(|uploaded| !uploaded.world.ptr_eq(&current));
-        let Uploaded { stage, textures, .. } = self.uploaded.get_or_insert_with(|| Uploaded {
+        let Uploaded { gpu_scene, textures, .. } = self.uploaded.get_or_insert_with(|| Uploaded {
             world: current,
-            stage: Stage::default(),
+            gpu_scene: GpuScene::default(),
             textures: Textures::new(context, world),
         });
         let anisotropy =
@@ -110,7 +110,7 @@ impl Painter {
         textures.set_filter(settings.filter, anisotropy);
 
         // Every tile, and every side of a panorama, must choose the same lights.
-        let whole = Lens::new(view, Tile::whole(view.size), &scene.bounds, self.depth_path);
+        let whole = Lens::new(view, PictureTile::whole(view.size), &scene.bounds, self.depth_path);
         let seen = if is_panoramic { Frustum::ALL_ROUND } else { whole.frustum(0.0) };
         let (lights, lighting) = match real {
             Some(real) => (
@@ -131,7 +131,7 @@ impl Painter {
                 adapts: real.adapts,
                 has_sun: real.map.beginning.sky.sun.is_some(),
                 sees_sun: real.map.around.sun > 0.0,
-                has_mirror: real.map.mirror.is_some(),
+                has_environment_map: real.map.environment_map.is_some(),
 
                 moving_lamps: lights.counts[0],
                 still_lamps: lights.counts[1],
@@ -183,7 +183,7 @@ impl Painter {
             && lens.near.is_some()
             && matches!(style.shading, Shading::Shaded | Shading::Normals);
         super::caps::draw(&mut pass, caps)?;
-        stage.draw(
+        gpu_scene.draw(
             &mut pass,
             scene,
             settings,

@@ -5,7 +5,7 @@ use super::depth_slices::{self, Slicing};
 use super::failed;
 use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
 use super::lights::{self, FrameLights};
-use super::real::{Named, Real, Source};
+use super::real::{LightLookup, Named, RealLight};
 use super::shaders::Shaders;
 use super::textures::Textures;
 use super::variant::{Conditions, Role, Variant, is_colorless};
@@ -44,7 +44,7 @@ const CLIP_PLANE_NAMES: [&str; MOST_CLIP_PLANES] = [
 ];
 
 /// From a buffer's vertices to the space of the lens.
-pub enum Placing<'a> {
+pub enum Instancing<'a> {
     One(Affine),
     Many { copies: VertexBufferSlice<'a, GpuCopy>, mirrored: bool },
 }
@@ -53,7 +53,7 @@ pub struct Surfaces<'a> {
     pub vertices: &'a Vertices,
     pub indices: IndexBufferSlice<'a, u16>,
     pub attributes: Attributes,
-    pub light: Source,
+    pub light: LightLookup,
     /// Of all the copies, relative to the eye.
     pub bounds: Bounds,
 }
@@ -74,7 +74,7 @@ pub struct Pass<'a> {
     pub outlines: bool,
     pub lights: &'a FrameLights,
     pub light_buffer: &'a UniformBuffer<lights::Block>,
-    pub real: Option<Real<'a>>,
+    pub real: Option<RealLight<'a>>,
     pub triangles: u64,
 }
 
@@ -99,7 +99,7 @@ impl<'a> Pass<'a> {
         &mut self,
         surfaces: Surfaces,
         look: &Look,
-        placing: &Placing,
+        instancing: &Instancing,
         role: Role,
     ) -> Result<()> {
         let shading = self.conditions.shading_of(role);
@@ -107,7 +107,7 @@ impl<'a> Pass<'a> {
         if role == Role::Line && self.outlines && is_colorless(&look, surfaces.attributes) {
             look.color = OUTLINE;
         }
-        let instanced = matches!(placing, Placing::Many { .. });
+        let instanced = matches!(instancing, Instancing::Many { .. });
         let variant = Variant::choose(
             &look,
             surfaces.attributes,
@@ -116,10 +116,10 @@ impl<'a> Pass<'a> {
             surfaces.light,
             &self.conditions,
         );
-        let (mut sources, mut values) =
-            (surfaces.vertices.sources(&variant), self.view_values(&variant));
-        let (copies, mirrored) = match placing {
-            Placing::One(to_space) => {
+        let (mut streams, mut values) =
+            (surfaces.vertices.streams(&variant), self.view_values(&variant));
+        let (copies, mirrored) = match instancing {
+            Instancing::One(to_space) => {
                 values.push(("to_space", UniformValue::Mat4(narrow_matrix(&(*to_space).into()))));
                 values.extend(
                     (variant.smooth || variant.charted)
@@ -130,8 +130,8 @@ impl<'a> Pass<'a> {
                 );
                 (1, to_space.mirrors())
             }
-            Placing::Many { copies, mirrored } => {
-                sources.0.push(
+            Instancing::Many { copies, mirrored } => {
+                streams.0.push(
                     copies.per_instance().map_err(|_| failed("it cannot draw copies"))?.into(),
                 );
                 (copies.len(), *mirrored)
@@ -165,7 +165,7 @@ impl<'a> Pass<'a> {
             values.named.push(("to_clip", UniformValue::Mat4(narrow_matrix(&slice.to_clip))));
             parameters.depth.range = slice.depth_range;
             self.target
-                .draw(sources.clone(), &surfaces.indices, program, &values, &parameters)
+                .draw(streams.clone(), &surfaces.indices, program, &values, &parameters)
                 .map_err(failed)?;
             values.named.pop();
         }
@@ -181,12 +181,12 @@ impl<'a> Pass<'a> {
         );
         values.extend(CLIP_PLANE_NAMES.into_iter().zip(lens.clip_planes.iter().copied().map(vec4)));
         values.extend(variant.lit.then_some(("ambient", UniformValue::Vec3(self.lights.ambient))));
-        if variant.speck {
+        if variant.splat {
             let PointSizes { least, most } = self.points;
             let [low, high] = self.heights;
             values.extend([
                 (
-                    "speck",
+                    "splat",
                     UniformValue::Vec3([lens.pixels_a_unit as f32, least as f32, most as f32]),
                 ),
                 (

@@ -30,12 +30,12 @@ const BALANCING: [f32; 2] = [0.5, 0.7];
 const MOST_BALANCED_STOPS: f32 = 0.4;
 
 #[derive(Default)]
-pub struct Eye {
+pub struct EyeAdaptation {
     /// In stops: what it adds to red, to green and to blue, and to all three.
     stops: Option<Vec4>,
 }
 
-impl Eye {
+impl EyeAdaptation {
     /// Returns whether it has further to go.
     pub fn adapt(&mut self, map: &Lightmap, seconds: f32) -> bool {
         let (color, is_daylight) =
@@ -58,7 +58,7 @@ impl Eye {
 
 /// Where a draw call's light comes from.
 #[derive(Clone, Copy, Default)]
-pub enum Source {
+pub enum LightLookup {
     /// What is typical of the view. Each of many copies brings its own.
     #[default]
     Around,
@@ -70,7 +70,7 @@ pub enum Source {
 }
 
 #[derive(Clone, Copy)]
-pub struct Real<'a> {
+pub struct RealLight<'a> {
     pub map: &'a Lightmap,
     /// False while the map is still that of the world before a save.
     pub is_current: bool,
@@ -81,8 +81,8 @@ pub struct Real<'a> {
 
 pub type Named<'a> = (&'static str, UniformValue<'a>);
 
-impl<'a> Real<'a> {
-    pub fn new(map: &'a Lightmap, eye: &Eye, scene: &Scene, settings: &Render) -> Self {
+impl<'a> RealLight<'a> {
+    pub fn new(map: &'a Lightmap, eye: &EyeAdaptation, scene: &Scene, settings: &Render) -> Self {
         let stops = eye.stops.filter(|_| settings.adapt).unwrap_or_default();
         let is_current = map.is_for(scene);
         Self {
@@ -94,7 +94,7 @@ impl<'a> Real<'a> {
         }
     }
 
-    pub fn charts(&self, receiver: Receiver) -> Option<(&'a Arc<Charts>, Source)> {
+    pub fn charts(&self, receiver: Receiver) -> Option<(&'a Arc<Charts>, LightLookup)> {
         let charts = self
             .map
             .charts
@@ -102,14 +102,14 @@ impl<'a> Real<'a> {
             .filter(|_| self.is_current || receiver == Receiver::Ground)?;
         Some((
             charts,
-            Source::Charts {
+            LightLookup::Charts {
                 is_deep: self.map.deep.contains(&receiver),
                 is_ground: receiver == Receiver::Ground,
             },
         ))
     }
 
-    /// For a cluster that has no charts, or the stand-in for several.
+    /// For a cluster that has no charts, or the LOD for several.
     pub fn probe(&self, branches: &Branches, branch: Branch) -> AmbientCube {
         let mover = if let Branch::Mesh { instance, .. } = branch {
             self.map.movers.get(&instance).copied()
@@ -150,7 +150,7 @@ impl<'a> Real<'a> {
     }
 
     /// Those that `real.glsl` reads. glium looks up each by its name, so a draw call gets no more than it needs.
-    pub fn add_values(&self, variant: &Variant, source: Source, values: &mut Vec<Named<'a>>) {
+    pub fn add_values(&self, variant: &Variant, source: LightLookup, values: &mut Vec<Named<'a>>) {
         let sky = &self.map.beginning.sky;
         values.push(("exposure", UniformValue::Float(self.exposure)));
         values.extend(
@@ -163,15 +163,16 @@ impl<'a> Real<'a> {
         if variant.hazy || variant.fog {
             values.extend(self.sky_values());
         }
-        if let Some((picture, sides)) = self.map.mirror.as_ref().filter(|_| variant.glossy) {
+        if let Some((picture, sides)) = self.map.environment_map.as_ref().filter(|_| variant.glossy)
+        {
             values.extend([
-                ("mirror", sampled(picture, MinifySamplerFilter::LinearMipmapLinear)),
-                ("mirror_along", UniformValue::Vec3([sides[0], sides[2], sides[4]])),
-                ("mirror_against", UniformValue::Vec3([sides[1], sides[3], sides[5]])),
+                ("environment_map", sampled(picture, MinifySamplerFilter::LinearMipmapLinear)),
+                ("environment_along", UniformValue::Vec3([sides[0], sides[2], sides[4]])),
+                ("environment_against", UniformValue::Vec3([sides[1], sides[3], sides[5]])),
             ]);
         }
         let AmbientCube { sides, sun, direct } = match source {
-            Source::Charts { .. } => {
+            LightLookup::Charts { .. } => {
                 if variant.occlusion_map > 0 {
                     let direct = self.map.direct_atlas.as_ref();
                     let texture = &direct.unwrap_or(&self.map.atlas).texture;
@@ -182,11 +183,11 @@ impl<'a> Real<'a> {
                 }
                 return values.extend([
                     ("atlas", sampled(&self.map.atlas.texture, MinifySamplerFilter::Linear)),
-                    ("table", sampled(&self.map.table, MinifySamplerFilter::Nearest)),
+                    ("page_table", sampled(&self.map.page_table, MinifySamplerFilter::Nearest)),
                 ]);
             }
-            Source::Probe(probe) => probe,
-            Source::Around => self.map.around,
+            LightLookup::Probe(probe) => probe,
+            LightLookup::Around => self.map.around,
         };
         values.extend([
             ("probe_along", UniformValue::Mat3([sides[0], sides[2], sides[4]])),

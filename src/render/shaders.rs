@@ -15,15 +15,15 @@ use std::rc::Rc;
 /// A pass over the whole picture.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Screen {
-    Relief,
+    EyeDome,
     Sky,
-    Veil,
+    CrossFade,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Shader {
     Surface,
-    Probe,
+    QueryBox,
     Screen(Screen),
 }
 
@@ -44,10 +44,10 @@ impl Shader {
                 joined!("surface.vert"),
                 joined!("color.glsl", "facing.glsl", "simple.glsl", "surface.frag"),
             ],
-            Self::Probe => [joined!("probe.vert"), joined!("probe.frag")],
-            Self::Screen(Screen::Relief) => [screen, joined!("relief.frag")],
+            Self::QueryBox => [joined!("query_box.vert"), joined!("query_box.frag")],
+            Self::Screen(Screen::EyeDome) => [screen, joined!("eye_dome.frag")],
             Self::Screen(Screen::Sky) => [screen, joined!("color.glsl", "sky.glsl", "sky.frag")],
-            Self::Screen(Screen::Veil) => [screen, joined!("veil.frag")],
+            Self::Screen(Screen::CrossFade) => [screen, joined!("cross_fade.frag")],
         }
     }
 }
@@ -66,8 +66,8 @@ impl Shaders {
         self.get(Shader::Surface, variant)
     }
 
-    pub fn probe(&mut self) -> Result<&Program> {
-        self.get(Shader::Probe, Variant::default())
+    pub fn query_box(&mut self) -> Result<&Program> {
+        self.get(Shader::QueryBox, Variant::default())
     }
 
     pub fn screen(&mut self, pass: Screen, variant: Variant) -> Result<&Program> {
@@ -88,8 +88,8 @@ impl Shaders {
 fn constants() -> String {
     let values = [
         ("ATLAS_SIZE", format!("vec2({}, {})", ATLAS[0], ATLAS[1])),
-        ("TABLE_WIDTH", PAGE_TABLE[0].to_string()),
-        ("TABLE_SHIFT", PAGE_TABLE[0].ilog2().to_string()),
+        ("PAGE_TABLE_WIDTH", PAGE_TABLE[0].to_string()),
+        ("PAGE_TABLE_SHIFT", PAGE_TABLE[0].ilog2().to_string()),
         ("SUBTABLE_SIDE", format!("{SUBTABLE_SIDE}.0")),
         ("TEXEL_LIGHT", format!("{:?}", TEXEL_SCALE * TEXEL_SCALE)),
         ("LOCAL_ADAPTATION", format!("{LOCAL_ADAPTATION:?}")),
@@ -109,7 +109,7 @@ fn compile(context: &Rc<Context>, variant: Variant, sources: [&str; 2]) -> Resul
         geometry_shader: None,
         transform_feedback_varyings: None,
         outputs_srgb: true,
-        uses_point_size: variant.speck,
+        uses_point_size: variant.splat,
     };
     Program::new(context, input).map_err(failed)
 }

@@ -7,7 +7,7 @@ const LARGEST_SIDE: u32 = 4096;
 
 /// A part of a picture, in pixels from its top left corner.
 #[derive(Clone, Copy, Debug)]
-pub struct Tile {
+pub struct PictureTile {
     /// What is drawn. It may reach outside the picture.
     pub corner: [i64; 2],
     pub size: [u32; 2],
@@ -15,7 +15,7 @@ pub struct Tile {
     pub margin: [u32; 2],
 }
 
-impl Tile {
+impl PictureTile {
     pub fn whole(size: [u32; 2]) -> Self {
         Self { corner: [0; 2], size, margin: [0; 2] }
     }

@@ -4,8 +4,8 @@
 //! triangles partition the rest, as in a BSP tree, which is exact. Distance orders what remains.
 
 use super::lens::Lens;
-use super::pass::{Pass, Placing, Surfaces};
-use super::real::Source;
+use super::pass::{Instancing, Pass, Surfaces};
+use super::real::LightLookup;
 use super::variant::Role;
 use super::vertices::{Attributes, GpuVertex, Vertices, bounds_of, in_order};
 use super::waves::Open;
@@ -52,7 +52,7 @@ impl Pane {
 
 /// Those in the clusters, and the doors that are fading.
 pub fn draw(pass: &mut Pass, scene: &Scene, clusters: &[Open]) -> Result<()> {
-    let placing = Placing::One(Affine::identity());
+    let instancing = Instancing::One(Affine::identity());
     for panes in ordered(in_view(scene, clusters, pass.lens, &pass.fading_doors), pass.lens)
         .chunks(PANES_A_BUFFER)
     {
@@ -71,12 +71,12 @@ pub fn draw(pass: &mut Pass, scene: &Scene, clusters: &[Open]) -> Result<()> {
                 vertices: &vertices,
                 indices,
                 attributes: run[0].attributes,
-                light: Source::Around,
+                light: LightLookup::Around,
                 bounds: bounds_of(&corners[first..first + 3 * run.len()]),
             };
             let mut look = scene.world.materials[run[0].material as usize].look;
             (look.alpha, look.color[3]) = (Alpha::Blend, look.color[3] * run[0].opacity);
-            pass.draw(surfaces, &look, &placing, Role::Surface)?;
+            pass.draw(surfaces, &look, &instancing, Role::Surface)?;
             first += 3 * run.len();
         }
     }

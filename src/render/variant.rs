@@ -2,7 +2,7 @@
 //!
 //! A software renderer pays for every branch of a shader, taken or not, so each has only what it needs.
 
-use super::real::Source;
+use super::real::LightLookup;
 use super::vertices::Attributes;
 use crate::settings::Shading;
 use crate::world::{Alpha, Lighting, Look, Texture};
@@ -17,7 +17,7 @@ pub enum Role {
     /// A mark that is a line, and so outlines a face if it has no colour.
     Line,
     /// A mark that is a point of a cloud, and so has a width.
-    Speck,
+    Splat,
     /// Like a mark, in a colour of its own.
     Highlight,
 }
@@ -42,7 +42,7 @@ pub struct RealConditions {
     pub has_sun: bool,
     /// Whether what is typical of the view does.
     pub sees_sun: bool,
-    pub has_mirror: bool,
+    pub has_environment_map: bool,
     pub moving_lamps: u8,
     /// Their light is stored, and they are needed only for highlights.
     pub still_lamps: u8,
@@ -86,7 +86,7 @@ variant! {
     /// Drawn a little toward the eye.
     on_top: bool,
     /// A round point, with its width in place of its S.
-    speck: bool,
+    splat: bool,
     /// Coloured by its height.
     by_height: bool,
     /// 0 for no map, or else the set of S T that it follows, from 1. Likewise the other maps.
@@ -135,7 +135,7 @@ impl Variant {
         has: Attributes,
         role: Role,
         instanced: bool,
-        source: Source,
+        source: LightLookup,
         frame: &Conditions,
     ) -> Self {
         let placed = Self { instanced, clipped: frame.clip_planes > 0, ..Self::default() };
@@ -156,8 +156,8 @@ impl Variant {
         let faces = lit || shaded || matches!(shading, Shading::Normals | Shading::Xray);
         let simple = Self {
             on_top: role != Role::Surface,
-            speck: role == Role::Speck,
-            by_height: role == Role::Speck && is_colorless(look, has),
+            splat: role == Role::Splat,
+            by_height: role == Role::Splat && is_colorless(look, has),
             base_map: set(look.texture),
             vertex_colors,
             linear: lit || glowing || vertex_colors || tinted,
@@ -178,11 +178,13 @@ impl Variant {
         };
         let Some(real) = frame.real.filter(|_| takes_light) else { return simple };
         let (charted, deep, hazy) = match source {
-            Source::Charts { is_deep, is_ground } => (true, is_deep, is_ground && frame.shows_sky),
+            LightLookup::Charts { is_deep, is_ground } => {
+                (true, is_deep, is_ground && frame.shows_sky)
+            }
             _ => (false, false, false),
         };
         let (glossy, fog_is_sky) =
-            (look.is_glossy() && real.has_mirror, simple.fog && frame.shows_sky);
+            (look.is_glossy() && real.has_environment_map, simple.fog && frame.shows_sky);
         let normal_map = set(look.normal_map.map(|(map, _)| map));
         let faces =
             !charted || glossy || hazy || fog_is_sky || normal_map > 0 || real.moving_lamps > 0;
@@ -206,7 +208,7 @@ impl Variant {
             smooth: has.normals && faces,
             adapts: real.adapts,
             sunlit: real.has_sun
-                && (instanced || real.sees_sun || !matches!(source, Source::Around)),
+                && (instanced || real.sees_sun || !matches!(source, LightLookup::Around)),
             moving_lamps: real.moving_lamps,
             still_lamps: if glossy { real.still_lamps } else { 0 },
             finish_map: if glossy { set(look.finish_map) } else { 0 },
@@ -222,7 +224,7 @@ impl Variant {
     pub fn reads_uv_set(&self, set: u8) -> bool {
         [self.base_map, self.glow_map, self.finish_map, self.normal_map, self.occlusion_map]
             .contains(&(set + 1))
-            || self.speck && set == 0
+            || self.splat && set == 0
     }
 }
 
@@ -252,7 +254,7 @@ mod tests {
         let frame = Conditions { lighting: Lighting::None, plain_lights: 0, clip_planes: 0, ..LIT };
         let has = Attributes { colors: false, ..EVERYTHING };
         assert_eq!(
-            Variant::choose(&look, has, Role::Surface, false, Source::Around, &frame),
+            Variant::choose(&look, has, Role::Surface, false, LightLookup::Around, &frame),
             Variant { base_map: 1, ..Variant::default() }
         );
     }
@@ -262,7 +264,8 @@ mod tests {
         let second = Some(Texture { uv_set: 1, ..Texture::repeating(0) });
         let look = Look { texture: second, glow: [1.0; 3], glow_map: second, ..Look::PLAIN };
         let reads = |has| {
-            let variant = Variant::choose(&look, has, Role::Surface, false, Source::Around, &LIT);
+            let variant =
+                Variant::choose(&look, has, Role::Surface, false, LightLookup::Around, &LIT);
             [
                 variant.reads_uv_set(0),
                 variant.reads_uv_set(1),
@@ -278,7 +281,7 @@ mod tests {
     fn only_surfaces_are_lit_but_everything_is_clipped() {
         for role in [Role::Surface, Role::Depth, Role::Mark, Role::Highlight] {
             let variant =
-                Variant::choose(&Look::PLAIN, EVERYTHING, role, true, Source::Around, &LIT);
+                Variant::choose(&Look::PLAIN, EVERYTHING, role, true, LightLookup::Around, &LIT);
             assert_eq!(
                 (variant.lit, variant.clipped, variant.instanced),
                 (role == Role::Surface, true, true)

@@ -178,8 +178,8 @@ impl Vertices {
     }
 
     /// The buffers that this shader reads.
-    pub fn sources(&self, variant: &Variant) -> Sources<'_> {
-        let sources = [
+    pub fn streams(&self, variant: &Variant) -> VertexStreams<'_> {
+        let streams = [
             Some((&self.positions).into()),
             self.first_uvs.as_ref().filter(|_| variant.reads_uv_set(0)).map(Into::into),
             self.second_uvs.as_ref().filter(|_| variant.reads_uv_set(1)).map(Into::into),
@@ -187,7 +187,7 @@ impl Vertices {
             self.places.as_ref().filter(|_| variant.charted).map(Into::into),
             self.colors.as_ref().filter(|_| variant.vertex_colors).map(Into::into),
         ];
-        Sources(sources.into_iter().flatten().collect())
+        VertexStreams(streams.into_iter().flatten().collect())
     }
 }
 
@@ -198,9 +198,9 @@ pub fn in_order(context: &Rc<Context>, vertices: usize) -> Result<IndexBuffer<u1
 }
 
 #[derive(Clone)]
-pub struct Sources<'a>(pub Vec<VerticesSource<'a>>);
+pub struct VertexStreams<'a>(pub Vec<VerticesSource<'a>>);
 
-impl<'a> MultiVerticesSource<'a> for Sources<'a> {
+impl<'a> MultiVerticesSource<'a> for VertexStreams<'a> {
     type Iterator = std::vec::IntoIter<VerticesSource<'a>>;
 
     fn iter(self) -> Self::Iterator {

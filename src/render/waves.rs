@@ -35,7 +35,7 @@ pub struct Open {
     /// From the eye.
     pub bounds: Bounds,
     pub distance: f64,
-    /// Of the stand-in that is drawn for it, if one is.
+    /// Of the LOD that is drawn for it, if one is.
     pub level: Option<i32>,
     search: Search,
     count: u64,
@@ -147,7 +147,7 @@ impl<'a> Waves<'a> {
         );
     }
 
-    fn takes_stand_in(&self, open: &mut Open) -> bool {
+    fn takes_lod(&self, open: &mut Open) -> bool {
         match self
             .detail
             .map(|detail| detail.choose(&self.branches, open.branch, open.distance, open.search))
@@ -159,7 +159,7 @@ impl<'a> Waves<'a> {
         open.level.is_some()
     }
 
-    /// The real clusters of what was drawn, with no stand-ins.
+    /// The real clusters of what was drawn, with no LODs.
     pub fn in_full(
         branches: Branches<'a>,
         eye: Vec3,
@@ -187,7 +187,7 @@ impl<'a> Waves<'a> {
                     self.hidden_triangles += open.count;
                 } else if open.distance > self.radius {
                     self.open.push(open);
-                } else if self.takes_stand_in(&mut open) || self.branches.is_cluster(open.branch) {
+                } else if self.takes_lod(&mut open) || self.branches.is_cluster(open.branch) {
                     wave.push(open);
                 } else {
                     self.split(&open, &mut pending);

@@ -1,14 +1,14 @@
-//! The stand-ins that have been made, and the making of each from those of the level below.
+//! The LODs that have been made, and the making of each from those of the level below.
 
 use super::surface::Surface;
-use super::{scatter, simplify, specks};
+use super::{scatter, simplify, splats};
 use crate::render::batching::{Owner, node_of};
 use crate::scene::{Branch, Branches, Kind, Scene};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-/// A stand-in spans at most this many of its own errors: of triangles, and of points. Larger ones have
+/// A LOD spans at most this many of its own errors: of triangles, and of points. Larger ones have
 /// less border to keep, and smaller ones are culled better.
 const SPAN: [f64; 2] = [1024.0, 160.0];
 /// Up to this many triangles are simplified as they are, and more in parts.
@@ -16,7 +16,7 @@ const MOST_AT_ONCE: u64 = 16_384;
 const MOST_FROM_PARTS: usize = 120_000;
 /// As many as 16-bit indices reach.
 const MOST_VERTICES: usize = u16::MAX as usize;
-/// A stand-in has at most this share of the primitives.
+/// A LOD has at most this share of the primitives.
 const WORTHWHILE: f64 = 0.7;
 /// While a level is being made, one of this many below it may stand in for it.
 const FINER_TRIED: i32 = 2;
@@ -44,15 +44,15 @@ impl Job {
     }
 }
 
-pub enum StandIn {
+pub enum Lod {
     Surface(Surface),
     /// Some of the points, each with its width.
-    Specks(Vec<(u32, f32)>),
+    Splats(Vec<(u32, f32)>),
 }
 
 #[derive(Clone)]
 pub enum Made {
-    StandIn(Arc<StandIn>),
+    Lod(Arc<Lod>),
     NoGain,
     TooLarge,
 }
@@ -82,9 +82,9 @@ fn locked(store: &Mutex<Store>) -> MutexGuard<'_, Store> {
 }
 
 impl Levels {
-    pub fn stand_in(&self, key: Key) -> Option<Arc<StandIn>> {
+    pub fn lod(&self, key: Key) -> Option<Arc<Lod>> {
         match locked(&self.0).made.get(&key)? {
-            Made::StandIn(stand_in) => Some(stand_in.clone()),
+            Made::Lod(lod) => Some(lod.clone()),
             _ => None,
         }
     }
@@ -95,7 +95,7 @@ impl Levels {
 
     pub(super) fn finer(&self, scene: &Scene, job: Job) -> Option<i32> {
         let mut below = (job.level - FINER_TRIED..job.level).rev();
-        below.find(|&level| self.stand_in(Job { level, ..job }.key(scene)).is_some())
+        below.find(|&level| self.lod(Job { level, ..job }.key(scene)).is_some())
     }
 
     pub(super) fn make(&self, scene: &Scene, job: Job) -> Option<Made> {
@@ -130,26 +130,24 @@ fn make(store: &Weak<Mutex<Store>>, scene: &Scene, job: Job) -> Option<Made> {
         return Some(made.clone());
     }
     let (branches, error) = (scene.branches(job.kind), 2f64.powi(job.level));
-    let stand_in = match job.kind {
-        Kind::Points => specks::thinned(&branches, job.branch, error).map(StandIn::Specks),
+    let lod = match job.kind {
+        Kind::Points => splats::thinned(&branches, job.branch, error).map(Lod::Splats),
         _ => source(store, &branches, job)?.map(|mut surface| {
             if branches.has_whole_copies(job.branch) {
                 scatter::thin(&mut surface, error, &branches.own_bounds(job.branch));
             }
-            StandIn::Surface(simplify::simplified(surface, error))
+            Lod::Surface(simplify::simplified(surface, error))
         }),
     };
-    let counts = stand_in.as_ref().map(|stand_in| match stand_in {
-        StandIn::Surface(surface) => [surface.triangle_count(), surface.corners.len()],
-        StandIn::Specks(specks) => [specks.len(); 2],
+    let counts = lod.as_ref().map(|lod| match lod {
+        Lod::Surface(surface) => [surface.triangle_count(), surface.corners.len()],
+        Lod::Splats(splats) => [splats.len(); 2],
     });
-    let made = match stand_in.zip(counts) {
+    let made = match lod.zip(counts) {
         Some((_, [count, _])) if count as f64 > WORTHWHILE * branches.count(job.branch) as f64 => {
             Made::NoGain
         }
-        Some((stand_in, [_, vertices])) if vertices <= MOST_VERTICES => {
-            Made::StandIn(Arc::new(stand_in))
-        }
+        Some((lod, [_, vertices])) if vertices <= MOST_VERTICES => Made::Lod(Arc::new(lod)),
         _ => Made::TooLarge,
     };
     locked(&*store.upgrade()?).made.insert(job.key(scene), made.clone());
@@ -172,9 +170,9 @@ fn source(store: &Weak<Mutex<Store>>, branches: &Branches, job: Job) -> Option<O
     let made: Option<Vec<Made>> =
         parts.par_iter().map(|&part| make(store, branches.scene, part)).collect();
     let surfaces = parts.iter().zip(made.as_ref()?).map(|(part, made)| match made {
-        Made::StandIn(stand_in) => match &**stand_in {
-            StandIn::Surface(surface) => Ok(surface),
-            StandIn::Specks(_) => Err(part.branch),
+        Made::Lod(lod) => match &**lod {
+            Lod::Surface(surface) => Ok(surface),
+            Lod::Splats(_) => Err(part.branch),
         },
         _ => Err(part.branch),
     });

@@ -1,15 +1,15 @@
-//! Level of detail: a branch that is too fine for its size on the screen is drawn as a coarse stand-in.
+//! Level of detail: a branch that is too fine for its size on the screen is drawn as a coarse LOD.
 //!
-//! Level n is wrong by at most 2ⁿ of the branch's own units. The border of a stand-in is that of the
+//! Level n is wrong by at most 2ⁿ of the branch's own units. The border of a LOD is that of the
 //! real triangles, so any level of one branch meets any level of the next with no crack.
 
 mod levels;
 mod scatter;
 mod simplify;
-mod specks;
+mod splats;
 mod surface;
 
-pub use levels::{Key, Levels, StandIn};
+pub use levels::{Key, Levels, Lod};
 pub use surface::Surface;
 
 use super::lens::Lens;
@@ -19,18 +19,18 @@ use crate::scene::{Branch, Branches, Kind, Scene};
 use levels::{Job, Made};
 use std::cell::RefCell;
 
-/// With fewer than these, a part of a mesh, a whole one and a part of a cloud are not worth a stand-in.
+/// With fewer than these, a part of a mesh, a whole one and a part of a cloud are not worth a LOD.
 const FEWEST_OF_A_PART: u64 = 300;
 const FEWEST_OF_A_MESH: u64 = 48;
 const FEWEST_POINTS: u64 = 1024;
 /// A branch is too fine if the square around it has fewer pixels than this for each triangle, or each point.
 const ROOM: [f64; 2] = [1500.0, 4.0];
-/// A stand-in is drawn whole if any of it shows. With more than this share of a part's triangles, culling the part gains more.
+/// A LOD is drawn whole if any of it shows. With more than this share of a part's triangles, culling the part gains more.
 const BULKY: f64 = 0.2;
-/// In radians. In real light a stand-in takes one light all over, so it must look small.
+/// In radians. In real light a LOD takes one light all over, so it must look small.
 const LARGEST_LIT: f64 = 0.05;
 
-/// What may be done about the branches under one that has no stand-in.
+/// What may be done about the branches under one that has no LOD.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Search {
     Ask,
@@ -40,7 +40,7 @@ pub enum Search {
     GiveUp,
 }
 
-/// What a frame does about stand-ins that are not made yet.
+/// What a frame does about LODs that are not made yet.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Haste {
     Waits,
@@ -133,10 +133,8 @@ impl Detail {
             false => self.levels.made(branches.scene, job),
         };
         match made {
-            Some(Made::StandIn(stand_in)) if is_bulky(&stand_in, branch, branches) => {
-                Choice::Descend(search)
-            }
-            Some(Made::StandIn(_)) => Choice::Level(level),
+            Some(Made::Lod(lod)) if is_bulky(&lod, branch, branches) => Choice::Descend(search),
+            Some(Made::Lod(_)) => Choice::Level(level),
             Some(Made::TooLarge) => Choice::Descend(search),
             Some(Made::NoGain) => Choice::Descend(Search::GiveUp),
             None => {
@@ -153,8 +151,8 @@ impl Detail {
     }
 }
 
-fn is_bulky(stand_in: &StandIn, branch: Branch, branches: &Branches) -> bool {
-    let (StandIn::Surface(surface), Branch::Mesh { node: 1.., .. }) = (stand_in, branch) else {
+fn is_bulky(lod: &Lod, branch: Branch, branches: &Branches) -> bool {
+    let (Lod::Surface(surface), Branch::Mesh { node: 1.., .. }) = (lod, branch) else {
         return false;
     };
     let count = surface.triangle_count() as u64;

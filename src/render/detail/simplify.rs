@@ -24,10 +24,8 @@ pub fn simplified(mut surface: Surface, error: f64) -> Surface {
     let adapter =
         VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<[f32; 3]>(), 0)
             .expect("positions fill their buffer");
-    let has = surface
-        .groups
-        .keys()
-        .fold(Attributes::default(), |all, shared| all.union(shared.attributes));
+    let has =
+        surface.groups.keys().fold(Attributes::default(), |all, key| all.union(key.attributes));
     let mut values = Vec::new();
     surface.corners.iter().for_each(|corner| add_values(&corner.vertex, has, &mut values));
     let (locks, groups) = (locks(&surface), std::mem::take(&mut surface.groups));
@@ -35,7 +33,7 @@ pub fn simplified(mut surface: Surface, error: f64) -> Surface {
         | SimplifyOptions::Sparse
         | SimplifyOptions::ErrorAbsolute
         | SimplifyOptions::Permissive;
-    for (shared, indices) in groups.into_iter().filter(|(_, indices)| !indices.is_empty()) {
+    for (key, indices) in groups.into_iter().filter(|(_, indices)| !indices.is_empty()) {
         let weights = weights(&surface, &indices, has, error);
         let kept = meshopt::simplify_with_attributes_and_locks(
             &indices,
@@ -49,7 +47,7 @@ pub fn simplified(mut surface: Surface, error: f64) -> Surface {
             options,
             None,
         );
-        surface.groups.insert(shared, kept);
+        surface.groups.insert(key, kept);
     }
     surface.without_unused_corners()
 }

@@ -1,7 +1,7 @@
 //! The triangles of a branch as one welded mesh, in the space that its chunk would be in.
 
 use crate::base::geometry::{Vec3, ZERO};
-use crate::render::batching::Shared;
+use crate::render::batching::BatchKey;
 use crate::render::vertices::{Attributes, GpuVertex};
 use crate::scene::{Branch, Branches};
 use rustc_hash::FxHashMap;
@@ -19,7 +19,7 @@ pub struct Corner {
 pub struct Surface {
     pub corners: Vec<Corner>,
     /// Three indices for each triangle.
-    pub groups: BTreeMap<Shared, Vec<u32>>,
+    pub groups: BTreeMap<BatchKey, Vec<u32>>,
 }
 
 impl Surface {
@@ -88,9 +88,9 @@ impl Welder {
 
     fn add_surface(&mut self, other: &Surface) {
         let numbers: Vec<u32> = other.corners.iter().map(|&corner| self.add(corner)).collect();
-        for (shared, indices) in &other.groups {
+        for (key, indices) in &other.groups {
             let renumbered = indices.iter().map(|&index| numbers[index as usize]);
-            self.surface.groups.entry(*shared).or_default().extend(renumbered);
+            self.surface.groups.entry(*key).or_default().extend(renumbered);
         }
     }
 
@@ -119,8 +119,8 @@ impl Welder {
                 if baked.is_some_and(|placement| placement.mirrors()) {
                     indices.swap(1, 2);
                 }
-                let shared = Shared::of(scene, face, baked.is_some(), Attributes::of(mesh));
-                self.surface.groups.entry(shared).or_default().extend(indices);
+                let key = BatchKey::of(scene, face, baked.is_some(), Attributes::of(mesh));
+                self.surface.groups.entry(key).or_default().extend(indices);
             }
         }
     }

@@ -5,7 +5,7 @@ uniform vec3 balance;
 uniform vec3 sun_color;
 
 #if CHARTED
-uniform sampler2D atlas, table;
+uniform sampler2D atlas, page_table;
 uniform bool mirrored;
 
 // A place among a chart's entries, and the number of its first, with how many it has across and along.
@@ -16,7 +16,7 @@ in float v_sun;
 
 vec4 entry_at(float number) {
     int index = int(number);
-    return texelFetch(table, ivec2(index & (TABLE_WIDTH - 1), index >> TABLE_SHIFT), 0);
+    return texelFetch(page_table, ivec2(index & (PAGE_TABLE_WIDTH - 1), index >> PAGE_TABLE_SHIFT), 0);
 }
 
 bool is_front() {
@@ -123,12 +123,12 @@ vec3 occluded(vec3 light) {
 uniform vec2 finish;
 uniform sampler2D finish_image;
 in vec2 v_finish_uv;
-uniform sampler2D mirror;
+uniform sampler2D environment_map;
 // The luminance that the mirror's picture sheds on what faces along each axis, and against it.
-uniform vec3 mirror_along, mirror_against;
+uniform vec3 environment_along, environment_against;
 
 // The level of that picture at a roughness of 1, and the most that it is brightened.
-const float MIRROR_BLUR = 5.0;
+const float ENVIRONMENT_BLUR = 5.0;
 const float MOST_SCALED = 1.5;
 const float BACKLIGHT = 1.5;
 // Less rough than this, a light with no size would show as less than a pixel.
@@ -150,17 +150,17 @@ vec3 highlight(vec3 n, vec3 v, vec3 l, vec3 f0, float roughness) {
     return mix(f0, vec3(1.0), fifth_power(1.0 - dot(v, h))) * (spread * spread * seen);
 }
 
-// See `light::mirror` for the way that directions are folded into a square.
+// See `light::environment_map` for the way that directions are folded into a square.
 vec3 around_the_eye(vec3 way, float level) {
     way /= abs(way.x) + abs(way.y) + abs(way.z);
     vec2 at = way.y >= 0.0 ? way.xz : (1.0 - abs(way.zx)) * (2.0 * step(0.0, way.xz) - 1.0);
-    return textureLod(mirror, 0.5 + 0.5 * at, level).rgb;
+    return textureLod(environment_map, 0.5 + 0.5 * at, level).rgb;
 }
 
 // The luminance that falls on a surface at the eye.
 float shed_on(vec3 n) {
     vec3 along = max(n, 0.0), against = n - along;
-    return dot(mirror_along, along * along) + dot(mirror_against, against * against);
+    return dot(environment_along, along * along) + dot(environment_against, against * against);
 }
 
 // What is mirrored is what the eye has around it, as much brighter or darker as this place is.
@@ -169,7 +169,7 @@ vec3 surroundings(vec3 n, vec3 v, vec3 light, float roughness) {
     // A large flat pane would show how coarse the picture is.
     return vec3(shed_on(reflect(-v, n)));
 #endif
-    vec3 mirrored = balance * around_the_eye(reflect(-v, n), MIRROR_BLUR * roughness);
+    vec3 mirrored = balance * around_the_eye(reflect(-v, n), ENVIRONMENT_BLUR * roughness);
     // Where the eye has little but lamps around it, there is nothing to mirror but the light itself.
     float scale = luminance(light) / (shed_on(n) + 1e-9), used = min(scale, MOST_SCALED);
     return mix(mirrored * used + light * (1.0 - used / max(scale, 1e-9)), light, roughness * roughness);
@@ -264,5 +264,5 @@ vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
 #if HAZY
     lit = mix(lit, horizon * sky_exposure, haze(min(-toward_viewer().y, 0.0)));
 #endif
-    return developed(lit);
+    return tone_mapped(lit);
 }

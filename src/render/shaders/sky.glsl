@@ -32,7 +32,7 @@ vec3 rolled_off(vec3 root, float dimming) {
 #endif
 
 // From exposed light to sRGB.
-vec3 developed(vec3 light) {
+vec3 tone_mapped(vec3 light) {
 #if ADAPTS
     return rolled_off(sqrt(light), 1.0);
 #else

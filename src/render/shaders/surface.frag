@@ -70,7 +70,7 @@ void main() {
 
 #if FOG
 #if FOG_IS_SKY
-    vec3 far = developed(sky_toward(-toward_viewer().y) * sky_exposure);
+    vec3 far = tone_mapped(sky_toward(-toward_viewer().y) * sky_exposure);
 #else
     vec3 far = background;
 #endif
@@ -81,7 +81,7 @@ void main() {
         discard;
     }
 #endif
-#if SPECK
+#if SPLAT
     if (dot(gl_PointCoord - 0.5, gl_PointCoord - 0.5) > 0.25) {
         discard;
     }

@@ -16,9 +16,9 @@ uniform vec4 clip_planes[6];
 out float gl_ClipDistance[6];
 #endif
 
-#if SPECK
+#if SPLAT
 // The pixels in one unit at a distance of 1, and the least and most that a point may take.
-uniform vec3 speck;
+uniform vec3 splat;
 // The lowest height, and the span from there to the highest.
 uniform vec2 heights;
 #endif
@@ -154,8 +154,8 @@ void main() {
     place += 1e-5 * (viewer.xyz - place * viewer.w);
 #endif
     gl_Position = to_clip * vec4(place, 1.0);
-#if SPECK
+#if SPLAT
     float width = length(placed(vec4(uv0.x, 0.0, 0.0, 0.0)));
-    gl_PointSize = clamp(width * speck.x / gl_Position.w, speck.y, speck.z);
+    gl_PointSize = clamp(width * splat.x / gl_Position.w, splat.y, splat.z);
 #endif
 }

@@ -1,6 +1,6 @@
 //! Collects the vertices and primitives of a chunk.
 
-use super::batching::{SPECK_WIDTH, Shared, node_of};
+use super::batching::{BatchKey, SPLAT_WIDTH, node_of};
 use super::detail::Surface;
 use super::vertices::{Attributes, GpuChart, GpuVertex};
 use crate::base::Anchors;
@@ -10,20 +10,20 @@ use crate::scene::{Branch, Branches, Kind, Selection, is_cloud, spacing};
 use crate::world::PRECISE_REACH;
 use rustc_hash::FxHashMap;
 
-pub struct Gathering<'a> {
+pub struct ChunkBuilder<'a> {
     pub branches: &'a Branches<'a>,
     only: Option<Selection>,
     charts: Option<&'a Charts>,
     pub places: Vec<GpuChart>,
     pub shells: Vec<Bounds>,
     pub anchors: Anchors,
-    pub primitives: Vec<(Shared, [u16; 3])>,
+    pub primitives: Vec<(BatchKey, [u16; 3])>,
     pub vertices: Vec<GpuVertex>,
     /// Some formats repeat a vertex for each triangle, and a software renderer would shade each.
     welded: FxHashMap<([u64; 6], u32), u16>,
 }
 
-impl<'a> Gathering<'a> {
+impl<'a> ChunkBuilder<'a> {
     pub fn new(
         branches: &'a Branches<'a>,
         root: Branch,
@@ -59,10 +59,10 @@ impl<'a> Gathering<'a> {
             position: narrow(corner.position - origin),
             ..corner.vertex
         }));
-        for (&shared, indices) in &surface.groups {
-            let shared = Shared { cluster: node_of(root), anchor: anchor as u8, ..shared };
+        for (&key, indices) in &surface.groups {
+            let key = BatchKey { cluster: node_of(root), anchor: anchor as u8, ..key };
             let triangles = indices.as_chunks::<3>().0.iter();
-            self.primitives.extend(triangles.map(|corners| (shared, corners.map(|at| at as u16))));
+            self.primitives.extend(triangles.map(|corners| (key, corners.map(|at| at as u16))));
         }
     }
 
@@ -73,7 +73,7 @@ impl<'a> Gathering<'a> {
         let scene = self.branches.scene;
         for (instance, primitives) in self.branches.contents(branch) {
             if self.branches.kind == Kind::Points && is_cloud(scene.mesh(instance)) {
-                self.add_specks(branch, branch);
+                self.add_splats(branch, branch);
             } else if self.only.is_none_or(|only| scene.has_selection(instance, only)) {
                 self.add_primitives(branch, instance, primitives, None);
             }
@@ -81,13 +81,13 @@ impl<'a> Gathering<'a> {
     }
 
     /// A scan is dense near the scanner and sparse far off, so each leaf has a width of its own.
-    fn add_specks(&mut self, cluster: Branch, branch: Branch) {
+    fn add_splats(&mut self, cluster: Branch, branch: Branch) {
         let branches = self.branches;
-        branches.children(branch).for_each(|child| self.add_specks(cluster, child));
+        branches.children(branch).for_each(|child| self.add_splats(cluster, child));
         for (instance, points) in
             branches.contents(branch).filter(|_| branches.children(branch).next().is_none())
         {
-            let width = SPECK_WIDTH * spacing(branches.scene.mesh(instance), points);
+            let width = SPLAT_WIDTH * spacing(branches.scene.mesh(instance), points);
             self.add_primitives(cluster, instance, points, Some(width as f32));
         }
     }
@@ -146,14 +146,14 @@ impl<'a> Gathering<'a> {
             if mirrors {
                 indices[1..corners.len()].reverse();
             }
-            let shared = Shared {
+            let key = BatchKey {
                 cluster: node_of(cluster),
                 anchor: anchor as u8,
-                specks: width.is_some(),
+                splats: width.is_some(),
                 is_shell,
-                ..Shared::of(scene, face, baked.is_some(), attributes)
+                ..BatchKey::of(scene, face, baked.is_some(), attributes)
             };
-            self.primitives.push((shared, indices));
+            self.primitives.push((key, indices));
         }
     }
 

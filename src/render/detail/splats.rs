@@ -1,6 +1,6 @@
 //! Chooses as few of a cloud's points as still cover what it does.
 
-use crate::render::batching::SPECK_WIDTH;
+use crate::render::batching::SPLAT_WIDTH;
 use crate::scene::{Branch, Branches, is_cloud, spacing};
 
 /// In errors: how far apart the points that are kept may be.
@@ -24,7 +24,7 @@ pub fn thinned(branches: &Branches, top: Branch, error: f64) -> Option<Vec<(u32,
         let enough = (cells[2].max(1.0) * (cells[1] + cells[0]).max(1.0)).ceil();
         // The points are in order along a curve that fills space, so even strides cover it evenly.
         let stride = (points.len() as f64 / enough).max(1.0);
-        let width = SPECK_WIDTH * if stride > 1.0 { wanted } else { spacing(mesh, points) };
+        let width = SPLAT_WIDTH * if stride > 1.0 { wanted } else { spacing(mesh, points) };
         let picks = (0..).map(|pick| ((f64::from(pick) + 0.5) * stride) as usize);
         kept.extend(picks.map_while(|pick| points.get(pick)).map(|&point| (point, width as f32)));
     }

@@ -3,7 +3,7 @@
 use super::Shot;
 use super::atlas::FADE_SECONDS;
 use super::lightmap::Lightmap;
-use super::real::{Eye, Real};
+use super::real::{EyeAdaptation, RealLight};
 use crate::base::camera::EYE_CLEARANCE;
 use crate::base::diagnostic::Result;
 use crate::light::{Background, Gaze, IrradianceCache, Setup};
@@ -39,7 +39,7 @@ pub fn wanted(Shot { scene, view, style, is_panoramic, .. }: Shot) -> Option<(Se
 pub struct Settled {
     cache: Option<IrradianceCache>,
     map: Option<Lightmap>,
-    eye: Eye,
+    eye: EyeAdaptation,
     /// Of the walk, at the last frame.
     seconds: f64,
 }
@@ -50,7 +50,7 @@ impl Settled {
         context: &Rc<Context>,
         shot: Shot,
         progress: &dyn Fn(f64),
-    ) -> Result<Option<Real<'_>>> {
+    ) -> Result<Option<RealLight<'_>>> {
         let Some((setup, gaze)) = wanted(shot) else { return Ok(None) };
         let last = self.cache.take();
         if let Some(update) =
@@ -63,7 +63,7 @@ impl Settled {
         Ok(self.map.as_mut().map(|map| {
             map.advance(FADE_SECONDS);
             self.eye.adapt(map, if shot.is_panoramic { f32::INFINITY } else { elapsed });
-            Real::new(map, &self.eye, shot.scene, &shot.style.render)
+            RealLight::new(map, &self.eye, shot.scene, &shot.style.render)
         }))
     }
 }
@@ -79,7 +79,7 @@ pub enum Change {
 pub struct Live {
     background: Background,
     map: Option<Lightmap>,
-    eye: Eye,
+    eye: EyeAdaptation,
     last_frame: Option<(Instant, Gaze)>,
     pub is_fading: bool,
 }
@@ -89,7 +89,7 @@ impl Live {
         Self {
             background: Background::start(wake),
             map: None,
-            eye: Eye::default(),
+            eye: EyeAdaptation::default(),
             last_frame: None,
             is_fading: false,
         }
@@ -124,7 +124,7 @@ impl Live {
     }
 
     /// `None` until there is any.
-    pub fn light(&self, shot: Shot) -> Option<Real<'_>> {
-        self.map.as_ref().map(|map| Real::new(map, &self.eye, shot.scene, &shot.style.render))
+    pub fn light(&self, shot: Shot) -> Option<RealLight<'_>> {
+        self.map.as_ref().map(|map| RealLight::new(map, &self.eye, shot.scene, &shot.style.render))
     }
 }

@@ -16,13 +16,13 @@ use glium::{Blend, DrawParameters, Surface, uniform};
 use std::rc::Rc;
 use std::time::Instant;
 
-pub struct Veil {
+pub struct CrossFade {
     picture: Texture2d,
     gaze: Gaze,
     began: Instant,
 }
 
-impl Veil {
+impl CrossFade {
     pub fn of(context: &Rc<Context>, canvas: &Canvas, gaze: Gaze) -> Result<Self> {
         let ([width, height], format) = (canvas.size, UncompressedFloatFormat::U8U8U8U8);
         let picture =
@@ -58,7 +58,7 @@ impl Veil {
             .draw(
                 corners,
                 order,
-                shaders.screen(Screen::Veil, Variant::default())?,
+                shaders.screen(Screen::CrossFade, Variant::default())?,
                 &values,
                 &parameters,
             )

@@ -1,6 +1,6 @@
 //! A scene as OpenGL holds it, and the passes that draw it, in their order.
 
-use super::cloud::Relief;
+use super::cloud::EyeDome;
 use super::detail::{Detail, Haste};
 use super::draw_list::{Chunks, DrawList};
 use super::occlusion::Occlusion;
@@ -23,15 +23,15 @@ const GLASS_IN_EXACT_ORDER: u64 = 4096;
 const HIGHLIGHT: Look = Look { color: [1.0, 0.55, 0.03, 0.35], alpha: Alpha::Blend, ..Look::PLAIN };
 
 #[derive(Default)]
-pub struct Stage {
+pub struct GpuScene {
     /// What the chunks were made without.
     hidden: BTreeSet<Selection>,
     chunks: Chunks,
-    relief: Relief,
+    eye_dome: EyeDome,
     highlight: Option<(Selection, Chunks)>,
 }
 
-impl Stage {
+impl GpuScene {
     pub fn draw(
         &mut self,
         pass: &mut Pass,
@@ -69,14 +69,14 @@ impl Stage {
             self.draw_marks(pass, waves_of(Kind::Lines, spread), None)?;
         }
         self.draw_marks(pass, waves_of(Kind::Points, spread), occlusion.as_deref_mut())?;
-        // The view is tested even with culling off, since the relief shades other surfaces too.
+        // The view is tested even with culling off, since the eye_dome shades other surfaces too.
         let view = Some(pass.lens.frustum(pass.points.most.into()));
         if scene.has_cloud()
             && Waves::new(scene.branches(Kind::Points), pass.lens.eye, view)
                 .next_wave(|_| false)
                 .is_some()
         {
-            self.relief.draw(pass)?;
+            self.eye_dome.draw(pass)?;
         }
         if pass.conditions.shading == Shading::Shaded {
             self.draw_glass(pass, scene, detail.as_ref(), occlusion)?;
