@@ -3,11 +3,11 @@
 //! Rays that are aimed at them find the small ones, and rays that gather find the large and near.
 //! The balance heuristic weighs the two (Veach and Guibas, 1995).
 
+use super::color::{Rgb, luminance};
 use super::paint::in_triangle;
 use super::ray_scene::{Primitive, Transmission};
 use super::space::{SurfacePoint, ray_offset_at, spread_in_square, spread_on_line};
 use super::tracer::{RayHit, Tracer};
-use super::{Rgb, luminance};
 use glam::Vec3A;
 use std::f32::consts::FRAC_1_PI;
 

@@ -1,14 +1,19 @@
 //! Takes the light of a view from nothing to settled, a step at a time.
 
-use super::direct::Transport;
+use super::color::{Rgb, luminance};
+use super::denoise;
+use super::environment_map::EnvironmentMap;
 use super::eye_rays::{self, Gaze};
+use super::gather;
 use super::probes::{self, AmbientCube, Even};
 use super::ray_scene::Surface;
+use super::setup::Setup;
 use super::space::{Grid, Space};
 use super::surfels::{MOST_SURFELS, Request, Stamp, Surfels};
 use super::tiles::LightmapTiles;
 use super::tracer::RayHit;
-use super::{Beginning, EnvironmentMap, Rgb, Setup, Update, denoise, gather, luminance};
+use super::transport::Transport;
+use super::update::{Beginning, Update};
 use crate::base::geometry::Bounds;
 use cgmath::{InnerSpace, MetricSpace};
 use rayon::prelude::*;

@@ -2,8 +2,7 @@
 //!
 //! Texels follow the world's axes, so two charts in one plane agree where they meet.
 
-use super::Receiver;
-use super::ray_scene::{Facet, RayScene};
+use super::ray_scene::{Facet, RayScene, Receiver};
 use super::space::{CELL, Grid, Space, facing, size_at};
 use crate::base::geometry::Vec3;
 use glam::{UVec2, Vec2, Vec3A};

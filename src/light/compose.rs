@@ -1,6 +1,6 @@
 //! Puts a tile's direct light and its surfels' gathered light together, as texels.
 
-use super::Rgb;
+use super::color::Rgb;
 use super::denoise::likeness;
 use super::page_table::{Texel, encode};
 use super::probes::Even;

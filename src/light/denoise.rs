@@ -1,10 +1,10 @@
 //! Takes the noise out of gathered light, by fitting a plane to each surfel and its neighbours.
 //! Unlike a blur, that keeps the slope of the light up to the edge of a wall.
 
+use super::color::{Rgb, luminance};
 use super::gather::relative_deviation;
 use super::surfels::{Stamp, Surfel, Surfels};
 use super::tracer::Tracer;
-use super::{Rgb, luminance};
 use crate::base::tree::{Extent, Tree};
 use glam::{Mat3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;

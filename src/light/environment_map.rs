@@ -2,10 +2,10 @@
 //!
 //! Directions are folded into a square as an octahedron is, with straight up in the middle.
 
-use super::direct::Transport;
+use super::color::{Rgb, luminance};
 use super::probes::{Even, SIDES, seen_along};
 use super::surfels::Surfels;
-use super::{Rgb, luminance};
+use super::transport::Transport;
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 

@@ -1,9 +1,9 @@
 //! Rays from the eye, which find what needs light.
 
-use super::ray_scene::Transmission;
+use super::ground::GROUND;
+use super::ray_scene::{Receiver, Transmission};
 use super::space::{Space, spread_in_square};
 use super::tracer::{RayHit, Tracer};
-use super::{GROUND, Receiver};
 use crate::base::camera::{Pose, Projection, View};
 use crate::base::geometry::narrow;
 use crate::scene::Kind;

@@ -1,11 +1,11 @@
 //! Surfels cast rays, and remember where they land. Light is then bounced through those hits
 //! again and again with no new rays, as in radiosity.
 
-use super::direct::Transport;
+use super::color::{Rgb, luminance};
 use super::ray_scene::{pack_albedo, unpack_albedo};
 use super::space::{SurfacePoint, spread_in_square, spread_on_line};
 use super::surfels::{Request, Stamp, Surfel, Surfels};
-use super::{Rgb, luminance};
+use super::transport::Transport;
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 use std::hash::BuildHasher;

@@ -1,6 +1,6 @@
 //! The lights other than the main sun.
 
-use super::Rgb;
+use super::color::Rgb;
 use super::sky::Sky;
 use super::space::Space;
 use crate::base::geometry::{Vec3, narrow};

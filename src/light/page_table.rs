@@ -2,7 +2,7 @@
 //!
 //! Neither ever frees anything. When one is nearly full, both begin again with what is in view.
 
-use super::Rgb;
+use super::color::Rgb;
 use glam::{UVec2, Vec2};
 use half::f16;
 

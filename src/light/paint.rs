@@ -1,6 +1,6 @@
 //! The colour and the glow of a triangle of the scene, at a point or on average.
 
-use super::Rgb;
+use super::color::Rgb;
 use super::space::spread_in_square;
 use crate::base::geometry::srgb_to_linear;
 use crate::scene::{Kind, Scene};

@@ -1,11 +1,11 @@
 //! Light for what has no texels: things that move, glass, and what is too small or not yet reached.
 
-use super::direct::Transport;
+use super::color::{Rgb, luminance};
 use super::page_table::{Texel, encode};
 use super::ray_scene::{Surface, unpack_albedo};
 use super::space::spread_on_line;
 use super::surfels::{Surfel, Surfels};
-use super::{Rgb, luminance};
+use super::transport::Transport;
 use crate::base::geometry::{narrow, spread_directions};
 use glam::{Vec3A, Vec4};
 

@@ -1,8 +1,9 @@
 //! The scene as rays meet it: the triangles that loom largest, and whole branches for the rest.
 
+use super::color::{Rgb, luminance};
+use super::ground::{GROUND, GROUND_COLOR};
 use super::paint::Paint;
 use super::space::Space;
-use super::{GROUND, GROUND_COLOR, Receiver, Rgb, luminance};
 use crate::base::geometry::{Vec3, widen};
 use crate::scene::{Branch, Kind, Scene};
 use crate::world::Alpha;
@@ -20,6 +21,13 @@ pub const GROWTH: f32 = 0.02;
 /// A triangle's colour is the mean of one point for each this much of its area.
 const AREA_A_SAMPLE: f32 = 64.0;
 const MOST_SAMPLES: u32 = 64;
+
+/// Triangles that are charted, and drawn, together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Receiver {
+    Cluster(Branch),
+    Ground,
+}
 
 #[derive(Clone, Copy)]
 pub struct Facet {

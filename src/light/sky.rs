@@ -1,6 +1,8 @@
 //! The sky, and the one sun whose shadows are kept apart from all other light.
 
-use super::{GROUND_COLOR, Rgb, Setup};
+use super::color::Rgb;
+use super::ground::GROUND_COLOR;
+use super::setup::Setup;
 use crate::base::geometry::narrow;
 use crate::world::{Emitter, Light, Lighting, SunAngles};
 use glam::Vec3A;

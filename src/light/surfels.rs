@@ -4,12 +4,12 @@
 //! cannot leak through a wall, because each side of it has surfels of its own.
 
 use super::denoise::LinearFit;
-use super::direct::{Direct, Transport};
 use super::gather::Tally;
 use super::space::{
     Cell, Grid, SurfacePoint, facing, main_axis, ray_offset_at, size_at, steps_in_plane,
 };
 use super::tracer::Tracer;
+use super::transport::{Direct, Transport};
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

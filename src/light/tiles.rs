@@ -2,14 +2,16 @@
 
 use super::charts::{Chart, Charts};
 use super::compose::{Lit, compose, compose_direct};
-use super::direct::Transport;
 use super::page_table::{Entry, Page, PageTable, Square};
 use super::probes::{AmbientCube, Even};
+use super::ray_scene::Receiver;
+use super::shadows;
 use super::space::{CELL, Grid, SurfacePoint, size_at};
 use super::surfels::{Stamp, Surfels};
 use super::texels::{self, TexelGrid};
 use super::tracer::RayHit;
-use super::{Block, Receiver, Update};
+use super::transport::Transport;
+use super::update::{Block, Update};
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -247,16 +249,17 @@ impl LightmapTiles {
                 &tile.frame,
                 &tile.sightings,
             );
-            let lit = samples.iter().zip(transport.on_tile(&samples, tile.frame.size)).map(
-                |(sample, (sun, direct))| Lit {
+            let lit = samples
+                .iter()
+                .zip(shadows::on_tile(transport, &samples, tile.frame.size))
+                .map(|(sample, (sun, direct))| Lit {
                     index: sample.index,
                     home: sample.home,
                     point: sample.spot.point.into(),
                     normal: sample.smooth_normal.into(),
                     sun,
                     direct: direct.into(),
-                },
-            );
+                });
             tile.lit = lit.collect();
             tile.homes = samples
                 .iter()

@@ -1,9 +1,9 @@
 //! The rays of light: in f32, through one flat bvh that is built for speed.
 
+use super::color::Rgb;
 use super::paint::Paint;
-use super::ray_scene::{Facet, GROWTH, Primitive, RayScene, Surface, Transmission};
+use super::ray_scene::{Facet, GROWTH, Primitive, RayScene, Receiver, Surface, Transmission};
 use super::space::{SurfacePoint, ray_offset_at};
-use super::{Receiver, Rgb};
 use crate::base::geometry::{Vec3, widen};
 use crate::scene::{Branch, Kind, Ray};
 use crate::world::Alpha;

@@ -1,0 +1,134 @@
+//! Shadow rays from each texel of a lightmap tile to the sun and the lamps.
+
+use super::color::{Rgb, luminance};
+use super::lamps::Lamp;
+use super::space::spread_in_square;
+use super::texels::{Sample, neighbours};
+use super::transport::Transport;
+use glam::{UVec2, Vec3A};
+
+/// This many lamps are tested from every texel of a tile, and the rest only from each of its surfels.
+const SHARP_LAMPS: usize = 6;
+/// A texel at a shadow's edge takes this many more rays, within this many texels.
+const EDGE_RAYS: u32 = 12;
+const EDGE_RADIUS: f32 = 0.95;
+/// Neighbours that differ by this much are at an edge.
+const EDGE: f32 = 0.1;
+/// A shade shows this many times the light of its lamp.
+const SHADE_GLOW: f32 = 8.0;
+
+/// For each sample, the share of the sun that it sees, and all other light that comes straight to it.
+pub fn on_tile(transport: &Transport, samples: &[Sample], size: UVec2) -> Vec<(f32, Rgb)> {
+    let mut lit = vec![(0.0, Rgb::ZERO); samples.len()];
+    let facing = |lamp: &Lamp, sample: &Sample| {
+        let beam = lamp.beam(sample.spot.point);
+        beam.light * sample.smooth_normal.dot(beam.toward).max(0.0)
+    };
+    if let Some(sun) = transport.sun() {
+        for ((lit, sample), seen) in
+            lit.iter_mut().zip(samples).zip(shadows(transport, &sun, samples, size))
+        {
+            // What coloured glass lets through of some colours alone goes with the lamps.
+            *lit = (seen.min_element(), facing(&sun, sample) * (seen - seen.min_element()));
+        }
+    }
+    let Some(centre) = samples.first().map(|sample| sample.spot.point) else { return lit };
+    let radius =
+        samples.iter().map(|sample| sample.spot.point.distance(centre)).fold(0.0, f32::max);
+    let near: Vec<&Lamp> =
+        transport.lamps.iter().filter(|lamp| lamp.may_reach(centre, radius)).collect();
+    for (lamp, seen) in near.iter().zip(all_shadows(transport, &near, samples, size)) {
+        for ((lit, sample), seen) in lit.iter_mut().zip(samples).zip(seen.iter()) {
+            lit.1 += match sample.is_shade_of(lamp) {
+                true => lamp.beam(sample.spot.point).light * SHADE_GLOW,
+                false => facing(lamp, sample) * *seen,
+            };
+        }
+    }
+    lit
+}
+
+/// For each lamp, what each sample sees of it. The list is empty if that is nothing.
+fn all_shadows<'a>(
+    transport: &'a Transport,
+    lamps: &'a [&Lamp],
+    samples: &'a [Sample],
+    size: UVec2,
+) -> impl Iterator<Item = Vec<Rgb>> + 'a {
+    let homes = move || samples.chunk_by(|a, b| a.home == b.home);
+    let roughly = move |lamp: &Lamp| {
+        homes()
+            .map(|run| visibility(transport, lamp, &run[run.len() / 2], Vec3A::ZERO))
+            .collect::<Vec<_>>()
+    };
+    let rough: Vec<Vec<Rgb>> = lamps
+        .iter()
+        .take(if lamps.len() > SHARP_LAMPS { usize::MAX } else { 0 })
+        .map(|lamp| roughly(lamp))
+        .collect();
+    // One that no surfel sees may still show through a chink.
+    let worth = |index: usize| {
+        let seen = rough[index].iter().map(|&seen| luminance(seen)).fold(0.01, f32::max);
+        let is_inside = samples[0].is_shade_of(lamps[index]);
+        if is_inside {
+            f32::INFINITY
+        } else {
+            seen * luminance(lamps[index].beam(samples[samples.len() / 2].spot.point).light)
+        }
+    };
+    let mut ranked: Vec<(f32, usize)> =
+        (0..rough.len()).map(|index| (worth(index), index)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.truncate(SHARP_LAMPS);
+    lamps.iter().enumerate().map(move |(index, lamp)| {
+        match rough.get(index).filter(|_| ranked.iter().all(|sharp| sharp.1 != index)) {
+            None => shadows(transport, lamp, samples, size),
+            Some(rough) if rough.iter().all(|&seen| seen == Rgb::ZERO) => Vec::new(),
+            Some(rough) => homes()
+                .zip(rough)
+                .flat_map(|(run, &seen)| std::iter::repeat_n(seen, run.len()))
+                .collect(),
+        }
+    })
+}
+
+fn visibility(transport: &Transport, lamp: &Lamp, sample: &Sample, offset: Vec3A) -> Rgb {
+    let from = sample.spot.point + sample.bulge + offset;
+    let beam = lamp.beam(from);
+    match beam.light != Rgb::ZERO
+        && sample.smooth_normal.dot(beam.toward).max(sample.spot.normal.dot(beam.toward)) > 0.0
+    {
+        true => transport.tracer.transmittance(from, beam.toward, beam.distance),
+        false => Rgb::ZERO,
+    }
+}
+
+/// What each sample sees of a lamp, with the edges of shadows smoothed.
+fn shadows(transport: &Transport, lamp: &Lamp, samples: &[Sample], size: UVec2) -> Vec<Rgb> {
+    let mut seen: Vec<Rgb> =
+        samples.iter().map(|sample| visibility(transport, lamp, sample, Vec3A::ZERO)).collect();
+    if seen.iter().all(|other| other.abs_diff_eq(seen[0], EDGE)) {
+        return seen;
+    }
+    let mut grid = vec![None; size.element_product() as usize];
+    samples.iter().zip(&seen).for_each(|(sample, &seen)| grid[sample.index as usize] = Some(seen));
+    for (sample, seen) in samples.iter().zip(&mut seen) {
+        let mut around = neighbours(sample.index, size).filter_map(|other| grid[other as usize]);
+        if around.all(|other| other.abs_diff_eq(*seen, EDGE)) {
+            continue;
+        }
+        let offsets = (0..EDGE_RAYS).map(|index| {
+            let radius = EDGE_RADIUS * ((index as f32 + 0.7) / EDGE_RAYS as f32).powf(0.7);
+            let (sin, cos) = (std::f32::consts::TAU * spread_in_square(index, 0)[1]).sin_cos();
+            (sample.steps[0] * cos + sample.steps[1] * sin) * radius
+        });
+        let open = offsets.filter(|&offset| {
+            transport.tracer.is_clear(sample.spot.point, sample.spot.point + offset)
+        });
+        let (sum, count) = open.fold((*seen, 1.0), |(sum, count), offset| {
+            (sum + visibility(transport, lamp, sample, offset), count + 1.0)
+        });
+        *seen = sum / count;
+    }
+    seen
+}
