@@ -1,6 +1,6 @@
 //! A texture atlas of light, whose blocks fade from each update to the next.
 
-use super::failed;
+use super::failure::failed;
 use crate::base::diagnostic::Result;
 use crate::light::{ATLAS, Block, LARGEST_BLOCK, Texel};
 use glam::Vec2;

@@ -1,6 +1,6 @@
 //! What may be drawn together: in one call, and from one set of buffers.
 
-use super::vertices::Attributes;
+use super::variant::Attributes;
 use crate::scene::{Branch, Scene};
 use crate::world::Face;
 

@@ -1,6 +1,6 @@
 //! The offscreen picture that every frame is drawn into, for a window or a file alike.
 
-use super::failed;
+use super::failure::failed;
 use super::raw::RawGl;
 use crate::base::diagnostic::{Diagnostic, Result};
 use glium::backend::Context;

@@ -1,9 +1,8 @@
 //! The dark faces that close what a clip plane has cut open.
 
 use super::pass::{Instancing, Pass, Surfaces};
-use super::real::LightLookup;
-use super::variant::Role;
-use super::vertices::{Attributes, GpuVertex, Vertices, bounds_of, in_order};
+use super::variant::{Attributes, LightLookup, Role};
+use super::vertices::{GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{UP, Vec3};

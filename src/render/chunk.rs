@@ -3,8 +3,9 @@
 use super::batching::BatchKey;
 use super::chunk_builder::ChunkBuilder;
 use super::detail::Lod;
-use super::failed;
-use super::vertices::{Attributes, Vertices};
+use super::failure::failed;
+use super::variant::Attributes;
+use super::vertices::Vertices;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, Vec3};
 use crate::light::Charts;

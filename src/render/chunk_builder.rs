@@ -2,7 +2,8 @@
 
 use super::batching::{BatchKey, SPLAT_WIDTH, node_of};
 use super::detail::Surface;
-use super::vertices::{Attributes, GpuChart, GpuVertex};
+use super::variant::Attributes;
+use super::vertices::{GpuChart, GpuVertex};
 use crate::base::Anchors;
 use crate::base::geometry::{Bounds, area_normal, narrow};
 use crate::light::Charts;

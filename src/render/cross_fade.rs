@@ -2,7 +2,7 @@
 
 use super::atlas::FADE_SECONDS;
 use super::canvas::Canvas;
-use super::failed;
+use super::failure::failed;
 use super::shaders::{Screen, Shaders};
 use super::variant::Variant;
 use crate::base::diagnostic::Result;

@@ -3,10 +3,9 @@
 use super::batching::{Owner, node_of};
 use super::chunk::Chunk;
 use super::detail::{Key, Levels};
-use super::failed;
+use super::failure::failed;
 use super::pass::{Instancing, Pass, Surfaces};
-use super::real::LightLookup;
-use super::variant::Role;
+use super::variant::{LightLookup, Role};
 use super::vertices::GpuCopy;
 use super::waves::Open;
 use crate::base::Affine;

@@ -1,13 +1,15 @@
 //! A scene as OpenGL holds it, and the passes that draw it, in their order.
 
-use super::cloud::EyeDome;
 use super::detail::{Detail, Haste};
 use super::draw_list::{Chunks, DrawList};
+use super::eye_dome::EyeDome;
+use super::occluders;
 use super::occlusion::Occlusion;
+use super::outdoors;
 use super::pass::Pass;
+use super::translucent;
 use super::variant::Role;
 use super::waves::{Open, Waves};
-use super::{occluders, outdoors, translucent};
 use crate::base::diagnostic::Result;
 use crate::scene::{Branch, Kind, Scene, Selection};
 use crate::settings::{Render, Shading};

@@ -1,9 +1,9 @@
 //! Gets the real light of each frame: settled, for a file, or as far as it has come, for a window.
 
-use super::Shot;
 use super::atlas::FADE_SECONDS;
 use super::lightmap::Lightmap;
 use super::real::{EyeAdaptation, RealLight};
+use super::shot::Shot;
 use crate::base::camera::EYE_CLEARANCE;
 use crate::base::diagnostic::Result;
 use crate::light::{Background, Gaze, IrradianceCache, Setup};

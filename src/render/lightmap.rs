@@ -1,7 +1,7 @@
 //! Real light as OpenGL holds it, fading from each update to the next.
 
 use super::atlas::{Atlas, FADE_SECONDS, empty_texture, write_rows};
-use super::failed;
+use super::failure::failed;
 use crate::base::diagnostic::Result;
 use crate::light::{
     AmbientCube, Beginning, Charts, ENVIRONMENT_SIDE, EnvironmentMap, PAGE_TABLE, Receiver, Update,

@@ -4,9 +4,8 @@
 //! Each is drawn a little smaller and farther than it is, and so changes no pixel.
 
 use super::pass::{Instancing, Pass, Surfaces};
-use super::real::LightLookup;
-use super::variant::Role;
-use super::vertices::{Attributes, GpuVertex, Vertices, bounds_of, in_order};
+use super::variant::{Attributes, LightLookup, Role};
+use super::vertices::{GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{ZERO, area_normal, centroid};

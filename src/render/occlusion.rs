@@ -2,7 +2,7 @@
 
 use super::depth_map::DepthMap;
 use super::depth_slices::{self, Slicing};
-use super::failed;
+use super::failure::failed;
 use super::lens::narrow_matrix;
 use super::pass::Pass;
 use super::raw::RawGl;

@@ -1,12 +1,12 @@
 //! The sky and the ground of real light.
 
-use super::failed;
+use super::failure::failed;
 use super::lens::DepthPath;
 use super::pass::{Instancing, Pass, Surfaces, Values};
-use super::real::{LightLookup, RealLight};
+use super::real::RealLight;
 use super::shaders::Screen;
-use super::variant::{Role, Variant};
-use super::vertices::{Attributes, GpuChart, GpuVertex, Vertices, bounds_of, in_order};
+use super::variant::{Attributes, LightLookup, Role, Variant};
+use super::vertices::{GpuChart, GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};

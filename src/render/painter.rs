@@ -1,18 +1,22 @@
 //! Draws one tile of a shot, in whatever light it is given.
 
+use super::canvas::Canvas;
 use super::cloud::PointSizes;
+use super::context;
 use super::detail::Haste;
+use super::failure::failed;
 use super::gpu_scene::GpuScene;
 use super::lens::{DepthPath, Frustum, Lens};
 use super::lights::{self, FrameLights};
 use super::occlusion::Occlusion;
 use super::pass::Pass;
+use super::raw;
 use super::real::RealLight;
 use super::shaders::Shaders;
+use super::shot::Shot;
 use super::textures::Textures;
 use super::tiles::PictureTile;
 use super::variant::{Conditions, RealConditions};
-use super::{Canvas, Shot, context, failed, raw};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Mat4;
 use crate::scene::Kind;

@@ -1,6 +1,7 @@
 //! All that is around an eye, as the six sides of a cube or as one equirectangular picture.
 
-use super::{Renderer, Shot};
+use super::renderer::Renderer;
+use super::shot::Shot;
 use crate::base::camera::{Pose, Projection, View};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::ZERO;

@@ -2,14 +2,14 @@
 
 use super::cloud::PointSizes;
 use super::depth_slices::{self, Slicing};
-use super::failed;
+use super::failure::failed;
 use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
 use super::lights::{self, FrameLights};
-use super::real::{LightLookup, Named, RealLight};
+use super::real::{Named, RealLight};
 use super::shaders::Shaders;
 use super::textures::Textures;
-use super::variant::{Conditions, Role, Variant, is_colorless};
-use super::vertices::{Attributes, GpuCopy, Vertices};
+use super::variant::{Attributes, Conditions, LightLookup, Role, Variant, is_colorless};
+use super::vertices::{GpuCopy, Vertices};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, linear_to_srgb, narrow};

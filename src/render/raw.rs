@@ -1,6 +1,6 @@
 //! The two things needed here that glium does not wrap: reading depths, and hearing of failures.
 
-use super::failed;
+use super::failure::failed;
 use crate::base::diagnostic::Result;
 use glium::glutin::display::GlDisplay;
 use std::ffi::c_void;

@@ -1,7 +1,7 @@
 //! Real light in one frame: what each draw call reads of it, and the exposure.
 
 use super::lightmap::Lightmap;
-use super::variant::Variant;
+use super::variant::{LightLookup, Variant};
 use crate::light::{AmbientCube, Charts, Receiver, Rgb};
 use crate::scene::{Branch, Branches, Scene};
 use crate::settings::Render;
@@ -54,19 +54,6 @@ impl EyeAdaptation {
         self.stops = Some(if is_adapting { suited + left } else { suited });
         is_adapting
     }
-}
-
-/// Where a draw call's light comes from.
-#[derive(Clone, Copy, Default)]
-pub enum LightLookup {
-    /// What is typical of the view. Each of many copies brings its own.
-    #[default]
-    Around,
-    Probe(AmbientCube),
-    Charts {
-        is_deep: bool,
-        is_ground: bool,
-    },
 }
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Compiles each variant of a shader when it is first needed.
 
-use super::failed;
+use super::failure::failed;
 use super::real::LOCAL_ADAPTATION;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;

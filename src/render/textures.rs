@@ -1,6 +1,6 @@
 //! Uploads each image when it is first drawn.
 
-use super::failed;
+use super::failure::failed;
 use crate::base::diagnostic::Result;
 use crate::settings::Filter;
 use crate::world::{Texture, World, Wrap};

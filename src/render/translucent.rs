@@ -5,9 +5,8 @@
 
 use super::lens::Lens;
 use super::pass::{Instancing, Pass, Surfaces};
-use super::real::LightLookup;
-use super::variant::Role;
-use super::vertices::{Attributes, GpuVertex, Vertices, bounds_of, in_order};
+use super::variant::{Attributes, LightLookup, Role};
+use super::vertices::{GpuVertex, Vertices, bounds_of, in_order};
 use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;

@@ -2,10 +2,9 @@
 //!
 //! A software renderer pays for every branch of a shader, taken or not, so each has only what it needs.
 
-use super::real::LightLookup;
-use super::vertices::Attributes;
+use crate::light::AmbientCube;
 use crate::settings::Shading;
-use crate::world::{Alpha, Lighting, Look, Texture};
+use crate::world::{Alpha, Lighting, Look, Mesh, Texture, UV_SETS};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -20,6 +19,45 @@ pub enum Role {
     Splat,
     /// Like a mark, in a colour of its own.
     Highlight,
+}
+
+/// Which attributes some vertices have, besides their positions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Attributes {
+    pub uvs: [bool; UV_SETS],
+    pub normals: bool,
+    pub colors: bool,
+}
+
+impl Attributes {
+    pub fn of(mesh: &Mesh) -> Self {
+        Self {
+            uvs: mesh.uvs.each_ref().map(|list| !list.is_empty()),
+            normals: !mesh.normals.is_empty(),
+            colors: !mesh.colors.is_empty(),
+        }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            uvs: std::array::from_fn(|set| self.uvs[set] | other.uvs[set]),
+            normals: self.normals | other.normals,
+            colors: self.colors | other.colors,
+        }
+    }
+}
+
+/// Where a draw call's light comes from.
+#[derive(Clone, Copy, Default)]
+pub enum LightLookup {
+    /// What is typical of the view. Each of many copies brings its own.
+    #[default]
+    Around,
+    Probe(AmbientCube),
+    Charts {
+        is_deep: bool,
+        is_ground: bool,
+    },
 }
 
 /// What holds for a whole frame.

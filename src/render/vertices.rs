@@ -1,7 +1,7 @@
 //! Vertices as OpenGL holds them: a buffer for each attribute that they have, and none for the rest.
 
-use super::failed;
-use super::variant::Variant;
+use super::failure::failed;
+use super::variant::{Attributes, Variant};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, Mat3, Vec3, narrow, unit_or_zero, widen};
 use crate::world::{Mesh, UV_SETS};
@@ -71,32 +71,6 @@ impl GpuVertex {
 
     pub fn bits(self) -> [u64; 6] {
         bytemuck::cast(self)
-    }
-}
-
-/// Which attributes some vertices have, besides their positions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Attributes {
-    pub uvs: [bool; UV_SETS],
-    pub normals: bool,
-    pub colors: bool,
-}
-
-impl Attributes {
-    pub fn of(mesh: &Mesh) -> Self {
-        Self {
-            uvs: mesh.uvs.each_ref().map(|list| !list.is_empty()),
-            normals: !mesh.normals.is_empty(),
-            colors: !mesh.colors.is_empty(),
-        }
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            uvs: std::array::from_fn(|set| self.uvs[set] | other.uvs[set]),
-            normals: self.normals | other.normals,
-            colors: self.colors | other.colors,
-        }
     }
 }
 

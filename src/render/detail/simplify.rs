@@ -2,7 +2,8 @@
 
 use super::surface::Surface;
 use crate::base::geometry::{area_normal, linear_to_srgb, narrow, unit_or_zero};
-use crate::render::vertices::{Attributes, GpuVertex};
+use crate::render::variant::Attributes;
+use crate::render::vertices::GpuVertex;
 use cgmath::InnerSpace;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 

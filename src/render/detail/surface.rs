@@ -2,7 +2,8 @@
 
 use crate::base::geometry::{Vec3, ZERO};
 use crate::render::batching::BatchKey;
-use crate::render::vertices::{Attributes, GpuVertex};
+use crate::render::variant::Attributes;
+use crate::render::vertices::GpuVertex;
 use crate::scene::{Branch, Branches};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;

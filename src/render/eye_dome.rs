@@ -1,0 +1,69 @@
+//! Eye-dome lighting (Boucheny, 2009): a pixel is darker the more its neighbours stand before it.
+//! It needs no normals, which a point cloud lacks.
+
+use super::failure::failed;
+use super::pass::Pass;
+use super::shaders::Screen;
+use super::variant::Variant;
+use crate::base::diagnostic::Result;
+use glium::framebuffer::SimpleFrameBuffer;
+use glium::index::{NoIndices, PrimitiveType};
+use glium::texture::{DepthFormat, DepthTexture2d, MipmapsOption};
+use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter};
+use glium::vertex::EmptyVertexAttributes;
+use glium::{
+    Blend, BlendingFunction, BlitMask, BlitTarget, DrawParameters, LinearBlendingFactor, Rect,
+    Surface, uniform,
+};
+
+#[derive(Default)]
+pub struct EyeDome {
+    depth: Option<DepthTexture2d>,
+}
+
+impl EyeDome {
+    pub fn draw(&mut self, pass: &mut Pass) -> Result<()> {
+        let (context, [width, height]) = (pass.context, pass.lens.size);
+        let depth = match self.depth.take().filter(|depth| depth.dimensions() == (width, height)) {
+            Some(depth) => depth,
+            None => DepthTexture2d::empty_with_format(
+                context,
+                DepthFormat::F32,
+                MipmapsOption::NoMipmap,
+                width,
+                height,
+            )
+            .map_err(failed)?,
+        };
+        let depth = &*self.depth.insert(depth);
+        SimpleFrameBuffer::depth_only(context, depth)
+            .map_err(failed)?
+            .blit_buffers_from_simple_framebuffer(
+                &pass.target,
+                &Rect { left: 0, bottom: 0, width, height },
+                &BlitTarget { left: 0, bottom: 0, width: width as i32, height: height as i32 },
+                MagnifySamplerFilter::Nearest,
+                BlitMask::depth(),
+            );
+        let values = uniform! {
+            depth: depth.sampled().minify_filter(MinifySamplerFilter::Nearest).magnify_filter(MagnifySamplerFilter::Nearest),
+            reach: pass.points.least as i32,
+        };
+        let multiply = BlendingFunction::Addition {
+            source: LinearBlendingFactor::Zero,
+            destination: LinearBlendingFactor::SourceColor,
+        };
+        let parameters = DrawParameters {
+            blend: Blend { color: multiply, alpha: multiply, ..Blend::default() },
+            dithering: false,
+            ..DrawParameters::default()
+        };
+        let (corners, program) = (
+            EmptyVertexAttributes { len: 3 },
+            pass.shaders.screen(Screen::EyeDome, Variant::default())?,
+        );
+        pass.target
+            .draw(corners, NoIndices(PrimitiveType::TrianglesList), program, &values, &parameters)
+            .map_err(failed)
+    }
+}

@@ -1,0 +1,132 @@
+//! Gets the light for a shot and has it painted: at once for a window, or in settled light for a file.
+
+use super::canvas::Canvas;
+use super::cloud::PointSizes;
+use super::context;
+use super::cross_fade::CrossFade;
+use super::detail::Haste;
+use super::light_feed::{self, Change, Live, Settled};
+use super::painter::{Painted, Painter};
+use super::shot::Shot;
+use super::tiles::PictureTile;
+use crate::base::diagnostic::Result;
+use crate::base::geometry::Mat4;
+use glium::backend::Context;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub struct Frame<'a> {
+    pub canvas: &'a Canvas,
+    pub triangles: u64,
+    /// From the world to clip space.
+    pub projection: Mat4,
+    /// Whether the next frame would differ even if nothing moved.
+    pub is_fading: bool,
+}
+
+impl<'a> Frame<'a> {
+    fn of(Painted { canvas, triangles, projection }: &'a Painted, is_fading: bool) -> Self {
+        Self { canvas, triangles: *triangles, projection: *projection, is_fading }
+    }
+}
+
+pub struct Renderer {
+    context: Rc<Context>,
+    painter: Painter,
+    /// The light of `picture`, and that of `draw`.
+    settled: Settled,
+    live: Option<Live>,
+    cross_fade: Option<CrossFade>,
+    wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+impl Renderer {
+    pub fn new(gl: &context::OpenGl) -> Result<Self> {
+        Ok(Self {
+            context: gl.context.clone(),
+            painter: Painter::new(gl)?,
+            settled: Settled::default(),
+            live: None,
+            cross_fade: None,
+            wake: Arc::new(|| {}),
+        })
+    }
+
+    /// `wake` is called, on another thread, whenever `draw` has more light to show.
+    pub fn on_light(&mut self, wake: impl Fn() + Send + Sync + 'static) {
+        self.wake = Arc::new(wake);
+    }
+
+    pub fn driver(&self) -> &str {
+        self.context.get_opengl_renderer_string()
+    }
+
+    /// Waits until all that was asked for has been drawn.
+    pub fn finish(&self) {
+        self.context.finish();
+    }
+
+    /// A picture of any size, in settled light. `progress` hears how far that has come.
+    pub fn picture(&mut self, shot: Shot, progress: &dyn Fn(f64)) -> Result<image::RgbImage> {
+        let (size, real) = (shot.view.size, self.settled.light(&self.context, shot, progress)?);
+        let mut picture = image::RgbImage::new(size[0], size[1]);
+        for tile in PictureTile::covering(size, PointSizes::new(size, shot.scene).most) {
+            let drawn = self.painter.paint(shot, tile, real, Haste::Waits)?.canvas.read();
+            self.painter.raw.check_memory()?;
+            if tile.size == size {
+                return Ok(drawn);
+            }
+            tile.paste(&drawn, &mut picture);
+        }
+        Ok(picture)
+    }
+
+    /// The frame that a first `picture` would be, left in OpenGL.
+    pub fn draw_settled(&mut self, shot: Shot) -> Result<Frame<'_>> {
+        let mut settled = Settled::default();
+        let real = settled.light(&self.context, shot, &|_| {})?;
+        Ok(Frame::of(
+            self.painter.paint(shot, PictureTile::whole(shot.view.size), real, Haste::Waits)?,
+            false,
+        ))
+    }
+
+    /// A frame that stays in OpenGL. It never waits for light, which is simple until real light is ready.
+    pub fn draw(&mut self, shot: Shot) -> Result<Frame<'_>> {
+        let whole = PictureTile::whole(shot.view.size);
+        let Some((setup, gaze)) = light_feed::wanted(shot) else {
+            self.live.take_if(|live| !live.is_for(shot.scene));
+            return Ok(Frame::of(self.painter.paint(shot, whole, None, Haste::DrawsReady)?, false));
+        };
+        let live = self.live.get_or_insert_with(|| Live::new(self.wake.clone()));
+        let change = live.catch_up(&self.context, gaze, false)?;
+        if let Some(last) = self.painter.last.as_ref().filter(|_| change == Change::Dissolve) {
+            self.cross_fade = Some(CrossFade::of(&self.context, &last.canvas, gaze)?);
+        }
+        self.cross_fade.take_if(|cross_fade| !cross_fade.shows_from(gaze));
+        self.painter.paint(shot, whole, live.light(shot), Haste::DrawsReady)?;
+        // Only now, so that the first picture has every core.
+        live.follow(&setup, gaze);
+        let painted = self.painter.last.as_ref().expect("it has just been painted");
+        if let Some(cross_fade) = &self.cross_fade {
+            cross_fade.draw(&painted.canvas, &mut self.painter.shaders)?;
+        }
+        Ok(Frame::of(painted, live.is_fading || self.cross_fade.is_some()))
+    }
+
+    /// Whether the light of the last `draw` has yet to settle.
+    pub fn is_refining(&self) -> bool {
+        self.live.as_ref().is_some_and(Live::is_refining)
+    }
+
+    /// Waits for the light of a shot that has been drawn. Returns false if it has none to wait for.
+    pub fn wait_for_light(&mut self, shot: Shot) -> Result<bool> {
+        let Some(((_, gaze), live)) = light_feed::wanted(shot).zip(self.live.as_mut()) else {
+            return Ok(false);
+        };
+        live.catch_up(&self.context, gaze, true)?;
+        self.draw(shot)?;
+        self.finish();
+        Ok(true)
+    }
+}

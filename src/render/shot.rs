@@ -1,0 +1,25 @@
+//! What a caller asks to have drawn.
+
+use crate::base::camera::View;
+use crate::base::geometry::Vec3;
+use crate::scene::{Scene, Selection};
+use crate::settings::Style;
+
+/// What a frame shows, and how.
+#[derive(Clone, Copy)]
+pub struct Shot<'a> {
+    pub scene: &'a Scene,
+    pub view: &'a View,
+    pub style: &'a Style,
+    pub highlight: Option<Selection>,
+    /// Triangles that close what a clip plane has cut open.
+    pub caps: &'a [[Vec3; 3]],
+    /// Whether it is one side of a panorama, and so must be lit as the others are.
+    pub is_panoramic: bool,
+}
+
+impl<'a> Shot<'a> {
+    pub fn new(scene: &'a Scene, view: &'a View, style: &'a Style) -> Self {
+        Self { scene, view, style, highlight: None, caps: &[], is_panoramic: false }
+    }
+}
