@@ -36,6 +36,8 @@ const TRACER_REACH: f64 = 10.0;
 /// The hits that a step may pass light through, and the fewest and most times that it does so.
 const BOUNCES_A_STEP: usize = 5_000_000;
 const SWEEPS: [usize; 2] = [2, 16];
+/// Bouncing stops when it changes the light by less than this share.
+const CONVERGED: f32 = 0.002;
 /// Light has settled when the rays that are due are no more than this share of those cast.
 const LAST_STRAW: f32 = 0.01;
 /// A view takes about a dozen. Light so strong that it overflows would never converge.
@@ -87,9 +89,8 @@ impl IrradianceCache {
         let earlier = earlier.map(|earlier| (earlier.space(), earlier.surfels));
         let earlier =
             earlier.filter(|(before, _)| before.unit == space.unit && !is_far(before, &space));
-        let (space, surfels) = earlier.map_or((space, Surfels::default()), |(space, surfels)| {
-            (space, Surfels::after(surfels))
-        });
+        let (space, surfels) = earlier
+            .map_or((space, Surfels::default()), |(space, surfels)| (space, surfels.restarted()));
         let mut cache = Self {
             transport: Transport::new(&setup, space, eye),
             movers: (0..scene.instances().len() as u32)
@@ -136,15 +137,15 @@ impl IrradianceCache {
     }
 
     fn bounces(&self) -> usize {
-        self.surfels.all.iter().map(|surfel| surfel.tally.bounces.len()).sum()
+        self.surfels.all().iter().map(|surfel| surfel.tally.bounces.len()).sum()
     }
 
     fn begin_pose(&mut self, gaze: Gaze) {
         let fullness = (self.bounces() as f32 / MOST_BOUNCES as f32)
-            .max(self.surfels.all.len() as f32 / MOST_SURFELS as f32);
+            .max(self.surfels.all().len() as f32 / MOST_SURFELS as f32);
         let crowded = if gaze.is_all_round { CROWDED_FOR_A_PANORAMA } else { CROWDED };
         if fullness > crowded {
-            self.surfels = Surfels::after(std::mem::take(&mut self.surfels));
+            self.surfels = std::mem::take(&mut self.surfels).restarted();
         }
         if fullness.max(self.tiles.fullness()) > crowded {
             (self.tiles, self.has_published) = (LightmapTiles::default(), false);
@@ -244,8 +245,7 @@ impl IrradianceCache {
         for (index, (hit, key, surfel)) in found.into_iter().enumerate() {
             let Some(id) = surfel.or_else(|| granted.next().flatten()) else { continue };
             self.tiles.want(hit, id, key, self.now, in_view);
-            let surfel = &mut self.surfels.all[id as usize];
-            (surfel.wanted, surfel.seen, surfel.bounce_depth) = (self.now, self.now, 0);
+            self.surfels.want(id, self.now, 0, self.now);
             let is_sampled = meters && index % METER_STRIDE == 0;
             if is_sampled && !self.gaze.is_behind_door(&self.transport.tracer, hit) {
                 self.metered.push((id, hit.surface));
@@ -267,12 +267,9 @@ impl IrradianceCache {
             gather::cast(&mut self.surfels, &self.transport, &due, is_interrupted);
             due = gather::blank(&self.surfels);
         }
-        let bounces = self.bounces();
-        let has_converged = gather::bounce(
-            &mut self.surfels,
-            (BOUNCES_A_STEP / bounces.max(1)).clamp(SWEEPS[0], SWEEPS[1]),
-        );
-        let wanted = self.surfels.all.iter().filter(|surfel| surfel.wanted == self.now);
+        let sweeps = (BOUNCES_A_STEP / self.bounces().max(1)).clamp(SWEEPS[0], SWEEPS[1]);
+        let has_converged = (0..sweeps).any(|_| self.surfels.bounce() < CONVERGED);
+        let wanted = self.surfels.all().iter().filter(|surfel| surfel.wanted == self.now);
         let cast: f32 = wanted.map(|surfel| surfel.tally.rays as f32).sum();
         let left: f32 = gather::due(&self.surfels, self.now, self.pace)
             .iter()
@@ -295,7 +292,9 @@ impl IrradianceCache {
         let light_on = |&(id, ref surface): &(u32, Surface)| {
             let surfel = surfels.get(id);
             probes::as_metered(
-                even.on(surfel) + surfel.direct.sun + transport.of_moving_lamps(&surfel.anchor),
+                even.on(surfel)
+                    + surfel.direct.sun
+                    + transport.of_moving_lamps(&surfel.shape.anchor),
                 surface,
             )
         };

@@ -26,11 +26,10 @@ pub fn compose(surfels: &Surfels, even: &Even, lit: &[Lit], size: UVec2, now: St
     let mut grid: Vec<Option<(Vec4, u32)>> = vec![None; size.element_product() as usize];
     for run in lit.chunk_by(|a, b| a.home == b.home) {
         let home = surfels.get(run[0].home);
-        let mut around: Vec<&Surfel> =
-            home.links.iter().flatten().map(|&id| surfels.get(id)).chain([home]).collect();
+        let mut around: Vec<&Surfel> = surfels.around(run[0].home).collect();
         // The edge of a crevice would look like a blot, so it shows the light beside it if it can.
-        if around.iter().any(|surfel| !surfel.is_in_crevice) {
-            around.retain(|surfel| !surfel.is_in_crevice);
+        if around.iter().any(|surfel| !surfel.shape.is_in_crevice) {
+            around.retain(|surfel| !surfel.shape.is_in_crevice);
         }
         for texel in run {
             let gathered =
@@ -68,10 +67,7 @@ fn dilated(
     if lit.len() < grid.len() || !lit.iter().all(|texel| is_seen(texel.home)) {
         let has_priority = |own: Option<u32>, other: u32| {
             is_seen(other)
-                && own.is_none_or(|own| {
-                    !is_seen(own)
-                        && surfels.get(other).links.iter().flatten().all(|&link| link != own)
-                })
+                && own.is_none_or(|own| !is_seen(own) && !surfels.get(other).links().contains(&own))
         };
         spread(&mut grid, size, has_priority);
         while spread(&mut grid, size, |own, _| own.is_none()) {}
@@ -86,10 +82,13 @@ fn dilated(
 fn blend(around: &[&Surfel], point: Vec3A, normal: Vec3A) -> Option<Vec4> {
     let (mut sum, mut total) = (Vec4::ZERO, 0.0);
     for surfel in around {
-        let offset = point - surfel.anchor.point;
-        let nearness = 1.0 - offset.length_squared() / (BLEND_REACH * surfel.size * surfel.size);
+        let offset = point - surfel.shape.anchor.point;
+        let nearness =
+            1.0 - offset.length_squared() / (BLEND_REACH * surfel.shape.size * surfel.shape.size);
         if nearness > 0.0 {
-            let weight = nearness.powi(3) * surfel.share() * likeness(normal, surfel.anchor.normal);
+            let weight = nearness.powi(3)
+                * surfel.shape.share()
+                * likeness(normal, surfel.shape.anchor.normal);
             // A slope that is carried too far must not make a black blot.
             sum += surfel.shown.at(offset).max(surfel.shown.value / 4.0) * weight;
             total += weight;

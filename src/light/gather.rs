@@ -4,9 +4,9 @@
 use super::color::{Rgb, luminance};
 use super::ray_scene::{pack_albedo, unpack_albedo};
 use super::space::{SurfacePoint, spread_in_square, spread_on_line};
-use super::surfels::{Request, Stamp, Surfel, Surfels};
+use super::surfels::{Bounce, DEEPEST_BOUNCE, Request, Stamp, Surfel, Surfels, Tally};
 use super::transport::Transport;
-use glam::{Vec3A, Vec4};
+use glam::Vec3A;
 use rayon::prelude::*;
 use std::hash::BuildHasher;
 
@@ -25,47 +25,20 @@ const HITS_A_RAY: u32 = 4;
 const MOST_ON_DEMAND: u32 = 256;
 /// More are not worth another pass until a surfel has less than this share of its rays.
 const NEARLY: f32 = 0.7;
-/// Surfels this many bounces from the eye make no more, which keeps light from exploring a whole town.
-const DEEPEST_BOUNCE: u8 = 2;
-/// Bouncing stops when it changes the light by less than this share.
-const CONVERGED: f32 = 0.002;
-
-#[derive(Clone, Copy)]
-pub struct Bounce {
-    surfel: u32,
-    /// The albedo, and then 1 if the ray found no surfel: its own then stands in, for all but the
-    /// direct light. Four bytes become four floats in one step.
-    bytes: [u8; 4],
-}
-
-impl Bounce {
-    fn is_stand_in(&self) -> bool {
-        self.bytes[3] == 1
-    }
-}
-
-#[derive(Default)]
-pub struct Tally {
-    pub rays: u32,
-    /// The sum of what no bounce can change, and of openness.
-    fixed: Vec4,
-    fixed_squares: f32,
-    pub bounces: Vec<Bounce>,
-}
 
 /// How many rays each surfel should cast next, for those that should, neediest first.
 pub fn due(surfels: &Surfels, now: Stamp, pace: f32) -> Vec<(u32, u32)> {
-    let in_view = surfels.all.iter().filter(|surfel| surfel.viewed == now);
-    let shares: f32 = in_view.map(|surfel| surfel.share().max(LEAST_SHARE)).sum();
+    let in_view = surfels.all().iter().filter(|surfel| surfel.viewed == now);
+    let shares: f32 = in_view.map(|surfel| surfel.shape.share().max(LEAST_SHARE)).sum();
     let most = (pace * RAYS_A_VIEW / shares).max(FEWEST_IN_VIEW);
     let next = |(surfel, id): (&Surfel, u32)| {
         let for_eye = match surfel.viewed == now {
             true => {
-                let relative_deviation = relative_deviation(surfels, surfel);
+                let relative_deviation = relative_deviation(surfels, id);
                 let needed = TOLERANCES
                     .map(|(error, limit)| (relative_deviation / error).powi(2).min(limit));
-                (needed.into_iter().fold(0.0, f32::max).min(most) * surfel.share().max(LEAST_SHARE))
-                    as u32
+                (needed.into_iter().fold(0.0, f32::max).min(most)
+                    * surfel.shape.share().max(LEAST_SHARE)) as u32
             }
             false => RAYS_OUT_OF_VIEW * u32::from(surfel.wanted == now),
         };
@@ -74,16 +47,15 @@ pub fn due(surfels: &Surfels, now: Stamp, pace: f32) -> Vec<(u32, u32)> {
         ((rays as f32) < NEARLY * target as f32)
             .then(|| (id, (target - rays).min(first.max(2 * rays))))
     };
-    let mut due: Vec<(u32, u32)> = surfels.all.iter().zip(0..).filter_map(next).collect();
+    let mut due: Vec<(u32, u32)> = surfels.all().iter().zip(0..).filter_map(next).collect();
     due.sort_by_key(|&(id, _)| surfels.get(id).tally.rays);
     due
 }
 
 /// How much one ray differs from the next around a surfel, for the light that is there.
-pub fn relative_deviation(surfels: &Surfels, surfel: &Surfel) -> f32 {
-    let around = surfel.links.iter().flatten().map(|&id| surfels.get(id)).chain([surfel]);
+pub fn relative_deviation(surfels: &Surfels, id: u32) -> f32 {
     let (variance, light, count) =
-        around.fold((0.0, 0.0, 0.0), |(variance, light, count), surfel| {
+        surfels.around(id).fold((0.0, 0.0, 0.0), |(variance, light, count), surfel| {
             let all = Rgb::from_vec4(surfel.irradiance) + surfel.direct.lamps;
             (variance + surfel.deviation.powi(2), light + luminance(all), count + 1.0)
         });
@@ -120,25 +92,10 @@ pub fn cast(
     for (&(id, _), (mut tally, pending)) in due.iter().zip(results) {
         for ((at, _), surfel) in pending.into_iter().zip(&mut granted) {
             if let Some(surfel) = surfel {
-                (tally.bounces[at].surfel, tally.bounces[at].bytes[3]) = (surfel, 0);
+                tally.bounces[at] = Bounce { surfel, is_own: false, ..tally.bounces[at] };
             }
         }
-        let bounce_depth = surfels.get(id).bounce_depth;
-        for bounce in tally
-            .bounces
-            .iter()
-            .filter(|bounce| !bounce.is_stand_in() && bounce_depth < DEEPEST_BOUNCE)
-        {
-            let target = &mut surfels.all[bounce.surfel as usize];
-            (target.demand, target.bounce_depth) =
-                (target.demand + 1, target.bounce_depth.min(bounce_depth + 1));
-        }
-        let total = &mut surfels.all[id as usize].tally;
-        total.rays += tally.rays;
-        total.fixed += tally.fixed;
-        total.fixed_squares += tally.fixed_squares;
-        total.bounces.reserve_exact(tally.bounces.len());
-        total.bounces.extend(tally.bounces);
+        surfels.add_rays(id, tally);
     }
 }
 
@@ -150,15 +107,16 @@ fn cast_from(
 ) -> (Tally, Vec<Pending>) {
     let (surfel, tracer) = (surfels.get(id), &transport.tracer);
     let seed =
-        fastrand::Rng::with_seed(rustc_hash::FxBuildHasher.hash_one((surfel.cell, id))).u64(..);
+        fastrand::Rng::with_seed(rustc_hash::FxBuildHasher.hash_one((surfel.shape.cell, id)))
+            .u64(..);
     let (mut tally, mut pending) = (
         Tally { rays, bounces: Vec::with_capacity(rays as usize), ..Tally::default() },
         Vec::new(),
     );
     let usual = luminance(Rgb::from_vec4(surfel.irradiance)).max(f32::MIN_POSITIVE);
     for index in surfel.tally.rays..surfel.tally.rays + rays {
-        let from =
-            &surfel.origins[(spread_on_line(index, !seed) * surfel.origins.len() as f32) as usize];
+        let from = &surfel.shape.origins
+            [(spread_on_line(index, !seed) * surfel.shape.origins.len() as f32) as usize];
         let way = cosine_direction(from.normal, spread_in_square(index, seed));
         let (hit, through) = tracer.closest_hit(from.point, way, f32::INFINITY);
         let mut fixed = transport.area_lights.aimed(tracer, from, (index, seed), usual);
@@ -180,11 +138,8 @@ fn cast_from(
                         * transport.sampled(&hit.spot, spread_on_line(index, seed.rotate_left(7)))
                 }
             }
-            let [r, g, b] = pack_albedo(albedo);
-            tally.bounces.push(Bounce {
-                surfel: found.unwrap_or(id),
-                bytes: [r, g, b, u8::from(found.is_none())],
-            });
+            let (surfel, albedo) = (found.unwrap_or(id), pack_albedo(albedo));
+            tally.bounces.push(Bounce { surfel, albedo, is_own: found.is_none() });
         } else {
             fixed += through * transport.sky.radiance(way, false);
         }
@@ -201,48 +156,9 @@ fn cosine_direction(normal: Vec3A, [u, v]: [f32; 2]) -> Vec3A {
     (first * cos + second * sin) * u.sqrt() + normal * (1.0 - u).sqrt()
 }
 
-/// Passes light on, up to this many times. Returns whether that was enough.
-pub fn bounce(surfels: &mut Surfels, most_sweeps: usize) -> bool {
-    (0..most_sweeps).any(|_| sweep(surfels) < CONVERGED)
-}
-
-/// Returns the mean relative change in the surfels that are seen.
-fn sweep(surfels: &mut Surfels) -> f32 {
-    let light_on = |surfel: &Surfel| {
-        let gathered = Rgb::from_vec4(surfel.irradiance);
-        [gathered + surfel.direct.sun + surfel.direct.lamps, gathered]
-            .map(|light| light * (1.0 / 255.0))
-    };
-    let lights: Vec<[Rgb; 2]> = surfels.all.iter().map(light_on).collect();
-    let update = |surfel: &mut Surfel| {
-        let (Tally { rays, fixed, fixed_squares, bounces }, before) =
-            (&surfel.tally, luminance(Rgb::from_vec4(surfel.irradiance)));
-        let (mut sum, mut squares) = (Rgb::ZERO, Rgb::ZERO);
-        for bounce in bounces {
-            let albedo = Rgb::from_vec4(Vec4::from(bounce.bytes.map(f32::from)));
-            let light = lights[bounce.surfel as usize][usize::from(bounce.is_stand_in())] * albedo;
-            sum += light;
-            squares += light * light;
-        }
-        let (total, count) = (*fixed + sum.extend(0.0), (*rays).max(1) as f32);
-        let mean_square = (fixed_squares + luminance(squares)) / count;
-        surfel.deviation =
-            (mean_square - (luminance(Rgb::from_vec4(total)) / count).powi(2)).max(0.0).sqrt();
-        let (guess, guess_rays) = surfel.guess.unwrap_or_default();
-        let trust = guess_rays.saturating_sub(*rays) as f32;
-        surfel.irradiance = (total + guess * trust) / (count + trust);
-        let after = luminance(Rgb::from_vec4(surfel.irradiance));
-        (surfel.bounce_depth == 0)
-            .then(|| (after - before).abs() / after.max(before).max(f32::MIN_POSITIVE))
-    };
-    let changes: Vec<f32> =
-        surfels.all.par_iter_mut().with_min_len(64).filter_map(update).collect();
-    changes.iter().sum::<f32>() / changes.len().max(1) as f32
-}
-
 /// The first rays of those that have none.
 pub fn blank(surfels: &Surfels) -> Vec<(u32, u32)> {
-    let blank = surfels.all.iter().zip(0..).filter(|(surfel, _)| surfel.tally.rays == 0);
+    let blank = surfels.all().iter().zip(0..).filter(|(surfel, _)| surfel.tally.rays == 0);
     blank.map(|(_, id)| (id, FIRST_RAYS[1])).collect()
 }
 

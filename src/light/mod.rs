@@ -28,6 +28,7 @@ mod ray_scene;
 mod shades;
 mod sky;
 mod space;
+mod surfel_shape;
 mod surfels;
 mod texels;
 mod tiles;

@@ -71,9 +71,9 @@ impl Even {
     /// All that falls on a surfel but the main sun.
     pub fn on(&self, surfel: &Surfel) -> Rgb {
         self.add_to(
-            self.shaped(surfel.irradiance, surfel.anchor.normal) + surfel.direct.lamps,
+            self.shaped(surfel.irradiance, surfel.shape.anchor.normal) + surfel.direct.lamps,
             surfel.irradiance.w,
-            surfel.anchor.normal,
+            surfel.shape.anchor.normal,
         )
     }
 }
@@ -108,7 +108,7 @@ impl AmbientCube {
             count += 1.0;
             sunlit += luminance(surfel.direct.sun);
             facing += transport.sky.sun.map_or(0.0, |sun| {
-                luminance(sun.color) * sun.toward.dot(surfel.anchor.normal).max(0.0)
+                luminance(sun.color) * sun.toward.dot(surfel.shape.anchor.normal).max(0.0)
             });
         }
         let light = if count > 0.0 {

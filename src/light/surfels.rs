@@ -1,212 +1,144 @@
-//! Surfels: the surface in one cell that faces one way, and whose points can all see each other.
+//! Surfels, the records of the irradiance cache, in a hashed grid. One exists only where a ray has
+//! hit, so buried faces and unseen backs cost nothing.
 //!
-//! One exists only where a ray has landed, so buried faces and unseen backs cost nothing. Light
-//! cannot leak through a wall, because each side of it has surfels of its own.
+//! `Surfels` lends none mutably, so every change of state is one of its methods. A surfel is made
+//! blank by `grant`, gains rays by `add_rays`, and gains light by `bounce`. One that a lightmap
+//! needs is marked by `want`, joined to its neighbours by `link`, and given smooth light by `show`.
 
-use super::denoise::LinearFit;
-use super::gather::Tally;
-use super::space::{
-    Cell, Grid, SurfacePoint, facing, main_axis, ray_offset_at, size_at, steps_in_plane,
-};
+use super::color::{Rgb, luminance};
+use super::space::{Cell, Grid, SurfacePoint, facing};
+use super::surfel_shape::SurfelShape;
 use super::tracer::Tracer;
 use super::transport::{Direct, Transport};
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// A surfel sends its rays from a grid of this many points a side.
-const ORIGINS_A_SIDE: usize = 4;
 const MOST_IN_A_CELL: usize = 6;
 pub const MOST_SURFELS: usize = 120_000;
-/// The cosine within which two normals belong to one plane.
-const FLAT: f32 = 0.9995;
-/// In cells: how far a curved surface may fall away, and a flat one stray, from a surfel's plane.
-const DEEPEST_CURVE: f32 = 0.4;
-const FLATNESS: f32 = 0.02;
-/// In cells: a step that is lower than this does not part two surfaces.
-const SAME_SURFACE: f32 = 0.07;
-/// In cells. A spot with something this close above it is in a crevice.
-const CREVICE: f32 = 0.22;
-/// The most rays that an earlier answer counts as.
+/// Surfels at this bounce depth make no more, which keeps light from exploring a whole town.
+pub const DEEPEST_BOUNCE: u8 = 2;
+/// The light of an earlier surfel counts as at most this many rays.
 const GUESS_RAYS: u32 = 192;
 
 type Key = (Cell, u8);
 
-/// The last pose for which something was true of a surfel or a tile. Poses count from 1.
+/// The number of the last pose for which something was true. Poses count from 1.
 pub type Stamp = u32;
 
 pub struct Surfel {
-    pub cell: Cell,
-    pub size: f32,
-    /// The origin nearest to its middle.
-    pub anchor: SurfacePoint,
-    /// Where the ray that made it landed.
-    seed: SurfacePoint,
-    pub origins: Vec<SurfacePoint>,
-    /// Whether it is flat, with nothing standing on it.
-    is_clean: bool,
-    /// The light in a crevice is nothing like that beside it, so the two never share a surfel.
-    pub is_in_crevice: bool,
-    borders_crevice: bool,
+    pub shape: SurfelShape,
     pub direct: Direct,
     pub tally: Tally,
-    /// The light that arrives, with how open the place is.
+    /// Indirect irradiance, with openness (ambient occlusion, where 1 is open) as its fourth part.
     pub irradiance: Vec4,
     /// The standard deviation of one ray's luminance.
     pub deviation: f32,
-    /// From a surfel that lay here before, with the rays that it counts as.
-    pub guess: Option<(Vec4, u32)>,
-    /// How many bounces it is from being seen.
+    /// The irradiance of a surfel that lay here before, and the number of rays that it counts as.
+    guess: (Vec4, u32),
+    /// The number of bounces between the surfel and the nearest one that a lightmap needs.
     pub bounce_depth: u8,
-    /// The rays that have landed on it.
+    /// The number of rays that have hit it.
     pub demand: u32,
-    /// That a tile needed it, that the tile was in view, and that a ray from the eye met the surfel itself.
+    /// When a tile last needed it, when that tile was in view, and when an eye ray hit the surfel.
     pub wanted: Stamp,
     pub viewed: Stamp,
     pub seen: Stamp,
-    /// The neighbours that it sees, once they have been looked for.
-    pub links: Option<Vec<u32>>,
+    /// The neighbours that it can see, once they have been looked for.
+    links: Option<Vec<u32>>,
+    /// The irradiance after denoising.
     pub shown: LinearFit,
 }
 
-/// A hit that found no surfel.
+/// What the gather rays of a surfel have found.
+#[derive(Default)]
+pub struct Tally {
+    pub rays: u32,
+    /// The sum of the light that no bounce can change, and of openness.
+    pub fixed: Vec4,
+    pub fixed_squares: f32,
+    pub bounces: Vec<Bounce>,
+}
+
+/// The hit of a gather ray, kept so that light can pass along the ray again without tracing it.
+#[derive(Clone, Copy)]
+pub struct Bounce {
+    pub surfel: u32,
+    pub albedo: [u8; 3],
+    /// Whether the ray found no surfel, and so reflects the indirect light of the one that cast it.
+    pub is_own: bool,
+}
+
+/// Irradiance as a value and a gradient.
+#[derive(Clone, Copy, Default)]
+pub struct LinearFit {
+    pub value: Vec4,
+    pub gradient: [Vec4; 3],
+}
+
+impl LinearFit {
+    #[inline]
+    pub fn at(&self, offset: Vec3A) -> Vec4 {
+        let [x, y, z] = self.gradient;
+        self.value + x * offset.x + y * offset.y + z * offset.z
+    }
+}
+
+/// A hit that needs a surfel, with the bounce depth that the surfel will have.
 pub struct Request {
     pub spot: SurfacePoint,
-    /// Of the surfel to be made.
     pub bounce_depth: u8,
 }
 
 impl Surfel {
-    /// How much of its cell it fills.
-    pub fn share(&self) -> f32 {
-        self.origins.len() as f32 / (ORIGINS_A_SIDE * ORIGINS_A_SIDE) as f32
+    pub fn links(&self) -> &[u32] {
+        self.links.as_deref().unwrap_or_default()
     }
 
-    fn new(
-        transport: &Transport,
-        cell: Cell,
-        &Request { spot: seed, bounce_depth }: &Request,
-    ) -> Option<Self> {
-        let (tracer, size, axis) = (&transport.tracer, size_at(cell.level), main_axis(seed.normal));
-        let is_in_crevice = in_crevice(tracer, &seed, size);
-        let ([across, along], offset) =
-            (steps_in_plane(seed.normal, axis), cell.centre() - seed.point);
-        let middle = seed.point + across * offset[(axis + 1) % 3] + along * offset[(axis + 2) % 3];
-        let in_plane = |u: f32, v: f32| middle + (across * u + along * v) * size;
-        let (mut origins, mut is_clean, mut borders_crevice) =
-            (Vec::new(), !is_in_crevice, is_in_crevice);
-        for index in 0..ORIGINS_A_SIDE * ORIGINS_A_SIDE {
-            let [u, v] = [index % ORIGINS_A_SIDE, index / ORIGINS_A_SIDE]
-                .map(|at| (at as f32 + 0.5) / ORIGINS_A_SIDE as f32 - 0.5);
-            let point = in_plane(u, v);
-            if Cell::holding(point, cell.level) != cell {
-                continue;
-            } else if !tracer.is_clear(seed.point, point) {
-                is_clean = false;
-            } else if let Some(spot) = beneath(tracer, point, &seed, size) {
-                let is_alike = in_crevice(tracer, &spot, size) == is_in_crevice;
-                is_clean &= is_alike && spot.normal.dot(seed.normal) > FLAT;
-                borders_crevice |= !is_alike;
-                origins.extend(is_alike.then_some(spot));
-            }
-        }
-        let corners =
-            [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|(u, v)| in_plane(u, v));
-        is_clean = is_clean
-            && tracer.is_clear(seed.point, corners[0])
-            && (0..4).all(|side| tracer.is_clear(corners[side], corners[(side + 1) % 4]));
-        origins.extend(origins.is_empty().then_some(seed));
-        origins.shrink_to_fit();
-        let centre =
-            origins.iter().map(|origin| origin.point).sum::<Vec3A>() / origins.len() as f32;
-        let nearest = origins.iter().min_by(|a, b| {
-            a.point.distance_squared(centre).total_cmp(&b.point.distance_squared(centre))
-        })?;
-        let anchor = if is_clean { SurfacePoint { point: centre, ..*nearest } } else { *nearest };
-        Some(Self {
-            cell,
-            size,
-            anchor,
-            seed,
-            direct: transport.over(&origins, size),
-            origins,
-            is_clean,
-            is_in_crevice,
-            borders_crevice,
-            tally: Tally::default(),
-            irradiance: Vec4::ZERO,
-            deviation: 0.0,
-            guess: None,
-            bounce_depth,
-            demand: 0,
-            wanted: 0,
-            viewed: 0,
-            seen: 0,
-            links: None,
-            shown: LinearFit::default(),
-        })
+    pub fn is_linked(&self) -> bool {
+        self.links.is_some()
     }
 
-    /// For a spot in its cell that faces its way. One that is to be shown must be on the very same
-    /// surface, but may be in a crevice beside it, since the edge of that would look like a blot.
-    #[inline]
-    fn holds(&self, tracer: &Tracer, spot: &SurfacePoint, is_shown: bool) -> bool {
-        let step =
-            (self.anchor.normal + spot.normal).dot(spot.point - self.anchor.point).abs() / 2.0;
-        if self.is_clean && step < ray_offset_at(spot.point) / 2.0 {
-            return true;
-        }
-        let takes_any = !self.borders_crevice || is_shown && !self.is_in_crevice;
-        (!is_shown || step < SAME_SURFACE * self.size)
-            && (tracer.joins(spot, &self.anchor) || tracer.joins(spot, &self.seed))
-            && (takes_any || in_crevice(tracer, spot, self.size) == self.is_in_crevice)
+    /// The number of rays that its irradiance is worth, counting its guess.
+    pub fn confidence(&self) -> u32 {
+        self.tally.rays.max(self.guess.1)
     }
-}
-
-fn in_crevice(tracer: &Tracer, spot: &SurfacePoint, size: f32) -> bool {
-    let is_closed = |way: Vec3A| !tracer.is_clear(spot.point, spot.point + way * CREVICE * size);
-    // A bar that passes close by makes none.
-    is_closed(spot.normal) && {
-        let (first, second) = spot.normal.any_orthonormal_pair();
-        let is_open = |side: &Vec3A| !is_closed(1.2 * spot.normal + 2.0 * *side);
-        [first, second, -first, -second].iter().filter(|side| is_open(side)).nth(1).is_none()
-    }
-}
-
-/// The seed's surface, under a point of its plane.
-fn beneath(tracer: &Tracer, point: Vec3A, seed: &SurfacePoint, size: f32) -> Option<SurfacePoint> {
-    let spot = tracer.first_surface(point, -seed.normal, DEEPEST_CURVE * size)?.spot;
-    // A lower surface that is parallel is the next step down, and not a curve.
-    let carries_on =
-        spot.point.distance(point) < FLATNESS * size || spot.normal.dot(seed.normal) < FLAT;
-    (carries_on && facing(spot.normal) == facing(seed.normal)).then_some(spot)
 }
 
 #[derive(Default)]
 pub struct Surfels {
-    pub all: Vec<Surfel>,
+    all: Vec<Surfel>,
     by_cell: FxHashMap<Key, Vec<u32>>,
     pub grid: Grid,
-    /// Those of the world as it was, or of the walk so far, which give new ones their first guess.
+    /// The surfels from before the last restart, which give new ones their first guess.
     earlier: Option<Box<Surfels>>,
 }
 
 impl Surfels {
-    /// None, but with these to guess from.
-    pub fn after(mut earlier: Surfels) -> Self {
-        if earlier.all.iter().all(|surfel| surfel.links.is_none()) {
-            return Self { earlier: earlier.earlier, ..Self::default() };
+    /// An empty set that takes its first guesses from this one.
+    pub fn restarted(mut self) -> Self {
+        let earlier = self.earlier.take();
+        if !self.all.iter().any(Surfel::is_linked) {
+            return Self { earlier, ..Self::default() };
         }
-        earlier.earlier = None;
-        for surfel in &mut earlier.all {
-            (surfel.tally.bounces, surfel.origins) = (Vec::new(), Vec::new());
+        for surfel in &mut self.all {
+            (surfel.tally.bounces, surfel.shape.origins) = (Vec::new(), Vec::new());
         }
-        Self { earlier: Some(Box::new(earlier)), ..Self::default() }
+        Self { earlier: Some(Box::new(self)), ..Self::default() }
+    }
+
+    pub fn all(&self) -> &[Surfel] {
+        &self.all
     }
 
     #[inline]
     pub fn get(&self, id: u32) -> &Surfel {
         &self.all[id as usize]
+    }
+
+    /// A surfel's neighbours, and then the surfel itself.
+    pub fn around(&self, id: u32) -> impl Iterator<Item = &Surfel> {
+        self.get(id).links().iter().copied().chain([id]).map(|id| self.get(id))
     }
 
     #[inline]
@@ -215,35 +147,27 @@ impl Surfels {
     }
 
     #[inline]
-    fn find_in(
-        &self,
-        key: Key,
-        tracer: &Tracer,
-        spot: &SurfacePoint,
-        is_shown: bool,
-    ) -> Option<u32> {
-        self.by_cell
-            .get(&key)?
-            .iter()
-            .copied()
-            .find(|&id| self.get(id).holds(tracer, spot, is_shown))
+    fn find_in(&self, key: Key, tracer: &Tracer, at: &SurfacePoint, is_shown: bool) -> Option<u32> {
+        let holds = |&id: &u32| self.get(id).shape.holds(tracer, at, is_shown);
+        self.by_cell.get(&key)?.iter().copied().find(holds)
     }
 
-    /// The one that passes light on from a spot.
+    /// The surfel whose light a point reflects.
     #[inline]
     pub fn find(&self, tracer: &Tracer, spot: &SurfacePoint) -> Option<u32> {
         self.find_in(self.key(spot), tracer, spot, false)
     }
 
-    /// The one that a spot is shown by.
+    /// The surfel whose light a point is drawn in.
     #[inline]
     pub fn find_to_show(&self, tracer: &Tracer, spot: &SurfacePoint) -> Option<u32> {
         self.find_in(self.key(spot), tracer, spot, true)
     }
 
-    /// Whether its cell is still one of the grid's.
-    pub fn is_current(&self, surfel: &Surfel) -> bool {
-        self.grid.cell(surfel.cell.centre()) == surfel.cell
+    /// Whether a surfel's cell still has the size that the grid wants there.
+    pub fn is_current(&self, id: u32) -> bool {
+        let cell = self.get(id).shape.cell;
+        self.grid.cell(cell.centre()) == cell
     }
 
     /// The surfel of each request, made if need be and if there is room.
@@ -265,7 +189,7 @@ impl Surfels {
             self.all.extend(surfels);
             let in_cell = self.by_cell.entry(group[0].0).or_default();
             in_cell.extend(first..self.all.len() as u32);
-            in_cell.sort_by_key(|&id| self.all[id as usize].is_in_crevice);
+            in_cell.sort_by_key(|&id| self.all[id as usize].shape.is_in_crevice);
             for (&(_, request), home) in group.iter().zip(homes) {
                 // In a tangle, what the eye sees must make do with the light of something near it.
                 let is_seen = requests[request].bounce_depth == 0;
@@ -283,48 +207,133 @@ impl Surfels {
         group: &[(Key, usize)],
         requests: &[Request],
     ) -> (Vec<Surfel>, Vec<Option<u32>>) {
-        let (key, mut made) = (group[0].0, Vec::<Surfel>::new());
+        let (key, tracer, mut made) = (group[0].0, &transport.tracer, Vec::<Surfel>::new());
         let taken = self.by_cell.get(&key).map_or(0, Vec::len);
-        let mut home_of = |request: &Request| {
-            let found = made.iter().position(|surfel| {
-                surfel.holds(&transport.tracer, &request.spot, request.bounce_depth == 0)
-            });
-            // The last places are kept for the eye.
-            if found.is_some()
-                || taken + made.len() + 2 * usize::from(request.bounce_depth > 0) >= MOST_IN_A_CELL
+        let home_of = |&(_, request): &(Key, usize)| {
+            let Request { spot, bounce_depth } = requests[request];
+            let is_shown = bounce_depth == 0;
+            let found = made.iter().position(|surfel| surfel.shape.holds(tracer, &spot, is_shown));
+            // The last two places in a cell are kept for surfels that are shown.
+            if found.is_some() || taken + made.len() + 2 * usize::from(!is_shown) >= MOST_IN_A_CELL
             {
-                return found;
+                return found.map(|home| home as u32);
             }
-            let surfel = Surfel::new(transport, key.0, request)?;
-            let guess = self.guess(&transport.tracer, &surfel.anchor, key);
-            made.push(Surfel { guess, irradiance: guess.unwrap_or_default().0, ..surfel });
-            Some(made.len() - 1)
+            let shape = SurfelShape::new(tracer, key.0, spot)?;
+            let guess = self.guess(tracer, &shape.anchor, key).unwrap_or_default();
+            made.push(Surfel {
+                direct: transport.over(&shape.origins, shape.size),
+                shape,
+                tally: Tally::default(),
+                irradiance: guess.0,
+                deviation: 0.0,
+                guess,
+                bounce_depth,
+                demand: 0,
+                wanted: 0,
+                viewed: 0,
+                seen: 0,
+                links: None,
+                shown: LinearFit::default(),
+            });
+            Some(made.len() as u32 - 1)
         };
-        let homes = group
-            .iter()
-            .map(|&(_, request)| home_of(&requests[request]).map(|home| home as u32))
-            .collect();
+        let homes = group.iter().map(home_of).collect();
         (made, homes)
     }
 
-    fn guess(
-        &self,
-        tracer: &Tracer,
-        spot: &SurfacePoint,
-        (cell, facing): Key,
-    ) -> Option<(Vec4, u32)> {
-        let levels = [cell.level, cell.level.saturating_sub(1), (cell.level + 1).min(31)];
+    fn guess(&self, tracer: &Tracer, spot: &SurfacePoint, key: Key) -> Option<(Vec4, u32)> {
+        let levels = [key.0.level, key.0.level.saturating_sub(1), (key.0.level + 1).min(31)];
         [Some(self), self.earlier.as_deref()].into_iter().flatten().find_map(|surfels| {
-            let found = levels.into_iter().find_map(|level| {
-                surfels.find_in((Cell::holding(spot.point, level), facing), tracer, spot, false)
-            });
-            let surfel = surfels.get(found?);
-            let light = if surfel.links.is_some() {
-                surfel.shown.at(spot.point - surfel.anchor.point).max(Vec4::ZERO)
-            } else {
-                surfel.irradiance
+            let surfel = surfels.get(levels.into_iter().find_map(|level| {
+                surfels.find_in((Cell::holding(spot.point, level), key.1), tracer, spot, false)
+            })?);
+            let light = match surfel.is_linked() {
+                true => surfel.shown.at(spot.point - surfel.shape.anchor.point).max(Vec4::ZERO),
+                false => surfel.irradiance,
             };
-            Some((light, surfel.tally.rays.max(surfel.guess.unwrap_or_default().1).min(GUESS_RAYS)))
+            Some((light, surfel.confidence().min(GUESS_RAYS)))
         })
+    }
+
+    /// Notes that a lightmap needs a surfel now, and when it was last viewed and seen.
+    pub fn want(&mut self, id: u32, now: Stamp, viewed: Stamp, seen: Stamp) {
+        let surfel = &mut self.all[id as usize];
+        (surfel.wanted, surfel.bounce_depth) = (now, 0);
+        (surfel.viewed, surfel.seen) = (surfel.viewed.max(viewed), surfel.seen.max(seen));
+    }
+
+    /// Adds newly cast rays to a surfel, and raises the demand on the surfels that they hit.
+    pub fn add_rays(&mut self, id: u32, more: Tally) {
+        let depth = self.get(id).bounce_depth;
+        for bounce in more.bounces.iter().filter(|bounce| !bounce.is_own && depth < DEEPEST_BOUNCE)
+        {
+            let hit = &mut self.all[bounce.surfel as usize];
+            (hit.demand, hit.bounce_depth) = (hit.demand + 1, hit.bounce_depth.min(depth + 1));
+        }
+        let tally = &mut self.all[id as usize].tally;
+        tally.rays += more.rays;
+        tally.fixed += more.fixed;
+        tally.fixed_squares += more.fixed_squares;
+        tally.bounces.reserve_exact(more.bounces.len());
+        tally.bounces.extend(more.bounces);
+    }
+
+    /// Passes light once along every kept ray, which is one Jacobi iteration of radiosity.
+    /// Returns the mean relative change in the surfels that are shown.
+    pub fn bounce(&mut self) -> f32 {
+        let light_on = |Surfel { irradiance, direct, .. }: &Surfel| {
+            let indirect = Rgb::from_vec4(*irradiance);
+            [indirect + direct.sun + direct.lamps, indirect].map(|light| light * (1.0 / 255.0))
+        };
+        let lights: Vec<[Rgb; 2]> = self.all.iter().map(light_on).collect();
+        let update = |surfel: &mut Surfel| {
+            let (tally, before) = (&surfel.tally, luminance(Rgb::from_vec4(surfel.irradiance)));
+            let (mut sum, mut squares) = (Rgb::ZERO, Rgb::ZERO);
+            for &Bounce { surfel, albedo: [r, g, b], is_own } in &tally.bounces {
+                // Four bytes become four floats in one instruction.
+                let albedo = Vec4::from([r, g, b, is_own.into()].map(f32::from));
+                let light = lights[surfel as usize][usize::from(is_own)] * Rgb::from_vec4(albedo);
+                sum += light;
+                squares += light * light;
+            }
+            let (total, count) = (tally.fixed + sum.extend(0.0), tally.rays.max(1) as f32);
+            let mean = luminance(Rgb::from_vec4(total)) / count;
+            let mean_square = (tally.fixed_squares + luminance(squares)) / count;
+            surfel.deviation = (mean_square - mean * mean).max(0.0).sqrt();
+            let trust = surfel.guess.1.saturating_sub(tally.rays) as f32;
+            surfel.irradiance = (total + surfel.guess.0 * trust) / (count + trust);
+            let after = luminance(Rgb::from_vec4(surfel.irradiance));
+            let change = (after - before).abs() / after.max(before).max(f32::MIN_POSITIVE);
+            (surfel.bounce_depth == 0).then_some(change)
+        };
+        let changes: Vec<f32> =
+            self.all.par_iter_mut().with_min_len(64).filter_map(update).collect();
+        changes.iter().sum::<f32>() / changes.len().max(1) as f32
+    }
+
+    /// Unlinks the surfels that are no longer current. Returns those that are linked or should be.
+    pub fn unlink_stale(&mut self, now: Stamp) -> Vec<u32> {
+        let is_kept = |(surfel, id): (&Surfel, u32)| {
+            (surfel.is_linked() || surfel.wanted == now) && self.is_current(id)
+        };
+        let kept: Vec<bool> = self.all.iter().zip(0..).map(is_kept).collect();
+        for (surfel, &is_kept) in self.all.iter_mut().zip(&kept) {
+            surfel.links.take_if(|_| !is_kept);
+            surfel.links.iter_mut().for_each(|links| links.retain(|&other| kept[other as usize]));
+        }
+        (0..kept.len() as u32).filter(|&id| kept[id as usize]).collect()
+    }
+
+    /// Joins a surfel to its neighbours, both ways.
+    pub fn link(&mut self, id: u32, neighbours: Vec<u32>) {
+        for &other in &neighbours {
+            self.all[other as usize].links.get_or_insert_default().push(id);
+        }
+        self.all[id as usize].links.get_or_insert_default().extend(neighbours);
+        self.show(id, LinearFit { value: self.get(id).irradiance, ..LinearFit::default() });
+    }
+
+    pub fn show(&mut self, id: u32, fit: LinearFit) {
+        self.all[id as usize].shown = fit;
     }
 }

@@ -237,7 +237,7 @@ impl LightmapTiles {
     pub fn lay(&mut self, transport: &Transport, surfels: &mut Surfels, now: Stamp) {
         let (mut tiles, all) = (std::mem::take(&mut self.tiles), &*surfels);
         tiles.par_iter_mut().filter(|tile| tile.wanted == now).for_each(|tile| {
-            let is_current = |&id: &u32| all.is_current(all.get(id));
+            let is_current = |&id: &u32| all.is_current(id);
             if !std::mem::take(&mut tile.is_stale) && tile.homes.iter().all(is_current) {
                 return;
             }
@@ -270,11 +270,7 @@ impl LightmapTiles {
             tile.homes.shrink_to_fit();
         });
         for tile in tiles.iter().filter(|tile| tile.wanted == now) {
-            for &home in &tile.homes {
-                let surfel = &mut surfels.all[home as usize];
-                (surfel.wanted, surfel.viewed, surfel.bounce_depth) =
-                    (now, surfel.viewed.max(tile.viewed), 0);
-            }
+            tile.homes.iter().for_each(|&home| surfels.want(home, now, tile.viewed, 0));
         }
         self.tiles = tiles;
     }
