@@ -10,7 +10,7 @@ pub mod files;
 mod fit;
 mod import;
 pub mod language;
-mod light;
+pub mod light;
 pub mod lint;
 pub mod load;
 pub mod plan;

@@ -37,12 +37,12 @@ impl AreaLights {
         self.running.last().map_or(f32::INFINITY, |last| last.1)
     }
 
-    /// What a gathering ray counts of the glow where it lands.
-    pub fn found(&self, tracer: &Tracer, from: &SurfacePoint, way: Vec3A, hit: &RayHit) -> Rgb {
+    /// The weight of the glow that a gather ray has hit, since an aimed ray might have found it too.
+    pub fn gathering_weight(&self, from: &SurfacePoint, way: Vec3A, hit: &RayHit) -> f32 {
         let gathering = FRAC_1_PI * from.normal.dot(way).max(1e-6);
         let aiming = hit.surface.glow / self.power() * hit.distance.powi(2)
             / hit.spot.normal.dot(way).abs().max(1e-6);
-        tracer.paint(&hit.surface).glow(hit.weights) * (gathering / (gathering + aiming))
+        gathering / (gathering + aiming)
     }
 
     /// One aimed sample, which goes with one gathering ray. It may skip what is faint beside `usual`.
@@ -80,7 +80,7 @@ impl AreaLights {
             if surface.transmission == Transmission::Opaque { 1.0 } else { paint.color(weights).w };
         let aiming = surface.glow / self.power() * distance * distance / slope;
         let light = paint.glow(weights) * (cover * FRAC_1_PI * cosine / (gathering + aiming));
-        let chance = (luminance(light) / usual).clamp(LEAST_CHANCE, 1.0);
+        let chance = (luminance(light) / usual.max(f32::MIN_POSITIVE)).clamp(LEAST_CHANCE, 1.0);
         match fastrand::Rng::with_seed(seed ^ u64::from(index)).f32() < chance && light.is_finite()
         {
             true => {

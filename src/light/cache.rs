@@ -5,6 +5,7 @@ use super::denoise;
 use super::environment_map::EnvironmentMap;
 use super::eye_rays::{self, Gaze};
 use super::gather;
+use super::lamps::Lamp;
 use super::probes::{self, AmbientCube, Even};
 use super::ray_scene::Surface;
 use super::setup::Setup;
@@ -64,6 +65,8 @@ pub struct IrradianceCache {
     tiles: LightmapTiles,
     /// The instances that move.
     movers: Vec<u32>,
+    /// The renderer adds the light of these, so here they only count toward the exposure.
+    moving_lamps: Vec<Lamp>,
     gaze: Gaze,
     /// See `Gaze::pace`.
     pace: f32,
@@ -91,8 +94,10 @@ impl IrradianceCache {
             earlier.filter(|(before, _)| before.unit == space.unit && !is_far(before, &space));
         let (space, surfels) = earlier
             .map_or((space, Surfels::default()), |(space, surfels)| (space, surfels.restarted()));
+        let transport = Transport::focused(&setup, space, eye);
         let mut cache = Self {
-            transport: Transport::new(&setup, space, eye),
+            moving_lamps: Lamp::all(&transport.tracer.geometry.scene, &space, &transport.sky, true),
+            transport,
             movers: (0..scene.instances().len() as u32)
                 .filter(|&instance| scene.moves(instance))
                 .collect(),
@@ -152,8 +157,8 @@ impl IrradianceCache {
         }
         let eye = gaze.pose.eye;
         let reach = TRACER_REACH * self.setup.eye_height + self.setup.scene.bulk.distance_to(eye);
-        if self.transport.tracer.made_for.is_some_and(|before| before.distance(eye) > reach) {
-            self.transport.suit(eye);
+        if self.transport.tracer.focus.is_some_and(|before| before.distance(eye) > reach) {
+            self.transport.refocus(eye);
         }
         self.pace = gaze.pace(&self.transport.tracer);
         // By halves, so that cells do not change with every step.
@@ -287,19 +292,23 @@ impl IrradianceCache {
     pub fn publish(&mut self) -> Update {
         denoise::denoise(&mut self.surfels, self.now);
         let (transport, surfels) = (&self.transport, &self.surfels);
-        let even = Even { ambient: transport.ambient, fills: self.setup.fills };
+        let even = Even { ambient: transport.sky.ambient, fills: self.setup.fills };
         let in_view = || self.metered.iter().map(|&(id, _)| surfels.get(id));
         let light_on = |&(id, ref surface): &(u32, Surface)| {
-            let surfel = surfels.get(id);
+            let (surfel, anchor) = (surfels.get(id), surfels.get(id).shape.anchor);
             probes::as_metered(
                 even.on(surfel)
                     + surfel.direct.sun
-                    + transport.of_moving_lamps(&surfel.shape.anchor),
+                    + self
+                        .moving_lamps
+                        .iter()
+                        .map(|lamp| lamp.beam(anchor.point).on(anchor.normal))
+                        .sum::<Rgb>(),
                 surface,
             )
         };
         let in_the_open = transport.sky.on_level_ground()
-            + transport.ambient
+            + transport.sky.ambient
             + transport.sky.sun.map_or(Rgb::ZERO, |sun| sun.color / 2.0);
         let usual = in_view().map(|surfel| Rgb::from_vec4(surfel.irradiance)).sum::<Rgb>()
             / self.metered.len().max(1) as f32;

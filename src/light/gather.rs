@@ -2,11 +2,11 @@
 //! again and again with no new rays, as in radiosity.
 
 use super::color::{Rgb, luminance};
-use super::ray_scene::{pack_albedo, unpack_albedo};
-use super::space::{SurfacePoint, spread_in_square, spread_on_line};
+use super::ray_scene::pack_albedo;
+use super::space::{SurfacePoint, spread_on_line};
 use super::surfels::{Bounce, DEEPEST_BOUNCE, Request, Stamp, Surfel, Surfels, Tally};
-use super::transport::Transport;
-use glam::Vec3A;
+use super::transport::{Segment, Transport};
+
 use rayon::prelude::*;
 use std::hash::BuildHasher;
 
@@ -106,54 +106,31 @@ fn cast_from(
     rays: u32,
 ) -> (Tally, Vec<Pending>) {
     let (surfel, tracer) = (surfels.get(id), &transport.tracer);
-    let seed =
-        fastrand::Rng::with_seed(rustc_hash::FxBuildHasher.hash_one((surfel.shape.cell, id)))
-            .u64(..);
-    let (mut tally, mut pending) = (
-        Tally { rays, bounces: Vec::with_capacity(rays as usize), ..Tally::default() },
-        Vec::new(),
-    );
-    let usual = luminance(Rgb::from_vec4(surfel.irradiance)).max(f32::MIN_POSITIVE);
+    let (origins, eye_height) = (&surfel.shape.origins, tracer.geometry.space.eye_height);
+    let hash = rustc_hash::FxBuildHasher.hash_one((surfel.shape.cell, id));
+    let (seed, mut pending) = (fastrand::Rng::with_seed(hash).u64(..), Vec::new());
+    let mut tally = Tally { rays, bounces: Vec::with_capacity(rays as usize), ..Tally::default() };
+    let usual = luminance(Rgb::from_vec4(surfel.irradiance));
     for index in surfel.tally.rays..surfel.tally.rays + rays {
-        let from = &surfel.shape.origins
-            [(spread_on_line(index, !seed) * surfel.shape.origins.len() as f32) as usize];
-        let way = cosine_direction(from.normal, spread_in_square(index, seed));
-        let (hit, through) = tracer.closest_hit(from.point, way, f32::INFINITY);
-        let mut fixed = transport.area_lights.aimed(tracer, from, (index, seed), usual);
-        let openness =
-            hit.map_or(1.0, |hit| (hit.distance / tracer.geometry.space.eye_height).min(1.0));
+        let from = &origins[(spread_on_line(index, !seed) * origins.len() as f32) as usize];
+        let Segment { hit, emitted, albedo } = transport.gather_ray(from, (index, seed), usual);
+        let mut fixed = emitted;
+        let openness = hit.map_or(1.0, |hit| (hit.distance / eye_height).min(1.0));
         if let Some(hit) = &hit {
-            let albedo = unpack_albedo(hit.surface.albedo) * through;
             let found = surfels.find(tracer, &hit.spot);
-            if hit.surface.glows {
-                fixed += through * transport.area_lights.found(tracer, from, way, hit);
-            }
-            match found {
-                Some(_) => {}
-                None if surfel.bounce_depth < DEEPEST_BOUNCE => {
-                    pending.push((tally.bounces.len(), hit.spot))
-                }
-                None => {
-                    fixed += albedo
-                        * transport.sampled(&hit.spot, spread_on_line(index, seed.rotate_left(7)))
-                }
+            if found.is_none() && surfel.bounce_depth < DEEPEST_BOUNCE {
+                pending.push((tally.bounces.len(), hit.spot));
+            } else if found.is_none() {
+                let pick = spread_on_line(index, seed.rotate_left(7));
+                fixed += albedo * transport.sample_direct(&hit.spot, pick);
             }
             let (surfel, albedo) = (found.unwrap_or(id), pack_albedo(albedo));
             tally.bounces.push(Bounce { surfel, albedo, is_own: found.is_none() });
-        } else {
-            fixed += through * transport.sky.radiance(way, false);
         }
         tally.fixed += fixed.extend(openness);
         tally.fixed_squares += luminance(fixed).powi(2);
     }
     (tally, pending)
-}
-
-#[inline]
-fn cosine_direction(normal: Vec3A, [u, v]: [f32; 2]) -> Vec3A {
-    let ((first, second), (sin, cos)) =
-        (normal.any_orthonormal_pair(), (std::f32::consts::TAU * v).sin_cos());
-    (first * cos + second * sin) * u.sqrt() + normal * (1.0 - u).sqrt()
 }
 
 /// The first rays of those that have none.

@@ -41,6 +41,14 @@ pub struct Beam {
     pub light: Rgb,
 }
 
+impl Beam {
+    /// The irradiance that it gives a surface with this normal.
+    #[inline]
+    pub fn on(&self, normal: Vec3A) -> Rgb {
+        self.light * normal.dot(self.toward).max(0.0)
+    }
+}
+
 impl Lamp {
     pub fn all(scene: &Scene, space: &Space, sky: &Sky, moves: bool) -> Vec<Self> {
         let chosen = scene.lights().enumerate().filter(|&(index, _)| {

@@ -47,4 +47,5 @@ pub use ray_scene::Receiver;
 pub use setup::Setup;
 pub use sky::Sky;
 pub use tiles::SMALLEST_CHARTED;
+pub use transport::{Irradiance, Transport};
 pub use update::{Beginning, Block, Update};

@@ -235,22 +235,16 @@ pub fn seen_along(
     indirect: impl Fn(Option<Rgb>) -> Rgb,
     is_shown: bool,
 ) -> Rgb {
-    let (hit, through) = transport.tracer.closest_hit(from, way, f32::INFINITY);
-    let Some(hit) = hit else { return through * transport.sky.radiance(way, is_shown) };
+    let segment = transport.segment(from, way, transport.sky.radiance(way, is_shown), |_| 1.0);
+    let Some(hit) = segment.hit else { return segment.emitted };
     let surfel = surfels.find(&transport.tracer, &hit.spot).map(|id| surfels.get(id));
     let direct = surfel.map_or_else(
-        || transport.sampled(&hit.spot, spread_on_line(index, 0)),
+        || transport.sample_direct(&hit.spot, spread_on_line(index, 0)),
         |surfel| surfel.direct.sun + surfel.direct.lamps,
     );
-    let glow = if hit.surface.glows {
-        transport.tracer.paint(&hit.surface).glow(hit.weights)
-    } else {
-        Rgb::ZERO
-    };
-    through
-        * (glow
-            + unpack_albedo(hit.surface.albedo)
-                * (direct + indirect(surfel.map(|surfel| Rgb::from_vec4(surfel.irradiance)))))
+    segment.emitted
+        + segment.albedo
+            * (direct + indirect(surfel.map(|surfel| Rgb::from_vec4(surfel.irradiance))))
 }
 
 pub fn as_metered(light: Rgb, surface: &Surface) -> f32 {

@@ -217,10 +217,10 @@ impl RayScene {
         Some((facet, surface))
     }
 
-    pub fn primitives(&self, eye: Vec3) -> Vec<Primitive> {
+    pub fn primitives(&self, focus: Vec3) -> Vec<Primitive> {
         let branches = self.scene.branches(Kind::Triangles);
         // The bits of sizes, which are never negative, sort as the sizes do.
-        let entry = |branch| (self.apparent_size(branch, eye).to_bits(), branch);
+        let entry = |branch| (self.apparent_size(branch, focus).to_bits(), branch);
         let mut open: BinaryHeap<_> = branches.roots().map(entry).collect();
         let (mut receivers, mut triangles) = (vec![Receiver::Ground], 0);
         while triangles + (open.len() as u64) < MOST_PRIMITIVES
@@ -245,9 +245,9 @@ impl RayScene {
         primitives
     }
 
-    pub fn apparent_size(&self, branch: Branch, eye: Vec3) -> f64 {
+    pub fn apparent_size(&self, branch: Branch, focus: Vec3) -> f64 {
         let bounds = self.scene.branches(Kind::Triangles).bounds(branch);
         bounds.diagonal()
-            / (bounds.distance_to(eye) + self.space.unit * f64::from(self.space.eye_height))
+            / (bounds.distance_to(focus) + self.space.unit * f64::from(self.space.eye_height))
     }
 }

@@ -20,10 +20,8 @@ const SHADE_GLOW: f32 = 8.0;
 /// For each sample, the share of the sun that it sees, and all other light that comes straight to it.
 pub fn on_tile(transport: &Transport, samples: &[Sample], size: UVec2) -> Vec<(f32, Rgb)> {
     let mut lit = vec![(0.0, Rgb::ZERO); samples.len()];
-    let facing = |lamp: &Lamp, sample: &Sample| {
-        let beam = lamp.beam(sample.spot.point);
-        beam.light * sample.smooth_normal.dot(beam.toward).max(0.0)
-    };
+    let facing =
+        |lamp: &Lamp, sample: &Sample| lamp.beam(sample.spot.point).on(sample.smooth_normal);
     if let Some(sun) = transport.sun() {
         for ((lit, sample), seen) in
             lit.iter_mut().zip(samples).zip(shadows(transport, &sun, samples, size))

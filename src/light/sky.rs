@@ -45,6 +45,8 @@ pub struct Sky {
     /// What is seen below the horizon.
     pub ground: Rgb,
     pub sun: Option<Sun>,
+    /// The world's `AMBIENT`, which no wall stops, and so is no part of light transport.
+    pub ambient: Rgb,
     /// Whether it has ground and a sun of its own.
     pub is_daylight: bool,
     /// Which of the scene's lights the sun is, if any.
@@ -86,6 +88,10 @@ impl Sky {
             shown,
             ground: even,
             sun,
+            ambient: match environment.lighting {
+                Lighting::Own { ambient } => ambient.into(),
+                _ => Rgb::ZERO,
+            },
             is_daylight: daylight.is_some(),
             borrowed_light: own_sun.map(|(index, ..)| index),
         };

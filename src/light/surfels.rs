@@ -221,7 +221,7 @@ impl Surfels {
             let shape = SurfelShape::new(tracer, key.0, spot)?;
             let guess = self.guess(tracer, &shape.anchor, key).unwrap_or_default();
             made.push(Surfel {
-                direct: transport.over(&shape.origins, shape.size),
+                direct: transport.direct_over(&shape.origins, shape.size),
                 shape,
                 tally: Tally::default(),
                 irradiance: guess.0,

@@ -83,14 +83,14 @@ pub struct Tracer {
     /// In the order of the bvh's leaves.
     pub primitives: Vec<Primitive>,
     bvh: Bvh2,
-    /// The eye that it suits, unless it has no far branches and so suits any.
-    pub made_for: Option<Vec3>,
+    /// The point that the BVH is finest around, or `None` if it holds every triangle.
+    pub focus: Option<Vec3>,
 }
 
 impl Tracer {
-    pub fn new(geometry: Arc<RayScene>, eye: Vec3) -> Self {
+    pub fn new(geometry: Arc<RayScene>, focus: Vec3) -> Self {
         let mut primitives: Vec<Option<Primitive>> =
-            geometry.primitives(eye).into_iter().map(Some).collect();
+            geometry.primitives(focus).into_iter().map(Some).collect();
         let around = |primitive: &Primitive| {
             let corners = match *primitive {
                 Primitive::Near(Facet { corner, edges }, _) => {
@@ -112,11 +112,11 @@ impl Tracer {
             .iter()
             .filter_map(|&index| primitives[index as usize].take())
             .collect();
-        let made_for = primitives
+        let focus = primitives
             .iter()
             .any(|primitive| matches!(primitive, Primitive::Far(_)))
-            .then_some(eye);
-        Self { geometry, primitives, bvh, made_for }
+            .then_some(focus);
+        Self { geometry, primitives, bvh, focus }
     }
 
     /// Shows `visit` the surfaces within reach, roughly from near to far. It returns the reach from then on.

@@ -42,6 +42,7 @@ mod start;
 mod support;
 mod tables;
 mod tours;
+mod transport;
 mod values;
 mod views;
 #[cfg(target_os = "linux")]
