@@ -5,7 +5,7 @@
 //! lamps. An `Update` carries the texels to a renderer. Nothing here touches OpenGL.
 
 mod area_lights;
-mod background;
+
 mod cache;
 mod charts;
 mod color;
@@ -34,8 +34,7 @@ mod texels;
 mod tiles;
 mod tracer;
 
-pub use background::Background;
-pub use cache::IrradianceCache;
+pub use cache::{Effort, IrradianceCache};
 pub use charts::Charts;
 pub use color::Rgb;
 pub use environment_map::{ENVIRONMENT_SIDE, EnvironmentMap};

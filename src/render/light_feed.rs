@@ -1,12 +1,14 @@
 //! Gets the real light of each frame: settled, for a file, or as far as it has come, for a window.
 
 use super::atlas::FADE_SECONDS;
+use super::exposure::EyeAdaptation;
+use super::light_thread::Background;
 use super::lightmap::Lightmap;
-use super::real::{EyeAdaptation, RealLight};
+use super::real::RealLight;
 use super::shot::Shot;
 use crate::base::camera::EYE_CLEARANCE;
 use crate::base::diagnostic::Result;
-use crate::light::{Background, Gaze, IrradianceCache, Setup};
+use crate::light::{Gaze, IrradianceCache, Setup};
 use crate::scene::Scene;
 use crate::settings::Shading;
 use crate::world::LightKind;

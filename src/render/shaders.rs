@@ -1,7 +1,7 @@
 //! Compiles each variant of a shader when it is first needed.
 
+use super::exposure::LOCAL_ADAPTATION;
 use super::failure::failed;
-use super::real::LOCAL_ADAPTATION;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
 use crate::light::{ATLAS, PAGE_TABLE, SUBTABLE_SIDE, TEXEL_SCALE};

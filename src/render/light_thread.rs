@@ -1,9 +1,6 @@
 //! Refines light on a thread of its own, for an eye that may move at any time.
 
-use super::cache::{Effort, IrradianceCache};
-use super::eye_rays::Gaze;
-use super::setup::Setup;
-use super::update::Update;
+use crate::light::{Effort, Gaze, IrradianceCache, Setup, Update};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
