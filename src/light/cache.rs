@@ -1,22 +1,22 @@
 //! Takes the light of a view from nothing to settled, a step at a time.
 
 use super::color::{Rgb, luminance};
+use super::compose::SurfaceLight;
 use super::denoise;
 use super::environment_map::EnvironmentMap;
 use super::eye_rays::{self, Gaze};
 use super::gather;
 use super::lamps::Lamp;
-use super::probes::{self, AmbientCube, Even};
-use super::ray_scene::Surface;
+use super::probes::FinalGather;
+use super::ray_scene::{Surface, unpack_albedo};
 use super::setup::Setup;
-use super::space::{Grid, Space};
+use super::space::{Grid, Space, SurfacePoint};
 use super::surfels::{MOST_SURFELS, Request, Stamp, Surfels};
 use super::tiles::LightmapTiles;
 use super::tracer::RayHit;
 use super::transport::Transport;
-use super::update::{Beginning, Update};
-use crate::base::geometry::Bounds;
-use cgmath::{InnerSpace, MetricSpace};
+use super::update::{Beginning, Update, ViewSample};
+use cgmath::MetricSpace;
 use rayon::prelude::*;
 
 /// At the usual zoom, surfels and tiles are at least this many of their own sizes from the eye.
@@ -292,87 +292,38 @@ impl IrradianceCache {
     pub fn publish(&mut self) -> Update {
         denoise::denoise(&mut self.surfels, self.now);
         let (transport, surfels) = (&self.transport, &self.surfels);
-        let even = Even { ambient: transport.sky.ambient, fills: self.setup.fills };
-        let in_view = || self.metered.iter().map(|&(id, _)| surfels.get(id));
-        let light_on = |&(id, ref surface): &(u32, Surface)| {
-            let (surfel, anchor) = (surfels.get(id), surfels.get(id).shape.anchor);
-            probes::as_metered(
-                even.on(surfel)
-                    + surfel.direct.sun
-                    + self
-                        .moving_lamps
-                        .iter()
-                        .map(|lamp| lamp.beam(anchor.point).on(anchor.normal))
-                        .sum::<Rgb>(),
-                surface,
-            )
-        };
-        let in_the_open = transport.sky.on_level_ground()
-            + transport.sky.ambient
-            + transport.sky.sun.map_or(Rgb::ZERO, |sun| sun.color / 2.0);
-        let usual = in_view().map(|surfel| Rgb::from_vec4(surfel.irradiance)).sum::<Rgb>()
-            / self.metered.len().max(1) as f32;
-        let movers = self.light_movers(&even, usual);
-        let on_movers = movers.first().map(|(_, probe)| {
-            luminance(
-                probe.mean()
-                    + transport.sky.sun.map_or(Rgb::ZERO, |sun| sun.color * probe.sun / 2.0),
-            )
-        });
-        let geometry = &transport.tracer.geometry;
-        let is_shiny = self.pace > 0.0
-            && geometry.scene.world.materials.iter().any(|material| material.look.is_glossy());
-        let mut update = Update {
-            beginning: (!self.has_published).then(|| Beginning {
-                setup: self.setup.clone(),
-                sky: transport.sky,
-                ground: geometry.ground.clone(),
-            }),
-            receivers: Vec::new(),
-            deepened: Vec::new(),
-            page_table: (0, Vec::new()),
-            blocks: Vec::new(),
-            averages: Vec::new(),
-            around: AmbientCube::typical(transport, &even, in_view()),
-            brightness: probes::meter(self.metered.iter().map(light_on).collect())
-                .or(on_movers)
-                .unwrap_or(luminance(in_the_open)),
-            movers,
-            environment_map: is_shiny
-                .then(|| EnvironmentMap::at(surfels.grid.eye, transport, surfels, &even, usual)),
-            occluders: self.occluders.clone(),
-            is_settled: self.is_settled(),
-        };
-        self.tiles.publish(transport, surfels, &even, self.now, &mut update);
-        self.has_published = true;
-        update
-    }
-
-    /// The nearest of them, nearest first.
-    fn light_movers(&self, even: &Even, usual: Rgb) -> Vec<(u32, AmbientCube)> {
-        let (scene, eye) = (&self.transport.tracer.geometry.scene, self.gaze.pose.eye);
-        let centre = |instance: u32| {
-            scene.instance(instance).at_rest.point(scene.mesh(instance).extent.bounds().centre())
-        };
-        let mut nearest: Vec<(f64, u32)> = self
-            .movers
-            .iter()
-            .map(|&instance| ((centre(instance) - eye).magnitude2(), instance))
-            .collect();
-        nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
-        nearest.truncate((MOST_MOVERS as f32 * self.pace) as usize);
-        let probe = |instance| {
-            let Bounds { min, max } =
-                scene.instance(instance).at_rest.bounds(&scene.mesh(instance).extent.bounds());
-            let [min, max] = [min, max].map(|corner| self.space().local(corner));
-            let (centre, half) = ((min + max) / 2.0, (max - min) / 2.0);
-            let at = |point| AmbientCube::at(point, &self.transport, &self.surfels, even, usual);
-            match scene.is_leaf(instance) {
-                true => AmbientCube::on_both_sides(centre, half, at),
-                false => at(AmbientCube::place_in(centre, half, &self.transport)),
+        let (sky, geometry) = (transport.sky, &transport.tracer.geometry);
+        let sample = |&(id, surface): &(u32, Surface)| {
+            let SurfacePoint { point, normal } = surfels.get(id).shape.anchor;
+            ViewSample {
+                light: SurfaceLight::of(surfels.get(id), &sky),
+                moving_lamps: self
+                    .moving_lamps
+                    .iter()
+                    .map(|lamp| lamp.beam(point).on(normal))
+                    .sum(),
+                albedo: luminance(unpack_albedo(surface.albedo)),
+                glow: surface.glow,
             }
         };
-        nearest.into_par_iter().map(|(_, instance)| (instance, probe(instance))).collect()
+        let in_view: Vec<ViewSample> = self.metered.iter().map(sample).collect();
+        let indirect: Rgb = in_view.iter().map(|sample| sample.light.indirect).sum();
+        let gather =
+            FinalGather { transport, surfels, usual: indirect / in_view.len().max(1) as f32 };
+        let is_shiny = self.pace > 0.0
+            && geometry.scene.world.materials.iter().any(|material| material.look.is_glossy());
+        let beginning =
+            || Beginning { setup: self.setup.clone(), sky, ground: geometry.ground.clone() };
+        let most_movers = (MOST_MOVERS as f32 * self.pace) as usize;
+        Update {
+            beginning: (!std::mem::replace(&mut self.has_published, true)).then(beginning),
+            movers: gather.movers(&self.movers, self.gaze.pose.eye, most_movers),
+            in_view,
+            surroundings: is_shiny.then(|| EnvironmentMap::sightings(surfels.grid.eye, &gather)),
+            occluders: self.occluders.clone(),
+            is_settled: self.is_settled(),
+            ..self.tiles.publish(surfels, &sky, self.now)
+        }
     }
 }
 

@@ -1,9 +1,9 @@
-//! Puts a tile's direct light and its surfels' gathered light together, as texels.
+//! Composes the texels of a lightmap tile from its direct light and the irradiance of nearby
+//! surfels, and dilates them into the texels that lie on no surface.
 
-use super::color::Rgb;
+use super::color::{Rgb, luminance};
 use super::denoise::likeness;
-use super::page_table::{Texel, encode};
-use super::probes::Even;
+use super::sky::Sky;
 use super::surfels::{Stamp, Surfel, Surfels};
 use super::texels::neighbours;
 use glam::{UVec2, Vec3, Vec3A, Vec4};
@@ -11,7 +11,39 @@ use glam::{UVec2, Vec3, Vec3A, Vec4};
 /// The square of how far a surfel's light reaches, in its own sizes.
 const BLEND_REACH: f32 = 2.1;
 
-/// What a tile keeps of each texel that has a surfel.
+/// The light at one point of a surface, as transport has found it. No ambient or fill is in it.
+#[derive(Clone, Copy, Default)]
+pub struct SurfaceLight {
+    pub indirect: Rgb,
+    /// The irradiance that comes straight from lamps.
+    pub direct: Rgb,
+    pub normal: Vec3A,
+    /// The share of the main sun that is visible.
+    pub sun: f32,
+    /// Ambient occlusion, from 0 in a crevice to 1 where nothing is within an eye height.
+    pub openness: f32,
+}
+
+impl SurfaceLight {
+    pub(super) fn of(surfel: &Surfel, sky: &Sky) -> Self {
+        let (normal, indirect) = (surfel.shape.anchor.normal, Rgb::from_vec4(surfel.irradiance));
+        let unshadowed = luminance(sky.sunlight_on(normal));
+        let sun = if unshadowed > 0.0 { luminance(surfel.direct.sun) / unshadowed } else { 0.0 };
+        Self { indirect, direct: surfel.direct.lamps, normal, sun, openness: surfel.irradiance.w }
+    }
+
+    fn lerp(self, other: Self, share: f32) -> Self {
+        Self {
+            indirect: self.indirect.lerp(other.indirect, share),
+            direct: self.direct.lerp(other.direct, share),
+            normal: self.normal.lerp(other.normal, share),
+            sun: self.sun + (other.sun - self.sun) * share,
+            openness: self.openness + (other.openness - self.openness) * share,
+        }
+    }
+}
+
+/// What a tile keeps of each texel that has a surfel, which is called the texel's home.
 pub struct Lit {
     pub index: u32,
     pub home: u32,
@@ -21,61 +53,36 @@ pub struct Lit {
     pub direct: Vec3,
 }
 
+/// A texel's light and its home, once it has them.
+type Slot = Option<(SurfaceLight, u32)>;
+
 /// `lit` is in order of surfel, and must not be empty.
-pub fn compose(surfels: &Surfels, even: &Even, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<Texel> {
-    let mut grid: Vec<Option<(Vec4, u32)>> = vec![None; size.element_product() as usize];
+pub fn compose(surfels: &Surfels, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<SurfaceLight> {
+    let mut grid: Vec<Slot> = vec![None; size.element_product() as usize];
     for run in lit.chunk_by(|a, b| a.home == b.home) {
-        let home = surfels.get(run[0].home);
         let mut around: Vec<&Surfel> = surfels.around(run[0].home).collect();
         // The edge of a crevice would look like a blot, so it shows the light beside it if it can.
         if around.iter().any(|surfel| !surfel.shape.is_in_crevice) {
             around.retain(|surfel| !surfel.shape.is_in_crevice);
         }
-        for texel in run {
-            let gathered =
-                blend(&around, texel.point.into(), texel.normal.into()).unwrap_or(home.shown.value);
-            let light = even.add_to(
-                even.shaped(gathered, texel.normal.into()) + Rgb::from(texel.direct),
-                gathered.w,
-                texel.normal.into(),
-            );
-            grid[texel.index as usize] = Some((light.extend(texel.sun), texel.home));
+        for &Lit { index, home, point, normal, sun, direct } in run {
+            let [point, normal, direct] = [point, normal, direct].map(Vec3A::from);
+            let blended = blend(&around, point, normal).unwrap_or(surfels.get(home).shown.value);
+            let (indirect, openness) = (Rgb::from_vec4(blended), blended.w);
+            let light = SurfaceLight { indirect, direct, normal, sun, openness };
+            grid[index as usize] = Some((light, home));
         }
     }
-    dilated(grid, surfels, lit, size, now)
-}
-
-/// As `compose`, with only the light that comes straight from lamps.
-pub fn compose_direct(surfels: &Surfels, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<Texel> {
-    let mut grid = vec![None; size.element_product() as usize];
-    for texel in lit {
-        grid[texel.index as usize] = Some((texel.direct.extend(0.0), texel.home));
-    }
-    dilated(grid, surfels, lit, size, now)
-}
-
-/// Fills the texels that have no light from those beside them.
-fn dilated(
-    mut grid: Vec<Option<(Vec4, u32)>>,
-    surfels: &Surfels,
-    lit: &[Lit],
-    size: UVec2,
-    now: Stamp,
-) -> Vec<Texel> {
     // A pixel mixes four texels, and at the foot of a wall some lie beyond it. The eye's side wins.
     let is_seen = |home: u32| surfels.get(home).seen == now;
     if lit.len() < grid.len() || !lit.iter().all(|texel| is_seen(texel.home)) {
-        let has_priority = |own: Option<u32>, other: u32| {
-            is_seen(other)
-                && own.is_none_or(|own| !is_seen(own) && !surfels.get(other).links().contains(&own))
-        };
-        spread(&mut grid, size, has_priority);
-        while spread(&mut grid, size, |own, _| own.is_none()) {}
+        let is_beyond = |own, other| !is_seen(own) && !surfels.get(other).links().contains(&own);
+        dilate(&mut grid, size, |own, other| {
+            is_seen(other) && own.is_none_or(|own| is_beyond(own, other))
+        });
+        while dilate(&mut grid, size, |own, _| own.is_none()) {}
     }
-    grid.into_iter()
-        .map(|texel| texel.unwrap_or_default().0)
-        .map(|texel| encode(Rgb::from_vec4(texel), texel.w))
-        .collect()
+    grid.into_iter().map(|texel| texel.unwrap_or_default().0).collect()
 }
 
 #[inline]
@@ -97,25 +104,20 @@ fn blend(around: &[&Surfel], point: Vec3A, normal: Vec3A) -> Option<Vec4> {
     (total > 1e-9).then(|| sum / total)
 }
 
-/// Gives texels the mean of those next to them whose surfel `takes` over from theirs. Returns whether any changed.
-fn spread(
-    grid: &mut [Option<(Vec4, u32)>],
-    size: UVec2,
-    takes: impl Fn(Option<u32>, u32) -> bool,
-) -> bool {
+/// Gives each texel the mean of the neighbours whose home `takes` over from its own.
+/// Returns whether any texel changed.
+fn dilate(grid: &mut [Slot], size: UVec2, takes: impl Fn(Option<u32>, u32) -> bool) -> bool {
     let taken = |index: u32| {
         let own = grid[index as usize].map(|own| own.1);
-        let others = neighbours(index, size)
-            .filter_map(|other| grid[other as usize])
-            .filter(|other| Some(other.1) != own && takes(own, other.1));
-        let (sum, count, home) = others.fold((Vec4::ZERO, 0.0, None), |(sum, count, _), other| {
-            (sum + other.0, count + 1.0, Some(other.1))
-        });
-        Some((index, (sum / count, home?)))
+        let others = neighbours(index, size).filter_map(|other| grid[other as usize]);
+        let others = others.filter(|other| Some(other.1) != own && takes(own, other.1)).zip(1u8..);
+        let (mean, _) = others.reduce(|((mean, _), _), ((light, home), count)| {
+            ((mean.lerp(light, f32::from(count).recip()), home), count)
+        })?;
+        Some((index, mean))
     };
-    let open = (0..grid.len() as u32)
-        .filter(|&index| grid[index as usize].is_none_or(|own| !takes(None, own.1)));
-    let changes: Vec<_> = open.filter_map(taken).collect();
+    let is_open = |&index: &u32| grid[index as usize].is_none_or(|own| !takes(None, own.1));
+    let changes: Vec<_> = (0..grid.len() as u32).filter(is_open).filter_map(taken).collect();
     changes.iter().for_each(|&(index, texel)| grid[index as usize] = Some(texel));
     !changes.is_empty()
 }

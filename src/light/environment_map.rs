@@ -3,9 +3,7 @@
 //! Directions are folded into a square as an octahedron is, with straight up in the middle.
 
 use super::color::{Rgb, luminance};
-use super::probes::{Even, SIDES, seen_along};
-use super::surfels::Surfels;
-use super::transport::Transport;
+use super::probes::{FinalGather, SIDES, Sighting};
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
@@ -41,31 +39,16 @@ impl EnvironmentMap {
         own.zip(others).for_each(|(own, other)| *own = *own * (1.0 - share) + other * share);
     }
 
-    pub(super) fn at(
-        eye: Vec3A,
-        transport: &Transport,
-        surfels: &Surfels,
-        even: &Even,
-        usual: Rgb,
-    ) -> Self {
-        let see = |index: u32| {
-            let (way, area) = way_of(index, ENVIRONMENT_SIDE);
-            (
-                way,
-                area,
-                seen_along(
-                    eye,
-                    way,
-                    index,
-                    transport,
-                    surfels,
-                    |light| even.add_to(light.unwrap_or(usual), 1.0, -way),
-                    true,
-                ),
-            )
-        };
-        let seen: Vec<(Vec3A, f32, Rgb)> =
-            (0..ENVIRONMENT_SIDE * ENVIRONMENT_SIDE).into_par_iter().map(see).collect();
+    /// What the eye sees toward each texel of the finest level.
+    pub(super) fn sightings(eye: Vec3A, gather: &FinalGather) -> Vec<Sighting> {
+        let see = |index| gather.look(eye, way_of(index, ENVIRONMENT_SIDE).0, index, true);
+        (0..ENVIRONMENT_SIDE * ENVIRONMENT_SIDE).into_par_iter().map(see).collect()
+    }
+
+    /// Makes the blurred levels from the radiance of the finest.
+    pub fn prefiltered(radiance: impl Iterator<Item = Rgb>) -> Self {
+        let places = (0..).map(|index| way_of(index, ENVIRONMENT_SIDE));
+        let seen: Vec<_> = places.zip(radiance).map(|((way, area), it)| (way, area, it)).collect();
         let mean = |samples: &[(Vec3A, f32, Rgb)], weight: &dyn Fn(Vec3A) -> f32| {
             let add = |(sum, total), &(way, area, light): &(Vec3A, f32, Rgb)| {
                 (sum + light * area * weight(way), total + area * weight(way))
@@ -87,11 +70,7 @@ impl EnvironmentMap {
         };
         let sides = SIDES.map(|side| luminance(mean(&seen, &|way| way.dot(side).max(0.0))));
         let levels = std::iter::successors(Some(seen), blurred);
-        Self {
-            levels: levels
-                .map(|level| level.into_iter().map(|texel| texel.2.into()).collect())
-                .collect(),
-            sides,
-        }
+        let levels = levels.map(|level| level.into_iter().map(|texel| texel.2.into()).collect());
+        Self { levels: levels.collect(), sides }
     }
 }

@@ -51,10 +51,7 @@ impl Beam {
 
 impl Lamp {
     pub fn all(scene: &Scene, space: &Space, sky: &Sky, moves: bool) -> Vec<Self> {
-        let chosen = scene.lights().enumerate().filter(|&(index, _)| {
-            scene.light_moves(index) == moves && sky.borrowed_light != Some(index)
-        });
-        chosen.map(|(_, light)| Self::new(light, space)).collect()
+        sky.lamps(scene, moves).map(|light| Self::new(light, space)).collect()
     }
 
     pub fn sun(toward: Vec3A, color: Rgb) -> Self {

@@ -2,27 +2,15 @@
 //!
 //! Neither ever frees anything. When one is nearly full, both begin again with what is in view.
 
-use super::color::Rgb;
 use glam::{UVec2, Vec2};
-use half::f16;
 
 /// In texels and in entries.
 pub const ATLAS: [u32; 2] = [1024, 2048];
 pub const PAGE_TABLE: [u32; 2] = [1024, 1024];
 /// An entry that is too coarse leads on to this many a side.
 pub const SUBTABLE_SIDE: u32 = 16;
-/// A texel's roots are divided by this, so that half floats hold light from 1e-9 to 1e13.
-pub const TEXEL_SCALE: f32 = 64.0;
 /// In texels a side.
 pub const LARGEST_BLOCK: usize = 17;
-
-/// The square roots of all light but the main sun's, and then the share of that sun that is seen.
-pub type Texel = [f16; 4];
-
-pub fn encode(light: Rgb, sun: f32) -> Texel {
-    let roots = light.max(Rgb::ZERO).map(f32::sqrt) / TEXEL_SCALE;
-    roots.min(Rgb::splat(f16::MAX.into())).extend(sun).to_array().map(f16::from_f32)
-}
 
 /// Takes a place on a chart to one in the atlas, or to one in a subtable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]

@@ -11,14 +11,12 @@ pub struct Setup {
     pub eye_height: f64,
     /// In place of the world's own.
     pub sun: Option<SunAngles>,
-    /// Whether places that are nearly black get an even fill.
-    pub fills: bool,
 }
 
 impl PartialEq for Setup {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.scene.world, &other.scene.world)
             && self.scene.state.hidden == other.scene.state.hidden
-            && (self.eye_height, self.sun, self.fills) == (other.eye_height, other.sun, other.fills)
+            && (self.eye_height, self.sun) == (other.eye_height, other.sun)
     }
 }

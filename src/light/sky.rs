@@ -4,6 +4,7 @@ use super::color::Rgb;
 use super::ground::GROUND_COLOR;
 use super::setup::Setup;
 use crate::base::geometry::narrow;
+use crate::scene::Scene;
 use crate::world::{Emitter, Light, Lighting, SunAngles};
 use glam::Vec3A;
 
@@ -50,7 +51,7 @@ pub struct Sky {
     /// Whether it has ground and a sun of its own.
     pub is_daylight: bool,
     /// Which of the scene's lights the sun is, if any.
-    pub borrowed_light: Option<usize>,
+    borrowed_light: Option<usize>,
 }
 
 impl Sky {
@@ -95,14 +96,29 @@ impl Sky {
             is_daylight: daylight.is_some(),
             borrowed_light: own_sun.map(|(index, ..)| index),
         };
-        if let Some(sun) = sun.filter(|_| sky.is_daylight) {
-            sky.ground = Rgb::from(GROUND_COLOR)
-                * (sky.on_level_ground() + sun.color * sun.toward.y.max(0.0));
+        if sky.is_daylight {
+            sky.ground =
+                Rgb::from(GROUND_COLOR) * (sky.on_level_ground() + sky.sunlight_on(Vec3A::Y));
         }
         sky
     }
 
-    /// Without the sun.
+    /// The lights of a scene that move, or that do not, apart from the main sun.
+    pub fn lamps(&self, scene: &Scene, moves: bool) -> impl Iterator<Item = Light> {
+        let is_wanted =
+            move |index| scene.light_moves(index) == moves && self.borrowed_light != Some(index);
+        scene
+            .lights()
+            .enumerate()
+            .filter_map(move |(index, light)| is_wanted(index).then_some(light))
+    }
+
+    /// The main sun's irradiance on a surface that no shadow falls on.
+    pub fn sunlight_on(&self, normal: Vec3A) -> Rgb {
+        self.sun.map_or(Rgb::ZERO, |sun| sun.color * sun.toward.dot(normal).max(0.0))
+    }
+
+    /// The irradiance of the sky alone on level ground.
     pub fn on_level_ground(&self) -> Rgb {
         self.lighting.zenith.lerp(self.lighting.horizon, HORIZON_SHARE)
     }

@@ -1,17 +1,17 @@
 //! LightmapTiles: the squares of texels that charts get where they are seen, finer near the eye.
 
 use super::charts::{Chart, Charts};
-use super::compose::{Lit, compose, compose_direct};
+use super::compose::{Lit, SurfaceLight, compose};
 use super::page_table::{Entry, Page, PageTable, Square};
-use super::probes::{AmbientCube, Even};
 use super::ray_scene::Receiver;
 use super::shadows;
+use super::sky::Sky;
 use super::space::{CELL, Grid, SurfacePoint, size_at};
 use super::surfels::{Stamp, Surfels};
 use super::texels::{self, TexelGrid};
 use super::tracer::RayHit;
 use super::transport::Transport;
-use super::update::{Block, Update};
+use super::update::{Block, ReceiverSamples, Update};
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -276,53 +276,28 @@ impl LightmapTiles {
     }
 
     /// Adds the tiles that are wanted, and all that leads to them.
-    pub fn publish(
-        &mut self,
-        transport: &Transport,
-        surfels: &Surfels,
-        even: &Even,
-        now: Stamp,
-        update: &mut Update,
-    ) {
-        let materials = &transport.tracer.geometry.scene.world.materials;
-        let splits_direct = !transport.lamps.is_empty()
-            && materials.iter().any(|material| material.look.occlusion_map.is_some());
-        for seen in self.receivers.iter().filter(|seen| seen.stamp == now) {
-            let on_it = seen.surfels.iter().map(|&id| surfels.get(id));
-            let probe = if seen.surfels.is_empty() {
-                update.around
-            } else {
-                AmbientCube::typical(transport, even, on_it)
-            };
-            update.blocks.extend(seen.charts.as_ref().map(|(_, texel)| Block {
-                corner: (*texel).into(),
-                width: 1,
-                texels: vec![probe.texel()],
-                direct: splits_direct.then(|| vec![probe.direct_texel()]),
-                replaces: None,
-            }));
-            update.averages.push((seen.receiver, probe));
-        }
+    pub fn publish(&mut self, surfels: &Surfels, sky: &Sky, now: Stamp) -> Update {
+        let sample = |seen: &Seen| ReceiverSamples {
+            receiver: seen.receiver,
+            texel: seen.charts.as_ref().map(|&(_, texel)| texel.into()),
+            lights: seen.surfels.iter().map(|&id| SurfaceLight::of(surfels.get(id), sky)).collect(),
+        };
+        let samples = self.receivers.iter().filter(|seen| seen.stamp == now).map(sample).collect();
         let mut wanted: Vec<&LightmapTile> =
             self.tiles.iter().filter(|tile| tile.wanted == now && !tile.lit.is_empty()).collect();
         wanted.sort_by_key(|tile| std::cmp::Reverse(tile.key.level));
         let routes: Vec<_> = wanted.iter().map(|tile| self.route(tile)).collect();
-        update.blocks.par_extend(wanted.par_iter().zip(&routes).map(
-            |(tile, &(page, _, entry))| {
-                let middle = (tile.corner.as_vec2() + tile.frame.size.as_vec2() / 2.0
-                    - Vec2::from(entry.offset))
-                    / entry.scale;
-                let before = self.pages.entry_at(page, middle);
-                Block {
-                    corner: tile.corner.into(),
-                    width: tile.frame.size.x,
-                    texels: compose(surfels, even, &tile.lit, tile.frame.size, now),
-                    direct: splits_direct
-                        .then(|| compose_direct(surfels, &tile.lit, tile.frame.size, now)),
-                    replaces: (before.scale < entry.scale).then_some([entry, before]),
-                }
-            },
-        ));
+        let block = |(tile, &(page, _, entry)): (&&LightmapTile, &(Page, Square, Entry))| {
+            let (corner, size) = (tile.corner, tile.frame.size);
+            let middle = corner.as_vec2() + size.as_vec2() / 2.0;
+            let before =
+                self.pages.entry_at(page, (middle - Vec2::from(entry.offset)) / entry.scale);
+            let texels = compose(surfels, &tile.lit, size, now);
+            let replaces = (before.scale < entry.scale).then_some([entry, before]);
+            Block { corner: corner.into(), width: size.x, texels, replaces }
+        };
+        let blocks = wanted.par_iter().zip(&routes).map(block).collect();
+        let mut deepened = Vec::new();
         for (tile, (page, square, entry)) in wanted.into_iter().zip(routes) {
             let mut is_deep = self.pages.lead(page, square, entry, tile.viewed == now);
             if self.bordered.insert(tile.key) {
@@ -330,11 +305,11 @@ impl LightmapTiles {
             }
             let seen = &mut self.receivers[tile.key.receiver as usize];
             if is_deep && !std::mem::replace(&mut seen.is_deep, true) {
-                update.deepened.push(seen.receiver);
+                deepened.push(seen.receiver);
             }
         }
-        (update.receivers, update.page_table) =
-            (std::mem::take(&mut self.fresh), self.pages.take_changes());
+        let (charts, page_table) = (std::mem::take(&mut self.fresh), self.pages.take_changes());
+        Update { charts, deepened, page_table, blocks, samples, ..Update::default() }
     }
 
     /// Where in the table a tile belongs, and the entry that leads to it.

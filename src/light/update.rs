@@ -1,46 +1,33 @@
-//! What the irradiance cache hands to a renderer after each step.
+//! What the irradiance cache hands to a renderer after each step. All light in it is physical.
 
 use super::charts::Charts;
-use super::environment_map::EnvironmentMap;
-use super::page_table::{Entry, Texel};
-use super::probes::AmbientCube;
+use super::color::Rgb;
+use super::compose::SurfaceLight;
+use super::page_table::Entry;
+use super::probes::{AmbientCube, Sighting};
 use super::ray_scene::Receiver;
 use super::setup::Setup;
 use super::sky::Sky;
 use crate::base::geometry::Vec3;
 use std::sync::Arc;
 
-/// A rectangle of the atlas.
-pub struct Block {
-    pub corner: [u32; 2],
-    pub width: u32,
-    pub texels: Vec<Texel>,
-    /// The part of them that comes straight from lamps, if an occlusion map must leave it alone.
-    pub direct: Option<Vec<Texel>>,
-    /// If it takes over from something coarser: the entry that leads here, and the one that led there.
-    pub replaces: Option<[Entry; 2]>,
-}
-
-/// What has changed since the last one.
+/// What has changed since the last update.
+#[derive(Default)]
 pub struct Update {
-    /// If all earlier ones are void: what the light is now for.
+    /// Present if the lightmap starts afresh, so that all earlier updates are void.
     pub beginning: Option<Beginning>,
-    pub receivers: Vec<(Receiver, Arc<Charts>)>,
-    /// Those that have come to need more than one step through the table.
+    pub charts: Vec<(Receiver, Arc<Charts>)>,
+    /// The receivers whose page table has gained a second level.
     pub deepened: Vec<Receiver>,
-    /// Whole rows of the table, with the number of the first.
+    /// The number of the first row of the page table that has changed, and the rows from there.
     pub page_table: (u32, Vec<Entry>),
-    pub blocks: Vec<Block>,
-    /// For those that have no charts, or are too far off to show them.
-    pub averages: Vec<(Receiver, AmbientCube)>,
-    /// By instance.
+    pub blocks: Vec<Block<SurfaceLight>>,
+    pub samples: Vec<ReceiverSamples>,
+    /// A light probe for each instance that moves, from the nearest to the eye.
     pub movers: Vec<(u32, AmbientCube)>,
-    /// For whatever has nothing better.
-    pub around: AmbientCube,
-    /// The light that the eye adapts to.
-    pub brightness: f32,
-    /// If anything is shiny.
-    pub environment_map: Option<EnvironmentMap>,
+    pub in_view: Vec<ViewSample>,
+    /// The texels of an environment map, if any material is glossy.
+    pub surroundings: Option<Vec<Sighting>>,
     /// The opaque triangles that fill most of the view, each as its instance and index.
     pub occluders: Vec<(u32, u32)>,
     pub is_settled: bool,
@@ -50,4 +37,30 @@ pub struct Beginning {
     pub setup: Setup,
     pub sky: Sky,
     pub ground: Vec<[Vec3; 3]>,
+}
+
+/// A rectangle of the lightmap's atlas.
+pub struct Block<T> {
+    pub corner: [u32; 2],
+    pub width: u32,
+    pub texels: Vec<T>,
+    /// If it takes over from a coarser block, the page table's entries for this one and for that.
+    pub replaces: Option<[Entry; 2]>,
+}
+
+/// The light at a few points of a receiver, which serves wherever the receiver has no tile.
+pub struct ReceiverSamples {
+    pub receiver: Receiver,
+    /// If it has charts, the one texel of the atlas that they lead to where they have no tile.
+    pub texel: Option<[u32; 2]>,
+    pub lights: Vec<SurfaceLight>,
+}
+
+/// One of the points, spread over the view, from which the exposure is metered.
+pub struct ViewSample {
+    pub light: SurfaceLight,
+    pub moving_lamps: Rgb,
+    /// The luminance of the surface's albedo, and of what it gives off.
+    pub albedo: f32,
+    pub glow: f32,
 }

@@ -2,7 +2,7 @@
 
 use super::failure::failed;
 use crate::base::diagnostic::Result;
-use crate::light::{ATLAS, Block, LARGEST_BLOCK, Texel};
+use crate::light::{ATLAS, Block, LARGEST_BLOCK, Rgb};
 use glam::Vec2;
 use glium::backend::Context;
 use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
@@ -16,6 +16,17 @@ pub const FADE_SECONDS: f32 = 0.3;
 /// A block that changes by no more than this many units in the last place, about 0.4%, is left as it is.
 const UNSEEN_CHANGE: u16 = 6;
 const WIDTH: usize = ATLAS[0] as usize;
+
+/// A texel's roots are divided by this, so that half floats hold light from 1e-9 to 1e13.
+pub const TEXEL_SCALE: f32 = 64.0;
+
+/// The square roots of all light but the main sun's, and then the share of that sun that is seen.
+pub type Texel = [f16; 4];
+
+pub fn encode(light: Rgb, sun: f32) -> Texel {
+    let roots = light.max(Rgb::ZERO).map(f32::sqrt) / TEXEL_SCALE;
+    roots.min(Rgb::splat(f16::MAX.into())).extend(sun).to_array().map(f16::from_f32)
+}
 
 struct Fade {
     width: usize,
@@ -50,12 +61,7 @@ impl Atlas {
         })
     }
 
-    pub fn add(
-        &mut self,
-        &Block { corner, width, replaces, .. }: &Block,
-        texels: Vec<Texel>,
-        fades: bool,
-    ) {
+    pub fn add(&mut self, Block { corner, width, texels, replaces }: Block<Texel>, fades: bool) {
         let ([x, y], width) = (corner.map(|at| at as usize), width as usize);
         let (first, rows) = (y * WIDTH + x, texels.len() / width);
         self.shown.resize(self.shown.len().max((y + rows) * WIDTH), Texel::default());

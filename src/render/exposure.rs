@@ -1,6 +1,6 @@
 //! Automatic exposure and white balance.
 
-use super::lightmap::Lightmap;
+use crate::light::{AmbientCube, Rgb, Sky, SurfaceLight, Update, ViewSample, luminance};
 use glam::Vec4;
 
 /// The eye makes the light of a view about this bright. It goes only part of the way, so that a
@@ -20,6 +20,35 @@ const ADAPTED: f32 = 0.01;
 const BALANCING: [f32; 2] = [0.5, 0.7];
 const MOST_BALANCED_STOPS: f32 = 0.4;
 
+/// The eye adapts to the part of the view between these ranks of brightness.
+const METERED: [f32; 2] = [0.35, 0.9];
+/// Dark paint counts as less light, but only down to the second albedo, or it would look grey.
+const USUAL_ALBEDO: f32 = 0.55;
+const DARKEST_PAINT: f32 = 0.15;
+/// This irradiance is added before a logarithm or a division.
+pub const DARKEST: f32 = 1e-6;
+
+/// The luminance that a view is judged by, which leaves out its darkest corners and its windows.
+/// `shown` gives the light that a point is drawn in, apart from the main sun.
+pub fn meter(update: &Update, sky: &Sky, shown: impl Fn(&SurfaceLight) -> Rgb) -> f32 {
+    let metered = |ViewSample { light, moving_lamps, albedo, glow }: &ViewSample| {
+        let all = shown(light) + sky.sunlight_on(light.normal) * light.sun + moving_lamps;
+        luminance(all) * (albedo.max(DARKEST_PAINT) / USUAL_ALBEDO).sqrt() + glow / USUAL_ALBEDO
+    };
+    let mut lights: Vec<f32> = update.in_view.iter().map(metered).collect();
+    lights.sort_by(f32::total_cmp);
+    let [first, last] = METERED.map(|rank| (rank * lights.len() as f32) as usize);
+    let half_sun = sky.sun.map_or(Rgb::ZERO, |sun| sun.color / 2.0);
+    match (lights.get(first..=last), update.movers.first()) {
+        (Some(middle), _) => {
+            let logs: f32 = middle.iter().map(|light| (light + DARKEST).ln()).sum();
+            (logs / middle.len() as f32).exp()
+        }
+        (None, Some((_, cube))) => luminance(cube.mean() + half_sun * cube.sun),
+        (None, None) => luminance(sky.on_level_ground() + sky.ambient + half_sun),
+    }
+}
+
 #[derive(Default)]
 pub struct EyeAdaptation {
     /// In stops: what it adds to red, to green and to blue, and to all three.
@@ -28,14 +57,19 @@ pub struct EyeAdaptation {
 
 impl EyeAdaptation {
     /// Returns whether it has further to go.
-    pub fn adapt(&mut self, map: &Lightmap, seconds: f32) -> bool {
-        let (color, is_daylight) =
-            ((map.around.mean() + f32::MIN_POSITIVE).log2(), map.beginning.sky.is_daylight);
+    pub fn adapt(
+        &mut self,
+        around: &AmbientCube,
+        brightness: f32,
+        sky: &Sky,
+        seconds: f32,
+    ) -> bool {
+        let color = (around.mean() + f32::MIN_POSITIVE).log2();
         // A sunlit view has no cast, though its shadows are blue.
-        let share = BALANCING[usize::from(is_daylight)] * (1.0 - map.around.sun);
+        let share = BALANCING[usize::from(sky.is_daylight)] * (1.0 - around.sun);
         let cast = ((color.element_sum() / 3.0 - color) * share)
             .map(|stops| stops.clamp(-MOST_BALANCED_STOPS, MOST_BALANCED_STOPS));
-        let to_key = (KEY / map.brightness).log2();
+        let to_key = (KEY / brightness).log2();
         let suited =
             cast.extend((ADAPTATION * to_key).min(MOST_STOPS).min(to_key + MOST_STOPS_OVER));
         let left = self

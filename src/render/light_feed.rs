@@ -2,13 +2,14 @@
 
 use super::atlas::FADE_SECONDS;
 use super::exposure::EyeAdaptation;
-use super::light_thread::Background;
+use super::fill::Upload;
+use super::light_thread::{Background, Follower, Order};
 use super::lightmap::Lightmap;
 use super::real::RealLight;
 use super::shot::Shot;
 use crate::base::camera::EYE_CLEARANCE;
 use crate::base::diagnostic::Result;
-use crate::light::{Gaze, IrradianceCache, Setup};
+use crate::light::{Gaze, Setup};
 use crate::scene::Scene;
 use crate::settings::Shading;
 use crate::world::LightKind;
@@ -21,25 +22,19 @@ use std::time::Instant;
 const LONGEST_FRAME: f32 = 0.1;
 
 /// `None` unless the shot is in real light.
-pub fn wanted(Shot { scene, view, style, is_panoramic, .. }: Shot) -> Option<(Setup, Gaze)> {
+pub fn wanted(Shot { scene, view, style, is_panoramic, .. }: Shot) -> Option<Order> {
     let is_real =
         style.shading == Shading::Shaded && style.light_in(&scene.world) == LightKind::Real;
     let gaze = Gaze::of(view).filter(|_| is_real)?;
     let gaze = if is_panoramic { gaze.all_round() } else { gaze };
-    Some((
-        Setup {
-            scene: scene.clone(),
-            eye_height: view.clearance / EYE_CLEARANCE,
-            sun: style.sun,
-            fills: style.render.adapt,
-        },
-        gaze,
-    ))
+    let eye_height = view.clearance / EYE_CLEARANCE;
+    let setup = Setup { scene: scene.clone(), eye_height, sun: style.sun };
+    Some(Order { setup, gaze, adapts: style.render.adapt })
 }
 
 #[derive(Default)]
 pub struct Settled {
-    cache: Option<IrradianceCache>,
+    follower: Follower,
     map: Option<Lightmap>,
     eye: EyeAdaptation,
     /// Of the walk, at the last frame.
@@ -53,18 +48,17 @@ impl Settled {
         shot: Shot,
         progress: &dyn Fn(f64),
     ) -> Result<Option<RealLight<'_>>> {
-        let Some((setup, gaze)) = wanted(shot) else { return Ok(None) };
-        let last = self.cache.take();
-        if let Some(update) =
-            self.cache.insert(IrradianceCache::following(last, &setup, gaze)).settle(progress)
-        {
-            self.map = Lightmap::updated(self.map.take(), context, update)?;
+        let Some(order) = wanted(shot) else { return Ok(None) };
+        if let Some(update) = self.follower.cache_for(&order).settle(progress) {
+            let upload = Upload::new(update, &order.setup, order.adapts);
+            self.map = Lightmap::updated(self.map.take(), context, upload)?;
         }
         let now = shot.scene.state.seconds;
         let elapsed = (now - std::mem::replace(&mut self.seconds, now)).abs() as f32;
         Ok(self.map.as_mut().map(|map| {
             map.advance(FADE_SECONDS);
-            self.eye.adapt(map, if shot.is_panoramic { f32::INFINITY } else { elapsed });
+            let seconds = if shot.is_panoramic { f32::INFINITY } else { elapsed };
+            self.eye.adapt(&map.around, map.brightness, &map.beginning.sky, seconds);
             RealLight::new(map, &self.eye, shot.scene, &shot.style.render)
         }))
     }
@@ -105,23 +99,26 @@ impl Live {
         self.map.as_ref().is_some_and(|map| map.is_for(scene))
     }
 
-    pub fn follow(&mut self, setup: &Setup, gaze: Gaze) {
-        self.background.follow(setup, gaze);
+    pub fn follow(&mut self, order: Order) {
+        self.background.follow(order);
     }
 
     /// Takes in the updates that are ready, or with `waits`, all that are to come.
     pub fn catch_up(&mut self, context: &Rc<Context>, gaze: Gaze, waits: bool) -> Result<Change> {
         let (mut change, now) = (Change::Replace, Instant::now());
-        while let Some(update) = self.background.next_update(waits) {
-            change = if update.beginning.is_some() && !waits { Change::Dissolve } else { change };
-            self.map = Lightmap::updated(self.map.take(), context, update)?;
+        while let Some(upload) = self.background.next_update(waits) {
+            if upload.update.beginning.is_some() && !waits {
+                change = Change::Dissolve;
+            }
+            self.map = Lightmap::updated(self.map.take(), context, upload)?;
         }
         let last = self.last_frame.replace((now, gaze));
         let elapsed = last.map_or(0.0, |(then, _)| (now - then).as_secs_f32().min(LONGEST_FRAME));
         let Some(map) = &mut self.map else { return Ok(Change::Replace) };
         let elapsed = if waits { f32::INFINITY } else { elapsed };
         map.advance(elapsed);
-        self.is_fading = self.eye.adapt(map, elapsed) || map.is_fading();
+        let is_adapting = self.eye.adapt(&map.around, map.brightness, &map.beginning.sky, elapsed);
+        self.is_fading = is_adapting || map.is_fading();
         Ok(if last.is_some_and(|(_, before)| before == gaze) { change } else { Change::Replace })
     }
 

@@ -1,6 +1,7 @@
 //! Refines light on a thread of its own, for an eye that may move at any time.
 
-use crate::light::{Effort, Gaze, IrradianceCache, Setup, Update};
+use super::fill::Upload;
+use crate::light::{Effort, Gaze, IrradianceCache, Setup};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -16,16 +17,34 @@ const GLANCES: u32 = 3;
 const REST: f32 = 0.5;
 const LONGEST_REST: Duration = Duration::from_millis(150);
 
-struct Order {
-    setup: Setup,
-    gaze: Gaze,
-    number: u64,
+/// The light that a frame needs.
+#[derive(Clone, PartialEq)]
+pub struct Order {
+    pub setup: Setup,
+    pub gaze: Gaze,
+    pub adapts: bool,
+}
+
+/// The irradiance cache that follows a series of orders.
+#[derive(Default)]
+pub struct Follower {
+    cache: Option<IrradianceCache>,
+    adapts: bool,
+}
+
+impl Follower {
+    pub fn cache_for(&mut self, order: &Order) -> &mut IrradianceCache {
+        // Texels in the atlas have their fill, so a change of that starts the lightmap afresh.
+        let is_same = std::mem::replace(&mut self.adapts, order.adapts) == order.adapts;
+        let last = self.cache.take().filter(|_| is_same);
+        self.cache.insert(IrradianceCache::following(last, &order.setup, order.gaze))
+    }
 }
 
 pub struct Background {
-    orders: Sender<Order>,
-    updates: Receiver<(Update, u64)>,
-    last: Option<(Setup, Gaze)>,
+    orders: Sender<(Order, u64)>,
+    updates: Receiver<(Upload, u64)>,
+    last: Option<Order>,
     /// The number of the latest order, by which the thread knows that its own is out of date.
     latest: Arc<AtomicU64>,
     is_settled: bool,
@@ -41,11 +60,11 @@ impl Background {
         Self { orders, updates, last: None, latest, is_settled: false }
     }
 
-    pub fn follow(&mut self, setup: &Setup, gaze: Gaze) {
-        if self.last.as_ref().is_none_or(|last| last.0 != *setup || last.1 != gaze) {
+    pub fn follow(&mut self, order: Order) {
+        if self.last.as_ref() != Some(&order) {
             let number = self.latest.fetch_add(1, Ordering::Relaxed) + 1;
-            (self.last, self.is_settled) = (Some((setup.clone(), gaze)), false);
-            let _ = self.orders.send(Order { setup: setup.clone(), gaze, number });
+            (self.last, self.is_settled) = (Some(order.clone()), false);
+            let _ = self.orders.send((order, number));
         }
     }
 
@@ -54,20 +73,18 @@ impl Background {
     }
 
     /// With `waits`, it gives `None` only once the light has settled.
-    pub fn next_update(&mut self, waits: bool) -> Option<Update> {
-        let (update, number) = if waits && !self.is_settled {
-            self.updates.recv().ok()
-        } else {
-            self.updates.try_recv().ok()
-        }?;
-        self.is_settled = update.is_settled && number == self.latest.load(Ordering::Relaxed);
-        Some(update)
+    pub fn next_update(&mut self, waits: bool) -> Option<Upload> {
+        let waits = waits && !self.is_settled;
+        let (upload, number) =
+            if waits { self.updates.recv().ok()? } else { self.updates.try_recv().ok()? };
+        self.is_settled = upload.update.is_settled && number == self.latest.load(Ordering::Relaxed);
+        Some(upload)
     }
 }
 
 fn work(
-    orders: &Receiver<Order>,
-    updates: &Sender<(Update, u64)>,
+    orders: &Receiver<(Order, u64)>,
+    updates: &Sender<(Upload, u64)>,
     latest: &AtomicU64,
     wake: &dyn Fn(),
 ) -> Option<()> {
@@ -76,33 +93,31 @@ fn work(
         .num_threads(rayon::current_num_threads().div_ceil(2))
         .build()
         .ok()?;
-    let (mut last, mut order, mut steps) = (None::<IrradianceCache>, orders.recv().ok()?, 0);
+    let (mut order, mut number) = orders.recv().ok()?;
+    let (mut follower, mut steps, mut is_settled) = (Follower::default(), 0, false);
     loop {
-        let newer = match last.as_ref().is_some_and(IrradianceCache::is_settled) {
-            true => Some(orders.recv().ok()?),
-            false => None,
-        };
+        let newer = if is_settled { Some(orders.recv().ok()?) } else { None };
         let newer = orders.try_iter().last().or(newer);
-        let is_new_setup =
-            last.is_none() || newer.as_ref().is_some_and(|newer| newer.setup != order.setup);
+        let is_new_setup = follower.cache.is_none()
+            || newer.as_ref().is_some_and(|new| new.0.setup != order.setup);
         let is_moving = newer.is_some() && !is_new_setup;
         if let Some(newer) = newer {
-            (order, steps) = (newer, 0);
+            ((order, number), steps) = (newer, 0);
         }
         let effort = Effort {
             looks: LOOKS[(steps as usize).min(LOOKS.len() - 1)],
             glances: !is_new_setup && steps < GLANCES,
             rays: FIRST_RAYS.saturating_mul(GROWTH.saturating_pow(steps)),
         };
-        let step = || {
-            let mut cache = IrradianceCache::following(last, &order.setup, order.gaze);
-            cache.step(effort, &|| steps > 0 && latest.load(Ordering::Relaxed) != order.number);
-            (cache.publish(), cache)
+        let mut step = || {
+            let cache = follower.cache_for(&order);
+            cache.step(effort, &|| steps > 0 && latest.load(Ordering::Relaxed) != number);
+            Upload::new(cache.publish(), &order.setup, order.adapts)
         };
         let began = Instant::now();
-        let (update, cache) = if is_moving { half.install(step) } else { step() };
-        (last, steps) = (Some(cache), steps + 1);
-        updates.send((update, order.number)).ok()?;
+        let upload = if is_moving { half.install(step) } else { step() };
+        (is_settled, steps) = (upload.update.is_settled, steps + 1);
+        updates.send((upload, number)).ok()?;
         wake();
         if is_moving && half.current_num_threads() == 1 {
             std::thread::sleep(began.elapsed().mul_f32(REST).min(LONGEST_REST));

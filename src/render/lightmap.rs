@@ -2,9 +2,10 @@
 
 use super::atlas::{Atlas, FADE_SECONDS, empty_texture, write_rows};
 use super::failure::failed;
+use super::fill::Upload;
 use crate::base::diagnostic::Result;
 use crate::light::{
-    AmbientCube, Beginning, Charts, ENVIRONMENT_SIDE, EnvironmentMap, PAGE_TABLE, Receiver, Update,
+    AmbientCube, Beginning, Charts, ENVIRONMENT_SIDE, EnvironmentMap, PAGE_TABLE, Receiver,
 };
 use crate::scene::Scene;
 use glium::backend::Context;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 
 pub struct Lightmap {
     pub atlas: Atlas,
-    /// See `Block::direct`.
+    /// See `Upload::direct_blocks`.
     pub direct_atlas: Option<Atlas>,
     pub page_table: Texture2d,
     pub beginning: Beginning,
@@ -38,7 +39,7 @@ impl Lightmap {
     pub fn updated(
         last: Option<Self>,
         context: &Rc<Context>,
-        mut update: Update,
+        Upload { mut update, blocks, direct_blocks, averages, around, brightness, environment_map }: Upload,
     ) -> Result<Option<Self>> {
         let (mut map, fades) = match (update.beginning.take(), last) {
             (None, None) => return Ok(None),
@@ -54,13 +55,12 @@ impl Lightmap {
                 (Self::new(Atlas::new(context, atlas)?, page_table, beginning), false)
             }
         };
-        map.charts.extend(update.receivers);
+        map.charts.extend(update.charts);
         map.deep.extend(update.deepened);
-        map.averages.extend(update.averages);
+        map.averages.extend(averages);
         map.movers.extend(update.movers);
-        (map.around, map.brightness, map.occluders) =
-            (update.around, update.brightness, update.occluders);
-        if let Some(mirror) = update.environment_map {
+        (map.around, map.brightness, map.occluders) = (around, brightness, update.occluders);
+        if let Some(mirror) = environment_map {
             let shown =
                 map.environment_fade.take().map_or_else(|| mirror.clone(), |([shown, _], _)| shown);
             map.environment_fade = Some(([shown, mirror], FADE_SECONDS));
@@ -84,14 +84,10 @@ impl Lightmap {
             bytemuck::cast_slice::<_, f32>(&entries),
             ClientFormat::F32F32F32F32,
         );
-        for mut block in update.blocks {
-            let texels = std::mem::take(&mut block.texels);
-            map.atlas.add(&block, texels, fades);
-            if let Some(direct) = block.direct.take() {
-                let atlas =
-                    map.direct_atlas.take().map_or_else(|| Atlas::new(context, None), Ok)?;
-                map.direct_atlas.insert(atlas).add(&block, direct, fades);
-            }
+        blocks.into_iter().for_each(|block| map.atlas.add(block, fades));
+        for block in direct_blocks {
+            let atlas = map.direct_atlas.take().map_or_else(|| Atlas::new(context, None), Ok)?;
+            map.direct_atlas.insert(atlas).add(block, fades);
         }
         Ok(Some(map))
     }

@@ -38,12 +38,7 @@ impl FrameLights {
     }
 
     pub fn real(scene: &Scene, eye: Vec3, frustum: &Frustum, sky: &Sky) -> Self {
-        let lamps = |moves: bool| {
-            let lamps = scene.lights().enumerate().filter(|&(index, _)| {
-                scene.light_moves(index) == moves && sky.borrowed_light != Some(index)
-            });
-            lamps.map(|(_, light)| light).collect()
-        };
+        let lamps = |moves: bool| sky.lamps(scene, moves).collect();
         Self::choose([lamps(true), lamps(false)], HIGHLIGHTS_A_FRAME, eye, frustum, |light| {
             if light.physical { 2.0 } else { 1.0 }
         })

@@ -20,6 +20,7 @@ mod draw_list;
 mod exposure;
 mod eye_dome;
 mod failure;
+mod fill;
 mod gpu_scene;
 mod lens;
 mod light_feed;

@@ -1,11 +1,13 @@
 //! Real light in one frame: what each draw call reads of it, and the exposure.
 
 use super::exposure::{EyeAdaptation, LOCAL_ADAPTATION};
+use super::fill::direct_share;
 use super::lightmap::Lightmap;
 use super::variant::{LightLookup, Variant};
 use crate::light::{AmbientCube, Charts, Receiver, Rgb};
 use crate::scene::{Branch, Branches, Scene};
 use crate::settings::Render;
+use glam::FloatExt;
 
 use glium::Texture2d;
 use glium::uniforms::{
@@ -63,7 +65,7 @@ impl<'a> RealLight<'a> {
         let average = |cluster| self.map.averages.get(&Receiver::Cluster(cluster));
         let still = || match branches.is_cluster(branch) {
             true => average(branch).copied(),
-            false => AmbientCube::blend(branches.clusters(branch).filter_map(average)),
+            false => mean_of(branches.clusters(branch).filter_map(average)),
         };
         self.is_current.then(|| mover.or_else(still)).flatten().unwrap_or(self.map.around)
     }
@@ -115,7 +117,7 @@ impl<'a> RealLight<'a> {
                 ("environment_against", UniformValue::Vec3([sides[1], sides[3], sides[5]])),
             ]);
         }
-        let AmbientCube { sides, sun, direct } = match source {
+        let cube = match source {
             LightLookup::Charts { .. } => {
                 if variant.occlusion_map > 0 {
                     let direct = self.map.direct_atlas.as_ref();
@@ -133,6 +135,7 @@ impl<'a> RealLight<'a> {
             LightLookup::Probe(probe) => probe,
             LightLookup::Around => self.map.around,
         };
+        let (sides, sun, direct) = (cube.sides.map(Into::into), cube.sun, direct_share(&cube));
         values.extend([
             ("probe_along", UniformValue::Mat3([sides[0], sides[2], sides[4]])),
             ("probe_against", UniformValue::Mat3([sides[1], sides[3], sides[5]])),
@@ -159,4 +162,14 @@ fn sampled(texture: &Texture2d, minify_filter: MinifySamplerFilter) -> UniformVa
             ..Default::default()
         }),
     )
+}
+
+fn mean_of<'a>(cubes: impl Iterator<Item = &'a AmbientCube>) -> Option<AmbientCube> {
+    let add = |(mean, _): (AmbientCube, _), (cube, count): (AmbientCube, u32)| {
+        let share = (count as f32).recip();
+        let sides = std::array::from_fn(|side| mean.sides[side].lerp(cube.sides[side], share));
+        let (sun, direct) = (mean.sun.lerp(cube.sun, share), mean.direct.lerp(cube.direct, share));
+        (AmbientCube { sides, sun, direct }, count)
+    };
+    Some(cubes.copied().zip(1..).reduce(add)?.0)
 }

@@ -6,6 +6,7 @@ use super::context;
 use super::cross_fade::CrossFade;
 use super::detail::Haste;
 use super::light_feed::{self, Change, Live, Settled};
+use super::light_thread::Order;
 use super::painter::{Painted, Painter};
 use super::shot::Shot;
 use super::tiles::PictureTile;
@@ -94,7 +95,7 @@ impl Renderer {
     /// A frame that stays in OpenGL. It never waits for light, which is simple until real light is ready.
     pub fn draw(&mut self, shot: Shot) -> Result<Frame<'_>> {
         let whole = PictureTile::whole(shot.view.size);
-        let Some((setup, gaze)) = light_feed::wanted(shot) else {
+        let Some(order @ Order { gaze, .. }) = light_feed::wanted(shot) else {
             self.live.take_if(|live| !live.is_for(shot.scene));
             return Ok(Frame::of(self.painter.paint(shot, whole, None, Haste::DrawsReady)?, false));
         };
@@ -106,7 +107,7 @@ impl Renderer {
         self.cross_fade.take_if(|cross_fade| !cross_fade.shows_from(gaze));
         self.painter.paint(shot, whole, live.light(shot), Haste::DrawsReady)?;
         // Only now, so that the first picture has every core.
-        live.follow(&setup, gaze);
+        live.follow(order);
         let painted = self.painter.last.as_ref().expect("it has just been painted");
         if let Some(cross_fade) = &self.cross_fade {
             cross_fade.draw(&painted.canvas, &mut self.painter.shaders)?;
@@ -121,7 +122,8 @@ impl Renderer {
 
     /// Waits for the light of a shot that has been drawn. Returns false if it has none to wait for.
     pub fn wait_for_light(&mut self, shot: Shot) -> Result<bool> {
-        let Some(((_, gaze), live)) = light_feed::wanted(shot).zip(self.live.as_mut()) else {
+        let Some((Order { gaze, .. }, live)) = light_feed::wanted(shot).zip(self.live.as_mut())
+        else {
             return Ok(false);
         };
         live.catch_up(&self.context, gaze, true)?;

@@ -1,10 +1,11 @@
 //! Compiles each variant of a shader when it is first needed.
 
+use super::atlas::TEXEL_SCALE;
 use super::exposure::LOCAL_ADAPTATION;
 use super::failure::failed;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
-use crate::light::{ATLAS, PAGE_TABLE, SUBTABLE_SIDE, TEXEL_SCALE};
+use crate::light::{ATLAS, PAGE_TABLE, SUBTABLE_SIDE};
 use glium::Program;
 use glium::backend::Context;
 use glium::program::ProgramCreationInput;

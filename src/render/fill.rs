@@ -1,0 +1,138 @@
+//! The light that drawing adds to what transport has found: the world's ambient, and for an eye that
+//! adapts, a fill light and some relief. None of it is physical.
+//!
+//! It is applied once, to each update on its way to OpenGL, so that it costs a pixel nothing.
+
+use super::atlas::{Texel, encode};
+use super::exposure::{self, DARKEST};
+use crate::light::{AmbientCube, Block, EnvironmentMap, Receiver, Rgb, SIDES, Setup, Sighting};
+use crate::light::{Sky, SurfaceLight, Update, luminance};
+use glam::Vec3A;
+use rayon::prelude::*;
+
+/// The irradiance that keeps a place readable where there is no other.
+const FILL: f32 = 0.016;
+/// How far indirect light follows `shade_by_facing`, and the shade that leaves it as it is.
+const RELIEF: f32 = 0.75;
+const USUAL_SHADE: f32 = 0.85;
+
+/// An update as it is drawn. Its blocks have been encoded, and its probes have their fill.
+pub struct Upload {
+    pub update: Update,
+    pub blocks: Vec<Block<Texel>>,
+    /// The direct light of lamps alone, if there is an occlusion map, which must not dim it.
+    pub direct_blocks: Vec<Block<Texel>>,
+    /// The light of receivers that have no charts, or are too far off to show them.
+    pub averages: Vec<(Receiver, AmbientCube)>,
+    /// The light that is typical of the view, for whatever has nothing better.
+    pub around: AmbientCube,
+    /// The luminance that the eye adapts to.
+    pub brightness: f32,
+    pub environment_map: Option<EnvironmentMap>,
+}
+
+impl Upload {
+    pub fn new(mut update: Update, setup: &Setup, adapts: bool) -> Self {
+        let (fill, world) = (Fill { sky: Sky::of(setup), adapts }, &setup.scene.world);
+        for (_, cube) in &mut update.movers {
+            cube.sides = std::array::from_fn(|at| fill.added_to(cube.sides[at], 1.0, SIDES[at]));
+        }
+        let around = fill.typical(update.in_view.iter().map(|sample| &sample.light));
+        let brightness = exposure::meter(&update, &fill.sky, |light| fill.shown(light));
+        let mirrored = |Sighting { way, radiance, albedo, indirect }| {
+            radiance + albedo * (fill.added_to(indirect, 1.0, -way) - indirect)
+        };
+        let surroundings = update.surroundings.take().map(|all| all.into_iter().map(mirrored));
+        let environment_map = surroundings.map(EnvironmentMap::prefiltered);
+        let splits_direct = fill.sky.lamps(&setup.scene, false).next().is_some()
+            && world.materials.iter().any(|material| material.look.occlusion_map.is_some());
+        let physical = std::mem::take(&mut update.blocks);
+        let mut blocks = encoded(&physical, |light| encode(fill.shown(light), light.sun));
+        let direct = if splits_direct { &physical[..] } else { &[] };
+        let mut direct_blocks = encoded(direct, |light| encode(light.direct, 0.0));
+        let mut averages = Vec::new();
+        for own in std::mem::take(&mut update.samples) {
+            let cube = if own.lights.is_empty() { around } else { fill.typical(own.lights.iter()) };
+            let block = |texel| {
+                Some(Block { corner: own.texel?, width: 1, texels: vec![texel], replaces: None })
+            };
+            blocks.extend(block(encode(cube.mean(), cube.sun)));
+            let direct = encode(cube.mean() * direct_share(&cube), 0.0);
+            direct_blocks.extend(splits_direct.then_some(direct).and_then(block));
+            averages.push((own.receiver, cube));
+        }
+        // The one texel of a receiver goes first, since a new tile fades in from it.
+        blocks.rotate_left(physical.len());
+        direct_blocks.rotate_left(direct.len());
+        Self { update, blocks, direct_blocks, averages, around, brightness, environment_map }
+    }
+}
+
+fn encoded(
+    blocks: &[Block<SurfaceLight>],
+    texel: impl Fn(&SurfaceLight) -> Texel + Sync,
+) -> Vec<Block<Texel>> {
+    let block = |&Block { corner, width, ref texels, replaces }: &Block<SurfaceLight>| Block {
+        corner,
+        width,
+        texels: texels.iter().map(&texel).collect(),
+        replaces,
+    };
+    blocks.par_iter().map(block).collect()
+}
+
+/// The share of an ambient cube's light that comes straight from lamps.
+pub fn direct_share(cube: &AmbientCube) -> f32 {
+    cube.direct / (luminance(cube.mean()) + DARKEST)
+}
+
+/// Floors are brightest, and walls that meet differ.
+fn shade_by_facing(normal: Vec3A) -> f32 {
+    0.85 + 0.22 * normal.y + 0.1 * normal.x + 0.05 * normal.z + 0.2 * normal.z * normal.z
+}
+
+struct Fill {
+    sky: Sky,
+    adapts: bool,
+}
+
+impl Fill {
+    #[inline]
+    fn added_to(&self, light: Rgb, openness: f32, normal: Vec3A) -> Rgb {
+        let light = light + self.sky.ambient * openness.min(1.0);
+        let fill = FILL * openness * shade_by_facing(normal) * FILL / (FILL + luminance(light));
+        if self.adapts { light + fill } else { light }
+    }
+
+    /// All that is drawn but the main sun. Without relief, the walls of a pale room would merge.
+    #[inline]
+    fn shown(
+        &self,
+        &SurfaceLight { indirect, direct, normal, openness, .. }: &SurfaceLight,
+    ) -> Rgb {
+        let shade = openness.min(1.0) * shade_by_facing(normal) - USUAL_SHADE;
+        let relief = if self.adapts { 1.0 + RELIEF * shade } else { 1.0 };
+        self.added_to(indirect * relief + direct, openness, normal)
+    }
+
+    /// The geometric mean of these lights, so that a few bright ones make no specks in a dark room.
+    fn typical<'a>(&self, samples: impl ExactSizeIterator<Item = &'a SurfaceLight>) -> AmbientCube {
+        let (count, mut logs, mut direct) = (samples.len() as f32, Rgb::ZERO, 0.0);
+        let (mut sunlit, mut unshadowed) = (0.0, f32::MIN_POSITIVE);
+        for sample in samples {
+            let light = self.shown(sample) + DARKEST;
+            let sunlight = luminance(self.sky.sunlight_on(sample.normal));
+            logs += light.map(f32::ln);
+            direct += luminance(sample.direct) / luminance(light) / count;
+            (sunlit, unshadowed) = (sunlit + sunlight * sample.sun, unshadowed + sunlight);
+        }
+        let (light, sun) = match count > 0.0 {
+            true => {
+                ((logs / count).exp() - DARKEST, (3.0 * sunlit / unshadowed - 1.0).clamp(0.0, 1.0))
+            }
+            false => (self.sky.on_level_ground() + self.sky.ambient, 1.0),
+        };
+        let sides = SIDES.map(|side| (light * shade_by_facing(side)).max(Rgb::ZERO));
+        AmbientCube { sides, sun, direct: direct * luminance(sides.iter().sum()) / 6.0 }
+    }
+}
