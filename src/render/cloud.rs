@@ -14,6 +14,11 @@ pub struct PointSizes {
 }
 
 impl PointSizes {
+    /// The pixels that a point or a line may cover beyond its vertices, with two to spare.
+    pub fn reach(&self) -> f64 {
+        f64::from(self.most) / 2.0 + 2.0
+    }
+
     pub fn new([_, height]: [u32; 2], scene: &Scene) -> Self {
         let least = ((height + SMALLEST_A_HEIGHT / 2) / SMALLEST_A_HEIGHT).max(2);
         Self {

@@ -214,14 +214,14 @@ impl DrawList {
             draw.chunk.shells.iter().all(|shell| shell.distance_to(pass.lens.eye) > margin);
         for batch in draw.chunk.batches_of(draw.cluster) {
             let is_fading =
-                batch.key.door.is_some_and(|door| pass.fading_doors.contains_key(&door));
+                batch.key.door.is_some_and(|door| pass.plan.fading_doors.contains_key(&door));
             if is_fading && role != Role::Highlight {
                 continue;
             }
             let (own, role) =
                 (batch.key.material, if batch.key.splats { Role::Splat } else { role });
             let material = draw.bare.get(own as usize).copied().unwrap_or(own);
-            let Some(look) = look_of(&pass.world.materials[material as usize].look) else {
+            let Some(look) = look_of(&pass.scene.world.materials[material as usize].look) else {
                 continue;
             };
             let look =

@@ -47,7 +47,7 @@ impl EyeDome {
             );
         let values = uniform! {
             depth: depth.sampled().minify_filter(MinifySamplerFilter::Nearest).magnify_filter(MagnifySamplerFilter::Nearest),
-            reach: pass.points.least as i32,
+            reach: pass.plan.points.least as i32,
         };
         let multiply = BlendingFunction::Addition {
             source: LinearBlendingFactor::Zero,

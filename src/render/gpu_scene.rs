@@ -1,18 +1,18 @@
 //! A scene as OpenGL holds it, and the passes that draw it, in their order.
 
-use super::detail::{Detail, Haste};
+use super::detail::Detail;
 use super::draw_list::{Chunks, DrawList};
 use super::eye_dome::EyeDome;
-use super::occluders;
+use super::frame_plan::Step;
 use super::occlusion::Occlusion;
-use super::outdoors;
 use super::pass::Pass;
-use super::translucent;
 use super::variant::Role;
 use super::waves::{Open, Waves};
+use super::{caps, occluders, outdoors, translucent};
 use crate::base::diagnostic::Result;
-use crate::scene::{Branch, Kind, Scene, Selection};
-use crate::settings::{Render, Shading};
+use crate::base::geometry::Vec3;
+use crate::scene::{Branch, Kind, Selection};
+use crate::settings::Shading;
 use crate::world::{Alpha, Look};
 use std::collections::BTreeSet;
 
@@ -37,54 +37,44 @@ impl GpuScene {
     pub fn draw(
         &mut self,
         pass: &mut Pass,
-        scene: &Scene,
-        settings: &Render,
+        caps: &[[Vec3; 3]],
         mut occlusion: Option<&mut Occlusion>,
-        highlight: Option<Selection>,
-        haste: Haste,
     ) -> Result<()> {
-        let culling = settings.culling;
+        let Pass { scene, lens, plan, .. } = *pass;
         if self.hidden != scene.state.hidden {
             *self = Self { hidden: scene.state.hidden.clone(), ..Self::default() };
         }
         self.chunks.forget_old_charts();
-        if culling {
-            occluders::draw(pass, scene)?;
-        }
-        // The views that show how a thing is built show its real triangles.
-        let pixels = if pass.conditions.shading == Shading::Shaded { settings.detail } else { 0.0 };
-        let detail =
-            Detail::new(&self.chunks.levels, pass.lens, pixels, haste, pass.real.is_some());
-        let lens = pass.lens;
-        let waves_of = |kind: Kind, pixels: f64| {
-            let view = culling.then(|| lens.frustum(pixels));
-            let mut waves =
-                Waves::spreading(scene.branches(kind), lens.eye, view, pixels / lens.pixels_a_unit);
+        let (levels, is_real) = (&self.chunks.levels, pass.real.is_some());
+        let detail = plan.lod_error.map(|it| Detail::new(levels, lens, it, plan.haste, is_real));
+        let waves = |kind: Kind| {
+            let pixels = if kind == Kind::Triangles { 0.0 } else { plan.points.reach() };
+            let view = plan.frustum_culling.then(|| lens.frustum(pixels));
+            let spread = pixels / lens.pixels_a_unit;
+            let mut waves = Waves::spreading(scene.branches(kind), lens.eye, view, spread);
             waves.detail = detail.as_ref().filter(|_| kind != Kind::Lines);
             waves
         };
-        let drawn =
-            self.draw_surfaces(pass, waves_of(Kind::Triangles, 0.0), occlusion.as_deref_mut())?;
-        let spread = f64::from(pass.points.most) / 2.0 + 2.0;
-        outdoors::draw(pass)?;
-        if settings.lines || scene.branches(Kind::Triangles).total() == 0 {
-            self.draw_marks(pass, waves_of(Kind::Lines, spread), None)?;
-        }
-        self.draw_marks(pass, waves_of(Kind::Points, spread), occlusion.as_deref_mut())?;
-        // The view is tested even with culling off, since the eye_dome shades other surfaces too.
-        let view = Some(pass.lens.frustum(pass.points.most.into()));
-        if scene.has_cloud()
-            && Waves::new(scene.branches(Kind::Points), pass.lens.eye, view)
-                .next_wave(|_| false)
-                .is_some()
-        {
-            self.eye_dome.draw(pass)?;
-        }
-        if pass.conditions.shading == Shading::Shaded {
-            self.draw_glass(pass, scene, detail.as_ref(), occlusion)?;
+        let mut drawn = Vec::new();
+        for &step in &plan.steps {
+            let culler = occlusion.as_deref_mut();
+            match step {
+                Step::Caps => caps::draw(pass, caps)?,
+                Step::Occluders => occluders::draw(pass)?,
+                Step::Surfaces => {
+                    drawn = self.draw_surfaces(pass, waves(Kind::Triangles), culler)?
+                }
+                Step::Ground => outdoors::draw_ground(pass)?,
+                Step::Sky => outdoors::draw_sky(pass)?,
+                Step::Lines => self.draw_marks(pass, waves(Kind::Lines), None)?,
+                Step::Points => self.draw_marks(pass, waves(Kind::Points), culler)?,
+                Step::EyeDome => self.eye_dome.draw(pass)?,
+                Step::Glass => self.draw_glass(pass, detail.as_ref(), culler)?,
+                Step::Highlight(selection) => self.draw_highlight(pass, selection, &drawn)?,
+            }
         }
         detail.into_iter().for_each(|detail| detail.finish(scene));
-        highlight.map_or(Ok(()), |selection| self.draw_highlight(pass, scene, selection, &drawn))
+        Ok(())
     }
 
     /// Returns the clusters that were not culled.
@@ -150,11 +140,11 @@ impl GpuScene {
     fn draw_glass(
         &mut self,
         pass: &mut Pass,
-        scene: &Scene,
+
         detail: Option<&Detail>,
         mut occlusion: Option<&mut Occlusion>,
     ) -> Result<()> {
-        let branches = scene.branches(Kind::Glass);
+        let branches = pass.scene.branches(Kind::Glass);
         // The view is tested even with culling off, since the order depends on the set.
         let mut waves = Waves::new(branches, pass.lens.eye, Some(pass.lens.frustum(0.0)));
         let (mut near, mut far, mut count) = (Vec::new(), Vec::new(), 0);
@@ -178,20 +168,20 @@ impl GpuScene {
                 (look.alpha == Alpha::Blend).then_some(*look)
             })?;
         }
-        translucent::draw(pass, scene, &near)
+        translucent::draw(pass, &near)
     }
 
     /// Tints what `hide` would take away.
     fn draw_highlight(
         &mut self,
         pass: &mut Pass,
-        scene: &Scene,
+
         selection: Selection,
         drawn: &[Open],
     ) -> Result<()> {
         self.highlight.take_if(|(earlier, _)| *earlier != selection);
         let (_, chunks) = self.highlight.get_or_insert_with(|| (selection, Chunks::default()));
-        let branches = scene.branches(Kind::Triangles);
+        let (scene, branches) = (pass.scene, pass.scene.branches(Kind::Triangles));
         let may_have_it = |open: &Open| match open.branch {
             Branch::Mesh { instance, .. } => scene.has_selection(instance, selection),
             _ => true,

@@ -21,6 +21,7 @@ mod exposure;
 mod eye_dome;
 mod failure;
 mod fill;
+mod frame_plan;
 mod gpu_scene;
 mod lens;
 mod light_feed;
@@ -46,5 +47,9 @@ mod vertices;
 mod waves;
 
 pub use canvas::Canvas;
+pub use detail::Haste;
+pub use frame_plan::{Driver, FramePlan, Step};
+pub use lens::DepthPath;
 pub use renderer::{Frame, Renderer};
 pub use shot::Shot;
+pub use variant::RealConditions;

@@ -9,7 +9,7 @@ use super::vertices::{GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{ZERO, area_normal, centroid};
-use crate::scene::{Kind, Scene};
+use crate::scene::Kind;
 use crate::world::Look;
 use cgmath::InnerSpace;
 
@@ -18,7 +18,8 @@ const FARTHER: f64 = 1.01;
 /// The sine below which one is so nearly edge on that its margins would be lost in rounding.
 const EDGE_ON: f64 = 0.03;
 
-pub fn draw(pass: &mut Pass, scene: &Scene) -> Result<()> {
+pub fn draw(pass: &mut Pass) -> Result<()> {
+    let scene = pass.scene;
     let Some(real) = pass.real.filter(|real| real.is_current) else { return Ok(()) };
     let shrunk = |&(instance, triangle): &(u32, u32)| {
         let (face, corners) = (

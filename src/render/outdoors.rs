@@ -18,18 +18,9 @@ use glium::uniforms::UniformValue;
 use glium::vertex::EmptyVertexAttributes;
 use glium::{DrawParameters, Rect, Surface};
 
-/// Comes after the surfaces, which hide most of both.
-pub fn draw(pass: &mut Pass) -> Result<()> {
+pub fn draw_ground(pass: &mut Pass) -> Result<()> {
     let Some(real) = pass.real else { return Ok(()) };
-    draw_ground(pass, &real)?;
-    if pass.conditions.shows_sky { draw_sky(pass, &real) } else { Ok(()) }
-}
-
-fn draw_ground(pass: &mut Pass, real: &RealLight) -> Result<()> {
     let (triangles, charted) = (&real.map.beginning.ground, real.charts(Receiver::Ground));
-    if triangles.is_empty() {
-        return Ok(());
-    }
     let corners = || {
         triangles
             .iter()
@@ -69,7 +60,8 @@ fn draw_ground(pass: &mut Pass, real: &RealLight) -> Result<()> {
     Ok(())
 }
 
-fn draw_sky(pass: &mut Pass, real: &RealLight) -> Result<()> {
+pub fn draw_sky(pass: &mut Pass) -> Result<()> {
+    let Some(real) = pass.real else { return Ok(()) };
     let ([x, y, w], sky) =
         ([0, 1, 3].map(|row| pass.lens.to_clip.row(row).truncate()), &real.map.beginning.sky);
     let to_way = Mat3::from_cols(x, y, w).transpose().invert().unwrap_or(Mat3::identity());
@@ -93,7 +85,7 @@ fn draw_sky(pass: &mut Pass, real: &RealLight) -> Result<()> {
     ]);
     let [width, height] = pass.lens.size;
     let bottom =
-        (0..height).take_while(|&row| is_all_ground(pass, real, &to_way, row)).count() as u32;
+        (0..height).take_while(|&row| is_all_ground(pass, &real, &to_way, row)).count() as u32;
     let scissor = Some(Rect { left: 0, bottom, width, height: height - bottom });
     let parameters = DrawParameters { scissor, ..pass.depth_parameters(false) };
     let program =

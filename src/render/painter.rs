@@ -1,13 +1,13 @@
-//! Draws one tile of a shot, in whatever light it is given.
+//! The OpenGL back end: carries out the plan of a frame for one tile of a picture.
 
 use super::canvas::Canvas;
-use super::cloud::PointSizes;
 use super::context;
 use super::detail::Haste;
 use super::failure::failed;
+use super::frame_plan::{Driver, FramePlan};
 use super::gpu_scene::GpuScene;
-use super::lens::{DepthPath, Frustum, Lens};
-use super::lights::{self, FrameLights};
+use super::lens::{DepthPath, Lens};
+use super::lights;
 use super::occlusion::Occlusion;
 use super::pass::Pass;
 use super::raw;
@@ -16,12 +16,9 @@ use super::shaders::Shaders;
 use super::shot::Shot;
 use super::textures::Textures;
 use super::tiles::PictureTile;
-use super::variant::{Conditions, RealConditions};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Mat4;
-use crate::scene::Kind;
-use crate::settings::Shading;
-use crate::world::{LightKind, Lighting, World};
+use crate::world::World;
 use glium::backend::Context;
 use glium::uniforms::UniformBuffer;
 use glium::{Api, CapabilitiesSource, Surface, Version};
@@ -30,7 +27,6 @@ use std::sync::{Arc, Weak};
 
 const SOFTWARE_RENDERERS: [&str; 5] =
     ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"];
-const GPU_ANISOTROPY: u16 = 8;
 
 /// What has been uploaded of one world.
 struct Uploaded {
@@ -49,8 +45,7 @@ pub struct Painted {
 pub struct Painter {
     context: Rc<Context>,
     pub raw: raw::RawGl,
-    software: bool,
-    depth_path: DepthPath,
+    driver: Driver,
     pub shaders: Shaders,
     occlusion: Occlusion,
     light_buffer: UniformBuffer<lights::Block>,
@@ -62,20 +57,17 @@ impl Painter {
     pub fn new(gl: &context::OpenGl) -> Result<Self> {
         let context = &gl.context;
         let name = context.get_opengl_renderer_string().to_lowercase();
-        let software = SOFTWARE_RENDERERS.iter().any(|known| name.contains(known));
+        let is_software = SOFTWARE_RENDERERS.iter().any(|known| name.contains(known));
         let has_clip_control = *context.get_version() >= Version(Api::Gl, 4, 5)
             || context.get_extensions().gl_arb_clip_control;
+        let depth_path =
+            if has_clip_control { DepthPath::ZeroToOne } else { DepthPath::MinusOneToOne };
         Ok(Self {
             context: context.clone(),
             raw: gl.raw,
-            software,
-            depth_path: if has_clip_control {
-                DepthPath::ZeroToOne
-            } else {
-                DepthPath::MinusOneToOne
-            },
+            driver: Driver { is_software, depth_path },
             shaders: Shaders::new(context),
-            occlusion: Occlusion::new(context, software.then_some(gl.raw))?,
+            occlusion: Occlusion::new(context, is_software.then_some(gl.raw))?,
             light_buffer: UniformBuffer::empty(context).map_err(failed)?,
             last: None,
             uploaded: None,
@@ -84,116 +76,51 @@ impl Painter {
 
     pub fn paint(
         &mut self,
-        Shot { scene, view, style, highlight, caps, is_panoramic }: Shot,
+        shot: Shot,
         tile: PictureTile,
         real: Option<RealLight>,
         haste: Haste,
     ) -> Result<&Painted> {
-        let (context, world, settings) = (&self.context, &*scene.world, &style.render);
-        let is_saved_in_real_light = haste == Haste::Waits && real.is_some();
-        let antialias =
-            settings.antialias.chosen().unwrap_or(!self.software || is_saved_in_real_light);
-        let canvas = match self
-            .last
-            .take()
-            .map(|last| last.canvas)
-            .filter(|canvas| canvas.size == tile.size && canvas.is_antialiased() == antialias)
-        {
+        let (context, scene) = (&self.context, shot.scene);
+        let plan = FramePlan::new(shot, self.driver, real.map(|real| real.conditions()), haste);
+        let suits =
+            |canvas: &Canvas| canvas.size == tile.size && canvas.is_antialiased() == plan.antialias;
+        let canvas = match self.last.take().map(|last| last.canvas).filter(suits) {
             Some(canvas) => canvas,
-            None => Canvas::new(context, &self.raw, tile.size, antialias)?,
+            None => Canvas::new(context, &self.raw, tile.size, plan.antialias)?,
         };
         let current = Arc::downgrade(&scene.world);
         self.uploaded.take_if(|uploaded| !uploaded.world.ptr_eq(&current));
         let Uploaded { gpu_scene, textures, .. } = self.uploaded.get_or_insert_with(|| Uploaded {
             world: current,
             gpu_scene: GpuScene::default(),
-            textures: Textures::new(context, world),
+            textures: Textures::new(context, &scene.world),
         });
-        let anisotropy =
-            settings.anisotropy.chosen().unwrap_or(if self.software { 1 } else { GPU_ANISOTROPY });
-        textures.set_filter(settings.filter, anisotropy);
-
-        // Every tile, and every side of a panorama, must choose the same lights.
-        let whole = Lens::new(view, PictureTile::whole(view.size), &scene.bounds, self.depth_path);
-        let seen = if is_panoramic { Frustum::ALL_ROUND } else { whole.frustum(0.0) };
-        let (lights, lighting) = match real {
-            Some(real) => (
-                FrameLights::real(scene, whole.eye, &seen, &real.map.beginning.sky),
-                Lighting::None,
-            ),
-            None if style.light_in(world) == LightKind::None => (FrameLights::NONE, Lighting::None),
-            None => (FrameLights::simple(scene, whole.eye, &seen), world.environment.lighting),
-        };
-        let lens = Lens::new(view, tile, &scene.bounds, self.depth_path);
-        let [plain_lights, physical_lights] = if real.is_some() { [0; 2] } else { lights.counts };
-        let conditions = Conditions {
-            shading: style.shading,
-            lighting,
-            plain_lights,
-            physical_lights,
-            real: real.map(|real| RealConditions {
-                adapts: real.adapts,
-                has_sun: real.map.beginning.sky.sun.is_some(),
-                sees_sun: real.map.around.sun > 0.0,
-                has_environment_map: real.map.environment_map.is_some(),
-
-                moving_lamps: lights.counts[0],
-                still_lamps: lights.counts[1],
-            }),
-            shows_sky: world.environment.background.is_none()
-                && real.is_some_and(|real| {
-                    real.map.beginning.sky.is_daylight || world.environment.sky.is_some()
-                }),
-            fog: world.environment.fog.is_some(),
-            clip_planes: lens.clip_planes.len() as u8,
-        };
-        if conditions.uses_lights() || lights.counts != [0; 2] {
-            self.light_buffer.write(&lights.block);
+        textures.set_filter(shot.style.render.filter, plan.anisotropy);
+        if plan.conditions.uses_lights() || plan.lights.counts != [0; 2] {
+            self.light_buffer.write(&plan.lights.block);
         }
+        let lens = Lens::new(shot.view, tile, &scene.bounds, self.driver.depth_path);
         let mut pass = Pass {
             context,
             target: canvas.target()?,
             shaders: &mut self.shaders,
             textures,
-            world,
+            scene,
             lens: &lens,
-            conditions,
-            points: PointSizes::new(view.size, scene),
-            heights: [scene.bulk.min.y, scene.bulk.max.y],
-            fading_doors: if style.shading == Shading::Shaded {
-                scene.fading_doors(lens.eye)
-            } else {
-                Default::default()
-            },
-            outlines: world.environment.lines_are_outlines()
-                && style.light_in(world) != LightKind::None
-                && style.shading == Shading::Shaded
-                && scene.branches(Kind::Triangles).total() > 0,
-            lights: &lights,
+            plan: &plan,
+            conditions: plan.conditions,
             light_buffer: &self.light_buffer,
             real,
             triangles: 0,
         };
-        let [r, g, b] = if style.shading == Shading::Xray {
-            [0.0; 3]
-        } else {
-            world.environment.plain_background()
-        };
-        // The sky fills whatever is left.
-        let color = (!conditions.shows_sky).then_some((r, g, b, 1.0));
+        let color = plan.clear_color.map(|[r, g, b]| (r, g, b, 1.0));
         pass.target.clear(None, color, true, Some(0.0), None);
-        self.occlusion.begin_frame(tile.size, antialias);
-        let occludes = settings.culling
-            && lens.near.is_some()
-            && matches!(style.shading, Shading::Shaded | Shading::Normals);
-        super::caps::draw(&mut pass, caps)?;
+        self.occlusion.begin_frame(tile.size, plan.antialias);
         gpu_scene.draw(
             &mut pass,
-            scene,
-            settings,
-            occludes.then_some(&mut self.occlusion),
-            highlight,
-            haste,
+            shot.caps,
+            plan.occlusion_culling.then_some(&mut self.occlusion),
         )?;
         canvas.resolve()?;
         let triangles = pass.triangles;

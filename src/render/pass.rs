@@ -3,8 +3,9 @@
 use super::cloud::PointSizes;
 use super::depth_slices::{self, Slicing};
 use super::failure::failed;
+use super::frame_plan::FramePlan;
 use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
-use super::lights::{self, FrameLights};
+use super::lights;
 use super::real::{Named, RealLight};
 use super::shaders::Shaders;
 use super::textures::Textures;
@@ -13,8 +14,9 @@ use super::vertices::{GpuCopy, Vertices};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, linear_to_srgb, narrow};
+use crate::scene::Scene;
 use crate::settings::Shading;
-use crate::world::{Alpha, Look, Texture, World};
+use crate::world::{Alpha, Look, Texture};
 use cgmath::{InnerSpace, Vector4};
 use glium::backend::Context;
 use glium::draw_parameters::ClipControlDepth;
@@ -26,7 +28,6 @@ use glium::{
     BackfaceCullingMode, Blend, BlendingFunction, Depth, DepthTest, DrawParameters,
     LinearBlendingFactor, PolygonMode, Surface,
 };
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// What wins ties is drawn as if this much nearer: a millimetre in ten metres, and more than rasterising is out by.
@@ -63,16 +64,11 @@ pub struct Pass<'a> {
     pub target: SimpleFrameBuffer<'a>,
     pub shaders: &'a mut Shaders,
     pub textures: &'a Textures,
-    pub world: &'a World,
+    pub scene: &'a Scene,
     pub lens: &'a Lens,
+    pub plan: &'a FramePlan,
+    /// The plan's conditions, unless a step has changed them for itself.
     pub conditions: Conditions,
-    pub points: PointSizes,
-    /// The lowest and highest of the world, without its strays.
-    pub heights: [f64; 2],
-    pub fading_doors: BTreeMap<u32, f32>,
-    /// Whether lines with no colour of their own are the edges of lit faces.
-    pub outlines: bool,
-    pub lights: &'a FrameLights,
     pub light_buffer: &'a UniformBuffer<lights::Block>,
     pub real: Option<RealLight<'a>>,
     pub triangles: u64,
@@ -104,7 +100,7 @@ impl<'a> Pass<'a> {
     ) -> Result<()> {
         let shading = self.conditions.shading_of(role);
         let mut look = self.as_seen(look, shading);
-        if role == Role::Line && self.outlines && is_colorless(&look, surfaces.attributes) {
+        if role == Role::Line && self.plan.outlines && is_colorless(&look, surfaces.attributes) {
             look.color = OUTLINE;
         }
         let instanced = matches!(instancing, Instancing::Many { .. });
@@ -173,17 +169,19 @@ impl<'a> Pass<'a> {
     }
 
     fn view_values(&self, variant: &Variant) -> Vec<Named<'a>> {
-        let (lens, environment) = (self.lens, &self.world.environment);
+        let (lens, environment) = (self.lens, &self.scene.world.environment);
         let mut values = Vec::with_capacity(16);
         values.extend(
             (variant.on_top || variant.blended || variant.faces)
                 .then(|| ("viewer", vec4(lens.viewer))),
         );
         values.extend(CLIP_PLANE_NAMES.into_iter().zip(lens.clip_planes.iter().copied().map(vec4)));
-        values.extend(variant.lit.then_some(("ambient", UniformValue::Vec3(self.lights.ambient))));
+        values.extend(
+            variant.lit.then_some(("ambient", UniformValue::Vec3(self.plan.lights.ambient))),
+        );
         if variant.splat {
-            let PointSizes { least, most } = self.points;
-            let [low, high] = self.heights;
+            let PointSizes { least, most } = self.plan.points;
+            let [low, high] = [self.scene.bulk.min.y, self.scene.bulk.max.y];
             values.extend([
                 (
                     "splat",
@@ -251,7 +249,7 @@ impl<'a> Pass<'a> {
             let Some(texture) = texture else { continue };
             let [u, v] = texture.transform.rows().map(UniformValue::Vec3);
             values.extend(names.into_iter().zip([
-                self.textures.sampler(self.world, texture)?,
+                self.textures.sampler(&self.scene.world, texture)?,
                 u,
                 v,
             ]));
@@ -260,13 +258,14 @@ impl<'a> Pass<'a> {
     }
 
     fn as_seen(&self, look: &Look, shading: Shading) -> Look {
-        let light_background = self.world.environment.plain_background().iter().sum::<f32>() > 1.5;
+        let light_background =
+            self.scene.world.environment.plain_background().iter().sum::<f32>() > 1.5;
         match shading {
             Shading::Shaded if self.real.is_some() => {
                 // Until the light is this world's own, its late maps may still be decoding.
                 let is_ready = |map: &Texture| {
                     self.real.is_some_and(|real| real.is_current)
-                        && self.world.images[map.image as usize].decoded().is_some()
+                        && self.scene.world.images[map.image as usize].decoded().is_some()
                 };
                 Look {
                     finish_map: look.finish_map.filter(is_ready),
@@ -326,7 +325,7 @@ impl<'a> Pass<'a> {
             } else {
                 PolygonMode::Fill
             },
-            point_size: Some(self.points.least as f32),
+            point_size: Some(self.plan.points.least as f32),
             clip_planes_bitmask: (1 << self.conditions.clip_planes) - 1,
             ..shared
         }

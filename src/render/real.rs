@@ -3,7 +3,7 @@
 use super::exposure::{EyeAdaptation, LOCAL_ADAPTATION};
 use super::fill::direct_share;
 use super::lightmap::Lightmap;
-use super::variant::{LightLookup, Variant};
+use super::variant::{LightLookup, RealConditions, Variant};
 use crate::light::{AmbientCube, Charts, Receiver, Rgb};
 use crate::scene::{Branch, Branches, Scene};
 use crate::settings::Render;
@@ -38,6 +38,12 @@ impl<'a> RealLight<'a> {
             balance: Rgb::from_vec4(stops).exp2(),
             adapts: settings.adapt,
         }
+    }
+
+    pub fn conditions(&self) -> RealConditions {
+        let (sky, sees_sun) = (self.map.beginning.sky, self.map.around.sun > 0.0);
+        let has_environment_map = self.map.environment_map.is_some();
+        RealConditions { sky, adapts: self.adapts, sees_sun, has_environment_map }
     }
 
     pub fn charts(&self, receiver: Receiver) -> Option<(&'a Arc<Charts>, LightLookup)> {

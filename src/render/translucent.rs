@@ -11,11 +11,10 @@ use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::*;
-use crate::scene::{Kind, Scene};
+use crate::scene::Kind;
 use crate::world::Alpha;
 use cgmath::InnerSpace;
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 
 /// Tests of a triangle against a plane that one frame may spend.
 const PARTITION_BUDGET: usize = 150_000;
@@ -50,11 +49,10 @@ impl Pane {
 }
 
 /// Those in the clusters, and the doors that are fading.
-pub fn draw(pass: &mut Pass, scene: &Scene, clusters: &[Open]) -> Result<()> {
+pub fn draw(pass: &mut Pass, clusters: &[Open]) -> Result<()> {
     let instancing = Instancing::One(Affine::identity());
-    for panes in ordered(in_view(scene, clusters, pass.lens, &pass.fading_doors), pass.lens)
-        .chunks(PANES_A_BUFFER)
-    {
+    let panes = ordered(in_view(pass, clusters), pass.lens);
+    for panes in panes.chunks(PANES_A_BUFFER) {
         let corners: Vec<GpuVertex> = panes.iter().flat_map(|pane| pane.corners).collect();
         let attributes =
             panes.iter().map(|pane| pane.attributes).fold(Attributes::default(), Attributes::union);
@@ -73,7 +71,7 @@ pub fn draw(pass: &mut Pass, scene: &Scene, clusters: &[Open]) -> Result<()> {
                 light: LightLookup::Around,
                 bounds: bounds_of(&corners[first..first + 3 * run.len()]),
             };
-            let mut look = scene.world.materials[run[0].material as usize].look;
+            let mut look = pass.scene.world.materials[run[0].material as usize].look;
             (look.alpha, look.color[3]) = (Alpha::Blend, look.color[3] * run[0].opacity);
             pass.draw(surfaces, &look, &instancing, Role::Surface)?;
             first += 3 * run.len();
@@ -83,14 +81,10 @@ pub fn draw(pass: &mut Pass, scene: &Scene, clusters: &[Open]) -> Result<()> {
 }
 
 /// The view test is made even with culling off, since the order depends on the set.
-fn in_view(
-    scene: &Scene,
-    clusters: &[Open],
-    lens: &Lens,
-    fading_doors: &BTreeMap<u32, f32>,
-) -> Vec<Pane> {
-    let (branches, frustum, mut panes) =
-        (scene.branches(Kind::Glass), lens.frustum(0.0), Vec::new());
+fn in_view(pass: &Pass, clusters: &[Open]) -> Vec<Pane> {
+    let (scene, lens, fading_doors) = (pass.scene, pass.lens, &pass.plan.fading_doors);
+    let (branches, frustum) = (scene.branches(Kind::Glass), lens.frustum(0.0));
+    let mut panes = Vec::new();
     let glass =
         clusters.iter().flat_map(|open| branches.contents(open.branch)).map(|found| (found, None));
     let doors = fading_doors.keys().flat_map(|&door| {

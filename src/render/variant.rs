@@ -2,7 +2,7 @@
 //!
 //! A software renderer pays for every branch of a shader, taken or not, so each has only what it needs.
 
-use crate::light::AmbientCube;
+use crate::light::{AmbientCube, Sky};
 use crate::settings::Shading;
 use crate::world::{Alpha, Lighting, Look, Mesh, Texture, UV_SETS};
 
@@ -65,9 +65,8 @@ pub enum LightLookup {
 pub struct Conditions {
     pub shading: Shading,
     pub lighting: Lighting,
-    pub plain_lights: u8,
-    pub physical_lights: u8,
-    /// In place of those three.
+    /// See `FrameLights::counts`.
+    pub light_counts: [u8; 2],
     pub real: Option<RealConditions>,
     pub shows_sky: bool,
     pub fog: bool,
@@ -76,20 +75,17 @@ pub struct Conditions {
 
 #[derive(Clone, Copy, Debug)]
 pub struct RealConditions {
+    pub sky: Sky,
     pub adapts: bool,
-    pub has_sun: bool,
-    /// Whether what is typical of the view does.
+    /// Whether the sun reaches most of the view.
     pub sees_sun: bool,
     pub has_environment_map: bool,
-    pub moving_lamps: u8,
-    /// Their light is stored, and they are needed only for highlights.
-    pub still_lamps: u8,
 }
 
 impl Conditions {
     pub fn uses_lights(&self) -> bool {
         matches!(self.lighting, Lighting::Own { .. })
-            || self.plain_lights + self.physical_lights > 0
+            || self.real.is_none() && self.light_counts != [0; 2]
     }
 
     /// Whether a pixel costs so much more than a depth test that none should be shaded twice.
@@ -192,6 +188,7 @@ impl Variant {
         // The default lighting promises no formula, so it may multiply a tint into a texture in sRGB.
         let tinted = set(look.texture) > 0 && look.color[..3] != [1.0; 3] && !shaded;
         let faces = lit || shaded || matches!(shading, Shading::Normals | Shading::Xray);
+        let [plain_lights, physical_lights] = if lit { frame.light_counts } else { [0; 2] };
         let simple = Self {
             on_top: role != Role::Surface,
             splat: role == Role::Splat,
@@ -201,8 +198,8 @@ impl Variant {
             linear: lit || glowing || vertex_colors || tinted,
             shaded,
             lit,
-            plain_lights: if lit { frame.plain_lights } else { 0 },
-            physical_lights: if lit { frame.physical_lights } else { 0 },
+            plain_lights,
+            physical_lights,
             faces,
             smooth: has.normals && faces,
             glowing,
@@ -215,6 +212,7 @@ impl Variant {
             ..placed
         };
         let Some(real) = frame.real.filter(|_| takes_light) else { return simple };
+        let [moving_lamps, still_lamps] = frame.light_counts;
         let (charted, deep, hazy) = match source {
             LightLookup::Charts { is_deep, is_ground } => {
                 (true, is_deep, is_ground && frame.shows_sky)
@@ -224,14 +222,13 @@ impl Variant {
         let (glossy, fog_is_sky) =
             (look.is_glossy() && real.has_environment_map, simple.fog && frame.shows_sky);
         let normal_map = set(look.normal_map.map(|(map, _)| map));
-        let faces =
-            !charted || glossy || hazy || fog_is_sky || normal_map > 0 || real.moving_lamps > 0;
+        let faces = !charted || glossy || hazy || fog_is_sky || normal_map > 0 || moving_lamps > 0;
         let occlusion_map = set(look.occlusion_map.map(|(map, _)| map));
         let has_more = glossy
             || glowing
             || hazy
             || vertex_colors
-            || normal_map + occlusion_map + real.moving_lamps > 0;
+            || normal_map + occlusion_map + moving_lamps > 0;
         let is_plain = real.adapts && !has_more;
         Self {
             real: true,
@@ -245,10 +242,10 @@ impl Variant {
             faces,
             smooth: has.normals && faces,
             adapts: real.adapts,
-            sunlit: real.has_sun
+            sunlit: real.sky.sun.is_some()
                 && (instanced || real.sees_sun || !matches!(source, LightLookup::Around)),
-            moving_lamps: real.moving_lamps,
-            still_lamps: if glossy { real.still_lamps } else { 0 },
+            moving_lamps,
+            still_lamps: if glossy { still_lamps } else { 0 },
             finish_map: if glossy { set(look.finish_map) } else { 0 },
             occlusion_map,
             ..simple
@@ -278,8 +275,7 @@ mod tests {
     const LIT: Conditions = Conditions {
         shading: Shading::Shaded,
         lighting: Lighting::Own { ambient: [0.1; 3] },
-        plain_lights: 3,
-        physical_lights: 0,
+        light_counts: [3, 0],
         real: None,
         shows_sky: false,
         fog: false,
@@ -289,7 +285,8 @@ mod tests {
     #[test]
     fn the_tutorials_worlds_get_nothing_but_their_texture() {
         let look = Look { texture: Some(Texture::repeating(0)), ..Look::PLAIN };
-        let frame = Conditions { lighting: Lighting::None, plain_lights: 0, clip_planes: 0, ..LIT };
+        let frame =
+            Conditions { lighting: Lighting::None, light_counts: [0; 2], clip_planes: 0, ..LIT };
         let has = Attributes { colors: false, ..EVERYTHING };
         assert_eq!(
             Variant::choose(&look, has, Role::Surface, false, LightLookup::Around, &frame),

@@ -332,3 +332,60 @@ fn memory_that_opengl_refuses_is_an_error_and_no_black_picture() {
     draw(enough.unwrap() + 150, "4096x4096").fails_with("OpenGL failed");
     assert!(!folder.path("4096x4096.png").exists());
 }
+
+mod frame_plan {
+    use crate::support::*;
+    use worldwalk::base::camera::{Pose, Projection, View};
+    use worldwalk::light::{Setup, Sky};
+    use worldwalk::render::{DepthPath, Driver, FramePlan, Haste, RealConditions, Shot, Step::*};
+    use worldwalk::settings::{Settings, Shading, Style};
+
+    const SOFTWARE: Driver = Driver { is_software: true, depth_path: DepthPath::ZeroToOne };
+
+    /// Real light is taken to be ready in the shaded view of a world that has `DAYLIGHT`.
+    fn plan(world: &str, shading: Shading, driver: Driver, haste: Haste) -> FramePlan {
+        let scene = Folder::with("w.txt", format!("{world}\n{TRIANGLE}")).scene("w.txt");
+        let pose = Pose { eye: [0.0; 3].into(), yaw: 0.0, pitch: 0.0 };
+        let projection = Projection::Perspective(60.0);
+        let view = View { pose, projection, size: [64; 2], clearance: 0.1, clip_planes: vec![] };
+        let sky = Sky::of(&Setup { scene: scene.clone(), eye_height: 1.6, sun: None });
+        let real = RealConditions { sky, adapts: true, sees_sun: true, has_environment_map: false };
+        let real = (world.contains("DAYLIGHT") && shading == Shading::Shaded).then_some(real);
+        let style = Style::new(&Settings::default(), shading, None);
+        FramePlan::new(Shot::new(&scene, &view, &style), driver, real, haste)
+    }
+
+    #[test]
+    fn the_sky_is_drawn_after_surfaces_unless_there_is_a_background() {
+        let open = plan("DAYLIGHT", Shading::Shaded, SOFTWARE, Haste::Waits);
+        assert_eq!(open.steps, [Occluders, Surfaces, Ground, Sky, Lines, Points, Glass]);
+        assert_eq!(open.clear_color, None);
+        let plain = plan("DAYLIGHT\nBACKGROUND 0 0 0", Shading::Shaded, SOFTWARE, Haste::Waits);
+        assert_eq!(plain.steps, [Occluders, Surfaces, Ground, Lines, Points, Glass]);
+        assert_eq!(plain.clear_color, Some([0.0; 3]));
+    }
+
+    #[test]
+    fn the_views_that_show_how_a_thing_is_built_leave_nothing_out() {
+        let shaded = plan("", Shading::Shaded, SOFTWARE, Haste::Waits);
+        assert!(shaded.occlusion_culling && shaded.lod_error.is_some());
+        for shading in [Shading::Wireframe, Shading::Xray] {
+            let plan = plan("", shading, SOFTWARE, Haste::Waits);
+            assert!(!plan.occlusion_culling && plan.lod_error.is_none());
+            assert_eq!(plan.steps, [Surfaces, Lines, Points]);
+        }
+    }
+
+    #[test]
+    fn a_software_renderer_antialiases_only_what_is_saved_in_real_light() {
+        let gpu = Driver { is_software: false, ..SOFTWARE };
+        for (world, driver, haste, antialias) in [
+            ("DAYLIGHT", SOFTWARE, Haste::Waits, true),
+            ("DAYLIGHT", SOFTWARE, Haste::DrawsReady, false),
+            ("", SOFTWARE, Haste::Waits, false),
+            ("", gpu, Haste::DrawsReady, true),
+        ] {
+            assert_eq!(plan(world, Shading::Shaded, driver, haste).antialias, antialias);
+        }
+    }
+}

@@ -64,22 +64,9 @@ pub struct Detail {
 }
 
 impl Detail {
-    /// `None` if everything is to be drawn.
-    pub fn new(
-        levels: &Levels,
-        lens: &Lens,
-        pixels: f64,
-        haste: Haste,
-        in_real_light: bool,
-    ) -> Option<Self> {
-        (pixels > 0.0 && lens.near.is_some()).then(|| Self {
-            levels: levels.clone(),
-            angle: pixels / lens.pixels_a_unit,
-            haste,
-            in_real_light,
-            eye: lens.eye,
-            wanted: RefCell::default(),
-        })
+    pub fn new(levels: &Levels, lens: &Lens, pixels: f64, haste: Haste, is_real: bool) -> Self {
+        let (levels, angle) = (levels.clone(), pixels / lens.pixels_a_unit);
+        Self { levels, angle, haste, in_real_light: is_real, eye: lens.eye, wanted: vec![].into() }
     }
 
     /// The level that suits a branch, if it is small enough and too fine. It depends only on the pose.
