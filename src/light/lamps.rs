@@ -77,6 +77,7 @@ impl Lamp {
         Self { reach, color: Rgb::from(light.strength()) * per_area, position: Some(position) }
     }
 
+    /// `lamps.glsl` has the same formula.
     #[inline]
     pub fn beam(&self, point: Vec3A) -> Beam {
         let (position, closeness, (axis, offset), bulb) = match self.reach {

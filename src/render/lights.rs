@@ -34,23 +34,19 @@ impl FrameLights {
             _ => [DIMMED_DEFAULT_LIGHTING; 3],
         };
         let (physical, plain) = scene.lights().partition(|light| light.physical);
-        Self { ambient, ..Self::choose([plain, physical], LIGHTS_A_FRAME, eye, frustum, |_| 1.0) }
+        Self { ambient, ..Self::choose([plain, physical], LIGHTS_A_FRAME, eye, frustum) }
     }
 
     pub fn real(scene: &Scene, eye: Vec3, frustum: &Frustum, sky: &Sky) -> Self {
         let lamps = |moves: bool| sky.lamps(scene, moves).collect();
-        Self::choose([lamps(true), lamps(false)], HIGHLIGHTS_A_FRAME, eye, frustum, |light| {
-            if light.physical { 2.0 } else { 1.0 }
-        })
+        Self::choose([lamps(true), lamps(false)], HIGHLIGHTS_A_FRAME, eye, frustum)
     }
 
-    /// `mark` gives the fourth coordinate of a lamp's position.
     fn choose(
         mut sorts: [Vec<Light>; 2],
         most_of_second: usize,
         eye: Vec3,
         frustum: &Frustum,
-        mark: fn(&Light) -> f64,
     ) -> Self {
         let (from_eye, mut room) = (Affine::moving(-eye), LIGHTS_A_FRAME);
         for (lights, most) in sorts.iter_mut().zip([LIGHTS_A_FRAME, most_of_second]) {
@@ -64,7 +60,7 @@ impl FrameLights {
         let mut chosen =
             Self { counts: sorts.each_ref().map(|lights| lights.len() as u8), ..Self::NONE };
         for (slot, light) in chosen.block.as_chunks_mut().0.iter_mut().zip(sorts.iter().flatten()) {
-            *slot = packed(light, mark(light));
+            *slot = packed(light);
         }
         chosen
     }
@@ -90,21 +86,18 @@ fn importance(light: &Light, frustum: &Frustum) -> f64 {
     }
 }
 
-fn packed(light: &Light, mark: f64) -> [[f32; 4]; 3] {
+fn packed(light: &Light) -> [[f32; 4]; 3] {
     let with = |[x, y, z]: [f32; 3], w: f64| [x, y, z, w as f32];
     let no_cone = [0.0, 0.0, 0.0, 1.0];
     let intensity = light.strength();
     match light.emitter {
         Emitter::Sun(direction) => [with(narrow(-direction), 0.0), with(intensity, 0.0), no_cone],
         Emitter::Point { position, range, cone } => {
-            let cone = cone
-                .map(|cone| cone.slope())
-                .map_or(no_cone, |(axis, offset)| with(narrow(axis), offset));
-            [
-                with(narrow(position), mark),
-                with(intensity, range.map_or(0.0, |range| range.powi(-2))),
-                cone,
-            ]
+            let cone = cone.map(|cone| cone.slope());
+            let cone = cone.map_or(no_cone, |(axis, offset)| with(narrow(axis), offset));
+            let kind = if light.physical { 2.0 } else { 1.0 };
+            let closeness = range.map_or(0.0, |range| range.powi(-2));
+            [with(narrow(position), kind), with(intensity, closeness), cone]
         }
     }
 }

@@ -35,16 +35,19 @@ macro_rules! joined {
 impl Shader {
     /// The vertex shader and the fragment shader.
     fn sources(self, variant: &Variant) -> [&'static str; 2] {
-        let screen = joined!("screen.vert");
+        let (surface, screen) = (joined!("surface.vert"), joined!("screen.vert"));
+        let real = joined!(
+            "color.glsl",
+            "facing.glsl",
+            "lamps.glsl",
+            "sky.glsl",
+            "real.glsl",
+            "surface.frag"
+        );
+        let simple =
+            joined!("color.glsl", "facing.glsl", "lamps.glsl", "simple.glsl", "surface.frag");
         match self {
-            Self::Surface if variant.real => [
-                joined!("surface.vert"),
-                joined!("color.glsl", "facing.glsl", "sky.glsl", "real.glsl", "surface.frag"),
-            ],
-            Self::Surface => [
-                joined!("surface.vert"),
-                joined!("color.glsl", "facing.glsl", "simple.glsl", "surface.frag"),
-            ],
+            Self::Surface => [surface, if variant.real { real } else { simple }],
             Self::QueryBox => [joined!("query_box.vert"), joined!("query_box.frag")],
             Self::Screen(Screen::EyeDome) => [screen, joined!("eye_dome.frag")],
             Self::Screen(Screen::Sky) => [screen, joined!("color.glsl", "sky.glsl", "sky.frag")],

@@ -62,24 +62,6 @@ vec4 stored_light(vec3 n) {
 }
 #endif
 
-#if MOVING_LAMPS + STILL_LAMPS > 0
-// As in `simple.glsl`, but with a w of 2 for one that fades with distance. Those that move come first.
-layout(std140) uniform Lights {
-    vec4 lights[128];
-};
-
-vec3 beam(int lamp, out vec3 l) {
-    float kind = lights[3 * lamp].w;
-    vec3 to_light = lights[3 * lamp].xyz - v_position * min(kind, 1.0);
-    float distance2 = max(dot(to_light, to_light), 1e-8);
-    l = to_light * inversesqrt(distance2);
-    float edge = min(distance2 * lights[3 * lamp + 1].w, 1.0);
-    float cone = clamp(lights[3 * lamp + 2].w - dot(lights[3 * lamp + 2].xyz, l), 0.0, 1.0);
-    float fade = kind > 1.0 ? (1.0 - edge * edge) / distance2 : (1.0 - edge) * (1.0 - edge);
-    return lights[3 * lamp + 1].rgb * (fade * cone * cone);
-}
-#endif
-
 #if NORMAL_MAP
 uniform sampler2D normal_image;
 uniform float normal_strength;
@@ -222,7 +204,7 @@ vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
 #if MOVING_LAMPS > 0
     for (int lamp = 0; lamp < MOVING_LAMPS; lamp++) {
         vec3 l;
-        vec3 arriving = beam(lamp, l);
+        vec3 arriving = beam(lamp, lights[3 * lamp].w > 1.0, true, l);
         direct += arriving * max(dot(n, l), 0.0);
     }
 #endif
@@ -242,7 +224,7 @@ vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
 #if MOVING_LAMPS + STILL_LAMPS > 0
     for (int lamp = 0; lamp < MOVING_LAMPS + STILL_LAMPS; lamp++) {
         vec3 l;
-        vec3 arriving = beam(lamp, l);
+        vec3 arriving = beam(lamp, lights[3 * lamp].w > 1.0, true, l);
         // A lamp cannot be reaching a place that is darker than it would make it.
         float seen = min(luminance(stored.rgb) / (luminance(arriving) * max(dot(n, l), 0.0) + 1e-9), 1.0);
         shine += arriving * highlight(n, v, l, f0, own.x) * (lamp < MOVING_LAMPS ? 1.0 : seen * seen * seen);
