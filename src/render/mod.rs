@@ -42,6 +42,7 @@ mod shot;
 mod textures;
 mod tiles;
 mod translucent;
+mod uniforms;
 mod variant;
 mod vertices;
 mod waves;

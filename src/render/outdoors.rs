@@ -2,19 +2,19 @@
 
 use super::failure::failed;
 use super::lens::DepthPath;
-use super::pass::{Instancing, Pass, Surfaces, Values};
+use super::pass::{Instancing, Pass, Surfaces};
 use super::real::RealLight;
 use super::shaders::Screen;
+use super::uniforms::Values;
 use super::variant::{Attributes, LightLookup, Role, Variant};
 use super::vertices::{GpuChart, GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};
-use crate::light::{GROUND, GROUND_COLOR, Receiver};
+use crate::light::{GROUND, GROUND_COLOR, Receiver, Rgb};
 use crate::world::Look;
 use cgmath::{Matrix, SquareMatrix};
 use glium::index::{NoIndices, PrimitiveType};
-use glium::uniforms::UniformValue;
 use glium::vertex::EmptyVertexAttributes;
 use glium::{DrawParameters, Rect, Surface};
 
@@ -62,27 +62,13 @@ pub fn draw_ground(pass: &mut Pass) -> Result<()> {
 
 pub fn draw_sky(pass: &mut Pass) -> Result<()> {
     let Some(real) = pass.real else { return Ok(()) };
-    let ([x, y, w], sky) =
-        ([0, 1, 3].map(|row| pass.lens.to_clip.row(row).truncate()), &real.map.beginning.sky);
+    let [x, y, w] = [0, 1, 3].map(|row| pass.lens.to_clip.row(row).truncate());
     let to_way = Mat3::from_cols(x, y, w).transpose().invert().unwrap_or(Mat3::identity());
-    let mut named = Vec::from(real.sky_values());
-    named.extend([
-        ("to_way", UniformValue::Mat3([to_way.x, to_way.y, to_way.z].map(narrow))),
-        (
-            "sun_disc",
-            UniformValue::Vec3(
-                sky.sun.filter(|_| sky.is_daylight).map_or([0.0; 3], |sun| sun.color.into()),
-            ),
-        ),
-        (
-            "farthest",
-            UniformValue::Float(if pass.lens.depth_path == DepthPath::ZeroToOne {
-                0.0
-            } else {
-                -1.0
-            }),
-        ),
-    ]);
+    let (sky, mut values) = (&real.map.beginning.sky, Values::default());
+    real.add_sky_values(&mut values);
+    values.set("to_way", [to_way.x, to_way.y, to_way.z].map(narrow));
+    values.set("sun_disc", sky.sun.filter(|_| sky.is_daylight).map_or(Rgb::ZERO, |sun| sun.color));
+    values.set("farthest", if pass.lens.depth_path == DepthPath::ZeroToOne { 0.0 } else { -1.0 });
     let [width, height] = pass.lens.size;
     let bottom =
         (0..height).take_while(|&row| is_all_ground(pass, &real, &to_way, row)).count() as u32;
@@ -92,9 +78,7 @@ pub fn draw_sky(pass: &mut Pass) -> Result<()> {
         pass.shaders.screen(Screen::Sky, Variant { adapts: real.adapts, ..Variant::default() })?;
     let (corners, order) =
         (EmptyVertexAttributes { len: 3 }, NoIndices(PrimitiveType::TrianglesList));
-    pass.target
-        .draw(corners, order, program, &Values { named, lights: None }, &parameters)
-        .map_err(failed)
+    pass.target.draw(corners, order, program, &values, &parameters).map_err(failed)
 }
 
 /// Whether both ends of the top of a row of pixels look at the ground, if that is one whole square.

@@ -6,9 +6,10 @@ use super::failure::failed;
 use super::frame_plan::FramePlan;
 use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
 use super::lights;
-use super::real::{Named, RealLight};
+use super::real::RealLight;
 use super::shaders::Shaders;
 use super::textures::Textures;
+use super::uniforms::Values;
 use super::variant::{Attributes, Conditions, LightLookup, Role, Variant, is_colorless};
 use super::vertices::{GpuCopy, Vertices};
 use crate::base::Affine;
@@ -17,12 +18,12 @@ use crate::base::geometry::{Bounds, linear_to_srgb, narrow};
 use crate::scene::Scene;
 use crate::settings::Shading;
 use crate::world::{Alpha, Look, Texture};
-use cgmath::{InnerSpace, Vector4};
+use cgmath::InnerSpace;
 use glium::backend::Context;
 use glium::draw_parameters::ClipControlDepth;
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::index::IndexBufferSlice;
-use glium::uniforms::{AsUniformValue, UniformBuffer, UniformValue, Uniforms};
+use glium::uniforms::UniformBuffer;
 use glium::vertex::VertexBufferSlice;
 use glium::{
     BackfaceCullingMode, Blend, BlendingFunction, Depth, DepthTest, DrawParameters,
@@ -74,22 +75,6 @@ pub struct Pass<'a> {
     pub triangles: u64,
 }
 
-pub struct Values<'a> {
-    pub named: Vec<Named<'a>>,
-    pub lights: Option<&'a UniformBuffer<lights::Block>>,
-}
-
-impl Uniforms for Values<'_> {
-    fn visit_values<'a, F: FnMut(&str, UniformValue<'a>)>(&'a self, mut visit: F) {
-        self.named.iter().for_each(|&(name, value)| visit(name, value));
-        self.lights.iter().for_each(|lights| visit("Lights", lights.as_uniform_value()));
-    }
-}
-
-fn vec4<'a>(vector: Vector4<f64>) -> UniformValue<'a> {
-    UniformValue::Vec4(vector.map(|value| value as f32).into())
-}
-
 impl<'a> Pass<'a> {
     pub fn draw(
         &mut self,
@@ -104,52 +89,34 @@ impl<'a> Pass<'a> {
             look.color = OUTLINE;
         }
         let instanced = matches!(instancing, Instancing::Many { .. });
-        let variant = Variant::choose(
-            &look,
-            surfaces.attributes,
-            role,
-            instanced,
-            surfaces.light,
-            &self.conditions,
-        );
-        let (mut streams, mut values) =
-            (surfaces.vertices.streams(&variant), self.view_values(&variant));
+        let Surfaces { attributes, light, .. } = surfaces;
+        let variant = Variant::choose(&look, attributes, role, instanced, light, &self.conditions);
+        let mut streams = surfaces.vertices.streams(&variant);
+        let mut values = self.view_values(&variant);
         let (copies, mirrored) = match instancing {
             Instancing::One(to_space) => {
-                values.push(("to_space", UniformValue::Mat4(narrow_matrix(&(*to_space).into()))));
-                values.extend(
-                    (variant.smooth || variant.charted)
-                        .then(|| ("normal_to_space", normal_matrix(to_space))),
-                );
-                values.extend(
-                    variant.charted.then(|| ("mirrored", UniformValue::Bool(to_space.mirrors()))),
-                );
+                values.set("to_space", narrow_matrix(&(*to_space).into()));
+                if variant.smooth || variant.charted {
+                    values.set("normal_to_space", normal_matrix(to_space));
+                }
+                values.set_if(variant.charted, "mirrored", to_space.mirrors());
                 (1, to_space.mirrors())
             }
             Instancing::Many { copies, mirrored } => {
-                streams.0.push(
-                    copies.per_instance().map_err(|_| failed("it cannot draw copies"))?.into(),
-                );
+                let stream = copies.per_instance().map_err(|_| failed("it cannot draw copies"))?;
+                streams.0.push(stream.into());
                 (copies.len(), *mirrored)
             }
         };
         self.add_look_values(&look, &variant, &mut values)?;
         if let Some(real) = self.real.filter(|_| variant.real) {
-            real.add_values(&variant, surfaces.light, &mut values);
+            real.add_values(&variant, light, &mut values);
         }
         if role == Role::Surface {
             self.triangles += (surfaces.indices.len() / 3 * copies) as u64;
         }
-        let mut parameters = DrawParameters {
-            color_mask: if role == Role::Depth {
-                (false, false, false, false)
-            } else {
-                (true, true, true, true)
-            },
-            ..self.parameters(&look, mirrored, shading)
-        };
-        let mut values =
-            Values { named: values, lights: variant.reads_lights().then_some(self.light_buffer) };
+        let mut parameters = self.parameters(&look, mirrored, shading);
+        parameters.color_mask = [role != Role::Depth; 4].into();
         let program = self.shaders.surface(variant)?;
         let slicing = match shading {
             Shading::Wireframe | Shading::Xray => Slicing::Whole,
@@ -158,7 +125,7 @@ impl<'a> Pass<'a> {
         };
         let nearer = if look.wins_ties { TIE_BREAK } else { 1.0 };
         for slice in depth_slices::covering(self.lens, &surfaces.bounds, slicing, nearer) {
-            values.named.push(("to_clip", UniformValue::Mat4(narrow_matrix(&slice.to_clip))));
+            values.set("to_clip", narrow_matrix(&slice.to_clip));
             parameters.depth.range = slice.depth_range;
             self.target
                 .draw(streams.clone(), &surfaces.indices, program, &values, &parameters)
@@ -168,91 +135,67 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    fn view_values(&self, variant: &Variant) -> Vec<Named<'a>> {
+    fn view_values(&self, variant: &Variant) -> Values<'a> {
         let (lens, environment) = (self.lens, &self.scene.world.environment);
-        let mut values = Vec::with_capacity(16);
-        values.extend(
-            (variant.on_top || variant.blended || variant.faces)
-                .then(|| ("viewer", vec4(lens.viewer))),
+        let lights = variant.reads_lights().then_some(self.light_buffer);
+        let mut values = Values { named: Vec::with_capacity(16), lights };
+        let narrow = |vector: cgmath::Vector4<f64>| [0, 1, 2, 3].map(|at| vector[at] as f32);
+        values.set_if(
+            variant.on_top || variant.blended || variant.faces,
+            "viewer",
+            narrow(lens.viewer),
         );
-        values.extend(CLIP_PLANE_NAMES.into_iter().zip(lens.clip_planes.iter().copied().map(vec4)));
-        values.extend(
-            variant.lit.then_some(("ambient", UniformValue::Vec3(self.plan.lights.ambient))),
-        );
+        for (name, &plane) in CLIP_PLANE_NAMES.into_iter().zip(&lens.clip_planes) {
+            values.set(name, narrow(plane));
+        }
+        values.set_if(variant.lit, "ambient", self.plan.lights.ambient);
         if variant.splat {
-            let PointSizes { least, most } = self.plan.points;
-            let [low, high] = [self.scene.bulk.min.y, self.scene.bulk.max.y];
-            values.extend([
-                (
-                    "splat",
-                    UniformValue::Vec3([lens.pixels_a_unit as f32, least as f32, most as f32]),
-                ),
-                (
-                    "heights",
-                    UniformValue::Vec2([(low - lens.eye.y) as f32, (high - low).max(1e-9) as f32]),
-                ),
-            ]);
+            let (PointSizes { least, most }, Bounds { min, max }) =
+                (self.plan.points, self.scene.bulk);
+            values.set("splat", [lens.pixels_a_unit as f32, least as f32, most as f32]);
+            values.set("heights", [(min.y - lens.eye.y) as f32, (max.y - min.y).max(1e-9) as f32]);
         }
         if let Some([near, far]) = environment.fog {
-            values.extend([
-                ("fog", UniformValue::Vec2([near as f32, (far - near) as f32])),
-                ("background", UniformValue::Vec3(environment.plain_background())),
-            ]);
+            values.set("fog", [near as f32, (far - near) as f32]);
+            values.set("background", environment.plain_background());
         }
         values
     }
 
-    fn add_look_values(
-        &self,
-        look: &Look,
-        variant: &Variant,
-        values: &mut Vec<Named<'a>>,
-    ) -> Result<()> {
+    fn add_look_values(&self, look: &Look, variant: &Variant, into: &mut Values<'a>) -> Result<()> {
         let [r, g, b, alpha] = look.color;
         let [r, g, b] = match (variant.linear, variant.adapts) {
             (false, _) => [r, g, b].map(linear_to_srgb),
-            // See `rolled_off` in `sky.glsl`.
+            // The tone mapping takes a square root in place of the sRGB curve. See `sky.glsl`.
             (true, true) => [r, g, b].map(|channel| linear_to_srgb(channel).powi(2)),
             (true, false) => [r, g, b],
         };
-        values.push(("base_color", UniformValue::Vec4([r, g, b, alpha])));
+        into.set("base_color", [r, g, b, alpha]);
         if let Alpha::Cutout(cutoff) = look.alpha {
-            values.push(("cutoff", UniformValue::Float(cutoff)));
+            into.set("cutoff", cutoff);
         }
-        values.extend(variant.glowing.then(|| {
+        let glow = look.glow.map(|channel| if variant.real { channel } else { channel.min(1.0) });
+        into.set_if(variant.glowing, "glow", glow);
+        into.set_if(variant.glossy, "finish", [look.roughness, look.metal]);
+        let (normal_map, normal) = look.normal_map.unzip();
+        let (occlusion_map, occlusion) = look.occlusion_map.unzip();
+        into.set_if(variant.normal_map > 0, "normal_strength", normal.unwrap_or(0.0));
+        into.set_if(variant.occlusion_map > 0, "occlusion_strength", occlusion.unwrap_or(0.0));
+        for ([image, u, v], texture, uv_set) in [
+            (["base_image", "base_u", "base_v"], look.texture, variant.base_map),
+            (["glow_image", "glow_u", "glow_v"], look.glow_map, variant.glow_map),
+            (["finish_image", "finish_u", "finish_v"], look.finish_map, variant.finish_map),
+            (["normal_image", "normal_u", "normal_v"], normal_map, variant.normal_map),
             (
-                "glow",
-                UniformValue::Vec3(
-                    look.glow.map(|channel| if variant.real { channel } else { channel.min(1.0) }),
-                ),
-            )
-        }));
-        values.extend(
-            variant.glossy.then_some(("finish", UniformValue::Vec2([look.roughness, look.metal]))),
-        );
-        let normal_map = look.normal_map.filter(|_| variant.normal_map > 0);
-        let occlusion_map = look.occlusion_map.filter(|_| variant.occlusion_map > 0);
-        for (name, map) in [("normal_strength", normal_map), ("occlusion_strength", occlusion_map)]
-        {
-            values.extend(map.map(|(_, strength)| (name, UniformValue::Float(strength))));
-        }
-        for (names, texture) in [
-            (["base_image", "base_u", "base_v"], look.texture.filter(|_| variant.base_map > 0)),
-            (["glow_image", "glow_u", "glow_v"], look.glow_map.filter(|_| variant.glow_map > 0)),
-            (
-                ["finish_image", "finish_u", "finish_v"],
-                look.finish_map.filter(|_| variant.finish_map > 0),
+                ["occlusion_image", "occlusion_u", "occlusion_v"],
+                occlusion_map,
+                variant.occlusion_map,
             ),
-            (["normal_image", "normal_u", "normal_v"], normal_map.map(|(map, _)| map)),
-            (["occlusion_image", "occlusion_u", "occlusion_v"], occlusion_map.map(|(map, _)| map)),
         ] {
-            let Some(texture) = texture else { continue };
-            let [u, v] = texture.transform.rows().map(UniformValue::Vec3);
-            values.extend(names.into_iter().zip([
-                self.textures.sampler(&self.scene.world, texture)?,
-                u,
-                v,
-            ]));
+            let Some(texture) = texture.filter(|_| uv_set > 0) else { continue };
+            into.set(image, self.textures.sampler(&self.scene.world, texture)?);
+            into.set(u, texture.transform.rows()[0]);
+            into.set(v, texture.transform.rows()[1]);
         }
         Ok(())
     }
@@ -333,8 +276,8 @@ impl<'a> Pass<'a> {
 }
 
 /// Scaled to about 1, so that f32 holds it whatever the size of the copy.
-fn normal_matrix<'a>(to_space: &Affine) -> UniformValue<'a> {
+fn normal_matrix(to_space: &Affine) -> [[f32; 3]; 3] {
     let turn = to_space.for_normals();
     let longest = (0..3).map(|axis| turn[axis].magnitude()).fold(f64::MIN_POSITIVE, f64::max);
-    UniformValue::Mat3([0, 1, 2].map(|column| narrow(turn[column] / longest)))
+    [0, 1, 2].map(|column| narrow(turn[column] / longest))
 }

@@ -3,6 +3,7 @@
 use super::exposure::{EyeAdaptation, LOCAL_ADAPTATION};
 use super::fill::direct_share;
 use super::lightmap::Lightmap;
+use super::uniforms::Values;
 use super::variant::{LightLookup, RealConditions, Variant};
 use crate::light::{AmbientCube, Charts, Receiver, Rgb};
 use crate::scene::{Branch, Branches, Scene};
@@ -10,9 +11,8 @@ use crate::settings::Render;
 use glam::FloatExt;
 
 use glium::Texture2d;
-use glium::uniforms::{
-    MagnifySamplerFilter, MinifySamplerFilter, SamplerBehavior, SamplerWrapFunction, UniformValue,
-};
+use glium::uniforms::{MagnifySamplerFilter as Magnify, MinifySamplerFilter as Minify};
+use glium::uniforms::{SamplerBehavior, SamplerWrapFunction, UniformValue};
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
@@ -24,8 +24,6 @@ pub struct RealLight<'a> {
     balance: Rgb,
     pub adapts: bool,
 }
-
-pub type Named<'a> = (&'static str, UniformValue<'a>);
 
 impl<'a> RealLight<'a> {
     pub fn new(map: &'a Lightmap, eye: &EyeAdaptation, scene: &Scene, settings: &Render) -> Self {
@@ -76,98 +74,63 @@ impl<'a> RealLight<'a> {
         self.is_current.then(|| mover.or_else(still)).flatten().unwrap_or(self.map.around)
     }
 
-    /// Those that `sky.glsl` reads.
-    pub fn sky_values(&self) -> [Named<'static>; 5] {
+    /// Sets the uniforms that `sky.glsl` reads.
+    pub fn add_sky_values(&self, values: &mut Values) {
         let sky = &self.map.beginning.sky;
-        let (sun_way, sunlight) = sky
-            .sun
-            .map_or_else(Default::default, |sun| (sun.toward, sun.color * sun.toward.y.max(0.0)));
-        // As the ground is exposed, so that it meets the sky with no seam.
-        let dimming =
-            1.0 + LOCAL_ADAPTATION * (self.exposure * (sky.on_level_ground() + sunlight).y).sqrt();
-        [
-            ("zenith", UniformValue::Vec3(sky.shown.zenith.into())),
-            ("horizon", UniformValue::Vec3(sky.shown.horizon.into())),
-            ("ground", UniformValue::Vec3((sky.ground * self.balance).into())),
-            ("sun_way", UniformValue::Vec3(sun_way.into())),
-            (
-                "sky_exposure",
-                UniformValue::Float(if self.adapts {
-                    self.exposure / dimming.powi(2)
-                } else {
-                    self.exposure
-                }),
-            ),
-        ]
+        // The sky is exposed as the ground is, so that they meet with no seam.
+        let on_ground = sky.on_level_ground() + sky.sunlight_on(Rgb::Y);
+        let dimming = 1.0 + LOCAL_ADAPTATION * (self.exposure * on_ground.y).sqrt();
+        values.set("zenith", sky.shown.zenith);
+        values.set("horizon", sky.shown.horizon);
+        values.set("ground", sky.ground * self.balance);
+        values.set("sun_way", sky.sun.map_or(Rgb::ZERO, |sun| sun.toward));
+        values.set("sky_exposure", self.exposure / if self.adapts { dimming.powi(2) } else { 1.0 });
     }
 
-    /// Those that `real.glsl` reads. glium looks up each by its name, so a draw call gets no more than it needs.
-    pub fn add_values(&self, variant: &Variant, source: LightLookup, values: &mut Vec<Named<'a>>) {
-        let sky = &self.map.beginning.sky;
-        values.push(("exposure", UniformValue::Float(self.exposure)));
-        values.extend(
-            sky.sun
-                .iter()
-                .flat_map(|sun| [("sun_way", sun.toward), ("sun_color", sun.color * self.balance)])
-                .map(|(name, value)| (name, UniformValue::Vec3(value.into()))),
-        );
-        values.push(("balance", UniformValue::Vec3(self.balance.into())));
+    /// Sets the uniforms that `real.glsl` reads.
+    pub fn add_values(&self, variant: &Variant, lookup: LightLookup, values: &mut Values<'a>) {
+        let map = self.map;
+        values.set("exposure", self.exposure);
+        values.set("balance", self.balance);
+        if let Some(sun) = map.beginning.sky.sun {
+            values.set("sun_way", sun.toward);
+            values.set("sun_color", sun.color * self.balance);
+        }
         if variant.hazy || variant.fog {
-            values.extend(self.sky_values());
+            self.add_sky_values(values);
         }
-        if let Some((picture, sides)) = self.map.environment_map.as_ref().filter(|_| variant.glossy)
-        {
-            values.extend([
-                ("environment_map", sampled(picture, MinifySamplerFilter::LinearMipmapLinear)),
-                ("environment_along", UniformValue::Vec3([sides[0], sides[2], sides[4]])),
-                ("environment_against", UniformValue::Vec3([sides[1], sides[3], sides[5]])),
-            ]);
+        if let Some((texture, sides)) = map.environment_map.as_ref().filter(|_| variant.glossy) {
+            values.set("environment_map", sampled(texture, Minify::LinearMipmapLinear));
+            values.set("environment_along", [sides[0], sides[2], sides[4]]);
+            values.set("environment_against", [sides[1], sides[3], sides[5]]);
         }
-        let cube = match source {
+        let cube = match lookup {
             LightLookup::Charts { .. } => {
                 if variant.occlusion_map > 0 {
-                    let direct = self.map.direct_atlas.as_ref();
-                    let texture = &direct.unwrap_or(&self.map.atlas).texture;
-                    values.extend([
-                        ("direct_atlas", sampled(texture, MinifySamplerFilter::Linear)),
-                        ("direct_share", UniformValue::Float(direct.is_some().into())),
-                    ]);
+                    let direct = map.direct_atlas.as_ref().unwrap_or(&map.atlas);
+                    values.set("direct_atlas", sampled(&direct.texture, Minify::Linear));
+                    values.set("direct_share", f32::from(map.direct_atlas.is_some()));
                 }
-                return values.extend([
-                    ("atlas", sampled(&self.map.atlas.texture, MinifySamplerFilter::Linear)),
-                    ("page_table", sampled(&self.map.page_table, MinifySamplerFilter::Nearest)),
-                ]);
+                values.set("atlas", sampled(&map.atlas.texture, Minify::Linear));
+                return values.set("page_table", sampled(&map.page_table, Minify::Nearest));
             }
-            LightLookup::Probe(probe) => probe,
-            LightLookup::Around => self.map.around,
+            LightLookup::Probe(cube) => cube,
+            LightLookup::Around => map.around,
         };
-        let (sides, sun, direct) = (cube.sides.map(Into::into), cube.sun, direct_share(&cube));
-        values.extend([
-            ("probe_along", UniformValue::Mat3([sides[0], sides[2], sides[4]])),
-            ("probe_against", UniformValue::Mat3([sides[1], sides[3], sides[5]])),
-            ("probe_sun", UniformValue::Float(sun)),
-        ]);
-        values.extend(
-            (variant.occlusion_map > 0).then_some(("direct_share", UniformValue::Float(direct))),
-        );
+        values.set("probe_along", [0, 2, 4].map(|side| cube.sides[side].to_array()));
+        values.set("probe_against", [1, 3, 5].map(|side| cube.sides[side].to_array()));
+        values.set("probe_sun", cube.sun);
+        values.set_if(variant.occlusion_map > 0, "direct_share", direct_share(&cube));
     }
 }
 
-fn sampled(texture: &Texture2d, minify_filter: MinifySamplerFilter) -> UniformValue<'_> {
-    let magnify_filter = match minify_filter {
-        MinifySamplerFilter::Nearest => MagnifySamplerFilter::Nearest,
-        _ => MagnifySamplerFilter::Linear,
-    };
+fn sampled(texture: &Texture2d, minify_filter: Minify) -> UniformValue<'_> {
+    let magnify_filter =
+        if minify_filter == Minify::Nearest { Magnify::Nearest } else { Magnify::Linear };
     let wrap_function = [SamplerWrapFunction::Clamp; 3].into();
-    UniformValue::Texture2d(
-        texture,
-        Some(SamplerBehavior {
-            wrap_function,
-            magnify_filter,
-            minify_filter,
-            ..Default::default()
-        }),
-    )
+    let behavior =
+        SamplerBehavior { wrap_function, magnify_filter, minify_filter, ..Default::default() };
+    UniformValue::Texture2d(texture, Some(behavior))
 }
 
 fn mean_of<'a>(cubes: impl Iterator<Item = &'a AmbientCube>) -> Option<AmbientCube> {
