@@ -1,17 +1,14 @@
 //! An earlier picture that dissolves over the new one.
 
-use super::atlas::FADE_SECONDS;
+use super::atlas::{FADE_SECONDS, empty_texture};
 use super::canvas::Canvas;
-use super::failure::failed;
 use super::shaders::{Screen, Shaders};
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
 use crate::light::Gaze;
 use glium::backend::Context;
-use glium::index::{NoIndices, PrimitiveType};
-use glium::texture::{MipmapsOption, Texture2d, UncompressedFloatFormat};
+use glium::texture::{Texture2d, UncompressedFloatFormat};
 use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter};
-use glium::vertex::EmptyVertexAttributes;
 use glium::{Blend, DrawParameters, Surface, uniform};
 use std::rc::Rc;
 use std::time::Instant;
@@ -24,10 +21,7 @@ pub struct CrossFade {
 
 impl CrossFade {
     pub fn of(context: &Rc<Context>, canvas: &Canvas, gaze: Gaze) -> Result<Self> {
-        let ([width, height], format) = (canvas.size, UncompressedFloatFormat::U8U8U8U8);
-        let picture =
-            Texture2d::empty_with_format(context, format, MipmapsOption::NoMipmap, width, height)
-                .map_err(failed)?;
+        let picture = empty_texture(context, UncompressedFloatFormat::U8U8U8U8, canvas.size)?;
         canvas.surface().fill(&picture.as_surface(), MagnifySamplerFilter::Nearest);
         Ok(Self { picture, gaze, began: Instant::now() })
     }
@@ -51,17 +45,7 @@ impl CrossFade {
             color_mask: (true, true, true, false),
             ..DrawParameters::default()
         };
-        let (corners, order) =
-            (EmptyVertexAttributes { len: 3 }, NoIndices(PrimitiveType::TrianglesList));
-        canvas
-            .surface()
-            .draw(
-                corners,
-                order,
-                shaders.screen(Screen::CrossFade, Variant::default())?,
-                &values,
-                &parameters,
-            )
-            .map_err(failed)
+        let (mut target, variant) = (canvas.surface(), Variant::default());
+        shaders.draw_screen(&mut target, Screen::CrossFade, variant, &values, &parameters)
     }
 }

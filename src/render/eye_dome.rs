@@ -7,10 +7,8 @@ use super::shaders::Screen;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
 use glium::framebuffer::SimpleFrameBuffer;
-use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::{DepthFormat, DepthTexture2d, MipmapsOption};
 use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter};
-use glium::vertex::EmptyVertexAttributes;
 use glium::{
     Blend, BlendingFunction, BlitMask, BlitTarget, DrawParameters, LinearBlendingFactor, Rect,
     Surface, uniform,
@@ -58,12 +56,7 @@ impl EyeDome {
             dithering: false,
             ..DrawParameters::default()
         };
-        let (corners, program) = (
-            EmptyVertexAttributes { len: 3 },
-            pass.shaders.screen(Screen::EyeDome, Variant::default())?,
-        );
-        pass.target
-            .draw(corners, NoIndices(PrimitiveType::TrianglesList), program, &values, &parameters)
-            .map_err(failed)
+        let variant = Variant::default();
+        pass.shaders.draw_screen(&mut pass.target, Screen::EyeDome, variant, &values, &parameters)
     }
 }

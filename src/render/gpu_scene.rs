@@ -7,10 +7,11 @@ use super::frame_plan::Step;
 use super::occlusion::Occlusion;
 use super::pass::Pass;
 use super::variant::Role;
+use super::vertices::{GpuVertex, MOST_LOOSE_TRIANGLES};
 use super::waves::{Open, Waves};
-use super::{caps, occluders, outdoors, translucent};
+use super::{occluders, outdoors, translucent};
 use crate::base::diagnostic::Result;
-use crate::base::geometry::Vec3;
+use crate::base::geometry::{UP, Vec3};
 use crate::scene::{Branch, Kind, Selection};
 use crate::settings::Shading;
 use crate::world::{Alpha, Look};
@@ -22,6 +23,7 @@ const TRIANGLES_A_FLUSH: u64 = 12_000;
 const LOOMING: f64 = 0.4;
 /// In triangles, when detail may be left out.
 const GLASS_IN_EXACT_ORDER: u64 = 4096;
+const CAP: Look = Look { color: [0.03, 0.033, 0.04, 1.0], unlit: true, ..Look::PLAIN };
 const HIGHLIGHT: Look = Look { color: [1.0, 0.55, 0.03, 0.35], alpha: Alpha::Blend, ..Look::PLAIN };
 
 #[derive(Default)]
@@ -59,7 +61,7 @@ impl GpuScene {
         for &step in &plan.steps {
             let culler = occlusion.as_deref_mut();
             match step {
-                Step::Caps => caps::draw(pass, caps)?,
+                Step::Caps => draw_caps(pass, caps)?,
                 Step::Occluders => occluders::draw(pass)?,
                 Step::Surfaces => {
                     drawn = self.draw_surfaces(pass, waves(Kind::Triangles), culler)?
@@ -193,6 +195,17 @@ impl GpuScene {
             .iter()
             .try_for_each(|draw| list.submit(pass, draw, Role::Highlight, |_| Some(HIGHLIGHT)))
     }
+}
+
+fn draw_caps(pass: &mut Pass, caps: &[[Vec3; 3]]) -> Result<()> {
+    // Caps lie in a clip plane, which would cut them at random.
+    let (planes, eye) = (std::mem::take(&mut pass.conditions.clip_planes), pass.lens.eye);
+    for triangles in caps.chunks(MOST_LOOSE_TRIANGLES) {
+        let corners = triangles.as_flattened().iter().map(|&at| GpuVertex::plain(at - eye, UP));
+        pass.draw_loose(&Vec::from_iter(corners), None, &CAP, Role::Surface)?;
+    }
+    pass.conditions.clip_planes = planes;
+    Ok(())
 }
 
 fn next_wave(

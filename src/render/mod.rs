@@ -7,7 +7,6 @@
 mod atlas;
 mod batching;
 mod canvas;
-mod caps;
 mod chunk;
 mod chunk_builder;
 mod cloud;

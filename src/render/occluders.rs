@@ -3,10 +3,9 @@
 //!
 //! Each is drawn a little smaller and farther than it is, and so changes no pixel.
 
-use super::pass::{Instancing, Pass, Surfaces};
-use super::variant::{Attributes, LightLookup, Role};
-use super::vertices::{GpuVertex, Vertices, bounds_of, in_order};
-use crate::base::Affine;
+use super::pass::Pass;
+use super::variant::Role;
+use super::vertices::GpuVertex;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{ZERO, area_normal, centroid};
 use crate::scene::Kind;
@@ -40,19 +39,5 @@ pub fn draw(pass: &mut Pass) -> Result<()> {
         })
     };
     let corners: Vec<GpuVertex> = real.map.occluders.iter().filter_map(shrunk).flatten().collect();
-    if corners.is_empty() {
-        return Ok(());
-    }
-    let attributes = Attributes::default();
-    let vertices = &Vertices::upload(pass.context, &corners, attributes, &[])?;
-    let indices = in_order(pass.context, corners.len())?;
-    let indices = indices.slice(..).expect("a buffer lies within itself");
-    let surfaces = Surfaces {
-        vertices,
-        indices,
-        attributes,
-        light: LightLookup::Around,
-        bounds: bounds_of(&corners),
-    };
-    pass.draw(surfaces, &Look::PLAIN, &Instancing::One(Affine::identity()), Role::Depth)
+    pass.draw_loose(&corners, None, &Look::PLAIN, Role::Depth)
 }

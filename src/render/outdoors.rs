@@ -1,61 +1,36 @@
 //! The sky and the ground of real light.
 
-use super::failure::failed;
 use super::lens::DepthPath;
-use super::pass::{Instancing, Pass, Surfaces};
+use super::pass::Pass;
 use super::real::RealLight;
 use super::shaders::Screen;
 use super::uniforms::Values;
-use super::variant::{Attributes, LightLookup, Role, Variant};
-use super::vertices::{GpuChart, GpuVertex, Vertices, bounds_of, in_order};
-use crate::base::Affine;
+use super::variant::{Role, Variant};
+use super::vertices::GpuVertex;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};
 use crate::light::{GROUND, GROUND_COLOR, Receiver, Rgb};
 use crate::world::Look;
 use cgmath::{Matrix, SquareMatrix};
-use glium::index::{NoIndices, PrimitiveType};
-use glium::vertex::EmptyVertexAttributes;
-use glium::{DrawParameters, Rect, Surface};
+use glium::{DrawParameters, Rect};
 
 pub fn draw_ground(pass: &mut Pass) -> Result<()> {
     let Some(real) = pass.real else { return Ok(()) };
-    let (triangles, charted) = (&real.map.beginning.ground, real.charts(Receiver::Ground));
-    let corners = || {
-        triangles
-            .iter()
-            .zip(0..)
-            .flat_map(|(corners, triangle)| corners.map(|corner| (triangle, corner)))
-    };
-    let vertices: Vec<GpuVertex> =
-        corners().map(|(_, corner)| GpuVertex::plain(corner - pass.lens.eye, UP)).collect();
-    let place = |(triangle, corner)| {
-        let (charts, _) = charted?;
-        Some(GpuChart::from(charts.locate(charts.chart_of(GROUND, triangle)?, corner)))
-    };
-    let places: Option<Vec<GpuChart>> = corners().map(place).collect();
-    let light =
-        charted.filter(|_| places.is_some()).map_or(LightLookup::Around, |(_, source)| source);
-    let bounds = bounds_of(&vertices);
-    let attributes = Attributes { normals: true, ..Attributes::default() };
-    let vertices =
-        &Vertices::upload(pass.context, &vertices, attributes, &places.unwrap_or_default())?;
-    let indices = in_order(pass.context, 3 * triangles.len())?;
-    let indices = indices.slice(..).expect("a buffer lies within itself");
+    let corners = real.map.beginning.ground.as_flattened();
+    let vertex = |corner: &Vec3| GpuVertex::plain(corner - pass.lens.eye, UP);
+    let vertices: Vec<GpuVertex> = corners.iter().map(vertex).collect();
+    let charts = real.charts(Receiver::Ground).and_then(|(charts, lookup)| {
+        let place = |(&corner, index): (&Vec3, u32)| {
+            Some(charts.locate(charts.chart_of(GROUND, index / 3)?, corner).into())
+        };
+        Some((corners.iter().zip(0..).map(place).collect::<Option<_>>()?, lookup))
+    });
     // The sky paints the far ground with no such curves, and the two must match.
-    let [r, g, b] = if real.adapts {
-        GROUND_COLOR.map(|channel| srgb_to_linear(channel.sqrt()))
-    } else {
-        GROUND_COLOR
-    };
+    let shown = |channel: f32| if real.adapts { srgb_to_linear(channel.sqrt()) } else { channel };
+    let [r, g, b] = GROUND_COLOR.map(shown);
     let look = Look { color: [r, g, b, 1.0], two_sided: false, ..Look::PLAIN };
     let drawn = pass.triangles;
-    pass.draw(
-        Surfaces { vertices, indices, attributes, light, bounds },
-        &look,
-        &Instancing::One(Affine::identity()),
-        Role::Surface,
-    )?;
+    pass.draw_loose(&vertices, charts, &look, Role::Surface)?;
     pass.triangles = drawn;
     Ok(())
 }
@@ -74,11 +49,8 @@ pub fn draw_sky(pass: &mut Pass) -> Result<()> {
         (0..height).take_while(|&row| is_all_ground(pass, &real, &to_way, row)).count() as u32;
     let scissor = Some(Rect { left: 0, bottom, width, height: height - bottom });
     let parameters = DrawParameters { scissor, ..pass.depth_parameters(false) };
-    let program =
-        pass.shaders.screen(Screen::Sky, Variant { adapts: real.adapts, ..Variant::default() })?;
-    let (corners, order) =
-        (EmptyVertexAttributes { len: 3 }, NoIndices(PrimitiveType::TrianglesList));
-    pass.target.draw(corners, order, program, &values, &parameters).map_err(failed)
+    let variant = Variant { adapts: real.adapts, ..Variant::default() };
+    pass.shaders.draw_screen(&mut pass.target, Screen::Sky, variant, &values, &parameters)
 }
 
 /// Whether both ends of the top of a row of pixels look at the ground, if that is one whole square.

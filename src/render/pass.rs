@@ -11,7 +11,7 @@ use super::shaders::Shaders;
 use super::textures::Textures;
 use super::uniforms::Values;
 use super::variant::{Attributes, Conditions, LightLookup, Role, Variant, is_colorless};
-use super::vertices::{GpuCopy, Vertices};
+use super::vertices::{GpuChart, GpuCopy, GpuVertex, Vertices, bounds_of, in_order};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, linear_to_srgb, narrow};
@@ -133,6 +133,28 @@ impl<'a> Pass<'a> {
             values.named.pop();
         }
         Ok(())
+    }
+
+    /// Uploads and draws a few triangles that share no vertices, and are relative to the eye.
+    /// With `charts`, they have normals and a place on a chart for each vertex.
+    pub fn draw_loose(
+        &mut self,
+        corners: &[GpuVertex],
+        charts: Option<(Vec<GpuChart>, LightLookup)>,
+        look: &Look,
+        role: Role,
+    ) -> Result<()> {
+        if corners.is_empty() {
+            return Ok(());
+        }
+        let attributes = Attributes { normals: charts.is_some(), ..Attributes::default() };
+        let (places, light) = charts.unwrap_or_default();
+        let vertices = &Vertices::upload(self.context, corners, attributes, &places)?;
+        let indices = in_order(self.context, corners.len())?;
+        let indices = indices.slice(..).expect("a buffer lies within itself");
+        let surfaces =
+            Surfaces { vertices, indices, attributes, light, bounds: bounds_of(corners) };
+        self.draw(surfaces, look, &Instancing::One(Affine::identity()), role)
     }
 
     fn view_values(&self, variant: &Variant) -> Values<'a> {

@@ -6,9 +6,12 @@ use super::failure::failed;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
 use crate::light::{ATLAS, PAGE_TABLE, SUBTABLE_SIDE};
-use glium::Program;
 use glium::backend::Context;
+use glium::index::{NoIndices, PrimitiveType};
 use glium::program::ProgramCreationInput;
+use glium::uniforms::Uniforms;
+use glium::vertex::EmptyVertexAttributes;
+use glium::{DrawParameters, Program, Surface};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
@@ -74,8 +77,20 @@ impl Shaders {
         self.get(Shader::QueryBox, Variant::default())
     }
 
-    pub fn screen(&mut self, pass: Screen, variant: Variant) -> Result<&Program> {
-        self.get(Shader::Screen(pass), variant)
+    /// Draws one triangle that covers the whole target.
+    pub fn draw_screen(
+        &mut self,
+        target: &mut impl Surface,
+        pass: Screen,
+        variant: Variant,
+        values: &impl Uniforms,
+        parameters: &DrawParameters,
+    ) -> Result<()> {
+        let program = self.get(Shader::Screen(pass), variant)?;
+        let order = NoIndices(PrimitiveType::TrianglesList);
+        target
+            .draw(EmptyVertexAttributes { len: 3 }, order, program, values, parameters)
+            .map_err(failed)
     }
 
     fn get(&mut self, shader: Shader, variant: Variant) -> Result<&Program> {

@@ -6,7 +6,7 @@
 use super::lens::Lens;
 use super::pass::{Instancing, Pass, Surfaces};
 use super::variant::{Attributes, LightLookup, Role};
-use super::vertices::{GpuVertex, Vertices, bounds_of, in_order};
+use super::vertices::{GpuVertex, MOST_LOOSE_TRIANGLES, Vertices, bounds_of, in_order};
 use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
@@ -18,8 +18,6 @@ use std::cmp::Ordering;
 
 /// Tests of a triangle against a plane that one frame may spend.
 const PARTITION_BUDGET: usize = 150_000;
-/// As many as 16-bit indices reach.
-const PANES_A_BUFFER: usize = u16::MAX as usize / 3;
 
 /// A triangle in the world's axes, with the eye at the origin.
 #[derive(Clone, Copy)]
@@ -52,7 +50,7 @@ impl Pane {
 pub fn draw(pass: &mut Pass, clusters: &[Open]) -> Result<()> {
     let instancing = Instancing::One(Affine::identity());
     let panes = ordered(in_view(pass, clusters), pass.lens);
-    for panes in panes.chunks(PANES_A_BUFFER) {
+    for panes in panes.chunks(MOST_LOOSE_TRIANGLES) {
         let corners: Vec<GpuVertex> = panes.iter().flat_map(|pane| pane.corners).collect();
         let attributes =
             panes.iter().map(|pane| pane.attributes).fold(Attributes::default(), Attributes::union);

@@ -13,6 +13,9 @@ use glium::vertex::{MultiVerticesSource, VerticesSource};
 use glium::{IndexBuffer, VertexBuffer};
 use std::rc::Rc;
 
+/// Indices of 16 bits reach this many triangles that share no vertices.
+pub const MOST_LOOSE_TRIANGLES: usize = u16::MAX as usize / 3;
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct GpuVertex {
