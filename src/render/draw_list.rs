@@ -1,6 +1,6 @@
 //! Turns a wave of clusters into draw calls, uploading what they need.
 
-use super::batching::{Owner, node_of};
+use super::batching::{BatchKey, Owner, node_of};
 use super::chunk::Chunk;
 use super::detail::{Key, Levels};
 use super::failure::failed;
@@ -40,59 +40,48 @@ impl Chunks {
         self.charted.retain(|_, (charts, _)| charts.strong_count() > 0);
     }
 
-    fn charted(
-        &mut self,
-        context: &Rc<Context>,
-        branches: &Branches,
-        cluster: Branch,
-        charts: &Arc<Charts>,
-    ) -> Result<Option<Rc<Chunk>>> {
-        let made_for = Arc::downgrade(charts);
-        if let Some((_, chunk)) =
-            self.charted.get(&cluster).filter(|(own, _)| own.ptr_eq(&made_for))
-        {
-            return Ok(chunk.clone());
-        }
-        let chunk = Chunk::upload(context, branches, cluster, None, Some(charts))?.map(Rc::new);
-        self.charted.insert(cluster, (made_for, chunk.clone()));
-        Ok(chunk)
-    }
-
-    fn coarse(
-        &mut self,
-        context: &Rc<Context>,
-        branches: &Branches,
-        root: Branch,
-        level: i32,
-    ) -> Result<Option<Rc<Chunk>>> {
-        let key = Key::of(branches.scene, branches.kind, root, level);
-        Ok(match self.coarse.entry(key) {
-            Entry::Occupied(entry) => entry.get().clone(),
-            Entry::Vacant(entry) => {
-                let lod = self.levels.lod(key).expect("a level is chosen once it is made");
-                entry.insert(Chunk::of_lod(context, branches, root, &lod)?.map(Rc::new)).clone()
-            }
-        })
-    }
-
+    /// The chunk that draws a branch: with its charts, at its level of detail, or as it is.
     fn get(
         &mut self,
         context: &Rc<Context>,
         branches: &Branches,
-        root: Branch,
+        open: &Open,
         only: Option<Selection>,
+        charts: Option<&Arc<Charts>>,
     ) -> Result<Option<Rc<Chunk>>> {
-        let owner = match root {
+        let (Branches { scene, kind, .. }, branch) = (*branches, open.branch);
+        if let Some(charts) = charts {
+            let slot = self.charted.entry(branch).or_default();
+            if !slot.0.ptr_eq(&Arc::downgrade(charts)) {
+                let chunk = Chunk::upload(context, branches, branch, None, Some(charts))?;
+                *slot = (Arc::downgrade(charts), chunk.map(Rc::new));
+            }
+            return Ok(slot.1.clone());
+        }
+        if let Some(level) = open.level {
+            let key = Key::of(scene, kind, branch, level);
+            let lod = || self.levels.lod(key).expect("a level is chosen once it is made");
+            return cached(self.coarse.entry(key), || {
+                Chunk::of_lod(context, branches, branch, &lod())
+            });
+        }
+        let owner = match open.chunk {
             Branch::Mesh { instance, .. } if only.is_some() => Owner::Instance(instance),
-            _ => Owner::of(branches.scene, root),
+            root => Owner::of(scene, root),
         };
-        Ok(match self.plain.entry((branches.kind, owner, node_of(root))) {
-            Entry::Occupied(entry) => entry.get().clone(),
-            Entry::Vacant(entry) => entry
-                .insert(Chunk::upload(context, branches, root, only, None)?.map(Rc::new))
-                .clone(),
-        })
+        let entry = self.plain.entry((kind, owner, node_of(open.chunk)));
+        cached(entry, || Chunk::upload(context, branches, open.chunk, only, None))
     }
+}
+
+fn cached<K>(
+    entry: Entry<K, Option<Rc<Chunk>>>,
+    upload: impl FnOnce() -> Result<Option<Chunk>>,
+) -> Result<Option<Rc<Chunk>>> {
+    Ok(match entry {
+        Entry::Occupied(entry) => entry.get().clone(),
+        Entry::Vacant(entry) => entry.insert(upload()?.map(Rc::new)).clone(),
+    })
 }
 
 enum Copies {
@@ -136,29 +125,15 @@ impl DrawList {
         };
         let probe_of = |open: &Open| real.map(|real| real.probe(branches, open.branch));
         let mut add = |open: &Open, bounds, bare, copies| -> Result<()> {
+            let (charts, light) = charts_of(open).unzip();
+            let Some(chunk) = chunks.get(context, branches, open, only, charts)? else {
+                return Ok(());
+            };
+            let light =
+                light.or_else(|| probe_of(open).map(LightLookup::Probe)).unwrap_or_default();
             let (cluster, apparent_size) =
                 (node_of(open.branch), open.bounds.diagonal() / open.distance);
-            let (chunk, light) = match charts_of(open) {
-                Some((charts, light)) => {
-                    (chunks.charted(context, branches, open.branch, charts)?, light)
-                }
-                None => (
-                    match open.level {
-                        Some(level) => chunks.coarse(context, branches, open.branch, level)?,
-                        None => chunks.get(context, branches, open.chunk, only)?,
-                    },
-                    probe_of(open).map_or(LightLookup::Around, LightLookup::Probe),
-                ),
-            };
-            draws.extend(chunk.map(|chunk| Draw {
-                chunk,
-                cluster,
-                bare,
-                copies,
-                light,
-                bounds,
-                apparent_size,
-            }));
+            draws.push(Draw { chunk, cluster, bare, copies, light, bounds, apparent_size });
             Ok(())
         };
         for open in wave {
@@ -178,22 +153,16 @@ impl DrawList {
                 let (_, bounds, copies) =
                     crowds.entry(key).or_insert_with(|| (open, open.bounds, Vec::new()));
                 *bounds = bounds.union(open.bounds);
-                copies.push(copy(
-                    &to_space,
-                    probe_of(open).or(pass.real.map(|real| real.map.around)),
-                ));
+                let probe = probe_of(open).or(pass.real.map(|real| real.map.around));
+                copies.push(copy(&to_space, probe));
             } else if only.is_none_or(|only| scene.has_selection(instance, only)) {
                 add(open, open.bounds, bare, Copies::One(to_space))?;
             }
         }
         let mut all = Vec::new();
         for ((.., bare, mirrored), (nearest, bounds, copies)) in crowds {
-            add(
-                nearest,
-                bounds,
-                bare,
-                Copies::Many { range: all.len()..all.len() + copies.len(), mirrored },
-            )?;
+            let range = all.len()..all.len() + copies.len();
+            add(nearest, bounds, bare, Copies::Many { range, mirrored })?;
             all.extend(copies);
         }
         let copies = (!all.is_empty()).then(|| VertexBuffer::new(context, &all)).transpose();
@@ -210,44 +179,32 @@ impl DrawList {
     ) -> Result<()> {
         // The near plane can cut into a shell that the eye is only close to.
         let margin = pass.lens.near.unwrap_or(f64::INFINITY) * pass.lens.corner_per_depth;
-        let is_outside =
-            draw.chunk.shells.iter().all(|shell| shell.distance_to(pass.lens.eye) > margin);
+        let Chunk { vertices, indices, shells, .. } = &*draw.chunk;
+        let is_outside = shells.iter().all(|shell| shell.distance_to(pass.lens.eye) > margin);
         for batch in draw.chunk.batches_of(draw.cluster) {
             let is_fading =
                 batch.key.door.is_some_and(|door| pass.plan.fading_doors.contains_key(&door));
             if is_fading && role != Role::Highlight {
                 continue;
             }
-            let (own, role) =
-                (batch.key.material, if batch.key.splats { Role::Splat } else { role });
+            let BatchKey { material: own, attributes, splats, is_shell, .. } = batch.key;
+            let role = if splats { Role::Splat } else { role };
             let material = draw.bare.get(own as usize).copied().unwrap_or(own);
             let Some(look) = look_of(&pass.scene.world.materials[material as usize].look) else {
                 continue;
             };
-            let look =
-                Look { two_sided: look.two_sided && !(batch.key.is_shell && is_outside), ..look };
+            let look = Look { two_sided: look.two_sided && !(is_shell && is_outside), ..look };
             let instancing = match &draw.copies {
                 Copies::One(to_space) => Instancing::One(*to_space * Affine::moving(batch.anchor)),
                 Copies::Many { range, mirrored } => {
                     let copies = self.copies.as_ref().and_then(|all| all.slice(range.clone()));
-                    Instancing::Many {
-                        copies: copies.expect("a crowd lies within its buffer"),
-                        mirrored: *mirrored,
-                    }
+                    let copies = copies.expect("a crowd lies within its buffer");
+                    Instancing::Many { copies, mirrored: *mirrored }
                 }
             };
-            let indices = draw
-                .chunk
-                .indices
-                .slice(batch.indices.clone())
-                .expect("a batch lies within its chunk");
-            let surfaces = Surfaces {
-                vertices: &draw.chunk.vertices,
-                indices,
-                attributes: batch.key.attributes,
-                light: draw.light,
-                bounds: draw.bounds,
-            };
+            let indices = indices.slice(batch.indices.clone()).expect("a batch is in its chunk");
+            let Draw { light, bounds, .. } = *draw;
+            let surfaces = Surfaces { vertices, indices, attributes, light, bounds };
             pass.draw(surfaces, &look, &instancing, role)?;
         }
         Ok(())
