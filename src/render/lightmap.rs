@@ -11,9 +11,10 @@ use crate::scene::Scene;
 use glium::backend::Context;
 use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
+
+const FLOATS: UncompressedFloatFormat = UncompressedFloatFormat::F32F32F32F32;
 
 pub struct Lightmap {
     pub atlas: Atlas,
@@ -28,10 +29,15 @@ pub struct Lightmap {
     pub around: AmbientCube,
     pub brightness: f32,
     pub occluders: Vec<(u32, u32)>,
-    /// What shiny surfaces mirror, with its `EnvironmentMap::sides`.
-    pub environment_map: Option<(Texture2d, [f32; 6])>,
-    /// That as it is shown and as it should be, with the seconds that it has to get there.
-    environment_fade: Option<([EnvironmentMap; 2], f32)>,
+    pub environment_map: Option<EnvironmentTexture>,
+}
+
+/// The environment map as it is shown, on its way to the latest one.
+pub struct EnvironmentTexture {
+    pub texture: Texture2d,
+    pub shown: EnvironmentMap,
+    goal: EnvironmentMap,
+    seconds_left: f32,
 }
 
 impl Lightmap {
@@ -39,51 +45,30 @@ impl Lightmap {
     pub fn updated(
         last: Option<Self>,
         context: &Rc<Context>,
-        Upload { mut update, blocks, direct_blocks, averages, around, brightness, environment_map }: Upload,
+        upload: Upload,
     ) -> Result<Option<Self>> {
+        let Upload { mut update, blocks, direct_blocks, averages, around, brightness, .. } = upload;
         let (mut map, fades) = match (update.beginning.take(), last) {
             (None, None) => return Ok(None),
             (None, Some(last)) => (last, true),
-            (Some(beginning), last) => {
-                let (atlas, page_table) = last.map(|last| (last.atlas, last.page_table)).unzip();
-                let page_table = match page_table {
-                    Some(page_table) => page_table,
-                    None => {
-                        empty_texture(context, UncompressedFloatFormat::F32F32F32F32, PAGE_TABLE)?
-                    }
-                };
-                (Self::new(Atlas::new(context, atlas)?, page_table, beginning), false)
-            }
+            (Some(beginning), last) => (Self::new(context, beginning, last)?, false),
         };
         map.charts.extend(update.charts);
         map.deep.extend(update.deepened);
         map.averages.extend(averages);
         map.movers.extend(update.movers);
         (map.around, map.brightness, map.occluders) = (around, brightness, update.occluders);
-        if let Some(mirror) = environment_map {
-            let shown =
-                map.environment_fade.take().map_or_else(|| mirror.clone(), |([shown, _], _)| shown);
-            map.environment_fade = Some(([shown, mirror], FADE_SECONDS));
-            if map.environment_map.is_none() {
-                let (format, levels) =
-                    (UncompressedFloatFormat::F32F32F32F32, MipmapsOption::EmptyMipmaps);
-                let texture = Texture2d::empty_with_format(
-                    context,
-                    format,
-                    levels,
-                    ENVIRONMENT_SIDE,
-                    ENVIRONMENT_SIDE,
-                );
-                map.environment_map = Some((texture.map_err(failed)?, [0.0; 6]));
-            }
+        if let Some(goal) = upload.environment_map {
+            let (texture, shown) = match map.environment_map.take() {
+                Some(last) => (last.texture, last.shown),
+                None => (EnvironmentTexture::empty(context)?, goal.clone()),
+            };
+            let seconds_left = FADE_SECONDS;
+            map.environment_map = Some(EnvironmentTexture { texture, shown, goal, seconds_left });
         }
         let (first_row, entries) = update.page_table;
-        write_rows(
-            &map.page_table,
-            first_row,
-            bytemuck::cast_slice::<_, f32>(&entries),
-            ClientFormat::F32F32F32F32,
-        );
+        let entries: &[f32] = bytemuck::cast_slice(&entries);
+        write_rows(&map.page_table, first_row, entries, ClientFormat::F32F32F32F32);
         blocks.into_iter().for_each(|block| map.atlas.add(block, fades));
         for block in direct_blocks {
             let atlas = map.direct_atlas.take().map_or_else(|| Atlas::new(context, None), Ok)?;
@@ -92,11 +77,14 @@ impl Lightmap {
         Ok(Some(map))
     }
 
-    fn new(atlas: Atlas, page_table: Texture2d, beginning: Beginning) -> Self {
-        Self {
-            atlas,
+    /// An empty lightmap, in the textures of the last one if there is one.
+    fn new(context: &Rc<Context>, beginning: Beginning, last: Option<Self>) -> Result<Self> {
+        let (atlas, page_table) = last.map(|last| (last.atlas, last.page_table)).unzip();
+        Ok(Self {
+            atlas: Atlas::new(context, atlas)?,
             direct_atlas: None,
-            page_table,
+            page_table: page_table
+                .map_or_else(|| empty_texture(context, FLOATS, PAGE_TABLE), Ok)?,
             beginning,
             charts: FxHashMap::default(),
             deep: FxHashSet::default(),
@@ -106,8 +94,7 @@ impl Lightmap {
             brightness: 1.0,
             occluders: Vec::new(),
             environment_map: None,
-            environment_fade: None,
-        }
+        })
     }
 
     /// False once a save has replaced the world that it was made for.
@@ -116,34 +103,34 @@ impl Lightmap {
     }
 
     pub fn is_fading(&self) -> bool {
-        self.atlas.is_fading()
-            || self.environment_fade.as_ref().is_some_and(|mirrors| mirrors.1 > 0.0)
+        self.atlas.is_fading() || self.environment_map.iter().any(|map| map.seconds_left > 0.0)
     }
 
-    /// Also brings OpenGL up to date.
+    /// Moves every fade on, and brings OpenGL up to date.
     pub fn advance(&mut self, seconds: f32) {
         self.atlas.advance(seconds);
         self.direct_atlas.iter_mut().for_each(|atlas| atlas.advance(seconds));
-        self.advance_environment_map(seconds);
+        self.environment_map
+            .iter_mut()
+            .filter(|map| map.seconds_left > 0.0)
+            .for_each(|map| map.advance(seconds));
+    }
+}
+
+impl EnvironmentTexture {
+    fn empty(context: &Rc<Context>) -> Result<Texture2d> {
+        let (levels, side) = (MipmapsOption::EmptyMipmaps, ENVIRONMENT_SIDE);
+        Texture2d::empty_with_format(context, FLOATS, levels, side, side).map_err(failed)
     }
 
-    fn advance_environment_map(&mut self, seconds: f32) {
-        let due = self.environment_fade.as_mut().filter(|mirrors| mirrors.1 > 0.0);
-        let Some((([shown, to], left), (texture, sides))) = due.zip(self.environment_map.as_mut())
-        else {
-            return;
-        };
-        shown.approach(to, (seconds / *left).min(1.0));
-        (*left, *sides) = (*left - seconds, shown.sides);
-        for (texels, level) in
-            shown.levels.iter().zip((0..).map_while(|level| texture.mipmap(level)))
-        {
-            let (data, width, height) =
-                (Cow::Borrowed(texels.as_flattened()), level.width(), level.height());
-            level.write(
-                glium::Rect { left: 0, bottom: 0, width, height },
-                RawImage2d { data, width, height, format: ClientFormat::F32F32F32 },
-            );
+    fn advance(&mut self, seconds: f32) {
+        self.shown.approach(&self.goal, (seconds / self.seconds_left).min(1.0));
+        self.seconds_left -= seconds;
+        let levels = (0..).map_while(|level| self.texture.mipmap(level));
+        for (texels, level) in self.shown.levels.iter().zip(levels) {
+            let (width, height, format) = (level.width(), level.height(), ClientFormat::F32F32F32);
+            let image = RawImage2d { data: texels.as_flattened().into(), width, height, format };
+            level.write(glium::Rect { left: 0, bottom: 0, width, height }, image);
         }
     }
 }

@@ -99,7 +99,8 @@ impl<'a> RealLight<'a> {
         if variant.hazy || variant.fog {
             self.add_sky_values(values);
         }
-        if let Some((texture, sides)) = map.environment_map.as_ref().filter(|_| variant.glossy) {
+        if let Some(environment) = map.environment_map.as_ref().filter(|_| variant.glossy) {
+            let (texture, sides) = (&environment.texture, environment.shown.sides);
             values.set("environment_map", sampled(texture, Minify::LinearMipmapLinear));
             values.set("environment_along", [sides[0], sides[2], sides[4]]);
             values.set("environment_against", [sides[1], sides[3], sides[5]]);
