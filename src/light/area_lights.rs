@@ -5,7 +5,8 @@
 
 use super::color::{Rgb, luminance};
 use super::paint::in_triangle;
-use super::ray_scene::{Primitive, Transmission};
+use super::ray_scene::Primitive;
+use super::ray_scene::Transmission::{Glass, Opaque, Shade};
 use super::space::{SurfacePoint, ray_offset_at, spread_in_square, spread_on_line};
 use super::tracer::{RayHit, Tracer};
 use glam::Vec3A;
@@ -22,14 +23,11 @@ pub struct AreaLights {
 impl AreaLights {
     pub fn new(tracer: &Tracer) -> Self {
         let mut total = 0.0f64;
-        let running =
-            tracer.primitives.iter().zip(0..).filter_map(|(primitive, index)| match primitive {
-                Primitive::Near(facet, surface) if surface.glow > 0.0 => {
-                    total += f64::from(surface.glow * facet.area_normal().length() / 2.0);
-                    Some((index, total as f32))
-                }
-                _ => None,
-            });
+        let running = tracer.primitives.iter().zip(0..).filter_map(|(primitive, index)| {
+            let Primitive::Near(facet, surface) = primitive else { return None };
+            total += f64::from(surface.glow * facet.area_normal().length() / 2.0);
+            (surface.glow > 0.0).then_some((index, total as f32))
+        });
         Self { running: running.collect() }
     }
 
@@ -51,47 +49,33 @@ impl AreaLights {
         &self,
         tracer: &Tracer,
         from: &SurfacePoint,
-        (index, seed): (u32, u64),
+        sample: (u32, u64),
         usual: f32,
     ) -> Rgb {
+        let (index, seed) = sample;
         let wanted = spread_on_line(index, seed) * self.power();
         let chosen = self.running.get(self.running.partition_point(|&(_, power)| power < wanted));
-        let Some(Primitive::Near(facet, surface)) =
-            chosen.map(|&(primitive, _)| &tracer.primitives[primitive as usize])
-        else {
-            return Rgb::ZERO;
-        };
+        let chosen = chosen.map(|&(primitive, _)| &tracer.primitives[primitive as usize]);
+        let Some(Primitive::Near(facet, surface)) = chosen else { return Rgb::ZERO };
         let weights = in_triangle(spread_in_square(index, seed.rotate_left(23)));
         let (way, distance) = (facet.at(weights) - from.point).normalize_and_length();
-        let (cosine, slope) =
-            (from.normal.dot(way), facet.area_normal().normalize().dot(way).abs());
+        let cosine = from.normal.dot(way);
+        let slope = facet.area_normal().normalize().dot(way).abs();
         if cosine <= 0.0 || slope <= 0.0 {
             return Rgb::ZERO;
         }
         let paint = tracer.paint(surface);
-        // Gathering rays land only on what stops them.
-        let gathering =
-            if !matches!(surface.transmission, Transmission::Glass | Transmission::Shade) {
-                FRAC_1_PI * cosine
-            } else {
-                0.0
-            };
-        let cover =
-            if surface.transmission == Transmission::Opaque { 1.0 } else { paint.color(weights).w };
+        // Gather rays pass through glass and shades, and so never find their glow.
+        let is_hit = !matches!(surface.transmission, Glass | Shade);
+        let gathering = if is_hit { FRAC_1_PI * cosine } else { 0.0 };
+        let cover = if surface.transmission == Opaque { 1.0 } else { paint.color(weights).w };
         let aiming = surface.glow / self.power() * distance * distance / slope;
         let light = paint.glow(weights) * (cover * FRAC_1_PI * cosine / (gathering + aiming));
         let chance = (luminance(light) / usual.max(f32::MIN_POSITIVE)).clamp(LEAST_CHANCE, 1.0);
-        match fastrand::Rng::with_seed(seed ^ u64::from(index)).f32() < chance && light.is_finite()
-        {
-            true => {
-                light / chance
-                    * tracer.transmittance(
-                        from.point,
-                        way,
-                        distance - ray_offset_at(from.point) / slope.max(0.1) / 2.0,
-                    )
-            }
-            false => Rgb::ZERO,
+        if fastrand::Rng::with_seed(seed ^ u64::from(index)).f32() >= chance || !light.is_finite() {
+            return Rgb::ZERO;
         }
+        let short_of = distance - ray_offset_at(from.point) / slope.max(0.1) / 2.0;
+        light / chance * tracer.transmittance(from.point, way, short_of)
     }
 }

@@ -30,8 +30,6 @@ const MOST_BOUNCES: usize = 14_000_000;
 /// A new pose begins again from guesses once this share of a limit is spent.
 const CROWDED: f32 = 0.7;
 const CROWDED_FOR_A_PANORAMA: f32 = 0.35;
-/// In texels. Farther from the origin of its space, f32 is too coarse.
-const FARTHEST_FROM_ORIGIN: f32 = 30_000.0;
 /// In eye heights: how far the eye may go before the tracer is made for it anew.
 const TRACER_REACH: f64 = 10.0;
 /// The hits that a step may pass light through, and the fewest and most times that it does so.
@@ -71,15 +69,20 @@ pub struct IrradianceCache {
     /// See `Gaze::pace`.
     pace: f32,
     now: Stamp,
-    /// Both for this pose.
+    pose: PoseState,
+    has_published: bool,
+}
+
+/// The work so far for the present pose.
+#[derive(Default)]
+struct PoseState {
     looks: u32,
     steps: u32,
     /// Surfels all over the view, each with the surface that was seen there.
     metered: Vec<(u32, Surface)>,
     occluders: Vec<(u32, u32)>,
-    /// How far it has got. 1 is settled.
+    /// It runs from 0 to 1, where the light has settled.
     progress: f32,
-    has_published: bool,
 }
 
 impl IrradianceCache {
@@ -88,30 +91,29 @@ impl IrradianceCache {
         let (scene, eye) = (&setup.scene, gaze.pose.eye);
         // The maps that real light draws with are decoded here, away from the frames.
         scene.world.images.par_iter().for_each(|image| _ = image.decoded());
-        let space = Space::new(&scene.bulk, eye, setup.eye_height);
-        let earlier = earlier.map(|earlier| (earlier.space(), earlier.surfels));
-        let earlier =
-            earlier.filter(|(before, _)| before.unit == space.unit && !is_far(before, &space));
-        let (space, surfels) = earlier
-            .map_or((space, Surfels::default()), |(space, surfels)| (space, surfels.restarted()));
+        let ideal = Space::new(&scene.bulk, eye, setup.eye_height);
+        let (space, surfels) = match earlier {
+            Some(earlier) if earlier.space().serves_as(&ideal) => {
+                (earlier.space(), earlier.surfels.restarted())
+            }
+            _ => (ideal, Surfels::default()),
+        };
         let transport = Transport::focused(&setup, space, eye);
+        let movers = (0..scene.instances().len() as u32).filter(|&at| scene.moves(at)).collect();
+        let moving_lamps =
+            Lamp::all(&transport.tracer.geometry.scene, &space, &transport.sky, true);
+        let (tiles, pose, pace) = (LightmapTiles::default(), PoseState::default(), 1.0);
         let mut cache = Self {
-            moving_lamps: Lamp::all(&transport.tracer.geometry.scene, &space, &transport.sky, true),
-            transport,
-            movers: (0..scene.instances().len() as u32)
-                .filter(|&instance| scene.moves(instance))
-                .collect(),
             setup,
+            transport,
             surfels,
+            tiles,
+            movers,
+            moving_lamps,
             gaze,
-            tiles: LightmapTiles::default(),
-            pace: 1.0,
+            pace,
             now: 0,
-            looks: 0,
-            steps: 0,
-            metered: Vec::new(),
-            occluders: Vec::new(),
-            progress: 0.0,
+            pose,
             has_published: false,
         };
         cache.begin_pose(gaze);
@@ -120,13 +122,8 @@ impl IrradianceCache {
 
     /// One for this setup and gaze, made from the last if there is one.
     pub fn following(last: Option<Self>, setup: &Setup, gaze: Gaze) -> Self {
-        let suits = |last: &Self| {
-            last.setup == *setup
-                && !is_far(
-                    &last.space(),
-                    &Space::new(&setup.scene.bulk, gaze.pose.eye, setup.eye_height),
-                )
-        };
+        let ideal = Space::new(&setup.scene.bulk, gaze.pose.eye, setup.eye_height);
+        let suits = |last: &Self| last.setup == *setup && last.space().serves_as(&ideal);
         match last {
             Some(last) if suits(&last) && last.gaze == gaze => last,
             Some(mut last) if suits(&last) => {
@@ -166,46 +163,40 @@ impl IrradianceCache {
         let fineness =
             SURFEL_FINENESS * coarsening * gaze.zoom().clamp(SURFEL_ZOOMS[0], SURFEL_ZOOMS[1]);
         self.surfels.grid = Grid { eye: self.space().local(eye), fineness };
-        (self.gaze, self.now) = (gaze, self.now + 1);
-        (self.looks, self.steps, self.progress) = (0, 0, 0.0);
+        (self.gaze, self.now, self.pose) = (gaze, self.now + 1, PoseState::default());
     }
 
     pub fn is_settled(&self) -> bool {
-        self.progress >= 1.0
+        self.pose.progress >= 1.0
     }
 
     /// Returns nothing if it had settled already. The result depends only on the setups and gazes so far.
     pub fn settle(&mut self, progress: &dyn Fn(f64)) -> Option<Update> {
         let was_settled = self.is_settled();
+        let effort = Effort { looks: u32::MAX, glances: false, rays: MOST_RAYS_A_STEP };
         while !self.is_settled() {
-            self.step(Effort { looks: u32::MAX, glances: false, rays: MOST_RAYS_A_STEP }, &|| {
-                false
-            });
-            progress(self.progress.into());
+            self.step(effort, &|| false);
+            progress(self.pose.progress.into());
         }
         (!was_settled).then(|| self.publish())
     }
 
     pub fn step(&mut self, effort: Effort, is_interrupted: &(dyn Fn() -> bool + Sync)) {
-        let looks = self.looks..self.gaze.looks().min(self.looks.saturating_add(effort.looks));
+        let (gaze, done) = (self.gaze, self.pose.looks);
+        let looks = done..gaze.looks().min(done.saturating_add(effort.looks));
         let has_news = !looks.is_empty() || effort.glances;
         for number in looks {
             let known = self.tiles.count();
-            self.take_in(
-                self.gaze.look(&self.transport.tracer, number + self.now, self.pace),
-                true,
-            );
-            self.looks += 1;
+            self.take_in(gaze.look(&self.transport.tracer, number + self.now, self.pace), true);
+            self.pose.looks += 1;
             if self.now > 1 && self.tiles.count() - known < FEW_NEW_TILES {
-                self.looks = self.gaze.looks();
+                self.pose.looks = gaze.looks();
                 break;
             }
         }
         if effort.glances {
-            self.take_in(
-                self.gaze.glance(&self.transport.tracer, self.now + self.looks, self.pace),
-                false,
-            );
+            let seed = self.now + self.pose.looks;
+            self.take_in(gaze.glance(&self.transport.tracer, seed, self.pace), false);
         }
         if has_news {
             self.tiles.lay(&self.transport, &mut self.surfels, self.now);
@@ -217,35 +208,23 @@ impl IrradianceCache {
     /// Gives surfels and tiles to what the eye has found.
     fn take_in(&mut self, hits: Vec<RayHit>, in_view: bool) {
         let zoom = self.gaze.zoom().clamp(TILE_ZOOMS[0], TILE_ZOOMS[1]);
-        let fine = Grid {
-            fineness: TILE_FINENESS * zoom * self.pace.sqrt().max(0.25),
-            ..self.surfels.grid
-        };
-        let grid = if in_view {
-            fine
-        } else {
-            Grid { fineness: GLANCED_TILE_FINENESS.min(fine.fineness), ..fine }
-        };
-        self.tiles.chart(&self.transport, &hits, &fine, self.now);
+        let (tracer, eye) = (&self.transport.tracer, self.surfels.grid.eye);
+        let fineness = TILE_FINENESS * zoom * self.pace.sqrt().max(0.25);
+        self.tiles.chart(&tracer.geometry, &hits, &Grid { eye, fineness }, self.now);
+        let fineness = if in_view { fineness } else { fineness.min(GLANCED_TILE_FINENESS) };
         let found = hits.par_iter().with_min_len(256).filter_map(|hit| {
-            let tile = self.tiles.tile_for(hit, &grid);
-            let is_needed = in_view || tile.is_some_and(|(_, is_shown)| !is_shown);
-            is_needed.then(|| {
-                (
-                    hit,
-                    tile.map(|(key, _)| key),
-                    self.surfels.find_to_show(&self.transport.tracer, &hit.spot),
-                )
-            })
+            let (key, is_shown) = self.tiles.tile_for(hit, &Grid { eye, fineness }).unzip();
+            let is_needed = in_view || is_shown == Some(false);
+            is_needed.then(|| (hit, key, self.surfels.find_to_show(tracer, &hit.spot)))
         });
         let found: Vec<_> = found.collect();
         let missing = found.iter().filter(|(.., surfel)| surfel.is_none());
         let requests: Vec<Request> =
             missing.map(|(hit, ..)| Request { spot: hit.spot, bounce_depth: 0 }).collect();
         let mut granted = self.surfels.grant(&self.transport, &requests).into_iter();
-        let meters = in_view && self.looks == 0;
+        let meters = in_view && self.pose.looks == 0;
         if meters {
-            (self.metered, self.occluders) = (Vec::new(), eye_rays::occluders(&hits));
+            (self.pose.metered, self.pose.occluders) = (Vec::new(), eye_rays::occluders(&hits));
         }
         for (index, (hit, key, surfel)) in found.into_iter().enumerate() {
             let Some(id) = surfel.or_else(|| granted.next().flatten()) else { continue };
@@ -253,7 +232,7 @@ impl IrradianceCache {
             self.surfels.want(id, self.now, 0, self.now);
             let is_sampled = meters && index % METER_STRIDE == 0;
             if is_sampled && !self.gaze.is_behind_door(&self.transport.tracer, hit) {
-                self.metered.push((id, hit.surface));
+                self.pose.metered.push((id, hit.surface));
             }
         }
     }
@@ -276,17 +255,15 @@ impl IrradianceCache {
         let has_converged = (0..sweeps).any(|_| self.surfels.bounce() < CONVERGED);
         let wanted = self.surfels.all().iter().filter(|surfel| surfel.wanted == self.now);
         let cast: f32 = wanted.map(|surfel| surfel.tally.rays as f32).sum();
-        let left: f32 = gather::due(&self.surfels, self.now, self.pace)
-            .iter()
-            .map(|&(_, rays)| rays as f32)
-            .sum();
-        self.steps += 1;
-        let is_done = self.steps >= MOST_STEPS
+        let due = gather::due(&self.surfels, self.now, self.pace);
+        let left: f32 = due.iter().map(|&(_, rays)| rays as f32).sum();
+        self.pose.steps += 1;
+        let is_done = self.pose.steps >= MOST_STEPS
             || has_converged
-                && self.looks >= self.gaze.looks()
+                && self.pose.looks >= self.gaze.looks()
                 && (left <= LAST_STRAW * cast || budget == 0);
-        self.progress =
-            if is_done { 1.0 } else { self.progress.max(gather::share_done(cast, left)) };
+        self.pose.progress =
+            if is_done { 1.0 } else { self.pose.progress.max(gather::share_done(cast, left)) };
     }
 
     pub fn publish(&mut self) -> Update {
@@ -306,7 +283,7 @@ impl IrradianceCache {
                 glow: surface.glow,
             }
         };
-        let in_view: Vec<ViewSample> = self.metered.iter().map(sample).collect();
+        let in_view: Vec<ViewSample> = self.pose.metered.iter().map(sample).collect();
         let indirect: Rgb = in_view.iter().map(|sample| sample.light.indirect).sum();
         let gather =
             FinalGather { transport, surfels, usual: indirect / in_view.len().max(1) as f32 };
@@ -320,13 +297,9 @@ impl IrradianceCache {
             movers: gather.movers(&self.movers, self.gaze.pose.eye, most_movers),
             in_view,
             surroundings: is_shiny.then(|| EnvironmentMap::sightings(surfels.grid.eye, &gather)),
-            occluders: self.occluders.clone(),
+            occluders: self.pose.occluders.clone(),
             is_settled: self.is_settled(),
             ..self.tiles.publish(surfels, &sky, self.now)
         }
     }
-}
-
-fn is_far(space: &Space, ideal: &Space) -> bool {
-    space.local(ideal.world(glam::Vec3A::ZERO)).length() > FARTHEST_FROM_ORIGIN
 }

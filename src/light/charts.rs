@@ -3,7 +3,7 @@
 //! Texels follow the world's axes, so two charts in one plane agree where they meet.
 
 use super::ray_scene::{Facet, RayScene, Receiver};
-use super::space::{CELL, Grid, Space, facing, size_at};
+use super::space::{CELL, Grid, Space, facing, main_axis, size_at};
 use crate::base::geometry::Vec3;
 use glam::{UVec2, Vec2, Vec3A};
 use rustc_hash::FxHashMap;
@@ -82,31 +82,20 @@ impl Charts {
         let placed = |id @ (instance, triangle)| {
             let corners = geometry.corners(instance, triangle);
             let wound = Facet::new(corners).area_normal().try_normalize()?;
-            Some(Triangle {
-                id,
-                corners,
-                normal: if geometry.is_mirrored(instance) { -wound } else { wound },
-            })
+            let normal = if geometry.is_mirrored(instance) { -wound } else { wound };
+            Some(Triangle { id, corners, normal })
         };
-        let triangles: Vec<Triangle> =
-            geometry.triangles(receiver).into_iter().filter_map(placed).collect();
-        let mut charts = Self {
-            space: geometry.space,
-            all: Vec::new(),
-            members: Vec::new(),
-            first_entry: 0,
-            entries: 0,
-        };
+        let still = geometry.triangles(receiver, |instance| !geometry.scene.moves(instance));
+        let triangles: Vec<Triangle> = still.into_iter().filter_map(placed).collect();
+        let (mut all, mut members, mut entries) = (Vec::new(), Vec::new(), 0);
         for group in groups(&triangles) {
-            charts
-                .members
-                .extend(group.iter().map(|triangle| (triangle.id, charts.all.len() as u32)));
-            let chart = Chart { first_entry: charts.entries, ..chart(&group, grid) };
-            charts.entries += 2 * chart.entries.element_product();
-            charts.all.push(chart);
+            members.extend(group.iter().map(|triangle| (triangle.id, all.len() as u32)));
+            let chart = chart(&group, grid, entries);
+            entries += 2 * chart.entries.element_product();
+            all.push(chart);
         }
-        charts.members.sort_unstable();
-        charts
+        members.sort_unstable();
+        Self { space: geometry.space, all, members, first_entry: 0, entries }
     }
 
     pub(super) fn triangle_count(&self) -> usize {
@@ -124,29 +113,23 @@ impl Charts {
     pub fn locate(&self, chart: u32, point: Vec3) -> ([f32; 2], [f32; 3]) {
         let chart = &self.all[chart as usize];
         let at = chart.flatten(self.space.local(point)) / size_at(chart.level);
-        (
-            at.into(),
-            [self.first_entry + chart.first_entry, chart.entries.x, chart.entries.y]
-                .map(|number| number as f32),
-        )
+        let page = [self.first_entry + chart.first_entry, chart.entries.x, chart.entries.y];
+        (at.into(), page.map(|number| number as f32))
     }
 }
 
-fn chart(group: &[&Triangle], grid: &Grid) -> Chart {
-    let (axis, corners) = (usize::from(facing(group[0].normal) / 2), || {
-        group.iter().flat_map(|triangle| triangle.corners)
-    });
-    let (min, max) = corners()
-        .fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)));
+fn chart(group: &[&Triangle], grid: &Grid, first_entry: u32) -> Chart {
+    let axis = main_axis(group[0].normal);
+    let corners = group.iter().flat_map(|triangle| triangle.corners);
+    let min = corners.clone().fold(Vec3A::INFINITY, Vec3A::min);
+    let max = corners.fold(Vec3A::NEG_INFINITY, Vec3A::max);
     let nearest = grid.eye.clamp(min, max);
     let suited = grid.level(nearest, |_| nearest);
     // LightmapTiles begin at the chart, so that a small one needs but one, and texels at a multiple of their size.
     let coarse_texel = 2.0 * size_at(suited) / CELL;
     let corner = ((flatten(min, axis) - MARGIN) / coarse_texel).floor() * coarse_texel;
-    let (low, high) = (
-        (flatten(min, axis) - corner - MARGIN).max(Vec2::ZERO),
-        flatten(max, axis) - corner + MARGIN,
-    );
+    let low = (flatten(min, axis) - corner - MARGIN).max(Vec2::ZERO);
+    let high = flatten(max, axis) - corner + MARGIN;
     let entries = |level: u8| (high / size_at(level)).ceil().max(Vec2::ONE);
     let [few, most] = ENTRIES.map(|limit| {
         (0..31).find(|&level| entries(level).element_product() <= limit as f32).unwrap_or(31)
@@ -159,7 +142,7 @@ fn chart(group: &[&Triangle], grid: &Grid) -> Chart {
         high,
         level,
         entries: entries(level).min(Vec2::splat(ENTRIES[1] as f32)).as_uvec2(),
-        first_entry: 0,
+        first_entry,
         triangles: group.iter().map(|triangle| triangle.id).collect(),
         is_flat: group.iter().all(|triangle| triangle.normal.dot(group[0].normal) > FLAT),
     }
@@ -179,10 +162,10 @@ fn groups(triangles: &[Triangle]) -> Vec<Vec<&Triangle>> {
     }
     let (mut taken, mut groups) = (vec![false; triangles.len()], Vec::new());
     for seed in 0..triangles.len() {
-        let mut group: Vec<&Triangle> = Vec::from_iter(
-            (!std::mem::replace(&mut taken[seed], true)).then_some(&triangles[seed]),
-        );
-        let mut next = 0;
+        if std::mem::replace(&mut taken[seed], true) {
+            continue;
+        }
+        let (mut group, mut next) = (vec![&triangles[seed]], 0);
         while let Some(&from) = group.get(next) {
             for &other in edges(from).iter().flat_map(|edge| &on_edge[edge]) {
                 let joining = &triangles[other];
@@ -197,15 +180,14 @@ fn groups(triangles: &[Triangle]) -> Vec<Vec<&Triangle>> {
             }
             next += 1;
         }
-        groups.extend((!group.is_empty()).then_some(group));
+        groups.push(group);
     }
     groups
 }
 
 /// Whether it lies over another once flattened, as a spiral ramp does.
 fn overlaps(joining: &Triangle, group: &[&Triangle]) -> bool {
-    let (axis, centre) =
-        (usize::from(facing(joining.normal) / 2), joining.corners.iter().sum::<Vec3A>() / 3.0);
+    let (axis, centre) = (main_axis(joining.normal), joining.corners.iter().sum::<Vec3A>() / 3.0);
     group.iter().any(|other| {
         other.normal.dot(centre - other.corners[0]).abs() > 1.0 && {
             let [a, b, c] = other.corners.map(|corner| flatten(corner - centre, axis));

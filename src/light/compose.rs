@@ -5,7 +5,7 @@ use super::color::{Rgb, luminance};
 use super::denoise::likeness;
 use super::sky::Sky;
 use super::surfels::{Stamp, Surfel, Surfels};
-use super::texels::neighbours;
+use super::texels::{Sample, neighbours};
 use glam::{UVec2, Vec3, Vec3A, Vec4};
 
 /// The square of how far a surfel's light reaches, in its own sizes.
@@ -45,12 +45,20 @@ impl SurfaceLight {
 
 /// What a tile keeps of each texel that has a surfel, which is called the texel's home.
 pub struct Lit {
-    pub index: u32,
-    pub home: u32,
-    pub point: Vec3,
-    pub normal: Vec3,
-    pub sun: f32,
-    pub direct: Vec3,
+    index: u32,
+    home: u32,
+    point: Vec3,
+    normal: Vec3,
+    sun: f32,
+    direct: Vec3,
+}
+
+impl Lit {
+    pub fn new((sample, (sun, direct)): (&Sample, (f32, Rgb))) -> Self {
+        let [point, normal, direct] =
+            [sample.spot.point, sample.smooth_normal, direct].map(Vec3::from);
+        Self { index: sample.index, home: sample.home, point, normal, sun, direct }
+    }
 }
 
 /// A texel's light and its home, once it has them.

@@ -1,11 +1,10 @@
 //! Rays from the eye, which find what needs light.
 
 use super::ground::GROUND;
-use super::ray_scene::{Receiver, Transmission};
-use super::space::{Space, spread_in_square};
+use super::ray_scene::{Receiver, Surface, Transmission};
+use super::space::{direction, spread_in_square};
 use super::tracer::{RayHit, Tracer};
 use crate::base::camera::{Pose, Projection, View};
-use crate::base::geometry::narrow;
 use crate::scene::Kind;
 use glam::Vec3A;
 use rayon::prelude::*;
@@ -47,12 +46,8 @@ impl Gaze {
     pub fn of(view: &View) -> Option<Self> {
         let Projection::Perspective(degrees) = view.projection else { return None };
         let half_height = (degrees.to_radians() / 2.0).tan() as f32;
-        view.clip_planes.is_empty().then_some(Self {
-            pose: view.pose,
-            half_height,
-            size: view.size,
-            is_all_round: false,
-        })
+        let gaze = Self { pose: view.pose, half_height, size: view.size, is_all_round: false };
+        view.clip_planes.is_empty().then_some(gaze)
     }
 
     /// From the same eye, in every direction at once.
@@ -85,8 +80,7 @@ impl Gaze {
         if self.is_all_round {
             return on_sphere([x, y]);
         }
-        let [forward, right] =
-            [self.pose.forward(), self.pose.right()].map(|way| Vec3A::from(narrow(way)));
+        let [forward, right] = [self.pose.forward(), self.pose.right()].map(direction);
         let aside =
             right * (2.0 * x - 1.0) * self.aspect() + right.cross(forward) * (2.0 * y - 1.0);
         (forward + aside * self.half_height * WIDENING).normalize()
@@ -103,45 +97,30 @@ impl Gaze {
         let columns = rays as u32 / rows;
         cast(tracer, rows * columns, |index| {
             let [x, y] = spread_in_square(number, fastrand::Rng::with_seed(index.into()).u64(..));
-            (
-                eye,
-                self.through([
-                    ((index % columns) as f32 + x) / columns as f32,
-                    ((index / columns) as f32 + y) / rows as f32,
-                ]),
-            )
+            let (column, row) = ((index % columns) as f32, (index / columns) as f32);
+            (eye, self.through([(column + x) / columns as f32, (row + y) / rows as f32]))
         })
     }
 
     /// Whether the eye's ray got there through a door that is too far off to open or fade.
     pub(super) fn is_behind_door(&self, tracer: &Tracer, hit: &RayHit) -> bool {
-        let (space, surface) = (&tracer.geometry.space, &hit.surface);
-        let eye = space.local(self.pose.eye);
+        let space = &tracer.geometry.space;
+        let (eye, open) = (space.local(self.pose.eye), OPEN_DOOR_DISTANCE * space.eye_height);
         let first = tracer.first_surface(eye, (hit.point - eye).normalize(), hit.distance);
-        first.is_some_and(|first| {
-            first.surface.transmission == Transmission::Door
-                && (first.surface.instance, first.surface.triangle)
-                    != (surface.instance, surface.triangle)
-                && first.distance > OPEN_DOOR_DISTANCE * space.eye_height
-        })
+        let id = |hit: &RayHit| (hit.surface.instance, hit.surface.triangle);
+        let before = first.filter(|first| id(first) != id(hit) && first.distance > open);
+        before.is_some_and(|first| first.surface.transmission == Transmission::Door)
     }
 
     /// So that a turn or a step finds some light waiting.
     pub(super) fn glance(&self, tracer: &Tracer, seed: u32, pace: f32) -> Vec<RayHit> {
-        let space: &Space = &tracer.geometry.space;
-        let (eye, heading, reach) = (
-            space.local(self.pose.eye),
-            Vec3A::from(narrow(self.pose.heading())),
-            AHEAD * space.eye_height,
-        );
-        let room =
-            tracer.closest_hit(eye, heading, reach).0.map_or(reach, |wall| wall.distance / 2.0);
+        let (space, heading) = (&tracer.geometry.space, direction(self.pose.heading()));
+        let (eye, reach) = (space.local(self.pose.eye), AHEAD * space.eye_height);
+        let room = tracer.closest_hit(eye, heading, reach).0.map_or(reach, |it| it.distance / 2.0);
         let seed = fastrand::Rng::with_seed(seed.into()).u64(..);
         cast(tracer, (RAYS_A_GLANCE * pace) as u32, |index| {
-            (
-                eye + heading * room * (index % 2) as f32,
-                on_sphere(spread_in_square(index / 2, seed)),
-            )
+            let from = eye + heading * room * (index % 2) as f32;
+            (from, on_sphere(spread_in_square(index / 2, seed)))
         })
     }
 }
@@ -158,34 +137,25 @@ fn cast(tracer: &Tracer, count: u32, ray: impl Fn(u32) -> (Vec3A, Vec3A) + Sync)
     let geometry = &tracer.geometry;
     let branches = geometry.scene.branches(Kind::Triangles);
     let in_cluster = |mut hit: RayHit| {
-        let surface = &mut hit.surface;
-        if let Receiver::Cluster(branch) = &mut surface.receiver {
-            *branch = branches.cluster_holding(
-                *branch,
-                surface.instance,
-                surface.triangle,
-                geometry.space.world(hit.point),
-            )?;
+        let Surface { instance, triangle, .. } = hit.surface;
+        if let Receiver::Cluster(branch) = &mut hit.surface.receiver {
+            let point = geometry.space.world(hit.point);
+            *branch = branches.cluster_holding(*branch, instance, triangle, point)?;
         }
-        (!surface.is_unlit).then_some(hit)
+        (!hit.surface.is_unlit).then_some(hit)
     };
     let rays = (0..count).into_par_iter().with_min_len(256).map(&ray);
-    rays.flat_map_iter(|(from, way)| {
-        tracer.visible_hits(from, way).into_iter().filter_map(in_cluster)
-    })
-    .collect()
+    rays.flat_map_iter(|(from, way)| tracer.visible_hits(from, way))
+        .filter_map(in_cluster)
+        .collect()
 }
 
 /// The opaque triangles of the scene that most of a look landed on.
 pub fn occluders(hits: &[RayHit]) -> Vec<(u32, u32)> {
-    let opaque = hits.iter().map(|hit| hit.surface).filter(|surface| {
-        surface.transmission == Transmission::Opaque && surface.instance != GROUND
-    });
-    let mut met: Vec<(u32, u32)> =
-        opaque.map(|surface| (surface.instance, surface.triangle)).collect();
+    let is_opaque = |it: &Surface| it.transmission == Transmission::Opaque && it.instance != GROUND;
+    let opaque = hits.iter().map(|hit| hit.surface).filter(is_opaque);
+    let mut met: Vec<_> = opaque.map(|surface| (surface.instance, surface.triangle)).collect();
     met.sort_unstable();
-    met.chunk_by(|a, b| a == b)
-        .filter(|run| run.len() >= RAYS_ON_AN_OCCLUDER)
-        .map(|run| run[0])
-        .collect()
+    let large = met.chunk_by(|a, b| a == b).filter(|run| run.len() >= RAYS_ON_AN_OCCLUDER);
+    large.map(|run| run[0]).collect()
 }

@@ -32,16 +32,13 @@ pub fn due(surfels: &Surfels, now: Stamp, pace: f32) -> Vec<(u32, u32)> {
     let shares: f32 = in_view.map(|surfel| surfel.shape.share().max(LEAST_SHARE)).sum();
     let most = (pace * RAYS_A_VIEW / shares).max(FEWEST_IN_VIEW);
     let next = |(surfel, id): (&Surfel, u32)| {
-        let for_eye = match surfel.viewed == now {
-            true => {
-                let relative_deviation = relative_deviation(surfels, id);
-                let needed = TOLERANCES
-                    .map(|(error, limit)| (relative_deviation / error).powi(2).min(limit));
-                (needed.into_iter().fold(0.0, f32::max).min(most)
-                    * surfel.shape.share().max(LEAST_SHARE)) as u32
-            }
-            false => RAYS_OUT_OF_VIEW * u32::from(surfel.wanted == now),
-        };
+        let mut for_eye = RAYS_OUT_OF_VIEW * u32::from(surfel.wanted == now);
+        if surfel.viewed == now {
+            let deviation = relative_deviation(surfels, id);
+            let needed = TOLERANCES.map(|(error, limit)| (deviation / error).powi(2).min(limit));
+            let needed = needed.into_iter().fold(0.0, f32::max).min(most);
+            for_eye = (needed * surfel.shape.share().max(LEAST_SHARE)) as u32;
+        }
         let (rays, first) = (surfel.tally.rays, FIRST_RAYS[usize::from(surfel.wanted != now)]);
         let target = for_eye.max((surfel.demand / HITS_A_RAY).min(MOST_ON_DEMAND)).max(first);
         ((rays as f32) < NEARLY * target as f32)
@@ -62,8 +59,8 @@ pub fn relative_deviation(surfels: &Surfels, id: u32) -> f32 {
     (variance * count).sqrt() / f32::max(light, 1e-12)
 }
 
-/// A hit that needs a surfel, with its place among the bounces.
-type Pending = (usize, SurfacePoint);
+/// New rays, and each hit of theirs that needs a surfel, with its place among their bounces.
+type Cast = (Tally, Vec<(usize, SurfacePoint)>);
 
 /// Casts these rays, and makes the surfels that they land on. Those have no rays yet.
 pub fn cast(
@@ -74,18 +71,13 @@ pub fn cast(
 ) {
     let all = &*surfels;
     let cast = |&(id, rays): &(u32, u32)| {
-        cast_from(
-            all,
-            transport,
-            id,
-            if all.get(id).tally.rays > 0 && is_interrupted() { 0 } else { rays },
-        )
+        let is_skipped = all.get(id).tally.rays > 0 && is_interrupted();
+        cast_from(all, transport, id, if is_skipped { 0 } else { rays })
     };
-    let results: Vec<(Tally, Vec<Pending>)> = due.par_iter().map(cast).collect();
+    let results: Vec<Cast> = due.par_iter().map(cast).collect();
     let requests = due.iter().zip(&results).flat_map(|(&(id, _), (_, pending))| {
-        pending
-            .iter()
-            .map(move |&(_, spot)| Request { spot, bounce_depth: all.get(id).bounce_depth + 1 })
+        let bounce_depth = all.get(id).bounce_depth + 1;
+        pending.iter().map(move |&(_, spot)| Request { spot, bounce_depth })
     });
     let requests: Vec<Request> = requests.collect();
     let mut granted = surfels.grant(transport, &requests).into_iter();
@@ -99,12 +91,7 @@ pub fn cast(
     }
 }
 
-fn cast_from(
-    surfels: &Surfels,
-    transport: &Transport,
-    id: u32,
-    rays: u32,
-) -> (Tally, Vec<Pending>) {
+fn cast_from(surfels: &Surfels, transport: &Transport, id: u32, rays: u32) -> Cast {
     let (surfel, tracer) = (surfels.get(id), &transport.tracer);
     let (origins, eye_height) = (&surfel.shape.origins, tracer.geometry.space.eye_height);
     let hash = rustc_hash::FxBuildHasher.hash_one((surfel.shape.cell, id));

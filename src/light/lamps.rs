@@ -2,7 +2,7 @@
 
 use super::color::Rgb;
 use super::sky::Sky;
-use super::space::Space;
+use super::space::{Space, ray_offset_at};
 use crate::base::geometry::{Vec3, narrow};
 use crate::scene::Scene;
 use crate::world::{Emitter, Light};
@@ -93,12 +93,9 @@ impl Lamp {
             Some(bulb) => (1.0 - edge * edge).max(0.0) / (distance * distance).max(bulb),
         };
         // A lamp that is put exactly on a wall shines on both sides of it.
-        let distance = distance - super::space::ray_offset_at(position);
-        Beam {
-            toward,
-            distance,
-            light: self.color * (fade * (offset - axis.dot(toward)).clamp(0.0, 1.0).powi(2)),
-        }
+        let distance = distance - ray_offset_at(position);
+        let cone = (offset - axis.dot(toward)).clamp(0.0, 1.0).powi(2);
+        Beam { toward, distance, light: self.color * (fade * cone) }
     }
 
     pub fn may_reach(&self, centre: Vec3A, radius: f32) -> bool {

@@ -5,17 +5,11 @@
 //! lamps. An `Update` carries the texels to a renderer. Nothing here touches OpenGL.
 
 mod area_lights;
-
 mod cache;
 mod charts;
 mod color;
 mod compose;
 mod denoise;
-mod setup;
-mod shadows;
-mod transport;
-mod update;
-
 mod environment_map;
 mod eye_rays;
 mod gather;
@@ -25,7 +19,9 @@ mod page_table;
 mod paint;
 mod probes;
 mod ray_scene;
+mod setup;
 mod shades;
+mod shadows;
 mod sky;
 mod space;
 mod surfel_shape;
@@ -33,6 +29,8 @@ mod surfels;
 mod texels;
 mod tiles;
 mod tracer;
+mod transport;
+mod update;
 
 pub use cache::{Effort, IrradianceCache};
 pub use charts::Charts;

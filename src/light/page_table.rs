@@ -24,6 +24,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// An entry that leads every place to the middle of one texel.
+    pub fn to_texel(texel: UVec2) -> Self {
+        Self { offset: (texel.as_vec2() + 0.5).into(), ..Self::default() }
+    }
+
     pub fn apply(&self, at: Vec2) -> Vec2 {
         at * self.scale + Vec2::from(self.offset)
     }
@@ -74,12 +79,8 @@ pub struct PageTable {
 impl Default for PageTable {
     fn default() -> Self {
         // Nothing leads to the first entry, so that 0 can mean no subtable.
-        Self {
-            entries: vec![Entry::default()],
-            changed: [0, 1],
-            shelves: Default::default(),
-            rows_used: 0,
-        }
+        let entries = vec![Entry::default()];
+        Self { entries, changed: [0, 1], shelves: Default::default(), rows_used: 0 }
     }
 }
 
@@ -93,9 +94,8 @@ impl PageTable {
     pub fn add_block(&mut self, size: UVec2) -> Option<UVec2> {
         let shelf = &mut self.shelves[size.y as usize];
         if shelf.is_none_or(|next| next.x + size.x > ATLAS[0]) {
-            *shelf = Some(
-                (self.rows_used + size.y <= ATLAS[1]).then_some(UVec2::new(0, self.rows_used))?,
-            );
+            (self.rows_used + size.y <= ATLAS[1]).then_some(())?;
+            *shelf = Some(UVec2::new(0, self.rows_used));
             self.rows_used += size.y;
         }
         shelf.replace((*shelf)? + UVec2::X * size.x)
@@ -122,31 +122,20 @@ impl PageTable {
     /// Leads a square to a tile, all over or only where there is none. Returns whether that took a subtable.
     pub fn lead(&mut self, page: Page, square: Square, tile: Entry, replaces: bool) -> bool {
         let inset = page.square.side.min(square.side) / 2.0;
-        let (first, last, mut is_deep) = (
-            page.cell(square.corner + inset),
-            page.cell(square.corner + (square.side - inset)),
-            false,
-        );
-        for cell in
-            (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y)))
-        {
+        let [first, last] = [inset, square.side - inset].map(|at| page.cell(square.corner + at));
+        let cells = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| [x, y]));
+        let mut is_deep = false;
+        for cell in cells.map(UVec2::from) {
             let index = page.index(cell);
             let mut entry = self.entries[index];
             if entry.subtable == 0.0 && (replaces || entry.scale == 0.0) {
-                entry = match square.side >= page.square.side {
-                    true => tile,
-                    false => self.add_entries(SUBTABLE_SIDE * SUBTABLE_SIDE, entry).map_or(
-                        entry,
-                        |first| {
-                            let Square { corner, side } = page.inner(cell, first).square;
-                            Entry {
-                                offset: (-corner / side).into(),
-                                scale: side.recip(),
-                                subtable: first as f32,
-                            }
-                        },
-                    ),
-                };
+                if square.side >= page.square.side {
+                    entry = tile;
+                } else if let Some(first) = self.add_entries(SUBTABLE_SIDE * SUBTABLE_SIDE, entry) {
+                    let Square { corner, side } = page.inner(cell, first).square;
+                    let offset = (-corner / side).into();
+                    entry = Entry { offset, scale: side.recip(), subtable: first as f32 };
+                }
             }
             if std::mem::replace(&mut self.entries[index], entry) != entry {
                 self.changed = [self.changed[0].min(index), self.changed[1].max(index + 1)];
@@ -165,10 +154,7 @@ impl PageTable {
             (0..9).map(|index| UVec2::new(index % 3, index / 3)).filter(|&step| step != UVec2::ONE);
         steps.fold(false, |is_deep, step| {
             let corner = square.corner + (step.as_vec2() - 1.0) * square.side;
-            let edge = Entry {
-                offset: ((block + step * (size - 1) / 2).as_vec2() + 0.5).into(),
-                ..Entry::default()
-            };
+            let edge = Entry::to_texel(block + step * (size - 1) / 2);
             let is_on_page = corner.min_element() >= 0.0 && corner.cmplt(page.size.as_vec2()).all();
             is_deep | (is_on_page && self.lead(page, Square { corner, ..square }, edge, false))
         })
@@ -176,12 +162,10 @@ impl PageTable {
 
     /// The rows that have changed, with the number of the first.
     pub fn take_changes(&mut self) -> (u32, Vec<Entry>) {
-        let ([first, end], width) =
-            (std::mem::replace(&mut self.changed, [usize::MAX, 0]), PAGE_TABLE[0] as usize);
+        let [first, end] = std::mem::replace(&mut self.changed, [usize::MAX, 0]);
+        let width = PAGE_TABLE[0] as usize;
         let rows = first.min(end) / width * width..end.next_multiple_of(width);
-        (
-            (rows.start / width) as u32,
-            rows.map(|index| self.entries.get(index).copied().unwrap_or_default()).collect(),
-        )
+        let entry = |index| self.entries.get(index).copied().unwrap_or_default();
+        ((rows.start / width) as u32, rows.map(entry).collect())
     }
 }

@@ -3,8 +3,8 @@
 use super::color::{Rgb, luminance};
 use super::ground::{GROUND, GROUND_COLOR};
 use super::paint::Paint;
-use super::space::Space;
-use crate::base::geometry::{Vec3, widen};
+use super::space::{Space, direction, ray_offset_at};
+use crate::base::geometry::{Vec3, unit, widen};
 use crate::scene::{Branch, Kind, Scene};
 use crate::world::Alpha;
 use glam::{Vec2, Vec3A};
@@ -51,7 +51,16 @@ impl Facet {
         self.edges[0].cross(self.edges[1])
     }
 
-    pub fn span(&self) -> f32 {
+    pub fn corners(&self) -> [Vec3A; 3] {
+        [self.corner, self.corner + self.edges[0], self.corner + self.edges[1]]
+    }
+
+    /// Rounding grows with a triangle's size, and so must the offset of a ray that leaves it.
+    pub fn ray_offset_at(&self, point: Vec3A) -> f32 {
+        ray_offset_at(point) + 1e-6 * self.span()
+    }
+
+    fn span(&self) -> f32 {
         self.edges[0].abs().max(self.edges[1].abs()).max_element()
     }
 }
@@ -88,6 +97,7 @@ pub struct Surface {
     pub is_unlit: bool,
 }
 
+#[derive(Clone, Copy)]
 pub enum Primitive {
     Near(Facet, Surface),
     Far(Branch),
@@ -114,15 +124,11 @@ pub fn unpack_albedo(albedo: [u8; 3]) -> Rgb {
 impl RayScene {
     /// In the order of the mesh's corners, even in a mirror.
     pub fn corners(&self, instance: u32, triangle: u32) -> [Vec3A; 3] {
-        let corners = match instance {
-            GROUND => self.ground[triangle as usize],
-            _ => self
-                .scene
-                .mesh(instance)
-                .triangle(triangle)
-                .map(|at| self.scene.instance(instance).at_rest.point(at)),
-        };
-        corners.map(|corner| self.space.local(corner))
+        if instance == GROUND {
+            return self.ground[triangle as usize].map(|at| self.space.local(at));
+        }
+        let placement = self.scene.instance(instance).at_rest;
+        self.scene.mesh(instance).triangle(triangle).map(|at| self.space.local(placement.point(at)))
     }
 
     /// What spins casts no shadow, but the leaf of a door does.
@@ -136,40 +142,33 @@ impl RayScene {
 
     /// Those of a smooth triangle's corners.
     pub fn normals(&self, instance: u32, triangle: u32) -> Option<[Vec3A; 3]> {
-        let mesh = (instance != GROUND)
-            .then(|| self.scene.mesh(instance))
-            .filter(|mesh| !mesh.normals.is_empty())?;
+        let mesh = (instance != GROUND).then(|| self.scene.mesh(instance))?;
+        let corners =
+            (!mesh.normals.is_empty()).then(|| mesh.triangles.corners[triangle as usize])?;
         let turn = self.scene.instance(instance).at_rest.for_normals();
-        let [a, b, c] = mesh.triangles.corners[triangle as usize].map(|corner| {
-            let normal = crate::base::geometry::unit(turn * widen(mesh.normal(corner)))?;
-            Some(Vec3A::from(crate::base::geometry::narrow(normal)))
-        });
+        let [a, b, c] = corners.map(|at| unit(turn * widen(mesh.normal(at))).map(direction));
         Some([a?, b?, c?])
     }
 
-    /// The instance and index of each triangle that stands still.
-    pub fn triangles(&self, receiver: Receiver) -> Vec<(u32, u32)> {
-        self.triangles_of(receiver, |instance| !self.scene.moves(instance))
-    }
-
-    fn triangles_of(&self, receiver: Receiver, is_wanted: impl Fn(u32) -> bool) -> Vec<(u32, u32)> {
+    /// The instance and index of each triangle of the instances that are wanted.
+    pub fn triangles(
+        &self,
+        receiver: Receiver,
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> Vec<(u32, u32)> {
         let Receiver::Cluster(cluster) = receiver else {
             return (0..self.ground.len() as u32).map(|triangle| (GROUND, triangle)).collect();
         };
         let contents = self.scene.branches(Kind::Triangles).contents(cluster);
-        (contents.filter(|&(instance, _)| is_wanted(instance)))
-            .flat_map(|(instance, triangles)| {
-                triangles.iter().map(move |&triangle| (instance, triangle))
-            })
-            .collect()
+        let wanted = contents.filter(|&(instance, _)| is_wanted(instance));
+        wanted.flat_map(|(instance, all)| all.iter().map(move |&at| (instance, at))).collect()
     }
 
     /// `None` if it is hidden, or has no area.
     pub fn describe(
         &self,
         receiver: Receiver,
-        instance: u32,
-        triangle: u32,
+        (instance, triangle): (u32, u32),
         is_near: bool,
     ) -> Option<(Facet, Surface)> {
         let facet = Facet::new(self.corners(instance, triangle));
@@ -191,17 +190,14 @@ impl RayScene {
             return Some((facet, ground));
         }
         let (scene, paint) = (&self.scene, Paint::of(&self.scene, instance, triangle));
-        let face = Some(scene.face(instance, Kind::Triangles, triangle))
-            .filter(|&face| scene.is_shown(face))?;
-        let samples =
-            if is_near { ((area / AREA_A_SAMPLE) as u32).clamp(1, MOST_SAMPLES) } else { 1 };
-        let (color, glow) = paint.mean(samples);
+        let face = scene.face(instance, Kind::Triangles, triangle);
+        let is_door = scene.moves(instance) || scene.fading_door_of(face).is_some();
+        let most = if is_near { MOST_SAMPLES } else { 1 };
+        let (color, glow) = paint.mean(((area / AREA_A_SAMPLE) as u32).clamp(1, most));
         let transmission = match paint.look.alpha {
             _ if self.shades.contains_key(&(instance, triangle)) => Transmission::Shade,
             Alpha::Blend => Transmission::Glass,
-            _ if scene.moves(instance) || scene.fading_door_of(face).is_some() => {
-                Transmission::Door
-            }
+            _ if is_door => Transmission::Door,
             Alpha::Cutout(_) => Transmission::Cutout,
             Alpha::Opaque => Transmission::Opaque,
         };
@@ -214,7 +210,7 @@ impl RayScene {
             is_unlit: paint.look.unlit,
             ..ground
         };
-        Some((facet, surface))
+        scene.is_shown(face).then_some((facet, surface))
     }
 
     pub fn primitives(&self, focus: Vec3) -> Vec<Primitive> {
@@ -234,10 +230,9 @@ impl RayScene {
             }
         }
         let near = receivers.into_par_iter().flat_map_iter(|receiver| {
-            let stops_light = |instance| self.casts_shadows(instance);
-            let described = self.triangles_of(receiver, stops_light).into_iter().filter_map(
-                move |(instance, triangle)| self.describe(receiver, instance, triangle, true),
-            );
+            let triangles = self.triangles(receiver, |instance| self.casts_shadows(instance));
+            let described =
+                triangles.into_iter().filter_map(move |id| self.describe(receiver, id, true));
             described.map(|(facet, surface)| Primitive::Near(facet, surface))
         });
         let mut primitives: Vec<Primitive> = near.collect();

@@ -24,11 +24,8 @@ type Triangles = Vec<(u32, u32)>;
 pub fn around(scene: &Scene, lamp: Vec3, eye_height: f64) -> Triangles {
     let reach = LARGEST_SHADE * eye_height;
     let is_near = |(instance, triangle)| {
-        !scene.moves(instance)
-            && scene
-                .triangle(instance, triangle)
-                .iter()
-                .all(|corner| corner.distance(lamp) <= reach)
+        let is_within = |corner: &Vec3| corner.distance(lamp) <= reach;
+        !scene.moves(instance) && scene.triangle(instance, triangle).iter().all(is_within)
     };
     let crossed = |way| {
         let all = RefCell::new(Triangles::new());
@@ -45,15 +42,11 @@ pub fn around(scene: &Scene, lamp: Vec3, eye_height: f64) -> Triangles {
     if !is_closed(&|_| true) {
         return Triangles::new();
     }
-    let corners = |(instance, triangle)| {
-        scene
-            .triangle(instance, triangle)
-            .map(|corner| array(corner - lamp).map(|at| (at / reach / WELD).round() as i64))
-    };
+    let welded = |corner: Vec3| array(corner - lamp).map(|at| (at / reach / WELD).round() as i64);
+    let corners = |(instance, triangle)| scene.triangle(instance, triangle).map(welded);
     let mut at_corner: FxHashMap<[i64; 3], Triangles> = FxHashMap::default();
-    for id in
-        touching(scene, &Bounds::around([lamp]).grown(reach)).into_iter().filter(|&id| is_near(id))
-    {
+    let nearby = touching(scene, &Bounds::around([lamp]).grown(reach));
+    for id in nearby.into_iter().filter(|&id| is_near(id)) {
         corners(id).into_iter().for_each(|corner| at_corner.entry(corner).or_default().push(id));
     }
     let mut shades = Triangles::new();

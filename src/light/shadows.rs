@@ -4,6 +4,7 @@ use super::color::{Rgb, luminance};
 use super::lamps::Lamp;
 use super::space::spread_in_square;
 use super::texels::{Sample, neighbours};
+use super::tracer::Tracer;
 use super::transport::Transport;
 use glam::{UVec2, Vec3A};
 
@@ -20,22 +21,18 @@ const SHADE_GLOW: f32 = 8.0;
 /// For each sample, the share of the sun that it sees, and all other light that comes straight to it.
 pub fn on_tile(transport: &Transport, samples: &[Sample], size: UVec2) -> Vec<(f32, Rgb)> {
     let mut lit = vec![(0.0, Rgb::ZERO); samples.len()];
-    let facing =
-        |lamp: &Lamp, sample: &Sample| lamp.beam(sample.spot.point).on(sample.smooth_normal);
+    let facing = |lamp: &Lamp, at: &Sample| lamp.beam(at.spot.point).on(at.smooth_normal);
     if let Some(sun) = transport.sun() {
-        for ((lit, sample), seen) in
-            lit.iter_mut().zip(samples).zip(shadows(transport, &sun, samples, size))
-        {
+        let seen = shadows(&transport.tracer, &sun, samples, size);
+        for ((lit, sample), seen) in lit.iter_mut().zip(samples).zip(seen) {
             // What coloured glass lets through of some colours alone goes with the lamps.
             *lit = (seen.min_element(), facing(&sun, sample) * (seen - seen.min_element()));
         }
     }
     let Some(centre) = samples.first().map(|sample| sample.spot.point) else { return lit };
-    let radius =
-        samples.iter().map(|sample| sample.spot.point.distance(centre)).fold(0.0, f32::max);
-    let near: Vec<&Lamp> =
-        transport.lamps.iter().filter(|lamp| lamp.may_reach(centre, radius)).collect();
-    for (lamp, seen) in near.iter().zip(all_shadows(transport, &near, samples, size)) {
+    let radius = samples.iter().map(|it| it.spot.point.distance(centre)).fold(0.0, f32::max);
+    let near = Vec::from_iter(transport.lamps.iter().filter(|lamp| lamp.may_reach(centre, radius)));
+    for (lamp, seen) in near.iter().zip(all_shadows(&transport.tracer, &near, samples, size)) {
         for ((lit, sample), seen) in lit.iter_mut().zip(samples).zip(seen.iter()) {
             lit.1 += match sample.is_shade_of(lamp) {
                 true => lamp.beam(sample.spot.point).light * SHADE_GLOW,
@@ -48,63 +45,49 @@ pub fn on_tile(transport: &Transport, samples: &[Sample], size: UVec2) -> Vec<(f
 
 /// For each lamp, what each sample sees of it. The list is empty if that is nothing.
 fn all_shadows<'a>(
-    transport: &'a Transport,
+    tracer: &'a Tracer,
     lamps: &'a [&Lamp],
     samples: &'a [Sample],
     size: UVec2,
 ) -> impl Iterator<Item = Vec<Rgb>> + 'a {
     let homes = move || samples.chunk_by(|a, b| a.home == b.home);
-    let roughly = move |lamp: &Lamp| {
-        homes()
-            .map(|run| visibility(transport, lamp, &run[run.len() / 2], Vec3A::ZERO))
-            .collect::<Vec<_>>()
+    let roughly = |lamp: &&Lamp| {
+        homes().map(|run| visibility(tracer, lamp, &run[run.len() / 2], Vec3A::ZERO)).collect()
     };
-    let rough: Vec<Vec<Rgb>> = lamps
-        .iter()
-        .take(if lamps.len() > SHARP_LAMPS { usize::MAX } else { 0 })
-        .map(|lamp| roughly(lamp))
-        .collect();
-    // One that no surfel sees may still show through a chink.
+    let ranked_lamps = if lamps.len() > SHARP_LAMPS { lamps } else { &[] };
+    let rough: Vec<Vec<Rgb>> = ranked_lamps.iter().map(roughly).collect();
+    // A lamp that no surfel sees may still show through a chink.
     let worth = |index: usize| {
         let seen = rough[index].iter().map(|&seen| luminance(seen)).fold(0.01, f32::max);
-        let is_inside = samples[0].is_shade_of(lamps[index]);
-        if is_inside {
-            f32::INFINITY
-        } else {
-            seen * luminance(lamps[index].beam(samples[samples.len() / 2].spot.point).light)
-        }
+        let light = luminance(lamps[index].beam(samples[samples.len() / 2].spot.point).light);
+        if samples[0].is_shade_of(lamps[index]) { f32::INFINITY } else { seen * light }
     };
-    let mut ranked: Vec<(f32, usize)> =
-        (0..rough.len()).map(|index| (worth(index), index)).collect();
+    let mut ranked: Vec<_> = (0..rough.len()).map(|index| (worth(index), index)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     ranked.truncate(SHARP_LAMPS);
     lamps.iter().enumerate().map(move |(index, lamp)| {
         match rough.get(index).filter(|_| ranked.iter().all(|sharp| sharp.1 != index)) {
-            None => shadows(transport, lamp, samples, size),
+            None => shadows(tracer, lamp, samples, size),
             Some(rough) if rough.iter().all(|&seen| seen == Rgb::ZERO) => Vec::new(),
-            Some(rough) => homes()
-                .zip(rough)
-                .flat_map(|(run, &seen)| std::iter::repeat_n(seen, run.len()))
-                .collect(),
+            Some(rough) => homes().zip(rough).flat_map(|(run, &it)| vec![it; run.len()]).collect(),
         }
     })
 }
 
-fn visibility(transport: &Transport, lamp: &Lamp, sample: &Sample, offset: Vec3A) -> Rgb {
+fn visibility(tracer: &Tracer, lamp: &Lamp, sample: &Sample, offset: Vec3A) -> Rgb {
     let from = sample.spot.point + sample.bulge + offset;
     let beam = lamp.beam(from);
-    match beam.light != Rgb::ZERO
-        && sample.smooth_normal.dot(beam.toward).max(sample.spot.normal.dot(beam.toward)) > 0.0
-    {
-        true => transport.tracer.transmittance(from, beam.toward, beam.distance),
+    let cosine = sample.smooth_normal.dot(beam.toward).max(sample.spot.normal.dot(beam.toward));
+    match beam.light != Rgb::ZERO && cosine > 0.0 {
+        true => tracer.transmittance(from, beam.toward, beam.distance),
         false => Rgb::ZERO,
     }
 }
 
 /// What each sample sees of a lamp, with the edges of shadows smoothed.
-fn shadows(transport: &Transport, lamp: &Lamp, samples: &[Sample], size: UVec2) -> Vec<Rgb> {
-    let mut seen: Vec<Rgb> =
-        samples.iter().map(|sample| visibility(transport, lamp, sample, Vec3A::ZERO)).collect();
+fn shadows(tracer: &Tracer, lamp: &Lamp, samples: &[Sample], size: UVec2) -> Vec<Rgb> {
+    let mut seen: Vec<_> =
+        samples.iter().map(|at| visibility(tracer, lamp, at, Vec3A::ZERO)).collect();
     if seen.iter().all(|other| other.abs_diff_eq(seen[0], EDGE)) {
         return seen;
     }
@@ -120,11 +103,10 @@ fn shadows(transport: &Transport, lamp: &Lamp, samples: &[Sample], size: UVec2) 
             let (sin, cos) = (std::f32::consts::TAU * spread_in_square(index, 0)[1]).sin_cos();
             (sample.steps[0] * cos + sample.steps[1] * sin) * radius
         });
-        let open = offsets.filter(|&offset| {
-            transport.tracer.is_clear(sample.spot.point, sample.spot.point + offset)
-        });
+        let point = sample.spot.point;
+        let open = offsets.filter(|&offset| tracer.is_clear(point, point + offset));
         let (sum, count) = open.fold((*seen, 1.0), |(sum, count), offset| {
-            (sum + visibility(transport, lamp, sample, offset), count + 1.0)
+            (sum + visibility(tracer, lamp, sample, offset), count + 1.0)
         });
         *seen = sum / count;
     }

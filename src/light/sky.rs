@@ -57,11 +57,9 @@ pub struct Sky {
 impl Sky {
     pub fn of(setup: &Setup) -> Self {
         let (scene, environment) = (&setup.scene, &setup.scene.world.environment);
-        let own_sun = scene.lights().enumerate().find_map(|(index, light): (_, Light)| match light
-            .emitter
-        {
-            Emitter::Sun(way) if !scene.light_moves(index) => Some((index, way, light.strength())),
-            _ => None,
+        let own_sun = scene.lights().enumerate().find_map(|(index, light)| {
+            let Emitter::Sun(way) = light.emitter else { return None };
+            (!scene.light_moves(index)).then(|| (index, way, light.strength()))
         });
         let is_unlit = environment.lighting == Lighting::None && !scene.world.glows();
         let wants_sun = is_unlit || setup.sun.is_some() && own_sun.is_none();

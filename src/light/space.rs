@@ -17,6 +17,8 @@ const ODD_OFFSET: Vec3 = Vec3::new(7.3719, 5.6143, 3.8317);
 /// How far a point of a surface is held off it, and what is added for the rounding in f32.
 const RAY_OFFSET: f32 = 0.1;
 const ROUNDING: f32 = 4e-6;
+/// Beyond this many texels from the origin, f32 is too coarse.
+const FARTHEST_FROM_ORIGIN: f32 = 30_000.0;
 const COARSEST_LEVEL: u8 = 31;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,10 +34,15 @@ impl Space {
         let halvings =
             (eye_height / TEXELS_AN_EYE_HEIGHT * FEWEST_TEXELS_ACROSS / world.diagonal()).log2();
         let unit = eye_height / TEXELS_AN_EYE_HEIGHT / halvings.ceil().clamp(0.0, 40.0).exp2();
-        let (near, grid) =
-            (eye.zip(world.min, f64::max).zip(world.max, f64::min), ORIGIN_GRID * unit);
+        let near = eye.zip(world.min, f64::max).zip(world.max, f64::min);
+        let grid = ORIGIN_GRID * unit;
         let origin = near.map(|at| (at / grid).round() * grid) + ODD_OFFSET * unit;
         Self { origin, unit, eye_height: (eye_height / unit) as f32 }
+    }
+
+    /// Whether this space can be kept where another would be ideal.
+    pub fn serves_as(&self, ideal: &Self) -> bool {
+        self.unit == ideal.unit && self.local(ideal.origin).length() <= FARTHEST_FROM_ORIGIN
     }
 
     #[inline]
@@ -46,6 +53,10 @@ impl Space {
     pub fn world(&self, point: Vec3A) -> Vec3 {
         self.origin + widen(point.into()) * self.unit
     }
+}
+
+pub fn direction(way: Vec3) -> Vec3A {
+    narrow(way).into()
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 
 use super::charts::Chart;
 use super::lamps::Lamp;
-use super::ray_scene::Facet;
+use super::ray_scene::{Facet, RayScene};
 use super::space::{SurfacePoint, ray_offset_at, steps_in_plane};
 use super::surfels::Surfels;
 use super::tracer::Tracer;
@@ -17,7 +17,7 @@ const INSET: f32 = 1.5;
 const BROAD: f32 = 3.0;
 
 /// The texels of one tile.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct TexelGrid {
     /// Of its first texel, on the chart.
     pub corner: Vec2,
@@ -64,35 +64,27 @@ pub fn samples(
     sightings: &[(SurfacePoint, u32)],
 ) -> Vec<Sample> {
     let is_broad = chart.is_flat && (chart.high - chart.low).min_element() > BROAD * frame.spacing;
-    let (triangles, nearest) = nearest_triangles(tracer, chart, frame);
-    let mut placed: Vec<Option<(Sample, bool)>> = (nearest.iter().zip(0..))
-        .map(|(nearest, index)| {
-            let &(distance, triangle, weights) = nearest.as_ref()?;
-            let mut sample =
-                triangles[triangle].sample(index, weights, distance > 0.0, frame.spacing);
-            if distance > 0.0 && is_broad {
-                sample.spot = carried_on(tracer, chart, frame, &sample).unwrap_or(sample.spot);
-            }
-            let home = surfels.find_to_show(tracer, &sample.spot);
-            Some((Sample { home: home.unwrap_or_default(), ..sample }, home.is_some()))
-        })
-        .collect();
-    for &(spot, home) in sightings {
-        if placed.iter().flatten().any(|&(sample, has_home)| has_home && sample.home == home) {
-            continue;
+    let (triangles, nearest) = rasterize(&tracer.geometry, chart, frame);
+    let place = |(nearest, index): (&Nearest, u32)| {
+        let &(distance, triangle, weights) = nearest.as_ref()?;
+        let mut sample = triangles[triangle].sample(index, weights, distance > 0.0, frame.spacing);
+        if distance > 0.0 && is_broad {
+            sample.spot = carried_on(tracer, chart, frame, &sample).unwrap_or(sample.spot);
         }
-        let cell = ((chart.flatten(spot.point) - frame.corner) / frame.spacing)
-            .round()
-            .as_uvec2()
-            .min(frame.size - 1);
-        if let Some((sample, has_home @ false)) =
-            &mut placed[(cell.y * frame.size.x + cell.x) as usize]
+        Some((sample, surfels.find_to_show(tracer, &sample.spot)))
+    };
+    let mut placed: Vec<_> = nearest.iter().zip(0..).map(place).collect();
+    for &(spot, home) in sightings {
+        let cell = (chart.flatten(spot.point) - frame.corner) / frame.spacing;
+        let UVec2 { x, y } = cell.round().as_uvec2().min(frame.size - 1);
+        if placed.iter().flatten().all(|placed| placed.1 != Some(home))
+            && let Some((sample, own @ None)) = &mut placed[(y * frame.size.x + x) as usize]
         {
-            (sample.spot, sample.home, *has_home) = (spot, home, true);
+            (sample.spot, *own) = (spot, Some(home));
         }
     }
-    let mut samples: Vec<Sample> =
-        placed.into_iter().flatten().filter(|placed| placed.1).map(|placed| placed.0).collect();
+    let with_home = |(sample, home): (Sample, Option<u32>)| Some(Sample { home: home?, ..sample });
+    let mut samples: Vec<Sample> = placed.into_iter().flatten().filter_map(with_home).collect();
     samples.sort_by_key(|sample| sample.home);
     samples
 }
@@ -122,38 +114,26 @@ struct Triangle {
 }
 
 impl Triangle {
-    fn new(
-        tracer: &Tracer,
-        (instance, triangle): (u32, u32),
-        facet: Facet,
-        axis: usize,
-        frame: &TexelGrid,
-    ) -> Self {
-        let geometry = &tracer.geometry;
-        let normal = facet.area_normal().normalize()
-            * if frame.is_front == geometry.is_mirrored(instance) { -1.0 } else { 1.0 };
-        let own = geometry
-            .normals(instance, triangle)
-            .map(|normals| normals.map(|own| own * own.dot(normal).signum()));
-        Self {
-            facet,
-            normal,
-            corner_normals: own.filter(|own| own.iter().any(|own| own.dot(normal) < 0.9999)),
-            steps: steps_in_plane(normal, axis).map(|step| step * frame.spacing),
-            shade: geometry.shades.get(&(instance, triangle)).copied(),
-        }
+    fn new(geometry: &RayScene, id: (u32, u32), facet: Facet, axis: usize, at: &TexelGrid) -> Self {
+        let side = if at.is_front == geometry.is_mirrored(id.0) { -1.0 } else { 1.0 };
+        let normal = facet.area_normal().normalize() * side;
+        let on_side = |own: Vec3A| own * own.dot(normal).signum();
+        let own = geometry.normals(id.0, id.1).map(|normals| normals.map(on_side));
+        let corner_normals = own.filter(|own| own.iter().any(|own| own.dot(normal) < 0.9999));
+        let steps = steps_in_plane(normal, axis).map(|step| step * at.spacing);
+        Self { facet, normal, corner_normals, steps, shade: geometry.shades.get(&id).copied() }
     }
 
     fn sample(&self, index: u32, weights: Vec2, is_at_edge: bool, spacing: f32) -> Sample {
         let (mut point, normal) = (self.facet.at(weights), self.normal);
-        let ray_offset = ray_offset_at(point) + 1e-6 * self.facet.span();
+        let ray_offset = self.facet.ray_offset_at(point);
         if is_at_edge {
             point += self.inward(weights) * INSET * ray_offset;
         }
         let (mut smooth_normal, mut bulge) = (normal, Vec3A::ZERO);
         if let Some(normals) = self.corner_normals {
             let shares = [1.0 - weights.x - weights.y, weights.x, weights.y];
-            let corners = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|corner| self.facet.at(corner));
+            let corners = self.facet.corners();
             smooth_normal =
                 (0..3).map(|at| normals[at] * shares[at]).sum::<Vec3A>().normalize_or(normal);
             let rise = |at: usize| {
@@ -161,45 +141,27 @@ impl Triangle {
             };
             bulge = (0..3).map(rise).sum::<Vec3A>().clamp_length_max(spacing);
         }
-        Sample {
-            index,
-            spot: SurfacePoint { point: point + normal * ray_offset, normal },
-            smooth_normal,
-            bulge,
-            steps: self.steps,
-            home: 0,
-            shade: self.shade,
-        }
+        let spot = SurfacePoint { point: point + normal * ray_offset, normal };
+        Sample { index, spot, smooth_normal, bulge, steps: self.steps, home: 0, shade: self.shade }
     }
 
     /// Away from the edges that a point is on.
     fn inward(&self, weights: Vec2) -> Vec3A {
         let ([first, second], wound) = (self.facet.edges, self.facet.area_normal());
-        let edges = [
-            (weights.y, first),
-            (1.0 - weights.x - weights.y, second - first),
-            (weights.x, -second),
-        ];
-        edges
-            .iter()
-            .filter(|edge| edge.0 < 1e-5)
-            .map(|edge| wound.cross(edge.1).normalize_or_zero())
-            .sum()
+        let opposite = [weights.y, 1.0 - weights.x - weights.y, weights.x];
+        let edges = [first, second - first, -second].into_iter().zip(opposite);
+        edges.filter(|edge| edge.1 < 1e-5).map(|edge| wound.cross(edge.0).normalize_or_zero()).sum()
     }
 }
 
 /// The square of the distance in texels, the triangle, and the weights of its nearest point.
 type Nearest = Option<(f32, usize, Vec2)>;
 
-fn nearest_triangles(
-    tracer: &Tracer,
-    chart: &Chart,
-    frame: &TexelGrid,
-) -> (Vec<Triangle>, Vec<Nearest>) {
-    let (mut triangles, mut nearest): (_, Vec<Nearest>) =
-        (Vec::new(), vec![None; frame.size.element_product() as usize]);
+fn rasterize(scene: &RayScene, chart: &Chart, frame: &TexelGrid) -> (Vec<Triangle>, Vec<Nearest>) {
+    let mut nearest: Vec<Nearest> = vec![None; frame.size.element_product() as usize];
+    let mut triangles = Vec::new();
     for &id in &chart.triangles {
-        let corners = tracer.geometry.corners(id.0, id.1);
+        let corners = scene.corners(id.0, id.1);
         let flat @ [a, b, c] =
             corners.map(|corner| (chart.flatten(corner) - frame.corner) / frame.spacing);
         let first = (a.min(b).min(c) - 1.0).ceil().as_ivec2().max(IVec2::ZERO);
@@ -217,7 +179,7 @@ fn nearest_triangles(
                 *slot = Some((distance, triangles.len(), weights));
             }
         }
-        triangles.push(Triangle::new(tracer, id, Facet::new(corners), chart.axis, frame));
+        triangles.push(Triangle::new(scene, id, Facet::new(corners), chart.axis, frame));
     }
     (triangles, nearest)
 }
@@ -231,17 +193,12 @@ fn nearest_point([a, b, c]: [Vec2; 3], point: Vec2) -> (f32, Vec2) {
         return (0.0, weights);
     }
     let on_edge = |from: Vec2, to: Vec2, ends: [Vec2; 2]| {
-        let along = ((point - from).dot(to - from)
-            / from.distance_squared(to).max(f32::MIN_POSITIVE))
-        .clamp(0.0, 1.0);
-        (
-            from.lerp(to, along).distance_squared(point).max(f32::MIN_POSITIVE),
-            ends[0].lerp(ends[1], along),
-        )
+        let length = from.distance_squared(to).max(f32::MIN_POSITIVE);
+        let along = ((point - from).dot(to - from) / length).clamp(0.0, 1.0);
+        let distance = from.lerp(to, along).distance_squared(point).max(f32::MIN_POSITIVE);
+        (distance, ends[0].lerp(ends[1], along))
     };
     let nearer = |one: (f32, Vec2), other: (f32, Vec2)| if other.0 < one.0 { other } else { one };
-    nearer(
-        nearer(on_edge(a, b, [Vec2::ZERO, Vec2::X]), on_edge(a, c, [Vec2::ZERO, Vec2::Y])),
-        on_edge(b, c, [Vec2::X, Vec2::Y]),
-    )
+    let from_a = nearer(on_edge(a, b, [Vec2::ZERO, Vec2::X]), on_edge(a, c, [Vec2::ZERO, Vec2::Y]));
+    nearer(from_a, on_edge(b, c, [Vec2::X, Vec2::Y]))
 }

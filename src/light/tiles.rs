@@ -3,7 +3,7 @@
 use super::charts::{Chart, Charts};
 use super::compose::{Lit, SurfaceLight, compose};
 use super::page_table::{Entry, Page, PageTable, Square};
-use super::ray_scene::Receiver;
+use super::ray_scene::{RayScene, Receiver};
 use super::shadows;
 use super::sky::Sky;
 use super::space::{CELL, Grid, SurfacePoint, size_at};
@@ -24,6 +24,8 @@ const GRAZING: f32 = 0.12;
 /// These bound the memory, as the sizes of the pages do.
 const MOST_CHARTED_TRIANGLES: usize = 1_000_000;
 const MOST_TILES: usize = 100_000;
+/// No more charts are made once this share of the page table is used, since subtables need room too.
+const FULL_PAGES: f32 = 0.8;
 /// A receiver's one light is typical of the last this many surfels that were seen on it.
 const SURFELS_A_RECEIVER: usize = 12;
 
@@ -37,7 +39,7 @@ struct Seen {
     stamp: Stamp,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Key {
     receiver: u32,
     chart: u32,
@@ -46,6 +48,7 @@ pub struct Key {
     cell: UVec2,
 }
 
+#[derive(Default)]
 struct LightmapTile {
     key: Key,
     frame: TexelGrid,
@@ -76,14 +79,9 @@ pub struct LightmapTiles {
 impl LightmapTiles {
     /// The share that is spent of the tightest limit.
     pub fn fullness(&self) -> f32 {
-        let shares = [
-            (self.charted_triangles, MOST_CHARTED_TRIANGLES),
-            (self.tiles.len().max(self.receivers.len()), MOST_TILES),
-        ];
-        shares
-            .into_iter()
-            .map(|(used, most)| used as f32 / most as f32)
-            .fold(self.pages.fullness(), f32::max)
+        let triangles = self.charted_triangles as f32 / MOST_CHARTED_TRIANGLES as f32;
+        let tiles = self.tiles.len().max(self.receivers.len()) as f32 / MOST_TILES as f32;
+        self.pages.fullness().max(triangles).max(tiles)
     }
 
     pub fn count(&self) -> usize {
@@ -91,116 +89,88 @@ impl LightmapTiles {
     }
 
     /// Charts the receivers that these are on, the largest looking first.
-    pub fn chart(&mut self, transport: &Transport, hits: &[RayHit], grid: &Grid, now: Stamp) {
-        let (geometry, mut met) = (
-            &transport.tracer.geometry,
-            Vec::from_iter(hits.iter().map(|hit| hit.surface.receiver)),
-        );
+    pub fn chart(&mut self, geometry: &RayScene, hits: &[RayHit], grid: &Grid, now: Stamp) {
+        let mut met = Vec::from_iter(hits.iter().map(|hit| hit.surface.receiver));
         met.dedup();
-        met.retain(|receiver| {
-            self.receiver_numbers
-                .get(receiver)
-                .is_none_or(|&number| self.receivers[number as usize].charts.is_none())
-        });
+        met.retain(|receiver| self.charts_of(receiver).is_none());
         met.sort_unstable();
         met.dedup();
-        let mut waiting: Vec<(f64, usize, Receiver)> = Vec::new();
+        let (eye, mut waiting) = (geometry.space.world(grid.eye), Vec::new());
         for receiver in met {
             let number = *self.receiver_numbers.entry(receiver).or_insert_with(|| {
-                self.receivers.push(Seen {
-                    receiver,
-                    charts: None,
-                    is_deep: false,
-                    surfels: Vec::new(),
-                    stamp: now,
-                });
+                let (charts, surfels) = Default::default();
+                self.receivers.push(Seen { receiver, charts, is_deep: false, surfels, stamp: now });
                 self.receivers.len() as u32 - 1
             });
-            let size = if let Receiver::Cluster(cluster) = receiver {
-                geometry.apparent_size(cluster, geometry.space.world(grid.eye))
-            } else {
-                f64::INFINITY
+            let size = match receiver {
+                Receiver::Cluster(cluster) => geometry.apparent_size(cluster, eye),
+                Receiver::Ground => f64::INFINITY,
             };
             waiting.extend((size >= SMALLEST_CHARTED).then_some((size, number as usize, receiver)));
         }
         waiting.sort_by(|a, b| b.0.total_cmp(&a.0));
         for batch in waiting.chunks(256) {
-            // Subtables need room too.
-            if self.charted_triangles > MOST_CHARTED_TRIANGLES || self.pages.fullness() > 0.8 {
+            if self.charted_triangles > MOST_CHARTED_TRIANGLES || self.pages.fullness() > FULL_PAGES
+            {
                 break;
             }
-            let made: Vec<Charts> = batch
-                .par_iter()
-                .map(|&(.., receiver)| Charts::new(geometry, receiver, grid))
-                .collect();
-            for (&(_, number, _), charts) in batch.iter().zip(made) {
-                self.receivers[number].charts =
-                    self.add_charts(self.receivers[number].receiver, charts);
-            }
+            let made: Vec<_> =
+                batch.par_iter().map(|it| Charts::new(geometry, it.2, grid)).collect();
+            batch.iter().zip(made).for_each(|(it, charts)| _ = self.add_charts(it.1, charts));
         }
     }
 
-    fn add_charts(
-        &mut self,
-        receiver: Receiver,
-        mut charts: Charts,
-    ) -> Option<(Arc<Charts>, UVec2)> {
+    /// Returns `None` if there is no room for them.
+    fn add_charts(&mut self, number: usize, mut charts: Charts) -> Option<()> {
         let texel = self.pages.add_block(UVec2::ONE)?;
-        let stand_in = Entry { offset: (texel.as_vec2() + 0.5).into(), ..Entry::default() };
-        charts.first_entry = self.pages.add_entries(charts.entries, stand_in)?;
+        charts.first_entry = self.pages.add_entries(charts.entries, Entry::to_texel(texel))?;
         self.charted_triangles += charts.triangle_count();
-        let charts = Arc::new(charts);
-        self.fresh.push((receiver, charts.clone()));
-        Some((charts, texel))
+        let (seen, charts) = (&mut self.receivers[number], Arc::new(charts));
+        self.fresh.push((seen.receiver, charts.clone()));
+        seen.charts = Some((charts, texel));
+        Some(())
+    }
+
+    /// A receiver's number and its charts, if it has any.
+    fn charts_of(&self, receiver: &Receiver) -> Option<(u32, &Charts)> {
+        let number = *self.receiver_numbers.get(receiver)?;
+        Some((number, &self.receivers[number as usize].charts.as_ref()?.0))
     }
 
     fn chart_and_page(&self, key: &Key) -> (&Chart, Page) {
-        let (charts, _) = self.receivers[key.receiver as usize]
-            .charts
-            .as_ref()
-            .expect("a tile's receiver is charted");
+        let charts = self.receivers[key.receiver as usize].charts.as_ref();
+        let (charts, _) = charts.expect("a tile's receiver is charted");
         let chart = &charts.all[key.chart as usize];
-        let first = charts.first_entry
-            + chart.first_entry
-            + u32::from(!key.is_front) * chart.entries.element_product();
-        (
-            chart,
-            Page { first, size: chart.entries, square: Square { corner: Vec2::ZERO, side: 1.0 } },
-        )
+        let (size, square) = (chart.entries, Square { corner: Vec2::ZERO, side: 1.0 });
+        let back = u32::from(!key.is_front) * size.element_product();
+        (chart, Page { first: charts.first_entry + chart.first_entry + back, size, square })
     }
 
     /// The tile that suits a hit, and whether any shows there now. `None` on a receiver with no charts.
     pub fn tile_for(&self, hit: &RayHit, grid: &Grid) -> Option<(Key, bool)> {
-        let receiver = *self.receiver_numbers.get(&hit.surface.receiver)?;
-        let (charts, _) = self.receivers[receiver as usize].charts.as_ref()?;
+        let (receiver, charts) = self.charts_of(&hit.surface.receiver)?;
         let chart = charts.chart_of(hit.surface.instance, hit.surface.triangle)?;
         let key = Key { receiver, chart, is_front: hit.is_front, level: 0, cell: UVec2::ZERO };
         let (chart, page) = self.chart_and_page(&key);
         let slope = hit.spot.normal.dot(grid.eye - hit.point).abs() / hit.distance;
         let grid = &Grid { fineness: grid.fineness * (slope / GRAZING).clamp(0.25, 1.0), ..*grid };
-        let (level, at) = (
-            chart.level_at(hit.point, grid),
-            chart.flatten(hit.point).clamp(chart.low, chart.high),
-        );
+        let level = chart.level_at(hit.point, grid);
+        let at = chart.flatten(hit.point).clamp(chart.low, chart.high);
         let is_shown = self.pages.entry_at(page, at / size_at(chart.level)).scale > 0.0;
         Some((Key { level, cell: (at / size_at(level)).as_uvec2(), ..key }, is_shown))
     }
 
     /// Notes that the eye found this surfel, on this tile.
     pub fn want(&mut self, hit: &RayHit, surfel: u32, key: Option<Key>, now: Stamp, in_view: bool) {
-        let seen = &mut self.receivers[key
-            .map_or_else(|| self.receiver_numbers[&hit.surface.receiver], |key| key.receiver)
-            as usize];
+        let find = || self.receiver_numbers[&hit.surface.receiver];
+        let seen = &mut self.receivers[key.map_or_else(find, |key| key.receiver) as usize];
         if !seen.surfels.contains(&surfel) {
             seen.surfels.insert(0, surfel);
             seen.surfels.truncate(SURFELS_A_RECEIVER);
         }
         seen.stamp = now;
-        let Some(number) =
-            key.and_then(|key| self.tile_numbers.get(&key).copied().or_else(|| self.add_tile(key)))
-        else {
-            return;
-        };
+        let tile = |key| self.tile_numbers.get(&key).copied().or_else(|| self.add_tile(key));
+        let Some(number) = key.and_then(tile) else { return };
         let tile = &mut self.tiles[number as usize];
         (tile.wanted, tile.viewed) = (now, if in_view { now } else { tile.viewed });
         if !tile.homes.contains(&surfel) {
@@ -219,17 +189,7 @@ impl LightmapTiles {
             .clamp(UVec2::splat(2), UVec2::splat(CELL as u32 + 1));
         let corner = (self.tiles.len() < MOST_TILES).then(|| self.pages.add_block(size))??;
         let frame = TexelGrid { corner: first * spacing, spacing, size, is_front: key.is_front };
-        self.tiles.push(LightmapTile {
-            key,
-            frame,
-            corner,
-            lit: Vec::new(),
-            sightings: Vec::new(),
-            homes: Vec::new(),
-            is_stale: true,
-            wanted: 0,
-            viewed: 0,
-        });
+        self.tiles.push(LightmapTile { key, frame, corner, is_stale: true, ..Default::default() });
         Some(*self.tile_numbers.entry(key).or_insert(self.tiles.len() as u32 - 1))
     }
 
@@ -242,30 +202,12 @@ impl LightmapTiles {
                 return;
             }
             tile.sightings.retain(|(_, id)| is_current(id));
-            let samples = texels::samples(
-                &transport.tracer,
-                all,
-                self.chart_and_page(&tile.key).0,
-                &tile.frame,
-                &tile.sightings,
-            );
-            let lit = samples
-                .iter()
-                .zip(shadows::on_tile(transport, &samples, tile.frame.size))
-                .map(|(sample, (sun, direct))| Lit {
-                    index: sample.index,
-                    home: sample.home,
-                    point: sample.spot.point.into(),
-                    normal: sample.smooth_normal.into(),
-                    sun,
-                    direct: direct.into(),
-                });
-            tile.lit = lit.collect();
-            tile.homes = samples
-                .iter()
-                .map(|sample| sample.home)
-                .chain(tile.sightings.iter().map(|sighting| sighting.1))
-                .collect();
+            let (chart, tracer) = (self.chart_and_page(&tile.key).0, &transport.tracer);
+            let samples = texels::samples(tracer, all, chart, &tile.frame, &tile.sightings);
+            let direct = shadows::on_tile(transport, &samples, tile.frame.size);
+            tile.lit = samples.iter().zip(direct).map(Lit::new).collect();
+            let sighted = tile.sightings.iter().map(|sighting| sighting.1);
+            tile.homes = samples.iter().map(|sample| sample.home).chain(sighted).collect();
             tile.homes.dedup();
             tile.homes.shrink_to_fit();
         });
@@ -314,14 +256,10 @@ impl LightmapTiles {
 
     /// Where in the table a tile belongs, and the entry that leads to it.
     fn route(&self, tile: &LightmapTile) -> (Page, Square, Entry) {
-        let ((chart, page), TexelGrid { corner, spacing, .. }) =
-            (self.chart_and_page(&tile.key), tile.frame);
+        let (chart, page) = self.chart_and_page(&tile.key);
         let side = size_at(tile.key.level) / size_at(chart.level);
-        let offset = tile.corner.as_vec2() + 0.5 - corner / spacing;
-        (
-            page,
-            Square { corner: tile.key.cell.as_vec2() * side, side },
-            Entry { offset: offset.into(), scale: CELL / side, subtable: 0.0 },
-        )
+        let offset = tile.corner.as_vec2() + 0.5 - tile.frame.corner / tile.frame.spacing;
+        let square = Square { corner: tile.key.cell.as_vec2() * side, side };
+        (page, square, Entry { offset: offset.into(), scale: CELL / side, subtable: 0.0 })
     }
 }

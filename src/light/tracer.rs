@@ -2,7 +2,9 @@
 
 use super::color::Rgb;
 use super::paint::Paint;
-use super::ray_scene::{Facet, GROWTH, Primitive, RayScene, Receiver, Surface, Transmission};
+use super::ray_scene::Primitive::{Far, Near};
+use super::ray_scene::Transmission::{Cutout, Door, Glass, Opaque, Shade};
+use super::ray_scene::{Facet, GROWTH, Primitive, RayScene, Receiver, Surface};
 use super::space::{SurfacePoint, ray_offset_at};
 use crate::base::geometry::{Vec3, widen};
 use crate::scene::{Branch, Kind, Ray};
@@ -10,7 +12,6 @@ use crate::world::Alpha;
 use glam::{Vec2, Vec3A};
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::{Bvh2, builder::build_bvh2};
-
 use std::sync::Arc;
 
 /// A reach that ends a search.
@@ -51,30 +52,17 @@ impl RayHit {
     }
 
     #[inline]
-    fn new(
-        facet: &Facet,
-        surface: Surface,
-        Crossing { distance, weights }: Crossing,
-        way: Vec3A,
-    ) -> Self {
+    fn new(facet: &Facet, surface: Surface, crossing: Crossing, way: Vec3A) -> Self {
+        let Crossing { distance, weights } = crossing;
         let (wound, point) = (facet.area_normal().normalize(), facet.at(weights));
-        let (slope, ray_offset) = (wound.dot(way), ray_offset_at(point) + 1e-6 * facet.span());
+        let (slope, offset) = (wound.dot(way), facet.ray_offset_at(point));
         let normal = if slope < 0.0 { wound } else { -wound };
         // Space along the ray is known to be empty, which straight above the surface it may not be.
-        let retreat =
-            (ray_offset / slope.abs()).min(LONGEST_RETREAT * ray_offset).min(distance / 2.0);
-        let spot = SurfacePoint {
-            point: point - way * retreat + normal * (ray_offset - retreat * slope.abs()),
-            normal,
-        };
-        Self {
-            spot,
-            point,
-            surface,
-            distance,
-            weights,
-            is_front: (slope < 0.0) != surface.is_mirrored,
-        }
+        let retreat = (offset / slope.abs()).min(LONGEST_RETREAT * offset).min(distance / 2.0);
+        let origin = point - way * retreat + normal * (offset - retreat * slope.abs());
+        let is_front = (slope < 0.0) != surface.is_mirrored;
+        let spot = SurfacePoint { point: origin, normal };
+        Self { spot, point, surface, distance, weights, is_front }
     }
 }
 
@@ -89,14 +77,11 @@ pub struct Tracer {
 
 impl Tracer {
     pub fn new(geometry: Arc<RayScene>, focus: Vec3) -> Self {
-        let mut primitives: Vec<Option<Primitive>> =
-            geometry.primitives(focus).into_iter().map(Some).collect();
+        let unordered = geometry.primitives(focus);
         let around = |primitive: &Primitive| {
             let corners = match *primitive {
-                Primitive::Near(Facet { corner, edges }, _) => {
-                    [corner, corner + edges[0], corner + edges[1]]
-                }
-                Primitive::Far(branch) => {
+                Near(facet, _) => facet.corners(),
+                Far(branch) => {
                     let bounds = geometry.scene.branches(Kind::Triangles).bounds(branch);
                     [bounds.min, bounds.max, bounds.max].map(|corner| geometry.space.local(corner))
                 }
@@ -105,17 +90,10 @@ impl Tracer {
             let margin = 2.0 * GROWTH + 1e-6 * min.abs().max(max.abs());
             Aabb::new(min - margin, max + margin)
         };
-        let boxes: Vec<Aabb> = primitives.iter().flatten().map(around).collect();
+        let boxes: Vec<Aabb> = unordered.iter().map(around).collect();
         let bvh = build_bvh2(&boxes, obvhs::BvhBuildParams::fast_build(), &mut Default::default());
-        let primitives: Vec<Primitive> = bvh
-            .primitive_indices
-            .iter()
-            .filter_map(|&index| primitives[index as usize].take())
-            .collect();
-        let focus = primitives
-            .iter()
-            .any(|primitive| matches!(primitive, Primitive::Far(_)))
-            .then_some(focus);
+        let primitives = bvh.primitive_indices.iter().map(|&at| unordered[at as usize]).collect();
+        let focus = unordered.iter().any(|own| matches!(own, Far(_))).then_some(focus);
         Self { geometry, primitives, bvh, focus }
     }
 
@@ -131,18 +109,26 @@ impl Tracer {
         if !(from + way).is_finite() {
             return;
         }
-        let ray = obvhs::ray::Ray::new(from, way, 0.0, reach);
-        self.bvh.ray_traverse(ray, &mut obvhs::ray::RayHit::none(), |ray, index| {
-            match &self.primitives[index] {
-                Primitive::Near(facet, surface) => match cross(facet, from, way) {
-                    found if is_within(found, surface.growth, ray.tmax) => {
-                        visit(facet, surface, found)
-                    }
-                    _ => f32::INFINITY,
-                },
-                &Primitive::Far(branch) => self.trace_far(branch, from, way, ray.tmax, &mut visit),
-            }
+        self.traverse(from, way, reach, |primitive, reach| match primitive {
+            Near(facet, surface) => match cross(facet, from, way) {
+                found if is_within(found, surface.growth, reach) => visit(facet, surface, found),
+                _ => f32::INFINITY,
+            },
+            &Far(branch) => self.trace_far(branch, from, way, reach, &mut visit),
         });
+    }
+
+    #[inline(always)]
+    fn traverse(
+        &self,
+        from: Vec3A,
+        way: Vec3A,
+        far: f32,
+        mut f: impl FnMut(&Primitive, f32) -> f32,
+    ) {
+        let (ray, mut hit) =
+            (obvhs::ray::Ray::new(from, way, 0.0, far), obvhs::ray::RayHit::none());
+        self.bvh.ray_traverse(ray, &mut hit, |ray, index| f(&self.primitives[index], ray.tmax));
     }
 
     #[inline(never)]
@@ -154,23 +140,15 @@ impl Tracer {
         mut reach: f32,
         visit: &mut dyn FnMut(&Facet, &Surface, Crossing) -> f32,
     ) -> f32 {
-        let RayScene { scene, space, .. } = &*self.geometry;
+        let geometry @ RayScene { scene, space, .. } = &*self.geometry;
         let ray = Ray::new(space.world(from), widen(way.into()), f64::from(reach) * space.unit);
         scene.trace_within(branch, ray, |hit| {
-            let described = self.geometry.describe(
-                Receiver::Cluster(branch),
-                hit.instance,
-                hit.triangle,
-                false,
-            );
-            let (facet, surface) =
-                described.filter(|_| self.geometry.casts_shadows(hit.instance))?;
+            let id = (hit.instance, hit.triangle);
+            let described = geometry.describe(Receiver::Cluster(branch), id, false);
+            let (facet, surface) = described.filter(|_| geometry.casts_shadows(hit.instance))?;
             let weights = cross(&facet, from, way).weights.max(Vec2::ZERO).min(Vec2::ONE);
-            reach = reach.min(visit(
-                &facet,
-                &surface,
-                Crossing { distance: (hit.distance / space.unit) as f32, weights },
-            ));
+            let distance = (hit.distance / space.unit) as f32;
+            reach = reach.min(visit(&facet, &surface, Crossing { distance, weights }));
             Some(f64::from(reach) * space.unit)
         });
         reach
@@ -178,22 +156,11 @@ impl Tracer {
 
     /// About how many triangles a ray is tested against.
     pub fn cost(&self, from: Vec3A, way: Vec3A) -> f32 {
-        let (reach, mut tests) = (
-            self.first_surface(from, way, f32::INFINITY).map_or(f32::INFINITY, |hit| hit.distance),
-            0.0,
-        );
-        self.bvh.ray_traverse(
-            obvhs::ray::Ray::new(from, way, 0.0, reach),
-            &mut obvhs::ray::RayHit::none(),
-            |_, index| {
-                tests += if matches!(self.primitives[index], Primitive::Far(_)) {
-                    TESTS_A_FAR_BRANCH
-                } else {
-                    1.0
-                };
-                f32::INFINITY
-            },
-        );
+        let (hit, mut tests) = (self.first_surface(from, way, f32::INFINITY), 0.0);
+        self.traverse(from, way, hit.map_or(f32::INFINITY, |hit| hit.distance), |primitive, _| {
+            tests += if matches!(primitive, Far(_)) { TESTS_A_FAR_BRANCH } else { 1.0 };
+            f32::INFINITY
+        });
         tests
     }
 
@@ -205,16 +172,16 @@ impl Tracer {
     #[inline]
     fn passes(&self, surface: &Surface, at: Vec2) -> Rgb {
         match surface.transmission {
-            Transmission::Opaque | Transmission::Door => Rgb::ZERO,
-            Transmission::Shade => Rgb::ONE,
-            Transmission::Cutout | Transmission::Glass => self.filters(surface, at),
+            Opaque | Door => Rgb::ZERO,
+            Shade => Rgb::ONE,
+            Cutout | Glass => self.filters(surface, at),
         }
     }
 
     /// Whether a ray ends at this point. It never does at glass, however dark that is.
     #[inline]
     fn stops(&self, surface: &Surface, at: Vec2) -> bool {
-        surface.transmission != Transmission::Glass && self.passes(surface, at) == Rgb::ZERO
+        surface.transmission != Glass && self.passes(surface, at) == Rgb::ZERO
     }
 
     #[inline(never)]
@@ -229,10 +196,10 @@ impl Tracer {
 
     /// Whether no wall or door parts two points.
     pub fn is_clear(&self, from: Vec3A, to: Vec3A) -> bool {
-        let ((way, length), extra, mut clear) =
-            ((to - from).normalize_and_length(), OVERSHOOT * ray_offset_at(from), true);
+        let (way, length) = (to - from).normalize_and_length();
+        let (extra, mut clear) = (OVERSHOOT * ray_offset_at(from), true);
         self.trace(from - way * extra, way, length + 2.0 * extra, |_, surface, _| {
-            clear &= !matches!(surface.transmission, Transmission::Opaque | Transmission::Door);
+            clear &= !matches!(surface.transmission, Opaque | Door);
             if clear { f32::INFINITY } else { STOP }
         });
         clear
@@ -253,7 +220,7 @@ impl Tracer {
         // A ray along the edge between two triangles of a pane meets both.
         let (mut left, mut last) = (Rgb::ONE, STOP);
         self.trace(from, way, reach, |_, surface, Crossing { distance, weights }| {
-            if surface.transmission != Transmission::Glass
+            if surface.transmission != Glass
                 || (distance - std::mem::replace(&mut last, distance)).abs() > GROWTH
             {
                 left *= self.passes(surface, weights);
@@ -267,7 +234,7 @@ impl Tracer {
     pub fn closest_hit(&self, from: Vec3A, way: Vec3A, reach: f32) -> (Option<RayHit>, Rgb) {
         let (mut nearest, mut glass) = (None, f32::INFINITY);
         self.trace(from, way, reach, |facet, surface, crossing| {
-            if surface.transmission == Transmission::Glass {
+            if surface.transmission == Glass {
                 glass = glass.min(crossing.distance);
             } else if self.stops(surface, crossing.weights) {
                 nearest = Some((*facet, *surface, crossing));
@@ -286,12 +253,10 @@ impl Tracer {
         let (mut seen, mut reach) = (Vec::new(), f32::INFINITY);
         self.trace(from, way, reach, |facet, surface, crossing| {
             let hit = RayHit::new(facet, *surface, crossing, way);
-            if surface.transmission == Transmission::Door {
+            let is_solid = surface.transmission == Shade || self.stops(surface, crossing.weights);
+            if surface.transmission == Door {
                 seen.push(hit);
-            } else if hit.is_drawn()
-                && (surface.transmission == Transmission::Shade
-                    || self.stops(surface, crossing.weights))
-            {
+            } else if hit.is_drawn() && is_solid {
                 seen.push(hit);
                 reach = reach.min(crossing.distance * (1.0 + SAME_DEPTH[1]) + SAME_DEPTH[0]);
             }
@@ -301,8 +266,7 @@ impl Tracer {
         // What lies inside a door is black. Left out, it takes the light beside it when the door goes.
         let (mut inside, thickest) = (0.0..0.0, THICKEST_DOOR * self.geometry.space.eye_height);
         seen.retain(|hit @ &RayHit { surface, distance, is_front, .. }| {
-            let (is_buried, is_door) =
-                (inside.contains(&distance), surface.transmission == Transmission::Door);
+            let (is_buried, is_door) = (inside.contains(&distance), surface.transmission == Door);
             if is_door {
                 inside.end = distance + if is_front { thickest } else { DOOR_GAP };
                 inside.start = if is_buried { inside.start } else { distance + SAME_DEPTH[0] };
@@ -318,7 +282,7 @@ impl Tracer {
     pub fn first_surface(&self, from: Vec3A, way: Vec3A, reach: f32) -> Option<RayHit> {
         let mut nearest = None;
         self.trace(from, way, reach, |facet, surface, crossing| match surface.transmission {
-            Transmission::Glass => f32::INFINITY,
+            Glass => f32::INFINITY,
             _ => nearest.insert(RayHit::new(facet, *surface, crossing, way)).distance,
         });
         nearest
@@ -338,9 +302,6 @@ fn cross(&Facet { corner, edges: [first, second] }: &Facet, from: Vec3A, way: Ve
 
 #[inline(always)]
 fn is_within(Crossing { distance, weights }: Crossing, growth: f32, reach: f32) -> bool {
-    (weights.x >= -growth)
-        & (weights.y >= -growth)
-        & (weights.x + weights.y <= 1.0 + growth)
-        & (distance >= 0.0)
-        & (distance < reach)
+    let is_inside = (weights.min_element() >= -growth) & (weights.x + weights.y <= 1.0 + growth);
+    is_inside & (distance >= 0.0) & (distance < reach)
 }
