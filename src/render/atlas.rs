@@ -1,15 +1,14 @@
 //! A texture atlas of light, whose blocks fade from each update to the next.
 
-use super::failure::failed;
+use super::textures::empty_texture;
 use crate::base::diagnostic::Result;
 use crate::light::{ATLAS, Block, LARGEST_BLOCK, Rgb};
 use glam::Vec2;
 use glium::backend::Context;
-use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
+use glium::texture::{ClientFormat, PixelValue, RawImage2d, Texture2d, UncompressedFloatFormat};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::borrow::Cow;
 use std::rc::Rc;
 
 pub const FADE_SECONDS: f32 = 0.3;
@@ -52,13 +51,8 @@ impl Atlas {
             Some(earlier) => earlier.texture,
             None => empty_texture(context, UncompressedFloatFormat::F16F16F16F16, ATLAS)?,
         };
-        Ok(Self {
-            texture,
-            shown: Vec::new(),
-            known: FxHashSet::default(),
-            fades: FxHashMap::default(),
-            changed: [usize::MAX, 0],
-        })
+        let (shown, known, fades) = Default::default();
+        Ok(Self { texture, shown, known, fades, changed: [usize::MAX, 0] })
     }
 
     pub fn add(&mut self, Block { corner, width, texels, replaces }: Block<Texel>, fades: bool) {
@@ -67,25 +61,19 @@ impl Atlas {
         self.shown.resize(self.shown.len().max((y + rows) * WIDTH), Texel::default());
         let has_start = !self.known.insert(first) || replaces.is_some();
         if let Some([own, before]) = replaces {
-            for (row, column) in
-                (y..y + rows).flat_map(|row| (x..x + width).map(move |column| (row, column)))
-            {
-                let on_chart = (Vec2::new(column as f32, row as f32) + 0.5
-                    - Vec2::from(own.offset))
-                    / own.scale;
+            let rows = y..y + rows;
+            for (row, column) in rows.flat_map(|row| (x..x + width).map(move |at| (row, at))) {
+                let centre = Vec2::new(column as f32, row as f32) + 0.5;
+                let on_chart = (centre - Vec2::from(own.offset)) / own.scale;
                 let source = before.apply(on_chart).as_usizevec2();
                 self.shown[row * WIDTH + column] =
                     self.shown.get(source.y * WIDTH + source.x).copied().unwrap_or_default();
             }
         }
         let shown = self.shown[first..].chunks(WIDTH).flat_map(|row| row[..width].as_flattened());
-        let is_alike =
-            |(shown, to): (&f16, &f16)| shown.to_bits().abs_diff(to.to_bits()) <= UNSEEN_CHANGE;
-        if fades
-            && replaces.is_none()
-            && has_start
-            && shown.zip(texels.as_flattened()).all(is_alike)
-        {
+        let is_alike = |(a, b): (&f16, &f16)| a.to_bits().abs_diff(b.to_bits()) <= UNSEEN_CHANGE;
+        let is_update = fades && has_start && replaces.is_none();
+        if is_update && shown.zip(texels.as_flattened()).all(is_alike) {
             self.fades.remove(&first);
             return;
         }
@@ -109,12 +97,8 @@ impl Atlas {
         let [first, end] = std::mem::replace(&mut self.changed, [usize::MAX, 0]);
         let rows = first.min(end) / WIDTH..end.div_ceil(WIDTH);
         let texels = self.shown[rows.start * WIDTH..rows.end * WIDTH].as_flattened();
-        write_rows(
-            &self.texture,
-            rows.start as u32,
-            texels.reinterpret_cast(),
-            ClientFormat::F16F16F16F16,
-        );
+        let (first, format) = (rows.start as u32, ClientFormat::F16F16F16F16);
+        write_rows(&self.texture, first, texels.reinterpret_cast(), format);
     }
 }
 
@@ -140,33 +124,22 @@ impl Fade {
             }
             row.convert_from_f32_slice(now);
         }
-        *changed = [
-            changed[0].min(first),
-            changed[1].max(first + (self.to.len() / self.width - 1) * WIDTH + 1),
-        ];
+        let last_row = first + (self.to.len() / self.width - 1) * WIDTH;
+        *changed = [changed[0].min(first), changed[1].max(last_row + 1)];
         self.seconds_left -= seconds;
         self.seconds_left > 0.0
     }
 }
 
-pub fn write_rows<T: glium::texture::PixelValue>(
+pub fn write_rows<T: PixelValue>(
     texture: &Texture2d,
     first: u32,
-    channels: &[T],
+    data: &[T],
     format: ClientFormat,
 ) {
-    let (width, height) = (texture.width(), channels.len() as u32 / 4 / texture.width());
+    let (width, height) = (texture.width(), data.len() as u32 / 4 / texture.width());
     if height > 0 {
-        let rows = RawImage2d { data: Cow::Borrowed(channels), width, height, format };
+        let rows = RawImage2d { data: data.into(), width, height, format };
         texture.write(glium::Rect { left: 0, bottom: first, width, height }, rows);
     }
-}
-
-pub fn empty_texture(
-    context: &Rc<Context>,
-    format: UncompressedFloatFormat,
-    [width, height]: [u32; 2],
-) -> Result<Texture2d> {
-    Texture2d::empty_with_format(context, format, MipmapsOption::NoMipmap, width, height)
-        .map_err(failed)
 }

@@ -2,10 +2,11 @@
 
 use super::failure::failed;
 use super::raw::RawGl;
+use super::textures::empty_texture;
 use crate::base::diagnostic::{Diagnostic, Result};
 use glium::backend::Context;
 use glium::framebuffer::{DepthRenderBuffer, RenderBuffer, SimpleFrameBuffer};
-use glium::texture::{DepthFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
+use glium::texture::{DepthFormat, RawImage2d, Texture2d, UncompressedFloatFormat};
 use glium::uniforms::MagnifySamplerFilter;
 use glium::{CapabilitiesSource, Surface};
 use image::RgbImage;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 
 const SAMPLES: u32 = 4;
 const COLOR: UncompressedFloatFormat = UncompressedFloatFormat::U8U8U8U8;
+const DEPTH: DepthFormat = DepthFormat::F32;
 
 pub struct Canvas {
     context: Rc<Context>,
@@ -23,36 +25,21 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(
-        context: &Rc<Context>,
-        raw: &RawGl,
-        size: [u32; 2],
-        antialias: bool,
-    ) -> Result<Self> {
+    pub fn new(context: &Rc<Context>, raw: RawGl, size: [u32; 2], antialias: bool) -> Result<Self> {
         let [width, height] = size;
         let largest = context.get_capabilities().max_texture_size;
         if width.max(height) > largest as u32 {
-            return Err(Diagnostic::over_limit(
-                "the picture is too large for this graphics driver",
-                format!("{largest} pixels a side"),
-            ));
+            let what = "the picture is too large for this graphics driver";
+            return Err(Diagnostic::over_limit(what, format!("{largest} pixels a side")));
         }
-        let picture =
-            Texture2d::empty_with_format(context, COLOR, MipmapsOption::NoMipmap, width, height)
-                .map_err(failed)?;
+        let picture = empty_texture(context, COLOR, size)?;
         let samples = antialias
             .then(|| RenderBuffer::new_multisample(context, COLOR, width, height, SAMPLES))
             .transpose()
             .map_err(failed)?;
         let depth = match antialias {
-            true => DepthRenderBuffer::new_multisample(
-                context,
-                DepthFormat::F32,
-                width,
-                height,
-                SAMPLES,
-            ),
-            false => DepthRenderBuffer::new(context, DepthFormat::F32, width, height),
+            true => DepthRenderBuffer::new_multisample(context, DEPTH, width, height, SAMPLES),
+            false => DepthRenderBuffer::new(context, DEPTH, width, height),
         };
         let depth = depth.map_err(failed)?;
         let canvas = Self { context: context.clone(), size, picture, samples, depth };
@@ -68,11 +55,10 @@ impl Canvas {
     }
 
     pub(super) fn target(&self) -> Result<SimpleFrameBuffer<'_>> {
+        let (context, depth) = (&self.context, &self.depth);
         match &self.samples {
-            Some(samples) => {
-                SimpleFrameBuffer::with_depth_buffer(&self.context, samples, &self.depth)
-            }
-            None => SimpleFrameBuffer::with_depth_buffer(&self.context, &self.picture, &self.depth),
+            Some(samples) => SimpleFrameBuffer::with_depth_buffer(context, samples, depth),
+            None => SimpleFrameBuffer::with_depth_buffer(context, &self.picture, depth),
         }
         .map_err(failed)
     }

@@ -12,7 +12,7 @@ use crate::light::Charts;
 use crate::scene::{Branch, Branches, Selection};
 use glium::IndexBuffer;
 use glium::backend::Context;
-use glium::index::PrimitiveType;
+use glium::index::PrimitiveType::{LinesList, Points, TrianglesList};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -43,8 +43,8 @@ impl Chunk {
         only: Option<Selection>,
         charts: Option<&Charts>,
     ) -> Result<Option<Self>> {
-        let mut builder =
-            ChunkBuilder::new(branches, root, branches.count(root) as usize, only, charts);
+        let count = branches.count(root) as usize;
+        let mut builder = ChunkBuilder::new(branches, root, count, only, charts);
         builder.add_branch(root);
         Self::of(context, builder)
     }
@@ -79,19 +79,14 @@ impl Chunk {
         primitives.sort_by_key(|&(key, _)| key);
 
         let corners = branches.kind.corners();
-        let topology =
-            [PrimitiveType::Points, PrimitiveType::LinesList, PrimitiveType::TrianglesList]
-                [corners - 1];
-        let (mut indices, mut batches, mut attributes) =
-            (Vec::new(), Vec::new(), Attributes::default());
+        let topology = [Points, LinesList, TrianglesList][corners - 1];
+        let (mut indices, mut batches) = (Vec::new(), Vec::new());
+        let mut attributes = Attributes::default();
         for run in primitives.chunk_by(|a, b| a.0 == b.0) {
             let (key, first) = (run[0].0, indices.len());
             indices.extend(run.iter().flat_map(|(_, own)| &own[..corners]));
-            batches.push(Batch {
-                key,
-                anchor: anchors.points[usize::from(key.anchor)],
-                indices: first..indices.len(),
-            });
+            let anchor = anchors.points[usize::from(key.anchor)];
+            batches.push(Batch { key, anchor, indices: first..indices.len() });
             attributes = attributes.union(key.attributes);
         }
         let vertices = Vertices::upload(context, &vertices, attributes, &places)?;

@@ -5,7 +5,7 @@ use super::detail::Surface;
 use super::variant::Attributes;
 use super::vertices::{GpuChart, GpuVertex};
 use crate::base::Anchors;
-use crate::base::geometry::{Bounds, area_normal, narrow};
+use crate::base::geometry::{Bounds, ZERO, area_normal, narrow};
 use crate::light::Charts;
 use crate::scene::{Branch, Branches, Kind, Selection, is_cloud, spacing};
 use crate::world::PRECISE_REACH;
@@ -85,9 +85,8 @@ impl<'a> ChunkBuilder<'a> {
     fn add_splats(&mut self, cluster: Branch, branch: Branch) {
         let branches = self.branches;
         branches.children(branch).for_each(|child| self.add_splats(cluster, child));
-        for (instance, points) in
-            branches.contents(branch).filter(|_| branches.children(branch).next().is_none())
-        {
+        let is_leaf = branches.children(branch).next().is_none();
+        for (instance, points) in branches.contents(branch).filter(|_| is_leaf) {
             let width = SPLAT_WIDTH * spacing(branches.scene.mesh(instance), points);
             self.add_primitives(cluster, instance, points, Some(width as f32));
         }
@@ -113,15 +112,14 @@ impl<'a> ChunkBuilder<'a> {
         let mirrors = baked.is_some_and(|placement| placement.mirrors());
         for &primitive in primitives {
             let face = scene.face(instance, kind, primitive);
-            if !scene.is_shown(face) || self.only.is_some_and(|only| !scene.is_selected(face, only))
-            {
+            let is_selected = self.only.is_none_or(|only| scene.is_selected(face, only));
+            if !scene.is_shown(face) || !is_selected {
                 continue;
             }
             let corners = &kind.primitive(mesh, primitive).0[..kind.corners()];
-            let mut points = [crate::base::geometry::ZERO; 3];
+            let mut points = [ZERO; 3];
             for (point, &corner) in points.iter_mut().zip(corners) {
-                *point = baked
-                    .map_or(mesh.offset(corner), |placement| placement.point(mesh.offset(corner)));
+                *point = baked.map_or(mesh.offset(corner), |it| it.point(mesh.offset(corner)));
             }
             let chart = match self.charts.map(|charts| charts.chart_of(instance, primitive)) {
                 Some(None) => continue,
@@ -132,14 +130,11 @@ impl<'a> ChunkBuilder<'a> {
                 let position = point - self.anchors.points[anchor];
                 let vertex = GpuVertex::of(mesh, corner, position, for_normals.as_ref());
                 let Some((charts, chart)) = chart else {
-                    *index =
-                        self.add_vertex(width.map_or(vertex, |width| vertex.with_width(width)), 0);
+                    *index = self.add_vertex(width.map_or(vertex, |it| vertex.with_width(it)), 0);
                     continue;
                 };
-                *index = self.add_vertex(
-                    vertex.facing(area_normal(points) * if mirrors { -1.0 } else { 1.0 }),
-                    chart,
-                );
+                let front = area_normal(points) * if mirrors { -1.0 } else { 1.0 };
+                *index = self.add_vertex(vertex.facing(front), chart);
                 let in_world = scene.instance(instance).at_rest.point(mesh.offset(corner));
                 self.places
                     .resize_with(self.vertices.len(), || charts.locate(chart, in_world).into());

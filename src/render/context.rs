@@ -44,11 +44,8 @@ pub fn window(
     window: WindowAttributes,
     vsync: bool,
 ) -> Result<(Window, Display, OpenGl)> {
-    let built = DisplayBuilder::new().with_window_attributes(Some(window)).build(
-        event_loop,
-        plain_template(),
-        plainest,
-    );
+    let builder = DisplayBuilder::new().with_window_attributes(Some(window));
+    let built = builder.build(event_loop, plain_template(), plainest);
     built.and_then(|built| attach(built, vsync)).map_err(no_opengl)
 }
 
@@ -79,10 +76,8 @@ fn attach(
     };
     let context = context.make_current(&surface)?;
     // A driver that cannot change this still draws.
-    let _ = surface.set_swap_interval(
-        &context,
-        if vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait },
-    );
+    let interval = if vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+    let _ = surface.set_swap_interval(&context, interval);
     let display = Display::new(context, surface)?;
     let gl =
         OpenGl { context: display.get_context().clone(), raw: RawGl::load(&config.display())? };
@@ -100,10 +95,8 @@ impl Headless {
         let without_window = egl::context().map(|gl| Self { gl, _hidden: None });
         without_window.or_else(|without| {
             Self::in_hidden_window().map_err(|with| {
-                no_opengl(
-                    format!("with no window, {without}; in a hidden one, {}", cause_of(&*with))
-                        .into(),
-                )
+                let with = cause_of(&*with);
+                no_opengl(format!("with no window, {without}; in a hidden one, {with}").into())
             })
         })
     }
@@ -166,11 +159,8 @@ mod egl {
             let context =
                 display.create_context(&config, &attributes(None))?.make_current_surfaceless()?;
             let raw = RawGl::load(&display)?;
-            let context = Context::new(
-                Surfaceless { context, display },
-                false,
-                glium::debug::DebugCallbackBehavior::Ignore,
-            )?;
+            let debug = glium::debug::DebugCallbackBehavior::Ignore;
+            let context = Context::new(Surfaceless { context, display }, false, debug)?;
             Ok(OpenGl { context, raw })
         }
     }

@@ -1,8 +1,9 @@
 //! An earlier picture that dissolves over the new one.
 
-use super::atlas::{FADE_SECONDS, empty_texture};
+use super::atlas::FADE_SECONDS;
 use super::canvas::Canvas;
 use super::shaders::{Screen, Shaders};
+use super::textures::empty_texture;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
 use crate::light::Gaze;

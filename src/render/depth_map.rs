@@ -71,11 +71,10 @@ impl DepthMap {
     }
 
     /// Copies again the part of the screen that these have been drawn in.
-    pub fn update(&mut self, reader: &RawGl, drawn: impl Iterator<Item = Footprint>) {
+    pub fn update(&mut self, reader: &RawGl, drawn: Vec<Footprint>) {
         let span = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
-        let Some([columns, rows]) =
-            drawn.map(|drawn| drawn.cells).reduce(|a, b| [span(&a[0], &b[0]), span(&a[1], &b[1])])
-        else {
+        let union = |a: [_; 2], b: [_; 2]| [span(&a[0], &b[0]), span(&a[1], &b[1])];
+        let Some([columns, rows]) = drawn.into_iter().map(|it| it.cells).reduce(union) else {
             return;
         };
         let across = columns.start * CELL..(columns.end * CELL).min(self.size[0]);
@@ -85,15 +84,11 @@ impl DepthMap {
             for (row, pixels) in (first..).zip(self.band.chunks_mut(across.len() * CELL)) {
                 let (farthest, others) = pixels.split_at_mut(across.len());
                 for other in others.chunks(across.len()) {
-                    farthest
-                        .iter_mut()
-                        .zip(other)
-                        .for_each(|(farthest, &depth)| *farthest = farther(*farthest, depth));
+                    let pairs = farthest.iter_mut().zip(other);
+                    pairs.for_each(|(farthest, &depth)| *farthest = farther(*farthest, depth));
                 }
-                for (cell, depths) in self.farthest[row * self.columns + columns.start..]
-                    .iter_mut()
-                    .zip(farthest.chunks(CELL))
-                {
+                let cells = &mut self.farthest[row * self.columns + columns.start..];
+                for (cell, depths) in cells.iter_mut().zip(farthest.chunks(CELL)) {
                     *cell = depths.iter().copied().fold(1.0, farther);
                 }
             }

@@ -3,10 +3,9 @@
 use super::batching::{BatchKey, Owner, node_of};
 use super::chunk::Chunk;
 use super::detail::{Key, Levels};
-use super::failure::failed;
 use super::pass::{Instancing, Pass, Surfaces};
 use super::variant::{LightLookup, Role};
-use super::vertices::GpuCopy;
+use super::vertices::{GpuCopy, stream};
 use super::waves::Open;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
@@ -103,6 +102,10 @@ pub struct Draw {
     pub apparent_size: f64,
 }
 
+/// Is given each batch's own look, and says what to draw it as, if at all.
+pub trait LookOf: Fn(&Look) -> Option<Look> {}
+impl<F: Fn(&Look) -> Option<Look>> LookOf for F {}
+
 pub struct DrawList {
     pub draws: Vec<Draw>,
     copies: Option<VertexBuffer<GpuCopy>>,
@@ -141,8 +144,8 @@ impl DrawList {
                 add(open, open.bounds, BARE, Copies::One(Affine::moving(-eye)))?;
                 continue;
             };
-            let (placed, to_space) =
-                (scene.instance(instance), scene.placement(instance).moved(-eye));
+            let placed = scene.instance(instance);
+            let to_space = scene.placement(instance).moved(-eye);
             let bare = scene.world.node(placed.node).bare;
             let is_ordinary = only.is_none()
                 && Owner::of(scene, open.branch) == Owner::Mesh(placed.mesh)
@@ -165,34 +168,29 @@ impl DrawList {
             add(nearest, bounds, bare, Copies::Many { range, mirrored })?;
             all.extend(copies);
         }
-        let copies = (!all.is_empty()).then(|| VertexBuffer::new(context, &all)).transpose();
-        Ok(Self { draws, copies: copies.map_err(failed)? })
+        Ok(Self { draws, copies: stream(context, all.into_iter())? })
     }
 
-    /// `look_of` is given each batch's own look, and says what to draw it as, if at all.
-    pub fn submit(
-        &self,
-        pass: &mut Pass,
-        draw: &Draw,
-        role: Role,
-        look_of: impl Fn(&Look) -> Option<Look>,
-    ) -> Result<()> {
+    pub fn submit_all(&self, pass: &mut Pass, role: Role, look_of: impl LookOf) -> Result<()> {
+        self.draws.iter().try_for_each(|draw| self.submit(pass, draw, role, &look_of))
+    }
+
+    pub fn submit(&self, pass: &mut Pass, draw: &Draw, role: Role, of: impl LookOf) -> Result<()> {
         // The near plane can cut into a shell that the eye is only close to.
-        let margin = pass.lens.near.unwrap_or(f64::INFINITY) * pass.lens.corner_per_depth;
+        let margin = pass.lens.near_reach();
         let Chunk { vertices, indices, shells, .. } = &*draw.chunk;
         let is_outside = shells.iter().all(|shell| shell.distance_to(pass.lens.eye) > margin);
         for batch in draw.chunk.batches_of(draw.cluster) {
             let is_fading =
-                batch.key.door.is_some_and(|door| pass.plan.fading_doors.contains_key(&door));
+                batch.key.door.is_some_and(|it| pass.plan.fading_doors.contains_key(&it));
             if is_fading && role != Role::Highlight {
                 continue;
             }
             let BatchKey { material: own, attributes, splats, is_shell, .. } = batch.key;
             let role = if splats { Role::Splat } else { role };
             let material = draw.bare.get(own as usize).copied().unwrap_or(own);
-            let Some(look) = look_of(&pass.scene.world.materials[material as usize].look) else {
-                continue;
-            };
+            let own = &pass.scene.world.materials[material as usize].look;
+            let Some(look) = of(own) else { continue };
             let look = Look { two_sided: look.two_sided && !(is_shell && is_outside), ..look };
             let instancing = match &draw.copies {
                 Copies::One(to_space) => Instancing::One(*to_space * Affine::moving(batch.anchor)),

@@ -6,12 +6,12 @@ use super::pass::Pass;
 use super::shaders::Screen;
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
+use glium::LinearBlendingFactor::{SourceColor, Zero};
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::texture::{DepthFormat, DepthTexture2d, MipmapsOption};
 use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter};
 use glium::{
-    Blend, BlendingFunction, BlitMask, BlitTarget, DrawParameters, LinearBlendingFactor, Rect,
-    Surface, uniform,
+    Blend, BlendingFunction, BlitMask, BlitTarget, DrawParameters, Rect, Surface, uniform,
 };
 
 #[derive(Default)]
@@ -22,35 +22,20 @@ pub struct EyeDome {
 impl EyeDome {
     pub fn draw(&mut self, pass: &mut Pass) -> Result<()> {
         let (context, [width, height]) = (pass.context, pass.lens.size);
-        let depth = match self.depth.take().filter(|depth| depth.dimensions() == (width, height)) {
-            Some(depth) => depth,
-            None => DepthTexture2d::empty_with_format(
-                context,
-                DepthFormat::F32,
-                MipmapsOption::NoMipmap,
-                width,
-                height,
-            )
-            .map_err(failed)?,
-        };
-        let depth = &*self.depth.insert(depth);
-        SimpleFrameBuffer::depth_only(context, depth)
-            .map_err(failed)?
-            .blit_buffers_from_simple_framebuffer(
-                &pass.target,
-                &Rect { left: 0, bottom: 0, width, height },
-                &BlitTarget { left: 0, bottom: 0, width: width as i32, height: height as i32 },
-                MagnifySamplerFilter::Nearest,
-                BlitMask::depth(),
-            );
+        let (format, mipmaps) = (DepthFormat::F32, MipmapsOption::NoMipmap);
+        let empty = || DepthTexture2d::empty_with_format(context, format, mipmaps, width, height);
+        let last = self.depth.take().filter(|depth| depth.dimensions() == (width, height));
+        let depth = &*self.depth.insert(last.map_or_else(empty, Ok).map_err(failed)?);
+        let copy = SimpleFrameBuffer::depth_only(context, depth).map_err(failed)?;
+        let from = Rect { left: 0, bottom: 0, width, height };
+        let to = BlitTarget { left: 0, bottom: 0, width: width as i32, height: height as i32 };
+        let (filter, mask) = (MagnifySamplerFilter::Nearest, BlitMask::depth());
+        copy.blit_buffers_from_simple_framebuffer(&pass.target, &from, &to, filter, mask);
         let values = uniform! {
-            depth: depth.sampled().minify_filter(MinifySamplerFilter::Nearest).magnify_filter(MagnifySamplerFilter::Nearest),
+            depth: depth.sampled().minify_filter(MinifySamplerFilter::Nearest).magnify_filter(filter),
             reach: pass.plan.points.least as i32,
         };
-        let multiply = BlendingFunction::Addition {
-            source: LinearBlendingFactor::Zero,
-            destination: LinearBlendingFactor::SourceColor,
-        };
+        let multiply = BlendingFunction::Addition { source: Zero, destination: SourceColor };
         let parameters = DrawParameters {
             blend: Blend { color: multiply, alpha: multiply, ..Blend::default() },
             dithering: false,

@@ -83,7 +83,8 @@ impl FramePlan {
         // The view is tested even with culling off, since eye-dome lighting shades surfaces too.
         let sees_cloud = scene.has_cloud() && {
             let view = Some(lens.frustum(points.most.into()));
-            Waves::new(scene.branches(Kind::Points), lens.eye, view).next_wave(|_| false).is_some()
+            let mut waves = Waves::new(scene.branches(Kind::Points), lens.eye, view, 0.0);
+            waves.next_wave(|_| false).is_some()
         };
         let steps = [
             (!shot.caps.is_empty()).then_some(Step::Caps),

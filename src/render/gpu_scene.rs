@@ -53,7 +53,7 @@ impl GpuScene {
             let pixels = if kind == Kind::Triangles { 0.0 } else { plan.points.reach() };
             let view = plan.frustum_culling.then(|| lens.frustum(pixels));
             let spread = pixels / lens.pixels_a_unit;
-            let mut waves = Waves::spreading(scene.branches(kind), lens.eye, view, spread);
+            let mut waves = Waves::new(scene.branches(kind), lens.eye, view, spread);
             waves.detail = detail.as_ref().filter(|_| kind != Kind::Lines);
             waves
         };
@@ -89,22 +89,18 @@ impl GpuScene {
         let branches = waves.branches;
         // Only the shaded view blends. The others draw translucent triangles like any other.
         let blends = pass.conditions.shading == Shading::Shaded;
+        let unblended = |look: &Look| (!blends || look.alpha != Alpha::Blend).then_some(*look);
+        let opaque = |look: &Look| (look.alpha == Alpha::Opaque).then_some(*look);
         let (mut drawn, mut last) = (Vec::new(), 0);
         while let Some(wave) = next_wave(pass, &mut waves, &mut occlusion, &drawn[last..])? {
             let list = DrawList::new(pass, &mut self.chunks, &branches, &wave, None)?;
-            let wants_depth_first = pass.conditions.wants_depth_first();
-            for draw in
-                list.draws.iter().filter(|draw| wants_depth_first && draw.apparent_size > LOOMING)
-            {
-                list.submit(pass, draw, Role::Depth, |look| {
-                    (look.alpha == Alpha::Opaque).then_some(*look)
-                })?;
+            let depth_first = pass.conditions.wants_depth_first();
+            for draw in list.draws.iter().filter(|it| depth_first && it.apparent_size > LOOMING) {
+                list.submit(pass, draw, Role::Depth, opaque)?;
             }
             for draw in &list.draws {
                 let before = pass.triangles;
-                list.submit(pass, draw, Role::Surface, |look| {
-                    (!blends || look.alpha != Alpha::Blend).then_some(*look)
-                })?;
+                list.submit(pass, draw, Role::Surface, unblended)?;
                 if before / TRIANGLES_A_FLUSH != pass.triangles / TRIANGLES_A_FLUSH {
                     pass.context.flush();
                 }
@@ -121,17 +117,11 @@ impl GpuScene {
         mut waves: Waves,
         mut occlusion: Option<&mut Occlusion>,
     ) -> Result<()> {
-        let (branches, kind, mut last) = (waves.branches, waves.branches.kind, Vec::new());
+        let (branches, mut last) = (waves.branches, Vec::new());
+        let role = if branches.kind == Kind::Lines { Role::Line } else { Role::Mark };
         while let Some(wave) = next_wave(pass, &mut waves, &mut occlusion, &last)? {
             let list = DrawList::new(pass, &mut self.chunks, &branches, &wave, None)?;
-            for draw in &list.draws {
-                list.submit(
-                    pass,
-                    draw,
-                    if kind == Kind::Lines { Role::Line } else { Role::Mark },
-                    |look| Some(Look { texture: None, ..*look }),
-                )?;
-            }
+            list.submit_all(pass, role, |look| Some(Look { texture: None, ..*look }))?;
             pass.context.flush();
             last = wave;
         }
@@ -148,7 +138,7 @@ impl GpuScene {
     ) -> Result<()> {
         let branches = pass.scene.branches(Kind::Glass);
         // The view is tested even with culling off, since the order depends on the set.
-        let mut waves = Waves::new(branches, pass.lens.eye, Some(pass.lens.frustum(0.0)));
+        let mut waves = Waves::new(branches, pass.lens.eye, Some(pass.lens.frustum(0.0)), 0.0);
         let (mut near, mut far, mut count) = (Vec::new(), Vec::new(), 0);
         while far.is_empty()
             && let Some(wave) = waves.next_wave(|_| false)
@@ -165,11 +155,7 @@ impl GpuScene {
         }
         far.reverse();
         let list = DrawList::new(pass, &mut self.chunks, &branches, &far, None)?;
-        for draw in &list.draws {
-            list.submit(pass, draw, Role::Surface, |look| {
-                (look.alpha == Alpha::Blend).then_some(*look)
-            })?;
-        }
+        list.submit_all(pass, Role::Surface, |it| (it.alpha == Alpha::Blend).then_some(*it))?;
         translucent::draw(pass, &near)
     }
 
@@ -188,12 +174,10 @@ impl GpuScene {
             Branch::Mesh { instance, .. } => scene.has_selection(instance, selection),
             _ => true,
         };
-        let clusters =
-            Waves::in_full(branches, pass.lens.eye, drawn.iter().copied().filter(may_have_it));
+        let candidates = drawn.iter().copied().filter(may_have_it).collect();
+        let clusters = Waves::in_full(branches, pass.lens.eye, candidates);
         let list = DrawList::new(pass, chunks, &branches, &clusters, Some(selection))?;
-        list.draws
-            .iter()
-            .try_for_each(|draw| list.submit(pass, draw, Role::Highlight, |_| Some(HIGHLIGHT)))
+        list.submit_all(pass, Role::Highlight, |_| Some(HIGHLIGHT))
     }
 }
 

@@ -6,7 +6,7 @@
 //! Visualized", 2015).
 
 use super::tiles::PictureTile;
-use crate::base::camera::{Projection, View};
+use crate::base::camera::{ClipPlane, Projection, View};
 use crate::base::geometry::{Bounds, Mat4, Vec3, ZERO};
 use cgmath::{InnerSpace, Matrix, Vector4, Zero};
 
@@ -70,7 +70,7 @@ impl Lens {
                 * Mat4::from_nonuniform_scale(1.0, 1.0, 2.0)
                 * projection;
         }
-        let planes = view.clip_planes.iter().take(MOST_CLIP_PLANES);
+        let from_eye = |it: &ClipPlane| it.normal.extend(it.normal.dot(eye - it.point));
         Self {
             eye,
             to_clip: tile.crop(view.size) * projection * view.pose.orientation(),
@@ -80,10 +80,13 @@ impl Lens {
             corner_per_depth,
             pixels_a_unit: f64::from(view.size[1]) / (2.0 * half_height),
             viewer,
-            clip_planes: planes
-                .map(|plane| plane.normal.extend(plane.normal.dot(eye - plane.point)))
-                .collect(),
+            clip_planes: view.clip_planes.iter().take(MOST_CLIP_PLANES).map(from_eye).collect(),
         }
+    }
+
+    /// The distance to a corner of the near plane, which in a parallel view is endless.
+    pub fn near_reach(&self) -> f64 {
+        self.near.unwrap_or(f64::INFINITY) * self.corner_per_depth
     }
 
     /// The way from a point to the viewer.

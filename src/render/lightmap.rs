@@ -1,8 +1,9 @@
 //! Real light as OpenGL holds it, fading from each update to the next.
 
-use super::atlas::{Atlas, FADE_SECONDS, empty_texture, write_rows};
+use super::atlas::{Atlas, FADE_SECONDS, write_rows};
 use super::failure::failed;
 use super::fill::Upload;
+use super::textures::empty_texture;
 use crate::base::diagnostic::Result;
 use crate::light::{
     AmbientCube, Beginning, Charts, ENVIRONMENT_SIDE, EnvironmentMap, PAGE_TABLE, Receiver,

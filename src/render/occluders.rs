@@ -21,22 +21,16 @@ pub fn draw(pass: &mut Pass) -> Result<()> {
     let scene = pass.scene;
     let Some(real) = pass.real.filter(|real| real.is_current) else { return Ok(()) };
     let shrunk = |&(instance, triangle): &(u32, u32)| {
-        let (face, corners) = (
-            scene.face(instance, Kind::Triangles, triangle),
-            scene.triangle(instance, triangle).map(|corner| corner - pass.lens.eye),
-        );
+        let face = scene.face(instance, Kind::Triangles, triangle);
+        let corners = scene.triangle(instance, triangle).map(|corner| corner - pass.lens.eye);
         let (middle, front) = (centroid(corners), area_normal(corners));
         let facing = -front.dot(middle) / (front.magnitude() * middle.magnitude());
         let is_drawn = scene.is_shown(face)
             && (facing > EDGE_ON || facing < -EDGE_ON && scene.world.look(face).two_sided);
         // The near plane must not cut the real one where it spares this.
-        let is_clear_of_eye = front.normalize().dot(middle).abs()
-            > 2.0 * pass.lens.near? * pass.lens.corner_per_depth;
-        (is_drawn && is_clear_of_eye).then(|| {
-            corners.map(|corner| {
-                GpuVertex::plain((middle + (corner - middle) * SMALLER) * FARTHER, ZERO)
-            })
-        })
+        let is_clear_of_eye = front.normalize().dot(middle).abs() > 2.0 * pass.lens.near_reach();
+        let vertex = |at| GpuVertex::plain((middle + (at - middle) * SMALLER) * FARTHER, ZERO);
+        (is_drawn && is_clear_of_eye).then(|| corners.map(vertex))
     };
     let corners: Vec<GpuVertex> = real.map.occluders.iter().filter_map(shrunk).flatten().collect();
     pass.draw_loose(&corners, None, &Look::PLAIN, Role::Depth)

@@ -64,11 +64,8 @@ impl Occlusion {
     }
 
     pub fn begin_frame(&mut self, size: [u32; 2], antialiased: bool) {
-        self.resting_frames = if self.saved < self.spent {
-            FRAMES_OF_REST
-        } else {
-            self.resting_frames.saturating_sub(1)
-        };
+        let rest_left = self.resting_frames.saturating_sub(1);
+        self.resting_frames = if self.saved < self.spent { FRAMES_OF_REST } else { rest_left };
         (self.spent, self.saved, self.uses_map) = (0, 0, self.reader.is_some() && !antialiased);
         if self.uses_map {
             self.map.clear(size);
@@ -83,29 +80,22 @@ impl Occlusion {
         last: &[Open],
     ) -> Result<Option<Vec<Open>>> {
         let round = if self.reader.is_some() { SOFTWARE_ROUND } else { GPU_ROUND };
-        let footprint = |map: &DepthMap, bounds: &Bounds| map.footprint(bounds, pass.lens);
+
         let worth_asking =
             !last.is_empty() && self.resting_frames == 0 && waves.open_triangles() > round;
         let hidden_before = waves.hidden_triangles;
         self.spent += if worth_asking { round } else { 0 };
-        let wave = match self.reader.as_ref().filter(|_| self.uses_map) {
-            Some(reader) => {
-                if worth_asking {
-                    let drawn: Vec<_> =
-                        last.iter().map(|open| footprint(&self.map, &open.bounds)).collect();
-                    self.map.update(reader, drawn.into_iter());
-                }
-                waves.next_wave(|bounds| {
-                    self.spent > 0 && self.map.hides(&footprint(&self.map, bounds))
-                })
+        match self.reader.as_ref().filter(|_| self.uses_map) {
+            Some(reader) if worth_asking => {
+                let drawn = last.iter().map(|open| self.map.footprint(&open.bounds, pass.lens));
+                self.map.update(reader, drawn.collect());
             }
-            None => {
-                if worth_asking {
-                    self.query(pass, waves)?;
-                }
-                waves.next_wave(|_| false)
-            }
-        };
+            None if worth_asking => self.query(pass, waves)?,
+            _ => {}
+        }
+        let has_map = self.uses_map && self.spent > 0;
+        let wave =
+            waves.next_wave(|it| has_map && self.map.hides(&self.map.footprint(it, pass.lens)));
         self.saved += waves.hidden_triangles - hidden_before;
         Ok(wave)
     }
@@ -114,7 +104,7 @@ impl Occlusion {
     fn query(&self, pass: &mut Pass, waves: &mut Waves) -> Result<()> {
         waves.refine();
         let pixel_angle = 2.0 * pass.lens.corner_per_depth / f64::from(pass.lens.size[1]);
-        let near_reach = pass.lens.near.unwrap_or(f64::INFINITY) * pass.lens.corner_per_depth;
+        let near_reach = pass.lens.near_reach();
         let mut queries = Vec::new();
         for Open { bounds, .. } in waves.open() {
             // Rasterising snaps corners to a grid finer than a pixel, and must not shrink the box.

@@ -87,7 +87,7 @@ impl Painter {
             |canvas: &Canvas| canvas.size == tile.size && canvas.is_antialiased() == plan.antialias;
         let canvas = match self.last.take().map(|last| last.canvas).filter(suits) {
             Some(canvas) => canvas,
-            None => Canvas::new(context, &self.raw, tile.size, plan.antialias)?,
+            None => Canvas::new(context, self.raw, tile.size, plan.antialias)?,
         };
         let current = Arc::downgrade(&scene.world);
         self.uploaded.take_if(|uploaded| !uploaded.world.ptr_eq(&current));

@@ -36,14 +36,8 @@ const TIE_BREAK: f64 = 1.0001;
 /// Dark on a lit face, and still seen against black.
 const OUTLINE: [f32; 4] = [0.04, 0.04, 0.045, 1.0];
 
-const CLIP_PLANE_NAMES: [&str; MOST_CLIP_PLANES] = [
-    "clip_planes[0]",
-    "clip_planes[1]",
-    "clip_planes[2]",
-    "clip_planes[3]",
-    "clip_planes[4]",
-    "clip_planes[5]",
-];
+const CLIP_PLANE_NAMES: [&str; MOST_CLIP_PLANES] =
+    ["planes[0]", "planes[1]", "planes[2]", "planes[3]", "planes[4]", "planes[5]"];
 
 /// From a buffer's vertices to the space of the lens.
 pub enum Instancing<'a> {
@@ -264,6 +258,7 @@ impl<'a> Pass<'a> {
 
     fn parameters(&self, look: &Look, mirrored: bool, shading: Shading) -> DrawParameters<'static> {
         use LinearBlendingFactor::{One, OneMinusSourceAlpha, SourceAlpha, Zero};
+        use PolygonMode::{Fill, Line};
         let blend = |source, destination| Blend {
             color: BlendingFunction::Addition { source, destination },
             alpha: BlendingFunction::Addition { source: Zero, destination: One },
@@ -285,11 +280,7 @@ impl<'a> Pass<'a> {
                 (false, false) => BackfaceCullingMode::CullClockwise,
                 (false, true) => BackfaceCullingMode::CullCounterClockwise,
             },
-            polygon_mode: if shading == Shading::Wireframe {
-                PolygonMode::Line
-            } else {
-                PolygonMode::Fill
-            },
+            polygon_mode: if shading == Shading::Wireframe { Line } else { Fill },
             point_size: Some(self.plan.points.least as f32),
             clip_planes_bitmask: (1 << self.conditions.clip_planes) - 1,
             ..shared

@@ -86,10 +86,8 @@ impl Renderer {
     pub fn draw_settled(&mut self, shot: Shot) -> Result<Frame<'_>> {
         let mut settled = Settled::default();
         let real = settled.light(&self.context, shot, &|_| {})?;
-        Ok(Frame::of(
-            self.painter.paint(shot, PictureTile::whole(shot.view.size), real, Haste::Waits)?,
-            false,
-        ))
+        let whole = PictureTile::whole(shot.view.size);
+        Ok(Frame::of(self.painter.paint(shot, whole, real, Haste::Waits)?, false))
     }
 
     /// A frame that stays in OpenGL. It never waits for light, which is simple until real light is ready.

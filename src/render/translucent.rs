@@ -57,18 +57,12 @@ pub fn draw(pass: &mut Pass, clusters: &[Open]) -> Result<()> {
         let vertices = Vertices::upload(pass.context, &corners, attributes, &[])?;
         let indices = in_order(pass.context, corners.len())?;
         let mut first = 0;
-        for run in panes.chunk_by(|a, b| {
-            (a.material, a.attributes, a.opacity) == (b.material, b.attributes, b.opacity)
-        }) {
-            let indices =
-                indices.slice(first..first + 3 * run.len()).expect("a run lies within its buffer");
-            let surfaces = Surfaces {
-                vertices: &vertices,
-                indices,
-                attributes: run[0].attributes,
-                light: LightLookup::Around,
-                bounds: bounds_of(&corners[first..first + 3 * run.len()]),
-            };
+        let call = |pane: &Pane| (pane.material, pane.attributes, pane.opacity);
+        for run in panes.chunk_by(|a, b| call(a) == call(b)) {
+            let (range, attributes) = (first..first + 3 * run.len(), run[0].attributes);
+            let (light, bounds) = (LightLookup::Around, bounds_of(&corners[range.clone()]));
+            let indices = indices.slice(range).expect("a run lies within its buffer");
+            let surfaces = Surfaces { vertices: &vertices, indices, attributes, light, bounds };
             let mut look = pass.scene.world.materials[run[0].material as usize].look;
             (look.alpha, look.color[3]) = (Alpha::Blend, look.color[3] * run[0].opacity);
             pass.draw(surfaces, &look, &instancing, Role::Surface)?;
@@ -174,10 +168,7 @@ impl Plane {
         let [mut near, mut within, mut far] = [Vec::new(), Vec::new(), Vec::new()];
         for pane in panes {
             let heights = pane.corners.map(|corner| self.height(&corner));
-            match (
-                heights.iter().any(|&height| height > 0.0),
-                heights.iter().any(|&height| height < 0.0),
-            ) {
+            match (heights.iter().any(|&it| it > 0.0), heights.iter().any(|&it| it < 0.0)) {
                 (false, false) => within.push(pane),
                 (true, false) => near.push(pane),
                 (false, true) => far.push(pane),
@@ -200,15 +191,10 @@ fn clip(pane: &Pane, heights: [f64; 3], into: &mut Vec<Pane>) {
         }
         if heights[from] * heights[to] < 0.0 {
             // Both triangles on an edge, and both sides of the cut, must find the very same point.
-            let (a, b) = if pane.corners[from].position < pane.corners[to].position {
-                (from, to)
-            } else {
-                (to, from)
-            };
-            outline.push(
-                pane.corners[a]
-                    .lerp(&pane.corners[b], (heights[a] / (heights[a] - heights[b])) as f32),
-            );
+            let is_in_order = pane.corners[from].position < pane.corners[to].position;
+            let (a, b) = if is_in_order { (from, to) } else { (to, from) };
+            let share = (heights[a] / (heights[a] - heights[b])) as f32;
+            outline.push(pane.corners[a].lerp(&pane.corners[b], share));
         }
     }
     for pair in outline[1..].windows(2) {

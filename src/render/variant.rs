@@ -219,17 +219,13 @@ impl Variant {
             }
             _ => (false, false, false),
         };
-        let (glossy, fog_is_sky) =
-            (look.is_glossy() && real.has_environment_map, simple.fog && frame.shows_sky);
+        let glossy = look.is_glossy() && real.has_environment_map;
+        let fog_is_sky = simple.fog && frame.shows_sky;
         let normal_map = set(look.normal_map.map(|(map, _)| map));
         let faces = !charted || glossy || hazy || fog_is_sky || normal_map > 0 || moving_lamps > 0;
         let occlusion_map = set(look.occlusion_map.map(|(map, _)| map));
-        let has_more = glossy
-            || glowing
-            || hazy
-            || vertex_colors
-            || normal_map + occlusion_map + moving_lamps > 0;
-        let is_plain = real.adapts && !has_more;
+        let has_extras = glossy || glowing || hazy || vertex_colors;
+        let is_plain = real.adapts && !has_extras && normal_map + occlusion_map + moving_lamps == 0;
         Self {
             real: true,
             linear: !is_plain,
@@ -301,12 +297,8 @@ mod tests {
         let reads = |has| {
             let variant =
                 Variant::choose(&look, has, Role::Surface, false, LightLookup::Around, &LIT);
-            [
-                variant.reads_uv_set(0),
-                variant.reads_uv_set(1),
-                variant.smooth,
-                variant.vertex_colors,
-            ]
+            let uvs = [0, 1].map(|set| variant.reads_uv_set(set));
+            [uvs[0], uvs[1], variant.smooth, variant.vertex_colors]
         };
         assert_eq!(reads(EVERYTHING), [false, true, true, true]);
         assert_eq!(reads(Attributes::default()), [false; 4]);
@@ -317,10 +309,8 @@ mod tests {
         for role in [Role::Surface, Role::Depth, Role::Mark, Role::Highlight] {
             let variant =
                 Variant::choose(&Look::PLAIN, EVERYTHING, role, true, LightLookup::Around, &LIT);
-            assert_eq!(
-                (variant.lit, variant.clipped, variant.instanced),
-                (role == Role::Surface, true, true)
-            );
+            assert_eq!(variant.lit, role == Role::Surface);
+            assert!(variant.clipped && variant.instanced);
         }
     }
 }

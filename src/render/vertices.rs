@@ -46,8 +46,8 @@ impl GpuVertex {
     pub fn facing(mut self, front: Vec3) -> Self {
         /// Rounding lets the triangles of one plane share their vertices.
         const STEPS: f64 = 1024.0;
-        let (own, flat) =
-            (widen(self.normal), unit_or_zero(front).map(|at| (at * STEPS).round() / STEPS + 0.0));
+        let own = widen(self.normal);
+        let flat = unit_or_zero(front).map(|at| (at * STEPS).round() / STEPS + 0.0);
         self.normal =
             narrow(if self.normal == [0.0; 3] { flat } else { own * own.dot(front).signum() });
         self
@@ -110,7 +110,7 @@ impl From<([f32; 2], [f32; 3])> for GpuChart {
 
 pub struct Vertices {
     places: Option<VertexBuffer<GpuChart>>,
-    positions: VertexBuffer<Position>,
+    positions: Option<VertexBuffer<Position>>,
     first_uvs: Option<VertexBuffer<FirstUv>>,
     second_uvs: Option<VertexBuffer<SecondUv>>,
     normals: Option<VertexBuffer<Normal>>,
@@ -124,40 +124,21 @@ impl Vertices {
         has: Attributes,
         places: &[GpuChart],
     ) -> Result<Self> {
-        fn stream<T: glium::Vertex>(
-            context: &Rc<Context>,
-            all: &[GpuVertex],
-            pick: fn(&GpuVertex) -> T,
-        ) -> Result<VertexBuffer<T>> {
-            VertexBuffer::new(context, &all.iter().map(pick).collect::<Vec<_>>()).map_err(failed)
-        }
+        let of = |is_present: bool| all.iter().take(if is_present { all.len() } else { 0 });
         Ok(Self {
-            places: (!places.is_empty())
-                .then(|| VertexBuffer::new(context, places))
-                .transpose()
-                .map_err(failed)?,
-            positions: stream(context, all, |vertex| Position { position: vertex.position })?,
-            first_uvs: has.uvs[0]
-                .then(|| stream(context, all, |vertex| FirstUv { uv0: vertex.uvs[0] }))
-                .transpose()?,
-            second_uvs: has.uvs[1]
-                .then(|| stream(context, all, |vertex| SecondUv { uv1: vertex.uvs[1] }))
-                .transpose()?,
-            normals: has
-                .normals
-                .then(|| stream(context, all, |vertex| Normal { normal: vertex.normal }))
-                .transpose()?,
-            colors: has
-                .colors
-                .then(|| stream(context, all, |vertex| Color { color: vertex.color }))
-                .transpose()?,
+            places: stream(context, places.iter().copied())?,
+            positions: stream(context, of(true).map(|it| Position { position: it.position }))?,
+            first_uvs: stream(context, of(has.uvs[0]).map(|it| FirstUv { uv0: it.uvs[0] }))?,
+            second_uvs: stream(context, of(has.uvs[1]).map(|it| SecondUv { uv1: it.uvs[1] }))?,
+            normals: stream(context, of(has.normals).map(|it| Normal { normal: it.normal }))?,
+            colors: stream(context, of(has.colors).map(|it| Color { color: it.color }))?,
         })
     }
 
     /// The buffers that this shader reads.
     pub fn streams(&self, variant: &Variant) -> VertexStreams<'_> {
         let streams = [
-            Some((&self.positions).into()),
+            self.positions.as_ref().map(Into::into),
             self.first_uvs.as_ref().filter(|_| variant.reads_uv_set(0)).map(Into::into),
             self.second_uvs.as_ref().filter(|_| variant.reads_uv_set(1)).map(Into::into),
             self.normals.as_ref().filter(|_| variant.smooth || variant.charted).map(Into::into),
@@ -166,6 +147,15 @@ impl Vertices {
         ];
         VertexStreams(streams.into_iter().flatten().collect())
     }
+}
+
+/// Uploads a buffer, unless it would be empty.
+pub fn stream<T: glium::Vertex>(
+    context: &Rc<Context>,
+    values: impl Iterator<Item = T>,
+) -> Result<Option<VertexBuffer<T>>> {
+    let values: Vec<T> = values.collect();
+    (!values.is_empty()).then(|| VertexBuffer::new(context, &values).map_err(failed)).transpose()
 }
 
 /// The indices of triangles that share none of these many vertices.

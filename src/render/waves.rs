@@ -56,16 +56,7 @@ pub struct Waves<'a> {
 }
 
 impl<'a> Waves<'a> {
-    pub fn new(branches: Branches<'a>, eye: Vec3, view: Option<Frustum>) -> Self {
-        Self::spreading(branches, eye, view, 0.0)
-    }
-
-    pub fn spreading(
-        branches: Branches<'a>,
-        eye: Vec3,
-        view: Option<Frustum>,
-        spread: f64,
-    ) -> Self {
+    pub fn new(branches: Branches<'a>, eye: Vec3, view: Option<Frustum>, spread: f64) -> Self {
         let (open, detail) = (Vec::new(), None);
         let mut waves =
             Self { branches, eye, view, detail, spread, radius: 0.0, open, hidden_triangles: 0 };
@@ -104,15 +95,13 @@ impl<'a> Waves<'a> {
     fn first_radius(&self) -> f64 {
         // The bits of distances, which are never negative, sort as the distances do.
         let entry = |branch| Reverse((self.bounds(branch).distance_to(ZERO).to_bits(), branch));
-        let (mut queue, mut found): (BinaryHeap<_>, _) =
-            (self.branches.roots().map(entry).collect(), 0);
+        let mut queue: BinaryHeap<_> = self.branches.roots().map(entry).collect();
+        let mut wanted = CLUSTERS_IN_FIRST_WAVE[usize::from(self.branches.kind == Kind::Points)];
         while let Some(Reverse((distance, branch))) = queue.pop() {
             if !self.branches.is_cluster(branch) {
                 queue.extend(self.branches.children(branch).map(entry));
-            } else if found + 1
-                < CLUSTERS_IN_FIRST_WAVE[usize::from(self.branches.kind == Kind::Points)]
-            {
-                found += 1;
+            } else if wanted > 1 {
+                wanted -= 1;
             } else {
                 return f64::from_bits(distance);
             }
@@ -129,11 +118,7 @@ impl<'a> Waves<'a> {
         self.view.as_ref().is_none_or(|view| view.touches(&bounds)).then(|| Open {
             branch,
             chunk: parent.filter(is_in_chunk).map_or(branch, |parent| parent.chunk),
-            bounds: if self.spread > 0.0 {
-                bounds.grown(self.spread * bounds.farthest_from(ZERO))
-            } else {
-                bounds
-            },
+            bounds: bounds.grown(self.spread * bounds.farthest_from(ZERO)),
             distance: bounds.distance_to(ZERO),
             level: None,
             search: parent.map_or(Search::Ask, |parent| parent.search),
@@ -142,31 +127,22 @@ impl<'a> Waves<'a> {
     }
 
     fn split(&self, open: &Open, into: &mut Vec<Open>) {
-        into.extend(
-            self.branches.children(open.branch).filter_map(|child| self.in_view(child, Some(open))),
-        );
+        let children = self.branches.children(open.branch);
+        into.extend(children.filter_map(|child| self.in_view(child, Some(open))));
     }
 
     fn takes_lod(&self, open: &mut Open) -> bool {
-        match self
-            .detail
-            .map(|detail| detail.choose(&self.branches, open.branch, open.distance, open.search))
-        {
-            Some(Choice::Level(level)) => open.level = Some(level),
-            Some(Choice::Descend(search)) => open.search = search,
-            None => {}
+        let Some(detail) = self.detail else { return false };
+        match detail.choose(&self.branches, open.branch, open.distance, open.search) {
+            Choice::Level(level) => open.level = Some(level),
+            Choice::Descend(search) => open.search = search,
         }
         open.level.is_some()
     }
 
     /// The real clusters of what was drawn, with no LODs.
-    pub fn in_full(
-        branches: Branches<'a>,
-        eye: Vec3,
-        drawn: impl Iterator<Item = Open>,
-    ) -> Vec<Open> {
-        let waves = Self::new(branches, eye, None);
-        let (mut pending, mut clusters) = (drawn.collect::<Vec<_>>(), Vec::new());
+    pub fn in_full(branches: Branches<'a>, eye: Vec3, mut pending: Vec<Open>) -> Vec<Open> {
+        let (waves, mut clusters) = (Self::new(branches, eye, None, 0.0), Vec::new());
         while let Some(open) = pending.pop() {
             match branches.is_cluster(open.branch) {
                 true => clusters.push(Open { level: None, ..open }),

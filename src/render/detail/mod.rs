@@ -72,24 +72,18 @@ impl Detail {
     /// The level that suits a branch, if it is small enough and too fine. It depends only on the pose.
     pub fn level_for(&self, branches: &Branches, branch: Branch, distance: f64) -> Option<i32> {
         let (count, is_points) = (branches.count(branch), branches.kind == Kind::Points);
+        let scale_of = |instance| branches.scene.placement(instance).scale();
         let (scale, fewest) = match branch {
             Branch::Apart(_) => return None,
             Branch::Merged(_) if is_points => return None,
             Branch::Merged(_) => (1.0, FEWEST_OF_A_PART),
-            Branch::Mesh { instance, node } => (
-                branches.scene.placement(instance).scale(),
-                match node {
-                    _ if is_points => FEWEST_POINTS,
-                    0 => FEWEST_OF_A_MESH,
-                    _ => FEWEST_OF_A_PART,
-                },
-            ),
+            Branch::Mesh { instance, .. } if is_points => (scale_of(instance), FEWEST_POINTS),
+            Branch::Mesh { instance, node: 0 } => (scale_of(instance), FEWEST_OF_A_MESH),
+            Branch::Mesh { instance, .. } => (scale_of(instance), FEWEST_OF_A_PART),
         };
         let (allowed, size) = (self.angle * distance / scale, branches.own_size(branch));
-        if count < fewest
-            || !allowed.is_normal()
-            || count as f64 * ROOM[usize::from(is_points)] < (size / allowed).powi(2)
-        {
+        let has_room = count as f64 * ROOM[usize::from(is_points)] < (size / allowed).powi(2);
+        if count < fewest || !allowed.is_normal() || has_room {
             return None;
         }
         let level = levels::suited(branches, branch, allowed.log2().floor() as i32)?;

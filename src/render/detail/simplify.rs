@@ -25,8 +25,8 @@ pub fn simplified(mut surface: Surface, error: f64) -> Surface {
     let adapter =
         VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<[f32; 3]>(), 0)
             .expect("positions fill their buffer");
-    let has =
-        surface.groups.keys().fold(Attributes::default(), |all, key| all.union(key.attributes));
+    let attributes = surface.groups.keys().map(|key| key.attributes);
+    let has = attributes.fold(Attributes::default(), Attributes::union);
     let mut values = Vec::new();
     surface.corners.iter().for_each(|corner| add_values(&corner.vertex, has, &mut values));
     let (locks, groups) = (locks(&surface), std::mem::take(&mut surface.groups));
@@ -69,9 +69,8 @@ fn locks(surface: &Surface) -> Vec<bool> {
                     *first_user[from as usize].get_or_insert(group) != group;
                 edges.push(([from.min(to), from.max(to)], from < to, normals.len() as u32));
             }
-            normals.push(unit_or_zero(area_normal(
-                [a, b, c].map(|at| surface.corners[at as usize].position),
-            )));
+            let points = [a, b, c].map(|at| surface.corners[at as usize].position);
+            normals.push(unit_or_zero(area_normal(points)));
         }
         edges.sort_unstable_by_key(|&([low, high], ..)| u64::from(low) << 32 | u64::from(high));
         for uses in edges.chunk_by(|a, b| a.0 == b.0) {
@@ -106,7 +105,6 @@ fn weights(surface: &Surface, indices: &[u32], has: Attributes, error: f64) -> V
     };
     let uvs = (0..has.uvs.len()).filter(|&set| has.uvs[set]).flat_map(slip);
     let normals = has.normals.then_some([NORMAL_WEIGHT; 3]).into_iter().flatten();
-    uvs.chain(normals)
-        .chain(has.colors.then_some([COLOR_WEIGHT; 4]).into_iter().flatten())
-        .collect()
+    let colors = has.colors.then_some([COLOR_WEIGHT; 4]).into_iter().flatten();
+    uvs.chain(normals).chain(colors).collect()
 }

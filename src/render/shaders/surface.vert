@@ -12,7 +12,7 @@ uniform mat3 normal_to_space;
 #endif
 #if CLIPPED
 // Always six, since glium cannot reflect an array of one.
-uniform vec4 clip_planes[6];
+uniform vec4 planes[6];
 out float gl_ClipDistance[6];
 #endif
 
@@ -28,27 +28,10 @@ in vec2 uv0, uv1;
 in vec3 normal;
 in vec4 color;
 
-#if FACES || FOG
-out vec3 v_position;
-#endif
-#if BASE_MAP
-out vec2 v_base_uv;
-#endif
-#if GLOW_MAP
-out vec2 v_glow_uv;
-#endif
-#if FINISH_MAP
-out vec2 v_finish_uv;
-#endif
-#if NORMAL_MAP
-out vec2 v_normal_uv;
-#endif
-#if OCCLUSION_MAP
-out vec2 v_occlusion_uv;
-#endif
-#if SMOOTH
-out vec3 v_normal;
-#endif
+// The linker drops the outputs that a variant does not read.
+out vec3 v_position, v_normal;
+out vec2 v_base_uv, v_glow_uv, v_finish_uv, v_normal_uv, v_occlusion_uv;
+out vec4 v_color;
 #if CHARTED
 uniform vec3 sun_way;
 in vec2 chart;
@@ -59,9 +42,6 @@ out float v_sun;
 #elif REAL && INSTANCED
 in vec4 probe;
 flat out vec4 v_probe;
-#endif
-#if VERTEX_COLORS || BY_HEIGHT
-out vec4 v_color;
 #endif
 
 // A depth pass and the pass that colours must agree exactly.
@@ -143,7 +123,7 @@ void main() {
 #endif
 #if CLIPPED
     for (int i = 0; i < 6; i++) {
-        gl_ClipDistance[i] = dot(clip_planes[i], vec4(place, 1.0));
+        gl_ClipDistance[i] = dot(planes[i], vec4(place, 1.0));
     }
 #endif
 #if ON_TOP
