@@ -1,7 +1,7 @@
-//! Glowing surfaces as lights.
+//! Glowing triangles as area lights, with multiple importance sampling.
 //!
-//! Rays that are aimed at them find the small ones, and rays that gather find the large and near.
-//! The balance heuristic weighs the two (Veach and Guibas, 1995).
+//! Rays aimed at them find the small ones, and gather rays find those that are large and near. The balance
+//! heuristic weighs the two (Veach and Guibas, 1995).
 
 use super::color::{Rgb, luminance};
 use super::paint::in_triangle;
@@ -16,7 +16,7 @@ use std::f32::consts::FRAC_1_PI;
 const LEAST_CHANCE: f32 = 0.05;
 
 pub struct AreaLights {
-    /// Each primitive of the tracer that glows, with the power of all up to it.
+    /// Each primitive that glows, with the total power up to and including it.
     running: Vec<(u32, f32)>,
 }
 
@@ -43,7 +43,8 @@ impl AreaLights {
         gathering / (gathering + aiming)
     }
 
-    /// One aimed sample, which goes with one gathering ray. It may skip what is faint beside `usual`.
+    /// Samples one light by its power, to go with one gather ray. Russian roulette skips the shadow ray of
+    /// most samples that are faint beside the `usual` luminance.
     #[inline]
     pub fn aimed(
         &self,

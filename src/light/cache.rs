@@ -1,4 +1,7 @@
-//! Takes the light of a view from nothing to settled, a step at a time.
+//! The progressive irradiance cache: refines the light of one view, a step at a time, until it settles.
+//!
+//! A step casts camera rays, gives their hits surfels and lightmap tiles, casts gather rays and bounces
+//! light.
 
 use super::color::{Rgb, luminance};
 use super::compose::SurfaceLight;
@@ -25,27 +28,27 @@ const TILE_FINENESS: f32 = 16.0;
 const GLANCED_TILE_FINENESS: f32 = 6.0;
 const SURFEL_ZOOMS: [f32; 2] = [0.7, 2.0];
 const TILE_ZOOMS: [f32; 2] = [0.7, 64.0];
-/// Each hit that a surfel remembers takes 8 bytes.
+/// At most this many hits are kept, at 8 bytes each.
 const MOST_BOUNCES: usize = 14_000_000;
-/// A new pose begins again from guesses once this share of a limit is spent.
+/// A new pose restarts the cache, from guesses, once this share of any limit is spent.
 const CROWDED: f32 = 0.7;
 const CROWDED_FOR_A_PANORAMA: f32 = 0.35;
-/// In eye heights: how far the eye may go before the tracer is made for it anew.
+/// The BVH is refocused once the eye has gone this many eye heights.
 const TRACER_REACH: f64 = 10.0;
-/// The hits that a step may pass light through, and the fewest and most times that it does so.
+/// A step passes light along about this many kept rays, in between the fewest and the most sweeps.
 const BOUNCES_A_STEP: usize = 5_000_000;
 const SWEEPS: [usize; 2] = [2, 16];
 /// Bouncing stops when it changes the light by less than this share.
 const CONVERGED: f32 = 0.002;
 /// Light has settled when the rays that are due are no more than this share of those cast.
 const LAST_STRAW: f32 = 0.01;
-/// A view takes about a dozen. Light so strong that it overflows would never converge.
+/// A view usually settles in a dozen steps, but light so strong that it overflows never would.
 const MOST_STEPS: u32 = 48;
 const MOST_RAYS_A_STEP: u32 = 1_000_000;
-/// On a walk, a pose is looked at no more once a look finds fewer than this.
+/// On a walk, looks at a pose end once one finds fewer than this many new tiles.
 const FEW_NEW_TILES: usize = 16;
 const MOST_MOVERS: usize = 128;
-/// One hit in this many is kept for the meter.
+/// One hit in this many is used to meter the exposure.
 const METER_STRIDE: usize = 37;
 
 /// How much one step does.
@@ -81,12 +84,12 @@ struct PoseState {
     /// Surfels all over the view, each with the surface that was seen there.
     metered: Vec<(u32, Surface)>,
     occluders: Vec<(u32, u32)>,
-    /// It runs from 0 to 1, where the light has settled.
+    /// Progress runs from 0 to 1, where the light has settled.
     progress: f32,
 }
 
 impl IrradianceCache {
-    /// It keeps what it can of an `earlier` one's light, as a first guess.
+    /// The light of an `earlier` cache serves as a first guess.
     pub fn new(setup: Setup, gaze: Gaze, earlier: Option<Self>) -> Self {
         let (scene, eye) = (&setup.scene, gaze.pose.eye);
         // The maps that real light draws with are decoded here, away from the frames.
@@ -120,7 +123,7 @@ impl IrradianceCache {
         cache
     }
 
-    /// One for this setup and gaze, made from the last if there is one.
+    /// The last cache, moved to this gaze, or a new one if the setup has changed.
     pub fn following(last: Option<Self>, setup: &Setup, gaze: Gaze) -> Self {
         let ideal = Space::new(&setup.scene.bulk, gaze.pose.eye, setup.eye_height);
         let suits = |last: &Self| last.setup == *setup && last.space().serves_as(&ideal);
@@ -158,7 +161,7 @@ impl IrradianceCache {
             self.transport.refocus(eye);
         }
         self.pace = gaze.pace(&self.transport.tracer);
-        // By halves, so that cells do not change with every step.
+        // Cells coarsen by powers of two, so that they do not change with every step.
         let coarsening = (self.pace.log2() / 2.0).ceil().max(-2.0).exp2();
         let fineness =
             SURFEL_FINENESS * coarsening * gaze.zoom().clamp(SURFEL_ZOOMS[0], SURFEL_ZOOMS[1]);
@@ -170,7 +173,7 @@ impl IrradianceCache {
         self.pose.progress >= 1.0
     }
 
-    /// Returns nothing if it had settled already. The result depends only on the setups and gazes so far.
+    /// Returns `None` if it had settled already. The result depends only on the setups and gazes so far.
     pub fn settle(&mut self, progress: &dyn Fn(f64)) -> Option<Update> {
         let was_settled = self.is_settled();
         let effort = Effort { looks: u32::MAX, glances: false, rays: MOST_RAYS_A_STEP };

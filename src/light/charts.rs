@@ -1,4 +1,4 @@
-//! Charts: joined triangles that face one way, flattened along that axis so that texels can lie on them.
+//! Lightmap charts by planar projection: connected triangles that face one way are flattened along that axis.
 //!
 //! Texels follow the world's axes, so two charts in one plane agree where they meet.
 
@@ -8,30 +8,30 @@ use crate::base::geometry::Vec3;
 use glam::{UVec2, Vec2, Vec3A};
 use rustc_hash::FxHashMap;
 
-/// Cosines: the sharpest crease within a chart, and the bend below which it is flat.
+/// These are the cosines of the sharpest crease within a chart, and within one that counts as flat.
 const SHARPEST_CREASE: f32 = 0.85;
 const FLAT: f32 = 0.9999;
-/// Corners are one if they round to the same this much of a texel.
+/// Corners are welded on a grid of this many texels.
 const WELD: f32 = 0.01;
-/// In texels. No triangle joins a chart from farther than this, since f32 must find a texel on it.
+/// A chart spans at most this many texels, since f32 must be able to find one texel on it.
 const WIDEST: f32 = 65_536.0;
-/// Keeps a pixel at a chart's very edge inside its texels.
+/// This margin, in texels, keeps a pixel at the very edge of a chart inside its tiles.
 const MARGIN: f32 = 0.02;
-/// A chart's own entries in the table are as fine as can be within the first of these, and never pass the second.
+/// A chart may have up to the first many page table entries wherever it is, and the second near the eye.
 const ENTRIES: [u32; 2] = [16, 4096];
 
 pub struct Chart {
     pub axis: usize,
-    /// Where its tiles begin. It lies between `low` and `high` from there.
+    /// The chart's tiles begin at `corner`, and its triangles lie between `low` and `high` from there.
     corner: Vec2,
     pub low: Vec2,
     pub high: Vec2,
-    /// Each of its entries in the table covers one tile of this level.
+    /// Each of its page table entries covers one tile of this level.
     pub level: u8,
     pub entries: UVec2,
-    /// From the receiver's first. Those of its front are followed by those of its back.
+    /// This counts from the receiver's first entry. The entries of the back follow those of the front.
     pub first_entry: u32,
-    /// Each as its instance and index.
+    /// Each triangle is given by its instance and its index.
     pub triangles: Vec<(u32, u32)>,
     pub is_flat: bool,
 }
@@ -60,11 +60,11 @@ fn flatten(point: Vec3A, axis: usize) -> Vec2 {
     Vec2::new(point[(axis + 1) % 3], point[(axis + 2) % 3])
 }
 
-/// Those of one receiver.
+/// The charts of one receiver.
 pub struct Charts {
     space: Space,
     pub(super) all: Vec<Chart>,
-    /// Each triangle with its chart, in order.
+    /// Each triangle with the number of its chart, sorted by triangle.
     members: Vec<((u32, u32), u32)>,
     pub(super) first_entry: u32,
     pub(super) entries: u32,
@@ -73,7 +73,7 @@ pub struct Charts {
 struct Triangle {
     id: (u32, u32),
     corners: [Vec3A; 3],
-    /// Of its front.
+    /// The normal of its front.
     normal: Vec3A,
 }
 
@@ -102,14 +102,14 @@ impl Charts {
         self.members.len()
     }
 
-    /// `None` for a triangle with no area.
+    /// Returns `None` for a triangle with no area.
     pub fn chart_of(&self, instance: u32, triangle: u32) -> Option<u32> {
         let found = self.members.binary_search_by_key(&(instance, triangle), |member| member.0);
         Some(self.members[found.ok()?].1)
     }
 
-    /// What a shader needs to find the light at a point of the world: where that is among the
-    /// chart's entries, and the number of the first, with how many there are across and along.
+    /// The lightmap coordinates of a point: its place among its chart's page table entries, and then the
+    /// number of the first entry with the count of entries each way.
     pub fn locate(&self, chart: u32, point: Vec3) -> ([f32; 2], [f32; 3]) {
         let chart = &self.all[chart as usize];
         let at = chart.flatten(self.space.local(point)) / size_at(chart.level);
@@ -125,7 +125,7 @@ fn chart(group: &[&Triangle], grid: &Grid, first_entry: u32) -> Chart {
     let max = corners.fold(Vec3A::NEG_INFINITY, Vec3A::max);
     let nearest = grid.eye.clamp(min, max);
     let suited = grid.level(nearest, |_| nearest);
-    // LightmapTiles begin at the chart, so that a small one needs but one, and texels at a multiple of their size.
+    // Tiles begin at the chart, so that a small chart needs only one, but texels stay on the world's grid.
     let coarse_texel = 2.0 * size_at(suited) / CELL;
     let corner = ((flatten(min, axis) - MARGIN) / coarse_texel).floor() * coarse_texel;
     let low = (flatten(min, axis) - corner - MARGIN).max(Vec2::ZERO);
@@ -148,7 +148,7 @@ fn chart(group: &[&Triangle], grid: &Grid, first_entry: u32) -> Chart {
     }
 }
 
-/// Floods across shared edges.
+/// Groups triangles into charts by a flood fill across shared edges.
 fn groups(triangles: &[Triangle]) -> Vec<Vec<&Triangle>> {
     let edges = |triangle: &Triangle| {
         let [a, b, c] =
@@ -185,7 +185,7 @@ fn groups(triangles: &[Triangle]) -> Vec<Vec<&Triangle>> {
     groups
 }
 
-/// Whether it lies over another once flattened, as a spiral ramp does.
+/// Whether a triangle would lie over another of a chart once flattened, as on a spiral ramp.
 fn overlaps(joining: &Triangle, group: &[&Triangle]) -> bool {
     let (axis, centre) = (main_axis(joining.normal), joining.corners.iter().sum::<Vec3A>() / 3.0);
     group.iter().any(|other| {

@@ -1,6 +1,6 @@
 //! Linear RGB, in which all light is worked out.
 
-/// Linear light, or a factor of it.
+/// Radiance, irradiance or an albedo.
 pub type Rgb = glam::Vec3A;
 
 pub fn luminance(light: Rgb) -> f32 {

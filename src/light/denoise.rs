@@ -1,5 +1,5 @@
-//! Takes the noise out of gathered light, by fitting a plane to each surfel and its neighbours.
-//! Unlike a blur, that keeps the slope of the light up to the edge of a wall.
+//! Denoises irradiance by weighted linear regression over each surfel and its neighbours. Unlike a blur, that
+//! keeps the gradient of the light right up to the edge of a wall.
 
 use super::color::{Rgb, luminance};
 use super::gather::relative_deviation;
@@ -10,17 +10,17 @@ use crate::base::tree::{Extent, Tree};
 use glam::{Mat3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-/// In cells: how far apart neighbours may be, and how far out of one surface.
+/// Neighbours are at most this many cells apart, and the second many out of one surface.
 const LINK_REACH: f32 = 2.2;
 const LINK_STEP: f32 = 0.2;
-/// The cosine of the sharpest bend between them.
+/// The cosine between the normals of neighbours is above this.
 const LINK_BEND: f32 = 0.4;
 const MOST_LINKS_TRIED: usize = 32;
-/// A fit is repeated once for each of these that its surfel's relative error exceeds.
+/// A surfel is fitted once for each of these limits that its relative error exceeds.
 const ERRORS: [f32; 7] = [-1.0, 0.05, 0.08, 0.12, 0.17, 0.25, 0.4];
 /// A neighbour that differs by this many standard errors counts half.
 const REAL_DIFFERENCE: f32 = 2.5;
-/// Keeps a row of surfels from guessing a slope across itself.
+/// This ridge term keeps a single row of surfels from guessing a gradient across itself.
 const FLATTENING: f32 = 0.03;
 
 /// Finds the neighbours of the surfels that are wanted and have none yet.
@@ -39,7 +39,7 @@ pub fn link(surfels: &mut Surfels, tracer: &Tracer, now: Stamp) {
     let neighbours = |&id: &u32| {
         let (own, mut near) = (&all.get(id).shape, Vec::new());
         tree.near(&extent(id), &mut |other| {
-            // Two that are both fresh are tested once.
+            // A pair of fresh surfels is tested only once.
             if other < id || other != id && all.get(other).is_linked() {
                 near.extend(apartness(own, &all.get(other).shape).map(|apart| (apart, other)));
             }
@@ -53,7 +53,7 @@ pub fn link(surfels: &mut Surfels, tracer: &Tracer, now: Stamp) {
     fresh.into_iter().zip(found).for_each(|(id, links)| surfels.link(id, links));
 }
 
-/// The square of their distance as a share of the reach, if they could be neighbours.
+/// The square of two surfels' distance as a share of the reach, if they could be neighbours.
 #[inline]
 fn apartness(a: &SurfelShape, b: &SurfelShape) -> Option<f32> {
     let (gap, size) = (b.anchor.point - a.anchor.point, (a.size + b.size) / 2.0);
@@ -63,7 +63,7 @@ fn apartness(a: &SurfelShape, b: &SurfelShape) -> Option<f32> {
     (apart < 1.0 && is_one_surface).then_some(apart)
 }
 
-/// How much the light on one side counts on another, from 1 if they face the same way.
+/// The weight of one surface's light on another, which is 1 if their normals agree.
 #[inline]
 pub fn likeness(a: Vec3A, b: Vec3A) -> f32 {
     a.dot(b).max(0.0).powi(6)

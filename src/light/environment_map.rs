@@ -1,6 +1,6 @@
-//! A small picture of all that is around the eye, for shiny surfaces to mirror.
+//! A prefiltered environment map of what is around the eye, for glossy surfaces to reflect.
 //!
-//! Directions are folded into a square as an octahedron is, with straight up in the middle.
+//! It uses the octahedral mapping, with straight up in the middle of the square.
 
 use super::color::{Rgb, luminance};
 use super::probes::{FinalGather, SIDES, Sighting};
@@ -11,13 +11,13 @@ pub const ENVIRONMENT_SIDE: u32 = 64;
 
 #[derive(Clone)]
 pub struct EnvironmentMap {
-    /// Row by row. The first is `ENVIRONMENT_SIDE` across, and each is half as wide as the last.
+    /// The mipmap levels, each row by row. The first is `ENVIRONMENT_SIDE` across.
     pub levels: Vec<Vec<[f32; 3]>>,
-    /// The luminance that it sheds on each side of a `AmbientCube`.
+    /// The luminance of its irradiance on each side of an ambient cube.
     pub sides: [f32; 6],
 }
 
-/// Also returns the share of the sphere that such a texel covers, up to a factor.
+/// The direction of a texel, and its solid angle up to a constant factor.
 fn way_of(index: u32, side: u32) -> (Vec3A, f32) {
     let at =
         (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) * (2.0 / side as f32) - 1.0;
@@ -28,7 +28,7 @@ fn way_of(index: u32, side: u32) -> (Vec3A, f32) {
 }
 
 impl EnvironmentMap {
-    /// Goes this share of the way to another.
+    /// Moves every value this share of the way to another map's.
     pub fn approach(&mut self, other: &Self, share: f32) {
         let own = self
             .levels

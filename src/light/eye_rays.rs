@@ -1,4 +1,5 @@
-//! Rays from the eye, which find what needs light.
+//! Camera rays, which tell the irradiance cache where light is needed. A look is one jittered pass over the
+//! view, and a glance is a sparser pass in every direction.
 
 use super::ground::GROUND;
 use super::ray_scene::{Receiver, Surface, Transmission};
@@ -9,30 +10,29 @@ use crate::scene::Kind;
 use glam::Vec3A;
 use rayon::prelude::*;
 
-/// In one look at the view, and in one glance all round.
 const RAYS_A_LOOK: f32 = 32_768.0;
 const RAYS_A_GLANCE: f32 = 12_000.0;
-/// A look all round has the rays of this many.
+/// A look for a panorama casts the rays of this many ordinary views.
 const VIEWS_ALL_ROUND: f32 = 6.0;
-/// A ray in a building meets fewer triangles than the first of these.
+/// Work is cut back where the average ray tests more triangles than the first, and given up past the second.
 const USUAL_TESTS: f32 = 60.0;
 const HOPELESS_TESTS: f32 = 3000.0;
 const PACING_RAYS: u32 = 128;
 /// Looks go on until there has been a ray for this many pixels, so that small things are found too.
 const PIXELS_A_RAY: f32 = 2.0;
 const LOOKS: [u32; 2] = [2, 14];
-/// They cover a little more than the view.
+/// Looks cover the view widened by this factor.
 const WIDENING: f32 = 1.04;
 /// Half of a glance is from this many eye heights ahead, where the walker will soon be.
 const AHEAD: f32 = 1.2;
-/// Of one look. It allows a thousand of them at most.
+/// A triangle is an occluder if this many rays of a look hit it, so there are at most a thousand.
 const RAYS_ON_AN_OCCLUDER: usize = 32;
-/// In eye heights. A door that is nearer than this has opened or faded enough to be seen through.
+/// A door within this many eye heights has opened or faded enough to be seen through.
 const OPEN_DOOR_DISTANCE: f32 = 0.55;
-/// The tangent of half the usual view.
+/// The tangent of half the usual vertical field of view.
 const USUAL_HALF_HEIGHT: f32 = 0.577;
 
-/// As much of a view as light depends on.
+/// The parts of a view that the cache depends on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gaze {
     pub pose: Pose,
@@ -42,7 +42,7 @@ pub struct Gaze {
 }
 
 impl Gaze {
-    /// `None` for a view that is not as an eye sees.
+    /// Returns `None` for a parallel or clipped view, which is never in real light.
     pub fn of(view: &View) -> Option<Self> {
         let Projection::Perspective(degrees) = view.projection else { return None };
         let half_height = (degrees.to_radians() / 2.0).tan() as f32;
@@ -50,7 +50,7 @@ impl Gaze {
         view.clip_planes.is_empty().then_some(gaze)
     }
 
-    /// From the same eye, in every direction at once.
+    /// The gaze of a panorama from the same eye.
     pub fn all_round(self) -> Self {
         let pose = Pose { yaw: 0.0, pitch: 0.0, ..self.pose };
         Self { pose, half_height: USUAL_HALF_HEIGHT, is_all_round: true, ..self }
@@ -75,7 +75,7 @@ impl Gaze {
         if tests > HOPELESS_TESTS { 0.0 } else { (USUAL_TESTS / tests).min(1.0) }
     }
 
-    /// For a place in the view, from 0 to 1 each way.
+    /// The direction through a place in the view, whose coordinates run from 0 to 1.
     fn through(&self, [x, y]: [f32; 2]) -> Vec3A {
         if self.is_all_round {
             return on_sphere([x, y]);
@@ -102,7 +102,7 @@ impl Gaze {
         })
     }
 
-    /// Whether the eye's ray got there through a door that is too far off to open or fade.
+    /// Whether a hit lies behind a door that is too far off to open or fade.
     pub(super) fn is_behind_door(&self, tracer: &Tracer, hit: &RayHit) -> bool {
         let space = &tracer.geometry.space;
         let (eye, open) = (space.local(self.pose.eye), OPEN_DOOR_DISTANCE * space.eye_height);
@@ -112,7 +112,7 @@ impl Gaze {
         before.is_some_and(|first| first.surface.transmission == Transmission::Door)
     }
 
-    /// So that a turn or a step finds some light waiting.
+    /// Casts rays all round, so that a turn or a step finds some light waiting.
     pub(super) fn glance(&self, tracer: &Tracer, seed: u32, pace: f32) -> Vec<RayHit> {
         let (space, heading) = (&tracer.geometry.space, direction(self.pose.heading()));
         let (eye, reach) = (space.local(self.pose.eye), AHEAD * space.eye_height);
@@ -132,7 +132,7 @@ fn on_sphere([u, v]: [f32; 2]) -> Vec3A {
     Vec3A::new(level * cos, y, level * sin)
 }
 
-/// What takes light, each with the cluster that it is drawn in.
+/// The lit surfaces that rays hit, each with the cluster that it is drawn in.
 fn cast(tracer: &Tracer, count: u32, ray: impl Fn(u32) -> (Vec3A, Vec3A) + Sync) -> Vec<RayHit> {
     let geometry = &tracer.geometry;
     let branches = geometry.scene.branches(Kind::Triangles);
@@ -150,7 +150,7 @@ fn cast(tracer: &Tracer, count: u32, ray: impl Fn(u32) -> (Vec3A, Vec3A) + Sync)
         .collect()
 }
 
-/// The opaque triangles of the scene that most of a look landed on.
+/// The opaque triangles that many rays of one look have hit.
 pub fn occluders(hits: &[RayHit]) -> Vec<(u32, u32)> {
     let is_opaque = |it: &Surface| it.transmission == Transmission::Opaque && it.instance != GROUND;
     let opaque = hits.iter().map(|hit| hit.surface).filter(is_opaque);

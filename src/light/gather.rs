@@ -1,5 +1,5 @@
-//! Surfels cast rays, and remember where they land. Light is then bounced through those hits
-//! again and again with no new rays, as in radiosity.
+//! Adaptive sampling of surfels: decides how many gather rays each needs, and casts them. Their hits are
+//! kept, so that light can bounce along them many times with no new rays.
 
 use super::color::{Rgb, luminance};
 use super::ray_scene::pack_albedo;
@@ -15,18 +15,18 @@ const FIRST_RAYS: [u32; 2] = [24, 8];
 /// A surfel in view takes the rays that each of these relative errors needs, up to the limit beside it.
 const TOLERANCES: [(f32, f32); 3] = [(0.0, 192.0), (0.04, 1024.0), (0.07, 4096.0)];
 const FEWEST_IN_VIEW: f32 = 96.0;
-/// All those in view share this many.
+/// All the surfels in view share this many rays.
 const RAYS_A_VIEW: f32 = 3.5e6;
 /// A surfel that fills less of its cell is given the rays of one that fills this much.
 const LEAST_SHARE: f32 = 0.2;
 const RAYS_OUT_OF_VIEW: u32 = 48;
-/// Any other casts one ray for this many that land on it, up to a limit.
+/// A surfel casts one ray for each this many that hit it, up to the limit below.
 const HITS_A_RAY: u32 = 4;
 const MOST_ON_DEMAND: u32 = 256;
-/// More are not worth another pass until a surfel has less than this share of its rays.
+/// A surfel casts more rays only while it has less than this share of those it needs.
 const NEARLY: f32 = 0.7;
 
-/// How many rays each surfel should cast next, for those that should, neediest first.
+/// Each surfel that needs more rays, with how many it should cast next. The neediest come first.
 pub fn due(surfels: &Surfels, now: Stamp, pace: f32) -> Vec<(u32, u32)> {
     let in_view = surfels.all().iter().filter(|surfel| surfel.viewed == now);
     let shares: f32 = in_view.map(|surfel| surfel.shape.share().max(LEAST_SHARE)).sum();
@@ -49,7 +49,7 @@ pub fn due(surfels: &Surfels, now: Stamp, pace: f32) -> Vec<(u32, u32)> {
     due
 }
 
-/// How much one ray differs from the next around a surfel, for the light that is there.
+/// The standard deviation of one ray around a surfel, as a share of the light there.
 pub fn relative_deviation(surfels: &Surfels, id: u32) -> f32 {
     let (variance, light, count) =
         surfels.around(id).fold((0.0, 0.0, 0.0), |(variance, light, count), surfel| {
@@ -62,7 +62,7 @@ pub fn relative_deviation(surfels: &Surfels, id: u32) -> f32 {
 /// New rays, and each hit of theirs that needs a surfel, with its place among their bounces.
 type Cast = (Tally, Vec<(usize, SurfacePoint)>);
 
-/// Casts these rays, and makes the surfels that they land on. Those have no rays yet.
+/// Casts the rays that are due, and makes blank surfels where they hit none.
 pub fn cast(
     surfels: &mut Surfels,
     transport: &Transport,
@@ -120,13 +120,13 @@ fn cast_from(surfels: &Surfels, transport: &Transport, id: u32, rays: u32) -> Ca
     (tally, pending)
 }
 
-/// The first rays of those that have none.
+/// The first rays of each surfel that has none yet.
 pub fn blank(surfels: &Surfels) -> Vec<(u32, u32)> {
     let blank = surfels.all().iter().zip(0..).filter(|(surfel, _)| surfel.tally.rays == 0);
     blank.map(|(_, id)| (id, FIRST_RAYS[1])).collect()
 }
 
-/// Roughly, from the rays that are cast and those that are due next. It is below 1.
+/// Estimates progress, below 1, from the numbers of rays that are cast and that are due.
 pub fn share_done(cast: f32, due: f32) -> f32 {
     let at_most = if due > cast { RAYS_A_VIEW.max(cast + due) } else { cast + due };
     0.95 * cast / at_most.max(1.0)

@@ -1,16 +1,16 @@
-//! The ground that daylight lays around a world.
+//! The ground plane that daylight lays around a world, with a hole for any cellar.
 
 use crate::base::geometry::{Bounds, UP, Vec3};
 use crate::scene::{Mask, Ray, Scene};
 
-/// The instance that its triangles go by.
+/// The ground's triangles have this number for their instance.
 pub const GROUND: u32 = u32::MAX;
-/// Linear, and nearly grey, since ceilings take their colour from it.
+/// The ground's albedo is nearly grey, since ceilings take their colour from it.
 pub const GROUND_COLOR: [f32; 3] = [0.235, 0.24, 0.2];
 
-/// In the world's diagonals. Beyond, the sky paints it.
+/// The ground reaches this many of the world's diagonals, and the sky paints the rest.
 const REACH: f64 = 6.0;
-/// How far it lies under a floor of its own height, in the smaller of eye heights and diagonals.
+/// The ground lies below a floor by this share of an eye height, or of a smaller world's diagonal.
 const CLEARANCE: f64 = 0.004;
 /// A world wider than `VAST` eye heights is seen from so far that the ground sinks by this share of the excess.
 const DEPTH_PRECISION: f64 = 1e-4;
@@ -18,10 +18,10 @@ const VAST: f64 = 2500.0;
 const COLUMNS: u32 = 24;
 /// A world with this share of its plan in the open, and below its entrance, has a site of its own.
 const SITE_SHARE: f64 = 0.2;
-/// In eye heights.
+/// A floor is a cellar's if it is more than this many eye heights below the entrance.
 const SHALLOWEST_CELLAR: f64 = 1.15;
 
-/// Its triangles, which face up.
+/// Returns the ground's triangles, which face up.
 pub fn lay(scene: &Scene, eye_height: f64) -> Vec<[Vec3; 3]> {
     let (bulk, size) = (scene.bulk, scene.bulk.diagonal());
     let (height, cellar) = scene

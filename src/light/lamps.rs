@@ -1,4 +1,4 @@
-//! The lights other than the main sun.
+//! Punctual lights: point, spot and directional lamps, and how their light fades.
 
 use super::color::Rgb;
 use super::sky::Sky;
@@ -8,20 +8,20 @@ use crate::scene::Scene;
 use crate::world::{Emitter, Light};
 use glam::Vec3A;
 
-/// The size of a lamp that fades with distance, in eye heights.
+/// A physical lamp has a bulb of this radius in eye heights, inside which it gets no brighter.
 const BULB: f32 = 0.05;
 
 #[derive(Clone, Copy)]
 enum Reach {
-    /// It shines from this way, on everything.
+    /// A directional light, with the way toward it.
     Endless(Vec3A),
     Point {
         position: Vec3A,
-        /// One over the square of its range, or 0.
+        /// One over the square of the lamp's range, or 0 if it has none.
         closeness: f32,
         /// See `Cone::slope`.
         cone: (Vec3A, f32),
-        /// The least square of a distance, if it fades with that.
+        /// The square of the bulb's radius, if the lamp follows the inverse square law.
         bulb: Option<f32>,
     },
 }
@@ -30,7 +30,7 @@ enum Reach {
 pub struct Lamp {
     reach: Reach,
     color: Rgb,
-    /// In the world. A shade is known by it.
+    /// The lamp's position in the world, which its shade refers to it by.
     pub position: Option<Vec3>,
 }
 

@@ -1,8 +1,23 @@
-//! Real light: shadows, sky, glow and bounces, worked out on the CPU where the eye looks.
+//! Real light: global illumination among matte surfaces, ray traced on the CPU. Nothing here touches OpenGL.
 //!
-//! Rays from the eye (`sight`) find what needs light. There `surfels` gather the light that arrives
-//! from the sky and from other surfels, and `tiles` of texels add the sharp light of suns and
-//! lamps. An `Update` carries the texels to a renderer. Nothing here touches OpenGL.
+//! **Transport** has no camera. A `Transport` holds a BVH of the scene (`ray_scene`, `tracer`) and its lights
+//! (`sky`, `lamps`, `area_lights`), and path-traces the irradiance at any point.
+//!
+//! **The irradiance cache** (`cache`) is a faster, biased layer over the same transport, for one view. Camera
+//! rays (`eye_rays`) only say where light is needed. Each hit gets a surfel (`surfels`), which is about 26 cm
+//! wide near the eye and larger far from it. A surfel casts gather rays (`gather`), and their hits get
+//! surfels too. The hits are kept, so light bounces between surfels as in radiosity, with no new rays, until
+//! it converges. `denoise` then fits a gradient to each surfel.
+//!
+//! **The lightmap** makes that light cheap to draw. Visible triangles are flattened into `charts`, which get
+//! `tiles` of texels only where they are seen, behind a `page_table`. A texel holds the indirect irradiance
+//! blended from nearby surfels (`compose`), the direct irradiance of lamps, and the visibility of the main
+//! sun (`shadows`). So shadows are as sharp as texels, and bounces as soft as surfels. What moves gets an
+//! ambient cube instead (`probes`), and what is glossy reflects an `environment_map`.
+//!
+//! An `Update` carries all of it to a renderer, which adds ambient, fill, exposure and tone mapping.
+//! Irradiance is always divided by π, so radiance is albedo times irradiance. Work is split among cores and
+//! joined in a fixed order, so results do not depend on their number.
 
 mod area_lights;
 mod cache;

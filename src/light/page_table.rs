@@ -1,23 +1,23 @@
-//! The atlas that holds tiles, and the entries that leads a pixel to its tile.
+//! The layout of the lightmap's atlas, by shelf packing, and the page table that leads a pixel to its tile.
 //!
-//! Neither ever frees anything. When one is nearly full, both begin again with what is in view.
+//! Neither ever frees anything. When one is nearly full, both start again with what is in view.
 
 use glam::{UVec2, Vec2};
 
-/// In texels and in entries.
+/// The sizes of the atlas in texels, and of the page table in entries.
 pub const ATLAS: [u32; 2] = [1024, 2048];
 pub const PAGE_TABLE: [u32; 2] = [1024, 1024];
-/// An entry that is too coarse leads on to this many a side.
+/// An entry that is too coarse leads to a subtable with this many entries a side.
 pub const SUBTABLE_SIDE: u32 = 16;
-/// In texels a side.
+/// No block of the atlas has more than this many texels a side.
 pub const LARGEST_BLOCK: usize = 17;
 
-/// Takes a place on a chart to one in the atlas, or to one in a subtable.
+/// An entry maps a place on a chart to a place in the atlas, or in a subtable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Entry {
     pub offset: [f32; 2],
-    /// 0 for the one texel that stands in where there is no tile.
+    /// The scale is 0 if the entry leads to a single texel, as it does where there is no tile.
     pub scale: f32,
     /// The first entry of the subtable, or 0.
     pub subtable: f32,
@@ -34,7 +34,7 @@ impl Entry {
     }
 }
 
-/// A square of entries, on a chart whose own are each 1 wide.
+/// A square of a chart, in units of the chart's top-level entries.
 #[derive(Clone, Copy)]
 pub struct Square {
     pub corner: Vec2,
@@ -46,7 +46,7 @@ pub struct Square {
 pub struct Page {
     pub first: u32,
     pub size: UVec2,
-    /// Of its first entry.
+    /// The square that its first entry covers.
     pub square: Square,
 }
 
@@ -69,9 +69,9 @@ impl Page {
 
 pub struct PageTable {
     entries: Vec<Entry>,
-    /// The first and the end of those that the renderer has yet to hear of.
+    /// The start and the end of the entries that have changed since the last update.
     changed: [usize; 2],
-    /// For each height of block, where the next goes.
+    /// For each height of block, the place in the atlas where the next one goes.
     shelves: [Option<UVec2>; LARGEST_BLOCK + 1],
     rows_used: u32,
 }
@@ -85,7 +85,7 @@ impl Default for PageTable {
 }
 
 impl PageTable {
-    /// The share that is used of whichever is fuller.
+    /// The share that is used of the atlas or of the page table, whichever is fuller.
     pub fn fullness(&self) -> f32 {
         (self.rows_used as f32 / ATLAS[1] as f32)
             .max(self.entries.len() as f32 / (PAGE_TABLE[0] * PAGE_TABLE[1]) as f32)
@@ -101,7 +101,7 @@ impl PageTable {
         shelf.replace((*shelf)? + UVec2::X * size.x)
     }
 
-    /// Returns the first.
+    /// Adds copies of an entry, and returns the number of the first if there is room.
     pub fn add_entries(&mut self, count: u32, entry: Entry) -> Option<u32> {
         let first = Some(self.entries.len())
             .filter(|&used| used + count as usize <= (PAGE_TABLE[0] * PAGE_TABLE[1]) as usize)?;
@@ -110,7 +110,7 @@ impl PageTable {
         Some(first as u32)
     }
 
-    /// The one that leads to the atlas.
+    /// The entry that leads a place to the atlas, below any subtables.
     pub fn entry_at(&self, page: Page, at: Vec2) -> Entry {
         let cell = page.cell(at);
         match self.entries[page.index(cell)] {
@@ -119,7 +119,8 @@ impl PageTable {
         }
     }
 
-    /// Leads a square to a tile, all over or only where there is none. Returns whether that took a subtable.
+    /// Points a square at a tile: all of it with `replaces`, and otherwise only where it has no tile. Returns
+    /// whether a subtable was needed.
     pub fn lead(&mut self, page: Page, square: Square, tile: Entry, replaces: bool) -> bool {
         let inset = page.square.side.min(square.side) / 2.0;
         let [first, last] = [inset, square.side - inset].map(|at| page.cell(square.corner + at));
@@ -148,7 +149,7 @@ impl PageTable {
         is_deep
     }
 
-    /// Lets the squares around a tile's show its nearest edge, until they have tiles of their own.
+    /// Points the squares around a tile at its nearest edge, until they have tiles of their own.
     pub fn border(&mut self, page: Page, square: Square, block: UVec2, size: UVec2) -> bool {
         let steps =
             (0..9).map(|index| UVec2::new(index % 3, index / 3)).filter(|&step| step != UVec2::ONE);

@@ -1,4 +1,4 @@
-//! The colour and the glow of a triangle of the scene, at a point or on average.
+//! Samples a triangle's material for its albedo and its emission, at a point or on average.
 
 use super::color::Rgb;
 use super::space::spread_in_square;
@@ -31,7 +31,7 @@ impl<'a> Paint<'a> {
         Self { world, mesh, corners: mesh.triangles.corners[triangle as usize], look }
     }
 
-    /// With alpha.
+    /// The linear colour and the alpha at a point.
     pub fn color(&self, at: Vec2) -> Vec4 {
         let tint = match self.mesh.colors.is_empty() {
             true => Vec4::ONE,
@@ -44,7 +44,7 @@ impl<'a> Paint<'a> {
         Rgb::from(self.look.glow) * Rgb::from_vec4(self.texel(self.look.glow_map, at))
     }
 
-    /// The colour and the glow, from this many points if they vary.
+    /// The mean colour and glow, from this many samples if they are textured.
     pub fn mean(&self, samples: u32) -> (Rgb, Rgb) {
         let varies = self.look.texture.or(self.look.glow_map).is_some();
         let samples = if varies { samples } else { 1 };

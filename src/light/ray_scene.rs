@@ -1,4 +1,5 @@
-//! The scene as rays meet it: the triangles that loom largest, and whole branches for the rest.
+//! The scene as the BVH's primitives: triangles with their albedo and transmission near a focus, and whole
+//! branches of the scene's own trees for the rest.
 
 use super::color::{Rgb, luminance};
 use super::ground::{GROUND, GROUND_COLOR};
@@ -12,17 +13,17 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BinaryHeap;
 
-/// Bounds the time and memory that any world takes. Rays are exact past it, but slower.
+/// This bounds the BVH's time and memory. Rays are still exact in a larger scene, but slower.
 const MOST_PRIMITIVES: u64 = 200_000;
-/// Bounces take a surface's colour as at most this.
+/// An albedo is at most this, so that bounces converge quickly.
 const BRIGHTEST_BOUNCE: f32 = 0.8;
-/// Triangles are taken as this much larger, so that no ray slips between two.
+/// Triangles grow by this many texels, so that no ray slips between two.
 pub const GROWTH: f32 = 0.02;
-/// A triangle's colour is the mean of one point for each this much of its area.
+/// A triangle's albedo is the mean of one sample for each this many square texels.
 const AREA_A_SAMPLE: f32 = 64.0;
 const MOST_SAMPLES: u32 = 64;
 
-/// Triangles that are charted, and drawn, together.
+/// A receiver of light is a set of triangles that are charted, and drawn, together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Receiver {
     Cluster(Branch),
@@ -45,7 +46,7 @@ impl Facet {
         self.corner + self.edges[0] * weights.x + self.edges[1] * weights.y
     }
 
-    /// Twice the area long.
+    /// A normal whose length is twice the area.
     #[inline]
     pub fn area_normal(&self) -> Vec3A {
         self.edges[0].cross(self.edges[1])
@@ -69,9 +70,9 @@ impl Facet {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Transmission {
     Opaque,
-    /// Through its holes.
+    /// Light passes through the holes in its texture.
     Cutout,
-    /// Tinted.
+    /// Light passes through, dimmed and tinted.
     Glass,
     /// The shade of a lamp lets all light through.
     Shade,
@@ -81,13 +82,13 @@ pub enum Transmission {
 
 #[derive(Clone, Copy)]
 pub struct Surface {
-    /// In a far branch, that branch, which may hold many clusters.
+    /// Within a far branch this is that branch, which may hold many clusters.
     pub receiver: Receiver,
     pub instance: u32,
     pub triangle: u32,
-    /// In barycentric weights.
+    /// `GROWTH` in barycentric weights.
     pub growth: f32,
-    /// The mean luminance that it gives off. 0 in a far branch, which is never sampled as a light.
+    /// The mean luminance that it gives off, or 0 in a far branch, which is never sampled as a light.
     pub glow: f32,
     pub albedo: [u8; 3],
     pub transmission: Transmission,
@@ -104,7 +105,7 @@ pub enum Primitive {
 }
 
 pub struct RayScene {
-    /// At time 0.
+    /// The scene is at time 0, with its doors shut.
     pub scene: Scene,
     pub space: Space,
     pub ground: Vec<[Vec3; 3]>,
@@ -122,7 +123,7 @@ pub fn unpack_albedo(albedo: [u8; 3]) -> Rgb {
 }
 
 impl RayScene {
-    /// In the order of the mesh's corners, even in a mirror.
+    /// A triangle's corners are in the mesh's order, even in a mirrored instance.
     pub fn corners(&self, instance: u32, triangle: u32) -> [Vec3A; 3] {
         if instance == GROUND {
             return self.ground[triangle as usize].map(|at| self.space.local(at));
@@ -140,7 +141,7 @@ impl RayScene {
         instance != GROUND && self.scene.instance(instance).at_rest.mirrors()
     }
 
-    /// Those of a smooth triangle's corners.
+    /// The normals at a triangle's corners, if its mesh has any.
     pub fn normals(&self, instance: u32, triangle: u32) -> Option<[Vec3A; 3]> {
         let mesh = (instance != GROUND).then(|| self.scene.mesh(instance))?;
         let corners =
@@ -164,7 +165,7 @@ impl RayScene {
         wanted.flat_map(|(instance, all)| all.iter().map(move |&at| (instance, at))).collect()
     }
 
-    /// `None` if it is hidden, or has no area.
+    /// Returns `None` for a triangle that is hidden or has no area.
     pub fn describe(
         &self,
         receiver: Receiver,

@@ -4,12 +4,12 @@ use crate::scene::Scene;
 use crate::world::SunAngles;
 use std::sync::Arc;
 
-/// All that decides the light, apart from the eye.
+/// Everything that decides the light. The eye height sets only the scale of what counts as near or small.
 #[derive(Clone)]
 pub struct Setup {
     pub scene: Scene,
     pub eye_height: f64,
-    /// In place of the world's own.
+    /// A position for the sun that overrides the world's own.
     pub sun: Option<SunAngles>,
 }
 

@@ -1,6 +1,6 @@
-//! Finds the small closed shapes around a lamp, which glow with it and do not block it.
+//! Finds lampshades: the small closed shapes around a lamp, which glow with it and do not block it.
 //!
-//! They are told by their triangles alone, since few files say where one thing ends.
+//! They are found as connected triangles, since few files say where one object ends.
 
 use crate::base::geometry::{Bounds, Vec3, array, spread_directions};
 use crate::scene::{Hit, Ray, Scene};
@@ -9,16 +9,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-/// In eye heights: how far a shade may reach from its lamp.
+/// A shade reaches at most this many eye heights from its lamp.
 const LARGEST_SHADE: f64 = 0.4;
 const RAYS: usize = 24;
-/// A shape with a gap for its flex is still closed.
+/// A shape counts as closed if no more than this many rays escape it.
 const MOST_GAPS: usize = 2;
 const MOST_TRIANGLES: usize = 50_000;
-/// Corners are one if they round to the same this share of the reach.
+/// Corners are welded on a grid of this share of the reach.
 const WELD: f64 = 1e-5;
 
-/// Each as its instance and index.
+/// Each triangle is given by its instance and its index.
 type Triangles = Vec<(u32, u32)>;
 
 pub fn around(scene: &Scene, lamp: Vec3, eye_height: f64) -> Triangles {
@@ -63,7 +63,7 @@ pub fn around(scene: &Scene, lamp: Vec3, eye_height: f64) -> Triangles {
     shades
 }
 
-/// And perhaps some more.
+/// The triangles that touch a region, and perhaps some that are only near it.
 fn touching(scene: &Scene, region: &Bounds) -> Triangles {
     let mut found = Triangles::new();
     let _ = scene.instances_near(region, |instance, _, local| {

@@ -8,24 +8,24 @@ use super::tracer::Tracer;
 use super::transport::Transport;
 use glam::{UVec2, Vec3A};
 
-/// This many lamps are tested from every texel of a tile, and the rest only from each of its surfels.
+/// This many lamps get a shadow ray from every texel of a tile, and the rest one from each surfel.
 const SHARP_LAMPS: usize = 6;
 /// A texel at a shadow's edge takes this many more rays, within this many texels.
 const EDGE_RAYS: u32 = 12;
 const EDGE_RADIUS: f32 = 0.95;
-/// Neighbours that differ by this much are at an edge.
+/// Texels whose visibility differs by this much are at a shadow's edge.
 const EDGE: f32 = 0.1;
 /// A shade shows this many times the light of its lamp.
 const SHADE_GLOW: f32 = 8.0;
 
-/// For each sample, the share of the sun that it sees, and all other light that comes straight to it.
+/// For each sample, the visibility of the main sun, and all other direct irradiance.
 pub fn on_tile(transport: &Transport, samples: &[Sample], size: UVec2) -> Vec<(f32, Rgb)> {
     let mut lit = vec![(0.0, Rgb::ZERO); samples.len()];
     let facing = |lamp: &Lamp, at: &Sample| lamp.beam(at.spot.point).on(at.smooth_normal);
     if let Some(sun) = transport.sun() {
         let seen = shadows(&transport.tracer, &sun, samples, size);
         for ((lit, sample), seen) in lit.iter_mut().zip(samples).zip(seen) {
-            // What coloured glass lets through of some colours alone goes with the lamps.
+            // The sun's visibility has no colour, so the tint that glass gives it is stored with the lamps.
             *lit = (seen.min_element(), facing(&sun, sample) * (seen - seen.min_element()));
         }
     }
@@ -43,7 +43,7 @@ pub fn on_tile(transport: &Transport, samples: &[Sample], size: UVec2) -> Vec<(f
     lit
 }
 
-/// For each lamp, what each sample sees of it. The list is empty if that is nothing.
+/// For each lamp, its visibility from each sample. The list is empty if no sample sees it.
 fn all_shadows<'a>(
     tracer: &'a Tracer,
     lamps: &'a [&Lamp],
@@ -84,7 +84,7 @@ fn visibility(tracer: &Tracer, lamp: &Lamp, sample: &Sample, offset: Vec3A) -> R
     }
 }
 
-/// What each sample sees of a lamp, with the edges of shadows smoothed.
+/// The visibility of a lamp from each sample, supersampled at the edges of shadows.
 fn shadows(tracer: &Tracer, lamp: &Lamp, samples: &[Sample], size: UVec2) -> Vec<Rgb> {
     let mut seen: Vec<_> =
         samples.iter().map(|at| visibility(tracer, lamp, at, Vec3A::ZERO)).collect();

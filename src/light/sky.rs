@@ -1,4 +1,4 @@
-//! The sky, and the one sun whose shadows are kept apart from all other light.
+//! The sky as a gradient, and the main sun, whose visibility is stored apart from all other light.
 
 use super::color::Rgb;
 use super::ground::GROUND_COLOR;
@@ -9,7 +9,7 @@ use crate::world::{Emitter, Light, Lighting, SunAngles};
 use glam::Vec3A;
 
 const SUNLIGHT: Rgb = Rgb::new(2.6, 2.4, 2.1);
-/// The sun turns to this as it sinks from this many degrees.
+/// The sun's colour turns to `SUNSET` as it sinks below `GOLDEN_HEIGHT` degrees.
 const SUNSET: Rgb = Rgb::new(2.4, 1.2, 0.45);
 const GOLDEN_HEIGHT: f32 = 25.0;
 /// The sky lights the world with less blue than it shows, as the eye discounts it.
@@ -43,14 +43,14 @@ pub struct Sun {
 pub struct Sky {
     lighting: Gradient,
     pub shown: Gradient,
-    /// What is seen below the horizon.
+    /// The radiance below the horizon.
     pub ground: Rgb,
     pub sun: Option<Sun>,
     /// The world's `AMBIENT`, which no wall stops, and so is no part of light transport.
     pub ambient: Rgb,
-    /// Whether it has ground and a sun of its own.
+    /// Whether the sky comes with ground and a sun of its own.
     pub is_daylight: bool,
-    /// Which of the scene's lights the sun is, if any.
+    /// The number of the scene's light that serves as the main sun, if one does.
     borrowed_light: Option<usize>,
 }
 

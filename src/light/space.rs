@@ -1,20 +1,20 @@
-//! The space that light is worked out in, and its cells, which grow with distance from the eye.
+//! The f32 space that light is worked out in, the nested grid of the cache, and low-discrepancy sequences.
 //!
-//! Its unit is the finest texel, so one set of lengths serves a world of any scale.
+//! The unit of length is the finest texel, so one set of constants serves a world of any scale.
 
 use crate::base::geometry::{Bounds, Vec3, narrow, widen};
 use glam::{IVec3, Vec3A};
 
-/// The side of the finest cell, and the texels along a tile.
+/// The finest cell, and a lightmap tile, are this many texels across.
 pub const CELL: f32 = 16.0;
 /// The finest texel is 1.6 cm for an eye at 1.6 m, and finer on a small object.
 const TEXELS_AN_EYE_HEIGHT: f64 = 100.0;
 const FEWEST_TEXELS_ACROSS: f64 = 400.0;
-/// Origins are this far apart, so that poses near each other share their cells.
+/// Origins are this many texels apart, so that poses near each other share their cells.
 const ORIGIN_GRID: f64 = 2048.0;
-/// Keeps the sides of cells off the round numbers that walls are built on.
+/// This offset, in texels, keeps the sides of cells off the round numbers that walls are built on.
 const ODD_OFFSET: Vec3 = Vec3::new(7.3719, 5.6143, 3.8317);
-/// How far a point of a surface is held off it, and what is added for the rounding in f32.
+/// A ray starts this many texels off a surface, plus this share of its coordinates for rounding.
 const RAY_OFFSET: f32 = 0.1;
 const ROUNDING: f32 = 4e-6;
 /// Beyond this many texels from the origin, f32 is too coarse.
@@ -30,7 +30,7 @@ pub struct Space {
 
 impl Space {
     pub fn new(world: &Bounds, eye: Vec3, eye_height: f64) -> Self {
-        // In steps of two, so that most edits to a small world keep it.
+        // The unit changes by powers of two, so that most edits to a small world keep it.
         let halvings =
             (eye_height / TEXELS_AN_EYE_HEIGHT * FEWEST_TEXELS_ACROSS / world.diagonal()).log2();
         let unit = eye_height / TEXELS_AN_EYE_HEIGHT / halvings.ceil().clamp(0.0, 40.0).exp2();
@@ -64,7 +64,7 @@ pub fn ray_offset_at(point: Vec3A) -> f32 {
     RAY_OFFSET + ROUNDING * point.abs().max_element()
 }
 
-/// A place just off a surface, with the surface's normal on that side.
+/// The origin of rays that leave a surface, with the surface's normal on that side.
 #[derive(Clone, Copy, Debug)]
 pub struct SurfacePoint {
     pub point: Vec3A,
@@ -77,7 +77,7 @@ pub fn main_axis(normal: Vec3A) -> usize {
     (normal.abs() * Vec3A::new(1.0, 1.031, 1.013)).max_position()
 }
 
-/// One of six: twice the main axis, and one more if the normal points down it.
+/// Numbers the six axial directions: twice the main axis, plus one if the normal points down it.
 #[inline]
 pub fn facing(normal: Vec3A) -> u8 {
     let axis = main_axis(normal);
@@ -142,7 +142,7 @@ impl Grid {
     }
 }
 
-/// The `index`th of a sequence that covers the unit square evenly at every length (Roberts, 2018).
+/// A point of the R2 sequence, which covers the unit square evenly at every length (Roberts, 2018).
 #[inline]
 pub fn spread_in_square(index: u32, seed: u64) -> [f32; 2] {
     const STEPS: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da6];
@@ -150,7 +150,7 @@ pub fn spread_in_square(index: u32, seed: u64) -> [f32; 2] {
     [0, 1].map(|axis| fraction(starts[axis].wrapping_add(index.wrapping_mul(STEPS[axis]))))
 }
 
-/// The same for the unit interval, by the golden ratio.
+/// A point of the golden ratio sequence, which does the same for the unit interval.
 #[inline]
 pub fn spread_on_line(index: u32, seed: u64) -> f32 {
     fraction(((seed >> 16) as u32).wrapping_add(index.wrapping_mul(0x9e37_79b9)))

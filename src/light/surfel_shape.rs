@@ -10,7 +10,7 @@ use glam::Vec3A;
 const ORIGINS_A_SIDE: usize = 4;
 /// Two normals belong to one plane if the cosine between them is above this.
 const FLAT: f32 = 0.9995;
-/// In cells: how far a curved surface may fall away, and a flat one stray, from a surfel's plane.
+/// A curved surface may fall this many cells from a surfel's plane, and a flat one the second many.
 const DEEPEST_CURVE: f32 = 0.4;
 const FLATNESS: f32 = 0.02;
 /// A step that is lower than this many cells does not part two surfaces.
@@ -80,8 +80,8 @@ impl SurfelShape {
         self.origins.len() as f32 / (ORIGINS_A_SIDE * ORIGINS_A_SIDE) as f32
     }
 
-    /// For a spot in its cell that faces its way. One that is to be shown must be on the very same
-    /// surface, but may be in a crevice beside it, since the edge of that would look like a blot.
+    /// Whether a point in the surfel's cell, facing its way, belongs to it. A point that is shown must be on
+    /// the very same surface, but may be in a crevice beside it, whose edge would otherwise look like a blot.
     #[inline]
     pub fn holds(&self, tracer: &Tracer, spot: &SurfacePoint, is_shown: bool) -> bool {
         let step =
@@ -98,7 +98,7 @@ impl SurfelShape {
 
 fn in_crevice(tracer: &Tracer, spot: &SurfacePoint, size: f32) -> bool {
     let is_closed = |way: Vec3A| !tracer.is_clear(spot.point, spot.point + way * CREVICE * size);
-    // A bar that passes close by makes none.
+    // A thin bar overhead makes no crevice, so most slanting rays must be blocked too.
     is_closed(spot.normal) && {
         let (first, second) = spot.normal.any_orthonormal_pair();
         let is_open = |side: &Vec3A| !is_closed(1.2 * spot.normal + 2.0 * *side);
@@ -106,7 +106,7 @@ fn in_crevice(tracer: &Tracer, spot: &SurfacePoint, size: f32) -> bool {
     }
 }
 
-/// The seed's surface, under a point of its plane.
+/// The point of the seed's surface that lies under a point of its plane.
 fn beneath(tracer: &Tracer, point: Vec3A, seed: &SurfacePoint, size: f32) -> Option<SurfacePoint> {
     let spot = tracer.first_surface(point, -seed.normal, DEEPEST_CURVE * size)?.spot;
     // A lower surface that is parallel is the next step down, and not a curve.

@@ -170,7 +170,7 @@ impl Surfels {
         self.grid.cell(cell.centre()) == cell
     }
 
-    /// The surfel of each request, made if need be and if there is room.
+    /// The surfel for each request, which is made if there is none yet and there is room.
     pub fn grant(&mut self, transport: &Transport, requests: &[Request]) -> Vec<Option<u32>> {
         let mut waiting: Vec<(Key, usize)> =
             requests.iter().map(|request| self.key(&request.spot)).zip(0..).collect();
@@ -191,7 +191,7 @@ impl Surfels {
             in_cell.extend(first..self.all.len() as u32);
             in_cell.sort_by_key(|&id| self.all[id as usize].shape.is_in_crevice);
             for (&(_, request), home) in group.iter().zip(homes) {
-                // In a tangle, what the eye sees must make do with the light of something near it.
+                // Where a cell is full, a point that is shown makes do with any surfel in the cell.
                 let is_seen = requests[request].bounce_depth == 0;
                 granted[request] =
                     home.map(|home| first + home).or(in_cell.first().copied().filter(|_| is_seen));

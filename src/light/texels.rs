@@ -1,4 +1,5 @@
-//! Finds the point of a chart's surface that each texel of a tile stands for, and its surfel.
+//! Rasterises a chart into a lightmap tile, conservatively: finds each texel's point on the surface, and the
+//! surfel there, which is called its home.
 
 use super::charts::Chart;
 use super::lamps::Lamp;
@@ -9,17 +10,17 @@ use super::tracer::Tracer;
 use crate::base::geometry::Vec3;
 use glam::{IVec2, UVec2, Vec2, Vec3A};
 
-/// A texel shows in pixels up to this many texels from it.
+/// Bilinear filtering shows a texel up to this many texels away.
 const INFLUENCE: f32 = 1.45;
-/// One that lies off its chart stands this many ray offsets inside the nearest edge.
+/// A texel that lies off its chart is moved this many ray offsets inside the nearest edge.
 const INSET: f32 = 1.5;
-/// A flat chart of this many texels across looks for its plane beyond its edges.
+/// On a flat chart this many texels across, a texel beyond the edge stays there if the plane goes on.
 const BROAD: f32 = 3.0;
 
 /// The texels of one tile.
 #[derive(Clone, Copy, Default)]
 pub struct TexelGrid {
-    /// Of its first texel, on the chart.
+    /// The place of the first texel on the chart.
     pub corner: Vec2,
     pub spacing: f32,
     pub size: UVec2,
@@ -28,16 +29,16 @@ pub struct TexelGrid {
 
 #[derive(Clone, Copy)]
 pub struct Sample {
-    /// In the tile, row by row.
+    /// The texel's number in its tile, row by row.
     pub index: u32,
     pub spot: SurfacePoint,
     pub smooth_normal: Vec3A,
-    /// To where a smooth surface would be, so that its facets cast no shadows on it (Hanika, 2021).
+    /// The offset to the smooth surface, which cures the shadow terminator (Hanika, 2021).
     pub bulge: Vec3A,
-    /// To the next texels, in its plane.
+    /// The offsets to the next texel in each direction, within the triangle's plane.
     pub steps: [Vec3A; 2],
     pub home: u32,
-    /// The place of the lamp whose shade it is on.
+    /// If the texel is on a lamp's shade, the position of that lamp.
     shade: Option<Vec3>,
 }
 
@@ -55,7 +56,8 @@ pub fn neighbours(index: u32, size: UVec2) -> impl Iterator<Item = u32> {
     })
 }
 
-/// One for each texel that has a surfel, in order of surfel. `sightings` stand in for texels that have none.
+/// One sample for each texel that has a home, in order of home. A surfel that the eye has sighted but no
+/// texel has found becomes the home of the nearest texel, if that has none.
 pub fn samples(
     tracer: &Tracer,
     surfels: &Surfels,
@@ -107,7 +109,7 @@ fn carried_on(
 struct Triangle {
     facet: Facet,
     normal: Vec3A,
-    /// On the side that is lit.
+    /// The vertex normals, turned to the side that is lit, unless the triangle is flat.
     corner_normals: Option<[Vec3A; 3]>,
     steps: [Vec3A; 2],
     shade: Option<Vec3>,
@@ -145,7 +147,7 @@ impl Triangle {
         Sample { index, spot, smooth_normal, bulge, steps: self.steps, home: 0, shade: self.shade }
     }
 
-    /// Away from the edges that a point is on.
+    /// The direction away from the edges that a point is on.
     fn inward(&self, weights: Vec2) -> Vec3A {
         let ([first, second], wound) = (self.facet.edges, self.facet.area_normal());
         let opposite = [weights.y, 1.0 - weights.x - weights.y, weights.x];
@@ -154,7 +156,8 @@ impl Triangle {
     }
 }
 
-/// The square of the distance in texels, the triangle, and the weights of its nearest point.
+/// For a texel: its squared distance in texels to the nearest triangle, that triangle, and the barycentric
+/// weights of the nearest point.
 type Nearest = Option<(f32, usize, Vec2)>;
 
 fn rasterize(scene: &RayScene, chart: &Chart, frame: &TexelGrid) -> (Vec<Triangle>, Vec<Nearest>) {
@@ -184,7 +187,7 @@ fn rasterize(scene: &RayScene, chart: &Chart, frame: &TexelGrid) -> (Vec<Triangl
     (triangles, nearest)
 }
 
-/// The square of the distance to it, and its weights.
+/// The squared distance to the nearest point of a triangle, and that point's barycentric weights.
 #[inline]
 fn nearest_point([a, b, c]: [Vec2; 3], point: Vec2) -> (f32, Vec2) {
     let weights = Vec2::new((point - a).perp_dot(c - a), (b - a).perp_dot(point - a))

@@ -1,4 +1,5 @@
-//! LightmapTiles: the squares of texels that charts get where they are seen, finer near the eye.
+//! A sparse lightmap, as in virtual texturing: charts get tiles of 16 × 16 texels only where they are seen,
+//! and finer ones near the eye.
 
 use super::charts::{Chart, Charts};
 use super::compose::{Lit, SurfaceLight, compose};
@@ -19,20 +20,20 @@ use std::sync::Arc;
 
 /// A cluster that looks smaller than this, in radians, takes one light all over.
 pub const SMALLEST_CHARTED: f64 = 0.012;
-/// The sine below which a surface is seen so nearly edge on that fine tiles would slip between the eye's rays.
+/// Tiles are coarser where a surface is seen at a sine below this, or they would slip between camera rays.
 const GRAZING: f32 = 0.12;
-/// These bound the memory, as the sizes of the pages do.
+/// These limits bound the memory that charts and tiles take.
 const MOST_CHARTED_TRIANGLES: usize = 1_000_000;
 const MOST_TILES: usize = 100_000;
 /// No more charts are made once this share of the page table is used, since subtables need room too.
 const FULL_PAGES: f32 = 0.8;
-/// A receiver's one light is typical of the last this many surfels that were seen on it.
+/// Where it has no tile, a receiver is lit by the last this many surfels that were seen on it.
 const SURFELS_A_RECEIVER: usize = 12;
 
 /// A receiver that the eye has seen.
 struct Seen {
     receiver: Receiver,
-    /// With the texel that stands in where they have no tile.
+    /// Its charts, and the one texel of the atlas that they lead to where they have no tile.
     charts: Option<(Arc<Charts>, UVec2)>,
     is_deep: bool,
     surfels: Vec<u32>,
@@ -52,7 +53,7 @@ pub struct Key {
 struct LightmapTile {
     key: Key,
     frame: TexelGrid,
-    /// In the atlas.
+    /// The place of its first texel in the atlas.
     corner: UVec2,
     lit: Vec<Lit>,
     /// Each surfel that the eye has found on it, and where.
@@ -72,7 +73,7 @@ pub struct LightmapTiles {
     tile_numbers: FxHashMap<Key, u32>,
     bordered: FxHashSet<Key>,
     charted_triangles: usize,
-    /// Those that the renderer has yet to hear of.
+    /// The charts that have been made since the last update.
     fresh: Vec<(Receiver, Arc<Charts>)>,
 }
 
@@ -88,7 +89,7 @@ impl LightmapTiles {
         self.tiles.len()
     }
 
-    /// Charts the receivers that these are on, the largest looking first.
+    /// Charts the receivers of these hits, starting with those that look largest.
     pub fn chart(&mut self, geometry: &RayScene, hits: &[RayHit], grid: &Grid, now: Stamp) {
         let mut met = Vec::from_iter(hits.iter().map(|hit| hit.surface.receiver));
         met.dedup();
@@ -146,7 +147,7 @@ impl LightmapTiles {
         (chart, Page { first: charts.first_entry + chart.first_entry + back, size, square })
     }
 
-    /// The tile that suits a hit, and whether any shows there now. `None` on a receiver with no charts.
+    /// The tile that suits a hit, and whether any tile shows there now. It is `None` with no charts.
     pub fn tile_for(&self, hit: &RayHit, grid: &Grid) -> Option<(Key, bool)> {
         let (receiver, charts) = self.charts_of(&hit.surface.receiver)?;
         let chart = charts.chart_of(hit.surface.instance, hit.surface.triangle)?;
@@ -217,7 +218,7 @@ impl LightmapTiles {
         self.tiles = tiles;
     }
 
-    /// Adds the tiles that are wanted, and all that leads to them.
+    /// An update that holds the tiles that are wanted, with their charts and page table entries.
     pub fn publish(&mut self, surfels: &Surfels, sky: &Sky, now: Stamp) -> Update {
         let sample = |seen: &Seen| ReceiverSamples {
             receiver: seen.receiver,
@@ -254,7 +255,7 @@ impl LightmapTiles {
         Update { charts, deepened, page_table, blocks, samples, ..Update::default() }
     }
 
-    /// Where in the table a tile belongs, and the entry that leads to it.
+    /// The place of a tile in the page table, and the entry that leads to it.
     fn route(&self, tile: &LightmapTile) -> (Page, Square, Entry) {
         let (chart, page) = self.chart_and_page(&tile.key);
         let side = size_at(tile.key.level) / size_at(chart.level);

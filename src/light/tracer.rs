@@ -1,4 +1,4 @@
-//! The rays of light: in f32, through one flat bvh that is built for speed.
+//! Ray queries for light, in f32, through one flat BVH. Beyond its triangles, rays use the scene's own trees.
 
 use super::color::Rgb;
 use super::paint::Paint;
@@ -14,17 +14,17 @@ use obvhs::aabb::Aabb;
 use obvhs::bvh2::{Bvh2, builder::build_bvh2};
 use std::sync::Arc;
 
-/// A reach that ends a search.
+/// A visitor returns this reach to end a traversal.
 const STOP: f32 = f32::NEG_INFINITY;
-/// A line of sight is tested this many ray offsets past its ends, so a point in a wall's plane sees neither side.
+/// A line of sight goes this many ray offsets past its ends, so a point in a wall sees neither side.
 const OVERSHOOT: f32 = 0.05;
 /// A hit is moved back along its ray by at most this many ray offsets.
 const LONGEST_RETREAT: f32 = 6.0;
-/// Surfaces this close along a ray may be drawn in either order. The second is for each unit of distance.
+/// Either of two surfaces may be drawn if they are within this many texels, plus this share of the distance.
 const SAME_DEPTH: [f32; 2] = [0.03, 4e-6];
-/// In eye heights: the longest way that a ray is taken to run inside a door.
+/// A ray is taken to run at most this many eye heights inside a door.
 const THICKEST_DOOR: f32 = 0.25;
-/// In texels. A surface this close behind a door is covered by it.
+/// A door covers a surface that is within this many texels behind it.
 const DOOR_GAP: f32 = 1.0;
 const TESTS_A_FAR_BRANCH: f32 = 30.0;
 const MOST_SEEN_A_RAY: usize = 6;
@@ -38,7 +38,7 @@ struct Crossing {
 #[derive(Clone, Copy)]
 pub struct RayHit {
     pub spot: SurfacePoint,
-    /// On the surface itself.
+    /// The hit on the surface itself, whereas `spot` is offset from it for new rays to start from.
     pub point: Vec3A,
     pub surface: Surface,
     pub distance: f32,
@@ -68,7 +68,7 @@ impl RayHit {
 
 pub struct Tracer {
     pub geometry: Arc<RayScene>,
-    /// In the order of the bvh's leaves.
+    /// The primitives are in the order of the BVH's leaves.
     pub primitives: Vec<Primitive>,
     bvh: Bvh2,
     /// The point that the BVH is finest around, or `None` if it holds every triangle.
@@ -97,7 +97,7 @@ impl Tracer {
         Self { geometry, primitives, bvh, focus }
     }
 
-    /// Shows `visit` the surfaces within reach, roughly from near to far. It returns the reach from then on.
+    /// Calls `visit` for each surface within reach, roughly from near to far. `visit` returns the new reach.
     #[inline(always)]
     fn trace(
         &self,
@@ -168,7 +168,7 @@ impl Tracer {
         Paint::of(&self.geometry.scene, surface.instance, surface.triangle)
     }
 
-    /// The light that gets through at this point.
+    /// The transmittance of a surface at one point.
     #[inline]
     fn passes(&self, surface: &Surface, at: Vec2) -> Rgb {
         match surface.transmission {
@@ -205,7 +205,7 @@ impl Tracer {
         clear
     }
 
-    /// The same for two spots, over the bulge of a surface that curves between them.
+    /// Whether two surface points see each other, allowing for a surface that bulges between them.
     pub fn joins(&self, a: &SurfacePoint, b: &SurfacePoint) -> bool {
         let (gap, turn) = (b.point - a.point, b.normal - a.normal);
         let bulge = 0.3 * gap.dot(turn);
@@ -230,7 +230,7 @@ impl Tracer {
         left
     }
 
-    /// Where light stops, and how much gets that far.
+    /// The first hit that stops light, and the transmittance of any glass before it.
     pub fn closest_hit(&self, from: Vec3A, way: Vec3A, reach: f32) -> (Option<RayHit>, Rgb) {
         let (mut nearest, mut glass) = (None, f32::INFINITY);
         self.trace(from, way, reach, |facet, surface, crossing| {
@@ -248,7 +248,8 @@ impl Tracer {
         (hit, if glass < short_of { self.transmittance(from, way, short_of) } else { Rgb::ONE })
     }
 
-    /// The opaque surfaces that may be drawn along a ray: doors, and all that share the depth of the first that is none.
+    /// The hits that may be drawn along a camera ray, which are any doors, the first opaque surface, and
+    /// whatever lies in the same plane as that.
     pub fn visible_hits(&self, from: Vec3A, way: Vec3A) -> Vec<RayHit> {
         let (mut seen, mut reach) = (Vec::new(), f32::INFINITY);
         self.trace(from, way, reach, |facet, surface, crossing| {
@@ -263,7 +264,7 @@ impl Tracer {
             reach
         });
         seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        // What lies inside a door is black. Left out, it takes the light beside it when the door goes.
+        // A surface inside a door is black. Left out, it takes the light beside it when the door goes.
         let (mut inside, thickest) = (0.0..0.0, THICKEST_DOOR * self.geometry.space.eye_height);
         seen.retain(|hit @ &RayHit { surface, distance, is_front, .. }| {
             let (is_buried, is_door) = (inside.contains(&distance), surface.transmission == Door);
@@ -289,7 +290,7 @@ impl Tracer {
     }
 }
 
-/// Möller and Trumbore, 1997. A ray in the triangle's plane gives NaN, which is within nothing.
+/// Intersects a ray and a triangle's plane (Möller and Trumbore, 1997). A ray in the plane gives NaN.
 #[inline(always)]
 fn cross(&Facet { corner, edges: [first, second] }: &Facet, from: Vec3A, way: Vec3A) -> Crossing {
     let (start, across) = (from - corner, way.cross(second));
