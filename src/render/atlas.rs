@@ -1,4 +1,4 @@
-//! A texture atlas of light, whose blocks fade from each update to the next.
+//! The lightmap's texture atlas, in half floats. Its blocks fade from each update to the next.
 
 use super::textures::empty_texture;
 use crate::base::diagnostic::Result;
@@ -19,7 +19,7 @@ const WIDTH: usize = ATLAS[0] as usize;
 /// A texel's roots are divided by this, so that half floats hold light from 1e-9 to 1e13.
 pub const TEXEL_SCALE: f32 = 64.0;
 
-/// The square roots of all light but the main sun's, and then the share of that sun that is seen.
+/// A texel holds the square roots of all irradiance but the main sun's, and then that sun's visibility.
 pub type Texel = [f16; 4];
 
 pub fn encode(light: Rgb, sun: f32) -> Texel {
@@ -40,12 +40,12 @@ pub struct Atlas {
     /// Each block that has been written, by the index of its first texel.
     known: FxHashSet<usize>,
     fades: FxHashMap<usize, Fade>,
-    /// The first and the end of the texels that OpenGL lacks.
+    /// The start and the end of the texels that have changed since the last upload.
     changed: [usize; 2],
 }
 
 impl Atlas {
-    /// An empty one, in the texture of an earlier one if there is one.
+    /// An empty atlas, in the texture of an earlier one if there is one.
     pub fn new(context: &Rc<Context>, earlier: Option<Self>) -> Result<Self> {
         let texture = match earlier {
             Some(earlier) => earlier.texture,
@@ -89,7 +89,7 @@ impl Atlas {
         !self.fades.is_empty()
     }
 
-    /// Also brings OpenGL up to date.
+    /// Moves every fade on, and uploads the rows that have changed.
     pub fn advance(&mut self, seconds: f32) {
         self.fades.retain(|&first, fade| {
             fade.advance(first, seconds, &mut self.shown, &mut self.changed)
@@ -103,7 +103,7 @@ impl Atlas {
 }
 
 impl Fade {
-    /// Returns whether there is more to come.
+    /// Returns whether the fade has further to go.
     fn advance(
         &mut self,
         first: usize,

@@ -1,10 +1,10 @@
-//! What may be drawn together: in one call, and from one set of buffers.
+//! Batching: which primitives may share one draw call, and one set of buffers.
 
 use super::variant::Attributes;
 use crate::scene::{Branch, Scene};
 use crate::world::Face;
 
-/// In spacings. Discs this wide leave few holes between points that are strewn at random.
+/// Splats this many point spacings wide leave few holes between points that are strewn at random.
 pub const SPLAT_WIDTH: f64 = 2.0;
 
 /// What the primitives of one draw call share.
@@ -12,14 +12,14 @@ pub const SPLAT_WIDTH: f64 = 2.0;
 pub struct BatchKey {
     /// A node of the tree that the chunk is a branch of.
     pub cluster: u32,
-    /// In a mesh's own chunk, the bare materials are left for each copy to fill in.
+    /// In a mesh's own chunk, each copy fills in the materials that the mesh leaves open.
     pub material: u32,
     pub attributes: Attributes,
     pub anchor: u8,
     pub door: Option<u32>,
-    /// Whether they are points of a cloud, which have widths.
+    /// Whether the primitives are the points of a cloud, which have widths.
     pub splats: bool,
-    /// Whether they belong to one of the chunk's `shells`.
+    /// Whether the primitives belong to one of the chunk's `shells`.
     pub is_shell: bool,
 }
 
@@ -38,7 +38,7 @@ impl BatchKey {
 pub enum Owner {
     Merged,
     Mesh(u32),
-    /// A copy of which something is hidden, selected or a door.
+    /// A copy has a chunk of its own if part of it is hidden, selected or a door.
     Instance(u32),
 }
 

@@ -18,24 +18,24 @@ use std::rc::Rc;
 
 pub struct Batch {
     pub key: BatchKey,
-    /// What its positions are relative to.
+    /// The point that the batch's positions are relative to.
     pub anchor: Vec3,
     pub indices: Range<usize>,
 }
 
-/// A mesh's chunk holds its offsets, and serves every copy. A merged one is in the world's coordinates.
+/// A mesh's chunk is in the mesh's space, and serves every copy. A merged chunk is in the world's.
 pub struct Chunk {
     pub vertices: Vertices,
     pub indices: IndexBuffer<u16>,
-    /// Around each closed copy in a charted chunk. From outside them all, their backs need not be drawn.
+    /// The bounds of each closed copy in a charted chunk. From outside them all, back faces are culled.
     pub shells: Vec<Bounds>,
-    /// In order of cluster.
+    /// The batches are sorted by cluster.
     batches: Vec<Batch>,
 }
 
 impl Chunk {
-    /// `None` if it has nothing to draw. With a selection, it has only that. With
-    /// charts, it is one cluster of one copy, and has normals and places on them.
+    /// Returns `None` if there is nothing to draw. With `only`, the chunk holds just that selection. With
+    /// charts, it is one cluster of one copy, and has normals and lightmap coordinates.
     pub fn upload(
         context: &Rc<Context>,
         branches: &Branches,
@@ -49,7 +49,7 @@ impl Chunk {
         Self::of(context, builder)
     }
 
-    /// It is one cluster, which has the branch's number.
+    /// The chunk of a LOD is one cluster, which has the branch's number.
     pub fn of_lod(
         context: &Rc<Context>,
         branches: &Branches,

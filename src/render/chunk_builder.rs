@@ -52,7 +52,7 @@ impl<'a> ChunkBuilder<'a> {
         }
     }
 
-    /// It is seen only from afar, so one anchor is near enough to all of it.
+    /// Adds a LOD, which is seen only from afar, so that one anchor is precise enough for all of it.
     pub fn add_surface(&mut self, root: Branch, surface: &Surface) {
         let anchor = self.anchors.pick(&[self.branches.own_bounds(root).centre()]);
         let origin = self.anchors.points[anchor];

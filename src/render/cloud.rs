@@ -2,11 +2,11 @@
 
 use crate::scene::Scene;
 
-/// How many of the smallest points make a picture's height, and how many of the largest.
+/// This many of the smallest points, or of the largest, make up a picture's height.
 const SMALLEST_A_HEIGHT: u32 = 300;
 const LARGEST_A_HEIGHT: u32 = 24;
 
-/// In pixels.
+/// The smallest and the largest width of a point, in pixels.
 #[derive(Clone, Copy)]
 pub struct PointSizes {
     pub least: u32,

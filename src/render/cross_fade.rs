@@ -1,4 +1,4 @@
-//! An earlier picture that dissolves over the new one.
+//! A cross-fade from the last frame, for when the light changes all at once.
 
 use super::atlas::FADE_SECONDS;
 use super::canvas::Canvas;
@@ -31,7 +31,7 @@ impl CrossFade {
         1.0 - self.began.elapsed().as_secs_f32() / FADE_SECONDS
     }
 
-    /// From any other pose it would be a ghost.
+    /// The old picture is shown only from its own pose, since from any other it would be a ghost.
     pub fn shows_from(&self, gaze: Gaze) -> bool {
         self.gaze == gaze && self.opacity() > 0.0
     }

@@ -1,7 +1,7 @@
-//! A coarse copy of the depth buffer, against which any number of boxes can be tested at once.
+//! Software occlusion culling: a coarse copy of the depth buffer, against which boxes are tested on the CPU.
 //!
-//! With a software renderer the buffer is in main memory. Copying it costs a fraction of what it
-//! costs to rasterise even a few boxes under occlusion queries.
+//! With a software renderer the buffer is in main memory. Copying it costs a fraction of what it costs to
+//! rasterise even a few boxes under occlusion queries.
 
 use super::lens::Lens;
 use super::raw::RawGl;
@@ -70,7 +70,7 @@ impl DepthMap {
         })
     }
 
-    /// Copies again the part of the screen that these have been drawn in.
+    /// Copies again the part of the depth buffer that these footprints cover.
     pub fn update(&mut self, reader: &RawGl, drawn: Vec<Footprint>) {
         let span = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
         let union = |a: [_; 2], b: [_; 2]| [span(&a[0], &b[0]), span(&a[1], &b[1])];

@@ -1,4 +1,5 @@
-//! Turns a wave of clusters into draw calls, uploading what they need.
+//! Turns a wave of clusters into draw calls, instanced where a mesh has many copies, and uploads what they
+//! need.
 
 use super::batching::{BatchKey, Owner, node_of};
 use super::chunk::Chunk;
@@ -22,7 +23,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
-/// The copies of a mesh that has this many are drawn together, in one call for each cluster.
+/// A mesh with this many copies is a crowd, and is drawn with one instanced call for each cluster.
 const CROWD: u64 = 16;
 
 #[derive(Default)]
@@ -30,7 +31,7 @@ pub struct Chunks {
     plain: FxHashMap<(Kind, Owner, u32), Option<Rc<Chunk>>>,
     pub levels: Levels,
     coarse: FxHashMap<Key, Option<Rc<Chunk>>>,
-    /// Each lasts as long as the charts that it was made for.
+    /// A charted chunk lasts as long as the charts that it was made for.
     charted: FxHashMap<Branch, (Weak<Charts>, Option<Rc<Chunk>>)>,
 }
 
@@ -84,9 +85,9 @@ fn cached<K>(
 }
 
 enum Copies {
-    /// To the space of the lens.
+    /// The transform of a single copy, to the space of the lens.
     One(Affine),
-    /// A stretch of the list's buffer.
+    /// A range of the list's buffer of copies.
     Many { range: Range<usize>, mirrored: bool },
 }
 
@@ -96,13 +97,13 @@ pub struct Draw {
     bare: [u32; 2],
     copies: Copies,
     light: LightLookup,
-    /// Of all the copies, relative to the eye.
+    /// The bounds of all the copies, relative to the eye.
     bounds: Bounds,
-    /// Its size over its distance, for the nearest copy.
+    /// The nearest copy's size over its distance.
     pub apparent_size: f64,
 }
 
-/// Is given each batch's own look, and says what to draw it as, if at all.
+/// A function that is given each batch's own look, and says what to draw it as, if at all.
 pub trait LookOf: Fn(&Look) -> Option<Look> {}
 impl<F: Fn(&Look) -> Option<Look>> LookOf for F {}
 
@@ -112,7 +113,7 @@ pub struct DrawList {
 }
 
 impl DrawList {
-    /// Single clusters keep their order, and crowds follow in one that no culling changes.
+    /// Single clusters keep their order. Crowds follow, in an order that culling does not change.
     pub fn new(
         pass: &Pass,
         chunks: &mut Chunks,

@@ -1,4 +1,4 @@
-//! Automatic exposure and white balance.
+//! Automatic exposure, from the log-average luminance of the view, and grey-world white balance.
 
 use crate::light::{AmbientCube, Rgb, Sky, SurfaceLight, Update, ViewSample, luminance};
 use glam::Vec4;
@@ -10,13 +10,13 @@ const ADAPTATION: f32 = 0.86;
 const MOST_STOPS: f32 = 5.4;
 /// However strong the light is, a view is left no more than this many stops over the key.
 const MOST_STOPS_OVER: f32 = 0.6;
-/// How much a place's own light dims it.
+/// The strength of local tone mapping, which dims a place by its own light.
 pub const LOCAL_ADAPTATION: f32 = 0.13;
-/// In seconds, for the exposure to go most of its way, and the stops within which it has arrived.
+/// The exposure moves with this time constant in seconds, and has arrived within this many stops.
 const ADAPTING_TIME: f32 = 0.3;
 const ADAPTED: f32 = 0.01;
 
-/// The eye takes this share of the cast out of a room's light: among lamps, and in daylight.
+/// White balance removes this share of a colour cast: the first among lamps, and the second in daylight.
 const BALANCING: [f32; 2] = [0.5, 0.7];
 const MOST_BALANCED_STOPS: f32 = 0.4;
 
@@ -51,12 +51,12 @@ pub fn meter(update: &Update, sky: &Sky, shown: impl Fn(&SurfaceLight) -> Rgb) -
 
 #[derive(Default)]
 pub struct EyeAdaptation {
-    /// In stops: what it adds to red, to green and to blue, and to all three.
+    /// The stops that white balance adds to red, green and blue, and then those of the exposure.
     pub stops: Option<Vec4>,
 }
 
 impl EyeAdaptation {
-    /// Returns whether it has further to go.
+    /// Moves toward the exposure that suits a view, and returns whether there is further to go.
     pub fn adapt(
         &mut self,
         around: &AmbientCube,

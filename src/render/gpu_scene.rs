@@ -1,4 +1,4 @@
-//! A scene as OpenGL holds it, and the passes that draw it, in their order.
+//! A scene as OpenGL holds it, and the code of each pass in a frame's plan.
 
 use super::detail::Detail;
 use super::draw_list::{Chunks, DrawList};
@@ -17,18 +17,18 @@ use crate::settings::Shading;
 use crate::world::{Alpha, Look};
 use std::collections::BTreeSet;
 
-/// A software renderer starts on the pixels of what is flushed while this thread shades more vertices.
+/// A flush after this many triangles lets a software renderer shade pixels while more are submitted.
 const TRIANGLES_A_FLUSH: u64 = 12_000;
-/// A cluster this large for its distance hides enough to be worth a pass of its depth alone.
+/// A cluster this large for its distance hides enough to be worth a depth prepass.
 const LOOMING: f64 = 0.4;
-/// In triangles, when detail may be left out.
+/// With level of detail on, only the nearest this many triangles of glass are put in exact order.
 const GLASS_IN_EXACT_ORDER: u64 = 4096;
 const CAP: Look = Look { color: [0.03, 0.033, 0.04, 1.0], unlit: true, ..Look::PLAIN };
 const HIGHLIGHT: Look = Look { color: [1.0, 0.55, 0.03, 0.35], alpha: Alpha::Blend, ..Look::PLAIN };
 
 #[derive(Default)]
 pub struct GpuScene {
-    /// What the chunks were made without.
+    /// The selections that were hidden when the chunks were made.
     hidden: BTreeSet<Selection>,
     chunks: Chunks,
     eye_dome: EyeDome,
@@ -128,7 +128,7 @@ impl GpuScene {
         Ok(())
     }
 
-    /// The nearest is put in exact order. What is behind all that is ordered by cluster, and costs no more than walls do.
+    /// The nearest glass is put in exact order. The rest is ordered by cluster, and costs what walls do.
     fn draw_glass(
         &mut self,
         pass: &mut Pass,

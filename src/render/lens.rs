@@ -11,11 +11,11 @@ use crate::base::geometry::{Bounds, Mat4, Vec3, ZERO};
 use cgmath::{InnerSpace, Matrix, Vector4, Zero};
 
 pub const MOST_CLIP_PLANES: usize = 6;
-/// The near plane's corners stay this far inside the clearance.
+/// The near plane's corners stay within this share of the view's clearance.
 const NEAR_MARGIN: f64 = 0.9;
-/// A tiny world is seen from closer than any body could come.
+/// The near plane is within this share of the world's size, since a tiny world is seen from close by.
 const NEAREST_IN_WORLD_SIZES: f64 = 0.01;
-/// In pixels, for the rounding in f32.
+/// The frustum is widened by this many pixels, for the rounding in f32.
 const FRUSTUM_MARGIN: f64 = 2.0;
 
 /// How reversed depth reaches the buffer with its precision.
@@ -23,7 +23,7 @@ const FRUSTUM_MARGIN: f64 = 2.0;
 pub enum DepthPath {
     /// Clip space runs from 0 to 1, which needs `ARB_clip_control`.
     ZeroToOne,
-    /// From -1 to 1 the small depths would be lost. See `depth_slices`.
+    /// Clip space runs from -1 to 1, where small depths would be lost. See `depth_slices`.
     MinusOneToOne,
 }
 
@@ -34,9 +34,9 @@ pub struct Lens {
     pub depth_path: DepthPath,
     /// The distance to the near plane, or `None` for a parallel view.
     pub near: Option<f64>,
-    /// From the eye to a corner of the picture, for each unit ahead.
+    /// The distance from the eye to a corner of the picture, for each unit of depth.
     pub corner_per_depth: f64,
-    /// In the middle of the picture, at a distance of 1.
+    /// The pixels that one unit covers in the middle of the picture, at a distance of 1.
     pub pixels_a_unit: f64,
     /// The eye as a homogeneous point. In a parallel view it is a direction, as long as the world is deep.
     pub viewer: Vector4<f64>,

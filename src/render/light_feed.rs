@@ -18,10 +18,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
-/// A pause between frames does not count as more than this of a fade.
+/// A pause between frames advances a fade by at most this many seconds.
 const LONGEST_FRAME: f32 = 0.1;
 
-/// `None` unless the shot is in real light.
+/// The light that a shot needs, or `None` if it is not in real light.
 pub fn wanted(Shot { scene, view, style, is_panoramic, .. }: Shot) -> Option<Order> {
     let is_real =
         style.shading == Shading::Shaded && style.light_in(&scene.world) == LightKind::Real;
@@ -37,7 +37,7 @@ pub struct Settled {
     follower: Follower,
     map: Option<Lightmap>,
     eye: EyeAdaptation,
-    /// Of the walk, at the last frame.
+    /// The walk's time at the last frame.
     seconds: f64,
 }
 
@@ -68,7 +68,7 @@ impl Settled {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Change {
     Replace,
-    /// The light is wholly new.
+    /// The light is wholly new, so the last frame fades out.
     Dissolve,
 }
 
@@ -122,7 +122,7 @@ impl Live {
         Ok(if last.is_some_and(|(_, before)| before == gaze) { change } else { Change::Replace })
     }
 
-    /// `None` until there is any.
+    /// Returns `None` until the first update has come.
     pub fn light(&self, shot: Shot) -> Option<RealLight<'_>> {
         self.map.as_ref().map(|map| RealLight::new(map, &self.eye, shot.scene, &shot.style.render))
     }

@@ -1,4 +1,4 @@
-//! Refines light on a thread of its own, for an eye that may move at any time.
+//! Progressive refinement of the light on a thread of its own, for an eye that may move at any time.
 
 use super::fill::Upload;
 use crate::light::{Effort, Gaze, IrradianceCache, Setup};
@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-/// The first step for a pose is quick. Each later one casts this many times the rays of the last.
+/// The first step for a pose casts few rays, and each later one casts `GROWTH` times as many.
 const FIRST_RAYS: u32 = 60_000;
 const GROWTH: u32 = 3;
-/// The looks of each step, while any are left. Glances go with all steps but the very first, up to this many.
+/// Successive steps take this many looks, and the first `GLANCES` also glance, unless the setup is new.
 const LOOKS: [u32; 3] = [1, 3, 16];
 const GLANCES: u32 = 3;
-/// With only two cores, a walk also needs some of the second: light rests for this share of each step.
+/// With two cores, drawing needs some of the second, so light rests for this share of each step's time.
 const REST: f32 = 0.5;
 const LONGEST_REST: Duration = Duration::from_millis(150);
 
@@ -34,7 +34,7 @@ pub struct Follower {
 
 impl Follower {
     pub fn cache_for(&mut self, order: &Order) -> &mut IrradianceCache {
-        // Texels in the atlas have their fill, so a change of that starts the lightmap afresh.
+        // Uploaded texels include the fill, so turning it on or off starts the lightmap afresh.
         let is_same = std::mem::replace(&mut self.adapts, order.adapts) == order.adapts;
         let last = self.cache.take().filter(|_| is_same);
         self.cache.insert(IrradianceCache::following(last, &order.setup, order.gaze))
@@ -72,7 +72,7 @@ impl Background {
         self.is_settled
     }
 
-    /// With `waits`, it gives `None` only once the light has settled.
+    /// With `waits`, it returns `None` only once the light has settled.
     pub fn next_update(&mut self, waits: bool) -> Option<Upload> {
         let waits = waits && !self.is_settled;
         let (upload, number) =

@@ -1,4 +1,4 @@
-//! Real light as OpenGL holds it, fading from each update to the next.
+//! The lightmap, probes and environment map as OpenGL holds them, fading from each update to the next.
 
 use super::atlas::{Atlas, FADE_SECONDS, write_rows};
 use super::failure::failed;
@@ -42,7 +42,7 @@ pub struct EnvironmentTexture {
 }
 
 impl Lightmap {
-    /// The one that `update` leaves. It is a new one, and shows at once, if the update has a beginning.
+    /// The lightmap after an update. If the update has a beginning, it is a new one and shows at once.
     pub fn updated(
         last: Option<Self>,
         context: &Rc<Context>,
@@ -98,7 +98,7 @@ impl Lightmap {
         })
     }
 
-    /// False once a save has replaced the world that it was made for.
+    /// This is false once a save has replaced the world that the lightmap was made for.
     pub fn is_for(&self, scene: &Scene) -> bool {
         Arc::ptr_eq(&self.beginning.setup.scene.world, &scene.world)
     }

@@ -1,4 +1,5 @@
-//! Chooses the lights of a frame and packs them as the fragment shader reads them.
+//! Forward shading's light list: chooses the lights that matter most to a frame, and packs them for
+//! `lamps.glsl`.
 
 use super::lens::Frustum;
 use crate::base::Affine;
@@ -14,14 +15,14 @@ const HIGHLIGHTS_A_FRAME: usize = 4;
 /// How much of the default lighting stays on, as ambient, in a model that has lights of its own.
 const DIMMED_DEFAULT_LIGHTING: f32 = 0.3;
 
-/// Not a struct, because glium's `implement_uniform_block!` dereferences null.
+/// The uniform block is an array, because glium's `implement_uniform_block!` dereferences null.
 pub type Block = [[f32; 4]; 128];
 
 pub struct FrameLights {
     pub block: Block,
     pub ambient: [f32; 3],
+    /// The numbers of plain and physical lights in simple light, or of moving and still lamps in real light.
     /// Shaders are compiled for these counts, so they stay the same from frame to frame.
-    /// In simple light the plain and the physical, and in real light the moving and the still.
     pub counts: [u8; 2],
 }
 

@@ -1,8 +1,9 @@
-//! Draws a view of a scene. The window, `render`, `replay` and `bench` all come through here.
+//! A forward renderer on OpenGL 3.3. The window, `render`, `replay` and `bench` all come through here.
 //!
-//! A `View` becomes a `Lens`. `Waves` and `Occlusion` cull the scene's branches to clusters, or to the LODs
-//! that `detail` makes for them. A `DrawList` turns those into calls, and the `GpuScene` runs its passes over them. Real light
-//! comes through a `light_feed`, and is held in a `Lightmap`.
+//! A `Renderer` gets real light from `light_feed`, shaped by `fill` and held in a `lightmap`. A `FramePlan`
+//! chooses the passes, and `painter` runs them. In each pass `waves` and `occlusion` cull the scene's trees
+//! to clusters, or to the levels of detail from `detail`. A `draw_list` turns those into calls, and `pass`
+//! draws each with the shader `variant` that it needs.
 
 mod atlas;
 mod batching;

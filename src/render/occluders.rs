@@ -1,5 +1,4 @@
-//! Lays down the depth of the triangles that light has found to fill the view, so that what is
-//! behind them is never shaded.
+//! A depth prepass of the triangles that fill the view, so that what is behind them is never shaded.
 //!
 //! Each is drawn a little smaller and farther than it is, and so changes no pixel.
 
@@ -14,7 +13,7 @@ use cgmath::InnerSpace;
 
 const SMALLER: f64 = 0.99;
 const FARTHER: f64 = 1.01;
-/// The sine below which one is so nearly edge on that its margins would be lost in rounding.
+/// An occluder seen at a sine below this is skipped, since its margins would be lost in rounding.
 const EDGE_ON: f64 = 0.03;
 
 pub fn draw(pass: &mut Pass) -> Result<()> {
@@ -27,7 +26,7 @@ pub fn draw(pass: &mut Pass) -> Result<()> {
         let facing = -front.dot(middle) / (front.magnitude() * middle.magnitude());
         let is_drawn = scene.is_shown(face)
             && (facing > EDGE_ON || facing < -EDGE_ON && scene.world.look(face).two_sided);
-        // The near plane must not cut the real one where it spares this.
+        // The near plane must not cut the real triangle where it spares the occluder.
         let is_clear_of_eye = front.normalize().dot(middle).abs() > 2.0 * pass.lens.near_reach();
         let vertex = |at| GpuVertex::plain((middle + (at - middle) * SMALLER) * FARTHER, ZERO);
         (is_drawn && is_clear_of_eye).then(|| corners.map(vertex))

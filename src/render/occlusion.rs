@@ -1,4 +1,5 @@
-//! Rules out what is hidden behind the waves drawn so far, and backs off where that does not pay.
+//! Occlusion culling against the waves drawn so far, by hardware queries or by a coarse copy of the depth
+//! buffer. It backs off where it does not pay.
 
 use super::depth_map::DepthMap;
 use super::depth_slices::{self, Slicing};
@@ -15,9 +16,9 @@ use glium::index::PrimitiveType;
 use glium::{BackfaceCullingMode, DrawParameters, IndexBuffer, Surface, VertexBuffer, uniform};
 use std::rc::Rc;
 
-/// After a frame in which asking cost more than it saved, this many go without.
+/// After a frame in which testing cost more than it saved, this many frames go without.
 const FRAMES_OF_REST: u32 = 12;
-/// What one round of asking costs, in triangles that could have been drawn instead.
+/// One round of tests costs as much as drawing this many triangles.
 const SOFTWARE_ROUND: u64 = 3000;
 /// A GPU draws triangles far faster, and must drain its pipeline to answer.
 const GPU_ROUND: u64 = 200_000;
@@ -29,11 +30,11 @@ struct Corner {
 
 glium::implement_vertex!(Corner, position);
 
-/// Only for views in perspective.
+/// It serves only views in perspective.
 pub struct Occlusion {
     corners: VertexBuffer<Corner>,
     faces: IndexBuffer<u16>,
-    /// Only for a software renderer.
+    /// The depth buffer is read back only from a software renderer.
     reader: Option<RawGl>,
     map: DepthMap,
     /// A multisampled buffer cannot be copied, and is queried like a GPU's.
@@ -72,7 +73,7 @@ impl Occlusion {
         }
     }
 
-    /// The next wave, without what the `last` and those before it hide.
+    /// The next wave, without what is hidden by the `last` wave and those before it.
     pub fn next_wave(
         &mut self,
         pass: &mut Pass,

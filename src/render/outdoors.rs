@@ -25,7 +25,7 @@ pub fn draw_ground(pass: &mut Pass) -> Result<()> {
         };
         Some((corners.iter().zip(0..).map(place).collect::<Option<_>>()?, lookup))
     });
-    // The sky paints the far ground with no such curves, and the two must match.
+    // The sky paints the far ground without the tone mapping's sRGB shortcut, and the two must match.
     let shown = |channel: f32| if real.adapts { srgb_to_linear(channel.sqrt()) } else { channel };
     let [r, g, b] = GROUND_COLOR.map(shown);
     let look = Look { color: [r, g, b, 1.0], two_sided: false, ..Look::PLAIN };
@@ -53,7 +53,7 @@ pub fn draw_sky(pass: &mut Pass) -> Result<()> {
     pass.shaders.draw_screen(&mut pass.target, Screen::Sky, variant, &values, &parameters)
 }
 
-/// Whether both ends of the top of a row of pixels look at the ground, if that is one whole square.
+/// Whether the ground covers a whole row of pixels, so that the sky need not be drawn there.
 fn is_all_ground(pass: &Pass, real: &RealLight, to_way: &Mat3, row: u32) -> bool {
     let [[low, _, high], _] = real.map.beginning.ground[..] else { return false };
     let eye = pass.lens.eye;

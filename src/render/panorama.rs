@@ -1,4 +1,4 @@
-//! All that is around an eye, as the six sides of a cube or as one equirectangular picture.
+//! Panoramas: all that is around an eye, as a cube map or as one equirectangular picture.
 
 use super::renderer::Renderer;
 use super::shot::Shot;
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 /// The yaw and pitch of each side, from the yaw of the eye.
 pub const SIDES: [[f64; 2]; 6] =
     [[0.0, 0.0], [90.0, 0.0], [180.0, 0.0], [270.0, 0.0], [0.0, 90.0], [0.0, -90.0]];
-/// A side runs past its edges by its own width over this. A cloud needs room for half of its largest point.
+/// A side's margin is its width over this. A cloud needs room for half of its largest point.
 const MARGIN_PARTS: u32 = 128;
 const CLOUD_MARGIN_PARTS: u32 = 40;
 const LEAST_MARGIN: u32 = 2;

@@ -31,15 +31,15 @@ use glium::{
 };
 use std::rc::Rc;
 
-/// What wins ties is drawn as if this much nearer: a millimetre in ten metres, and more than rasterising is out by.
+/// A look that wins ties is drawn nearer by this factor, which is more than the rasteriser's error.
 const TIE_BREAK: f64 = 1.0001;
-/// Dark on a lit face, and still seen against black.
+/// Outlines are dark on a lit face, but can still be seen against black.
 const OUTLINE: [f32; 4] = [0.04, 0.04, 0.045, 1.0];
 
 const CLIP_PLANE_NAMES: [&str; MOST_CLIP_PLANES] =
     ["planes[0]", "planes[1]", "planes[2]", "planes[3]", "planes[4]", "planes[5]"];
 
-/// From a buffer's vertices to the space of the lens.
+/// The transform, or the transforms, from a buffer's vertices to the space of the lens.
 pub enum Instancing<'a> {
     One(Affine),
     Many { copies: VertexBufferSlice<'a, GpuCopy>, mirrored: bool },
@@ -50,7 +50,7 @@ pub struct Surfaces<'a> {
     pub indices: IndexBufferSlice<'a, u16>,
     pub attributes: Attributes,
     pub light: LightLookup,
-    /// Of all the copies, relative to the eye.
+    /// The bounds of all the copies, relative to the eye.
     pub bounds: Bounds,
 }
 
@@ -221,7 +221,8 @@ impl<'a> Pass<'a> {
             self.scene.world.environment.plain_background().iter().sum::<f32>() > 1.5;
         match shading {
             Shading::Shaded if self.real.is_some() => {
-                // Until the light is this world's own, its late maps may still be decoding.
+                // The light's thread decodes these maps, so they are ready only once its light is this
+                // world's.
                 let is_ready = |map: &Texture| {
                     self.real.is_some_and(|real| real.is_current)
                         && self.scene.world.images[map.image as usize].decoded().is_some()
@@ -243,7 +244,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// What every draw call shares: nearer is greater.
+    /// The depth state that every draw call shares. Depth is reversed, so nearer is greater.
     pub fn depth_parameters(&self, write: bool) -> DrawParameters<'static> {
         DrawParameters {
             depth: Depth { test: DepthTest::IfMoreOrEqual, write, ..Depth::default() },
@@ -288,7 +289,7 @@ impl<'a> Pass<'a> {
     }
 }
 
-/// Scaled to about 1, so that f32 holds it whatever the size of the copy.
+/// The matrix is scaled to about 1, so that f32 holds it whatever the size of the copy.
 fn normal_matrix(to_space: &Affine) -> [[f32; 3]; 3] {
     let turn = to_space.for_normals();
     let longest = (0..3).map(|axis| turn[axis].magnitude()).fold(f64::MIN_POSITIVE, f64::max);

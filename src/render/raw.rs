@@ -73,7 +73,7 @@ impl RawGl {
         }
     }
 
-    /// From the framebuffer that was last drawn to. If that fails, everything reads as infinitely far.
+    /// Reads from the framebuffer that was last drawn to. If that fails, everything is infinitely far.
     pub fn read_depths(&self, across: Range<usize>, up: Range<usize>, depths: &mut Vec<f32>) {
         depths.clear();
         depths.resize(across.len() * up.len(), 0.0);

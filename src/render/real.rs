@@ -1,4 +1,4 @@
-//! Real light in one frame: what each draw call reads of it, and the exposure.
+//! Real light in one frame: the lightmap, probe and exposure that each draw call reads.
 
 use super::exposure::{EyeAdaptation, LOCAL_ADAPTATION};
 use super::fill::direct_share;
@@ -18,7 +18,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy)]
 pub struct RealLight<'a> {
     pub map: &'a Lightmap,
-    /// False while the map is still that of the world before a save.
+    /// This is false while the lightmap is still that of the world before a save.
     pub is_current: bool,
     exposure: f32,
     balance: Rgb,
@@ -59,7 +59,7 @@ impl<'a> RealLight<'a> {
         ))
     }
 
-    /// For a cluster that has no charts, or the LOD for several.
+    /// The ambient cube for a cluster that has no charts, or for the LOD of several clusters.
     pub fn probe(&self, branches: &Branches, branch: Branch) -> AmbientCube {
         let mover = if let Branch::Mesh { instance, .. } = branch {
             self.map.movers.get(&instance).copied()

@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub struct Frame<'a> {
     pub canvas: &'a Canvas,
     pub triangles: u64,
-    /// From the world to clip space.
+    /// The matrix from the world to clip space.
     pub projection: Mat4,
     /// Whether the next frame would differ even if nothing moved.
     pub is_fading: bool,
@@ -34,7 +34,7 @@ impl<'a> Frame<'a> {
 pub struct Renderer {
     context: Rc<Context>,
     painter: Painter,
-    /// The light of `picture`, and that of `draw`.
+    /// `picture` uses the settled light, and `draw` uses the live light.
     settled: Settled,
     live: Option<Live>,
     cross_fade: Option<CrossFade>,
@@ -67,7 +67,7 @@ impl Renderer {
         self.context.finish();
     }
 
-    /// A picture of any size, in settled light. `progress` hears how far that has come.
+    /// Draws a picture of any size in settled light, and tells `progress` how far the light has come.
     pub fn picture(&mut self, shot: Shot, progress: &dyn Fn(f64)) -> Result<image::RgbImage> {
         let (size, real) = (shot.view.size, self.settled.light(&self.context, shot, progress)?);
         let mut picture = image::RgbImage::new(size[0], size[1]);
@@ -82,7 +82,7 @@ impl Renderer {
         Ok(picture)
     }
 
-    /// The frame that a first `picture` would be, left in OpenGL.
+    /// Draws what a first call of `picture` would, and leaves it in OpenGL.
     pub fn draw_settled(&mut self, shot: Shot) -> Result<Frame<'_>> {
         let mut settled = Settled::default();
         let real = settled.light(&self.context, shot, &|_| {})?;
@@ -90,7 +90,7 @@ impl Renderer {
         Ok(Frame::of(self.painter.paint(shot, whole, real, Haste::Waits)?, false))
     }
 
-    /// A frame that stays in OpenGL. It never waits for light, which is simple until real light is ready.
+    /// Draws a frame that stays in OpenGL. It uses simple light until real light is ready, and never waits.
     pub fn draw(&mut self, shot: Shot) -> Result<Frame<'_>> {
         let whole = PictureTile::whole(shot.view.size);
         let Some(order @ Order { gaze, .. }) = light_feed::wanted(shot) else {
@@ -104,7 +104,7 @@ impl Renderer {
         }
         self.cross_fade.take_if(|cross_fade| !cross_fade.shows_from(gaze));
         self.painter.paint(shot, whole, live.light(shot), Haste::DrawsReady)?;
-        // Only now, so that the first picture has every core.
+        // Light starts only after the painting, so that the first frame has every core.
         live.follow(order);
         let painted = self.painter.last.as_ref().expect("it has just been painted");
         if let Some(cross_fade) = &self.cross_fade {

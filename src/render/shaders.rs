@@ -103,7 +103,7 @@ impl Shaders {
     }
 }
 
-/// Those that the GLSL shares with the Rust.
+/// The constants that the GLSL shares with the Rust, as macros.
 fn constants() -> String {
     let values = [
         ("ATLAS_SIZE", format!("vec2({}, {})", ATLAS[0], ATLAS[1])),

@@ -2,13 +2,13 @@
 
 use crate::base::geometry::{Mat4, Vec3};
 
-/// Every driver has room for this, multisampled, and 4K is still one tile.
+/// Every driver has room for this many pixels a side, multisampled, and 4K is still one tile.
 const LARGEST_SIDE: u32 = 4096;
 
 /// A part of a picture, in pixels from its top left corner.
 #[derive(Clone, Copy, Debug)]
 pub struct PictureTile {
-    /// What is drawn. It may reach outside the picture.
+    /// The rectangle that is drawn may reach outside the picture.
     pub corner: [i64; 2],
     pub size: [u32; 2],
     /// How much of each side is drawn only to be cut off.
@@ -20,11 +20,11 @@ impl PictureTile {
         Self { corner: [0; 2], size, margin: [0; 2] }
     }
 
-    /// All are of one size, and so share a canvas. OpenGL drops a point whose centre is outside the
-    /// tile, so they overlap by `margin`.
+    /// The tiles all have one size, and so share a canvas. They overlap by `margin`, because OpenGL drops a
+    /// point whose centre is outside the tile.
     pub fn covering(picture: [u32; 2], margin: u32) -> impl Iterator<Item = Self> {
         let counts = picture.map(|side| side.div_ceil(LARGEST_SIDE));
-        // Even corners keep the pixels in the same groups of four, from which slopes are taken.
+        // Even corners keep pixels in the same quads, from which derivatives are taken.
         let margin = counts.map(|count| if count > 1 { margin.next_multiple_of(2) } else { 0 });
         let steps = [0, 1].map(|axis| match counts[axis] {
             1 => picture[axis],
@@ -40,7 +40,7 @@ impl PictureTile {
         })
     }
 
-    /// From the clip space of the whole picture to that of the tile.
+    /// The matrix from the clip space of the whole picture to that of the tile.
     pub fn crop(&self, picture: [u32; 2]) -> Mat4 {
         let [(zoom_x, shift_x), (zoom_y, shift_y)] = [0, 1].map(|axis| {
             let (whole, part) = (f64::from(picture[axis]), f64::from(self.size[axis]));

@@ -16,7 +16,7 @@ use crate::world::Alpha;
 use cgmath::InnerSpace;
 use std::cmp::Ordering;
 
-/// Tests of a triangle against a plane that one frame may spend.
+/// One frame may test a triangle against a plane this many times.
 const PARTITION_BUDGET: usize = 150_000;
 
 /// A triangle in the world's axes, with the eye at the origin.
@@ -25,10 +25,10 @@ struct Pane {
     corners: [GpuVertex; 3],
     material: u32,
     attributes: Attributes,
-    /// Below 1 for a door that is fading.
+    /// The opacity is below 1 for a door that is fading.
     opacity: f32,
     area: f64,
-    /// Orders panes that lie in one plane by their looks, so that the file's order does not matter.
+    /// This orders panes that lie in one plane, so that the file's order does not matter.
     looks: [u32; 4],
 }
 
@@ -46,7 +46,7 @@ impl Pane {
     }
 }
 
-/// Those in the clusters, and the doors that are fading.
+/// Draws the glass in these clusters, and the doors that are fading.
 pub fn draw(pass: &mut Pass, clusters: &[Open]) -> Result<()> {
     let instancing = Instancing::One(Affine::identity());
     let panes = ordered(in_view(pass, clusters), pass.lens);
@@ -145,7 +145,7 @@ fn ordered(panes: Vec<Pane>, lens: &Lens) -> Vec<Pane> {
 
 struct Plane {
     point: Vec3,
-    /// Faces the eye.
+    /// The normal faces the eye.
     normal: Vec3,
     thickness: f64,
 }
@@ -163,7 +163,7 @@ impl Plane {
         if height.abs() > self.thickness { height } else { 0.0 }
     }
 
-    /// Those on the eye's side, in the plane, and beyond it. One that crosses is cut.
+    /// Sorts panes into those on the eye's side, in the plane and beyond it. One that crosses is cut.
     fn partition(&self, panes: Vec<Pane>) -> [Vec<Pane>; 3] {
         let [mut near, mut within, mut far] = [Vec::new(), Vec::new(), Vec::new()];
         for pane in panes {

@@ -11,13 +11,13 @@ pub enum Role {
     Surface,
     /// A surface's depth alone.
     Depth,
-    /// A line or a point: never lit, the same in every shading, and over the face it lies on.
+    /// A line or a point is never lit, is the same in every shading, and shows over the face it lies on.
     Mark,
     /// A mark that is a line, and so outlines a face if it has no colour.
     Line,
     /// A mark that is a point of a cloud, and so has a width.
     Splat,
-    /// Like a mark, in a colour of its own.
+    /// A highlight is drawn as a mark is, in a colour of its own.
     Highlight,
 }
 
@@ -50,7 +50,7 @@ impl Attributes {
 /// Where a draw call's light comes from.
 #[derive(Clone, Copy, Default)]
 pub enum LightLookup {
-    /// What is typical of the view. Each of many copies brings its own.
+    /// The call takes the light that is typical of the view. Instanced copies each bring their own.
     #[default]
     Around,
     Probe(AmbientCube),
@@ -117,27 +117,27 @@ variant! {
     instanced: bool,
     clipped: bool,
 
-    /// Drawn a little toward the eye.
+    /// The primitive is drawn a little toward the eye.
     on_top: bool,
-    /// A round point, with its width in place of its S.
+    /// The primitive is a round point, whose width is in its first texture coordinate.
     splat: bool,
-    /// Coloured by its height.
+    /// A point is coloured by its height.
     by_height: bool,
-    /// 0 for no map, or else the set of S T that it follows, from 1. Likewise the other maps.
+    /// Each map is 0 if it is absent, and otherwise the number of its UV set, from 1.
     base_map: u8,
     vertex_colors: bool,
     /// The colour is worked out in linear space, and not straight in sRGB.
     linear: bool,
-    /// By a model's default lighting.
+    /// The surface has a model's built-in shading.
     shaded: bool,
-    /// By lights.
+    /// The surface is lit by the lights of simple light.
     lit: bool,
     plain_lights: u8,
     physical_lights: u8,
-    /// By real light, which comes from charts, or else from a probe.
+    /// The surface is in real light, which comes from the lightmap if it is charted, or else from a probe.
     real: bool,
     charted: bool,
-    /// Some entries of its charts lead to subtables.
+    /// Some of its page table entries lead to subtables.
     deep: bool,
     adapts: bool,
     sunlit: bool,
@@ -147,12 +147,12 @@ variant! {
     finish_map: u8,
     normal_map: u8,
     occlusion_map: u8,
-    /// It pales toward the horizon.
+    /// The surface pales toward the horizon.
     hazy: bool,
     fog_is_sky: bool,
     /// Each pixel needs to know which way it faces.
     faces: bool,
-    /// With normals from the vertices.
+    /// Normals are interpolated from the vertices.
     smooth: bool,
     glowing: bool,
     glow_map: u8,
@@ -185,7 +185,7 @@ impl Variant {
         };
         let vertex_colors = has.colors && shading == Shading::Shaded && role != Role::Highlight;
         let glowing = look.glow != [0.0; 3] && shading == Shading::Shaded;
-        // The default lighting promises no formula, so it may multiply a tint into a texture in sRGB.
+        // The built-in shading has no exact formula to keep, so it may tint a texture in sRGB.
         let tinted = set(look.texture) > 0 && look.color[..3] != [1.0; 3] && !shaded;
         let faces = lit || shaded || matches!(shading, Shading::Normals | Shading::Xray);
         let [plain_lights, physical_lights] = if lit { frame.light_counts } else { [0; 2] };

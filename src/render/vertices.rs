@@ -42,7 +42,7 @@ impl GpuVertex {
         Self { position: narrow(position), normal: narrow(normal), ..Self::zeroed() }
     }
 
-    /// With a normal on the side of this one, which it takes if it has none.
+    /// Turns the normal to the side of `front`, or takes `front` if the vertex has no normal.
     pub fn facing(mut self, front: Vec3) -> Self {
         /// Rounding lets the triangles of one plane share their vertices.
         const STEPS: f64 = 1024.0;
@@ -53,7 +53,7 @@ impl GpuVertex {
         self
     }
 
-    /// A point of a cloud has no texture, so its width takes the place of its S.
+    /// A splat has no texture, so its width takes the place of its first texture coordinate.
     pub fn with_width(mut self, width: f32) -> Self {
         self.uvs[0][0] = width;
         self
@@ -93,7 +93,7 @@ streams! {
     Color { color: [u16; 4], normalize(true) }
 }
 
-/// Where a vertex is on its chart. See `Charts::locate`.
+/// A vertex's lightmap coordinates. See `Charts::locate`.
 #[derive(Clone, Copy, Default)]
 pub struct GpuChart {
     chart: [f32; 2],
@@ -158,7 +158,7 @@ pub fn stream<T: glium::Vertex>(
     (!values.is_empty()).then(|| VertexBuffer::new(context, &values).map_err(failed)).transpose()
 }
 
-/// The indices of triangles that share none of these many vertices.
+/// The indices of loose triangles, which use this many vertices in order.
 pub fn in_order(context: &Rc<Context>, vertices: usize) -> Result<IndexBuffer<u16>> {
     let indices: Vec<u16> = (0..vertices as u16).collect();
     IndexBuffer::new(context, PrimitiveType::TrianglesList, &indices).map_err(failed)
@@ -181,7 +181,7 @@ pub struct GpuCopy {
     pub row0: [f32; 4],
     pub row1: [f32; 4],
     pub row2: [f32; 4],
-    /// Its real light, and the share of the sun that it sees.
+    /// The copy's mean irradiance, and the visibility of the sun.
     pub probe: [f32; 4],
 }
 

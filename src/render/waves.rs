@@ -1,7 +1,7 @@
-//! Decides what is drawn and in what order: near to far, in waves of growing radius.
+//! Hierarchical frustum culling, and the order of drawing: near to far, in waves of growing radius.
 //!
-//! A cluster's wave depends only on the pose and the world, never on what was culled. That keeps the
-//! order the same with culling on and off, and the order decides between coplanar surfaces.
+//! A cluster's wave depends only on the pose and the world, never on what was culled. That keeps the order
+//! the same with culling on and off, and the order decides between coplanar surfaces.
 
 use super::detail::{Choice, Detail, Search};
 use super::lens::Frustum;
@@ -12,13 +12,13 @@ use cgmath::InnerSpace;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// The first wave reaches as far as this many clusters, counted in every direction. Those of points are larger.
+/// The first wave reaches this many clusters in any direction, or the second many of points.
 const CLUSTERS_IN_FIRST_WAVE: [usize; 2] = [40, 4];
 const RADIUS_GROWTH: f64 = 1.8;
-/// It reaches at least this share of the way across the world, which bounds the number of waves.
+/// The first wave reaches at least this share of the world, which bounds the number of waves.
 const SHORTEST_FIRST_WAVE: f64 = 1.0 / 16_777_216.0;
 const QUERIES_A_WAVE: usize = 24;
-/// How far f32 may move a vertex on its way to the screen, for its distance from its origin.
+/// Rounding in f32 may move a vertex by this share of its distance from its origin.
 const ROUNDING: f64 = 1e-6;
 
 /// The highest branch with no more primitives than this is a chunk, which has buffers of its own.
@@ -32,10 +32,10 @@ pub struct Open {
     pub branch: Branch,
     /// The chunk that holds it, or the branch itself while that is larger than a chunk.
     pub chunk: Branch,
-    /// From the eye.
+    /// The bounds and the distance are relative to the eye.
     pub bounds: Bounds,
     pub distance: f64,
-    /// Of the LOD that is drawn for it, if one is.
+    /// The level of detail that is drawn for the branch, if any.
     pub level: Option<i32>,
     search: Search,
     count: u64,
@@ -44,14 +44,14 @@ pub struct Open {
 pub struct Waves<'a> {
     pub branches: Branches<'a>,
     eye: Vec3,
-    /// `None` with culling off.
+    /// The frustum is `None` with culling off.
     view: Option<Frustum>,
     pub detail: Option<&'a Detail>,
     /// How far a primitive may show beyond its corners, for each unit of distance.
     spread: f64,
     radius: f64,
     open: Vec<Open>,
-    /// Those in view that were found to be hidden.
+    /// The number of triangles in view that were found to be hidden.
     pub hidden_triangles: u64,
 }
 

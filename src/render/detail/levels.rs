@@ -1,4 +1,4 @@
-//! The LODs that have been made, and the making of each from those of the level below.
+//! The cache of levels of detail (LODs). Each is made from those of the level below, on a background thread.
 
 use super::surface::Surface;
 use super::{scatter, simplify, splats};
@@ -8,17 +8,17 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-/// A LOD spans at most this many of its own errors: of triangles, and of points. Larger ones have
-/// less border to keep, and smaller ones are culled better.
+/// A LOD spans at most this many times its error: the first for triangles, and the second for points. Larger
+/// LODs have less border to keep, and smaller ones are culled better.
 const SPAN: [f64; 2] = [1024.0, 160.0];
 /// Up to this many triangles are simplified as they are, and more in parts.
 const MOST_AT_ONCE: u64 = 16_384;
 const MOST_FROM_PARTS: usize = 120_000;
-/// As many as 16-bit indices reach.
+/// Indices of 16 bits reach this many vertices.
 const MOST_VERTICES: usize = u16::MAX as usize;
 /// A LOD has at most this share of the primitives.
 const WORTHWHILE: f64 = 0.7;
-/// While a level is being made, one of this many below it may stand in for it.
+/// While a level is being made, one up to this many levels finer may be drawn instead.
 const FINER_TRIED: i32 = 2;
 
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub struct Job {
     pub level: i32,
 }
 
-/// Copies of a mesh share theirs.
+/// The copies of a mesh have the same key, and so share their LODs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key(Kind, Owner, u32, i32);
 
@@ -60,7 +60,7 @@ pub enum Made {
 #[derive(Default)]
 struct Store {
     made: FxHashMap<Key, Made>,
-    /// The next is last.
+    /// The job to do next is the last.
     wanted: Vec<Job>,
     is_working: bool,
 }
@@ -69,7 +69,7 @@ struct Store {
 #[derive(Clone, Default)]
 pub struct Levels(Arc<Mutex<Store>>);
 
-/// This level, or the coarsest that the branch has. `None` if the branch is too large for it.
+/// Returns this level or the coarsest that the branch has, or `None` if the branch is too large for it.
 pub fn suited(branches: &Branches, branch: Branch, level: i32) -> Option<i32> {
     let (size, span) =
         (branches.own_size(branch), SPAN[usize::from(branches.kind == Kind::Points)]);
@@ -102,7 +102,7 @@ impl Levels {
         self.made(scene, job).or_else(|| make(&Arc::downgrade(&self.0), scene, job))
     }
 
-    /// In place of whatever was wanted before.
+    /// Queues these jobs for the background, in place of any that were waiting.
     pub(super) fn want(&self, scene: &Scene, mut jobs: Vec<Job>) {
         let mut store = locked(&self.0);
         jobs.sort_by_key(|job| scene.branches(job.kind).count(job.branch));
@@ -124,7 +124,7 @@ fn work(store: &Weak<Mutex<Store>>, scene: &Scene) {
     std::iter::from_fn(next).for_each(|job| drop(make(store, scene, job)));
 }
 
-/// The result depends on nothing but the job. `None` if it is no longer wanted.
+/// The result depends on nothing but the job. It is `None` if the cache has been dropped.
 fn make(store: &Weak<Mutex<Store>>, scene: &Scene, job: Job) -> Option<Made> {
     if let Some(made) = locked(&*store.upgrade()?).made.get(&job.key(scene)) {
         return Some(made.clone());
@@ -154,7 +154,7 @@ fn make(store: &Weak<Mutex<Store>>, scene: &Scene, job: Job) -> Option<Made> {
     Some(made)
 }
 
-/// What to simplify: the real triangles, or the level below. The inner `None` is for too many.
+/// The mesh to simplify, from the real triangles or the level below. The inner `None` means too many.
 fn source(store: &Weak<Mutex<Store>>, branches: &Branches, job: Job) -> Option<Option<Surface>> {
     let is_few = |branch| branches.count(branch) <= MOST_AT_ONCE;
     if is_few(job.branch) {

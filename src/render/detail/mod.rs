@@ -1,7 +1,8 @@
-//! Level of detail: a branch that is too fine for its size on the screen is drawn as a coarse LOD.
+//! Hierarchical level of detail (LOD): a branch that is too fine for its size on the screen is drawn
+//! simplified.
 //!
-//! Level n is wrong by at most 2ⁿ of the branch's own units. The border of a LOD is that of the
-//! real triangles, so any level of one branch meets any level of the next with no crack.
+//! Level n is wrong by at most 2ⁿ of the branch's own units. The border of a LOD is that of the real
+//! triangles, so any level of one branch meets any level of the next with no crack.
 
 mod levels;
 mod scatter;
@@ -19,24 +20,24 @@ use crate::scene::{Branch, Branches, Kind, Scene};
 use levels::{Job, Made};
 use std::cell::RefCell;
 
-/// With fewer than these, a part of a mesh, a whole one and a part of a cloud are not worth a LOD.
+/// A part of a mesh, a whole mesh and a part of a cloud need this many primitives to get a LOD.
 const FEWEST_OF_A_PART: u64 = 300;
 const FEWEST_OF_A_MESH: u64 = 48;
 const FEWEST_POINTS: u64 = 1024;
 /// A branch is too fine if the square around it has fewer pixels than this for each triangle, or each point.
 const ROOM: [f64; 2] = [1500.0, 4.0];
-/// A LOD is drawn whole if any of it shows. With more than this share of a part's triangles, culling the part gains more.
+/// A LOD is drawn whole, so if it keeps more than this share of a part's triangles, culling gains more.
 const BULKY: f64 = 0.2;
-/// In radians. In real light a LOD takes one light all over, so it must look small.
+/// In real light a LOD takes one light all over, so it must look smaller than this many radians.
 const LARGEST_LIT: f64 = 0.05;
 
 /// What may be done about the branches under one that has no LOD.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Search {
     Ask,
-    /// Its own is being made, and theirs would soon be of no use.
+    /// The branch's own LOD is being made, so no new ones are asked for below it.
     TakeReady,
-    /// It could not be made much simpler.
+    /// The branch could not be made much simpler.
     GiveUp,
 }
 
@@ -52,7 +53,7 @@ pub enum Choice {
     Descend(Search),
 }
 
-/// The choices of one frame.
+/// Chooses the levels of detail for one frame.
 pub struct Detail {
     levels: Levels,
     /// The error allowed, for each unit of distance.
@@ -126,7 +127,7 @@ impl Detail {
         }
     }
 
-    /// Has what this frame lacked made in the background.
+    /// Starts making, in the background, the LODs that this frame lacked.
     pub fn finish(self, scene: &Scene) {
         self.levels.want(scene, self.wanted.into_inner());
     }

@@ -1,7 +1,8 @@
-//! Thins loose bits that are too small to see one by one, such as leaves.
+//! Stochastic simplification (Cook and others, 2007) of loose bits too small to see one by one, such as
+//! leaves.
 //!
-//! They have no triangles to spare, and dropping them would strip a tree. So one of those that lie
-//! together is kept, and grows to cover as much as they all did (after Cook and others, 2007).
+//! They have no triangles to spare, and dropping them would strip a tree. So one of those that lie together
+//! is kept, and grows to cover as much as they all did.
 
 use super::surface::Surface;
 use crate::base::geometry::{Bounds, Vec3, area_normal};
@@ -9,7 +10,8 @@ use cgmath::InnerSpace;
 use manifold_rust::disjoint_sets::DisjointSets;
 use std::collections::BTreeMap;
 
-/// In errors: the longest bit that is thinned, the cells in which they lie together, and the longest that one grows.
+/// As multiples of the error: the longest bit that is thinned, the cell that groups bits, and the longest
+/// that a kept bit grows.
 const LONGEST_BIT: f64 = 5.0;
 const CELL: f64 = 3.0;
 const LONGEST_GROWN: f64 = 7.0;

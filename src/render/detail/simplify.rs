@@ -1,4 +1,4 @@
-//! Takes triangles out of a surface with meshoptimizer, and keeps its borders.
+//! Quadric mesh simplification by meshoptimizer, with borders locked.
 
 use super::surface::Surface;
 use crate::base::geometry::{area_normal, linear_to_srgb, narrow, unit_or_zero};
@@ -7,19 +7,19 @@ use crate::render::vertices::GpuVertex;
 use cgmath::InnerSpace;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
-/// Over a pixel, a change of one over this in an attribute counts as much as the error allowed.
+/// A change of one over this in a normal or a colour counts as much as the error allowed.
 const NORMAL_WEIGHT: f32 = 0.5;
 const COLOR_WEIGHT: f32 = 2.0;
-/// The same for a texture that slips by the error allowed.
+/// This is the weight of a texture that slips by the error allowed.
 const SLIP_WEIGHT: f64 = 0.03;
-/// The cosine between two faces that fold back on each other.
+/// Two faces fold back on each other if the cosine between their normals is below this.
 const FOLD: f64 = -0.5;
 
 pub fn simplified(mut surface: Surface, error: f64) -> Surface {
     let Some(origin) = surface.corners.first().map(|corner| corner.position) else {
         return surface;
     };
-    // In errors, so that f32 holds them whatever the size of the world.
+    // Positions are in multiples of the error, so that f32 holds them in a world of any size.
     let positions: Vec<[f32; 3]> =
         surface.corners.iter().map(|corner| narrow((corner.position - origin) / error)).collect();
     let adapter =
@@ -89,7 +89,7 @@ fn add_values(vertex: &GpuVertex, has: Attributes, values: &mut Vec<f32>) {
     values.extend(has.colors.then(shown).into_iter().flatten());
 }
 
-/// In the order of `add_values`.
+/// The weight of each attribute, in the order of `add_values`.
 fn weights(surface: &Surface, indices: &[u32], has: Attributes, error: f64) -> Vec<f32> {
     let slip = |set: usize| {
         let (mut area, mut uv_area) = (0.0, 0.0);

@@ -1,12 +1,12 @@
-//! Chooses as few of a cloud's points as still cover what it does.
+//! Level of detail for a point cloud: keeps as few splats as still cover what all its points do.
 
 use crate::render::batching::SPLAT_WIDTH;
 use crate::scene::{Branch, Branches, is_cloud, spacing};
 
-/// In errors: how far apart the points that are kept may be.
+/// The points that are kept may be this many times the error apart.
 const SPACING: f64 = 1.6;
 
-/// Each comes with its width. `None` if they are marks, and no cloud.
+/// Returns the kept points with their widths, or `None` if the points are not a cloud.
 pub fn thinned(branches: &Branches, top: Branch, error: f64) -> Option<Vec<(u32, f32)>> {
     let (wanted, mut kept, mut open) = (SPACING * error, Vec::new(), vec![top]);
     while let Some(branch) = open.pop() {
@@ -19,7 +19,7 @@ pub fn thinned(branches: &Branches, top: Branch, error: f64) -> Option<Vec<(u32,
         if open.len() > waiting {
             continue;
         }
-        // As many as would cover the two largest sides of its box, which is enough for a corner too.
+        // Enough points are kept to cover the two largest sides of the box, which suits a corner too.
         let cells = sides.map(|side| side / wanted);
         let enough = (cells[2].max(1.0) * (cells[1] + cells[0]).max(1.0)).ceil();
         // The points are in order along a curve that fills space, so even strides cover it evenly.

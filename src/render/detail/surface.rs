@@ -10,16 +10,16 @@ use std::collections::BTreeMap;
 
 #[derive(Clone, Copy)]
 pub struct Corner {
-    /// In f64, so that the parts of a wide mesh still join exactly.
+    /// The position is in f64, so that the parts of a wide mesh still join exactly.
     pub position: Vec3,
-    /// All but its position.
+    /// The vertex's own position is not used.
     pub vertex: GpuVertex,
 }
 
 #[derive(Default)]
 pub struct Surface {
     pub corners: Vec<Corner>,
-    /// Three indices for each triangle.
+    /// Each batch has three indices for each of its triangles.
     pub groups: BTreeMap<BatchKey, Vec<u32>>,
 }
 

@@ -1,4 +1,4 @@
-// A factor for the pixel that is there. Depth is 1 / distance, so ratios of it have no unit.
+// Eye-dome lighting gives a factor for each pixel. Depth is 1 / distance, so its ratios have no unit.
 uniform sampler2D depth;
 uniform int reach;
 

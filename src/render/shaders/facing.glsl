@@ -1,4 +1,4 @@
-// Which way a surface faces.
+// Finds the normal of a surface, and the way to the eye.
 uniform vec4 viewer;
 
 in vec3 v_position;

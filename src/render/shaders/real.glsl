@@ -1,6 +1,6 @@
-// A surface in real light.
+// Shades a surface in real light, from the lightmap or an ambient cube, with GGX highlights.
 uniform float exposure;
-// What takes the cast out of the light's colour. The sun's has had it.
+// The white balance, which the sun's colour already includes.
 uniform vec3 balance;
 uniform vec3 sun_color;
 
@@ -8,10 +8,10 @@ uniform vec3 sun_color;
 uniform sampler2D atlas, page_table;
 uniform bool mirrored;
 
-// A place among a chart's entries, and the number of its first, with how many it has across and along.
+// A place among a chart's page table entries. `v_page` has the first one's number and their counts.
 centroid in vec3 v_chart;
 flat in vec3 v_page;
-// The cosine to the sun, on the front.
+// The cosine between the front's normal and the way to the sun.
 in float v_sun;
 
 vec4 entry_at(float number) {
@@ -41,7 +41,7 @@ vec4 decoded(vec4 texel) {
     return vec4(texel.rgb * texel.rgb * (TEXEL_LIGHT * balance), texel.a);
 }
 
-// All light but the sun's, and the share of the sun that is seen.
+// All irradiance but the main sun's, and that sun's visibility.
 vec4 stored_light(vec3 n) {
     return decoded(texture(atlas, place_in_atlas()));
 }
@@ -106,14 +106,14 @@ uniform vec2 finish;
 uniform sampler2D finish_image;
 in vec2 v_finish_uv;
 uniform sampler2D environment_map;
-// The luminance that the mirror's picture sheds on what faces along each axis, and against it.
+// The luminance of the environment map's irradiance along each axis, and against it.
 uniform vec3 environment_along, environment_against;
 
-// The level of that picture at a roughness of 1, and the most that it is brightened.
+// The environment map's level at a roughness of 1, and the most that it is brightened.
 const float ENVIRONMENT_BLUR = 5.0;
 const float MOST_SCALED = 1.5;
 const float BACKLIGHT = 1.5;
-// Less rough than this, a light with no size would show as less than a pixel.
+// On a surface less rough than this, a point light's highlight would be smaller than a pixel.
 const float SMOOTHEST = 0.1;
 // The share of direct light that a metal mirrors from all round, so that it is never black.
 const float SCATTER = 0.2;
@@ -179,7 +179,7 @@ vec3 sunlight(vec3 n, float seen) {
 }
 
 #if !LINEAR
-// All that most surfaces need. Both the colour and the result are sRGB.
+// This short path serves most surfaces. Both the colour and the result are sRGB.
 vec3 matte_in_real_light(vec3 color, vec3 n) {
     vec4 stored = stored_light(n);
     vec3 root = sqrt((stored.rgb + sunlight(n, stored.a)) * exposure);
@@ -187,7 +187,7 @@ vec3 matte_in_real_light(vec3 color, vec3 n) {
 }
 #endif
 
-// From a linear colour to sRGB. A highlight on glass hides what is behind it, and so adds to `alpha`.
+// Shades a linear colour and returns sRGB. A highlight on glass hides what is behind, so it adds to `alpha`.
 vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
     vec4 stored = stored_light(n);
     vec3 light = stored.rgb, sun = sun_color * stored.a;

@@ -1,4 +1,4 @@
-// A surface in simple light.
+// Shades a surface in simple light: Lambert's law, with no shadows.
 uniform vec3 ambient;
 
 #if SHADED

@@ -1,4 +1,4 @@
-// What the sky and surfaces share in real light.
+// The sky's gradient and the tone mapping, which the sky and surfaces share in real light.
 uniform vec3 zenith, horizon, ground;
 uniform vec3 sun_way;
 uniform float sky_exposure;
@@ -17,9 +17,9 @@ vec3 sky_toward(float height) {
 }
 
 #if ADAPTS
-// An eye that adapts promises no formula, so a square and its root stand in for the sRGB curves,
-// which cost a software renderer more than all the rest. All channels shrink alike, keeping the hue.
-// The root is divided by `dimming` first, in the same division.
+// The tone curve takes a square root in place of the sRGB curve, which would cost a software renderer more
+// than all the rest. All channels shrink alike, keeping the hue. The root is divided by `dimming` first, in
+// the same division.
 vec3 rolled_off(vec3 root, float dimming) {
     const float ROOM = 1.0 - KNEE;
     float peak = max(max(root.r, KNEE * dimming), max(root.g, root.b));
@@ -31,7 +31,7 @@ vec3 rolled_off(vec3 root, float dimming) {
 }
 #endif
 
-// From exposed light to sRGB.
+// Maps exposed light to sRGB.
 vec3 tone_mapped(vec3 light) {
 #if ADAPTS
     return rolled_off(sqrt(light), 1.0);

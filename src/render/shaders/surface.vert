@@ -47,7 +47,7 @@ flat out vec4 v_probe;
 // A depth pass and the pass that colours must agree exactly.
 invariant gl_Position;
 
-// The set is 1 or 2. Only that one is named, so the vertices need not have the other.
+// A map's UV set is 1 or 2. Only that one is named, so the vertices need not have the other.
 #define ST_1 uv0
 #define ST_2 uv1
 #define JOINED(a, b) a##b
@@ -65,7 +65,7 @@ vec3 placed(vec4 point) {
 #endif
 }
 
-// For copies either way round will do, since the side that faces the eye is the one that is lit.
+// A mirrored copy may get a reversed normal, since the side that faces the eye is the one that is lit.
 vec3 turned(vec3 direction) {
 #if INSTANCED
     float shrink = inversesqrt(dot(row0.xyz, row0.xyz) + dot(row1.xyz, row1.xyz) + dot(row2.xyz, row2.xyz));
@@ -76,7 +76,7 @@ vec3 turned(vec3 direction) {
 #endif
 }
 
-// In sRGB: slate blue, through teal and green, to sand.
+// The colours, in sRGB, run from slate blue through teal and green to sand.
 vec3 height_color(float share) {
     vec3 low = mix(vec3(0.33, 0.42, 0.72), vec3(0.3, 0.72, 0.7), clamp(2.5 * share, 0.0, 1.0));
     return mix(low, vec3(0.98, 0.88, 0.6), clamp((share - 0.4) / 0.6, 0.0, 1.0));
@@ -127,10 +127,10 @@ void main() {
     }
 #endif
 #if ON_TOP
-    // Along the line of sight, so that a line or a highlight shows on the face that it lies in.
+    // Moving along the line of sight lets a line or a highlight show on the face that it lies in.
     place += 0.002 * (viewer.xyz - place * viewer.w);
 #elif BLENDED
-    // Just enough for glass to win cleanly over a wall in the same plane.
+    // Glass moves just enough to win cleanly over a wall in the same plane.
     place += 1e-5 * (viewer.xyz - place * viewer.w);
 #endif
     gl_Position = to_clip * vec4(place, 1.0);
