@@ -18,7 +18,7 @@ use super::surfels::{MOST_SURFELS, Request, Stamp, Surfels};
 use super::tiles::LightmapTiles;
 use super::tracer::RayHit;
 use super::transport::Transport;
-use super::update::{Beginning, Update, ViewSample};
+use super::update::{Beginning, Encode, Update, ViewSample};
 use cgmath::MetricSpace;
 use rayon::prelude::*;
 
@@ -173,15 +173,15 @@ impl IrradianceCache {
         self.pose.progress >= 1.0
     }
 
-    /// Returns `None` if it had settled already. The result depends only on the setups and gazes so far.
-    pub fn settle(&mut self, progress: &dyn Fn(f64)) -> Option<Update> {
+    /// Returns false if it had settled already. The result depends only on the setups and gazes so far.
+    pub fn settle(&mut self, progress: &dyn Fn(f64)) -> bool {
         let was_settled = self.is_settled();
         let effort = Effort { looks: u32::MAX, glances: false, rays: MOST_RAYS_A_STEP };
         while !self.is_settled() {
             self.step(effort, &|| false);
             progress(self.pose.progress.into());
         }
-        (!was_settled).then(|| self.publish())
+        !was_settled
     }
 
     pub fn step(&mut self, effort: Effort, is_interrupted: &(dyn Fn() -> bool + Sync)) {
@@ -269,7 +269,7 @@ impl IrradianceCache {
             if is_done { 1.0 } else { self.pose.progress.max(gather::share_done(cast, left)) };
     }
 
-    pub fn publish(&mut self) -> Update {
+    pub fn publish<T: Default + Send>(&mut self, encode: impl Encode<T>) -> Update<T> {
         denoise::denoise(&mut self.surfels, self.now);
         let (transport, surfels) = (&self.transport, &self.surfels);
         let (sky, geometry) = (transport.sky, &transport.tracer.geometry);
@@ -302,7 +302,7 @@ impl IrradianceCache {
             surroundings: is_shiny.then(|| EnvironmentMap::sightings(surfels.grid.eye, &gather)),
             occluders: self.pose.occluders.clone(),
             is_settled: self.is_settled(),
-            ..self.tiles.publish(surfels, &sky, self.now)
+            ..self.tiles.publish(surfels, &sky, self.now, encode)
         }
     }
 }

@@ -12,7 +12,7 @@ use super::surfels::{Stamp, Surfels};
 use super::texels::{self, TexelGrid};
 use super::tracer::RayHit;
 use super::transport::Transport;
-use super::update::{Block, ReceiverSamples, Update};
+use super::update::{Block, Encode, ReceiverSamples, Update};
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -219,7 +219,13 @@ impl LightmapTiles {
     }
 
     /// An update that holds the tiles that are wanted, with their charts and page table entries.
-    pub fn publish(&mut self, surfels: &Surfels, sky: &Sky, now: Stamp) -> Update {
+    pub fn publish<T: Default + Send>(
+        &mut self,
+        surfels: &Surfels,
+        sky: &Sky,
+        now: Stamp,
+        encode: impl Encode<T>,
+    ) -> Update<T> {
         let sample = |seen: &Seen| ReceiverSamples {
             receiver: seen.receiver,
             texel: seen.charts.as_ref().map(|&(_, texel)| texel.into()),
@@ -235,7 +241,7 @@ impl LightmapTiles {
             let middle = corner.as_vec2() + size.as_vec2() / 2.0;
             let before =
                 self.pages.entry_at(page, (middle - Vec2::from(entry.offset)) / entry.scale);
-            let texels = compose(surfels, &tile.lit, size, now);
+            let texels = compose(surfels, &tile.lit, size, now).iter().map(&encode).collect();
             let replaces = (before.scale < entry.scale).then_some([entry, before]);
             Block { corner: corner.into(), width: size.x, texels, replaces }
         };

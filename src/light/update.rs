@@ -11,9 +11,13 @@ use super::sky::Sky;
 use crate::base::geometry::Vec3;
 use std::sync::Arc;
 
-/// What has changed since the last update.
+/// Converts each physical texel as soon as it is composed, so that they are never all held at once.
+pub trait Encode<T>: Fn(&SurfaceLight) -> T + Sync {}
+impl<T, F: Fn(&SurfaceLight) -> T + Sync> Encode<T> for F {}
+
+/// What has changed since the last update. `T` is the form that the caller keeps a texel in.
 #[derive(Default)]
-pub struct Update {
+pub struct Update<T> {
     /// Present if the lightmap starts afresh, so that all earlier updates are void.
     pub beginning: Option<Beginning>,
     pub charts: Vec<(Receiver, Arc<Charts>)>,
@@ -21,7 +25,7 @@ pub struct Update {
     pub deepened: Vec<Receiver>,
     /// The number of the first row of the page table that has changed, and the rows from there.
     pub page_table: (u32, Vec<Entry>),
-    pub blocks: Vec<Block<SurfaceLight>>,
+    pub blocks: Vec<Block<T>>,
     pub samples: Vec<ReceiverSamples>,
     /// A light probe for each instance that moves, from the nearest to the eye.
     pub movers: Vec<(u32, AmbientCube)>,

@@ -30,7 +30,7 @@ pub const DARKEST: f32 = 1e-6;
 
 /// The luminance that a view is judged by, which leaves out its darkest corners and its windows.
 /// `shown` gives the light that a point is drawn in, apart from the main sun.
-pub fn meter(update: &Update, sky: &Sky, shown: impl Fn(&SurfaceLight) -> Rgb) -> f32 {
+pub fn meter<T>(update: &Update<T>, sky: &Sky, shown: impl Fn(&SurfaceLight) -> Rgb) -> f32 {
     let metered = |ViewSample { light, moving_lamps, albedo, glow }: &ViewSample| {
         let all = shown(light) + sky.sunlight_on(light.normal) * light.sun + moving_lamps;
         luminance(all) * (albedo.max(DARKEST_PAINT) / USUAL_ALBEDO).sqrt() + glow / USUAL_ALBEDO

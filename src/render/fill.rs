@@ -6,9 +6,8 @@
 use super::atlas::{Texel, encode};
 use super::exposure::{self, DARKEST};
 use crate::light::{AmbientCube, Block, EnvironmentMap, Receiver, Rgb, SIDES, Setup, Sighting};
-use crate::light::{Sky, SurfaceLight, Update, luminance};
+use crate::light::{IrradianceCache, Sky, SurfaceLight, Update, luminance};
 use glam::Vec3A;
-use rayon::prelude::*;
 
 /// The irradiance that keeps a place readable where there is no other.
 const FILL: f32 = 0.016;
@@ -18,7 +17,7 @@ const USUAL_SHADE: f32 = 0.85;
 
 /// An update as it is drawn. Its blocks have been encoded, and its probes have their fill.
 pub struct Upload {
-    pub update: Update,
+    pub update: Update<[Texel; 2]>,
     pub blocks: Vec<Block<Texel>>,
     /// The direct light of lamps alone, if there is an occlusion map, which must not dim it.
     pub direct_blocks: Vec<Block<Texel>>,
@@ -32,8 +31,13 @@ pub struct Upload {
 }
 
 impl Upload {
-    pub fn new(mut update: Update, setup: &Setup, adapts: bool) -> Self {
+    pub fn new(cache: &mut IrradianceCache, setup: &Setup, adapts: bool) -> Self {
         let (fill, world) = (Fill { sky: Sky::of(setup), adapts }, &setup.scene.world);
+        let splits_direct = fill.sky.lamps(&setup.scene, false).next().is_some()
+            && world.materials.iter().any(|material| material.look.occlusion_map.is_some());
+        let direct = |light| if splits_direct { encode(light, 0.0) } else { Texel::default() };
+        let mut update =
+            cache.publish(|it: &SurfaceLight| [encode(fill.shown(it), it.sun), direct(it.direct)]);
         for (_, cube) in &mut update.movers {
             cube.sides = std::array::from_fn(|at| fill.added_to(cube.sides[at], 1.0, SIDES[at]));
         }
@@ -44,41 +48,25 @@ impl Upload {
         };
         let surroundings = update.surroundings.take().map(|all| all.into_iter().map(mirrored));
         let environment_map = surroundings.map(EnvironmentMap::prefiltered);
-        let splits_direct = fill.sky.lamps(&setup.scene, false).next().is_some()
-            && world.materials.iter().any(|material| material.look.occlusion_map.is_some());
-        let physical = std::mem::take(&mut update.blocks);
-        let mut blocks = encoded(&physical, |light| encode(fill.shown(light), light.sun));
-        let direct = if splits_direct { &physical[..] } else { &[] };
-        let mut direct_blocks = encoded(direct, |light| encode(light.direct, 0.0));
-        let mut averages = Vec::new();
+        // The one texel of each receiver goes first, since a new tile fades in from it.
+        let (mut all, mut averages) = (Vec::new(), Vec::new());
         for own in std::mem::take(&mut update.samples) {
             let cube = if own.lights.is_empty() { around } else { fill.typical(own.lights.iter()) };
-            let block = |texel| {
-                Some(Block { corner: own.texel?, width: 1, texels: vec![texel], replaces: None })
-            };
-            blocks.extend(block(encode(cube.mean(), cube.sun)));
-            let direct = encode(cube.mean() * direct_share(&cube), 0.0);
-            direct_blocks.extend(splits_direct.then_some(direct).and_then(block));
+            let texels =
+                vec![[encode(cube.mean(), cube.sun), direct(cube.mean() * direct_share(&cube))]];
+            all.extend(own.texel.map(|corner| Block { corner, width: 1, texels, replaces: None }));
             averages.push((own.receiver, cube));
         }
-        // The one texel of a receiver goes first, since a new tile fades in from it.
-        blocks.rotate_left(physical.len());
-        direct_blocks.rotate_left(direct.len());
+        all.append(&mut update.blocks);
+        let direct_blocks = all.iter().filter(|_| splits_direct).map(|it| layer(it, 1)).collect();
+        let blocks = all.into_iter().map(|block| layer(&block, 0)).collect();
         Self { update, blocks, direct_blocks, averages, around, brightness, environment_map }
     }
 }
 
-fn encoded(
-    blocks: &[Block<SurfaceLight>],
-    texel: impl Fn(&SurfaceLight) -> Texel + Sync,
-) -> Vec<Block<Texel>> {
-    let block = |&Block { corner, width, ref texels, replaces }: &Block<SurfaceLight>| Block {
-        corner,
-        width,
-        texels: texels.iter().map(&texel).collect(),
-        replaces,
-    };
-    blocks.par_iter().map(block).collect()
+fn layer(block: &Block<[Texel; 2]>, layer: usize) -> Block<Texel> {
+    let texels = block.texels.iter().map(|texel| texel[layer]).collect();
+    Block { corner: block.corner, width: block.width, texels, replaces: block.replaces }
 }
 
 /// The share of an ambient cube's light that comes straight from lamps.

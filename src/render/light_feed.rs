@@ -49,8 +49,9 @@ impl Settled {
         progress: &dyn Fn(f64),
     ) -> Result<Option<RealLight<'_>>> {
         let Some(order) = wanted(shot) else { return Ok(None) };
-        if let Some(update) = self.follower.cache_for(&order).settle(progress) {
-            let upload = Upload::new(update, &order.setup, order.adapts);
+        let cache = self.follower.cache_for(&order);
+        if cache.settle(progress) {
+            let upload = Upload::new(cache, &order.setup, order.adapts);
             self.map = Lightmap::updated(self.map.take(), context, upload)?;
         }
         let now = shot.scene.state.seconds;
