@@ -245,6 +245,20 @@ fn the_eye_does_not_adapt_to_what_a_shut_door_hides() {
 }
 
 #[test]
+fn the_floor_under_a_fading_door_takes_the_light_beside_it() {
+    let door =
+        crate::start::boxes(&[[-0.45, -0.01, -0.46, 0.45, 2.0, -0.4]]).replace("box0", "door");
+    let folder =
+        Folder::with("m.obj", crate::start::boxes(&[[-5.0, -1.0, -5.0, 5.0, 0.0, 5.0]]) + &door);
+    // The middle of the picture is under the door, and 25 pixels above it is the door's shadow.
+    let view = "--at 0,1.6,0 --pitch -75 --sun 180,60 --size 300x300 --set render.exposure=-2";
+    let picture = folder.render_lit(&format!("m.obj {RAW} {view}"));
+    let darkest = (140..160).map(|y| pixel(&picture, 150, y)[1]).fold(255.0, f64::min);
+    let in_shadow = pixel(&picture, 150, 125)[1];
+    assert!(darkest > 0.85 * in_shadow, "{darkest} {in_shadow}");
+}
+
+#[test]
 fn every_light_counts() {
     let lamps: String = (0..200)
         .map(|at| format!("LIGHT {} 50 0  0.003 0.003 0.003\n", f64::from(at) / 100.0))
