@@ -10,8 +10,8 @@ mod culling;
 mod cuts;
 mod detail;
 mod docs;
-#[cfg(feature = "fbx")]
 mod exposure;
+#[cfg(feature = "fbx")]
 mod fbx;
 mod films;
 mod fit;
