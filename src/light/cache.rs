@@ -299,7 +299,7 @@ impl IrradianceCache {
             beginning: (!std::mem::replace(&mut self.has_published, true)).then(beginning),
             movers: gather.movers(&self.movers, self.gaze.pose.eye, most_movers),
             in_view,
-            surroundings: is_shiny.then(|| EnvironmentMap::sightings(surfels.grid.eye, &gather)),
+            surroundings: is_shiny.then(|| EnvironmentMap::samples(surfels.grid.eye, &gather)),
             occluders: self.pose.occluders.clone(),
             is_settled: self.is_settled(),
             ..self.tiles.publish(surfels, &sky, self.now, encode)

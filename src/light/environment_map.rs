@@ -3,7 +3,7 @@
 //! It uses the octahedral mapping, with straight up in the middle of the square.
 
 use super::color::{Rgb, luminance};
-use super::probes::{FinalGather, SIDES, Sighting};
+use super::probes::{FinalGather, RadianceSample, SIDES};
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
@@ -40,7 +40,7 @@ impl EnvironmentMap {
     }
 
     /// What the eye sees toward each texel of the finest level.
-    pub(super) fn sightings(eye: Vec3A, gather: &FinalGather) -> Vec<Sighting> {
+    pub(super) fn samples(eye: Vec3A, gather: &FinalGather) -> Vec<RadianceSample> {
         let see = |index| gather.look(eye, way_of(index, ENVIRONMENT_SIDE).0, index, true);
         (0..ENVIRONMENT_SIDE * ENVIRONMENT_SIDE).into_par_iter().map(see).collect()
     }

@@ -55,7 +55,7 @@ pub use environment_map::{ENVIRONMENT_SIDE, EnvironmentMap};
 pub use eye_rays::Gaze;
 pub use ground::{GROUND, GROUND_COLOR};
 pub use page_table::{ATLAS, LARGEST_BLOCK, PAGE_TABLE, SUBTABLE_SIDE};
-pub use probes::{AmbientCube, SIDES, Sighting};
+pub use probes::{AmbientCube, RadianceSample, SIDES};
 pub use ray_scene::Receiver;
 pub use setup::Setup;
 pub use sky::Sky;

@@ -37,7 +37,7 @@ impl AmbientCube {
 }
 
 /// The radiance along a ray, with the albedo and the indirect irradiance of the surface that it hit.
-pub struct Sighting {
+pub struct RadianceSample {
     pub way: Vec3A,
     pub radiance: Rgb,
     pub albedo: Rgb,
@@ -54,7 +54,7 @@ pub struct FinalGather<'a> {
 
 impl FinalGather<'_> {
     /// With `is_shown`, the sky is as the eye sees it, and not as it lights the world.
-    pub fn look(&self, from: Vec3A, way: Vec3A, index: u32, is_shown: bool) -> Sighting {
+    pub fn look(&self, from: Vec3A, way: Vec3A, index: u32, is_shown: bool) -> RadianceSample {
         let Self { transport, surfels, usual } = *self;
         let sky = transport.sky.radiance(way, is_shown);
         let Segment { hit, emitted, albedo } = transport.segment(from, way, sky, |_| 1.0);
@@ -64,7 +64,7 @@ impl FinalGather<'_> {
                 None => (transport.sample_direct(&spot, spread_on_line(index, 0)), usual),
             }
         });
-        Sighting { way, radiance: emitted + albedo * (direct + indirect), albedo, indirect }
+        RadianceSample { way, radiance: emitted + albedo * (direct + indirect), albedo, indirect }
     }
 
     /// Probes for at most this many of these instances, from the nearest to the eye.

@@ -4,7 +4,7 @@ use super::charts::Charts;
 use super::color::Rgb;
 use super::compose::SurfaceLight;
 use super::page_table::Entry;
-use super::probes::{AmbientCube, Sighting};
+use super::probes::{AmbientCube, RadianceSample};
 use super::ray_scene::Receiver;
 use super::setup::Setup;
 use super::sky::Sky;
@@ -31,7 +31,7 @@ pub struct Update<T> {
     pub movers: Vec<(u32, AmbientCube)>,
     pub in_view: Vec<ViewSample>,
     /// The texels of an environment map, if any material is glossy.
-    pub surroundings: Option<Vec<Sighting>>,
+    pub surroundings: Option<Vec<RadianceSample>>,
     /// The opaque triangles that fill most of the view, each as its instance and index.
     pub occluders: Vec<(u32, u32)>,
     pub is_settled: bool,

@@ -5,7 +5,9 @@
 
 use super::atlas::{Texel, encode};
 use super::exposure::{self, DARKEST};
-use crate::light::{AmbientCube, Block, EnvironmentMap, Receiver, Rgb, SIDES, Setup, Sighting};
+use crate::light::{
+    AmbientCube, Block, EnvironmentMap, RadianceSample, Receiver, Rgb, SIDES, Setup,
+};
 use crate::light::{IrradianceCache, Sky, SurfaceLight, Update, luminance};
 use glam::Vec3A;
 
@@ -43,7 +45,7 @@ impl Upload {
         }
         let around = fill.typical(update.in_view.iter().map(|sample| &sample.light));
         let brightness = exposure::meter(&update, &fill.sky, |light| fill.shown(light));
-        let mirrored = |Sighting { way, radiance, albedo, indirect }| {
+        let mirrored = |RadianceSample { way, radiance, albedo, indirect }| {
             radiance + albedo * (fill.added_to(indirect, 1.0, -way) - indirect)
         };
         let surroundings = update.surroundings.take().map(|all| all.into_iter().map(mirrored));
