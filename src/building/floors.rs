@@ -24,6 +24,9 @@ pub struct Floor {
     pub is_level: bool,
     /// Whether there is another such floor beneath it.
     pub is_upper: bool,
+    /// Whether the file says what it is part of, and whether that is a slab.
+    pub is_element: bool,
+    pub is_slab: bool,
 }
 
 pub struct Floors {
@@ -73,7 +76,16 @@ fn columns(probe: &Probe, h: f64) -> (Vec<Floor>, f64) {
             floors[found..].iter_mut().for_each(|above: &mut Floor| above.is_upper = true);
             let is_level =
                 hit.normal.y > LEVEL && ceiling.is_none_or(|height| height < TALLEST_STOREY * h);
-            floors.push(Floor { at: hit.point, ceiling, is_level, is_upper: false });
+            let class = probe.world.element(hit.face.node).map(|element| element.plain_class());
+            let (is_element, is_slab) = (class.is_some(), class == Some("IfcSlab"));
+            floors.push(Floor {
+                at: hit.point,
+                ceiling,
+                is_level,
+                is_upper: false,
+                is_element,
+                is_slab,
+            });
         }
         floored += usize::from(evenly && floors.len() > found);
     }

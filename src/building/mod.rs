@@ -1,6 +1,7 @@
 //! A scene understood as a building.
 
 pub mod cloud;
+mod declared;
 mod entrance;
 pub mod floors;
 pub mod probe;
@@ -60,12 +61,12 @@ impl Building {
         built_once(&self.levels, || {
             let (scene, h) = (&self.scene, self.eye_height);
             let floors = Floors::sample(scene, h);
-            let storeys = match scene.is_mostly_points() {
-                true => Vec::from_iter(
-                    cloud::floor(scene, h).map(|height| Storey { height, spots: Vec::new() }),
-                ),
-                false => storeys::find(&floors, h),
-            };
+            let mut storeys = declared::storeys(scene, &floors, h);
+            storeys::fill_gaps(&mut storeys, &floors, h);
+            if storeys.is_empty() && scene.is_mostly_points() {
+                let unnamed = |height| Storey { name: None, height, spots: Vec::new() };
+                storeys.extend(cloud::floor(scene, h).map(unnamed));
+            }
             Levels { entrance: entrance::choose(scene, &floors, &storeys, h), floors, storeys }
         })
     }
@@ -83,6 +84,12 @@ impl Building {
     /// Of the storeys' floors, to three decimals.
     pub fn heights(&self) -> Vec<f64> {
         self.storeys().iter().map(|storey| rounded(storey.height, 3)).collect()
+    }
+
+    /// Such as `storey 1 (Attic)`. The name is the file's, and may hold any characters.
+    pub fn storey_in_words(&self, storey: usize) -> String {
+        let name = self.storeys()[storey].name.as_ref().map(|name| format!(" ({name})"));
+        format!("storey {storey}{}", name.unwrap_or_default())
     }
 
     /// The storey that has the way in.

@@ -1,9 +1,10 @@
 //! Finds storeys as the peaks in a histogram of the floors' heights. Lengths are in eye heights.
 
 use super::floors::{COLUMNS, Floor, Floors};
+use std::sync::Arc;
 
 /// Floors within this of each other are one level.
-const SAME_FLOOR: f64 = 0.06;
+pub const SAME_FLOOR: f64 = 0.06;
 /// Storeys are at least this far apart.
 pub const LOWEST_STOREY: f64 = 1.15;
 /// A storey has this share of the floor of the largest, and the largest this share of all floors.
@@ -15,36 +16,45 @@ pub const FEWEST_FLOORS: usize = 4;
 const ROOM_IN_YARDS: usize = 6;
 
 pub struct Storey {
+    /// What the file calls it.
+    pub name: Option<Arc<str>>,
     /// Of its floor.
     pub height: f64,
     /// Points of its floor that are indoors, and not on furniture.
     pub spots: Vec<Floor>,
 }
 
-/// From the lowest. The widest levels are storeys, and those near them are furniture.
-pub fn find(floors: &Floors, h: f64) -> Vec<Storey> {
-    let indoors = &floors.indoors[..];
+/// For each of these floors, which are in order of height, those that are level with it and their
+/// usual height. The widest come first.
+pub fn levels(floors: &[Floor], h: f64) -> Vec<(f64, &[Floor])> {
     let around = |floor: &Floor| {
         let [first, end] = [-1.0, 1.0].map(|side| {
-            indoors.partition_point(|other| other.at.y < floor.at.y + side * SAME_FLOOR * h)
+            floors.partition_point(|other| other.at.y < floor.at.y + side * SAME_FLOOR * h)
         });
-        &indoors[first..end]
+        let level = floors.get(first..end)?;
+        Some((level.get(level.len() / 2)?.at.y, level))
     };
-    let mut levels: Vec<&[Floor]> = indoors.iter().map(around).collect();
+    let mut levels: Vec<_> = floors.iter().filter_map(around).collect();
     // A yard has walls too, and may lie a few steps below the floor that matters.
     let weight = |floor: &Floor| if floor.ceiling.is_some() { ROOM_IN_YARDS } else { 1 };
-    levels.sort_by_cached_key(|level| std::cmp::Reverse(level.iter().map(weight).sum::<usize>()));
-    let largest = levels.iter().map(|level| level.len()).max().unwrap_or(0);
+    levels.sort_by_cached_key(|level| std::cmp::Reverse(level.1.iter().map(weight).sum::<usize>()));
+    levels
+}
+
+/// Adds the widest levels that are not near a storey, and sorts them all from the lowest.
+pub fn fill_gaps(storeys: &mut Vec<Storey>, floors: &Floors, h: f64) {
+    // The top of a suspended ceiling is level too, and a file that names its storeys names its slabs.
+    let could_be_storey = |floor: &&Floor| storeys.is_empty() || floor.is_slab || !floor.is_element;
+    let indoors: Vec<Floor> = floors.indoors.iter().filter(could_be_storey).copied().collect();
+    let levels = levels(&indoors, h);
+    let largest = levels.iter().map(|level| level.1.len()).max().unwrap_or(0);
     let fewest = (LARGEST_STOREY * COLUMNS as f64 * floors.cover) as usize / floors.stride;
-    let mut storeys: Vec<Storey> = Vec::new();
-    for level in levels.into_iter().filter(|_| largest >= fewest) {
-        let height = level[level.len() / 2].at.y;
+    for (height, level) in levels.into_iter().filter(|_| largest >= fewest) {
         if level.len() >= FEWEST_FLOORS.max((SMALLEST_STOREY * largest as f64) as usize)
             && storeys.iter().all(|other| (other.height - height).abs() >= LOWEST_STOREY * h)
         {
-            storeys.push(Storey { height, spots: level.to_vec() });
+            storeys.push(Storey { name: None, height, spots: level.to_vec() });
         }
     }
     storeys.sort_by(|a, b| a.height.total_cmp(&b.height));
-    storeys
 }

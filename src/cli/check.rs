@@ -6,6 +6,7 @@ use super::report::{Failure, Outcome, diagnostic_json, pose_json, print, print_j
 use crate::base::Named;
 use crate::base::diagnostic::{counted, printable, rounded_size, shown_path};
 use crate::base::geometry::{Vec3, array, rounded};
+use crate::building::Storey;
 use crate::files::output::tell;
 use crate::lint;
 use crate::settings::Choice;
@@ -93,6 +94,7 @@ fn facts(walk: &Walk) -> Value {
         "zones": places.zones.iter().map(|zone| json!({"name": zone.name})).collect::<Vec<_>>(),
         "views": places.views.iter().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
         "storeys": walk.building.heights(),
+    "storey_names": walk.building.storeys().iter().map(|it| it.name.as_deref()).collect::<Vec<_>>(),
     })
 }
 
@@ -129,7 +131,12 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
             if warnings == 0 { "none".into() } else { counted(warnings as u64, "warning") },
         ),
     ];
-    let storeys: Vec<String> = walk.building.heights().iter().map(f64::to_string).collect();
+    let storey = |(height, storey): (f64, &Storey)| match &storey.name {
+        Some(name) => format!("{height} ({})", printable(name)),
+        None => height.to_string(),
+    };
+    let storeys: Vec<String> =
+        walk.building.heights().into_iter().zip(walk.building.storeys()).map(storey).collect();
     let places = walk.scene.places();
     let named = [
         ("zones", places.zones.iter().map(|zone| zone.name.as_str()).collect::<Vec<_>>()),

@@ -80,7 +80,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     } else {
         String::new()
     };
-    let title = format!("{file}: {}{moved}", subject.in_words(walk.unit()));
+    let title = format!("{file}: {}{moved}", printable(&subject.in_words(walk)));
     let mut sheet = Sheet {
         plane,
         title,

@@ -80,14 +80,15 @@ impl Subject {
         Ok(Self { plane, floor, storey, storeys })
     }
 
-    pub fn in_words(&self, unit: &str) -> String {
+    pub fn in_words(&self, walk: &Walk) -> String {
+        let unit = walk.unit();
         let at = format!(
             "{} = {} {unit}",
             ["x", "y", "z"][self.plane.axis],
             rounded(self.plane.value, 2)
         );
         match (self.plane.axis, self.storey) {
-            (1, Some(storey)) => format!("storey {storey}, cut at {at}"),
+            (1, Some(storey)) => format!("{}, cut at {at}", walk.building.storey_in_words(storey)),
             (1, None) => format!("plan, cut at {at}"),
             (axis, _) => {
                 format!("section at {at}, looking toward {}", if axis == 0 { "+x" } else { "-z" })

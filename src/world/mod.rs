@@ -156,6 +156,17 @@ impl World {
         self.lineage(node).find_map(|node| node.placing.element.as_deref())
     }
 
+    /// The node of the storey that the file puts this node in.
+    pub fn storey_of(&self, node: u32) -> Option<u32> {
+        std::iter::successors(Some(node), |&inner| self.node(inner).parent).find(|&outer| {
+            self.node(outer)
+                .placing
+                .element
+                .as_ref()
+                .is_some_and(|it| it.class == "IfcBuildingStorey")
+        })
+    }
+
     /// In the world's space, each with its node.
     pub fn marks(&self) -> impl Iterator<Item = (u32, Mark)> {
         self.nodes.iter().zip(0..).filter_map(|(node, index)| {

@@ -42,6 +42,9 @@ pub struct Element {
     /// Such as `IfcDoor`.
     pub class: String,
     pub global_id: String,
+    /// Of a storey: the Z of its floor, among the coordinates of its node.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub elevation: Option<f64>,
     /// The triangles around a zone. They are not drawn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shell: Vec<[[f32; 3]; 3]>,

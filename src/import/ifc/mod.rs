@@ -25,7 +25,7 @@ use crate::world::{Element, Frame, PartKind, Placing, Tag, Up, Vertex};
 use ifc_lite_core::IfcType;
 use ifc_lite_processing::{MeshData, ProductGeometryAudit};
 use records::Records;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shapes::Shapes;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -79,12 +79,20 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
             linear: Mat3::from_cols(x, y, z),
             offset: result.frame.to_world([0.0; 3]).into(),
         };
-        let mut builder =
-            Builder { context, path: path.into(), structure, site, materials: HashMap::new() };
-        let (mut model, _) = builder.model_of(&tree, true)?;
         let units =
             result.metadata.length_unit_scale.filter(|units| units.is_normal() && *units > 0.0);
         let frame = Frame { units: units.unwrap_or(1.0), up: Up::Z };
+        let elevations =
+            structure.elevations(records.of_class(IfcType::IfcBuildingStorey), frame.units);
+        let mut builder = Builder {
+            context,
+            path: path.into(),
+            structure,
+            site,
+            elevations,
+            materials: HashMap::new(),
+        };
+        let (mut model, _) = builder.model_of(&tree, true)?;
         let map =
             result.metadata.georeferencing.as_ref().and_then(|it| map::position(it, frame.units));
         model.declared =
@@ -106,6 +114,7 @@ struct Builder<'a, 'b> {
     structure: Structure<'a>,
     /// From the coordinates of the shapes to the file's, in metres.
     site: Affine,
+    elevations: FxHashMap<u32, f64>,
     materials: HashMap<(Option<String>, [u32; 4], bool), u32>,
 }
 
@@ -148,7 +157,8 @@ impl Builder<'_, '_> {
                 stored.placing(if is_outermost { self.site } else { Affine::identity() });
             if let Some(structure::Product { class, global_id, name }) = product {
                 placing.name = Some(name.as_deref().unwrap_or(&class).into());
-                placing.element = Some(Box::new(Element { class, global_id, shell }));
+                let elevation = self.elevations.get(&id).map(|z| z - self.site.offset.z);
+                placing.element = Some(Box::new(Element { class, global_id, elevation, shell }));
             }
             model.place(placing, stored.totals)?;
         }

@@ -2,6 +2,7 @@
 
 use super::records::Records;
 use ifc_lite_core::{EntityDecoder, IfcType};
+use ifc_lite_geometry::GeometryRouter;
 use rustc_hash::FxHashMap;
 
 /// Bounds the way up from an element, which in a damaged file may be a loop.
@@ -13,6 +14,7 @@ const NOT_HOLDERS: [&str; 4] = ["IfcProject", "IfcSite", "IfcBuilding", "IfcSpac
 const GLOBAL_ID: usize = 0;
 const NAME: usize = 2;
 const LONG_NAME: usize = 7;
+const ELEVATION: usize = 9;
 
 pub struct Product {
     pub class: String,
@@ -54,6 +56,26 @@ impl<'a> Structure<'a> {
         let class = entity.ifc_type.name().to_string();
         let name = text(LONG_NAME).filter(|_| class == "IfcSpace").or_else(|| text(NAME));
         Some(Product { class, global_id: text(GLOBAL_ID).unwrap_or_default(), name })
+    }
+
+    /// The Z of each storey in metres, for a file whose lengths are in units of this many metres.
+    pub fn elevations(
+        &mut self,
+        storeys: impl Iterator<Item = u32>,
+        units: f64,
+    ) -> FxHashMap<u32, f64> {
+        let router = GeometryRouter::with_scale(units);
+        let read = |id| {
+            let storey = self.decoder.decode_by_id(id).ok()?;
+            let placed = router.resolve_scaled_placement(&storey, &mut self.decoder).ok()?[14];
+            Some((id, placed, storey.get_float(ELEVATION).unwrap_or(0.0) * units))
+        };
+        let all: Vec<_> = storeys.filter_map(read).collect();
+        // An `Elevation` may count from sea level, so it serves only where placements tell nothing.
+        let are_together = all.len() > 1 && all.iter().all(|storey| storey.1 == all[0].1);
+        let z =
+            |&(id, placed, stated): &_| (id, if are_together { placed + stated } else { placed });
+        all.iter().map(z).filter(|(_, z): &(u32, f64)| z.is_finite()).collect()
     }
 
     /// The storey and the assemblies that an element is in, outermost first.

@@ -18,6 +18,7 @@ const FARTHEST_FROM_A_STOREY: f64 = 1.5;
 pub struct Floor {
     pub sheet: Sheet,
     storey: Option<usize>,
+    name: String,
 }
 
 /// The pictures of a page, as the files that they would be.
@@ -58,7 +59,13 @@ pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<Floor>, Vec<Option<usize>>) {
         let wanted = Area::around(spots).grown(ROOM_AROUND_A_STOP * h);
         let sheet =
             plan::draw(walk, &subject, Extras { wanted: Some(wanted), ..Extras::default() });
-        Some(Floor { sheet: sheet.cropped(wanted, SURROUNDINGS * h), storey })
+        let name = storey.map_or("Plan".into(), |storey| {
+            walk.building.storeys()[storey]
+                .name
+                .as_deref()
+                .map_or(format!("Storey {storey}"), escaped)
+        });
+        Some(Floor { sheet: sheet.cropped(wanted, SURROUNDINGS * h), storey, name })
     };
     let floors: Vec<Floor> = storeys.into_iter().filter_map(floor).collect();
     let floor_of = |stop| floors.iter().position(|floor| floor.storey == storey_of(stop));
@@ -109,8 +116,7 @@ pub fn html(tour: &Tour, floors: &[Floor], on: &[Option<usize>], pictures: &Pict
             "links": tour.links(at).into_iter().map(link).collect::<Vec<_>>(),
         }));
     }
-    for (floor, png) in floors.iter().zip(&pictures.plans) {
-        let name = floor.storey.map_or("Plan".into(), |storey| format!("Storey {storey}"));
+    for (Floor { name, .. }, png) in floors.iter().zip(&pictures.plans) {
         figures += &format!(
             "<figure class=\"floor\">{}<figcaption>{name}</figcaption></figure>\n",
             image("png", png)

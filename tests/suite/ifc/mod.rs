@@ -4,6 +4,7 @@ mod bodies;
 mod damage;
 mod map;
 mod solids;
+mod storeys;
 mod writer;
 
 use crate::support::*;

@@ -1,0 +1,61 @@
+//! The storeys and rooms that an IFC file declares.
+
+use super::writer::*;
+use crate::support::*;
+use serde_json::json;
+
+/// Two storeys of 8 × 6 with suspended ceilings, on footings. Each has a room of 7.6 × 5.6, and the
+/// upper slab has a void of 7.6 × 2. With `has_rooms` false, the file declares none.
+fn office(has_ground_slab: bool, has_rooms: bool) -> String {
+    let mut ifc = Ifc::new();
+    for (name, z) in [("Footings", -1.0), ("Ground", 0.0), ("First", 4.5), ("Roof", 9.0)] {
+        let place = format!("{{IFCLOCALPLACEMENT($,{})}}", placement([0.0, 0.0, z]));
+        let storey =
+            ifc.add(&format!("IFCBUILDINGSTOREY(ID,$,'{name}',$,$,{place},$,$,$,{:?})", z + 250.0));
+        let mut add = |class: &str, name: &str, corners, rest: &str| {
+            ifc.product(class, name, &[body(&block(corners))], rest)
+        };
+        let mut parts = Vec::new();
+        match name {
+            "Footings" => parts.push(add("IFCFOOTING", name, [0.0, 0.0, z, 8.0, 0.4, 0.0], "$,$")),
+            "Ground" if !has_ground_slab => {}
+            "First" => parts.push(add("IFCSLAB", name, [0.0, 0.0, z - 0.2, 8.0, 3.8, z], "$,$")),
+            _ => parts.push(add("IFCSLAB", name, [0.0, 0.0, z - 0.2, 8.0, 6.0, z], "$,$")),
+        }
+        if let "Ground" | "First" = name {
+            let walls = [
+                [0.0, 0.0, 8.0, 0.2],
+                [0.0, 5.8, 8.0, 6.0],
+                [0.0, 0.0, 0.2, 6.0],
+                [7.8, 0.0, 8.0, 6.0],
+            ];
+            for [x1, y1, x2, y2] in walls {
+                parts.push(add("IFCWALL", "wall", [x1, y1, z, x2, y2, z + 4.5], "$,$"));
+            }
+            let inside = |from: f64, to: f64| [0.2, 0.2, z + from, 7.8, 5.8, z + to];
+            parts.push(add("IFCCOVERING", "ceiling", inside(2.3, 2.35), "$,.CEILING."));
+            let (number, rest) = (format!("{}01", &name[..1]), "'Office',$,$,$");
+            parts.extend(has_rooms.then(|| add("IFCSPACE", &number, inside(0.0, 2.3), rest)));
+        }
+        ifc.add(&format!(
+            "IFCRELCONTAINEDINSPATIALSTRUCTURE(ID,$,$,$,({}),{storey})",
+            parts.join(",")
+        ));
+    }
+    ifc.finish()
+}
+
+#[test]
+fn declared_storeys_count_where_they_have_a_floor_or_rooms() {
+    for has_rooms in [false, true] {
+        let folder = Folder::with("m.ifc", office(true, has_rooms));
+        folder.run("convert m.ifc m.glb").succeeds();
+        for report in [folder.check("m.ifc"), folder.check("m.glb")] {
+            assert_eq!(report["storeys"], json!([0.0, 4.5]));
+            assert_eq!(report["storey_names"], json!(["Ground", "First"]));
+            assert_near([numbers::<3>(&report["start"]["eye"])[1]], [1.6], 1e-3);
+        }
+        folder.run("plan m.ifc --storey 1 -o p.svg").succeeds();
+        assert!(folder.read("p.svg").contains("storey 1 (First)"));
+    }
+}
