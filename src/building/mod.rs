@@ -5,6 +5,7 @@ mod declared;
 mod entrance;
 pub mod floors;
 pub mod probe;
+mod stairs;
 mod storeys;
 
 pub use storeys::Storey;
@@ -12,6 +13,7 @@ pub use storeys::Storey;
 use crate::base::geometry::{Vec3, rounded};
 use crate::scene::{Scene, built_once};
 use floors::{Floors, TALLEST_STOREY};
+use probe::Probe;
 use std::sync::OnceLock;
 use storeys::{FEWEST_FLOORS, LOWEST_STOREY};
 
@@ -62,7 +64,13 @@ impl Building {
             let (scene, h) = (&self.scene, self.eye_height);
             let floors = Floors::sample(scene, h);
             let mut storeys = declared::storeys(scene, &floors, h);
-            storeys::fill_gaps(&mut storeys, &floors, h);
+            storeys::fill_gaps(
+                &mut storeys,
+                &floors,
+                &stairs::declared(scene),
+                &Probe::new(scene),
+                h,
+            );
             if storeys.is_empty() && scene.is_mostly_points() {
                 let unnamed = |height| Storey { name: None, height, spots: Vec::new() };
                 storeys.extend(cloud::floor(scene, h).map(unnamed));

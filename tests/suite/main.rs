@@ -35,6 +35,7 @@ mod quirks;
 mod random_walks;
 mod reach;
 mod reading;
+mod rooms;
 mod saved;
 mod shapes;
 mod spellings;
