@@ -3,6 +3,8 @@
 use super::plane::Point;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::simplify::SimplifyShape;
+use i_overlay::mesh::outline::offset::OutlineOffset;
+use i_overlay::mesh::style::{LineJoin, OutlineStyle};
 
 /// An outline and then its holes, which run the other way.
 pub type Figure = Vec<Vec<Point>>;
@@ -23,6 +25,21 @@ pub fn filled(rings: &[Vec<Point>], is_wound: bool) -> Vec<Figure> {
     } else {
         FillRule::EvenOdd
     }))
+}
+
+/// All that any of these rings is around, whichever way each runs.
+pub fn union(rings: impl Iterator<Item = Vec<Point>>) -> Vec<Figure> {
+    let mut rings: Vec<_> = rings.collect();
+    rings.iter_mut().filter(|ring| signed_area(ring) < 0.0).for_each(|ring| ring.reverse());
+    filled(&rings, true)
+}
+
+/// With each edge moved outwards by this distance, or inwards if it is negative. Corners stay sharp.
+pub fn grown(all: &[Figure], distance: f64) -> Vec<Figure> {
+    /// In radians. A sharper corner is cut off.
+    const SHARPEST: f64 = 0.8;
+    let shapes: Vec<_> = all.iter().map(|figure| plain(figure)).collect();
+    figures(shapes.outline(&OutlineStyle::new(distance).line_join(LineJoin::Miter(SHARPEST))))
 }
 
 pub fn edges(ring: &[Point]) -> impl Iterator<Item = [Point; 2]> {

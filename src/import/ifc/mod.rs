@@ -6,6 +6,7 @@ mod bodies;
 mod damage;
 mod edits;
 mod faults;
+mod ground_floor;
 mod lower;
 mod map;
 mod meshing;
@@ -17,7 +18,7 @@ use super::guard::guarded;
 use super::model::Model;
 use super::{Context, Declared};
 use crate::base::Affine;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::geometry::{Mat3, Vec3, linear_color, narrow, widen};
 use crate::base::limits;
 use crate::files::source::Opened;
@@ -34,6 +35,9 @@ use structure::Structure;
 
 /// In a building, what can be seen through is glass.
 const GLASS_ROUGHNESS: f32 = 0.05;
+
+/// Linear. It is the grey of a screed.
+const FLOOR_COLOR: [f32; 4] = [0.45, 0.44, 0.42, 1.0];
 
 /// These are often set into a slab or a wall with no hole cut, and flush with its face.
 const INLAID: [&str; 4] = ["IfcBeam", "IfcColumn", "IfcCovering", "IfcMember"];
@@ -65,13 +69,11 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         let mut tree = Branch::default();
         let seen: FxHashSet<u32> =
             bodies.iter().filter(|body| !body.is_void).map(|body| body.product).collect();
-        for mesh in &result.meshes {
-            if seen.contains(&mesh.express_id) {
-                let way = structure.holders(mesh.express_id).into_iter().chain([mesh.express_id]);
-                way.fold(&mut tree, |branch, id| branch.inner.entry(id).or_default())
-                    .meshes
-                    .push(mesh);
-            }
+        let meshes: Vec<_> =
+            result.meshes.iter().filter(|it| seen.contains(&it.express_id)).collect();
+        for &mesh in &meshes {
+            let way = structure.holders(mesh.express_id).into_iter().chain([mesh.express_id]);
+            way.fold(&mut tree, |branch, id| branch.inner.entry(id).or_default()).meshes.push(mesh);
         }
         let axes = [Vec3::unit_x(), Vec3::unit_y(), Vec3::unit_z()];
         let [x, y, z] = axes.map(|axis| result.frame.rotate_out_of_frame(axis.into()).into());
@@ -93,6 +95,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
             materials: HashMap::new(),
         };
         let (mut model, _) = builder.model_of(&tree, true)?;
+        builder.add_floor(&mut model, &ground_floor::missing(&meshes))?;
         let map =
             result.metadata.georeferencing.as_ref().and_then(|it| map::position(it, frame.units));
         model.declared =
@@ -163,6 +166,27 @@ impl Builder<'_, '_> {
             model.place(placing, stored.totals)?;
         }
         Ok((model, shell))
+    }
+
+    fn add_floor(&mut self, model: &mut Model, triangles: &[[Vec3; 3]]) -> Result<()> {
+        if triangles.is_empty() {
+            return Ok(());
+        }
+        self.context.spend(triangles.len() as u64)?;
+        let name = Some(Arc::from(ground_floor::NAME));
+        let material = self.context.add_plain_material(name.clone(), FLOOR_COLOR, None, false);
+        let part = model.mesh.add_part(PartKind::Group(0), material, true, name);
+        for corners in triangles {
+            let corners = corners.map(|at| model.mesh.add_vertex(&Vertex::at(self.site.point(at))));
+            model.mesh.triangles.push(corners, Tag { part, line: 0 });
+        }
+        let note = Diagnostic::note(
+            "added-floor",
+            "the lowest rooms have no slab, so a floor was laid under them",
+        );
+        let advice = format!("`--hide \"{}\"` takes it away", ground_floor::NAME);
+        self.context.say(note.advise(advice).at(Place::file(&self.path)));
+        Ok(())
     }
 
     fn material_of(&mut self, mesh: &MeshData) -> u32 {

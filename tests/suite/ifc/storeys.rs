@@ -59,3 +59,16 @@ fn declared_storeys_count_where_they_have_a_floor_or_rooms() {
         assert!(folder.read("p.svg").contains("storey 1 (First)"));
     }
 }
+
+#[test]
+fn the_lowest_rooms_get_a_floor_if_they_have_no_slab() {
+    let folder = Folder::with("bare.ifc", office(false, true));
+    let report = folder.check("bare.ifc --strict");
+    assert_eq!(
+        (problems(&report), &report["storeys"]),
+        (vec!["note added-floor null".into()], &json!([0.0, 4.5]))
+    );
+    let seen = folder.end("bare.ifc", "0.1", "--pitch -90").looking_at;
+    assert!(seen["name"] == "added floor" && seen["distance"] == 1.6, "{seen}");
+    assert!(problems(&folder.write("m.ifc", office(true, true)).check("m.ifc")).is_empty());
+}
