@@ -75,11 +75,11 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
 
 fn summary(walk: &Walk, reach: &Reach) -> String {
     let (zones, unit) = (&walk.scene.places().zones, walk.unit());
-    let width = zones.iter().map(|zone| zone.name.chars().count()).max().unwrap_or(0).min(40);
+    let width = zones.iter().map(|zone| zone.label().chars().count()).max().unwrap_or(0).min(40);
     let rows = zones.iter().zip(&reach.distances).map(|(zone, distance)| {
         let answer =
             distance.map_or("not reached".into(), |length| format!("{length:.1} {unit} away"));
-        format!("\n  {:width$}  {answer}", printable(&zone.name))
+        format!("\n  {:width$}  {answer}", printable(&zone.label()))
     });
     format!("{:.1} {unit}² of floor can be reached{}", reach.area, rows.collect::<String>())
 }

@@ -70,7 +70,7 @@ impl Room<'_> {
 
     /// Its name, and its area beneath that.
     fn labels(&self, centre: Point, size: f64, is_turned: bool, unit: Option<&str>) -> Vec<Label> {
-        let name = printable(&self.zone.name);
+        let name = printable(&self.zone.label());
         let more = if name.chars().count() > LONGEST_NAME { "…" } else { "" };
         let name = name.chars().take(LONGEST_NAME).collect::<String>() + more;
         let down = if is_turned { Point::unit_x() } else { Point::unit_y() }

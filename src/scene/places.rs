@@ -14,8 +14,11 @@ use std::collections::HashMap;
 const BOX_SIDES: [[usize; 4]; 6] =
     [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
 
+#[derive(Clone)]
 pub struct Zone {
     pub name: String,
+    /// What the file numbers it, such as `A202`.
+    pub number: Option<String>,
     /// Wound any way.
     pub shell: Vec<[Vec3; 3]>,
     pub bounds: Bounds,
@@ -25,6 +28,17 @@ pub struct Zone {
 }
 
 impl Zone {
+    pub fn new(name: &str, shell: Vec<[Vec3; 3]>, node: u32) -> Self {
+        let bounds = Bounds::around(shell.as_flattened().iter().copied());
+        Self { name: name.into(), number: None, shell, bounds, restarts: false, node, line: 0 }
+    }
+
+    /// Its name, after its number if it has one.
+    pub fn label(&self) -> String {
+        let number = self.number.as_ref().filter(|number| **number != self.name);
+        number.map_or(self.name.clone(), |number| format!("{number} {}", self.name))
+    }
+
     /// Whether its shell is both above and below the point.
     pub fn holds(&self, point: Vec3) -> bool {
         self.bounds.distance_to(point) == 0.0
@@ -48,16 +62,13 @@ pub struct Places {
 impl Places {
     pub fn of(world: &World) -> Self {
         let (mut zones, mut views) = (Vec::new(), Vec::new());
-        let mut add = |name: &str, shell: Vec<[Vec3; 3]>, restarts, node, line| {
-            let bounds = Bounds::around(shell.as_flattened().iter().copied());
-            zones.push(Zone { name: name.into(), shell, bounds, restarts, node, line });
-        };
         for (node, index) in world.nodes.iter().zip(0..) {
             if let Some(room) = node.placing.element.as_ref().filter(|element| element.is_zone()) {
                 let transform = world.at_rest(index);
                 let placed = |corners: &[[f32; 3]; 3]| corners.map(|at| transform.point(widen(at)));
                 let name = node.placing.name.as_deref().unwrap_or_default();
-                add(name, room.shell.iter().map(placed).collect(), false, index, 0);
+                let zone = Zone::new(name, room.shell.iter().map(placed).collect(), index);
+                zones.push(Zone { number: room.number.clone(), ..zone });
             }
         }
         for (node, mark) in world.marks() {
@@ -71,13 +82,12 @@ impl Places {
                         .corners()
                         .map(|at| frame.point(at));
                     let halves = BOX_SIDES.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]);
-                    add(
-                        &mark.name,
-                        halves.map(|half| half.map(|at| corners[at])).collect(),
+                    let shell = halves.map(|half| half.map(|at| corners[at])).collect();
+                    zones.push(Zone {
                         restarts,
-                        node,
-                        mark.line,
-                    );
+                        line: mark.line,
+                        ..Zone::new(&mark.name, shell, node)
+                    });
                 }
             }
         }
@@ -91,8 +101,11 @@ impl Places {
         Self { has_restarts: zones.iter().any(|zone| zone.restarts), zones, views, tree }
     }
 
+    /// By its name, or else by its number or its label.
     pub fn zone_named(&self, name: &str) -> Result<&Zone> {
-        self.zones.iter().find(|zone| zone.name == name).ok_or_else(|| {
+        let numbered = |zone: &&Zone| zone.number.as_deref() == Some(name) || zone.label() == name;
+        let named = self.zones.iter().find(|zone| zone.name == name);
+        named.or_else(|| self.zones.iter().find(numbered)).ok_or_else(|| {
             Diagnostic::error("unknown-place", format!("no zone is named {}", quoted(name)))
                 .suggest(name, self.zones.iter().map(|zone| zone.name.as_str()))
         })

@@ -60,7 +60,7 @@ pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Re
 fn named(scene: &Scene, name: &str, build: Build) -> Result<Pose> {
     let places = scene.places();
     let view = places.views.iter().find(|(known, _)| known == name).map(|&(_, pose)| pose);
-    let zone = || places.zones.iter().find(|zone| zone.name == name && !zone.shell.is_empty());
+    let zone = || places.zone_named(name).ok().filter(|zone| !zone.shell.is_empty());
     view.or_else(|| Some(spot::in_zone(scene, zone()?, build))).ok_or_else(|| {
         let known = places
             .views

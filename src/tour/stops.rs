@@ -55,7 +55,7 @@ impl<'a> Choosing<'a> {
     }
 
     pub fn add(&mut self, pose: Pose, purpose: Purpose, place: Option<u32>) -> &mut Stop {
-        let room = self.zone_at(pose.eye).map(|zone| zone.name.clone());
+        let room = self.zone_at(pose.eye).map(|zone| zone.label());
         self.stops.push_mut(Stop { pose, purpose, name: None, room, place })
     }
 
@@ -98,7 +98,7 @@ impl<'a> Choosing<'a> {
         let zones = self.sight.scene.places().zones.iter().filter(|zone| !zone.restarts);
         let zones = zones.filter(|zone| !zone.shell.is_empty());
         let lacking: Vec<_> = zones
-            .filter(|zone| !self.stops.iter().any(|stop| stop.room.as_ref() == Some(&zone.name)))
+            .filter(|zone| !self.stops.iter().any(|stop| stop.room == Some(zone.label())))
             .collect();
         let mut reached: Vec<_> =
             lacking.iter().filter_map(|&zone| Some((cost(zone)?, zone))).collect();
@@ -113,7 +113,7 @@ impl<'a> Choosing<'a> {
             };
             let places = network.in_zone(zone).map(|place| (worth(place), place));
             if let Some((_, best)) = places.max_by(|a, b| a.0.total_cmp(&b.0)) {
-                self.add_place(network, best, Purpose::Sight).room = Some(zone.name.clone());
+                self.add_place(network, best, Purpose::Sight).room = Some(zone.label());
             }
         }
     }

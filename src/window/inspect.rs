@@ -82,7 +82,7 @@ impl Inspector {
             ("class", element.map(|element| printable(&element.class))),
             ("GlobalId", element.map(|element| printable(&element.global_id))),
             ("storey", storey.and_then(|node| node.placing.name.as_deref()).map(printable)),
-            ("you are in", walk.zone().map(|zone| printable(&zone.name))),
+            ("you are in", walk.zone().map(|zone| printable(&zone.label()))),
         ];
         rows.extend(world.placed_by(face.node).iter().map(|at| ("placed at", Some(short(at)))));
         let material = &world.materials[world.material_of(face) as usize];

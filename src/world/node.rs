@@ -42,6 +42,9 @@ pub struct Element {
     /// Such as `IfcDoor`.
     pub class: String,
     pub global_id: String,
+    /// Of a room, such as `A202`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub number: Option<String>,
     /// Of a storey: the Z of its floor, among the coordinates of its node.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub elevation: Option<f64>,

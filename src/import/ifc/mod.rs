@@ -158,10 +158,11 @@ impl Builder<'_, '_> {
             let (stored, product) = (inner.store(self.context), self.structure.product(id));
             let mut placing: Placing =
                 stored.placing(if is_outermost { self.site } else { Affine::identity() });
-            if let Some(structure::Product { class, global_id, name }) = product {
+            if let Some(structure::Product { class, global_id, name, number }) = product {
                 placing.name = Some(name.as_deref().unwrap_or(&class).into());
                 let elevation = self.elevations.get(&id).map(|z| z - self.site.offset.z);
-                placing.element = Some(Box::new(Element { class, global_id, elevation, shell }));
+                placing.element =
+                    Some(Box::new(Element { class, global_id, number, elevation, shell }));
             }
             model.place(placing, stored.totals)?;
         }

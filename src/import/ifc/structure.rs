@@ -20,6 +20,7 @@ pub struct Product {
     pub class: String,
     pub global_id: String,
     pub name: Option<String>,
+    pub number: Option<String>,
 }
 
 pub struct Structure<'a> {
@@ -54,8 +55,14 @@ impl<'a> Structure<'a> {
             entity.get_string(place).filter(|text| !text.trim().is_empty()).map(String::from)
         };
         let class = entity.ifc_type.name().to_string();
-        let name = text(LONG_NAME).filter(|_| class == "IfcSpace").or_else(|| text(NAME));
-        Some(Product { class, global_id: text(GLOBAL_ID).unwrap_or_default(), name })
+        // A room's `Name` is its number by custom, but some files have only a name there.
+        let long_name = text(LONG_NAME).filter(|_| class == "IfcSpace");
+        let is_number = |name: &String| match &long_name {
+            Some(long_name) if long_name != name => true,
+            _ => class == "IfcSpace" && name.contains(char::is_numeric) && !name.contains(' '),
+        };
+        let (number, name) = (text(NAME).filter(is_number), long_name.or_else(|| text(NAME)));
+        Some(Product { class, global_id: text(GLOBAL_ID).unwrap_or_default(), name, number })
     }
 
     /// The Z of each storey in metres, for a file whose lengths are in units of this many metres.

@@ -72,3 +72,16 @@ fn the_lowest_rooms_get_a_floor_if_they_have_no_slab() {
     assert!(seen["name"] == "added floor" && seen["distance"] == 1.6, "{seen}");
     assert!(problems(&folder.write("m.ifc", office(true, true)).check("m.ifc")).is_empty());
 }
+
+#[test]
+fn a_room_goes_by_its_number_too() {
+    let folder = Folder::with("m.ifc", office(true, true));
+    folder.run("convert m.ifc m.glb").succeeds();
+    for name in ["m.ifc", "m.glb"] {
+        let eye = numbers::<3>(&folder.check(&format!("{name} --at F01"))["start"]["eye"]);
+        assert_near([eye[1]], [4.5 + 1.6], 1e-3);
+    }
+    assert!(folder.end("m.ifc", "goto G01\nexpect G01", "").grounded);
+    folder.run("plan m.ifc -o p.svg").succeeds();
+    assert!(folder.read("p.svg").contains("G01 Office"));
+}
