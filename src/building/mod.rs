@@ -5,15 +5,18 @@ mod declared;
 mod entrance;
 pub mod floors;
 pub mod probe;
+mod rooms;
 mod stairs;
 mod storeys;
 
+pub use rooms::Room;
 pub use storeys::Storey;
 
 use crate::base::geometry::{Vec3, rounded};
 use crate::scene::{Scene, built_once};
 use floors::{Floors, TALLEST_STOREY};
 use probe::Probe;
+use rayon::prelude::*;
 use std::sync::OnceLock;
 use storeys::{FEWEST_FLOORS, LOWEST_STOREY};
 
@@ -22,11 +25,15 @@ const DOORSTEP: f64 = 0.5;
 /// In eye heights above a storey. The body can climb from a chair to a table, but a visitor would not.
 const FURNITURE: std::ops::Range<f64> = 0.15..0.7;
 
+/// With more rooms than this, each is measured with fewer rays.
+const MANY_ROOMS: f64 = 1000.0;
+
 /// Each answer is worked out once, when it is first asked for, from the scene as it was opened.
 pub struct Building {
     scene: Scene,
     eye_height: f64,
     levels: OnceLock<Levels>,
+    rooms: OnceLock<Vec<Room>>,
 }
 
 struct Levels {
@@ -38,7 +45,8 @@ struct Levels {
 impl Building {
     /// Also lays the unseen ground around a model, level with its entrance.
     pub fn new(scene: Scene, eye_height: f64) -> Self {
-        let mut building = Self { scene, eye_height, levels: OnceLock::new() };
+        let mut building =
+            Self { scene, eye_height, levels: OnceLock::new(), rooms: OnceLock::new() };
         if building.scene.world.environment.lacks_ground() {
             building.scene.ground = building.entrance().map(|storey| storey.height);
         }
@@ -111,6 +119,16 @@ impl Building {
         let beneath = storeys.iter().rposition(|storey| storey.height <= feet + DOORSTEP * h);
         let storey = beneath.unwrap_or(0);
         ((feet - storeys.get(storey)?.height).abs() < TALLEST_STOREY * h / 4.0).then_some(storey)
+    }
+
+    /// One for each zone, in the same order.
+    pub fn rooms(&self) -> &[Room] {
+        built_once::<Vec<_>>(&self.rooms, || {
+            let (zones, storeys) = (&self.scene.places().zones, self.storeys());
+            let rays = rooms::RAYS * (MANY_ROOMS / zones.len() as f64).min(1.0);
+            let room = |zone| Room::of(zone, &self.scene, storeys, rays, self.eye_height);
+            zones.par_iter().map(room).collect()
+        })
     }
 
     /// Whether feet at this height would be on a seat, a bed or a table.

@@ -6,9 +6,10 @@ use super::report::{Failure, Outcome, diagnostic_json, pose_json, print, print_j
 use crate::base::Named;
 use crate::base::diagnostic::{counted, printable, rounded_size, shown_path};
 use crate::base::geometry::{Vec3, array, rounded};
-use crate::building::Storey;
+use crate::building::{Building, Room, Storey};
 use crate::files::output::tell;
 use crate::lint;
+use crate::scene::Zone;
 use crate::settings::Choice;
 use crate::walk::Walk;
 use crate::world::{Frame, PRECISE_REACH, World};
@@ -92,10 +93,26 @@ fn facts(walk: &Walk) -> Value {
         "units": frame(world).units,
         "up": frame(world).up.name(),
         "zones": places.zones.iter().map(|zone| json!({"name": zone.name})).collect::<Vec<_>>(),
+    "rooms": rooms(&walk.building),
         "views": places.views.iter().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
         "storeys": walk.building.heights(),
     "storey_names": walk.building.storeys().iter().map(|it| it.name.as_deref()).collect::<Vec<_>>(),
     })
+}
+
+/// A zone that sends the walker back is no room.
+fn rooms(building: &Building) -> Value {
+    let rooms = building.scene().places().zones.iter().zip(building.rooms());
+    let facts = |(zone, room): (&Zone, &Room)| {
+        json!({
+            "name": zone.name,
+            "number": zone.number,
+            "storey": room.storey,
+            "area": room.area.map(|area| rounded(area, 2)),
+            "found": false,
+        })
+    };
+    rooms.filter(|(zone, _)| !zone.restarts).map(facts).collect()
 }
 
 fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {

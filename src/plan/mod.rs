@@ -48,7 +48,7 @@ pub struct Extras<'a> {
 
 pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let (scene, h, plane) = (&walk.scene, walk.eye_height(), subject.plane);
-    let rooms = rooms::on_plane(scene, plane, subject.floor, h);
+    let rooms = rooms::on_plane(&walk.building, plane, subject.floor);
     let feet = walk.body().feet;
     let is_here = plane.is_level()
         && walk.mode() != Mode::Orbit

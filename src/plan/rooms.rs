@@ -4,9 +4,9 @@ use super::sheet::{INK, Label, PENCIL};
 use super::slice;
 use crate::base::diagnostic::printable;
 use crate::base::figure::{self, Figure};
-use crate::base::geometry::{UP, Vec3, area_normal};
 use crate::base::plane::{Area, Plane, Point};
-use crate::scene::{Scene, Zone};
+use crate::building::Building;
+use crate::scene::Zone;
 use cgmath::InnerSpace;
 
 const LONGEST_NAME: usize = 32;
@@ -24,12 +24,13 @@ pub struct Room<'a> {
     /// Its place among the world's zones.
     pub index: usize,
     pub figures: Vec<Figure>,
-    floor_area: f64,
+    floor_area: Option<f64>,
 }
 
 /// In a plan, those whose floor is on this storey. In a section, those that are cut.
-pub fn on_plane(scene: &Scene, plane: Plane, floor: f64, h: f64) -> Vec<Room<'_>> {
-    let room = |(index, zone): (usize, &'_ Zone)| {
+pub fn on_plane<'a>(building: &'a Building, plane: Plane, floor: f64) -> Vec<Room<'a>> {
+    let h = building.eye_height();
+    let room = |(index, zone): (usize, &'a Zone)| {
         let (bottom, top) = (zone.bounds.min.y, zone.bounds.max.y);
         let is_here = bottom < plane.value && top > floor + 0.01 * h;
         // Under a roof it is widest at its floor.
@@ -40,23 +41,10 @@ pub fn on_plane(scene: &Scene, plane: Plane, floor: f64, h: f64) -> Vec<Room<'_>
         let cut = if plane.is_level() { is_here.then_some(level)? } else { plane };
         let segments: Vec<_> =
             zone.shell.iter().filter_map(|&corners| cut.crossing(corners)).collect();
-        // Each part of its plan is under the shell twice.
-        let floor_area = zone
-            .shell
-            .iter()
-            .map(|&corners: &[Vec3; 3]| area_normal(corners).dot(UP).abs() / 4.0)
-            .sum();
-        Some((index, slice::figures(&segments, h), floor_area)).filter(|room| !room.1.is_empty())
+        let (figures, floor_area) = (slice::figures(&segments, h), building.rooms()[index].area);
+        (!figures.is_empty()).then_some(Room { zone, index, figures, floor_area })
     };
-    let zones = &scene.places().zones;
-    (zones.iter().enumerate().filter_map(room))
-        .map(|(index, figures, floor_area)| Room {
-            zone: &zones[index],
-            index,
-            figures,
-            floor_area,
-        })
-        .collect()
+    building.scene().places().zones.iter().enumerate().filter_map(room).collect()
 }
 
 impl Room<'_> {
@@ -73,12 +61,13 @@ impl Room<'_> {
         let name = printable(&self.zone.label());
         let more = if name.chars().count() > LONGEST_NAME { "…" } else { "" };
         let name = name.chars().take(LONGEST_NAME).collect::<String>() + more;
+        let measure = self.floor_area.filter(|&area| area > 0.0).zip(unit);
         let down = if is_turned { Point::unit_x() } else { Point::unit_y() }
             * size
             * 0.55
-            * f64::from(unit.is_some());
-        let area = unit.map(|unit| Label {
-            text: format!("{:.1} {unit}²", self.floor_area),
+            * f64::from(measure.is_some());
+        let area = measure.map(|(area, unit)| Label {
+            text: format!("{area:.1} {unit}²"),
             centre: centre + down,
             size: 0.8 * size,
             color: PENCIL,
@@ -100,7 +89,7 @@ pub fn name(
     is_busy: impl Fn(Area) -> bool,
 ) -> Vec<Label> {
     let mut rooms: Vec<&Room> = rooms.iter().collect();
-    rooms.sort_by(|a, b| a.floor_area.total_cmp(&b.floor_area));
+    rooms.sort_by_cached_key(|room| room.figures.iter().map(figure::area).sum::<f64>().to_bits());
     let mut all = Vec::new();
     for room in &rooms[rooms.len().saturating_sub(MOST_NAMED)..] {
         let (whole, mut best) = (room.area(), None::<(f64, Vec<Label>, Area)>);

@@ -85,3 +85,12 @@ fn a_room_goes_by_its_number_too() {
     folder.run("plan m.ifc -o p.svg").succeeds();
     assert!(folder.read("p.svg").contains("G01 Office"));
 }
+
+#[test]
+fn the_area_of_a_room_leaves_out_a_void() {
+    let rooms = Folder::with("m.ifc", office(true, true)).check("m.ifc")["rooms"].clone();
+    let ground =
+        json!({"name": "Office", "number": "G01", "storey": 0, "area": 42.56, "found": false});
+    assert!(rooms[0] == ground && rooms[1]["storey"] == 1 && rooms[2].is_null(), "{rooms}");
+    assert_near([rooms[1]["area"].as_f64().unwrap()], [7.6 * 3.6], 0.1);
+}
