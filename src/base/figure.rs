@@ -1,7 +1,9 @@
 //! Polygons with holes on a plane. The boolean operations and offsets are those of i_overlay.
 
 use super::plane::Point;
+use cgmath::InnerSpace;
 use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::solver::{Precision, Solver};
 use i_overlay::float::simplify::SimplifyShape;
 use i_overlay::mesh::outline::offset::OutlineOffset;
 use i_overlay::mesh::style::{LineJoin, OutlineStyle};
@@ -20,11 +22,14 @@ fn figures(shapes: Vec<Vec<Vec<[f64; 2]>>>) -> Vec<Figure> {
 
 /// The inside of some rings: by the non-zero rule if they are wound with care, and else by even and odd.
 pub fn filled(rings: &[Vec<Point>], is_wound: bool) -> Vec<Figure> {
-    figures(plain(rings).simplify_shape(if is_wound {
-        FillRule::NonZero
-    } else {
-        FillRule::EvenOdd
-    }))
+    /// Snaps within about 1e-5 of the whole. Finer than f32 noise, edges that nearly coincide take seconds.
+    const SNAPPING: Precision = Precision { start: 24, progression: 4 };
+    let rule = if is_wound { FillRule::NonZero } else { FillRule::EvenOdd };
+    figures(plain(rings).simplify_shape_custom(
+        rule,
+        Default::default(),
+        Solver::with_precision(SNAPPING),
+    ))
 }
 
 /// All that any of these rings is around, whichever way each runs.
@@ -70,4 +75,52 @@ pub fn triangles(figure: &Figure) -> Vec<[Point; 3]> {
     let offsets = points.iter().map(|&at| (at - points[0]).into());
     earcut::Earcut::new().earcut(offsets, &Vec::from_iter(firsts.skip(1)), &mut picks);
     picks.as_chunks().0.iter().map(|corners| corners.map(|pick| points[pick])).collect()
+}
+
+/// Without the corners that are within `tolerance` of a straight edge (Douglas and Peucker, 1973).
+pub fn simplified(figure: &Figure, tolerance: f64) -> Figure {
+    let simplify = |ring: &Vec<Point>| {
+        // The point that is farthest from any other is a true corner.
+        let far = |&at: &usize| (ring[at] - ring[0]).magnitude2().to_bits();
+        let first = (0..ring.len()).max_by_key(far).unwrap_or(0);
+        let point = |at: usize| ring[(first + at) % ring.len()];
+        let (mut kept, mut pending) = (Vec::new(), vec![(0, ring.len())]);
+        while let Some((from, to)) = pending.pop() {
+            let off = |at: usize| distance(point(at), [point(from), point(to)]);
+            match (from + 1..to).max_by_key(|&at| off(at).to_bits()) {
+                Some(at) if off(at) > tolerance => pending.extend([(at, to), (from, at)]),
+                // An edge that is parallel to a chord may have been split anywhere along it.
+                _ if kept.last().is_some_and(|&last| {
+                    distance(point(from), [last, point(to)]) < tolerance / 2.0
+                }) => {}
+                _ => kept.push(point(from)),
+            }
+        }
+        kept
+    };
+    let rings = figure.iter().map(simplify).zip(figure);
+    rings.map(|(simple, ring)| if simple.len() > 2 { simple } else { ring.clone() }).collect()
+}
+
+/// By Andrew's monotone chain.
+pub fn convex_hull(mut points: Vec<Point>) -> Vec<Point> {
+    points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    points.dedup();
+    let chain = |points: &mut dyn Iterator<Item = &Point>| {
+        let mut chain: Vec<Point> = Vec::new();
+        for &point in points {
+            while matches!(chain[..], [.., a, b] if (b - a).perp_dot(point - b) <= 0.0) {
+                chain.pop();
+            }
+            chain.push(point);
+        }
+        chain.pop();
+        chain
+    };
+    [chain(&mut points.iter()), chain(&mut points.iter().rev())].concat()
+}
+
+fn distance(point: Point, [from, to]: [Point; 2]) -> f64 {
+    let share = (point - from).dot(to - from) / (to - from).magnitude2().max(f64::MIN_POSITIVE);
+    (point - from - (to - from) * share.clamp(0.0, 1.0)).magnitude()
 }

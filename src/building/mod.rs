@@ -3,6 +3,7 @@
 pub mod cloud;
 mod declared;
 mod entrance;
+mod finding;
 pub mod floors;
 pub mod probe;
 mod rooms;
@@ -13,7 +14,7 @@ pub use rooms::Room;
 pub use storeys::Storey;
 
 use crate::base::geometry::{Vec3, rounded};
-use crate::scene::{Scene, built_once};
+use crate::scene::{Places, Scene, built_once};
 use floors::{Floors, TALLEST_STOREY};
 use probe::Probe;
 use rayon::prelude::*;
@@ -33,6 +34,8 @@ pub struct Building {
     scene: Scene,
     eye_height: f64,
     levels: OnceLock<Levels>,
+    /// The scene's own places and the rooms that were found. `None` if those are not known.
+    places: OnceLock<Option<Places>>,
     rooms: OnceLock<Vec<Room>>,
 }
 
@@ -45,8 +48,13 @@ struct Levels {
 impl Building {
     /// Also lays the unseen ground around a model, level with its entrance.
     pub fn new(scene: Scene, eye_height: f64) -> Self {
-        let mut building =
-            Self { scene, eye_height, levels: OnceLock::new(), rooms: OnceLock::new() };
+        let mut building = Self {
+            scene,
+            eye_height,
+            levels: OnceLock::new(),
+            places: OnceLock::new(),
+            rooms: OnceLock::new(),
+        };
         if building.scene.world.environment.lacks_ground() {
             building.scene.ground = building.entrance().map(|storey| storey.height);
         }
@@ -121,10 +129,28 @@ impl Building {
         ((feet - storeys.get(storey)?.height).abs() < TALLEST_STOREY * h / 4.0).then_some(storey)
     }
 
-    /// One for each zone, in the same order.
+    /// The views and zones. Where the file declares no room, those that are found follow its own zones.
+    pub fn places(&self) -> &Places {
+        self.known_places().unwrap_or(self.scene.places())
+    }
+
+    /// `None` if rooms had to be found, and there are too many triangles to tell.
+    pub fn known_places(&self) -> Option<&Places> {
+        let own = self.scene.places();
+        if own.zones.iter().any(|zone| !zone.restarts && !zone.shell.is_empty()) {
+            return Some(own);
+        }
+        let find = || {
+            let found = finding::rooms(&self.scene, self.storeys(), self.eye_height)?;
+            Some(Places::new([own.zones.clone(), found].concat(), own.views.clone()))
+        };
+        built_once(&self.places, find).as_ref()
+    }
+
+    /// One for each zone of `places`, in the same order.
     pub fn rooms(&self) -> &[Room] {
         built_once::<Vec<_>>(&self.rooms, || {
-            let (zones, storeys) = (&self.scene.places().zones, self.storeys());
+            let (zones, storeys) = (&self.places().zones, self.storeys());
             let rays = rooms::RAYS * (MANY_ROOMS / zones.len() as f64).min(1.0);
             let room = |zone| Room::of(zone, &self.scene, storeys, rays, self.eye_height);
             zones.par_iter().map(room).collect()

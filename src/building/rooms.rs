@@ -1,6 +1,6 @@
 //! Measures a room's floor by casting rays down at quasi-random points. Lengths are in eye heights.
 
-use super::storeys::Storey;
+use super::storeys::{SAME_FLOOR, Storey};
 use crate::base::figure::{self, Figure};
 use crate::base::geometry::{UP, Vec3};
 use crate::base::plane::Point;
@@ -28,9 +28,14 @@ impl Room {
         let from = within.map_or(top, |storey| top.min(storeys[storey].height + h));
         let storey = within
             .or_else(|| storeys.iter().rposition(|it| (0.0..h).contains(&(bottom - it.height))));
+        // A found room may share its walls with a split level, whose floor is not its own.
+        let is_own = |y: f64| {
+            let level = storeys.iter().position(|it| (it.height - y).abs() < SAME_FLOOR * h);
+            !zone.is_found || level.is_none() || level == storey
+        };
         let has_floor = |at: Point| {
             let ray = Ray::new(Vec3::new(at.x, from, at.y), -UP, from - bottom);
-            scene.occluded(ray, Mask::Solid)
+            scene.nearest(ray, Mask::Solid).is_some_and(|floor| is_own(floor.point.y))
         };
         let in_plan = |corners: &[Vec3; 3]| corners.map(|at| Point::new(at.x, at.z)).into();
         let outline = figure::union(zone.shell.iter().map(in_plan));

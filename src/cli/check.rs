@@ -102,14 +102,15 @@ fn facts(walk: &Walk) -> Value {
 
 /// A zone that sends the walker back is no room.
 fn rooms(building: &Building) -> Value {
-    let rooms = building.scene().places().zones.iter().zip(building.rooms());
+    let Some(places) = building.known_places() else { return Value::Null };
+    let rooms = places.zones.iter().zip(building.rooms());
     let facts = |(zone, room): (&Zone, &Room)| {
         json!({
             "name": zone.name,
             "number": zone.number,
             "storey": room.storey,
             "area": room.area.map(|area| rounded(area, 2)),
-            "found": false,
+            "found": zone.is_found,
         })
     };
     rooms.filter(|(zone, _)| !zone.restarts).map(facts).collect()
@@ -154,9 +155,17 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
     };
     let storeys: Vec<String> =
         walk.building.heights().into_iter().zip(walk.building.storeys()).map(storey).collect();
-    let places = walk.scene.places();
+    let places = walk.building.places();
+    let zones = |is_found| places.zones.iter().filter(move |zone| zone.is_found == is_found);
     let named = [
-        ("zones", places.zones.iter().map(|zone| zone.name.as_str()).collect::<Vec<_>>()),
+        ("zones", zones(false).map(|zone| zone.name.as_str()).collect::<Vec<_>>()),
+        (
+            "rooms",
+            match walk.building.known_places() {
+                Some(_) => zones(true).map(|zone| zone.name.as_str()).collect(),
+                None => vec!["not known, since the walls have too many triangles"],
+            },
+        ),
         ("views", places.views.iter().map(|(name, _)| name.as_str()).collect()),
     ];
     let named = named.into_iter().filter(|(_, names)| !names.is_empty()).map(|(label, names)| {

@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     }
     let printed = match arguments.json {
         true => {
-            let zones = walk.scene.places().zones.iter().zip(&reach.distances).map(|(zone, distance)| {
+            let zones = walk.building.places().zones.iter().zip(&reach.distances).map(|(zone, distance)| {
                 json!({"name": zone.name, "reached": distance.is_some(), "distance": distance.map(|length| rounded(length, 2))})
             });
             print_json(&json!({
@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
 }
 
 fn summary(walk: &Walk, reach: &Reach) -> String {
-    let (zones, unit) = (&walk.scene.places().zones, walk.unit());
+    let (zones, unit) = (&walk.building.places().zones, walk.unit());
     let width = zones.iter().map(|zone| zone.label().chars().count()).max().unwrap_or(0).min(40);
     let rows = zones.iter().zip(&reach.distances).map(|(zone, distance)| {
         let answer =

@@ -44,7 +44,7 @@ pub fn on_plane<'a>(building: &'a Building, plane: Plane, floor: f64) -> Vec<Roo
         let (figures, floor_area) = (slice::figures(&segments, h), building.rooms()[index].area);
         (!figures.is_empty()).then_some(Room { zone, index, figures, floor_area })
     };
-    building.scene().places().zones.iter().enumerate().filter_map(room).collect()
+    building.places().zones.iter().enumerate().filter_map(room).collect()
 }
 
 impl Room<'_> {

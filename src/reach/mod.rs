@@ -100,8 +100,8 @@ fn enter_small_zone(flood: &mut Flood, zone: &Zone) -> Option<u32> {
         .filter(|&node| build.stands_in(zone, flood.graph.feet(node)))
 }
 
-fn enter_small_zones(flood: &mut Flood) {
-    for zone in &flood.ground.scene.places().zones {
+fn enter_small_zones(flood: &mut Flood, zones: &[Zone]) {
+    for zone in zones {
         if in_zone(&flood.graph, zone, flood.ground.ability.build).next().is_none() {
             enter_small_zone(flood, zone);
         }
@@ -113,8 +113,9 @@ pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     let mut flood = Flood::new(Ground { scene: &scene, ability }, landed(walk)?);
     flood.finish();
     let (traps, mut findings) = (traps::find(&mut flood), Findings::new(&walk.scene.world));
-    let distances = distances(&mut flood);
-    warn_of_zones(&flood, &distances, &mut findings);
+    let zones = &walk.building.places().zones;
+    let distances = distances(&mut flood, zones);
+    warn_of_zones(&flood, zones, &distances, &mut findings);
     traps.iter().all(|trap| warn_of_trap(&flood, trap, &mut findings));
     crate::lint::stairs::blocked(&scene, ability.build, true, &mut findings);
 
@@ -146,9 +147,9 @@ pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     Ok(Reach { area, distances, diagnostics, squares: floor().map(square).collect() })
 }
 
-fn distances(flood: &mut Flood) -> Vec<Option<f64>> {
-    let (zones, build) = (&flood.ground.scene.places().zones, flood.ground.ability.build);
-    enter_small_zones(flood);
+fn distances(flood: &mut Flood, zones: &[Zone]) -> Vec<Option<f64>> {
+    let build = flood.ground.ability.build;
+    enter_small_zones(flood, zones);
     let (graph, routes) = (&flood.graph, flood.graph.routes(&[START], |_| 1.0));
     let mut falls: Vec<_> = graph.falls.iter().collect();
     falls.sort_by_key(|fall| fall.zone);
@@ -164,8 +165,14 @@ fn distances(flood: &mut Flood) -> Vec<Option<f64>> {
     zones.iter().enumerate().map(distance).collect()
 }
 
-fn warn_of_zones(flood: &Flood, distances: &[Option<f64>], findings: &mut Findings) {
-    let zones = flood.ground.scene.places().zones.iter().zip(distances);
+fn warn_of_zones(
+    flood: &Flood,
+    zones: &[Zone],
+    distances: &[Option<f64>],
+    findings: &mut Findings,
+) {
+    // A found room may be a shaft or a store that was never meant to be entered.
+    let zones = zones.iter().zip(distances).filter(|(zone, _)| !zone.is_found);
     // Nobody minds a pit that cannot be fallen into, and a room with no shape is nowhere.
     let missed = zones
         .filter(|(zone, distance)| distance.is_none() && !zone.restarts && !zone.shell.is_empty());

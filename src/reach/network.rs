@@ -36,7 +36,7 @@ impl Network {
         let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, false));
         let mut flood = Flood::new(Ground { scene: &scene, ability }, landed(walk)?);
         flood.finish();
-        enter_small_zones(&mut flood);
+        enter_small_zones(&mut flood, &walk.building.places().zones);
         let graph = flood.graph;
         let h = ability.build.eye_height;
         let is_poor = |node: &Node| {

@@ -27,9 +27,9 @@ const NEAR_ENOUGH: f64 = 2.5;
 
 /// Leaves the walk at the goal, and returns what was done to get there.
 pub fn go_to(walk: &mut Walk, goal: &Goal, jumps: bool) -> Result<Vec<Entry>> {
-    let (scene, mut pilot) = (walk.scene.clone(), Pilot { walk, entries: Vec::new() });
+    let (building, mut pilot) = (walk.building.clone(), Pilot { walk, entries: Vec::new() });
     let target = match goal {
-        Goal::Zone(name) => Target::Zone(scene.places().zone_named(name)?),
+        Goal::Zone(name) => Target::Zone(building.places().zone_named(name)?),
         Goal::Spot(spot) => Target::Spot(*spot),
     };
     if pilot.walk.mode() != Mode::Walk {

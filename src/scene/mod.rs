@@ -20,7 +20,7 @@ pub use branches::{Branch, Branches};
 pub use capsule::{Capsule, Contact, Foot};
 pub use doors::{Ajar, Door, Leaf};
 pub use layout::{Instance, Kind};
-pub use places::Zone;
+pub use places::{Places, Zone};
 pub use points::{is_cloud, spacing};
 pub use rays::{Hit, Mask, Ray};
 pub use samples::ALL_NODES;

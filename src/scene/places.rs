@@ -23,6 +23,8 @@ pub struct Zone {
     pub shell: Vec<[Vec3; 3]>,
     pub bounds: Bounds,
     pub restarts: bool,
+    /// Whether it was found from the walls, and is not in the file.
+    pub is_found: bool,
     pub node: u32,
     pub line: u32,
 }
@@ -30,7 +32,16 @@ pub struct Zone {
 impl Zone {
     pub fn new(name: &str, shell: Vec<[Vec3; 3]>, node: u32) -> Self {
         let bounds = Bounds::around(shell.as_flattened().iter().copied());
-        Self { name: name.into(), number: None, shell, bounds, restarts: false, node, line: 0 }
+        Self {
+            name: name.into(),
+            number: None,
+            shell,
+            bounds,
+            restarts: false,
+            is_found: false,
+            node,
+            line: 0,
+        }
     }
 
     /// Its name, after its number if it has one.
@@ -91,6 +102,10 @@ impl Places {
                 }
             }
         }
+        Self::new(zones, views)
+    }
+
+    pub fn new(mut zones: Vec<Zone>, mut views: Vec<(String, Pose)>) -> Self {
         tell_apart(zones.iter_mut().map(|zone| &mut zone.name).collect());
         tell_apart(views.iter_mut().map(|(name, _)| name).collect());
         let tree = Tree::over(

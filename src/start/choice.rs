@@ -39,7 +39,7 @@ pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Re
     let (standing, usual_mode) = match (&request.at, request.mode) {
         (&Some(Whereabouts::Eye(eye)), _) => (Some(Pose { eye, yaw: 0.0, pitch: 0.0 }), Mode::Walk),
         (Some(Whereabouts::Named(name)), _) => {
-            let pose = named(scene, name, build)?;
+            let pose = named(building, name, build)?;
             (Some(pose), Mode::suited_to(&pose, eye_height, scene))
         }
         (None, Some(Mode::Orbit)) => (None, Mode::Orbit),
@@ -57,8 +57,8 @@ pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Re
     Ok(Beginning { pose, mode, mode_is_guessed: request.mode.is_none(), eye_height, landing })
 }
 
-fn named(scene: &Scene, name: &str, build: Build) -> Result<Pose> {
-    let places = scene.places();
+fn named(building: &Building, name: &str, build: Build) -> Result<Pose> {
+    let (scene, places) = (building.scene(), building.places());
     let view = places.views.iter().find(|(known, _)| known == name).map(|&(_, pose)| pose);
     let zone = || places.zone_named(name).ok().filter(|zone| !zone.shell.is_empty());
     view.or_else(|| Some(spot::in_zone(scene, zone()?, build))).ok_or_else(|| {

@@ -1,9 +1,11 @@
 //! Whether one eye sees another, with every door out of the way.
 
 use crate::base::geometry::{UP, Vec3, ZERO, level, unit, unit_or_zero};
+use crate::building::Building;
 use crate::scene::{Mask, Ray, Scene};
 use crate::walk::{Build, Walk};
 use cgmath::{InnerSpace, MetricSpace};
+use std::sync::Arc;
 
 pub const LONGEST_LINK: f64 = 8.0;
 /// How far below the eyes the way must be clear too, so that no link leads through a hatch or a window.
@@ -18,6 +20,7 @@ const HIGHEST_EYE: f64 = 1.5;
 
 pub struct Sight {
     pub scene: Scene,
+    pub building: Arc<Building>,
     pub build: Build,
 }
 
@@ -28,7 +31,7 @@ impl Sight {
             let fading = (0..).zip(&walk.scene.doors().all).filter(|(_, door)| door.leaf.is_none());
             fading.for_each(|(door, _)| scene.remove_door(door));
         }
-        Self { scene, build: walk.build() }
+        Self { scene, building: walk.building.clone(), build: walk.build() }
     }
 
     /// Glass is in the way, and so is a curtain that can be walked through.

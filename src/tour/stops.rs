@@ -47,8 +47,8 @@ impl<'a> Choosing<'a> {
 
     /// The smallest that holds the feet under this eye.
     fn zone_at(&self, eye: Vec3) -> Option<&'a Zone> {
-        let (Sight { scene, build }, h) = (self.sight, self.sight.build.eye_height);
-        let near = scene.places().zones_near(Bounds::around([eye]).grown(2.0 * h));
+        let (Sight { building, build, .. }, h) = (self.sight, self.sight.build.eye_height);
+        let near = building.places().zones_near(Bounds::around([eye]).grown(2.0 * h));
         near.filter(|zone| [h, h / 2.0].iter().any(|&down| build.stands_in(zone, eye - UP * down)))
             .filter(|zone| !zone.restarts)
             .min_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()))
@@ -95,14 +95,14 @@ impl<'a> Choosing<'a> {
         let (routes, h) = (network.routes(&[Network::START]), self.sight.build.eye_height);
         let cost =
             |zone| network.in_zone(zone).map(|place| routes.costs[place as usize].to_bits()).min();
-        let zones = self.sight.scene.places().zones.iter().filter(|zone| !zone.restarts);
+        let zones = self.sight.building.places().zones.iter().filter(|zone| !zone.restarts);
         let zones = zones.filter(|zone| !zone.shell.is_empty());
         let lacking: Vec<_> = zones
             .filter(|zone| !self.stops.iter().any(|stop| stop.room == Some(zone.label())))
             .collect();
-        let mut reached: Vec<_> =
-            lacking.iter().filter_map(|&zone| Some((cost(zone)?, zone))).collect();
-        self.unreached_zones = (lacking.len() - reached.len()) as u64;
+        let (mut reached, missed): (Vec<_>, Vec<_>) =
+            lacking.into_iter().map(|zone| (cost(zone), zone)).partition(|it| it.0.is_some());
+        self.unreached_zones = missed.iter().filter(|(_, zone)| !zone.is_found).count() as u64;
         reached.sort_by_key(|&(cost, _)| cost);
         self.left_out += reached.len().saturating_sub(self.spare()) as u64;
         for (_, zone) in reached.into_iter().take(self.spare()) {

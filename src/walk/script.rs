@@ -302,7 +302,7 @@ fn errand(is_goto: bool, text: &str, words: &[&str]) -> Option<Errand> {
 }
 
 fn expect(walk: &Walk, name: &str) -> Result<()> {
-    let (zone, feet) = (walk.scene.places().zone_named(name)?, walk.body().feet);
+    let (zone, feet) = (walk.building.places().zone_named(name)?, walk.body().feet);
     if walk.build().stands_in(zone, feet) {
         return Ok(());
     }

@@ -196,7 +196,7 @@ impl Reloader {
         let (window, outdated) = (self.window.clone(), self.outdated.clone());
         std::thread::spawn(move || {
             // Asking now spares the drawing thread the wait.
-            building.storeys();
+            building.rooms();
             if building.scene().world.triangle_count() <= MOST_TRIANGLES_LINTED {
                 warnings.extend(lint::run(building.scene(), build, &outdated));
             }

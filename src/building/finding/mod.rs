@@ -1,0 +1,120 @@
+//! Finds the rooms of a world that declares none. Lengths are in eye heights.
+//!
+//! On each storey, `walls` cuts a section above the doors, and `doorways` closes the gaps that are
+//! left. The segments are thickened and united as polygons. Each hole in that union is a room, if it
+//! is wide enough, has a floor and is not the inside of something solid.
+
+mod doorways;
+mod walls;
+
+use super::probe::{Probe, headings};
+use super::rooms::{RAYS, Room, area_where};
+use super::storeys::Storey;
+use crate::base::camera::Pose;
+use crate::base::figure::{self, Figure};
+use crate::base::geometry::Vec3;
+use crate::base::plane::{Area, Point};
+use crate::scene::{Scene, Zone};
+use cgmath::InnerSpace;
+use rayon::prelude::*;
+use walls::{Walls, at};
+
+/// Each segment is thickened by this on both sides, which seals a crack of twice as much.
+const STROKE: f64 = 0.02;
+/// An outline may move by this as it is simplified.
+const TOLERANCE: f64 = 0.008;
+/// A room has space for a circle of this radius, and has this much floor.
+const NARROWEST: f64 = 0.2;
+const SMALLEST: f64 = 0.4;
+/// It has walls in this share of all directions, and a roof over this share if its storey has one.
+const WALLED: f64 = 0.6;
+const ROOFED: f64 = 0.5;
+/// A smaller space that shows mostly the backs of faces is the inside of a pier or a chimney.
+const LARGEST_SOLID: f64 = 2.5;
+/// Its zone begins this far beneath its floor.
+const BENEATH: f64 = 0.03;
+
+/// By storey, and on each from the largest. `None` if there are too many triangles to tell.
+pub fn rooms(scene: &Scene, storeys: &[Storey], h: f64) -> Option<Vec<Zone>> {
+    let on_storey = |storey: &Storey| {
+        let probe = &Probe::new(scene);
+        let walls = Walls::of(storey, probe, h)?;
+        let room = |space: Figure| {
+            let outline = figure::grown(&[figure::simplified(&space, TOLERANCE * h)], STROKE * h);
+            let shell = prism(&outline, storey.height - BENEATH * h, storey.height + walls.height);
+            let zone = Zone { is_found: true, ..Zone::new("", shell, 0) };
+            let area = Room::of(&zone, scene, storeys, RAYS, h).area?;
+            (area >= SMALLEST * h * h).then_some((area, zone))
+        };
+        let spaces = spaces(&walls, h).into_iter();
+        let mut rooms: Vec<_> = spaces
+            .filter(|it| is_room(it, storey.height, &walls, probe, h))
+            .filter_map(room)
+            .collect();
+        rooms.sort_by(|a, b| b.0.total_cmp(&a.0));
+        (!probe.is_spent()).then_some(rooms)
+    };
+    let walled = storeys.par_iter().filter(|storey| !storey.spots.is_empty());
+    let found = walled.map(on_storey).collect::<Option<Vec<_>>>()?.into_iter().flatten();
+    Some(
+        found
+            .zip(1..)
+            .map(|((_, zone), number)| Zone { name: format!("Room {number}"), ..zone })
+            .collect(),
+    )
+}
+
+/// The regions that the walls enclose.
+fn spaces(walls: &Walls, h: f64) -> Vec<Figure> {
+    let stroke = |[from, to]: [Point; 2]| {
+        let along = (to - from).normalize_to(STROKE * h);
+        let across = Point::new(-along.y, along.x);
+        vec![from - along - across, to + along - across, to + along + across, from - along + across]
+    };
+    let united = figure::union(walls.segments.iter().copied().map(stroke));
+    let smooth: Vec<_> = united.iter().map(|it| figure::simplified(it, TOLERANCE * h)).collect();
+    let mut rings = [smooth.concat(), doorways::plugs(&smooth, h)].concat();
+    // A room may be open on one side, as a stage set or an unfinished scan is.
+    if walls.is_roofed {
+        rings.extend(figure::edges(&figure::convex_hull(walls.segments.concat())).map(stroke));
+    }
+    let solid = figure::filled(&rings, true).concat();
+    let Some(frame) = Some(Area::around(solid.concat()).grown(h)).filter(|_| !solid.is_empty())
+    else {
+        return Vec::new();
+    };
+    let mut spaces = figure::filled(&[solid, vec![frame.corners()]].concat(), false);
+    spaces.retain(|space| Area::around(space[0].clone()).size().x < frame.size().x - h);
+    spaces
+}
+
+fn is_room(space: &Figure, floor: f64, walls: &Walls, probe: &Probe, h: f64) -> bool {
+    let area = figure::area(space);
+    let core = (area >= SMALLEST * h * h / 2.0)
+        .then(|| figure::grown(std::slice::from_ref(space), -NARROWEST * h));
+    let triangles = core.iter().flatten().flat_map(figure::triangles);
+    let Some([a, b, c]) = triangles.max_by_key(|it| figure::signed_area(it).abs().to_bits()) else {
+        return false;
+    };
+    let [eye, top] = [h, walls.height].map(|height| at((a + b + c) / 3.0, floor + height));
+    // Some of its faces may lie in the same plane as the fronts of its neighbours.
+    let sees_back = |pose: &Pose| {
+        probe.cast(eye, pose.heading(), f64::INFINITY).is_some_and(|hit| hit.from_behind)
+    };
+    let is_solid = probe.shape_around(eye, |face| probe.is_solid(face)).is_some()
+        || area < LARGEST_SOLID * h * h && headings(16).filter(sees_back).count() > 10;
+    let has_roof = |point| !probe.is_under_sky(at(point, floor + h));
+    !is_solid
+        && probe.enclosure(eye).max(probe.enclosure(top)) >= WALLED
+        && (!walls.is_roofed
+            || area_where(std::slice::from_ref(space), RAYS / 8.0, has_roof) >= ROOFED * area)
+}
+
+fn prism(outline: &[Figure], bottom: f64, top: f64) -> Vec<[Vec3; 3]> {
+    let caps = outline.iter().flat_map(figure::triangles);
+    let caps = caps.flat_map(|corners| [bottom, top].map(|y| corners.map(|point| at(point, y))));
+    let sides = outline.iter().flatten().flat_map(|ring| figure::edges(ring)).flat_map(|[a, b]| {
+        [[at(a, bottom), at(b, bottom), at(b, top)], [at(a, bottom), at(b, top), at(a, top)]]
+    });
+    caps.chain(sides).collect()
+}
