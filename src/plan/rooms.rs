@@ -56,18 +56,23 @@ impl Room<'_> {
         self.figures.iter().any(|figure| figure::holds(figure, point))
     }
 
-    /// Its name, and its area beneath that.
+    /// Its name, and beneath that its number and its area.
     fn labels(&self, centre: Point, size: f64, is_turned: bool, unit: Option<&str>) -> Vec<Label> {
-        let name = printable(&self.zone.label());
+        let name = printable(&self.zone.name);
         let more = if name.chars().count() > LONGEST_NAME { "…" } else { "" };
         let name = name.chars().take(LONGEST_NAME).collect::<String>() + more;
         let measure = self.floor_area.filter(|&area| area > 0.0).zip(unit);
+        let number = self.zone.number.as_deref().filter(|number| *number != self.zone.name);
+        let number = number.map(|number| printable(number).chars().take(LONGEST_NAME).collect());
+        let measure = measure.map(|(area, unit)| format!("{area:.1} {unit}²"));
+        let measure =
+            number.into_iter().chain(measure).reduce(|number, area| number + " · " + &area);
         let down = if is_turned { Point::unit_x() } else { Point::unit_y() }
             * size
             * 0.55
             * f64::from(measure.is_some());
-        let area = measure.map(|(area, unit)| Label {
-            text: format!("{area:.1} {unit}²"),
+        let area = measure.map(|text| Label {
+            text,
             centre: centre + down,
             size: 0.8 * size,
             color: PENCIL,

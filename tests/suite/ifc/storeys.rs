@@ -83,7 +83,7 @@ fn a_room_goes_by_its_number_too() {
     }
     assert!(folder.end("m.ifc", "goto G01\nexpect G01", "").grounded);
     folder.run("plan m.ifc -o p.svg").succeeds();
-    assert!(folder.read("p.svg").contains("G01 Office"));
+    assert!(folder.read("p.svg").contains("G01 · 42.6 m²"));
 }
 
 #[test]
