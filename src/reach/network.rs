@@ -9,7 +9,7 @@ use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
 use crate::building::probe::Probe;
 use crate::scene::{Scene, Zone};
-use crate::start::spot::facing_longest_view;
+use crate::start::view;
 use crate::walk::{Build, Walk};
 use cgmath::InnerSpace;
 
@@ -102,6 +102,6 @@ impl Network {
     }
 
     pub fn best_view(&self, scene: &Scene, place: u32) -> Pose {
-        facing_longest_view(&Probe::new(scene), &self.graph.node(place).place.stand.body)
+        view::best(&Probe::new(scene), &self.graph.node(place).place.stand.body)
     }
 }

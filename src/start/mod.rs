@@ -1,7 +1,8 @@
 //! Makes a world ready to be walked, and chooses where the walk begins.
 
 mod choice;
-pub mod spot;
+mod spot;
+pub mod view;
 
 pub use choice::{Request, Whereabouts};
 

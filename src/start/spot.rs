@@ -2,12 +2,13 @@
 //!
 //! Lengths are in eye heights.
 
+use super::view::{self, room_toward};
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, spread_directions, widen};
 use crate::building::floors::{Floor, floors_beneath};
 use crate::building::probe::{Probe, headings};
 use crate::building::{Building, Storey};
-use crate::scene::{FLOOR_NORMAL_Y, Hit, Mask, Scene, Zone};
+use crate::scene::{Hit, Mask, Scene, Zone};
 use crate::walk::Build;
 use crate::walk::body::Body;
 use crate::walk::stand::Stand;
@@ -15,8 +16,6 @@ use cgmath::InnerSpace;
 
 const SPOTS_MEASURED: usize = 100;
 const SPOTS_EXAMINED: usize = 48;
-/// Floor beyond this does not make a spot better.
-const ENOUGH_ROOM: f64 = 5.0;
 /// The least room around a spot, on average.
 const LEAST_ROOM_INDOORS: f64 = 0.3;
 const LEAST_ROOM_OUTDOORS: f64 = 1.5;
@@ -63,7 +62,30 @@ pub fn find(building: &Building, build: Build) -> Option<Pose> {
         .find_map(indoors)
         .or_else(|| on_land(false))
         .or_else(|| on_land(true))?;
-    Some(facing_longest_view(scene, &best))
+    Some(stepped_back(view::best(scene, &best), &best, scene))
+}
+
+/// From the middle of a small room one sees only a wall, so the eye backs away from what it faces.
+fn stepped_back(pose: Pose, body: &Body, scene: &Probe) -> Pose {
+    /// The view that is wanted ahead, the room that is left behind, and the length of a step.
+    const AHEAD: f64 = 3.0;
+    const BEHIND: f64 = 0.4;
+    const STEP: f64 = 0.1;
+    let (h, back) = (body.build.eye_height, -pose.heading());
+    let ahead = scene
+        .cast_at(pose.eye, -back, AHEAD * h, Mask::Drawn)
+        .map_or(AHEAD, |hit| hit.distance / h);
+    let step = |count: u32| {
+        let feet = body.feet + back * f64::from(count) * STEP * h;
+        let stand = Stand::on(feet, body.build, scene)
+            .filter(|it| (it.body.feet.y - feet.y).abs() < STEP * h / 2.0)?;
+        // Walls on either side would be a doorway, and a door that fades is in the way too.
+        let ways = [back, back.cross(UP), -back.cross(UP)];
+        let is_free = |way| scene.cast_at(stand.body.eye(), way, BEHIND * h, Mask::Drawn).is_none();
+        (stand.floor(scene).is_some() && ways.into_iter().all(is_free)).then(|| stand.body.eye())
+    };
+    let eye = (1..((AHEAD - ahead) / STEP) as u32).map_while(step).last();
+    Pose { eye: eye.unwrap_or(pose.eye), ..pose }
 }
 
 /// The roomiest place to stand in a zone, near its middle. With no such place, the eye goes to its centre.
@@ -82,7 +104,7 @@ pub fn in_zone(scene: &Scene, zone: &Zone, build: Build) -> Pose {
     };
     let best = best_of(floors.filter(is_inside).map(worth).collect(), scene, build);
     best.map_or(Pose { eye: bounds.centre(), yaw: 0.0, pitch: 0.0 }, |body| {
-        facing_longest_view(scene, &body)
+        view::best(scene, &body)
     })
 }
 
@@ -110,54 +132,6 @@ fn best_of(mut scored: Vec<(Vec3, f64)>, scene: &Probe, build: Build) -> Option<
     };
     let (doubtful, likely): (Vec<_>, Vec<_>) = bodies.partition(in_block);
     likely.into_iter().chain(doubtful).take(SPOTS_EXAMINED).find(|body| !is_sealed(scene, body))
-}
-
-/// How far one can walk this way before a wall or a drop, and whether it was a wall.
-fn room_toward(scene: &Probe, mut floor: Vec3, heading: Vec3, h: f64) -> (f64, bool) {
-    const PACE: f64 = 0.625;
-    let mut room = 0.0;
-    while room < ENOUGH_ROOM {
-        let waist = floor + UP * 0.6 * h;
-        if let Some(wall) = scene.cast(waist, heading, PACE * h) {
-            return (room + wall.distance / h, true);
-        }
-        match scene.cast(waist + heading * PACE * h, -UP, h) {
-            Some(next) if next.normal.y >= FLOOR_NORMAL_Y && next.distance > 0.2 * h => {
-                (floor, room) = (next.point, room + PACE)
-            }
-            _ => break,
-        }
-    }
-    (room, false)
-}
-
-pub fn facing_longest_view(scene: &Probe, body: &Body) -> Pose {
-    const HEADINGS: usize = 72;
-    /// A glimpse past a pillar is not a view.
-    const TO_EITHER_SIDE: usize = 5;
-    let (eye, h, bounds) = (body.eye(), body.build.eye_height, scene.bulk);
-    let view = |pose: Pose| {
-        let way = pose.heading();
-        let to_edge = |axis: usize| {
-            ((if way[axis] > 0.0 { bounds.max } else { bounds.min })[axis] - eye[axis]).abs()
-                / way[axis].abs()
-        };
-        let edge = to_edge(0).min(to_edge(2));
-        // A view through a window or over a drop counts for less than one that can be walked into.
-        scene.cast_at(eye, way, edge, Mask::Opaque).map_or(edge / 2.0, |hit| hit.distance)
-            * room_toward(scene, body.feet, way, h).0
-    };
-    let views: Vec<f64> = headings(HEADINGS as u32).map(view).collect();
-    let breadth = |index: usize| {
-        let ahead = (0..=2 * TO_EITHER_SIDE).map(|offset| {
-            let weight = 1 + TO_EITHER_SIDE - offset.abs_diff(TO_EITHER_SIDE);
-            weight as f64 * views[(index + HEADINGS + offset - TO_EITHER_SIDE) % HEADINGS].sqrt()
-        });
-        ahead.sum::<f64>()
-    };
-    let best = (0..HEADINGS).rev().max_by(|&a, &b| breadth(a).total_cmp(&breadth(b))).unwrap_or(0);
-    let yaw = 360.0 * best as f64 / HEADINGS as f64;
-    Pose { eye, yaw: if yaw > 180.0 { yaw - 360.0 } else { yaw }, pitch: 0.0 }
 }
 
 /// Whether the body is inside something that was made to be seen from outside.

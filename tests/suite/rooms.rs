@@ -151,3 +151,23 @@ fn a_beam_parts_no_room_a_pier_is_none_and_a_room_may_lack_a_wall() {
     blocks.remove(5);
     assert_near::<1>(found(&blocks).try_into().unwrap(), [62.0 - 2.25], 0.3);
 }
+
+#[test]
+fn the_start_faces_the_furniture_and_not_the_open_door() {
+    for (sofa, sign) in [(0.0, -1.0), (5.1, 1.0)] {
+        let mut blocks = shell([6.0, 2.6, 6.0]);
+        let wall = blocks.remove(4);
+        blocks.extend(crate::fit::pierced(wall, 0, [2.4, 1.2, 0.0, 2.1]));
+        blocks.extend([
+            [-40.0, -0.4, -40.0, 40.0, -0.2, 40.0],
+            [sofa, 0.0, 1.5, sofa + 0.9, 0.8, 4.5],
+        ]);
+        let start = Folder::with("m.obj", boxes(&blocks)).check("m.obj")["start"].clone();
+        let ([x, _, z], yaw) =
+            (numbers(&start["eye"]), start["yaw"].as_f64().unwrap().to_radians());
+        let to_sofa = [sofa + 0.45 - x, 3.0 - z];
+        let cosine =
+            (-yaw.sin() * to_sofa[0] - yaw.cos() * to_sofa[1]) / to_sofa[0].hypot(to_sofa[1]);
+        assert!(cosine > 0.85 && sign * to_sofa[0] > 2.5, "{start}");
+    }
+}
