@@ -24,7 +24,7 @@ use storeys::{FEWEST_FLOORS, LOWEST_STOREY};
 /// In eye heights. Feet that are this far below a storey, as on its doorstep, are on that storey.
 const DOORSTEP: f64 = 0.5;
 /// In eye heights above a storey. The body can climb from a chair to a table, but a visitor would not.
-const FURNITURE: std::ops::Range<f64> = 0.15..0.7;
+pub const FURNITURE: std::ops::Range<f64> = 0.15..0.7;
 
 /// With more rooms than this, each is measured with fewer rays.
 const MANY_ROOMS: f64 = 1000.0;

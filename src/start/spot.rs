@@ -7,7 +7,7 @@ use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, spread_directions, widen};
 use crate::building::floors::{Floor, floors_beneath};
 use crate::building::probe::{Probe, headings};
-use crate::building::{Building, Storey};
+use crate::building::{Building, FURNITURE, Storey};
 use crate::scene::{Hit, Mask, Scene, Zone};
 use crate::walk::Build;
 use crate::walk::body::Body;
@@ -88,21 +88,28 @@ fn stepped_back(pose: Pose, body: &Body, scene: &Probe) -> Pose {
     Pose { eye: eye.unwrap_or(pose.eye), ..pose }
 }
 
-/// The roomiest place to stand in a zone, near its middle. With no such place, the eye goes to its centre.
+/// The roomiest place on the floor of a zone, near its middle. With no place to stand, the eye goes to its centre.
 pub fn in_zone(scene: &Scene, zone: &Zone, build: Build) -> Pose {
-    const SPOTS_A_SIDE: u32 = 9;
+    const SPOTS_A_SIDE: u32 = 13;
     let (scene, h, bounds) = (&Probe::new(scene), build.eye_height, zone.bounds);
     let share = |at: u32| (f64::from(at % SPOTS_A_SIDE) + 0.5) / f64::from(SPOTS_A_SIDE);
     let tops = (0..SPOTS_A_SIDE.pow(2))
         .map(|at| bounds.at(Vec3::new(share(at), 1.0, share(at / SPOTS_A_SIDE))));
     let floors = tops.flat_map(|top| floors_beneath(scene, top, h).map(|(hit, _)| hit.point));
-    let is_inside = |&floor: &Vec3| build.stands_in(zone, floor);
+    let mut floors: Vec<Vec3> = floors.filter(|&floor| build.stands_in(zone, floor)).collect();
+    floors.sort_by(|a, b| a.y.total_cmp(&b.y));
+    // A tenth may be lower than the floor proper, in a pit or down a step.
+    let proper = floors.get(floors.len() / 10).map_or(0.0, |floor| floor.y);
+    let (raised, low): (Vec<Vec3>, _) =
+        floors.iter().partition(|floor| floor.y > proper + FURNITURE.start * h);
     let worth = |floor: Vec3| {
         let off_centre =
             (floor - bounds.at(Vec3::new(0.5, 0.0, 0.5))).magnitude() / bounds.diagonal();
         (floor, (1.0 + roominess(scene, floor, 0.0, h).unwrap_or(0.0)).sqrt() * (1.0 - off_centre))
     };
-    let best = best_of(floors.filter(is_inside).map(worth).collect(), scene, build);
+    let best = [low, raised]
+        .into_iter()
+        .find_map(|floors| best_of(floors.into_iter().map(worth).collect(), scene, build));
     best.map_or(Pose { eye: bounds.centre(), yaw: 0.0, pitch: 0.0 }, |body| {
         view::best(scene, &body)
     })

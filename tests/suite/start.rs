@@ -103,3 +103,10 @@ fn a_lone_object_opens_in_orbit_and_wholly_in_view() {
         assert_ne!(centre(&picture), [0.0; 3]);
     }
 }
+
+#[test]
+fn a_start_in_a_zone_is_on_its_floor_and_not_on_its_bed() {
+    let bedroom =
+        "EYE 1.6\nBOX 0 -1 0 3 0 3.2\nBOX 0 0 0.6 2.1 0.5 2.6\nZONE bedroom 0 0 0 3 2.5 3.2";
+    assert_eq!(start(&Folder::with("w.txt", bedroom), "w.txt --at bedroom").1[1], 1.6);
+}
