@@ -1,6 +1,7 @@
 //! Makes a world ready to be walked, and chooses where the walk begins.
 
 mod choice;
+mod extent;
 mod spot;
 pub mod view;
 

@@ -2,6 +2,7 @@
 //!
 //! Lengths are in eye heights.
 
+use super::extent;
 use super::view::{self, room_toward};
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, spread_directions, widen};
@@ -33,7 +34,8 @@ pub fn find(building: &Building, build: Build) -> Option<Pose> {
                 * if ceiling.is_some() { 1.5 } else { 1.0 };
             Some((at, roominess(scene, at, LEAST_ROOM_INDOORS, h)? * walls))
         };
-        best_of(storey.spots.iter().take(SPOTS_MEASURED).filter_map(worth).collect(), scene, build)
+        let scored = storey.spots.iter().take(SPOTS_MEASURED).filter_map(worth).collect();
+        extent::unconfined(ranked(scored, scene, build), scene)
     };
     let on_land = |has_ceiling: bool| {
         let size = scene.bulk.size();
@@ -45,7 +47,7 @@ pub fn find(building: &Building, build: Build) -> Option<Pose> {
                 && size.x.min(size.z) >= LAND_BREADTH * (floor.at.y - scene.bulk.min.y).max(h)
         };
         let spots = floors.all.iter().filter(is_land).take(SPOTS_MEASURED);
-        best_of(
+        ranked(
             spots
                 .filter_map(|floor| {
                     Some((floor.at, roominess(scene, floor.at, LEAST_ROOM_OUTDOORS, h)?))
@@ -54,6 +56,7 @@ pub fn find(building: &Building, build: Build) -> Option<Pose> {
             scene,
             build,
         )
+        .next()
     };
     let best = building
         .entrance()
@@ -109,7 +112,7 @@ pub fn in_zone(scene: &Scene, zone: &Zone, build: Build) -> Pose {
     };
     let best = [low, raised]
         .into_iter()
-        .find_map(|floors| best_of(floors.into_iter().map(worth).collect(), scene, build));
+        .find_map(|floors| ranked(floors.into_iter().map(worth).collect(), scene, build).next());
     best.map_or(Pose { eye: bounds.centre(), yaw: 0.0, pitch: 0.0 }, |body| {
         view::best(scene, &body)
     })
@@ -127,7 +130,8 @@ fn roominess(scene: &Probe, floor: Vec3, least_room: f64, h: f64) -> Option<f64>
     (mean >= least_room && drops <= 2).then_some((mean + least) * (1.0 - 0.3 * height))
 }
 
-fn best_of(mut scored: Vec<(Vec3, f64)>, scene: &Probe, build: Build) -> Option<Body> {
+/// A body on each of these points where one can stand, from the highest score.
+fn ranked(mut scored: Vec<(Vec3, f64)>, scene: &Probe, build: Build) -> impl Iterator<Item = Body> {
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     let bodies =
         scored.into_iter().filter_map(|(floor, _)| Some(Stand::on(floor, build, scene)?.body));
@@ -138,7 +142,7 @@ fn best_of(mut scored: Vec<(Vec3, f64)>, scene: &Probe, build: Build) -> Option<
         })
     };
     let (doubtful, likely): (Vec<_>, Vec<_>) = bodies.partition(in_block);
-    likely.into_iter().chain(doubtful).take(SPOTS_EXAMINED).find(|body| !is_sealed(scene, body))
+    likely.into_iter().chain(doubtful).take(SPOTS_EXAMINED).filter(|body| !is_sealed(scene, body))
 }
 
 /// Whether the body is inside something that was made to be seen from outside.

@@ -171,3 +171,19 @@ fn the_start_faces_the_furniture_and_not_the_open_door() {
         assert!(cosine > 0.85 && sign * to_sofa[0] > 2.5, "{start}");
     }
 }
+
+#[test]
+fn the_start_is_in_the_house_and_not_in_a_roomier_sealed_shed() {
+    let mut blocks = shell([12.0, 2.6, 3.0]);
+    for x in [3.0, 6.0, 9.0] {
+        blocks.extend(crate::fit::pierced(
+            [x, 0.0, 0.0, x + 0.1, 2.6, 3.0],
+            2,
+            [0.2, 0.9, 0.0, 2.0],
+        ));
+    }
+    let moved = |[x1, y1, z1, x2, y2, z2]: [f64; 6]| [x1, y1, z1 + 5.0, x2, y2, z2 + 5.0];
+    blocks.extend(shell([4.3, 2.6, 4.3]).into_iter().map(moved));
+    let [_, y, z] = numbers(&Folder::with("m.obj", boxes(&blocks)).check("m.obj")["start"]["eye"]);
+    assert!(y == 1.6 && z < 3.0, "{y} {z}");
+}
