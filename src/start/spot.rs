@@ -24,7 +24,7 @@ const LEAST_ROOM_OUTDOORS: f64 = 1.5;
 const LAND_COVER: f64 = 0.3;
 const LAND_BREADTH: f64 = 3.0;
 
-/// On the entrance storey, or else on another, or else on open land.
+/// On the entrance storey, or else on another, or else on open land or a bridge.
 pub fn find(building: &Building, build: Build) -> Option<Pose> {
     let (scene, floors, h) = (&Probe::new(building.scene()), building.floors(), build.eye_height);
     let indoors = |storey: &Storey| {
@@ -64,7 +64,16 @@ pub fn find(building: &Building, build: Build) -> Option<Pose> {
         .chain(building.storeys())
         .find_map(indoors)
         .or_else(|| on_land(false))
-        .or_else(|| on_land(true))?;
+        .or_else(|| on_land(true))
+        .or_else(|| {
+            let spots = floors.all.iter().filter(|floor| floor.is_level).take(SPOTS_MEASURED);
+            ranked(
+                spots.filter_map(|floor| Some((floor.at, walkway(scene, floor.at, h)?))).collect(),
+                scene,
+                build,
+            )
+            .next()
+        })?;
     Some(stepped_back(view::best(scene, &best), &best, scene))
 }
 
@@ -116,6 +125,27 @@ pub fn in_zone(scene: &Scene, zone: &Zone, build: Build) -> Pose {
     best.map_or(Pose { eye: bounds.centre(), yaw: 0.0, pitch: 0.0 }, |body| {
         view::best(scene, &body)
     })
+}
+
+/// A score on a bridge or a pier, or `None` anywhere else. It has rails that one sees over.
+fn walkway(scene: &Probe, floor: Vec3, h: f64) -> Option<f64> {
+    /// The straight run that it has, and how high and how near its rails are.
+    const SHORTEST: f64 = 6.0;
+    const RAIL_HEIGHTS: std::ops::Range<f64> = 0.3..0.8;
+    const FARTHEST_RAIL: f64 = 3.0;
+    let run =
+        |way: Vec3| [way, -way].map(|way| room_toward(scene, floor, way, h).0).iter().sum::<f64>();
+    let runs = headings(48).take(24).map(|pose| (run(pose.heading()), pose.right()));
+    let (_, across) = runs.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|run| run.0 >= SHORTEST)?;
+    let to_rail = |side: Vec3| {
+        let heights = (0..32).map(|at| {
+            RAIL_HEIGHTS.start + (RAIL_HEIGHTS.end - RAIL_HEIGHTS.start) * f64::from(at) / 32.0
+        });
+        heights.filter(|_| scene.is_clear(floor + UP * h, side, FARTHEST_RAIL * h)).find_map(
+            |height| Some(scene.cast(floor + UP * height * h, side, FARTHEST_RAIL * h)?.distance),
+        )
+    };
+    Some(to_rail(across)?.min(to_rail(-across)?))
 }
 
 /// A score, or `None` for a ledge or a spot with less than `least_room` around it on average.

@@ -110,3 +110,16 @@ fn a_start_in_a_zone_is_on_its_floor_and_not_on_its_bed() {
         "EYE 1.6\nBOX 0 -1 0 3 0 3.2\nBOX 0 0 0.6 2.1 0.5 2.6\nZONE bedroom 0 0 0 3 2.5 3.2";
     assert_eq!(start(&Folder::with("w.txt", bedroom), "w.txt --at bedroom").1[1], 1.6);
 }
+
+#[test]
+fn a_bridge_with_rails_is_entered_on_foot_but_a_bus_is_not() {
+    let (deck, pier) = ([0.0, -0.3, 0.0, 40.0, 0.0, 2.0], [19.0, -8.0, 0.5, 21.0, -0.3, 1.5]);
+    let rails = [0.0, 1.95].map(|z| [0.0, 1.05, z, 40.0, 1.1, z + 0.05]);
+    let folder = Folder::with("m.obj", boxes(&[deck, pier, rails[0], rails[1]]));
+    let (mode, [_, y, _], yaw) = start(&folder, "m.obj");
+    assert_eq!((mode.as_str(), y), ("walk", 1.6));
+    assert_near([yaw.abs()], [90.0], 10.0);
+    folder
+        .write("m.obj", boxes(&[[0.0, 0.3, 0.0, 12.0, 1.2, 2.5], [0.0, 1.2, 0.1, 12.0, 2.9, 2.4]]));
+    assert_eq!(start(&folder, "m.obj").0, "orbit");
+}
