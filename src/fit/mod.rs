@@ -1,14 +1,15 @@
-//! Finds a model's unit and up axis from its rooms and doorways.
+//! Finds a model's unit and up axis from its rooms, doorways and stairs.
 //!
-//! Both are found at whatever size they have, along each axis. The frame that makes most of them
+//! All are found at whatever size they have, along each axis. The frame that makes most of them
 //! a person's size wins, if it is clearly better than the one that the file came with.
 
 mod doorways;
 mod rooms;
+mod stairs;
 
 use crate::base::Named;
-use crate::base::diagnostic::{Diagnostic, Place};
-use crate::base::geometry::{Vec3, rounded};
+use crate::base::diagnostic::{Diagnostic, Place, rounded_size};
+use crate::base::geometry::{Bounds, Vec3, rounded};
 use crate::building::probe::Probe;
 use crate::scene::Scene;
 use crate::world::{Frame, Import, UNITS, Up};
@@ -17,14 +18,21 @@ use rayon::prelude::*;
 use rooms::{Room, Rooms};
 use std::ops::RangeInclusive;
 
-/// In metres. A hall is too tall to tell its unit, but shows that a model can be walked as it is.
+/// In metres.
 const ROOM_HEIGHTS: RangeInclusive<f64> = 2.0..=4.2;
-const HALL_HEIGHTS: RangeInclusive<f64> = 1.8..=20.0;
-const NARROWEST_ROOM: f64 = 1.3;
 const DOOR_HEIGHTS: RangeInclusive<f64> = 1.8..=2.7;
+const RISES: RangeInclusive<f64> = 0.1..=0.23;
+/// No thing is shorter than the first in every direction. A model that is higher than the second, and
+/// is not as flat as land, is no building.
+const ABSURD_SIZES: [f64; 2] = [0.02, 1000.0];
+/// Height for length.
+const FLATTEST_BUILDING: f64 = 0.1;
+/// Beside the named units, these powers of ten are tried.
+const POWERS: RangeInclusive<i32> = -9..=9;
 
 /// Scores are in the share of a model's inside that is rooms. These add to it.
 const FOR_DOORWAYS: f64 = 0.9;
+const FOR_STAIRS: f64 = 0.5;
 const FOR_FURNITURE: f64 = 0.1;
 const FOR_PRESUMED_AXIS: f64 = 0.3;
 const FOR_USUAL_AXIS: f64 = 0.2;
@@ -34,6 +42,9 @@ const CLEAR_SHARE: f64 = 0.33;
 const LEAST_SHARE: f64 = 0.08;
 /// With less than this in rooms, a doorway may well be a cupboard on its side.
 const DOORWAY_SHARE: f64 = 0.25;
+/// A hall counts for this share of a room. With no steps or doorway, it must be this many times as wide as high.
+const FOR_HALLS: f64 = 0.8;
+const BROAD_HALL: f64 = 1.25;
 /// Heights within this ratio are one height.
 const ALIKE: f64 = 1.04;
 
@@ -44,6 +55,7 @@ struct Evidence {
     up: Up,
     rooms: Rooms,
     doorway_heights: Vec<f64>,
+    rises: Vec<f64>,
 }
 
 struct Verdict {
@@ -51,6 +63,7 @@ struct Verdict {
     score: f64,
     room_height: f64,
     door_height: Option<f64>,
+    rise: Option<f64>,
 }
 
 /// The scene in the frame that suits it, with a note if that is a change.
@@ -63,10 +76,23 @@ pub fn apply(scene: Scene, may_scale: bool) -> (Scene, Option<Diagnostic>) {
         doubts_units: imports[first].doubts_units && may_scale,
         ..imports[first]
     };
-    let Some(verdict) = judge(&gather(&scene, &import), &import) else { return (scene, None) };
-    let note = verdict
-        .note(import.frame)
-        .at(Place::file(&scene.world.node(import.nodes.start).content().file));
+    let bulk = if imports.len() > 1 { scene.bulk_of(&import.nodes) } else { scene.bulk };
+    let (size, place) =
+        (bulk.size(), Place::file(&scene.world.node(import.nodes.start).content().file));
+    let longest = size.x.max(size.y).max(size.z);
+    let is_absurd = import.doubts_units
+        && longest > 0.0
+        && (longest < ABSURD_SIZES[0] || size.y > ABSURD_SIZES[1].max(FLATTEST_BUILDING * longest));
+    let Some(verdict) = judge(&gather(&scene, &import, &bulk), &import, is_absurd) else {
+        let news = format!(
+            "this model is {} m, and nothing in it tells its true size",
+            rounded_size(size.into())
+        );
+        let note = Diagnostic::note("odd-size", news)
+            .advise("if that is wrong, give its unit, as in `--units mm`");
+        return (scene, is_absurd.then(|| note.at(place)));
+    };
+    let note = verdict.note(import.frame).at(place);
     let scene = scene
         .rearranged(|world| doubted.iter().for_each(|&index| world.reframe(index, verdict.frame)));
     (scene, Some(note))
@@ -83,40 +109,65 @@ fn doubted(imports: &[Import]) -> Vec<usize> {
     (0..imports.len()).filter(follows).collect()
 }
 
-fn gather(scene: &Scene, import: &Import) -> Vec<Evidence> {
+fn gather(scene: &Scene, import: &Import, bulk: &Bounds) -> Vec<Evidence> {
     let nodes = &import.nodes;
-    let bulk = if scene.world.imports.len() > 1 { scene.bulk_of(nodes) } else { scene.bulk };
+
     let (triangles, points) = (
         scene.sample_triangles(nodes, TRIANGLES_SAMPLED),
         scene.sample_points(nodes, TRIANGLES_SAMPLED),
     );
+    let way_of = |up: Up| -> Vec3 { import.frame.up.turn() * up.turn().transpose().y };
     let axes = Up::NAMES
         .par_iter()
         .map(|&(up, _)| up)
         .filter(|&up| import.doubts_up || up == import.frame.up);
     let evidence = axes.map(|up| {
-        let way: Vec3 = import.frame.up.turn() * up.turn().transpose().y;
-        let probe = Probe::within(scene, nodes.clone());
+        let (way, probe) = (way_of(up), Probe::within(scene, nodes.clone()));
         let rooms = match points.len() > triangles.len() {
-            true => rooms::in_cloud(&points, &bulk, way),
-            false => rooms::in_mesh(&probe, &triangles, &bulk, way),
+            true => rooms::in_cloud(&points, bulk, way),
+            false => rooms::in_mesh(&probe, &triangles, bulk, way),
         };
         let has_rooms = rooms.found.iter().map(Room::weight).sum::<f64>() >= LEAST_SHARE;
-        let doorway_heights =
-            if has_rooms { doorways::heights(&probe, &triangles, way) } else { Vec::new() };
-        Evidence { up, rooms, doorway_heights }
+        let triangles = if has_rooms { &triangles[..] } else { &[] };
+        Evidence {
+            up,
+            rooms,
+            doorway_heights: doorways::heights(&probe, triangles, way),
+            rises: Vec::new(),
+        }
     });
-    evidence.collect()
+    let mut all: Vec<Evidence> = evidence.collect();
+    // Stairs are a last resort. Along an unusual axis, mouldings and mullions pass for them.
+    if share_as_it_is(&all, import) < CLEAR_SHARE {
+        for it in all.iter_mut().filter(|it| {
+            [Up::Y, Up::Z, import.frame.up].contains(&it.up) && !it.rooms.found.is_empty()
+        }) {
+            it.rises =
+                stairs::rises(&Probe::within(scene, nodes.clone()), &triangles, way_of(it.up));
+        }
+    }
+    all
+}
+
+/// How much of the inside can be walked with no change.
+fn share_as_it_is(all: &[Evidence], import: &Import) -> f64 {
+    let presumed = all.iter().filter(|evidence| evidence.up == import.frame.up);
+    presumed.flat_map(|evidence| evidence.rooms.halls(1.0)).map(Room::weight).sum()
 }
 
 /// `None` to leave the model as it is.
-fn judge(all: &[Evidence], import: &Import) -> Option<Verdict> {
+fn judge(all: &[Evidence], import: &Import, is_absurd: bool) -> Option<Verdict> {
     let presumed = import.frame;
-    let others = UNITS.into_iter().map(|(_, units)| units).filter(|_| import.doubts_units);
+    let powers = POWERS.map(|power| 10f64.powi(power));
+    let others =
+        UNITS.into_iter().map(|(_, units)| units).chain(powers).filter(|_| import.doubts_units);
     let candidates = all.iter().flat_map(|evidence| {
-        others.clone().chain([presumed.units]).filter_map(|units| evidence.weigh(units, presumed))
+        others
+            .clone()
+            .chain([presumed.units])
+            .filter_map(|units| evidence.weigh(units, presumed, is_absurd))
     });
-    let as_it_is = all.iter().find(|evidence| evidence.up == presumed.up)?.rooms.share_of_halls();
+    let as_it_is = share_as_it_is(all, import);
     let best = candidates.max_by(|a, b| a.score.total_cmp(&b.score))?;
     (best.frame != presumed && best.score > as_it_is + FOR_PRESUMED_AXIS + FOR_PRESUMED_UNIT)
         .then_some(best)
@@ -124,27 +175,33 @@ fn judge(all: &[Evidence], import: &Import) -> Option<Verdict> {
 
 impl Evidence {
     /// `None` without clear evidence.
-    fn weigh(&self, units: f64, presumed: Frame) -> Option<Verdict> {
+    fn weigh(&self, units: f64, presumed: Frame, is_absurd: bool) -> Option<Verdict> {
         let scale = units / presumed.units;
-        let suits = |room: &&Room| {
-            ROOM_HEIGHTS.contains(&(room.height * scale)) && room.width * scale >= NARROWEST_ROOM
+        let (door_height, door_share) = suited(&self.doorway_heights, scale, DOOR_HEIGHTS);
+        let (rise, stair_share) = suited(&self.rises, scale, RISES);
+        let has_proof = door_height.or(rise).is_some();
+        // Any crate is a room at some power of ten, so an unusual unit needs more than rooms.
+        let is_usual = units == presumed.units || UNITS.iter().any(|unit| unit.1 == units);
+        let is_broad = |room: &Room| {
+            room.width > BROAD_HALL * room.height && room.height * scale > *ROOM_HEIGHTS.end()
         };
-        let rooms: Vec<&Room> = self.rooms.found.iter().filter(suits).collect();
+        let counts_halls =
+            has_proof || is_absurd && scale > 1.0 && self.rooms.halls(scale).any(is_broad);
+        let weighed = |room: &Room| {
+            let height = room.height * scale;
+            let is_hall = height > *ROOM_HEIGHTS.end() && counts_halls;
+            (ROOM_HEIGHTS.contains(&height) || is_hall)
+                .then(|| (height, room.weight() * if is_hall { FOR_HALLS } else { 1.0 }))
+        };
+        let rooms: Vec<(f64, f64)> = self.rooms.halls(scale).filter_map(weighed).collect();
         let share_like = |height: f64| {
-            let alike = rooms
-                .iter()
-                .filter(|room| (ALIKE.recip()..ALIKE).contains(&(room.height / height)));
-            alike.map(|room| room.weight()).sum::<f64>()
+            let alike =
+                rooms.iter().filter(|room| (ALIKE.recip()..ALIKE).contains(&(room.0 / height)));
+            (height, alike.map(|room| room.1).sum::<f64>())
         };
-        let heights = rooms.iter().map(|room| (room.height, share_like(room.height)));
-        let (usual_height, usual_share) = heights.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let share: f64 = rooms.iter().map(|room| room.weight()).sum();
-
-        let mut doors: Vec<f64> =
-            self.doorway_heights.iter().map(|height| height * scale).collect();
-        doors.retain(|height| DOOR_HEIGHTS.contains(height));
-        doors.sort_by(f64::total_cmp);
-        let door_share = doors.len() as f64 / self.doorway_heights.len().max(1) as f64;
+        let (room_height, usual_share) =
+            rooms.iter().map(|room| share_like(room.0)).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let share: f64 = rooms.iter().map(|room| room.1).sum();
         let for_axis = match self.up {
             up if up == presumed.up => FOR_PRESUMED_AXIS,
             Up::Y | Up::Z => FOR_USUAL_AXIS,
@@ -152,17 +209,29 @@ impl Evidence {
         };
         // Ceilings are all one height. The widths of rooms, which pass for heights on their side, are not.
         let score = (2.0 * share + usual_share) / 3.0
-            + FOR_DOORWAYS * door_share.sqrt() * (share / DOORWAY_SHARE).min(1.0)
+            + (FOR_DOORWAYS * door_share.sqrt() + FOR_STAIRS * stair_share.sqrt())
+                * (share / DOORWAY_SHARE).min(1.0)
             + FOR_FURNITURE * self.rooms.furnishing
             + for_axis
             + if units == presumed.units { FOR_PRESUMED_UNIT } else { 0.0 };
-        (share >= if doors.is_empty() { CLEAR_SHARE } else { LEAST_SHARE }).then(|| Verdict {
-            frame: Frame { units, up: self.up },
+        let is_clear = share >= if door_height.is_some() { LEAST_SHARE } else { CLEAR_SHARE };
+        let frame = Frame { units, up: self.up };
+        (is_clear && (is_usual || has_proof || is_absurd)).then_some(Verdict {
+            frame,
             score,
-            room_height: usual_height * scale,
-            door_height: doors.get(doors.len() / 2).copied(),
+            room_height,
+            door_height,
+            rise,
         })
     }
+}
+
+/// The median of those lengths that are within the range at this scale, and their share of all.
+fn suited(lengths: &[f64], scale: f64, range: RangeInclusive<f64>) -> (Option<f64>, f64) {
+    let mut within: Vec<f64> =
+        lengths.iter().map(|it| it * scale).filter(|it| range.contains(it)).collect();
+    within.sort_by(f64::total_cmp);
+    (within.get(within.len() / 2).copied(), within.len() as f64 / lengths.len().max(1) as f64)
 }
 
 impl Verdict {
@@ -174,7 +243,9 @@ impl Verdict {
             self.frame.unit_in_words(),
             self.frame.up.name().to_uppercase(),
             rounded(self.room_height, 1),
-            doors.unwrap_or_default()
+            doors
+                .or(self.rise.map(|rise| format!(" and its steps {} m", rounded(rise, 2))))
+                .unwrap_or_default()
         );
         Diagnostic::note("fitted", news).advise(format!("`{}` undoes this", before.flags()))
     }

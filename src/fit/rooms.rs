@@ -1,12 +1,14 @@
 //! The rooms that a model would have with one way up, at whatever size.
 
-use super::{HALL_HEIGHTS, NARROWEST_ROOM};
 use crate::base::geometry::{Bounds, Vec3, centroid};
 use crate::building::cloud::Sheets;
 use crate::building::probe::Probe;
 use crate::scene::Hit;
 use cgmath::InnerSpace;
 
+/// In metres. A hall is too tall to tell its unit, but shows that a model can be walked as it is.
+const HALL_HEIGHTS: std::ops::RangeInclusive<f64> = 1.8..=20.0;
+const NARROWEST_ROOM: f64 = 1.3;
 const COLUMNS: usize = 64;
 const SURFACES_IN_A_COLUMN: usize = 12;
 /// Cosines to the way up: a scan's floor is at least this level, and its wall at most this.
@@ -16,7 +18,7 @@ const UPRIGHT: f64 = 0.35;
 const FEWEST_WALLS: usize = 5;
 /// In shares of a room's height: where to look for walls, which is above the furniture, and where
 /// seats and table tops are.
-const WALL_HEIGHT: f64 = 0.7;
+const WALL_HEIGHTS: [f64; 2] = [0.7, 0.6];
 const FURNITURE_HEIGHTS: std::ops::Range<f64> = 0.12..0.4;
 /// A gap below this share of its column's tallest is a slab or a shelf.
 const LOWEST_GAP: f64 = 0.3;
@@ -51,13 +53,11 @@ pub struct Rooms {
 }
 
 impl Rooms {
-    /// How much of the inside can be walked at its present size.
-    pub fn share_of_halls(&self) -> f64 {
-        let halls = self
-            .found
-            .iter()
-            .filter(|room| HALL_HEIGHTS.contains(&room.height) && room.width >= NARROWEST_ROOM);
-        halls.map(Room::weight).sum()
+    /// Those that could be walked in at this scale.
+    pub fn halls(&self, scale: f64) -> impl Iterator<Item = &Room> {
+        self.found.iter().filter(move |room| {
+            HALL_HEIGHTS.contains(&(room.height * scale)) && room.width * scale >= NARROWEST_ROOM
+        })
     }
 }
 
@@ -83,7 +83,11 @@ pub fn in_mesh(probe: &Probe, triangles: &[[Vec3; 3]], bulk: &Bounds, up: Vec3) 
         for index in measured.filter(|&index| gap_above(index) >= LOWEST_GAP * tallest) {
             let (floor, height) = (&hits[index], gap_above(index));
             let width = (floor.normal.dot(up).abs() >= LEVEL)
-                .then(|| width_at(probe, floor.point + up * WALL_HEIGHT * height, up))
+                .then(|| {
+                    WALL_HEIGHTS
+                        .iter()
+                        .find_map(|share| width_at(probe, floor.point + up * *share * height, up))
+                })
                 .flatten();
             let is_solid =
                 !floor.from_behind && hits.get(index + 1).is_some_and(|top| top.from_behind);

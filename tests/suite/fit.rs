@@ -171,3 +171,27 @@ fn several_files_share_one_fit() {
     let hidden = folder.render("h.obj mast.obj --hide mast.obj --at 20.05,5,3");
     assert_ne!(hidden, folder.render("h.obj mast.obj --at 20.05,5,3"));
 }
+
+#[test]
+fn any_power_of_ten_is_a_unit_if_doorways_or_steps_show_it() {
+    let units_of = |blocks: &[Block], units: f64| {
+        let report = Folder::with("m.obj", written_in(blocks, units, AXES[1].1)).check("m.obj");
+        (report["units"].as_f64().unwrap(), problems(&report))
+    };
+    let fitted = |units: f64| (units, vec!["note fitted null".to_string()]);
+    let (blocks, _) = house(&mut Rng::with_seed(3), 2, true);
+    for units in [1e-5, 0.1, 10.0, 1000.0] {
+        assert_eq!(units_of(&blocks, units), fitted(units));
+    }
+    // A church with no doorway. Without its steps it could as well be a cupboard.
+    let walls = crate::rooms::shell([12.0, 11.0, 30.0]);
+    let steps = (0..5)
+        .map(f64::from)
+        .map(|at| [3.0, 0.15 * at, 24.0 + 0.3 * at, 9.0, 0.15 * (at + 1.0), 30.0]);
+    assert_eq!(units_of(&[walls.clone(), steps.collect()].concat(), 10.0), fitted(10.0));
+    assert_eq!(units_of(&walls, 10.0), (1.0, vec![]));
+    let speck = [[0.0, 0.0, 0.0, 1.0, 1.0, 1.0]];
+    for units in [1e3, 1e-4] {
+        assert_eq!(units_of(&speck, units), (1.0, vec!["note odd-size null".into()]));
+    }
+}

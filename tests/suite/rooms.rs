@@ -5,7 +5,7 @@ use crate::support::*;
 use serde_json::{Value, json};
 
 /// Walls of 0.2 and a roof around a floor of this size, whose corner is at the origin.
-fn shell([wide, high, deep]: [f64; 3]) -> Vec<[f64; 6]> {
+pub fn shell([wide, high, deep]: [f64; 3]) -> Vec<[f64; 6]> {
     vec![
         [-0.2, -0.2, -0.2, wide + 0.2, 0.0, deep + 0.2],
         [-0.2, high, -0.2, wide + 0.2, high + 0.2, deep + 0.2],
