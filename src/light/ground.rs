@@ -23,6 +23,10 @@ const SHALLOWEST_CELLAR: f64 = 1.15;
 
 /// Returns the ground's triangles, which face up.
 pub fn lay(scene: &Scene, eye_height: f64) -> Vec<[Vec3; 3]> {
+    // A backdrop that reaches below the model has a picture of the ground already.
+    if scene.bounds.min.y < scene.lowest() - eye_height {
+        return Vec::new();
+    }
     let (bulk, size) = (scene.bulk, scene.bulk.diagonal());
     let (height, cellar) = scene
         .ground

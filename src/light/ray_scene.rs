@@ -165,7 +165,7 @@ impl RayScene {
         wanted.flat_map(|(instance, all)| all.iter().map(move |&at| (instance, at))).collect()
     }
 
-    /// Returns `None` for a triangle that is hidden or has no area.
+    /// Returns `None` for a triangle that is hidden, is a backdrop or has no area.
     pub fn describe(
         &self,
         receiver: Receiver,
@@ -211,7 +211,7 @@ impl RayScene {
             is_unlit: paint.look.unlit,
             ..ground
         };
-        scene.is_shown(face).then_some((facet, surface))
+        (scene.is_shown(face) && !paint.look.is_backdrop).then_some((facet, surface))
     }
 
     pub fn primitives(&self, focus: Vec3) -> Vec<Primitive> {

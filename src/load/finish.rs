@@ -1,6 +1,6 @@
 //! Turns the models of the outermost files into a world. The first sets its surroundings.
 
-use super::{light_kind, line_up, loader};
+use super::{backdrop, light_kind, line_up, loader};
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
@@ -78,6 +78,7 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
     let positions: Vec<_> = files.iter().zip(tops.windows(2)).map(on_map).collect();
     line_up::apply(&mut world, &positions).into_iter().for_each(|warning| context.say(warning));
     check_reach(&world)?;
+    backdrop::mark(&mut world);
     world.environment.light_kind =
         surroundings.light_kind.unwrap_or_else(|| light_kind::suited_to(&world));
     Ok(world)

@@ -1,5 +1,6 @@
 //! From files, and the files that they place, to a `World`.
 
+mod backdrop;
 mod finish;
 mod light_kind;
 mod line_up;

@@ -57,7 +57,9 @@ pub struct Scene {
     pub state: State,
     /// Exactly around everything at time 0.
     pub bounds: Bounds,
-    /// The same without strays.
+    /// The same without any backdrop.
+    pub foreground: Bounds,
+    /// The same again without strays.
     pub bulk: Bounds,
     /// The height of the unseen ground around a building, which `Building` lays.
     pub ground: Option<f64>,
@@ -82,8 +84,16 @@ impl Scene {
         let layout = Layout::new(&world, mesh_trees);
         let bounds = extremes::bounds(&world, &layout);
         let (world, layout) = (Arc::new(world), Arc::new(layout));
-        let scene =
-            Self { world, state: State::default(), bounds, bulk: bounds, ground: None, layout };
+        let (foreground, bulk) = (bounds, bounds);
+        let mut scene =
+            Self { world, state: State::default(), bounds, foreground, bulk, ground: None, layout };
+        if scene.world.materials.iter().any(|material| material.look.is_backdrop) {
+            let mut around = Bounds::EMPTY;
+            scene.for_triangles(&bounds, |_, _, corners| {
+                around = around.union(Bounds::around(corners))
+            });
+            scene.foreground = around;
+        }
         Self { bulk: scene.bulk_of(&ALL_NODES), ..scene }
     }
 
@@ -166,7 +176,7 @@ impl Scene {
 
     /// The height of the unseen ground that keeps anyone from falling for ever.
     pub fn lowest(&self) -> f64 {
-        self.bounds.min.y
+        self.foreground.min.y
     }
 
     /// Visits each instance with triangles that may reach into the region, with its placement and
@@ -190,7 +200,7 @@ impl Scene {
         })
     }
 
-    /// Each that is shown and may reach into the region, counter-clockwise from its front.
+    /// Each that is shown, is no backdrop and may reach into the region, counter-clockwise from its front.
     pub fn for_triangles(&self, region: &Bounds, mut visit: impl FnMut(u32, Face, [Vec3; 3])) {
         let _: ControlFlow<()> = self.instances_near(region, |instance, placement, local| {
             let (mesh, mirrors) = (self.mesh(instance), placement.mirrors());
@@ -198,6 +208,7 @@ impl Scene {
                 let face = self.face(instance, Kind::Triangles, triangle);
                 if mesh.extent_of(&mesh.triangles.corners[triangle as usize]).touches(local)
                     && self.is_shown(face)
+                    && !self.world.look(face).is_backdrop
                 {
                     let [a, b, c] = mesh.triangle(triangle).map(|corner| placement.point(corner));
                     visit(instance, face, if mirrors { [a, c, b] } else { [a, b, c] });

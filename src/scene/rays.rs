@@ -57,7 +57,8 @@ impl Scene {
             Mask::Solid => return self.is_solid(hit.face),
             Mask::Drawn => !hit.from_behind || self.world.look(hit.face).two_sided,
             Mask::Opaque => {
-                self.world.look(hit.face).alpha == Alpha::Opaque && !self.moves(hit.instance)
+                let look = self.world.look(hit.face);
+                look.alpha == Alpha::Opaque && !look.is_backdrop && !self.moves(hit.instance)
             }
         };
         stops && self.is_shown(hit.face)

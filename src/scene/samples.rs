@@ -36,7 +36,12 @@ impl Scene {
 
     pub fn sample_triangles(&self, nodes: &Range<u32>, most: u64) -> Vec<[Vec3; 3]> {
         let samples = self.samples(nodes, Kind::Triangles, most).into_iter();
-        samples.map(|(instance, triangle)| self.triangle(instance, triangle)).collect()
+        samples
+            .filter(|&(instance, triangle)| {
+                !self.world.look(self.face(instance, Kind::Triangles, triangle)).is_backdrop
+            })
+            .map(|(instance, triangle)| self.triangle(instance, triangle))
+            .collect()
     }
 
     pub fn sample_points(&self, nodes: &Range<u32>, most: u64) -> Vec<Vec3> {
@@ -56,8 +61,8 @@ impl Scene {
         let core = core(corners().map(|at| (at, 1.0)).collect()).union(core(by_area.collect()));
         let near = core.grown(STRAY_DISTANCE * core.size().x.max(core.size().y).max(core.size().z));
         let is_near = |at: &Vec3| near.distance_to(*at) == 0.0;
-        match core.is_empty() || self.bounds.corners().iter().all(is_near) {
-            true => self.bounds,
+        match core.is_empty() || self.foreground.corners().iter().all(is_near) {
+            true => self.foreground,
             false => Bounds::around(corners().filter(is_near)),
         }
     }

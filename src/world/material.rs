@@ -114,6 +114,8 @@ pub struct Look {
     pub alpha: Alpha,
     pub two_sided: bool,
     pub unlit: bool,
+    /// A sky dome is only seen. It casts no shadow, and is no part of the building.
+    pub is_backdrop: bool,
     /// Whether it is drawn over another surface that lies in the same plane.
     pub wins_ties: bool,
 }
@@ -132,6 +134,7 @@ impl Look {
         alpha: Alpha::Opaque,
         two_sided: true,
         unlit: false,
+        is_backdrop: false,
         wins_ties: false,
     };
 

@@ -187,3 +187,39 @@ fn the_start_is_in_the_house_and_not_in_a_roomier_sealed_shed() {
     let [_, y, z] = numbers(&Folder::with("m.obj", boxes(&blocks)).check("m.obj")["start"]["eye"]);
     assert!(y == 1.6 && z < 3.0, "{y} {z}");
 }
+
+#[test]
+fn a_sky_dome_is_only_a_backdrop() {
+    let mut dome = String::new();
+    for at in 0..16 * 6 {
+        for [round, up] in [[0, 0], [0, 1], [1, 1], [1, 0]] {
+            let [yaw, pitch] = [(at % 16 + round) as f64 * 22.5, (at / 16 + up) as f64 * 15.0]
+                .map(f64::to_radians);
+            let [x, y, z] =
+                [yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos()].map(|at| 90.0 * at);
+            dome += &format!("v {x:.4} {:.4} {z:.4}\n", y - 0.2);
+        }
+        dome += "f -4 -3 -2 -1\n";
+    }
+    let yard = boxes(&[[-6.0, -0.2, -6.0, 6.0, 0.0, 6.0], [-1.0, 0.0, -3.0, 1.0, 2.5, -2.0]]);
+    let sky_box = boxes(&[[-9.0, -9.0, -9.0, 9.0, 9.0, 9.0]]).replace("box0", "SM_SkyBox.001");
+    let folder = Folder::with("bare.obj", &yard);
+    let seen = |name: &str| {
+        folder.run(&format!("plan {name} --at 0,1.6,0 -o p.png")).succeeds();
+        let floor = folder.render_lit(&format!("{name} --at 3,1.6,3 --pitch -90 --size 32x32"));
+        (folder.picture("p.png").dimensions(), centre(&floor))
+    };
+    let (page, light) = seen("bare.obj");
+    for sky in [format!("g Sphere\n{dome}"), sky_box] {
+        let report = folder.write("m.obj", format!("{yard}{sky}")).check("m.obj");
+        assert!(report["start"]["eye"][1] == 1.6 && report["rooms"] == json!([]), "{report}");
+        folder.run("convert m.obj m.glb --force").succeeds();
+        for name in ["m.obj", "m.glb"] {
+            assert_eq!(seen(name).0, page);
+            assert_near(seen(name).1, light, 4.0);
+        }
+    }
+    // A plain hall around a small thing is no sky.
+    let hall = boxes(&[[-20.0, 0.0, -20.0, 20.0, 9.0, 20.0], [0.0, 0.0, 0.0, 1.0, 1.0, 1.0]]);
+    assert_eq!(folder.write("m.obj", hall).check("m.obj")["storeys"], json!([0.0]));
+}
