@@ -9,10 +9,9 @@ use super::update::Mailbox;
 use crate::base::diagnostic::{Place, printable, shown_path};
 use crate::base::geometry::array;
 use crate::files::source;
-use crate::scene::Hit;
+use crate::scene::{Hit, Zone};
 use crate::settings::{Action, Settings};
 use crate::walk::Walk;
-use crate::world::Node;
 use cgmath::InnerSpace;
 use egui::Align2;
 
@@ -70,10 +69,7 @@ impl Inspector {
         };
         let (place, element) = (world.place_of(face), world.element(face.node));
         let quote = printable(self.text.trim()).chars().take(LONGEST_QUOTE).collect();
-        let is_storey = |node: &&Node| {
-            node.placing.element.as_ref().is_some_and(|outer| outer.class == "IfcBuildingStorey")
-        };
-        let storey = world.lineage(face.node).find(is_storey);
+        let storey = world.storey_of(face.node).map(|storey| world.node(storey));
         let mut rows = vec![
             ("file", Some(short(&place))),
             ("line", place.line.map(|_| quote)),
@@ -82,7 +78,7 @@ impl Inspector {
             ("class", element.map(|element| printable(&element.class))),
             ("GlobalId", element.map(|element| printable(&element.global_id))),
             ("storey", storey.and_then(|node| node.placing.name.as_deref()).map(printable)),
-            ("you are in", walk.zone().map(|zone| printable(&zone.label()))),
+            ("you are in", room_of(walk).map(|zone| printable(&zone.label()))),
         ];
         rows.extend(world.placed_by(face.node).iter().map(|at| ("placed at", Some(short(at)))));
         let material = &world.materials[world.material_of(face) as usize];
@@ -99,4 +95,10 @@ impl Inspector {
         ]);
         rows.into_iter().filter_map(|(label, value)| Some([label.into(), value?])).collect()
     }
+}
+
+/// The smallest declared zone that the feet are in, or else the found room.
+fn room_of(walk: &Walk) -> Option<&Zone> {
+    let is_here = |zone: &&Zone| zone.is_found && walk.build().stands_in(zone, walk.body().feet);
+    walk.zone().or_else(|| walk.building.places().zones.iter().find(is_here))
 }

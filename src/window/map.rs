@@ -5,6 +5,7 @@ use super::marks::Inset;
 use super::travel::{NEAR_A_CLICK, go, stand_near};
 use super::update::Mailbox;
 use crate::base::camera::{ClipPlane, Pose, View};
+use crate::base::diagnostic::printable;
 use crate::base::geometry::{UP, Vec3, rounded};
 use crate::plan::{self, Area, Cut, Extras, Point, Subject};
 use crate::walk::{Mode, Walk};
@@ -114,7 +115,8 @@ impl Map {
             return format!("There is nowhere near here to stand on storey {next}");
         }
         self.storey = Some(next);
-        format!("Storey {next}, at {} {}", rounded(feet.y, 2), walk.unit())
+        let storey = printable(&walk.building.storey_in_words(next));
+        format!("On {storey}, at {} {}", rounded(feet.y, 2), walk.unit())
     }
 
     /// Goes from a walk to an orbit over the storey, or back. Returns whether the lid is now off.
