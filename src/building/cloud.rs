@@ -1,4 +1,5 @@
-//! The floor of a point cloud, and a place to stand on it. Lengths are in eye heights.
+//! Finds the floor of a point cloud as the lowest peak in a histogram of its heights, and a place to
+//! stand on that floor. Lengths are in eye heights.
 
 use super::probe::headings;
 use crate::base::camera::Pose;
@@ -7,13 +8,13 @@ use crate::scene::{ALL_NODES, Scene};
 use cgmath::InnerSpace;
 
 const POINTS_SAMPLED: u64 = 20_000;
-const LAYERS: usize = 160;
-/// A sheet is this many layers on each side of its fullest. It holds at least this share of the
-/// points, and is this many times as full as the layers a little way off.
-const SHEET_LAYERS: usize = 2;
-const THINNEST_SHEET: f64 = 0.04;
+const BINS: usize = 160;
+/// A peak is this many bins on each side of its fullest. It holds at least this share of the
+/// points, and is this many times as full as the bins a little way off.
+const PEAK_BINS: usize = 2;
+const SMALLEST_PEAK: f64 = 0.04;
 const CONTRAST: f64 = 2.5;
-/// With fewer points to each square of plan, it is a survey from the air, and seen best from there.
+/// A cloud with fewer points than this to each square of plan is an aerial survey, and has no floor.
 const SPARSEST_FLOOR: f64 = 50.0;
 const SMALLEST_PLAN: f64 = 1.5;
 const SPOTS_TRIED: usize = 150;
@@ -25,44 +26,42 @@ const BODY: std::ops::Range<f64> = 0.2..1.15;
 const IN_VIEW: f64 = 0.8;
 const STEEPEST_LOOK: f64 = -25.0;
 
-pub struct Sheet {
+pub struct Peak {
     pub height: f64,
     pub share: f64,
 }
 
-/// From the lowest.
-pub struct Sheets(pub Vec<Sheet>);
+/// The lowest peak comes first.
+pub struct Peaks(pub Vec<Peak>);
 
-impl Sheets {
+impl Peaks {
     /// The heights at which points crowd.
     pub fn across(points: &[Vec3], bulk: &Bounds, up: Vec3) -> Self {
         let depth = bulk.size().dot(up).abs();
-        let (bottom, mut layers) = (bulk.centre().dot(up) - depth / 2.0, [(0.0, 0.0); LAYERS + 1]);
+        let (bottom, mut bins) = (bulk.centre().dot(up) - depth / 2.0, [(0.0, 0.0); BINS + 1]);
         for height in points.iter().map(|point| point.dot(up)).filter(|&height| height >= bottom) {
             if let Some((count, sum)) =
-                layers.get_mut(((height - bottom) / depth * LAYERS as f64) as usize)
+                bins.get_mut(((height - bottom) / depth * BINS as f64) as usize)
             {
                 (*count, *sum) = (*count + 1.0, *sum + height);
             }
         }
-        let around = |layer: usize, reach: usize| layer.saturating_sub(reach)..=layer + reach;
-        let count = |layer: usize| layers.get(layer).map_or(0.0, |layer| layer.0);
-        let share = |layer: usize| {
-            around(layer, SHEET_LAYERS).map(count).sum::<f64>() / points.len() as f64
-        };
-        let is_sheet = |&layer: &usize| {
-            let off = 3 * SHEET_LAYERS;
-            let beside = [layer.checked_sub(off), Some(layer + off)]
+        let around = |bin: usize, reach: usize| bin.saturating_sub(reach)..=bin + reach;
+        let count = |bin: usize| bins.get(bin).map_or(0.0, |bin| bin.0);
+        let share =
+            |bin: usize| around(bin, PEAK_BINS).map(count).sum::<f64>() / points.len() as f64;
+        let is_peak = |&bin: &usize| {
+            let off = 3 * PEAK_BINS;
+            let beside = [bin.checked_sub(off), Some(bin + off)]
                 .into_iter()
                 .flatten()
                 .map(share)
                 .fold(0.0, f64::max);
-            around(layer, off).all(|other| (count(other), other) <= (count(layer), layer))
-                && share(layer) >= THINNEST_SHEET.max(CONTRAST * beside)
+            around(bin, off).all(|other| (count(other), other) <= (count(bin), bin))
+                && share(bin) >= SMALLEST_PEAK.max(CONTRAST * beside)
         };
-        let sheet =
-            |layer: usize| Sheet { height: layers[layer].1 / layers[layer].0, share: share(layer) };
-        Self((0..=LAYERS).filter(is_sheet).map(sheet).collect())
+        let peak = |bin: usize| Peak { height: bins[bin].1 / bins[bin].0, share: share(bin) };
+        Self((0..=BINS).filter(is_peak).map(peak).collect())
     }
 }
 
@@ -73,7 +72,7 @@ pub fn floor(scene: &Scene, h: f64) -> Option<f64> {
         return None;
     }
     let points = scene.sample_points(&ALL_NODES, POINTS_SAMPLED);
-    Some(Sheets::across(&points, &scene.bulk, UP).0.first()?.height)
+    Some(Peaks::across(&points, &scene.bulk, UP).0.first()?.height)
 }
 
 /// On the floor at this height, clear of walls, and facing what there is most of.

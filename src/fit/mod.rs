@@ -15,7 +15,7 @@ use crate::scene::Scene;
 use crate::world::{Frame, Import, UNITS, Up};
 use cgmath::Matrix;
 use rayon::prelude::*;
-use rooms::{Room, Rooms};
+use rooms::{Cavities, Cavity};
 use std::ops::RangeInclusive;
 
 /// In metres.
@@ -53,7 +53,7 @@ const TRIANGLES_SAMPLED: u64 = 30_000;
 /// What is seen with one axis up, in the scene's present units.
 struct Evidence {
     up: Up,
-    rooms: Rooms,
+    rooms: Cavities,
     doorway_heights: Vec<f64>,
     rises: Vec<f64>,
 }
@@ -127,7 +127,7 @@ fn gather(scene: &Scene, import: &Import, bulk: &Bounds) -> Vec<Evidence> {
             true => rooms::in_cloud(&points, bulk, way),
             false => rooms::in_mesh(&probe, &triangles, bulk, way),
         };
-        let has_rooms = rooms.found.iter().map(Room::weight).sum::<f64>() >= LEAST_SHARE;
+        let has_rooms = rooms.found.iter().map(Cavity::weight).sum::<f64>() >= LEAST_SHARE;
         let triangles = if has_rooms { &triangles[..] } else { &[] };
         Evidence {
             up,
@@ -152,7 +152,7 @@ fn gather(scene: &Scene, import: &Import, bulk: &Bounds) -> Vec<Evidence> {
 /// How much of the inside can be walked with no change.
 fn share_as_it_is(all: &[Evidence], import: &Import) -> f64 {
     let presumed = all.iter().filter(|evidence| evidence.up == import.frame.up);
-    presumed.flat_map(|evidence| evidence.rooms.halls(1.0)).map(Room::weight).sum()
+    presumed.flat_map(|evidence| evidence.rooms.halls(1.0)).map(Cavity::weight).sum()
 }
 
 /// `None` to leave the model as it is.
@@ -182,12 +182,12 @@ impl Evidence {
         let has_proof = door_height.or(rise).is_some();
         // Any crate is a room at some power of ten, so an unusual unit needs more than rooms.
         let is_usual = units == presumed.units || UNITS.iter().any(|unit| unit.1 == units);
-        let is_broad = |room: &Room| {
+        let is_broad = |room: &Cavity| {
             room.width > BROAD_HALL * room.height && room.height * scale > *ROOM_HEIGHTS.end()
         };
         let counts_halls =
             has_proof || is_absurd && scale > 1.0 && self.rooms.halls(scale).any(is_broad);
-        let weighed = |room: &Room| {
+        let weighed = |room: &Cavity| {
             let height = room.height * scale;
             let is_hall = height > *ROOM_HEIGHTS.end() && counts_halls;
             (ROOM_HEIGHTS.contains(&height) || is_hall)

@@ -1,7 +1,7 @@
 //! The rooms that a model would have with one way up, at whatever size.
 
 use crate::base::geometry::{Bounds, Vec3, centroid};
-use crate::building::cloud::Sheets;
+use crate::building::cloud::Peaks;
 use crate::building::probe::Probe;
 use crate::scene::Hit;
 use cgmath::InnerSpace;
@@ -27,17 +27,18 @@ const FLATTEST_SHELL: f64 = 6.0;
 /// So few columns tell nothing, and are not scaled up to the whole.
 const FEWEST_COLUMNS: f64 = 12.0;
 /// A floor and a ceiling that hold this share of a scan's points are as clear as can be.
-const CLEAR_SHEETS: f64 = 0.3;
+const CLEAR_PEAKS: f64 = 0.3;
 
-pub struct Room {
+/// The gap between a floor and a ceiling along one ray. It is a room if the unit makes it the right size.
+pub struct Cavity {
     pub height: f64,
     /// The shortest way across.
     pub width: f64,
-    /// Of the model's whole inside.
+    /// Its share of the model's whole inside.
     pub share: f64,
 }
 
-impl Room {
+impl Cavity {
     /// Its share, or less if it is a shaft, which is more likely a room on its side.
     pub fn weight(&self) -> f64 {
         const TALLEST_SHAPE: f64 = 1.2;
@@ -46,23 +47,23 @@ impl Room {
 }
 
 #[derive(Default)]
-pub struct Rooms {
-    pub found: Vec<Room>,
+pub struct Cavities {
+    pub found: Vec<Cavity>,
     /// From 1, if things stand on the floors, to -1, if they hang from the ceilings.
     pub furnishing: f64,
 }
 
-impl Rooms {
-    /// Those that could be walked in at this scale.
-    pub fn halls(&self, scale: f64) -> impl Iterator<Item = &Room> {
+impl Cavities {
+    /// The cavities that a person could walk in, if lengths were multiplied by this scale.
+    pub fn halls(&self, scale: f64) -> impl Iterator<Item = &Cavity> {
         self.found.iter().filter(move |room| {
             HALL_HEIGHTS.contains(&(room.height * scale)) && room.width * scale >= NARROWEST_ROOM
         })
     }
 }
 
-pub fn in_mesh(probe: &Probe, triangles: &[[Vec3; 3]], bulk: &Bounds, up: Vec3) -> Rooms {
-    let (mut random, mut rooms) = (fastrand::Rng::with_seed(2), Rooms::default());
+pub fn in_mesh(probe: &Probe, triangles: &[[Vec3; 3]], bulk: &Bounds, up: Vec3) -> Cavities {
+    let (mut random, mut rooms) = (fastrand::Rng::with_seed(2), Cavities::default());
     let (depth, mut columns, mut standing) = (bulk.size().dot(up).abs(), 0.0, 0.0);
     let top = bulk.centre().dot(up) + depth / 2.0;
     for column in 0..if triangles.is_empty() || depth == 0.0 { 0 } else { COLUMNS } {
@@ -96,14 +97,14 @@ pub fn in_mesh(probe: &Probe, triangles: &[[Vec3; 3]], bulk: &Bounds, up: Vec3) 
             if width.is_some() || index + 1 < hits.len() {
                 inside += height;
             }
-            rooms.found.extend(width.map(|width| Room { height, width, share: height }));
+            rooms.found.extend(width.map(|width| Cavity { height, width, share: height }));
         }
         rooms.found[first..].iter_mut().for_each(|room| room.share /= inside);
         columns += f64::from(inside > 0.0);
         standing += furnishing(&heights);
     }
     rooms.found.iter_mut().for_each(|room| room.share /= f64::max(columns, FEWEST_COLUMNS));
-    Rooms { furnishing: (standing / 2.0).tanh(), ..rooms }
+    Cavities { furnishing: (standing / 2.0).tanh(), ..rooms }
 }
 
 /// `None` where there are too few walls around.
@@ -134,25 +135,25 @@ fn furnishing(heights: &[f64]) -> f64 {
     f64::from(below) - f64::from(above)
 }
 
-/// A scanned room is two level sheets of points.
-pub fn in_cloud(points: &[Vec3], bulk: &Bounds, up: Vec3) -> Rooms {
-    let sheets = Sheets::across(points, bulk, up).0;
+/// A scanned room shows as two peaks in a histogram of heights: its floor and its ceiling.
+pub fn in_cloud(points: &[Vec3], bulk: &Bounds, up: Vec3) -> Cavities {
+    let peaks = Peaks::across(points, bulk, up).0;
     let size = bulk.size();
     let width =
         [Vec3::new(up.y, up.z, up.x), Vec3::new(up.z, up.x, up.y)].map(|way| size.dot(way).abs());
     let width = width[0].min(width[1]);
-    let pairs = sheets
+    let pairs = peaks
         .iter()
         .enumerate()
-        .flat_map(|(index, low)| sheets[index + 1..].iter().map(move |high| (low, high)));
-    let rooms = pairs.map(|(low, high)| Room {
+        .flat_map(|(index, low)| peaks[index + 1..].iter().map(move |high| (low, high)));
+    let rooms = pairs.map(|(low, high)| Cavity {
         height: high.height - low.height,
         width,
-        share: (2.0 * (low.share * high.share).sqrt() / CLEAR_SHEETS).min(1.0),
+        share: (2.0 * (low.share * high.share).sqrt() / CLEAR_PEAKS).min(1.0),
     });
-    // Two walls are sheets as well, but farther apart than the room is high.
+    // Two walls are peaks as well, but farther apart than the room is high.
     let best = rooms
         .filter(|room| (0.1 * size.dot(up).abs()..=1.2 * width).contains(&room.height))
         .max_by(|a, b| a.share.total_cmp(&b.share));
-    Rooms { found: Vec::from_iter(best), furnishing: 0.0 }
+    Cavities { found: Vec::from_iter(best), furnishing: 0.0 }
 }
