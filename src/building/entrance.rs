@@ -18,7 +18,7 @@ const FOR_GROUND: f64 = 1.5;
 const FOR_HEIGHT_ZERO: f64 = 1.0;
 const FOR_EACH_STOREY_LOWER: f64 = 0.1;
 
-/// Its place among the storeys.
+/// Returns the index of the storey.
 pub fn choose(scene: &Scene, floors: &Floors, storeys: &[Storey], h: f64) -> Option<usize> {
     let probe = Probe::new(scene);
     let leads_outside = |door: &&Bounds| {

@@ -1,4 +1,19 @@
-//! A scene understood as a building.
+//! A scene understood as a building: its site, ground, storeys, entrance and rooms.
+//!
+//! One `Building` is made for each world that is opened. The start, plans, reach, tours and the window
+//! all ask it, so they cannot disagree. What the file declares comes first, and geometry fills the gaps.
+//! Read the files in this order:
+//!
+//! 1. `floors` samples every floor with vertical rays. Level rays then tell indoors from the site outside.
+//! 2. `declared` takes the file's storeys where they have rooms or a floor. `storeys` adds the other peaks
+//!    in a histogram of the floors' heights. A point cloud has one storey, from `cloud`.
+//! 3. `entrance` picks the storey that has outer doors and is level with the site. A model gets an
+//!    invisible ground at that height. The doors are the scene's, and `stairs` are evidence of split levels.
+//! 4. The rooms are the file's zones. If it has none, `finding` makes zones from a section through the walls.
+//! 5. `rooms` gives each zone a storey, and the area of the floor that is really there.
+//!
+//! Steps 1 to 3 run together, at once for a model and otherwise when first asked for. Steps 4 and 5 each
+//! run when first asked for. Nothing here knows the walker's body, so a room may be one that cannot be reached.
 
 pub mod cloud;
 mod declared;
@@ -66,7 +81,7 @@ impl Building {
         Self { scene: self.scene.subdivided(eye, self.eye_height), ..self }
     }
 
-    /// At time 0, with every door shut.
+    /// The scene at time 0, with every door shut.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
@@ -100,12 +115,12 @@ impl Building {
         &self.levels().floors
     }
 
-    /// From the lowest.
+    /// The lowest storey comes first.
     pub fn storeys(&self) -> &[Storey] {
         &self.levels().storeys
     }
 
-    /// Of the storeys' floors, to three decimals.
+    /// The heights of the storeys' floors, to three decimals.
     pub fn heights(&self) -> Vec<f64> {
         self.storeys().iter().map(|storey| rounded(storey.height, 3)).collect()
     }
@@ -147,7 +162,7 @@ impl Building {
         built_once(&self.places, find).as_ref()
     }
 
-    /// One for each zone of `places`, in the same order.
+    /// There is one room for each zone of `places`, in the same order.
     pub fn rooms(&self) -> &[Room] {
         built_once::<Vec<_>>(&self.rooms, || {
             let (zones, storeys) = (&self.places().zones, self.storeys());

@@ -1,4 +1,4 @@
-//! Rays for a search that must give up in a heap of triangles, where every ray is slow.
+//! Casts rays on a budget, so that a search gives up in a heap of triangles where every ray is slow.
 
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, ZERO};
@@ -15,7 +15,7 @@ const STEEP: f64 = 0.2;
 
 pub struct Probe<'a> {
     scene: &'a Scene,
-    /// Rays pass through all others.
+    /// Rays meet only these nodes.
     nodes: Range<u32>,
     tests: Cell<u64>,
 }
@@ -29,7 +29,7 @@ impl<'a> Probe<'a> {
         Self { scene, nodes, tests: Cell::new(0) }
     }
 
-    /// Once it is, rays find nothing, and what they would have met is not known.
+    /// Once the budget is spent, rays find nothing, and what they would have met is not known.
     pub fn is_spent(&self) -> bool {
         self.tests.get() >= MOST_TESTS
     }

@@ -14,9 +14,9 @@ const REFINEMENT: f64 = 16.0;
 
 /// What is known of a zone as a room.
 pub struct Room {
-    /// Its place among the storeys.
+    /// The index of its storey, if it is on one.
     pub storey: Option<usize>,
-    /// Of the floor that is really there. It is not known for a zone with no shape, or among points.
+    /// The area of the floor that is really there. It is not known for a zone with no shape, or among points.
     pub area: Option<f64>,
 }
 

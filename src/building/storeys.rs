@@ -27,7 +27,7 @@ const ROOM_IN_YARDS: usize = 6;
 pub struct Storey {
     /// What the file calls it.
     pub name: Option<Arc<str>>,
-    /// Of its floor.
+    /// The height of its floor.
     pub height: f64,
     /// Points of its floor that are indoors, and not on furniture.
     pub spots: Vec<Floor>,

@@ -155,7 +155,7 @@ fn share_as_it_is(all: &[Evidence], import: &Import) -> f64 {
     presumed.flat_map(|evidence| evidence.rooms.halls(1.0)).map(Cavity::weight).sum()
 }
 
-/// `None` to leave the model as it is.
+/// Returns `None` if the model should be left as it is.
 fn judge(all: &[Evidence], import: &Import, is_absurd: bool) -> Option<Verdict> {
     let presumed = import.frame;
     let powers = POWERS.map(|power| 10f64.powi(power));
@@ -174,7 +174,7 @@ fn judge(all: &[Evidence], import: &Import, is_absurd: bool) -> Option<Verdict> 
 }
 
 impl Evidence {
-    /// `None` without clear evidence.
+    /// Scores one unit with this axis. Returns `None` if the evidence for it is not clear.
     fn weigh(&self, units: f64, presumed: Frame, is_absurd: bool) -> Option<Verdict> {
         let scale = units / presumed.units;
         let (door_height, door_share) = suited(&self.doorway_heights, scale, DOOR_HEIGHTS);

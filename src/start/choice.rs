@@ -1,4 +1,4 @@
-//! Where a walk begins.
+//! Chooses where a walk begins: from the command line, the file, the origin, a search or an overview.
 
 use super::spot;
 use crate::base::camera::Pose;
@@ -101,7 +101,7 @@ fn at_camera(scene: &Scene, eye_height: f64) -> Option<Pose> {
     })
 }
 
-/// The tutorials' start.
+/// The pose at x = z = 0, where the tutorials start, if the world can be walked from there.
 fn at_origin(scene: &Scene, build: Build, collision: bool) -> Option<Pose> {
     let (world, eye_height) = (&scene.world, build.eye_height);
     if !world.environment.starts_at_origin() {

@@ -20,18 +20,23 @@ const SPOTS_EXAMINED: usize = 48;
 /// The least room around a spot, on average.
 const LEAST_ROOM_INDOORS: f64 = 0.3;
 const LEAST_ROOM_OUTDOORS: f64 = 1.5;
+/// Walls all round add this many times a spot's score, and a ceiling multiplies it by the second.
+const FOR_WALLS: f64 = 6.0;
+const FOR_CEILING: f64 = 1.5;
+/// A spot at the very top of the model loses this share of its score.
+const AGAINST_HEIGHT: f64 = 0.3;
 /// Land has a floor over this share of its plan, and is this many times as wide as a spot is high.
 const LAND_COVER: f64 = 0.3;
 const LAND_BREADTH: f64 = 3.0;
 
-/// On the entrance storey, or else on another, or else on open land or a bridge.
+/// A pose on the entrance storey, or else on another, or else on open land or a bridge.
 pub fn find(building: &Building, build: Build) -> Option<Pose> {
     let (scene, floors, h) = (&Probe::new(building.scene()), building.floors(), build.eye_height);
     let indoors = |storey: &Storey| {
         // A porch has a ceiling and endless room, but the inside is better.
         let worth = |&Floor { at, ceiling, .. }: &Floor| {
-            let walls = (1.0 + 6.0 * scene.enclosure(at + UP * h).powi(4))
-                * if ceiling.is_some() { 1.5 } else { 1.0 };
+            let walls = (1.0 + FOR_WALLS * scene.enclosure(at + UP * h).powi(4))
+                * if ceiling.is_some() { FOR_CEILING } else { 1.0 };
             Some((at, roominess(scene, at, LEAST_ROOM_INDOORS, h)? * walls))
         };
         let scored = storey.spots.iter().take(SPOTS_MEASURED).filter_map(worth).collect();
@@ -157,7 +162,7 @@ fn roominess(scene: &Probe, floor: Vec3, least_room: f64, h: f64) -> Option<f64>
         (rooms.iter().sum::<f64>() / 8.0, rooms.iter().copied().fold(f64::INFINITY, f64::min));
     // Of two equal rooms, the lower is more likely the way in, and less likely a loft.
     let height = (floor.y - scene.bulk.min.y) / scene.bulk.size().y.max(h);
-    (mean >= least_room && drops <= 2).then_some((mean + least) * (1.0 - 0.3 * height))
+    (mean >= least_room && drops <= 2).then_some((mean + least) * (1.0 - AGAINST_HEIGHT * height))
 }
 
 /// A body on each of these points where one can stand, from the highest score.
