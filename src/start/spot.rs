@@ -5,7 +5,7 @@
 use super::extent;
 use super::view::{self, room_toward};
 use crate::base::camera::Pose;
-use crate::base::geometry::{UP, Vec3, spread_directions, widen};
+use crate::base::geometry::{UP, Vec3, spread_directions, unit, widen};
 use crate::building::floors::{Floor, floors_beneath};
 use crate::building::probe::{Probe, headings};
 use crate::building::{Building, FURNITURE, Storey};
@@ -17,6 +17,7 @@ use cgmath::InnerSpace;
 
 const SPOTS_MEASURED: usize = 100;
 const SPOTS_EXAMINED: usize = 48;
+const VIEWS_COMPARED: usize = 8;
 /// The least room around a spot, on average.
 const LEAST_ROOM_INDOORS: f64 = 0.3;
 const LEAST_ROOM_OUTDOORS: f64 = 1.5;
@@ -39,8 +40,17 @@ pub fn find(building: &Building, build: Build) -> Option<Pose> {
                 * if ceiling.is_some() { FOR_CEILING } else { 1.0 };
             Some((at, roominess(scene, at, LEAST_ROOM_INDOORS, h)? * walls))
         };
-        let scored = storey.spots.iter().take(SPOTS_MEASURED).filter_map(worth).collect();
-        extent::unconfined(ranked(scored, scene, build), scene)
+        let scored: Vec<_> = storey.spots.iter().take(SPOTS_MEASURED).filter_map(worth).collect();
+        let roomiest = extent::unconfined(ranked(scored.clone(), scene, build), scene)?;
+        let is_in_its_room = |body: &Body| {
+            let way = body.eye() - roomiest.eye();
+            unit(way).is_some_and(|unit| {
+                scene.cast_at(roomiest.eye(), unit, way.magnitude(), Mask::Drawn).is_none()
+            })
+        };
+        let near = ranked(scored, scene, build).take(VIEWS_COMPARED).filter(is_in_its_room);
+        let views = near.chain([roomiest]).map(|body| (view::scored(scene, &body).1, body));
+        views.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, body)| body)
     };
     let on_land = |has_ceiling: bool| {
         let size = scene.bulk.size();

@@ -19,11 +19,18 @@ const STANDS_OUT: f64 = 0.15;
 const NEAREST_SEEN: f64 = 0.7;
 /// A heading with furniture at every height is worth this many times as much.
 const FOR_FURNITURE: f64 = 2.5;
+/// Something nearer than this, with twice the depth beside it, is a pillar in the way.
+const PILLAR: f64 = 1.2;
 /// A heading that leaves the room, or the world, is worth this share of its depth.
 const LOOKING_OUT: f64 = 0.3;
 
-/// Into the depth of the room, and toward its furniture.
+/// Faces into the depth of the room, and toward its furniture.
 pub fn best(probe: &Probe, body: &Body) -> Pose {
+    scored(probe, body).0
+}
+
+/// Also returns how good that view is.
+pub fn scored(probe: &Probe, body: &Body) -> (Pose, f64) {
     let (eye, h, bounds) = (body.eye(), body.build.eye_height, probe.bulk);
     let to_wall = |way: Vec3| {
         let to_side = |axis: usize| {
@@ -44,6 +51,9 @@ pub fn best(probe: &Probe, body: &Body) -> Pose {
         let mut beside: Vec<f64> = around(&walls, index, HALF_DOORWAY).map(|it| it.1).collect();
         beside.sort_by(f64::total_cmp);
         let depth = beside[beside.len() / 2].min(walls[index]);
+        if walls[index] < PILLAR * h && beside[beside.len() - 1] > 2.0 * PILLAR * h {
+            return -beside[beside.len() - 1];
+        }
         let is_furnished = |height: &&f64| {
             let hit = probe.cast_at(
                 body.feet + UP * **height * h,
@@ -65,7 +75,7 @@ pub fn best(probe: &Probe, body: &Body) -> Pose {
     let best =
         (0..HEADINGS).rev().max_by(|&a, &b| in_picture(a).total_cmp(&in_picture(b))).unwrap_or(0);
     let yaw = 360.0 * best as f64 / HEADINGS as f64;
-    Pose { eye, yaw: if yaw > 180.0 { yaw - 360.0 } else { yaw }, pitch: 0.0 }
+    (Pose { eye, yaw: if yaw > 180.0 { yaw - 360.0 } else { yaw }, pitch: 0.0 }, in_picture(best))
 }
 
 /// Whether an eye that is under a roof looks out from under it.
