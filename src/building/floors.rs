@@ -12,7 +12,7 @@ const FLOORS_MEASURED: usize = 600;
 /// The cosine of the slope that a scanned floor may have.
 const LEVEL: f64 = 0.98;
 /// Under a higher ceiling, a floor is as likely inside a thing that was modelled large.
-pub const TALLEST_STOREY: f64 = 8.0;
+const TALLEST_STOREY: f64 = 12.0;
 
 /// A point of a floor that has headroom.
 #[derive(Clone, Copy)]

@@ -30,7 +30,7 @@ pub use storeys::Storey;
 
 use crate::base::geometry::{Vec3, rounded};
 use crate::scene::{Places, Scene, built_once};
-use floors::{Floors, TALLEST_STOREY};
+use floors::Floors;
 use probe::Probe;
 use rayon::prelude::*;
 use std::sync::OnceLock;
@@ -38,6 +38,7 @@ use storeys::{FEWEST_FLOORS, LOWEST_STOREY};
 
 /// In eye heights. Feet that are this far below a storey, as on its doorstep, are on that storey.
 const DOORSTEP: f64 = 0.5;
+const FARTHEST_FROM_A_STOREY: f64 = 2.0;
 /// In eye heights above a storey. The body can climb from a chair to a table, but a visitor would not.
 pub const FURNITURE: std::ops::Range<f64> = 0.15..0.7;
 
@@ -141,7 +142,7 @@ impl Building {
         let (storeys, h) = (self.storeys(), self.eye_height);
         let beneath = storeys.iter().rposition(|storey| storey.height <= feet + DOORSTEP * h);
         let storey = beneath.unwrap_or(0);
-        ((feet - storeys.get(storey)?.height).abs() < TALLEST_STOREY * h / 4.0).then_some(storey)
+        ((feet - storeys.get(storey)?.height).abs() < FARTHEST_FROM_A_STOREY * h).then_some(storey)
     }
 
     /// The views and zones. Where the file declares no room, those that are found follow its own zones.
