@@ -38,6 +38,8 @@ pub struct Floors {
     /// The other level floors, likewise.
     pub outdoors: Vec<Floor>,
     pub stride: usize,
+    /// False if the rays ran out, in which case floors and storeys may be missing.
+    pub is_complete: bool,
 }
 
 impl Floors {
@@ -55,7 +57,7 @@ impl Floors {
                 None => break,
             }
         }
-        Self { all, cover, indoors, outdoors, stride }
+        Self { all, cover, indoors, outdoors, stride, is_complete: !probe.is_spent() }
     }
 }
 

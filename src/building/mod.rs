@@ -157,7 +157,8 @@ impl Building {
             return Some(own);
         }
         let find = || {
-            let found = finding::rooms(&self.scene, self.storeys(), self.eye_height)?;
+            let storeys = self.floors().is_complete.then(|| self.storeys())?;
+            let found = finding::rooms(&self.scene, storeys, self.eye_height)?;
             Some(Places::new([own.zones.clone(), found].concat(), own.views.clone()))
         };
         built_once(&self.places, find).as_ref()

@@ -163,7 +163,7 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
             "rooms",
             match walk.building.known_places() {
                 Some(_) => zones(true).map(|zone| zone.name.as_str()).collect(),
-                None => vec!["not known, since the walls have too many triangles"],
+                None => vec!["not known, since too many triangles lie close together"],
             },
         ),
         ("views", places.views.iter().map(|(name, _)| name.as_str()).collect()),
