@@ -1,19 +1,22 @@
 //! A scene understood as a building: its site, ground, storeys, entrance and rooms.
 //!
-//! One `Building` is made for each world that is opened. The start, plans, reach, tours and the window
-//! all ask it, so they cannot disagree. What the file declares comes first, and geometry fills the gaps.
-//! Read the files in this order:
+//! `start::arrive` makes one `Building` for each world that is opened, from the fitted scene and an eye
+//! height. The start, plans, reach, tours and the window all ask it, so they cannot disagree. What the
+//! file declares comes first, and geometry fills the gaps. Read the files in this order:
 //!
-//! 1. `floors` samples every floor with vertical rays. Level rays then tell indoors from the site outside.
+//! 1. `floors` samples floors along 160 vertical lines. Level rays then tell indoors from the site outside.
 //! 2. `declared` takes the file's storeys where they have rooms or a floor. `storeys` adds the other peaks
-//!    in a histogram of the floors' heights. A point cloud has one storey, from `cloud`.
-//! 3. `entrance` picks the storey that has outer doors and is level with the site. A model gets an
-//!    invisible ground at that height. The doors are the scene's, and `stairs` are evidence of split levels.
-//! 4. The rooms are the file's zones. If it has none, `finding` makes zones from a section through the walls.
+//!    in a histogram of the floors' heights, with `stairs` as evidence of split levels. If that gives none,
+//!    `cloud` may find the floor of a point cloud.
+//! 3. `entrance` scores each storey for outer doors, land at its level, and being low. The best is the
+//!    entrance storey, and a model gets an invisible ground at its height. With no storey there is neither.
+//! 4. The rooms are the file's zones, restart zones aside. If none of those has a shape, `finding` adds
+//!    zones from a section through the walls.
 //! 5. `rooms` gives each zone a storey, and the area of the floor that is really there.
 //!
 //! Steps 1 to 3 run together, at once for a model and otherwise when first asked for. Steps 4 and 5 each
-//! run when first asked for. Nothing here knows the walker's body, so a room may be one that cannot be reached.
+//! run when first asked for. Rays are on a budget (`probe`). If it runs out, `known_places` is `None`, and
+//! `places` has only the file's zones. Nothing here knows the body, so a room may be out of its reach.
 
 pub mod cloud;
 mod declared;

@@ -1,7 +1,7 @@
 //! The progressive irradiance cache: refines the light of one view, a step at a time, until it settles.
 //!
 //! A step casts camera rays, gives their hits surfels and lightmap tiles, casts gather rays and bounces
-//! light.
+//! light. Another world, sun, eye height or set of hidden things needs a new cache.
 
 use super::color::{Rgb, luminance};
 use super::compose::SurfaceLight;

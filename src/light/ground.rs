@@ -1,4 +1,7 @@
 //! The ground plane that daylight lays around a world, with a hole for any cellar.
+//!
+//! It lies at the height of the building's invisible ground, unless that would bury the model's own
+//! site. Otherwise it lies under the world.
 
 use crate::base::geometry::{Bounds, UP, Vec3};
 use crate::scene::{Mask, Ray, Scene};

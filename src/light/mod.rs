@@ -1,7 +1,9 @@
 //! Real light: global illumination among matte surfaces, ray traced on the CPU. Nothing here touches OpenGL.
 //!
 //! **Transport** has no camera. A `Transport` holds a BVH of the scene (`ray_scene`, `tracer`) and its lights
-//! (`sky`, `lamps`, `area_lights`), and path-traces the irradiance at any point.
+//! (`sky`, `lamps`, `area_lights`), and path-traces the irradiance at any point. It sees the scene at time 0
+//! with its doors shut, so what spins casts no shadow, and the renderer adds the lamps that move. Light goes
+//! straight through glass, dimmed and tinted, with no refraction.
 //!
 //! **The irradiance cache** (`cache`) is a faster, biased layer over the same transport, for one view. Camera
 //! rays (`eye_rays`) only say where light is needed. Each hit gets a surfel (`surfels`), which is about 26 cm
@@ -15,9 +17,11 @@
 //! sun (`shadows`). So shadows are as sharp as texels, and bounces as soft as surfels. What moves gets an
 //! ambient cube instead (`probes`), and what is glossy reflects an `environment_map`.
 //!
-//! An `Update` carries all of it to a renderer, which adds ambient, fill, exposure and tone mapping.
-//! Irradiance is always divided by π, so radiance is albedo times irradiance. Work is split among cores and
-//! joined in a fixed order, so results do not depend on their number.
+//! An `Update` carries all of it to a renderer, which multiplies the sun's visibility by its colour and
+//! cosine, and adds ambient, fill, exposure and tone mapping. Irradiance is always divided by π, so radiance
+//! is albedo times irradiance. A value of 1 is about 2,146 lux, but the built-in sun gives only about 5,000,
+//! so daylight is right only as a ratio. Work is split among cores and joined in a fixed order, so results
+//! do not depend on their number.
 
 mod area_lights;
 mod cache;

@@ -1,4 +1,6 @@
 //! The sky as a gradient, and the main sun, whose visibility is stored apart from all other light.
+//!
+//! The main sun is daylight's, or else the first directional light that does not move.
 
 use super::color::Rgb;
 use super::ground::GROUND_COLOR;

@@ -91,8 +91,9 @@ impl Transport {
         self.area_lights = AreaLights::new(&self.tracer);
     }
 
-    /// The point may be on a surface or in the air. Direct light is exact, and the rest is the mean
-    /// of this many paths. The same question always gets the same answer.
+    /// The point is in world coordinates, on a surface or in the air. Sky and glow count as indirect. Direct
+    /// light is exact, and the rest is the mean of this many paths.
+    /// The same question always gets the same answer.
     pub fn irradiance(&self, point: Vec3, normal: Vec3, paths: u32) -> Irradiance {
         let local = self.tracer.geometry.space.local(point);
         let normal = Vec3A::from(narrow(normal)).normalize();

@@ -1,4 +1,4 @@
-//! What the irradiance cache hands to a renderer after each step. All light in it is physical.
+//! What the irradiance cache hands to a renderer after each step. It holds no ambient, fill or exposure.
 
 use super::charts::Charts;
 use super::color::Rgb;
