@@ -182,3 +182,20 @@ impl Bounds {
         (0..3).fold(0.0, |reach, axis| self.max[axis].max(-self.min[axis]).max(reach))
     }
 }
+
+/// How many lengths of `direction` it is to the triangle, from either side (Möller and Trumbore, 1997).
+#[inline]
+pub fn crossing([a, b, c]: [Vec3; 3], from: Vec3, direction: Vec3, reach: f64) -> Option<f64> {
+    /// A hair's growth keeps a ray from slipping along the edge between two triangles.
+    const GROWTH: f64 = 1e-9;
+    let (first, second, start) = (b - a, c - a, from - a);
+    let across = direction.cross(second);
+    let scale = first.dot(across).recip();
+    let u = start.dot(across) * scale;
+    if !(-GROWTH..=1.0 + GROWTH).contains(&u) {
+        return None;
+    }
+    let upward = start.cross(first);
+    let (v, distance) = (direction.dot(upward) * scale, second.dot(upward) * scale);
+    (v >= -GROWTH && u + v <= 1.0 + GROWTH && (0.0..=reach).contains(&distance)).then_some(distance)
+}

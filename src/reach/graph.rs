@@ -2,6 +2,8 @@
 
 use super::ground::Place;
 use crate::base::geometry::Vec3;
+use crate::scene::Zone;
+use crate::walk::Build;
 use crate::walk::leg::{Gait, Leg};
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
@@ -118,6 +120,17 @@ impl Graph {
             (-cells..=cells).map(move |dz| [x.saturating_add(dx), z.saturating_add(dz)])
         });
         near.flat_map(|cell| self.in_cell(cell)).filter(|&node| self.node(node).from.is_some())
+    }
+
+    /// The nodes that have been reached in a zone.
+    pub fn in_zone<'a>(&'a self, zone: &'a Zone, build: Build) -> impl Iterator<Item = u32> + 'a {
+        let cells =
+            (zone.bounds.size().x.max(zone.bounds.size().z) / self.width / 2.0).ceil() + 1.0;
+        let is_small = cells * cells * 4.0 < self.nodes.len() as f64;
+        let near =
+            is_small.then(|| self.around(zone.bounds.centre(), cells as i32)).into_iter().flatten();
+        let all = (!is_small).then(|| self.reached().map(|(id, _)| id)).into_iter().flatten();
+        near.chain(all).filter(move |&node| build.stands_in(zone, self.feet(node)))
     }
 
     pub fn reached(&self) -> impl Iterator<Item = (u32, &Node)> {

@@ -1,11 +1,11 @@
 //! The places to stand on a lattice, and whether the body can go from one to the next.
 
-use super::Ability;
 use crate::base::geometry::{UP, Vec3, level, unit};
 use crate::scene::{Mask, Ray, Scene, Zone};
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
 use crate::walk::stand::{Stand, floor_near};
+use crate::walk::{Build, Walk};
 use cgmath::InnerSpace;
 
 /// In cells: how far a place may be from its point of the lattice.
@@ -44,6 +44,22 @@ pub enum Passage<'a> {
     Walked(Gait),
     Restart(&'a Zone, Gait),
     None,
+}
+
+/// What the body can do.
+#[derive(Clone, Copy)]
+pub struct Ability {
+    pub build: Build,
+    /// At a walk and at a run.
+    pub paces: [f64; 2],
+    pub crouches: bool,
+    pub jumps: bool,
+}
+
+impl Ability {
+    pub fn of(walk: &Walk, jumps: bool) -> Self {
+        Self { build: walk.build(), paces: walk.paces(), crouches: jumps, jumps }
+    }
 }
 
 pub struct Ground<'a> {

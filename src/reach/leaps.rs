@@ -1,7 +1,7 @@
 //! The ways across gaps and up ledges: by jumping, or by a stride that lands before it has fallen far.
 
-use super::flood::{COMPASS, Flood, Ways};
 use super::ground::{Footing, Passage};
+use super::lattice::{COMPASS, Flood, Ways};
 use crate::base::geometry::{UP, Vec3};
 use crate::scene::{Mask, Ray};
 use crate::walk::body::{GRAVITY, JUMP_HEIGHT};

@@ -6,6 +6,7 @@
 mod flood;
 mod graph;
 mod ground;
+mod lattice;
 mod leaps;
 mod network;
 mod reasons;
@@ -24,27 +25,11 @@ use crate::scene::{Kind, Zone};
 use crate::walk::body::Body;
 use crate::walk::pilot::Pilot;
 use crate::walk::stand::Stand;
-use crate::walk::{Build, Event, Mode, Walk};
+use crate::walk::{Event, Mode, Walk};
 use cgmath::InnerSpace;
-use flood::Flood;
-use graph::{Graph, START};
-use ground::{Footing, Ground};
-
-/// What the body can do.
-#[derive(Clone, Copy)]
-pub struct Ability {
-    pub build: Build,
-    /// At a walk and at a run.
-    paces: [f64; 2],
-    crouches: bool,
-    jumps: bool,
-}
-
-impl Ability {
-    pub fn of(walk: &Walk, jumps: bool) -> Self {
-        Self { build: walk.build(), paces: walk.paces(), crouches: jumps, jumps }
-    }
-}
+use graph::START;
+use ground::{Ability, Footing, Ground};
+use lattice::Flood;
 
 /// A square of floor that has been reached.
 #[derive(Clone, Copy)]
@@ -81,16 +66,6 @@ fn landed(walk: &Walk) -> Result<Body> {
     Ok(pilot.walk.body())
 }
 
-/// The nodes that have been reached in a zone.
-fn in_zone<'a>(graph: &'a Graph, zone: &'a Zone, build: Build) -> impl Iterator<Item = u32> + 'a {
-    let cells = (zone.bounds.size().x.max(zone.bounds.size().z) / graph.width / 2.0).ceil() + 1.0;
-    let is_small = cells * cells * 4.0 < graph.nodes.len() as f64;
-    let near =
-        is_small.then(|| graph.around(zone.bounds.centre(), cells as i32)).into_iter().flatten();
-    let all = (!is_small).then(|| graph.reached().map(|(id, _)| id)).into_iter().flatten();
-    near.chain(all).filter(move |&node| build.stands_in(zone, graph.feet(node)))
-}
-
 /// A zone may be too small to hold a point of the lattice.
 fn enter_small_zone(flood: &mut Flood, zone: &Zone) -> Option<u32> {
     let (middle, build) = (zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)), flood.ground.ability.build);
@@ -102,7 +77,7 @@ fn enter_small_zone(flood: &mut Flood, zone: &Zone) -> Option<u32> {
 
 fn enter_small_zones(flood: &mut Flood, zones: &[Zone]) {
     for zone in zones {
-        if in_zone(&flood.graph, zone, flood.ground.ability.build).next().is_none() {
+        if flood.graph.in_zone(zone, flood.ground.ability.build).next().is_none() {
             enter_small_zone(flood, zone);
         }
     }
@@ -157,7 +132,7 @@ fn distances(flood: &mut Flood, zones: &[Zone]) -> Vec<Option<f64>> {
         let falls = falls[falls.partition_point(|fall| fall.zone < index)..]
             .iter()
             .take_while(|fall| fall.zone == index);
-        let ends = in_zone(graph, zone, build).chain(falls.map(|fall| fall.from));
+        let ends = graph.in_zone(zone, build).chain(falls.map(|fall| fall.from));
         let end =
             ends.min_by(|&a, &b| routes.costs[a as usize].total_cmp(&routes.costs[b as usize]))?;
         Some(routes.length(graph, end))

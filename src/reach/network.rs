@@ -1,9 +1,9 @@
 //! Every place that can be walked to, for those who choose among them.
 
-use super::flood::Flood;
 use super::graph::{Graph, Node, Routes};
-use super::ground::{Footing, Ground};
-use super::{Ability, enter_small_zones, in_zone, landed};
+use super::ground::{Ability, Footing, Ground};
+use super::lattice::Flood;
+use super::{enter_small_zones, landed};
 use crate::base::camera::Pose;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
@@ -86,7 +86,7 @@ impl Network {
     }
 
     pub fn in_zone<'a>(&'a self, zone: &'a Zone) -> impl Iterator<Item = u32> + 'a {
-        in_zone(&self.graph, zone, self.build)
+        self.graph.in_zone(zone, self.build)
     }
 
     /// The nearest whose eye is about as high as this one, and that is wanted.

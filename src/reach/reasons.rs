@@ -1,9 +1,8 @@
 //! Finds the one thing that keeps the body from a zone, by trying bodies that lack one limit each.
 
-use super::flood::Flood;
 use super::graph::{Cell, Graph, START};
-use super::ground::Ground;
-use super::{Ability, in_zone};
+use super::ground::{Ability, Ground};
+use super::lattice::Flood;
 use crate::base::geometry::{UP, Vec3, level, rounded, unit};
 use crate::lint::wording::source_of;
 use crate::scene::{Capsule, Hit, Mask, Ray, Scene, Zone};
@@ -176,7 +175,7 @@ fn trial(flood: &Flood, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<Stri
     trial.links_all = false;
     while trial.graph.nodes.len() < known.nodes.len() + MOST_NEW_PLACES && trial.wave() {}
     let reason = |zone: &&Zone| {
-        let entry = in_zone(&trial.graph, zone, ability.build).min()?;
+        let entry = trial.graph.in_zone(zone, ability.build).min()?;
         limit.explain(&new_part(&trial.graph, known, entry), ability.build, scene)
     };
     Some(zones.iter().map(reason).collect())

@@ -1,9 +1,9 @@
 //! Finds a route to a zone or a spot, and walks it with the real body.
 
-use super::flood::Flood;
 use super::graph::{Link, START};
-use super::ground::Ground;
-use super::{Ability, enter_small_zone, in_zone, landed, reasons};
+use super::ground::{Ability, Ground};
+use super::lattice::Flood;
+use super::{enter_small_zone, landed, reasons};
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{Vec3, level};
 use crate::lint::wording;
@@ -11,8 +11,8 @@ use crate::scene::Zone;
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
 use crate::walk::pilot::Pilot;
-use crate::walk::script::{Entry, Goal};
-use crate::walk::{Build, Event, Mode, Walk};
+use crate::walk::script::Goal;
+use crate::walk::{Build, Entry, Event, Mode, Walk};
 use cgmath::InnerSpace;
 
 /// A door may stand in a way that was planned without it, so the walk may have to be planned again.
@@ -164,7 +164,7 @@ fn end_of(flood: &mut Flood, target: &Target) -> Option<(u32, Option<Leg>)> {
                 (level(offset).magnitude() + 4.0 * offset.y.abs() + 4.0 * (build.radius - room))
                     .to_bits()
             };
-            in_zone(graph, zone, build).min_by_key(off).or_else(|| enter_small_zone(flood, zone))
+            graph.in_zone(zone, build).min_by_key(off).or_else(|| enter_small_zone(flood, zone))
         }
     }
     .map(|node| (node, None))

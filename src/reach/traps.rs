@@ -1,8 +1,8 @@
 //! The places that the body can get into, but not back from.
 
-use super::flood::{Flood, Ways};
 use super::graph::{Graph, START};
 use super::ground::Footing;
+use super::lattice::{Flood, Ways};
 use super::leaps;
 use crate::base::geometry::Vec3;
 use crate::walk::leg::Gait;

@@ -1,7 +1,7 @@
 //! The two levels of trees of one kind of primitive, seen as a single tree to walk down.
 
-use super::Scene;
-use super::layout::{Kind, Layer};
+use super::layout::Layer;
+use super::{Kind, Scene};
 use crate::base::geometry::{Bounds, Vec3};
 use crate::base::tree::Tree;
 
@@ -36,6 +36,12 @@ pub struct Branches<'a> {
 }
 
 impl Scene {
+    /// The least height that anything reaches as it spins.
+    pub fn lowest_ever(&self) -> f64 {
+        let branches = self.branches(Kind::Triangles);
+        branches.roots().map(|root| branches.bounds(root).min.y).fold(self.bulk.min.y, f64::min)
+    }
+
     pub fn branches(&self, kind: Kind) -> Branches<'_> {
         Branches { scene: self, kind, layer: self.layout.layer(kind) }
     }

@@ -1,6 +1,7 @@
 //! The exact bounds of a world, without a look at every vertex of every copy.
 
-use super::layout::{Instance, Kind, Layout};
+use super::layout::Layout;
+use super::{Instance, Kind};
 use crate::base::geometry::{Bounds, Vec3};
 use crate::base::tree::Tree;
 use crate::world::{Mesh, World};

@@ -1,16 +1,9 @@
 //! What has been hidden, by hand or by name, and bringing it back.
 
 use super::Scene;
-use super::selection::{Scope, Selection};
+use super::state::{Hiding, Scope, Selection};
 use crate::world::{Node, PartKind};
 use wildmatch::WildMatchPattern;
-
-/// What one key press or one pattern hid.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Hiding {
-    pub(super) selections: Vec<Selection>,
-    pub by_hand: bool,
-}
 
 impl Scene {
     pub fn hide(&mut self, selection: Selection) {

@@ -1,12 +1,13 @@
 //! The two levels of trees: one in each mesh, and those over the copies of meshes.
 
 use super::doors::Doors;
+use super::instance::{Instance, Kind, is_cloud};
 use super::places::Places;
 use super::solids::Solids;
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Vec3, ZERO};
 use crate::base::tree::{Extent, LEAF_ITEMS, Tree};
-use crate::world::{Alpha, BARE, Light, Mesh, Node, Tag, World};
+use crate::world::{Alpha, BARE, Light, Mesh, Node, World};
 use rayon::prelude::*;
 use std::sync::OnceLock;
 
@@ -17,55 +18,6 @@ const MERGED_COPIES_BUDGET: u64 = 400_000;
 const MERGED_A_LEAF: usize = 8;
 const APART_A_LEAF: usize = 6;
 const POINTS_A_LEAF: usize = 256;
-
-/// Each has trees of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Triangles,
-    /// Those of the triangles that may be translucent.
-    Glass,
-    Lines,
-    Points,
-}
-
-impl Kind {
-    const ALL: [Self; 4] = [Self::Triangles, Self::Glass, Self::Lines, Self::Points];
-
-    pub fn count(self, mesh: &Mesh) -> usize {
-        match self {
-            Self::Triangles | Self::Glass => mesh.triangles.len(),
-            Self::Lines => mesh.lines.len(),
-            Self::Points => mesh.points.len(),
-        }
-    }
-
-    pub fn corners(self) -> usize {
-        match self {
-            Self::Triangles | Self::Glass => 3,
-            Self::Lines => 2,
-            Self::Points => 1,
-        }
-    }
-
-    /// Its vertices, of which the last is repeated to make three, and its tag.
-    #[inline(always)]
-    pub fn primitive(self, mesh: &Mesh, index: u32) -> ([u32; 3], Tag) {
-        let at = index as usize;
-        match self {
-            Self::Triangles | Self::Glass => (mesh.triangles.corners[at], mesh.triangles.tags[at]),
-            Self::Lines => ([0, 1, 1].map(|end| mesh.lines.corners[at][end]), mesh.lines.tags[at]),
-            Self::Points => ([mesh.points.get(index).0; 3], mesh.points.get(index).1),
-        }
-    }
-}
-
-/// A node that has a mesh.
-pub struct Instance {
-    pub node: u32,
-    pub mesh: u32,
-    /// From the mesh's offsets to the world, at time 0.
-    pub at_rest: Affine,
-}
 
 /// What holds for all the copies of one mesh.
 #[derive(Default)]
@@ -115,13 +67,6 @@ pub struct Layout {
     layers: Vec<Layer>,
 }
 
-impl Instance {
-    /// Around it at rest, in the world.
-    pub fn bounds(&self, world: &World) -> Bounds {
-        self.at_rest.bounds(&world.meshes[self.mesh as usize].extent.bounds())
-    }
-}
-
 impl Layout {
     /// `mesh_trees` are those of an earlier layout of the same meshes, or none.
     pub fn new(world: &World, mesh_trees: Vec<Vec<Tree>>) -> Self {
@@ -142,7 +87,7 @@ impl Layout {
         let doors = Doors::find(world, &instances);
         let places = Places::of(world);
         let has_cloud =
-            instances.iter().any(|instance| super::is_cloud(&world.meshes[instance.mesh as usize]));
+            instances.iter().any(|instance| is_cloud(&world.meshes[instance.mesh as usize]));
         let mut layout =
             Self { instances, usage, origin, lights, doors, places, has_cloud, layers: Vec::new() };
         let mut built = mesh_trees.into_iter();

@@ -1,11 +1,9 @@
 //! The zones and views of a world, each under a name of its own.
 
-use super::Scene;
-use super::rays::crossing;
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
-use crate::base::geometry::{Bounds, UP, Vec3, ZERO, widen};
+use crate::base::geometry::{Bounds, UP, Vec3, ZERO, crossing, widen};
 use crate::base::tree::{Extent, Tree};
 use crate::world::{Spot, World};
 use std::collections::HashMap;
@@ -153,11 +151,5 @@ fn tell_apart(names: Vec<&mut String>) {
             *name = format!("{stem} {number}");
         }
         uses.insert(stem, number);
-    }
-}
-
-impl Scene {
-    pub fn places(&self) -> &Places {
-        &self.layout.places
     }
 }

@@ -1,14 +1,13 @@
 //! Point clouds as things to stand on, point at and draw as surfaces.
 
-use super::{Branch, Hit, Kind, Ray, Scene};
+use super::{Branch, Hit, Kind, Mask, Ray, Scene, is_cloud};
+use crate::base::camera::Pose;
 use crate::base::geometry::{Bounds, Vec3, ZERO, level};
 use crate::base::tree::Extent;
 use crate::world::Mesh;
 use cgmath::InnerSpace;
 use std::ops::ControlFlow;
 
-/// Fewer points than this are marks, and stand for no surface.
-const FEWEST_IN_A_CLOUD: usize = 500;
 /// The feet look this many times as widely for a floor, until they find enough of it.
 const FOOT_SPREADS: [f64; 3] = [0.5, 2.0, 6.0];
 const FEWEST_IN_A_FLOOR: usize = 8;
@@ -20,10 +19,6 @@ const PICK_ANGLE: f64 = 0.01;
 /// Spacing is measured to this neighbour, which is past those on a scanner's own line.
 const NEIGHBOUR: usize = 10;
 const SPACINGS_MEASURED: usize = 5;
-
-pub fn is_cloud(mesh: &Mesh) -> bool {
-    mesh.points.len() >= FEWEST_IN_A_CLOUD
-}
 
 /// The usual distance between some points that lie together on a surface.
 pub fn spacing(mesh: &Mesh, points: &[u32]) -> f64 {
@@ -49,13 +44,21 @@ pub fn spacing(mesh: &Mesh, points: &[u32]) -> f64 {
 }
 
 impl Scene {
+    pub fn is_mostly_points(&self) -> bool {
+        self.has_cloud() && self.world.count(|mesh| mesh.points.len()) > self.world.triangle_count()
+    }
+
+    /// The surface or the point at the centre of the view.
+    pub fn pick(&self, pose: &Pose) -> Option<Hit> {
+        let ray = Ray::endless(pose.eye, pose.forward());
+        let surface = self.nearest(ray, Mask::Drawn);
+        self.pick_point(Ray { reach: surface.map_or(ray.reach, |hit| hit.distance), ..ray })
+            .or(surface)
+    }
+
     /// In the world.
     pub fn point(&self, instance: u32, point: u32) -> Vec3 {
         self.placement(instance).point(self.mesh(instance).point(point))
-    }
-
-    pub fn has_cloud(&self) -> bool {
-        self.layout.has_cloud
     }
 
     /// The height of the floor that the points make within `reach` above and below the feet.
@@ -104,7 +107,7 @@ impl Scene {
     }
 
     /// The nearest point that the ray all but meets. It has no normal.
-    pub(super) fn pick_point(&self, ray: Ray) -> Option<Hit> {
+    fn pick_point(&self, ray: Ray) -> Option<Hit> {
         let (branches, mut nearest, mut reach) = (self.branches(Kind::Points), None, ray.reach);
         // How far along the ray a ball is, if it reaches into the cone around the ray.
         let along = |centre: Vec3, radius: f64| {

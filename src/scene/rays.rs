@@ -1,8 +1,7 @@
 //! Rays against the triangles. They are exact, and allocate nothing.
 
 use super::{Branch, Kind, Scene};
-use crate::base::camera::Pose;
-use crate::base::geometry::{Vec3, area_normal, unit};
+use crate::base::geometry::{Vec3, area_normal, crossing, unit};
 use crate::world::{Alpha, Face};
 use cgmath::InnerSpace;
 
@@ -85,14 +84,6 @@ impl Scene {
         found
     }
 
-    /// The surface or the point at the centre of the view.
-    pub fn pick(&self, pose: &Pose) -> Option<Hit> {
-        let ray = Ray::endless(pose.eye, pose.forward());
-        let surface = self.nearest(ray, Mask::Drawn);
-        self.pick_point(Ray { reach: surface.map_or(ray.reach, |hit| hit.distance), ..ray })
-            .or(surface)
-    }
-
     /// The surface straight out from this one: the far wall of a corridor, or the ceiling over a floor.
     pub fn opposite(&self, hit: &Hit) -> Option<Hit> {
         /// Clears what f32 may have done to a surface that lies in the same plane.
@@ -166,26 +157,4 @@ impl<F: FnMut(Hit) -> Option<f64>> Search<'_, F> {
             self.ray.reach
         });
     }
-}
-
-/// How many lengths of `direction` it is to the triangle, from either side (Möller and Trumbore, 1997).
-#[inline]
-pub(super) fn crossing(
-    [a, b, c]: [Vec3; 3],
-    from: Vec3,
-    direction: Vec3,
-    reach: f64,
-) -> Option<f64> {
-    /// A hair's growth keeps a ray from slipping along the edge between two triangles.
-    const GROWTH: f64 = 1e-9;
-    let (first, second, start) = (b - a, c - a, from - a);
-    let across = direction.cross(second);
-    let scale = first.dot(across).recip();
-    let u = start.dot(across) * scale;
-    if !(-GROWTH..=1.0 + GROWTH).contains(&u) {
-        return None;
-    }
-    let upward = start.cross(first);
-    let (v, distance) = (direction.dot(upward) * scale, second.dot(upward) * scale);
-    (v >= -GROWTH && u + v <= 1.0 + GROWTH && (0.0..=reach).contains(&distance)).then_some(distance)
 }

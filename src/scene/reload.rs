@@ -3,7 +3,7 @@
 //! Lines and numbers shift with every edit, so a thing is known first by where it is, and then by
 //! its name or its rank among others that are as many as before.
 
-use super::selection::{Scope, Selection};
+use super::state::{Scope, Selection};
 use super::{Kind, Scene};
 use crate::base::geometry::Bounds;
 use crate::world::World;

@@ -11,8 +11,6 @@ const STRAY_SHARE: f64 = 0.03;
 /// What is farther from the rest than this many of its lengths is a stray.
 const STRAY_DISTANCE: f64 = 1.0;
 
-pub const ALL_NODES: Range<u32> = 0..u32::MAX;
-
 impl Scene {
     /// Up to `most` of the primitives in these nodes, each as its instance and index.
     pub fn samples(&self, nodes: &Range<u32>, kind: Kind, most: u64) -> Vec<(u32, u32)> {

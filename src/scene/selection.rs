@@ -1,29 +1,9 @@
 //! The things that can be pointed at as a whole: what the inspector highlights, and `hide` takes away.
 
+use super::state::{Scope, Selection};
 use super::{Scene, built_once};
 use crate::world::{Face, Mesh, PartKind};
 use rustc_hash::FxHashMap;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scope {
-    /// All of the node's mesh.
-    Whole,
-    /// On this line, and in this part, which tells the passes of a `REPEAT` apart.
-    Polygon(u32, u32),
-    /// With the faces that cuts have left on it.
-    Shape(u32),
-    /// The faces that a cut made, on every shape that it reached.
-    Cut(u32),
-    Group(u32),
-    /// Everything that is joined, in a model that has no groups.
-    Piece(u32),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Selection {
-    pub(super) node: u32,
-    pub(super) scope: Scope,
-}
 
 impl Scene {
     /// What the face is part of, narrowest first.
@@ -69,6 +49,13 @@ impl Scene {
     pub fn is_shown(&self, face: Face) -> bool {
         let is_hidden = |scope| self.state.hidden.contains(&Selection { node: face.node, scope });
         self.is_whole(face.node) || !is_hidden(Scope::Whole) && !self.scopes(face).any(is_hidden)
+    }
+
+    #[inline]
+    pub fn is_solid(&self, face: Face) -> bool {
+        self.world.is_solid(face)
+            && self.is_shown(face)
+            && !(self.state.passes_doors && self.fading_door_of(face).is_some())
     }
 
     /// Whether nothing of this node is hidden.

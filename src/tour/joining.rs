@@ -1,8 +1,7 @@
 //! Adds the fewest and roomiest stops that let each be reached by marks from the first.
 
 use super::sight::LONGEST_LINK;
-use super::stops::Choosing;
-use super::{Bend, Purpose};
+use super::stops::{Bend, Choosing, Purpose};
 use crate::base::geometry::{Bounds, Vec3};
 use crate::reach::Network;
 use cgmath::MetricSpace;

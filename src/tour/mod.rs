@@ -10,7 +10,8 @@ pub mod page;
 mod sight;
 mod stops;
 
-use crate::base::camera::Pose;
+pub use stops::{Purpose, Stop};
+
 use crate::base::diagnostic::{Diagnostic, Place, counted};
 use crate::base::geometry::Vec3;
 use crate::base::limits;
@@ -19,37 +20,10 @@ use crate::scene::Scene;
 use crate::walk::Walk;
 use cgmath::MetricSpace;
 use sight::Sight;
+use stops::Bend;
 
 /// A link is left out if a way through another stop is no more than this many times as long.
 const DETOUR: f64 = 1.2;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Purpose {
-    /// A view, the start or a zone.
-    Sight,
-    /// It shows what no other stop does.
-    Gap,
-    /// It only leads from one stop to another.
-    Step,
-}
-
-#[derive(Clone, Debug)]
-pub struct Stop {
-    pub pose: Pose,
-    pub purpose: Purpose,
-    pub name: Option<String>,
-    /// The zone that it is in.
-    pub room: Option<String>,
-    /// In the network. A view may be in the air, or where nobody can walk.
-    place: Option<u32>,
-}
-
-/// Joins two stops that do not see each other, when there is no room for the steps between them.
-struct Bend {
-    stops: [usize; 2],
-    /// Of those steps, in that order. There is at least one.
-    eyes: Vec<Vec3>,
-}
 
 pub struct Link {
     pub to: usize,

@@ -1,7 +1,6 @@
 //! The stops that a world asks for: its views, its start and its zones.
 
 use super::sight::Sight;
-use super::{Bend, Purpose, Stop};
 use crate::base::camera::Pose;
 use crate::base::geometry::{Bounds, UP, Vec3, level};
 use crate::reach::Network;
@@ -15,6 +14,34 @@ const ALIKE: f64 = 0.8;
 const ENOUGH_ROOM: f64 = 1.0;
 /// What a length from the middle costs, beside a length of room.
 const OFF_CENTRE: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// A view, the start or a zone.
+    Sight,
+    /// It shows what no other stop does.
+    Gap,
+    /// It only leads from one stop to another.
+    Step,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stop {
+    pub pose: Pose,
+    pub purpose: Purpose,
+    pub name: Option<String>,
+    /// The zone that it is in.
+    pub room: Option<String>,
+    /// In the network. A view may be in the air, or where nobody can walk.
+    pub(super) place: Option<u32>,
+}
+
+/// Joins two stops that do not see each other, when there is no room for the steps between them.
+pub struct Bend {
+    pub stops: [usize; 2],
+    /// Of those steps, in that order. There is at least one.
+    pub eyes: Vec<Vec3>,
+}
 
 pub struct Choosing<'a> {
     pub sight: &'a Sight,

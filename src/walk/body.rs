@@ -3,8 +3,9 @@
 //! The capsule meets walls and ceilings. The disc finds the floor, so a kerb, a crack or a rough scan
 //! never reaches the capsule and cannot snag it. Lengths here are in eye heights.
 
+use super::Build;
 use super::build::Posture;
-use super::{Build, STEP_SECONDS};
+use super::input::STEP_SECONDS;
 use crate::base::geometry::{UP, Vec3, ZERO, level, spread_directions, unit};
 use crate::scene::{Capsule, Foot, Mask, Ray, Scene};
 use cgmath::InnerSpace;

@@ -3,7 +3,7 @@
 //! A door never moves the body. It stops short of it, and gives way when it is pushed.
 
 use super::body::Body;
-use super::{Mode, STEP_SECONDS};
+use super::input::{Mode, STEP_SECONDS};
 use crate::base::geometry::{Bounds, UP, Vec3, ZERO, level, unit, unit_or_zero};
 use crate::scene::{Ajar, Capsule, Door, Hit, Leaf, Ray, Scene};
 use cgmath::InnerSpace;

@@ -1,7 +1,7 @@
 //! One straight stretch of a route, and whether the body can go along it.
 
-use super::STEP_SECONDS;
 use super::body::{Body, Intent};
+use super::input::STEP_SECONDS;
 use crate::base::geometry::{Vec3, ZERO, level, unit_or_zero};
 use crate::scene::{Scene, Zone};
 use cgmath::InnerSpace;

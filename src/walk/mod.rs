@@ -4,6 +4,7 @@ mod bob;
 pub mod body;
 mod build;
 mod doors;
+mod input;
 pub mod leg;
 pub mod pilot;
 mod record;
@@ -12,6 +13,7 @@ pub mod stand;
 mod walker;
 
 pub use build::Build;
+pub use input::{Entry, Event, Mode, STEPS_A_SECOND};
 
 use crate::base::Named;
 use crate::base::camera::{EYE_CLEARANCE, Pose, Projection, View};
@@ -24,32 +26,6 @@ use record::Recording;
 use std::sync::Arc;
 use walker::Walker;
 
-pub const STEPS_A_SECOND: f64 = 120.0;
-const STEP_SECONDS: f64 = 1.0 / STEPS_A_SECOND;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    Walk,
-    Fly,
-    Orbit,
-}
-
-impl Named for Mode {
-    const NAMES: &[(Self, &str)] =
-        &[(Self::Walk, "walk"), (Self::Fly, "fly"), (Self::Orbit, "orbit")];
-}
-
-impl Mode {
-    /// Someone who goes to a view that is high in the air should not fall out of it.
-    pub fn suited_to(view: &Pose, eye_height: f64, scene: &Scene) -> Self {
-        const LONGEST_DROP: f64 = 1.3;
-        let floor = scene
-            .nearest(Ray::endless(view.eye, -UP), Mask::Solid)
-            .map_or(scene.lowest(), |hit| hit.point.y);
-        if view.eye.y - floor < LONGEST_DROP * eye_height { Self::Walk } else { Self::Fly }
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Beginning {
     pub pose: Pose,
@@ -58,16 +34,6 @@ pub struct Beginning {
     pub eye_height: f64,
     /// The world's own start. Walking takes up there after an orbit over no floor, or a `RESTART` zone.
     pub landing: Option<Pose>,
-}
-
-/// What happens between two steps, and takes no time.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Event {
-    Look { yaw: f64, pitch: f64 },
-    Pose(Pose),
-    Mode(Mode),
-    Wheel(f64),
-    Press(Action),
 }
 
 #[derive(Clone)]

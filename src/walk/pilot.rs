@@ -1,9 +1,9 @@
 //! Follows a route by turning and holding keys, as a person would, so that a script can repeat it.
 
+use super::Walk;
 use super::body::Body;
+use super::input::{Entry, Event, STEP_SECONDS, STEPS_A_SECOND};
 use super::leg::{Gait, Leg, Outcome};
-use super::script::Entry;
-use super::{Event, STEP_SECONDS, STEPS_A_SECOND, Walk};
 use crate::base::camera::{Pose, wrapped};
 use crate::base::geometry::{ZERO, unit_or_zero};
 use crate::settings::{Action, Held};

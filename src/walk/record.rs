@@ -1,7 +1,6 @@
 //! Keeps a walk as a script.
 
-use super::script::Entry;
-use super::{Event, STEPS_A_SECOND};
+use super::input::{Entry, Event, STEPS_A_SECOND};
 use crate::base::Named;
 use crate::base::geometry::rounded;
 use crate::settings::Held;

@@ -1,6 +1,6 @@
 //! Walk scripts: reading them, and playing them as frames.
 
-use super::{Event, Mode, STEPS_A_SECOND, Walk};
+use super::{Entry, Event, Mode, STEPS_A_SECOND, Walk};
 use crate::base::Named;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Report, Result, quoted};
@@ -10,12 +10,6 @@ use crate::base::number::{coordinate, finite_float};
 use crate::files::source::{self, Sources};
 use crate::settings::{Action, Held, RETIRED_ACTION};
 use std::path::Path;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Entry {
-    Hold { steps: u64, held: Held },
-    Event(Event),
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {

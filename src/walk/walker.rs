@@ -1,9 +1,10 @@
 //! What held actions do in each mode, and the eye that results.
 
+use super::Build;
 use super::bob::{Bob, ease_to_zero};
 use super::body::{Body, Intent};
 use super::doors::Visitor;
-use super::{Build, Mode, STEP_SECONDS};
+use super::input::{Mode, STEP_SECONDS};
 use crate::base::camera::{EYE_CLEARANCE, Pose};
 use crate::base::geometry::{UP, Vec3, ZERO, level, unit_or_zero};
 use crate::scene::{Capsule, Scene};

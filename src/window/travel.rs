@@ -10,8 +10,8 @@ use crate::plan::Point;
 use crate::reach;
 use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray};
 use crate::settings::Mouse;
-use crate::walk::script::{Entry, Goal};
-use crate::walk::{Event, Mode, STEPS_A_SECOND, Walk, stand};
+use crate::walk::script::Goal;
+use crate::walk::{Entry, Event, Mode, STEPS_A_SECOND, Walk, stand};
 use cgmath::InnerSpace;
 use std::collections::VecDeque;
 

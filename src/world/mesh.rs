@@ -1,53 +1,10 @@
 //! Indexed triangles, lines and points.
 
-use super::{Flight, Part, PartKind, Points};
+use super::primitives::{Points, Primitives, Tag, keep};
+use super::{Flight, Part, PartKind};
 use crate::base::geometry::{Vec3, ZERO, narrow, unit_or_zero, widen};
 use crate::base::tree::Extent;
 use std::sync::Arc;
-
-/// Where a triangle, line or point came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tag {
-    pub part: u32,
-    /// 0 in a file that has no lines.
-    pub line: u32,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Primitives<const CORNERS: usize> {
-    pub corners: Vec<[u32; CORNERS]>,
-    pub tags: Vec<Tag>,
-}
-
-impl<const CORNERS: usize> Primitives<CORNERS> {
-    #[inline]
-    pub fn push(&mut self, corners: [u32; CORNERS], tag: Tag) {
-        self.corners.push(corners);
-        self.tags.push(tag);
-    }
-
-    pub fn len(&self) -> usize {
-        self.corners.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.corners.is_empty()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = ([u32; CORNERS], Tag)> + '_ {
-        self.corners.iter().copied().zip(self.tags.iter().copied())
-    }
-
-    /// Returns how many were removed, and the line of the first.
-    fn remove_touching(&mut self, is_bad: &[bool]) -> (u64, Option<u32>) {
-        let is_sound = |corners: &[u32; CORNERS]| corners.iter().all(|&at| !is_bad[at as usize]);
-        let kept: Vec<bool> = self.corners.iter().map(is_sound).collect();
-        let line = kept.iter().position(|kept| !kept).map(|first| self.tags[first].line);
-        keep(&mut self.corners, &kept);
-        keep(&mut self.tags, &kept);
-        ((kept.len() - self.len()) as u64, line)
-    }
-}
 
 pub const UV_SETS: usize = 2;
 
@@ -334,11 +291,6 @@ impl Mesh {
 #[inline]
 fn pack_color(color: [f32; 4]) -> [u16; 4] {
     color.map(|channel| (channel * 65535.0 + 0.5) as u16)
-}
-
-fn keep<T>(list: &mut Vec<T>, wanted: &[bool]) {
-    let mut wanted = wanted.iter();
-    list.retain(|_| wanted.next() == Some(&true));
 }
 
 #[inline]

@@ -9,8 +9,8 @@ mod mesh;
 mod motion;
 mod node;
 mod part;
-mod points;
 pub mod polygon;
+mod primitives;
 
 pub use environment::*;
 pub use frame::*;
@@ -21,7 +21,7 @@ pub use mesh::*;
 pub use motion::Motion;
 pub use node::*;
 pub use part::*;
-pub use points::Points;
+pub use primitives::{Points, Primitives, Tag};
 
 use crate::base::Affine;
 use crate::base::camera::Pose;

@@ -2,7 +2,7 @@
 
 use super::{Door, Leaf};
 use crate::base::geometry::{Bounds, Vec3, level};
-use crate::scene::layout::Instance;
+use crate::scene::Instance;
 use crate::world::{Motion, World};
 use cgmath::InnerSpace;
 

@@ -2,7 +2,7 @@
 
 use super::{Door, Doors};
 use crate::base::geometry::{Bounds, level};
-use crate::scene::layout::Instance;
+use crate::scene::Instance;
 use crate::world::{Mesh, Node, World};
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;

@@ -1,7 +1,50 @@
-//! The points of a mesh. A cloud's are all of its vertices, and need no list.
+//! The lists of triangles, lines and points that index the vertices of a mesh.
 
-use super::mesh::{Primitives, Tag};
+/// Where a triangle, line or point came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tag {
+    pub part: u32,
+    /// 0 in a file that has no lines.
+    pub line: u32,
+}
 
+#[derive(Clone, Debug, Default)]
+pub struct Primitives<const CORNERS: usize> {
+    pub corners: Vec<[u32; CORNERS]>,
+    pub tags: Vec<Tag>,
+}
+
+impl<const CORNERS: usize> Primitives<CORNERS> {
+    #[inline]
+    pub fn push(&mut self, corners: [u32; CORNERS], tag: Tag) {
+        self.corners.push(corners);
+        self.tags.push(tag);
+    }
+
+    pub fn len(&self) -> usize {
+        self.corners.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.corners.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = ([u32; CORNERS], Tag)> + '_ {
+        self.corners.iter().copied().zip(self.tags.iter().copied())
+    }
+
+    /// Returns how many were removed, and the line of the first.
+    pub(super) fn remove_touching(&mut self, is_bad: &[bool]) -> (u64, Option<u32>) {
+        let is_sound = |corners: &[u32; CORNERS]| corners.iter().all(|&at| !is_bad[at as usize]);
+        let kept: Vec<bool> = self.corners.iter().map(is_sound).collect();
+        let line = kept.iter().position(|kept| !kept).map(|first| self.tags[first].line);
+        keep(&mut self.corners, &kept);
+        keep(&mut self.tags, &kept);
+        ((kept.len() - self.len()) as u64, line)
+    }
+}
+
+/// The points of a cloud are all of its vertices, and need no list.
 #[derive(Clone, Debug, Default)]
 pub struct Points {
     /// This many of the first vertices come first, all with this tag.
@@ -58,4 +101,9 @@ impl Points {
         }
         &mut self.listed
     }
+}
+
+pub(super) fn keep<T>(list: &mut Vec<T>, wanted: &[bool]) {
+    let mut wanted = wanted.iter();
+    list.retain(|_| wanted.next() == Some(&true));
 }

@@ -1,0 +1,115 @@
+//! The navigation lattice as far as it has been explored: its graph, its front and its spacing.
+
+use super::graph::{Cell, Fall, Graph, Link, START};
+use super::ground::{Ground, Passage, Place};
+use crate::base::geometry::{Bounds, Vec3};
+use crate::walk::body::Body;
+use crate::walk::leg::{Gait, Leg, Outcome};
+use crate::walk::stand::Stand;
+use cgmath::InnerSpace;
+use rustc_hash::FxHashMap;
+
+/// In radii. A gap is found however narrow it is, since places move aside from walls.
+const CELL: f64 = 1.25;
+/// In eye heights: how much of the unseen ground around the world is searched.
+const VERGE: f64 = 1.0;
+pub const COMPASS: [Cell; 8] =
+    [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+
+/// What was found from one node.
+#[derive(Default)]
+pub struct Ways {
+    pub links: Vec<Link>,
+    /// Places that only the body's own trying could find.
+    pub news: Vec<(Place, Cell, Gait)>,
+    pub falls: Vec<Fall>,
+    /// The points of the compass toward which there is no walking on, and those of them that are drops.
+    pub blocked: u8,
+    pub drops: u8,
+}
+
+pub struct Flood<'a> {
+    pub ground: Ground<'a>,
+    pub graph: Graph,
+    pub front: Vec<u32>,
+    /// Of the lattice now, in cells.
+    pub span: i32,
+    /// How far from the start the lattice was still at its finest, if it is not now.
+    pub fine_within: Option<f64>,
+    /// Whether ways between places that are already reached are wanted.
+    pub links_all: bool,
+    region: Bounds,
+    /// For a cell and a height that it was looked at from, the places that were found.
+    pub looks: FxHashMap<(Cell, i64), [Option<u32>; 2]>,
+}
+
+impl<'a> Flood<'a> {
+    /// The body is on a floor.
+    pub fn new(ground: Ground<'a>, start: Body) -> Self {
+        let place = ground.place_of(Stand::of(start, ground.scene), 1.0);
+        Self::resuming(ground, Graph::new(place, CELL * start.build.radius), vec![START])
+    }
+
+    pub fn resuming(ground: Ground<'a>, graph: Graph, front: Vec<u32>) -> Self {
+        let region = ground
+            .scene
+            .bounds
+            .union(Bounds::around([graph.feet(START)]))
+            .grown(VERGE * ground.ability.build.eye_height);
+        Self {
+            ground,
+            graph,
+            front,
+            span: 1,
+            fine_within: None,
+            links_all: true,
+            region,
+            looks: Default::default(),
+        }
+    }
+
+    pub fn is_within(&self, point: Vec3) -> bool {
+        self.region.distance_to(Vec3 { y: self.region.min.y, ..point }) == 0.0
+    }
+
+    pub fn cell_width(&self) -> f64 {
+        self.graph.width * f64::from(self.span)
+    }
+
+    pub fn add_passage(&self, from: u32, to: u32, passage: Passage, ways: &mut Ways) -> bool {
+        match passage {
+            Passage::Plain => ways.links.push(Link { to, gait: Gait::Walk, is_plain: true }),
+            Passage::Walked(gait) => ways.links.push(Link { to, gait, is_plain: false }),
+            Passage::Restart(zone, gait) => {
+                let index = self.ground.scene.places().zones.element_offset(zone);
+                ways.falls.extend(index.map(|zone| Fall {
+                    from,
+                    zone,
+                    leg: Leg { to: self.graph.feet(to), gait },
+                }));
+                return false;
+            }
+            Passage::None => return false,
+        }
+        true
+    }
+
+    /// Adds a way to this very spot of a floor, from a place beside it.
+    pub fn reach_spot(&mut self, spot: Vec3) -> Option<u32> {
+        let mut near: Vec<u32> = self.graph.around(spot, self.span + 1).collect();
+        near.retain(|&node| {
+            (self.graph.feet(node).y - spot.y).abs() <= self.ground.climb(self.cell_width())
+        });
+        near.sort_by_key(|&node| (self.graph.feet(node) - spot).magnitude().to_bits());
+        let (from, end, gait) = near.into_iter().find_map(|node| {
+            let body = self.graph.node(node).place.stand.body;
+            let gait = if body.is_crouched() { Gait::Crouch } else { Gait::Walk };
+            let Outcome::Arrived(end) = self.ground.walk(body, spot, gait) else { return None };
+            Some((node, end, gait))
+        })?;
+        let place = self.ground.place_of(Stand::of(end, self.ground.scene), 0.0);
+        let to = self.graph.add(place, self.graph.cell_at(spot, 1), 1);
+        self.graph.link(from, Link { to, gait, is_plain: false });
+        Some(to)
+    }
+}

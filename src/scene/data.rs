@@ -1,0 +1,132 @@
+//! The `Scene` itself, and plain access to its instances. The files above this one add its queries.
+
+use super::doors::Doors;
+use super::instance::{Instance, Kind};
+use super::layout::Layout;
+use super::places::Places;
+use super::state::State;
+use crate::base::Affine;
+use crate::base::geometry::{Bounds, Vec3};
+use crate::base::tree::Tree;
+use crate::world::{Face, Light, Mesh, World};
+use std::sync::Arc;
+
+/// Cheap to clone: only the state is each clone's own.
+#[derive(Clone)]
+pub struct Scene {
+    pub world: Arc<World>,
+    pub state: State,
+    /// Exactly around everything at time 0.
+    pub bounds: Bounds,
+    /// The same without any backdrop.
+    pub foreground: Bounds,
+    /// The same again without strays.
+    pub bulk: Bounds,
+    /// The height of the unseen ground around a building, which `Building` lays.
+    pub ground: Option<f64>,
+    pub(super) layout: Arc<Layout>,
+}
+
+impl Scene {
+    pub fn instances(&self) -> &[Instance] {
+        &self.layout.instances
+    }
+
+    #[inline]
+    pub fn instance(&self, instance: u32) -> &Instance {
+        &self.layout.instances[instance as usize]
+    }
+
+    #[inline]
+    pub fn mesh(&self, instance: u32) -> &Mesh {
+        &self.world.meshes[self.instance(instance).mesh as usize]
+    }
+
+    /// Over the offsets of the instance's triangles.
+    #[inline]
+    pub fn triangle_tree(&self, instance: u32) -> &Tree {
+        &self.layout.layer(Kind::Triangles).meshes[self.instance(instance).mesh as usize]
+    }
+
+    #[inline]
+    pub fn moves(&self, instance: u32) -> bool {
+        self.world.node(self.instance(instance).node).moves
+    }
+
+    /// From the offsets of the instance's mesh to the world, now.
+    #[inline]
+    pub fn placement(&self, instance: u32) -> Affine {
+        let &Instance { node, at_rest, .. } = self.instance(instance);
+        match self.moves(instance) {
+            false => at_rest,
+            true => self.transform(node) * Affine::moving(self.mesh(instance).origin),
+        }
+    }
+
+    #[inline]
+    pub fn face(&self, instance: u32, kind: Kind, primitive: u32) -> Face {
+        let &Instance { node, mesh, .. } = self.instance(instance);
+        let (corners, tag) = kind.primitive(self.mesh(instance), primitive);
+        Face { node, mesh, tag, corner: corners[0] }
+    }
+
+    /// In the world, and counter-clockwise from its front even in a mirror.
+    pub fn triangle(&self, instance: u32, triangle: u32) -> [Vec3; 3] {
+        let placement = self.placement(instance);
+        let [a, b, c] = self.mesh(instance).triangle(triangle).map(|at| placement.point(at));
+        if placement.mirrors() { [a, c, b] } else { [a, b, c] }
+    }
+
+    /// In the world, now.
+    pub fn lights(&self) -> impl ExactSizeIterator<Item = Light> {
+        let placed = |&(node, light): &(u32, Light)| light.transformed(&self.transform(node));
+        self.layout.lights.iter().map(placed)
+    }
+
+    /// By its place among `lights`.
+    pub fn light_moves(&self, light: usize) -> bool {
+        self.world.node(self.layout.lights[light].0).moves
+    }
+
+    /// The height of the unseen ground that keeps anyone from falling for ever.
+    pub fn lowest(&self) -> f64 {
+        self.foreground.min.y
+    }
+
+    /// From a node to the world, now.
+    pub fn transform(&self, node: u32) -> Affine {
+        let outwards = std::iter::successors(Some(node), |&inner| self.world.node(inner).parent);
+        outwards.fold(Affine::identity(), |inner, node| {
+            let open = self.state.ajar.get(&node).map_or(0.0, |ajar| ajar.open);
+            // It starts and stops gently.
+            let eased = open * open.abs() * (3.0 - 2.0 * open.abs());
+            self.world.node(node).placing.transform_at(self.state.seconds, eased) * inner
+        })
+    }
+
+    pub fn doors(&self) -> &Doors {
+        &self.layout.doors
+    }
+
+    #[inline]
+    pub fn has_fading_door(&self, node: u32) -> bool {
+        self.doors().members.contains_key(&node)
+    }
+
+    /// The door with no leaf that a face is part of.
+    #[inline]
+    pub fn fading_door_of(&self, face: Face) -> Option<u32> {
+        let mut members = self.doors().members.get(&face.node)?.iter();
+        members
+            .find(|(part, _)| part.is_none_or(|part| part == face.tag.part))
+            .map(|&(_, door)| door)
+    }
+
+    pub fn places(&self) -> &Places {
+        &self.layout.places
+    }
+
+    pub fn has_cloud(&self) -> bool {
+        self.layout.has_cloud
+    }
+}

@@ -1,0 +1,55 @@
+//! The doors of a scene, with a BVH to find those near a place.
+
+use crate::base::geometry::Bounds;
+use crate::base::tree::{Extent, Tree};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+pub struct Door {
+    /// Around it when it is shut.
+    pub bounds: Bounds,
+    pub instances: Vec<u32>,
+    pub leaf: Option<Leaf>,
+}
+
+/// The moving part of a door.
+pub struct Leaf {
+    /// The node that moves, followed by those inside it.
+    pub nodes: Range<u32>,
+    /// How far its farthest part goes as it opens.
+    pub travel: f64,
+    /// How far from the doorway it reaches. It is 0 for one that slides.
+    pub sweep: f64,
+}
+
+#[derive(Default)]
+pub struct Doors {
+    /// Those with a leaf come first, in the order of their nodes.
+    pub all: Vec<Door>,
+    /// For each node that is part of a door with no leaf: a part, or `None` for all of them, with its door.
+    pub members: FxHashMap<u32, Vec<(Option<u32>, u32)>>,
+    pub(super) tree: Tree,
+}
+
+impl Doors {
+    /// Those that may come within the region as they open, in order.
+    pub fn near(&self, region: Bounds) -> impl Iterator<Item = &Door> {
+        let mut found = Vec::new();
+        self.tree.near(&Extent::holding(region), &mut |door| found.push(door));
+        found.sort_unstable();
+        found.into_iter().map(|door| &self.all[door as usize])
+    }
+
+    /// The one whose leaf is this node.
+    pub fn moved_by(&self, node: u32) -> Option<&Door> {
+        let found =
+            self.all.binary_search_by_key(&node, |door| door.leaf_node().unwrap_or(u32::MAX));
+        found.ok().map(|index| &self.all[index])
+    }
+}
+
+impl Door {
+    pub fn leaf_node(&self) -> Option<u32> {
+        self.leaf.as_ref().map(|leaf| leaf.nodes.start)
+    }
+}

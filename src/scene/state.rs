@@ -1,0 +1,51 @@
+//! What changes as a walk goes on: the time, what is hidden, and how far doors are open.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scope {
+    /// All of the node's mesh.
+    Whole,
+    /// On this line, and in this part, which tells the passes of a `REPEAT` apart.
+    Polygon(u32, u32),
+    /// With the faces that cuts have left on it.
+    Shape(u32),
+    /// The faces that a cut made, on every shape that it reached.
+    Cut(u32),
+    Group(u32),
+    /// Everything that is joined, in a model that has no groups.
+    Piece(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Selection {
+    pub(super) node: u32,
+    pub(super) scope: Scope,
+}
+
+/// What one key press or one pattern hid.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hiding {
+    pub(super) selections: Vec<Selection>,
+    pub by_hand: bool,
+}
+
+/// The state of a door that is not shut.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ajar {
+    /// This and the next are 1 when it is open, and -1 when it has swung the other way.
+    pub open: f64,
+    pub goal: f64,
+}
+
+/// All that changes as a walk goes on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    pub seconds: f64,
+    /// All that the hidings hold.
+    pub hidden: BTreeSet<Selection>,
+    pub hidings: Vec<Hiding>,
+    pub passes_doors: bool,
+    /// By the node of each leaf that is not shut.
+    pub ajar: BTreeMap<u32, Ajar>,
+}
