@@ -162,8 +162,13 @@ impl Bounds {
         })
     }
 
+    /// The point of the box that is nearest to this one.
+    pub fn nearest_to(&self, point: Vec3) -> Vec3 {
+        point.zip(self.min, f64::max).zip(self.max, f64::min)
+    }
+
     pub fn distance_to(&self, point: Vec3) -> f64 {
-        (point.zip(self.min, f64::max).zip(self.max, f64::min) - point).magnitude()
+        (self.nearest_to(point) - point).magnitude()
     }
 
     pub fn gap_to(&self, other: &Self) -> f64 {

@@ -133,6 +133,11 @@ impl Tree {
         (second > 0).then_some([node + 1, node + second])
     }
 
+    #[inline]
+    pub fn bounds(&self, node: u32) -> Bounds {
+        self.nodes[node as usize].extent.bounds()
+    }
+
     pub fn items(&self, node: u32) -> &[u32] {
         &self.order[self.nodes[node as usize].range()]
     }
@@ -143,6 +148,14 @@ impl Tree {
             visit(item);
             ControlFlow::Continue(())
         });
+    }
+
+    /// The items in the leaves that touch this region, in ascending order.
+    pub fn sorted_near(&self, region: Bounds) -> impl Iterator<Item = usize> + use<> {
+        let mut found = Vec::new();
+        self.near(&Extent::holding(region), &mut |item| found.push(item as usize));
+        found.sort_unstable();
+        found.into_iter()
     }
 
     /// Visits the items near a box until `visit` breaks off.

@@ -104,7 +104,7 @@ impl Search<'_> {
         let (mesh, flip) =
             (self.scene.mesh(instance), if placement.mirrors() { -1.0 } else { 1.0 });
         for &index in self.scene.triangle_tree(instance).items(leaf) {
-            if mesh.extent_of(&mesh.triangles.corners[index as usize]).touches(region) {
+            if mesh.triangle_extent(index).touches(region) {
                 let corners = mesh.triangle(index).map(|corner| placement.point(corner));
                 let triangle = unit(area_normal(corners) * flip).map(|normal| Triangle {
                     instance,
@@ -126,12 +126,7 @@ impl Search<'_> {
     ) {
         let scene = self.scene;
         let rank = |(instance, node): Leaf, scale: f64| {
-            (
-                scene.triangle_tree(instance).nodes[node as usize].extent.bounds().diagonal()
-                    * scale,
-                instance,
-                node,
-            )
+            (scene.triangle_tree(instance).bounds(node).diagonal() * scale, instance, node)
         };
         let (own_rank, mut pending, mut visits) =
             (rank(own, scene.placement(own.0).scale()), Vec::new(), 0);

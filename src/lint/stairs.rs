@@ -5,7 +5,7 @@ use crate::base::Affine;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{UP, Vec3, level, rounded, unit_or_zero};
 use crate::lint::wording::source_of;
-use crate::scene::{Hit, Mask, Ray, Scene};
+use crate::scene::{Hit, Scene};
 use crate::walk::Build;
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
@@ -128,7 +128,7 @@ fn hindrance(lane: &[Vec3], is_ramp: bool, mut body: Body, scene: &Scene) -> Opt
             + unit_or_zero(level(ahead - body.feet)) * radii * build.radius
             + UP * build.height() / 2.0;
         scene
-            .nearest(Ray::new(from, UP, build.height() / 2.0 + build.step), Mask::Solid)
+            .nearest_solid(from, UP, build.height() / 2.0 + build.step)
             .filter(|hit| !hit.from_behind || !scene.has_inside(hit.instance, hit.triangle))
     };
     let ceiling: Hit = [0.0, 1.1].into_iter().find_map(ceiling)?;

@@ -28,12 +28,8 @@ fn has_own_light(world: &World) -> bool {
         return true;
     }
     let is_lit = |node: &crate::world::Node| {
-        let parts = world
-            .mesh_of(node)
-            .into_iter()
-            .filter(|mesh| !mesh.triangles.is_empty())
-            .flat_map(|mesh| &mesh.parts);
-        { parts }.any(|part| !world.materials[node.material(part.material) as usize].look.unlit)
+        let mesh = world.mesh_of(node).filter(|mesh| !mesh.triangles.is_empty());
+        mesh.is_some_and(|mesh| mesh.parts.iter().any(|part| !world.look_in(node, part).unlit))
     };
     !world.nodes.iter().any(is_lit)
         || triangles >= FEWEST_IN_A_SCAN && world.lights().next().is_none() && is_scan(world)

@@ -3,7 +3,6 @@
 use super::ground::{Footing, Passage};
 use super::lattice::{COMPASS, Flood, Ways};
 use crate::base::geometry::{UP, Vec3};
-use crate::scene::{Mask, Ray};
 use crate::walk::body::{GRAVITY, JUMP_HEIGHT};
 use crate::walk::leg::Gait;
 use std::f64::consts::TAU;
@@ -44,9 +43,7 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
     };
     let (highest, pace) = (lift + build.step_reach(), ability.paces[usize::from(ability.jumps)]);
     let longest = range(-LONGEST_DROP * build.eye_height, pace).min(200.0 * width);
-    let wall = ground
-        .scene
-        .nearest(Ray::new(feet + UP * (highest + build.radius), way, longest), Mask::Solid);
+    let wall = ground.scene.nearest_solid(feet + UP * (highest + build.radius), way, longest);
     let cells = (wall.map_or(longest, |wall| wall.distance - build.radius / 2.0) / width) as u32;
 
     let (mut last, mut tried) = (feet.y, 0);

@@ -22,10 +22,10 @@ use crate::base::geometry::{Bounds, Vec3, rounded};
 use crate::lint::Findings;
 use crate::lint::wording;
 use crate::scene::{Kind, Zone};
+use crate::walk::Walk;
 use crate::walk::body::Body;
 use crate::walk::pilot::Pilot;
 use crate::walk::stand::Stand;
-use crate::walk::{Event, Mode, Walk};
 use cgmath::InnerSpace;
 use graph::START;
 use ground::{Ability, Footing, Ground};
@@ -58,10 +58,8 @@ fn landed(walk: &Walk) -> Result<Body> {
         .advise("points and lines are walked through; `plan` draws them")
         .at(Place::file(walk.scene.world.path())));
     }
-    let mut pilot = Pilot { walk: &mut walk.clone(), entries: Vec::new() };
-    if pilot.walk.mode() != Mode::Walk {
-        pilot.apply(Event::Mode(Mode::Walk));
-    }
+    let mut walk = walk.clone();
+    let mut pilot = Pilot::on_foot(&mut walk);
     pilot.land();
     Ok(pilot.walk.body())
 }

@@ -5,7 +5,7 @@ use super::ground::{Ability, Ground};
 use super::lattice::Flood;
 use crate::base::geometry::{UP, Vec3, level, rounded, unit};
 use crate::lint::wording::source_of;
-use crate::scene::{Capsule, Hit, Mask, Ray, Scene, Zone};
+use crate::scene::{Capsule, Hit, Scene, Zone};
 use crate::walk::Build;
 use crate::walk::body::Body;
 use cgmath::InnerSpace;
@@ -73,10 +73,8 @@ impl Limit {
             }
             Self::Height => {
                 let headroom = |feet: Vec3| {
-                    let ceiling = scene.nearest(
-                        Ray::new(feet + UP * build.step, UP, build.height() - build.step),
-                        Mask::Solid,
-                    )?;
+                    let from = feet + UP * build.step;
+                    let ceiling = scene.nearest_solid(from, UP, build.height() - build.step)?;
                     Some((ceiling.distance + build.step, ceiling))
                 };
                 let (height, ceiling) = points.filter_map(headroom).min_by(least)?;
@@ -88,14 +86,8 @@ impl Limit {
                 )
             }
             Self::Step(_) => {
-                let floors: Vec<Hit> = points
-                    .filter_map(|feet| {
-                        scene.nearest(
-                            Ray::endless(feet + UP * HIGH_STEP * build.eye_height, -UP),
-                            Mask::Solid,
-                        )
-                    })
-                    .collect();
+                let floor = |feet| scene.solid_below(feet + UP * HIGH_STEP * build.eye_height);
+                let floors: Vec<Hit> = points.filter_map(floor).collect();
                 floors.array_windows().find_map(|[before, floor]| {
                     let (rise, run) = (
                         floor.point.y - before.point.y,
@@ -137,8 +129,8 @@ fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
     });
     let across = |ball: Capsule| {
         let way = unit(level(scene.nearest_to(&ball, 0.0)?))?;
-        let [near, far] = [-way, way]
-            .map(|way| scene.nearest(Ray::new(ball.bottom, way, 2.0 * build.radius), Mask::Solid));
+        let [near, far] =
+            [-way, way].map(|way| scene.nearest_solid(ball.bottom, way, 2.0 * build.radius));
         let (near, far) = near.zip(far)?;
         // Of the two sides, the later line is more likely the one that closed the gap.
         Some((

@@ -12,7 +12,7 @@ use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
 use crate::walk::pilot::Pilot;
 use crate::walk::script::Goal;
-use crate::walk::{Build, Entry, Event, Mode, Walk};
+use crate::walk::{Build, Entry, Walk};
 use cgmath::InnerSpace;
 
 /// A door may stand in a way that was planned without it, so the walk may have to be planned again.
@@ -27,14 +27,12 @@ const NEAR_ENOUGH: f64 = 2.5;
 
 /// Leaves the walk at the goal, and returns what was done to get there.
 pub fn go_to(walk: &mut Walk, goal: &Goal, jumps: bool) -> Result<Vec<Entry>> {
-    let (building, mut pilot) = (walk.building.clone(), Pilot { walk, entries: Vec::new() });
+    let building = walk.building.clone();
     let target = match goal {
         Goal::Zone(name) => Target::Zone(building.places().zone_named(name)?),
         Goal::Spot(spot) => Target::Spot(*spot),
     };
-    if pilot.walk.mode() != Mode::Walk {
-        pilot.apply(Event::Mode(Mode::Walk));
-    }
+    let mut pilot = Pilot::on_foot(walk);
     for attempt in 0..ATTEMPTS {
         pilot.land();
         let restarts = pilot.walk.restarts();

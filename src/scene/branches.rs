@@ -132,14 +132,12 @@ impl<'a> Branches<'a> {
 
     /// In the world.
     pub fn bounds(&self, branch: Branch) -> Bounds {
-        let of = |tree: &Tree, node: u32| tree.nodes[node as usize].extent.bounds();
+        let origin = self.scene.layout.origin;
         match branch {
-            Branch::Merged(node) => {
-                of(&self.layer.merged.tree, node).moved(self.scene.layout.origin)
-            }
-            Branch::Apart(node) => of(&self.layer.apart.tree, node).moved(self.scene.layout.origin),
+            Branch::Merged(node) => self.layer.merged.tree.bounds(node).moved(origin),
+            Branch::Apart(node) => self.layer.apart.tree.bounds(node).moved(origin),
             Branch::Mesh { instance, node } => {
-                self.scene.placement(instance).bounds(&of(self.mesh_tree(instance), node))
+                self.scene.placement(instance).bounds(&self.mesh_tree(instance).bounds(node))
             }
         }
     }
@@ -147,7 +145,7 @@ impl<'a> Branches<'a> {
     /// In the mesh's offsets, for a branch of one.
     pub fn own_bounds(&self, branch: Branch) -> Bounds {
         let Branch::Mesh { instance, node } = branch else { return self.bounds(branch) };
-        self.mesh_tree(instance).nodes[node as usize].extent.bounds()
+        self.mesh_tree(instance).bounds(node)
     }
 
     pub fn own_size(&self, branch: Branch) -> f64 {

@@ -102,7 +102,7 @@ impl Scene {
     /// What the capsule would meet first. It is always free to leave a surface.
     pub fn sweep(&self, capsule: &Capsule, motion: Vec3) -> Option<Contact> {
         let mut first: Option<Contact> = None;
-        self.for_solid_triangles(capsule.bounds(motion), ALL_NODES, |corners| {
+        self.for_solids(capsule.bounds(motion), ALL_NODES, |corners| {
             let latest = first.map_or(1.0, |contact| contact.fraction);
             if let Some(triangle) =
                 capsule.threat(corners, motion * latest).filter(|_| latest > 0.0)
@@ -127,7 +127,7 @@ impl Scene {
     pub(super) fn fits_among(&self, capsule: &Capsule, nodes: std::ops::Range<u32>) -> bool {
         let (mut free, still) = (true, crate::base::geometry::ZERO);
         let axis = Ray::new(to_parry(still), to_parry(UP));
-        self.for_solid_triangles(capsule.bounds(still), nodes, |corners| {
+        self.for_solids(capsule.bounds(still), nodes, |corners| {
             free = free
                 && capsule.threat(corners, still).is_none_or(|triangle| {
                     !triangle.intersects_local_ray(&axis, capsule.length)
@@ -146,24 +146,19 @@ impl Scene {
             (Ray::new(to_parry(still), to_parry(UP)), Vec3::new(margin, 0.0, margin));
         let (Bounds { min, max }, mut reach) = (capsule.bounds(still), capsule.radius + margin);
         let line = Bounds { min: capsule.bottom, max: capsule.bottom + UP * capsule.length };
-        self.for_solid_triangles(
-            Bounds { min: min - around, max: max + around },
-            ALL_NODES,
-            |corners| {
-                let apart = Bounds::around(corners).gap_to(&line);
-                let threat = (apart < reach)
-                    .then(|| Capsule { radius: reach, ..*capsule }.threat(corners, still));
-                if let Some(triangle) = threat.flatten() {
-                    let is_pierced =
-                        apart == 0.0 && triangle.intersects_local_ray(&axis, capsule.length);
-                    let found =
-                        if is_pierced { still } else { capsule.separation(&triangle, still) };
-                    if found.magnitude() < reach {
-                        (nearest, reach) = (Some(found), found.magnitude());
-                    }
+        self.for_solids(Bounds { min: min - around, max: max + around }, ALL_NODES, |corners| {
+            let apart = Bounds::around(corners).gap_to(&line);
+            let threat = (apart < reach)
+                .then(|| Capsule { radius: reach, ..*capsule }.threat(corners, still));
+            if let Some(triangle) = threat.flatten() {
+                let is_pierced =
+                    apart == 0.0 && triangle.intersects_local_ray(&axis, capsule.length);
+                let found = if is_pierced { still } else { capsule.separation(&triangle, still) };
+                if found.magnitude() < reach {
+                    (nearest, reach) = (Some(found), found.magnitude());
                 }
-            },
-        );
+            }
+        });
         nearest
     }
 
@@ -176,7 +171,7 @@ impl Scene {
         };
         let of_cloud = self.cloud_floor(centre, radius, above);
         let mut highest = of_cloud.unwrap_or(self.lowest()) - centre.y;
-        self.for_solid_triangles(region.moved(centre), ALL_NODES, |corners| {
+        self.for_solids(region.moved(centre), ALL_NODES, |corners| {
             let corners = corners.map(|corner| corner - centre);
             if corners.iter().any(|corner| corner.y > highest)
                 && let Some([low, high]) = heights_in_disc(corners, foot)

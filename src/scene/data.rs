@@ -95,8 +95,7 @@ impl Scene {
 
     /// From a node to the world, now.
     pub fn transform(&self, node: u32) -> Affine {
-        let outwards = std::iter::successors(Some(node), |&inner| self.world.node(inner).parent);
-        outwards.fold(Affine::identity(), |inner, node| {
+        self.world.ancestors(node).fold(Affine::identity(), |inner, node| {
             let open = self.state.ajar.get(&node).map_or(0.0, |ajar| ajar.open);
             // It starts and stops gently.
             let eased = open * open.abs() * (3.0 - 2.0 * open.abs());

@@ -47,7 +47,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn at_most(&self, node: u32) -> f64 {
-        let Bounds { min, max } = self.tree.nodes[node as usize].extent.bounds();
+        let Bounds { min, max } = self.tree.bounds(node);
         let corner =
             [0, 1, 2].map(|axis| if self.direction[axis] > 0.0 { max[axis] } else { min[axis] });
         self.start + self.direction.dot(corner.into())

@@ -3,7 +3,7 @@
 use super::solids::Solids;
 use super::{Kind, Scene, built_once};
 use crate::base::geometry::{Bounds, Mat3, Vec3, area_normal, centroid};
-use crate::world::{Alpha, Face, Part};
+use crate::world::{Alpha, Face};
 use cgmath::{InnerSpace, SquareMatrix, Zero};
 use std::ops::ControlFlow;
 
@@ -45,10 +45,8 @@ impl Scene {
     /// Whether a small copy is a closed, opaque shell that faces outwards, so that no back of it shows from outside.
     pub fn hides_its_backs(&self, instance: u32) -> bool {
         let (mesh, node) = (self.mesh(instance), self.instance(instance).node);
-        let is_opaque = |part: &Part| {
-            self.world.materials[self.world.node(node).material(part.material) as usize].look.alpha
-                == Alpha::Opaque
-        };
+        let is_opaque =
+            |part| self.world.look_in(self.world.node(node), part).alpha == Alpha::Opaque;
         if mesh.triangles.len() > LARGEST_SHELL
             || !self.is_whole(node)
             || self.has_fading_door(node)

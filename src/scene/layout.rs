@@ -150,7 +150,7 @@ impl Layout {
     ) -> InstanceTree {
         let mesh_tree = |instance: u32| &meshes[self.instances[instance as usize].mesh as usize];
         let tree = Tree::over(members, leaf_items, |instance| {
-            let local = mesh_tree(instance).nodes[0].extent.bounds();
+            let local = mesh_tree(instance).bounds(0);
             Extent::holding(
                 swept(world, &self.instances[instance as usize], local).moved(-self.origin),
             )
@@ -173,7 +173,7 @@ fn is_glass(world: &World, material: u32) -> bool {
 }
 
 fn mesh_tree(world: &World, mesh: &Mesh, usage: &Usage, kind: Kind) -> Tree {
-    let triangle = |index: u32| mesh.extent_of(&mesh.triangles.corners[index as usize]);
+    let triangle = |index: u32| mesh.triangle_extent(index);
     let may_be_glass = |material: u32| match BARE.contains(&material) {
         true => usage.bare_is_glass,
         false => is_glass(world, material),

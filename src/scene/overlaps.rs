@@ -1,6 +1,6 @@
 //! Box queries on the BVHs: the instances and the triangles that may reach into a region.
 
-use super::{Kind, Scene};
+use super::{ALL_NODES, Kind, Scene};
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Vec3};
 use crate::base::tree::Extent;
@@ -29,42 +29,52 @@ impl Scene {
         })
     }
 
-    /// Each that is shown, is no backdrop and may reach into the region, counter-clockwise from its front.
+    /// Visits each triangle that is shown, is no backdrop and may reach into the region, with its instance.
+    /// Its corners run counter-clockwise, seen from its front.
     pub fn for_triangles(&self, region: &Bounds, mut visit: impl FnMut(u32, Face, [Vec3; 3])) {
-        let _: ControlFlow<()> = self.instances_near(region, |instance, placement, local| {
-            let (mesh, mirrors) = (self.mesh(instance), placement.mirrors());
-            self.triangle_tree(instance).near(local, &mut |triangle| {
-                let face = self.face(instance, Kind::Triangles, triangle);
-                if mesh.extent_of(&mesh.triangles.corners[triangle as usize]).touches(local)
-                    && self.is_shown(face)
-                    && !self.world.look(face).is_backdrop
-                {
-                    let [a, b, c] = mesh.triangle(triangle).map(|corner| placement.point(corner));
-                    visit(instance, face, if mirrors { [a, c, b] } else { [a, b, c] });
-                }
-            });
-            ControlFlow::Continue(())
-        });
+        let is_wanted = |face| self.is_shown(face) && !self.world.look(face).is_backdrop;
+        self.triangles_near(
+            region,
+            ALL_NODES,
+            is_wanted,
+            |instance, face, placement, [a, b, c]| {
+                visit(instance, face, if placement.mirrors() { [a, c, b] } else { [a, b, c] })
+            },
+        );
     }
 
-    pub(super) fn for_solid_triangles(
+    /// Visits each solid triangle of these nodes that may reach into the region, wound either way.
+    pub(super) fn for_solids(
         &self,
         region: Bounds,
         nodes: Range<u32>,
         mut visit: impl FnMut([Vec3; 3]),
     ) {
-        let _: ControlFlow<()> = self.instances_near(&region, |instance, placement, local| {
-            if !nodes.contains(&self.instance(instance).node) {
-                return ControlFlow::Continue(());
+        self.triangles_near(&region, nodes, |face| self.is_solid(face), |_, _, _, at| visit(at));
+    }
+
+    /// `visit` gets the instance, the face, the instance's placement, and the corners in the world.
+    #[inline(always)]
+    fn triangles_near(
+        &self,
+        region: &Bounds,
+        nodes: Range<u32>,
+        is_wanted: impl Fn(Face) -> bool,
+        mut visit: impl FnMut(u32, Face, &Affine, [Vec3; 3]),
+    ) {
+        let _: ControlFlow<()> = self.instances_near(region, |instance, placement, local| {
+            if nodes.contains(&self.instance(instance).node) {
+                let mesh = self.mesh(instance);
+                self.triangle_tree(instance).near(local, &mut |triangle| {
+                    if mesh.triangle_extent(triangle).touches(local)
+                        && let face = self.face(instance, Kind::Triangles, triangle)
+                        && is_wanted(face)
+                    {
+                        let corners = mesh.triangle(triangle).map(|corner| placement.point(corner));
+                        visit(instance, face, placement, corners);
+                    }
+                });
             }
-            let mesh = self.mesh(instance);
-            self.triangle_tree(instance).near(local, &mut |triangle| {
-                if mesh.extent_of(&mesh.triangles.corners[triangle as usize]).touches(local)
-                    && self.is_solid(self.face(instance, Kind::Triangles, triangle))
-                {
-                    visit(mesh.triangle(triangle).map(|corner| placement.point(corner)));
-                }
-            });
             ControlFlow::Continue(())
         });
     }

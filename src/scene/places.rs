@@ -126,10 +126,7 @@ impl Places {
 
     /// In the order that they were written.
     pub fn zones_near(&self, region: Bounds) -> impl Iterator<Item = &Zone> {
-        let mut found = Vec::new();
-        self.tree.near(&Extent::holding(region), &mut |zone| found.push(zone));
-        found.sort_unstable();
-        found.into_iter().map(|zone| &self.zones[zone as usize])
+        self.tree.sorted_near(region).map(|zone| &self.zones[zone])
     }
 
     /// The first `RESTART` zone that a move enters. A fall may pass right through a thin one in a step.

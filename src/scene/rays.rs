@@ -1,7 +1,7 @@
 //! Rays against the triangles. They are exact, and allocate nothing.
 
 use super::{Branch, Kind, Scene};
-use crate::base::geometry::{Vec3, area_normal, crossing, unit};
+use crate::base::geometry::{UP, Vec3, area_normal, crossing, unit};
 use crate::world::{Alpha, Face};
 use cgmath::InnerSpace;
 
@@ -65,6 +65,22 @@ impl Scene {
 
     pub fn nearest(&self, ray: Ray, mask: Mask) -> Option<Hit> {
         self.nearest_where(ray, |hit| self.stops(mask, hit)).0
+    }
+
+    /// The nearest surface that would stop the walker, within `reach` along a direction of length 1.
+    pub fn nearest_solid(&self, from: Vec3, direction: Vec3, reach: f64) -> Option<Hit> {
+        self.nearest(Ray::new(from, direction, reach), Mask::Solid)
+    }
+
+    /// The first solid surface straight down from a point.
+    pub fn solid_below(&self, point: Vec3) -> Option<Hit> {
+        self.nearest_solid(point, -UP, f64::INFINITY)
+    }
+
+    /// Whether the line from a point along `way` meets nothing that `stops` accepts.
+    pub fn is_clear(&self, from: Vec3, way: Vec3, stops: impl Fn(&Hit) -> bool) -> bool {
+        let ray = unit(way).map(|direction| Ray::new(from, direction, way.magnitude()));
+        ray.is_none_or(|ray| self.nearest_where(ray, stops).0.is_none())
     }
 
     /// The nearest hit that is wanted, and how many triangles it took a look at.

@@ -40,7 +40,7 @@ impl Solids {
             let normals = triangles.clone().map(|triangle| area_normal(mesh.triangle(triangle)));
             let area: f64 = normals.clone().map(Vec3::magnitude).sum();
             if normals.sum::<Vec3>().magnitude() < area / 2.0 {
-                let extents = triangles.clone().map(|triangle| extent(mesh, triangle));
+                let extents = triangles.clone().map(|triangle| mesh.triangle_extent(triangle));
                 let extent = extents.fold(Extent::EMPTY, Extent::union);
                 solids.push(Solid { triangles, extent, tree: Default::default() });
             }
@@ -48,10 +48,6 @@ impl Solids {
         let tree = Tree::build(solids.len(), |solid| solids[solid as usize].extent);
         Self { solids, tree }
     }
-}
-
-fn extent(mesh: &Mesh, triangle: u32) -> Extent {
-    mesh.extent_of(&mesh.triangles.corners[triangle as usize])
 }
 
 impl Solid {
@@ -69,7 +65,9 @@ impl Solid {
         if count <= TRIANGLES_WORTH_A_TREE {
             self.triangles.clone().for_each(|triangle| _ = test(triangle));
         } else {
-            let tree = built_once(&self.tree, || Tree::build(count, |at| extent(mesh, first + at)));
+            let tree = built_once(&self.tree, || {
+                Tree::build(count, |at| mesh.triangle_extent(first + at))
+            });
             tree.along(from, SKEW, f64::INFINITY, |at| test(first + at));
         }
         nearest.1

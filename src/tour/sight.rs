@@ -1,10 +1,10 @@
 //! Whether one eye sees another, with every door out of the way.
 
-use crate::base::geometry::{UP, Vec3, ZERO, level, unit, unit_or_zero};
+use crate::base::geometry::{UP, Vec3, ZERO, level, unit_or_zero};
 use crate::building::Building;
-use crate::scene::{Mask, Ray, Scene};
+use crate::scene::{Mask, Scene};
 use crate::walk::{Build, Walk};
-use cgmath::{InnerSpace, MetricSpace};
+use cgmath::MetricSpace;
 use std::sync::Arc;
 
 pub const LONGEST_LINK: f64 = 8.0;
@@ -38,12 +38,7 @@ impl Sight {
     pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let stops =
             |hit: &_| [Mask::Solid, Mask::Opaque].iter().any(|&mask| self.scene.stops(mask, hit));
-        unit(to - from).is_none_or(|way| {
-            self.scene
-                .nearest_where(Ray::new(from, way, (to - from).magnitude()), stops)
-                .0
-                .is_none()
-        })
+        self.scene.is_clear(from, to - from, stops)
     }
 
     /// Whether a link may run between two eyes.
@@ -68,7 +63,7 @@ impl Sight {
 
     /// Where to draw the mark of a stop, for an eye that it is joined to.
     pub fn mark(&self, from: Vec3, stop: Vec3) -> Vec3 {
-        let floor = self.scene.nearest(Ray::endless(stop, -UP), Mask::Solid);
+        let floor = self.scene.solid_below(stop);
         let ground = self.scene.ground.unwrap_or(self.scene.lowest());
         let (height, h) =
             (floor.map_or(stop.y - ground, |floor| floor.distance), self.build.eye_height);

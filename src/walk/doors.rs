@@ -4,8 +4,8 @@
 
 use super::body::Body;
 use super::input::{Mode, STEP_SECONDS};
-use crate::base::geometry::{Bounds, UP, Vec3, ZERO, level, unit, unit_or_zero};
-use crate::scene::{Ajar, Capsule, Door, Hit, Leaf, Ray, Scene};
+use crate::base::geometry::{Bounds, UP, Vec3, ZERO, level, unit_or_zero};
+use crate::scene::{Ajar, Capsule, Door, Hit, Leaf, Scene};
 use cgmath::InnerSpace;
 use std::collections::BTreeSet;
 
@@ -118,27 +118,18 @@ impl Doorway<'_> {
             ((bounds.centre() - middle).dot(way) / way.magnitude2()).clamp(0.0, 1.0)
         };
         let is_near = |point: Vec3| {
-            let gap = point.zip(bounds.min, f64::max).zip(bounds.max, f64::min) - point;
+            let gap = bounds.nearest_to(point) - point;
             level(gap).magnitude() < reach && gap.y.abs() < build.height() / 2.0 + build.step / 4.0
         };
         let inner =
             Bounds::around([bounds.min, bounds.max].map(|corner| (corner + bounds.centre()) / 2.0));
-        let sight = middle.zip(inner.min, f64::max).zip(inner.max, f64::min) - middle;
         let is_wall = |hit: &Hit| {
             self.scene.is_solid(hit.face)
                 && !self.scene.moves(hit.instance)
                 && bounds.distance_to(hit.point) > build.radius
         };
-        let is_seen = || {
-            unit(sight).is_none_or(|way| {
-                self.scene
-                    .nearest_where(Ray::new(middle, way, sight.magnitude()), is_wall)
-                    .0
-                    .is_none()
-            })
-        };
         self.visitor.mode != Mode::Orbit
             && (is_near(middle) || is_near(middle + way * share))
-            && (is_open || is_seen())
+            && (is_open || self.scene.is_clear(middle, inner.nearest_to(middle) - middle, is_wall))
     }
 }

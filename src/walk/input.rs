@@ -2,8 +2,7 @@
 
 use crate::base::Named;
 use crate::base::camera::Pose;
-use crate::base::geometry::UP;
-use crate::scene::{Mask, Ray, Scene};
+use crate::scene::Scene;
 use crate::settings::{Action, Held};
 
 pub const STEPS_A_SECOND: f64 = 120.0;
@@ -25,9 +24,7 @@ impl Mode {
     /// Someone who goes to a view that is high in the air should not fall out of it.
     pub fn suited_to(view: &Pose, eye_height: f64, scene: &Scene) -> Self {
         const LONGEST_DROP: f64 = 1.3;
-        let floor = scene
-            .nearest(Ray::endless(view.eye, -UP), Mask::Solid)
-            .map_or(scene.lowest(), |hit| hit.point.y);
+        let floor = scene.solid_below(view.eye).map_or(scene.lowest(), |hit| hit.point.y);
         if view.eye.y - floor < LONGEST_DROP * eye_height { Self::Walk } else { Self::Fly }
     }
 }

@@ -19,7 +19,7 @@ use crate::base::Named;
 use crate::base::camera::{EYE_CLEARANCE, Pose, Projection, View};
 use crate::base::geometry::{Bounds, UP, Vec3};
 use crate::building::Building;
-use crate::scene::{Mask, Ray, Scene, Zone};
+use crate::scene::{Scene, Zone};
 use crate::settings::{Action, Held, Settings, Style};
 use crate::world::HUMAN_EYE_HEIGHTS;
 use record::Recording;
@@ -265,7 +265,7 @@ impl Walk {
         /// In eye heights.
         const LONGEST_DROP: f64 = 3.0;
         let (pose, h, scene) = (self.walker.pose(), self.eye_height(), &self.scene);
-        let below = scene.nearest(Ray::endless(pose.eye, -UP), Mask::Solid).map(|hit| hit.point.y);
+        let below = scene.solid_below(pose.eye).map(|hit| hit.point.y);
         let ground = scene.ground.unwrap_or(scene.lowest());
         if (0.0..LONGEST_DROP * h).contains(&(pose.eye.y - below.unwrap_or(ground))) {
             return None;

@@ -2,7 +2,7 @@
 
 use super::Walk;
 use super::body::Body;
-use super::input::{Entry, Event, STEP_SECONDS, STEPS_A_SECOND};
+use super::input::{Entry, Event, Mode, STEP_SECONDS, STEPS_A_SECOND};
 use super::leg::{Gait, Leg, Outcome};
 use crate::base::camera::{Pose, wrapped};
 use crate::base::geometry::{ZERO, unit_or_zero};
@@ -27,8 +27,17 @@ pub struct Pilot<'a> {
     pub entries: Vec<Entry>,
 }
 
-impl Pilot<'_> {
-    pub fn apply(&mut self, event: Event) {
+impl<'a> Pilot<'a> {
+    /// Takes over a walk, and puts it on foot if it is flying or orbiting.
+    pub fn on_foot(walk: &'a mut Walk) -> Self {
+        let mut pilot = Self { walk, entries: Vec::new() };
+        if pilot.walk.mode() != Mode::Walk {
+            pilot.apply(Event::Mode(Mode::Walk));
+        }
+        pilot
+    }
+
+    fn apply(&mut self, event: Event) {
         self.walk.apply(event);
         self.entries.push(Entry::Event(event));
     }

@@ -1,7 +1,7 @@
 //! Where one can stand. The start, the storeys, reach and the stops of a tour all ask here.
 
 use crate::base::geometry::{UP, Vec3, level, unit};
-use crate::scene::{Hit, Mask, Ray, Scene};
+use crate::scene::{Hit, Scene};
 use crate::walk::Build;
 use crate::walk::body::Body;
 use cgmath::InnerSpace;
@@ -83,10 +83,7 @@ impl Stand {
     pub fn floor(&self, scene: &Scene) -> Option<Hit> {
         let Build { radius, step, .. } = self.body.build;
         let depth = step.max(radius * self.body.build.gradient());
-        scene.nearest(
-            Ray::new(self.body.feet + UP * 0.01 * radius, -UP, depth + 0.02 * radius),
-            Mask::Solid,
-        )
+        scene.nearest_solid(self.body.feet + UP * 0.01 * radius, -UP, depth + 0.02 * radius)
     }
 }
 

@@ -225,6 +225,11 @@ impl Mesh {
         if self.remainders.is_empty() { extent } else { extent.padded() }
     }
 
+    #[inline(always)]
+    pub fn triangle_extent(&self, index: u32) -> Extent {
+        self.extent_of(&self.triangles.corners[index as usize])
+    }
+
     #[inline]
     pub fn uv(&self, set: usize, vertex: u32) -> [f32; 2] {
         self.uvs[set].get(vertex as usize).copied().unwrap_or_default()

@@ -69,6 +69,11 @@ impl World {
         std::iter::successors(Some(self.node(node)), |inner| Some(self.node(inner.parent?)))
     }
 
+    /// The same nodes as `lineage` gives, by number.
+    pub fn ancestors(&self, node: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(node), |&inner| self.node(inner).parent)
+    }
+
     /// Each node with its transform to the world at time 0.
     pub fn placed_nodes(&self) -> impl Iterator<Item = (u32, &Node, Affine)> {
         let mut ancestors: Vec<(u32, Affine)> = Vec::new();
@@ -138,6 +143,11 @@ impl World {
         self.part(face).solid && self.node(face.node).solid
     }
 
+    /// How a part of a mesh looks in the copy that this node places.
+    pub fn look_in(&self, node: &Node, part: &Part) -> &Look {
+        &self.materials[node.material(part.material) as usize].look
+    }
+
     pub fn place(&self, node: u32, line: u32) -> Place {
         Place::line(&self.node(node).content().file, line)
     }
@@ -158,13 +168,9 @@ impl World {
 
     /// The node of the storey that the file puts this node in.
     pub fn storey_of(&self, node: u32) -> Option<u32> {
-        std::iter::successors(Some(node), |&inner| self.node(inner).parent).find(|&outer| {
-            self.node(outer)
-                .placing
-                .element
-                .as_ref()
-                .is_some_and(|it| it.class == "IfcBuildingStorey")
-        })
+        let is_storey = |element: &Element| element.class == "IfcBuildingStorey";
+        self.ancestors(node)
+            .find(|&outer| self.node(outer).placing.element.as_deref().is_some_and(is_storey))
     }
 
     /// In the world's space, each with its node.

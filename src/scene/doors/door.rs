@@ -1,7 +1,7 @@
 //! The doors of a scene, with a BVH to find those near a place.
 
 use crate::base::geometry::Bounds;
-use crate::base::tree::{Extent, Tree};
+use crate::base::tree::Tree;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -34,10 +34,7 @@ pub struct Doors {
 impl Doors {
     /// Those that may come within the region as they open, in order.
     pub fn near(&self, region: Bounds) -> impl Iterator<Item = &Door> {
-        let mut found = Vec::new();
-        self.tree.near(&Extent::holding(region), &mut |door| found.push(door));
-        found.sort_unstable();
-        found.into_iter().map(|door| &self.all[door as usize])
+        self.tree.sorted_near(region).map(|door| &self.all[door])
     }
 
     /// The one whose leaf is this node.

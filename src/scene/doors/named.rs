@@ -42,8 +42,7 @@ pub fn add(doors: &mut Doors, world: &World, instances: &[Instance]) {
             continue;
         }
         // Each is tried, since `Doors` may hold a `Door`, and that a `Door handle`.
-        let outwards = std::iter::successors(Some(instance.node), |&node| world.node(node).parent);
-        for node in outwards.filter(|&node| is_door(world.node(node))) {
+        for node in world.ancestors(instance.node).filter(|&node| is_door(world.node(node))) {
             named_nodes.entry(node).or_default().push(index);
         }
         for named in &*named_parts.entry(instance.mesh).or_insert_with(|| door_parts(mesh)) {
