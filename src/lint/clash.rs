@@ -56,9 +56,8 @@ impl Triangle {
         for (index, vertex) in self.vertices(scene).into_iter().enumerate() {
             let opposite = area_normal([point, corners[(index + 1) % 3], corners[(index + 2) % 3]]);
             let weight = opposite.dot(whole) / whole.magnitude2();
-            for (value, own) in
-                values.iter_mut().zip(mesh.uv(0, vertex).into_iter().chain(mesh.color(vertex)))
-            {
+            let own = mesh.uv(0, vertex).into_iter().chain(mesh.color(vertex));
+            for (value, own) in values.iter_mut().zip(own) {
                 *value += weight * f64::from(own);
             }
         }

@@ -38,11 +38,8 @@ impl<'a> Findings<'a> {
     }
 
     pub fn add_at(&mut self, warning: Diagnostic, face: Face) -> bool {
-        self.add(
-            warning.with_values(self.world.values_of(face).as_deref()),
-            face.node,
-            face.tag.line,
-        )
+        let warning = warning.with_values(self.world.values_of(face).as_deref());
+        self.add(warning, face.node, face.tag.line)
     }
 
     pub fn has(&self, code: &'static str, face: Face) -> bool {

@@ -34,11 +34,9 @@ fn blocked_start(scene: &Scene, build: Build, findings: &mut Findings) {
         Some(face) => {
             let shape = scene.world.part(face).kind.closed_shape();
             let place = scene.world.place(face.node, shape.map_or(0, |shape| shape.line));
-            Diagnostic::warning(
-                "start-blocked",
-                format!("the start is inside the shape at {place}"),
-            )
-            .advise("move the start, or hollow out a box with `CUT`")
+            let problem = format!("the start is inside the shape at {place}");
+            Diagnostic::warning("start-blocked", problem)
+                .advise("move the start, or hollow out a box with `CUT`")
         }
         None if body.fits(scene) => return,
         None => Diagnostic::warning("start-blocked", "the walker does not fit at the start")

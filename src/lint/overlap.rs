@@ -45,11 +45,8 @@ pub fn find(scene: &Scene, eye_height: f64, cancelled: &AtomicBool, findings: &m
         pairs.sort_by_key(|pair| pair.map(order));
         for [earlier, later] in pairs {
             let other = world.place_of(earlier);
-            let via = world
-                .placed_by(earlier.node)
-                .first()
-                .map(|place| format!(" (placed at {place})"))
-                .unwrap_or_default();
+            let placed_by = world.placed_by(earlier.node);
+            let via = placed_by.first().map_or(String::new(), |at| format!(" (placed at {at})"));
             let problem = format!(
                 "this surface overlaps the one at {other}{via} in the same plane, so they will flicker"
             );
@@ -106,13 +103,8 @@ impl Search<'_> {
         for &index in self.scene.triangle_tree(instance).items(leaf) {
             if mesh.triangle_extent(index).touches(region) {
                 let corners = mesh.triangle(index).map(|corner| placement.point(corner));
-                let triangle = unit(area_normal(corners) * flip).map(|normal| Triangle {
-                    instance,
-                    index,
-                    corners,
-                    normal,
-                });
-                into.extend(triangle.map(|triangle| (triangle, Bounds::around(corners))));
+                let Some(normal) = unit(area_normal(corners) * flip) else { continue };
+                into.push((Triangle { instance, index, corners, normal }, Bounds::around(corners)));
             }
         }
     }
@@ -163,11 +155,8 @@ impl Search<'_> {
         let mut triangles = Vec::new();
         self.gather(leaf, &placement, &extent, &mut triangles);
         let own = triangles.len();
-        self.gather_larger_neighbours(
-            leaf,
-            &placement.bounds(&extent.bounds()).grown(slack),
-            &mut triangles,
-        );
+        let region = placement.bounds(&extent.bounds()).grown(slack);
+        self.gather_larger_neighbours(leaf, &region, &mut triangles);
 
         let flickering =
             triangles[..own].iter().enumerate().filter_map(|(index, (first, bounds))| {

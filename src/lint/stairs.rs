@@ -26,20 +26,16 @@ fn flights(scene: &Scene) -> impl Iterator<Item = (&Flight, u32, Affine)> {
     });
     instances.flat_map(|(instance, index)| {
         let mesh = scene.mesh(index);
-        mesh.flights
-            .iter()
-            .map(|flight| (flight, instance.node, instance.at_rest * Affine::moving(-mesh.origin)))
+        let transform = instance.at_rest * Affine::moving(-mesh.origin);
+        mesh.flights.iter().map(move |flight| (flight, instance.node, transform))
     })
 }
 
 fn high_step(flight: &Flight, transform: &Affine, build: Build) -> Option<String> {
-    let rise = Some(flight.rise * transform.linear.y.y)
-        .filter(|&rise| rise > build.step * (1.0 + 1e-6))?;
-    Some(format!(
-        "each step rises {}, and the walker climbs {} at most",
-        rounded(rise, 3),
-        rounded(build.step, 3)
-    ))
+    let rise = flight.rise * transform.linear.y.y;
+    let [shown, most] = [rise, build.step].map(|height| rounded(height, 3));
+    (rise > build.step * (1.0 + 1e-6))
+        .then(|| format!("each step rises {shown}, and the walker climbs {most} at most"))
 }
 
 fn add(
@@ -68,10 +64,8 @@ pub fn too_high(scene: &Scene, build: Build, findings: &mut Findings) {
 /// Steps that are too high count only with `tells_high_steps`, since `check` has a warning of its own for those.
 pub fn blocked(scene: &Scene, build: Build, tells_high_steps: bool, findings: &mut Findings) {
     flights(scene).take(MOST_CLIMBED).all(|(flight, node, transform)| {
-        let lanes = flight
-            .lanes
-            .iter()
-            .map(|lane| lane.iter().map(|&at| transform.point(at)).collect::<Vec<_>>());
+        let placed = |lane: &Vec<Vec3>| Vec::from_iter(lane.iter().map(|&at| transform.point(at)));
+        let lanes = flight.lanes.iter().map(placed);
         let problem = match high_step(flight, &transform, build) {
             Some(problem) => tells_high_steps.then_some(problem),
             None => {
@@ -115,21 +109,15 @@ fn hindrance(lane: &[Vec3], is_ramp: bool, mut body: Body, scene: &Scene) -> Opt
     }
     let slope = (top.y - lane[0].y).atan2(level(top - lane[0]).magnitude());
     if is_ramp && slope.cos() < build.floor_normal_y {
-        let most = build.floor_normal_y.acos().to_degrees();
-        return Some(format!(
-            "it slopes by {}°, and the walker climbs {}° at most",
-            slope.to_degrees().round(),
-            most.round()
-        ));
+        let [slope, most] = [slope, build.floor_normal_y.acos()].map(|it| it.to_degrees().round());
+        return Some(format!("it slopes by {slope}°, and the walker climbs {most}° at most"));
     }
     let ahead = lane.iter().find(|at| at.y > body.feet.y + build.step / 4.0).map_or(top, |&at| at);
     let ceiling = |radii: f64| {
-        let from = body.feet
-            + unit_or_zero(level(ahead - body.feet)) * radii * build.radius
-            + UP * build.height() / 2.0;
-        scene
-            .nearest_solid(from, UP, build.height() / 2.0 + build.step)
-            .filter(|hit| !hit.from_behind || !scene.has_inside(hit.instance, hit.triangle))
+        let onward = unit_or_zero(level(ahead - body.feet)) * radii * build.radius;
+        let from = body.feet + onward + UP * build.height() / 2.0;
+        let hit = scene.nearest_solid(from, UP, build.height() / 2.0 + build.step);
+        hit.filter(|hit| !hit.from_behind || !scene.has_inside(hit.instance, hit.triangle))
     };
     let ceiling: Hit = [0.0, 1.1].into_iter().find_map(ceiling)?;
     Some(format!("the ceiling at {} is in the way", source_of(scene, &ceiling)))

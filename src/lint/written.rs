@@ -71,11 +71,9 @@ fn degenerate_triangles(scene: &Scene, instance: u32, findings: &mut Findings) {
     for (face, ()) in written(scene, instance, |triangle| {
         (has_no_area(mesh, triangle) && !has_sound_half(triangle)).then_some(())
     }) {
-        let warning = Diagnostic::warning(
-            "degenerate-triangle",
-            "this triangle has no area, so it is invisible",
-        )
-        .advise("its corners are in a line or the same: look for a mistyped number");
+        let problem = "this triangle has no area, so it is invisible";
+        let warning = Diagnostic::warning("degenerate-triangle", problem)
+            .advise("its corners are in a line or the same: look for a mistyped number");
         if !findings.add_at(warning, face) {
             break;
         }
@@ -95,12 +93,9 @@ fn stretch(scene: &Scene, instance: u32, triangle: u32) -> Option<f64> {
     {
         return None;
     }
-    let texels = |corner: usize| {
-        [
-            f64::from(uvs[corner][0] - uvs[0][0]) * f64::from(image.pixels.width()),
-            f64::from(uvs[corner][1] - uvs[0][1]) * f64::from(image.pixels.height()),
-        ]
-    };
+    let size = [image.pixels.width(), image.pixels.height()].map(f64::from);
+    let texels =
+        |corner: usize| [0, 1].map(|at| f64::from(uvs[corner][at] - uvs[0][at]) * size[at]);
     let ([s1, t1], [s2, t2]) = (texels(1), texels(2));
     if s1 * t2 == s2 * t1 {
         return Some(f64::INFINITY);
@@ -125,11 +120,9 @@ fn stretched_textures(scene: &Scene, instance: u32, findings: &mut Findings) {
             }
             false => "the S T of these corners are in a line, so the texture is smeared".into(),
         };
-        if !findings.add_at(
-            Diagnostic::warning("stretched-texture", problem)
-                .advise("make S and T change in proportion to the lengths of the sides"),
-            face,
-        ) {
+        let warning = Diagnostic::warning("stretched-texture", problem)
+            .advise("make S and T change in proportion to the lengths of the sides");
+        if !findings.add_at(warning, face) {
             break;
         }
     }

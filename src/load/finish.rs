@@ -43,9 +43,8 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
     if !imported_any && (context.options.units.is_some() || context.options.up.is_some()) {
         let warning =
             Diagnostic::warning("unused-option", "--units and --up apply only to imported models");
-        context.say(
-            warning.advise("for a text world, use --eye or `PLACE` it with a `SCALE`").at(place),
-        );
+        let advice = "for a text world, use --eye or `PLACE` it with a `SCALE`";
+        context.say(warning.advise(advice).at(place));
     }
     let mut world = World {
         images: images::decode_images(context)?,
@@ -57,10 +56,8 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
         idle_statements: take(&mut context.idle_statements),
     };
     let placing = Arc::new(root.placing(root.import.unwrap_or_else(Affine::identity)));
-    add_node(
-        &mut world.nodes,
-        Node { placing, parent: None, solid: true, moves: false, bare: BARE },
-    );
+    let top = Node { placing, parent: None, solid: true, moves: false, bare: BARE };
+    add_node(&mut world.nodes, top);
     let is_top = |&node: &u32| world.node(node).parent == (files.len() > 1).then_some(0);
     let count = world.nodes.len() as u32;
     let tops: Vec<u32> = (0..count).filter(is_top).chain([count]).collect();
@@ -99,12 +96,9 @@ fn settle(said: &Surroundings, cameras: Vec<Pose>, root: &Stored) -> Environment
     let import = root.import.unwrap_or_else(Affine::identity);
     let imported =
         |pose: Pose| Pose::facing(import.point(pose.eye), import.linear * pose.forward());
+    let usual_eye_height = if said.modelled { MODEL_EYE_HEIGHT } else { TEXT_EYE_HEIGHT };
     Environment {
-        eye_height: said.eye_height.unwrap_or(if said.modelled {
-            MODEL_EYE_HEIGHT
-        } else {
-            TEXT_EYE_HEIGHT
-        }),
+        eye_height: said.eye_height.unwrap_or(usual_eye_height),
         start: said.start,
         cameras: cameras.into_iter().map(imported).collect(),
         is_modelled: said.modelled,

@@ -43,17 +43,14 @@ fn is_scan(world: &World) -> bool {
         (0..mesh.triangles.len() as u32).step_by(stride).map(move |triangle| (mesh, triangle))
     });
     let (all, scanned) = samples.fold((0.0, 0.0), |(all, scanned), (mesh, triangle)| {
-        let look = &world.materials
-            [mesh.part(mesh.triangles.tags[triangle as usize]).material as usize]
-            .look;
+        let part = mesh.part(mesh.triangles.tags[triangle as usize]);
+        let look = &world.materials[part.material as usize].look;
         let normal = area_normal(mesh.triangle(triangle));
         let is_square = (0..3).any(|axis| normal[axis].abs() > SQUARE * normal.magnitude());
         // By size, since a few large walls make a room of any number of small ornaments.
         let weight = normal.magnitude().sqrt() * mesh.triangles.len().min(stride) as f64;
-        (
-            all + weight,
-            scanned + weight * f64::from(!is_square && is_photographed(mesh, triangle, look)),
-        )
+        let is_scanned = !is_square && is_photographed(mesh, triangle, look);
+        (all + weight, scanned + weight * f64::from(is_scanned))
     });
     scanned > SCANNED_SHARE * all
 }

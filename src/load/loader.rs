@@ -33,11 +33,9 @@ impl Placer for Loader {
         let bits = overrides.iter().map(|(name, value)| (name.clone(), value.to_bits()));
         let key = (identity(path), bits.collect());
         if self.being_read.contains(&key.0) {
-            return Err(Diagnostic::error(
-                "places-itself",
-                format!("`{}` places itself", shown_path(path)),
-            )
-            .advise("move the shared part into a file of its own"));
+            let problem = format!("`{}` places itself", shown_path(path));
+            let error = Diagnostic::error("places-itself", problem);
+            return Err(error.advise("move the shared part into a file of its own"));
         }
         model::check_depth(self.being_read.len())?;
         if !self.files.contains_key(&key) {
@@ -86,11 +84,9 @@ impl Loader {
     ) -> Result<Reading> {
         let (importer, file) = import::reader_by_contents(path, file, &language::is_statement)?;
         if file.size == 0 {
-            return Err(Diagnostic::error(
-                "nothing-to-draw",
-                "the file is empty, so there is nothing to draw",
-            )
-            .advise("`worldwalk new FILE` writes a world to start from"));
+            let problem = "the file is empty, so there is nothing to draw";
+            let error = Diagnostic::error("nothing-to-draw", problem);
+            return Err(error.advise("`worldwalk new FILE` writes a world to start from"));
         }
         self.being_read.push(identity(path));
         let mark = context.mark();

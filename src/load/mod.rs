@@ -48,11 +48,8 @@ fn read_world(context: &mut Context, paths: &[PathBuf]) -> Result<Option<World>>
     let (mut loader, mut models, mut names) = (Loader::default(), Vec::new(), Vec::new());
     let overrides = &context.options.lets;
     for path in paths {
-        match context
-            .sources
-            .open(path)
-            .and_then(|file| loader.read(context, path, file, overrides))
-        {
+        let file = context.sources.open(path);
+        match file.and_then(|file| loader.read(context, path, file, overrides)) {
             Ok(reading) => {
                 models.push(reading.model);
                 names.extend(reading.names);

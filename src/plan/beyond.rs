@@ -53,10 +53,8 @@ pub fn edges(scene: &Scene, plane: Plane, area: Area, h: f64) -> Vec<[Point; 2]>
             if !is_light(scene, instance, face)
                 || !plane.is_level() && scene.world.look(face).alpha != Alpha::Blend
             {
-                visit(
-                    corners.map(|corner| (plane.view(corner) - area.min.extend(0.0)) / pixel),
-                    scene.world.material_of(face),
-                );
+                let seen = corners.map(|at| (plane.view(at) - area.min.extend(0.0)) / pixel);
+                visit(seen, scene.world.material_of(face));
             }
         })
     };
@@ -78,10 +76,9 @@ pub fn edges(scene: &Scene, plane: Plane, area: Area, h: f64) -> Vec<[Point; 2]>
             picture.trace(edge, |ends| {
                 let mut key = ends.map(|end| [end.x, end.y].map(|at| (2.0 * at).round() as i64));
                 key.sort_unstable();
-                found.extend(
-                    (key[0] != key[1] && seen.insert(key))
-                        .then(|| ends.map(|end| area.min + end * pixel)),
-                );
+                if key[0] != key[1] && seen.insert(key) {
+                    found.push(ends.map(|end| area.min + end * pixel));
+                }
             });
         }
     });
@@ -105,18 +102,15 @@ impl Picture {
         };
         for row in centres(bounds.min.y, bounds.max.y, self.height()) {
             let (y, mut span) = (row as f64 + 0.5, [f64::INFINITY, f64::NEG_INFINITY]);
-            for (from, to) in
-                [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (corners[from], corners[to]))
-            {
+            for [from, to] in [[0, 1], [1, 2], [2, 0]].map(|edge| edge.map(|at| corners[at])) {
                 if from.y.min(to.y) <= y && y <= from.y.max(to.y) && from.y != to.y {
                     let x = from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
                     span = [span[0].min(x - 1e-6), span[1].max(x + 1e-6)];
                 }
             }
             for column in centres(span[0], span[1], self.width) {
-                let depth = (corners[0].z
-                    + slope.dot(Point::new(column as f64 + 0.5, y) - corners[0].truncate()))
-                    as f32;
+                let offset = Point::new(column as f64 + 0.5, y) - corners[0].truncate();
+                let depth = (corners[0].z + slope.dot(offset)) as f32;
                 let pixel = &mut self.pixels[row * self.width + column];
                 // Of two in one plane, the first stays, so that they make no speckles.
                 if 0.0 <= depth && depth < pixel.depth - 0.01 * self.step as f32 {

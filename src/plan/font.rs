@@ -32,10 +32,8 @@ impl Label {
     /// With room to spare.
     pub fn area(&self) -> Area {
         let [long, short] = [WIDER * self.width(), 1.2 * self.size];
-        Area::centred(
-            self.centre,
-            if self.is_turned { Point::new(short, long) } else { Point::new(long, short) },
-        )
+        let size = if self.is_turned { Point::new(short, long) } else { Point::new(long, short) };
+        Area::centred(self.centre, size)
     }
 
     /// Each as its two ends, with any control points between them.
@@ -44,12 +42,8 @@ impl Label {
         for letter in self.text.chars() {
             let place = |at: ab_glyph::Point| {
                 let (along, down) = (pen + in_sizes(at.x), BASELINE - in_sizes(at.y));
-                self.centre
-                    + if self.is_turned {
-                        Point::new(down, -along)
-                    } else {
-                        Point::new(along, down)
-                    } * self.size
+                let offset = if self.is_turned { [down, -along] } else { [along, down] };
+                self.centre + Point::from(offset) * self.size
             };
             let outline =
                 FACE.outline(FACE.glyph_id(letter)).into_iter().flat_map(|outline| outline.curves);

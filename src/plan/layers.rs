@@ -20,9 +20,8 @@ pub fn dots(scene: &Scene, subject: &Subject, shown: Area, h: f64) -> [Vec<Vec<P
     let branches = scene.branches(Kind::Points);
     for (instance, points) in branches.roots().flat_map(|root| branches.contents(root)) {
         let (mesh, placement) = (scene.mesh(instance), scene.placement(instance));
-        for &point in points.iter().filter(|&&point| {
-            is_cloud(mesh) && scene.is_shown(scene.face(instance, Kind::Points, point))
-        }) {
+        let is_shown = |point| scene.is_shown(scene.face(instance, Kind::Points, point));
+        for &point in points.iter().filter(|&&point| is_cloud(mesh) && is_shown(point)) {
             let at = placement.point(mesh.point(point));
             let (seen, slab) = (subject.plane.view(at), (SLAB * h).max(side));
             let above = if subject.plane.is_level() { slab.max(ABOVE_CUT * h) } else { slab };
@@ -38,37 +37,25 @@ pub fn dots(scene: &Scene, subject: &Subject, shown: Area, h: f64) -> [Vec<Vec<P
 
 /// The floor that has been reached beneath the cut, and the traps. Only the highest of each place shows.
 pub fn squares(reach: &Reach, subject: &Subject, h: f64) -> [Vec<Vec<Point>>; 2] {
-    let beneath = subject
-        .storey
-        .and_then(|storey| storey.checked_sub(1))
-        .map_or(f64::NEG_INFINITY, |lower| subject.storeys[lower] + h);
+    let lower = subject.storey.and_then(|storey| storey.checked_sub(1));
+    let beneath = lower.map_or(f64::NEG_INFINITY, |lower| subject.storeys[lower] + h);
     let Some(first) = reach.squares.first() else { return Default::default() };
     let (corner, mut highest) =
         (Point::new(first.centre.x, first.centre.z), std::collections::BTreeMap::new());
-    for square in reach
-        .squares
-        .iter()
-        .filter(|square| square.centre.y < subject.plane.value)
-        .filter(|square| square.centre.y >= beneath || square.is_trap)
-    {
+    let below_cut = reach.squares.iter().filter(|square| square.centre.y < subject.plane.value);
+    for square in below_cut.filter(|square| square.centre.y >= beneath || square.is_trap) {
         let cell = ((Point::new(square.centre.x, square.centre.z) - corner) / square.side)
             .map(|at| at.round() as i64);
         let known = highest.entry((square.side.to_bits(), [cell.x, cell.y])).or_insert(square);
         *known = if square.centre.y > known.centre.y { square } else { known };
     }
     [false, true].map(|is_trap| {
-        let cells: Vec<_> = highest
-            .iter()
-            .filter(|(_, square)| square.is_trap == is_trap)
-            .map(|(&key, _)| key)
-            .collect();
+        let squares = highest.iter().filter(|(_, square)| square.is_trap == is_trap);
+        let cells: Vec<_> = squares.map(|(&key, _)| key).collect();
         let rows = cells.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| {
             let side = f64::from_bits(alike[0].0);
-            rows_of(
-                alike.iter().map(|key| key.1).collect(),
-                corner - Point::new(side, side) / 2.0,
-                side,
-            )
+            let cells = alike.iter().map(|key| key.1).collect();
+            rows_of(cells, corner - Point::new(side, side) / 2.0, side)
         });
         rows.collect()
     })
@@ -84,21 +71,11 @@ pub fn swings(scene: &Scene, plane: Plane) -> Vec<Vec<Point>> {
         let leaf = door.leaf_node()?;
         let (node, shut) = (scene.world.node(leaf), scene.world.at_rest(leaf));
         matches!(node.placing.door()?, Motion::Swing { .. }).then_some(())?;
-        let (outer, tip) = (
-            scene.world.at_rest(node.parent?),
-            shut.inverse()?.point(door.bounds.centre() * 2.0 - shut.offset),
-        );
-        let at = |chord: u32| {
-            (outer * node.placing.transform_at(0.0, f64::from(chord) / f64::from(CHORDS)))
-                .point(tip)
-        };
-        Some(
-            (0..=CHORDS)
-                .map(at)
-                .chain([shut.offset])
-                .map(|point| plane.view(point).truncate())
-                .collect(),
-        )
+        let outer = scene.world.at_rest(node.parent?);
+        let tip = shut.inverse()?.point(door.bounds.centre() * 2.0 - shut.offset);
+        let at = |open: f64| (outer * node.placing.transform_at(0.0, open)).point(tip);
+        let arc = (0..=CHORDS).map(|chord| at(f64::from(chord) / f64::from(CHORDS)));
+        Some(arc.chain([shut.offset]).map(|point| plane.view(point).truncate()).collect())
     })
     .collect()
 }

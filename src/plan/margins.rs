@@ -27,7 +27,7 @@ pub fn page_around(shown: Area, letters: f64) -> Area {
 }
 
 impl Margins<'_> {
-    fn lines(&mut self, name: &'static str, paths: Vec<Vec<Point>>, paint: Paint) {
+    pub fn lines(&mut self, name: &'static str, paths: Vec<Vec<Point>>, paint: Paint) {
         self.sheet.layers.push(Layer { name, paths, paint, is_cropped: false });
     }
 
@@ -58,10 +58,8 @@ impl Margins<'_> {
             let ends = [area.min[along], area.max[along]];
             paths.push(vec![at(ends[0] - tick, 0.0), at(ends[1] + tick, 0.0)]);
             for end in ends {
-                paths.extend([
-                    vec![at(end, tick), at(end, -3.0 * tick)],
-                    vec![at(end - tick, -tick), at(end + tick, tick)],
-                ]);
+                paths.push(vec![at(end, tick), at(end, -3.0 * tick)]);
+                paths.push(vec![at(end - tick, -tick), at(end + tick, tick)]);
             }
             let text = format!("{:.2} {}", area.size()[along], self.unit);
             let label = self.label(text, at(area.centre()[along], 0.85 * self.letters), 1.0, INK);
@@ -79,18 +77,11 @@ impl Margins<'_> {
             if self.sheet.shown.holds(Point::new(right, start.y))
                 && height - last > 1.5 * self.letters
             {
-                self.lines(
-                    "levels",
-                    vec![vec![start, start + Point::new(4.0 * self.letters, 0.0)]],
-                    Paint::Stroke(PENCIL, 0.05 * self.letters),
-                );
-                self.write(
-                    format!("{:+.2}", rounded(height, 2)),
-                    start - Point::new(0.0, 0.65 * self.letters),
-                    self.sheet.page.max.x,
-                    0.9,
-                    INK,
-                );
+                let line = vec![start, start + Point::new(4.0 * self.letters, 0.0)];
+                self.lines("levels", vec![line], Paint::Stroke(PENCIL, 0.05 * self.letters));
+                let text = format!("{:+.2}", rounded(height, 2));
+                let above = start - Point::new(0.0, 0.65 * self.letters);
+                self.write(text, above, self.sheet.page.max.x, 0.9, INK);
                 last = height;
             }
         }
@@ -103,27 +94,18 @@ impl Margins<'_> {
         let start = Point::new(self.sheet.shown.min.x, self.sheet.shown.max.y + 2.0 * letters);
         let most = 11.0 * letters;
         let power = 10f64.powf(most.log10().floor());
-        let length = [5.0, 2.0]
-            .map(|digit| digit * power)
-            .into_iter()
-            .find(|&length| length <= most)
-            .unwrap_or(power);
+        let mut lengths = [5.0 * power, 2.0 * power].into_iter();
+        let length = lengths.find(|&length| length <= most).unwrap_or(power);
         let part = |from: u32, to: u32| {
             let at = |part: u32, down: f64| {
                 start + Point::new(length * f64::from(part) / f64::from(PARTS), down * letters)
             };
             Area { min: at(from, -0.2), max: at(to, 0.2) }.corners()
         };
-        self.lines(
-            "scale",
-            (0..PARTS).step_by(2).map(|at| part(at, at + 1)).collect(),
-            Paint::Fill(INK),
-        );
-        self.lines(
-            "scale",
-            vec![[part(0, PARTS), part(0, 1)[..1].into()].concat()],
-            Paint::Stroke(INK, 0.05 * letters),
-        );
+        let dark_parts = (0..PARTS).step_by(2).map(|at| part(at, at + 1)).collect();
+        self.lines("scale", dark_parts, Paint::Fill(INK));
+        let outline = [part(0, PARTS), part(0, 1)[..1].into()].concat();
+        self.lines("scale", vec![outline], Paint::Stroke(INK, 0.05 * letters));
         let text = format!("{} {}", rounded(length, 9), self.unit);
         let mut x =
             self.write(text, start + Point::new(length + 0.6 * letters, 0.0), right, 0.9, INK);
@@ -133,12 +115,7 @@ impl Margins<'_> {
             self.lines("key", vec![swatch.corners()], Paint::Fill(color));
             x = self.write(meaning.into(), Point::new(x + 2.2 * letters, start.y), right, 0.8, INK);
         }
-        self.write(
-            self.sheet.title.clone(),
-            start + Point::new(0.0, 2.3 * letters),
-            right,
-            1.1,
-            INK,
-        );
+        let beneath = start + Point::new(0.0, 2.3 * letters);
+        self.write(self.sheet.title.clone(), beneath, right, 1.1, INK);
     }
 }

@@ -54,19 +54,12 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         && walk.mode() != Mode::Orbit
         && (subject.floor - h..plane.value).contains(&feet.y);
     let start = is_here.then(|| plane.view(feet).truncate());
-    let traps = extras
-        .reach
-        .iter()
-        .flat_map(|reach| &reach.squares)
-        .filter(|square| square.is_trap && square.centre.y < plane.value);
-    let marked = Area::around(
-        start.into_iter().chain(traps.map(|square| plane.view(square.centre).truncate())),
-    );
-    let [shown, standing] = subject.shown(
-        scene,
-        rooms.iter().map(Room::area).chain(extras.wanted).fold(marked, Area::union),
-        h,
-    );
+    let squares_reached = extras.reach.iter().flat_map(|reach| &reach.squares);
+    let traps = squares_reached.filter(|square| square.is_trap && square.centre.y < plane.value);
+    let traps = traps.map(|square| plane.view(square.centre).truncate());
+    let marked = Area::around(start.into_iter().chain(traps));
+    let wanted = rooms.iter().map(Room::area).chain(extras.wanted).fold(marked, Area::union);
+    let [shown, standing] = subject.shown(scene, wanted, h);
     let (slice, beyond) =
         rayon::join(|| Slice::of(scene, plane, shown, h), || beyond::edges(scene, plane, shown, h));
 
@@ -81,15 +74,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         String::new()
     };
     let title = format!("{file}: {}{moved}", printable(&subject.in_words(walk)));
-    let mut sheet = Sheet {
-        plane,
-        title,
-        shown,
-        page: margins::page_around(shown, letters),
-        layers: Vec::new(),
-        labels: Vec::new(),
-        shift,
-    };
+    let page = margins::page_around(shown, letters);
+    let mut sheet =
+        Sheet { plane, title, shown, page, layers: Vec::new(), labels: Vec::new(), shift };
 
     let (busy, [floor_dots, low_dots, cut_dots]) =
         (busy_cells(&beyond, &slice, letters), dots(scene, subject, shown, h));
@@ -99,12 +86,10 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let is_missed =
         |room: &Room| extras.reach.is_some_and(|reach| reach.distances[room.index].is_none());
     let [missed, others] = [true, false].map(|wanted| {
-        rooms
-            .iter()
-            .filter(|room| is_missed(room) == wanted)
-            .flat_map(|room| room.figures.concat())
-            .collect()
+        let rooms = rooms.iter().filter(|room| is_missed(room) == wanted);
+        rooms.flat_map(|room| room.figures.concat()).collect()
     });
+    let thin = |color| Paint::Stroke(color, THIN_LINE * letters);
     let [reached, trapped] =
         extras.reach.map_or_else(Default::default, |reach| squares(reach, subject, h));
     let layers = [
@@ -114,55 +99,39 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         ("reached", reached, Paint::Fill(REACHED)),
         ("traps", trapped, Paint::Fill(TRAP)),
         ("low-points", low_dots, Paint::Fill(PENCIL)),
-        (
-            "beyond",
-            beyond.into_iter().map(Vec::from).collect(),
-            Paint::Stroke(PENCIL, THIN_LINE * letters),
-        ),
-        (
-            "openings",
-            [slice.light_lines, swings(scene, plane)].concat(),
-            Paint::Stroke(PENCIL, THIN_LINE * letters),
-        ),
+        ("beyond", beyond.into_iter().map(Vec::from).collect(), thin(PENCIL)),
+        ("openings", [slice.light_lines, swings(scene, plane)].concat(), thin(PENCIL)),
         ("cut-points", cut_dots, Paint::Fill(INK)),
         ("cut", solids, Paint::Fill(INK)),
-        ("cut-edges", outlines, Paint::Stroke(INK, THIN_LINE * letters)),
+        ("cut-edges", outlines, thin(INK)),
         ("cut-lines", slice.lines, Paint::Stroke(INK, CUT_LINE * letters.min(h / 4.0))),
     ];
-    sheet.layers.extend(layers.map(|(name, paths, paint)| Layer {
-        name,
-        paths,
-        paint,
-        is_cropped: true,
-    }));
+    let cropped = |(name, paths, paint)| Layer { name, paths, paint, is_cropped: true };
+    sheet.layers.extend(layers.map(cropped));
 
     let arrow = start.filter(|_| extras.start).map(|start| {
         arrow(start, plane.view(feet + walk.pose().heading()).truncate() - start, letters)
     });
     let taken = arrow.iter().map(|arrow| Area::around(arrow.iter().copied())).collect();
-    sheet.layers.extend(arrow.map(|arrow| Layer {
-        name: "start",
-        paths: vec![arrow],
-        paint: Paint::Fill(ACCENT),
-        is_cropped: false,
-    }));
     let is_busy = |area: Area| cells_in(area, letters).any(|cell| busy.contains(&cell));
     sheet.labels =
         rooms::name(&rooms, letters, plane.is_level().then_some(walk.unit()), taken, is_busy);
 
     let mut margins = Margins { sheet: &mut sheet, letters, unit: walk.unit() };
-    margins.dimensions(
-        if cut.within(standing).is_empty() { standing } else { cut.within(standing) }.within(shown),
-    );
+    let mut key = Vec::new();
+    if extras.reach.is_some() {
+        key.extend([(REACHED, "reached"), (UNREACHED, "not reached"), (TRAP, "trap")]);
+    }
+    if let Some(arrow) = arrow {
+        margins.lines("start", vec![arrow], Paint::Fill(ACCENT));
+        key.push((ACCENT, "start"));
+    }
+    let built = cut.within(standing);
+    margins.dimensions(if built.is_empty() { standing } else { built }.within(shown));
     if !plane.is_level() {
         margins.levels(&subject.storeys);
     }
-    let key = [(REACHED, "reached"), (UNREACHED, "not reached"), (TRAP, "trap")]
-        .into_iter()
-        .filter(|_| extras.reach.is_some());
-    margins.foot(
-        &key.chain(start.filter(|_| extras.start).map(|_| (ACCENT, "start"))).collect::<Vec<_>>(),
-    );
+    margins.foot(&key);
     sheet
 }
 
@@ -191,12 +160,8 @@ fn cells_in(area: Area, letters: f64) -> impl Iterator<Item = [i64; 2]> {
 /// Those that a line runs through, where a name would be hard to read.
 fn busy_cells(beyond: &[[Point; 2]], slice: &Slice, letters: f64) -> FxHashSet<[i64; 2]> {
     const MOST_SAMPLES: f64 = 400.0;
-    let cut = slice
-        .solids
-        .iter()
-        .flatten()
-        .chain(&slice.lines)
-        .flat_map(|path| path.array_windows().copied());
+    let paths = slice.solids.iter().flatten().chain(&slice.lines);
+    let cut = paths.flat_map(|path| path.array_windows().copied());
     let along = |[from, to]: [Point; 2]| {
         let count = (3.0 * (to - from).magnitude() / letters).ceil().clamp(1.0, MOST_SAMPLES);
         (0..=count as u32).flat_map(move |at| {

@@ -64,11 +64,9 @@ impl Sheet {
             let mut builder = PathBuilder::new();
             for curve in label.curves() {
                 let curve: Vec<_> = curve.into_iter().map(place).collect();
-                if builder
-                    .last_point()
-                    .is_none_or(|last| [last.x, last.y] != [curve[0].x, curve[0].y])
-                {
-                    builder.move_to(curve[0].x, curve[0].y);
+                let start = tiny_skia::Point::from_xy(curve[0].x, curve[0].y);
+                if builder.last_point() != Some(start) {
+                    builder.move_to(start.x, start.y);
                 }
                 match curve[1..] {
                     [a, b, c] => builder.cubic_to(a.x, a.y, b.x, b.y, c.x, c.y),
@@ -77,14 +75,9 @@ impl Sheet {
                 }
             }
             if let Some(path) = builder.finish() {
-                pixels.fill_path(&path, &ink(label.color), FillRule::Winding, still, None);
-                pixels.stroke_path(
-                    &path,
-                    &ink(label.color),
-                    &pen(WEIGHT * label.size),
-                    still,
-                    None,
-                );
+                let (ink, pen) = (ink(label.color), pen(WEIGHT * label.size));
+                pixels.fill_path(&path, &ink, FillRule::Winding, still, None);
+                pixels.stroke_path(&path, &ink, &pen, still, None);
             }
         }
         RgbImage::from_fn(width, height, |x, y| {

@@ -34,10 +34,8 @@ pub fn on_plane<'a>(building: &'a Building, plane: Plane, floor: f64) -> Vec<Roo
         let (bottom, top) = (zone.bounds.min.y, zone.bounds.max.y);
         let is_here = bottom < plane.value && top > floor + 0.01 * h;
         // Under a roof it is widest at its floor.
-        let level = Plane {
-            axis: 1,
-            value: bottom.max(floor) + (0.05 * h).min((top - bottom.max(floor)) / 2.0),
-        };
+        let base = bottom.max(floor);
+        let level = Plane { axis: 1, value: base + (0.05 * h).min((top - base) / 2.0) };
         let cut = if plane.is_level() { is_here.then_some(level)? } else { plane };
         let segments: Vec<_> =
             zone.shell.iter().filter_map(|&corners| cut.crossing(corners)).collect();
@@ -67,21 +65,11 @@ impl Room<'_> {
         let measure = measure.map(|(area, unit)| format!("{area:.1} {unit}²"));
         let measure =
             number.into_iter().chain(measure).reduce(|number, area| number + " · " + &area);
-        let down = if is_turned { Point::unit_x() } else { Point::unit_y() }
-            * size
-            * 0.55
-            * f64::from(measure.is_some());
-        let area = measure.map(|text| Label {
-            text,
-            centre: centre + down,
-            size: 0.8 * size,
-            color: PENCIL,
-            is_turned,
-        });
-        [Label { text: name, centre: centre - down, size, color: INK, is_turned }]
-            .into_iter()
-            .chain(area)
-            .collect()
+        let down = if is_turned { Point::unit_x() } else { Point::unit_y() };
+        let down = down * size * 0.55 * f64::from(measure.is_some());
+        let label = |text, centre, size, color| Label { text, centre, size, color, is_turned };
+        let area = measure.map(|text| label(text, centre + down, 0.8 * size, PENCIL));
+        [label(name, centre - down, size, INK)].into_iter().chain(area).collect()
     }
 }
 
@@ -104,15 +92,13 @@ pub fn name(
                 + Point::new(share(at) * whole.size().x, share(at / SPOTS_A_SIDE) * whole.size().y)
         });
         let spots: Vec<Point> = spots.filter(|&spot| room.holds(spot)).collect();
-        let near: Vec<Area> = taken
-            .iter()
-            .copied()
-            .filter(|other| other.touches(whole.grown(LONGEST_NAME as f64 * size)))
-            .collect();
+        let reach = whole.grown(LONGEST_NAME as f64 * size);
+        let near: Vec<Area> = taken.iter().copied().filter(|other| other.touches(reach)).collect();
         for (shrink, is_turned) in
             (0..SIZES.len()).flat_map(|shrink| [(shrink, false), (shrink, true)])
         {
-            let model = room.labels(Point::new(0.0, 0.0), size * SIZES[shrink], is_turned, unit);
+            let labels_at = |spot| room.labels(spot, size * SIZES[shrink], is_turned, unit);
+            let model = labels_at(Point::new(0.0, 0.0));
             let around = model.iter().map(Label::area).fold(Area::around([]), Area::union);
             for &spot in &spots {
                 let area = Area { min: around.min + spot, max: around.max + spot };
@@ -124,16 +110,10 @@ pub fn name(
                 {
                     continue;
                 }
-                cost += COSTS[2] * f64::from(is_busy(area))
-                    + COSTS[3]
-                        * area.corners().into_iter().filter(|&corner| !room.holds(corner)).count()
-                            as f64;
+                let outside = area.corners().into_iter().filter(|&corner| !room.holds(corner));
+                cost += COSTS[2] * f64::from(is_busy(area)) + COSTS[3] * outside.count() as f64;
                 if best.as_ref().is_none_or(|best| cost < best.0) {
-                    best = Some((
-                        cost,
-                        room.labels(spot, size * SIZES[shrink], is_turned, unit),
-                        area,
-                    ));
+                    best = Some((cost, labels_at(spot), area));
                 }
             }
         }

@@ -58,13 +58,9 @@ impl Sheet {
     /// Only this area, and the walls and rooms within reach of it, with a little around them.
     pub fn cropped(mut self, wanted: Area, reach: f64) -> Self {
         const SURROUNDINGS: f64 = 0.07;
-        let built = self
-            .layers
-            .iter()
-            .filter(|layer| layer.name == "rooms" || layer.name.starts_with("cut"));
-        let wanted = Area::around(built.flat_map(|layer| layer.paths.concat()))
-            .within(wanted.grown(reach))
-            .union(wanted);
+        let is_built = |layer: &&Layer| layer.name == "rooms" || layer.name.starts_with("cut");
+        let built = self.layers.iter().filter(is_built).flat_map(|layer| layer.paths.concat());
+        let wanted = Area::around(built).within(wanted.grown(reach)).union(wanted);
         let page = wanted.grown(SURROUNDINGS * wanted.longest()).within(self.shown);
         self.page = if page.is_empty() { self.shown } else { page };
         self.layers.retain(|layer| layer.is_cropped);

@@ -3,7 +3,7 @@
 use crate::base::figure::{Figure, area, edges, filled, signed_area};
 use crate::base::plane::{Area, Plane, Point};
 use crate::scene::Scene;
-use crate::world::{Alpha, Face};
+use crate::world::{Alpha, Element, Face};
 use cgmath::InnerSpace;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -25,13 +25,11 @@ pub struct Slice {
 
 /// Whether a plan shows the opening that this is in, and not the thing itself.
 pub fn is_light(scene: &Scene, instance: u32, face: Face) -> bool {
+    let is_window = |element: &Element| element.plain_class() == "IfcWindow";
     scene.moves(instance)
         || scene.fading_door_of(face).is_some()
         || scene.world.look(face).alpha == Alpha::Blend
-        || scene
-            .world
-            .element(face.node)
-            .is_some_and(|element| element.plain_class() == "IfcWindow")
+        || scene.world.element(face.node).is_some_and(is_window)
 }
 
 impl Slice {
@@ -42,26 +40,19 @@ impl Slice {
         scene.for_triangles(&plane.region(whole, [0.0; 2]), |instance, face, corners| {
             if let Some(ends) = plane.crossing(corners) {
                 let shape = scene.world.part(face).kind.closed_shape().map(|shape| shape.number);
-                things
-                    .entry((is_light(scene, instance, face), instance, shape))
-                    .or_default()
-                    .push(ends);
+                let thing = (is_light(scene, instance, face), instance, shape);
+                things.entry(thing).or_default().push(ends);
             }
         });
         things.retain(|_, segments| {
             Area::around(segments.as_flattened().iter().copied()).touches(area)
         });
-        let thing = |((is_light, instance, shape), segments): (
-            (bool, u32, Option<u32>),
-            Vec<[Point; 2]>,
-        )| {
+        let thing = |((is_light, instance, shape), segments): ((_, _, Option<u32>), Vec<_>)| {
             let Chains { loops, open, is_wound } = Chains::of(&segments, WELD * h);
             let closed = |ring: &Vec<Point>| [ring, &ring[..1]].concat();
             if is_light {
-                return Self {
-                    light_lines: loops.iter().map(closed).chain(open).collect(),
-                    ..Self::default()
-                };
+                let light_lines = loops.iter().map(closed).chain(open).collect();
+                return Self { light_lines, ..Self::default() };
             }
             let faces_out =
                 is_wound && loops.iter().map(|ring| signed_area(ring)).sum::<f64>() < 0.0;
@@ -73,21 +64,16 @@ impl Slice {
                 .into_iter()
                 .partition(|figure| thickness(figure) <= thickest);
             let outlined = if shape.is_some() && rooms.is_empty() { &[][..] } else { &loops };
-            Self {
-                solids,
-                lines: outlined.iter().map(closed).chain(open).collect(),
-                light_lines: Vec::new(),
-            }
+            let lines = outlined.iter().map(closed).chain(open).collect();
+            Self { solids, lines, light_lines: Vec::new() }
         };
-        things.into_par_iter().map(thing).collect::<Vec<_>>().into_iter().fold(
-            Self::default(),
-            |mut all, thing| {
-                all.solids.extend(thing.solids);
-                all.lines.extend(thing.lines);
-                all.light_lines.extend(thing.light_lines);
-                all
-            },
-        )
+        let mut all = Self::default();
+        for thing in things.into_par_iter().map(thing).collect::<Vec<_>>() {
+            all.solids.extend(thing.solids);
+            all.lines.extend(thing.lines);
+            all.light_lines.extend(thing.light_lines);
+        }
+        all
     }
 
     pub fn area(&self) -> Area {
@@ -102,12 +88,8 @@ pub fn figures(segments: &[[Point; 2]], h: f64) -> Vec<Figure> {
 
 /// That of a wall, on average.
 fn thickness(figure: &Figure) -> f64 {
-    2.0 * area(figure)
-        / figure
-            .iter()
-            .flat_map(|ring| edges(ring))
-            .map(|[from, to]| (to - from).magnitude())
-            .sum::<f64>()
+    let sides = figure.iter().flat_map(|ring| edges(ring));
+    2.0 * area(figure) / sides.map(|[from, to]| (to - from).magnitude()).sum::<f64>()
 }
 
 struct Chains {
@@ -135,14 +117,12 @@ impl Chains {
             let (mut chain, mut is_wound) = (vec![start], true);
             while key(at) != key(start) {
                 chain.push(at);
-                let next = ends.get_mut(&key(at)).and_then(|lists| {
-                    (0..2).find_map(|end| {
-                        std::iter::from_fn(|| lists[end].pop())
-                            .find(|&next| !is_used[next])
-                            .map(|next| (next, end))
-                    })
-                });
-                let Some((next, end)) = next else { break };
+                let Some(lists) = ends.get_mut(&key(at)) else { break };
+                let unused = |end: usize| {
+                    let next = std::iter::from_fn(|| lists[end].pop()).find(|&next| !is_used[next]);
+                    Some((next?, end))
+                };
+                let Some((next, end)) = (0..2).find_map(unused) else { break };
                 (is_used[next], at, is_wound) =
                     (true, segments[next][1 - end], is_wound && end == 0);
             }

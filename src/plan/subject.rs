@@ -41,10 +41,9 @@ impl Subject {
         let feet = if walk.mode() == Mode::Orbit { scene.bulk.min.y } else { walk.body().feet.y };
         let (storey, feet) = match cut {
             Cut::Storey(storey) if storey >= storeys.len().max(1) => {
-                let problem = format!(
-                    "there is no storey {storey}: this world has {}, counted from 0",
-                    counted(storeys.len() as u64, "storey")
-                );
+                let count = counted(storeys.len() as u64, "storey");
+                let problem =
+                    format!("there is no storey {storey}: this world has {count}, counted from 0");
                 return Err(Diagnostic::error("bad-cut", problem)
                     .advise("`--cut y=HEIGHT` cuts at any height"));
             }
@@ -70,29 +69,22 @@ impl Subject {
         };
         let (low, high) = (scene.bounds.min[plane.axis], scene.bounds.max[plane.axis]);
         if plane.value < low || plane.value > high && !plane.is_level() {
-            let problem = format!(
-                "the cut misses the world, which runs from {} to {} on that axis",
-                rounded(low, 3),
-                rounded(high, 3)
-            );
+            let [low, high] = [low, high].map(|end| rounded(end, 3));
+            let problem =
+                format!("the cut misses the world, which runs from {low} to {high} on that axis");
             return Err(Diagnostic::error("bad-cut", problem));
         }
         Ok(Self { plane, floor, storey, storeys })
     }
 
     pub fn in_words(&self, walk: &Walk) -> String {
-        let unit = walk.unit();
-        let at = format!(
-            "{} = {} {unit}",
-            ["x", "y", "z"][self.plane.axis],
-            rounded(self.plane.value, 2)
-        );
+        let (axis, unit) = (["x", "y", "z"][self.plane.axis], walk.unit());
+        let at = format!("{axis} = {} {unit}", rounded(self.plane.value, 2));
         match (self.plane.axis, self.storey) {
             (1, Some(storey)) => format!("{}, cut at {at}", walk.building.storey_in_words(storey)),
             (1, None) => format!("plan, cut at {at}"),
-            (axis, _) => {
-                format!("section at {at}, looking toward {}", if axis == 0 { "+x" } else { "-z" })
-            }
+            (0, _) => format!("section at {at}, looking toward +x"),
+            _ => format!("section at {at}, looking toward -z"),
         }
     }
 
@@ -120,17 +112,13 @@ impl Subject {
         let is_small_site =
             whole.longest() <= LARGEST_SITE * subject.longest() && !scene.has_cloud();
         let shown = if is_small_site { whole.union(wanted) } else { subject };
-        [
-            shown.grown(SURROUNDINGS * shown.longest().max(1e-3 * h)),
-            if standing.is_empty() { whole } else { standing },
-        ]
+        let shown = shown.grown(SURROUNDINGS * shown.longest().max(1e-3 * h));
+        [shown, if standing.is_empty() { whole } else { standing }]
     }
 
     fn points(&self, scene: &Scene, band: &Bounds) -> Area {
-        let points = scene
-            .sample_points(&ALL_NODES, POINTS_SAMPLED)
-            .into_iter()
-            .filter(|&point| band.distance_to(point) == 0.0);
+        let points = scene.sample_points(&ALL_NODES, POINTS_SAMPLED).into_iter();
+        let points = points.filter(|&point| band.distance_to(point) == 0.0);
         let mut points: Vec<Point> =
             points.map(|point| self.plane.view(point).truncate()).collect();
         let (mut area, spare) = (Area::around([]), (points.len() as f64 * STRAYS) as usize);

@@ -53,14 +53,10 @@ impl Sheet {
         for layer in self.layers.iter().filter(|layer| !layer.paths.is_empty()) {
             let (paint, ending) = match layer.paint {
                 Paint::Fill(color) => (format!(r#"fill="{}""#, hex(color)), "Z"),
-                Paint::Stroke(color, width) => (
-                    format!(
-                        r#"fill="none" stroke="{}" stroke-width="{}""#,
-                        hex(color),
-                        short(width)
-                    ),
-                    "",
-                ),
+                Paint::Stroke(color, width) => {
+                    let (color, width) = (hex(color), short(width));
+                    (format!(r#"fill="none" stroke="{color}" stroke-width="{width}""#), "")
+                }
             };
             let mut steps = String::new();
             for path in &layer.paths {
@@ -83,13 +79,10 @@ impl Sheet {
             } else {
                 String::new()
             };
+            let (Point { x, y }, size) = (at, short(label.size));
+            let (color, text) = (hex(label.color), escaped(&label.text));
             lines.push(format!(
-                r#"<text x="{}" y="{}" font-size="{}" fill="{}"{turn}>{}</text>"#,
-                at.x,
-                at.y,
-                short(label.size),
-                hex(label.color),
-                escaped(&label.text)
+                r#"<text x="{x}" y="{y}" font-size="{size}" fill="{color}"{turn}>{text}</text>"#
             ));
         }
         lines.join("\n") + "\n</g>\n</svg>\n"

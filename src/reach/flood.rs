@@ -30,11 +30,8 @@ impl Flood<'_> {
         }
         let front = std::mem::take(&mut self.front);
         self.look_around(&front);
-        let found: Vec<Ways> = front
-            .par_iter()
-            .with_min_len(NODES_WORTH_A_THREAD)
-            .map(|&node| self.ways_from(node))
-            .collect();
+        let nodes = front.par_iter().with_min_len(NODES_WORTH_A_THREAD);
+        let found: Vec<Ways> = nodes.map(|&node| self.ways_from(node)).collect();
         front.into_iter().zip(found).for_each(|(node, ways)| self.take_in(node, ways));
         true
     }
@@ -52,15 +49,11 @@ impl Flood<'_> {
             };
             let twin = self.graph.in_cell(cell).find(is_twin);
             let is_open = |&twin: &u32| {
-                matches!(
-                    self.ground.walked(&self.graph.node(node).place, self.graph.feet(twin), gait),
-                    Passage::Walked(_)
-                )
+                self.ground.arrives(&self.graph.node(node).place, self.graph.feet(twin), gait)
             };
-            let to = if twin.is_some() {
-                twin.filter(is_open)
-            } else {
-                Some(self.graph.add(place, cell, self.span))
+            let to = match twin {
+                Some(_) => twin.filter(is_open),
+                None => Some(self.graph.add(place, cell, self.span)),
             };
             ways.links.extend(to.map(|to| Link { to, gait, is_plain: false }));
         }
@@ -80,10 +73,8 @@ impl Flood<'_> {
     }
 
     fn neighbours(&self, node: u32) -> impl Iterator<Item = Cell> + use<> {
-        let (span, [x, z]) = (
-            self.span,
-            self.graph.cell_at(self.graph.point(self.graph.node(node).cell, 0.0), self.span),
-        );
+        let (span, point) = (self.span, self.graph.point(self.graph.node(node).cell, 0.0));
+        let [x, z] = self.graph.cell_at(point, span);
         COMPASS.into_iter().map(move |[dx, dz]| [x + dx * span, z + dz * span])
     }
 
@@ -134,40 +125,22 @@ impl Flood<'_> {
         let (here, feet, step) =
             (&graph.node(node).place, graph.feet(node), self.ground.ability.build.step);
         let climb = self.ground.climb(2.0 * self.cell_width());
-        for (point, cell) in self
-            .neighbours(node)
-            .enumerate()
-            .filter(|&(_, cell)| self.is_within(graph.point(cell, 0.0)))
-        {
+        let is_within = |&(_, cell): &(usize, Cell)| self.is_within(graph.point(cell, 0.0));
+        for (point, cell) in self.neighbours(node).enumerate().filter(is_within) {
             let is_near = |other: u32| (graph.feet(other).y - feet.y).abs() <= climb;
-            let beneath = self
-                .looks
-                .get(&self.look(cell, feet.y))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .copied()
-                .filter(|&other| !is_near(other));
+            let beside = graph.in_cell(cell).filter(|&other| other != node && is_near(other));
+            let looked = self.looks.get(&self.look(cell, feet.y)).into_iter().flatten().flatten();
             let (mut is_open, mut is_drop) = (false, false);
-            for other in
-                graph.in_cell(cell).filter(|&other| other != node && is_near(other)).chain(beneath)
-            {
+            for other in beside.chain(looked.copied().filter(|&other| !is_near(other))) {
                 let there = graph.node(other);
-                let passage = match there.links.iter().any(|link| link.to == node && link.is_plain)
-                {
-                    _ if !self.links_all
-                        && there.from.is_some()
-                        && level(there.place.feet() - graph.point(cell, 0.0)).magnitude2()
-                            == 0.0
-                        && is_near(other) =>
-                    {
-                        is_open = true;
-                        continue;
-                    }
-                    _ if !self.links_all && there.from.is_some() => continue,
-                    true => Passage::Plain,
-                    false => self.ground.passage(here, &there.place),
-                };
+                if !self.links_all && there.from.is_some() {
+                    let nudge = level(there.place.feet() - graph.point(cell, 0.0));
+                    is_open |= nudge.magnitude2() == 0.0 && is_near(other);
+                    continue;
+                }
+                let is_plain = there.links.iter().any(|link| link.to == node && link.is_plain);
+                let passage =
+                    if is_plain { Passage::Plain } else { self.ground.passage(here, &there.place) };
                 let is_lower =
                     there.place.feet().y < feet.y - step || matches!(passage, Passage::Restart(..));
                 is_open |= self.add_passage(node, other, passage, &mut ways) && !is_lower;
@@ -189,21 +162,18 @@ impl Flood<'_> {
     fn by_trying(&self, node: u32, cell: Cell) -> Option<(Place, Cell, Gait)> {
         let (graph, feet) = (&self.graph, self.graph.feet(node));
         let body = graph.node(node).place.stand.body;
-        let is_on_stairs = (graph.feet(graph.node(node).from?).y - feet.y).abs()
-            > body.build.step / 4.0
-            || !body.is_upright() && !body.is_crouched();
+        let rise = (graph.feet(graph.node(node).from?).y - feet.y).abs();
+        let is_on_stairs =
+            rise > body.build.step / 4.0 || !body.is_upright() && !body.is_crouched();
         let to = Some(graph.point(cell, feet.y)).filter(|_| is_on_stairs)?;
-        let (Outcome::Arrived(end) | Outcome::Stopped(end)) =
-            self.ground.walk(body, to, Gait::Walk)
-        else {
-            return None;
-        };
+        let outcome = self.ground.walk(body, to, Gait::Walk);
+        let (Outcome::Arrived(end) | Outcome::Stopped(end)) = outcome else { return None };
         let is_there = end.is_grounded()
             && level(end.feet - to).magnitude() < FARTHEST_NUDGE * self.cell_width() / 1.5;
         // It slid to get there, so the way straight there must be tried too.
         let is_open =
-            || matches!(self.ground.walk(body, end.feet, Gait::Walk), Outcome::Arrived(_));
-        (is_there && is_open()).then(|| {
+            is_there && self.ground.arrives(&graph.node(node).place, end.feet, Gait::Walk);
+        is_open.then(|| {
             (self.ground.place_of(Stand::of(end, self.ground.scene), 0.5), cell, Gait::Walk)
         })
     }

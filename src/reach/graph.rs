@@ -60,13 +60,8 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(start: Place, width: f64) -> Self {
-        let mut graph = Self {
-            nodes: Vec::new(),
-            falls: Vec::new(),
-            origin: start.feet(),
-            width,
-            first_in: Default::default(),
-        };
+        let (origin, first_in) = (start.feet(), FxHashMap::default());
+        let mut graph = Self { nodes: Vec::new(), falls: Vec::new(), origin, width, first_in };
         graph.add(start, [0, 0], 1);
         graph.nodes[0].from = Some(START);
         graph
@@ -80,12 +75,9 @@ impl Graph {
         self.node(node).place.feet()
     }
 
-    pub fn point(&self, [x, z]: Cell, y: f64) -> Vec3 {
-        Vec3::new(
-            self.origin.x + f64::from(x) * self.width,
-            y,
-            self.origin.z + f64::from(z) * self.width,
-        )
+    pub fn point(&self, cell: Cell, y: f64) -> Vec3 {
+        let [x, z] = cell.map(|at| f64::from(at) * self.width);
+        Vec3::new(self.origin.x + x, y, self.origin.z + z)
     }
 
     /// The nearest point of the lattice with this span.
@@ -97,15 +89,8 @@ impl Graph {
     pub fn add(&mut self, place: Place, cell: Cell, span: i32) -> u32 {
         let id = self.nodes.len() as u32;
         let next = self.first_in.insert(cell, id);
-        self.nodes.push(Node {
-            place,
-            cell,
-            span,
-            from: None,
-            links: Vec::new(),
-            is_at_edge: false,
-            next,
-        });
+        let links = Vec::new();
+        self.nodes.push(Node { place, cell, span, from: None, links, is_at_edge: false, next });
         id
     }
 

@@ -98,13 +98,8 @@ impl<'a> Ground<'a> {
 
     /// On the floor at this very height.
     pub fn place_at(&self, feet: Vec3, cell: f64) -> Option<Place> {
-        let near = |crouched| {
-            Stand::near(
-                Body::grounded(feet, self.ability.build, crouched),
-                FARTHEST_NUDGE * cell,
-                self.scene,
-            )
-        };
+        let body = |crouched| Body::grounded(feet, self.ability.build, crouched);
+        let near = |crouched| Stand::near(body(crouched), FARTHEST_NUDGE * cell, self.scene);
         let (stand, room) = near(false).or_else(|| self.ability.crouches.then(|| near(true))?)?;
         let is_roomy = room >= stand.body.build.radius * 0.6;
         Some(self.place_of(stand, if is_roomy { 1.0 } else { 0.5 + room / cell }))
@@ -116,23 +111,22 @@ impl<'a> Ground<'a> {
             (self.ability.build.step_reach(), |y| self.place_at(Vec3 { y, ..point }, cell));
         let floor = self.floor_at(point, step);
         // A floor at just the height of a step may be a slope that goes on up.
-        let near = at(floor).filter(|_| floor < point.y + step * (1.0 - 1e-6));
+        let highest = point.y + step * (1.0 - 1e-6);
+        let near = at(floor).filter(|_| floor < highest);
         let is_clear = near.is_some_and(|near| level(near.feet() - point).magnitude2() == 0.0);
         let higher = (!is_clear).then(|| self.floor_at(point, self.climb(1.5 * cell)));
-        [
-            near,
-            higher
-                .filter(|&higher| {
-                    near.is_none() && higher >= point.y + step * (1.0 - 1e-6)
-                        || higher > floor + step / 4.0
-                })
-                .and_then(at),
-        ]
+        let is_other =
+            |&higher: &f64| near.is_none() && higher >= highest || higher > floor + step / 4.0;
+        [near, higher.filter(is_other).and_then(at)]
     }
 
     pub fn walk(&self, from: Body, to: Vec3, gait: Gait) -> Outcome<'a> {
         let paces = self.ability.paces.map(|pace| pace * CAUTION);
         Leg { to, gait }.try_from(from.built(self.ability.build), paces, self.scene)
+    }
+
+    pub fn arrives(&self, from: &Place, to: Vec3, gait: Gait) -> bool {
+        matches!(self.walk(from.stand.body, to, gait), Outcome::Arrived(_))
     }
 
     pub fn walked(&self, from: &Place, to: Vec3, gait: Gait) -> Passage<'a> {
@@ -157,11 +151,8 @@ impl<'a> Ground<'a> {
                 && way.y.abs() <= build.step.max(level(way).magnitude() * build.gradient());
         let [start, end] = ends.map(|end| build.sole(end.feet()));
         if !is_upright || !is_gentle || self.scene.places().restart_between(start, end).is_some() {
-            return if self.is_walled_off(from, to) {
-                Passage::None
-            } else {
-                self.walked(from, to.feet(), gait)
-            };
+            let is_open = !self.is_walled_off(from, to);
+            return if is_open { self.walked(from, to.feet(), gait) } else { Passage::None };
         }
         let body = from.stand.body.built(build);
         match (least_room < needed).then(|| self.scene.sweep(&body.capsule(), way)).flatten() {

@@ -51,21 +51,10 @@ impl<'a> Flood<'a> {
     }
 
     pub fn resuming(ground: Ground<'a>, graph: Graph, front: Vec<u32>) -> Self {
-        let region = ground
-            .scene
-            .bounds
-            .union(Bounds::around([graph.feet(START)]))
-            .grown(VERGE * ground.ability.build.eye_height);
-        Self {
-            ground,
-            graph,
-            front,
-            span: 1,
-            fine_within: None,
-            links_all: true,
-            region,
-            looks: Default::default(),
-        }
+        let verge = VERGE * ground.ability.build.eye_height;
+        let region = ground.scene.bounds.union(Bounds::around([graph.feet(START)])).grown(verge);
+        let looks = FxHashMap::default();
+        Self { ground, graph, front, span: 1, fine_within: None, links_all: true, region, looks }
     }
 
     pub fn is_within(&self, point: Vec3) -> bool {
@@ -82,11 +71,8 @@ impl<'a> Flood<'a> {
             Passage::Walked(gait) => ways.links.push(Link { to, gait, is_plain: false }),
             Passage::Restart(zone, gait) => {
                 let index = self.ground.scene.places().zones.element_offset(zone);
-                ways.falls.extend(index.map(|zone| Fall {
-                    from,
-                    zone,
-                    leg: Leg { to: self.graph.feet(to), gait },
-                }));
+                let leg = Leg { to: self.graph.feet(to), gait };
+                ways.falls.extend(index.map(|zone| Fall { from, zone, leg }));
                 return false;
             }
             Passage::None => return false,
@@ -97,9 +83,8 @@ impl<'a> Flood<'a> {
     /// Adds a way to this very spot of a floor, from a place beside it.
     pub fn reach_spot(&mut self, spot: Vec3) -> Option<u32> {
         let mut near: Vec<u32> = self.graph.around(spot, self.span + 1).collect();
-        near.retain(|&node| {
-            (self.graph.feet(node).y - spot.y).abs() <= self.ground.climb(self.cell_width())
-        });
+        let climb = self.ground.climb(self.cell_width());
+        near.retain(|&node| (self.graph.feet(node).y - spot.y).abs() <= climb);
         near.sort_by_key(|&node| (self.graph.feet(node) - spot).magnitude().to_bits());
         let (from, end, gait) = near.into_iter().find_map(|node| {
             let body = self.graph.node(node).place.stand.body;

@@ -22,9 +22,8 @@ pub fn add(flood: &Flood, node: u32, ways: &mut Ways, is_wanted: &dyn Fn(u32) ->
         if is_drop || jumps && point % 2 == 0 && ways.blocked >> point & 1 == 1 {
             let spread = if is_drop && jumps { FAN / 2 } else { 0 };
             for aside in -spread..=spread {
-                let (sin, cos) = (TAU * f64::from(point * FAN + aside)
-                    / f64::from(FAN * COMPASS.len() as i32))
-                .sin_cos();
+                let directions = f64::from(FAN * COMPASS.len() as i32);
+                let (sin, cos) = (TAU * f64::from(point * FAN + aside) / directions).sin_cos();
                 along(flood, node, Vec3::new(cos, 0.0, sin), ways, is_wanted);
             }
         }
@@ -78,18 +77,12 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
         {
             continue;
         }
-        let gaits: &[Gait] = if ability.jumps {
-            &[Gait::Walk, Gait::Jump, Gait::RunningJump]
-        } else {
-            &[Gait::Walk]
-        };
-        let found = gaits.iter().copied().find(|&gait| {
-            let is_in_range = distance
-                <= range(floor - feet.y, ability.paces[usize::from(gait == Gait::RunningJump)]);
+        let gaits = [Gait::Walk, Gait::Jump, Gait::RunningJump].into_iter();
+        let found = gaits.filter(|gait| ability.jumps || !gait.jumps()).find(|&gait| {
+            let pace = ability.paces[usize::from(gait == Gait::RunningJump)];
+            let is_in_range = distance <= range(floor - feet.y, pace);
             let is_possible = gait.jumps() || floor <= feet.y + build.step_reach();
-            is_in_range
-                && is_possible
-                && matches!(ground.walked(here, place.feet(), gait), Passage::Walked(_))
+            is_in_range && is_possible && ground.arrives(here, place.feet(), gait)
         });
         match (found, known) {
             (Some(gait), Some(known)) => {

@@ -51,12 +51,10 @@ pub struct Reach {
 /// The walker's body, once it has come to a floor.
 fn landed(walk: &Walk) -> Result<Body> {
     if walk.scene.branches(Kind::Triangles).total() == 0 {
-        return Err(Diagnostic::error(
-            "nothing-solid",
-            "there are no surfaces here to stop the body",
-        )
-        .advise("points and lines are walked through; `plan` draws them")
-        .at(Place::file(walk.scene.world.path())));
+        let error =
+            Diagnostic::error("nothing-solid", "there are no surfaces here to stop the body");
+        let error = error.advise("points and lines are walked through; `plan` draws them");
+        return Err(error.at(Place::file(walk.scene.world.path())));
     }
     let mut walk = walk.clone();
     let mut pilot = Pilot::on_foot(&mut walk);
@@ -103,21 +101,18 @@ pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     }));
     let (graph, mut is_trap) = (&flood.graph, vec![false; flood.graph.nodes.len()]);
     traps.iter().flatten().for_each(|&node| is_trap[node as usize] = true);
-    let floor = || {
-        graph
-            .reached()
-            .filter(|(id, node)| node.place.footing != Footing::Unseen || is_trap[*id as usize])
+    let is_shown = |&(id, node): &(u32, &graph::Node)| {
+        node.place.footing != Footing::Unseen || is_trap[id as usize]
     };
     let square = |(id, node): (u32, &graph::Node)| Square {
         centre: graph.point(node.cell, node.place.feet().y),
         side: graph.width * f64::from(node.span),
         is_trap: is_trap[id as usize],
     };
-    let area = floor()
-        .filter(|(_, node)| node.place.footing == Footing::Floor)
-        .map(|(_, node)| graph.area(node))
-        .sum();
-    Ok(Reach { area, distances, diagnostics, squares: floor().map(square).collect() })
+    let floor = graph.reached().filter(|(_, node)| node.place.footing == Footing::Floor);
+    let area = floor.map(|(_, node)| graph.area(node)).sum();
+    let squares = graph.reached().filter(is_shown).map(square).collect();
+    Ok(Reach { area, distances, diagnostics, squares })
 }
 
 fn distances(flood: &mut Flood, zones: &[Zone]) -> Vec<Option<f64>> {
@@ -153,11 +148,8 @@ fn warn_of_zones(
         missed.map(|(zone, _)| zone).take(crate::base::limits::WARNINGS_OF_A_KIND).collect();
     for (zone, reason) in missed.iter().zip(reasons::find(flood, &missed)) {
         let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
-        let warning = Diagnostic::warning(
-            "unreachable-zone",
-            format!("the zone {} cannot be reached{reason}", quoted(&zone.name)),
-        );
-        findings.add_always(warning, zone.node, zone.line);
+        let problem = format!("the zone {} cannot be reached{reason}", quoted(&zone.name));
+        findings.add_always(Diagnostic::warning("unreachable-zone", problem), zone.node, zone.line);
     }
 }
 
@@ -166,15 +158,12 @@ fn warn_of_trap(flood: &Flood, trap: &[u32], findings: &mut Findings) -> bool {
     let (graph, scene) = (&flood.graph, flood.ground.scene);
     let floor_at = |node: u32| Stand::floor(&graph.node(node).place.stand, scene);
     // A hole right through the world has no floor, so the one that it is in is named.
-    let way_in = std::iter::successors(Some(trap[0]), |&node| {
-        graph.node(node).from.filter(|_| node != START)
-    });
+    let before = |&node: &u32| graph.node(node).from.filter(|_| node != START);
+    let way_in = std::iter::successors(Some(trap[0]), before);
     let floor = trap.iter().copied().chain(way_in).find_map(floor_at);
-    let around = Bounds::around(trap.iter().map(|&node| graph.feet(node)));
-    let middle = trap
-        .iter()
-        .map(|&node| graph.feet(node))
-        .min_by_key(|&feet| (feet - around.centre()).magnitude().to_bits());
+    let feet = trap.iter().map(|&node| graph.feet(node));
+    let around = Bounds::around(feet.clone());
+    let middle = feet.min_by_key(|&feet| (feet - around.centre()).magnitude().to_bits());
     let spot = wording::point(middle.unwrap_or(around.min));
     let problem = format!("the floor at {spot} can be got onto, but there is no way back");
     let warning = Diagnostic::warning("trap", problem).advise(match flood.ground.ability.jumps {

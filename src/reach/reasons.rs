@@ -55,21 +55,18 @@ impl Limit {
             let [from, to] = *pair;
             (0..SAMPLES).map(move |at| from + (to - from) * f64::from(at) / f64::from(SAMPLES))
         };
-        let (points, short) =
-            (way.array_windows().flat_map(between), |length: f64| rounded(length, 2));
+        let points = way.array_windows().flat_map(between);
         let least = |a: &(f64, Hit), b: &(f64, Hit)| a.0.total_cmp(&b.0);
-        Some(match self {
+        let measures = |hit: &Hit, found: f64, limit: f64| {
+            (source_of(scene, hit), rounded(found, 2), rounded(limit, 2))
+        };
+        match self {
             Self::Width => {
                 let (width, side) =
                     points.filter_map(|feet| gap(feet, build, scene)).min_by(least)?;
-                (width < 2.0 * build.radius).then(|| {
-                    format!(
-                        "the gap at {} is {} wide, and the body needs {}",
-                        source_of(scene, &side),
-                        short(width),
-                        short(2.0 * build.radius)
-                    )
-                })?
+                let (at, wide, needed) = measures(&side, width, 2.0 * build.radius);
+                (width < 2.0 * build.radius)
+                    .then(|| format!("the gap at {at} is {wide} wide, and the body needs {needed}"))
             }
             Self::Height => {
                 let headroom = |feet: Vec3| {
@@ -78,65 +75,47 @@ impl Limit {
                     Some((ceiling.distance + build.step, ceiling))
                 };
                 let (height, ceiling) = points.filter_map(headroom).min_by(least)?;
-                format!(
-                    "the ceiling at {} is {} high, and the body needs {} unless it crouches",
-                    source_of(scene, &ceiling),
-                    short(height),
-                    short(build.height())
-                )
+                let (at, high, needed) = measures(&ceiling, height, build.height());
+                let need = format!("the body needs {needed} unless it crouches");
+                Some(format!("the ceiling at {at} is {high} high, and {need}"))
             }
             Self::Step(_) => {
                 let floor = |feet| scene.solid_below(feet + UP * HIGH_STEP * build.eye_height);
                 let floors: Vec<Hit> = points.filter_map(floor).collect();
                 floors.array_windows().find_map(|[before, floor]| {
-                    let (rise, run) = (
-                        floor.point.y - before.point.y,
-                        level(floor.point - before.point).magnitude(),
-                    );
-                    let degrees = |normal_y: f64| normal_y.min(1.0).acos().to_degrees().round();
-                    if rise > 0.0 && floor.normal.y < build.floor_normal_y {
-                        Some(format!(
-                            "the slope at {} is {}°, and the body climbs {}°",
-                            source_of(scene, floor),
-                            degrees(floor.normal.y),
-                            degrees(build.floor_normal_y)
-                        ))
-                    } else {
-                        (rise > build.step_reach() + run * floor.normal.y.acos().tan().max(0.0))
-                            .then(|| {
-                                format!(
-                                    "the step at {} is {} high, and the body climbs {}",
-                                    source_of(scene, floor),
-                                    short(rise),
-                                    short(build.step)
-                                )
-                            })
+                    let (way, normal_y) = (floor.point - before.point, floor.normal.y);
+                    let (at, high, most) = measures(floor, way.y, build.step);
+                    if way.y > 0.0 && normal_y < build.floor_normal_y {
+                        let degrees = |cosine: f64| cosine.min(1.0).acos().to_degrees().round();
+                        let [slope, most] = [normal_y, build.floor_normal_y].map(degrees);
+                        return Some(format!(
+                            "the slope at {at} is {slope}°, and the body climbs {most}°"
+                        ));
                     }
-                })?
+                    let by_slope = level(way).magnitude() * normal_y.acos().tan().max(0.0);
+                    (way.y > build.step_reach() + by_slope).then(|| {
+                        format!("the step at {at} is {high} high, and the body climbs {most}")
+                    })
+                })
             }
-            Self::Jump => "it takes a jump".into(),
-        })
+            Self::Jump => Some("it takes a jump".into()),
+        }
     }
 }
 
 /// From the thing nearest the body, straight across its way to the other side.
 fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
     let capsule = Body::grounded(feet, build, false).capsule();
-    let heights = [0.0, 0.5, 1.0].map(|share| Capsule {
-        bottom: capsule.bottom + UP * capsule.length * share,
-        length: 0.0,
-        ..capsule
-    });
+    let heights = [0.0, 0.5, 1.0].map(|share| capsule.bottom + UP * capsule.length * share);
+    let heights = heights.map(|bottom| Capsule { bottom, length: 0.0, ..capsule });
     let across = |ball: Capsule| {
         let way = unit(level(scene.nearest_to(&ball, 0.0)?))?;
         let [near, far] =
             [-way, way].map(|way| scene.nearest_solid(ball.bottom, way, 2.0 * build.radius));
         let (near, far) = near.zip(far)?;
         // Of the two sides, the later line is more likely the one that closed the gap.
-        Some((
-            near.distance + far.distance,
-            if far.face.tag.line > near.face.tag.line { far } else { near },
-        ))
+        let side = if far.face.tag.line > near.face.tag.line { far } else { near };
+        Some((near.distance + far.distance, side))
     };
     heights.into_iter().filter_map(across).min_by(|a, b| a.0.total_cmp(&b.0))
 }

@@ -53,10 +53,8 @@ pub fn go_to(walk: &mut Walk, goal: &Goal, jumps: bool) -> Result<Vec<Entry>> {
         }
     }
     let stuck = wording::point(pilot.walk.body().feet);
-    Err(Diagnostic::error(
-        "no-route",
-        format!("the body got stuck at {stuck}, on its way to {}", target.in_words()),
-    ))
+    let problem = format!("the body got stuck at {stuck}, on its way to {}", target.in_words());
+    Err(Diagnostic::error("no-route", problem))
 }
 
 enum Target<'a> {
@@ -92,41 +90,24 @@ fn plan(
     keeps_ajar: bool,
 ) -> Result<Vec<Leg>> {
     let (scene, ability) = (walk.scene.with_doors_open(keeps_ajar), Ability::of(walk, jumps));
-    let (build, start) = (
-        ability.build,
-        if walk.is_grounded() && attempt > 0 { walk.body() } else { landed(walk)? },
-    );
+    let build = ability.build;
+    let start = if walk.is_grounded() && attempt > 0 { walk.body() } else { landed(walk)? };
     let mut flood = Flood::new(Ground { scene: &scene, ability }, start);
     while !flood.front.iter().any(|&node| target.is_near(flood.graph.feet(node), build))
         && flood.wave()
     {}
     // Far enough to find the middle of a room, and a better way to it than the first.
-    let depth = if let Target::Zone(zone) = target {
-        level(zone.bounds.size()).magnitude() / 2.0
-    } else {
-        0.0
-    };
+    let zone = if let Target::Zone(zone) = *target { Some(zone) } else { None };
+    let depth = zone.map_or(0.0, |zone| level(zone.bounds.size()).magnitude() / 2.0);
     (0..((depth + build.eye_height) / flood.cell_width()) as u32).all(|_| flood.wave());
 
     let Some((end, last)) = end_of(&mut flood, target) else {
-        let reason = if let Target::Zone(zone) = target {
-            reasons::find(&flood, &[zone]).remove(0)
-        } else {
-            None
-        };
-        let error = Diagnostic::error(
-            "no-route",
-            format!(
-                "there is no way to {}{}",
-                target.in_words(),
-                reason.map(|reason| format!(": {reason}")).unwrap_or_default()
-            ),
-        );
-        return Err(if matches!(target, Target::Spot(_)) {
-            error.advise("a spot is on a floor, where the feet go")
-        } else {
-            error
-        });
+        let reason = zone.and_then(|zone| reasons::find(&flood, &[zone]).remove(0));
+        let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+        let problem = format!("there is no way to {}{reason}", target.in_words());
+        let error = Diagnostic::error("no-route", problem);
+        let advice = "a spot is on a floor, where the feet go";
+        return Err(if zone.is_some() { error } else { error.advise(advice) });
     };
     let toll = |link: &Link| match link.gait {
         Gait::Walk if flood.graph.node(link.to).place.stand.room < build.radius / 2.0 => TOLLS[0],
@@ -144,10 +125,8 @@ fn end_of(flood: &mut Flood, target: &Target) -> Option<(u32, Option<Leg>)> {
     let build = flood.ground.ability.build;
     match *target {
         Target::Spot(spot) => flood.reach_spot(spot).or_else(|| {
-            let near = flood
-                .graph
-                .around(spot, 3)
-                .filter(|&node| target.is_near(flood.graph.feet(node), build));
+            let is_near = |&node: &u32| target.is_near(flood.graph.feet(node), build);
+            let near = flood.graph.around(spot, 3).filter(is_near);
             near.min_by_key(|&node| (flood.graph.feet(node) - spot).magnitude().to_bits())
         }),
         Target::Zone(zone) if zone.restarts => {
@@ -177,29 +156,20 @@ fn straightened(flood: &Flood, legs: &[Leg]) -> Vec<Leg> {
             .iter()
             .scan(from, |last, leg| Some(std::mem::replace(last, leg.to).y - leg.to.y))
             .all(|drop| drop <= ability.build.step);
-        let arrives = |build| {
-            matches!(
-                leg.try_from(Body::grounded(from, build, false), ability.paces, scene),
-                Outcome::Arrived(_)
-            )
-        };
-        let is_straight = || {
-            (leg.to.y - from.y).abs() > ability.build.step
-                || scene
-                    .sweep(&Body::grounded(from, wide, false).capsule(), leg.to - from)
-                    .is_none()
-        };
+        let body = |build| Body::grounded(from, build, false);
+        let is_flight = (leg.to.y - from.y).abs() > ability.build.step;
         skipped.iter().all(|leg| leg.gait == Gait::Walk)
             && is_gentle
-            && is_straight()
-            && arrives(ability.build)
+            && (is_flight || scene.sweep(&body(wide).capsule(), leg.to - from).is_none())
+            && matches!(
+                leg.try_from(body(ability.build), ability.paces, scene),
+                Outcome::Arrived(_)
+            )
     };
     let (mut kept, mut from, mut rest) = (Vec::new(), flood.graph.feet(START), legs);
     while !rest.is_empty() {
-        let longer = (2..=rest.len().min(LONGEST_SHORTCUT))
-            .rev()
-            .find(|&count| is_clear(from, &rest[..count]));
-        let count = longer.unwrap_or(1);
+        let counts = 2..=rest.len().min(LONGEST_SHORTCUT);
+        let count = counts.rev().find(|&count| is_clear(from, &rest[..count])).unwrap_or(1);
         kept.push(rest[count - 1]);
         (from, rest) = (rest[count - 1].to, &rest[count..]);
     }

@@ -30,21 +30,15 @@ fn spread<I: Iterator<Item = u32>>(
 /// Which nodes lead back to the start, or out of the part that was searched.
 fn returning(flood: &Flood) -> Vec<bool> {
     let graph = &flood.graph;
-    let mut backwards: Vec<[u32; 2]> = graph
-        .reached()
-        .flat_map(|(from, node)| node.links.iter().map(move |link| [link.to, from]))
-        .collect();
+    let links = graph.reached().flat_map(|(from, _)| onward(graph, from).map(move |to| [to, from]));
+    let mut backwards: Vec<[u32; 2]> = links.collect();
     backwards.par_sort_unstable();
     let into = |node: u32| {
-        backwards[backwards.partition_point(|link| link[0] < node)..]
-            .iter()
-            .take_while(move |link| link[0] == node)
-            .map(|link| link[1])
+        let links = backwards[backwards.partition_point(|link| link[0] < node)..].iter();
+        links.take_while(move |link| link[0] == node).map(|link| link[1])
     };
-    let seeds = [START]
-        .into_iter()
-        .chain(graph.falls.iter().map(|fall| fall.from))
-        .chain(flood.front.iter().copied());
+    let brinks = graph.falls.iter().map(|fall| fall.from);
+    let seeds = [START].into_iter().chain(brinks).chain(flood.front.iter().copied());
     let mut marks = vec![false; graph.nodes.len()];
     spread(&mut marks, seeds.collect(), into);
     marks
@@ -54,11 +48,9 @@ fn returning(flood: &Flood) -> Vec<bool> {
 fn outside(flood: &Flood) -> Vec<bool> {
     let (graph, reach) = (&flood.graph, 1.5 * flood.cell_width());
     let is_unseen = |&node: &u32| graph.node(node).place.footing == Footing::Unseen;
-    let is_at_border = |&node: &u32| {
-        [reach, -reach]
-            .iter()
-            .any(|&off| !flood.is_within(graph.feet(node) + Vec3::new(off, 0.0, off)))
-    };
+    let corners = [reach, -reach].map(|off| Vec3::new(off, 0.0, off));
+    let is_at_border =
+        |&node: &u32| corners.iter().any(|off| !flood.is_within(graph.feet(node) + off));
     let mut marks = vec![false; graph.nodes.len()];
     let seeds = graph.reached().map(|(id, _)| id).filter(is_unseen).filter(is_at_border);
     spread(&mut marks, seeds.collect(), |node| onward(graph, node).filter(is_unseen));
@@ -76,36 +68,21 @@ fn find_ways_out(flood: &mut Flood, caught: &[u32], is_safe: &[bool]) -> bool {
             (&flood.graph, Ways { blocked: u8::MAX, drops: u8::MAX, ..Ways::default() });
         let mut beside =
             graph.around(graph.feet(node), LAST_TRY).filter(|&other| is_safe[other as usize]);
-        if !beside.any(|other| {
-            let gait = if flood.ground.ability.crouches { Gait::Crouch } else { Gait::Walk };
-            flood.add_passage(
-                node,
-                other,
-                flood.ground.walked(&graph.node(node).place, graph.feet(other), gait),
-                &mut ways,
-            )
-        }) {
+        let gait = if flood.ground.ability.crouches { Gait::Crouch } else { Gait::Walk };
+        let walked = |other| flood.ground.walked(&graph.node(node).place, graph.feet(other), gait);
+        if !beside.any(|other| flood.add_passage(node, other, walked(other), &mut ways)) {
             leaps::add(flood, node, &mut ways, &|other| is_safe[other as usize]);
         }
-        (node, Ways { news: Vec::new(), ..ways })
+        (!ways.links.is_empty()).then(|| (node, Ways { news: Vec::new(), ..ways }))
     };
     let at_edge: Vec<u32> =
         caught.iter().copied().filter(|&node| flood.graph.node(node).is_at_edge).collect();
     // One way out frees a whole floor, so the search stops at the first few.
-    let found = at_edge
-        .chunks(64)
-        .map(|batch| {
-            batch
-                .par_iter()
-                .map(ways_out)
-                .filter(|(_, ways)| !ways.links.is_empty())
-                .collect::<Vec<_>>()
-        })
-        .find(|found| !found.is_empty());
-    found.is_some_and(|found| {
-        found.into_iter().for_each(|(node, ways)| flood.take_in(node, ways));
-        true
-    })
+    let in_batch = |batch: &[u32]| batch.par_iter().filter_map(ways_out).collect::<Vec<_>>();
+    let found = at_edge.chunks(64).map(in_batch).find(|found| !found.is_empty());
+    let Some(found) = found else { return false };
+    found.into_iter().for_each(|(node, ways)| flood.take_in(node, ways));
+    true
 }
 
 /// Each as its nodes, of which the first is the way in.
@@ -126,11 +103,8 @@ pub fn find(flood: &mut Flood) -> Vec<Vec<u32>> {
             spread(&mut seen, vec![node], |node| onward(graph, node).filter(is_caught))
         });
         let traps: Vec<Vec<u32>> = traps.filter(|trap| !trap.is_empty()).collect();
-        let freed = traps
-            .iter()
-            .filter(|trap| rounds < MOST_ROUNDS && find_ways_out(flood, trap, &is_safe))
-            .count();
-        if freed == 0 {
+        let is_freed = |trap: &&Vec<u32>| find_ways_out(flood, trap, &is_safe);
+        if rounds == MOST_ROUNDS || traps.iter().filter(is_freed).count() == 0 {
             return traps;
         }
         rounds += 1;

@@ -65,12 +65,11 @@ impl<'a> Branches<'a> {
 
     /// None for a leaf.
     pub fn children(&self, branch: Branch) -> impl Iterator<Item = Branch> + use<'a> {
-        let apart = &self.layer.apart.tree;
+        let (merged, apart) = (&self.layer.merged.tree, &self.layer.apart.tree);
         let (pair, instances) = match branch {
-            Branch::Merged(node) => (
-                self.layer.merged.tree.children(node).map(|pair| pair.map(Branch::Merged)),
-                &[][..],
-            ),
+            Branch::Merged(node) => {
+                (merged.children(node).map(|pair| pair.map(Branch::Merged)), &[][..])
+            }
             Branch::Apart(node) => match apart.children(node) {
                 Some(pair) => (Some(pair.map(Branch::Apart)), &[][..]),
                 None => (None, apart.items(node)),
@@ -80,9 +79,8 @@ impl<'a> Branches<'a> {
                 (pair.map(|pair| pair.map(|node| Branch::Mesh { instance, node })), &[][..])
             }
         };
-        pair.into_iter()
-            .flatten()
-            .chain(instances.iter().map(|&instance| Branch::Mesh { instance, node: 0 }))
+        let meshes = instances.iter().map(|&instance| Branch::Mesh { instance, node: 0 });
+        pair.into_iter().flatten().chain(meshes)
     }
 
     pub fn count(&self, branch: Branch) -> u64 {
@@ -178,10 +176,9 @@ impl<'a> Branches<'a> {
                 (&[][..], Some((instance, self.mesh_tree(instance).items(node))))
             }
         };
-        whole
-            .iter()
-            .map(move |&instance| (instance, &this.mesh_tree(instance).order[..]))
-            .chain(part)
+        let whole =
+            whole.iter().map(move |&instance| (instance, &this.mesh_tree(instance).order[..]));
+        whole.chain(part)
     }
 
     pub fn total(&self) -> u64 {

@@ -1,8 +1,9 @@
 //! The body's two questions: how far an upright capsule can move, and where the floor is.
 
 use super::{ALL_NODES, Mask, Scene};
-use crate::base::geometry::{Bounds, UP, Vec3, area_normal, level, unit};
+use crate::base::geometry::{Bounds, UP, Vec3, ZERO, area_normal, level, unit};
 use cgmath::InnerSpace;
+use parry3d_f64::math::Vector;
 use parry3d_f64::query::details::closest_points_segment_segment_with_locations_nD as closest_on_segments;
 use parry3d_f64::query::{PointQuery, Ray, RayCast};
 use parry3d_f64::shape::{Segment, Triangle};
@@ -69,7 +70,7 @@ impl Capsule {
             axis.point_at(&on_axis) - edge.point_at(&on_edge)
         });
         // On a sliver the projection can be NaN, which loses every comparison.
-        let shorter = |best: parry3d_f64::math::Vector, next: parry3d_f64::math::Vector| {
+        let shorter = |best: Vector, next: Vector| {
             if next.length_squared() < best.length_squared() { next } else { best }
         };
         from_parry(from_edges.into_iter().chain(from_ends).fold(from_edges[0], shorter))
@@ -125,15 +126,13 @@ impl Scene {
     }
 
     pub(super) fn fits_among(&self, capsule: &Capsule, nodes: std::ops::Range<u32>) -> bool {
-        let (mut free, still) = (true, crate::base::geometry::ZERO);
-        let axis = Ray::new(to_parry(still), to_parry(UP));
-        self.for_solids(capsule.bounds(still), nodes, |corners| {
-            free = free
-                && capsule.threat(corners, still).is_none_or(|triangle| {
-                    !triangle.intersects_local_ray(&axis, capsule.length)
-                        && capsule.separation(&triangle, still).magnitude()
-                            >= capsule.radius * (1.0 - 1e-4)
-                });
+        let (mut free, axis) = (true, Ray::new(to_parry(ZERO), to_parry(UP)));
+        let is_clear = |triangle: Triangle| {
+            !triangle.intersects_local_ray(&axis, capsule.length)
+                && capsule.separation(&triangle, ZERO).magnitude() >= capsule.radius * (1.0 - 1e-4)
+        };
+        self.for_solids(capsule.bounds(ZERO), nodes, |corners| {
+            free = free && capsule.threat(corners, ZERO).is_none_or(is_clear);
         });
         free
     }
@@ -141,19 +140,19 @@ impl Scene {
     /// The shortest vector from anything solid to the capsule's axis, if that is within `margin` of its
     /// side. It is zero where the axis goes through a surface.
     pub fn nearest_to(&self, capsule: &Capsule, margin: f64) -> Option<Vec3> {
-        let (still, mut nearest) = (crate::base::geometry::ZERO, None);
-        let (axis, around) =
-            (Ray::new(to_parry(still), to_parry(UP)), Vec3::new(margin, 0.0, margin));
-        let (Bounds { min, max }, mut reach) = (capsule.bounds(still), capsule.radius + margin);
+        let (mut nearest, mut reach) = (None, capsule.radius + margin);
+        let axis = Ray::new(to_parry(ZERO), to_parry(UP));
+        let (Bounds { min, max }, around) = (capsule.bounds(ZERO), Vec3::new(margin, 0.0, margin));
         let line = Bounds { min: capsule.bottom, max: capsule.bottom + UP * capsule.length };
         self.for_solids(Bounds { min: min - around, max: max + around }, ALL_NODES, |corners| {
-            let apart = Bounds::around(corners).gap_to(&line);
-            let threat = (apart < reach)
-                .then(|| Capsule { radius: reach, ..*capsule }.threat(corners, still));
-            if let Some(triangle) = threat.flatten() {
+            let (apart, wider) =
+                (Bounds::around(corners).gap_to(&line), Capsule { radius: reach, ..*capsule });
+            if apart < reach
+                && let Some(triangle) = wider.threat(corners, ZERO)
+            {
                 let is_pierced =
                     apart == 0.0 && triangle.intersects_local_ray(&axis, capsule.length);
-                let found = if is_pierced { still } else { capsule.separation(&triangle, still) };
+                let found = if is_pierced { ZERO } else { capsule.separation(&triangle, ZERO) };
                 if found.magnitude() < reach {
                     (nearest, reach) = (Some(found), found.magnitude());
                 }
@@ -165,10 +164,8 @@ impl Scene {
     /// The highest walkable surface under the foot, from `below` under its centre to `above` it.
     pub fn floor(&self, foot: Foot, below: f64, above: f64) -> Option<f64> {
         let Foot { centre, radius, .. } = foot;
-        let region = Bounds {
-            min: Vec3::new(-radius, -below, -radius),
-            max: Vec3::new(radius, above, radius),
-        };
+        let corner = |side: f64, height: f64| Vec3::new(side, height, side);
+        let region = Bounds { min: corner(-radius, -below), max: corner(radius, above) };
         let of_cloud = self.cloud_floor(centre, radius, above);
         let mut highest = of_cloud.unwrap_or(self.lowest()) - centre.y;
         self.for_solids(region.moved(centre), ALL_NODES, |corners| {
@@ -195,21 +192,19 @@ impl Scene {
         let mut around = [Vec3::unit_x(), Vec3::unit_z()].into_iter().flat_map(|way| [way, -way]);
         let is_outside = |way: Vec3| {
             let from = Vec3 { y: ground + above, ..foot.centre + way * 2.0 * foot.radius };
-            !self.occluded(super::Ray::endless(from, -UP), Mask::Solid)
-                && !self.occluded(
-                    super::Ray::new(Vec3 { y: from.y, ..foot.centre }, way, 2.0 * foot.radius),
-                    Mask::Solid,
-                )
+            let outward =
+                super::Ray::new(Vec3 { y: from.y, ..foot.centre }, way, 2.0 * foot.radius);
+            [super::Ray::endless(from, -UP), outward]
+                .iter()
+                .all(|&ray| !self.occluded(ray, Mask::Solid))
         };
         around.any(is_outside).then_some(ground)
     }
 }
 
 /// The lowest and highest a walkable triangle gets within the foot, as seen from its centre.
-fn heights_in_disc(
-    corners: [Vec3; 3],
-    Foot { radius, floor_normal_y, .. }: Foot,
-) -> Option<[f64; 2]> {
+fn heights_in_disc(corners: [Vec3; 3], foot: Foot) -> Option<[f64; 2]> {
+    let Foot { radius, floor_normal_y, .. } = foot;
     let normal = unit(area_normal(corners)).filter(|normal| normal.y.abs() >= floor_normal_y)?;
     let edges = [0, 1, 2].map(|index| (corners[index], corners[(index + 1) % 3] - corners[index]));
     let mut span = [f64::INFINITY, f64::NEG_INFINITY];
@@ -226,9 +221,8 @@ fn heights_in_disc(
     for (start, along) in edges {
         let length_squared = level(along).magnitude2();
         let nearest = -level(start).dot(along) / length_squared;
-        let half_chord = ((radius * radius - level(start + along * nearest).magnitude2())
-            / length_squared)
-            .sqrt();
+        let aside_squared = level(start + along * nearest).magnitude2();
+        let half_chord = ((radius * radius - aside_squared) / length_squared).sqrt();
         if nearest - half_chord <= 1.0 && nearest + half_chord >= 0.0 {
             include(start.y + along.y * (nearest - half_chord).max(0.0));
             include(start.y + along.y * (nearest + half_chord).min(1.0));
@@ -237,10 +231,10 @@ fn heights_in_disc(
     (span[0] <= span[1]).then_some(span)
 }
 
-fn to_parry(vector: Vec3) -> parry3d_f64::math::Vector {
-    parry3d_f64::math::Vector::new(vector.x, vector.y, vector.z)
+fn to_parry(vector: Vec3) -> Vector {
+    Vector::new(vector.x, vector.y, vector.z)
 }
 
-fn from_parry(vector: parry3d_f64::math::Vector) -> Vec3 {
+fn from_parry(vector: Vector) -> Vec3 {
     Vec3::new(vector.x, vector.y, vector.z)
 }

@@ -4,7 +4,7 @@ use super::doors::{Door, Leaf};
 use super::state::{Ajar, Scope, Selection};
 use super::{Capsule, Scene};
 use crate::base::geometry::Vec3;
-use crate::world::{Motion, PartKind};
+use crate::world::Motion;
 use std::collections::BTreeMap;
 
 /// A door begins to fade at the first of these distances and is faintest at the second, in its own heights.
@@ -22,12 +22,10 @@ impl Scene {
             let (node, parts) = (self.instance(instance).node, &self.mesh(instance).parts);
             let whole = [(None, door)];
             let members = self.doors().members.get(&node).map_or(&whole[..], Vec::as_slice);
-            selections.extend(members.iter().filter(|member| member.1 == door).map(
-                |&(part, _)| match part.map(|part| parts[part as usize].kind) {
-                    Some(PartKind::Group(group)) => Selection { node, scope: Scope::Group(group) },
-                    _ => Selection { node, scope: Scope::Whole },
-                },
-            ));
+            let parts_of_door = members.iter().filter(|member| member.1 == door);
+            let scope = |part: u32| Scope::of_group(parts[part as usize].kind);
+            let scopes = parts_of_door.map(|(part, _)| part.map_or(Scope::Whole, scope));
+            selections.extend(scopes.map(|scope| Selection { node, scope }));
         }
         self.state.hidden.extend(selections);
     }
@@ -40,16 +38,14 @@ impl Scene {
     /// The doors that are fading for an eye here, each with what is left of its opacity.
     pub fn fading_doors(&self, eye: Vec3) -> BTreeMap<u32, f32> {
         let fades = |(_, door): &(u32, &Door)| door.leaf.is_none() && self.state.passes_doors;
-        let fading =
-            (0..).zip(&self.doors().all).filter(fades).filter_map(|(door, Door { bounds, .. })| {
-                let left =
-                    (bounds.distance_to(eye) / bounds.size().y - FADE[1]) / (FADE[0] - FADE[1]);
-                let is_abreast =
-                    (bounds.min.y..=bounds.max.y + FADE[1] * bounds.size().y).contains(&eye.y);
-                (left < 1.0 && is_abreast)
-                    .then(|| (door, FAINTEST + (1.0 - FAINTEST) * left.max(0.0) as f32))
-            });
-        fading.collect()
+        let opacity = |(door, Door { bounds, .. }): (u32, &Door)| {
+            let height = bounds.size().y;
+            let left = (bounds.distance_to(eye) / height - FADE[1]) / (FADE[0] - FADE[1]);
+            let is_abreast = (bounds.min.y..=bounds.max.y + FADE[1] * height).contains(&eye.y);
+            let opacity = FAINTEST + (1.0 - FAINTEST) * left.max(0.0) as f32;
+            (left < 1.0 && is_abreast).then_some((door, opacity))
+        };
+        (0..).zip(&self.doors().all).filter(fades).filter_map(opacity).collect()
     }
 
     /// Whether it is part of a door, and does not spin.

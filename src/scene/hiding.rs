@@ -2,7 +2,7 @@
 
 use super::Scene;
 use super::state::{Hiding, Scope, Selection};
-use crate::world::{Node, PartKind};
+use crate::world::Node;
 use wildmatch::WildMatchPattern;
 
 impl Scene {
@@ -14,37 +14,24 @@ impl Scene {
     pub fn hide_matching(&mut self, pattern: &str) -> bool {
         // Only `*` is special: names are full of other punctuation.
         let pattern = WildMatchPattern::<'*', '\0'>::new_case_insensitive(pattern);
+        let is_named = |name: Option<&str>| name.is_some_and(|name| pattern.matches(name));
         let matches = |node: &Node| {
-            let classes = node
-                .placing
-                .element
-                .iter()
-                .flat_map(|element| [&element.class, element.plain_class()]);
-            node.placing
-                .name
-                .as_deref()
-                .into_iter()
-                .chain(classes)
-                .any(|name| pattern.matches(name))
+            let elements = node.placing.element.iter();
+            let mut classes = elements.flat_map(|element| [&element.class, element.plain_class()]);
+            is_named(node.placing.name.as_deref()) || classes.any(|class| pattern.matches(class))
         };
         let (mut matched, mut selections): (Vec<bool>, _) = (Vec::new(), Vec::new());
         for (inner, node) in self.world.nodes.iter().zip(0..) {
-            matched.push(
-                inner.parent.is_some_and(|parent| matched[parent as usize]) || matches(inner),
-            );
+            let is_in_match = inner.parent.is_some_and(|parent| matched[parent as usize]);
+            matched.push(is_in_match || matches(inner));
             let Some(mesh) = self.world.mesh_of(inner) else { continue };
             if matched[node as usize] {
                 selections.push(Selection { node, scope: Scope::Whole });
                 continue;
             }
-            let named = mesh
-                .parts
-                .iter()
-                .filter(|part| part.name.as_deref().is_some_and(|name| pattern.matches(name)));
-            selections.extend(named.map(|part| match part.kind {
-                PartKind::Group(group) => Selection { node, scope: Scope::Group(group) },
-                _ => Selection { node, scope: Scope::Whole },
-            }));
+            let named = mesh.parts.iter().filter(|part| is_named(part.name.as_deref()));
+            selections
+                .extend(named.map(|part| Selection { node, scope: Scope::of_group(part.kind) }));
         }
         let found = !selections.is_empty();
         self.add_hiding(selections, false);
@@ -53,9 +40,9 @@ impl Scene {
 
     fn add_hiding(&mut self, mut selections: Vec<Selection>, by_hand: bool) {
         selections.retain(|&selection| self.state.hidden.insert(selection));
-        self.state
-            .hidings
-            .extend((!selections.is_empty()).then_some(Hiding { selections, by_hand }));
+        if !selections.is_empty() {
+            self.state.hidings.push(Hiding { selections, by_hand });
+        }
     }
 
     /// Brings back the last thing hidden, if there is one.

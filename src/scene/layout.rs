@@ -91,10 +91,8 @@ impl Layout {
         let mut layout =
             Self { instances, usage, origin, lights, doors, places, has_cloud, layers: Vec::new() };
         let mut built = mesh_trees.into_iter();
-        layout.layers = Kind::ALL
-            .into_iter()
-            .map(|kind| layout.build_layer(world, kind, built.next()))
-            .collect();
+        let layers = Kind::ALL.map(|kind| layout.build_layer(world, kind, built.next()));
+        layout.layers = layers.into();
         layout
     }
 
@@ -150,18 +148,16 @@ impl Layout {
     ) -> InstanceTree {
         let mesh_tree = |instance: u32| &meshes[self.instances[instance as usize].mesh as usize];
         let tree = Tree::over(members, leaf_items, |instance| {
-            let local = mesh_tree(instance).bounds(0);
-            Extent::holding(
-                swept(world, &self.instances[instance as usize], local).moved(-self.origin),
-            )
+            let (placed, local) =
+                (&self.instances[instance as usize], mesh_tree(instance).bounds(0));
+            Extent::holding(swept(world, placed, local).moved(-self.origin))
         });
+        let size = |instance: u32| mesh_tree(instance).order.len() as u64;
         let mut counts = vec![0; tree.nodes.len()];
         for node in (0..tree.nodes.len() as u32).rev() {
             counts[node as usize] = match tree.children(node) {
                 Some(children) => children.iter().map(|&child| counts[child as usize]).sum(),
-                None => {
-                    tree.items(node).iter().map(|&item| mesh_tree(item).order.len() as u64).sum()
-                }
+                None => tree.items(node).iter().map(|&item| size(item)).sum(),
             };
         }
         InstanceTree { tree, counts }

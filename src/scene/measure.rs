@@ -87,11 +87,10 @@ impl Mark {
         let mut found: Vec<(u8, f64, Vec3, Snap)> = Vec::new();
         for Hit { point: near, distance, .. } in centre.into_iter().chain(around) {
             let facets = facets(scene, near, 2.0 * SNAP_ANGLE * distance);
-            let edges = if facets.len() <= MOST_TRIANGLES {
-                edges(&facets, near, touch)
-            } else {
-                Vec::new()
-            };
+            if facets.len() > MOST_TRIANGLES {
+                continue;
+            }
+            let edges = edges(&facets, near, touch);
             for &[from, to] in &edges {
                 let (way, length) = ((to - from).normalize(), (to - from).magnitude());
                 let turns_at = |end: Vec3| {
@@ -104,23 +103,16 @@ impl Mark {
                 // The point of the edge that is nearest the line of sight.
                 let (across, start) = (way - ahead * way.dot(ahead), pose.eye - from);
                 let nearest = on(start.dot(across) / across.magnitude2().max(1e-12));
-                let level =
-                    earlier.map(|earlier| on((earlier.point - from).dot(way))).filter(|level| {
-                        earlier
-                            .is_some_and(|earlier| (level - earlier.point).dot(way).abs() < touch)
-                    });
-                let corners = [from, to]
-                    .into_iter()
-                    .filter(|&end| turns_at(end))
-                    .map(|end| (0, end, Snap::Corner));
-                let spots = corners
-                    .chain(level.map(|level| (1, level, Snap::Edge(way))))
-                    .chain([(2, nearest, Snap::Edge(way))]);
-                found.extend(
-                    spots
-                        .filter(|spot| off(spot.1) <= SNAP_ANGLE)
-                        .map(|(rank, point, snap)| (rank, off(point), point, snap)),
-                );
+                let level = earlier.and_then(|earlier| {
+                    let level = on((earlier.point - from).dot(way));
+                    ((level - earlier.point).dot(way).abs() < touch).then_some(level)
+                });
+                let corners = [from, to].into_iter().filter(|&end| turns_at(end));
+                let mut spots: Vec<_> = corners.map(|end| (0, end, Snap::Corner)).collect();
+                spots.extend(level.map(|level| (1, level, Snap::Edge(way))));
+                spots.push((2, nearest, Snap::Edge(way)));
+                let ranked = spots.into_iter().map(|(rank, at, snap)| (rank, off(at), at, snap));
+                found.extend(ranked.filter(|spot| spot.1 <= SNAP_ANGLE));
             }
         }
         found.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));

@@ -6,7 +6,7 @@ use crate::base::geometry::{Bounds, Vec3, ZERO, level};
 use crate::base::tree::Extent;
 use crate::world::Mesh;
 use cgmath::InnerSpace;
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{Break, Continue};
 
 /// The feet look this many times as widely for a floor, until they find enough of it.
 const FOOT_SPREADS: [f64; 3] = [0.5, 2.0, 6.0];
@@ -26,21 +26,18 @@ pub fn spacing(mesh: &Mesh, points: &[u32]) -> f64 {
         points.iter().map(|&point| mesh.positions[mesh.points.get(point).0 as usize]).collect();
     let neighbour = NEIGHBOUR.min(points.len() - 1);
     let mut squares = Vec::with_capacity(points.len());
-    let to_neighbour =
-        |from: &[f32; 3]| {
-            squares.clear();
-            // The bits of a float that is not negative sort as it does.
-            squares.extend(positions.iter().map(|to| {
-                (0..3).map(|axis| (to[axis] - from[axis]).powi(2)).sum::<f32>().to_bits()
-            }));
-            *squares.select_nth_unstable(neighbour).1
-        };
+    let to_neighbour = |from: &[f32; 3]| {
+        let square = |to: &[f32; 3]| (0..3).map(|at| (to[at] - from[at]).powi(2)).sum::<f32>();
+        squares.clear();
+        // The bits of a float that is not negative sort as it does.
+        squares.extend(positions.iter().map(|to| square(to).to_bits()));
+        *squares.select_nth_unstable(neighbour).1
+    };
     let mut found: Vec<u32> =
         positions.iter().step_by(points.len() / SPACINGS_MEASURED + 1).map(to_neighbour).collect();
     found.sort_unstable();
-    (f64::from(f32::from_bits(found[found.len() / 2])) * std::f64::consts::PI
-        / neighbour.max(1) as f64)
-        .sqrt()
+    let square = f64::from(f32::from_bits(found[found.len() / 2]));
+    (square * std::f64::consts::PI / neighbour.max(1) as f64).sqrt()
 }
 
 impl Scene {
@@ -65,10 +62,9 @@ impl Scene {
     pub(super) fn cloud_floor(&self, feet: Vec3, radius: f64, reach: f64) -> Option<f64> {
         FOOT_SPREADS.into_iter().filter(|_| self.has_cloud()).find_map(|spread| {
             let corner = Vec3::new(spread * radius, reach, spread * radius);
-            let mut heights = self
-                .solid_points(Bounds { min: feet - corner, max: feet + corner }, |offset| {
-                    level(offset).magnitude() <= corner.x && offset.y.abs() <= reach
-                });
+            let is_under = |to: Vec3| level(to).magnitude() <= corner.x && to.y.abs() <= reach;
+            let region = Bounds { min: feet - corner, max: feet + corner };
+            let mut heights = self.solid_points(region, is_under);
             let rank = (heights.len() as f64 * FLOOR_SHARE) as usize;
             (heights.len() >= FEWEST_IN_A_FLOOR)
                 .then(|| *heights.select_nth_unstable_by(rank, f64::total_cmp).1)
@@ -78,31 +74,21 @@ impl Scene {
     /// The heights of those in the region that are wanted, by their offset from its centre.
     fn solid_points(&self, region: Bounds, wanted: impl Fn(Vec3) -> bool) -> Vec<f64> {
         let (mut heights, mut tried, layer) = (Vec::new(), 0, self.layout.layer(Kind::Points));
-        let _ = layer.apart.tree.try_near(
-            &Extent::holding(region.moved(-self.layout.origin)),
-            &mut |instance| {
-                let Some(inverse) =
-                    self.placement(instance).inverse().filter(|_| is_cloud(self.mesh(instance)))
-                else {
-                    return ControlFlow::Continue(());
-                };
-                let tree = &layer.meshes[self.instance(instance).mesh as usize];
-                tree.try_near(&Extent::holding(inverse.bounds(&region)), &mut |point| {
-                    let at = self.point(instance, point);
-                    if wanted(at - region.centre())
-                        && self.is_solid(self.face(instance, Kind::Points, point))
-                    {
-                        heights.push(at.y);
-                    }
-                    tried += 1;
-                    if tried < MOST_TRIED_FOR_A_FLOOR {
-                        ControlFlow::Continue(())
-                    } else {
-                        ControlFlow::Break(())
-                    }
-                })
-            },
-        );
+        let shifted = Extent::holding(region.moved(-self.layout.origin));
+        let _ = layer.apart.tree.try_near(&shifted, &mut |instance| {
+            let inverse = self.placement(instance).inverse();
+            let Some(inverse) = inverse.filter(|_| is_cloud(self.mesh(instance))) else {
+                return Continue(());
+            };
+            let tree = &layer.meshes[self.instance(instance).mesh as usize];
+            tree.try_near(&Extent::holding(inverse.bounds(&region)), &mut |point| {
+                let at = self.point(instance, point);
+                let is_solid = || self.is_solid(self.face(instance, Kind::Points, point));
+                heights.extend((wanted(at - region.centre()) && is_solid()).then_some(at.y));
+                tried += 1;
+                if tried < MOST_TRIED_FOR_A_FLOOR { Continue(()) } else { Break(()) }
+            })
+        });
         heights
     }
 
@@ -128,10 +114,8 @@ impl Scene {
                 let (mesh, scale) = (self.mesh(instance), self.placement(instance).scale());
                 let speck = if is_cloud(mesh) { spacing(mesh, points) * scale } else { 0.0 };
                 for &primitive in points {
-                    let (point, face) = (
-                        self.point(instance, primitive),
-                        self.face(instance, Kind::Points, primitive),
-                    );
+                    let point = self.point(instance, primitive);
+                    let face = self.face(instance, Kind::Points, primitive);
                     if let Some(distance) = along(point, speck)
                         .filter(|along| (0.0..reach).contains(along) && self.is_shown(face))
                     {

@@ -39,11 +39,8 @@ impl Outlines<'_> {
                 let face = scene.face(instance, Kind::Triangles, triangle);
                 let around = Bounds::around(mesh.triangle(triangle)).moved(mesh.origin);
                 for scope in scene.scopes(face) {
-                    let fresh = || Outline {
-                        scope,
-                        bounds: around,
-                        name: mesh.part(face.tag).name.clone(),
-                    };
+                    let name = &mesh.part(face.tag).name;
+                    let fresh = || Outline { scope, bounds: around, name: name.clone() };
                     let outline = found.entry(scope).or_insert_with(fresh);
                     outline.bounds = outline.bounds.union(around);
                 }
@@ -67,10 +64,8 @@ impl Scene {
         // A door that has not moved stays as it is, since someone may be standing in its doorway.
         for (&node, &ajar) in &earlier.state.ajar {
             let now = earlier.doors().moved_by(node).and_then(|was| {
-                self.doors()
-                    .near(was.bounds)
-                    .find(|door| are_alike(&door.bounds, &was.bounds))?
-                    .leaf_node()
+                let mut near = self.doors().near(was.bounds);
+                near.find(|door| are_alike(&door.bounds, &was.bounds))?.leaf_node()
             });
             let now = now.map(|node| (node, ajar));
             self.state.ajar.extend(now);
@@ -78,10 +73,8 @@ impl Scene {
     }
 
     fn instance_of(&self, node: u32) -> Option<u32> {
-        self.instances()
-            .binary_search_by_key(&node, |instance| instance.node)
-            .ok()
-            .map(|at| at as u32)
+        let found = self.instances().binary_search_by_key(&node, |instance| instance.node);
+        found.ok().map(|at| at as u32)
     }
 }
 
@@ -105,9 +98,8 @@ fn counterpart(old: Selection, before: &mut Outlines, after: &mut Outlines) -> O
         let node = scene.instance(instance).node;
         let (transform, outlines) = (scene.world.at_rest(node), after.of(instance));
         let mut alike = outlines.iter().filter(is_same_sort);
-        alike
-            .find(|now| are_alike(&transform.bounds(&now.bounds), &place))
-            .map(|now| Selection { node, scope: now.scope })
+        let now = alike.find(|now| are_alike(&transform.bounds(&now.bounds), &place))?;
+        Some(Selection { node, scope: now.scope })
     };
     let unmoved = same_node.and_then(&mut in_place).or_else(|| {
         let visit = |instance, _: &_, _: &_| {
@@ -144,8 +136,6 @@ fn counterpart_node(earlier: &World, node: u32, world: &World) -> Option<u32> {
         nodes.map(|(_, index)| index).collect()
     };
     let (before, after) = (namesakes(earlier, old_parent), namesakes(world, parent));
-    after
-        .get(before.iter().position(|&other| other == node)?)
-        .copied()
-        .filter(|_| before.len() == after.len())
+    let rank = before.iter().position(|&other| other == node)?;
+    (before.len() == after.len()).then(|| after[rank])
 }

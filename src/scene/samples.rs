@@ -33,13 +33,11 @@ impl Scene {
     }
 
     pub fn sample_triangles(&self, nodes: &Range<u32>, most: u64) -> Vec<[Vec3; 3]> {
-        let samples = self.samples(nodes, Kind::Triangles, most).into_iter();
-        samples
-            .filter(|&(instance, triangle)| {
-                !self.world.look(self.face(instance, Kind::Triangles, triangle)).is_backdrop
-            })
-            .map(|(instance, triangle)| self.triangle(instance, triangle))
-            .collect()
+        let mut samples = self.samples(nodes, Kind::Triangles, most);
+        let look =
+            |instance, triangle| self.world.look(self.face(instance, Kind::Triangles, triangle));
+        samples.retain(|&(instance, triangle)| !look(instance, triangle).is_backdrop);
+        samples.into_iter().map(|(instance, triangle)| self.triangle(instance, triangle)).collect()
     }
 
     pub fn sample_points(&self, nodes: &Range<u32>, most: u64) -> Vec<Vec3> {

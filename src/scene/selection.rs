@@ -21,9 +21,8 @@ impl Scene {
             PartKind::Group(group) => (Scope::Group(group), None),
             PartKind::Ungrouped => {
                 let mesh = face.mesh as usize;
-                let pieces = built_once(&self.layout.usage[mesh].pieces, || {
-                    pieces(&self.world.meshes[mesh])
-                });
+                let build = || pieces(&self.world.meshes[mesh]);
+                let pieces = built_once(&self.layout.usage[mesh].pieces, build);
                 (Scope::Piece(pieces[face.corner as usize]), None)
             }
         };
@@ -31,10 +30,8 @@ impl Scene {
     }
 
     pub fn select(&self, face: Face) -> Selection {
-        Selection {
-            node: face.node,
-            scope: self.scopes(face).next().expect("there is at least one"),
-        }
+        let scope = self.scopes(face).next().expect("there is at least one");
+        Selection { node: face.node, scope }
     }
 
     pub fn is_selected(&self, face: Face, selection: Selection) -> bool {

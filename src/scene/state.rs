@@ -1,5 +1,6 @@
 //! What changes as a walk goes on: the time, what is hidden, and how far doors are open.
 
+use crate::world::PartKind;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,6 +16,13 @@ pub enum Scope {
     Group(u32),
     /// Everything that is joined, in a model that has no groups.
     Piece(u32),
+}
+
+impl Scope {
+    /// The group that a part belongs to, or else its whole mesh.
+    pub fn of_group(kind: PartKind) -> Self {
+        if let PartKind::Group(group) = kind { Self::Group(group) } else { Self::Whole }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -70,31 +70,23 @@ impl Search<'_> {
         while choosing.spare() > 0 && choosing.stops.len() < most {
             for stop in &choosing.stops[std::mem::replace(&mut counted, choosing.stops.len())..] {
                 left.retain(|&(place, _)| !shows(stop.pose.eye, place));
-                let glimpsed = left
-                    .iter_mut()
-                    .filter(|(place, _)| sight.is_clear(stop.pose.eye, network.eye(*place)));
+                let is_glimpsed = |place: u32| sight.is_clear(stop.pose.eye, network.eye(place));
+                let glimpsed = left.iter_mut().filter(|(place, _)| is_glimpsed(*place));
                 glimpsed.for_each(|(_, weight)| *weight = 1);
             }
-            let gain = |is_shown: &dyn Fn(u32) -> bool| {
-                left.iter()
-                    .filter(|(place, _)| is_shown(*place))
-                    .map(|(_, weight)| weight)
-                    .sum::<usize>()
+            let gain = |is_shown: &dyn Fn(u32) -> bool| -> usize {
+                left.iter().filter(|(place, _)| is_shown(*place)).map(|(_, weight)| weight).sum()
             };
             let tried = left.par_iter().step_by(left.len().div_ceil(MOST_TRIED).max(1));
             let gains =
                 tried.map(|&(from, _)| (gain(&|place| shows(network.eye(from), place)), from));
             let worth = |&(gain, place): &(usize, u32)| {
                 let nearness = 1.0 / (1.0 + self.costs[place as usize] / range).sqrt();
-                (
-                    (gain as f64 * nearness * (-2.0 * network.crampedness(place)).exp()).to_bits(),
-                    place,
-                )
+                let roominess = (-2.0 * network.crampedness(place)).exp();
+                ((gain as f64 * nearness * roominess).to_bits(), place)
             };
-            let Some((_, best)) = gains.filter(|&(gain, _)| gain >= self.least).max_by_key(worth)
-            else {
-                return;
-            };
+            let best = gains.filter(|&(gain, _)| gain >= self.least).max_by_key(worth);
+            let Some((_, best)) = best else { return };
             if !add_joined(choosing, network, network.best_view(&sight.scene, best), best) {
                 return;
             }

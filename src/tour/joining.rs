@@ -22,15 +22,9 @@ fn joined(choosing: &Choosing) -> Vec<bool> {
     is_joined[choosing.first] = true;
     while let Some(from) = open.pop() {
         for (to, stop) in choosing.stops.iter().enumerate() {
-            let bends = || {
-                choosing
-                    .bends
-                    .iter()
-                    .any(|bend| bend.stops == [from, to] || bend.stops == [to, from])
-            };
-            if !is_joined[to]
-                && (bends() || choosing.sight.joins(choosing.stops[from].pose.eye, stop.pose.eye))
-            {
+            let is_between = |bend: &Bend| bend.stops == [from, to] || bend.stops == [to, from];
+            let sees = || choosing.sight.joins(choosing.stops[from].pose.eye, stop.pose.eye);
+            if !is_joined[to] && (choosing.bends.iter().any(is_between) || sees()) {
                 is_joined[to] = true;
                 open.push(to);
             }
@@ -61,9 +55,8 @@ pub fn join(choosing: &mut Choosing, network: &Network) {
         tried.push(stop);
         let starts: Vec<Vec3> = inside.iter().map(|&(at, _)| choosing.stops[at].pose.eye).collect();
         let places = along(choosing, network, routes.nodes(place));
-        let Some((start, steps)) =
-            steps(choosing, network, &starts, &places, choosing.stops[stop].pose.eye)
-        else {
+        let goal = choosing.stops[stop].pose.eye;
+        let Some((start, steps)) = steps(choosing, network, &starts, &places, goal) else {
             continue;
         };
         if steps.len() > choosing.spare() {

@@ -119,17 +119,13 @@ fn messages(choosing: &stops::Choosing) -> Vec<Diagnostic> {
         messages.push(Diagnostic::note("few-stops", news).advise(raise_to(count + steps)));
     }
     if choosing.unreached_zones > 0 {
-        let news = format!(
-            "{} cannot be walked to, and got no stop",
-            counted(choosing.unreached_zones, "zone")
-        );
-        messages.push(
-            Diagnostic::note("unreachable-zone", news).advise("`reach` says why").advise(views),
-        );
+        let zones = counted(choosing.unreached_zones, "zone");
+        let news = format!("{zones} cannot be walked to, and got no stop");
+        let note = Diagnostic::note("unreachable-zone", news);
+        messages.push(note.advise("`reach` says why").advise(views));
     } else if count == 1 && choosing.spare() > 0 {
-        messages.push(
-            Diagnostic::note("one-stop", "only one place was found to stop at").advise(views),
-        );
+        let note = Diagnostic::note("one-stop", "only one place was found to stop at");
+        messages.push(note.advise(views));
     }
     messages
 }

@@ -46,10 +46,9 @@ impl Sight {
         let Build { eye_height: h, radius, .. } = self.build;
         let aside = unit_or_zero(level(other - one)).cross(UP) * BERTH * radius;
         let down = -UP * TO_THE_WAIST * h;
+        let is_clear = |offset: Vec3| self.is_clear(one + offset, other + offset);
         one.distance(other) <= LONGEST_LINK * h
-            && [ZERO, aside, -aside, down]
-                .into_iter()
-                .all(|offset| self.is_clear(one + offset, other + offset))
+            && [ZERO, aside, -aside, down].into_iter().all(is_clear)
     }
 
     /// Whether there is wall on both sides of the line between two eyes, as there is at a doorway.

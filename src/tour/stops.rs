@@ -57,15 +57,8 @@ pub struct Choosing<'a> {
 
 impl<'a> Choosing<'a> {
     pub fn new(sight: &'a Sight, most: usize) -> Self {
-        Self {
-            sight,
-            stops: Vec::new(),
-            first: 0,
-            most,
-            bends: Vec::new(),
-            left_out: 0,
-            unreached_zones: 0,
-        }
+        let (stops, bends) = (Vec::new(), Vec::new());
+        Self { sight, stops, first: 0, most, bends, left_out: 0, unreached_zones: 0 }
     }
 
     pub fn spare(&self) -> usize {

@@ -15,6 +15,8 @@ use std::cell::Cell;
 const HINDERED: f64 = 0.7;
 pub const JUMP_HEIGHT: f64 = 0.6;
 pub const GRAVITY: f64 = 6.1;
+/// Feet that are no higher than this above a floor are on it.
+const ON_FLOOR: f64 = 1e-4;
 const MOST_STRIDES: f64 = 128.0;
 const STEEPEST_RISE: f64 = 1.2;
 /// A closed shape narrower than this is a wall to get out of. A wider one may be meant as a room.
@@ -47,24 +49,14 @@ pub struct Body {
 impl Body {
     /// A body standing exactly here, whatever is in the way.
     pub fn at(feet: Vec3, build: Build, scene: &Scene) -> Self {
-        let body = Self {
-            feet,
-            build,
-            posture: Posture::Upright,
-            footing: Footing::Air,
-            rising_speed: 0.0,
-        };
-        Self {
-            footing: body
-                .floor(scene, 1e-4 * build.eye_height)
-                .map_or(Footing::Air, |_| Footing::Floor),
-            ..body
-        }
+        let body = Self::grounded(feet, build, false);
+        let floor = body.floor(scene, ON_FLOOR * build.eye_height);
+        Self { footing: floor.map_or(Footing::Air, |_| Footing::Floor), ..body }
     }
 
     /// A body on the floor at this point. On a slope it stands on the uphill side of its feet.
     pub fn standing_on(point: Vec3, build: Build, scene: &Scene) -> Self {
-        let floor = Self::at(point, build, scene).floor(scene, 1e-4 * build.eye_height);
+        let floor = Self::at(point, build, scene).floor(scene, ON_FLOOR * build.eye_height);
         Self::at(Vec3::new(point.x, floor.unwrap_or(point.y), point.z), build, scene)
     }
 
@@ -204,11 +196,8 @@ impl Body {
         // A steep slope must stop the body as a wall does, not lift it.
         let as_wall = |normal: Vec3| {
             bumped_head.set(bumped_head.get() || normal.y < -0.1);
-            if perched && normal.y >= start.build.floor_normal_y {
-                normal
-            } else {
-                unit(level(normal)).unwrap_or(normal)
-            }
+            let is_floor = perched && normal.y >= start.build.floor_normal_y;
+            if is_floor { normal } else { unit(level(normal)).unwrap_or(normal) }
         };
         self.slide(motion, scene, as_wall);
         if self.footing != Footing::Floor {
@@ -228,20 +217,15 @@ impl Body {
             self.footing = Footing::Air;
             return true;
         };
+        let slack = 1e-6 * self.build.eye_height;
         self.move_to_height(floor, scene)
             || floor < self.feet.y
-            || self
-                .floor_under_middle(scene)
-                .is_some_and(|lower| lower <= self.feet.y + 1e-6 * self.build.eye_height)
+            || self.floor_under_middle(scene).is_some_and(|lower| lower <= self.feet.y + slack)
     }
 
     fn floor_under_middle(&self, scene: &Scene) -> Option<f64> {
-        let reach = self.build.step_reach();
-        scene.floor(
-            Foot { radius: 0.1 * self.build.foot_radius(), ..self.foot() },
-            1.5 * reach,
-            reach,
-        )
+        let (reach, foot) = (self.build.step_reach(), self.foot());
+        scene.floor(Foot { radius: 0.1 * foot.radius, ..foot }, 1.5 * reach, reach)
     }
 
     /// Whether it got there.
@@ -307,10 +291,8 @@ impl Body {
     /// Moves to the nearest place where it fits, if it does not fit here.
     pub fn free(&mut self, scene: &Scene) {
         let h = self.build.eye_height;
-        let start = Self {
-            feet: Vec3::new(self.feet.x, self.feet.y.max(scene.lowest()), self.feet.z),
-            ..*self
-        };
+        let start =
+            Self { feet: Vec3 { y: self.feet.y.max(scene.lowest()), ..self.feet }, ..*self };
         let is_free = |body: &Self| {
             body.feet.y >= scene.lowest() && body.fits(scene) && !body.is_in_wall(scene)
         };
@@ -322,19 +304,13 @@ impl Body {
         let eye = if self.eye().y > scene.lowest() { self.eye() } else { start.eye() };
         let in_sight = |body: &Self| {
             let way = body.eye() - eye;
-            unit(way).is_none_or(|direction| {
-                !scene.occluded(
-                    Ray::new(eye + direction * 1e-6 * h, direction, way.magnitude()),
-                    Mask::Solid,
-                )
-            })
+            let ray = |ahead| Ray::new(eye + ahead * 1e-6 * h, ahead, way.magnitude());
+            unit(way).is_none_or(|ahead| !scene.occluded(ray(ahead), Mask::Solid))
         };
         let everywhere = scene.bounds.farthest_from(start.feet) + 2.0 * h;
-        let found = (start.nearest(0.6 * h, |body| is_free(body) && in_sight(body)))
-            .or_else(|| {
-                Self { posture: Posture::Crouched, ..start }
-                    .nearest(0.6 * h, |body| is_free(body) && in_sight(body))
-            })
+        let in_room = |body: Self| body.nearest(0.6 * h, |body| is_free(body) && in_sight(body));
+        let found = in_room(start)
+            .or_else(|| in_room(Self { posture: Posture::Crouched, ..start }))
             .or_else(|| start.nearest(1.5 * everywhere, is_free))
             .unwrap_or(start);
         *self = Self { posture: found.posture, ..Self::at(found.feet, self.build, scene) };
@@ -343,24 +319,17 @@ impl Body {
     fn nearest(&self, reach: f64, suits: impl Fn(&Self) -> bool) -> Option<Self> {
         let compass = [0, 4, 8, 12, 2, 6, 10, 14, 1, 3, 5, 7, 9, 11, 13, 15]
             .map(|point| (f64::from(point) * std::f64::consts::PI / 8.0).sin_cos());
-        let directions = compass
-            .map(|(x, z)| Vec3::new(x, 0.0, z))
-            .into_iter()
-            .chain([UP, -UP])
-            .chain(spread_directions(48));
+        let around = compass.map(|(x, z)| Vec3::new(x, 0.0, z)).into_iter();
+        let directions = around.chain([UP, -UP]).chain(spread_directions(48));
         let moved = |offset: Vec3| Self { feet: self.feet + offset, ..*self };
         let (mut too_near, mut distance) = (0.0, 0.01 * self.build.eye_height);
         while too_near < reach {
-            if let Some(direction) =
-                directions.clone().find(|direction| suits(&moved(direction * distance)))
-            {
+            if let Some(direction) = directions.clone().find(|way| suits(&moved(way * distance))) {
                 for _ in 0..8 {
                     let middle = (too_near + distance) / 2.0;
-                    *(if suits(&moved(direction * middle)) {
-                        &mut distance
-                    } else {
-                        &mut too_near
-                    }) = middle;
+                    let fits = suits(&moved(direction * middle));
+                    (too_near, distance) =
+                        if fits { (too_near, middle) } else { (middle, distance) };
                 }
                 return Some(moved(direction * distance));
             }
@@ -388,15 +357,10 @@ impl Body {
 
 /// As much of the wanted motion as enters none of the planes: along one, along a crease, or nothing.
 fn along(wanted: Vec3, planes: &[Vec3]) -> Vec3 {
-    let on_planes = planes
-        .iter()
-        .rev()
-        .filter(|plane| plane.dot(wanted) < 0.0)
-        .map(|plane| wanted - plane * plane.dot(wanted));
-    let pairs = planes
-        .iter()
-        .enumerate()
-        .flat_map(|(index, a)| planes[..index].iter().map(move |b| a.cross(*b)));
+    let entered = planes.iter().rev().filter(|plane| plane.dot(wanted) < 0.0);
+    let on_planes = entered.map(|plane| wanted - plane * plane.dot(wanted));
+    let pairs =
+        (0..planes.len()).flat_map(|at| planes[..at].iter().map(move |b| planes[at].cross(*b)));
     let on_creases = pairs.filter_map(unit).map(|crease| crease * crease.dot(wanted));
     let is_clear =
         |motion: &Vec3| planes.iter().all(|plane| plane.dot(*motion) >= -1e-9 * motion.magnitude());

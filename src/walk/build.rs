@@ -47,12 +47,8 @@ impl Build {
     pub fn new(eye_height: f64, settings: &Settings) -> Self {
         let body = settings.body;
         let floor_normal_y = body.slope.to_radians().cos() - SLACK;
-        Self {
-            eye_height,
-            radius: body.radius * eye_height,
-            step: body.step * eye_height,
-            floor_normal_y,
-        }
+        let (radius, step) = (body.radius * eye_height, body.step * eye_height);
+        Self { eye_height, radius, step, floor_normal_y }
     }
 
     /// The point that tells which zone the feet are in. It is above one whose top is level with the floor.

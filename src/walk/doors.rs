@@ -100,9 +100,8 @@ impl Doorway<'_> {
     }
 
     fn is_free(&mut self, from: f64, to: f64, capsule: &Capsule) -> bool {
-        (1..=LOOKS).all(|look| {
-            self.is_clear(from + (to - from) * f64::from(look) / f64::from(LOOKS), capsule)
-        })
+        let at = |look: u32| from + (to - from) * f64::from(look) / f64::from(LOOKS);
+        (1..=LOOKS).all(|look| self.is_clear(at(look), capsule))
     }
 
     /// Whether the visitor is near it, or soon will be. To open it, no wall may stand between them.
@@ -112,11 +111,7 @@ impl Doorway<'_> {
         let reach = (NEAR * build.eye_height).max(self.leaf.sweep + 2.0 * build.radius)
             + if is_open { LINGER * build.eye_height } else { 0.0 };
         let way = soon - middle;
-        let share = if way == ZERO {
-            0.0
-        } else {
-            ((bounds.centre() - middle).dot(way) / way.magnitude2()).clamp(0.0, 1.0)
-        };
+        let share = ((bounds.centre() - middle).dot(way) / way.magnitude2()).clamp(0.0, 1.0);
         let is_near = |point: Vec3| {
             let gap = bounds.nearest_to(point) - point;
             level(gap).magnitude() < reach && gap.y.abs() < build.height() / 2.0 + build.step / 4.0
@@ -129,7 +124,7 @@ impl Doorway<'_> {
                 && bounds.distance_to(hit.point) > build.radius
         };
         self.visitor.mode != Mode::Orbit
-            && (is_near(middle) || is_near(middle + way * share))
+            && (is_near(middle) || way != ZERO && is_near(middle + way * share))
             && (is_open || self.scene.is_clear(middle, inner.nearest_to(middle) - middle, is_wall))
     }
 }

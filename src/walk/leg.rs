@@ -80,11 +80,10 @@ impl Leg {
         while airborne < LONGEST_FALL_SECONDS {
             let (left, before) = (self.left(&body), body);
             if self.is_over(&body, 0.0) && body.is_grounded() {
-                return if self.is_level_with(&body) {
-                    Outcome::Arrived(body)
-                } else {
-                    Outcome::Stopped(body)
-                };
+                if self.is_level_with(&body) {
+                    return Outcome::Arrived(body);
+                }
+                break;
             }
             // On the floor, speed changes nothing but the number of steps. It does decide where a fall begins.
             let hurries = body.is_grounded() && !may_jump && !is_at_brink;

@@ -65,9 +65,8 @@ impl<'a> Pilot<'a> {
     pub fn follow(&mut self, legs: &[Leg], curves: bool) -> bool {
         let restarts = self.walk.restarts;
         (0..legs.len()).all(|at| {
-            let next = legs
-                .get(at + 1)
-                .filter(|next| curves && [legs[at].gait, next.gait] == [Gait::Walk; 2]);
+            let is_walked = |next: &&Leg| [legs[at].gait, next.gait] == [Gait::Walk; 2];
+            let next = legs.get(at + 1).filter(|next| curves && is_walked(next));
             self.go(&legs[at], next, curves) && self.walk.restarts == restarts
         })
     }
@@ -105,10 +104,8 @@ impl<'a> Pilot<'a> {
                     && left.magnitude() > 2.0 * turning_radius * error.abs().to_radians().sin()
                     && self.can_walk(&ahead, body)
             };
-            let moves = !is_over
-                && (error.abs() <= most
-                    || !body.is_grounded() && error.abs() < 90.0
-                    || may_curve());
+            let faces_way = error.abs() <= most || !body.is_grounded() && error.abs() < 90.0;
+            let moves = !is_over && (faces_way || may_curve());
             let jump = moves
                 && may_jump
                 && leg.is_at_takeoff(&body, unit_or_zero(left) * speed, &self.walk.scene);
@@ -122,11 +119,8 @@ impl<'a> Pilot<'a> {
             self.step(keys.into_iter().filter(|key| key.1).map(|key| key.0).collect());
             let gains = left.magnitude() < nearest - 0.01 * body.build.radius;
             let is_waiting = body.is_grounded() && error.abs() < WIDEST_CURVE;
-            (nearest, waited) = if gains {
-                (left.magnitude(), 0.0)
-            } else {
-                (nearest, waited + STEP_SECONDS * if is_waiting { 1.0 } else { 0.05 })
-            };
+            let longer = waited + STEP_SECONDS * if is_waiting { 1.0 } else { 0.05 };
+            (nearest, waited) = if gains { (left.magnitude(), 0.0) } else { (nearest, longer) };
         }
         false
     }

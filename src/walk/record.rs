@@ -2,6 +2,7 @@
 
 use super::input::{Entry, Event, STEPS_A_SECOND};
 use crate::base::Named;
+use crate::base::camera::Pose;
 use crate::base::geometry::rounded;
 use crate::settings::Held;
 
@@ -33,10 +34,9 @@ impl Recording {
                 format!("{}{actions}\n", rounded(seconds(elapsed) - seconds(elapsed - steps), 3))
             }
             Entry::Event(Event::Look { yaw, pitch }) => format!("look {yaw} {pitch}\n"),
-            Entry::Event(Event::Pose(pose)) => format!(
-                "pose {} {} {} {} {}\n",
-                pose.eye.x, pose.eye.y, pose.eye.z, pose.yaw, pose.pitch
-            ),
+            Entry::Event(Event::Pose(Pose { eye, yaw, pitch })) => {
+                format!("pose {} {} {} {yaw} {pitch}\n", eye.x, eye.y, eye.z)
+            }
             Entry::Event(Event::Mode(mode)) => format!("mode {}\n", mode.name()),
             Entry::Event(Event::Wheel(notches)) => format!("wheel {notches}\n"),
             Entry::Event(Event::Press(action)) => format!("{}\n", action.name()),

@@ -39,6 +39,10 @@ const EVENTS: [&str; 6] = ["look", "pose", "wheel", "mode", "goto", "expect"];
 /// An error, and the word that it is about.
 type Fault<'a> = (Diagnostic, &'a str);
 
+fn bad<'a>(problem: &str, word: &'a str) -> Fault<'a> {
+    (Diagnostic::error("bad-script", problem), word)
+}
+
 impl Script {
     pub fn load(path: &Path, sources: &mut Sources) -> Result<Self, Vec<Diagnostic>> {
         let (mut script, mut report) = (Self::default(), Report::default());
@@ -55,11 +59,8 @@ impl Script {
         if let Err(error) = read {
             report.add(error.at(Place::file(path)));
         } else if script.entries.is_empty() && script.errands.is_empty() && report.errors() == 0 {
-            report.add(
-                Diagnostic::error("empty-script", "the script does nothing")
-                    .advise("add a line such as `1.5 forward`")
-                    .at(Place::file(path)),
-            );
+            let error = Diagnostic::error("empty-script", "the script does nothing");
+            report.add(error.advise("add a line such as `1.5 forward`").at(Place::file(path)));
         }
         source::quote(&mut report.diagnostics);
         if report.errors() == 0 { Ok(script) } else { Err(report.diagnostics) }
@@ -70,15 +71,10 @@ impl Script {
         let is_gap = |letter: char| {
             letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}' | '\x1a')
         };
-        let words = code
-            .split(is_gap)
-            .map(|word| word.trim_end_matches([',', ';']))
-            .filter(|word| !word.is_empty());
-        let words: Vec<&str> = words.collect();
+        let words = code.split(is_gap).map(|word| word.trim_end_matches([',', ';']));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
         let Some((&first, rest)) = words.split_first() else { return Ok(()) };
-        let usage = |form: &str| {
-            (Diagnostic::error("bad-script", format!("this line should be `{form}`")), first)
-        };
+        let usage = |form: &str| bad(&format!("this line should be `{form}`"), first);
         let numbers = || rest.iter().map(|word| number(word)).collect::<Result<Vec<_>, _>>();
         let event = match first.to_lowercase().as_str() {
             "look" => match numbers()?[..] {
@@ -89,27 +85,18 @@ impl Script {
                 [x, y, z, yaw, pitch @ -90.0..=90.0] => {
                     Event::Pose(Pose { eye: [x, y, z].into(), yaw, pitch })
                 }
-                [_, _, _, _, _] => {
-                    return Err((
-                        Diagnostic::error("bad-script", "a pitch runs from -90 to 90"),
-                        rest[4],
-                    ));
-                }
+                [_, _, _, _, _] => return Err(bad("a pitch runs from -90 to 90", rest[4])),
                 _ => return Err(usage("pose x y z yaw pitch")),
             },
             word @ ("goto" | "expect") => {
                 let after = &code[nom::Offset::offset(code, first) + first.len()..];
                 let errand = errand(word == "goto", after.trim_matches(is_gap), rest);
-                let form = if word == "goto" {
-                    "goto zone [jump]` or `goto x y z [jump]"
-                } else {
-                    "expect zone"
+                let form = match word {
+                    "goto" => "goto zone [jump]` or `goto x y z [jump]",
+                    _ => "expect zone",
                 };
-                self.errands.push((
-                    self.entries.len(),
-                    errand.ok_or_else(|| usage(form))?,
-                    place(),
-                ));
+                let errand = errand.ok_or_else(|| usage(form))?;
+                self.errands.push((self.entries.len(), errand, place()));
                 return Ok(());
             }
             RETIRED_ACTION => return Ok(()),
@@ -136,13 +123,10 @@ impl Script {
 
     fn add_hold<'a>(&mut self, time: &'a str, names: &[&'a str]) -> Result<(), Fault<'a>> {
         let seconds = number(time)?;
-        let actions = names
-            .iter()
-            .filter(|name| **name != RETIRED_ACTION)
-            .map(|name| action(name, &[]))
-            .collect::<Result<Vec<_>, _>>()?;
+        let names = names.iter().filter(|name| **name != RETIRED_ACTION);
+        let actions = names.map(|name| action(name, &[])).collect::<Result<Vec<_>, _>>()?;
         if seconds < 0.0 {
-            return Err((Diagnostic::error("bad-script", "a time cannot be negative"), time));
+            return Err(bad("a time cannot be negative", time));
         } else if self.seconds + seconds > limits::SCRIPT_SECONDS {
             return Err((Diagnostic::over_limit("the script is too long", "a day"), time));
         }
@@ -164,33 +148,28 @@ impl Script {
         go_to: impl Fn(&mut Walk, &Goal, bool) -> Result<Vec<Entry>>,
     ) -> Result<(), Vec<Diagnostic>> {
         let (mut walk, mut done, written) = (walk.clone(), 0, std::mem::take(&mut self.entries));
-        let outcome = std::mem::take(&mut self.errands).into_iter().try_for_each(
-            |(before, errand, place)| {
-                for &entry in &written[std::mem::replace(&mut done, before)..before] {
-                    match entry {
-                        Entry::Hold { steps, held } => {
-                            _ = walk.advance_to(walk.clock() + steps as f64, held)
-                        }
-                        Entry::Event(event) => walk.apply(event),
+        let mut errands = std::mem::take(&mut self.errands).into_iter();
+        let outcome = errands.try_for_each(|(before, errand, place)| {
+            for &entry in &written[std::mem::replace(&mut done, before)..before] {
+                match entry {
+                    Entry::Hold { steps, held } => {
+                        _ = walk.advance_to(walk.clock() + steps as f64, held)
                     }
-                    self.entries.push(entry);
+                    Entry::Event(event) => walk.apply(event),
                 }
-                let entries = match errand {
-                    Errand::GoTo { goal, jumps } => go_to(&mut walk, &goal, jumps),
-                    Errand::Expect(name) => expect(&walk, &name).map(|()| Vec::new()),
-                };
-                entries
-                    .map(|entries| self.entries.extend(entries))
-                    .map_err(|error| vec![error.at(place)])
-            },
-        );
+                self.entries.push(entry);
+            }
+            let entries = match errand {
+                Errand::GoTo { goal, jumps } => go_to(&mut walk, &goal, jumps),
+                Errand::Expect(name) => expect(&walk, &name).map(|()| Vec::new()),
+            };
+            self.entries.extend(entries.map_err(|error| vec![error.at(place)])?);
+            Ok(())
+        });
         self.entries.extend(written[done..].iter().filter(|_| outcome.is_ok()));
-        self.steps = self
-            .entries
-            .iter()
-            .map(|entry| if let Entry::Hold { steps, .. } = entry { *steps } else { 0 })
-            .sum();
-        outcome.map_err(|mut errors| {
+        let steps = |entry: &Entry| if let Entry::Hold { steps, .. } = entry { *steps } else { 0 };
+        self.steps = self.entries.iter().map(steps).sum();
+        outcome.map_err(|mut errors: Vec<_>| {
             source::quote(&mut errors);
             errors
         })
@@ -232,10 +211,8 @@ impl Script {
 
     /// Counting stops at `most`.
     pub fn frame_count(&self, fps: f64, most: u64) -> u64 {
-        self.moments(fps)
-            .filter(|moment| matches!(moment, Moment::Frame))
-            .take(most as usize)
-            .count() as u64
+        let frames = self.moments(fps).filter(|moment| matches!(moment, Moment::Frame));
+        frames.take(most as usize).count() as u64
     }
 
     /// Calls `observe` at each frame with `None`, and with each action that is pressed between
@@ -302,10 +279,8 @@ fn expect(walk: &Walk, name: &str) -> Result<()> {
     }
     let [x, y, z] = array(feet).map(|at| rounded(at, 3));
     let other = walk.zone().map(|zone| format!(", in {}", quoted(&zone.name))).unwrap_or_default();
-    Err(Diagnostic::error(
-        "unexpected-place",
-        format!("the feet are not in {}: they are at {x},{y},{z}{other}", quoted(name)),
-    ))
+    let problem = format!("the feet are not in {}: they are at {x},{y},{z}{other}", quoted(name));
+    Err(Diagnostic::error("unexpected-place", problem))
 }
 
 enum Moment {

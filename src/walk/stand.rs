@@ -34,13 +34,8 @@ impl Stand {
     fn measure(body: Body, scene: &Scene) -> (Self, Option<Vec3>) {
         let radius = body.build.radius;
         let away = scene.nearest_to(&body.capsule(), ENOUGH_ROOM * radius);
-        (
-            Self {
-                body,
-                room: away.map_or(ENOUGH_ROOM * radius, |away| away.magnitude() - radius),
-            },
-            away,
-        )
+        let room = away.map_or(ENOUGH_ROOM * radius, |away| away.magnitude() - radius);
+        (Self { body, room }, away)
     }
 
     pub fn fits(&self) -> bool {
@@ -65,10 +60,8 @@ impl Stand {
             }
             let across = ((build.radius + wanted).powi(2) - from_thing.y.powi(2)).max(0.0).sqrt();
             body.feet += way * (across - level(from_thing).magnitude());
-            let Some(floor) = floor_near(&body, build.step_reach(), build.step_reach(), scene)
-            else {
-                break;
-            };
+            let reach = build.step_reach();
+            let Some(floor) = floor_near(&body, reach, reach, scene) else { break };
             if level(body.feet - spot.feet).magnitude() > farthest {
                 break;
             }
@@ -104,9 +97,8 @@ pub fn nearest(scene: &Scene, point: Vec3, reach: f64, build: Build) -> Option<S
         let y = floor_near(&body, build.eye_height / 2.0, build.step.max(build.radius), scene)?;
         let stand = Stand::of(Body::grounded(Vec3 { y, ..body.feet }, build, false), scene);
         let is_free = scene.shape_around(stand.body.eye(), |face| scene.is_solid(face)).is_none();
-        (is_free
-            && stand.room >= 0.0
-            && (stand.floor(scene).is_some() || scene.has_cloud() || Some(y) == scene.ground))
-            .then_some(stand)
+        let has_floor =
+            || stand.floor(scene).is_some() || scene.has_cloud() || Some(y) == scene.ground;
+        (is_free && stand.room >= 0.0 && has_floor()).then_some(stand)
     })
 }

@@ -42,31 +42,25 @@ impl Walker {
     pub fn new(pose: Pose, mode: Mode, build: Build, scene: &Scene) -> Self {
         let Pose { eye, yaw, pitch } = pose;
         let body = Body::at(eye - UP * build.eye_height, build, scene);
-        let mut walker = Self {
+        let distance = (mode == Mode::Orbit).then(|| orbit_distance(&pose, scene).max(1e-6));
+        Self {
             mode,
             speed_factor: 1.0,
             body,
             yaw,
             pitch,
-            orbit_distance: 0.0,
+            orbit_distance: distance.unwrap_or(0.0),
             bob: Bob::default(),
             lag: 0.0,
             drift: ZERO,
             lift: 0.0,
             unchecked: true,
-        };
-        if mode == Mode::Orbit {
-            walker.orbit_distance = orbit_distance(&pose, scene).max(1e-6);
         }
-        walker
     }
 
     pub fn pose(&self) -> Pose {
-        Pose {
-            eye: self.body.eye() + UP * self.lift + self.drift,
-            yaw: self.yaw,
-            pitch: self.pitch,
-        }
+        let eye = self.body.eye() + UP * self.lift + self.drift;
+        Pose { eye, yaw: self.yaw, pitch: self.pitch }
     }
 
     pub fn eye_height(&self) -> f64 {

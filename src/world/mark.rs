@@ -2,7 +2,7 @@
 
 use crate::base::Affine;
 use crate::base::camera::Pose;
-use crate::base::geometry::{Bounds, Mat3, Vec3};
+use crate::base::geometry::{Bounds, Mat3};
 use serde::{Deserialize, Serialize};
 
 /// `convert` keeps it in a GLB in this form.
@@ -60,7 +60,7 @@ impl Spot {
         match self {
             Self::Zone { corner, edges, .. } => {
                 is_within(corner)
-                    && edges.into_iter().all(|edge| is_within((Vec3::from(edge) / 2.0).into()))
+                    && edges.into_iter().all(|edge| is_within(edge.map(|at| at / 2.0)))
             }
             Self::View { eye, yaw, pitch } => {
                 is_within(eye) && is_within([yaw; 3]) && pitch.abs() <= 90.0

@@ -77,13 +77,8 @@ pub struct Texture {
 
 impl Texture {
     pub fn repeating(image: u32) -> Self {
-        Self {
-            image,
-            wrap: Default::default(),
-            nearest: false,
-            uv_set: 0,
-            transform: UvTransform::NONE,
-        }
+        let wrap = [Wrap::Repeat; 2];
+        Self { image, wrap, nearest: false, uv_set: 0, transform: UvTransform::NONE }
     }
 }
 

@@ -101,12 +101,8 @@ impl Mesh {
         }
         for (list, uv) in self.uvs.iter_mut().zip([vertex.uv, vertex.second_uv]) {
             if let Some(uv) = uv {
-                put(
-                    list,
-                    index,
-                    [0.0; 2],
-                    uv.map(|value| if value.is_finite() { value } else { 0.0 }),
-                );
+                let finite = uv.map(|value| if value.is_finite() { value } else { 0.0 });
+                put(list, index, [0.0; 2], finite);
             }
         }
         if let Some(normal) = vertex.normal {

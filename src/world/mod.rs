@@ -97,11 +97,8 @@ impl World {
 
     /// With every copy counted.
     pub fn count(&self, in_mesh: impl Fn(&Mesh) -> usize) -> u64 {
-        self.nodes
-            .iter()
-            .filter_map(|node| self.mesh_of(node))
-            .map(|mesh| in_mesh(mesh) as u64)
-            .sum()
+        let meshes = self.nodes.iter().filter_map(|node| self.mesh_of(node));
+        meshes.map(|mesh| in_mesh(mesh) as u64).sum()
     }
 
     pub fn triangle_count(&self) -> u64 {
@@ -177,10 +174,8 @@ impl World {
     pub fn marks(&self) -> impl Iterator<Item = (u32, Mark)> {
         self.nodes.iter().zip(0..).filter_map(|(node, index)| {
             let mark = node.content().mark.as_deref()?;
-            Some((
-                index,
-                Mark { spot: mark.spot.transformed(&self.at_rest(index)), ..mark.clone() },
-            ))
+            let spot = mark.spot.transformed(&self.at_rest(index));
+            Some((index, Mark { spot, ..mark.clone() }))
         })
     }
 
@@ -190,10 +185,8 @@ impl World {
     }
 
     pub fn values_at(&self, node: u32, own: Option<&str>) -> Option<String> {
-        let mut all: Vec<&str> = own
-            .into_iter()
-            .chain(self.lineage(node).filter_map(|node| node.placing.values.as_deref()))
-            .collect();
+        let outer = self.lineage(node).filter_map(|node| node.placing.values.as_deref());
+        let mut all: Vec<&str> = own.into_iter().chain(outer).collect();
         // Those of a group begin with those of the line that opens it.
         all.dedup_by(|outer, inner| inner.starts_with(*outer));
         (!all.is_empty()).then(|| all.join("; placed with "))

@@ -15,10 +15,8 @@ pub fn add_polygon(mesh: &mut Mesh, corners: &[u32], tag: Tag) -> Result<()> {
             return Err(Diagnostic::error("bad-face", "a face needs three corners or more"));
         }
         _ if corners.len() > limits::POLYGON_CORNERS => {
-            return Err(Diagnostic::over_limit(
-                "a face has too many corners",
-                limits::POLYGON_CORNERS,
-            ));
+            let problem = "a face has too many corners";
+            return Err(Diagnostic::over_limit(problem, limits::POLYGON_CORNERS));
         }
         // Its shape is unknown. Each triangle gets the bad corner, so all are dropped together later.
         _ if let Some(&bad) = corners.iter().find(|&&corner| !is_finite(mesh, corner)) => {

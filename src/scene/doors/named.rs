@@ -49,28 +49,23 @@ pub fn add(doors: &mut Doors, world: &World, instances: &[Instance]) {
             let bounds = instance.at_rest.bounds(&named.bounds);
             if has_door_size(&bounds) {
                 let door = doors.add(bounds, vec![index]);
-                doors
-                    .members
-                    .entry(instance.node)
-                    .or_default()
-                    .extend(named.parts.iter().map(|&part| (Some(part), door)));
+                let parts = named.parts.iter().map(|&part| (Some(part), door));
+                doors.members.entry(instance.node).or_default().extend(parts);
             }
         }
     }
     for (node, mut members) in named_nodes {
-        members.retain(|&index| !doors.members.contains_key(&instances[index as usize].node));
-        let bounds = members
-            .iter()
-            .map(|&index| instances[index as usize].bounds(world))
-            .fold(Bounds::EMPTY, Bounds::union);
+        let instance = |index: &u32| &instances[*index as usize];
+        members.retain(|index| !doors.members.contains_key(&instance(index).node));
+        let bounds = members.iter().map(|index| instance(index).bounds(world));
+        let bounds = bounds.fold(Bounds::EMPTY, Bounds::union);
         // A hatch in a floor is an `IfcDoor` too, but one to stand on.
         let is_declared =
             world.node(node).placing.element.is_some() && bounds.size().y > HEIGHTS.start() / 2.0;
         if !members.is_empty() && (is_declared || has_door_size(&bounds)) {
             let door = doors.add(bounds, members.clone());
-            doors.members.extend(
-                members.iter().map(|&index| (instances[index as usize].node, vec![(None, door)])),
-            );
+            let nodes = members.iter().map(|index| instance(index).node);
+            doors.members.extend(nodes.map(|node| (node, vec![(None, door)])));
         }
     }
 }
@@ -116,10 +111,9 @@ fn door_parts(mesh: &Mesh) -> Vec<NamedParts> {
     let mut slot_of = |(part, index): (&crate::world::Part, u32)| {
         let name = part.name.clone().filter(|name| names_a_door(name))?;
         let slot = *by_name.entry(name).or_insert(found.len());
-        found.resize_with(found.len().max(slot + 1), || NamedParts {
-            parts: Vec::new(),
-            bounds: Bounds::EMPTY,
-        });
+        if slot == found.len() {
+            found.push(NamedParts { parts: Vec::new(), bounds: Bounds::EMPTY });
+        }
         found[slot].parts.push(index);
         Some(slot)
     };

@@ -60,10 +60,8 @@ pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<Floor>, Vec<Option<usize>>) {
         let sheet =
             plan::draw(walk, &subject, Extras { wanted: Some(wanted), ..Extras::default() });
         let name = storey.map_or("Plan".into(), |storey| {
-            walk.building.storeys()[storey]
-                .name
-                .as_deref()
-                .map_or(format!("Storey {storey}"), escaped)
+            let name = walk.building.storeys()[storey].name.as_deref();
+            name.map_or(format!("Storey {storey}"), escaped)
         });
         Some(Floor { sheet: sheet.cropped(wanted, SURROUNDINGS * h), storey, name })
     };
@@ -74,10 +72,8 @@ pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<Floor>, Vec<Option<usize>>) {
 }
 
 fn image(kind: &str, bytes: &[u8]) -> String {
-    format!(
-        r#"<img alt="" loading="lazy" src="data:image/{kind};base64,{}">"#,
-        BASE64_STANDARD.encode(bytes)
-    )
+    let data = BASE64_STANDARD.encode(bytes);
+    format!(r#"<img alt="" loading="lazy" src="data:image/{kind};base64,{data}">"#)
 }
 
 /// What a stop is called, and what is said under that. One that is not in the list may have no name.
@@ -117,10 +113,9 @@ pub fn html(tour: &Tour, floors: &[Floor], on: &[Option<usize>], pictures: &Pict
         }));
     }
     for (Floor { name, .. }, png) in floors.iter().zip(&pictures.plans) {
-        figures += &format!(
-            "<figure class=\"floor\">{}<figcaption>{name}</figcaption></figure>\n",
-            image("png", png)
-        );
+        let plan = image("png", png);
+        figures +=
+            &format!("<figure class=\"floor\">{plan}<figcaption>{name}</figcaption></figure>\n");
     }
     let data = json!({"first": tour.first, "sides": pictures.sides, "spread": pictures.spread, "stops": stops});
     let title = escaped(&tour.scene.world.path().file_stem().unwrap_or_default().to_string_lossy());
