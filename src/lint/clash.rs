@@ -107,8 +107,8 @@ pub fn viewpoints(scene: &Scene, pair: [&Triangle; 2], eye_height: f64) -> Optio
     {
         return None;
     }
-    let lift = (50.0 * tolerance).max(1e-4 * eye_height);
-    Some(sides.flat_map(|side| samples().map(move |point| point + side * lift)).collect())
+    let ray_offset = (50.0 * tolerance).max(1e-4 * eye_height);
+    Some(sides.flat_map(|side| samples().map(move |point| point + side * ray_offset)).collect())
 }
 
 /// Whether an eye could be at this point.

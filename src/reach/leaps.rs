@@ -33,14 +33,15 @@ pub fn add(flood: &Flood, node: u32, ways: &mut Ways, is_wanted: &dyn Fn(u32) ->
 fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn Fn(u32) -> bool) {
     let (graph, ground, width) = (&flood.graph, &flood.ground, flood.cell_width());
     let (ability, here, feet) = (ground.ability, &graph.node(node).place, graph.feet(node));
-    let (build, lift) =
+    let (build, jump_height) =
         (ability.build, if ability.jumps { JUMP_HEIGHT * ability.build.eye_height } else { 0.0 });
     // How far the body goes before its feet are a step below a floor at this height.
     let range = |rise: f64, pace: f64| {
         let seconds = |height: f64| (2.0 * height.max(0.0) / (GRAVITY * build.eye_height)).sqrt();
-        pace * (seconds(lift) + seconds(lift + build.step - rise)) + 2.0 * width
+        pace * (seconds(jump_height) + seconds(jump_height + build.step - rise)) + 2.0 * width
     };
-    let (highest, pace) = (lift + build.step_reach(), ability.paces[usize::from(ability.jumps)]);
+    let (highest, pace) =
+        (jump_height + build.step_reach(), ability.paces[usize::from(ability.jumps)]);
     let longest = range(-LONGEST_DROP * build.eye_height, pace).min(200.0 * width);
     let wall = ground.scene.nearest_solid(feet + UP * (highest + build.radius), way, longest);
     let cells = (wall.map_or(longest, |wall| wall.distance - build.radius / 2.0) / width) as u32;

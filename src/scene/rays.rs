@@ -103,12 +103,15 @@ impl Scene {
     /// The surface straight out from this one: the far wall of a corridor, or the ceiling over a floor.
     pub fn opposite(&self, hit: &Hit) -> Option<Hit> {
         /// Clears what f32 may have done to a surface that lies in the same plane.
-        const LIFT: f64 = 1e-6;
+        const RAY_OFFSET: f64 = 1e-6;
         let from_origin = (hit.point - self.placement(hit.instance).offset).magnitude();
-        let lift = LIFT * from_origin.min(crate::world::PRECISE_REACH).max(hit.distance);
-        let far = self
-            .nearest(Ray::endless(hit.point + hit.normal * lift, unit(hit.normal)?), Mask::Drawn)?;
-        Some(Hit { distance: far.distance + lift, ..far })
+        let ray_offset =
+            RAY_OFFSET * from_origin.min(crate::world::PRECISE_REACH).max(hit.distance);
+        let far = self.nearest(
+            Ray::endless(hit.point + hit.normal * ray_offset, unit(hit.normal)?),
+            Mask::Drawn,
+        )?;
+        Some(Hit { distance: far.distance + ray_offset, ..far })
     }
 
     /// Shows `visit` the hits within reach, roughly from near to far. It may shorten the reach.

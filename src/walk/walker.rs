@@ -33,7 +33,7 @@ pub struct Walker {
     /// How far it trails after the body was moved out of a wall on a change of mode.
     drift: Vec3,
     /// The bob and the lag together, as far as the ceiling allows.
-    lift: f64,
+    eye_offset: f64,
     /// The body has been put somewhere without a look at what is there.
     unchecked: bool,
 }
@@ -53,13 +53,13 @@ impl Walker {
             bob: Bob::default(),
             lag: 0.0,
             drift: ZERO,
-            lift: 0.0,
+            eye_offset: 0.0,
             unchecked: true,
         }
     }
 
     pub fn pose(&self) -> Pose {
-        let eye = self.body.eye() + UP * self.lift + self.drift;
+        let eye = self.body.eye() + UP * self.eye_offset + self.drift;
         Pose { eye, yaw: self.yaw, pitch: self.pitch }
     }
 
@@ -184,7 +184,7 @@ impl Walker {
             self.bob.halt();
         }
         self.bob.fade(STEP_SECONDS, h);
-        self.lift = room(self.bob.offset() + self.lag);
+        self.eye_offset = room(self.bob.offset() + self.lag);
     }
 }
 
