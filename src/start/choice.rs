@@ -54,7 +54,13 @@ pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Re
         None => overview(scene, request, settings),
     };
     let mode = request.mode.unwrap_or(usual_mode);
-    Ok(Beginning { pose, mode, mode_is_guessed: request.mode.is_none(), eye_height, landing })
+    Ok(Beginning {
+        pose,
+        mode,
+        mode_is_guessed: request.mode.is_none(),
+        eye_height,
+        world_start: landing,
+    })
 }
 
 fn named(building: &Building, name: &str, build: Build) -> Result<Pose> {

@@ -33,7 +33,7 @@ pub struct Beginning {
     pub mode_is_guessed: bool,
     pub eye_height: f64,
     /// The world's own start. Walking takes up there after an orbit over no floor, or a `RESTART` zone.
-    pub landing: Option<Pose>,
+    pub world_start: Option<Pose>,
 }
 
 #[derive(Clone)]
@@ -173,8 +173,12 @@ impl Walk {
             let visitor = self.walker.step(held, &self.settings, &self.scene);
             let stalled = !doors::step(&mut self.scene, &visitor) && self.walker == before;
             if self.mode() == Mode::Walk && self.enters_restart(before.feet(), self.walker.feet()) {
-                let Beginning { pose, landing, .. } = self.beginning;
-                self.jump_to(self.walker.moved(landing.unwrap_or(pose), Mode::Walk, &self.scene));
+                let Beginning { pose, world_start, .. } = self.beginning;
+                self.jump_to(self.walker.moved(
+                    world_start.unwrap_or(pose),
+                    Mode::Walk,
+                    &self.scene,
+                ));
                 self.restarts += 1;
             }
             self.resting = stalled && held.is_empty();
@@ -195,8 +199,8 @@ impl Walk {
 
     /// Going back to a start that is inside the zone would never end.
     fn begins_in(&self, zone: &Zone) -> bool {
-        let Beginning { pose, landing, eye_height, .. } = self.beginning;
-        zone.holds(self.build().sole(landing.unwrap_or(pose).eye - UP * eye_height))
+        let Beginning { pose, world_start, eye_height, .. } = self.beginning;
+        zone.holds(self.build().sole(world_start.unwrap_or(pose).eye - UP * eye_height))
     }
 
     pub fn apply(&mut self, event: Event) {
@@ -252,7 +256,7 @@ impl Walk {
     fn change_mode(&mut self, mode: Mode) {
         if (self.mode(), mode) == (Mode::Orbit, Mode::Walk)
             && self.settings.movement.collision
-            && let Some(pose) = self.landing()
+            && let Some(pose) = self.pose_after_orbit()
         {
             self.walker = self.walker.moved(pose, self.mode(), &self.scene);
         }
@@ -261,7 +265,7 @@ impl Walk {
     }
 
     /// Where to stand after an orbit. `None` if there is a floor close beneath the eye.
-    fn landing(&self) -> Option<Pose> {
+    fn pose_after_orbit(&self) -> Option<Pose> {
         /// In eye heights.
         const LONGEST_DROP: f64 = 3.0;
         let (pose, h, scene) = (self.walker.pose(), self.eye_height(), &self.scene);
@@ -272,7 +276,7 @@ impl Walk {
         }
         let beside = Vec3 { y: below.unwrap_or(ground) + h, ..pose.eye };
         let here = Pose { eye: beside, pitch: 0.0, ..pose };
-        Some(self.beginning.landing.filter(|_| below.is_none()).unwrap_or(here))
+        Some(self.beginning.world_start.filter(|_| below.is_none()).unwrap_or(here))
     }
 
     fn jump_to(&mut self, walker: Walker) {
