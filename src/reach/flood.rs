@@ -2,8 +2,8 @@
 //!
 //! Each wave is worked on by every core and joined in order, so the answer never depends on their number.
 
+use super::agent::{FARTHEST_NUDGE, Traversal, Waypoint};
 use super::graph::{Cell, Link, START};
-use super::ground::{FARTHEST_NUDGE, Passage, Place};
 use super::lattice::{COMPASS, Flood, Ways};
 use super::leaps;
 use crate::base::geometry::{Vec3, level};
@@ -41,19 +41,19 @@ impl Flood<'_> {
     }
 
     pub fn take_in(&mut self, node: u32, mut ways: Ways) {
-        for (place, cell, gait) in ways.news {
+        for (waypoint, cell, gait) in ways.news {
             // Another in this wave may have got there too.
             let is_twin = |&other: &u32| {
                 self.graph.node(other).from.is_some()
-                    && (self.graph.feet(other).y - place.feet().y).abs() < self.same_height()
+                    && (self.graph.feet(other).y - waypoint.feet().y).abs() < self.same_height()
             };
             let twin = self.graph.in_cell(cell).find(is_twin);
             let is_open = |&twin: &u32| {
-                self.ground.arrives(&self.graph.node(node).place, self.graph.feet(twin), gait)
+                self.agent.arrives(&self.graph.node(node).waypoint, self.graph.feet(twin), gait)
             };
             let to = match twin {
                 Some(_) => twin.filter(is_open),
-                None => Some(self.graph.add(place, cell, self.span)),
+                None => Some(self.graph.add(waypoint, cell, self.span)),
             };
             ways.links.extend(to.map(|to| Link { to, gait, is_plain: false }));
         }
@@ -68,7 +68,7 @@ impl Flood<'_> {
     }
 
     fn same_height(&self) -> f64 {
-        let build = self.ground.ability.build;
+        let build = self.agent.ability.build;
         build.step.max(build.radius) / 2.0
     }
 
@@ -90,7 +90,7 @@ impl Flood<'_> {
             for cell in self.neighbours(node) {
                 let is_settled = |other: u32| {
                     let offset = self.graph.feet(other) - self.graph.point(cell, y);
-                    offset.y.abs() <= self.ground.ability.build.step
+                    offset.y.abs() <= self.agent.ability.build.step
                         && level(offset).magnitude2() == 0.0
                 };
                 let look = self.look(cell, y);
@@ -103,18 +103,18 @@ impl Flood<'_> {
                 }
             }
         }
-        let places = |&(_, point): &(_, Vec3)| self.ground.places(point, self.cell_width());
+        let waypoints = |&(_, point): &(_, Vec3)| self.agent.waypoints(point, self.cell_width());
         let found: Vec<_> =
-            wanted.par_iter().with_min_len(NODES_WORTH_A_THREAD).map(places).collect();
-        for ((look, _), places) in wanted.into_iter().zip(found) {
-            let nodes = places.map(|place| {
-                let place = place?;
+            wanted.par_iter().with_min_len(NODES_WORTH_A_THREAD).map(waypoints).collect();
+        for ((look, _), waypoints) in wanted.into_iter().zip(found) {
+            let nodes = waypoints.map(|waypoint| {
+                let waypoint = waypoint?;
                 let is_same = |&other: &u32| {
-                    (self.graph.feet(other) - place.feet()).magnitude()
+                    (self.graph.feet(other) - waypoint.feet()).magnitude()
                         < self.same_height().min(self.graph.width / 4.0)
                 };
                 let known = self.graph.in_cell(look.0).find(is_same);
-                Some(known.unwrap_or_else(|| self.graph.add(place, look.0, self.span)))
+                Some(known.unwrap_or_else(|| self.graph.add(waypoint, look.0, self.span)))
             });
             self.looks.insert(look, nodes);
         }
@@ -123,8 +123,8 @@ impl Flood<'_> {
     fn ways_from(&self, node: u32) -> Ways {
         let (graph, mut ways) = (&self.graph, Ways::default());
         let (here, feet, step) =
-            (&graph.node(node).place, graph.feet(node), self.ground.ability.build.step);
-        let climb = self.ground.climb(2.0 * self.cell_width());
+            (&graph.node(node).waypoint, graph.feet(node), self.agent.ability.build.step);
+        let climb = self.agent.climb(2.0 * self.cell_width());
         let is_within = |&(_, cell): &(usize, Cell)| self.is_within(graph.point(cell, 0.0));
         for (point, cell) in self.neighbours(node).enumerate().filter(is_within) {
             let is_near = |other: u32| (graph.feet(other).y - feet.y).abs() <= climb;
@@ -134,16 +134,19 @@ impl Flood<'_> {
             for other in beside.chain(looked.copied().filter(|&other| !is_near(other))) {
                 let there = graph.node(other);
                 if !self.links_all && there.from.is_some() {
-                    let nudge = level(there.place.feet() - graph.point(cell, 0.0));
+                    let nudge = level(there.waypoint.feet() - graph.point(cell, 0.0));
                     is_open |= nudge.magnitude2() == 0.0 && is_near(other);
                     continue;
                 }
                 let is_plain = there.links.iter().any(|link| link.to == node && link.is_plain);
-                let passage =
-                    if is_plain { Passage::Plain } else { self.ground.passage(here, &there.place) };
-                let is_lower =
-                    there.place.feet().y < feet.y - step || matches!(passage, Passage::Restart(..));
-                is_open |= self.add_passage(node, other, passage, &mut ways) && !is_lower;
+                let traversal = if is_plain {
+                    Traversal::Plain
+                } else {
+                    self.agent.traversal(here, &there.waypoint)
+                };
+                let is_lower = there.waypoint.feet().y < feet.y - step
+                    || matches!(traversal, Traversal::Restart(..));
+                is_open |= self.add_traversal(node, other, traversal, &mut ways) && !is_lower;
                 is_drop |= is_lower;
             }
             if !is_open {
@@ -159,22 +162,22 @@ impl Flood<'_> {
     }
 
     /// On stairs the body stoops, and comes down a tread under a low ceiling. Only it knows where that leads.
-    fn by_trying(&self, node: u32, cell: Cell) -> Option<(Place, Cell, Gait)> {
+    fn by_trying(&self, node: u32, cell: Cell) -> Option<(Waypoint, Cell, Gait)> {
         let (graph, feet) = (&self.graph, self.graph.feet(node));
-        let body = graph.node(node).place.stand.body;
+        let body = graph.node(node).waypoint.stand.body;
         let rise = (graph.feet(graph.node(node).from?).y - feet.y).abs();
         let is_on_stairs =
             rise > body.build.step / 4.0 || !body.is_upright() && !body.is_crouched();
         let to = Some(graph.point(cell, feet.y)).filter(|_| is_on_stairs)?;
-        let outcome = self.ground.walk(body, to, Gait::Walk);
+        let outcome = self.agent.walk(body, to, Gait::Walk);
         let (Outcome::Arrived(end) | Outcome::Stopped(end)) = outcome else { return None };
         let is_there = end.is_grounded()
             && level(end.feet - to).magnitude() < FARTHEST_NUDGE * self.cell_width() / 1.5;
         // It slid to get there, so the way straight there must be tried too.
         let is_open =
-            is_there && self.ground.arrives(&graph.node(node).place, end.feet, Gait::Walk);
+            is_there && self.agent.arrives(&graph.node(node).waypoint, end.feet, Gait::Walk);
         is_open.then(|| {
-            (self.ground.place_of(Stand::of(end, self.ground.scene), 0.5), cell, Gait::Walk)
+            (self.agent.waypoint_of(Stand::of(end, self.agent.scene), 0.5), cell, Gait::Walk)
         })
     }
 }

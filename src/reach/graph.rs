@@ -1,6 +1,6 @@
 //! The places that have been found, and the ways between them.
 
-use super::ground::Place;
+use super::agent::Waypoint;
 use crate::base::geometry::Vec3;
 use crate::scene::Zone;
 use crate::walk::Build;
@@ -21,13 +21,13 @@ const STRAY: f64 = 0.6;
 pub struct Link {
     pub to: u32,
     pub gait: Gait,
-    /// See `Passage::Plain`.
+    /// See `Traversal::Plain`.
     pub is_plain: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub place: Place,
+    pub waypoint: Waypoint,
     pub cell: Cell,
     /// Its lattice is this many cells wide.
     pub span: i32,
@@ -59,7 +59,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn new(start: Place, width: f64) -> Self {
+    pub fn new(start: Waypoint, width: f64) -> Self {
         let (origin, first_in) = (start.feet(), FxHashMap::default());
         let mut graph = Self { nodes: Vec::new(), falls: Vec::new(), origin, width, first_in };
         graph.add(start, [0, 0], 1);
@@ -72,7 +72,7 @@ impl Graph {
     }
 
     pub fn feet(&self, node: u32) -> Vec3 {
-        self.node(node).place.feet()
+        self.node(node).waypoint.feet()
     }
 
     pub fn point(&self, cell: Cell, y: f64) -> Vec3 {
@@ -86,11 +86,11 @@ impl Graph {
         [steps.x, steps.z].map(|steps| (steps.round() as i32).saturating_mul(span))
     }
 
-    pub fn add(&mut self, place: Place, cell: Cell, span: i32) -> u32 {
+    pub fn add(&mut self, waypoint: Waypoint, cell: Cell, span: i32) -> u32 {
         let id = self.nodes.len() as u32;
         let next = self.first_in.insert(cell, id);
         let links = Vec::new();
-        self.nodes.push(Node { place, cell, span, from: None, links, is_at_edge: false, next });
+        self.nodes.push(Node { waypoint, cell, span, from: None, links, is_at_edge: false, next });
         id
     }
 
@@ -132,7 +132,7 @@ impl Graph {
     }
 
     pub fn area(&self, node: &Node) -> f64 {
-        f64::from(node.place.share) * (self.width * f64::from(node.span)).powi(2)
+        f64::from(node.waypoint.share) * (self.width * f64::from(node.span)).powi(2)
     }
 
     /// Whether links lead from one to the other without leaving the line between them.

@@ -1,7 +1,7 @@
 //! The navigation lattice as far as it has been explored: its graph, its front and its spacing.
 
+use super::agent::{Agent, Traversal, Waypoint};
 use super::graph::{Cell, Fall, Graph, Link, START};
-use super::ground::{Ground, Passage, Place};
 use crate::base::geometry::{Bounds, Vec3};
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
@@ -21,7 +21,7 @@ pub const COMPASS: [Cell; 8] =
 pub struct Ways {
     pub links: Vec<Link>,
     /// Places that only the body's own trying could find.
-    pub news: Vec<(Place, Cell, Gait)>,
+    pub news: Vec<(Waypoint, Cell, Gait)>,
     pub falls: Vec<Fall>,
     /// The points of the compass toward which there is no walking on, and those of them that are drops.
     pub blocked: u8,
@@ -29,7 +29,7 @@ pub struct Ways {
 }
 
 pub struct Flood<'a> {
-    pub ground: Ground<'a>,
+    pub agent: Agent<'a>,
     pub graph: Graph,
     pub front: Vec<u32>,
     /// Of the lattice now, in cells.
@@ -45,16 +45,16 @@ pub struct Flood<'a> {
 
 impl<'a> Flood<'a> {
     /// The body is on a floor.
-    pub fn new(ground: Ground<'a>, start: Body) -> Self {
-        let place = ground.place_of(Stand::of(start, ground.scene), 1.0);
-        Self::resuming(ground, Graph::new(place, CELL * start.build.radius), vec![START])
+    pub fn new(agent: Agent<'a>, start: Body) -> Self {
+        let waypoint = agent.waypoint_of(Stand::of(start, agent.scene), 1.0);
+        Self::resuming(agent, Graph::new(waypoint, CELL * start.build.radius), vec![START])
     }
 
-    pub fn resuming(ground: Ground<'a>, graph: Graph, front: Vec<u32>) -> Self {
-        let verge = VERGE * ground.ability.build.eye_height;
-        let region = ground.scene.bounds.union(Bounds::around([graph.feet(START)])).grown(verge);
+    pub fn resuming(agent: Agent<'a>, graph: Graph, front: Vec<u32>) -> Self {
+        let verge = VERGE * agent.ability.build.eye_height;
+        let region = agent.scene.bounds.union(Bounds::around([graph.feet(START)])).grown(verge);
         let looks = FxHashMap::default();
-        Self { ground, graph, front, span: 1, fine_within: None, links_all: true, region, looks }
+        Self { agent, graph, front, span: 1, fine_within: None, links_all: true, region, looks }
     }
 
     pub fn is_within(&self, point: Vec3) -> bool {
@@ -65,17 +65,17 @@ impl<'a> Flood<'a> {
         self.graph.width * f64::from(self.span)
     }
 
-    pub fn add_passage(&self, from: u32, to: u32, passage: Passage, ways: &mut Ways) -> bool {
-        match passage {
-            Passage::Plain => ways.links.push(Link { to, gait: Gait::Walk, is_plain: true }),
-            Passage::Walked(gait) => ways.links.push(Link { to, gait, is_plain: false }),
-            Passage::Restart(zone, gait) => {
-                let index = self.ground.scene.places().zones.element_offset(zone);
+    pub fn add_traversal(&self, from: u32, to: u32, traversal: Traversal, ways: &mut Ways) -> bool {
+        match traversal {
+            Traversal::Plain => ways.links.push(Link { to, gait: Gait::Walk, is_plain: true }),
+            Traversal::Walked(gait) => ways.links.push(Link { to, gait, is_plain: false }),
+            Traversal::Restart(zone, gait) => {
+                let index = self.agent.scene.places().zones.element_offset(zone);
                 let leg = Leg { to: self.graph.feet(to), gait };
                 ways.falls.extend(index.map(|zone| Fall { from, zone, leg }));
                 return false;
             }
-            Passage::None => return false,
+            Traversal::None => return false,
         }
         true
     }
@@ -83,17 +83,17 @@ impl<'a> Flood<'a> {
     /// Adds a way to this very spot of a floor, from a place beside it.
     pub fn reach_spot(&mut self, spot: Vec3) -> Option<u32> {
         let mut near: Vec<u32> = self.graph.around(spot, self.span + 1).collect();
-        let climb = self.ground.climb(self.cell_width());
+        let climb = self.agent.climb(self.cell_width());
         near.retain(|&node| (self.graph.feet(node).y - spot.y).abs() <= climb);
         near.sort_by_key(|&node| (self.graph.feet(node) - spot).magnitude().to_bits());
         let (from, end, gait) = near.into_iter().find_map(|node| {
-            let body = self.graph.node(node).place.stand.body;
+            let body = self.graph.node(node).waypoint.stand.body;
             let gait = if body.is_crouched() { Gait::Crouch } else { Gait::Walk };
-            let Outcome::Arrived(end) = self.ground.walk(body, spot, gait) else { return None };
+            let Outcome::Arrived(end) = self.agent.walk(body, spot, gait) else { return None };
             Some((node, end, gait))
         })?;
-        let place = self.ground.place_of(Stand::of(end, self.ground.scene), 0.0);
-        let to = self.graph.add(place, self.graph.cell_at(spot, 1), 1);
+        let waypoint = self.agent.waypoint_of(Stand::of(end, self.agent.scene), 0.0);
+        let to = self.graph.add(waypoint, self.graph.cell_at(spot, 1), 1);
         self.graph.link(from, Link { to, gait, is_plain: false });
         Some(to)
     }

@@ -1,6 +1,6 @@
 //! The ways across gaps and up ledges: by jumping, or by a stride that lands before it has fallen far.
 
-use super::ground::{Footing, Passage};
+use super::agent::{Support, Traversal};
 use super::lattice::{COMPASS, Flood, Ways};
 use crate::base::geometry::{UP, Vec3};
 use crate::walk::body::{GRAVITY, JUMP_HEIGHT};
@@ -15,7 +15,7 @@ const LONGEST_DROP: f64 = 3.0;
 
 /// `is_wanted` tells which of the places that are known are worth a leap.
 pub fn add(flood: &Flood, node: u32, ways: &mut Ways, is_wanted: &dyn Fn(u32) -> bool) {
-    let jumps = flood.ground.ability.jumps;
+    let jumps = flood.agent.ability.jumps;
     for point in 0..COMPASS.len() as i32 {
         let is_drop = ways.drops >> point & 1 == 1;
         // A ledge is faced squarely, or nearly so, from one of the four main points.
@@ -31,8 +31,8 @@ pub fn add(flood: &Flood, node: u32, ways: &mut Ways, is_wanted: &dyn Fn(u32) ->
 }
 
 fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn Fn(u32) -> bool) {
-    let (graph, ground, width) = (&flood.graph, &flood.ground, flood.cell_width());
-    let (ability, here, feet) = (ground.ability, &graph.node(node).place, graph.feet(node));
+    let (graph, agent, width) = (&flood.graph, &flood.agent, flood.cell_width());
+    let (ability, here, feet) = (agent.ability, &graph.node(node).waypoint, graph.feet(node));
     let (build, jump_height) =
         (ability.build, if ability.jumps { JUMP_HEIGHT * ability.build.eye_height } else { 0.0 });
     // How far the body goes before its feet are a step below a floor at this height.
@@ -43,16 +43,16 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
     let (highest, pace) =
         (jump_height + build.step_reach(), ability.paces[usize::from(ability.jumps)]);
     let longest = range(-LONGEST_DROP * build.eye_height, pace).min(200.0 * width);
-    let wall = ground.scene.nearest_solid(feet + UP * (highest + build.radius), way, longest);
+    let wall = agent.scene.nearest_solid(feet + UP * (highest + build.radius), way, longest);
     let cells = (wall.map_or(longest, |wall| wall.distance - build.radius / 2.0) / width) as u32;
 
     let (mut last, mut tried) = (feet.y, 0);
     for distance in (1..=cells).map(|cells| f64::from(cells) * width) {
         let cell = graph.cell_at(feet + way * distance, flood.span);
         let point = graph.point(cell, feet.y);
-        let floor = ground.floor_at(point, highest);
+        let floor = agent.floor_at(point, highest);
         let sole = build.sole(Vec3 { y: floor, ..point });
-        if ground.scene.places().restart_between(sole, sole).is_some() {
+        if agent.scene.places().restart_between(sole, sole).is_some() {
             last = f64::NEG_INFINITY;
             continue;
         }
@@ -67,14 +67,14 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
         let known = graph
             .in_cell(cell)
             .find(|&other| (graph.feet(other).y - floor).abs() <= build.step / 2.0);
-        let place = known
-            .map(|known| graph.node(known).place)
-            .or_else(|| ground.place_at(Vec3 { y: floor, ..point }, width));
+        let waypoint = known
+            .map(|known| graph.node(known).waypoint)
+            .or_else(|| agent.waypoint_at(Vec3 { y: floor, ..point }, width));
         // Where there is no room at the edge of a floor, the next cell may have some.
-        let Some(place) = place else { continue };
+        let Some(waypoint) = waypoint else { continue };
         (last, tried) = (floor, tried + 1);
         if known.is_some_and(|known| !is_wanted(known))
-            || place.footing == Footing::Unseen && floor < feet.y
+            || waypoint.support == Support::Unseen && floor < feet.y
         {
             continue;
         }
@@ -83,13 +83,13 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
             let pace = ability.paces[usize::from(gait == Gait::RunningJump)];
             let is_in_range = distance <= range(floor - feet.y, pace);
             let is_possible = gait.jumps() || floor <= feet.y + build.step_reach();
-            is_in_range && is_possible && ground.arrives(here, place.feet(), gait)
+            is_in_range && is_possible && agent.arrives(here, waypoint.feet(), gait)
         });
         match (found, known) {
             (Some(gait), Some(known)) => {
-                _ = flood.add_passage(node, known, Passage::Walked(gait), ways)
+                _ = flood.add_traversal(node, known, Traversal::Walked(gait), ways)
             }
-            (Some(gait), None) => ways.news.push((place, cell, gait)),
+            (Some(gait), None) => ways.news.push((waypoint, cell, gait)),
             (None, _) => {}
         }
     }

@@ -3,9 +3,9 @@
 //! The `flood` fills a `graph` of places on a lattice. Any way between two that is not plainly clear is
 //! tried with the real body, so no route is claimed that it cannot walk.
 
+mod agent;
 mod flood;
 mod graph;
-mod ground;
 mod lattice;
 mod leaps;
 mod network;
@@ -26,9 +26,9 @@ use crate::walk::Walk;
 use crate::walk::body::Body;
 use crate::walk::pilot::Pilot;
 use crate::walk::stand::Stand;
+use agent::{Ability, Agent, Support};
 use cgmath::InnerSpace;
 use graph::START;
-use ground::{Ability, Footing, Ground};
 use lattice::Flood;
 
 /// A square of floor that has been reached.
@@ -64,8 +64,8 @@ fn landed(walk: &Walk) -> Result<Body> {
 
 /// A zone may be too small to hold a point of the lattice.
 fn enter_small_zone(flood: &mut Flood, zone: &Zone) -> Option<u32> {
-    let (middle, build) = (zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)), flood.ground.ability.build);
-    let floor = flood.ground.floor_at(middle, zone.bounds.size().y);
+    let (middle, build) = (zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)), flood.agent.ability.build);
+    let floor = flood.agent.floor_at(middle, zone.bounds.size().y);
     flood
         .reach_spot(Vec3 { y: floor, ..middle })
         .filter(|&node| build.stands_in(zone, flood.graph.feet(node)))
@@ -73,7 +73,7 @@ fn enter_small_zone(flood: &mut Flood, zone: &Zone) -> Option<u32> {
 
 fn enter_small_zones(flood: &mut Flood, zones: &[Zone]) {
     for zone in zones {
-        if flood.graph.in_zone(zone, flood.ground.ability.build).next().is_none() {
+        if flood.graph.in_zone(zone, flood.agent.ability.build).next().is_none() {
             enter_small_zone(flood, zone);
         }
     }
@@ -81,7 +81,7 @@ fn enter_small_zones(flood: &mut Flood, zones: &[Zone]) {
 
 pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, jumps));
-    let mut flood = Flood::new(Ground { scene: &scene, ability }, landed(walk)?);
+    let mut flood = Flood::new(Agent { scene: &scene, ability }, landed(walk)?);
     flood.finish();
     let (traps, mut findings) = (traps::find(&mut flood), Findings::new(&walk.scene.world));
     let zones = &walk.building.places().zones;
@@ -102,21 +102,21 @@ pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     let (graph, mut is_trap) = (&flood.graph, vec![false; flood.graph.nodes.len()]);
     traps.iter().flatten().for_each(|&node| is_trap[node as usize] = true);
     let is_shown = |&(id, node): &(u32, &graph::Node)| {
-        node.place.footing != Footing::Unseen || is_trap[id as usize]
+        node.waypoint.support != Support::Unseen || is_trap[id as usize]
     };
     let square = |(id, node): (u32, &graph::Node)| Square {
-        centre: graph.point(node.cell, node.place.feet().y),
+        centre: graph.point(node.cell, node.waypoint.feet().y),
         side: graph.width * f64::from(node.span),
         is_trap: is_trap[id as usize],
     };
-    let floor = graph.reached().filter(|(_, node)| node.place.footing == Footing::Floor);
+    let floor = graph.reached().filter(|(_, node)| node.waypoint.support == Support::Floor);
     let area = floor.map(|(_, node)| graph.area(node)).sum();
     let squares = graph.reached().filter(is_shown).map(square).collect();
     Ok(Reach { area, distances, diagnostics, squares })
 }
 
 fn distances(flood: &mut Flood, zones: &[Zone]) -> Vec<Option<f64>> {
-    let build = flood.ground.ability.build;
+    let build = flood.agent.ability.build;
     enter_small_zones(flood, zones);
     let (graph, routes) = (&flood.graph, flood.graph.routes(&[START], |_| 1.0));
     let mut falls: Vec<_> = graph.falls.iter().collect();
@@ -155,8 +155,8 @@ fn warn_of_zones(
 
 /// False when there are enough.
 fn warn_of_trap(flood: &Flood, trap: &[u32], findings: &mut Findings) -> bool {
-    let (graph, scene) = (&flood.graph, flood.ground.scene);
-    let floor_at = |node: u32| Stand::floor(&graph.node(node).place.stand, scene);
+    let (graph, scene) = (&flood.graph, flood.agent.scene);
+    let floor_at = |node: u32| Stand::floor(&graph.node(node).waypoint.stand, scene);
     // A hole right through the world has no floor, so the one that it is in is named.
     let before = |&node: &u32| graph.node(node).from.filter(|_| node != START);
     let way_in = std::iter::successors(Some(trap[0]), before);
@@ -166,7 +166,7 @@ fn warn_of_trap(flood: &Flood, trap: &[u32], findings: &mut Findings) -> bool {
     let middle = feet.min_by_key(|&feet| (feet - around.centre()).magnitude().to_bits());
     let spot = wording::point(middle.unwrap_or(around.min));
     let problem = format!("the floor at {spot} can be got onto, but there is no way back");
-    let warning = Diagnostic::warning("trap", problem).advise(match flood.ground.ability.jumps {
+    let warning = Diagnostic::warning("trap", problem).advise(match flood.agent.ability.jumps {
         true => "add a way out, or put a `ZONE … RESTART` there",
         false => "add a way out or a `ZONE … RESTART`; `--jump` asks whether a jump is enough",
     });

@@ -1,7 +1,7 @@
 //! Every place that can be walked to, for those who choose among them.
 
+use super::agent::{Ability, Agent, Support};
 use super::graph::{Graph, Node, Routes};
-use super::ground::{Ability, Footing, Ground};
 use super::lattice::Flood;
 use super::{enter_small_zones, landed};
 use crate::base::camera::Pose;
@@ -34,20 +34,20 @@ impl Network {
     /// For a body that neither jumps nor crouches.
     pub fn of(walk: &Walk) -> Result<Self> {
         let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, false));
-        let mut flood = Flood::new(Ground { scene: &scene, ability }, landed(walk)?);
+        let mut flood = Flood::new(Agent { scene: &scene, ability }, landed(walk)?);
         flood.finish();
         enter_small_zones(&mut flood, &walk.building.places().zones);
         let graph = flood.graph;
         let h = ability.build.eye_height;
         let is_poor = |node: &Node| {
-            node.place.footing == Footing::Brink
-                || !node.place.stand.body.is_upright()
-                || walk.building.is_on_furniture(node.place.feet().y)
+            node.waypoint.support == Support::Brink
+                || !node.waypoint.stand.body.is_upright()
+                || walk.building.is_on_furniture(node.waypoint.feet().y)
         };
         let edges = graph.reached().filter(|(_, node)| node.is_at_edge || is_poor(node));
         let to_edge = graph.routes(&edges.map(|(id, _)| id).collect::<Vec<_>>(), |_| 1.0).costs;
         let room = |(node, to_edge): (&Node, f64)| {
-            if is_poor(node) { -AMPLE_ROOM * h } else { to_edge + node.place.stand.room }
+            if is_poor(node) { -AMPLE_ROOM * h } else { to_edge + node.waypoint.stand.room }
         };
         let room = graph.nodes.iter().zip(to_edge).map(room).collect();
         Ok(Self { graph, build: ability.build, room })
@@ -59,7 +59,7 @@ impl Network {
 
     /// It is lower where the body stoops.
     pub fn eye(&self, place: u32) -> Vec3 {
-        self.graph.node(place).place.stand.body.eye()
+        self.graph.node(place).waypoint.stand.body.eye()
     }
 
     /// It is less than none on furniture, on a brink and under a low ceiling.
@@ -74,7 +74,7 @@ impl Network {
 
     /// Whether it is on something that the world has, and not on the unseen ground around that.
     pub fn has_floor(&self, place: u32) -> bool {
-        self.graph.node(place).place.footing == Footing::Floor
+        self.graph.node(place).waypoint.support == Support::Floor
     }
 
     /// Places about this far apart, and the true distance.
@@ -102,6 +102,6 @@ impl Network {
     }
 
     pub fn best_view(&self, scene: &Scene, place: u32) -> Pose {
-        view::best(&Probe::new(scene), &self.graph.node(place).place.stand.body)
+        view::best(&Probe::new(scene), &self.graph.node(place).waypoint.stand.body)
     }
 }

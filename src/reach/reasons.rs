@@ -1,7 +1,7 @@
 //! Finds the one thing that keeps the body from a zone, by trying bodies that lack one limit each.
 
+use super::agent::{Ability, Agent};
 use super::graph::{Cell, Graph, START};
-use super::ground::{Ability, Ground};
 use super::lattice::Flood;
 use crate::base::geometry::{UP, Vec3, level, rounded, unit};
 use crate::lint::wording::source_of;
@@ -134,15 +134,15 @@ pub fn find(flood: &Flood, zones: &[&Zone]) -> Vec<Option<String>> {
 
 /// For each zone, how this limit is in the way, if the zone is reached without it.
 fn trial(flood: &Flood, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<String>>> {
-    let (scene, ability, known) = (flood.ground.scene, flood.ground.ability, &flood.graph);
+    let (scene, ability, known) = (flood.agent.scene, flood.agent.ability, &flood.graph);
     let lifted = limit.lifted(ability).filter(|_| !zones.is_empty())?;
     // A ledge or a gap that is worth a jump is wider than one place, and in a large building than two.
     let edge = || known.reached().filter(|(_, node)| node.is_at_edge);
     let stride = if edge().count() > LONG_EDGE { 3 } else { 2 };
     let is_spared = |cell: Cell| matches!(limit, Limit::Jump) && (cell[0] + cell[1]) % stride != 0;
     let edge = edge().filter(|(_, node)| !is_spared(node.cell));
-    let ground = Ground { scene, ability: lifted };
-    let mut trial = Flood::resuming(ground, known.clone(), edge.map(|(id, _)| id).collect());
+    let agent = Agent { scene, ability: lifted };
+    let mut trial = Flood::resuming(agent, known.clone(), edge.map(|(id, _)| id).collect());
     trial.links_all = false;
     while trial.graph.nodes.len() < known.nodes.len() + MOST_NEW_PLACES && trial.wave() {}
     let reason = |zone: &&Zone| {

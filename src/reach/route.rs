@@ -1,7 +1,7 @@
 //! Finds a route to a zone or a spot, and walks it with the real body.
 
+use super::agent::{Ability, Agent};
 use super::graph::{Link, START};
-use super::ground::{Ability, Ground};
 use super::lattice::Flood;
 use super::{enter_small_zone, landed, reasons};
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
@@ -92,7 +92,7 @@ fn plan(
     let (scene, ability) = (walk.scene.with_doors_open(keeps_ajar), Ability::of(walk, jumps));
     let build = ability.build;
     let start = if walk.is_grounded() && attempt > 0 { walk.body() } else { landed(walk)? };
-    let mut flood = Flood::new(Ground { scene: &scene, ability }, start);
+    let mut flood = Flood::new(Agent { scene: &scene, ability }, start);
     while !flood.front.iter().any(|&node| target.is_near(flood.graph.feet(node), build))
         && flood.wave()
     {}
@@ -110,7 +110,9 @@ fn plan(
         return Err(if zone.is_some() { error } else { error.advise(advice) });
     };
     let toll = |link: &Link| match link.gait {
-        Gait::Walk if flood.graph.node(link.to).place.stand.room < build.radius / 2.0 => TOLLS[0],
+        Gait::Walk if flood.graph.node(link.to).waypoint.stand.room < build.radius / 2.0 => {
+            TOLLS[0]
+        }
         Gait::Walk => 1.0,
         Gait::Crouch => TOLLS[1],
         _ => TOLLS[2],
@@ -122,7 +124,7 @@ fn plan(
 
 /// The last node of the route, and any leg after that.
 fn end_of(flood: &mut Flood, target: &Target) -> Option<(u32, Option<Leg>)> {
-    let build = flood.ground.ability.build;
+    let build = flood.agent.ability.build;
     match *target {
         Target::Spot(spot) => flood.reach_spot(spot).or_else(|| {
             let is_near = |&node: &u32| target.is_near(flood.graph.feet(node), build);
@@ -130,14 +132,15 @@ fn end_of(flood: &mut Flood, target: &Target) -> Option<(u32, Option<Leg>)> {
             near.min_by_key(|&node| (flood.graph.feet(node) - spot).magnitude().to_bits())
         }),
         Target::Zone(zone) if zone.restarts => {
-            let zones = &flood.ground.scene.places().zones;
+            let zones = &flood.agent.scene.places().zones;
             let fall = flood.graph.falls.iter().find(|fall| zones[fall.zone].name == zone.name)?;
             return Some((fall.from, Some(fall.leg)));
         }
         Target::Zone(zone) => {
             let (graph, middle) = (&flood.graph, zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)));
             let off = |&node: &u32| {
-                let (offset, room) = (graph.feet(node) - middle, graph.node(node).place.stand.room);
+                let (offset, room) =
+                    (graph.feet(node) - middle, graph.node(node).waypoint.stand.room);
                 (level(offset).magnitude() + 4.0 * offset.y.abs() + 4.0 * (build.radius - room))
                     .to_bits()
             };
@@ -148,7 +151,7 @@ fn end_of(flood: &mut Flood, target: &Target) -> Option<(u32, Option<Leg>)> {
 }
 
 fn straightened(flood: &Flood, legs: &[Leg]) -> Vec<Leg> {
-    let (ability, scene) = (flood.ground.ability, flood.ground.scene);
+    let (ability, scene) = (flood.agent.ability, flood.agent.scene);
     let wide = Build { radius: WIDER * ability.build.radius, ..ability.build };
     let is_clear = |from: Vec3, skipped: &[Leg]| {
         let leg = skipped[skipped.len() - 1];

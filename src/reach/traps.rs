@@ -1,7 +1,7 @@
 //! The places that the body can get into, but not back from.
 
+use super::agent::Support;
 use super::graph::{Graph, START};
-use super::ground::Footing;
 use super::lattice::{Flood, Ways};
 use super::leaps;
 use crate::base::geometry::Vec3;
@@ -47,7 +47,7 @@ fn returning(flood: &Flood) -> Vec<bool> {
 /// The unseen ground that runs out past the world's edge.
 fn outside(flood: &Flood) -> Vec<bool> {
     let (graph, reach) = (&flood.graph, 1.5 * flood.cell_width());
-    let is_unseen = |&node: &u32| graph.node(node).place.footing == Footing::Unseen;
+    let is_unseen = |&node: &u32| graph.node(node).waypoint.support == Support::Unseen;
     let corners = [reach, -reach].map(|off| Vec3::new(off, 0.0, off));
     let is_at_border =
         |&node: &u32| corners.iter().any(|off| !flood.is_within(graph.feet(node) + off));
@@ -68,9 +68,10 @@ fn find_ways_out(flood: &mut Flood, caught: &[u32], is_safe: &[bool]) -> bool {
             (&flood.graph, Ways { blocked: u8::MAX, drops: u8::MAX, ..Ways::default() });
         let mut beside =
             graph.around(graph.feet(node), LAST_TRY).filter(|&other| is_safe[other as usize]);
-        let gait = if flood.ground.ability.crouches { Gait::Crouch } else { Gait::Walk };
-        let walked = |other| flood.ground.walked(&graph.node(node).place, graph.feet(other), gait);
-        if !beside.any(|other| flood.add_passage(node, other, walked(other), &mut ways)) {
+        let gait = if flood.agent.ability.crouches { Gait::Crouch } else { Gait::Walk };
+        let walked =
+            |other| flood.agent.walked(&graph.node(node).waypoint, graph.feet(other), gait);
+        if !beside.any(|other| flood.add_traversal(node, other, walked(other), &mut ways)) {
             leaps::add(flood, node, &mut ways, &|other| is_safe[other as usize]);
         }
         (!ways.links.is_empty()).then(|| (node, Ways { news: Vec::new(), ..ways }))

@@ -16,15 +16,15 @@ const LEVEL: f64 = 0.15;
 const CAUTION: f64 = 0.95;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct Waypoint {
     pub stand: Stand,
     /// The floor that it stands for, as a share of its cell.
     pub share: f32,
-    pub footing: Footing,
+    pub support: Support,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Footing {
+pub enum Support {
     Floor,
     /// Only the rim of the foot is on anything.
     Brink,
@@ -32,13 +32,13 @@ pub enum Footing {
     Unseen,
 }
 
-impl Place {
+impl Waypoint {
     pub fn feet(&self) -> Vec3 {
         self.stand.body.feet
     }
 }
 
-pub enum Passage<'a> {
+pub enum Traversal<'a> {
     /// Known without walking it, and as good the other way.
     Plain,
     Walked(Gait),
@@ -62,23 +62,23 @@ impl Ability {
     }
 }
 
-pub struct Ground<'a> {
+pub struct Agent<'a> {
     pub scene: &'a Scene,
     pub ability: Ability,
 }
 
-impl<'a> Ground<'a> {
-    pub fn place_of(&self, stand: Stand, share: f64) -> Place {
+impl<'a> Agent<'a> {
+    pub fn waypoint_of(&self, stand: Stand, share: f64) -> Waypoint {
         let (scene, y) = (self.scene, stand.body.feet.y);
         let is_ground = |ground: f64| (y - ground).abs() < 1e-6 * self.ability.build.eye_height;
-        let footing = match stand.floor(scene) {
-            Some(_) => Footing::Floor,
+        let support = match stand.floor(scene) {
+            Some(_) => Support::Floor,
             None if is_ground(scene.lowest()) || scene.ground.is_some_and(is_ground) => {
-                Footing::Unseen
+                Support::Unseen
             }
-            None => Footing::Brink,
+            None => Support::Brink,
         };
-        Place { stand, share: share.clamp(0.0, 1.0) as f32, footing }
+        Waypoint { stand, share: share.clamp(0.0, 1.0) as f32, support }
     }
 
     /// The most that the floor can rise over this distance.
@@ -97,18 +97,18 @@ impl<'a> Ground<'a> {
     }
 
     /// On the floor at this very height.
-    pub fn place_at(&self, feet: Vec3, cell: f64) -> Option<Place> {
+    pub fn waypoint_at(&self, feet: Vec3, cell: f64) -> Option<Waypoint> {
         let body = |crouched| Body::grounded(feet, self.ability.build, crouched);
         let near = |crouched| Stand::near(body(crouched), FARTHEST_NUDGE * cell, self.scene);
         let (stand, room) = near(false).or_else(|| self.ability.crouches.then(|| near(true))?)?;
         let is_roomy = room >= stand.body.build.radius * 0.6;
-        Some(self.place_of(stand, if is_roomy { 1.0 } else { 0.5 + room / cell }))
+        Some(self.waypoint_of(stand, if is_roomy { 1.0 } else { 0.5 + room / cell }))
     }
 
     /// Those at a point of the lattice for someone who comes at its height: within a step or beneath, and up a flight.
-    pub fn places(&self, point: Vec3, cell: f64) -> [Option<Place>; 2] {
+    pub fn waypoints(&self, point: Vec3, cell: f64) -> [Option<Waypoint>; 2] {
         let (step, at) =
-            (self.ability.build.step_reach(), |y| self.place_at(Vec3 { y, ..point }, cell));
+            (self.ability.build.step_reach(), |y| self.waypoint_at(Vec3 { y, ..point }, cell));
         let floor = self.floor_at(point, step);
         // A floor at just the height of a step may be a slope that goes on up.
         let highest = point.y + step * (1.0 - 1e-6);
@@ -125,20 +125,20 @@ impl<'a> Ground<'a> {
         Leg { to, gait }.try_from(from.built(self.ability.build), paces, self.scene)
     }
 
-    pub fn arrives(&self, from: &Place, to: Vec3, gait: Gait) -> bool {
+    pub fn arrives(&self, from: &Waypoint, to: Vec3, gait: Gait) -> bool {
         matches!(self.walk(from.stand.body, to, gait), Outcome::Arrived(_))
     }
 
-    pub fn walked(&self, from: &Place, to: Vec3, gait: Gait) -> Passage<'a> {
+    pub fn walked(&self, from: &Waypoint, to: Vec3, gait: Gait) -> Traversal<'a> {
         match self.walk(from.stand.body, to, gait) {
-            Outcome::Arrived(_) => Passage::Walked(gait),
-            Outcome::Restarted(zone) => Passage::Restart(zone, gait),
-            Outcome::Stopped(_) => Passage::None,
+            Outcome::Arrived(_) => Traversal::Walked(gait),
+            Outcome::Restarted(zone) => Traversal::Restart(zone, gait),
+            Outcome::Stopped(_) => Traversal::None,
         }
     }
 
     /// Most are plain from the room at their ends, or from one sweep. The body itself tries the rest.
-    pub fn passage(&self, from: &Place, to: &Place) -> Passage<'a> {
+    pub fn traversal(&self, from: &Waypoint, to: &Waypoint) -> Traversal<'a> {
         let (build, way, ends) = (self.ability.build, to.feet() - from.feet(), [from, to]);
         let crouches = self.ability.crouches && ends.iter().any(|end| end.stand.body.is_crouched());
         let gait = if crouches { Gait::Crouch } else { Gait::Walk };
@@ -152,18 +152,18 @@ impl<'a> Ground<'a> {
         let [start, end] = ends.map(|end| build.sole(end.feet()));
         if !is_upright || !is_gentle || self.scene.places().restart_between(start, end).is_some() {
             let is_open = !self.is_walled_off(from, to);
-            return if is_open { self.walked(from, to.feet(), gait) } else { Passage::None };
+            return if is_open { self.walked(from, to.feet(), gait) } else { Traversal::None };
         }
         let body = from.stand.body.built(build);
         match (least_room < needed).then(|| self.scene.sweep(&body.capsule(), way)).flatten() {
-            None if self.has_floor(from, to) => Passage::Plain,
-            Some(_) if self.is_walled_off(from, to) => Passage::None,
+            None if self.has_floor(from, to) => Traversal::Plain,
+            Some(_) if self.is_walled_off(from, to) => Traversal::None,
             _ => self.walked(from, to.feet(), gait),
         }
     }
 
     /// Whether a wall stands right across the way, or a ledge too high for a step. Trying would take far longer.
-    fn is_walled_off(&self, from: &Place, to: &Place) -> bool {
+    fn is_walled_off(&self, from: &Waypoint, to: &Waypoint) -> bool {
         let (build, way) = (self.ability.build, to.feet() - from.feet());
         let waist =
             Body::grounded(from.feet() + UP * way.y.max(0.0), build, false).capsule().bottom;
@@ -179,9 +179,9 @@ impl<'a> Ground<'a> {
     }
 
     /// Whether the floor keeps near the straight line between them.
-    fn has_floor(&self, from: &Place, to: &Place) -> bool {
+    fn has_floor(&self, from: &Waypoint, to: &Waypoint) -> bool {
         let (build, way) = (self.ability.build, to.feet() - from.feet());
-        let is_firm = from.footing != Footing::Brink && to.footing != Footing::Brink;
+        let is_firm = from.support != Support::Brink && to.support != Support::Brink;
         let spans = (level(way).magnitude() / (1.95 * build.foot_radius()))
             .ceil()
             .max(if is_firm && way.y.abs() <= build.step { 1.0 } else { 2.0 });
