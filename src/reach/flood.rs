@@ -4,7 +4,7 @@
 
 use super::agent::{FARTHEST_NUDGE, Traversal, Waypoint};
 use super::graph::{Cell, Link, START};
-use super::lattice::{COMPASS, Flood, Ways};
+use super::lattice::{COMPASS, Lattice, Ways};
 use super::leaps;
 use crate::base::geometry::{Vec3, level};
 use crate::walk::leg::{Gait, Outcome};
@@ -16,7 +16,7 @@ use rayon::prelude::*;
 const BUDGETS: [usize; 5] = [400_000, 520_000, 580_000, 610_000, 625_000];
 const NODES_WORTH_A_THREAD: usize = 8;
 
-impl Flood<'_> {
+impl Lattice<'_> {
     /// Returns whether any is left to do.
     pub fn wave(&mut self) -> bool {
         let spent = BUDGETS.iter().filter(|&&budget| self.graph.nodes.len() > budget).count();
@@ -36,7 +36,7 @@ impl Flood<'_> {
         true
     }
 
-    pub fn finish(&mut self) {
+    pub fn flood_fill(&mut self) {
         while self.wave() {}
     }
 

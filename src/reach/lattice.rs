@@ -28,7 +28,7 @@ pub struct Ways {
     pub drops: u8,
 }
 
-pub struct Flood<'a> {
+pub struct Lattice<'a> {
     pub agent: Agent<'a>,
     pub graph: Graph,
     pub front: Vec<u32>,
@@ -43,7 +43,7 @@ pub struct Flood<'a> {
     pub looks: FxHashMap<(Cell, i64), [Option<u32>; 2]>,
 }
 
-impl<'a> Flood<'a> {
+impl<'a> Lattice<'a> {
     /// The body is on a floor.
     pub fn new(agent: Agent<'a>, start: Body) -> Self {
         let waypoint = agent.waypoint_of(Stand::of(start, agent.scene), 1.0);

@@ -1,7 +1,7 @@
 //! The ways across gaps and up ledges: by jumping, or by a stride that lands before it has fallen far.
 
 use super::agent::{Support, Traversal};
-use super::lattice::{COMPASS, Flood, Ways};
+use super::lattice::{COMPASS, Lattice, Ways};
 use crate::base::geometry::{UP, Vec3};
 use crate::walk::body::{GRAVITY, JUMP_HEIGHT};
 use crate::walk::leg::Gait;
@@ -14,8 +14,8 @@ const LANDINGS_A_DIRECTION: usize = 3;
 const LONGEST_DROP: f64 = 3.0;
 
 /// `is_wanted` tells which of the places that are known are worth a leap.
-pub fn add(flood: &Flood, node: u32, ways: &mut Ways, is_wanted: &dyn Fn(u32) -> bool) {
-    let jumps = flood.agent.ability.jumps;
+pub fn add(lattice: &Lattice, node: u32, ways: &mut Ways, is_wanted: &dyn Fn(u32) -> bool) {
+    let jumps = lattice.agent.ability.jumps;
     for point in 0..COMPASS.len() as i32 {
         let is_drop = ways.drops >> point & 1 == 1;
         // A ledge is faced squarely, or nearly so, from one of the four main points.
@@ -24,14 +24,20 @@ pub fn add(flood: &Flood, node: u32, ways: &mut Ways, is_wanted: &dyn Fn(u32) ->
             for aside in -spread..=spread {
                 let directions = f64::from(FAN * COMPASS.len() as i32);
                 let (sin, cos) = (TAU * f64::from(point * FAN + aside) / directions).sin_cos();
-                along(flood, node, Vec3::new(cos, 0.0, sin), ways, is_wanted);
+                along(lattice, node, Vec3::new(cos, 0.0, sin), ways, is_wanted);
             }
         }
     }
 }
 
-fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn Fn(u32) -> bool) {
-    let (graph, agent, width) = (&flood.graph, &flood.agent, flood.cell_width());
+fn along(
+    lattice: &Lattice,
+    node: u32,
+    way: Vec3,
+    ways: &mut Ways,
+    is_wanted: &dyn Fn(u32) -> bool,
+) {
+    let (graph, agent, width) = (&lattice.graph, &lattice.agent, lattice.cell_width());
     let (ability, here, feet) = (agent.ability, &graph.node(node).waypoint, graph.feet(node));
     let (build, jump_height) =
         (ability.build, if ability.jumps { JUMP_HEIGHT * ability.build.eye_height } else { 0.0 });
@@ -48,7 +54,7 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
 
     let (mut last, mut tried) = (feet.y, 0);
     for distance in (1..=cells).map(|cells| f64::from(cells) * width) {
-        let cell = graph.cell_at(feet + way * distance, flood.span);
+        let cell = graph.cell_at(feet + way * distance, lattice.span);
         let point = graph.point(cell, feet.y);
         let floor = agent.floor_at(point, highest);
         let sole = build.sole(Vec3 { y: floor, ..point });
@@ -58,7 +64,7 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
         }
         let is_new_floor =
             (floor - last).abs() > build.step_reach() && (distance > width || floor > feet.y);
-        if tried == LANDINGS_A_DIRECTION || !flood.is_within(point) {
+        if tried == LANDINGS_A_DIRECTION || !lattice.is_within(point) {
             break;
         } else if !is_new_floor || distance > range(floor - feet.y, pace) {
             last = floor;
@@ -87,7 +93,7 @@ fn along(flood: &Flood, node: u32, way: Vec3, ways: &mut Ways, is_wanted: &dyn F
         });
         match (found, known) {
             (Some(gait), Some(known)) => {
-                _ = flood.add_traversal(node, known, Traversal::Walked(gait), ways)
+                _ = lattice.add_traversal(node, known, Traversal::Walked(gait), ways)
             }
             (Some(gait), None) => ways.news.push((waypoint, cell, gait)),
             (None, _) => {}

@@ -29,7 +29,7 @@ use crate::walk::stand::Stand;
 use agent::{Ability, Agent, Support};
 use cgmath::InnerSpace;
 use graph::START;
-use lattice::Flood;
+use lattice::Lattice;
 
 /// A square of floor that has been reached.
 #[derive(Clone, Copy)]
@@ -63,43 +63,43 @@ fn landed(walk: &Walk) -> Result<Body> {
 }
 
 /// A zone may be too small to hold a point of the lattice.
-fn enter_small_zone(flood: &mut Flood, zone: &Zone) -> Option<u32> {
-    let (middle, build) = (zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)), flood.agent.ability.build);
-    let floor = flood.agent.floor_at(middle, zone.bounds.size().y);
-    flood
+fn enter_small_zone(lattice: &mut Lattice, zone: &Zone) -> Option<u32> {
+    let (middle, build) = (zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)), lattice.agent.ability.build);
+    let floor = lattice.agent.floor_at(middle, zone.bounds.size().y);
+    lattice
         .reach_spot(Vec3 { y: floor, ..middle })
-        .filter(|&node| build.stands_in(zone, flood.graph.feet(node)))
+        .filter(|&node| build.stands_in(zone, lattice.graph.feet(node)))
 }
 
-fn enter_small_zones(flood: &mut Flood, zones: &[Zone]) {
+fn enter_small_zones(lattice: &mut Lattice, zones: &[Zone]) {
     for zone in zones {
-        if flood.graph.in_zone(zone, flood.agent.ability.build).next().is_none() {
-            enter_small_zone(flood, zone);
+        if lattice.graph.in_zone(zone, lattice.agent.ability.build).next().is_none() {
+            enter_small_zone(lattice, zone);
         }
     }
 }
 
 pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, jumps));
-    let mut flood = Flood::new(Agent { scene: &scene, ability }, landed(walk)?);
-    flood.finish();
-    let (traps, mut findings) = (traps::find(&mut flood), Findings::new(&walk.scene.world));
+    let mut lattice = Lattice::new(Agent { scene: &scene, ability }, landed(walk)?);
+    lattice.flood_fill();
+    let (traps, mut findings) = (traps::find(&mut lattice), Findings::new(&walk.scene.world));
     let zones = &walk.building.places().zones;
-    let distances = distances(&mut flood, zones);
-    warn_of_zones(&flood, zones, &distances, &mut findings);
-    traps.iter().all(|trap| warn_of_trap(&flood, trap, &mut findings));
+    let distances = distances(&mut lattice, zones);
+    warn_of_zones(&lattice, zones, &distances, &mut findings);
+    traps.iter().all(|trap| warn_of_trap(&lattice, trap, &mut findings));
     crate::lint::stairs::blocked(&scene, ability.build, true, &mut findings);
 
     let mut diagnostics = findings.into_diagnostics();
-    diagnostics.extend(flood.fine_within.map(|distance| {
-        let end = if flood.front.is_empty() { "" } else { ", and the search ended before the floor did" };
+    diagnostics.extend(lattice.fine_within.map(|distance| {
+        let end = if lattice.front.is_empty() { "" } else { ", and the search ended before the floor did" };
         let problem = format!(
             "the site is so large that beyond {} {} from the start, places were up to {} apart{end}",
-            distance.round(), walk.unit(), rounded(flood.cell_width(), 2)
+            distance.round(), walk.unit(), rounded(lattice.cell_width(), 2)
         );
         Diagnostic::warning("coarse", problem).advise("narrow ways out there may be missed: ask from nearer, with `--at`").at(Place::file(scene.world.path()))
     }));
-    let (graph, mut is_trap) = (&flood.graph, vec![false; flood.graph.nodes.len()]);
+    let (graph, mut is_trap) = (&lattice.graph, vec![false; lattice.graph.nodes.len()]);
     traps.iter().flatten().for_each(|&node| is_trap[node as usize] = true);
     let is_shown = |&(id, node): &(u32, &graph::Node)| {
         node.waypoint.support != Support::Unseen || is_trap[id as usize]
@@ -115,10 +115,10 @@ pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     Ok(Reach { area, distances, diagnostics, squares })
 }
 
-fn distances(flood: &mut Flood, zones: &[Zone]) -> Vec<Option<f64>> {
-    let build = flood.agent.ability.build;
-    enter_small_zones(flood, zones);
-    let (graph, routes) = (&flood.graph, flood.graph.routes(&[START], |_| 1.0));
+fn distances(lattice: &mut Lattice, zones: &[Zone]) -> Vec<Option<f64>> {
+    let build = lattice.agent.ability.build;
+    enter_small_zones(lattice, zones);
+    let (graph, routes) = (&lattice.graph, lattice.graph.routes(&[START], |_| 1.0));
     let mut falls: Vec<_> = graph.falls.iter().collect();
     falls.sort_by_key(|fall| fall.zone);
     let distance = |(index, zone): (usize, &Zone)| {
@@ -134,7 +134,7 @@ fn distances(flood: &mut Flood, zones: &[Zone]) -> Vec<Option<f64>> {
 }
 
 fn warn_of_zones(
-    flood: &Flood,
+    lattice: &Lattice,
     zones: &[Zone],
     distances: &[Option<f64>],
     findings: &mut Findings,
@@ -146,7 +146,7 @@ fn warn_of_zones(
         .filter(|(zone, distance)| distance.is_none() && !zone.restarts && !zone.shell.is_empty());
     let missed: Vec<&Zone> =
         missed.map(|(zone, _)| zone).take(crate::base::limits::WARNINGS_OF_A_KIND).collect();
-    for (zone, reason) in missed.iter().zip(reasons::find(flood, &missed)) {
+    for (zone, reason) in missed.iter().zip(reasons::find(lattice, &missed)) {
         let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
         let problem = format!("the zone {} cannot be reached{reason}", quoted(&zone.name));
         findings.add_always(Diagnostic::warning("unreachable-zone", problem), zone.node, zone.line);
@@ -154,8 +154,8 @@ fn warn_of_zones(
 }
 
 /// False when there are enough.
-fn warn_of_trap(flood: &Flood, trap: &[u32], findings: &mut Findings) -> bool {
-    let (graph, scene) = (&flood.graph, flood.agent.scene);
+fn warn_of_trap(lattice: &Lattice, trap: &[u32], findings: &mut Findings) -> bool {
+    let (graph, scene) = (&lattice.graph, lattice.agent.scene);
     let floor_at = |node: u32| Stand::floor(&graph.node(node).waypoint.stand, scene);
     // A hole right through the world has no floor, so the one that it is in is named.
     let before = |&node: &u32| graph.node(node).from.filter(|_| node != START);
@@ -166,7 +166,7 @@ fn warn_of_trap(flood: &Flood, trap: &[u32], findings: &mut Findings) -> bool {
     let middle = feet.min_by_key(|&feet| (feet - around.centre()).magnitude().to_bits());
     let spot = wording::point(middle.unwrap_or(around.min));
     let problem = format!("the floor at {spot} can be got onto, but there is no way back");
-    let warning = Diagnostic::warning("trap", problem).advise(match flood.agent.ability.jumps {
+    let warning = Diagnostic::warning("trap", problem).advise(match lattice.agent.ability.jumps {
         true => "add a way out, or put a `ZONE … RESTART` there",
         false => "add a way out or a `ZONE … RESTART`; `--jump` asks whether a jump is enough",
     });

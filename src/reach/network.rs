@@ -2,7 +2,7 @@
 
 use super::agent::{Ability, Agent, Support};
 use super::graph::{Graph, Node, Routes};
-use super::lattice::Flood;
+use super::lattice::Lattice;
 use super::{enter_small_zones, landed};
 use crate::base::camera::Pose;
 use crate::base::diagnostic::Result;
@@ -34,10 +34,10 @@ impl Network {
     /// For a body that neither jumps nor crouches.
     pub fn of(walk: &Walk) -> Result<Self> {
         let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, false));
-        let mut flood = Flood::new(Agent { scene: &scene, ability }, landed(walk)?);
-        flood.finish();
-        enter_small_zones(&mut flood, &walk.building.places().zones);
-        let graph = flood.graph;
+        let mut lattice = Lattice::new(Agent { scene: &scene, ability }, landed(walk)?);
+        lattice.flood_fill();
+        enter_small_zones(&mut lattice, &walk.building.places().zones);
+        let graph = lattice.graph;
         let h = ability.build.eye_height;
         let is_poor = |node: &Node| {
             node.waypoint.support == Support::Brink

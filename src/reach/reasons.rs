@@ -2,7 +2,7 @@
 
 use super::agent::{Ability, Agent};
 use super::graph::{Cell, Graph, START};
-use super::lattice::Flood;
+use super::lattice::Lattice;
 use crate::base::geometry::{UP, Vec3, level, rounded, unit};
 use crate::lint::wording::source_of;
 use crate::scene::{Capsule, Hit, Scene, Zone};
@@ -121,20 +121,20 @@ fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
 }
 
 /// For each zone, what is in the way, if one thing is.
-pub fn find(flood: &Flood, zones: &[&Zone]) -> Vec<Option<String>> {
+pub fn find(lattice: &Lattice, zones: &[&Zone]) -> Vec<Option<String>> {
     let limits = [Limit::Jump, Limit::Step(USUAL_STEP), Limit::Width, Limit::Step(HIGH_STEP)];
-    let mut trials: Vec<_> = limits.par_iter().map(|&limit| trial(flood, limit, zones)).collect();
+    let mut trials: Vec<_> = limits.par_iter().map(|&limit| trial(lattice, limit, zones)).collect();
     // Whoever may jump may crouch, so only then can a crouch be enough.
     let jumping = trials.remove(0);
     let may_crouch = jumping.iter().flatten().any(Option::is_some);
-    trials.extend([may_crouch.then(|| trial(flood, Limit::Height, zones)).flatten(), jumping]);
+    trials.extend([may_crouch.then(|| trial(lattice, Limit::Height, zones)).flatten(), jumping]);
     let first = |zone: usize| trials.iter().flatten().find_map(|reasons| reasons[zone].clone());
     (0..zones.len()).map(first).collect()
 }
 
 /// For each zone, how this limit is in the way, if the zone is reached without it.
-fn trial(flood: &Flood, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<String>>> {
-    let (scene, ability, known) = (flood.agent.scene, flood.agent.ability, &flood.graph);
+fn trial(lattice: &Lattice, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<String>>> {
+    let (scene, ability, known) = (lattice.agent.scene, lattice.agent.ability, &lattice.graph);
     let lifted = limit.lifted(ability).filter(|_| !zones.is_empty())?;
     // A ledge or a gap that is worth a jump is wider than one place, and in a large building than two.
     let edge = || known.reached().filter(|(_, node)| node.is_at_edge);
@@ -142,7 +142,7 @@ fn trial(flood: &Flood, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<Stri
     let is_spared = |cell: Cell| matches!(limit, Limit::Jump) && (cell[0] + cell[1]) % stride != 0;
     let edge = edge().filter(|(_, node)| !is_spared(node.cell));
     let agent = Agent { scene, ability: lifted };
-    let mut trial = Flood::resuming(agent, known.clone(), edge.map(|(id, _)| id).collect());
+    let mut trial = Lattice::resuming(agent, known.clone(), edge.map(|(id, _)| id).collect());
     trial.links_all = false;
     while trial.graph.nodes.len() < known.nodes.len() + MOST_NEW_PLACES && trial.wave() {}
     let reason = |zone: &&Zone| {

@@ -2,7 +2,7 @@
 
 use super::agent::{Ability, Agent};
 use super::graph::{Link, START};
-use super::lattice::Flood;
+use super::lattice::Lattice;
 use super::{enter_small_zone, landed, reasons};
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{Vec3, level};
@@ -92,17 +92,17 @@ fn plan(
     let (scene, ability) = (walk.scene.with_doors_open(keeps_ajar), Ability::of(walk, jumps));
     let build = ability.build;
     let start = if walk.is_grounded() && attempt > 0 { walk.body() } else { landed(walk)? };
-    let mut flood = Flood::new(Agent { scene: &scene, ability }, start);
-    while !flood.front.iter().any(|&node| target.is_near(flood.graph.feet(node), build))
-        && flood.wave()
+    let mut lattice = Lattice::new(Agent { scene: &scene, ability }, start);
+    while !lattice.front.iter().any(|&node| target.is_near(lattice.graph.feet(node), build))
+        && lattice.wave()
     {}
     // Far enough to find the middle of a room, and a better way to it than the first.
     let zone = if let Target::Zone(zone) = *target { Some(zone) } else { None };
     let depth = zone.map_or(0.0, |zone| level(zone.bounds.size()).magnitude() / 2.0);
-    (0..((depth + build.eye_height) / flood.cell_width()) as u32).all(|_| flood.wave());
+    (0..((depth + build.eye_height) / lattice.cell_width()) as u32).all(|_| lattice.wave());
 
-    let Some((end, last)) = end_of(&mut flood, target) else {
-        let reason = zone.and_then(|zone| reasons::find(&flood, &[zone]).remove(0));
+    let Some((end, last)) = end_of(&mut lattice, target) else {
+        let reason = zone.and_then(|zone| reasons::find(&lattice, &[zone]).remove(0));
         let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
         let problem = format!("there is no way to {}{reason}", target.in_words());
         let error = Diagnostic::error("no-route", problem);
@@ -110,48 +110,49 @@ fn plan(
         return Err(if zone.is_some() { error } else { error.advise(advice) });
     };
     let toll = |link: &Link| match link.gait {
-        Gait::Walk if flood.graph.node(link.to).waypoint.stand.room < build.radius / 2.0 => {
+        Gait::Walk if lattice.graph.node(link.to).waypoint.stand.room < build.radius / 2.0 => {
             TOLLS[0]
         }
         Gait::Walk => 1.0,
         Gait::Crouch => TOLLS[1],
         _ => TOLLS[2],
     };
-    let legs = flood.graph.routes(&[START], toll).legs(&flood.graph, end);
-    let legs = if attempt < 3 { straightened(&flood, &legs) } else { legs };
+    let legs = lattice.graph.routes(&[START], toll).legs(&lattice.graph, end);
+    let legs = if attempt < 3 { straightened(&lattice, &legs) } else { legs };
     Ok(legs.into_iter().chain(last).collect())
 }
 
 /// The last node of the route, and any leg after that.
-fn end_of(flood: &mut Flood, target: &Target) -> Option<(u32, Option<Leg>)> {
-    let build = flood.agent.ability.build;
+fn end_of(lattice: &mut Lattice, target: &Target) -> Option<(u32, Option<Leg>)> {
+    let build = lattice.agent.ability.build;
     match *target {
-        Target::Spot(spot) => flood.reach_spot(spot).or_else(|| {
-            let is_near = |&node: &u32| target.is_near(flood.graph.feet(node), build);
-            let near = flood.graph.around(spot, 3).filter(is_near);
-            near.min_by_key(|&node| (flood.graph.feet(node) - spot).magnitude().to_bits())
+        Target::Spot(spot) => lattice.reach_spot(spot).or_else(|| {
+            let is_near = |&node: &u32| target.is_near(lattice.graph.feet(node), build);
+            let near = lattice.graph.around(spot, 3).filter(is_near);
+            near.min_by_key(|&node| (lattice.graph.feet(node) - spot).magnitude().to_bits())
         }),
         Target::Zone(zone) if zone.restarts => {
-            let zones = &flood.agent.scene.places().zones;
-            let fall = flood.graph.falls.iter().find(|fall| zones[fall.zone].name == zone.name)?;
+            let zones = &lattice.agent.scene.places().zones;
+            let fall =
+                lattice.graph.falls.iter().find(|fall| zones[fall.zone].name == zone.name)?;
             return Some((fall.from, Some(fall.leg)));
         }
         Target::Zone(zone) => {
-            let (graph, middle) = (&flood.graph, zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)));
+            let (graph, middle) = (&lattice.graph, zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)));
             let off = |&node: &u32| {
                 let (offset, room) =
                     (graph.feet(node) - middle, graph.node(node).waypoint.stand.room);
                 (level(offset).magnitude() + 4.0 * offset.y.abs() + 4.0 * (build.radius - room))
                     .to_bits()
             };
-            graph.in_zone(zone, build).min_by_key(off).or_else(|| enter_small_zone(flood, zone))
+            graph.in_zone(zone, build).min_by_key(off).or_else(|| enter_small_zone(lattice, zone))
         }
     }
     .map(|node| (node, None))
 }
 
-fn straightened(flood: &Flood, legs: &[Leg]) -> Vec<Leg> {
-    let (ability, scene) = (flood.agent.ability, flood.agent.scene);
+fn straightened(lattice: &Lattice, legs: &[Leg]) -> Vec<Leg> {
+    let (ability, scene) = (lattice.agent.ability, lattice.agent.scene);
     let wide = Build { radius: WIDER * ability.build.radius, ..ability.build };
     let is_clear = |from: Vec3, skipped: &[Leg]| {
         let leg = skipped[skipped.len() - 1];
@@ -169,7 +170,7 @@ fn straightened(flood: &Flood, legs: &[Leg]) -> Vec<Leg> {
                 Outcome::Arrived(_)
             )
     };
-    let (mut kept, mut from, mut rest) = (Vec::new(), flood.graph.feet(START), legs);
+    let (mut kept, mut from, mut rest) = (Vec::new(), lattice.graph.feet(START), legs);
     while !rest.is_empty() {
         let counts = 2..=rest.len().min(LONGEST_SHORTCUT);
         let count = counts.rev().find(|&count| is_clear(from, &rest[..count])).unwrap_or(1);

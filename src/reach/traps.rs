@@ -2,7 +2,7 @@
 
 use super::agent::Support;
 use super::graph::{Graph, START};
-use super::lattice::{Flood, Ways};
+use super::lattice::{Lattice, Ways};
 use super::leaps;
 use crate::base::geometry::Vec3;
 use crate::walk::leg::Gait;
@@ -28,8 +28,8 @@ fn spread<I: Iterator<Item = u32>>(
 }
 
 /// Which nodes lead back to the start, or out of the part that was searched.
-fn returning(flood: &Flood) -> Vec<bool> {
-    let graph = &flood.graph;
+fn returning(lattice: &Lattice) -> Vec<bool> {
+    let graph = &lattice.graph;
     let links = graph.reached().flat_map(|(from, _)| onward(graph, from).map(move |to| [to, from]));
     let mut backwards: Vec<[u32; 2]> = links.collect();
     backwards.par_sort_unstable();
@@ -38,19 +38,19 @@ fn returning(flood: &Flood) -> Vec<bool> {
         links.take_while(move |link| link[0] == node).map(|link| link[1])
     };
     let brinks = graph.falls.iter().map(|fall| fall.from);
-    let seeds = [START].into_iter().chain(brinks).chain(flood.front.iter().copied());
+    let seeds = [START].into_iter().chain(brinks).chain(lattice.front.iter().copied());
     let mut marks = vec![false; graph.nodes.len()];
     spread(&mut marks, seeds.collect(), into);
     marks
 }
 
 /// The unseen ground that runs out past the world's edge.
-fn outside(flood: &Flood) -> Vec<bool> {
-    let (graph, reach) = (&flood.graph, 1.5 * flood.cell_width());
+fn outside(lattice: &Lattice) -> Vec<bool> {
+    let (graph, reach) = (&lattice.graph, 1.5 * lattice.cell_width());
     let is_unseen = |&node: &u32| graph.node(node).waypoint.support == Support::Unseen;
     let corners = [reach, -reach].map(|off| Vec3::new(off, 0.0, off));
     let is_at_border =
-        |&node: &u32| corners.iter().any(|off| !flood.is_within(graph.feet(node) + off));
+        |&node: &u32| corners.iter().any(|off| !lattice.is_within(graph.feet(node) + off));
     let mut marks = vec![false; graph.nodes.len()];
     let seeds = graph.reached().map(|(id, _)| id).filter(is_unseen).filter(is_at_border);
     spread(&mut marks, seeds.collect(), |node| onward(graph, node).filter(is_unseen));
@@ -62,41 +62,41 @@ fn onward(graph: &Graph, node: u32) -> impl Iterator<Item = u32> {
 }
 
 /// The flood looks for no way back to where it has been. This does, and returns whether it found any.
-fn find_ways_out(flood: &mut Flood, caught: &[u32], is_safe: &[bool]) -> bool {
+fn find_ways_out(lattice: &mut Lattice, caught: &[u32], is_safe: &[bool]) -> bool {
     let ways_out = |&node: &u32| {
         let (graph, mut ways) =
-            (&flood.graph, Ways { blocked: u8::MAX, drops: u8::MAX, ..Ways::default() });
+            (&lattice.graph, Ways { blocked: u8::MAX, drops: u8::MAX, ..Ways::default() });
         let mut beside =
             graph.around(graph.feet(node), LAST_TRY).filter(|&other| is_safe[other as usize]);
-        let gait = if flood.agent.ability.crouches { Gait::Crouch } else { Gait::Walk };
+        let gait = if lattice.agent.ability.crouches { Gait::Crouch } else { Gait::Walk };
         let walked =
-            |other| flood.agent.walked(&graph.node(node).waypoint, graph.feet(other), gait);
-        if !beside.any(|other| flood.add_traversal(node, other, walked(other), &mut ways)) {
-            leaps::add(flood, node, &mut ways, &|other| is_safe[other as usize]);
+            |other| lattice.agent.walked(&graph.node(node).waypoint, graph.feet(other), gait);
+        if !beside.any(|other| lattice.add_traversal(node, other, walked(other), &mut ways)) {
+            leaps::add(lattice, node, &mut ways, &|other| is_safe[other as usize]);
         }
         (!ways.links.is_empty()).then(|| (node, Ways { news: Vec::new(), ..ways }))
     };
     let at_edge: Vec<u32> =
-        caught.iter().copied().filter(|&node| flood.graph.node(node).is_at_edge).collect();
+        caught.iter().copied().filter(|&node| lattice.graph.node(node).is_at_edge).collect();
     // One way out frees a whole floor, so the search stops at the first few.
     let in_batch = |batch: &[u32]| batch.par_iter().filter_map(ways_out).collect::<Vec<_>>();
     let found = at_edge.chunks(64).map(in_batch).find(|found| !found.is_empty());
     let Some(found) = found else { return false };
-    found.into_iter().for_each(|(node, ways)| flood.take_in(node, ways));
+    found.into_iter().for_each(|(node, ways)| lattice.take_in(node, ways));
     true
 }
 
 /// Each as its nodes, of which the first is the way in.
-pub fn find(flood: &mut Flood) -> Vec<Vec<u32>> {
+pub fn find(lattice: &mut Lattice) -> Vec<Vec<u32>> {
     const MOST_ROUNDS: usize = 12;
-    let is_outside = outside(flood);
-    let mut is_inside = vec![false; flood.graph.nodes.len()];
+    let is_outside = outside(lattice);
+    let mut is_inside = vec![false; lattice.graph.nodes.len()];
     spread(&mut is_inside, vec![START], |node| {
-        onward(&flood.graph, node).filter(|&other| !is_outside[other as usize])
+        onward(&lattice.graph, node).filter(|&other| !is_outside[other as usize])
     });
     let mut rounds = 0;
     loop {
-        let (is_safe, graph) = (returning(flood), &flood.graph);
+        let (is_safe, graph) = (returning(lattice), &lattice.graph);
         let is_caught = |&node: &u32| is_inside[node as usize] && !is_safe[node as usize];
         let mut seen = vec![false; graph.nodes.len()];
         let ways_in = graph.reached().map(|(id, _)| id).filter(is_caught);
@@ -104,7 +104,7 @@ pub fn find(flood: &mut Flood) -> Vec<Vec<u32>> {
             spread(&mut seen, vec![node], |node| onward(graph, node).filter(is_caught))
         });
         let traps: Vec<Vec<u32>> = traps.filter(|trap| !trap.is_empty()).collect();
-        let is_freed = |trap: &&Vec<u32>| find_ways_out(flood, trap, &is_safe);
+        let is_freed = |trap: &&Vec<u32>| find_ways_out(lattice, trap, &is_safe);
         if rounds == MOST_ROUNDS || traps.iter().filter(is_freed).count() == 0 {
             return traps;
         }
