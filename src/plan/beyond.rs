@@ -12,7 +12,7 @@ use cgmath::InnerSpace;
 use rustc_hash::FxHashSet;
 
 const PIXELS: f64 = 1800.0;
-/// The picture is made smaller if painting it would fill more pixels than this.
+/// The depth buffer is made smaller if painting it would fill more pixels than this.
 const MOST_FILLED: f64 = 3e8;
 /// In eye heights. A smaller step is no edge.
 const STEP: f64 = 0.012;
@@ -39,7 +39,7 @@ impl Pixel {
 }
 
 /// Its units are pixels, for depth too.
-struct Picture {
+struct DepthBuffer {
     width: usize,
     pixels: Vec<Pixel>,
     step: f64,
@@ -66,14 +66,14 @@ pub fn edges(scene: &Scene, plane: Plane, area: Area, h: f64) -> Vec<[Point; 2]>
     let pixel = finest * (filled / MOST_FILLED).sqrt().max(1.0);
     let [width, height] =
         [area.size().x, area.size().y].map(|side| (side / pixel).ceil().max(1.0) as usize);
-    let mut picture =
-        Picture { width, pixels: vec![Pixel::EMPTY; width * height], step: STEP * h / pixel };
-    each(pixel, &mut |corners, material| picture.paint(corners, material));
+    let mut depths =
+        DepthBuffer { width, pixels: vec![Pixel::EMPTY; width * height], step: STEP * h / pixel };
+    each(pixel, &mut |corners, material| depths.paint(corners, material));
 
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     each(pixel, &mut |[a, b, c], _| {
         for edge in [[a, b], [b, c], [c, a]] {
-            picture.trace(edge, |ends| {
+            depths.trace(edge, |ends| {
                 let mut key = ends.map(|end| [end.x, end.y].map(|at| (2.0 * at).round() as i64));
                 key.sort_unstable();
                 if key[0] != key[1] && seen.insert(key) {
@@ -85,7 +85,7 @@ pub fn edges(scene: &Scene, plane: Plane, area: Area, h: f64) -> Vec<[Point; 2]>
     found
 }
 
-impl Picture {
+impl DepthBuffer {
     fn height(&self) -> usize {
         self.pixels.len() / self.width
     }

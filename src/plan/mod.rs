@@ -25,7 +25,7 @@ use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
 use layers::{dots, squares, swings};
 use margins::Margins;
-use rooms::Room;
+use rooms::ZoneOutline;
 use rustc_hash::FxHashSet;
 use sheet::*;
 use slice::Slice;
@@ -58,7 +58,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let traps = squares_reached.filter(|square| square.is_trap && square.centre.y < plane.value);
     let traps = traps.map(|square| plane.view(square.centre).truncate());
     let marked = Area::around(start.into_iter().chain(traps));
-    let wanted = rooms.iter().map(Room::area).chain(extras.wanted).fold(marked, Area::union);
+    let wanted = rooms.iter().map(ZoneOutline::area).chain(extras.wanted).fold(marked, Area::union);
     let [shown, standing] = subject.shown(scene, wanted, h);
     let (slice, beyond) =
         rayon::join(|| Slice::of(scene, plane, shown, h), || beyond::edges(scene, plane, shown, h));
@@ -83,8 +83,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let cut = slice.area().union(Area::around(cut_dots.iter().flatten().copied()));
     let solids: Vec<_> = slice.solids.into_iter().flatten().collect();
     let outlines = solids.iter().map(|ring| [ring, &ring[..1]].concat()).collect();
-    let is_missed =
-        |room: &Room| extras.reach.is_some_and(|reach| reach.distances[room.index].is_none());
+    let is_missed = |room: &ZoneOutline| {
+        extras.reach.is_some_and(|reach| reach.distances[room.index].is_none())
+    };
     let [missed, others] = [true, false].map(|wanted| {
         let rooms = rooms.iter().filter(|room| is_missed(room) == wanted);
         rooms.flat_map(|room| room.figures.concat()).collect()

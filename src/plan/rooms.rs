@@ -19,7 +19,7 @@ const MOST_NAMED: usize = 400;
 /// the drawing, and for each corner that is outside its room.
 const COSTS: [f64; 4] = [1.1, 0.7, 1.0, 3.0];
 
-pub struct Room<'a> {
+pub struct ZoneOutline<'a> {
     pub zone: &'a Zone,
     /// Its place among the world's zones.
     pub index: usize,
@@ -28,7 +28,7 @@ pub struct Room<'a> {
 }
 
 /// In a plan, those whose floor is on this storey. In a section, those that are cut.
-pub fn on_plane<'a>(building: &'a Building, plane: Plane, floor: f64) -> Vec<Room<'a>> {
+pub fn on_plane<'a>(building: &'a Building, plane: Plane, floor: f64) -> Vec<ZoneOutline<'a>> {
     let h = building.eye_height();
     let room = |(index, zone): (usize, &'a Zone)| {
         let (bottom, top) = (zone.bounds.min.y, zone.bounds.max.y);
@@ -40,12 +40,12 @@ pub fn on_plane<'a>(building: &'a Building, plane: Plane, floor: f64) -> Vec<Roo
         let segments: Vec<_> =
             zone.shell.iter().filter_map(|&corners| cut.crossing(corners)).collect();
         let (figures, floor_area) = (slice::figures(&segments, h), building.rooms()[index].area);
-        (!figures.is_empty()).then_some(Room { zone, index, figures, floor_area })
+        (!figures.is_empty()).then_some(ZoneOutline { zone, index, figures, floor_area })
     };
     building.places().zones.iter().enumerate().filter_map(room).collect()
 }
 
-impl Room<'_> {
+impl ZoneOutline<'_> {
     pub fn area(&self) -> Area {
         Area::around(self.figures.iter().flatten().flatten().copied())
     }
@@ -75,13 +75,13 @@ impl Room<'_> {
 
 /// Small rooms choose first, since they have least choice. `is_busy` tells whether lines run through an area.
 pub fn name(
-    rooms: &[Room],
+    rooms: &[ZoneOutline],
     size: f64,
     unit: Option<&str>,
     mut taken: Vec<Area>,
     is_busy: impl Fn(Area) -> bool,
 ) -> Vec<Label> {
-    let mut rooms: Vec<&Room> = rooms.iter().collect();
+    let mut rooms: Vec<&ZoneOutline> = rooms.iter().collect();
     rooms.sort_by_cached_key(|room| room.figures.iter().map(figure::area).sum::<f64>().to_bits());
     let mut all = Vec::new();
     for room in &rooms[rooms.len().saturating_sub(MOST_NAMED)..] {

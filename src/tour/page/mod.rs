@@ -15,7 +15,7 @@ const SURROUNDINGS: f64 = 10.0;
 const FARTHEST_FROM_A_STOREY: f64 = 1.5;
 
 /// The plan of a storey that has stops.
-pub struct Floor {
+pub struct FloorPlan {
     pub sheet: Sheet,
     storey: Option<usize>,
     name: String,
@@ -33,7 +33,7 @@ pub struct Pictures {
 }
 
 /// Also returns which of them each stop is on.
-pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<Floor>, Vec<Option<usize>>) {
+pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<FloorPlan>, Vec<Option<usize>>) {
     let (heights, h) = (walk.building.heights(), walk.eye_height());
     let storey_of = |stop: &Stop| {
         let off = |&storey: &usize| (heights[storey] + h - stop.pose.eye.y).abs();
@@ -63,9 +63,9 @@ pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<Floor>, Vec<Option<usize>>) {
             let name = walk.building.storeys()[storey].name.as_deref();
             name.map_or(format!("Storey {storey}"), escaped)
         });
-        Some(Floor { sheet: sheet.cropped(wanted, SURROUNDINGS * h), storey, name })
+        Some(FloorPlan { sheet: sheet.cropped(wanted, SURROUNDINGS * h), storey, name })
     };
-    let floors: Vec<Floor> = storeys.into_iter().filter_map(floor).collect();
+    let floors: Vec<FloorPlan> = storeys.into_iter().filter_map(floor).collect();
     let floor_of = |stop| floors.iter().position(|floor| floor.storey == storey_of(stop));
     let on = tour.stops.iter().map(floor_of).collect();
     (floors, on)
@@ -86,7 +86,12 @@ fn words(stop: &Stop, number: usize) -> [String; 2] {
 }
 
 /// Names go only into HTML text. The script's data is all numbers.
-pub fn html(tour: &Tour, floors: &[Floor], on: &[Option<usize>], pictures: &Pictures) -> String {
+pub fn html(
+    tour: &Tour,
+    floors: &[FloorPlan],
+    on: &[Option<usize>],
+    pictures: &Pictures,
+) -> String {
     let (mut figures, mut stops, mut listed) = (String::new(), Vec::new(), 0);
     for (at, (stop, cube)) in tour.stops.iter().zip(&pictures.cubes).enumerate() {
         let is_listed =
@@ -112,7 +117,7 @@ pub fn html(tour: &Tour, floors: &[Floor], on: &[Option<usize>], pictures: &Pict
             "links": tour.links(at).into_iter().map(link).collect::<Vec<_>>(),
         }));
     }
-    for (Floor { name, .. }, png) in floors.iter().zip(&pictures.plans) {
+    for (FloorPlan { name, .. }, png) in floors.iter().zip(&pictures.plans) {
         let plan = image("png", png);
         figures +=
             &format!("<figure class=\"floor\">{plan}<figcaption>{name}</figcaption></figure>\n");
