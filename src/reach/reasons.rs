@@ -19,7 +19,7 @@ const HIGH_STEP: f64 = 0.55;
 const STEEP: f64 = 0.4;
 /// Each trial ends after finding this many more places.
 const MOST_NEW_PLACES: usize = 120_000;
-/// In places.
+/// An edge with more waypoints than this is tried more sparsely.
 const LONG_EDGE: usize = 1000;
 /// How many places are measured along each link.
 const SAMPLES: u32 = 8;
@@ -84,16 +84,17 @@ impl Limit {
                 let floors: Vec<Hit> = points.filter_map(floor).collect();
                 floors.array_windows().find_map(|[before, floor]| {
                     let (way, normal_y) = (floor.point - before.point, floor.normal.y);
-                    let (at, high, most) = measures(floor, way.y, build.step);
                     if way.y > 0.0 && normal_y < build.floor_normal_y {
                         let degrees = |cosine: f64| cosine.min(1.0).acos().to_degrees().round();
                         let [slope, most] = [normal_y, build.floor_normal_y].map(degrees);
+                        let at = source_of(scene, floor);
                         return Some(format!(
                             "the slope at {at} is {slope}°, and the body climbs {most}°"
                         ));
                     }
                     let by_slope = level(way).magnitude() * normal_y.acos().tan().max(0.0);
                     (way.y > build.step_reach() + by_slope).then(|| {
+                        let (at, high, most) = measures(floor, way.y, build.step);
                         format!("the step at {at} is {high} high, and the body climbs {most}")
                     })
                 })
@@ -103,7 +104,7 @@ impl Limit {
     }
 }
 
-/// From the thing nearest the body, straight across its way to the other side.
+/// Measures the gap from the thing nearest the body, straight across to the other side.
 fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
     let capsule = Body::grounded(feet, build, false).capsule();
     let heights = [0.0, 0.5, 1.0].map(|share| capsule.bottom + UP * capsule.length * share);
@@ -120,7 +121,7 @@ fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
     heights.into_iter().filter_map(across).min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
-/// For each zone, what is in the way, if one thing is.
+/// Says what keeps the body from each zone, where one thing does.
 pub fn find(lattice: &Lattice, zones: &[&Zone]) -> Vec<Option<String>> {
     let limits = [Limit::Jump, Limit::Step(USUAL_STEP), Limit::Width, Limit::Step(HIGH_STEP)];
     let mut trials: Vec<_> = limits.par_iter().map(|&limit| trial(lattice, limit, zones)).collect();
@@ -132,7 +133,7 @@ pub fn find(lattice: &Lattice, zones: &[&Zone]) -> Vec<Option<String>> {
     (0..zones.len()).map(first).collect()
 }
 
-/// For each zone, how this limit is in the way, if the zone is reached without it.
+/// Floods on without one limit, and says how it is in the way of each zone that is then reached.
 fn trial(lattice: &Lattice, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<String>>> {
     let (scene, ability, known) = (lattice.agent.scene, lattice.agent.ability, &lattice.graph);
     let lifted = limit.lifted(ability).filter(|_| !zones.is_empty())?;
