@@ -1,4 +1,4 @@
-//! Whether two triangles in one plane overlap, look different and can be seen: then they flicker.
+//! Tests two coplanar triangles for z-fighting: they flicker if they overlap, look different and can be seen.
 
 use super::written::rounding;
 use crate::base::geometry::{Vec3, area_normal, spread_directions, unit};
@@ -6,7 +6,7 @@ use crate::scene::{Kind, Mask, Ray, Scene};
 use crate::world::{Alpha, Face, Look};
 use cgmath::InnerSpace;
 
-/// In eye heights. Triangles that enclose less than this are a crate, not a room.
+/// Triangles that enclose less than this many eye heights are a crate, not a room.
 const LARGEST_POCKET: f64 = 2.0;
 const POCKET_RAYS: usize = 64;
 /// Differences in S T and in colour below these do not show.
@@ -18,9 +18,9 @@ const SAME_COLOR: f64 = 4e-3;
 pub struct Triangle {
     pub instance: u32,
     pub index: u32,
-    /// In the order of the mesh's vertices.
+    /// The corners are in the order of the mesh's vertices.
     pub corners: [Vec3; 3],
-    /// Out of its front.
+    /// The normal points out of the front.
     pub normal: Vec3,
 }
 
@@ -49,7 +49,7 @@ impl Triangle {
             && scene.has_inside(self.instance, self.index)
     }
 
-    /// S, T and the four colour channels.
+    /// Interpolates S, T and the four colour channels by barycentric coordinates.
     fn attributes_at(&self, point: Vec3, scene: &Scene) -> [f64; 6] {
         let (mesh, corners, mut values) = (scene.mesh(self.instance), self.corners, [0.0; 6]);
         let whole = area_normal(corners);
@@ -144,6 +144,7 @@ fn look_alike(scene: &Scene, pair: [&Triangle; 2], point: Vec3) -> bool {
         && (2..6).all(|at| (a[at] - b[at]).abs() < SAME_COLOR)
 }
 
+/// Clips a polygon to a half-space (Sutherland and Hodgman, 1974).
 fn keep_inside(outline: &[Vec3], start: Vec3, inward: Vec3) -> Vec<Vec3> {
     let mut kept = Vec::with_capacity(outline.len() + 1);
     for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {

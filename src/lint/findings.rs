@@ -16,7 +16,7 @@ impl<'a> Findings<'a> {
         Self { world, report: Report::default(), places: HashSet::new() }
     }
 
-    /// False when there are enough of this kind.
+    /// Adds a warning unless its line has one of this kind. Returns false once there are enough of the kind.
     pub fn add(&mut self, warning: Diagnostic, node: u32, line: u32) -> bool {
         let (world, code) = (self.world, warning.code);
         if self.places.insert((code, &world.node(node).content().file, line)) {
@@ -25,7 +25,7 @@ impl<'a> Findings<'a> {
         !self.report.has_enough(code)
     }
 
-    /// The same, even for a line that has one.
+    /// Adds a warning as `add` does, even to a line that has one.
     pub fn add_always(&mut self, warning: Diagnostic, node: u32, line: u32) -> bool {
         let (code, placed_by) = (warning.code, self.world.placed_by(node));
         self.report.add(Diagnostic { placed_by, ..warning }.at(self.world.place(node, line)));

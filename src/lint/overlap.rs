@@ -1,4 +1,4 @@
-//! Looks for pairs of triangles that will flicker, a leaf of a mesh's tree at a time.
+//! Looks for pairs of triangles that will z-fight, one leaf of a mesh's BVH at a time.
 
 use super::clash::{self, Triangle};
 use super::findings::Findings;
@@ -63,7 +63,7 @@ fn order(face: Face) -> (u32, u32) {
     (face.node, face.tag.line)
 }
 
-/// A model's own overlaps are not the author's to mend.
+/// Whether the instance was typed in a text world. A model's own overlaps are not the author's to mend.
 fn is_typed(scene: &Scene, instance: u32) -> bool {
     !scene.mesh(instance).parts[0].kind.is_modelled() && !scene.triangle_tree(instance).is_empty()
 }

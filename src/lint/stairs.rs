@@ -92,7 +92,7 @@ fn foot_of(lane: &[Vec3], build: Build, scene: &Scene) -> Option<Body> {
     (stand.fits() && (stand.floor(scene).is_some() || y <= scene.lowest())).then_some(stand.body)
 }
 
-/// `None` if the body gets up, or is stopped by something that stands on the stairs.
+/// Says what keeps the body from the top. Returns `None` if it gets up, or if something stands on the stairs.
 fn hindrance(lane: &[Vec3], is_ramp: bool, mut body: Body, scene: &Scene) -> Option<String> {
     let (build, top) = (body.build, lane[lane.len() - 1]);
     for &to in &lane[1..] {

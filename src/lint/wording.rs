@@ -1,15 +1,15 @@
-//! How messages speak of a place in the world.
+//! Puts places in the world into words, for messages.
 
 use crate::base::diagnostic::{quoted, shown_path};
 use crate::base::geometry::{Vec3, array, rounded};
 use crate::scene::{Hit, Scene};
 
-/// As `--at` takes it.
+/// Writes a point as `--at` takes it.
 pub fn point(point: Vec3) -> String {
     array(point).map(|at| rounded(at, 2).to_string()).join(",")
 }
 
-/// `line 9`, or for a model, its name and where it is.
+/// Says where a surface came from: `line 9`, or for a model its name and position.
 pub fn source_of(scene: &Scene, hit: &Hit) -> String {
     let (world, place) = (&scene.world, scene.world.place_of(hit.face));
     match place.line.filter(|_| !world.part(hit.face).kind.is_modelled()) {

@@ -11,10 +11,10 @@ use cgmath::MetricSpace;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// In metres. Files this near to each other are of one site.
+/// Files within this many metres of each other are of one site.
 const SITE_RADIUS: f64 = 10_000.0;
 
-/// Each file comes with its nodes.
+/// Moves each file, given by its nodes, into place. Returns a warning if they are on different maps.
 pub fn apply(world: &mut World, files: &[(Range<u32>, Option<MapPosition>)]) -> Option<Diagnostic> {
     // Some exporters write a conversion of zeros for a building that nobody has put on a map.
     let is_real = |map: &MapPosition| map.to_map.offset != ZERO;

@@ -58,7 +58,7 @@ impl Placer for Loader {
     }
 }
 
-/// A file with errors has not told its names.
+/// Refuses a value for a name that the file does not define. A file with errors is excused, as its names are unknown.
 pub fn refuse_strange_names(
     context: &Context,
     overrides: &Overrides,

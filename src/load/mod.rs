@@ -1,4 +1,4 @@
-//! From files, and the files that they place, to a `World`.
+//! Loads files, and the files that they place, into a `World`.
 
 mod backdrop;
 mod finish;

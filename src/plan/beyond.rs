@@ -1,6 +1,6 @@
-//! The edges that can be seen beyond the cut.
+//! Finds the edges that can be seen beyond the cut, by hidden-line removal with a depth buffer.
 //!
-//! Surfaces are painted into a picture of depths. An edge of a triangle is then drawn wherever the
+//! Surfaces are rasterised into the depth buffer. An edge of a triangle is then drawn wherever the
 //! surface breaks across it. That needs no knowledge of neighbours, so it suits any heap of triangles.
 
 use super::slice::is_light;
@@ -14,18 +14,18 @@ use rustc_hash::FxHashSet;
 const PIXELS: f64 = 1800.0;
 /// The depth buffer is made smaller if painting it would fill more pixels than this.
 const MOST_FILLED: f64 = 3e8;
-/// In eye heights. A smaller step is no edge.
+/// A step in depth of less than this many eye heights is no edge.
 const STEP: f64 = 0.012;
 /// The cosine of the least fold that is an edge.
 const FOLD: f64 = 0.85;
-/// In pixels: how far to each side of an edge is looked at, and the shortest piece that is kept.
+/// Depths are compared `ASIDE` pixels to each side of an edge. A piece under `SHORTEST` pixels is dropped.
 const ASIDE: f64 = 1.0;
 const SHORTEST: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Pixel {
     depth: f32,
-    /// Of depth, for each pixel across and down.
+    /// The change in depth for each pixel across and down.
     slope: [f32; 2],
     material: u32,
 }
@@ -38,7 +38,7 @@ impl Pixel {
     }
 }
 
-/// Its units are pixels, for depth too.
+/// All lengths in the depth buffer are in pixels, depths included.
 struct DepthBuffer {
     width: usize,
     pixels: Vec<Pixel>,

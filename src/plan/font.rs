@@ -1,4 +1,4 @@
-//! The one typeface of a plan: how much room words take, and the outlines of their letters.
+//! Measures and outlines words in the one typeface of a plan.
 
 use super::sheet::Label;
 use crate::base::plane::{Area, Point};
@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 /// A viewer of an SVG picks a face of its own, which may be this much wider.
 const WIDER: f64 = 1.15;
-/// In sizes: from the middle of a line down to where its letters stand.
+/// The baseline is this share of the size below the middle of a line.
 pub const BASELINE: f64 = 0.35;
 
 static FACE: LazyLock<FontRef> = LazyLock::new(|| {
@@ -29,14 +29,14 @@ impl Label {
         self.text.chars().map(advance).sum::<f64>() * self.size
     }
 
-    /// With room to spare.
+    /// Returns the area that the label takes, with room to spare.
     pub fn area(&self) -> Area {
         let [long, short] = [WIDER * self.width(), 1.2 * self.size];
         let size = if self.is_turned { Point::new(short, long) } else { Point::new(long, short) };
         Area::centred(self.centre, size)
     }
 
-    /// Each as its two ends, with any control points between them.
+    /// Returns the Bézier curves of the letters, each as its two ends with any control points between them.
     pub fn curves(&self) -> Vec<Vec<Point>> {
         let (mut pen, mut curves) = (-self.width() / self.size / 2.0, Vec::new());
         for letter in self.text.chars() {

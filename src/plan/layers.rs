@@ -1,4 +1,4 @@
-//! The layers of a plan that are not cut from triangles: points, reached floor and the swings of doors.
+//! Draws the layers of a plan that are not cut from triangles: points, reached floor and the swings of doors.
 
 use super::sheet::rows_of;
 use super::subject::Subject;
@@ -8,7 +8,7 @@ use crate::scene::{Kind, Scene, is_cloud};
 use crate::world::Motion;
 use rustc_hash::FxHashSet;
 
-/// In eye heights: points within this of the plane are cut, and those within it of the floor are floor.
+/// Points within this many eye heights of the plane are cut, and those as near to the floor are floor.
 const SLAB: f64 = 0.08;
 /// A scanner leaves few points on a far wall, so a plan also takes those this much higher.
 const ABOVE_CUT: f64 = 0.35;
@@ -61,7 +61,7 @@ pub fn squares(reach: &Reach, subject: &Subject, h: f64) -> [Vec<Vec<Point>>; 2]
     })
 }
 
-/// For each door that swings: its leaf when open, and the arc that it sweeps.
+/// Draws each door that swings, as its open leaf and the arc that it sweeps.
 pub fn swings(scene: &Scene, plane: Plane) -> Vec<Vec<Point>> {
     const CHORDS: u32 = 16;
     let cut = scene.doors().all.iter().filter(|door| {

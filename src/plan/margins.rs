@@ -1,4 +1,4 @@
-//! What stands around a drawing: its dimensions, a scale bar, its title and a key.
+//! Draws what stands around a plan: its dimensions, a scale bar, its title and a key.
 
 use super::sheet::{Color, INK, Label, Layer, PENCIL, Paint, Sheet};
 use crate::base::geometry::rounded;
@@ -35,7 +35,7 @@ impl Margins<'_> {
         Label { text, centre, size: size * self.letters, color, is_turned: false }
     }
 
-    /// From its left end, and smaller if it would pass `right`. Returns where it ends.
+    /// Writes text from its left end, and shrinks it if it would pass `right`. Returns where it ends.
     fn write(&mut self, text: String, start: Point, right: f64, size: f64, color: Color) -> f64 {
         let mut label = self.label(text, start, size, color);
         label.size *= ((right - start.x) / label.area().size().x).min(1.0);
@@ -45,7 +45,7 @@ impl Margins<'_> {
         end
     }
 
-    /// Those of this area, above the drawing and to its left.
+    /// Draws the dimensions of this area, above the drawing and to its left.
     pub fn dimensions(&mut self, area: Area) {
         let (gap, tick, mut paths) =
             (DIMENSION_GAP * self.letters, TICK * self.letters, Vec::new());

@@ -1,4 +1,4 @@
-//! Floor plans and sections. They are worked out from the triangles, and need no OpenGL.
+//! Draws floor plans and sections. They are worked out from the triangles, and need no OpenGL.
 
 mod beyond;
 mod font;
@@ -42,7 +42,7 @@ const FARTHEST: f64 = 200.0;
 pub struct Extras<'a> {
     pub start: bool,
     pub reach: Option<&'a Reach>,
-    /// It is shown even if nothing stands there.
+    /// An area that is shown even if nothing stands there.
     pub wanted: Option<Area>,
 }
 
@@ -151,14 +151,14 @@ pub fn arrow(at: Point, way: Point, size: f64) -> Vec<Point> {
         .into()
 }
 
-/// Half a letter wide.
+/// Returns the cells, each half a letter wide, that an area touches.
 fn cells_in(area: Area, letters: f64) -> impl Iterator<Item = [i64; 2]> {
     let [low, high] =
         [area.min, area.max].map(|corner| (corner * 2.0 / letters).map(|at| at.floor() as i64));
     (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| [x, y]))
 }
 
-/// Those that a line runs through, where a name would be hard to read.
+/// Returns the cells that a line runs through, where a name would be hard to read.
 fn busy_cells(beyond: &[[Point; 2]], slice: &Slice, letters: f64) -> FxHashSet<[i64; 2]> {
     const MOST_SAMPLES: f64 = 400.0;
     let paths = slice.solids.iter().flatten().chain(&slice.lines);

@@ -1,11 +1,11 @@
-//! Paints a sheet as a picture.
+//! Rasterises a sheet as a picture.
 
 use super::sheet::{Color, PAPER, Paint, Sheet};
 use crate::base::plane::Point;
 use image::RgbImage;
 use tiny_skia::{FillRule, LineCap, LineJoin, Mask, PathBuilder, Pixmap, Stroke, Transform};
 
-/// In sizes. The face is a light one, and its letters are thickened by this.
+/// The typeface is a light one, so its letters are thickened by this share of their size.
 const WEIGHT: f64 = 0.03;
 /// Filling takes far longer than its size alone would say when one path holds too many.
 const PATHS_AT_ONCE: usize = 4096;
@@ -17,7 +17,7 @@ fn ink([r, g, b]: Color) -> tiny_skia::Paint<'static> {
 }
 
 impl Sheet {
-    /// As large as fits in this size.
+    /// Paints the sheet as large as fits in this size.
     pub fn picture(&self, [width, height]: [u32; 2]) -> RgbImage {
         let scale =
             (f64::from(width) / self.page.size().x).min(f64::from(height) / self.page.size().y);

@@ -1,4 +1,4 @@
-//! The zones that a plan shows, and places for their names where no two overlap.
+//! Outlines the zones that a plan shows, and places their labels greedily so that no two overlap.
 
 use super::sheet::{INK, Label, PENCIL};
 use super::slice;
@@ -21,13 +21,13 @@ const COSTS: [f64; 4] = [1.1, 0.7, 1.0, 3.0];
 
 pub struct ZoneOutline<'a> {
     pub zone: &'a Zone,
-    /// Its place among the world's zones.
+    /// Its index among the world's zones.
     pub index: usize,
     pub figures: Vec<Figure>,
     floor_area: Option<f64>,
 }
 
-/// In a plan, those whose floor is on this storey. In a section, those that are cut.
+/// Outlines the zones whose floor is on this storey in a plan, and those that are cut in a section.
 pub fn on_plane<'a>(building: &'a Building, plane: Plane, floor: f64) -> Vec<ZoneOutline<'a>> {
     let h = building.eye_height();
     let room = |(index, zone): (usize, &'a Zone)| {
@@ -54,7 +54,7 @@ impl ZoneOutline<'_> {
         self.figures.iter().any(|figure| figure::holds(figure, point))
     }
 
-    /// Its name, and beneath that its number and its area.
+    /// Lays out the zone's name, and beneath that its number and its area.
     fn labels(&self, centre: Point, size: f64, is_turned: bool, unit: Option<&str>) -> Vec<Label> {
         let name = printable(&self.zone.name);
         let more = if name.chars().count() > LONGEST_NAME { "…" } else { "" };

@@ -1,4 +1,4 @@
-//! A finished drawing, as shapes and words that either kind of file can hold.
+//! Holds a finished drawing as paths and labels, which either an SVG or a picture can be made from.
 
 use crate::base::plane::{Area, Plane, Point};
 
@@ -16,9 +16,9 @@ pub const TRAP: Color = [244, 154, 144];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Paint {
-    /// By the non-zero rule.
+    /// Fills by the non-zero winding rule.
     Fill(Color),
-    /// With this width.
+    /// Strokes with this width.
     Stroke(Color, f64),
 }
 
@@ -47,7 +47,7 @@ pub struct Sheet {
     /// The part of the world that is shown, and the whole page around it.
     pub shown: Area,
     pub page: Area,
-    /// From the bottom up.
+    /// The layers are painted in this order.
     pub layers: Vec<Layer>,
     pub labels: Vec<Label>,
     /// What an SVG takes from every point, since viewers work in f32.
@@ -55,7 +55,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Only this area, and the walls and rooms within reach of it, with a little around them.
+    /// Crops to this area and the walls and rooms within reach of it, with a little around them.
     pub fn cropped(mut self, wanted: Area, reach: f64) -> Self {
         const SURROUNDINGS: f64 = 0.07;
         let is_built = |layer: &&Layer| layer.name == "rooms" || layer.name.starts_with("cut");
@@ -69,7 +69,7 @@ impl Sheet {
     }
 }
 
-/// Squares of one size, joined into rows so that there are fewer.
+/// Joins squares of one size into rows, so that there are fewer.
 pub fn rows_of(mut cells: Vec<[i64; 2]>, corner: Point, side: f64) -> Vec<Vec<Point>> {
     cells.sort_unstable_by_key(|&[x, y]| [y, x]);
     cells.dedup();

@@ -1,4 +1,4 @@
-//! What a plane cuts through: solids to fill, and open surfaces to draw as lines.
+//! Finds the cross-section that a plane cuts: solids to fill, and open surfaces to draw as lines.
 
 use crate::base::figure::{Figure, area, edges, filled, signed_area};
 use crate::base::plane::{Area, Plane, Point};
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// In eye heights. Ends that are this close are one.
+/// Ends that are closer than this, in eye heights, are welded.
 const WELD: f64 = 1e-4;
 /// A loop of a model is a solid if it is no thicker than this, and else a room whose walls are single
 /// faces. The first is for one whose faces point outward, and the second for any other.
@@ -19,7 +19,7 @@ const THICKEST_SOLID: [f64; 2] = [0.75, 0.2];
 pub struct Slice {
     pub solids: Vec<Figure>,
     pub lines: Vec<Vec<Point>>,
-    /// Of doors and glass, which would hide the opening that they stand in.
+    /// Doors and glass are only outlined, since a fill would hide the opening that they stand in.
     pub light_lines: Vec<Vec<Point>>,
 }
 
@@ -86,7 +86,7 @@ pub fn figures(segments: &[[Point; 2]], h: f64) -> Vec<Figure> {
     filled(&Chains::of(segments, WELD * h).loops, false)
 }
 
-/// That of a wall, on average.
+/// Returns the mean thickness of a wall: twice its area over its perimeter.
 fn thickness(figure: &Figure) -> f64 {
     let sides = figure.iter().flat_map(|ring| edges(ring));
     2.0 * area(figure) / sides.map(|[from, to]| (to - from).magnitude()).sum::<f64>()

@@ -7,12 +7,12 @@ use crate::scene::{ALL_NODES, Scene};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
 
-/// In eye heights above the floor: where a plan is cut, and the least height of something that stands up.
+/// A plan is cut `CUT_HEIGHT` eye heights above the floor. Whatever is lower than `KERB` does not stand up.
 pub const CUT_HEIGHT: f64 = 0.75;
 const KERB: f64 = 0.1;
 /// A site that is no more than this many times as wide as what stands on it is shown whole.
 const LARGEST_SITE: f64 = 2.5;
-/// As a share of its size, the room that is left around the subject.
+/// This share of the subject's size is left clear around it.
 const SURROUNDINGS: f64 = 0.05;
 const POINTS_SAMPLED: u64 = 20_000;
 /// This share of a cloud's points may be left out at each side.
@@ -20,7 +20,7 @@ const STRAYS: f64 = 0.004;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cut {
-    /// The one that the walker is on.
+    /// Cuts the storey that the walker is on.
     Here,
     Storey(usize),
     At(Plane),
@@ -88,8 +88,8 @@ impl Subject {
         }
     }
 
-    /// A house, and not all of the lawn that it stands on. `wanted` must be in it.
-    /// Also returns the part that stands up from the floor.
+    /// Chooses the area to show: a house, and not all of its lawn. The area includes `wanted`. Also returns the part
+    /// that stands up from the floor.
     pub fn shown(&self, scene: &Scene, wanted: Area, h: f64) -> [Area; 2] {
         let whole = self.plane.area_of(&scene.bulk);
         let top = if self.plane.is_level() { self.plane.value } else { scene.bulk.max.y };

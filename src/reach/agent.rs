@@ -1,4 +1,5 @@
-//! The places to stand on a lattice, and whether the body can go from one to the next.
+//! Tests one body against the scene: where it can stand on the lattice, and whether it can go from one waypoint to
+//! the next.
 
 use crate::base::geometry::{UP, Vec3, level, unit};
 use crate::scene::{Mask, Ray, Scene, Zone};
@@ -8,13 +9,14 @@ use crate::walk::stand::{Stand, floor_near};
 use crate::walk::{Build, Walk};
 use cgmath::InnerSpace;
 
-/// In cells: how far a place may be from its point of the lattice.
+/// A waypoint may be this many cells from its point of the lattice.
 pub const FARTHEST_NUDGE: f64 = 0.75;
-/// In radii. A floor that changes less than this is level, however little room there is.
+/// A floor that changes by less than this many radii is level, however little room there is.
 const LEVEL: f64 = 0.15;
 /// Ways are tried at this share of the pace, since a real walk may leave a brink a step sooner.
 const CAUTION: f64 = 0.95;
 
+/// A place where the body can stand, at or near a point of the lattice.
 #[derive(Clone, Copy, Debug)]
 pub struct Waypoint {
     pub stand: Stand,
@@ -38,8 +40,9 @@ impl Waypoint {
     }
 }
 
+/// How the body gets from one waypoint to another.
 pub enum Traversal<'a> {
-    /// Known without walking it, and as good the other way.
+    /// The way is known to be clear in both directions, without simulating the body.
     Plain,
     Walked(Gait),
     Restart(&'a Zone, Gait),
@@ -50,7 +53,7 @@ pub enum Traversal<'a> {
 #[derive(Clone, Copy)]
 pub struct Ability {
     pub build: Build,
-    /// At a walk and at a run.
+    /// The walking speed and the running speed.
     pub paces: [f64; 2],
     pub crouches: bool,
     pub jumps: bool,
@@ -62,6 +65,7 @@ impl Ability {
     }
 }
 
+/// A body with certain abilities, in a scene.
 pub struct Agent<'a> {
     pub scene: &'a Scene,
     pub ability: Ability,
@@ -96,7 +100,7 @@ impl<'a> Agent<'a> {
         .unwrap_or(self.scene.lowest())
     }
 
-    /// On the floor at this very height.
+    /// Finds a waypoint at or near these feet, which are on a floor.
     pub fn waypoint_at(&self, feet: Vec3, cell: f64) -> Option<Waypoint> {
         let body = |crouched| Body::grounded(feet, self.ability.build, crouched);
         let near = |crouched| Stand::near(body(crouched), FARTHEST_NUDGE * cell, self.scene);
@@ -105,7 +109,8 @@ impl<'a> Agent<'a> {
         Some(self.waypoint_of(stand, if is_roomy { 1.0 } else { 0.5 + room / cell }))
     }
 
-    /// Those at a point of the lattice for someone who comes at its height: within a step or beneath, and up a flight.
+    /// Finds the waypoints at a point of the lattice, for a body that comes at the point's height. The first is
+    /// within a step or beneath, and the second is up a flight.
     pub fn waypoints(&self, point: Vec3, cell: f64) -> [Option<Waypoint>; 2] {
         let (step, at) =
             (self.ability.build.step_reach(), |y| self.waypoint_at(Vec3 { y, ..point }, cell));
@@ -137,7 +142,7 @@ impl<'a> Agent<'a> {
         }
     }
 
-    /// Most are plain from the room at their ends, or from one sweep. The body itself tries the rest.
+    /// Most ways are plainly clear from the room at their ends, or from one capsule sweep. The body tries the rest.
     pub fn traversal(&self, from: &Waypoint, to: &Waypoint) -> Traversal<'a> {
         let (build, way, ends) = (self.ability.build, to.feet() - from.feet(), [from, to]);
         let crouches = self.ability.crouches && ends.iter().any(|end| end.stand.body.is_crouched());

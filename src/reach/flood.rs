@@ -1,4 +1,4 @@
-//! Spreads from the start in waves, and finds every way that the body can take.
+//! Flood fills the lattice from the start, breadth first, and finds every way that the body can take.
 //!
 //! Each wave is worked on by every core and joined in order, so the answer never depends on their number.
 
@@ -17,7 +17,7 @@ const BUDGETS: [usize; 5] = [400_000, 520_000, 580_000, 610_000, 625_000];
 const NODES_WORTH_A_THREAD: usize = 8;
 
 impl Lattice<'_> {
-    /// Returns whether any is left to do.
+    /// Advances the front by one wave. Returns false if there was nothing left to do.
     pub fn wave(&mut self) -> bool {
         let spent = BUDGETS.iter().filter(|&&budget| self.graph.nodes.len() > budget).count();
         if self.front.is_empty() || spent == BUDGETS.len() {
@@ -161,7 +161,7 @@ impl Lattice<'_> {
         ways
     }
 
-    /// On stairs the body stoops, and comes down a tread under a low ceiling. Only it knows where that leads.
+    /// Finds a waypoint on stairs by simulating the body, which may stoop or come down a tread under a low ceiling.
     fn by_trying(&self, node: u32, cell: Cell) -> Option<(Waypoint, Cell, Gait)> {
         let (graph, feet) = (&self.graph, self.graph.feet(node));
         let body = graph.node(node).waypoint.stand.body;

@@ -1,4 +1,4 @@
-//! The places that have been found, and the ways between them.
+//! Holds the navigation graph of waypoints and links, and finds routes in it with Dijkstra's algorithm.
 
 use super::agent::Waypoint;
 use crate::base::geometry::Vec3;
@@ -14,7 +14,7 @@ use std::collections::BinaryHeap;
 pub type Cell = [i32; 2];
 
 pub const START: u32 = 0;
-/// In cells: how far from a straight line the places that follow it may be.
+/// Waypoints follow a straight line if they keep within this many cells of it.
 const STRAY: f64 = 0.6;
 
 #[derive(Clone, Copy, Debug)]
@@ -29,14 +29,14 @@ pub struct Link {
 pub struct Node {
     pub waypoint: Waypoint,
     pub cell: Cell,
-    /// Its lattice is this many cells wide.
+    /// The spacing of the lattice where it was found, in cells.
     pub span: i32,
     /// The node that first led here, once any has.
     pub from: Option<u32>,
     pub links: Vec<Link>,
     /// Whether some way on from it has failed.
     pub is_at_edge: bool,
-    /// Another in the same cell.
+    /// The next node in the same cell, as a linked list.
     next: Option<u32>,
 }
 
@@ -98,7 +98,7 @@ impl Graph {
         std::iter::successors(self.first_in.get(&cell).copied(), |&node| self.node(node).next)
     }
 
-    /// Those that have been reached, in the cells up to this many from a point.
+    /// Returns the reached nodes that are up to this many cells from a point.
     pub fn around(&self, point: Vec3, cells: i32) -> impl Iterator<Item = u32> {
         let [x, z] = self.cell_at(point, 1);
         let near = (-cells..=cells).flat_map(move |dx| {
@@ -122,7 +122,7 @@ impl Graph {
         (0..).zip(&self.nodes).filter(|(_, node)| node.from.is_some())
     }
 
-    /// Returns whether it is the first way there.
+    /// Adds a link, and returns whether it is the first way to its node.
     pub fn link(&mut self, from: u32, link: Link) -> bool {
         self.nodes[from as usize].links.push(link);
         let to = &mut self.nodes[link.to as usize];
@@ -179,12 +179,12 @@ impl Graph {
 
 pub struct Routes {
     pub costs: Vec<f64>,
-    /// How each node is best come to. A source is come to from itself.
+    /// The predecessor of each node on its best route, and the gait from there. A source is its own predecessor.
     last: Vec<(u32, Gait)>,
 }
 
 impl Routes {
-    /// Those after the source.
+    /// Returns the nodes of the route to this one, without its source.
     pub fn nodes(&self, to: u32) -> Vec<u32> {
         let before = |node: u32| self.last[node as usize].0;
         let back = std::iter::successors(Some(to), |&node| Some(before(node)));
@@ -198,7 +198,7 @@ impl Routes {
         self.nodes(to).into_iter().map(leg).collect()
     }
 
-    /// A route on a lattice zigzags, so this is the length of one from the start when pulled tight.
+    /// Measures the route from the start after string pulling, since a route on a lattice zigzags.
     pub fn length(&self, graph: &Graph, to: u32) -> f64 {
         let nodes = self.nodes(to);
         let (mut length, mut from, mut rest) = (0.0, START, &nodes[..]);

@@ -1,4 +1,4 @@
-//! The navigation lattice as far as it has been explored: its graph, its front and its spacing.
+//! Holds the navigation lattice as far as it has been explored: its graph, its front and its spacing.
 
 use super::agent::{Agent, Traversal, Waypoint};
 use super::graph::{Cell, Fall, Graph, Link, START};
@@ -9,9 +9,9 @@ use crate::walk::stand::Stand;
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
 
-/// In radii. A gap is found however narrow it is, since places move aside from walls.
+/// The width of a cell, in radii. A gap is found however narrow it is, since waypoints move aside from walls.
 const CELL: f64 = 1.25;
-/// In eye heights: how much of the unseen ground around the world is searched.
+/// The unseen ground is searched up to this many eye heights around the world.
 const VERGE: f64 = 1.0;
 pub const COMPASS: [Cell; 8] =
     [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
@@ -20,7 +20,7 @@ pub const COMPASS: [Cell; 8] =
 #[derive(Default)]
 pub struct Ways {
     pub links: Vec<Link>,
-    /// Places that only the body's own trying could find.
+    /// New waypoints, which only simulating the body could find.
     pub news: Vec<(Waypoint, Cell, Gait)>,
     pub falls: Vec<Fall>,
     /// The points of the compass toward which there is no walking on, and those of them that are drops.
@@ -32,7 +32,7 @@ pub struct Lattice<'a> {
     pub agent: Agent<'a>,
     pub graph: Graph,
     pub front: Vec<u32>,
-    /// Of the lattice now, in cells.
+    /// The present spacing of the lattice, in cells.
     pub span: i32,
     /// How far from the start the lattice was still at its finest, if it is not now.
     pub fine_within: Option<f64>,
@@ -44,7 +44,7 @@ pub struct Lattice<'a> {
 }
 
 impl<'a> Lattice<'a> {
-    /// The body is on a floor.
+    /// Begins with one waypoint. `start` must stand on a floor.
     pub fn new(agent: Agent<'a>, start: Body) -> Self {
         let waypoint = agent.waypoint_of(Stand::of(start, agent.scene), 1.0);
         Self::resuming(agent, Graph::new(waypoint, CELL * start.build.radius), vec![START])

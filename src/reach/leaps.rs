@@ -1,4 +1,4 @@
-//! The ways across gaps and up ledges: by jumping, or by a stride that lands before it has fallen far.
+//! Finds the ways across gaps and up ledges: by jumping, or by a stride that lands before it has fallen far.
 
 use super::agent::{Support, Traversal};
 use super::lattice::{COMPASS, Lattice, Ways};
@@ -10,7 +10,7 @@ use std::f64::consts::TAU;
 /// From a brink, jumps are tried in this many directions for each point of the compass.
 const FAN: i32 = 3;
 const LANDINGS_A_DIRECTION: usize = 3;
-/// In eye heights. Nothing is looked for that only a longer fall than this would reach.
+/// No landing is looked for that only a fall of more than this many eye heights would reach.
 const LONGEST_DROP: f64 = 3.0;
 
 /// `is_wanted` tells which of the places that are known are worth a leap.

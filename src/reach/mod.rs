@@ -1,6 +1,6 @@
-//! Where the body can get to from the start, and by what routes.
+//! Finds where the body can get to from the start, and by what routes.
 //!
-//! The `flood` fills a `graph` of places on a lattice. Any way between two that is not plainly clear is
+//! A flood fill finds waypoints on a navigation lattice. Any way between two that is not plainly clear is
 //! tried with the real body, so no route is claimed that it cannot walk.
 
 mod agent;
@@ -40,7 +40,7 @@ pub struct Square {
 }
 
 pub struct Reach {
-    /// The floor that the body's centre can be over.
+    /// The area of floor that the body's centre can be over.
     pub area: f64,
     /// For each zone, the length of the shortest route into it.
     pub distances: Vec<Option<f64>>,
@@ -62,7 +62,7 @@ fn landed(walk: &Walk) -> Result<Body> {
     Ok(pilot.walk.body())
 }
 
-/// A zone may be too small to hold a point of the lattice.
+/// Adds a waypoint in the middle of a zone, which may be too small to hold a point of the lattice.
 fn enter_small_zone(lattice: &mut Lattice, zone: &Zone) -> Option<u32> {
     let (middle, build) = (zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)), lattice.agent.ability.build);
     let floor = lattice.agent.floor_at(middle, zone.bounds.size().y);
@@ -153,7 +153,7 @@ fn warn_of_zones(
     }
 }
 
-/// False when there are enough.
+/// Returns false once there are enough such warnings.
 fn warn_of_trap(lattice: &Lattice, trap: &[u32], findings: &mut Findings) -> bool {
     let (graph, scene) = (&lattice.graph, lattice.agent.scene);
     let floor_at = |node: u32| Stand::floor(&graph.node(node).waypoint.stand, scene);

@@ -1,4 +1,4 @@
-//! Every place that can be walked to, for those who choose among them.
+//! Offers every waypoint that can be walked to, by number, for a tour to choose its stops among.
 
 use super::agent::{Ability, Agent, Support};
 use super::graph::{Graph, Node, Routes};
@@ -13,25 +13,24 @@ use crate::start::view;
 use crate::walk::{Build, Walk};
 use cgmath::InnerSpace;
 
-/// In eye heights. With this much room, a place is as good as any in the open.
+/// With this much clearance, in eye heights, a place is as good as any in the open.
 const AMPLE_ROOM: f64 = 0.45;
 /// A route beside a wall costs this much more than one in the open.
 const WALL_TOLL: f64 = 2.0;
-/// In cells: how far from a point a place is looked for.
+/// A place is looked for within this many cells of a point.
 const SEARCH: i32 = 4;
 
-/// Places are known by number.
 pub struct Network {
     graph: Graph,
     build: Build,
-    /// From each place to the nearest where the way is blocked.
+    /// The distance from each place to the nearest where the way is blocked.
     room: Vec<f64>,
 }
 
 impl Network {
     pub const START: u32 = super::graph::START;
 
-    /// For a body that neither jumps nor crouches.
+    /// Floods the lattice for a body that neither jumps nor crouches.
     pub fn of(walk: &Walk) -> Result<Self> {
         let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, false));
         let mut lattice = Lattice::new(Agent { scene: &scene, ability }, landed(walk)?);
@@ -57,17 +56,17 @@ impl Network {
         self.graph.feet(place)
     }
 
-    /// It is lower where the body stoops.
+    /// Returns the position of the eye, which is lower where the body stoops.
     pub fn eye(&self, place: u32) -> Vec3 {
         self.graph.node(place).waypoint.stand.body.eye()
     }
 
-    /// It is less than none on furniture, on a brink and under a low ceiling.
+    /// Returns the clearance at a place, which is negative on furniture, on a brink and under a low ceiling.
     pub fn room(&self, place: u32) -> f64 {
         self.room[place as usize]
     }
 
-    /// From 0 in the open to 1 against a wall, and 2 where nobody would choose to stand.
+    /// Crampedness runs from 0 in the open to 1 against a wall, and is 2 where nobody would choose to stand.
     pub fn crampedness(&self, place: u32) -> f64 {
         (1.0 - self.room(place) / (AMPLE_ROOM * self.build.eye_height)).max(0.0)
     }
@@ -77,7 +76,7 @@ impl Network {
         self.graph.node(place).waypoint.support == Support::Floor
     }
 
-    /// Places about this far apart, and the true distance.
+    /// Returns places that are about this far apart, and their exact spacing.
     pub fn spaced(&self, distance: f64) -> (Vec<u32>, f64) {
         let cells = (distance / self.graph.width).round().max(1.0) as i32;
         let kept =
@@ -89,14 +88,14 @@ impl Network {
         self.graph.in_zone(zone, self.build)
     }
 
-    /// The nearest whose eye is about as high as this one, and that is wanted.
+    /// Finds the nearest wanted place whose eye is about as high as this one.
     pub fn near(&self, eye: Vec3, wanted: impl Fn(u32) -> bool) -> Option<u32> {
         let is_level = |place: u32| (self.eye(place).y - eye.y).abs() < self.build.eye_height / 2.0;
         let near = self.graph.around(eye, SEARCH).filter(|&place| is_level(place) && wanted(place));
         near.min_by_key(|&place| (self.eye(place) - eye).magnitude().to_bits())
     }
 
-    /// They keep to the middle of rooms and doorways.
+    /// Finds the cheapest routes from these places. They keep to the middle of rooms and doorways.
     pub fn routes(&self, sources: &[u32]) -> Routes {
         self.graph.routes(sources, |link| 1.0 + WALL_TOLL * self.crampedness(link.to))
     }

@@ -22,7 +22,7 @@ const TOLLS: [f64; 3] = [1.8, 2.0, 3.0];
 /// A route is straightened only where a body this much wider could follow, and over this many links at most.
 const WIDER: f64 = 1.3;
 const LONGEST_SHORTCUT: usize = 48;
-/// In radii: how far from a spot, which may be right by a wall, the feet may end.
+/// The feet may end this many radii from a spot, which may be right by a wall.
 const NEAR_ENOUGH: f64 = 2.5;
 
 /// Leaves the walk at the goal, and returns what was done to get there.
@@ -81,7 +81,7 @@ impl Target<'_> {
     }
 }
 
-/// Later attempts keep closer to the places that were tried.
+/// Plans a route. Later attempts are not straightened, so they keep to the links that were tried.
 fn plan(
     walk: &Walk,
     target: &Target,
@@ -151,6 +151,7 @@ fn end_of(lattice: &mut Lattice, target: &Target) -> Option<(u32, Option<Leg>)> 
     .map(|node| (node, None))
 }
 
+/// String pulling: skips the waypoints that the body can walk straight past.
 fn straightened(lattice: &Lattice, legs: &[Leg]) -> Vec<Leg> {
     let (ability, scene) = (lattice.agent.ability, lattice.agent.scene);
     let wide = Build { radius: WIDER * ability.build.radius, ..ability.build };

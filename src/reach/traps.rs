@@ -1,4 +1,4 @@
-//! The places that the body can get into, but not back from.
+//! Finds traps, which the body can get into but not back from, by searching the graph forwards and backwards.
 
 use super::agent::Support;
 use super::graph::{Graph, START};
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 /// Before a place is called a trap, the body tries for every safe one within this many cells.
 const LAST_TRY: i32 = 2;
 
-/// Marks all that can be come to from some nodes, and returns those that were not marked before.
+/// Marks all that can be reached from some nodes, depth first, and returns those that were not marked before.
 fn spread<I: Iterator<Item = u32>>(
     marks: &mut [bool],
     mut open: Vec<u32>,
@@ -61,7 +61,7 @@ fn onward(graph: &Graph, node: u32) -> impl Iterator<Item = u32> {
     graph.node(node).links.iter().map(|link| link.to)
 }
 
-/// The flood looks for no way back to where it has been. This does, and returns whether it found any.
+/// Looks for ways from a trap to safe nodes, which the flood never tries. Returns whether it found any.
 fn find_ways_out(lattice: &mut Lattice, caught: &[u32], is_safe: &[bool]) -> bool {
     let ways_out = |&node: &u32| {
         let (graph, mut ways) =
@@ -86,7 +86,7 @@ fn find_ways_out(lattice: &mut Lattice, caught: &[u32], is_safe: &[bool]) -> boo
     true
 }
 
-/// Each as its nodes, of which the first is the way in.
+/// Returns the nodes of each trap, of which the first is the way in.
 pub fn find(lattice: &mut Lattice) -> Vec<Vec<u32>> {
     const MOST_ROUNDS: usize = 12;
     let is_outside = outside(lattice);

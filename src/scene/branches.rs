@@ -1,4 +1,4 @@
-//! The two levels of trees of one kind of primitive, seen as a single tree to walk down.
+//! Presents the two-level BVH of one kind of primitive as a single tree to walk down.
 
 use super::layout::Layer;
 use super::{Kind, Scene};
@@ -63,7 +63,7 @@ impl<'a> Branches<'a> {
         merged.into_iter().chain((!self.layer.apart.tree.is_empty()).then_some(Branch::Apart(0)))
     }
 
-    /// None for a leaf.
+    /// A leaf has no children.
     pub fn children(&self, branch: Branch) -> impl Iterator<Item = Branch> + use<'a> {
         let (merged, apart) = (&self.layer.merged.tree, &self.layer.apart.tree);
         let (pair, instances) = match branch {
@@ -93,7 +93,7 @@ impl<'a> Branches<'a> {
         }
     }
 
-    /// Whether it is small enough to be one.
+    /// Whether the branch is small enough to be a cluster.
     pub fn is_cluster(&self, branch: Branch) -> bool {
         let is_small = self.count(branch) <= self.kind.most_in_a_cluster();
         !matches!(branch, Branch::Apart(_)) && (is_small || self.children(branch).next().is_none())
@@ -128,7 +128,7 @@ impl<'a> Branches<'a> {
             .find_map(|child| self.cluster_holding(child, instance, primitive, point))
     }
 
-    /// In the world.
+    /// Bounds the branch in the world.
     pub fn bounds(&self, branch: Branch) -> Bounds {
         let origin = self.scene.layout.origin;
         match branch {
@@ -140,7 +140,7 @@ impl<'a> Branches<'a> {
         }
     }
 
-    /// In the mesh's offsets, for a branch of one.
+    /// Bounds a branch of a mesh in that mesh's offsets, and any other branch in the world.
     pub fn own_bounds(&self, branch: Branch) -> Bounds {
         let Branch::Mesh { instance, node } = branch else { return self.bounds(branch) };
         self.mesh_tree(instance).bounds(node)
@@ -150,7 +150,7 @@ impl<'a> Branches<'a> {
         self.own_bounds(branch).diagonal()
     }
 
-    /// Whether it has all of each mesh that it has any of.
+    /// Whether the branch holds only whole instances, and no part of one.
     pub fn has_whole_copies(&self, branch: Branch) -> bool {
         !matches!(branch, Branch::Mesh { node: 1.., .. })
     }
@@ -166,7 +166,7 @@ impl<'a> Branches<'a> {
         })
     }
 
-    /// Each instance under the branch, with those of its primitives that are.
+    /// Returns each instance under the branch, with those of its primitives that the branch holds.
     pub fn contents(&self, branch: Branch) -> impl Iterator<Item = (u32, &'a [u32])> + use<'a> {
         let this = *self;
         let (whole, part) = match branch {

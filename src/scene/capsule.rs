@@ -1,4 +1,4 @@
-//! The body's two questions: how far an upright capsule can move, and where the floor is.
+//! Collision queries for the body: a capsule sweep, an overlap test, and the floor under a disc.
 
 use super::{ALL_NODES, Mask, Scene};
 use crate::base::geometry::{Bounds, UP, Vec3, ZERO, area_normal, level, unit};
@@ -14,6 +14,8 @@ const TOUCH: f64 = 1e-8;
 const BRUSH: f64 = 2e-5;
 /// Motion that closes on a surface more slowly than this, for its length, runs along it.
 const GRAZE: f64 = 1e-8;
+/// A capsule still fits if it overlaps a surface by less than this, in radii.
+const SQUEEZE: f64 = 1e-4;
 
 /// All points within `radius` of an upright segment.
 #[derive(Clone, Copy, Debug)]
@@ -34,9 +36,9 @@ pub struct Foot {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
-    /// Of the motion that is free.
+    /// The share of the motion that comes before the contact: the time of impact.
     pub fraction: f64,
-    /// From the surface to the capsule.
+    /// Points from the surface to the capsule.
     pub normal: Vec3,
 }
 
@@ -76,8 +78,8 @@ impl Capsule {
         from_parry(from_edges.into_iter().chain(from_ends).fold(from_edges[0], shorter))
     }
 
-    /// The gap between convex shapes is convex in time, so Newton's steps from the start never
-    /// overshoot, and the normal comes from exact closest points rather than from GJK's tolerance.
+    /// Finds the time of impact by conservative advancement. The gap between convex shapes is convex in time, so
+    /// Newton's steps never overshoot, and the normal comes from exact closest points rather than from GJK.
     fn first_touch(&self, triangle: &Triangle, motion: Vec3, latest: f64) -> Option<Contact> {
         const MOST_STEPS: usize = 40;
         let (mut contact, length) = (Contact { fraction: 0.0, normal: UP }, motion.magnitude());
@@ -100,7 +102,7 @@ impl Capsule {
 }
 
 impl Scene {
-    /// What the capsule would meet first. It is always free to leave a surface.
+    /// Sweeps the capsule along `motion`, and returns the first contact. It is always free to leave a surface.
     pub fn sweep(&self, capsule: &Capsule, motion: Vec3) -> Option<Contact> {
         let mut first: Option<Contact> = None;
         self.for_solids(capsule.bounds(motion), ALL_NODES, |corners| {
@@ -129,7 +131,8 @@ impl Scene {
         let (mut free, axis) = (true, Ray::new(to_parry(ZERO), to_parry(UP)));
         let is_clear = |triangle: Triangle| {
             !triangle.intersects_local_ray(&axis, capsule.length)
-                && capsule.separation(&triangle, ZERO).magnitude() >= capsule.radius * (1.0 - 1e-4)
+                && capsule.separation(&triangle, ZERO).magnitude()
+                    >= capsule.radius * (1.0 - SQUEEZE)
         };
         self.for_solids(capsule.bounds(ZERO), nodes, |corners| {
             free = free && capsule.threat(corners, ZERO).is_none_or(is_clear);

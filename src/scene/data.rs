@@ -1,4 +1,4 @@
-//! The `Scene` itself, and plain access to its instances. The files above this one add its queries.
+//! Defines the `Scene`, and plain access to its instances. Other files add its queries.
 
 use super::doors::Doors;
 use super::instance::{Instance, Kind};
@@ -11,16 +11,16 @@ use crate::base::tree::Tree;
 use crate::world::{Face, Light, Mesh, World};
 use std::sync::Arc;
 
-/// Cheap to clone: only the state is each clone's own.
+/// A scene is cheap to clone, since only the state is copied.
 #[derive(Clone)]
 pub struct Scene {
     pub world: Arc<World>,
     pub state: State,
-    /// Exactly around everything at time 0.
+    /// The exact bounds of everything at time 0.
     pub bounds: Bounds,
-    /// The same without any backdrop.
+    /// The bounds of everything but backdrops.
     pub foreground: Bounds,
-    /// The same again without strays.
+    /// The bounds of the foreground, without stray specks that lie far from the rest.
     pub bulk: Bounds,
     /// The height of the unseen ground around a building, which `Building` lays.
     pub ground: Option<f64>,
@@ -42,7 +42,7 @@ impl Scene {
         &self.world.meshes[self.instance(instance).mesh as usize]
     }
 
-    /// Over the offsets of the instance's triangles.
+    /// The BVH over the triangles of the instance's mesh, relative to the mesh's origin.
     #[inline]
     pub fn triangle_tree(&self, instance: u32) -> &Tree {
         &self.layout.layer(Kind::Triangles).meshes[self.instance(instance).mesh as usize]
@@ -53,7 +53,7 @@ impl Scene {
         self.world.node(self.instance(instance).node).moves
     }
 
-    /// From the offsets of the instance's mesh to the world, now.
+    /// The transform from the offsets of the instance's mesh to the world, at the present time.
     #[inline]
     pub fn placement(&self, instance: u32) -> Affine {
         let &Instance { node, at_rest, .. } = self.instance(instance);
@@ -70,20 +70,20 @@ impl Scene {
         Face { node, mesh, tag, corner: corners[0] }
     }
 
-    /// In the world, and counter-clockwise from its front even in a mirror.
+    /// Returns a triangle's corners in the world, counter-clockwise from its front even in a mirrored copy.
     pub fn triangle(&self, instance: u32, triangle: u32) -> [Vec3; 3] {
         let placement = self.placement(instance);
         let [a, b, c] = self.mesh(instance).triangle(triangle).map(|at| placement.point(at));
         if placement.mirrors() { [a, c, b] } else { [a, b, c] }
     }
 
-    /// In the world, now.
+    /// Returns the lights where they are in the world at the present time.
     pub fn lights(&self) -> impl ExactSizeIterator<Item = Light> {
         let placed = |&(node, light): &(u32, Light)| light.transformed(&self.transform(node));
         self.layout.lights.iter().map(placed)
     }
 
-    /// By its place among `lights`.
+    /// Whether the light with this index among `lights` spins or is on a door.
     pub fn light_moves(&self, light: usize) -> bool {
         self.world.node(self.layout.lights[light].0).moves
     }
@@ -93,11 +93,11 @@ impl Scene {
         self.foreground.min.y
     }
 
-    /// From a node to the world, now.
+    /// The transform from a node to the world, at the present time.
     pub fn transform(&self, node: u32) -> Affine {
         self.world.ancestors(node).fold(Affine::identity(), |inner, node| {
             let open = self.state.ajar.get(&node).map_or(0.0, |ajar| ajar.open);
-            // It starts and stops gently.
+            // Smoothstep makes a door start and stop gently.
             let eased = open * open.abs() * (3.0 - 2.0 * open.abs());
             self.world.node(node).placing.transform_at(self.state.seconds, eased) * inner
         })

@@ -1,4 +1,4 @@
-//! What doors do in a scene: which let the walker through, which fade, and which are taken away.
+//! Decides what doors do in a scene: which let the walker through, which fade, and which are taken away.
 
 use super::doors::{Door, Leaf};
 use super::state::{Ajar, Scope, Selection};
@@ -11,11 +11,11 @@ use std::collections::BTreeMap;
 const FADE: [f64; 2] = [0.6, 0.25];
 const FAINTEST: f32 = 0.12;
 
-/// In degrees. A door that swings this far gives way to anyone.
+/// A door that swings by this many degrees gives way to anyone.
 const WIDE_SWING: f64 = 60.0;
 
 impl Scene {
-    /// Leaves its doorway empty.
+    /// Hides a door, which leaves its doorway empty.
     pub fn remove_door(&mut self, door: u32) {
         let mut selections = Vec::new();
         for &instance in &self.doors().all[door as usize].instances {
@@ -48,7 +48,7 @@ impl Scene {
         (0..).zip(&self.doors().all).filter(fades).filter_map(opacity).collect()
     }
 
-    /// Whether it is part of a door, and does not spin.
+    /// Whether the instance is part of a door's leaf, and does not spin.
     pub fn is_leaf(&self, instance: u32) -> bool {
         self.moves(instance)
             && self.world.lineage(self.instance(instance).node).all(|node| !node.placing.spins())

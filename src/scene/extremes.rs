@@ -1,4 +1,4 @@
-//! The exact bounds of a world, without a look at every vertex of every copy.
+//! Finds the exact bounds of a world by branch and bound on its BVHs, without visiting every vertex.
 
 use super::layout::Layout;
 use super::{Instance, Kind};

@@ -1,4 +1,4 @@
-//! What has been hidden, by hand or by name, and bringing it back.
+//! Hides things, by hand or by name, and brings them back.
 
 use super::Scene;
 use super::state::{Hiding, Scope, Selection};

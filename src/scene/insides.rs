@@ -1,4 +1,4 @@
-//! Point-in-solid queries: which closed shape holds a point, and which meshes are closed.
+//! Answers point-in-solid queries: which closed shape holds a point, and which meshes are closed.
 
 use super::solids::Solids;
 use super::{Kind, Scene, built_once};

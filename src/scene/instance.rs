@@ -9,11 +9,11 @@ pub const ALL_NODES: Range<u32> = 0..u32::MAX;
 /// Fewer points than this are marks, and stand for no surface.
 const FEWEST_IN_A_CLOUD: usize = 500;
 
-/// Each has trees of its own.
+/// A kind of primitive. Each kind has BVHs of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Triangles,
-    /// Those of the triangles that may be translucent.
+    /// The triangles that may be translucent.
     Glass,
     Lines,
     Points,
@@ -38,7 +38,7 @@ impl Kind {
         }
     }
 
-    /// Its vertices, of which the last is repeated to make three, and its tag.
+    /// Returns a primitive's vertices and its tag. The last vertex is repeated to make three.
     #[inline(always)]
     pub fn primitive(self, mesh: &Mesh, index: u32) -> ([u32; 3], Tag) {
         let at = index as usize;
@@ -54,12 +54,12 @@ impl Kind {
 pub struct Instance {
     pub node: u32,
     pub mesh: u32,
-    /// From the mesh's offsets to the world, at time 0.
+    /// The transform from the mesh's offsets to the world, at time 0.
     pub at_rest: Affine,
 }
 
 impl Instance {
-    /// Around it at rest, in the world.
+    /// Bounds the instance in the world, at time 0.
     pub fn bounds(&self, world: &World) -> Bounds {
         self.at_rest.bounds(&world.meshes[self.mesh as usize].extent.bounds())
     }

@@ -1,4 +1,4 @@
-//! The two levels of trees: one in each mesh, and those over the copies of meshes.
+//! Builds the two-level BVH: one tree in each mesh, and trees over the instances of those meshes.
 
 use super::doors::Doors;
 use super::instance::{Instance, Kind, is_cloud};
@@ -23,7 +23,7 @@ const POINTS_A_LEAF: usize = 256;
 #[derive(Default)]
 pub struct Usage {
     pub copies: u64,
-    /// The largest that it is placed at.
+    /// The largest scale of any copy.
     pub scale: f64,
     /// Whether any copy gives its bare faces a translucent material.
     bare_is_glass: bool,
@@ -33,9 +33,9 @@ pub struct Usage {
 }
 
 pub struct InstanceTree {
-    /// Relative to the layout's origin.
+    /// Its boxes are relative to the layout's origin.
     pub tree: Tree,
-    /// The primitives under each of its nodes.
+    /// The number of primitives under each node of the tree.
     pub counts: Vec<u64>,
 }
 
@@ -53,12 +53,12 @@ impl Layer {
 }
 
 pub struct Layout {
-    /// In the order of their nodes.
+    /// The instances are in the order of their nodes.
     pub instances: Vec<Instance>,
     pub usage: Vec<Usage>,
-    /// Near most of the instances, so that f32 can tell them apart.
+    /// A point near most of the instances, from which f32 can tell them apart.
     pub origin: Vec3,
-    /// Each with its node.
+    /// Each light comes with the node that holds it.
     pub lights: Vec<(u32, Light)>,
     pub doors: Doors,
 
@@ -123,7 +123,7 @@ impl Layout {
         Layer { meshes, merged, apart }
     }
 
-    /// The cheapest go first, so a mesh that is used once is always merged if it is small.
+    /// Chooses the meshes to merge, cheapest first, so a small mesh that is used once is always merged.
     fn choose_merged(&self, meshes: &[Tree]) -> Vec<bool> {
         let cost = |mesh: usize| {
             meshes[mesh].order.len() as u64 * self.usage[mesh].copies.saturating_sub(1)
@@ -194,7 +194,7 @@ fn mesh_tree(world: &World, mesh: &Mesh, usage: &Usage, kind: Kind) -> Tree {
     }
 }
 
-/// Around everywhere that these offsets of an instance can ever be, so that one tree serves for all time.
+/// Bounds everywhere that this part of an instance can ever be, so that one BVH serves for all time.
 fn swept(world: &World, instance: &Instance, local: Bounds) -> Bounds {
     if !world.node(instance.node).moves {
         return instance.at_rest.bounds(&local);

@@ -1,4 +1,5 @@
-//! Marks to measure between. They snap to the corners and edges of things, and not to those of their triangles.
+//! Places the marks of the measuring tool. They snap to the corners and creases of things, and not to every edge of
+//! a triangle.
 
 use crate::base::camera::Pose;
 use crate::base::geometry::{Bounds, Vec3, area_normal, unit};
@@ -6,21 +7,21 @@ use crate::scene::{Hit, Mask, Ray, Scene};
 use cgmath::InnerSpace;
 use parry3d_f64::query::PointQuery;
 
-/// In radians from the crosshair. A corner draws the mark from the same distance as an edge.
+/// A corner or an edge attracts the mark within this many radians of the crosshair.
 const SNAP_ANGLE: f64 = 0.022;
 /// Rays around the crosshair find an edge that it is just beside.
 const RAYS_AROUND: u32 = 8;
 /// The cosine of the least fold that is an edge.
 const FOLD: f64 = 0.94;
-/// In a scan there are edges everywhere, and none that is meant.
+/// Among more triangles than this nothing snaps, since a scan has edges everywhere and none that is meant.
 const MOST_TRIANGLES: usize = 400;
-/// As a share of the eye height: points this close are one.
+/// Points that are closer than this, in eye heights, count as one.
 const TOUCH: f64 = 2e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Snap {
     Surface,
-    /// With its direction.
+    /// Holds the direction of the edge.
     Edge(Vec3),
     Corner,
 }
@@ -54,7 +55,7 @@ fn facings(scene: &Scene, point: Vec3, h: f64) -> Vec<Vec3> {
     facets(scene, point, 10.0 * TOUCH * h).into_iter().map(|(_, normal)| normal).collect()
 }
 
-/// The edges of these at which the surface folds or ends.
+/// Returns the edges of these facets at which the surface folds or ends.
 fn edges(facets: &[Facet], near: Vec3, touch: f64) -> Vec<[Vec3; 2]> {
     let of = |&([a, b, c], normal): &Facet| [[a, b], [b, c], [c, a]].map(|edge| (edge, normal));
     let ends_there = |&([from, to], normal): &([Vec3; 2], Vec3)| {
@@ -69,7 +70,7 @@ fn edges(facets: &[Facet], near: Vec3, touch: f64) -> Vec<[Vec3; 2]> {
 }
 
 impl Mark {
-    /// At the crosshair. Beside an edge, it comes level with `earlier` if that is near.
+    /// Makes a mark at the crosshair. On an edge, it snaps to the point opposite `earlier` if that is near.
     pub fn aimed(scene: &Scene, pose: &Pose, earlier: Option<&Self>, h: f64) -> Option<Self> {
         let (ahead, touch, centre) = (pose.forward(), TOUCH * h, scene.pick(pose));
         let around = (0..RAYS_AROUND).filter_map(|at| {

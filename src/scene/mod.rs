@@ -1,4 +1,7 @@
-//! A world with trees over it, the questions that those answer, and what has moved or been hidden.
+//! A world with a two-level BVH over it, the queries that it answers, and what has moved or been hidden.
+//!
+//! The data come first: `instance`, `state`, `doors`, `places` and `solids`, then `layout` and `data`. Every other
+//! file adds queries to `Scene`: `selection`, `branches` and `overlaps` are the ones that the rest build on.
 
 mod branches;
 mod capsule;
@@ -48,7 +51,7 @@ impl Scene {
         Self::with_trees(world, Vec::new())
     }
 
-    /// The same meshes, once the world has moved them. This must be the only clone.
+    /// Lets `change` move the nodes, and keeps each mesh's BVH. This must be the only clone of the scene.
     pub fn rearranged(self, change: impl FnOnce(&mut World)) -> Self {
         let (mut world, layout) = Arc::into_inner(self.world)
             .zip(Arc::into_inner(self.layout))

@@ -1,4 +1,4 @@
-//! Values that are worked out when they are first needed, on any thread.
+//! Builds values lazily, on whichever thread first needs them.
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,4 @@
-//! Box queries on the BVHs: the instances and the triangles that may reach into a region.
+//! Answers box queries on the BVHs: which instances and triangles may reach into a region.
 
 use super::{ALL_NODES, Kind, Scene};
 use crate::base::Affine;

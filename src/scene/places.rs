@@ -1,4 +1,4 @@
-//! The zones and views of a world, each under a name of its own.
+//! Gathers the zones and views of a world, and gives each a name of its own.
 
 use crate::base::Affine;
 use crate::base::camera::Pose;
@@ -8,16 +8,16 @@ use crate::base::tree::{Extent, Tree};
 use crate::world::{Spot, World};
 use std::collections::HashMap;
 
-/// The triangles of a box, by the numbers of `Bounds::corners`.
+/// The six sides of a box, as indices into `Bounds::corners`.
 const BOX_SIDES: [[usize; 4]; 6] =
     [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
 
 #[derive(Clone)]
 pub struct Zone {
     pub name: String,
-    /// What the file numbers it, such as `A202`.
+    /// The room number that the file gives, such as `A202`.
     pub number: Option<String>,
-    /// Wound any way.
+    /// The triangles around the zone, which may be wound either way.
     pub shell: Vec<[Vec3; 3]>,
     pub bounds: Bounds,
     pub restarts: bool,
@@ -42,7 +42,7 @@ impl Zone {
         }
     }
 
-    /// Its name, after its number if it has one.
+    /// Returns the zone's name, after its number if it has one.
     pub fn label(&self) -> String {
         let number = self.number.as_ref().filter(|number| **number != self.name);
         number.map_or(self.name.clone(), |number| format!("{number} {}", self.name))
@@ -54,7 +54,7 @@ impl Zone {
             && [UP, -UP].into_iter().all(|way| self.is_met(point, way, f64::INFINITY))
     }
 
-    /// Within this many lengths of `way`.
+    /// Whether a ray meets the shell within `reach` lengths of `way`.
     fn is_met(&self, from: Vec3, way: Vec3, reach: f64) -> bool {
         self.shell.iter().any(|&corners| crossing(corners, from, way, reach).is_some())
     }
@@ -114,7 +114,7 @@ impl Places {
         Self { has_restarts: zones.iter().any(|zone| zone.restarts), zones, views, tree }
     }
 
-    /// By its name, or else by its number or its label.
+    /// Finds a zone by its name, or else by its number or its label.
     pub fn zone_named(&self, name: &str) -> Result<&Zone> {
         let numbered = |zone: &&Zone| zone.number.as_deref() == Some(name) || zone.label() == name;
         let named = self.zones.iter().find(|zone| zone.name == name);
@@ -124,7 +124,7 @@ impl Places {
         })
     }
 
-    /// In the order that they were written.
+    /// Returns the zones that may touch the region, in the order that they were written.
     pub fn zones_near(&self, region: Bounds) -> impl Iterator<Item = &Zone> {
         self.tree.sorted_near(region).map(|zone| &self.zones[zone])
     }

@@ -1,4 +1,4 @@
-//! Point clouds as things to stand on, point at and draw as surfaces.
+//! Treats point clouds as things to stand on, to pick and to draw as surfaces.
 
 use super::{Branch, Hit, Kind, Mask, Ray, Scene, is_cloud};
 use crate::base::camera::Pose;
@@ -14,7 +14,7 @@ const FEWEST_IN_A_FLOOR: usize = 8;
 const MOST_TRIED_FOR_A_FLOOR: usize = 20_000;
 /// The floor is this far up its points: above the noise below, and beneath whatever stands on it.
 const FLOOR_SHARE: f64 = 0.25;
-/// In radians, how near the middle of the view a point must be to be picked.
+/// A point is picked within this many radians of the middle of the view.
 const PICK_ANGLE: f64 = 0.01;
 /// Spacing is measured to this neighbour, which is past those on a scanner's own line.
 const NEIGHBOUR: usize = 10;
@@ -53,7 +53,7 @@ impl Scene {
             .or(surface)
     }
 
-    /// In the world.
+    /// Returns the position of a point in the world.
     pub fn point(&self, instance: u32, point: u32) -> Vec3 {
         self.placement(instance).point(self.mesh(instance).point(point))
     }
@@ -71,7 +71,7 @@ impl Scene {
         })
     }
 
-    /// The heights of those in the region that are wanted, by their offset from its centre.
+    /// Returns the heights of the solid points in the region. `wanted` chooses by offset from the region's centre.
     fn solid_points(&self, region: Bounds, wanted: impl Fn(Vec3) -> bool) -> Vec<f64> {
         let (mut heights, mut tried, layer) = (Vec::new(), 0, self.layout.layer(Kind::Points));
         let shifted = Extent::holding(region.moved(-self.layout.origin));
@@ -92,7 +92,7 @@ impl Scene {
         heights
     }
 
-    /// The nearest point that the ray all but meets. It has no normal.
+    /// Finds the nearest point within a narrow cone around the ray. The hit has no normal.
     fn pick_point(&self, ray: Ray) -> Option<Hit> {
         let (branches, mut nearest, mut reach) = (self.branches(Kind::Points), None, ray.reach);
         // How far along the ray a ball is, if it reaches into the cone around the ray.

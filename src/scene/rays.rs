@@ -1,4 +1,4 @@
-//! Rays against the triangles. They are exact, and allocate nothing.
+//! Casts rays at the triangles, through the two-level BVH. The casts are exact, and allocate nothing.
 
 use super::{Branch, Kind, Scene};
 use crate::base::geometry::{UP, Vec3, area_normal, crossing, unit};
@@ -11,7 +11,7 @@ const STOP: f64 = -1.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
     pub from: Vec3,
-    /// Of length 1.
+    /// The direction has a length of 1.
     pub direction: Vec3,
     pub reach: f64,
 }
@@ -44,7 +44,7 @@ pub struct Hit {
     pub face: Face,
     pub distance: f64,
     pub point: Vec3,
-    /// Faces the ray.
+    /// The normal of the side that faces the ray.
     pub normal: Vec3,
     /// Whether the ray met the clockwise side.
     pub from_behind: bool,
@@ -102,7 +102,7 @@ impl Scene {
 
     /// The surface straight out from this one: the far wall of a corridor, or the ceiling over a floor.
     pub fn opposite(&self, hit: &Hit) -> Option<Hit> {
-        /// Clears what f32 may have done to a surface that lies in the same plane.
+        /// The ray offset, which clears what f32 may have done to a surface that lies in the same plane.
         const RAY_OFFSET: f64 = 1e-6;
         let from_origin = (hit.point - self.placement(hit.instance).offset).magnitude();
         let ray_offset =
@@ -121,7 +121,7 @@ impl Scene {
         search.tests
     }
 
-    /// The same for the triangles of one branch.
+    /// Does what `trace` does, among the triangles of one branch.
     pub fn trace_within(&self, branch: Branch, ray: Ray, visit: impl FnMut(Hit) -> Option<f64>) {
         Search { scene: self, ray, visit, tests: 0 }.under(branch);
     }

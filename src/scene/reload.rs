@@ -19,7 +19,7 @@ const SAME_PLACE: f64 = 1e-5;
 
 struct Outline {
     scope: Scope,
-    /// In the mesh's own coordinates.
+    /// The bounds are in the mesh's own coordinates.
     bounds: Bounds,
     name: Option<Arc<str>>,
 }

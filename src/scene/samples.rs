@@ -1,4 +1,4 @@
-//! An even sample of what is in a world, and the bounds of it that leave out strays.
+//! Takes an even random sample of a world's primitives, and from it finds bounds that leave out outliers.
 
 use super::{Kind, Scene};
 use crate::base::geometry::{Bounds, Vec3, area_normal};
@@ -12,7 +12,7 @@ const STRAY_SHARE: f64 = 0.03;
 const STRAY_DISTANCE: f64 = 1.0;
 
 impl Scene {
-    /// Up to `most` of the primitives in these nodes, each as its instance and index.
+    /// Returns about `most` of the primitives in these nodes, each as its instance and its index.
     pub fn samples(&self, nodes: &Range<u32>, kind: Kind, most: u64) -> Vec<(u32, u32)> {
         let instances =
             || (0..).zip(self.instances()).filter(|(_, placed)| nodes.contains(&placed.node));
@@ -45,7 +45,7 @@ impl Scene {
         samples.map(|(instance, point)| self.point(instance, point)).collect()
     }
 
-    /// Around these nodes, without the odd sliver or speck that lies far from everything else.
+    /// Bounds these nodes, without the odd sliver or speck that lies far from everything else.
     pub fn bulk_of(&self, nodes: &Range<u32>) -> Bounds {
         let (triangles, points) =
             (self.sample_triangles(nodes, BULK_SAMPLES), self.sample_points(nodes, BULK_SAMPLES));
@@ -64,7 +64,7 @@ impl Scene {
     }
 }
 
-/// Around all but the outermost of these weighted points.
+/// Bounds all but the outermost of these weighted points.
 fn core(mut points: Vec<(Vec3, f64)>) -> Bounds {
     let allowance = STRAY_SHARE * points.iter().map(|point| point.1).sum::<f64>();
     let mut core = Bounds::EMPTY;

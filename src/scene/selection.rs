@@ -1,4 +1,4 @@
-//! The things that can be pointed at as a whole: what the inspector highlights, and `hide` takes away.
+//! Finds the whole thing that a face is part of, which the inspector highlights and `hide` takes away.
 
 use super::state::{Scope, Selection};
 use super::{Scene, built_once};
@@ -64,7 +64,8 @@ impl Scene {
     }
 }
 
-/// For each vertex, the first of those that it is joined to, by a primitive or by its position.
+/// Labels connected components by union-find. Each vertex gets the first vertex that a primitive or a shared position
+/// joins it to.
 fn pieces(mesh: &Mesh) -> Vec<u32> {
     let mut first_at = FxHashMap::default();
     let mut leaders: Vec<u32> = (0..mesh.positions.len() as u32)
@@ -86,7 +87,7 @@ fn pieces(mesh: &Mesh) -> Vec<u32> {
     leaders
 }
 
-/// Halves the path on the way (Tarjan and van Leeuwen, 1984).
+/// Finds the root of a set, with path halving (Tarjan and van Leeuwen, 1984).
 fn leader(leaders: &mut [u32], mut vertex: u32) -> u32 {
     while leaders[vertex as usize] != vertex {
         leaders[vertex as usize] = leaders[leaders[vertex as usize] as usize];

@@ -1,4 +1,4 @@
-//! Finds the closed shapes of a text world that hold a point, and the meshes that are closed.
+//! Finds the closed shapes in a mesh of a text world. A ray tells whether a point is inside one.
 
 use super::built_once;
 use crate::base::geometry::{Vec3, area_normal, crossing};
@@ -19,9 +19,9 @@ pub struct Solid {
     tree: OnceLock<Tree>,
 }
 
-/// Those of one mesh. A box with no thickness has a back but no inside, and is not among them.
+/// The solids of one mesh. A box with no thickness has a back but no inside, and is not among them.
 pub struct Solids {
-    /// In the order of their triangles.
+    /// The solids are in the order of their triangles.
     pub solids: Vec<Solid>,
     pub tree: Tree,
 }

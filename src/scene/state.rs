@@ -1,4 +1,4 @@
-//! What changes as a walk goes on: the time, what is hidden, and how far doors are open.
+//! Holds what changes as a walk goes on: the time, what is hidden, and how far doors are open.
 
 use crate::world::PartKind;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub enum Scope {
     /// All of the node's mesh.
     Whole,
-    /// On this line, and in this part, which tells the passes of a `REPEAT` apart.
+    /// A typed polygon, by its line and its part. The part tells the passes of a `REPEAT` apart.
     Polygon(u32, u32),
-    /// With the faces that cuts have left on it.
+    /// A closed shape, with the faces that cuts have left on it.
     Shape(u32),
     /// The faces that a cut made, on every shape that it reached.
     Cut(u32),
@@ -41,7 +41,7 @@ pub struct Hiding {
 /// The state of a door that is not shut.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ajar {
-    /// This and the next are 1 when it is open, and -1 when it has swung the other way.
+    /// `open` and `goal` are 1 for a door that is open, and -1 for one that has swung the other way.
     pub open: f64,
     pub goal: f64,
 }
@@ -50,10 +50,10 @@ pub struct Ajar {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub seconds: f64,
-    /// All that the hidings hold.
+    /// The selections of all the `hidings` together.
     pub hidden: BTreeSet<Selection>,
     pub hidings: Vec<Hiding>,
     pub passes_doors: bool,
-    /// By the node of each leaf that is not shut.
+    /// The doors that are not shut, by the node of their leaf.
     pub ajar: BTreeMap<u32, Ajar>,
 }

@@ -11,29 +11,29 @@ use crate::world::{Look, Mesh, Texture, UV_SETS, UvTransform, Vertex, Wrap};
 use cgmath::{InnerSpace, MetricSpace};
 use std::collections::BTreeMap;
 
-/// In eye heights. A mesh with no longer edge is left alone.
+/// A mesh with no edge longer than this, in eye heights, is left alone.
 const LONGEST_PRECISE_EDGE: f64 = 2500.0;
-/// In eye heights. No shorter edge is split.
+/// No edge shorter than this, in eye heights, is split.
 const FINEST_EDGE: f64 = 64.0;
-/// Of the places that are kept precise, and of the instances and triangles sampled to find them.
+/// These limit the places that are kept precise, and the instances and triangles sampled to find them.
 const MOST_FOCI: usize = 64;
 const SAMPLED_INSTANCES: usize = 4096;
 const SAMPLES_AN_INSTANCE: usize = 16;
-/// Of the copies of one mesh, the nearest this many to a focus decide how it is split.
+/// This many copies of a mesh, the nearest to a focus, decide how it is split.
 const MOST_COPIES: usize = 16;
-/// In the whole world. A slab takes about a thousand.
+/// This is the limit for the whole world. A slab takes about a thousand.
 const MOST_ADDED_TRIANGLES: usize = 200_000;
 
 /// Decides which edges of one mesh are split.
 struct Criterion<'a> {
-    /// From the mesh's offsets to the world, for each copy.
+    /// The transform of each copy, from the mesh's offsets to the world.
     placements: Vec<Affine>,
     foci: &'a [Vec3],
     longest: f64,
 }
 
 impl Criterion<'_> {
-    /// The edge that goes first, by the corner that it starts from.
+    /// Returns the longest edge that must be split, as the corner that it starts from.
     fn edge_to_split(&self, offsets: [Vec3; 3]) -> Option<usize> {
         let ends = |edge: usize| [offsets[edge], offsets[(edge + 1) % 3]];
         let length = |&edge: &usize| ends(edge)[0].distance2(ends(edge)[1]);
@@ -86,7 +86,7 @@ impl Corner {
 }
 
 impl Scene {
-    /// The same surfaces, precise around this eye and around whatever is small. This must be the only clone.
+    /// Subdivides huge triangles near this eye and near whatever is small. This must be the only clone.
     pub fn subdivided(self, eye: Vec3, eye_height: f64) -> Self {
         let longest = LONGEST_PRECISE_EDGE * eye_height;
         if self.bounds.diagonal() <= longest {
@@ -127,7 +127,7 @@ impl Scene {
         foci
     }
 
-    /// For each mesh that has an edge to split.
+    /// Returns a criterion for each mesh that has an edge to split.
     fn criteria<'a>(&self, foci: &'a [Vec3], longest: f64) -> BTreeMap<u32, Criterion<'a>> {
         let mut large: Vec<(f64, u32)> = Vec::new();
         for (placed, instance) in self.instances().iter().zip(0..) {

@@ -7,11 +7,11 @@ use crate::scene::Scene;
 use crate::walk::Build;
 use cgmath::{MetricSpace, VectorSpace};
 
-/// In radii: how far from the eye's way a door must be to stay, which is also how often that is sampled.
+/// A door stays if it is this many radii from the eye's path, which is also sampled at this spacing.
 const BERTH: f64 = 0.4;
 const MOST_SAMPLES: f64 = 1000.0;
 
-/// `lines` are those that the eye goes along.
+/// Returns the scene without the doors that these lines of the eye go through.
 pub fn cleared(shut: &Scene, lines: impl Iterator<Item = [Vec3; 2]>, build: Build) -> Scene {
     let (mut scene, berth) = (shut.clone(), BERTH * build.radius);
     let sampled = |[from, to]: [Vec3; 2]| {

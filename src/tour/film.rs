@@ -1,4 +1,4 @@
-//! The way of a steady camera through the stops.
+//! Plans the path of a steady camera through the stops, in nearest-neighbour order.
 
 use super::{Purpose, Stop, Tour, doors};
 use crate::base::camera::{Pose, wrapped};
@@ -6,12 +6,12 @@ use crate::base::geometry::{UP, Vec3, level};
 use crate::scene::{Capsule, Scene};
 use cgmath::{InnerSpace, MetricSpace};
 
-/// In eye heights and in degrees, a second.
+/// The camera's speeds, in eye heights a second and in degrees a second.
 const STROLL: f64 = 0.75;
 const TURNING: f64 = 50.0;
-/// How long it rests at a stop, in seconds.
+/// How long the camera rests at a stop, in seconds.
 const PAUSE: f64 = 1.2;
-/// It looks at its way this far ahead, and tilts by this share of the slope there.
+/// The camera looks at its way this far ahead, and tilts by this share of the slope there.
 const LOOK_AHEAD: f64 = 1.0;
 const TILT: f64 = 0.3;
 /// Each pose is a mean of those within this many seconds, which eases every start, stop and bend.
@@ -21,7 +21,7 @@ const SMOOTHINGS: usize = 16;
 /// What must still fit on a smoothed way: in radii, and in eye heights below the eye.
 const HEAD: f64 = 0.6;
 const TO_THE_CHEST: f64 = 0.3;
-/// Where it cannot walk on, it pans by this many degrees before the cut.
+/// Where the camera cannot walk on, it pans by this many degrees before the cut.
 const PAN: f64 = 40.0;
 
 /// Poses, each with its time. The camera cuts from one take to the next.
@@ -29,7 +29,7 @@ struct Take(Vec<(f64, Pose)>);
 
 pub struct Film {
     takes: Vec<Take>,
-    /// With a way through each door that it goes through.
+    /// The scene, without the doors that the camera goes through.
     pub scene: Scene,
 }
 
@@ -42,7 +42,7 @@ impl Take {
         self.0[self.0.len() - 1]
     }
 
-    /// By the shorter turn, and as soon as neither the walk nor the turn is hurried.
+    /// Goes to a pose by the shorter turn, and takes as long as the walk or the turn needs.
     fn go(&mut self, pose: Pose, h: f64) {
         let (time, last) = self.last();
         let turn = wrapped(pose.yaw - last.yaw);
@@ -87,7 +87,7 @@ impl Take {
 }
 
 impl Film {
-    /// From the first stop, it goes each time to the nearest that it has not been to.
+    /// Begins at the first stop, and goes each time to the nearest one that is left.
     pub fn of(tour: &Tour) -> Self {
         let (h, mut here) = (tour.sight.build.eye_height, &tour.stops[tour.first]);
         let others = tour.stops.iter().enumerate().filter(|&(at, _)| at != tour.first);
@@ -141,7 +141,7 @@ fn nearest(tour: &Tour, here: &Stop, left: &[&Stop]) -> Option<(usize, Vec<Vec3>
     Some((next, [here.pose.eye].into_iter().chain(between).chain([left[next].pose.eye]).collect()))
 }
 
-/// Takes out the zigzag of the lattice, wherever the head and chest still fit.
+/// Laplacian smoothing takes out the zigzag of the lattice, wherever the head and chest still fit.
 fn smoothed(mut way: Vec<Vec3>, tour: &Tour) -> Vec<Vec3> {
     let (radius, length) =
         (HEAD * tour.sight.build.radius, TO_THE_CHEST * tour.sight.build.eye_height);

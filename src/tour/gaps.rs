@@ -1,4 +1,4 @@
-//! Adds stops for what the others do not show: rooms that have no zone, and the outside.
+//! Adds stops, by greedy set cover, for what the others do not show: rooms that have no zone, and the outside.
 
 use super::stops::Choosing;
 use super::{Purpose, joining};
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 /// The floor is sampled this far apart, from the start outwards.
 const SPACING: f64 = 0.35;
 const MOST_SAMPLES: usize = 4000;
-/// For each stop.
+/// This many candidates are tried for each stop.
 const MOST_TRIED: usize = 300;
 /// A stop shows the floor of its own room within this distance, and is worth having if that adds this area.
 const RANGE: f64 = 4.5;
@@ -47,9 +47,9 @@ pub fn fill(choosing: &mut Choosing, network: &Network) {
 
 struct Search<'a> {
     network: &'a Network,
-    /// Of the route from the start to each place.
+    /// The cost of the route from the start to each place.
     costs: &'a [f64],
-    /// The samples that a stop must add.
+    /// The least number of samples that a new stop must show.
     least: usize,
 }
 

@@ -1,4 +1,5 @@
-//! Adds the fewest and roomiest stops that let each be reached by marks from the first.
+//! Adds the fewest and roomiest stops that link each stop to the first, by Dijkstra's algorithm on a visibility
+//! graph.
 
 use super::sight::LONGEST_LINK;
 use super::stops::{Bend, Choosing, Purpose};
@@ -13,7 +14,7 @@ const MOST_TRIED: usize = 500;
 /// A stop costs 1. These are added for one against a wall, and for the longest link.
 const CRAMPED: f64 = 1.6;
 const LONG: f64 = 0.8;
-/// So that a step on the stairs is still better than several far from them.
+/// Crampedness counts only up to this, so that a step on the stairs is still better than several far from them.
 const WORST_CRAMP: f64 = 1.1;
 
 /// Which stops marks lead to from the first.

@@ -1,4 +1,4 @@
-//! Tours: where to stop, which stops lead to which, and the page or the film that shows them.
+//! Makes tours: it chooses the stops and the links between them, and lays out the page or the film.
 //!
 //! Lengths are in eye heights unless they say otherwise. Nothing here draws.
 
@@ -34,7 +34,7 @@ pub struct Link {
 
 pub struct Tour {
     pub stops: Vec<Stop>,
-    /// The one nearest to the start.
+    /// The index of the stop that is nearest to the start.
     pub first: usize,
     pub messages: Vec<Diagnostic>,
     bends: Vec<Bend>,
@@ -45,7 +45,7 @@ pub struct Tour {
 }
 
 impl Tour {
-    /// With at least one stop, and at most this many.
+    /// Makes a tour with at least one stop, and at most this many.
     pub fn of(walk: &Walk, most: usize) -> Self {
         let (sight, network) = (Sight::new(walk), Network::of(walk).ok());
         let mut choosing = stops::Choosing::new(&sight, most);
@@ -96,7 +96,7 @@ impl Tour {
     }
 }
 
-/// What is not in the tour, and how to have it.
+/// Says what is not in the tour, and how to include it.
 fn messages(choosing: &stops::Choosing) -> Vec<Diagnostic> {
     let (count, views) =
         (choosing.stops.len(), "a `VIEW` line in a text world makes a stop anywhere");

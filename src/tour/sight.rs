@@ -1,4 +1,4 @@
-//! Whether one eye sees another, with every door out of the way.
+//! Tests the line of sight between two eyes, with every door out of the way.
 
 use crate::base::geometry::{UP, Vec3, ZERO, level, unit_or_zero};
 use crate::building::Building;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub const LONGEST_LINK: f64 = 8.0;
 /// How far below the eyes the way must be clear too, so that no link leads through a hatch or a window.
 const TO_THE_WAIST: f64 = 0.5;
-/// In radii, to either side: a glimpse past a jamb is not a way.
+/// A link must be clear this many radii to either side, since a glimpse past a jamb is not a way.
 const BERTH: f64 = 0.4;
 const WIDEST_DOORWAY: f64 = 0.65;
 /// A mark is the first of these below the eye of its stop that shows. From beneath, a floor does not.
@@ -34,7 +34,7 @@ impl Sight {
         Self { scene, building: walk.building.clone(), build: walk.build() }
     }
 
-    /// Glass is in the way, and so is a curtain that can be walked through.
+    /// Whether nothing is between two points. Glass blocks the way, and so does a curtain that can be walked through.
     pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let stops =
             |hit: &_| [Mask::Solid, Mask::Opaque].iter().any(|&mask| self.scene.stops(mask, hit));

@@ -1,4 +1,4 @@
-//! The stops that a world asks for: its views, its start and its zones.
+//! Defines a stop, and adds the ones that a world asks for: its views, its start and its zones.
 
 use super::sight::Sight;
 use crate::base::camera::Pose;
@@ -19,9 +19,9 @@ const OFF_CENTRE: f64 = 0.25;
 pub enum Purpose {
     /// A view, the start or a zone.
     Sight,
-    /// It shows what no other stop does.
+    /// The stop shows what no other stop does.
     Gap,
-    /// It only leads from one stop to another.
+    /// The stop only leads from one stop to another.
     Step,
 }
 
@@ -32,21 +32,21 @@ pub struct Stop {
     pub name: Option<String>,
     /// The zone that it is in.
     pub room: Option<String>,
-    /// In the network. A view may be in the air, or where nobody can walk.
+    /// Its place in the network. A view may have none, if it is in the air or where nobody can walk.
     pub(super) place: Option<u32>,
 }
 
 /// Joins two stops that do not see each other, when there is no room for the steps between them.
 pub struct Bend {
     pub stops: [usize; 2],
-    /// Of those steps, in that order. There is at least one.
+    /// The eyes of the missing steps, from the first stop to the second. There is at least one.
     pub eyes: Vec<Vec3>,
 }
 
 pub struct Choosing<'a> {
     pub sight: &'a Sight,
     pub stops: Vec<Stop>,
-    /// The one nearest to the start, from which marks must lead to the rest.
+    /// The index of the stop nearest to the start, from which marks must lead to the rest.
     pub first: usize,
     most: usize,
     pub bends: Vec<Bend>,
@@ -65,7 +65,7 @@ impl<'a> Choosing<'a> {
         self.most.saturating_sub(self.stops.len())
     }
 
-    /// The smallest that holds the feet under this eye.
+    /// Finds the smallest zone that holds the feet under this eye.
     fn zone_at(&self, eye: Vec3) -> Option<&'a Zone> {
         let (Sight { building, build, .. }, h) = (self.sight, self.sight.build.eye_height);
         let near = building.places().zones_near(Bounds::around([eye]).grown(2.0 * h));
@@ -110,7 +110,7 @@ impl<'a> Choosing<'a> {
         self.first = (0..self.stops.len()).min_by_key(from_start).unwrap_or(0);
     }
 
-    /// One in each that has none yet, the nearest to the start first.
+    /// Adds a stop in each zone that has none yet, the nearest to the start first.
     pub fn add_zones(&mut self, network: &Network) {
         let (routes, h) = (network.routes(&[Network::START]), self.sight.build.eye_height);
         let cost =

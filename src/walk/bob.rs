@@ -1,6 +1,6 @@
-//! The small motions of the eye that are laid over those of the body.
+//! Adds head bob and easing to the eye, over the motion of the body.
 
-/// An offset of the eye that fades quickly, and ends: an exponential alone would never rest.
+/// Fades an offset of the eye. It has a linear term, since an exponential alone would never reach zero.
 pub fn ease_to_zero(offset: f64, seconds: f64, eye_height: f64) -> f64 {
     const FRACTION_A_SECOND: f64 = 14.0;
     const EYE_HEIGHTS_A_SECOND: f64 = 0.25;

@@ -1,4 +1,4 @@
-//! The walker's body: a capsule that floats above a disc at the feet.
+//! The walker's body is a kinematic character controller: a capsule that floats above a disc at the feet.
 //!
 //! The capsule meets walls and ceilings. The disc finds the floor, so a kerb, a crack or a rough scan
 //! never reaches the capsule and cannot snag it. Lengths here are in eye heights.
@@ -60,13 +60,13 @@ impl Body {
         Self::at(Vec3::new(point.x, floor.unwrap_or(point.y), point.z), build, scene)
     }
 
-    /// One that is known to stand on a floor here.
+    /// Makes a body that is known to stand on a floor here, without asking the scene.
     pub fn grounded(feet: Vec3, build: Build, crouched: bool) -> Self {
         let posture = if crouched { Posture::Crouched } else { Posture::Upright };
         Self { feet, build, posture, footing: Footing::Floor, rising_speed: 0.0 }
     }
 
-    /// The same body in the same place, with other measures.
+    /// Returns the same body in the same place, with other measures.
     pub fn built(self, build: Build) -> Self {
         Self { build, ..self }
     }
@@ -113,7 +113,7 @@ impl Body {
         scene.floor(self.foot(), below, self.build.step_reach())
     }
 
-    /// One fixed step. Returns how far the eye leapt up a stair or out of a crouch, for the view to smooth.
+    /// Runs one fixed step. Returns how far the eye leapt up a stair or out of a crouch, for the view to smooth.
     pub fn step(&mut self, intent: Intent, scene: &Scene) -> f64 {
         let h = self.build.eye_height;
         let (posture, mut leap) = (self.posture, 0.0);
@@ -145,7 +145,7 @@ impl Body {
         leap + h * (self.posture.eye() - posture.eye())
     }
 
-    /// Real stairs often pass closer under a floor than a person is tall.
+    /// Strides, and stoops on stairs if that helps, since real stairs often have less headroom than a person needs.
     fn stride_or_stoop(&mut self, motion: Vec3, scene: &Scene) {
         let start = *self;
         let is_hindered =
@@ -189,7 +189,7 @@ impl Body {
         *self = start;
     }
 
-    /// False if the floor rose and the body could not rise with it.
+    /// Returns false if the floor rose and the body could not rise with it.
     fn try_stride(&mut self, motion: Vec3, scene: &Scene) -> bool {
         let (start, perched, bumped_head) =
             (*self, self.footing == Footing::Perched, Cell::new(false));
@@ -228,7 +228,7 @@ impl Body {
         scene.floor(Foot { radius: 0.1 * foot.radius, ..foot }, 1.5 * reach, reach)
     }
 
-    /// Whether it got there.
+    /// Moves the feet up or down to this height, and returns whether they got there.
     fn move_to_height(&mut self, height: f64, scene: &Scene) -> bool {
         let rise = height - self.feet.y;
         if rise.abs() < 1e-9 * self.build.eye_height {
@@ -271,7 +271,7 @@ impl Body {
         0.0
     }
 
-    /// Moves as far as it can, along whatever it meets. Returns how many surfaces that was.
+    /// Collide and slide: moves as far as it can along whatever it meets. Returns how many surfaces that was.
     fn slide(&mut self, wanted: Vec3, scene: &Scene, plane_of: impl Fn(Vec3) -> Vec3) -> usize {
         const MOST_PLANES: usize = 6;
         let (mut planes, mut met) = ([ZERO; MOST_PLANES], 0);
@@ -288,7 +288,7 @@ impl Body {
         met
     }
 
-    /// Moves to the nearest place where it fits, if it does not fit here.
+    /// Depenetration: moves the body to the nearest place where it fits, if it does not fit here.
     pub fn free(&mut self, scene: &Scene) {
         let h = self.build.eye_height;
         let start =
@@ -355,7 +355,7 @@ impl Body {
     }
 }
 
-/// As much of the wanted motion as enters none of the planes: along one, along a crease, or nothing.
+/// Clips the wanted motion so that it enters none of the planes. It runs along one, along a crease, or stops.
 fn along(wanted: Vec3, planes: &[Vec3]) -> Vec3 {
     let entered = planes.iter().rev().filter(|plane| plane.dot(wanted) < 0.0);
     let on_planes = entered.map(|plane| wanted - plane * plane.dot(wanted));

@@ -1,17 +1,17 @@
-//! The measures of the walker's body, in the world's units.
+//! Works out the measures of the walker's body, in the world's units.
 
 use crate::base::geometry::{UP, Vec3};
 use crate::scene::Zone;
 use crate::settings::Settings;
 
-/// From the eye to the top of the head, in eye heights.
+/// The distance from the eye to the top of the head, in eye heights.
 const BROW: f64 = 0.1;
 const ROOM_ABOVE_FLOOR: f64 = 0.2;
 /// Lets a step or a slope of exactly the limit pass, whatever f32 made of it.
 const SLACK: f64 = 1e-4;
-/// The rest are in radii. The foot is just inside the capsule, so that it finds nothing beyond a wall.
+/// The next three are in radii. The foot is just inside the capsule, so that it finds nothing beyond a wall.
 const FOOT: f64 = 0.185 / 0.19;
-/// Short enough for the foot to find a step before the capsule meets it.
+/// A stride is short enough for the foot to find a step before the capsule meets it.
 const STRIDE: f64 = 0.065 / 0.19;
 /// How far the capsule's round bottom may hang below the highest step and still pass over its edge.
 const OVERHANG: f64 = 0.03 / 0.19;
@@ -24,7 +24,7 @@ pub(super) enum Posture {
 }
 
 impl Posture {
-    /// In eye heights.
+    /// The height of the eye, as a share of its height when upright.
     pub fn eye(self) -> f64 {
         match self {
             Self::Upright => 1.0,
@@ -56,7 +56,7 @@ impl Build {
         feet + UP * 10.0 * SLACK * self.eye_height
     }
 
-    /// A room of a building model may begin a little above its floor.
+    /// Whether these feet are in the zone. A room of a building model may begin a little above its floor.
     pub fn stands_in(&self, zone: &Zone, feet: Vec3) -> bool {
         zone.holds(self.sole(feet))
             || zone.line == 0 && zone.holds(feet + UP * ROOM_ABOVE_FLOOR * self.eye_height)

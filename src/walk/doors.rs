@@ -9,21 +9,21 @@ use crate::scene::{Ajar, Capsule, Door, Hit, Leaf, Scene};
 use cgmath::InnerSpace;
 use std::collections::BTreeSet;
 
-/// In eye heights: how near a door opens, and how much farther off it shuts again.
+/// A door opens within `NEAR` eye heights of the body, and shuts again `LINGER` farther off.
 const NEAR: f64 = 0.8;
 const LINGER: f64 = 0.15;
 /// A door takes this long to open, unless it would then move more than so many eye heights a second.
 const OPENING_SECONDS: f64 = 0.45;
 const FASTEST: f64 = 4.0;
-/// In radii. A body that would meet a door within this is pushing it.
+/// A body that would meet a door within this many radii is pushing it.
 const PUSH: f64 = 0.1;
-/// How many places along its way a door looks at, before it sets off.
+/// A door tests this many angles along its way for the body, before it sets off.
 const LOOKS: u32 = 12;
 
 /// The walker, as a door sees it.
 pub struct Visitor {
     pub body: Body,
-    /// What it is trying for, whatever is in its way.
+    /// The velocity that the walker wants, whatever is in its way.
     pub velocity: Vec3,
     pub mode: Mode,
     pub is_solid: bool,
@@ -53,7 +53,7 @@ pub fn step(scene: &mut Scene, visitor: &Visitor) -> bool {
 }
 
 impl Visitor {
-    /// Its middle now, and by the time that a door has opened.
+    /// Returns where the body's middle is now, and where it will be once a door has had time to open.
     fn way_ahead(&self) -> [Vec3; 2] {
         let middle = self.body.feet + UP * self.body.build.height() / 2.0;
         [middle, middle + self.velocity * OPENING_SECONDS]
@@ -61,7 +61,7 @@ impl Visitor {
 }
 
 struct Doorway<'a> {
-    /// Its door is moved about, to see what it would meet.
+    /// A copy of the scene, in which the door is moved about to see what it would meet.
     scene: &'a mut Scene,
     bounds: Bounds,
     leaf: &'a Leaf,

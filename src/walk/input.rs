@@ -1,4 +1,4 @@
-//! What drives a walk: its fixed time step, its modes, and the held keys and events that change it.
+//! Defines what drives a walk: its fixed time step, its modes, and the held keys and events that change it.
 
 use crate::base::Named;
 use crate::base::camera::Pose;
@@ -21,7 +21,7 @@ impl Named for Mode {
 }
 
 impl Mode {
-    /// Someone who goes to a view that is high in the air should not fall out of it.
+    /// Chooses to fly at a view that is high in the air, so that nobody falls out of it.
     pub fn suited_to(view: &Pose, eye_height: f64, scene: &Scene) -> Self {
         const LONGEST_DROP: f64 = 1.3;
         let floor = scene.solid_below(view.eye).map_or(scene.lowest(), |hit| hit.point.y);

@@ -1,4 +1,4 @@
-//! One straight stretch of a route, and whether the body can go along it.
+//! Simulates the body along one straight stretch of a route, to tell whether it gets through.
 
 use super::body::{Body, Intent};
 use super::input::STEP_SECONDS;
@@ -6,13 +6,13 @@ use crate::base::geometry::{Vec3, ZERO, level, unit_or_zero};
 use crate::scene::{Scene, Zone};
 use cgmath::InnerSpace;
 
-/// In radii: how near its end a leg is over.
+/// A leg is over within this many radii of its end.
 const ARRIVED: f64 = 0.1;
 /// A step that gets less than this share of its way is stuck.
 const LEAST_PROGRESS: f64 = 0.02;
 /// A jump begins where a step would get less than this share of its way, or leave the floor.
 const HINDERED: f64 = 0.5;
-/// In radii: how long before a `RESTART` zone a jump begins, so that it is high enough by then.
+/// A jump begins this many radii before a `RESTART` zone, so that it is high enough by then.
 const RESTART_LEAD: f64 = 1.5;
 const LONGEST_FALL_SECONDS: f64 = 20.0;
 
@@ -48,7 +48,7 @@ impl Leg {
         if self.gait == Gait::RunningJump { run } else { walk }
     }
 
-    /// In plan.
+    /// Returns the level vector from the feet to the end of the leg.
     pub fn left(&self, body: &Body) -> Vec3 {
         level(self.to - body.feet)
     }

@@ -1,4 +1,5 @@
-//! From held actions, events and time to poses. Nothing here knows a window, a clock or OpenGL.
+//! Turns held actions, events and time into poses, on a fixed time step. Nothing here knows a window, a clock or
+//! OpenGL.
 
 mod bob;
 pub mod body;
@@ -38,20 +39,20 @@ pub struct Beginning {
 
 #[derive(Clone)]
 pub struct Walk {
-    /// As it is now, after time has passed, doors have opened and things have been hidden.
+    /// The scene as it is now, after time has passed, doors have opened and things have been hidden.
     pub scene: Scene,
     pub building: Arc<Building>,
     settings: Settings,
     beginning: Beginning,
     walker: Walker,
-    /// One step ago. The pose that is drawn lies between this and the walker's.
+    /// The pose one step ago. The pose that is drawn is interpolated between this and the walker's.
     previous: Pose,
     steps: u64,
-    /// In steps, and less than one behind `steps`.
+    /// The time in steps, which is less than one behind `steps`.
     clock: f64,
     /// Whether a step with nothing held would change nothing.
     resting: bool,
-    /// Whether the mode is one that nobody asked for.
+    /// Whether the mode was chosen automatically, and not by the user.
     mode_is_guessed: bool,
     restarts: u32,
     recording: Option<Recording>,
@@ -126,7 +127,7 @@ impl Walk {
         self.walker.is_grounded(&self.settings)
     }
 
-    /// The smallest that the feet are in.
+    /// Returns the smallest zone that the feet are in.
     pub fn zone(&self) -> Option<&Zone> {
         let (feet, build) = (self.walker.feet(), self.build());
         let near = self.scene.places().zones_near(Bounds::around([feet]).grown(build.eye_height));
@@ -143,12 +144,12 @@ impl Walk {
         self.restarts
     }
 
-    /// At a walk and at a run.
+    /// Returns the walking speed and the running speed.
     pub fn paces(&self) -> [f64; 2] {
         [self.speed(), self.speed() * self.settings.movement.run_multiplier]
     }
 
-    /// What its lengths are in. With an eye at a person's height, a unit is a metre.
+    /// Names the unit of lengths. With an eye at a person's height, a unit is a metre.
     pub fn unit(&self) -> &'static str {
         if HUMAN_EYE_HEIGHTS.contains(&self.eye_height()) { "m" } else { "units" }
     }
@@ -197,7 +198,7 @@ impl Walk {
         self.scene.places().restart_between(from, to).is_some_and(|zone| !self.begins_in(zone))
     }
 
-    /// Going back to a start that is inside the zone would never end.
+    /// Whether the start is inside this zone. Restarting from such a zone would never end.
     fn begins_in(&self, zone: &Zone) -> bool {
         let Beginning { pose, world_start, eye_height, .. } = self.beginning;
         zone.holds(self.build().sole(world_start.unwrap_or(pose).eye - UP * eye_height))
@@ -264,9 +265,9 @@ impl Walk {
         (self.resting, self.mode_is_guessed) = (false, false);
     }
 
-    /// Where to stand after an orbit. `None` if there is a floor close beneath the eye.
+    /// Chooses where to stand after an orbit. Returns `None` if there is a floor close beneath the eye.
     fn pose_after_orbit(&self) -> Option<Pose> {
-        /// In eye heights.
+        /// A floor within this many eye heights is close enough to fall to.
         const LONGEST_DROP: f64 = 3.0;
         let (pose, h, scene) = (self.walker.pose(), self.eye_height(), &self.scene);
         let below = scene.solid_below(pose.eye).map(|hit| hit.point.y);
@@ -305,7 +306,7 @@ impl Walk {
         self.record_whereabouts();
     }
 
-    /// Going through the same events as a replay will makes the two agree to the last bit.
+    /// Records the mode and pose by applying them as events, so that a replay agrees to the last bit.
     fn record_whereabouts(&mut self) {
         if self.recording.is_some() {
             let (mode, pose) = (self.mode(), self.walker.pose());

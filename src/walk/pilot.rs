@@ -10,15 +10,15 @@ use crate::settings::{Action, Held};
 use cgmath::InnerSpace;
 use std::collections::VecDeque;
 
-/// In degrees a second. Between these, a turn slows as it ends.
+/// The slowest and fastest turn, in degrees a second. A turn slows as it ends.
 const TURN_SPEEDS: [f64; 2] = [45.0, 240.0];
 const TURNING_SECONDS: f64 = 0.12;
-/// It walks on while it turns, if it faces within this many degrees of its way and there is room.
+/// The pilot walks on while it turns, if it faces within this many degrees of its way and there is room.
 const WIDEST_CURVE: f64 = 55.0;
-/// In eye heights: how far before a corner it may begin to turn, and how far ahead it looks for room.
+/// The pilot may begin to turn `LEAD` eye heights before a corner, and looks `LOOK_AHEAD` ahead for room.
 const LEAD: f64 = 0.4;
 const LOOK_AHEAD: f64 = 0.2;
-/// Long enough for a door to open.
+/// The pilot gives up after this long without progress, which is long enough for a door to open.
 const PATIENCE_SECONDS: f64 = 1.0;
 
 /// A walk, with what has been done to it.
@@ -61,7 +61,7 @@ impl<'a> Pilot<'a> {
         }
     }
 
-    /// False if it got stuck, fell or was sent back. Without `curves`, it stops to turn.
+    /// Walks the legs, and returns false if it got stuck, fell or was sent back. Without `curves`, it stops to turn.
     pub fn follow(&mut self, legs: &[Leg], curves: bool) -> bool {
         let restarts = self.walk.restarts;
         (0..legs.len()).all(|at| {
@@ -127,7 +127,7 @@ impl<'a> Pilot<'a> {
 }
 
 impl Walk {
-    /// As `advance_to`, but doing what a pilot did. It takes the entries that it has used.
+    /// Advances the clock as `advance_to` does, but repeats what a pilot did. It removes the entries that it uses.
     pub fn advance_along(&mut self, clock: f64, entries: &mut VecDeque<Entry>) {
         while (self.steps as f64) < clock {
             match entries.pop_front() {

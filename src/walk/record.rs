@@ -1,4 +1,4 @@
-//! Keeps a walk as a script.
+//! Records a walk as a script.
 
 use super::input::{Entry, Event, STEPS_A_SECOND};
 use crate::base::Named;

@@ -1,4 +1,4 @@
-//! Walk scripts: reading them, and playing them as frames.
+//! Reads walk scripts, and plays them as frames.
 
 use super::{Entry, Event, Mode, STEPS_A_SECOND, Walk};
 use crate::base::Named;
@@ -14,7 +14,7 @@ use std::path::Path;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
     Zone(String),
-    /// On a floor.
+    /// A point on a floor.
     Spot(Vec3),
 }
 
@@ -28,7 +28,7 @@ enum Errand {
 #[derive(Debug, Default)]
 pub struct Script {
     entries: Vec<Entry>,
-    /// Each with the number of entries before it.
+    /// Each errand comes with the number of entries before it.
     errands: Vec<(usize, Errand, Place)>,
     seconds: f64,
     steps: u64,
@@ -140,8 +140,8 @@ impl Script {
         Ok(())
     }
 
-    /// Walks it through, unseen, to turn each `goto` into keys and to try each `expect`. After one
-    /// that fails, the script ends there, and the error is returned.
+    /// Simulates the script, to turn each `goto` into keys and to try each `expect`. If one fails, the script ends
+    /// there, and the error is returned.
     pub fn resolve(
         &mut self,
         walk: &Walk,
@@ -175,7 +175,7 @@ impl Script {
         })
     }
 
-    /// What playing consists of, in order.
+    /// Returns the advances, events and frames that playing consists of, in order.
     fn moments(&self, fps: f64) -> impl Iterator<Item = Moment> + '_ {
         let time_of = move |frame: u64| rounded(frame as f64 * STEPS_A_SECOND / fps, 6);
         let (mut entries, mut hold) = (self.entries.iter(), None);
@@ -209,7 +209,7 @@ impl Script {
         })
     }
 
-    /// Counting stops at `most`.
+    /// Counts the frames, but no further than `most`.
     pub fn frame_count(&self, fps: f64, most: u64) -> u64 {
         let frames = self.moments(fps).filter(|moment| matches!(moment, Moment::Frame));
         frames.take(most as usize).count() as u64
@@ -244,7 +244,7 @@ impl Script {
     }
 }
 
-/// A name in double quotes may hold `#` and `//`.
+/// Strips a comment from a line. A name in double quotes may hold `#` and `//`.
 fn without_comment(line: &str) -> &str {
     let mut is_quoted = false;
     let mut letters = line.char_indices();
@@ -255,7 +255,7 @@ fn without_comment(line: &str) -> &str {
     &line[..end.map_or(line.len(), |(at, _)| at)]
 }
 
-/// `text` is all that follows the first word, and `words` are the same apart.
+/// Parses a `goto` or an `expect`. `text` is all that follows the keyword, and `words` is that text split up.
 fn errand(is_goto: bool, text: &str, words: &[&str]) -> Option<Errand> {
     let jumps = is_goto && words.len() > 1 && words.last()?.eq_ignore_ascii_case("jump");
     let text =

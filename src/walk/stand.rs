@@ -1,4 +1,4 @@
-//! Where one can stand. The start, the storeys, reach and the stops of a tour all ask here.
+//! Finds where the body can stand. The start, the storeys, reach and the stops of a tour all ask here.
 
 use crate::base::geometry::{UP, Vec3, level, unit};
 use crate::scene::{Hit, Scene};
@@ -6,7 +6,7 @@ use crate::walk::Build;
 use crate::walk::body::Body;
 use cgmath::InnerSpace;
 
-/// These are in radii. Room is measured up to the first, and a body that is moved aside is given the second.
+/// Clearance is measured up to `ENOUGH_ROOM` radii, and a body that is moved aside is given `ELBOW_ROOM`.
 const ENOUGH_ROOM: f64 = 0.65;
 const ELBOW_ROOM: f64 = 0.12;
 const NUDGES: usize = 5;
@@ -15,12 +15,12 @@ const NUDGES: usize = 5;
 #[derive(Clone, Copy, Debug)]
 pub struct Stand {
     pub body: Body,
-    /// From its side to the nearest thing, as far as that is measured.
+    /// The clearance from the body's side to the nearest thing, up to `ENOUGH_ROOM`.
     pub room: f64,
 }
 
 impl Stand {
-    /// Exactly on this point of a floor, and not on the edge of a low table beside it.
+    /// Stands exactly on this point of a floor, and not on the edge of a low table beside it.
     pub fn on(floor: Vec3, build: Build, scene: &Scene) -> Option<Self> {
         let stand = Self::of(Body::standing_on(floor, build, scene), scene);
         (stand.body.feet.y - floor.y < build.radius / 2.0 && stand.fits()).then_some(stand)
@@ -30,7 +30,7 @@ impl Stand {
         Self::measure(body, scene).0
     }
 
-    /// Also returns the way from the nearest thing.
+    /// Measures the clearance, and also returns the vector from the nearest thing to the body.
     fn measure(body: Body, scene: &Scene) -> (Self, Option<Vec3>) {
         let radius = body.build.radius;
         let away = scene.nearest_to(&body.capsule(), ENOUGH_ROOM * radius);
@@ -42,8 +42,8 @@ impl Stand {
         self.room >= -1e-4 * self.body.build.radius
     }
 
-    /// At this spot, or moved aside from walls by up to `farthest`. In a gap it comes to the middle.
-    /// Also returns the room that there was at the spot itself, which may be less than none.
+    /// Stands at this spot, or moves aside from walls by up to `farthest`. In a gap the body comes to the middle.
+    /// Also returns the clearance at the spot itself, which is negative where the body did not fit.
     pub fn near(spot: Body, farthest: f64, scene: &Scene) -> Option<(Self, f64)> {
         let (build, (mut stand, mut away)) = (spot.build, Self::measure(spot, scene));
         let (first, mut best, mut last_way, mut wanted) =
@@ -72,7 +72,7 @@ impl Stand {
         best.fits().then_some((best, first))
     }
 
-    /// What is under the middle of its feet, within a step. `None` on the unseen ground and on a brink.
+    /// Finds the floor under the middle of the feet, within a step. There is none on the unseen ground or a brink.
     pub fn floor(&self, scene: &Scene) -> Option<Hit> {
         let Build { radius, step, .. } = self.body.build;
         let depth = step.max(radius * self.body.build.gradient());
@@ -88,7 +88,7 @@ pub fn floor_near(body: &Body, below: f64, above: f64, scene: &Scene) -> Option<
 /// The nearest place within `reach` of a point where the body fits, on a floor at about its height.
 pub fn nearest(scene: &Scene, point: Vec3, reach: f64, build: Build) -> Option<Stand> {
     const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
-    // A sunflower's spiral, which covers a disc evenly from its middle out.
+    // Vogel's sunflower spiral covers a disc evenly from its middle out.
     let spiral = (0..).map(|seed: u32| {
         (f64::from(seed).sqrt() * build.radius, (f64::from(seed) * GOLDEN_ANGLE).sin_cos())
     });

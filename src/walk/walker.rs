@@ -1,4 +1,4 @@
-//! What held actions do in each mode, and the eye that results.
+//! Turns held actions into motion in each mode, and works out the pose of the eye.
 
 use super::Build;
 use super::bob::{Bob, ease_to_zero};
@@ -13,7 +13,7 @@ use cgmath::InnerSpace;
 
 const WHEEL_FACTOR: f64 = 1.2;
 const ZOOM_A_SECOND: f64 = 1.2;
-/// In orbit distances.
+/// The speed of a pan, as a share of the orbit's distance.
 const PAN_A_SECOND: f64 = 0.6;
 /// The eye may trail the body by this many eye heights, which covers a crouch or a dash upstairs.
 const LONGEST_LAG: f64 = 0.65;
@@ -25,7 +25,7 @@ pub struct Walker {
     pub body: Body,
     yaw: f64,
     pitch: f64,
-    /// From the eye to the point that it circles.
+    /// The distance from the eye to the point that it circles.
     orbit_distance: f64,
     bob: Bob,
     /// How far the eye trails above the body after a stair or a crouch.
@@ -34,7 +34,7 @@ pub struct Walker {
     drift: Vec3,
     /// The bob and the lag together, as far as the ceiling allows.
     eye_offset: f64,
-    /// The body has been put somewhere without a look at what is there.
+    /// Whether the body has been put somewhere that it may not fit.
     unchecked: bool,
 }
 
@@ -85,7 +85,7 @@ impl Walker {
         }
     }
 
-    /// The world or the rules have changed around the walker.
+    /// Takes new measures after the world or the settings have changed. The next step checks that the body fits.
     pub fn reconsider(&mut self, build: Build) {
         (self.body.build, self.unchecked) = (build, true);
     }

@@ -1,5 +1,5 @@
-//! What holds for the whole world. Loading settles it, so that nothing later need ask what kind of
-//! file the world came from.
+//! Holds the settings of the whole world. Loading settles them, so that nothing later need ask what kind of file
+//! the world came from.
 
 use crate::base::Named;
 use crate::base::camera::Pose;
@@ -7,7 +7,7 @@ use crate::base::geometry::{Vec3, ZERO, linear_to_srgb};
 
 pub const TEXT_EYE_HEIGHT: f64 = 0.4;
 pub const MODEL_EYE_HEIGHT: f64 = 1.6;
-/// In metres, from a child to a tall person.
+/// The eye heights of people in metres, from a child to a tall adult.
 pub const HUMAN_EYE_HEIGHTS: std::ops::RangeInclusive<f64> = 0.8..=2.2;
 
 /// Where the walker's feet begin.
@@ -25,7 +25,7 @@ pub struct Start {
 pub enum LightKind {
     /// Surfaces show their own colour.
     None,
-    /// As in the lessons: no shadows, and nothing adapts.
+    /// Light is as in the lessons: there are no shadows, and nothing adapts.
     Simple,
     Real,
 }
@@ -67,7 +67,7 @@ pub enum Lighting {
 pub struct Environment {
     pub eye_height: f64,
     pub start: Option<Start>,
-    /// Places to start, if one is at about eye height.
+    /// The file's cameras. One that is at about eye height is a place to start.
     pub cameras: Vec<Pose>,
     /// Whether a modelling program made the world, and not someone typing. Writers keep this, and the
     /// policies that follow from it have names of their own below.
@@ -75,14 +75,14 @@ pub struct Environment {
     /// Whether the back of a face is the inside of something. Faces typed by hand are wound any way.
     pub faces_point_outward: bool,
     pub lighting: Lighting,
-    /// Unless the user chooses another.
+    /// The kind of light to use unless the user chooses another.
     pub light_kind: LightKind,
-    /// Linear, and even all round.
+    /// The sky's linear colour, which is the same in every direction.
     pub sky: Option<[f32; 3]>,
     pub daylight: Option<SunAngles>,
-    /// sRGB. It shows in place of any sky.
+    /// An sRGB colour that shows in place of any sky.
     pub background: Option<[f32; 3]>,
-    /// The distances at which it begins and is complete.
+    /// The distances at which fog begins and is complete.
     pub fog: Option<[f64; 2]>,
 }
 

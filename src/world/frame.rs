@@ -1,9 +1,9 @@
-//! How a file's numbers become metres with Y up.
+//! Converts a file's unit and up axis to metres with Y up.
 
 use crate::base::geometry::{Mat3, Vec3, ZERO};
 use crate::base::{Affine, Named};
 
-/// Each with its length in metres.
+/// The name of each unit, with its length in metres.
 pub const UNITS: [(&str, f64); 5] =
     [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)];
 pub const UNIT_WORDS: [&str; UNITS.len()] =
@@ -59,7 +59,7 @@ impl Frame {
         Affine { linear: self.up.turn() * self.units, offset: ZERO }
     }
 
-    /// As `--units` takes it.
+    /// Names the unit as `--units` takes it.
     pub fn unit_name(self) -> String {
         let named = UNITS.iter().find(|unit| unit.1 == self.units);
         named.map_or(self.units.to_string(), |unit| unit.0.into())
@@ -83,7 +83,7 @@ impl Frame {
 /// A model that was opened directly, and not by a `PLACE`.
 #[derive(Clone, Debug)]
 pub struct Import {
-    /// Its own and all that are inside it.
+    /// The model's own node and all that are inside it.
     pub nodes: std::ops::Range<u32>,
     pub frame: Frame,
     /// What lines it up with the first file, after its frame has made it metres with Y up.

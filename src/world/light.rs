@@ -1,4 +1,4 @@
-//! Suns and lamps.
+//! Defines suns and lamps: directional, point and spot lights.
 
 use crate::base::Affine;
 use crate::base::geometry::{Vec3, unit_or_zero};

@@ -1,11 +1,11 @@
-//! Named places: zones and views.
+//! Defines the named places that a file can mark: zones and views.
 
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::geometry::{Bounds, Mat3};
 use serde::{Deserialize, Serialize};
 
-/// `convert` keeps it in a GLB in this form.
+/// A named zone or view. `convert` keeps it in a GLB in this form.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
     pub name: String,

@@ -1,25 +1,25 @@
-//! How surfaces look.
+//! Defines how surfaces look: images, textures and metallic-roughness materials.
 
 use image::{ImageFormat, RgbaImage};
 use std::sync::{Arc, LazyLock};
 
-/// `None` if they turn out to be broken.
+/// Pixels that are decoded when first needed. They are `None` if the image turns out to be broken.
 pub type LatePixels = LazyLock<Option<RgbaImage>, Box<dyn FnOnce() -> Option<RgbaImage> + Send>>;
 
 #[derive(Clone, Debug)]
 pub struct Image {
     /// `None` for the stand-in and for the checkerboard that replaces a broken image.
     pub name: Option<String>,
-    /// Empty for a map that only real light needs, so that the first picture does not wait for it.
+    /// The pixels are empty for a map that only real light needs, so that the first picture does not wait for it.
     pub pixels: RgbaImage,
     /// The file as it came, which `convert` passes on where it can.
     pub encoded: Option<(ImageFormat, Vec<u8>)>,
-    /// Those of such a map.
+    /// The pixels of a map that only real light needs.
     pub late: Option<Arc<LatePixels>>,
 }
 
 impl Image {
-    /// This may take a while, the first time.
+    /// Returns the pixels, and decodes them first if that has been put off.
     pub fn decoded(&self) -> Option<&RgbaImage> {
         match &self.late {
             Some(late) => late.as_ref().as_ref(),
@@ -56,7 +56,7 @@ impl UvTransform {
         ]
     }
 
-    /// From a vertex's S T to the image's.
+    /// Maps a vertex's S T to the image's.
     pub fn apply(&self, [s, t]: [f32; 2]) -> [f32; 2] {
         let [u, v] = self.rows().map(|row| row[0] * s + row[1] * t + row[2]);
         if *self == Self::NONE { [s, t] } else { [u, 1.0 - v] }
@@ -90,20 +90,20 @@ pub enum Alpha {
     Blend,
 }
 
-/// glTF's model of a surface, but that one with a roughness of 1 and no metal is wholly matte.
+/// glTF's metallic-roughness material, except that a roughness of 1 with no metal is wholly matte.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
-    /// Linear, with alpha.
+    /// The base colour is linear, with alpha.
     pub color: [f32; 4],
     pub texture: Option<Texture>,
-    /// Linear, and not limited to 1.
+    /// The emitted light is linear, and not limited to 1.
     pub glow: [f32; 3],
     pub glow_map: Option<Texture>,
     pub metal: f32,
     pub roughness: f32,
     /// Roughness is green and metal is blue.
     pub finish_map: Option<Texture>,
-    /// This and the next come with their strength.
+    /// The normal map and the occlusion map each come with their strength.
     pub normal_map: Option<(Texture, f32)>,
     pub occlusion_map: Option<(Texture, f32)>,
     pub alpha: Alpha,

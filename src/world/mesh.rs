@@ -1,4 +1,4 @@
-//! Indexed triangles, lines and points.
+//! Defines an indexed mesh of triangles, lines and points, with f32 positions from an f64 origin.
 
 use super::primitives::{Points, Primitives, Tag, keep};
 use super::{Flight, Part, PartKind};
@@ -15,7 +15,7 @@ pub struct Vertex {
     pub uv: Option<[f32; 2]>,
     pub second_uv: Option<[f32; 2]>,
     pub normal: Option<[f32; 3]>,
-    /// Linear, with alpha.
+    /// The colour is linear, with alpha.
     pub color: Option<[f32; 4]>,
 }
 
@@ -42,7 +42,7 @@ pub struct Mesh {
     /// What f32 left out, in a mesh too widespread for any one origin.
     remainders: Vec<[f32; 3]>,
     pub uvs: [Vec<[f32; 2]>; UV_SETS],
-    /// Zero where the surface is flat.
+    /// A normal is zero where the surface is shaded flat.
     pub normals: Vec<[f32; 3]>,
     pub colors: Vec<[u16; 4]>,
     pub triangles: Primitives<3>,
@@ -50,7 +50,7 @@ pub struct Mesh {
     pub points: Points,
     pub parts: Vec<Part>,
     pub flights: Vec<Flight>,
-    /// Around the positions, once the mesh is settled.
+    /// Bounds the positions, once the mesh is settled.
     pub extent: Extent,
 }
 
@@ -114,7 +114,7 @@ impl Mesh {
         index as u32
     }
 
-    /// For a vertex that was added with a colour.
+    /// Changes the colour of a vertex, which must have been added with one.
     pub fn repaint(&mut self, vertex: u32, color: [f32; 4]) {
         self.colors[vertex as usize] = pack_color(color);
     }
@@ -201,7 +201,7 @@ impl Mesh {
         self.extent.bounds().reach() > PRECISE_REACH
     }
 
-    /// From the origin.
+    /// The position of a vertex, relative to the mesh's origin.
     #[inline]
     pub fn offset(&self, vertex: u32) -> Vec3 {
         let near = widen(self.positions[vertex as usize]);
@@ -213,7 +213,7 @@ impl Mesh {
         self.origin + self.offset(vertex)
     }
 
-    /// Around these vertices, from the origin.
+    /// Bounds these vertices, relative to the mesh's origin.
     #[inline(always)]
     pub fn extent_of(&self, vertices: &[u32]) -> Extent {
         let point = |&vertex: &u32| Extent::point(self.positions[vertex as usize]);
@@ -267,13 +267,13 @@ impl Mesh {
         self.points = Points::cloud(self.positions.len() as u32, tag);
     }
 
-    /// From the origin.
+    /// The position of a point, relative to the mesh's origin.
     #[inline]
     pub fn point(&self, point: u32) -> Vec3 {
         self.offset(self.points.get(point).0)
     }
 
-    /// Its corners, from the origin.
+    /// The corners of a triangle, relative to the mesh's origin.
     #[inline(always)]
     pub fn triangle(&self, index: u32) -> [Vec3; 3] {
         let [a, b, c] = self.triangles.corners[index as usize];

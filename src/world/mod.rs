@@ -1,4 +1,4 @@
-//! A loaded world, as plain data. What is drawn and what stops the walker both come from here.
+//! Holds a loaded world as plain data. What is drawn and what stops the walker both come from here.
 
 mod environment;
 mod frame;
@@ -44,7 +44,7 @@ pub struct Face {
 #[derive(Debug)]
 pub struct World {
     pub meshes: Vec<Mesh>,
-    /// The first is the world itself, and each is followed by all that is inside it.
+    /// The scene graph in depth-first order. The first node is the world itself.
     pub nodes: Vec<Node>,
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
@@ -86,7 +86,7 @@ impl World {
         })
     }
 
-    /// At time 0, with every door shut.
+    /// The transform from a node to the world at time 0, with every door shut.
     pub fn at_rest(&self, node: u32) -> Affine {
         self.lineage(node).fold(Affine::identity(), |inner, outer| outer.placing.transform * inner)
     }
@@ -95,7 +95,7 @@ impl World {
         node.content().mesh.map(|mesh| &self.meshes[mesh as usize])
     }
 
-    /// With every copy counted.
+    /// Sums a count over the meshes, with every copy counted.
     pub fn count(&self, in_mesh: impl Fn(&Mesh) -> usize) -> u64 {
         let meshes = self.nodes.iter().filter_map(|node| self.mesh_of(node));
         meshes.map(|mesh| in_mesh(mesh) as u64).sum()
@@ -113,7 +113,7 @@ impl World {
         self.materials.iter().any(|material| material.look.glow != [0.0; 3])
     }
 
-    /// In the world's space, at time 0.
+    /// Returns the lights in the world's space, at time 0.
     pub fn lights(&self) -> impl Iterator<Item = Light> {
         self.placed_nodes().flat_map(|(_, node, transform)| {
             node.content().lights.iter().map(move |light| light.transformed(&transform))
@@ -170,7 +170,7 @@ impl World {
             .find(|&outer| self.node(outer).placing.element.as_deref().is_some_and(is_storey))
     }
 
-    /// In the world's space, each with its node.
+    /// Returns the zones and views in the world's space, each with its node.
     pub fn marks(&self) -> impl Iterator<Item = (u32, Mark)> {
         self.nodes.iter().zip(0..).filter_map(|(node, index)| {
             let mark = node.content().mark.as_deref()?;

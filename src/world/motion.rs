@@ -1,15 +1,15 @@
-//! The ways in which a node can move.
+//! Defines the ways in which a node can move: it can swing, slide or spin.
 
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Mat3, Vec3, ZERO, rotation, unit_or_zero};
 use crate::base::number::position;
 use cgmath::Deg;
 
-/// In the axes of the node's parent. `convert` keeps a door's motion in a GLB in this form.
+/// A motion is in the axes of the node's parent. `convert` keeps a door's motion in a GLB in this form.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Motion {
-    /// It turns about a hinge through the node's origin.
+    /// The node turns about a hinge through the node's origin.
     Swing {
         axis: [f64; 3],
         degrees: f64,

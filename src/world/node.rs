@@ -1,4 +1,4 @@
-//! The tree that puts meshes in the world.
+//! Defines the scene graph, whose nodes place instances of meshes in the world.
 
 use super::{Light, Mark, Motion};
 use crate::base::Affine;
@@ -24,9 +24,9 @@ pub struct Placing {
     pub content: Arc<Content>,
     pub name: Option<Arc<str>>,
     pub element: Option<Box<Element>>,
-    /// Of the `PLACE` statement in the parent's file, or 0.
+    /// The line of the `PLACE` statement in the parent's file, or 0.
     pub line: u32,
-    /// To the parent, at time 0 and shut.
+    /// The transform to the parent, at time 0 and with a door shut.
     pub transform: Affine,
     pub motion: Option<Box<Motion>>,
     /// See `Part::values`.
@@ -39,13 +39,13 @@ pub struct Placing {
 /// What a building model knows of one of its walls, doors or storeys.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Element {
-    /// Such as `IfcDoor`.
+    /// The IFC class, such as `IfcDoor`.
     pub class: String,
     pub global_id: String,
-    /// Of a room, such as `A202`.
+    /// The number of a room, such as `A202`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub number: Option<String>,
-    /// Of a storey: the Z of its floor, among the coordinates of its node.
+    /// The Z of a storey's floor, in the coordinates of its node.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub elevation: Option<f64>,
     /// The triangles around a zone. They are not drawn.
@@ -54,7 +54,7 @@ pub struct Element {
 }
 
 impl Element {
-    /// Without the ending that only says how its shape was written.
+    /// Returns the class without the ending that only says how its shape was written.
     pub fn plain_class(&self) -> &str {
         self.class.trim_end_matches("StandardCase").trim_end_matches("ElementedCase")
     }
@@ -98,7 +98,7 @@ impl Node {
         &self.placing.content
     }
 
-    /// The material that one of its mesh's stands for here.
+    /// Maps a material of the node's mesh to the one that this copy uses.
     #[inline]
     pub fn material(&self, own: u32) -> u32 {
         self.bare.get(own as usize).copied().unwrap_or(own)

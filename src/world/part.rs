@@ -1,4 +1,4 @@
-//! What the primitives of a mesh belong to.
+//! Defines the parts of a mesh, which say what each primitive belongs to.
 
 use crate::base::geometry::Vec3;
 use std::sync::Arc;
@@ -56,8 +56,8 @@ pub struct Flight {
     pub values: Option<Arc<str>>,
     /// Lines to climb it by, from its foot to its top.
     pub lanes: [Vec<Vec3>; 3],
-    /// 0 for a ramp.
+    /// A ramp has 0 steps.
     pub steps: u32,
-    /// From one tread to the next.
+    /// The height from one tread to the next.
     pub rise: f64,
 }

@@ -1,4 +1,4 @@
-//! Cuts a polygon, concave or not, into triangles.
+//! Triangulates a polygon, concave or not, by ear clipping.
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::{Vec3, area_normal};

@@ -1,10 +1,10 @@
-//! The lists of triangles, lines and points that index the vertices of a mesh.
+//! Defines the lists of triangles, lines and points that index the vertices of a mesh.
 
 /// Where a triangle, line or point came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tag {
     pub part: u32,
-    /// 0 in a file that has no lines.
+    /// The line is 0 in a file that has no lines.
     pub line: u32,
 }
 
@@ -73,7 +73,7 @@ impl Points {
         self.len() == 0
     }
 
-    /// Its vertex and its tag.
+    /// Returns the vertex and the tag of a point.
     #[inline]
     pub fn get(&self, point: u32) -> (u32, Tag) {
         match self.cloud {
@@ -93,7 +93,7 @@ impl Points {
         self.cloud.iter_mut().map(|(_, tag)| tag).chain(&mut self.listed.tags)
     }
 
-    /// All of them, to be changed one by one.
+    /// Lists every point explicitly, so that they can be changed one by one.
     pub(super) fn list(&mut self) -> &mut Primitives<1> {
         if self.cloud.is_some() {
             let (corners, tags) = self.iter().unzip();

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 pub struct Door {
-    /// Around it when it is shut.
+    /// Bounds the door when it is shut.
     pub bounds: Bounds,
     pub instances: Vec<u32>,
     pub leaf: Option<Leaf>,
@@ -24,7 +24,7 @@ pub struct Leaf {
 
 #[derive(Default)]
 pub struct Doors {
-    /// Those with a leaf come first, in the order of their nodes.
+    /// The doors that have a leaf come first, in the order of their nodes.
     pub all: Vec<Door>,
     /// For each node that is part of a door with no leaf: a part, or `None` for all of them, with its door.
     pub members: FxHashMap<u32, Vec<(Option<u32>, u32)>>,
@@ -32,12 +32,12 @@ pub struct Doors {
 }
 
 impl Doors {
-    /// Those that may come within the region as they open, in order.
+    /// Returns the doors that may come within the region as they open, in order.
     pub fn near(&self, region: Bounds) -> impl Iterator<Item = &Door> {
         self.tree.sorted_near(region).map(|door| &self.all[door])
     }
 
-    /// The one whose leaf is this node.
+    /// Finds the door whose leaf is this node.
     pub fn moved_by(&self, node: u32) -> Option<&Door> {
         let found =
             self.all.binary_search_by_key(&node, |door| door.leaf_node().unwrap_or(u32::MAX));

@@ -1,5 +1,5 @@
-//! Doors. One with a `Leaf` swings or slides, and `walk` opens it. A model does not say how its doors
-//! open, so those let the walker through, and fade meanwhile. Every shut door stops light.
+//! Finds the doors of a world. One with a `Leaf` swings or slides, and `walk` opens it. A model does not say how
+//! its doors open, so those let the walker through, and fade meanwhile. Every shut door stops light.
 
 mod door;
 mod moving;

@@ -25,7 +25,7 @@ const WORDS: [&str; 14] = [
     "门",
     "ドア",
 ];
-/// In eye heights. The width is across its plan, and allows for a pair of leaves.
+/// The sizes that a door may have, in eye heights. The width is its diagonal in plan, and allows for two leaves.
 const HEIGHTS: RangeInclusive<f64> = 1.0..=2.2;
 const WIDTHS: RangeInclusive<f64> = 0.3..=1.8;
 
@@ -41,7 +41,7 @@ pub fn add(doors: &mut Doors, world: &World, instances: &[Instance]) {
         if !mesh.parts[0].kind.is_modelled() || world.node(instance.node).moves {
             continue;
         }
-        // Each is tried, since `Doors` may hold a `Door`, and that a `Door handle`.
+        // Every ancestor is tried, since `Doors` may hold a `Door`, and that a `Door handle`.
         for node in world.ancestors(instance.node).filter(|&node| is_door(world.node(node))) {
             named_nodes.entry(node).or_default().push(index);
         }
@@ -84,7 +84,7 @@ fn is_door(node: &Node) -> bool {
     }
 }
 
-/// `FrontDoor_02` does, and `outdoor table` does not.
+/// Whether a name has a word for a door in it: `FrontDoor_02` does, and `outdoor table` does not.
 fn names_a_door(name: &str) -> bool {
     let (mut spaced, mut after_small) = (String::new(), false);
     for letter in name.chars() {
@@ -101,11 +101,11 @@ fn names_a_door(name: &str) -> bool {
 
 struct NamedParts {
     parts: Vec<u32>,
-    /// Of their offsets.
+    /// Bounds the parts, relative to the mesh's origin.
     bounds: Bounds,
 }
 
-/// The parts that have a door's name, with namesakes together.
+/// Finds the parts that have a door's name, and groups those that share a name.
 fn door_parts(mesh: &Mesh) -> Vec<NamedParts> {
     let (mut found, mut by_name) = (Vec::new(), FxHashMap::default());
     let mut slot_of = |(part, index): (&crate::world::Part, u32)| {

@@ -1,4 +1,5 @@
-//! A tour as one HTML file. With no script, as in a mail preview, it still shows a picture of each room.
+//! Writes a tour as one HTML file, with a cube map for each stop. With no script, as in a mail preview, it still
+//! shows a picture of each room.
 
 use super::{Link, Purpose, Stop, Tour};
 use crate::base::geometry::{array, rounded};
@@ -8,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 pub const PLAN_SIZE: [u32; 2] = [1400, 1400];
-/// In eye heights: the least and the most that a plan shows around its stops.
+/// A plan shows at least the first of these around its stops, in eye heights, and at most the second.
 const ROOM_AROUND_A_STOP: f64 = 0.5;
 const SURROUNDINGS: f64 = 10.0;
 /// A stop on a floor that is farther above or below any storey goes on the plan of the start.
@@ -23,16 +24,16 @@ pub struct FloorPlan {
 
 /// The pictures of a page, as the files that they would be.
 pub struct Pictures {
-    /// For each stop, the sides of its cube as JPEG.
+    /// The six faces of each stop's cube map, as JPEG.
     pub cubes: Vec<Vec<Vec<u8>>>,
     /// The yaw and pitch of each side, and how much wider than the cube it is.
     pub sides: [[f64; 2]; 6],
     pub spread: f64,
-    /// For each floor, as PNG.
+    /// The plan of each floor, as PNG.
     pub plans: Vec<Vec<u8>>,
 }
 
-/// Also returns which of them each stop is on.
+/// Draws the plans, and also returns which of them each stop is on.
 pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<FloorPlan>, Vec<Option<usize>>) {
     let (heights, h) = (walk.building.heights(), walk.eye_height());
     let storey_of = |stop: &Stop| {
