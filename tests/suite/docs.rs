@@ -1,5 +1,6 @@
 //! Runs the examples in the README and in `docs/`, each page in a folder of its own.
 
+use crate::circles::circles;
 use crate::support::*;
 use serde_json::Value;
 
@@ -145,6 +146,17 @@ fn imports_run_one_way() {
             assert!(may_use[module].contains(&used), "{} uses {used}", file.display());
         }
     }
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let read = |file: std::path::PathBuf| {
+        let name = file.strip_prefix(project("src")).unwrap().to_str().unwrap().replace('\\', "/");
+        (name, std::fs::read_to_string(file).unwrap())
+    };
+    let files: Vec<_> = sources(&project("src")).into_iter().map(read).collect();
+    let found = circles(files.iter().map(|(name, text)| (&**name, &**text)));
+    assert!(found.is_empty(), "{found:#?}");
 }
 
 #[test]

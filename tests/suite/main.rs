@@ -2,6 +2,7 @@
 
 mod body;
 mod buildings;
+mod circles;
 mod clouds;
 mod commands;
 mod convert;
