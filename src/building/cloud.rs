@@ -1,7 +1,7 @@
 //! Finds the floor of a point cloud as the lowest peak in a histogram of its heights, and a place to
 //! stand on that floor. Lengths are in eye heights.
 
-use super::probe::headings;
+use super::raycaster::headings;
 use crate::base::camera::Pose;
 use crate::base::geometry::{Bounds, UP, Vec3, level, unit};
 use crate::scene::{ALL_NODES, Scene};

@@ -1,7 +1,7 @@
 //! Chooses the storey that has the way in, by weighing the evidence. Lengths are in eye heights.
 
 use super::floors::Floors;
-use super::probe::Probe;
+use super::raycaster::Raycaster;
 use super::storeys::{FEWEST_FLOORS, Storey};
 use crate::base::geometry::{Bounds, Vec3, level};
 use crate::scene::Scene;
@@ -20,12 +20,12 @@ const FOR_EACH_STOREY_LOWER: f64 = 0.1;
 
 /// Returns the index of the storey.
 pub fn choose(scene: &Scene, floors: &Floors, storeys: &[Storey], h: f64) -> Option<usize> {
-    let probe = Probe::new(scene);
+    let rays = Raycaster::new(scene);
     let leads_outside = |door: &&Bounds| {
         let size = door.size();
         let through = if size.x < size.z { Vec3::unit_x() } else { Vec3::unit_z() }
             * level(size).magnitude().max(h);
-        [through, -through].into_iter().any(|way| probe.is_under_sky(door.centre() + way))
+        [through, -through].into_iter().any(|way| rays.is_under_sky(door.centre() + way))
     };
     let doors = scene.doors().all.iter().map(|door| &door.bounds).take(DOORS_TRIED);
     let sills: Vec<f64> = doors.filter(leads_outside).map(|door| door.min.y).collect();

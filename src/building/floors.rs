@@ -1,6 +1,6 @@
 //! Samples the floors of a scene with vertical rays. Lengths are in eye heights.
 
-use super::probe::Probe;
+use super::raycaster::Raycaster;
 use crate::base::geometry::{UP, Vec3, centroid};
 use crate::scene::{ALL_NODES, FLOOR_NORMAL_Y, Hit, Scene};
 
@@ -44,27 +44,27 @@ pub struct Floors {
 
 impl Floors {
     pub fn sample(scene: &Scene, h: f64) -> Self {
-        let probe = &Probe::new(scene);
-        let (all, cover) = columns(probe, h);
+        let rays = &Raycaster::new(scene);
+        let (all, cover) = columns(rays, h);
         let mut level: Vec<Floor> = all.iter().copied().filter(|floor| floor.is_level).collect();
         level.sort_by(|a, b| a.at.y.total_cmp(&b.at.y));
         let stride = level.len() / FLOORS_MEASURED + 1;
         let (mut indoors, mut outdoors) = (Vec::new(), Vec::new());
         for floor in level.into_iter().step_by(stride) {
-            match probe.is_indoors(floor.at + UP * h) {
+            match rays.is_indoors(floor.at + UP * h) {
                 Some(true) => indoors.push(floor),
                 Some(false) => outdoors.push(floor),
                 None => break,
             }
         }
-        Self { all, cover, indoors, outdoors, stride, is_complete: !probe.is_spent() }
+        Self { all, cover, indoors, outdoors, stride, is_complete: !rays.is_spent() }
     }
 }
 
 /// Also returns the share of the plan that has a floor.
-fn columns(probe: &Probe, h: f64) -> (Vec<Floor>, f64) {
-    let bulk = probe.bulk;
-    let triangles = probe.sample_triangles(&ALL_NODES, COLUMNS as u64);
+fn columns(rays: &Raycaster, h: f64) -> (Vec<Floor>, f64) {
+    let bulk = rays.bulk;
+    let triangles = rays.sample_triangles(&ALL_NODES, COLUMNS as u64);
     let mut random = fastrand::Rng::with_seed(10);
     let (mut floors, mut floored) = (Vec::new(), 0);
     for column in 0..if triangles.is_empty() { 0 } else { COLUMNS } {
@@ -74,11 +74,11 @@ fn columns(probe: &Probe, h: f64) -> (Vec<Floor>, f64) {
             + (chance * 2.0).map(|at| at - 1.0) * h;
         let from = Vec3 { y: bulk.max.y + h, ..if evenly { bulk.at(chance) } else { near } };
         let found = floors.len();
-        for (hit, ceiling) in floors_beneath(probe, from, h) {
+        for (hit, ceiling) in floors_beneath(rays, from, h) {
             floors[found..].iter_mut().for_each(|above: &mut Floor| above.is_upper = true);
             let is_level =
                 hit.normal.y > LEVEL && ceiling.is_none_or(|height| height < TALLEST_STOREY * h);
-            let class = probe.world.element(hit.face.node).map(|element| element.plain_class());
+            let class = rays.world.element(hit.face.node).map(|element| element.plain_class());
             let (is_element, is_slab) = (class.is_some(), class == Some("IfcSlab"));
             floors.push(Floor {
                 at: hit.point,
@@ -97,17 +97,17 @@ fn columns(probe: &Probe, h: f64) -> (Vec<Floor>, f64) {
 /// Each floor beneath a point that has headroom and is not inside a shape, from the top. Each comes
 /// with the height of its ceiling, if it has one.
 pub fn floors_beneath<'a>(
-    probe: &'a Probe,
+    rays: &'a Raycaster,
     top: Vec3,
     h: f64,
 ) -> impl Iterator<Item = (Hit, Option<f64>)> + 'a {
-    let surfaces = probe.pierce(top, -UP, 1e-3 * h).take(SURFACES_IN_A_COLUMN).enumerate();
+    let surfaces = rays.pierce(top, -UP, 1e-3 * h).take(SURFACES_IN_A_COLUMN).enumerate();
     surfaces
         .filter(move |(index, hit)| {
             hit.normal.y >= FLOOR_NORMAL_Y && (*index == 0 || hit.distance > HEADROOM * h)
         })
         .filter(move |(_, hit)| {
-            probe.shape_around(hit.point + UP * h, |face| probe.is_solid(face)).is_none()
+            rays.shape_around(hit.point + UP * h, |face| rays.is_solid(face)).is_none()
         })
         .map(|(index, hit)| (hit, (index > 0).then_some(hit.distance)))
 }

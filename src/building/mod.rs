@@ -15,7 +15,7 @@
 //! 5. `rooms` gives each zone a storey, and the area of the floor that is really there.
 //!
 //! Steps 1 to 3 run together, at once for a model and otherwise when first asked for. Steps 4 and 5 each
-//! run when first asked for. Rays are on a budget (`probe`). If it runs out, `known_places` is `None`, and
+//! run when first asked for. Rays are on a budget (`raycaster`). If it runs out, `known_places` is `None`, and
 //! `places` has only the file's zones. Nothing here knows the body, so a room may be out of its reach.
 
 pub mod cloud;
@@ -23,7 +23,7 @@ mod declared;
 mod entrance;
 mod finding;
 pub mod floors;
-pub mod probe;
+pub mod raycaster;
 mod rooms;
 mod stairs;
 mod storeys;
@@ -34,7 +34,7 @@ pub use storeys::Storey;
 use crate::base::geometry::{Vec3, rounded};
 use crate::scene::{Places, Scene, built_once};
 use floors::Floors;
-use probe::Probe;
+use raycaster::Raycaster;
 use rayon::prelude::*;
 use std::sync::OnceLock;
 use storeys::{FEWEST_FLOORS, LOWEST_STOREY};
@@ -103,7 +103,7 @@ impl Building {
                 &mut storeys,
                 &floors,
                 &stairs::declared(scene),
-                &Probe::new(scene),
+                &Raycaster::new(scene),
                 h,
             );
             if storeys.is_empty() && scene.is_mostly_points() {

@@ -1,7 +1,7 @@
 //! Finds storeys as the peaks in a histogram of the floors' heights. Lengths are in eye heights.
 
 use super::floors::{COLUMNS, Floor, Floors};
-use super::probe::{Probe, headings};
+use super::raycaster::{Raycaster, headings};
 use crate::base::geometry::{Bounds, UP};
 use std::sync::Arc;
 
@@ -55,7 +55,7 @@ pub fn fill_gaps(
     storeys: &mut Vec<Storey>,
     floors: &Floors,
     stairs: &[Bounds],
-    probe: &Probe,
+    rays: &Raycaster,
     h: f64,
 ) {
     // The top of a suspended ceiling is level too, and a file that names its storeys names its slabs.
@@ -84,7 +84,7 @@ pub fn fill_gaps(
                 .iter()
                 .all(|other| other.spots.is_empty() || is_roofed(&other.spots) == is_roofed(level))
                 && (level.len() as f64 >= SMALLEST_SPLIT * largest as f64 || has_stairs())
-                && 3 * level.iter().filter(|floor| is_wide(floor, probe, h)).count() >= level.len()
+                && 3 * level.iter().filter(|floor| is_wide(floor, rays, h)).count() >= level.len()
         };
         if is_apart(&heights, LOWEST_STOREY) || is_split() {
             storeys.push(Storey { name: None, height, spots: level.to_vec() });
@@ -98,9 +98,9 @@ pub fn is_roofed(floors: &[Floor]) -> bool {
     2 * floors.iter().filter(|floor| floor.ceiling.is_some()).count() > floors.len()
 }
 
-fn is_wide(floor: &Floor, probe: &Probe, h: f64) -> bool {
+fn is_wide(floor: &Floor, rays: &Raycaster, h: f64) -> bool {
     headings(4).all(|pose| {
         let beside = floor.at + (pose.heading() * SPLIT_WIDTH + UP * SAME_FLOOR) * h;
-        probe.cast(beside, -UP, 2.0 * SAME_FLOOR * h).is_some()
+        rays.cast(beside, -UP, 2.0 * SAME_FLOOR * h).is_some()
     })
 }

@@ -4,7 +4,7 @@
 //! lintel, and a window has no floor, so one doorway tells the axis, its sign and the unit.
 
 use crate::base::geometry::{Vec3, area_normal, centroid, unit};
-use crate::building::probe::Probe;
+use crate::building::raycaster::Raycaster;
 use cgmath::InnerSpace;
 
 const LINTELS_TRIED: usize = 1200;
@@ -20,7 +20,7 @@ const THRESHOLD: f64 = 0.04;
 const LOWEST_LINTEL: f64 = 0.04;
 const JAMB_HEIGHTS: [f64; 2] = [0.15, 0.85];
 
-pub fn heights(probe: &Probe, triangles: &[[Vec3; 3]], up: Vec3) -> Vec<f64> {
+pub fn heights(rays: &Raycaster, triangles: &[[Vec3; 3]], up: Vec3) -> Vec<f64> {
     let mut lintels: Vec<Lintel> =
         triangles.iter().filter_map(|&corners| Lintel::of(corners, up)).collect();
     // The facets of furniture outnumber lintels, and are shorter.
@@ -28,7 +28,7 @@ pub fn heights(probe: &Probe, triangles: &[[Vec3; 3]], up: Vec3) -> Vec<f64> {
     let (longest, rest) = lintels.split_at(lintels.len().min(LINTELS_TRIED / 4));
     // An even stride would fall in step with the faces of boxes, and meet only their tops.
     let chosen = fastrand::Rng::with_seed(3).choose_multiple(rest, LINTELS_TRIED - longest.len());
-    longest.iter().chain(chosen).filter_map(|lintel| lintel.doorway(probe, up)).collect()
+    longest.iter().chain(chosen).filter_map(|lintel| lintel.doorway(rays, up)).collect()
 }
 
 struct Lintel {
@@ -55,16 +55,16 @@ impl Lintel {
     }
 
     /// The height of the doorway beneath it.
-    fn doorway(&self, probe: &Probe, up: Vec3) -> Option<f64> {
+    fn doorway(&self, rays: &Raycaster, up: Vec3) -> Option<f64> {
         let gap = 0.05 * self.length;
         let height =
-            probe.cast(self.middle - up * gap, -up, SHAPES.end * self.length)?.distance + gap;
+            rays.cast(self.middle - up * gap, -up, SHAPES.end * self.length)?.distance + gap;
         if !SHAPES.contains(&(height / self.length)) {
             return None;
         }
         let at = |share: f64| self.middle - up * (1.0 - share) * height;
         let to_jamb =
-            |side: Vec3, share: f64| Some(probe.cast(at(share), side, 1.1 * self.length)?.distance);
+            |side: Vec3, share: f64| Some(rays.cast(at(share), side, 1.1 * self.length)?.distance);
         let has_jambs = JAMB_HEIGHTS.into_iter().all(|share| {
             let sides = [self.along, -self.along].map(|side| to_jamb(side, share));
             sides[0]
@@ -74,18 +74,18 @@ impl Lintel {
         // A closed leaf stands on one side.
         let leads_on = |way: Vec3| {
             let beyond = at(0.5) + way * THROUGH * height;
-            probe.is_clear(at(0.5), way, 2.0 * THROUGH * height)
-                && probe
+            rays.is_clear(at(0.5), way, 2.0 * THROUGH * height)
+                && rays
                     .cast(beyond, -up, height)
                     .is_some_and(|floor| (floor.distance / height - 0.5).abs() <= THRESHOLD)
                 && [self.along, -self.along].into_iter().any(|side| {
-                    probe.is_clear(
+                    rays.is_clear(
                         beyond,
                         side,
                         to_jamb(side, 0.5).unwrap_or(0.0) + THRESHOLD * height,
                     )
                 })
-                && probe.is_clear(beyond, up, (0.5 + LOWEST_LINTEL) * height)
+                && rays.is_clear(beyond, up, (0.5 + LOWEST_LINTEL) * height)
         };
         let across = self.along.cross(up);
         (has_jambs && (leads_on(across) || leads_on(-across))).then_some(height)

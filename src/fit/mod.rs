@@ -10,7 +10,7 @@ mod stairs;
 use crate::base::Named;
 use crate::base::diagnostic::{Diagnostic, Place, rounded_size};
 use crate::base::geometry::{Bounds, Vec3, rounded};
-use crate::building::probe::Probe;
+use crate::building::raycaster::Raycaster;
 use crate::scene::Scene;
 use crate::world::{Frame, Import, UNITS, Up};
 use cgmath::Matrix;
@@ -122,17 +122,17 @@ fn gather(scene: &Scene, import: &Import, bulk: &Bounds) -> Vec<Evidence> {
         .map(|&(up, _)| up)
         .filter(|&up| import.doubts_up || up == import.frame.up);
     let evidence = axes.map(|up| {
-        let (way, probe) = (way_of(up), Probe::within(scene, nodes.clone()));
+        let (way, rays) = (way_of(up), Raycaster::within(scene, nodes.clone()));
         let rooms = match points.len() > triangles.len() {
             true => rooms::in_cloud(&points, bulk, way),
-            false => rooms::in_mesh(&probe, &triangles, bulk, way),
+            false => rooms::in_mesh(&rays, &triangles, bulk, way),
         };
         let has_rooms = rooms.found.iter().map(Cavity::weight).sum::<f64>() >= LEAST_SHARE;
         let triangles = if has_rooms { &triangles[..] } else { &[] };
         Evidence {
             up,
             rooms,
-            doorway_heights: doorways::heights(&probe, triangles, way),
+            doorway_heights: doorways::heights(&rays, triangles, way),
             rises: Vec::new(),
         }
     });
@@ -143,7 +143,7 @@ fn gather(scene: &Scene, import: &Import, bulk: &Bounds) -> Vec<Evidence> {
             [Up::Y, Up::Z, import.frame.up].contains(&it.up) && !it.rooms.found.is_empty()
         }) {
             it.rises =
-                stairs::rises(&Probe::within(scene, nodes.clone()), &triangles, way_of(it.up));
+                stairs::rises(&Raycaster::within(scene, nodes.clone()), &triangles, way_of(it.up));
         }
     }
     all

@@ -2,7 +2,7 @@
 
 use crate::base::geometry::{Bounds, Vec3, centroid};
 use crate::building::cloud::Peaks;
-use crate::building::probe::Probe;
+use crate::building::raycaster::Raycaster;
 use crate::scene::Hit;
 use cgmath::InnerSpace;
 
@@ -62,7 +62,7 @@ impl Cavities {
     }
 }
 
-pub fn in_mesh(probe: &Probe, triangles: &[[Vec3; 3]], bulk: &Bounds, up: Vec3) -> Cavities {
+pub fn in_mesh(rays: &Raycaster, triangles: &[[Vec3; 3]], bulk: &Bounds, up: Vec3) -> Cavities {
     let (mut random, mut rooms) = (fastrand::Rng::with_seed(2), Cavities::default());
     let (depth, mut columns, mut standing) = (bulk.size().dot(up).abs(), 0.0, 0.0);
     let top = bulk.centre().dot(up) + depth / 2.0;
@@ -74,7 +74,7 @@ pub fn in_mesh(probe: &Probe, triangles: &[[Vec3; 3]], bulk: &Bounds, up: Vec3) 
         };
         let from = through + up * (top - 1.01 * depth - through.dot(up));
         let hits: Vec<Hit> =
-            probe.pierce(from, up, 1e-4 * depth).take(SURFACES_IN_A_COLUMN).collect();
+            rays.pierce(from, up, 1e-4 * depth).take(SURFACES_IN_A_COLUMN).collect();
         let heights: Vec<f64> = hits.iter().map(|hit| hit.point.dot(up)).collect();
         // With no roof, the tops of the walls are the top of the model.
         let gap_above = |index: usize| heights.get(index + 1).unwrap_or(&top) - heights[index];
@@ -87,7 +87,7 @@ pub fn in_mesh(probe: &Probe, triangles: &[[Vec3; 3]], bulk: &Bounds, up: Vec3) 
                 .then(|| {
                     WALL_HEIGHTS
                         .iter()
-                        .find_map(|share| width_at(probe, floor.point + up * *share * height, up))
+                        .find_map(|share| width_at(rays, floor.point + up * *share * height, up))
                 })
                 .flatten();
             let is_solid =
@@ -108,11 +108,11 @@ pub fn in_mesh(probe: &Probe, triangles: &[[Vec3; 3]], bulk: &Bounds, up: Vec3) 
 }
 
 /// `None` where there are too few walls around.
-fn width_at(probe: &Probe, at: Vec3, up: Vec3) -> Option<f64> {
+fn width_at(rays: &Raycaster, at: Vec3, up: Vec3) -> Option<f64> {
     let (first, second) = (Vec3::new(up.y, up.z, up.x), Vec3::new(up.z, up.x, up.y));
     let (mut walls, mut width) = (0, f64::INFINITY);
     for way in [first, second, (first + second).normalize(), (first - second).normalize()] {
-        let hits = [way, -way].map(|way| probe.cast(at, way, f64::INFINITY));
+        let hits = [way, -way].map(|way| rays.cast(at, way, f64::INFINITY));
         walls += hits.iter().flatten().filter(|hit| hit.normal.dot(up).abs() <= UPRIGHT).count();
         width =
             width.min(hits.iter().map(|hit| hit.map_or(f64::INFINITY, |hit| hit.distance)).sum());

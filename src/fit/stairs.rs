@@ -3,7 +3,7 @@
 //! A flight is a row of risers of one height, each set back from the last by the same going.
 
 use crate::base::geometry::{Vec3, area_normal, centroid, unit};
-use crate::building::probe::Probe;
+use crate::building::raycaster::Raycaster;
 use cgmath::InnerSpace;
 
 const RISERS_TRIED: usize = 1500;
@@ -16,7 +16,7 @@ const SLACK: f64 = 0.25;
 const NARROWEST: f64 = 3.0;
 
 /// The rise of a step, for each of these triangles that is in a riser.
-pub fn rises(probe: &Probe, triangles: &[[Vec3; 3]], up: Vec3) -> Vec<f64> {
+pub fn rises(rays: &Raycaster, triangles: &[[Vec3; 3]], up: Vec3) -> Vec<f64> {
     let face = |&corners: &[Vec3; 3]| {
         let normal = unit(area_normal(corners)).filter(|normal| normal.dot(up).abs() < UPRIGHT)?;
         let mut heights = corners.map(|corner| corner.dot(up));
@@ -35,23 +35,23 @@ pub fn rises(probe: &Probe, triangles: &[[Vec3; 3]], up: Vec3) -> Vec<f64> {
         [normal, -normal].into_iter().find_map(|ahead| {
             // The face may carry on down behind the steps before it.
             let rise =
-                probe.cast(top - ahead * height / 10.0, -up, (1.0 + SLACK) * height)?.distance;
-            climbs(probe, top - up * rise / 2.0, [ahead, up], rise).map(|()| rise)
+                rays.cast(top - ahead * height / 10.0, -up, (1.0 + SLACK) * height)?.distance;
+            climbs(rays, top - up * rise / 2.0, [ahead, up], rise).map(|()| rise)
         })
     };
     faces.into_iter().take(RISERS_TRIED).filter_map(rise).collect()
 }
 
 /// `Some` if a flight goes on ahead from the middle of this riser.
-fn climbs(probe: &Probe, mut riser: Vec3, [ahead, up]: [Vec3; 2], rise: f64) -> Option<()> {
+fn climbs(rays: &Raycaster, mut riser: Vec3, [ahead, up]: [Vec3; 2], rise: f64) -> Option<()> {
     let (mut first, is_near) =
         (None, |length: f64, wanted: f64| (length / wanted - 1.0).abs() < SLACK);
     for _ in 0..FEWEST_GOINGS {
-        let next = probe.cast(riser + up * rise, ahead, GOINGS.end * rise)?;
+        let next = rays.cast(riser + up * rise, ahead, GOINGS.end * rise)?;
         let (going, over) = (next.distance, next.point - ahead * next.distance / 2.0);
-        let tread = probe.cast(over, -up, rise)?;
+        let tread = rays.cast(over, -up, rise)?;
         let room = |side: Vec3| {
-            probe.cast(over, side, NARROWEST * rise).map_or(NARROWEST, |wall| wall.distance / rise)
+            rays.cast(over, side, NARROWEST * rise).map_or(NARROWEST, |wall| wall.distance / rise)
         };
         (going > GOINGS.start * rise
             && is_near(going, *first.get_or_insert(going))

@@ -7,7 +7,7 @@ use super::{enter_small_zones, landed};
 use crate::base::camera::Pose;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
-use crate::building::probe::Probe;
+use crate::building::raycaster::Raycaster;
 use crate::scene::{Scene, Zone};
 use crate::start::view;
 use crate::walk::{Build, Walk};
@@ -101,6 +101,6 @@ impl Network {
     }
 
     pub fn best_view(&self, scene: &Scene, place: u32) -> Pose {
-        view::best(&Probe::new(scene), &self.graph.node(place).waypoint.stand.body)
+        view::best(&Raycaster::new(scene), &self.graph.node(place).waypoint.stand.body)
     }
 }

@@ -4,7 +4,7 @@ use super::spot;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::{UP, Vec3, ZERO, level};
-use crate::building::probe::Probe;
+use crate::building::raycaster::Raycaster;
 use crate::building::{Building, cloud};
 use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray, Scene};
 use crate::settings::Settings;
@@ -139,7 +139,8 @@ fn at_origin(scene: &Scene, build: Build, collision: bool) -> Option<Pose> {
     let pedestal = breadth < 2.5 * eye_height
         && floor.y - bounds.min.y > 0.4 * breadth
         && floor.y > bounds.centre().y;
-    let blocked = collision && (!body.fits(scene) || spot::is_sealed(&Probe::new(scene), &body));
+    let blocked =
+        collision && (!body.fits(scene) || spot::is_sealed(&Raycaster::new(scene), &body));
     (!out_of_sight && !ornament && !pedestal && !blocked).then_some(pose)
 }
 

@@ -1,7 +1,7 @@
 //! Tells a sealed shed from a house, by a coarse flood fill with rays. Lengths are in eye heights.
 
 use crate::base::geometry::{UP, Vec3};
-use crate::building::probe::Probe;
+use crate::building::raycaster::Raycaster;
 use crate::scene::{Hit, Ray};
 use crate::walk::body::Body;
 use rustc_hash::FxHashSet;
@@ -18,11 +18,11 @@ const WALLED: f64 = 0.8;
 const MOST_FILLS: usize = 8;
 
 /// The first of these bodies, unless it is shut in a small space and another has far more.
-pub fn unconfined(mut bodies: impl Iterator<Item = Body>, probe: &Probe) -> Option<Body> {
+pub fn unconfined(mut bodies: impl Iterator<Item = Body>, rays: &Raycaster) -> Option<Body> {
     let first = bodies.next()?;
     let (feet, h) = (first.feet, first.build.eye_height);
-    let mut fills = vec![(fill(feet, probe, h), first)];
-    let (own, is_roofed) = (fills[0].0.len(), !probe.is_under_sky(feet + UP * h));
+    let mut fills = vec![(fill(feet, rays, h), first)];
+    let (own, is_roofed) = (fills[0].0.len(), !rays.is_under_sky(feet + UP * h));
     if own >= LARGEST_SHED {
         return Some(first);
     }
@@ -32,10 +32,10 @@ pub fn unconfined(mut bodies: impl Iterator<Item = Body>, probe: &Probe) -> Opti
         // A porch leads everywhere, but is no better.
         if fills.len() < MOST_FILLS
             && is_new
-            && probe.enclosure(eye) > WALLED
-            && probe.is_under_sky(eye) != is_roofed
+            && rays.enclosure(eye) > WALLED
+            && rays.is_under_sky(eye) != is_roofed
         {
-            fills.push((fill(feet, probe, h), body));
+            fills.push((fill(feet, rays, h), body));
         }
     }
     let larger = fills.into_iter().rev().filter(|(cells, _)| 2 * cells.len() > 3 * own);
@@ -47,15 +47,15 @@ fn cell_of(point: Vec3, h: f64) -> [i64; 2] {
 }
 
 /// The cells that straight rays lead to, through any door.
-fn fill(feet: Vec3, probe: &Probe, h: f64) -> FxHashSet<[i64; 2]> {
+fn fill(feet: Vec3, rays: &Raycaster, h: f64) -> FxHashSet<[i64; 2]> {
     let mut front = vec![feet + UP * HEIGHT * h];
     let mut cells = FxHashSet::from_iter([cell_of(feet, h)]);
     while let Some(from) = front.pop().filter(|_| cells.len() < ENOUGH) {
         for way in [Vec3::unit_x(), Vec3::unit_z(), -Vec3::unit_x(), -Vec3::unit_z()] {
             let to = from + way * CELL * h;
-            let stops = |hit: &Hit| probe.is_solid(hit.face) && !probe.is_leaf(hit.instance);
+            let stops = |hit: &Hit| rays.is_solid(hit.face) && !rays.is_leaf(hit.instance);
             if !cells.contains(&cell_of(to, h))
-                && probe.nearest_where(Ray::new(from, way, CELL * h), stops).0.is_none()
+                && rays.nearest_where(Ray::new(from, way, CELL * h), stops).0.is_none()
             {
                 cells.insert(cell_of(to, h));
                 front.push(to);

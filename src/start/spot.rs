@@ -7,7 +7,7 @@ use super::view::{self, room_toward};
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, spread_directions, unit, widen};
 use crate::building::floors::{Floor, floors_beneath};
-use crate::building::probe::{Probe, headings};
+use crate::building::raycaster::{Raycaster, headings};
 use crate::building::{Building, FURNITURE, Storey};
 use crate::scene::{Hit, Mask, Scene, Zone};
 use crate::walk::Build;
@@ -32,7 +32,8 @@ const LAND_BREADTH: f64 = 3.0;
 
 /// A pose on the entrance storey, or else on another, or else on open land or a bridge.
 pub fn find(building: &Building, build: Build) -> Option<Pose> {
-    let (scene, floors, h) = (&Probe::new(building.scene()), building.floors(), build.eye_height);
+    let (scene, floors, h) =
+        (&Raycaster::new(building.scene()), building.floors(), build.eye_height);
     let indoors = |storey: &Storey| {
         // A porch has a ceiling and endless room, but the inside is better.
         let worth = |&Floor { at, ceiling, .. }: &Floor| {
@@ -93,7 +94,7 @@ pub fn find(building: &Building, build: Build) -> Option<Pose> {
 }
 
 /// From the middle of a small room one sees only a wall, so the eye backs away from what it faces.
-fn stepped_back(pose: Pose, body: &Body, scene: &Probe) -> Pose {
+fn stepped_back(pose: Pose, body: &Body, scene: &Raycaster) -> Pose {
     /// The view that is wanted ahead, the room that is left behind, and the length of a step.
     const AHEAD: f64 = 3.0;
     const BEHIND: f64 = 0.4;
@@ -118,7 +119,7 @@ fn stepped_back(pose: Pose, body: &Body, scene: &Probe) -> Pose {
 /// The roomiest place on the floor of a zone, near its middle. With no place to stand, the eye goes to its centre.
 pub fn in_zone(scene: &Scene, zone: &Zone, build: Build) -> Pose {
     const SPOTS_A_SIDE: u32 = 13;
-    let (scene, h, bounds) = (&Probe::new(scene), build.eye_height, zone.bounds);
+    let (scene, h, bounds) = (&Raycaster::new(scene), build.eye_height, zone.bounds);
     let share = |at: u32| (f64::from(at % SPOTS_A_SIDE) + 0.5) / f64::from(SPOTS_A_SIDE);
     let tops = (0..SPOTS_A_SIDE.pow(2))
         .map(|at| bounds.at(Vec3::new(share(at), 1.0, share(at / SPOTS_A_SIDE))));
@@ -143,7 +144,7 @@ pub fn in_zone(scene: &Scene, zone: &Zone, build: Build) -> Pose {
 }
 
 /// A score on a bridge or a pier, or `None` anywhere else. It has rails that one sees over.
-fn walkway(scene: &Probe, floor: Vec3, h: f64) -> Option<f64> {
+fn walkway(scene: &Raycaster, floor: Vec3, h: f64) -> Option<f64> {
     /// The straight run that it has, and how high and how near its rails are.
     const SHORTEST: f64 = 6.0;
     const RAIL_HEIGHTS: std::ops::Range<f64> = 0.3..0.8;
@@ -164,7 +165,7 @@ fn walkway(scene: &Probe, floor: Vec3, h: f64) -> Option<f64> {
 }
 
 /// A score, or `None` for a ledge or a spot with less than `least_room` around it on average.
-fn roominess(scene: &Probe, floor: Vec3, least_room: f64, h: f64) -> Option<f64> {
+fn roominess(scene: &Raycaster, floor: Vec3, least_room: f64, h: f64) -> Option<f64> {
     let (rooms, walled): (Vec<f64>, Vec<bool>) =
         headings(8).map(|pose| room_toward(scene, floor, pose.heading(), h)).unzip();
     let drops = rooms.iter().zip(walled).filter(|&(&room, walled)| !walled && room < 0.5).count();
@@ -176,7 +177,11 @@ fn roominess(scene: &Probe, floor: Vec3, least_room: f64, h: f64) -> Option<f64>
 }
 
 /// A body on each of these points where one can stand, from the highest score.
-fn ranked(mut scored: Vec<(Vec3, f64)>, scene: &Probe, build: Build) -> impl Iterator<Item = Body> {
+fn ranked(
+    mut scored: Vec<(Vec3, f64)>,
+    scene: &Raycaster,
+    build: Build,
+) -> impl Iterator<Item = Body> {
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     let bodies =
         scored.into_iter().filter_map(|(floor, _)| Some(Stand::on(floor, build, scene)?.body));
@@ -191,7 +196,7 @@ fn ranked(mut scored: Vec<(Vec3, f64)>, scene: &Probe, build: Build) -> impl Ite
 }
 
 /// Whether the body is inside something that was made to be seen from outside.
-pub fn is_sealed(scene: &Probe, body: &Body) -> bool {
+pub fn is_sealed(scene: &Raycaster, body: &Body) -> bool {
     const RAYS: usize = 48;
     let (world, h) = (&scene.world, body.build.eye_height);
     let chest = body.feet + UP * 0.6 * h;

@@ -2,7 +2,7 @@
 
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3};
-use crate::building::probe::{Probe, headings};
+use crate::building::raycaster::{Raycaster, headings};
 use crate::scene::{FLOOR_NORMAL_Y, Mask};
 use crate::walk::body::Body;
 
@@ -25,27 +25,27 @@ const PILLAR: f64 = 1.2;
 const LOOKING_OUT: f64 = 0.3;
 
 /// Faces into the depth of the room, and toward its furniture.
-pub fn best(probe: &Probe, body: &Body) -> Pose {
-    scored(probe, body).0
+pub fn best(rays: &Raycaster, body: &Body) -> Pose {
+    scored(rays, body).0
 }
 
 /// Also returns how good that view is.
-pub fn scored(probe: &Probe, body: &Body) -> (Pose, f64) {
-    let (eye, h, bounds) = (body.eye(), body.build.eye_height, probe.bulk);
+pub fn scored(rays: &Raycaster, body: &Body) -> (Pose, f64) {
+    let (eye, h, bounds) = (body.eye(), body.build.eye_height, rays.bulk);
     let to_wall = |way: Vec3| {
         let to_side = |axis: usize| {
             ((if way[axis] > 0.0 { bounds.max } else { bounds.min })[axis] - eye[axis]).abs()
                 / way[axis].abs()
         };
         let edge = to_side(0).min(to_side(2));
-        probe.cast_at(eye, way, edge, Mask::Opaque).map_or(LOOKING_OUT * edge, |hit| hit.distance)
+        rays.cast_at(eye, way, edge, Mask::Opaque).map_or(LOOKING_OUT * edge, |hit| hit.distance)
     };
     let ways: Vec<Vec3> = headings(HEADINGS as u32).map(|pose| pose.heading()).collect();
     let walls: Vec<f64> = ways.iter().map(|&way| to_wall(way)).collect();
-    let is_indoors = probe.is_indoors(eye) == Some(true);
+    let is_indoors = rays.is_indoors(eye) == Some(true);
     let worth = |(index, &way): (usize, &Vec3)| {
         if !is_indoors {
-            return (walls[index] * room_toward(probe, body.feet, way, h).0).sqrt();
+            return (walls[index] * room_toward(rays, body.feet, way, h).0).sqrt();
         }
         // A median filter closes the doorways.
         let mut beside: Vec<f64> = around(&walls, index, HALF_DOORWAY).map(|it| it.1).collect();
@@ -55,7 +55,7 @@ pub fn scored(probe: &Probe, body: &Body) -> (Pose, f64) {
             return -beside[beside.len() - 1];
         }
         let is_furnished = |height: &&f64| {
-            let hit = probe.cast_at(
+            let hit = rays.cast_at(
                 body.feet + UP * **height * h,
                 way,
                 depth - STANDS_OUT * h,
@@ -64,7 +64,7 @@ pub fn scored(probe: &Probe, body: &Body) -> (Pose, f64) {
             hit.is_some_and(|hit| hit.distance > NEAREST_SEEN * h)
         };
         let furnished = FURNITURE_HEIGHTS.iter().filter(is_furnished).count() as f64 / 3.0;
-        let is_out = is_under_sky_beyond(probe, eye, way, depth, h);
+        let is_out = is_under_sky_beyond(rays, eye, way, depth, h);
         depth * (1.0 + (FOR_FURNITURE - 1.0) * furnished) * if is_out { LOOKING_OUT } else { 1.0 }
     };
     let worths: Vec<f64> = ways.iter().enumerate().map(worth).collect();
@@ -79,8 +79,8 @@ pub fn scored(probe: &Probe, body: &Body) -> (Pose, f64) {
 }
 
 /// Whether an eye that is under a roof looks out from under it.
-fn is_under_sky_beyond(probe: &Probe, eye: Vec3, way: Vec3, depth: f64, h: f64) -> bool {
-    probe.is_under_sky(eye + way * (depth - STANDS_OUT * h)) && !probe.is_under_sky(eye)
+fn is_under_sky_beyond(rays: &Raycaster, eye: Vec3, way: Vec3, depth: f64, h: f64) -> bool {
+    rays.is_under_sky(eye + way * (depth - STANDS_OUT * h)) && !rays.is_under_sky(eye)
 }
 
 /// The values of a ring within `reach` of one, each with its offset.
@@ -90,7 +90,7 @@ fn around(ring: &[f64], index: usize, reach: isize) -> impl Iterator<Item = (isi
 }
 
 /// How far one can walk this way before a wall or a drop, and whether it was a wall.
-pub fn room_toward(scene: &Probe, mut floor: Vec3, heading: Vec3, h: f64) -> (f64, bool) {
+pub fn room_toward(scene: &Raycaster, mut floor: Vec3, heading: Vec3, h: f64) -> (f64, bool) {
     const PACE: f64 = 0.625;
     let mut room = 0.0;
     while room < ENOUGH_ROOM {

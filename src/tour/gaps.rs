@@ -4,7 +4,7 @@ use super::stops::Choosing;
 use super::{Purpose, joining};
 use crate::base::camera::Pose;
 use crate::base::geometry::{Bounds, Vec3, level};
-use crate::building::probe::Probe;
+use crate::building::raycaster::Raycaster;
 use crate::reach::Network;
 use cgmath::{InnerSpace, MetricSpace};
 use rayon::prelude::*;
@@ -31,8 +31,8 @@ pub fn fill(choosing: &mut Choosing, network: &Network) {
         (network.routes(&[Network::START]), network.spaced(SPACING * h));
     samples.sort_by_key(|&place| routes.costs[place as usize].to_bits());
     let floors = samples.par_iter().copied().filter(|&place| network.has_floor(place));
-    let (walled, open): (Vec<u32>, Vec<u32>) =
-        floors.partition(|&place| Probe::new(scene).is_indoors(network.eye(place)) == Some(true));
+    let (walled, open): (Vec<u32>, Vec<u32>) = floors
+        .partition(|&place| Raycaster::new(scene).is_indoors(network.eye(place)) == Some(true));
     let least = (LEAST_GAIN * (h / spacing).powi(2)).ceil() as usize;
     let search = Search { network, costs: &routes.costs, least };
     if walled.len() >= least {
@@ -114,7 +114,7 @@ fn add_joined(choosing: &mut Choosing, network: &Network, pose: Pose, place: u32
 
 fn add_outside(choosing: &mut Choosing, network: &Network, samples: &[u32], building: Bounds) {
     let (scene, h) = (&choosing.sight.scene, choosing.sight.build.eye_height);
-    let is_under_sky = |eye: Vec3| Probe::new(scene).is_under_sky(eye);
+    let is_under_sky = |eye: Vec3| Raycaster::new(scene).is_under_sky(eye);
     if choosing.spare() == 0 || choosing.stops.iter().any(|stop| is_under_sky(stop.pose.eye)) {
         return;
     }

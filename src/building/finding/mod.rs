@@ -7,7 +7,7 @@
 mod doorways;
 mod walls;
 
-use super::probe::{Probe, headings};
+use super::raycaster::{Raycaster, headings};
 use super::rooms::{RAYS, Room, area_where};
 use super::storeys::Storey;
 use crate::base::camera::Pose;
@@ -37,8 +37,8 @@ const BENEATH: f64 = 0.03;
 /// By storey, and on each from the largest. `None` if there are too many triangles to tell.
 pub fn rooms(scene: &Scene, storeys: &[Storey], h: f64) -> Option<Vec<Zone>> {
     let on_storey = |storey: &Storey| {
-        let probe = &Probe::new(scene);
-        let walls = Walls::of(storey, probe, h)?;
+        let rays = &Raycaster::new(scene);
+        let walls = Walls::of(storey, rays, h)?;
         let room = |space: Figure| {
             let outline = figure::grown(&[figure::simplified(&space, TOLERANCE * h)], STROKE * h);
             let shell = prism(&outline, storey.height - BENEATH * h, storey.height + walls.height);
@@ -48,11 +48,11 @@ pub fn rooms(scene: &Scene, storeys: &[Storey], h: f64) -> Option<Vec<Zone>> {
         };
         let spaces = spaces(&walls, h).into_iter();
         let mut rooms: Vec<_> = spaces
-            .filter(|it| is_room(it, storey.height, &walls, probe, h))
+            .filter(|it| is_room(it, storey.height, &walls, rays, h))
             .filter_map(room)
             .collect();
         rooms.sort_by(|a, b| b.0.total_cmp(&a.0));
-        (!probe.is_spent()).then_some(rooms)
+        (!rays.is_spent()).then_some(rooms)
     };
     let walled = storeys.par_iter().filter(|storey| !storey.spots.is_empty());
     let found = walled.map(on_storey).collect::<Option<Vec<_>>>()?.into_iter().flatten();
@@ -88,7 +88,7 @@ fn spaces(walls: &Walls, h: f64) -> Vec<Figure> {
     spaces
 }
 
-fn is_room(space: &Figure, floor: f64, walls: &Walls, probe: &Probe, h: f64) -> bool {
+fn is_room(space: &Figure, floor: f64, walls: &Walls, rays: &Raycaster, h: f64) -> bool {
     let area = figure::area(space);
     let core = (area >= SMALLEST * h * h / 2.0)
         .then(|| figure::grown(std::slice::from_ref(space), -NARROWEST * h));
@@ -99,13 +99,13 @@ fn is_room(space: &Figure, floor: f64, walls: &Walls, probe: &Probe, h: f64) -> 
     let [eye, top] = [h, walls.height].map(|height| at((a + b + c) / 3.0, floor + height));
     // Some of its faces may lie in the same plane as the fronts of its neighbours.
     let sees_back = |pose: &Pose| {
-        probe.cast(eye, pose.heading(), f64::INFINITY).is_some_and(|hit| hit.from_behind)
+        rays.cast(eye, pose.heading(), f64::INFINITY).is_some_and(|hit| hit.from_behind)
     };
-    let is_solid = probe.shape_around(eye, |face| probe.is_solid(face)).is_some()
+    let is_solid = rays.shape_around(eye, |face| rays.is_solid(face)).is_some()
         || area < LARGEST_SOLID * h * h && headings(16).filter(sees_back).count() > 10;
-    let has_roof = |point| !probe.is_under_sky(at(point, floor + h));
+    let has_roof = |point| !rays.is_under_sky(at(point, floor + h));
     !is_solid
-        && probe.enclosure(eye).max(probe.enclosure(top)) >= WALLED
+        && rays.enclosure(eye).max(rays.enclosure(top)) >= WALLED
         && (!walls.is_roofed
             || area_where(std::slice::from_ref(space), RAYS / 8.0, has_roof) >= ROOFED * area)
 }

@@ -6,7 +6,7 @@
 use crate::base::geometry::{UP, Vec3, area_normal};
 use crate::base::plane::{Plane, Point};
 use crate::building::floors::Floor;
-use crate::building::probe::{Probe, headings};
+use crate::building::raycaster::{Raycaster, headings};
 use crate::building::storeys::Storey;
 use cgmath::InnerSpace;
 
@@ -55,16 +55,16 @@ pub fn at(point: Point, y: f64) -> Vec3 {
 
 impl Walls {
     /// `None` if there are too many triangles to tell.
-    pub fn of(storey: &Storey, probe: &Probe, h: f64) -> Option<Self> {
+    pub fn of(storey: &Storey, rays: &Raycaster, h: f64) -> Option<Self> {
         // The inside of a wall or a wardrobe has a floor and a ceiling too.
         let is_roomy = |spot: &&Floor| {
-            headings(4).all(|way| probe.is_clear(spot.at + UP * h, way.heading(), ELBOW_ROOM * h))
+            headings(4).all(|way| rays.is_clear(spot.at + UP * h, way.heading(), ELBOW_ROOM * h))
         };
         let spots: Vec<&Floor> = storey.spots.iter().filter(is_roomy).collect();
         let mut ceilings: Vec<f64> = spots.iter().filter_map(|spot| spot.ceiling).collect();
         ceilings.sort_by(f64::total_cmp);
         let is_roofed = ceilings.len() as f64 > ROOFED_SHARE * spots.len() as f64;
-        let cut = |height: f64| section(probe, storey.height + height * h, UPRIGHT);
+        let cut = |height: f64| section(rays, storey.height + height * h, UPRIGHT);
         let mut heights = if is_roofed {
             let [low, usual] =
                 [5, 2].map(|part| ceilings[ceilings.len() / part] / h - UNDER_CEILING);
@@ -91,30 +91,30 @@ impl Walls {
             segments.extend(walls_in(
                 segment,
                 [BODY_HEIGHT, height - SHALLOWEST_LINTEL].map(|it| storey.height + it * h),
-                probe,
+                rays,
                 h,
             ));
         }
         let is_under_slope = |spot: &&Floor| {
-            let ceiling = probe.cast(spot.at + UP * h, UP, (SECTION[1] - 1.0) * h);
+            let ceiling = rays.cast(spot.at + UP * h, UP, (SECTION[1] - 1.0) * h);
             ceiling.is_some_and(|ceiling| -ceiling.normal.y < SLOPING)
         };
         if storey.spots.iter().filter(is_under_slope).count() as f64
             > ATTIC_SHARE * storey.spots.len() as f64
         {
-            segments.extend(section(probe, storey.height + ATTIC_SECTION * h, SLOPING));
+            segments.extend(section(rays, storey.height + ATTIC_SECTION * h, SLOPING));
         }
-        let is_known = !probe.is_spent() && segments.len() <= MOST_SEGMENTS;
+        let is_known = !rays.is_spent() && segments.len() <= MOST_SEGMENTS;
         is_known.then_some(Self { segments, height: main * h, is_roofed })
     }
 }
 
 /// Through the solid triangles whose normals have less Y than `steepest`. Doors are among them.
-fn section(probe: &Probe, y: f64, steepest: f64) -> Vec<[Point; 2]> {
+fn section(rays: &Raycaster, y: f64, steepest: f64) -> Vec<[Point; 2]> {
     let (plane, mut segments) = (Plane { axis: 1, value: y }, Vec::new());
-    probe.for_triangles(&plane.region(plane.area_of(&probe.bulk), [0.0; 2]), |_, face, corners| {
+    rays.for_triangles(&plane.region(plane.area_of(&rays.bulk), [0.0; 2]), |_, face, corners| {
         let normal = area_normal(corners);
-        if probe.world.is_solid(face) && normal.y.abs() < steepest * normal.magnitude() {
+        if rays.world.is_solid(face) && normal.y.abs() < steepest * normal.magnitude() {
             segments.extend(plane.crossing(corners).filter(|[from, to]| from != to));
         }
     });
@@ -126,15 +126,15 @@ fn section(probe: &Probe, y: f64, steepest: f64) -> Vec<[Point; 2]> {
 fn walls_in(
     [from, to]: [Point; 2],
     [low, high]: [f64; 2],
-    probe: &Probe,
+    rays: &Raycaster,
     h: f64,
 ) -> Vec<[Point; 2]> {
     let along = at((to - from).normalize(), 0.0);
     let across = along.cross(UP) * h;
     let has_wall =
-        |point: Vec3| probe.cast(point - across * LEAN, across / h, 2.0 * LEAN * h).is_some();
+        |point: Vec3| rays.cast(point - across * LEAN, across / h, 2.0 * LEAN * h).is_some();
     let clear_span = |point: Vec3, way: Vec3| {
-        let reach = probe
+        let reach = rays
             .cast(point, way, WIDEST_OPENING * h)
             .map_or(WIDEST_OPENING * h, |hit| hit.distance);
         let mut steps =
@@ -149,8 +149,8 @@ fn walls_in(
             || has_wall(Vec3 { y: high, ..middle })
                 && clear_span(middle, along) + clear_span(middle, -along) < WIDEST_OPENING * h
             || [across, -across].iter().any(|&side| {
-                probe.is_clear(middle, side / h, EAVES * h)
-                    && probe.is_under_sky(middle + side * EAVES)
+                rays.is_clear(middle, side / h, EAVES * h)
+                    && rays.is_under_sky(middle + side * EAVES)
             })
     };
     let pieces: Vec<u32> = (0..count as u32).filter(|&piece| is_kept(piece)).collect();

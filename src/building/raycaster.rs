@@ -13,14 +13,14 @@ const INDOORS: [f64; 2] = [0.6, 0.85];
 /// The Y of a wall's normal is below this. A hill is no wall, but the underside of a roof is.
 const STEEP: f64 = 0.2;
 
-pub struct Probe<'a> {
+pub struct Raycaster<'a> {
     scene: &'a Scene,
     /// Rays meet only these nodes.
     nodes: Range<u32>,
     tests: Cell<u64>,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Raycaster<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         Self::within(scene, ALL_NODES)
     }
@@ -80,7 +80,7 @@ impl<'a> Probe<'a> {
     }
 }
 
-impl std::ops::Deref for Probe<'_> {
+impl std::ops::Deref for Raycaster<'_> {
     type Target = Scene;
 
     fn deref(&self) -> &Scene {
