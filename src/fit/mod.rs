@@ -22,6 +22,9 @@ use std::ops::RangeInclusive;
 const ROOM_HEIGHTS: RangeInclusive<f64> = 2.0..=4.2;
 const DOOR_HEIGHTS: RangeInclusive<f64> = 1.8..=2.7;
 const RISES: RangeInclusive<f64> = 0.1..=0.23;
+/// A long flight has this many triangles in its risers. Its steps are absurd if they must shrink this much.
+const FLIGHT: f64 = 8.0;
+const ABSURD_STEPS: f64 = 0.05;
 /// No thing is shorter than the first in every direction. A model that is higher than the second, and
 /// is not as flat as land, is no building.
 const ABSURD_SIZES: [f64; 2] = [0.02, 1000.0];
@@ -61,7 +64,7 @@ struct Evidence {
 struct Verdict {
     frame: Frame,
     score: f64,
-    room_height: f64,
+    room_height: Option<f64>,
     door_height: Option<f64>,
     rise: Option<f64>,
 }
@@ -139,9 +142,7 @@ fn gather(scene: &Scene, import: &Import, bulk: &Bounds) -> Vec<Evidence> {
     let mut all: Vec<Evidence> = evidence.collect();
     // Stairs are a last resort. Along an unusual axis, mouldings and mullions pass for them.
     if share_as_it_is(&all, import) < CLEAR_SHARE {
-        for it in all.iter_mut().filter(|it| {
-            [Up::Y, Up::Z, import.frame.up].contains(&it.up) && !it.rooms.found.is_empty()
-        }) {
+        for it in all.iter_mut().filter(|it| [Up::Y, Up::Z, import.frame.up].contains(&it.up)) {
             it.rises =
                 stairs::rises(&Raycaster::within(scene, nodes.clone()), &triangles, way_of(it.up));
         }
@@ -182,6 +183,9 @@ impl Evidence {
         let has_proof = door_height.or(rise).is_some();
         // Any crate is a room at some power of ten, so an unusual unit needs more than rooms.
         let is_usual = units == presumed.units || UNITS.iter().any(|unit| unit.1 == units);
+        // With no rooms, only a long flight tells, and only if its steps are now absurd or already right.
+        let is_flight = stair_share * self.rises.len() as f64 >= FLIGHT
+            && (scale == 1.0 || scale <= ABSURD_STEPS || is_absurd);
         let is_broad = |room: &Cavity| {
             room.width > BROAD_HALL * room.height && room.height * scale > *ROOM_HEIGHTS.end()
         };
@@ -199,8 +203,8 @@ impl Evidence {
                 rooms.iter().filter(|room| (ALIKE.recip()..ALIKE).contains(&(room.0 / height)));
             (height, alike.map(|room| room.1).sum::<f64>())
         };
-        let (room_height, usual_share) =
-            rooms.iter().map(|room| share_like(room.0)).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let usual = rooms.iter().map(|room| share_like(room.0)).max_by(|a, b| a.1.total_cmp(&b.1));
+        let (room_height, usual_share) = (usual.map(|it| it.0), usual.map_or(0.0, |it| it.1));
         let share: f64 = rooms.iter().map(|room| room.1).sum();
         let for_axis = match self.up {
             up if up == presumed.up => FOR_PRESUMED_AXIS,
@@ -211,10 +215,12 @@ impl Evidence {
         let score = (2.0 * share + usual_share) / 3.0
             + (FOR_DOORWAYS * door_share.sqrt() + FOR_STAIRS * stair_share.sqrt())
                 * (share / DOORWAY_SHARE).min(1.0)
+            + FOR_DOORWAYS * f64::from(is_flight)
             + FOR_FURNITURE * self.rooms.furnishing
             + for_axis
             + if units == presumed.units { FOR_PRESUMED_UNIT } else { 0.0 };
-        let is_clear = share >= if door_height.is_some() { LEAST_SHARE } else { CLEAR_SHARE };
+        let is_clear =
+            is_flight || share >= if door_height.is_some() { LEAST_SHARE } else { CLEAR_SHARE };
         let frame = Frame { units, up: self.up };
         (is_clear && (is_usual || has_proof || is_absurd)).then_some(Verdict {
             frame,
@@ -236,16 +242,20 @@ fn suited(lengths: &[f64], scale: f64, range: RangeInclusive<f64>) -> (Option<f6
 
 impl Verdict {
     fn note(&self, before: Frame) -> Diagnostic {
-        let doors =
-            self.door_height.map(|height| format!(" and its doorways {} m", rounded(height, 1)));
+        let measures = [
+            ("rooms", self.room_height, 1),
+            ("doorways", self.door_height, 1),
+            ("steps", self.rise, 2),
+        ];
+        let mut measures = measures.into_iter().filter_map(|(what, height, decimals)| {
+            Some(format!("its {what} {} m", rounded(height?, decimals)))
+        });
+        let (first, second) =
+            (measures.next().unwrap_or_default(), measures.next().map(|it| format!(" and {it}")));
+        let (unit, up) = (self.frame.unit_in_words(), self.frame.up.name().to_uppercase());
         let news = format!(
-            "opened in {} with {} up, which makes its rooms {} m high{}",
-            self.frame.unit_in_words(),
-            self.frame.up.name().to_uppercase(),
-            rounded(self.room_height, 1),
-            doors
-                .or(self.rise.map(|rise| format!(" and its steps {} m", rounded(rise, 2))))
-                .unwrap_or_default()
+            "opened in {unit} with {up} up, which makes {first} high{}",
+            second.unwrap_or_default()
         );
         Diagnostic::note("fitted", news).advise(format!("`{}` undoes this", before.flags()))
     }

@@ -190,6 +190,16 @@ fn any_power_of_ten_is_a_unit_if_doorways_or_steps_show_it() {
         .map(|at| [3.0, 0.15 * at, 24.0 + 0.3 * at, 9.0, 0.15 * (at + 1.0), 30.0]);
     assert_eq!(units_of(&[walls.clone(), steps.collect()].concat(), 10.0), fitted(10.0));
     assert_eq!(units_of(&walls, 10.0), (1.0, vec![]));
+    // A flight of steps up to a terrace has no rooms at all.
+    let flight = (0..12)
+        .map(f64::from)
+        .map(|at| [0.28 * at, 0.0, 0.0, 0.28 * (at + 1.0), 0.175 * (at + 1.0), 3.0]);
+    let terrace: Vec<Block> = flight
+        .chain([[3.36, 0.0, 0.0, 9.0, 2.1, 3.0], [-5.0, -0.2, -5.0, 12.0, 0.0, 9.0]])
+        .collect();
+    for units in [1.0, 0.01, 0.001] {
+        assert_eq!(units_of(&terrace, units), fitted(units));
+    }
     let speck = [[0.0, 0.0, 0.0, 1.0, 1.0, 1.0]];
     for units in [1e3, 1e-4] {
         assert_eq!(units_of(&speck, units), (1.0, vec!["note odd-size null".into()]));
