@@ -76,6 +76,9 @@ fn columns(rays: &Raycaster, h: f64) -> (Vec<Floor>, f64) {
         let found = floors.len();
         for (hit, ceiling) in floors_beneath(rays, from, h) {
             floors[found..].iter_mut().for_each(|above: &mut Floor| above.is_upper = true);
+            if ceiling.is_some() && rays.is_in_block(hit.point + UP * h) {
+                continue;
+            }
             let is_level =
                 hit.normal.y > LEVEL && ceiling.is_none_or(|height| height < TALLEST_STOREY * h);
             let class = rays.world.element(hit.face.node).map(|element| element.plain_class());

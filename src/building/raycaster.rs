@@ -2,8 +2,9 @@
 
 use crate::base::camera::Pose;
 use crate::base::geometry::{UP, Vec3, ZERO};
-use crate::scene::{ALL_NODES, Hit, Mask, Ray, Scene};
+use crate::scene::{ALL_NODES, FLOOR_NORMAL_Y, Hit, Mask, Ray, Scene};
 use std::cell::Cell;
+use std::f64::consts::PI;
 use std::ops::Range;
 
 /// In tests of a ray against a triangle.
@@ -12,6 +13,9 @@ const MOST_TESTS: u64 = 30_000_000;
 const INDOORS: [f64; 2] = [0.6, 0.85];
 /// The Y of a wall's normal is below this. A hill is no wall, but the underside of a roof is.
 const STEEP: f64 = 0.2;
+
+/// A solid block covers less than this share of the model's plan.
+const LARGEST_BLOCK: f64 = 0.4;
 
 pub struct Raycaster<'a> {
     scene: &'a Scene,
@@ -73,6 +77,25 @@ impl<'a> Raycaster<'a> {
     pub fn is_indoors(&self, eye: Vec3) -> Option<bool> {
         let is_walled = self.enclosure(eye) >= INDOORS[usize::from(self.is_under_sky(eye))];
         (!self.is_spent()).then_some(is_walled)
+    }
+
+    /// Whether a point is inside one of the solid blocks of a model, such as a house of a massing study.
+    /// A block that is most of the model, or that has something in it, is a room whose faces were never flipped.
+    pub fn is_in_block(&self, point: Vec3) -> bool {
+        const WAYS: u32 = 16;
+        let to_back = |way: Vec3| {
+            let hit = self.cast(point, way, f64::INFINITY)?;
+            (hit.from_behind && self.world.part(hit.face).kind.is_modelled())
+                .then_some(hit.distance)
+        };
+        let sector = |pose: Pose| Some(to_back(pose.heading())?.powi(2) * PI / f64::from(WAYS));
+        let (area, size) = (headings(WAYS).map(sector).sum::<Option<f64>>(), self.bulk.size());
+        let meets_thing = |way: Vec3| {
+            self.cast(point, way, f64::INFINITY)
+                .is_some_and(|hit| !hit.from_behind && hit.normal.y < FLOOR_NORMAL_Y)
+        };
+        area.is_some_and(|area| area < LARGEST_BLOCK * size.x * size.z)
+            && !headings(WAYS).any(|pose| meets_thing(Pose { pitch: -25.0, ..pose }.forward()))
     }
 
     pub fn is_under_sky(&self, at: Vec3) -> bool {

@@ -223,3 +223,13 @@ fn a_sky_dome_is_only_a_backdrop() {
     let hall = boxes(&[[-20.0, 0.0, -20.0, 20.0, 9.0, 20.0], [0.0, 0.0, 0.0, 1.0, 1.0, 1.0]]);
     assert_eq!(folder.write("m.obj", hall).check("m.obj")["storeys"], json!([0.0]));
 }
+
+#[test]
+fn the_blocks_of_a_massing_model_are_no_rooms_and_are_not_started_in() {
+    let houses = [0.0, 14.0, 28.0].map(|x| [x, 0.0, 0.0, x + 9.0, 6.0, 8.0]);
+    let site = [&houses[..], &[[-10.0, -0.2, -10.0, 50.0, 0.0, 20.0]]].concat();
+    let report = Folder::with("m.obj", boxes(&site)).check("m.obj");
+    let [x, y, z] = numbers(&report["start"]["eye"]);
+    let is_inside = houses.iter().any(|it| (it[0]..it[3]).contains(&x) && (0.0..8.0).contains(&z));
+    assert!(report["rooms"] == json!([]) && y == 1.6 && !is_inside, "{report}");
+}

@@ -12,7 +12,7 @@ use super::rooms::{RAYS, Room, area_where};
 use super::storeys::Storey;
 use crate::base::camera::Pose;
 use crate::base::figure::{self, Figure};
-use crate::base::geometry::Vec3;
+use crate::base::geometry::{UP, Vec3};
 use crate::base::plane::{Area, Point};
 use crate::scene::{Scene, Zone};
 use cgmath::InnerSpace;
@@ -99,10 +99,15 @@ fn is_room(space: &Figure, floor: f64, walls: &Walls, rays: &Raycaster, h: f64) 
     let [eye, top] = [h, walls.height].map(|height| at((a + b + c) / 3.0, floor + height));
     // Some of its faces may lie in the same plane as the fronts of its neighbours.
     let sees_back = |pose: &Pose| {
-        rays.cast(eye, pose.heading(), f64::INFINITY).is_some_and(|hit| hit.from_behind)
+        rays.cast(top, pose.heading(), f64::INFINITY).is_some_and(|hit| hit.from_behind)
     };
-    let is_solid = rays.shape_around(eye, |face| rays.is_solid(face)).is_some()
-        || area < LARGEST_SOLID * h * h && headings(16).filter(sees_back).count() > 10;
+    let has_lid = rays
+        .cast(top, UP, f64::INFINITY)
+        .is_some_and(|hit| hit.from_behind && rays.world.part(hit.face).kind.is_modelled());
+    let is_solid = rays.shape_around(top, |face| rays.is_solid(face)).is_some()
+        || rays.is_in_block(top)
+        || area < LARGEST_SOLID * h * h
+            && headings(16).filter(sees_back).count() > if has_lid { 4 } else { 10 };
     let has_roof = |point| !rays.is_under_sky(at(point, floor + h));
     !is_solid
         && rays.enclosure(eye).max(rays.enclosure(top)) >= WALLED
