@@ -233,3 +233,12 @@ fn the_blocks_of_a_massing_model_are_no_rooms_and_are_not_started_in() {
     let is_inside = houses.iter().any(|it| (it[0]..it[3]).contains(&x) && (0.0..8.0).contains(&z));
     assert!(report["rooms"] == json!([]) && y == 1.6 && !is_inside, "{report}");
 }
+
+#[test]
+fn the_hollow_of_a_wall_is_no_part_of_a_room() {
+    let world =
+        "EYE 1.6\nBOX -5.2 -0.2 -3.2 5.2 2.8 3.2\nCUT -5 0 -3 -0.1 2.6 3\nCUT 0.1 0 -3 5 2.6 3
+CUT -0.2 0 -1.5 0.2 2.1 1.5";
+    let found = areas(&Folder::with("w.txt", world).check("w.txt"));
+    assert_near::<1>(found.try_into().unwrap(), [10.0 * 6.0 - 0.2 * 3.0], 0.3);
+}

@@ -23,6 +23,8 @@ use walls::{Walls, at};
 const STROKE: f64 = 0.02;
 /// An outline may move by this as it is simplified.
 const TOLERANCE: f64 = 0.008;
+/// The hollow inside a wall is narrower than twice this.
+const HOLLOW: f64 = 0.16;
 /// A room has space for a circle of this radius, and has this much floor.
 const NARROWEST: f64 = 0.2;
 const SMALLEST: f64 = 0.4;
@@ -40,7 +42,7 @@ pub fn rooms(scene: &Scene, storeys: &[Storey], h: f64) -> Option<Vec<Zone>> {
         let rays = &Raycaster::new(scene);
         let walls = Walls::of(storey, rays, h)?;
         let room = |space: Figure| {
-            let outline = figure::grown(&[figure::simplified(&space, TOLERANCE * h)], STROKE * h);
+            let outline = figure::grown(&[space], STROKE * h);
             let shell = prism(&outline, storey.height - BENEATH * h, storey.height + walls.height);
             let zone = Zone { is_found: true, ..Zone::new("", shell, 0) };
             let area = Room::of(&zone, scene, storeys, RAYS, h).area?;
@@ -84,15 +86,21 @@ fn spaces(walls: &Walls, h: f64) -> Vec<Figure> {
         return Vec::new();
     };
     let mut spaces = figure::filled(&[solid, vec![frame.corners()]].concat(), false);
-    spaces.retain(|space| Area::around(space[0].clone()).size().x < frame.size().x - h);
-    spaces
+    spaces.retain(|space| {
+        figure::area(space) > SMALLEST * h * h / 2.0
+            && Area::around(space[0].clone()).size().x < frame.size().x - h
+    });
+    // Shrinking and growing again (an opening) cuts off the hollow of a wall, where that joins a room.
+    let cores = spaces
+        .iter()
+        .flat_map(|space| figure::grown(&[figure::simplified(space, TOLERANCE * h)], -HOLLOW * h));
+    cores.flat_map(|core| figure::grown(&[core], HOLLOW * h)).collect()
 }
 
 fn is_room(space: &Figure, floor: f64, walls: &Walls, rays: &Raycaster, h: f64) -> bool {
     let area = figure::area(space);
-    let core = (area >= SMALLEST * h * h / 2.0)
-        .then(|| figure::grown(std::slice::from_ref(space), -NARROWEST * h));
-    let triangles = core.iter().flatten().flat_map(figure::triangles);
+    let core = figure::grown(std::slice::from_ref(space), -NARROWEST * h);
+    let triangles = core.iter().flat_map(figure::triangles);
     let Some([a, b, c]) = triangles.max_by_key(|it| figure::signed_area(it).abs().to_bits()) else {
         return false;
     };
