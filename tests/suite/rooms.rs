@@ -242,3 +242,11 @@ CUT -0.2 0 -1.5 0.2 2.1 1.5";
     let found = areas(&Folder::with("w.txt", world).check("w.txt"));
     assert_near::<1>(found.try_into().unwrap(), [10.0 * 6.0 - 0.2 * 3.0], 0.3);
 }
+
+#[test]
+fn a_room_that_is_a_few_steps_down_is_on_its_neighbours_storey() {
+    let mut blocks = row_of_rooms();
+    blocks[0][3] = 8.1;
+    blocks.push([8.1, -0.9, -0.2, 10.4, -0.7, 4.2]);
+    assert_eq!(areas(&Folder::with("m.obj", boxes(&blocks)).check("m.obj")), [20.0, 12.0, 8.0]);
+}

@@ -33,20 +33,34 @@ const WALLED: f64 = 0.6;
 const ROOFED: f64 = 0.5;
 /// A smaller space that shows mostly the backs of faces is the inside of a pier or a chimney.
 const LARGEST_SOLID: f64 = 2.5;
-/// Its zone begins this far beneath its floor.
-const BENEATH: f64 = 0.03;
+/// Its zone begins this far beneath its storey: usually, and if its floor is sunken.
+const BENEATH: [f64; 2] = [0.03, 0.55];
+/// A room with floor over this share of its outline has no void.
+const WHOLE: f64 = 0.97;
 
 /// By storey, and on each from the largest. `None` if there are too many triangles to tell.
 pub fn rooms(scene: &Scene, storeys: &[Storey], h: f64) -> Option<Vec<Zone>> {
     let on_storey = |storey: &Storey| {
         let rays = &Raycaster::new(scene);
         let walls = Walls::of(storey, rays, h)?;
+        let is_split =
+            storeys.iter().any(|other| (f64::EPSILON..h).contains(&(storey.height - other.height)));
         let room = |space: Figure| {
             let outline = figure::grown(&[space], STROKE * h);
-            let shell = prism(&outline, storey.height - BENEATH * h, storey.height + walls.height);
-            let zone = Zone { is_found: true, ..Zone::new("", shell, 0) };
-            let area = Room::of(&zone, scene, storeys, RAYS, h).area?;
-            (area >= SMALLEST * h * h).then_some((area, zone))
+            let measured = |beneath: f64| {
+                let shell =
+                    prism(&outline, storey.height - beneath * h, storey.height + walls.height);
+                let zone = Zone { is_found: true, ..Zone::new("", shell, 0) };
+                Some((Room::of(&zone, scene, storeys, RAYS, h).area?, zone))
+            };
+            // A floor that is a few steps down is the room's own, but the steps in a stairwell are not.
+            let whole = WHOLE * outline.iter().map(figure::area).sum::<f64>();
+            let level = measured(BENEATH[0])?;
+            let sunken = (level.0 < whole && !is_split)
+                .then(|| measured(BENEATH[1]))
+                .flatten()
+                .filter(|it| it.0 >= whole);
+            Some(sunken.unwrap_or(level)).filter(|room| room.0 >= SMALLEST * h * h)
         };
         let spaces = spaces(&walls, h).into_iter();
         let mut rooms: Vec<_> = spaces
