@@ -250,3 +250,9 @@ fn a_room_that_is_a_few_steps_down_is_on_its_neighbours_storey() {
     blocks.push([8.1, -0.9, -0.2, 10.4, -0.7, 4.2]);
     assert_eq!(areas(&Folder::with("m.obj", boxes(&blocks)).check("m.obj")), [20.0, 12.0, 8.0]);
 }
+
+#[test]
+fn walls_that_stop_under_a_high_roof_still_make_rooms() {
+    let blocks = [&shell([10.2, 4.0, 4.0]), &row_of_rooms()[6..]].concat();
+    assert_eq!(areas(&Folder::with("m.obj", boxes(&blocks)).check("m.obj")), [20.0, 12.0, 8.0]);
+}

@@ -17,6 +17,8 @@ const ROOFED_SHARE: f64 = 0.25;
 /// A section is this far under a ceiling, and within these heights unless the ceiling is very high.
 const UNDER_CEILING: f64 = 0.05;
 const SECTION: [f64; 2] = [1.3, 1.65];
+/// Under a very high ceiling, such as an open roof, the walls between rooms are at least this high.
+const PARTITION: f64 = 1.48;
 /// With no roof, the section is at the first of these that cuts this share of what the last does.
 const WALL_TOPS: [f64; 7] = [1.65, 1.52, 1.43, 1.35, 1.2, 1.1, 0.95];
 const MOST_WALLS: f64 = 0.6;
@@ -69,7 +71,8 @@ impl Walls {
             let [low, usual] =
                 [5, 2].map(|part| ceilings[ceilings.len() / part] / h - UNDER_CEILING);
             // Some rooms may be lower than most, and a hall's doors may be higher than a room.
-            let others = [low.min(SECTION[1]), usual].into_iter().filter(|&it| it >= SECTION[0]);
+            let lowest = if usual > SECTION[1] { low.min(PARTITION) } else { low };
+            let others = [lowest, usual].into_iter().filter(|&it| it >= SECTION[0]);
             [usual.min(SECTION[1])].into_iter().chain(others).collect()
         } else {
             let length = |height| cut(height).iter().map(|[a, b]| (b - a).magnitude()).sum::<f64>();
