@@ -116,6 +116,18 @@ fn rooms(building: &Building) -> Value {
     rooms.filter(|(zone, _)| !zone.restarts).map(facts).collect()
 }
 
+fn backdrops(world: &World) -> Vec<&str> {
+    let placed = world.nodes.iter().filter_map(|node| Some((node, world.mesh_of(node)?)));
+    let parts = placed.flat_map(|(node, mesh)| mesh.parts.iter().map(move |part| (node, part)));
+    let backdrops =
+        parts.filter(|(_, part)| world.materials[part.material as usize].look.is_backdrop);
+    backdrops
+        .map(|(node, part)| {
+            part.name.as_deref().or(node.placing.name.as_deref()).unwrap_or("unnamed")
+        })
+        .collect()
+}
+
 fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
     let (world, pose) = (&walk.scene.world, walk.pose());
     let counts = [
@@ -166,6 +178,7 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
                 None => vec!["not known, since too many triangles lie close together"],
             },
         ),
+        ("backdrop", backdrops(world)),
         ("views", places.views.iter().map(|(name, _)| name.as_str()).collect()),
     ];
     let named = named.into_iter().filter(|(_, names)| !names.is_empty()).map(|(label, names)| {

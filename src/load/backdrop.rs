@@ -1,6 +1,6 @@
 //! Finds a model's sky dome or sky box, by its name or by its shape, and makes it a backdrop.
 
-use crate::base::geometry::{Bounds, Vec3};
+use crate::base::geometry::{Bounds, Vec3, area_normal};
 use crate::world::{Look, Material, Mesh, World};
 use cgmath::{ElementWise, InnerSpace};
 use rayon::prelude::*;
@@ -16,6 +16,9 @@ const FAR_AROUND: f64 = 4.0;
 const EVEN: f64 = 1.15;
 /// A dome has more triangles than this, and a box fewer.
 const ROUND: usize = 24;
+/// A floor is this square to an axis, and is at least this share of the area of its dome.
+const FLAT: f64 = 0.9999;
+const FLOOR_SHARE: f64 = 0.2;
 const TRIANGLES_SAMPLED: usize = 512;
 /// A model with more parts than this is not searched.
 const MOST_PARTS: u64 = 100_000;
@@ -54,7 +57,14 @@ pub fn mark(world: &mut World) {
         let has_its_shape = || {
             let runs = sampled(mesh).filter(|run| run.0 == piece.part);
             let corners: Vec<Vec3> = runs.flat_map(|run| run.1).collect();
-            let is_far = breadth >= FAR_AROUND && corners.len() > 3 * ROUND;
+            // A dome that has a floor of its own is a building.
+            let normals = corners.as_chunks().0.iter().map(|&corners| area_normal(corners));
+            let (level, all) = normals.fold((0.0, 0.0), |(level, all), normal| {
+                let is_level = normal.y.abs().max(normal.z.abs()) > FLAT * normal.magnitude();
+                (level + f64::from(is_level) * normal.magnitude(), all + normal.magnitude())
+            });
+            let is_far =
+                breadth >= FAR_AROUND && corners.len() > 3 * ROUND && level < FLOOR_SHARE * all;
             piece.bounds.distance_to(inside.centre()) == 0.0
                 && (is_far || glows(piece) && !rest_glows)
                 && is_even(&corners)

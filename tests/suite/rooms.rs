@@ -219,6 +219,10 @@ fn a_sky_dome_is_only_a_backdrop() {
             assert_near(seen(name).1, light, 4.0);
         }
     }
+    let floor = "v -64 -0.2 -63\nv -64 -0.2 63\nv 64 -0.2 63\nv 64 -0.2 -63\nf -4 -3 -2 -1\n";
+    let said = |sky: String| folder.write("m.obj", yard.clone() + &sky).run("check m.obj").out;
+    assert!(said(format!("g Hall\n{dome}")).contains("backdrop  Hall"));
+    assert!(!said(format!("g Hall\n{dome}{floor}")).contains("backdrop"));
     // A plain hall around a small thing is no sky.
     let hall = boxes(&[[-20.0, 0.0, -20.0, 20.0, 9.0, 20.0], [0.0, 0.0, 0.0, 1.0, 1.0, 1.0]]);
     assert_eq!(folder.write("m.obj", hall).check("m.obj")["storeys"], json!([0.0]));
