@@ -1,7 +1,7 @@
 //! The storeys that a file declares. Lengths are in eye heights.
 
 use super::floors::{Floor, Floors};
-use super::storeys::{SAME_FLOOR, Storey, levels};
+use super::storeys::{LOWEST_STOREY, SAME_FLOOR, Storey, levels};
 use crate::base::geometry::Vec3;
 use crate::scene::Scene;
 use std::collections::BTreeMap;
@@ -31,17 +31,30 @@ pub fn storeys(scene: &Scene, floors: &Floors, h: f64) -> Vec<Storey> {
         levels.iter().map(|level| level.0).find(|floor| (floor - height).abs() <= reach * h)
     };
 
+    let lowest =
+        levels.iter().map(|level| level.0).fold(f64::INFINITY, f64::min) + LOWEST_STOREY * h;
     let of_rooms = bottoms.into_iter().map(|(node, mut bottoms)| {
         bottoms.sort_by(f64::total_cmp);
         let usual = bottoms[(bottoms.len() - 1) / 2];
-        (node, floor_near(usual, FROM_ROOMS).unwrap_or(usual))
+        // A room on a roof may begin under the roof's covering.
+        let roof = floors
+            .outdoors
+            .iter()
+            .map(|floor| floor.at.y)
+            .rfind(|y| (0.0..FROM_ELEVATION * h).contains(&(y - usual)));
+        (node, floor_near(usual, FROM_ROOMS).or(roof.filter(|_| usual > lowest)).unwrap_or(usual))
     });
     let of_floors = world.nodes.iter().zip(0..).filter_map(|(node, index)| {
         let origin = Vec3::unit_z() * node.placing.element.as_ref()?.elevation?;
-        Some((index, floor_near(world.at_rest(index).point(origin).y, FROM_ELEVATION)?))
+        let elevation = world.at_rest(index).point(origin).y;
+        floor_near(elevation, FROM_ELEVATION)
+            .map(|floor| ((floor - elevation).abs(), (index, floor)))
     });
+    // Of two levels near one floor, the nearer names it.
+    let mut of_floors: Vec<_> = of_floors.collect();
+    of_floors.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut storeys: Vec<Storey> = Vec::new();
-    for (node, height) in of_rooms.chain(of_floors) {
+    for (node, height) in of_rooms.chain(of_floors.into_iter().map(|it| it.1)) {
         if storeys.iter().all(|other| (other.height - height).abs() >= ONE_STOREY * h) {
             let spots =
                 floors.indoors.iter().filter(|it| (it.at.y - height).abs() < SAME_FLOOR * h);
