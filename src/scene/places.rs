@@ -116,7 +116,10 @@ impl Places {
 
     /// Finds a zone by its name, or else by its number or its label.
     pub fn zone_named(&self, name: &str) -> Result<&Zone> {
-        let numbered = |zone: &&Zone| zone.number.as_deref() == Some(name) || zone.label() == name;
+        let numbered = |zone: &&Zone| {
+            zone.number.iter().chain([&zone.label()]).any(|it| it.eq_ignore_ascii_case(name))
+                && zone.number.is_some()
+        };
         let named = self.zones.iter().find(|zone| zone.name == name);
         named.or_else(|| self.zones.iter().find(numbered)).ok_or_else(|| {
             Diagnostic::error("unknown-place", format!("no zone is named {}", quoted(name)))
