@@ -32,6 +32,29 @@ fn in_plan(corners: &[Vec3; 3]) -> Vec<Point> {
     corners.map(Vec3::truncate).into()
 }
 
+/// For a file with no rooms: the bottom of each space that the walls enclose, at the sill of the lowest door.
+fn walled_spaces(built: &[&MeshData]) -> Vec<(f64, Vec<[Vec3; 3]>)> {
+    let bottom =
+        |mesh: &MeshData| level_triangles(mesh).map(|it| it[0].z).fold(f64::INFINITY, f64::min);
+    let of_class =
+        |class: &'static str| built.iter().filter(move |mesh| mesh.ifc_type.starts_with(class));
+    let sill = of_class("IfcDoor").map(|door| bottom(door)).fold(f64::INFINITY, f64::min);
+    let walls = of_class("IfcWall").filter(|wall| (bottom(wall) - sill).abs() < -FLOOR.start);
+    let plans = figure::union(walls.flat_map(|wall| level_triangles(wall)).map(|it| in_plan(&it)));
+    let space = |hole: &Vec<Point>| {
+        let inside = figure::grown(&figure::union([hole.clone()].into_iter()), 2.0 * FLOOR.end);
+        (
+            sill,
+            inside
+                .iter()
+                .flat_map(figure::triangles)
+                .map(|it| it.map(|at| at.extend(sill)))
+                .collect(),
+        )
+    };
+    figure::grown(&plans, FLOOR.end).iter().flat_map(|plan| &plan[1..]).map(space).collect()
+}
+
 /// Its triangles, which face up. There are none if most of the lowest rooms have a floor, or if the
 /// file has nothing but rooms.
 pub fn missing(meshes: &[&MeshData]) -> Vec<[Vec3; 3]> {
@@ -42,6 +65,9 @@ pub fn missing(meshes: &[&MeshData]) -> Vec<[Vec3; 3]> {
         Some((z, Vec::from_iter(level_triangles(room).filter(|it| it[0].z < z + FLOOR.end))))
     };
     let mut bottoms: Vec<_> = rooms.iter().filter_map(bottom).collect();
+    if rooms.is_empty() {
+        bottoms = walled_spaces(&built);
+    }
     bottoms.sort_by(|a, b| a.0.total_cmp(&b.0));
     let Some(&(lowest, _)) = bottoms.first().filter(|_| !built.is_empty()) else {
         return Vec::new();

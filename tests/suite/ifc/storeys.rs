@@ -32,6 +32,7 @@ fn office(has_ground_slab: bool, has_rooms: bool) -> String {
             for [x1, y1, x2, y2] in walls {
                 parts.push(add("IFCWALL", "wall", [x1, y1, z, x2, y2, z + 4.5], "$,$"));
             }
+            parts.push(add("IFCDOOR", "door", [3.0, 0.05, z, 3.9, 0.1, z + 2.0], "$,$,$,$,$,$"));
             let inside = |from: f64, to: f64| [0.2, 0.2, z + from, 7.8, 5.8, z + to];
             parts.push(add("IFCCOVERING", "ceiling", inside(2.3, 2.35), "$,.CEILING."));
             let (number, rest) = (format!("{}01", &name[..1]), "'Office',$,$,$");
@@ -70,6 +71,8 @@ fn the_lowest_rooms_get_a_floor_if_they_have_no_slab() {
     );
     let seen = folder.end("bare.ifc", "0.1", "--pitch -90").looking_at;
     assert!(seen["name"] == "added floor" && seen["distance"] == 1.6, "{seen}");
+    let seen = folder.write("bare.ifc", office(false, false)).end("bare.ifc", "0.1", "--pitch -90");
+    assert_eq!(seen.looking_at["name"], "added floor");
     assert!(problems(&folder.write("m.ifc", office(true, true)).check("m.ifc")).is_empty());
 }
 
@@ -81,7 +84,7 @@ fn a_room_goes_by_its_number_too() {
         let eye = numbers::<3>(&folder.check(&format!("{name} --at F01"))["start"]["eye"]);
         assert_near([eye[1]], [4.5 + 1.6], 1e-3);
     }
-    assert!(folder.end("m.ifc", "goto G01\nexpect G01", "").grounded);
+    assert!(folder.end("m.ifc", "goto g01\nexpect G01", "").grounded);
     folder.run("plan m.ifc -o p.svg").succeeds();
     assert!(folder.read("p.svg").contains("G01 · 42.6 m²"));
 }
