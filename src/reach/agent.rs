@@ -144,6 +144,18 @@ impl<'a> Agent<'a> {
 
     /// Most ways are plainly clear from the room at their ends, or from one capsule sweep. The body tries the rest.
     pub fn traversal(&self, from: &Waypoint, to: &Waypoint) -> Traversal<'a> {
+        // Under a thin wall there is no waypoint, so the body stands upright on both sides.
+        let ducks = || {
+            let crouched = Body::grounded(from.feet(), self.ability.build, true).capsule();
+            self.ability.crouches && self.scene.sweep(&crouched, to.feet() - from.feet()).is_none()
+        };
+        match self.usual_traversal(from, to) {
+            Traversal::None if ducks() => self.walked(from, to.feet(), Gait::Crouch),
+            found => found,
+        }
+    }
+
+    fn usual_traversal(&self, from: &Waypoint, to: &Waypoint) -> Traversal<'a> {
         let (build, way, ends) = (self.ability.build, to.feet() - from.feet(), [from, to]);
         let crouches = self.ability.crouches && ends.iter().any(|end| end.stand.body.is_crouched());
         let gait = if crouches { Gait::Crouch } else { Gait::Walk };

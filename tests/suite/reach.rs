@@ -343,3 +343,17 @@ fn the_manuals_table_of_jumps_is_true() {
         }
     }
 }
+
+#[test]
+fn a_crouch_under_a_thin_wall_is_found_only_with_jump() {
+    let corridor =
+        "EYE 1.6\nBOX -1.2 -1 -8.2 1.2 4 3.2\nCUT -1 0 -8 1 3.8 3\nZONE far -1 0 -8 1 2 -6\n";
+    for thickness in [0.02, 0.1, 0.25] {
+        let folder = Folder::with("w.txt", format!("{corridor}BOX -1 1.2 -2 1 3.8 -2-{thickness}"));
+        assert_eq!(
+            [reached(&reach(&folder, "w.txt")), reached(&reach(&folder, "w.txt --jump"))],
+            [[false], [true]]
+        );
+        assert!(folder.end("w.txt", "goto far jump", "").eye[2] < -6.0);
+    }
+}
