@@ -3,6 +3,7 @@
 //! The data come first: `instance`, `state`, `doors`, `places` and `solids`, then `layout` and `data`. Every other
 //! file adds queries to `Scene`: `selection`, `branches` and `overlaps` are the ones that the rest build on.
 
+mod apertures;
 mod branches;
 mod capsule;
 mod data;
@@ -67,6 +68,13 @@ impl Scene {
         let (foreground, bulk) = (bounds, bounds);
         let mut scene =
             Self { world, state: State::default(), bounds, foreground, bulk, ground: None, layout };
+        // A name alone makes no door: `Wall_no_door` is a wall, and `Wardrobe_3_door` a wardrobe.
+        let is_door = |(door, index): (&Door, u32)| {
+            let is_declared = scene.world.element(scene.instance(door.instances[0]).node).is_some();
+            door.leaf.is_some() || is_declared || scene.is_in_opening(index)
+        };
+        let is_kept: Vec<bool> = scene.doors().all.iter().zip(0..).map(is_door).collect();
+        Arc::get_mut(&mut scene.layout).expect("the layout is new").doors.retain(&is_kept);
         if scene.world.materials.iter().any(|material| material.look.is_backdrop) {
             let mut around = Bounds::EMPTY;
             scene.for_triangles(&bounds, |_, _, corners| {

@@ -88,3 +88,14 @@ fn going_from_orbit_to_walking_lands_on_a_floor() {
     assert!(end.grounded && end.eye[0].abs() < 2.8 && end.eye[2].abs() < 2.8, "{end:?}");
     assert_near([end.eye[1]], [1.6], 0.01);
 }
+
+#[test]
+fn a_part_with_a_doors_name_is_a_door_only_in_an_opening() {
+    let passes = |name: &str, part: [f64; 6]| {
+        let room = boxes(&crate::rooms::shell([2.4, 2.6, 8.0]));
+        let folder = Folder::with("m.obj", room + &boxes(&[part]).replace("box0", name));
+        folder.end("m.obj", "3 forward", "--at 1.2,1.6,7").eye[2] < part[5]
+    };
+    assert!(!passes("Wall_no_door", [0.0, 0.0, 4.0, 2.4, 2.6, 4.1]));
+    assert!(!passes("Wardrobe_3_door", [0.4, 0.0, 0.0, 2.0, 2.1, 0.6]));
+}

@@ -1,15 +1,35 @@
 //! The doors of a scene, with a BVH to find those near a place.
 
-use crate::base::geometry::Bounds;
+use crate::base::geometry::{Bounds, UP, Vec3};
 use crate::base::tree::Tree;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub struct Door {
     /// Bounds the door when it is shut.
     pub bounds: Bounds,
     pub instances: Vec<u32>,
     pub leaf: Option<Leaf>,
+    /// `Scene::aperture` measures this when it is first needed.
+    pub aperture: OnceLock<Option<Aperture>>,
+}
+
+/// A model's door in its own axes: X runs along the wall, Y up, and Z through the doorway.
+pub struct Aperture {
+    pub origin: Vec3,
+    pub along: Vec3,
+    pub through: Vec3,
+    /// Bounds the door with its frame.
+    pub outer: Bounds,
+    /// The X of each side of the way that the frame and the open leaf leave clear.
+    pub clear: [f64; 2],
+}
+
+impl Aperture {
+    pub fn point(&self, x: f64, y: f64, z: f64) -> Vec3 {
+        self.origin + self.along * x + UP * y + self.through * z
+    }
 }
 
 /// The moving part of a door.

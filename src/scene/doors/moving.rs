@@ -31,5 +31,10 @@ fn door_at(world: &World, instances: &[Instance], first: u32) -> Option<Door> {
         Motion::Spin { .. } => return None,
     };
     let instances = (start as u32..end as u32).collect();
-    Some(Door { bounds, instances, leaf: Some(Leaf { nodes, travel, sweep }) })
+    Some(Door {
+        bounds,
+        instances,
+        leaf: Some(Leaf { nodes, travel, sweep }),
+        aperture: None.into(),
+    })
 }

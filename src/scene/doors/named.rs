@@ -72,7 +72,7 @@ pub fn add(doors: &mut Doors, world: &World, instances: &[Instance]) {
 
 impl Doors {
     fn add(&mut self, bounds: Bounds, instances: Vec<u32>) -> u32 {
-        self.all.push(Door { bounds, instances, leaf: None });
+        self.all.push(Door { bounds, instances, leaf: None, aperture: Default::default() });
         self.all.len() as u32 - 1
     }
 }
