@@ -46,7 +46,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let diagnostics = match FORMAT.as_str() {
         "walk" => Script::load(&path, sources).err().unwrap_or_default(),
         "toml" => {
-            let choice = Choice { file: Some(path), overrides: Vec::new() };
+            let choice = Choice { file: Some(path), ..Choice::default() };
             choice.load(sources).err().unwrap_or_default()
         }
         "png" | "tif" | "exr" => {

@@ -37,3 +37,5 @@ pub const FRAMES_WRITTEN: u64 = 100_000;
 
 pub const ERRORS_REPORTED: usize = 20;
 pub const WARNINGS_OF_A_KIND: usize = 20;
+/// In metres.
+pub const BODY_WIDTHS: std::ops::RangeInclusive<f64> = 0.1..=3.0;

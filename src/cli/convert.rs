@@ -89,6 +89,6 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
 /// `None` for a world that opens in orbit.
 fn start_of(walk: &Walk) -> Option<Start> {
     let pose = walk.pose();
-    let feet = array(pose.eye - UP * walk.eye_height()).map(|at| rounded(at, 6));
+    let feet = array(pose.eye - UP * walk.build().upright_eye()).map(|at| rounded(at, 6));
     (walk.mode() == Mode::Walk).then_some(Start { feet, yaw: pose.yaw, pitch: pose.pitch, line: 0 })
 }

@@ -5,7 +5,7 @@ use crate::base::number::{coordinate, finite_float};
 use crate::base::{Named, limits};
 use crate::files::extension;
 use crate::load;
-use crate::settings::{Choice, Shading};
+use crate::settings::{BodyChoice, BodyKind, Choice, Shading};
 use crate::start::{Request, Whereabouts};
 use crate::walk::Mode;
 use crate::world::{LightKind, SunAngles, UNIT_WORDS, UNITS, Up};
@@ -79,6 +79,12 @@ pub struct CommonArguments {
     /// The yaw and pitch at which you would face the sun, in real light
     #[arg(long, value_name = "YAW,HEIGHT", value_parser = sun, allow_hyphen_values = true)]
     pub sun: Option<SunAngles>,
+    /// Who moves through the world
+    #[arg(long, ignore_case = true, value_parser = named::<BodyKind>())]
+    pub body: Option<BodyKind>,
+    /// The body's width in metres, as for a bed or a trolley. Door frames and open leaves then count
+    #[arg(long, value_name = "METRES", value_parser = |text: &str| within(text, limits::BODY_WIDTHS))]
+    pub width: Option<f64>,
     /// Hide all with this name or class; * stands for any letters. May be repeated
     #[arg(long, value_name = "PATTERN")]
     pub hide: Vec<String>,
@@ -111,6 +117,7 @@ impl CommonArguments {
 
     /// `--size` and `--light` are settings by other names.
     pub fn settings(&self, mut choice: Choice) -> Choice {
+        choice.body = BodyChoice { kind: self.body.unwrap_or_default(), width: self.width };
         choice.overrides.extend(self.size.map(|size| ("window.size".into(), format!("{size:?}"))));
         choice
             .overrides

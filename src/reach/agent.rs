@@ -61,6 +61,7 @@ pub struct Ability {
 
 impl Ability {
     pub fn of(walk: &Walk, jumps: bool) -> Self {
+        let jumps = jumps && !walk.build().rolls;
         Self { build: walk.build(), paces: walk.paces(), crouches: jumps, jumps }
     }
 }
@@ -163,9 +164,16 @@ impl<'a> Agent<'a> {
         let needed = (build.radius.powi(2) + level(way).magnitude2() / 4.0).sqrt() - build.radius;
         let least_room = from.stand.room.min(to.stand.room);
         let is_level = way.y.abs() <= (LEVEL * build.radius).min(build.step);
-        let is_gentle = is_level
-            || least_room >= build.radius / 2.0
-                && way.y.abs() <= build.step.max(level(way).magnitude() * build.gradient());
+        let rolls_on =
+            |end: &Waypoint, way: Vec3| end.stand.body.built(build).can_roll(way, self.scene);
+        let is_gentle = match build.rolls {
+            true => is_level && rolls_on(from, way) && rolls_on(to, -way),
+            false => {
+                is_level
+                    || least_room >= build.radius / 2.0
+                        && way.y.abs() <= build.step.max(level(way).magnitude() * build.gradient())
+            }
+        };
         let [start, end] = ends.map(|end| build.sole(end.feet()));
         if !is_upright || !is_gentle || self.scene.places().restart_between(start, end).is_some() {
             let is_open = !self.is_walled_off(from, to);

@@ -3,7 +3,8 @@
 use super::agent::{Ability, Agent};
 use super::graph::{Cell, Graph, START};
 use super::lattice::Lattice;
-use crate::base::geometry::{UP, Vec3, level, rounded, unit};
+use crate::base::diagnostic::quoted;
+use crate::base::geometry::{Bounds, UP, Vec3, level, rounded, unit};
 use crate::lint::wording::source_of;
 use crate::scene::{Capsule, Hit, Scene, Zone};
 use crate::walk::Build;
@@ -37,11 +38,13 @@ impl Limit {
         let Ability { build, crouches, jumps, .. } = ability;
         let with = |build| Some(Ability { build, ..ability });
         match self {
+            Self::Height | Self::Jump if build.rolls => None,
             Self::Width => with(Build { radius: SLIM * build.radius, ..build }),
             Self::Step(step) if jumps || step * build.eye_height <= build.step => None,
             Self::Step(step) => with(Build {
                 step: step * build.eye_height,
                 floor_normal_y: build.floor_normal_y.min(STEEP),
+                rolls: false,
                 ..build
             }),
             Self::Height => (!crouches).then_some(Ability { crouches: true, ..ability }),
@@ -62,6 +65,34 @@ impl Limit {
         };
         match self {
             Self::Width => {
+                let doors = points.clone().flat_map(|feet| {
+                    scene.doors().indices_near(
+                        Bounds::around([feet + UP * build.radius]).grown(SLIM * build.radius),
+                    )
+                });
+                let doors = doors
+                    .filter(|_| scene.state.counts_frames)
+                    .filter_map(|door| Some((scene.aperture(door)?.clear, door)));
+                if let Some(([left, right], door)) =
+                    { doors }.find(|([left, right], _)| right - left < 2.0 * build.radius)
+                {
+                    let node = scene.instance(scene.doors().all[door as usize].instances[0]).node;
+                    let name = scene
+                        .world
+                        .node(node)
+                        .placing
+                        .name
+                        .as_deref()
+                        .map(|name| format!(" {}", quoted(name)));
+                    let (name, wide, needed) = (
+                        name.unwrap_or_default(),
+                        rounded(right - left, 3),
+                        rounded(2.0 * build.radius, 3),
+                    );
+                    return Some(format!(
+                        "the open door{name} leaves {wide}, and the body needs {needed}"
+                    ));
+                }
                 let (width, side) =
                     points.filter_map(|feet| gap(feet, build, scene)).min_by(least)?;
                 let (at, wide, needed) = measures(&side, width, 2.0 * build.radius);

@@ -83,6 +83,24 @@ impl Scene {
         Some(Aperture { origin, along, through, outer, clear: [left + inset, right - inset] })
     }
 
+    /// Visits triangles that stand for the frame and the open leaf of each model's door near the region.
+    pub(super) fn for_jambs(&self, region: Bounds, mut visit: impl FnMut([Vec3; 3])) {
+        for door in self.doors().indices_near(region) {
+            let is_shown = |&instance: &u32| self.is_whole(self.instance(instance).node);
+            let is_there = self.doors().all[door as usize].instances.iter().any(is_shown);
+            let Some(aperture) = self.aperture(door).filter(|_| is_there) else { continue };
+            let Bounds { min, max } = aperture.outer;
+            for (outer, inner) in [min.x, max.x].into_iter().zip(aperture.clear) {
+                let plan = [(outer, min.z), (inner, min.z), (inner, max.z), (outer, max.z)];
+                for ends in plan.array_windows::<2>() {
+                    let [[a, d], [b, c]] =
+                        ends.map(|(x, z)| [min.y, max.y].map(|y| aperture.point(x, y, z)));
+                    [[a, b, c], [a, c, d]].into_iter().for_each(&mut visit);
+                }
+            }
+        }
+    }
+
     /// Whether a wall carries on beside or above the door, and there is a way through it.
     pub(super) fn is_in_opening(&self, door: u32) -> bool {
         let Some(aperture) = self.aperture(door) else { return false };

@@ -17,12 +17,14 @@ const GRAZE: f64 = 1e-8;
 /// A capsule still fits if it overlaps a surface by less than this, in radii.
 const SQUEEZE: f64 = 1e-4;
 
-/// All points within `radius` of an upright segment.
+/// All points within `radius` of an upright segment, once heights are multiplied by `squash`. That
+/// flattens its ends, so that it can be wider than it is high. Queries are answered in that stretched space.
 #[derive(Clone, Copy, Debug)]
 pub struct Capsule {
     pub bottom: Vec3,
     pub length: f64,
     pub radius: f64,
+    pub squash: f64,
 }
 
 /// A level disc that feels for the floor.
@@ -44,9 +46,27 @@ pub struct Contact {
 
 impl Capsule {
     fn bounds(&self, motion: Vec3) -> Bounds {
+        let around = Vec3::new(self.radius, self.radius / self.squash, self.radius);
         let still =
-            Bounds { min: self.bottom, max: self.bottom + UP * self.length }.grown(self.radius);
+            Bounds { min: self.bottom - around, max: self.bottom + UP * self.length + around };
         still.union(still.moved(motion))
+    }
+
+    fn stretch(&self, vector: Vec3) -> Vec3 {
+        Vec3 { y: vector.y * self.squash, ..vector }
+    }
+
+    /// The same capsule in the stretched space, where its ends are round.
+    fn round(&self) -> Self {
+        Self { length: self.length * self.squash, squash: 1.0, ..*self }
+    }
+
+    fn stretch_triangle(&self, corners: [Vec3; 3]) -> [Vec3; 3] {
+        if self.squash == 1.0 {
+            corners
+        } else {
+            corners.map(|at| self.bottom + self.stretch(at - self.bottom))
+        }
     }
 
     /// The triangle as seen from the capsule's bottom, or `None` if it has no area or the capsule
@@ -104,8 +124,11 @@ impl Capsule {
 impl Scene {
     /// Sweeps the capsule along `motion`, and returns the first contact. It is always free to leave a surface.
     pub fn sweep(&self, capsule: &Capsule, motion: Vec3) -> Option<Contact> {
-        let mut first: Option<Contact> = None;
-        self.for_solids(capsule.bounds(motion), ALL_NODES, |corners| {
+        let (mut first, shape, region): (Option<Contact>, _, _) =
+            (None, capsule, capsule.bounds(motion));
+        let (capsule, motion) = (&shape.round(), shape.stretch(motion));
+        self.for_obstacles(region, ALL_NODES, |corners| {
+            let corners = shape.stretch_triangle(corners);
             let latest = first.map_or(1.0, |contact| contact.fraction);
             if let Some(triangle) =
                 capsule.threat(corners, motion * latest).filter(|_| latest > 0.0)
@@ -120,7 +143,23 @@ impl Scene {
                 first = capsule.first_touch(&triangle, motion, latest).filter(digs_in).or(first);
             }
         });
-        first
+        let unstretched = |contact: Contact| Contact {
+            normal: shape.stretch(contact.normal).normalize(),
+            ..contact
+        };
+        if shape.squash == 1.0 { first } else { first.map(unstretched) }
+    }
+
+    fn for_obstacles(
+        &self,
+        region: Bounds,
+        nodes: std::ops::Range<u32>,
+        mut visit: impl FnMut([Vec3; 3]),
+    ) {
+        if self.state.counts_frames && nodes == ALL_NODES {
+            self.for_jambs(region, &mut visit);
+        }
+        self.for_solids(region, nodes, visit);
     }
 
     pub fn fits(&self, capsule: &Capsule) -> bool {
@@ -129,13 +168,15 @@ impl Scene {
 
     pub(super) fn fits_among(&self, capsule: &Capsule, nodes: std::ops::Range<u32>) -> bool {
         let (mut free, axis) = (true, Ray::new(to_parry(ZERO), to_parry(UP)));
+        let (shape, capsule) = (capsule, capsule.round());
         let is_clear = |triangle: Triangle| {
             !triangle.intersects_local_ray(&axis, capsule.length)
                 && capsule.separation(&triangle, ZERO).magnitude()
                     >= capsule.radius * (1.0 - SQUEEZE)
         };
-        self.for_solids(capsule.bounds(ZERO), nodes, |corners| {
-            free = free && capsule.threat(corners, ZERO).is_none_or(is_clear);
+        self.for_obstacles(shape.bounds(ZERO), nodes, |corners| {
+            free =
+                free && capsule.threat(shape.stretch_triangle(corners), ZERO).is_none_or(is_clear);
         });
         free
     }
@@ -146,8 +187,10 @@ impl Scene {
         let (mut nearest, mut reach) = (None, capsule.radius + margin);
         let axis = Ray::new(to_parry(ZERO), to_parry(UP));
         let (Bounds { min, max }, around) = (capsule.bounds(ZERO), Vec3::new(margin, 0.0, margin));
+        let (shape, capsule) = (capsule, &capsule.round());
         let line = Bounds { min: capsule.bottom, max: capsule.bottom + UP * capsule.length };
-        self.for_solids(Bounds { min: min - around, max: max + around }, ALL_NODES, |corners| {
+        self.for_obstacles(Bounds { min: min - around, max: max + around }, ALL_NODES, |corners| {
+            let corners = shape.stretch_triangle(corners);
             let (apart, wider) =
                 (Bounds::around(corners).gap_to(&line), Capsule { radius: reach, ..*capsule });
             if apart < reach
@@ -189,7 +232,7 @@ impl Scene {
     }
 
     /// The unseen ground lies wherever no part of the building is beneath it.
-    fn ground_under(&self, foot: Foot, above: f64) -> Option<f64> {
+    pub(super) fn ground_under(&self, foot: Foot, above: f64) -> Option<f64> {
         let ground = self.ground.filter(|&ground| ground <= foot.centre.y + above)?;
         // Twice the foot reaches past the footing that sticks out under a wall.
         let mut around = [Vec3::unit_x(), Vec3::unit_z()].into_iter().flat_map(|way| [way, -way]);

@@ -55,13 +55,15 @@ impl Scene {
     }
 
     /// The scene as someone who looks for a way would find it. A door that swings wide gives way, so it
-    /// is gone, and any other is as open as it gets. With `keeps_ajar`, those that are not shut stay as they are.
+    /// is gone unless frames count, and any other is as open as it gets. With `keeps_ajar`, those that are not shut stay as they are.
     pub fn with_doors_open(&self, keeps_ajar: bool) -> Self {
         let mut scene = self.clone();
         for (node, door) in self.doors().all.iter().map_while(Door::leaf_node).zip(0..) {
             match self.world.node(node).placing.door() {
                 _ if keeps_ajar && self.state.ajar.contains_key(&node) => {}
-                Some(Motion::Swing { degrees, .. }) if degrees.abs() >= WIDE_SWING => {
+                Some(Motion::Swing { degrees, .. })
+                    if degrees.abs() >= WIDE_SWING && !self.state.counts_frames =>
+                {
                     scene.remove_door(door)
                 }
                 _ => _ = scene.state.ajar.insert(node, Ajar { open: 1.0, goal: 1.0 }),

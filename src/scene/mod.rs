@@ -26,6 +26,7 @@ mod selection;
 mod solids;
 mod state;
 mod subdivision;
+mod tracks;
 
 pub use branches::{Branch, Branches};
 pub use capsule::{Capsule, Contact, Foot};

@@ -54,6 +54,8 @@ pub struct State {
     pub hidden: BTreeSet<Selection>,
     pub hidings: Vec<Hiding>,
     pub passes_doors: bool,
+    /// Whether the frame and the open leaf of a door are in the body's way.
+    pub counts_frames: bool,
     /// The doors that are not shut, by the node of their leaf.
     pub ajar: BTreeMap<u32, Ajar>,
 }

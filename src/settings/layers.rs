@@ -1,7 +1,7 @@
 //! Lays a settings file and `--set` options over the defaults, checking each value.
 
 use super::action::key_named;
-use super::{Action, DEFAULTS, FILE_NAME, Settings};
+use super::{Action, BodyChoice, DEFAULTS, FILE_NAME, Settings};
 use crate::base::diagnostic::{Diagnostic, Place, Report, Result, quoted};
 use crate::base::limits;
 use crate::files::source::{self, Sources};
@@ -16,6 +16,7 @@ use toml::{Table, Value};
 pub struct Choice {
     pub file: Option<PathBuf>,
     pub overrides: Vec<(String, String)>,
+    pub body: BodyChoice,
 }
 
 pub struct Loaded {
@@ -49,7 +50,9 @@ impl Choice {
             source::quote(&mut report.diagnostics);
             return Err(report.diagnostics);
         }
-        Ok(layers.finish(file))
+        let mut loaded = layers.finish(file);
+        loaded.settings.body.chosen = self.body;
+        Ok(loaded)
     }
 }
 

@@ -43,6 +43,13 @@ fn pace_scale(eye_height: f64) -> f64 {
     }
 }
 
+impl Body {
+    /// Whether it passes a model's doors, and whether frames and open leaves are in its way.
+    pub fn door_rules(&self) -> (bool, bool) {
+        (self.pass_doors, self.chosen != BodyChoice::default())
+    }
+}
+
 impl Settings {
     pub fn walk_speed(&self, eye_height: f64) -> f64 {
         self.movement.walk_speed.chosen().unwrap_or(USUAL_WALK_SPEED * pace_scale(eye_height))
@@ -78,6 +85,27 @@ pub struct Body {
     /// In degrees.
     pub slope: f64,
     pub pass_doors: bool,
+    #[serde(skip)]
+    pub chosen: BodyChoice,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BodyKind {
+    #[default]
+    Walker,
+    Wheelchair,
+}
+
+impl Named for BodyKind {
+    const NAMES: &[(Self, &str)] = &[(Self::Walker, "walker"), (Self::Wheelchair, "wheelchair")];
+}
+
+/// What the command line says about the body. It comes before the settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BodyChoice {
+    pub kind: BodyKind,
+    /// In metres.
+    pub width: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

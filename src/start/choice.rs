@@ -86,7 +86,7 @@ fn standing(building: &Building, build: Build, collision: bool) -> Option<Pose> 
         true => cloud::standing(scene, building.entrance()?.height, h),
         false => spot::find(building, build),
     };
-    written(scene, h)
+    written(scene, build.upright_eye())
         .or_else(|| at_camera(scene, h))
         .or_else(|| at_origin(scene, build, collision))
         .or_else(found)

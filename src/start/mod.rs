@@ -27,7 +27,7 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Ar
     let may_scale = request.eye_height.is_none_or(|height| HUMAN_EYE_HEIGHTS.contains(&height));
     let (mut scene, note) = fit::apply(Scene::new(world), may_scale);
     let mut messages = Vec::from_iter(note);
-    scene.state.passes_doors = settings.body.pass_doors;
+    (scene.state.passes_doors, scene.state.counts_frames) = settings.body.door_rules();
     for pattern in &request.hide {
         if !scene.hide_matching(pattern) {
             let warning = Diagnostic::warning(

@@ -148,7 +148,12 @@ fn smoothed(mut way: Vec<Vec3>, tour: &Tour) -> Vec<Vec3> {
     for _ in 0..SMOOTHINGS {
         for at in 1..way.len() - 1 {
             let eye = (way[at - 1] + way[at] * 2.0 + way[at + 1]) / 4.0;
-            if tour.sight.scene.fits(&Capsule { bottom: eye - UP * length, length, radius }) {
+            if tour.sight.scene.fits(&Capsule {
+                bottom: eye - UP * length,
+                length,
+                radius,
+                squash: 1.0,
+            }) {
                 way[at] = eye;
             }
         }

@@ -80,7 +80,7 @@ impl Body {
     }
 
     pub fn eye(&self) -> Vec3 {
-        self.feet + UP * self.build.eye_height * self.posture.eye()
+        self.feet + UP * self.build.upright_eye() * self.posture.eye()
     }
 
     pub fn is_grounded(&self) -> bool {
@@ -88,12 +88,13 @@ impl Body {
     }
 
     pub fn capsule(&self) -> Capsule {
-        let (build, middle) = (self.build, self.build.legs() + self.build.radius);
+        let (build, middle) = (self.build, self.build.legs() + self.build.end());
         let height = build.height_when(self.posture);
         Capsule {
             bottom: self.feet + UP * middle,
-            length: (height - middle - build.radius).max(0.0),
+            length: (height - middle - build.end()).max(0.0),
             radius: build.radius,
+            squash: build.radius / build.end(),
         }
     }
 
@@ -109,6 +110,24 @@ impl Body {
         scene.fits(&self.capsule())
     }
 
+    /// Whether the floor is smooth enough for this level motion: under each wheel, under the middle as
+    /// far as the front, and from wheel to wheel. It always is for a body that has no wheels.
+    pub fn can_roll(&self, motion: Vec3, scene: &Scene) -> bool {
+        let Some(ahead) = self.build.rolls.then(|| unit(level(motion))).flatten() else {
+            return true;
+        };
+        let (from, to, ahead) =
+            (self.feet, self.feet + level(motion), ahead * self.build.foot_radius());
+        let aside = ahead.cross(UP);
+        let tracks = [
+            [from + aside, to + aside],
+            [from - aside, to - aside],
+            [from, to + ahead],
+            [to - aside, to + aside],
+        ];
+        scene.is_smooth(&tracks, self.foot(), self.build.step_reach())
+    }
+
     fn floor(&self, scene: &Scene, below: f64) -> Option<f64> {
         scene.floor(self.foot(), below, self.build.step_reach())
     }
@@ -116,6 +135,9 @@ impl Body {
     /// Runs one fixed step. Returns how far the eye leapt up a stair or out of a crouch, for the view to smooth.
     pub fn step(&mut self, intent: Intent, scene: &Scene) -> f64 {
         let h = self.build.eye_height;
+        let is_nimble = !self.build.rolls;
+        let intent =
+            Intent { jump: intent.jump && is_nimble, crouch: intent.crouch && is_nimble, ..intent };
         let (posture, mut leap) = (self.posture, 0.0);
         self.posture = match intent.crouch {
             true => Posture::Crouched,
@@ -151,7 +173,11 @@ impl Body {
         let is_hindered =
             |body: &Self| (body.feet - start.feet).dot(motion) < HINDERED * motion.magnitude2();
         self.stride(motion, scene);
-        if start.posture == Posture::Upright && is_hindered(self) && start.is_on_stairs(scene) {
+        if start.posture == Posture::Upright
+            && !self.build.rolls
+            && is_hindered(self)
+            && start.is_on_stairs(scene)
+        {
             let mut stooped = Self { posture: Posture::Stooped, ..start };
             stooped.stride(motion, scene);
             if !is_hindered(&stooped) {
@@ -189,7 +215,7 @@ impl Body {
         *self = start;
     }
 
-    /// Returns false if the floor rose and the body could not rise with it.
+    /// Returns false if the floor rose and the body could not rise with it, or if wheels would leave the floor.
     fn try_stride(&mut self, motion: Vec3, scene: &Scene) -> bool {
         let (start, perched, bumped_head) =
             (*self, self.footing == Footing::Perched, Cell::new(false));
@@ -202,6 +228,8 @@ impl Body {
         self.slide(motion, scene, as_wall);
         if self.footing != Footing::Floor {
             return true;
+        } else if !start.can_roll(self.feet - start.feet, scene) {
+            return false;
         }
         // On stairs the feet stand on the highest tread that they touch. Under a low ceiling the
         // body may come down to the one beneath its middle.

@@ -2,7 +2,8 @@
 
 use crate::base::geometry::{UP, Vec3};
 use crate::scene::Zone;
-use crate::settings::Settings;
+use crate::settings::{BodyKind, Settings};
+use crate::world::{HUMAN_EYE_HEIGHTS, MODEL_EYE_HEIGHT};
 
 /// The distance from the eye to the top of the head, in eye heights.
 const BROW: f64 = 0.1;
@@ -15,6 +16,13 @@ const FOOT: f64 = 0.185 / 0.19;
 const STRIDE: f64 = 0.065 / 0.19;
 /// How far the capsule's round bottom may hang below the highest step and still pass over its edge.
 const OVERHANG: f64 = 0.03 / 0.19;
+
+/// In metres: a wheelchair's width and height, and the most that it takes as a step, a drop or a gap.
+const CHAIR_WIDTH: f64 = 0.7;
+const CHAIR_HEIGHT: f64 = 1.35;
+const CHAIR_BUMP: f64 = 0.02;
+/// As a rise for each unit along.
+const CHAIR_SLOPE: f64 = 1.0 / 12.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Posture {
@@ -41,14 +49,57 @@ pub struct Build {
     pub step: f64,
     /// The cosine of the steepest slope that it stands on.
     pub floor_normal_y: f64,
+    /// The capsule's round ends are no deeper than this, however wide it is.
+    pub deepest_end: f64,
+    /// Its height, as a share of a standing person's.
+    pub stature: f64,
+    /// Whether it is on wheels, and so needs a smooth floor under its whole width.
+    pub rolls: bool,
 }
 
 impl Build {
     pub fn new(eye_height: f64, settings: &Settings) -> Self {
         let body = settings.body;
         let floor_normal_y = body.slope.to_radians().cos() - SLACK;
-        let (radius, step) = (body.radius * eye_height, body.step * eye_height);
-        Self { eye_height, radius, step, floor_normal_y }
+        let (usual, step) = (body.radius * eye_height, body.step * eye_height);
+        let metre = if HUMAN_EYE_HEIGHTS.contains(&eye_height) {
+            1.0
+        } else {
+            eye_height / MODEL_EYE_HEIGHT
+        };
+        let radius = body.chosen.width.map_or(usual, |width| width * metre / 2.0);
+        let deepest_end = body.chosen.width.map_or(f64::INFINITY, |_| usual);
+        let walker = Self {
+            eye_height,
+            radius,
+            step,
+            floor_normal_y,
+            deepest_end,
+            stature: 1.0,
+            rolls: false,
+        };
+        match body.chosen.kind {
+            BodyKind::Walker => walker,
+            BodyKind::Wheelchair => Self {
+                radius: body.chosen.width.unwrap_or(CHAIR_WIDTH) * metre / 2.0,
+                step: CHAIR_BUMP * metre,
+                floor_normal_y: (CHAIR_SLOPE * (1.0 + 10.0 * SLACK)).atan().cos(),
+                deepest_end: CHAIR_BUMP * metre,
+                stature: CHAIR_HEIGHT * metre / walker.height(),
+                rolls: true,
+                ..walker
+            },
+        }
+    }
+
+    /// The height of the eye above the feet, when it is not stooping or crouching.
+    pub fn upright_eye(&self) -> f64 {
+        self.eye_height * self.stature
+    }
+
+    /// The depth of the capsule's round ends.
+    pub(super) fn end(&self) -> f64 {
+        self.radius.min(self.deepest_end)
     }
 
     /// The point that tells which zone the feet are in. It is above one whose top is level with the floor.
@@ -72,12 +123,16 @@ impl Build {
     }
 
     pub(super) fn height_when(&self, posture: Posture) -> f64 {
-        (posture.eye() + BROW) * self.eye_height
+        (posture.eye() + BROW) * self.upright_eye()
     }
 
     /// How far above the feet the capsule begins.
     pub(super) fn legs(&self) -> f64 {
-        (self.step - OVERHANG * self.radius).max(self.step / 2.0)
+        if self.rolls {
+            self.step_reach()
+        } else {
+            (self.step - OVERHANG * self.end()).max(self.step / 2.0)
+        }
     }
 
     pub fn step_reach(&self) -> f64 {
@@ -89,6 +144,11 @@ impl Build {
     }
 
     pub(super) fn stride(&self) -> f64 {
-        STRIDE * self.radius
+        // On wheels, a stride up the steepest slope must rise by less than a step.
+        if self.rolls {
+            (STRIDE * self.radius).min(self.step / self.gradient() / 2.0)
+        } else {
+            STRIDE * self.end()
+        }
     }
 }

@@ -66,7 +66,7 @@ impl Walk {
     ) -> Self {
         let building = building.into();
         let mut scene = building.scene().clone();
-        scene.state.passes_doors = settings.body.pass_doors;
+        (scene.state.passes_doors, scene.state.counts_frames) = settings.body.door_rules();
         let build = Build::new(beginning.eye_height, &settings);
         let walker = Walker::new(beginning.pose, beginning.mode, build, &scene);
         Self {
@@ -200,8 +200,10 @@ impl Walk {
 
     /// Whether the start is inside this zone. Restarting from such a zone would never end.
     fn begins_in(&self, zone: &Zone) -> bool {
-        let Beginning { pose, world_start, eye_height, .. } = self.beginning;
-        zone.holds(self.build().sole(world_start.unwrap_or(pose).eye - UP * eye_height))
+        let Beginning { pose, world_start, .. } = self.beginning;
+        zone.holds(
+            self.build().sole(world_start.unwrap_or(pose).eye - UP * self.build().upright_eye()),
+        )
     }
 
     pub fn apply(&mut self, event: Event) {
@@ -296,7 +298,8 @@ impl Walk {
 
     pub fn replace_settings(&mut self, settings: Settings) {
         self.settings = settings;
-        self.scene.state.passes_doors = self.settings.body.pass_doors;
+        (self.scene.state.passes_doors, self.scene.state.counts_frames) =
+            self.settings.body.door_rules();
         self.walker.reconsider(self.build());
     }
 

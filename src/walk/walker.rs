@@ -41,7 +41,7 @@ pub struct Walker {
 impl Walker {
     pub fn new(pose: Pose, mode: Mode, build: Build, scene: &Scene) -> Self {
         let Pose { eye, yaw, pitch } = pose;
-        let body = Body::at(eye - UP * build.eye_height, build, scene);
+        let body = Body::at(eye - UP * build.upright_eye(), build, scene);
         let distance = (mode == Mode::Orbit).then(|| orbit_distance(&pose, scene).max(1e-6));
         Self {
             mode,
@@ -171,7 +171,12 @@ impl Walker {
             unit_or_zero(self.drift) * ease_to_zero(self.drift.magnitude(), STEP_SECONDS, h);
 
         let room = |wanted: f64| {
-            let eye = Capsule { bottom: self.body.eye(), length: 0.0, radius: EYE_CLEARANCE * h };
+            let eye = Capsule {
+                bottom: self.body.eye(),
+                length: 0.0,
+                radius: EYE_CLEARANCE * h,
+                squash: 1.0,
+            };
             let contact =
                 (solid && wanted != 0.0).then(|| scene.sweep(&eye, UP * wanted)).flatten();
             wanted * contact.map_or(1.0, |contact| contact.fraction)

@@ -91,7 +91,7 @@ fn a_sweep_meets_a_solid_thing_where_it_has_moved_to() {
     let mut world = Folder::with("w.txt", text).load("w.txt").world.unwrap();
     world.nodes[1].solid = true;
     let mut scene = Scene::new(world);
-    let capsule = Capsule { bottom: vec3(-5.0, 1.0, -5.0), length: 0.0, radius: 0.5 };
+    let capsule = Capsule { bottom: vec3(-5.0, 1.0, -5.0), length: 0.0, radius: 0.5, squash: 1.0 };
     let mut free_until = |seconds: f64| {
         scene.state.seconds = seconds;
         scene.sweep(&capsule, vec3(10.0, 0.0, 0.0)).map_or(1.0, |contact| contact.fraction)

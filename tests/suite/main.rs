@@ -1,5 +1,6 @@
 //! One test binary, since linking several would take longer than running them.
 
+mod access;
 mod body;
 mod buildings;
 mod circles;

@@ -57,6 +57,10 @@ impl Doors {
         self.tree.sorted_near(region).map(|door| &self.all[door])
     }
 
+    pub fn indices_near(&self, region: Bounds) -> impl Iterator<Item = u32> {
+        self.tree.sorted_near(region).map(|door| door as u32)
+    }
+
     /// Finds the door whose leaf is this node.
     pub fn moved_by(&self, node: u32) -> Option<&Door> {
         let found =
