@@ -1,4 +1,4 @@
-//! A scene understood as a building: its site, ground, storeys, entrance and rooms.
+//! A scene understood as a building: its site, ground, storeys, entrance, rooms and lifts.
 //!
 //! `start::arrive` makes one `Building` for each world that is opened, from the fitted scene and an eye
 //! height. The start, plans, reach, tours and the window all ask it, so they cannot disagree. What the
@@ -23,11 +23,13 @@ mod declared;
 mod entrance;
 mod finding;
 pub mod floors;
+mod lifts;
 pub mod raycaster;
 mod rooms;
 mod stairs;
 mod storeys;
 
+pub use lifts::Lift;
 pub use rooms::Room;
 pub use storeys::Storey;
 
@@ -56,6 +58,7 @@ pub struct Building {
     /// The scene's own places and the rooms that were found. `None` if those are not known.
     places: OnceLock<Option<Places>>,
     rooms: OnceLock<Vec<Room>>,
+    lifts: OnceLock<Vec<Lift>>,
 }
 
 struct Levels {
@@ -73,6 +76,7 @@ impl Building {
             levels: OnceLock::new(),
             places: OnceLock::new(),
             rooms: OnceLock::new(),
+            lifts: OnceLock::new(),
         };
         if building.scene.world.environment.lacks_ground() {
             building.scene.ground = building.entrance().map(|storey| storey.height);
@@ -175,6 +179,10 @@ impl Building {
             let room = |zone| Room::of(zone, &self.scene, storeys, rays, self.eye_height);
             zones.par_iter().map(room).collect()
         })
+    }
+
+    pub fn lifts(&self) -> &[Lift] {
+        built_once::<Vec<_>>(&self.lifts, || lifts::find(&self.scene, self.eye_height))
     }
 
     /// Whether feet at this height would be on a seat, a bed or a table.

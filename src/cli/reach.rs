@@ -4,10 +4,11 @@ use super::opening::Opening;
 use super::options::CommonArguments;
 use super::plan;
 use super::report::{Failure, Outcome, diagnostic_json, print, print_json};
-use crate::base::diagnostic::printable;
+use crate::base::diagnostic::{printable, quoted};
 use crate::base::geometry::rounded;
 use crate::files::output::tell;
 use crate::reach::{self, Reach};
+use crate::scene::Zone;
 use crate::settings::Choice;
 use crate::walk::Walk;
 use serde_json::{Value, json};
@@ -56,9 +57,11 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     }
     let printed = match arguments.json {
         true => {
-            let zones = walk.building.places().zones.iter().zip(&reach.distances).map(|(zone, distance)| {
-                json!({"name": zone.name, "reached": distance.is_some(), "distance": distance.map(|length| rounded(length, 2))})
-            });
+            let zone = |(index, zone): (usize, &Zone)| {
+                let distance = reach.distances[index].map(|length| rounded(length, 2));
+                json!({"name": zone.name, "reached": distance.is_some(), "distance": distance, "lift": reach.lifts[index]})
+            };
+            let zones = walk.building.places().zones.iter().enumerate().map(zone);
             print_json(&json!({
                 "area": rounded(reach.area, 2),
                 "zones": zones.collect::<Value>(),
@@ -76,10 +79,13 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
 fn summary(walk: &Walk, reach: &Reach) -> String {
     let (zones, unit) = (&walk.building.places().zones, walk.unit());
     let width = zones.iter().map(|zone| zone.label().chars().count()).max().unwrap_or(0).min(40);
-    let rows = zones.iter().zip(&reach.distances).map(|(zone, distance)| {
-        let answer =
-            distance.map_or("not reached".into(), |length| format!("{length:.1} {unit} away"));
-        format!("\n  {:width$}  {answer}", printable(&zone.label()))
-    });
+    let rows =
+        zones.iter().zip(&reach.distances).zip(&reach.lifts).map(|((zone, distance), lift)| {
+            let lift =
+                lift.as_ref().map(|name| format!(", by {}", quoted(name))).unwrap_or_default();
+            let answer =
+                distance.map_or("not reached".into(), |length| format!("{length:.1} {unit} away"));
+            format!("\n  {:width$}  {answer}{lift}", printable(&zone.label()))
+        });
     format!("{:.1} {unit}² of floor can be reached{}", reach.area, rows.collect::<String>())
 }

@@ -193,6 +193,11 @@ impl Routes {
         nodes
     }
 
+    /// The node at which the route to this one last leaves a lift.
+    pub fn last_lift(&self, to: u32) -> Option<u32> {
+        self.nodes(to).into_iter().rfind(|&node| self.last[node as usize].1 == Gait::Lift)
+    }
+
     pub fn legs(&self, graph: &Graph, to: u32) -> Vec<Leg> {
         let leg = |node| Leg { to: graph.feet(node), gait: self.last[node as usize].1 };
         self.nodes(to).into_iter().map(leg).collect()

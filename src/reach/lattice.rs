@@ -3,6 +3,7 @@
 use super::agent::{Agent, Traversal, Waypoint};
 use super::graph::{Cell, Fall, Graph, Link, START};
 use crate::base::geometry::{Bounds, Vec3};
+use crate::building::Lift;
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
 use crate::walk::stand::Stand;
@@ -13,6 +14,8 @@ use rustc_hash::FxHashMap;
 const CELL: f64 = 1.25;
 /// The unseen ground is searched up to this many eye heights around the world.
 const VERGE: f64 = 1.0;
+/// The body waits for a lift this many radii from its door.
+const BEFORE_A_LIFT: f64 = 1.3;
 pub const COMPASS: [Cell; 8] =
     [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 
@@ -38,6 +41,10 @@ pub struct Lattice<'a> {
     pub fine_within: Option<f64>,
     /// Whether ways between places that are already reached are wanted.
     pub links_all: bool,
+    /// The lifts that have not been ridden yet.
+    pub lifts: Vec<&'a Lift>,
+    /// For each waypoint at a landing, the name of its lift.
+    pub landings: FxHashMap<u32, &'a str>,
     region: Bounds,
     /// For a cell and a height that it was looked at from, the places that were found.
     pub looks: FxHashMap<(Cell, i64), [Option<u32>; 2]>,
@@ -54,7 +61,18 @@ impl<'a> Lattice<'a> {
         let verge = VERGE * agent.ability.build.eye_height;
         let region = agent.scene.bounds.union(Bounds::around([graph.feet(START)])).grown(verge);
         let looks = FxHashMap::default();
-        Self { agent, graph, front, span: 1, fine_within: None, links_all: true, region, looks }
+        Self {
+            agent,
+            graph,
+            front,
+            span: 1,
+            fine_within: None,
+            links_all: true,
+            lifts: Vec::new(),
+            landings: FxHashMap::default(),
+            region,
+            looks,
+        }
     }
 
     pub fn is_within(&self, point: Vec3) -> bool {
@@ -78,6 +96,51 @@ impl<'a> Lattice<'a> {
             Traversal::None => return false,
         }
         true
+    }
+
+    /// Links the landings of each lift that the body can get to and fits in, and puts the new ones on the front.
+    pub fn ride_lifts(&mut self) {
+        let build = self.agent.ability.build;
+        for lift in std::mem::take(&mut self.lifts) {
+            let wide = lift
+                .landings
+                .iter()
+                .filter(|it| it.clear_width.min(lift.width) >= 2.0 * build.radius);
+            let spots =
+                wide.map(|landing| landing.sill + landing.outward * BEFORE_A_LIFT * build.radius);
+            let on_floor = |spot: Vec3| {
+                let y = self.agent.floor_at(spot, build.eye_height / 4.0);
+                ((y - spot.y).abs() <= build.eye_height / 4.0).then_some(Vec3 { y, ..spot })
+            };
+            let spots: Vec<Vec3> = spots.filter_map(on_floor).collect();
+            let reached: Vec<Option<u32>> =
+                spots.iter().map(|&spot| self.reach_spot(spot)).collect();
+            if reached.iter().all(Option::is_none) {
+                self.lifts.push(lift);
+                continue;
+            }
+            let mut nodes = Vec::new();
+            for (spot, node) in spots.into_iter().zip(reached) {
+                let waypoint = node
+                    .is_none()
+                    .then(|| self.agent.waypoint_at(spot, self.cell_width()))
+                    .flatten();
+                let new = waypoint.map(|it| {
+                    self.graph.add(Waypoint { share: 0.0, ..it }, self.graph.cell_at(spot, 1), 1)
+                });
+                self.front.extend(new);
+                nodes.extend(node.or(new));
+            }
+            nodes.sort_by_key(|&node| self.graph.node(node).from.is_none());
+            for (&from, &to) in nodes
+                .iter()
+                .flat_map(|from| nodes.iter().map(move |to| (from, to)))
+                .filter(|(from, to)| from != to)
+            {
+                self.graph.link(from, Link { to, gait: Gait::Lift, is_plain: false });
+                self.landings.insert(to, &lift.name);
+            }
+        }
     }
 
     /// Adds a way to this very spot of a floor, from a place beside it.

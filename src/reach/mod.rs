@@ -44,6 +44,8 @@ pub struct Reach {
     pub area: f64,
     /// For each zone, the length of the shortest route into it.
     pub distances: Vec<Option<f64>>,
+    /// For each zone, the name of a lift that this route takes.
+    pub lifts: Vec<Option<String>>,
     pub diagnostics: Vec<Diagnostic>,
     pub squares: Vec<Square>,
 }
@@ -82,10 +84,11 @@ fn enter_small_zones(lattice: &mut Lattice, zones: &[Zone]) {
 pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, jumps));
     let mut lattice = Lattice::new(Agent { scene: &scene, ability }, landed(walk)?);
+    lattice.lifts.extend(walk.building.lifts());
     lattice.flood_fill();
     let (traps, mut findings) = (traps::find(&mut lattice), Findings::new(&walk.scene.world));
     let zones = &walk.building.places().zones;
-    let distances = distances(&mut lattice, zones);
+    let (distances, lifts): (Vec<_>, _) = routes(&mut lattice, zones).into_iter().unzip();
     warn_of_zones(&lattice, zones, &distances, &mut findings);
     traps.iter().all(|trap| warn_of_trap(&lattice, trap, &mut findings));
     crate::lint::stairs::blocked(&scene, ability.build, true, &mut findings);
@@ -112,10 +115,11 @@ pub fn survey(walk: &Walk, jumps: bool) -> Result<Reach> {
     let floor = graph.reached().filter(|(_, node)| node.waypoint.support == Support::Floor);
     let area = floor.map(|(_, node)| graph.area(node)).sum();
     let squares = graph.reached().filter(is_shown).map(square).collect();
-    Ok(Reach { area, distances, diagnostics, squares })
+    Ok(Reach { area, distances, lifts, diagnostics, squares })
 }
 
-fn distances(lattice: &mut Lattice, zones: &[Zone]) -> Vec<Option<f64>> {
+/// For each zone, the length of the shortest route into it, and the lift that it takes.
+fn routes(lattice: &mut Lattice, zones: &[Zone]) -> Vec<(Option<f64>, Option<String>)> {
     let build = lattice.agent.ability.build;
     enter_small_zones(lattice, zones);
     let (graph, routes) = (&lattice.graph, lattice.graph.routes(&[START], |_| 1.0));
@@ -127,8 +131,10 @@ fn distances(lattice: &mut Lattice, zones: &[Zone]) -> Vec<Option<f64>> {
             .take_while(|fall| fall.zone == index);
         let ends = graph.in_zone(zone, build).chain(falls.map(|fall| fall.from));
         let end =
-            ends.min_by(|&a, &b| routes.costs[a as usize].total_cmp(&routes.costs[b as usize]))?;
-        Some(routes.length(graph, end))
+            ends.min_by(|&a, &b| routes.costs[a as usize].total_cmp(&routes.costs[b as usize]));
+        let lift =
+            end.and_then(|end| routes.last_lift(end)).map(|node| lattice.landings[&node].into());
+        (end.map(|end| routes.length(graph, end)), lift)
     };
     zones.iter().enumerate().map(distance).collect()
 }

@@ -93,6 +93,7 @@ fn plan(
     let build = ability.build;
     let start = if walk.is_grounded() && attempt > 0 { walk.body() } else { landed(walk)? };
     let mut lattice = Lattice::new(Agent { scene: &scene, ability }, start);
+    lattice.lifts.extend(walk.building.lifts());
     while !lattice.front.iter().any(|&node| target.is_near(lattice.graph.feet(node), build))
         && lattice.wave()
     {}

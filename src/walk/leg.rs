@@ -22,6 +22,8 @@ pub enum Gait {
     Crouch,
     Jump,
     RunningJump,
+    /// The body is carried from one landing to another.
+    Lift,
 }
 
 impl Gait {

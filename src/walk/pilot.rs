@@ -5,7 +5,7 @@ use super::body::Body;
 use super::input::{Entry, Event, Mode, STEP_SECONDS, STEPS_A_SECOND};
 use super::leg::{Gait, Leg, Outcome};
 use crate::base::camera::{Pose, wrapped};
-use crate::base::geometry::{ZERO, unit_or_zero};
+use crate::base::geometry::{UP, ZERO, unit_or_zero};
 use crate::settings::{Action, Held};
 use cgmath::InnerSpace;
 use std::collections::VecDeque;
@@ -77,6 +77,12 @@ impl<'a> Pilot<'a> {
     }
 
     fn go(&mut self, leg: &Leg, next: Option<&Leg>, curves: bool) -> bool {
+        if leg.gait == Gait::Lift {
+            let eye = leg.to + UP * self.walk.build().upright_eye();
+            self.apply(Event::Pose(Pose { eye, ..self.walk.pose() }));
+            self.land();
+            return leg.is_level_with(&self.walk.body());
+        }
         let (speed, h, restarts) =
             (leg.speed(self.walk.paces()), self.walk.eye_height(), self.walk.restarts);
         let (mut nearest, mut waited, mut may_jump) = (f64::INFINITY, 0.0, leg.gait.jumps());

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod damage;
+mod lifts;
 mod map;
 mod solids;
 mod storeys;

@@ -1,0 +1,94 @@
+//! Finds the lifts of an IFC file, and the doors onto their shafts. Lengths are in eye heights.
+
+use crate::base::geometry::{Bounds, UP, Vec3, level};
+use crate::scene::Scene;
+use cgmath::InnerSpace;
+
+/// A room is a lift's shaft if its name begins with one of these, and a door opens onto a void in it.
+const WORDS: [&str; 8] =
+    ["lift", "elev", "elevator", "aufzug", "fahrstuhl", "ascenseur", "ascensor", "ascensore"];
+/// A shaft is no wider than this, and its doors are no farther from it than the second.
+const WIDEST_SHAFT: f64 = 2.5;
+const SHAFT_WALL: f64 = 0.35;
+/// A floor is within this of a door's sill.
+const SILL: f64 = 0.2;
+
+pub struct Lift {
+    pub name: String,
+    /// The shorter side of its car or its shaft.
+    pub width: f64,
+    /// There are at least two, from the lowest.
+    pub landings: Vec<Landing>,
+}
+
+pub struct Landing {
+    /// The middle of the door's sill, on the side away from the shaft.
+    pub sill: Vec3,
+    /// Points level, away from the shaft.
+    pub outward: Vec3,
+    pub clear_width: f64,
+}
+
+pub fn find(scene: &Scene, h: f64) -> Vec<Lift> {
+    let world = &scene.world;
+    let is_car = |node| world.element(node).is_some_and(|it| it.class == "IfcTransportElement");
+    let cars = scene.instances().iter().filter(|instance| is_car(instance.node));
+    let cars = cars.map(|car| {
+        (world.node(car.node).placing.name.as_deref().unwrap_or("lift"), car.bounds(world), true)
+    });
+    let names_a_lift = |name: &str| {
+        let first = name.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
+        WORDS.contains(&&*first.to_lowercase())
+    };
+    let rooms =
+        scene.places().zones.iter().filter(|zone| zone.line == 0 && names_a_lift(&zone.name));
+    let mut lifts: Vec<Lift> = Vec::new();
+    for (name, shaft, is_declared) in
+        cars.chain(rooms.map(|zone| (&*zone.name, zone.bounds, false)))
+    {
+        let size = shaft.size();
+        let landings = if size.x.max(size.z) < WIDEST_SHAFT * h {
+            landings(scene, &shaft, h)
+        } else {
+            continue;
+        };
+        let is_over_void = |landing: &Landing| {
+            let from = Vec3 { y: landing.sill.y + SILL * h, ..shaft.centre() };
+            scene.nearest_solid(from, -UP, 2.0 * SILL * h).is_none()
+        };
+        let is_known =
+            |first: &Landing| lifts.iter().any(|lift| lift.landings[0].sill == first.sill);
+        if let [first, .., last] = &landings[..]
+            && last.sill.y - first.sill.y > h
+            && !is_known(first)
+            && (is_declared || landings.iter().any(is_over_void))
+        {
+            lifts.push(Lift { name: name.into(), width: size.x.min(size.z), landings });
+        }
+    }
+    lifts
+}
+
+/// The doors, at any height, that face the shaft from just outside it.
+fn landings(scene: &Scene, shaft: &Bounds, h: f64) -> Vec<Landing> {
+    let (mut column, centre) = (shaft.grown(SHAFT_WALL * h), shaft.centre());
+    (column.min.y, column.max.y) = (scene.bounds.min.y, scene.bounds.max.y);
+    let landing = |door: u32| {
+        let aperture = scene.aperture(door)?;
+        let (outer, [left, right]) = (aperture.outer, aperture.clear);
+        let middle = aperture.point((left + right) / 2.0, outer.min.y, outer.centre().z);
+        let away = level(middle - centre);
+        let outward = aperture.through * away.dot(aperture.through).signum();
+        let faces_it = column.distance_to(middle + UP * h) == 0.0
+            && away.dot(aperture.along).abs() < away.dot(outward);
+        faces_it.then(|| Landing {
+            sill: middle + outward * outer.size().z / 2.0,
+            outward,
+            clear_width: right - left,
+        })
+    };
+    let mut landings: Vec<Landing> =
+        scene.doors().indices_near(column).filter_map(landing).collect();
+    landings.sort_by(|a, b| a.sill.y.total_cmp(&b.sill.y));
+    landings
+}
