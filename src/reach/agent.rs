@@ -167,7 +167,8 @@ impl<'a> Agent<'a> {
         let rolls_on =
             |end: &Waypoint, way: Vec3| end.stand.body.built(build).can_roll(way, self.scene);
         let is_gentle = match build.rolls {
-            true => is_level && rolls_on(from, way) && rolls_on(to, -way),
+            true if !rolls_on(from, way) => return Traversal::None,
+            true => rolls_on(to, -way),
             false => {
                 is_level
                     || least_room >= build.radius / 2.0

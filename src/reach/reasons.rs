@@ -45,6 +45,11 @@ impl Limit {
                 step: step * build.eye_height,
                 floor_normal_y: build.floor_normal_y.min(STEEP),
                 rolls: false,
+                deepest_end: if build.rolls {
+                    USUAL_STEP * build.eye_height
+                } else {
+                    build.deepest_end
+                },
                 ..build
             }),
             Self::Height => (!crouches).then_some(Ability { crouches: true, ..ability }),
