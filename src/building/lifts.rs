@@ -10,6 +10,8 @@ const WORDS: [&str; 8] =
 /// A shaft is no wider than this, and its doors are no farther from it than the second.
 const WIDEST_SHAFT: f64 = 2.5;
 const SHAFT_WALL: f64 = 0.35;
+/// A doorway is measured this far into the wall.
+const REVEAL: f64 = 0.04;
 /// A floor is within this of a door's sill.
 const SILL: f64 = 0.2;
 
@@ -29,7 +31,7 @@ pub struct Landing {
     pub clear_width: f64,
 }
 
-pub fn find(scene: &Scene, h: f64) -> Vec<Lift> {
+pub fn find(scene: &Scene, storeys: &[f64], h: f64) -> Vec<Lift> {
     let world = &scene.world;
     let is_car = |node| world.element(node).is_some_and(|it| it.class == "IfcTransportElement");
     let cars = scene.instances().iter().filter(|instance| is_car(instance.node));
@@ -48,7 +50,7 @@ pub fn find(scene: &Scene, h: f64) -> Vec<Lift> {
     {
         let size = shaft.size();
         let landings = if size.x.max(size.z) < WIDEST_SHAFT * h {
-            landings(scene, &shaft, h)
+            landings(scene, &shaft, storeys, h)
         } else {
             continue;
         };
@@ -70,11 +72,14 @@ pub fn find(scene: &Scene, h: f64) -> Vec<Lift> {
 }
 
 /// The doors, at any height, that face the shaft from just outside it.
-fn landings(scene: &Scene, shaft: &Bounds, h: f64) -> Vec<Landing> {
+fn landings(scene: &Scene, shaft: &Bounds, storeys: &[f64], h: f64) -> Vec<Landing> {
     let (mut column, centre) = (shaft.grown(SHAFT_WALL * h), shaft.centre());
     (column.min.y, column.max.y) = (scene.bounds.min.y, scene.bounds.max.y);
     let landing = |door: u32| {
-        let aperture = scene.aperture(door)?;
+        let is_shown = |&at: &u32| scene.is_whole(scene.instance(at).node);
+        let aperture = scene
+            .aperture(door)
+            .filter(|_| scene.doors().all[door as usize].instances.iter().any(is_shown))?;
         let (outer, [left, right]) = (aperture.outer, aperture.clear);
         let middle = aperture.point((left + right) / 2.0, outer.min.y, outer.centre().z);
         let away = level(middle - centre);
@@ -89,6 +94,30 @@ fn landings(scene: &Scene, shaft: &Bounds, h: f64) -> Vec<Landing> {
     };
     let mut landings: Vec<Landing> =
         scene.doors().indices_near(column).filter_map(landing).collect();
+    let bare = storeys
+        .iter()
+        .filter(|&&floor| landings.iter().all(|it| (it.sill.y - floor).abs() > SILL * h));
+    let bare: Vec<_> = bare.filter_map(|&floor| opening(scene, shaft, floor, h)).collect();
+    landings.extend(bare);
     landings.sort_by(|a, b| a.sill.y.total_cmp(&b.sill.y));
     landings
+}
+
+/// Many files draw no leaf in a lift's doorway. It shows as a gap in the shaft's wall, with jambs and a lintel.
+fn opening(scene: &Scene, shaft: &Bounds, floor: f64, h: f64) -> Option<Landing> {
+    let (centre, half) = (Vec3 { y: floor + h / 2.0, ..shaft.centre() }, shaft.size() / 2.0);
+    [Vec3::unit_x(), Vec3::unit_z()].into_iter().flat_map(|way| [way, -way]).find_map(|outward| {
+        let (edge, along) = (half.dot(outward).abs(), outward.cross(UP));
+        let in_wall = centre + outward * (edge + REVEAL * h);
+        let reach =
+            |way: Vec3, most: f64| Some(scene.nearest_solid(in_wall, way, most * h)?.distance);
+        let [left, right, _] = [reach(along, 1.0)?, reach(-along, 1.0)?, reach(UP, 1.1)?];
+        let sill = in_wall + along * (left - right) / 2.0 - UP * h / 2.0;
+        let is_open = scene.nearest_solid(centre, outward, edge + 2.0 * SHAFT_WALL * h).is_none();
+        is_open.then_some(Landing {
+            sill: sill + outward * SHAFT_WALL * h / 2.0,
+            outward,
+            clear_width: left + right,
+        })
+    })
 }

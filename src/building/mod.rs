@@ -182,7 +182,9 @@ impl Building {
     }
 
     pub fn lifts(&self) -> &[Lift] {
-        built_once::<Vec<_>>(&self.lifts, || lifts::find(&self.scene, self.eye_height))
+        built_once::<Vec<_>>(&self.lifts, || {
+            lifts::find(&self.scene, &self.heights(), self.eye_height)
+        })
     }
 
     /// Whether feet at this height would be on a seat, a bed or a table.

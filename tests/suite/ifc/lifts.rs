@@ -55,5 +55,7 @@ fn a_lift_joins_the_floors_that_have_a_door_onto_its_shaft() {
             folder.end("m.ifc", "goto high\nexpect high", "--at low --body wheelchair").grounded
         );
     }
+    let no_leaves = Folder::with("m.ifc", tower("Lift A"));
+    assert_eq!(answers(&no_leaves, "--hide IfcDoor")[2], json!([true, "Lift A"]));
     assert_eq!(answers(&Folder::with("m.ifc", tower("Duct")), ""), no_lift);
 }
