@@ -32,10 +32,11 @@ pub fn go_to(walk: &mut Walk, goal: &Goal, jumps: bool) -> Result<Vec<Entry>> {
         Goal::Zone(name) => Target::Zone(building.places().zone_named(name)?),
         Goal::Spot(spot) => Target::Spot(*spot),
     };
-    let mut pilot = Pilot::on_foot(walk);
+    let (mut pilot, mut has_fallen) = (Pilot::on_foot(walk), false);
     for attempt in 0..ATTEMPTS {
         pilot.land();
-        let restarts = pilot.walk.restarts();
+        let (restarts, before) =
+            (pilot.walk.restarts(), (pilot.walk.clone(), pilot.entries.clone()));
         let around_doors =
             (attempt > 0).then(|| plan(pilot.walk, &target, jumps, attempt, true).ok()).flatten();
         let legs =
@@ -50,10 +51,14 @@ pub fn go_to(walk: &mut Walk, goal: &Goal, jumps: bool) -> Result<Vec<Entry>> {
         };
         if is_there {
             return Ok(pilot.entries);
+        } else if pilot.walk.restarts() > restarts {
+            // A walk that falls on its way proves nothing, so that attempt is taken back.
+            ((*pilot.walk, pilot.entries), has_fallen) = (before, true);
         }
     }
     let stuck = wording::point(pilot.walk.body().feet);
-    let problem = format!("the body got stuck at {stuck}, on its way to {}", target.in_words());
+    let fate = if has_fallen { "fell into a `RESTART` zone after leaving" } else { "got stuck at" };
+    let problem = format!("the body {fate} {stuck}, on its way to {}", target.in_words());
     Err(Diagnostic::error("no-route", problem))
 }
 

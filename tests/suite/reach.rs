@@ -357,3 +357,13 @@ fn a_crouch_under_a_thin_wall_is_found_only_with_jump() {
         assert!(folder.end("w.txt", "goto far jump", "").eye[2] < -6.0);
     }
 }
+
+#[test]
+fn a_goto_that_succeeds_has_never_fallen() {
+    let stones =
+        "EYE 1.6\nBOX -1 -1 -1 1 0 1\nBOX 1.05 -1 -3.1 1.75 -0.2 -2.4\nBOX 0.9 -1 -6.2 1.5 0.3 -5.6
+BOX -1.05 -1 -8.2 -0.35 -0.1 -7.5\nBOX -1.7 -1 -12.2 0.3 0 -10.2\nZONE goal -1.7 0 -12.2 0.3 2 -10.2
+BOX -9 -3 -22 9 -2.5 2\nZONE lava -9 -2.5 -22 9 -1.5 2 RESTART";
+    let frames = Folder::with("w.txt", stones).replay("w.txt", "goto goal jump\nexpect goal", "");
+    assert!(frames.array_windows().all(|[before, after]| after.eye[2] - before.eye[2] < 1.0));
+}
