@@ -1,18 +1,22 @@
-//! Draws what stands around a plan: its dimensions, a scale bar, its title and a key.
+//! Draws what stands around a plan: its dimensions, a scale bar, its title or title block, and a key.
 
-use super::sheet::{Color, INK, Label, Layer, PENCIL, Paint, Sheet};
+use super::paper::{Layout, TITLE_HEIGHT};
+use super::sheet::{Color, INK, Label, Layer, PENCIL, Paint, Sheet, arrow};
 use crate::base::geometry::rounded;
 use crate::base::plane::{Area, Point};
 
 /// All lengths here are in the size of the usual lettering. These are the margins: left, top, right and bottom.
 const MARGINS: [f64; 4] = [4.5, 4.5, 2.5, 6.5];
 const DIMENSION_GAP: f64 = 1.6;
+const LONGEST_BAR: f64 = 11.0;
 const TICK: f64 = 0.35;
 /// The page is wide enough for its title, however narrow the drawing is.
 const NARROWEST: f64 = 30.0;
 
 pub struct Margins<'a> {
     pub sheet: &'a mut Sheet,
+    /// The area that dimensions and levels stand around.
+    pub around: Area,
     pub letters: f64,
     pub unit: &'a str,
 }
@@ -51,7 +55,7 @@ impl Margins<'_> {
             (DIMENSION_GAP * self.letters, TICK * self.letters, Vec::new());
         for along in (0..2).filter(|&along| area.size()[along] > 0.0) {
             let at = |position: f64, out: f64| {
-                let mut point = self.sheet.shown.min - Point::new(gap + out, gap + out);
+                let mut point = self.around.min - Point::new(gap + out, gap + out);
                 point[along] = position;
                 point
             };
@@ -70,13 +74,11 @@ impl Margins<'_> {
 
     /// The heights of a section's storeys, down its right side.
     pub fn levels(&mut self, heights: &[f64]) {
-        let (right, mut last) = (self.sheet.shown.max.x, f64::NEG_INFINITY);
+        let (right, mut last) = (self.around.max.x, f64::NEG_INFINITY);
         self.sheet.page.max.x = self.sheet.page.max.x.max(right + 6.0 * self.letters);
         for &height in heights {
             let start = Point::new(right + 0.5 * self.letters, -height);
-            if self.sheet.shown.holds(Point::new(right, start.y))
-                && height - last > 1.5 * self.letters
-            {
+            if self.around.holds(Point::new(right, start.y)) && height - last > 1.5 * self.letters {
                 let line = vec![start, start + Point::new(4.0 * self.letters, 0.0)];
                 self.lines("levels", vec![line], Paint::Stroke(PENCIL, 0.05 * self.letters));
                 let text = format!("{:+.2}", rounded(height, 2));
@@ -87,12 +89,10 @@ impl Margins<'_> {
         }
     }
 
-    /// The scale bar and the key in one row beneath the drawing, and the title under them.
-    pub fn foot(&mut self, key: &[(Color, &str)]) {
+    /// Draws a scale bar of a round length, no longer than `most`. Returns where its words end.
+    fn scale_bar(&mut self, start: Point, most: f64, right: f64) -> f64 {
         const PARTS: u32 = 5;
-        let (letters, right) = (self.letters, self.sheet.page.max.x - self.letters);
-        let start = Point::new(self.sheet.shown.min.x, self.sheet.shown.max.y + 2.0 * letters);
-        let most = 11.0 * letters;
+        let letters = self.letters;
         let power = 10f64.powf(most.log10().floor());
         let mut lengths = [5.0 * power, 2.0 * power].into_iter();
         let length = lengths.find(|&length| length <= most).unwrap_or(power);
@@ -107,8 +107,46 @@ impl Margins<'_> {
         let outline = [part(0, PARTS), part(0, 1)[..1].into()].concat();
         self.lines("scale", vec![outline], Paint::Stroke(INK, 0.05 * letters));
         let text = format!("{} {}", rounded(length, 9), self.unit);
-        let mut x =
-            self.write(text, start + Point::new(length + 0.6 * letters, 0.0), right, 0.9, INK);
+        self.write(text, start + Point::new(length + 0.6 * letters, 0.0), right, 0.9, INK)
+    }
+
+    /// Draws the frame of a sheet, and along its foot the names, the scale and the north arrow.
+    pub fn title_block(&mut self, layout: Layout, heading: String) {
+        /// The widths of the cells for the scale, its bar and the north arrow.
+        const CELLS: [f64; 3] = [9.0, 18.0, 5.5];
+        let (frame, top, letters) = (layout.frame(), layout.field().max.y, self.letters);
+        let north =
+            frame.max.x - if self.sheet.plane.is_level() { CELLS[2] * letters } else { 0.0 };
+        let bar = north - CELLS[1] * letters;
+        let scale = bar - CELLS[0] * letters;
+        let height = TITLE_HEIGHT * layout.scale.millimetre();
+        let at = |left: f64, down: f64| Point::new(left + letters, top + down * height);
+        let mut rules = vec![
+            [frame.corners(), vec![frame.min]].concat(),
+            vec![Point::new(frame.min.x, top), Point::new(frame.max.x, top)],
+        ];
+        rules.extend([scale, north].map(|x| vec![Point::new(x, top), Point::new(x, frame.max.y)]));
+        self.lines("frame", rules, Paint::Stroke(INK, 0.1 * letters));
+        self.write(heading, at(frame.min.x, 0.35), scale, 1.8, INK);
+        self.write(self.sheet.title.clone(), at(frame.min.x, 0.76), scale, 0.9, INK);
+        self.write(layout.scale.to_string(), at(scale, 0.35), bar, 1.8, INK);
+        if let Some(paper) = layout.paper {
+            self.write(format!("on {}", paper.name), at(scale, 0.76), bar, 0.9, INK);
+        }
+        self.scale_bar(at(bar, 0.5), LONGEST_BAR * letters, north);
+        if self.sheet.plane.is_level() {
+            let middle = |down| Point::new((north + frame.max.x) / 2.0, top + down * height);
+            let needle = arrow(middle(0.68), -Point::unit_y(), 1.6 * letters);
+            self.lines("north", vec![needle], Paint::Fill(INK));
+            self.sheet.labels.push(self.label("N".into(), middle(0.22), 1.1, INK));
+        }
+    }
+
+    /// The scale bar and the key in one row beneath the drawing, and the title under them.
+    pub fn foot(&mut self, key: &[(Color, &str)]) {
+        let (letters, right) = (self.letters, self.sheet.page.max.x - self.letters);
+        let start = Point::new(self.sheet.shown.min.x, self.sheet.shown.max.y + 2.0 * letters);
+        let mut x = self.scale_bar(start, LONGEST_BAR * letters, right);
         for &(color, meaning) in key {
             let swatch =
                 Area::centred(Point::new(x + 1.4 * letters, start.y), Point::new(letters, letters));

@@ -4,15 +4,20 @@ mod beyond;
 mod font;
 mod layers;
 mod margins;
+mod paper;
+mod pdf;
 mod png;
 mod rooms;
+mod shaping;
 mod sheet;
 mod slice;
 mod subject;
 mod svg;
 
 pub use crate::base::plane::{Area, Plane, Point};
-pub use sheet::Sheet;
+pub use paper::{Layout, Paper, Scale};
+pub use pdf::pdf;
+pub use sheet::{Sheet, arrow};
 pub use subject::{Cut, Subject};
 pub use svg::escaped;
 
@@ -44,6 +49,16 @@ pub struct Extras<'a> {
     pub reach: Option<&'a Reach>,
     /// An area that is shown even if nothing stands there.
     pub wanted: Option<Area>,
+    /// Makes it a sheet to scale, with a frame and a title block.
+    pub layout: Option<Layout>,
+}
+
+/// The area that a sheet to scale must have room for.
+pub fn extent(walk: &Walk, subject: &Subject) -> Area {
+    let rooms = rooms::on_plane(&walk.building, subject.plane, subject.floor);
+    let wanted = rooms.iter().map(ZoneOutline::area).fold(Area::around([]), Area::union);
+    let [shown, standing] = subject.shown(&walk.scene, wanted, walk.eye_height());
+    if subject.plane.is_level() { standing.union(wanted).within(shown) } else { shown }
 }
 
 pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
@@ -60,11 +75,12 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let marked = Area::around(start.into_iter().chain(traps));
     let wanted = rooms.iter().map(ZoneOutline::area).chain(extras.wanted).fold(marked, Area::union);
     let [shown, standing] = subject.shown(scene, wanted, h);
+    let shown = extras.layout.map_or(shown, Layout::field);
     let (slice, beyond) =
         rayon::join(|| Slice::of(scene, plane, shown, h), || beyond::edges(scene, plane, shown, h));
 
-    let (letters, is_far) =
-        (LETTERS * shown.longest(), shown.centre().magnitude() > FARTHEST * shown.longest());
+    let letters = extras.layout.map_or(LETTERS * shown.longest(), Layout::letters);
+    let is_far = shown.centre().magnitude() > FARTHEST * shown.longest();
     let round = 10f64.powf(shown.longest().log10().ceil());
     let shift = shown.centre().map(|at| if is_far { (at / round).round() * round } else { 0.0 });
     let file = printable(&scene.world.path().file_name().unwrap_or_default().to_string_lossy());
@@ -74,9 +90,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         String::new()
     };
     let title = format!("{file}: {}{moved}", printable(&subject.in_words(walk)));
-    let page = margins::page_around(shown, letters);
-    let mut sheet =
-        Sheet { plane, title, shown, page, layers: Vec::new(), labels: Vec::new(), shift };
+    let page = extras.layout.map_or(margins::page_around(shown, letters), |layout| layout.page);
+    let (scale, layers, labels) = (extras.layout.map(|it| it.scale), Vec::new(), Vec::new());
+    let mut sheet = Sheet { plane, title, shown, page, layers, labels, shift, scale };
 
     let (busy, [floor_dots, low_dots, cut_dots]) =
         (busy_cells(&beyond, &slice, letters), dots(scene, subject, shown, h));
@@ -118,7 +134,8 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     sheet.labels =
         rooms::name(&rooms, letters, plane.is_level().then_some(walk.unit()), taken, is_busy);
 
-    let mut margins = Margins { sheet: &mut sheet, letters, unit: walk.unit() };
+    let around = extras.layout.map_or(shown, |_| extent(walk, subject).grown(letters / 2.0));
+    let mut margins = Margins { sheet: &mut sheet, around, letters, unit: walk.unit() };
     let mut key = Vec::new();
     if extras.reach.is_some() {
         key.extend([(REACHED, "reached"), (UNREACHED, "not reached"), (TRAP, "trap")]);
@@ -132,7 +149,10 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     if !plane.is_level() {
         margins.levels(&subject.storeys);
     }
-    margins.foot(&key);
+    match extras.layout {
+        Some(layout) => margins.title_block(layout, printable(&subject.heading(walk))),
+        None => margins.foot(&key),
+    }
     sheet
 }
 
@@ -142,13 +162,6 @@ pub fn caps(scene: &Scene, height: f64, h: f64) -> Vec<[Vec3; 3]> {
     let solids = Slice::of(scene, plane, plane.area_of(&scene.bounds), h).solids;
     let placed = |corners: [Point; 3]| corners.map(|at| plane.world(at.extend(0.0)));
     solids.iter().flat_map(figure::triangles).map(placed).collect()
-}
-
-pub fn arrow(at: Point, way: Point, size: f64) -> Vec<Point> {
-    let aside = Point::new(-way.y, way.x);
-    [(0.9, 0.0), (-0.6, 0.6), (-0.25, 0.0), (-0.6, -0.6)]
-        .map(|(ahead, across)| at + (way * ahead + aside * across) * size)
-        .into()
 }
 
 /// Returns the cells, each half a letter wide, that an area touches.

@@ -1,5 +1,6 @@
-//! Holds a finished drawing as paths and labels, which either an SVG or a picture can be made from.
+//! Holds a finished drawing as paths and labels, which each kind of file is made from.
 
+use super::paper::Scale;
 use crate::base::plane::{Area, Plane, Point};
 
 pub type Color = [u8; 3];
@@ -52,6 +53,7 @@ pub struct Sheet {
     pub labels: Vec<Label>,
     /// What an SVG takes from every point, since viewers work in f32.
     pub shift: Point,
+    pub scale: Option<Scale>,
 }
 
 impl Sheet {
@@ -78,4 +80,11 @@ pub fn rows_of(mut cells: Vec<[i64; 2]>, corner: Point, side: f64) -> Vec<Vec<Po
     let rows = cells.chunk_by(|a, b| a[1] == b[1] && a[0] + 1 == b[0]);
     rows.map(|row| Area { min: at(row[0], 0.0), max: at(row[row.len() - 1], 1.0) }.corners())
         .collect()
+}
+
+pub fn arrow(at: Point, way: Point, size: f64) -> Vec<Point> {
+    let aside = Point::new(-way.y, way.x);
+    [(0.9, 0.0), (-0.6, 0.6), (-0.25, 0.0), (-0.6, -0.6)]
+        .map(|(ahead, across)| at + (way * ahead + aside * across) * size)
+        .into()
 }

@@ -77,6 +77,16 @@ impl Subject {
         Ok(Self { plane, floor, storey, storeys })
     }
 
+    /// What a title block calls it.
+    pub fn heading(&self, walk: &Walk) -> String {
+        match self.storey {
+            _ if !self.plane.is_level() => "Section".into(),
+            Some(storey) => (walk.building.storeys()[storey].name.as_deref())
+                .map_or_else(|| format!("Storey {storey}"), String::from),
+            None => "Plan".into(),
+        }
+    }
+
     pub fn in_words(&self, walk: &Walk) -> String {
         let (axis, unit) = (["x", "y", "z"][self.plane.axis], walk.unit());
         let at = format!("{axis} = {} {unit}", rounded(self.plane.value, 2));

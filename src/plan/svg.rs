@@ -39,12 +39,14 @@ impl Sheet {
             format!(r#"x="{x}" y="{y}" width="{width}" height="{height}""#)
         };
         let size = (self.page.size() * SHOWN_SIZE / self.page.longest()).map(f64::round);
+        let [width, height] = [0, 1].map(|axis| match self.scale {
+            Some(scale) => format!("{}mm", rounded(self.page.size()[axis] / scale.millimetre(), 3)),
+            None => size[axis].to_string(),
+        });
         let mut lines = vec![
             format!(
-                r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{}" width="{}" height="{}" stroke-linecap="round" stroke-linejoin="round">"#,
+                r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{}" width="{width}" height="{height}" stroke-linecap="round" stroke-linejoin="round">"#,
                 sides(self.page).map(|side| side.to_string()).join(" "),
-                size.x,
-                size.y
             ),
             format!("<title>{}</title>", escaped(&self.title)),
             format!(r#"<clipPath id="shown"><rect {}/></clipPath>"#, rectangle(self.shown)),

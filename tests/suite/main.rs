@@ -40,6 +40,7 @@ mod reading;
 mod rooms;
 mod saved;
 mod shapes;
+mod sheets;
 mod spellings;
 mod start;
 mod support;
