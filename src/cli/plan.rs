@@ -19,7 +19,7 @@ const USUAL_SIZE: [u32; 2] = [2000, 2000];
 pub struct Arguments {
     #[arg(value_name = "WORLD", required = true)]
     worlds: Vec<PathBuf>,
-    /// A .pdf, .svg or .png file
+    /// A .pdf, .dxf, .svg or .png file
     #[arg(short, long, value_name = "FILE", value_parser = sheet_path)]
     output: PathBuf,
     /// As in 1:100 [default for a PDF: the largest usual one that fits]
@@ -49,7 +49,7 @@ pub fn plan_path(text: &str) -> Result<PathBuf, String> {
 }
 
 fn sheet_path(text: &str) -> Result<PathBuf, String> {
-    path_ending_in(text, &["pdf", "svg", "png"])
+    path_ending_in(text, &["pdf", "dxf", "svg", "png"])
 }
 
 fn plane(text: &str) -> Result<Plane, String> {
@@ -96,7 +96,7 @@ fn storey_called(word: &str, walk: &Walk) -> Result<Cut, Diagnostic> {
 pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let (path, kind) = (&arguments.output, extension(&arguments.output));
     let paper = arguments.paper.or((kind == "pdf").then_some(Paper::A3));
-    let is_scaled = paper.is_some() || arguments.scale.is_some();
+    let is_scaled = paper.is_some() || arguments.scale.is_some() || kind == "dxf";
     if is_scaled && kind == "png" {
         let error = Diagnostic::error("bad-scale", "a PNG has no scale and no paper");
         return Err(error.advise("write a .pdf or a .svg file, or use `--size`").into());
@@ -120,6 +120,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
             }
             bytes
         }
+        ("dxf", _) => sheets[0].dxf().into_bytes(),
         _ => return write(&sheets[0], path, &opening),
     };
     Ok(output::save(path, &opening.sources, Existing::Replace, &bytes)?)

@@ -1,6 +1,7 @@
 //! Draws floor plans and sections. They are worked out from the triangles, and need no OpenGL.
 
 mod beyond;
+mod dxf;
 mod font;
 mod layers;
 mod margins;

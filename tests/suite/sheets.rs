@@ -71,3 +71,19 @@ fn an_svg_with_a_scale_has_a_size_in_millimetres_a_title_block_and_no_start() {
     }
     assert!(!svg.contains("start"));
 }
+
+#[test]
+fn a_dxf_is_in_millimetres_with_north_up_and_its_text_is_only_text() {
+    let folder = Folder::with("w.txt", HOUSE);
+    folder.run("plan w.txt -o p.dxf").succeeds();
+    let dxf = folder.read("p.dxf");
+    let mut corners: Vec<[i64; 2]> = Vec::new();
+    for wall in dxf.split("\n  0\n").filter(|entity| entity.contains("\n  8\nWALLS\n")) {
+        let points = wall.split("\n 10\n").skip(1).map(numbers_in);
+        corners.extend(points.map(|pair| [pair[0], pair[2]].map(|at| at.round() as i64)));
+    }
+    for corner in [[0, 0], [10_000, -6000], [500, -500], [9500, -5500]] {
+        assert!(corners.contains(&corner), "{corner:?} {corners:?}");
+    }
+    assert!(dxf.contains("$INSUNITS\n 70\n4\n") && dxf.contains("\n  1\nKüche (%%%%%%d)\n"));
+}
