@@ -50,7 +50,12 @@ pub fn edges(scene: &Scene, plane: Plane, area: Area, h: f64) -> Vec<[Point; 2]>
         .region(area, [0.0, scene.bounds.farthest_from(plane.world(area.centre().extend(0.0)))]);
     let each = |pixel: f64, visit: &mut dyn FnMut([Vec3; 3], u32)| {
         scene.for_triangles(&region, |instance, face, corners| {
+            let is_slab = || {
+                scene.moves(instance)
+                    && scene.instance(instance).bounds(&scene.world).max.y < plane.value
+            };
             if !is_light(scene, instance, face)
+                || plane.is_level() && is_slab()
                 || !plane.is_level() && scene.world.look(face).alpha != Alpha::Blend
             {
                 let seen = corners.map(|at| (plane.view(at) - area.min.extend(0.0)) / pixel);

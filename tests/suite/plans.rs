@@ -174,3 +174,10 @@ fn reach_colours_a_plan() {
         [[191, 229, 196], [244, 154, 144], [222, 222, 226]]
     );
 }
+
+#[test]
+fn a_sliding_slab_is_drawn() {
+    let text = format!("{HOUSE}\nGROUP lid SLIDE 1 0 0\nBOX 6 0 1 8 0.2 2\nEND");
+    let plan = Drawing::of(&Folder::with("w.txt", text), "plan w.txt");
+    assert_eq!(plan.tones([[7.0, 1.0], [7.0, 1.5]]), ["thin", "light"]);
+}
