@@ -10,6 +10,8 @@ use cgmath::InnerSpace;
 /// A plan is cut `CUT_HEIGHT` eye heights above the floor. Whatever is lower than `KERB` does not stand up.
 pub const CUT_HEIGHT: f64 = 0.75;
 const KERB: f64 = 0.1;
+/// In eye heights, a floor that is this far above a cut may have its slab in the cut.
+const THICKEST_SLAB: f64 = 0.35;
 /// A site that is no more than this many times as wide as what stands on it is shown whole.
 const LARGEST_SITE: f64 = 2.5;
 /// This share of the subject's size is left clear around it.
@@ -32,6 +34,13 @@ pub struct Subject {
     pub floor: f64,
     pub storey: Option<usize>,
     pub storeys: Vec<f64>,
+}
+
+/// The usual height of a cut, or just above a split level whose slab may be there.
+fn cut_above(floor: f64, storeys: &[f64], h: f64) -> f64 {
+    let usual = floor + CUT_HEIGHT * h;
+    let in_the_way = usual - KERB * h..usual + THICKEST_SLAB * h;
+    storeys.iter().find(|level| in_the_way.contains(level)).map_or(usual, |level| level + KERB * h)
 }
 
 impl Subject {
@@ -65,7 +74,7 @@ impl Subject {
             _ if storey.is_none() && walk.mode() == Mode::Orbit => {
                 Plane { axis: 1, value: scene.bulk.centre().y }
             }
-            _ => Plane { axis: 1, value: floor + CUT_HEIGHT * h },
+            _ => Plane { axis: 1, value: cut_above(floor, &storeys, h) },
         };
         let (low, high) = (scene.bounds.min[plane.axis], scene.bounds.max[plane.axis]);
         if plane.value < low || plane.value > high && !plane.is_level() {

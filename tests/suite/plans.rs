@@ -181,3 +181,10 @@ fn a_sliding_slab_is_drawn() {
     let plan = Drawing::of(&Folder::with("w.txt", text), "plan w.txt");
     assert_eq!(plan.tones([[7.0, 1.0], [7.0, 1.5]]), ["thin", "light"]);
 }
+
+#[test]
+fn a_split_level_is_not_cut_inside_its_slab() {
+    let text = "EYE 1.6\nSTART 2 0 1\nBOX 0 -0.3 0 12 5 6\nCUT 0.3 0 0.3 11.7 4.5 5.7\nBOX 6 1.1 0.3 11.7 1.3 5.7\nSTAIRS 4 0 4 6 1.3 5 +x 7";
+    let plan = Drawing::of(&Folder::with("w.txt", text), "plan w.txt --storey 0");
+    assert_eq!(plan.tones([[11.0, 1.0], [11.85, 1.0]]), ["light", "dark"]);
+}
