@@ -3,6 +3,7 @@
 mod beyond;
 mod dxf;
 mod font;
+mod furniture;
 mod layers;
 mod margins;
 mod paper;
@@ -34,7 +35,7 @@ use margins::Margins;
 use rooms::ZoneOutline;
 use rustc_hash::FxHashSet;
 use sheet::*;
-use slice::Slice;
+use slice::{Piece, Role, Slice, closed};
 
 /// The usual lettering, as a share of the drawing's longer side. Lines are in shares of that.
 const LETTERS: f64 = 1.0 / 56.0;
@@ -77,8 +78,11 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let wanted = rooms.iter().map(ZoneOutline::area).chain(extras.wanted).fold(marked, Area::union);
     let [shown, standing] = subject.shown(scene, wanted, h);
     let shown = extras.layout.map_or(shown, Layout::field);
-    let (slice, beyond) =
+    let (mut slice, beyond) =
         rayon::join(|| Slice::of(scene, plane, shown, h), || beyond::edges(scene, plane, shown, h));
+    if plane.is_level() {
+        furniture::mark(&mut slice, scene, &rooms, subject.floor, h);
+    }
 
     let letters = extras.layout.map_or(LETTERS * shown.longest(), Layout::letters);
     let is_far = shown.centre().magnitude() > FARTHEST * shown.longest();
@@ -98,8 +102,13 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let (busy, [floor_dots, low_dots, cut_dots]) =
         (busy_cells(&beyond, &slice, letters), dots(scene, subject, shown, h));
     let cut = slice.area().union(Area::around(cut_dots.iter().flatten().copied()));
-    let solids: Vec<_> = slice.solids.into_iter().flatten().collect();
-    let outlines = solids.iter().map(|ring| [ring, &ring[..1]].concat()).collect();
+    let solids: Vec<_> = slice.solids(Role::is_dark).flatten().cloned().collect();
+    let outlines = solids.iter().map(|ring| closed(ring)).collect();
+    let is_furniture = |role| role == Role::Furniture;
+    let furniture: Vec<_> = slice.solids(is_furniture).flatten().cloned().collect();
+    let furniture_edges =
+        furniture.iter().map(|ring| closed(ring)).chain(slice.lines(is_furniture)).collect();
+    let doors = [slice.lines(|role| role == Role::Door), swings(scene, plane)].concat();
     let is_missed = |room: &ZoneOutline| {
         extras.reach.is_some_and(|reach| reach.distances[room.index].is_none())
     };
@@ -118,11 +127,18 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         ("traps", trapped, Paint::Fill(TRAP)),
         ("low-points", low_dots, Paint::Fill(PENCIL)),
         ("beyond", beyond.into_iter().map(Vec::from).collect(), thin(PENCIL)),
-        ("openings", [slice.light_lines, swings(scene, plane)].concat(), thin(PENCIL)),
+        ("furniture", furniture, Paint::Fill(FAINT)),
+        ("furniture", furniture_edges, thin(PENCIL)),
+        ("windows", slice.lines(|role| role == Role::Window), thin(GLASS)),
+        ("doors", doors, thin(PENCIL)),
         ("cut-points", cut_dots, Paint::Fill(INK)),
         ("cut", solids, Paint::Fill(INK)),
         ("cut-edges", outlines, thin(INK)),
-        ("cut-lines", slice.lines, Paint::Stroke(INK, CUT_LINE * letters.min(h / 4.0))),
+        (
+            "cut-lines",
+            slice.lines(Role::is_dark),
+            Paint::Stroke(INK, CUT_LINE * letters.min(h / 4.0)),
+        ),
     ];
     let cropped = |(name, paths, paint)| Layer { name, paths, paint, is_cropped: true };
     sheet.layers.extend(layers.map(cropped));
@@ -160,9 +176,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
 /// The triangles that close the solids which a level plane cuts.
 pub fn caps(scene: &Scene, height: f64, h: f64) -> Vec<[Vec3; 3]> {
     let plane = Plane { axis: 1, value: height };
-    let solids = Slice::of(scene, plane, plane.area_of(&scene.bounds), h).solids;
+    let slice = Slice::of(scene, plane, plane.area_of(&scene.bounds), h);
     let placed = |corners: [Point; 3]| corners.map(|at| plane.world(at.extend(0.0)));
-    solids.iter().flat_map(figure::triangles).map(placed).collect()
+    slice.solids(|_| true).flat_map(figure::triangles).map(placed).collect()
 }
 
 /// Returns the cells, each half a letter wide, that an area touches.
@@ -175,8 +191,7 @@ fn cells_in(area: Area, letters: f64) -> impl Iterator<Item = [i64; 2]> {
 /// Returns the cells that a line runs through, where a name would be hard to read.
 fn busy_cells(beyond: &[[Point; 2]], slice: &Slice, letters: f64) -> FxHashSet<[i64; 2]> {
     const MOST_SAMPLES: f64 = 400.0;
-    let paths = slice.solids.iter().flatten().chain(&slice.lines);
-    let cut = paths.flat_map(|path| path.array_windows().copied());
+    let cut = slice.pieces.iter().flat_map(Piece::edges);
     let along = |[from, to]: [Point; 2]| {
         let count = (3.0 * (to - from).magnitude() / letters).ceil().clamp(1.0, MOST_SAMPLES);
         (0..=count as u32).flat_map(move |at| {

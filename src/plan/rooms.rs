@@ -50,7 +50,7 @@ impl ZoneOutline<'_> {
         Area::around(self.figures.iter().flatten().flatten().copied())
     }
 
-    fn holds(&self, point: Point) -> bool {
+    pub fn holds(&self, point: Point) -> bool {
         self.figures.iter().any(|figure| figure::holds(figure, point))
     }
 

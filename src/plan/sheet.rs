@@ -10,6 +10,7 @@ pub const INK: Color = [32, 35, 41];
 pub const PENCIL: Color = [112, 117, 126];
 pub const FAINT: Color = [208, 211, 216];
 pub const ROOM: Color = [245, 242, 234];
+pub const GLASS: Color = [58, 124, 178];
 pub const ACCENT: Color = [214, 84, 28];
 pub const REACHED: Color = [191, 229, 196];
 pub const UNREACHED: Color = [222, 222, 226];

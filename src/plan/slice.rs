@@ -1,6 +1,7 @@
 //! Finds the cross-section that a plane cuts: solids to fill, and open surfaces to draw as lines.
 
 use crate::base::figure::{Figure, area, edges, filled, signed_area};
+use crate::base::geometry::area_normal;
 use crate::base::plane::{Area, Plane, Point};
 use crate::scene::Scene;
 use crate::world::{Alpha, Element, Face};
@@ -15,70 +16,175 @@ const WELD: f64 = 1e-4;
 /// faces. The first is for one whose faces point outward, and the second for any other.
 const THICKEST_SOLID: [f64; 2] = [0.75, 0.2];
 
-#[derive(Default)]
+/// In eye heights. A solid that is thinner than this would hardly show, so it gets a heavy outline.
+const THINNEST_SOLID: f64 = 0.015;
+/// A face slopes if this share of its normal points up or down.
+const SLOPING: f64 = 0.3;
+
+/// What a thing that is cut is, which decides how it is drawn.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// The file says that it is a wall or a column.
+    Wall,
+    /// Nothing is known of it, so it is drawn as a wall.
+    Unknown,
+    /// A roof, a slab or the ground. It is drawn as a wall, but not measured.
+    Cover,
+    Furniture,
+    /// Doors and windows are only outlined, since a fill would hide the opening that they stand in.
+    Door,
+    Window,
+}
+
+/// One solid, or else one line, of a thing that is cut.
+pub struct Piece {
+    pub role: Role,
+    pub solid: Figure,
+    pub line: Vec<Point>,
+}
+
 pub struct Slice {
-    pub solids: Vec<Figure>,
-    pub lines: Vec<Vec<Point>>,
-    /// Doors and glass are only outlined, since a fill would hide the opening that they stand in.
-    pub light_lines: Vec<Vec<Point>>,
+    pub pieces: Vec<Piece>,
+}
+
+/// What is cut of one instance, or of one closed shape in it.
+#[derive(Default)]
+struct Thing {
+    segments: Vec<[Point; 2]>,
+    /// The length of the segments on sloping faces, less that of the others.
+    sloping: f64,
 }
 
 /// Whether a plan shows the opening that this is in, and not the thing itself.
 pub fn is_light(scene: &Scene, instance: u32, face: Face) -> bool {
+    opening(scene, instance, face).is_some()
+}
+
+fn opening(scene: &Scene, instance: u32, face: Face) -> Option<Role> {
     let is_window = |element: &Element| element.plain_class() == "IfcWindow";
-    scene.moves(instance)
-        || scene.fading_door_of(face).is_some()
-        || scene.world.look(face).alpha == Alpha::Blend
-        || scene.world.element(face.node).is_some_and(is_window)
+    if scene.moves(instance) || scene.fading_door_of(face).is_some() {
+        return Some(Role::Door);
+    }
+    let is_glass = scene.world.look(face).alpha == Alpha::Blend;
+    (is_glass || scene.world.element(face.node).is_some_and(is_window)).then_some(Role::Window)
+}
+
+fn declared_role(element: &Element) -> Role {
+    match element.plain_class().trim_start_matches("Ifc") {
+        "Wall"
+        | "Column"
+        | "CurtainWall"
+        | "Plate"
+        | "Member"
+        | "Chimney"
+        | "BuildingElementPart" => Role::Wall,
+        "Roof" | "Slab" | "Beam" | "Covering" | "Footing" | "Site" | "GeographicElement" => {
+            Role::Cover
+        }
+        "FurnishingElement"
+        | "Furniture"
+        | "SystemFurnitureElement"
+        | "FlowTerminal"
+        | "SanitaryTerminal"
+        | "ElectricAppliance"
+        | "Railing"
+        | "Stair"
+        | "StairFlight"
+        | "TransportElement" => Role::Furniture,
+        _ => Role::Unknown,
+    }
+}
+
+pub fn closed(ring: &[Point]) -> Vec<Point> {
+    ring.iter().chain(ring.first()).copied().collect()
+}
+
+impl Role {
+    pub fn is_dark(self) -> bool {
+        matches!(self, Self::Wall | Self::Unknown | Self::Cover)
+    }
+}
+
+impl Piece {
+    pub fn area(&self) -> Area {
+        Area::around(self.solid.iter().flatten().chain(&self.line).copied())
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = [Point; 2]> {
+        self.solid.iter().flat_map(|ring| edges(ring)).chain(self.line.array_windows().copied())
+    }
 }
 
 impl Slice {
     pub fn of(scene: &Scene, plane: Plane, area: Area, h: f64) -> Self {
-        // By whether it is light, its instance, and the closed shape that it is, if it is one.
-        let mut things = BTreeMap::<(bool, u32, Option<u32>), Vec<[Point; 2]>>::new();
+        // By the kind of opening that it is, its instance, and the closed shape that it is, if it is one.
+        let mut things = BTreeMap::<(Option<Role>, u32, Option<u32>), Thing>::new();
         let whole = plane.area_of(&scene.bounds).union(area);
         scene.for_triangles(&plane.region(whole, [0.0; 2]), |instance, face, corners| {
             if let Some(ends) = plane.crossing(corners) {
                 let shape = scene.world.part(face).kind.closed_shape().map(|shape| shape.number);
-                let thing = (is_light(scene, instance, face), instance, shape);
-                things.entry(thing).or_default().push(ends);
+                let thing =
+                    things.entry((opening(scene, instance, face), instance, shape)).or_default();
+                let normal = area_normal(corners);
+                let sign = if normal.y.abs() > SLOPING * normal.magnitude() { 1.0 } else { -1.0 };
+                thing.sloping += sign * (ends[1] - ends[0]).magnitude();
+                thing.segments.push(ends);
             }
         });
-        things.retain(|_, segments| {
-            Area::around(segments.as_flattened().iter().copied()).touches(area)
+        things.retain(|_, thing| {
+            Area::around(thing.segments.as_flattened().iter().copied()).touches(area)
         });
-        let thing = |((is_light, instance, shape), segments): ((_, _, Option<u32>), Vec<_>)| {
-            let Chains { loops, open, is_wound } = Chains::of(&segments, WELD * h);
-            let closed = |ring: &Vec<Point>| [ring, &ring[..1]].concat();
-            if is_light {
-                let light_lines = loops.iter().map(closed).chain(open).collect();
-                return Self { light_lines, ..Self::default() };
-            }
-            let faces_out =
-                is_wound && loops.iter().map(|ring| signed_area(ring)).sum::<f64>() < 0.0;
-            let is_solid =
-                shape.is_some() || scene.world.element(scene.instance(instance).node).is_some();
-            let thickest =
-                if is_solid { f64::INFINITY } else { THICKEST_SOLID[usize::from(!faces_out)] * h };
-            let (solids, rooms): (Vec<_>, Vec<_>) = filled(&loops, is_wound)
-                .into_iter()
-                .partition(|figure| thickness(figure) <= thickest);
-            let outlined = if shape.is_some() && rooms.is_empty() { &[][..] } else { &loops };
-            let lines = outlined.iter().map(closed).chain(open).collect();
-            Self { solids, lines, light_lines: Vec::new() }
-        };
-        let mut all = Self::default();
-        for thing in things.into_par_iter().map(thing).collect::<Vec<_>>() {
-            all.solids.extend(thing.solids);
-            all.lines.extend(thing.lines);
-            all.light_lines.extend(thing.light_lines);
-        }
-        all
+        let pieces =
+            |((opening, instance, shape), thing): ((Option<Role>, _, Option<u32>), Thing)| {
+                let element = scene.world.element(scene.instance(instance).node);
+                let role = match opening.or(element.map(declared_role)).unwrap_or(Role::Unknown) {
+                    Role::Unknown if thing.sloping > 0.0 => Role::Cover,
+                    Role::Furniture if !plane.is_level() => Role::Unknown,
+                    role => role,
+                };
+                let chains = Chains::of(&thing.segments, WELD * h);
+                let (solids, loops) = match opening {
+                    Some(_) => (Vec::new(), chains.loops),
+                    None => solids_and_lines(&chains, shape.is_some() || element.is_some(), h),
+                };
+                let lines = loops.iter().map(|ring| closed(ring)).chain(chains.open);
+                let lines = lines.map(|line| Piece { role, solid: Vec::new(), line });
+                let solid = |solid| Piece { role, solid, line: Vec::new() };
+                solids.into_iter().map(solid).chain(lines).collect::<Vec<_>>()
+            };
+        Self { pieces: things.into_par_iter().flat_map_iter(pieces).collect() }
     }
 
-    pub fn area(&self) -> Area {
-        Area::around(self.solids.iter().flatten().chain(&self.lines).flatten().copied())
+    pub fn solids(&self, is_wanted: fn(Role) -> bool) -> impl Iterator<Item = &Figure> {
+        let wanted = self.pieces.iter().filter(move |piece| is_wanted(piece.role));
+        wanted.map(|piece| &piece.solid).filter(|solid| !solid.is_empty())
     }
+
+    pub fn lines(&self, is_wanted: fn(Role) -> bool) -> Vec<Vec<Point>> {
+        let wanted = self.pieces.iter().filter(|it| is_wanted(it.role) && !it.line.is_empty());
+        wanted.map(|piece| piece.line.clone()).collect()
+    }
+
+    /// The area of all that is drawn dark.
+    pub fn area(&self) -> Area {
+        let dark = self.pieces.iter().filter(|piece| piece.role.is_dark());
+        dark.map(Piece::area).fold(Area::around([]), Area::union)
+    }
+}
+
+/// Sorts a thing's loops into the solids that are filled, and the rings that are drawn as heavy lines.
+fn solids_and_lines(chains: &Chains, is_solid: bool, h: f64) -> (Vec<Figure>, Vec<Vec<Point>>) {
+    let Chains { loops, is_wound, .. } = chains;
+    let faces_out = *is_wound && loops.iter().map(|ring| signed_area(ring)).sum::<f64>() < 0.0;
+    let thickest =
+        if is_solid { f64::INFINITY } else { THICKEST_SOLID[usize::from(!faces_out)] * h };
+    let (solids, rooms): (Vec<_>, Vec<_>) =
+        filled(loops, *is_wound).into_iter().partition(|figure| thickness(figure) <= thickest);
+    // Faces that are drawn from both sides make loops that cancel out.
+    let are_all_lines = !rooms.is_empty() || solids.is_empty() || !is_solid && !faces_out;
+    let is_thin = |ring: &&Vec<Point>| thickness(&vec![ring.to_vec()]) < THINNEST_SOLID * h;
+    let lines = loops.iter().filter(|ring| are_all_lines || !is_solid && is_thin(ring));
+    (solids, lines.cloned().collect())
 }
 
 /// The inside of some segments that make loops, whichever way they run.

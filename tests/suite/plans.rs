@@ -188,3 +188,14 @@ fn a_split_level_is_not_cut_inside_its_slab() {
     let plan = Drawing::of(&Folder::with("w.txt", text), "plan w.txt --storey 0");
     assert_eq!(plan.tones([[11.0, 1.0], [11.85, 1.0]]), ["light", "dark"]);
 }
+
+#[test]
+fn a_wardrobe_is_pale_a_pillar_is_dark_and_glass_is_blue() {
+    let text = format!(
+        "{HOUSE}\nBOX 0.5 0 2 1.1 2 3.5\nBOX 4 0 4 4.4 2.7 4.4\nCOLOR #a8c8d830\nBOX 6 0 2 9 2 2"
+    );
+    let plan = Drawing::of(&Folder::with("w.txt", text), "plan w.txt");
+    assert_eq!(plan.tones([[0.8, 3.0], [4.2, 4.2]]), ["light", "dark"]);
+    let [red, _, blue] = plan.color([7.0, 2.0]);
+    assert!(blue > red + 50, "{red} {blue}");
+}
