@@ -1,11 +1,10 @@
-//! Draws the layers of a plan that are not cut from triangles: points, reached floor and the swings of doors.
+//! Draws the layers of a plan that are not cut from triangles: points and reached floor.
 
 use super::sheet::rows_of;
 use super::subject::Subject;
-use crate::base::plane::{Area, Plane, Point};
+use crate::base::plane::{Area, Point};
 use crate::reach::Reach;
 use crate::scene::{Kind, Scene, is_cloud};
-use crate::world::Motion;
 use rustc_hash::FxHashSet;
 
 /// Points within this many eye heights of the plane are cut, and those as near to the floor are floor.
@@ -59,23 +58,4 @@ pub fn squares(reach: &Reach, subject: &Subject, h: f64) -> [Vec<Vec<Point>>; 2]
         });
         rows.collect()
     })
-}
-
-/// Draws each door that swings, as its open leaf and the arc that it sweeps.
-pub fn swings(scene: &Scene, plane: Plane) -> Vec<Vec<Point>> {
-    const CHORDS: u32 = 16;
-    let cut = scene.doors().all.iter().filter(|door| {
-        plane.is_level() && (door.bounds.min.y..door.bounds.max.y).contains(&plane.value)
-    });
-    cut.filter_map(|door| {
-        let leaf = door.leaf_node()?;
-        let (node, shut) = (scene.world.node(leaf), scene.world.at_rest(leaf));
-        matches!(node.placing.door()?, Motion::Swing { .. }).then_some(())?;
-        let outer = scene.world.at_rest(node.parent?);
-        let tip = shut.inverse()?.point(door.bounds.centre() * 2.0 - shut.offset);
-        let at = |open: f64| (outer * node.placing.transform_at(0.0, open)).point(tip);
-        let arc = (0..=CHORDS).map(|chord| at(f64::from(chord) / f64::from(CHORDS)));
-        Some(arc.chain([shut.offset]).map(|point| plane.view(point).truncate()).collect())
-    })
-    .collect()
 }

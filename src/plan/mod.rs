@@ -1,6 +1,7 @@
 //! Draws floor plans and sections. They are worked out from the triangles, and need no OpenGL.
 
 mod beyond;
+mod doors;
 mod dxf;
 mod font;
 mod furniture;
@@ -30,7 +31,7 @@ use crate::reach::Reach;
 use crate::scene::Scene;
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
-use layers::{dots, squares, swings};
+use layers::{dots, squares};
 use margins::Margins;
 use rooms::ZoneOutline;
 use rustc_hash::FxHashSet;
@@ -108,7 +109,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let furniture: Vec<_> = slice.solids(is_furniture).flatten().cloned().collect();
     let furniture_edges =
         furniture.iter().map(|ring| closed(ring)).chain(slice.lines(is_furniture)).collect();
-    let doors = [slice.lines(|role| role == Role::Door), swings(scene, plane)].concat();
+    let doors = doors::lines(scene, plane, &slice);
     let is_missed = |room: &ZoneOutline| {
         extras.reach.is_some_and(|reach| reach.distances[room.index].is_none())
     };

@@ -39,6 +39,7 @@ pub enum Role {
 /// One solid, or else one line, of a thing that is cut.
 pub struct Piece {
     pub role: Role,
+    pub instance: u32,
     pub solid: Figure,
     pub line: Vec<Point>,
 }
@@ -148,8 +149,8 @@ impl Slice {
                     None => solids_and_lines(&chains, shape.is_some() || element.is_some(), h),
                 };
                 let lines = loops.iter().map(|ring| closed(ring)).chain(chains.open);
-                let lines = lines.map(|line| Piece { role, solid: Vec::new(), line });
-                let solid = |solid| Piece { role, solid, line: Vec::new() };
+                let lines = lines.map(|line| Piece { role, instance, solid: Vec::new(), line });
+                let solid = |solid| Piece { role, instance, solid, line: Vec::new() };
                 solids.into_iter().map(solid).chain(lines).collect::<Vec<_>>()
             };
         Self { pieces: things.into_par_iter().flat_map_iter(pieces).collect() }

@@ -51,6 +51,20 @@ pub struct Element {
     /// The triangles around a zone. They are not drawn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shell: Vec<[[f32; 3]; 3]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub swing: Option<Swing>,
+}
+
+/// How the file says that a door swings. Directions are in the coordinates of its node.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Swing {
+    /// From the left of the doorway to its right, as seen when the door opens away from you.
+    pub along: [f64; 3],
+    pub toward: [f64; 3],
+    /// In metres.
+    pub width: Option<f64>,
+    /// Whether a leaf is hinged on the left, and whether one is on the right.
+    pub hinges: [bool; 2],
 }
 
 impl Element {

@@ -91,6 +91,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
             path: path.into(),
             structure,
             site,
+            units: frame.units,
             elevations,
             materials: HashMap::new(),
         };
@@ -117,6 +118,8 @@ struct Builder<'a, 'b> {
     structure: Structure<'a>,
     /// From the coordinates of the shapes to the file's, in metres.
     site: Affine,
+    /// The metres in one of the file's units.
+    units: f64,
     elevations: FxHashMap<u32, f64>,
     materials: HashMap<(Option<String>, [u32; 4], bool), u32>,
 }
@@ -161,8 +164,10 @@ impl Builder<'_, '_> {
             if let Some(structure::Product { class, global_id, name, number }) = product {
                 placing.name = Some(name.as_deref().unwrap_or(&class).into());
                 let elevation = self.elevations.get(&id).map(|z| z - self.site.offset.z);
+                let to_node = self.site.inverse().filter(|_| class.starts_with("IfcDoor"));
+                let swing = to_node.and_then(|it| self.structure.swing(id, self.units, it.linear));
                 placing.element =
-                    Some(Box::new(Element { class, global_id, number, elevation, shell }));
+                    Some(Box::new(Element { class, global_id, number, elevation, shell, swing }));
             }
             model.place(placing, stored.totals)?;
         }

@@ -1,6 +1,8 @@
 //! What an IFC file says besides shapes: the names of things, and what holds what.
 
 use super::records::Records;
+use crate::base::geometry::{Mat3, Vec3};
+use crate::world::Swing;
 use ifc_lite_core::{EntityDecoder, IfcType};
 use ifc_lite_geometry::GeometryRouter;
 use rustc_hash::FxHashMap;
@@ -15,6 +17,9 @@ const GLOBAL_ID: usize = 0;
 const NAME: usize = 2;
 const LONG_NAME: usize = 7;
 const ELEVATION: usize = 9;
+const OVERALL_WIDTH: usize = 9;
+/// The places of the operation of a door or its type. They differ between the versions.
+const OPERATION: std::ops::Range<usize> = 8..12;
 
 pub struct Product {
     pub class: String,
@@ -26,27 +31,30 @@ pub struct Product {
 pub struct Structure<'a> {
     decoder: EntityDecoder<'a>,
     parents: FxHashMap<u32, u32>,
+    types: FxHashMap<u32, u32>,
     holds: FxHashMap<u32, bool>,
 }
 
 impl<'a> Structure<'a> {
     pub fn read(records: &'a Records) -> Self {
         let (mut decoder, mut parents) = (records.decoder(), FxHashMap::default());
+        let mut types = FxHashMap::default();
         for (id, class) in &records.rooted {
-            let (parent, children) = match class {
-                IfcType::IfcRelAggregates => (4, 5),
-                IfcType::IfcRelContainedInSpatialStructure => (5, 4),
+            let (links, parent, children) = match class {
+                IfcType::IfcRelAggregates => (&mut parents, 4, 5),
+                IfcType::IfcRelContainedInSpatialStructure => (&mut parents, 5, 4),
+                IfcType::IfcRelDefinesByType => (&mut types, 5, 4),
                 _ => continue,
             };
             if let Ok(relation) = decoder.decode_by_id(*id)
                 && let Some(parent) = relation.get_ref(parent)
             {
-                parents.extend(
+                links.extend(
                     relation.get_refs(children).into_iter().flatten().map(|child| (child, parent)),
                 );
             }
         }
-        Self { decoder, parents, holds: FxHashMap::default() }
+        Self { decoder, parents, types, holds: FxHashMap::default() }
     }
 
     pub fn product(&mut self, id: u32) -> Option<Product> {
@@ -63,6 +71,27 @@ impl<'a> Structure<'a> {
         };
         let (number, name) = (text(NAME).filter(is_number), long_name.or_else(|| text(NAME)));
         Some(Product { class, global_id: text(GLOBAL_ID).unwrap_or_default(), name, number })
+    }
+
+    /// How a door swings, if it or its type says. `to_node` turns the file's directions into its node's.
+    pub fn swing(&mut self, id: u32, units: f64, to_node: Mat3) -> Option<Swing> {
+        let door = self.decoder.decode_by_id(id).ok()?;
+        let kind = self.types.get(&id).and_then(|&kind| self.decoder.decode_by_id(kind).ok());
+        let hinges = [Some(&door), kind.as_ref()].into_iter().flatten().find_map(|entity| {
+            OPERATION.into_iter().find_map(|place| match entity.get(place)?.as_enum()? {
+                "SINGLE_SWING_LEFT" | "DOUBLE_SWING_LEFT" => Some([true, false]),
+                "SINGLE_SWING_RIGHT" | "DOUBLE_SWING_RIGHT" => Some([false, true]),
+                "DOUBLE_DOOR_SINGLE_SWING" | "DOUBLE_DOOR_DOUBLE_SWING" => Some([true; 2]),
+                _ => None,
+            })
+        })?;
+        let router = GeometryRouter::with_scale(units);
+        let placed = router.resolve_scaled_placement(&door, &mut self.decoder).ok()?;
+        let axis = |at: usize| to_node * Vec3::new(placed[at], placed[at + 1], placed[at + 2]);
+        let width = door.get_float(OVERALL_WIDTH).map(|width| width * units);
+        let (along, toward): ([f64; 3], [f64; 3]) = (axis(0).into(), axis(4).into());
+        let is_finite = along.iter().chain(&toward).chain(&width).all(|it| it.is_finite());
+        is_finite.then_some(Swing { along, toward, width, hinges })
     }
 
     /// The Z of each storey in metres, for a file whose lengths are in units of this many metres.

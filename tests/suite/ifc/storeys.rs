@@ -97,3 +97,18 @@ fn the_area_of_a_room_leaves_out_a_void() {
     assert!(rooms[0] == ground && rooms[1]["storey"] == 1 && rooms[2].is_null(), "{rooms}");
     assert_near([rooms[1]["area"].as_f64().unwrap()], [7.6 * 3.6], 0.1);
 }
+
+#[test]
+fn a_plan_shows_the_swing_that_a_door_declares_and_invents_none() {
+    let doors = |operation: &str| {
+        let text =
+            office(true, true).replace(",$,$,$,$,$,$);", &format!(",$,2.,0.9,$,{operation},$);"));
+        let folder = Folder::with("m.ifc", text);
+        folder.run("plan m.ifc -o p.svg --storey ground").succeeds();
+        folder.read("p.svg").lines().find(|line| line.contains("\"doors\"")).unwrap().to_string()
+    };
+    // The leaf ends 0.9 along the file's +y from its hinge, which is the plan's -z.
+    assert!(doors(".SINGLE_SWING_LEFT.").contains("L3 -1L3 -0.1\""));
+    assert!(doors(".SINGLE_SWING_RIGHT.").contains("L3.9 -1L3.9 -0.1\""));
+    assert!(!doors(".NOTDEFINED.").contains(" -1L"));
+}
