@@ -14,6 +14,7 @@ mod rooms;
 mod shaping;
 mod sheet;
 mod slice;
+mod stairs;
 mod subject;
 mod svg;
 
@@ -110,6 +111,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let furniture_edges =
         furniture.iter().map(|ring| closed(ring)).chain(slice.lines(is_furniture)).collect();
     let doors = doors::lines(scene, plane, &slice);
+    let stairs = if plane.is_level() { stairs::arrows(scene, subject, h) } else { Vec::new() };
     let is_missed = |room: &ZoneOutline| {
         extras.reach.is_some_and(|reach| reach.distances[room.index].is_none())
     };
@@ -132,6 +134,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         ("furniture", furniture_edges, thin(PENCIL)),
         ("windows", slice.lines(|role| role == Role::Window), thin(GLASS)),
         ("doors", doors, thin(PENCIL)),
+        ("stairs", stairs, thin(INK)),
         ("cut-points", cut_dots, Paint::Fill(INK)),
         ("cut", solids, Paint::Fill(INK)),
         ("cut-edges", outlines, thin(INK)),

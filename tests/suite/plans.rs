@@ -199,3 +199,14 @@ fn a_wardrobe_is_pale_a_pillar_is_dark_and_glass_is_blue() {
     let [red, _, blue] = plan.color([7.0, 2.0]);
     assert!(blue > red + 50, "{red} {blue}");
 }
+
+#[test]
+fn an_arrow_points_up_the_stairs_as_far_as_the_cut() {
+    let text = format!("{HOUSE}\nSTAIRS 6 0 1 9 1.8 2 +x 10");
+    let svg = Drawing::of(&Folder::with("w.txt", text), "plan w.txt").svg;
+    let path = attribute(svg.lines().find(|line| line.contains("\"stairs\"")).unwrap(), "d");
+    let head = path.rsplit('M').next().unwrap().split(['L', ' ']);
+    let head: Vec<f64> = head.map(|number| number.parse().unwrap()).collect();
+    assert_near([head[2], head[3]], [7.8, 1.5], 0.15);
+    assert!(head[0] < head[2] && head[4] < head[2], "{head:?}");
+}
