@@ -4,6 +4,7 @@ mod beyond;
 mod doors;
 mod dxf;
 mod font;
+mod footprint;
 mod furniture;
 mod layers;
 mod margins;
@@ -43,6 +44,8 @@ use slice::{Piece, Role, Slice, closed};
 const LETTERS: f64 = 1.0 / 56.0;
 const THIN_LINE: f64 = 0.045;
 const CUT_LINE: f64 = 0.16;
+/// A picture of a building shows this share of its size around it.
+const SURROUNDINGS: f64 = 0.12;
 /// Farther from the origin than this many times its own size, an SVG is shifted.
 const FARTHEST: f64 = 200.0;
 
@@ -60,9 +63,15 @@ pub struct Extras<'a> {
 /// The area that a sheet to scale must have room for.
 pub fn extent(walk: &Walk, subject: &Subject) -> Area {
     let rooms = rooms::on_plane(&walk.building, subject.plane, subject.floor);
+    let (scene, h) = (&walk.scene, walk.eye_height());
     let wanted = rooms.iter().map(ZoneOutline::area).fold(Area::around([]), Area::union);
-    let [shown, standing] = subject.shown(&walk.scene, wanted, walk.eye_height());
-    if subject.plane.is_level() { standing.union(wanted).within(shown) } else { shown }
+    let [shown, standing] = subject.shown(scene, wanted, h);
+    if !subject.plane.is_level() {
+        return shown;
+    }
+    let walls =
+        footprint::walls(scene, subject, &Slice::of(scene, subject.plane, shown, h), &rooms, h);
+    if walls.is_empty() || rooms.is_empty() { standing } else { walls }.union(wanted).within(shown)
 }
 
 pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
@@ -80,11 +89,20 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let wanted = rooms.iter().map(ZoneOutline::area).chain(extras.wanted).fold(marked, Area::union);
     let [shown, standing] = subject.shown(scene, wanted, h);
     let shown = extras.layout.map_or(shown, Layout::field);
-    let (mut slice, beyond) =
-        rayon::join(|| Slice::of(scene, plane, shown, h), || beyond::edges(scene, plane, shown, h));
+    let mut slice = Slice::of(scene, plane, shown, h);
     if plane.is_level() {
         furniture::mark(&mut slice, scene, &rooms, subject.floor, h);
     }
+    let walls = footprint::walls(scene, subject, &slice, &rooms, h).within(shown);
+    let close = walls.grown(SURROUNDINGS * walls.longest());
+    // A map, and a plan of what is reached, keep the site.
+    let is_building = extras.start
+        && extras.reach.is_none()
+        && !walls.is_empty()
+        && !rooms.is_empty()
+        && rooms.iter().all(|room| close.union(room.area()) == close);
+    let shown = if is_building { close } else { shown };
+    let beyond = beyond::edges(scene, plane, shown, h);
 
     let letters = extras.layout.map_or(LETTERS * shown.longest(), Layout::letters);
     let is_far = shown.centre().magnitude() > FARTHEST * shown.longest();
@@ -147,7 +165,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let cropped = |(name, paths, paint)| Layer { name, paths, paint, is_cropped: true };
     sheet.layers.extend(layers.map(cropped));
 
-    let arrow = start.filter(|_| extras.start).map(|start| {
+    let arrow = start.filter(|&start| extras.start && shown.holds(start)).map(|start| {
         arrow(start, plane.view(feet + walk.pose().heading()).truncate() - start, letters)
     });
     let taken = arrow.iter().map(|arrow| Area::around(arrow.iter().copied())).collect();
@@ -165,7 +183,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         margins.lines("start", vec![arrow], Paint::Fill(ACCENT));
         key.push((ACCENT, "start"));
     }
-    let built = cut.within(standing);
+    let built = if walls.is_empty() || scene.has_cloud() { cut.within(standing) } else { walls };
     margins.dimensions(if built.is_empty() { standing } else { built }.within(shown));
     if !plane.is_level() {
         margins.levels(&subject.storeys);

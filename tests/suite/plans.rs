@@ -210,3 +210,14 @@ fn an_arrow_points_up_the_stairs_as_far_as_the_cut() {
     assert_near([head[2], head[3]], [7.8, 1.5], 0.15);
     assert!(head[0] < head[2] && head[4] < head[2], "{head:?}");
 }
+
+#[test]
+fn trees_and_fences_are_not_measured_and_the_building_fills_the_page() {
+    let text = format!(
+        "{HOUSE}\nBOX -9 -1 -9 20 -0.3 15\nBOX 14 -0.3 2 14.4 4 2.4\nBOX -6 -0.3 -5 18 1.8 -4.9"
+    );
+    let plan = Drawing::of(&Folder::with("w.txt", text), "plan w.txt");
+    assert!(plan.words().contains(&"10.00 m") && plan.words().contains(&"6.00 m"));
+    let width: f64 = attribute(&plan.svg, "viewBox").split(' ').nth(2).unwrap().parse().unwrap();
+    assert!(width < 15.0, "{width}");
+}

@@ -1,0 +1,69 @@
+//! Finds the walls of a building in a plan, apart from its trees, its fences and its roof.
+
+use super::rooms::ZoneOutline;
+use super::slice::{Piece, Role, Slice};
+use super::subject::Subject;
+use crate::base::plane::{Area, Plane};
+use crate::scene::Scene;
+
+/// In eye heights. A wall is this near to a room, or is joined to the rest by a gap of no more than `JOINED`.
+const NEAR_A_ROOM: f64 = 0.4;
+const JOINED: f64 = 0.05;
+/// In eye heights. Something shorter may be a trunk or a post, unless the file calls it a wall.
+const SHORTEST_WALL: f64 = 0.6;
+/// In eye heights above the floor. The walls under a roof are measured here.
+const UNDER_EAVES: f64 = 0.1;
+/// Walls are followed through at most this many joints.
+const MOST_JOINTS: usize = 32;
+
+/// The box around the walls. It is empty if there are none, and in a section.
+pub fn walls(
+    scene: &Scene,
+    subject: &Subject,
+    slice: &Slice,
+    rooms: &[ZoneOutline],
+    h: f64,
+) -> Area {
+    if !subject.plane.is_level() {
+        return Area::around([]);
+    }
+    let at_cut = joined(slice, rooms, h);
+    if !slice.pieces.iter().any(|piece| piece.role == Role::Cover) {
+        return at_cut;
+    }
+    // An attic's outer walls may stop below the cut. They are those that stand under its roof.
+    let covers =
+        slice.pieces.iter().filter(|it| it.role == Role::Cover && it.area().touches(at_cut));
+    let roofed = covers.map(Piece::area).fold(at_cut, Area::union);
+    let low = Plane { axis: 1, value: subject.plane.value.min(subject.floor + UNDER_EAVES * h) };
+    at_cut.union(joined(&Slice::of(scene, low, roofed, h), rooms, h))
+}
+
+fn joined(slice: &Slice, rooms: &[ZoneOutline], h: f64) -> Area {
+    let touches =
+        |piece: &Piece, area: Area| piece.edges().any(|it| Area::around(it).touches(area));
+    let near: Vec<Area> = rooms.iter().map(|room| room.area().grown(NEAR_A_ROOM * h)).collect();
+    let is_wall = |piece: &Piece| matches!(piece.role, Role::Wall | Role::Unknown);
+    let is_first = |piece: &&Piece| {
+        let area = piece.area();
+        let is_near = near.iter().any(|&room| room.touches(area) && touches(piece, room));
+        (is_near || rooms.is_empty())
+            && (piece.role == Role::Wall || area.longest() >= SHORTEST_WALL * h)
+    };
+    // Doors and windows join walls, but their sills and handles are not measured.
+    let joining =
+        slice.pieces.iter().filter(|it| !matches!(it.role, Role::Cover | Role::Furniture));
+    let (mut found, mut rest): (Vec<&Piece>, Vec<&Piece>) = joining.partition(is_first);
+    let (mut reached, mut walls) = (Area::around([]), Area::around([]));
+    for _ in 0..MOST_JOINTS {
+        if found.is_empty() {
+            break;
+        }
+        for piece in found {
+            reached = reached.union(piece.area().grown(JOINED * h));
+            walls = if is_wall(piece) { walls.union(piece.area()) } else { walls };
+        }
+        (found, rest) = rest.into_iter().partition(|piece| touches(piece, reached));
+    }
+    walls
+}
