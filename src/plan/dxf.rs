@@ -14,7 +14,7 @@ const MILLIMETRES_A_METRE: f64 = 1000.0;
 const CAPITAL: f64 = 0.7;
 const TEXT_LAYER: &str = "TEXT";
 /// These layers belong to the paper, and a DXF has none.
-const LEFT_OUT: [&str; 3] = ["frame", "north", "scale"];
+const LEFT_OUT: [&str; 4] = ["backing", "frame", "north", "scale"];
 const SPACES: [&str; 2] = ["*Model_Space", "*Paper_Space"];
 
 /// The name that a draughtsman would give a layer.

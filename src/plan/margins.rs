@@ -1,7 +1,7 @@
 //! Draws what stands around a plan: its dimensions, a scale bar, its title or title block, and a key.
 
 use super::paper::{Layout, TITLE_HEIGHT};
-use super::sheet::{Color, INK, Label, Layer, PENCIL, Paint, Sheet, arrow};
+use super::sheet::{Color, INK, Label, Layer, PAPER, PENCIL, Paint, Sheet, arrow};
 use crate::base::geometry::rounded;
 use crate::base::plane::{Area, Point};
 
@@ -139,6 +139,43 @@ impl Margins<'_> {
             let needle = arrow(middle(0.68), -Point::unit_y(), 1.6 * letters);
             self.lines("north", vec![needle], Paint::Fill(INK));
             self.sheet.labels.push(self.label("N".into(), middle(0.22), 1.1, INK));
+        }
+    }
+
+    /// Lists the rooms that have only a mark, beneath the building or beside it. The list shrinks to fit.
+    pub fn room_key(&mut self, lines: Vec<String>) {
+        /// The size of its lettering, the spacing of its lines, and the gap that is left for dimensions.
+        const SIZE: f64 = 0.7;
+        const LEADING: f64 = 1.5;
+        const CLEAR: f64 = 4.0;
+        const SHRINKING: [f64; 4] = [1.0, 0.8, 0.65, 0.5];
+        let (field, clear) =
+            (self.sheet.shown.grown(-self.letters), self.around.grown(CLEAR * self.letters));
+        let free = [Point::new(field.min.x, clear.max.y), Point::new(clear.max.x, field.min.y)]
+            .map(|min| Area { min, max: field.max });
+        let width = |text: &String| self.label(text.clone(), field.min, SIZE, INK).area().size().x;
+        let Some(widest) = lines.iter().map(width).reduce(f64::max) else { return };
+        let cell = Point::new(widest + self.letters, LEADING * SIZE * self.letters);
+        let ways = SHRINKING.into_iter().flat_map(|shrink| free.map(|area| (shrink, area)));
+        let mut fitting = ways.filter_map(|(shrink, area)| {
+            let [columns, rows] =
+                [0, 1].map(|axis| (area.size()[axis] / cell[axis] / shrink) as usize);
+            (columns.saturating_mul(rows) >= lines.len())
+                .then(|| (shrink, area, lines.len().div_ceil(columns)))
+        });
+        let Some((shrink, area, rows)) = fitting.next() else { return };
+        let at = |column: f64, row: f64| {
+            Point::new(
+                area.min.x + column * cell.x * shrink,
+                area.max.y + (row - rows as f64) * cell.y * shrink,
+            )
+        };
+        let whole =
+            Area { min: at(0.0, 0.0), max: at(lines.len().div_ceil(rows) as f64, rows as f64) };
+        self.lines("backing", vec![whole.corners()], Paint::Fill(PAPER));
+        for (index, text) in lines.into_iter().enumerate() {
+            let start = at((index / rows) as f64, (index % rows) as f64 + 0.5);
+            self.write(text, start, field.max.x, SIZE * shrink, INK);
         }
     }
 

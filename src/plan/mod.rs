@@ -8,6 +8,7 @@ mod footprint;
 mod furniture;
 mod layers;
 mod margins;
+mod naming;
 mod paper;
 mod pdf;
 mod png;
@@ -28,13 +29,14 @@ pub use svg::escaped;
 
 use crate::base::diagnostic::printable;
 use crate::base::figure;
-use crate::base::geometry::{Vec3, rounded};
+use crate::base::geometry::{UP, Vec3, rounded};
 use crate::reach::Reach;
-use crate::scene::Scene;
+use crate::scene::{Mask, Ray, Scene};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
 use layers::{dots, squares};
 use margins::Margins;
+use naming::Naming;
 use rooms::ZoneOutline;
 use rustc_hash::FxHashSet;
 use sheet::*;
@@ -46,6 +48,8 @@ const THIN_LINE: f64 = 0.045;
 const CUT_LINE: f64 = 0.16;
 /// A picture of a building shows this share of its size around it.
 const SURROUNDINGS: f64 = 0.12;
+/// In eye heights. A floor that is farther below a room than this is seen through a void.
+const VOID: f64 = 0.2;
 /// Farther from the origin than this many times its own size, an SVG is shifted.
 const FARTHEST: f64 = 200.0;
 
@@ -119,8 +123,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let (scale, layers, labels) = (extras.layout.map(|it| it.scale), Vec::new(), Vec::new());
     let mut sheet = Sheet { plane, title, shown, page, layers, labels, shift, scale };
 
-    let (busy, [floor_dots, low_dots, cut_dots]) =
-        (busy_cells(&beyond, &slice, letters), dots(scene, subject, shown, h));
+    let [floor_dots, low_dots, cut_dots] = dots(scene, subject, shown, h);
     let cut = slice.area().union(Area::around(cut_dots.iter().flatten().copied()));
     let solids: Vec<_> = slice.solids(Role::is_dark).flatten().cloned().collect();
     let outlines = solids.iter().map(|ring| closed(ring)).collect();
@@ -130,6 +133,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         furniture.iter().map(|ring| closed(ring)).chain(slice.lines(is_furniture)).collect();
     let doors = doors::lines(scene, plane, &slice);
     let stairs = if plane.is_level() { stairs::arrows(scene, subject, h) } else { Vec::new() };
+    let busy = busy_cells(&beyond, [&doors, &stairs], &slice, letters);
     let is_missed = |room: &ZoneOutline| {
         extras.reach.is_some_and(|reach| reach.distances[room.index].is_none())
     };
@@ -170,8 +174,15 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     });
     let taken = arrow.iter().map(|arrow| Area::around(arrow.iter().copied())).collect();
     let is_busy = |area: Area| cells_in(area, letters).any(|cell| busy.contains(&cell));
-    sheet.labels =
-        rooms::name(&rooms, letters, plane.is_level().then_some(walk.unit()), taken, is_busy);
+    let has_floor = |room: &ZoneOutline, at: Point| {
+        let depth = plane.value - room.zone.bounds.min.y.max(subject.floor) + VOID * h;
+        let is_known = plane.is_level() && room.floor_area.is_some_and(|area| area > 0.0);
+        !is_known || scene.occluded(Ray::new(plane.world(at.extend(0.0)), -UP, depth), Mask::Solid)
+    };
+    let (unit, has_key) = (plane.is_level().then_some(walk.unit()), extras.layout.is_some());
+    let naming = Naming { size: letters, unit, has_key, is_busy: &is_busy, has_floor: &has_floor };
+    let (labels, small_rooms) = naming.name(&rooms, taken);
+    sheet.labels = labels;
 
     let around = extras.layout.map_or(shown, |_| extent(walk, subject).grown(letters / 2.0));
     let mut margins = Margins { sheet: &mut sheet, around, letters, unit: walk.unit() };
@@ -188,6 +199,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     if !plane.is_level() {
         margins.levels(&subject.storeys);
     }
+    margins.room_key(small_rooms);
     match extras.layout {
         Some(layout) => margins.title_block(layout, printable(&subject.heading(walk))),
         None => margins.foot(&key),
@@ -211,14 +223,20 @@ fn cells_in(area: Area, letters: f64) -> impl Iterator<Item = [i64; 2]> {
 }
 
 /// Returns the cells that a line runs through, where a name would be hard to read.
-fn busy_cells(beyond: &[[Point; 2]], slice: &Slice, letters: f64) -> FxHashSet<[i64; 2]> {
+fn busy_cells(
+    beyond: &[[Point; 2]],
+    symbols: [&[Vec<Point>]; 2],
+    slice: &Slice,
+    letters: f64,
+) -> FxHashSet<[i64; 2]> {
     const MOST_SAMPLES: f64 = 400.0;
     let cut = slice.pieces.iter().flat_map(Piece::edges);
+    let symbols = symbols.into_iter().flatten().flat_map(|path| path.array_windows().copied());
     let along = |[from, to]: [Point; 2]| {
         let count = (3.0 * (to - from).magnitude() / letters).ceil().clamp(1.0, MOST_SAMPLES);
         (0..=count as u32).flat_map(move |at| {
             cells_in(Area::around([from + (to - from) * f64::from(at) / count]), letters)
         })
     };
-    beyond.iter().copied().chain(cut).flat_map(along).collect()
+    beyond.iter().copied().chain(cut).chain(symbols).flat_map(along).collect()
 }

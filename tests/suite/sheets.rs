@@ -87,3 +87,14 @@ fn a_dxf_is_in_millimetres_with_north_up_and_its_text_is_only_text() {
     }
     assert!(dxf.contains("$INSUNITS\n 70\n4\n") && dxf.contains("\n  1\nKüche (%%%%%%d)\n"));
 }
+
+#[test]
+fn a_label_keeps_off_a_void_and_a_small_room_goes_in_the_key() {
+    let text = format!("{HOUSE}CUT 0.5 2.7 0.5 7 3 5.5\nZONE Staubsaugerschrank 9 3 5 9.5 5 5.5");
+    let folder = Folder::with("w.txt", text);
+    folder.run("plan w.txt -o p.svg --storey 1 --scale 1:100 --paper A4").succeeds();
+    let svg = folder.read("p.svg");
+    let label = svg.lines().find(|line| line.contains(">寝室<")).unwrap();
+    assert!(label.split('"').nth(1).unwrap().parse::<f64>().unwrap() > 7.0, "{label}");
+    assert!(svg.contains(">#3<") && svg.contains(">#3 · Staubsaugerschrank · "), "{svg}");
+}
