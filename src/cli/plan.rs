@@ -28,6 +28,9 @@ pub struct Arguments {
     /// A0 to A4, Letter or Tabloid [default for a PDF: A3]
     #[arg(long, value_name = "SIZE", value_parser = Paper::named)]
     paper: Option<Paper>,
+    /// Add each room's size, and the openings of the outer walls
+    #[arg(long)]
+    dimensions: bool,
     #[command(flatten)]
     cutting: Cutting,
     #[command(flatten)]
@@ -108,7 +111,8 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let extents = subjects.iter().map(|subject| plan::extent(&walk, subject));
     let extent = is_scaled.then(|| extents.reduce(plan::Area::union)).flatten();
     let layout = extent.map(|extent| Layout::of(extent, arguments.scale, paper)).transpose()?;
-    let extras = Extras { start: !is_scaled, layout, ..Extras::default() };
+    let extras =
+        Extras { start: !is_scaled, layout, dimensions: arguments.dimensions, ..Extras::default() };
     let sheets: Vec<_> = subjects.iter().map(|it| plan::draw(&walk, it, extras)).collect();
     let bytes = match (kind.as_str(), layout) {
         ("pdf", Some(layout)) => {

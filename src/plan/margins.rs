@@ -1,5 +1,6 @@
 //! Draws what stands around a plan: its dimensions, a scale bar, its title or title block, and a key.
 
+use super::openings::Side;
 use super::paper::{Layout, TITLE_HEIGHT};
 use super::sheet::{Color, INK, Label, Layer, PAPER, PENCIL, Paint, Sheet, arrow};
 use crate::base::geometry::rounded;
@@ -9,6 +10,8 @@ use crate::base::plane::{Area, Point};
 const MARGINS: [f64; 4] = [4.5, 4.5, 2.5, 6.5];
 const DIMENSION_GAP: f64 = 1.6;
 const LONGEST_BAR: f64 = 11.0;
+/// The overall dimensions stand this much farther out when there are chains inside them.
+const CHAIN_WIDTH: f64 = 1.9;
 const TICK: f64 = 0.35;
 /// The page is wide enough for its title, however narrow the drawing is.
 const NARROWEST: f64 = 30.0;
@@ -49,10 +52,52 @@ impl Margins<'_> {
         end
     }
 
-    /// Draws the dimensions of this area, above the drawing and to its left.
-    pub fn dimensions(&mut self, area: Area) {
-        let (gap, tick, mut paths) =
-            (DIMENSION_GAP * self.letters, TICK * self.letters, Vec::new());
+    /// Draws a chain of dimensions along one side.
+    fn chain(&mut self, Side { along, outward, stops }: &Side) {
+        /// The sizes that a figure may have, and how far its middle is from the line.
+        const SIZES: [f64; 2] = [0.7, 0.55];
+        const OFF_THE_LINE: f64 = 0.65;
+        let (letters, edge) =
+            (self.letters, if *outward < 0.0 { self.around.min } else { self.around.max });
+        let at = |position: f64, aside: f64| {
+            let mut point = edge.map(|at| at + (outward * DIMENSION_GAP + aside) * letters);
+            point[*along] = position;
+            point
+        };
+        let tick = TICK * letters / 2.0;
+        let mut paths = vec![stops.iter().map(|&stop| at(stop, 0.0)).collect()];
+        for &stop in stops {
+            paths.push(vec![at(stop, outward * TICK), at(stop, -outward * 2.0 * TICK)]);
+            paths.push(vec![at(stop - tick, TICK / 2.0), at(stop + tick, -TICK / 2.0)]);
+        }
+        self.lines("dimensions", paths, Paint::Stroke(PENCIL, 0.05 * letters));
+        // Wide gaps choose first. A figure that is wider than its gap goes beneath the line if it can.
+        let (mut gaps, mut taken) = (Vec::from_iter(stops.array_windows()), Vec::<Area>::new());
+        gaps.sort_by_key(|[from, to]| std::cmp::Reverse((to - from).to_bits()));
+        for [from, to] in gaps {
+            let label = |size, side: f64| {
+                let centre = at((from + to) / 2.0, side * OFF_THE_LINE);
+                Label {
+                    is_turned: *along == 1,
+                    ..self.label(format!("{:.2}", to - from), centre, size, INK)
+                }
+            };
+            let inside =
+                SIZES.map(|size| label(size, -1.0)).into_iter().filter(|it| it.width() < to - from);
+            let mut places = inside.chain([1.0, -1.0].map(|side| label(SIZES[1], side)));
+            if let Some(label) = places.find(|it| !taken.iter().any(|area| area.touches(it.area())))
+            {
+                taken.push(label.area());
+                self.sheet.labels.push(label);
+            }
+        }
+    }
+
+    /// Draws the dimensions of this area, above the drawing and to its left, and a chain for each of these sides.
+    pub fn dimensions(&mut self, area: Area, sides: &[Side]) {
+        sides.iter().for_each(|side| self.chain(side));
+        let gap = (DIMENSION_GAP + if sides.is_empty() { 0.0 } else { CHAIN_WIDTH }) * self.letters;
+        let (tick, mut paths) = (TICK * self.letters, Vec::new());
         for along in (0..2).filter(|&along| area.size()[along] > 0.0) {
             let at = |position: f64, out: f64| {
                 let mut point = self.around.min - Point::new(gap + out, gap + out);

@@ -9,6 +9,7 @@ mod furniture;
 mod layers;
 mod margins;
 mod naming;
+mod openings;
 mod paper;
 mod pdf;
 mod png;
@@ -60,6 +61,8 @@ pub struct Extras<'a> {
     pub reach: Option<&'a Reach>,
     /// An area that is shown even if nothing stands there.
     pub wanted: Option<Area>,
+    /// Adds the size of each room, and of the openings in the outer walls.
+    pub dimensions: bool,
     /// Makes it a sheet to scale, with a frame and a title block.
     pub layout: Option<Layout>,
 }
@@ -105,7 +108,12 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         && !walls.is_empty()
         && !rooms.is_empty()
         && rooms.iter().all(|room| close.union(room.area()) == close);
-    let shown = if is_building { close } else { shown };
+    let has_chains = extras.dimensions && !walls.is_empty();
+    let shown = match is_building {
+        true => close,
+        false if has_chains && extras.layout.is_none() => shown.union(close),
+        false => shown,
+    };
     let beyond = beyond::edges(scene, plane, shown, h);
 
     let letters = extras.layout.map_or(LETTERS * shown.longest(), Layout::letters);
@@ -180,11 +188,22 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         !is_known || scene.occluded(Ray::new(plane.world(at.extend(0.0)), -UP, depth), Mask::Solid)
     };
     let (unit, has_key) = (plane.is_level().then_some(walk.unit()), extras.layout.is_some());
-    let naming = Naming { size: letters, unit, has_key, is_busy: &is_busy, has_floor: &has_floor };
+    let naming = Naming {
+        size: letters,
+        unit,
+        has_sizes: extras.dimensions,
+        has_key,
+        is_busy: &is_busy,
+        has_floor: &has_floor,
+    };
     let (labels, small_rooms) = naming.name(&rooms, taken);
     sheet.labels = labels;
 
-    let around = extras.layout.map_or(shown, |_| extent(walk, subject).grown(letters / 2.0));
+    let around = match extras.layout {
+        Some(_) => extent(walk, subject).grown(letters / 2.0),
+        None if has_chains => walls.grown(letters / 2.0),
+        None => shown,
+    };
     let mut margins = Margins { sheet: &mut sheet, around, letters, unit: walk.unit() };
     let mut key = Vec::new();
     if extras.reach.is_some() {
@@ -195,7 +214,8 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         key.push((ACCENT, "start"));
     }
     let built = if walls.is_empty() || scene.has_cloud() { cut.within(standing) } else { walls };
-    margins.dimensions(if built.is_empty() { standing } else { built }.within(shown));
+    let sides = if has_chains { openings::sides(&slice, &rooms, walls, h) } else { Vec::new() };
+    margins.dimensions(if built.is_empty() { standing } else { built }.within(shown), &sides);
     if !plane.is_level() {
         margins.levels(&subject.storeys);
     }

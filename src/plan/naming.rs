@@ -24,6 +24,7 @@ pub struct Naming<'a> {
     pub size: f64,
     /// With no unit, as in a section, rooms are not measured.
     pub unit: Option<&'a str>,
+    pub has_sizes: bool,
     /// Whether a room that is too small for its label gets a mark, which a key explains.
     pub has_key: bool,
     /// Whether lines run through an area.
@@ -119,7 +120,9 @@ impl Naming<'_> {
     fn measures(&self, room: &ZoneOutline) -> Vec<String> {
         let Some(unit) = self.unit else { return Vec::new() };
         let area = room.floor_area.filter(|&area| area > 0.0).map(|it| format!("{it:.1} {unit}²"));
-        area.into_iter().collect()
+        let size =
+            self.has_sizes.then(|| room.size()).map(|it| format!("{:.2} × {:.2}", it.x, it.y));
+        area.into_iter().chain(size).collect()
     }
 
     /// The best place for one of these wordings, and the area that it takes.

@@ -5,6 +5,7 @@ use crate::base::figure::{self, Figure};
 use crate::base::plane::{Area, Plane, Point};
 use crate::building::Building;
 use crate::scene::Zone;
+use cgmath::InnerSpace;
 
 pub struct ZoneOutline<'a> {
     pub zone: &'a Zone,
@@ -39,6 +40,16 @@ impl ZoneOutline<'_> {
 
     pub fn holds(&self, point: Point) -> bool {
         self.figures.iter().any(|figure| figure::holds(figure, point))
+    }
+
+    /// The sides of the box around it that lies along its longest edge. The side that runs across the page is first.
+    pub fn size(&self) -> Point {
+        let rings = self.figures.iter().flatten();
+        let ways = rings.clone().flat_map(|ring| figure::edges(ring)).map(|[from, to]| to - from);
+        let longest = ways.max_by_key(|way| way.magnitude2().to_bits());
+        let way = longest.unwrap_or(Point::unit_x()).normalize();
+        let way = if way.x.abs() < way.y.abs() { Point::new(way.y, -way.x) } else { way };
+        Area::around(rings.flatten().map(|&at| Point::new(way.dot(at), way.perp_dot(at)))).size()
     }
 
     /// Whether all of an area is inside it.

@@ -98,3 +98,18 @@ fn a_label_keeps_off_a_void_and_a_small_room_goes_in_the_key() {
     assert!(label.split('"').nth(1).unwrap().parse::<f64>().unwrap() > 7.0, "{label}");
     assert!(svg.contains(">#3<") && svg.contains(">#3 · Staubsaugerschrank · "), "{svg}");
 }
+
+#[test]
+fn dimensions_give_the_size_of_a_room_and_the_openings_of_outer_walls() {
+    let inner = "BOX 0.5 0 3 2 2.7 3.1\nBOX 2.77 0 3 4 2.7 3.1";
+    let folder = Folder::with(
+        "w.txt",
+        format!("{HOUSE}CUT 2.1 0.9 -1 3.5 2 0.5\nCUT 9.5 0 1.25 11 2 2.2\n{inner}"),
+    );
+    folder.run("plan w.txt -o p.svg --scale 1:50 --dimensions").succeeds();
+    let svg = folder.read("p.svg");
+    for wanted in ["9.00 × 5.00", "2.10", "1.40", "6.50", "1.25", "0.95", "3.80", "10.00 m"] {
+        assert!(svg.contains(&format!(">{wanted}<")), "{wanted}");
+    }
+    assert!(!svg.contains(">0.77<"));
+}
