@@ -28,13 +28,16 @@ pub fn walls(
         return Area::around([]);
     }
     let at_cut = joined(slice, rooms, h);
-    if !slice.pieces.iter().any(|piece| piece.role == Role::Cover) {
+    let is_terrace = at_cut.is_empty() && !rooms.is_empty();
+    if !is_terrace && !slice.pieces.iter().any(|piece| piece.role == Role::Cover) {
         return at_cut;
     }
-    // An attic's outer walls may stop below the cut. They are those that stand under its roof.
+    // The outer walls of an attic or a terrace may stop below the cut.
     let covers =
         slice.pieces.iter().filter(|it| it.role == Role::Cover && it.area().touches(at_cut));
     let roofed = covers.map(Piece::area).fold(at_cut, Area::union);
+    let roofed =
+        rooms.iter().map(|room| room.area().grown(NEAR_A_ROOM * h)).fold(roofed, Area::union);
     let low = Plane { axis: 1, value: subject.plane.value.min(subject.floor + UNDER_EAVES * h) };
     at_cut.union(joined(&Slice::of(scene, low, roofed, h), rooms, h))
 }

@@ -52,8 +52,8 @@ pub struct Slice {
 #[derive(Default)]
 struct Thing {
     segments: Vec<[Point; 2]>,
-    /// The length of the segments on sloping faces, less that of the others.
-    sloping: f64,
+    /// The length of the segments on upright faces, and of those on sloping ones.
+    lengths: [f64; 2],
 }
 
 /// Whether a plan shows the opening that this is in, and not the thing itself.
@@ -127,8 +127,8 @@ impl Slice {
                 let thing =
                     things.entry((opening(scene, instance, face), instance, shape)).or_default();
                 let normal = area_normal(corners);
-                let sign = if normal.y.abs() > SLOPING * normal.magnitude() { 1.0 } else { -1.0 };
-                thing.sloping += sign * (ends[1] - ends[0]).magnitude();
+                let slopes = normal.y.abs() > SLOPING * normal.magnitude();
+                thing.lengths[usize::from(slopes)] += (ends[1] - ends[0]).magnitude();
                 thing.segments.push(ends);
             }
         });
@@ -138,8 +138,12 @@ impl Slice {
         let pieces =
             |((opening, instance, shape), thing): ((Option<Role>, _, Option<u32>), Thing)| {
                 let element = scene.world.element(scene.instance(instance).node);
+                let [upright, sloping] = thing.lengths;
+                // A member is a mullion if it is upright, and else a rafter.
+                let is_member = element.is_some_and(|it| it.plain_class() == "IfcMember");
                 let role = match opening.or(element.map(declared_role)).unwrap_or(Role::Unknown) {
-                    Role::Unknown if thing.sloping > 0.0 => Role::Cover,
+                    Role::Unknown if sloping > upright => Role::Cover,
+                    Role::Wall if is_member && sloping > 0.0 => Role::Cover,
                     Role::Furniture if !plane.is_level() => Role::Unknown,
                     role => role,
                 };

@@ -113,3 +113,11 @@ fn dimensions_give_the_size_of_a_room_and_the_openings_of_outer_walls() {
     }
     assert!(!svg.contains(">0.77<"));
 }
+
+#[test]
+fn a_terrace_is_measured_by_its_parapet() {
+    let text = "EYE 1.6\nSTART 2 0 1\nBOX 0 -0.3 0 10 0.9 6\nCUT 0.3 0 0.3 9.7 1 5.7\nBOX 12 -0.3 2 12.4 4 2.4\nZONE terrace 0.3 0 0.3 9.7 2 5.7";
+    let folder = Folder::with("w.txt", text);
+    folder.run("plan w.txt -o p.svg --scale 1:100").succeeds();
+    assert!([">10.00 m<", ">6.00 m<"].iter().all(|size| folder.read("p.svg").contains(size)));
+}
