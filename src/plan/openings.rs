@@ -9,6 +9,8 @@ use std::ops::RangeInclusive;
 /// In eye heights: the depths that a jamb may have, and the widths that an opening may have.
 const JAMBS: RangeInclusive<f64> = 0.04..=0.6;
 const WIDTHS: RangeInclusive<f64> = 0.15..=5.0;
+/// In eye heights. A solid that is no larger is part of a window, and no wall.
+const WIDEST_FRAME: f64 = 0.1;
 /// In eye heights. Places that are nearer together than this are the same.
 const SAME: f64 = 0.003;
 /// With more edges than this, the walls are no architect's, and are not searched.
@@ -26,6 +28,7 @@ pub struct Side {
 
 pub fn sides(slice: &Slice, rooms: &[ZoneOutline], walls: Area, h: f64) -> Vec<Side> {
     let solids = slice.solids(|role| matches!(role, Role::Wall | Role::Unknown));
+    let solids = solids.filter(|it| Area::around(it.concat()).longest() > WIDEST_FRAME * h);
     let solids: Vec<_> =
         solids.filter(|it| it.iter().flatten().all(|&at| walls.holds(at))).cloned().collect();
     let united = figure::filled(&solids.concat(), true);

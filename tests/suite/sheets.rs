@@ -101,7 +101,7 @@ fn a_label_keeps_off_a_void_and_a_small_room_goes_in_the_key() {
 
 #[test]
 fn dimensions_give_the_size_of_a_room_and_the_openings_of_outer_walls() {
-    let inner = "BOX 0.5 0 3 2 2.7 3.1\nBOX 2.77 0 3 4 2.7 3.1";
+    let inner = "BOX 2.78 0.9 0.2 2.82 2 0.3\nBOX 0.5 0 3 2 2.7 3.1\nBOX 2.77 0 3 4 2.7 3.1";
     let folder = Folder::with(
         "w.txt",
         format!("{HOUSE}CUT 2.1 0.9 -1 3.5 2 0.5\nCUT 9.5 0 1.25 11 2 2.2\n{inner}"),
