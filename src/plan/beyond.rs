@@ -4,12 +4,12 @@
 //! surface breaks across it. That needs no knowledge of neighbours, so it suits any heap of triangles.
 
 use super::slice::is_light;
-use crate::base::geometry::{Vec3, area_normal, unit};
+use crate::base::geometry::{Vec3, area_normal, array, unit, unit_or_zero};
 use crate::base::plane::{Area, Plane, Point};
 use crate::scene::Scene;
 use crate::world::Alpha;
 use cgmath::InnerSpace;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const PIXELS: f64 = 1800.0;
 /// The depth buffer is made smaller if painting it would fill more pixels than this.
@@ -18,6 +18,12 @@ const MOST_FILLED: f64 = 3e8;
 const STEP: f64 = 0.012;
 /// The cosine of the least fold that is an edge.
 const FOLD: f64 = 0.85;
+/// The cosine of the greatest fold within one flat face.
+const FLAT: f64 = 0.9999;
+/// In pixels. Ends of edges that are this near are the same.
+const WELD: f64 = 0.01;
+/// At most this many triangles at one edge are compared.
+const MOST_FACES: usize = 8;
 /// Depths are compared `ASIDE` pixels to each side of an edge. A piece under `SHORTEST` pixels is dropped.
 const ASIDE: f64 = 1.0;
 const SHORTEST: usize = 3;
@@ -75,19 +81,48 @@ pub fn edges(scene: &Scene, plane: Plane, area: Area, h: f64) -> Vec<[Point; 2]>
         DepthBuffer { width, pixels: vec![Pixel::EMPTY; width * height], step: STEP * h / pixel };
     each(pixel, &mut |corners, material| depths.paint(corners, material));
 
-    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    each(pixel, &mut |[a, b, c], _| {
-        for edge in [[a, b], [b, c], [c, a]] {
-            depths.trace(edge, |ends| {
-                let mut key = ends.map(|end| [end.x, end.y].map(|at| (2.0 * at).round() as i64));
-                key.sort_unstable();
-                if key[0] != key[1] && seen.insert(key) {
-                    found.push(ends.map(|end| area.min + end * pixel));
-                }
-            });
+    let (mut traced, mut numbers) = (Vec::<Traced>::new(), FxHashMap::default());
+    each(pixel, &mut |[a, b, c], material| {
+        for [from, to, third] in [[a, b, c], [b, c, a], [c, a, b]] {
+            let edge = if array(from) < array(to) { [from, to] } else { [to, from] };
+            let mut stretches = Vec::new();
+            depths.trace(edge, |ends| stretches.push(ends));
+            if !stretches.is_empty() {
+                let key = edge.map(|end| array(end).map(|at| (at / WELD).round() as i64));
+                let number = *numbers.entry(key).or_insert_with(|| {
+                    traced.push(Traced { stretches, faces: Vec::new() });
+                    traced.len() - 1
+                });
+                traced[number].add(unit_or_zero(area_normal([edge[0], edge[1], third])), material);
+            }
         }
     });
-    found
+    let mut seen = FxHashSet::default();
+    let is_new = |ends: &[Point; 2]| {
+        let mut key = ends.map(|end| [end.x, end.y].map(|at| (2.0 * at).round() as i64));
+        key.sort_unstable();
+        key[0] != key[1] && seen.insert(key)
+    };
+    let real = traced.into_iter().filter(|it| !it.faces.is_empty()).flat_map(|it| it.stretches);
+    real.filter(is_new).map(|ends| ends.map(|end| area.min + end * pixel)).collect()
+}
+
+/// An edge along which the surface seems to break. The diagonal of a flat face may, where it nears a real edge.
+struct Traced {
+    stretches: Vec<[Point; 2]>,
+    /// The normal and material of each triangle at the edge that no other carries on from.
+    faces: Vec<(Vec3, u32)>,
+}
+
+impl Traced {
+    /// Triangles on the two sides of an edge in one plane are given opposite normals, and cancel out.
+    fn add(&mut self, normal: Vec3, material: u32) {
+        let carries_on = |face: &(Vec3, u32)| face.1 == material && face.0.dot(normal) < -FLAT;
+        match self.faces.iter().take(MOST_FACES).position(carries_on) {
+            Some(other) => _ = self.faces.swap_remove(other),
+            None => self.faces.push((normal, material)),
+        }
+    }
 }
 
 impl DepthBuffer {

@@ -221,3 +221,14 @@ fn trees_and_fences_are_not_measured_and_the_building_fills_the_page() {
     let width: f64 = attribute(&plan.svg, "viewBox").split(' ').nth(2).unwrap().parse().unwrap();
     assert!(width < 15.0, "{width}");
 }
+
+#[test]
+fn the_diagonal_of_a_narrow_face_is_not_drawn() {
+    let text = format!("{HOUSE}\nBOX 6 0 1 9 0.5 1.05");
+    let svg = Drawing::of(&Folder::with("w.txt", text), "plan w.txt").svg;
+    let path = attribute(svg.lines().find(|line| line.contains("\"beyond\"")).unwrap(), "d");
+    for line in path.split('M').skip(1) {
+        let ends: Vec<&str> = line.split(['L', ' ']).collect();
+        assert!(ends[0] == ends[2] || ends[1] == ends[3], "{line}");
+    }
+}
