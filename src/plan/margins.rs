@@ -95,6 +95,7 @@ impl Margins<'_> {
 
     /// Draws the dimensions of this area, above the drawing and to its left, and a chain for each of these sides.
     pub fn dimensions(&mut self, area: Area, sides: &[Side]) {
+        let (first_layer, first_label) = (self.sheet.layers.len(), self.sheet.labels.len());
         sides.iter().for_each(|side| self.chain(side));
         let gap = (DIMENSION_GAP + if sides.is_empty() { 0.0 } else { CHAIN_WIDTH }) * self.letters;
         let (tick, mut paths) = (TICK * self.letters, Vec::new());
@@ -115,6 +116,11 @@ impl Margins<'_> {
             self.sheet.labels.push(Label { is_turned: along == 1, ..label });
         }
         self.lines("dimensions", paths, Paint::Stroke(PENCIL, 0.05 * self.letters));
+        // Lines of the site must not run through the figures.
+        let paths = self.sheet.labels[first_label..].iter().map(|it| it.area().corners()).collect();
+        let backing =
+            Layer { name: "backing", paths, paint: Paint::Fill(PAPER), is_cropped: false };
+        self.sheet.layers.insert(first_layer, backing);
     }
 
     /// The heights of a section's storeys, down its right side.

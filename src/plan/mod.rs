@@ -188,11 +188,14 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         !is_known || scene.occluded(Ray::new(plane.world(at.extend(0.0)), -UP, depth), Mask::Solid)
     };
     let (unit, has_key) = (plane.is_level().then_some(walk.unit()), extras.layout.is_some());
+    let dark = slice.pieces.iter().filter(|piece| piece.role.is_dark());
+    let wall_edges: Vec<_> = dark.flat_map(Piece::edges).collect();
     let naming = Naming {
         size: letters,
         unit,
         has_sizes: extras.dimensions,
         has_key,
+        walls: &wall_edges,
         is_busy: &is_busy,
         has_floor: &has_floor,
     };

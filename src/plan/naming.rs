@@ -27,6 +27,8 @@ pub struct Naming<'a> {
     pub has_sizes: bool,
     /// Whether a room that is too small for its label gets a mark, which a key explains.
     pub has_key: bool,
+    /// The edges of the walls, which no label may cross.
+    pub walls: &'a [[Point; 2]],
     /// Whether lines run through an area.
     pub is_busy: &'a dyn Fn(Area) -> bool,
     /// Whether the room's own floor is seen at a point.
@@ -58,6 +60,12 @@ impl Wording {
         };
         lines.map(label).collect()
     }
+}
+
+fn crosses([from, to]: [Point; 2], area: Area) -> bool {
+    let is_left = |corner: &Point| (to - from).perp_dot(corner - from) > 0.0;
+    Area::around([from, to]).touches(area)
+        && matches!(area.corners().into_iter().filter(is_left).count(), 1..=3)
 }
 
 fn shortened(text: &str) -> String {
@@ -141,6 +149,7 @@ impl Naming<'_> {
         let has_floor = |at: Point| (self.has_floor)(room, at);
         let spots: Vec<Point> = spots.filter(|&spot| room.holds(spot)).collect();
         let near: Vec<Area> = taken.iter().copied().filter(|other| other.touches(whole)).collect();
+        let walls: Vec<_> = self.walls.iter().filter(|&&wall| crosses(wall, whole)).collect();
         let ways = (0..SIZES.len()).flat_map(|shrink| [(shrink, false), (shrink, true)]);
         for ((shrink, is_turned), wording) in
             ways.flat_map(|way| wordings.iter().map(move |it| (way, it)))
@@ -158,6 +167,7 @@ impl Naming<'_> {
                 if !is_better(cost)
                     || near.iter().any(|other| other.touches(area))
                     || !room.encloses(area)
+                    || walls.iter().any(|&&wall| crosses(wall, area))
                 {
                     continue;
                 }
