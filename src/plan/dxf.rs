@@ -61,6 +61,8 @@ impl Sheet {
 
         let mut head = Dxf::default();
         head.put(0, "SECTION").put(2, "HEADER").put(9, "$ACADVER").put(1, "AC1021");
+        // The code page is not used, but some readers fall back on an old one unless it is named.
+        head.put(9, "$DWGCODEPAGE").put(3, "ANSI_1252");
         head.put(9, "$HANDSEED").put(5, format!("{:X}", body.handles + 1));
         // The units are millimetres, and so metric.
         head.put(9, "$INSUNITS").put(70, 4).put(9, "$MEASUREMENT").put(70, 1).put(0, "ENDSEC");
