@@ -12,7 +12,7 @@ const JOINED: f64 = 0.05;
 /// In eye heights. Something shorter may be a trunk or a post, unless the file calls it a wall.
 const SHORTEST_WALL: f64 = 0.6;
 /// In eye heights above the floor. The walls under a roof are measured here.
-const UNDER_EAVES: f64 = 0.1;
+const UNDER_EAVES: f64 = 0.05;
 /// Walls are followed through at most this many joints.
 const MOST_JOINTS: usize = 32;
 
@@ -29,12 +29,12 @@ pub fn walls(
     }
     let at_cut = joined(slice, rooms, h);
     let is_terrace = at_cut.is_empty() && !rooms.is_empty();
-    if !is_terrace && !slice.pieces.iter().any(|piece| piece.role == Role::Cover) {
+    let is_roof = |it: &&Piece| it.role == Role::Cover && it.area().touches(at_cut);
+    let mut covers = slice.pieces.iter().filter(is_roof).peekable();
+    if !is_terrace && covers.peek().is_none() {
         return at_cut;
     }
     // The outer walls of an attic or a terrace may stop below the cut.
-    let covers =
-        slice.pieces.iter().filter(|it| it.role == Role::Cover && it.area().touches(at_cut));
     let roofed = covers.map(Piece::area).fold(at_cut, Area::union);
     let roofed =
         rooms.iter().map(|room| room.area().grown(NEAR_A_ROOM * h)).fold(roofed, Area::union);
