@@ -1,4 +1,4 @@
-//! Finds the walls of a building in a plan, apart from its trees, its fences and its roof.
+//! Finds the walls of a building, apart from its trees, its fences and its roof.
 
 use super::rooms::ZoneOutline;
 use super::slice::{Piece, Role, Slice};
@@ -40,6 +40,20 @@ pub fn walls(
         rooms.iter().map(|room| room.area().grown(NEAR_A_ROOM * h)).fold(roofed, Area::union);
     let low = Plane { axis: 1, value: subject.plane.value.min(subject.floor + UNDER_EAVES * h) };
     at_cut.union(joined(&Slice::of(scene, low, roofed, h), rooms, h))
+}
+
+/// Narrows the area of a section to the upright faces of what is cut near its rooms.
+pub fn between_walls(area: Area, slice: &Slice, rooms: &[ZoneOutline], h: f64) -> Area {
+    let near: Vec<Area> = rooms.iter().map(|room| room.area().grown(NEAR_A_ROOM * h)).collect();
+    let is_near = |piece: &&Piece| {
+        let area = piece.area();
+        piece.role.is_dark() && (near.is_empty() || near.iter().any(|room| room.touches(area)))
+    };
+    let faces = slice.pieces.iter().filter(is_near).flat_map(Piece::edges).map(Area::around);
+    let is_upright = |face: &Area| face.size().x < JOINED * h && face.size().y >= SHORTEST_WALL * h;
+    let Some(mut walls) = faces.filter(is_upright).reduce(Area::union) else { return area };
+    (walls.min.y, walls.max.y) = (area.min.y, area.max.y);
+    walls.within(area)
 }
 
 fn joined(slice: &Slice, rooms: &[ZoneOutline], h: f64) -> Area {

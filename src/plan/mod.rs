@@ -217,6 +217,8 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         key.push((ACCENT, "start"));
     }
     let built = if walls.is_empty() || scene.has_cloud() { cut.within(standing) } else { walls };
+    let built =
+        if plane.is_level() { built } else { footprint::between_walls(built, &slice, &rooms, h) };
     let sides = if has_chains { openings::sides(&slice, &rooms, walls, h) } else { Vec::new() };
     margins.dimensions(if built.is_empty() { standing } else { built }.within(shown), &sides);
     if !plane.is_level() {

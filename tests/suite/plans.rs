@@ -232,3 +232,10 @@ fn the_diagonal_of_a_narrow_face_is_not_drawn() {
         assert!(ends[0] == ends[2] || ends[1] == ends[3], "{line}");
     }
 }
+
+#[test]
+fn a_section_is_measured_between_its_walls() {
+    let text = format!("{HOUSE}\nBOX -1 6 -1 11 6.2 7\nBOX 14 -0.3 2 14.4 4 3");
+    let section = Drawing::of(&Folder::with("w.txt", text), "plan w.txt --cut z=2.5");
+    assert!(section.words().contains(&"10.00 m"), "{:?}", section.words());
+}
