@@ -92,7 +92,7 @@ impl Naming<'_> {
         });
         let (mut all, mut key) = (Vec::new(), Vec::new());
         for room in &rooms[rooms.len().saturating_sub(MOST_NAMED)..] {
-            let name = shortened(&room.zone.name);
+            let name = shortened(room.zone.shown_name());
             let number = room.zone.number.as_deref().map(shortened).filter(|it| *it != name);
             let measures = self.measures(room);
             let details: Vec<String> = number.iter().chain(&measures).cloned().collect();

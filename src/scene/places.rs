@@ -17,6 +17,8 @@ pub struct Zone {
     pub name: String,
     /// The room number that the file gives, such as `A202`.
     pub number: Option<String>,
+    /// The name as the file has it, before repeated names are told apart.
+    pub given_name: String,
     /// The triangles around the zone, which may be wound either way.
     pub shell: Vec<[Vec3; 3]>,
     pub bounds: Bounds,
@@ -32,6 +34,7 @@ impl Zone {
         let bounds = Bounds::around(shell.as_flattened().iter().copied());
         Self {
             name: name.into(),
+            given_name: name.into(),
             number: None,
             shell,
             bounds,
@@ -42,10 +45,15 @@ impl Zone {
         }
     }
 
+    /// The name to print. Rooms that have numbers need nothing more to tell them apart.
+    pub fn shown_name(&self) -> &str {
+        if self.number.is_some() { &self.given_name } else { &self.name }
+    }
+
     /// Returns the zone's name, after its number if it has one.
     pub fn label(&self) -> String {
         let number = self.number.as_ref().filter(|number| **number != self.name);
-        number.map_or(self.name.clone(), |number| format!("{number} {}", self.name))
+        number.map_or(self.name.clone(), |number| format!("{number} {}", self.shown_name()))
     }
 
     /// Whether its shell is both above and below the point.

@@ -85,6 +85,8 @@ fn a_room_goes_by_its_number_too() {
         assert_near([eye[1]], [4.5 + 1.6], 1e-3);
     }
     assert!(folder.end("m.ifc", "goto g01\nexpect G01", "").grounded);
+    folder.run("plan m.ifc --storey 1 -o p.svg").succeeds();
+    assert!(folder.read("p.svg").contains(">Office<"));
     folder.run("plan m.ifc -o p.svg").succeeds();
     assert!(folder.read("p.svg").contains("G01 · 42.6 m²"));
 }
