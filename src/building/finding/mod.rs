@@ -17,6 +17,7 @@ use crate::base::plane::{Area, Point};
 use crate::scene::{Scene, Zone};
 use cgmath::InnerSpace;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use walls::{Walls, at};
 
 /// Each segment is thickened by this on both sides, which seals a crack of twice as much.
@@ -87,7 +88,14 @@ fn spaces(walls: &Walls, h: f64) -> Vec<Figure> {
         let across = Point::new(-along.y, along.x);
         vec![from - along - across, to + along - across, to + along + across, from - along + across]
     };
-    let united = figure::union(walls.segments.iter().copied().map(stroke));
+    // Finely divided things, such as curtains, would give many strokes that nearly coincide, and uniting those is slow.
+    let mut seen = FxHashSet::default();
+    let is_new = |ends: &[Point; 2]| {
+        let [a, b] =
+            ends.map(|end| [end.x, end.y].map(|at| (2.0 * at / (STROKE * h)).floor() as i64));
+        seen.insert([a.min(b), a.max(b)])
+    };
+    let united = figure::union(walls.segments.iter().copied().filter(is_new).map(stroke));
     let smooth: Vec<_> = united.iter().map(|it| figure::simplified(it, TOLERANCE * h)).collect();
     let mut rings = [smooth.concat(), doorways::plugs(&smooth, h)].concat();
     // A room may be open on one side, as a stage set or an unfinished scan is.
