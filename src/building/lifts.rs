@@ -76,10 +76,7 @@ fn landings(scene: &Scene, shaft: &Bounds, storeys: &[f64], h: f64) -> Vec<Landi
     let (mut column, centre) = (shaft.grown(SHAFT_WALL * h), shaft.centre());
     (column.min.y, column.max.y) = (scene.bounds.min.y, scene.bounds.max.y);
     let landing = |door: u32| {
-        let is_shown = |&at: &u32| scene.is_whole(scene.instance(at).node);
-        let aperture = scene
-            .aperture(door)
-            .filter(|_| scene.doors().all[door as usize].instances.iter().any(is_shown))?;
+        let aperture = scene.shown_aperture(door)?;
         let (outer, [left, right]) = (aperture.outer, aperture.clear);
         let middle = aperture.point((left + right) / 2.0, outer.min.y, outer.centre().z);
         let away = level(middle - centre);

@@ -31,6 +31,13 @@ impl Scene {
         built_once(&self.doors().all[door as usize].aperture, || self.measure(door)).as_ref()
     }
 
+    /// The same, but `None` for a door that is hidden.
+    pub fn shown_aperture(&self, door: u32) -> Option<&Aperture> {
+        let is_shown = |&instance: &u32| self.is_whole(self.instance(instance).node);
+        self.aperture(door)
+            .filter(|_| self.doors().all[door as usize].instances.iter().any(is_shown))
+    }
+
     fn measure(&self, door: u32) -> Option<Aperture> {
         let (own, mut faces) = (&self.doors().all[door as usize], Vec::new());
         for &instance in &own.instances {
@@ -86,9 +93,7 @@ impl Scene {
     /// Visits triangles that stand for the frame and the open leaf of each model's door near the region.
     pub(super) fn for_jambs(&self, region: Bounds, mut visit: impl FnMut([Vec3; 3])) {
         for door in self.doors().indices_near(region) {
-            let is_shown = |&instance: &u32| self.is_whole(self.instance(instance).node);
-            let is_there = self.doors().all[door as usize].instances.iter().any(is_shown);
-            let Some(aperture) = self.aperture(door).filter(|_| is_there) else { continue };
+            let Some(aperture) = self.shown_aperture(door) else { continue };
             let Bounds { min, max } = aperture.outer;
             for (outer, inner) in [min.x, max.x].into_iter().zip(aperture.clear) {
                 let plan = [(outer, min.z), (inner, min.z), (inner, max.z), (outer, max.z)];
