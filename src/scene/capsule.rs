@@ -69,6 +69,17 @@ impl Capsule {
         }
     }
 
+    /// A quick test that rules out most small triangles: the line from the axis to the triangle's box is tried as a
+    /// separating axis.
+    fn may_touch(&self, corners: [Vec3; 3], motion: Vec3) -> bool {
+        let corners = corners.map(|corner| corner - self.bottom);
+        let near = Bounds::around(corners).nearest_to(UP * self.length / 2.0);
+        let way = near - UP * near.y.clamp(0.0, self.length);
+        let nearest = corners.iter().map(|corner| corner.dot(way)).fold(f64::INFINITY, f64::min);
+        let gap = nearest - (way.y * self.length).max(0.0) - way.dot(motion).max(0.0);
+        gap <= 0.0 || gap * gap < self.radius * self.radius * way.magnitude2()
+    }
+
     /// The triangle as seen from the capsule's bottom, or `None` if it has no area or the capsule
     /// stays clear of its plane.
     fn threat(&self, corners: [Vec3; 3], motion: Vec3) -> Option<Triangle> {
@@ -128,10 +139,11 @@ impl Scene {
             (None, capsule, capsule.bounds(motion));
         let (capsule, motion) = (&shape.round(), shape.stretch(motion));
         self.for_obstacles(region, ALL_NODES, |corners| {
-            let corners = shape.stretch_triangle(corners);
             let latest = first.map_or(1.0, |contact| contact.fraction);
-            if let Some(triangle) =
-                capsule.threat(corners, motion * latest).filter(|_| latest > 0.0)
+            if latest > 0.0
+                && let corners = shape.stretch_triangle(corners)
+                && capsule.may_touch(corners, motion * latest)
+                && let Some(triangle) = capsule.threat(corners, motion * latest)
             {
                 // Brushing an edge that is flush with the surface being followed is no contact. Its normal
                 // would lean back a hair, and two of those make a wedge.
@@ -175,8 +187,10 @@ impl Scene {
                     >= capsule.radius * (1.0 - SQUEEZE)
         };
         self.for_obstacles(shape.bounds(ZERO), nodes, |corners| {
-            free =
-                free && capsule.threat(shape.stretch_triangle(corners), ZERO).is_none_or(is_clear);
+            let corners = shape.stretch_triangle(corners);
+            if free && capsule.may_touch(corners, ZERO) {
+                free = capsule.threat(corners, ZERO).is_none_or(is_clear);
+            }
         });
         free
     }
