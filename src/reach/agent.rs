@@ -196,12 +196,18 @@ impl<'a> Agent<'a> {
         let is_wall = unit(level(way)).is_some_and(|ahead| {
             self.scene.occluded(Ray::new(waist, ahead, level(way).magnitude()), Mask::Solid)
         });
-        let has_tread = |share: f64| {
-            let body = Body::grounded(from.feet() + level(way) * share, build, false);
-            floor_near(&body, 0.0, build.step_reach(), self.scene)
-                .is_some_and(|floor| floor > body.feet.y + 1e-3 * build.radius)
-        };
-        is_wall || way.y > build.step_reach() && ![1.0, 0.5].into_iter().any(has_tread)
+        is_wall || way.y > build.step_reach() && !self.has_treads(from.feet(), way)
+    }
+
+    /// Whether the foot, stride by stride along this way, finds floors that lead up to its end.
+    fn has_treads(&self, from: Vec3, way: Vec3) -> bool {
+        let (build, reach) = (self.ability.build, self.ability.build.step_reach());
+        let strides = (level(way).magnitude() / build.stride()).ceil().max(1.0);
+        let climbed = (1..=strides as u32).fold(from.y, |y, stride| {
+            let feet = Vec3 { y, ..from + way * f64::from(stride) / strides };
+            floor_near(&Body::grounded(feet, build, false), 0.0, reach, self.scene).unwrap_or(y)
+        });
+        climbed > from.y && climbed >= from.y + way.y - reach
     }
 
     /// Whether the floor keeps near the straight line between them.

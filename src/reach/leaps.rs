@@ -16,6 +16,9 @@ const LONGEST_DROP: f64 = 3.0;
 /// `is_wanted` tells which of the places that are known are worth a leap.
 pub fn add(lattice: &Lattice, node: u32, ways: &mut Ways, is_wanted: &dyn Fn(u32) -> bool) {
     let jumps = lattice.agent.ability.jumps;
+    if lattice.agent.ability.build.rolls {
+        return;
+    }
     for point in 0..COMPASS.len() as i32 {
         let is_drop = ways.drops >> point & 1 == 1;
         // A ledge is faced squarely, or nearly so, from one of the four main points.

@@ -143,7 +143,7 @@ impl Build {
         FOOT * self.radius
     }
 
-    pub(super) fn stride(&self) -> f64 {
+    pub fn stride(&self) -> f64 {
         // On wheels, a stride up the steepest slope must rise by less than a step.
         if self.rolls {
             (STRIDE * self.radius).min(self.step / self.gradient() / 2.0)
