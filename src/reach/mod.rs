@@ -5,12 +5,14 @@
 
 mod agent;
 mod flood;
+mod floors;
 mod graph;
 mod lattice;
 mod leaps;
 mod network;
 mod reasons;
 mod route;
+mod sealed;
 mod traps;
 
 pub use graph::Routes;

@@ -1,10 +1,13 @@
 //! Finds the one thing that keeps the body from a zone, by trying bodies that lack one limit each.
 
 use super::agent::{Ability, Agent};
-use super::graph::{Cell, Graph, START};
+use super::floors::is_floorless;
+use super::graph::{Graph, START};
 use super::lattice::Lattice;
+use super::sealed::is_sealed;
 use crate::base::diagnostic::quoted;
 use crate::base::geometry::{Bounds, UP, Vec3, level, rounded, unit};
+use crate::building::raycaster::Raycaster;
 use crate::lint::wording::source_of;
 use crate::scene::{Capsule, Hit, Scene, Zone};
 use crate::walk::Build;
@@ -20,8 +23,8 @@ const HIGH_STEP: f64 = 0.55;
 const STEEP: f64 = 0.4;
 /// Each trial ends after finding this many more places.
 const MOST_NEW_PLACES: usize = 120_000;
-/// An edge with more waypoints than this is tried more sparsely.
-const LONG_EDGE: usize = 1000;
+/// A trial looks whether it has entered its zones after each so many waves.
+const WAVES_A_LOOK: usize = 8;
 /// How many places are measured along each link.
 const SAMPLES: u32 = 8;
 
@@ -159,29 +162,44 @@ fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
 
 /// Says what keeps the body from each zone, where one thing does.
 pub fn find(lattice: &Lattice, zones: &[&Zone]) -> Vec<Option<String>> {
-    let limits = [Limit::Jump, Limit::Step(USUAL_STEP), Limit::Width, Limit::Step(HIGH_STEP)];
-    let mut trials: Vec<_> = limits.par_iter().map(|&limit| trial(lattice, limit, zones)).collect();
-    // Whoever may jump may crouch, so only then can a crouch be enough.
-    let jumping = trials.remove(0);
-    let may_crouch = jumping.iter().flatten().any(Option::is_some);
-    trials.extend([may_crouch.then(|| trial(lattice, Limit::Height, zones)).flatten(), jumping]);
-    let first = |zone: usize| trials.iter().flatten().find_map(|reasons| reasons[zone].clone());
-    (0..zones.len()).map(first).collect()
+    let (scene, build) = (lattice.agent.scene, lattice.agent.ability.build);
+    let slim = Build { radius: SLIM * build.radius, ..build };
+    let plain_reason = |zone: &&Zone| {
+        if is_floorless(zone, slim, &Raycaster::new(scene)) {
+            Some("it has no floor".into())
+        } else {
+            is_sealed(zone, slim, &lattice.graph, scene).then(|| "it has no way in".into())
+        }
+    };
+    let mut reasons: Vec<_> = zones.par_iter().map(plain_reason).collect();
+    let mut open: Vec<usize> = (0..zones.len()).filter(|&zone| reasons[zone].is_none()).collect();
+    let [low, high] = [USUAL_STEP, HIGH_STEP].map(Limit::Step);
+    for limit in [low, Limit::Width, high, Limit::Height, Limit::Jump] {
+        let wanted: Vec<&Zone> = open.iter().map(|&zone| zones[zone]).collect();
+        for (&zone, reason) in open.iter().zip(trial(lattice, limit, &wanted).into_iter().flatten())
+        {
+            reasons[zone] = reason;
+        }
+        open.retain(|&zone| reasons[zone].is_none());
+    }
+    reasons
 }
 
 /// Floods on without one limit, and says how it is in the way of each zone that is then reached.
 fn trial(lattice: &Lattice, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<String>>> {
     let (scene, ability, known) = (lattice.agent.scene, lattice.agent.ability, &lattice.graph);
     let lifted = limit.lifted(ability).filter(|_| !zones.is_empty())?;
-    // A ledge or a gap that is worth a jump is wider than one place, and in a large building than two.
-    let edge = || known.reached().filter(|(_, node)| node.is_at_edge);
-    let stride = if edge().count() > LONG_EDGE { 3 } else { 2 };
-    let is_spared = |cell: Cell| matches!(limit, Limit::Jump) && (cell[0] + cell[1]) % stride != 0;
-    let edge = edge().filter(|(_, node)| !is_spared(node.cell));
+    let edge = known.reached().filter(|(_, node)| node.is_at_edge);
     let agent = Agent { scene, ability: lifted };
     let mut trial = Lattice::resuming(agent, known.clone(), edge.map(|(id, _)| id).collect());
     trial.links_all = false;
-    while trial.graph.nodes.len() < known.nodes.len() + MOST_NEW_PLACES && trial.wave() {}
+    let mut left = zones.to_vec();
+    while !left.is_empty()
+        && trial.graph.nodes.len() < known.nodes.len() + MOST_NEW_PLACES
+        && (0..WAVES_A_LOOK).all(|_| trial.wave())
+    {
+        left.retain(|zone| trial.graph.in_zone(zone, ability.build).next().is_none());
+    }
     let reason = |zone: &&Zone| {
         let entry = trial.graph.in_zone(zone, ability.build).min()?;
         limit.explain(&new_part(&trial.graph, known, entry), ability.build, scene)

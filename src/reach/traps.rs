@@ -89,6 +89,10 @@ fn find_ways_out(lattice: &mut Lattice, caught: &[u32], is_safe: &[bool]) -> boo
 /// Returns the nodes of each trap, of which the first is the way in.
 pub fn find(lattice: &mut Lattice) -> Vec<Vec<u32>> {
     const MOST_ROUNDS: usize = 12;
+    // Wheels take no drop, so they can always go back the way that they came.
+    if lattice.agent.ability.build.rolls {
+        return Vec::new();
+    }
     let is_outside = outside(lattice);
     let mut is_inside = vec![false; lattice.graph.nodes.len()];
     spread(&mut is_inside, vec![START], |node| {
