@@ -120,7 +120,21 @@ pub fn convex_hull(mut points: Vec<Point>) -> Vec<Point> {
     [chain(&mut points.iter()), chain(&mut points.iter().rev())].concat()
 }
 
-fn distance(point: Point, [from, to]: [Point; 2]) -> f64 {
+/// The point of a segment that is nearest to this one.
+pub fn nearest_on([from, to]: [Point; 2], point: Point) -> Point {
     let share = (point - from).dot(to - from) / (to - from).magnitude2().max(f64::MIN_POSITIVE);
-    (point - from - (to - from) * share.clamp(0.0, 1.0)).magnitude()
+    from + (to - from) * share.clamp(0.0, 1.0)
+}
+
+pub fn distance(point: Point, segment: [Point; 2]) -> f64 {
+    (point - nearest_on(segment, point)).magnitude()
+}
+
+/// Whether two segments cross. A point that lies on the other's line counts as being to one side of it.
+pub fn crosses(one: [Point; 2], other: [Point; 2]) -> bool {
+    let parts = |[from, to]: [Point; 2], ends: [Point; 2]| {
+        let [a, b] = ends.map(|end| (to - from).perp_dot(end - from) > 0.0);
+        a != b
+    };
+    parts(one, other) && parts(other, one)
 }

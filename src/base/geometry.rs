@@ -9,6 +9,8 @@ pub type Mat4 = Matrix4<f64>;
 pub const ZERO: Vec3 = Vec3::new(0.0, 0.0, 0.0);
 pub const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
 
+pub type Polygon = smallvec::SmallVec<[Vec3; 8]>;
+
 pub fn widen(vector: [f32; 3]) -> Vec3 {
     vector.map(f64::from).into()
 }
@@ -49,6 +51,19 @@ pub fn rotation([yaw, pitch, roll]: [f64; 3]) -> Mat4 {
 /// Points out of the counter-clockwise side, and is twice the area long.
 pub fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a)
+}
+
+/// The part of a convex polygon where a linear function is not negative (Sutherland and Hodgman, 1974).
+pub fn clipped(polygon: &[Vec3], inside: impl Fn(Vec3) -> f64) -> Polygon {
+    let mut kept = Polygon::new();
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let [before, after] = [from, to].map(&inside);
+        kept.extend((before >= 0.0).then_some(from));
+        if (before >= 0.0) != (after >= 0.0) {
+            kept.push(from + (to - from) * (before / (before - after)));
+        }
+    }
+    kept
 }
 
 pub fn centroid([a, b, c]: [Vec3; 3]) -> Vec3 {

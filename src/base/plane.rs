@@ -5,6 +5,16 @@ use super::geometry::{Bounds, Vec3};
 /// On the page, in the world's units. The second number runs down.
 pub type Point = cgmath::Vector2<f64>;
 
+/// Where a point of the world is on a plan.
+pub fn in_plan(point: Vec3) -> Point {
+    Point::new(point.x, point.z)
+}
+
+/// The point of the world that is at this height over a point of a plan.
+pub fn at_height(point: Point, y: f64) -> Vec3 {
+    Vec3::new(point.x, y, point.y)
+}
+
 /// A plan looks down. A section looks toward +X or toward -Z, so that its own axis runs to the right.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plane {

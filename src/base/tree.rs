@@ -210,6 +210,20 @@ impl Tree {
         }
     }
 
+    /// Visits the items in the leaves that are within reach, nearer leaves first. `distance` must not overstate how
+    /// far anything in a box is, and `visit` returns the reach that is left.
+    pub fn nearest(
+        &self,
+        distance: impl Fn(Bounds) -> f64,
+        mut reach: f64,
+        mut visit: impl FnMut(u32) -> f64,
+    ) {
+        if !self.nodes.is_empty() {
+            let entry = |node: u32| distance(self.bounds(node));
+            self.follow((entry(0), 0), &entry, &mut reach, &mut visit);
+        }
+    }
+
     fn follow(
         &self,
         (distance, node): (f64, u32),

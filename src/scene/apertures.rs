@@ -91,7 +91,7 @@ impl Scene {
     }
 
     /// Visits triangles that stand for the frame and the open leaf of each model's door near the region.
-    pub(super) fn for_jambs(&self, region: Bounds, mut visit: impl FnMut([Vec3; 3])) {
+    pub(super) fn for_jambs(&self, region: Bounds, mut visit: impl FnMut(u32, [Vec3; 3])) {
         for door in self.doors().indices_near(region) {
             let Some(aperture) = self.shown_aperture(door) else { continue };
             let Bounds { min, max } = aperture.outer;
@@ -100,7 +100,7 @@ impl Scene {
                 for ends in plan.array_windows::<2>() {
                     let [[a, d], [b, c]] =
                         ends.map(|(x, z)| [min.y, max.y].map(|y| aperture.point(x, y, z)));
-                    [[a, b, c], [a, c, d]].into_iter().for_each(&mut visit);
+                    [[a, b, c], [a, c, d]].into_iter().for_each(|corners| visit(door, corners));
                 }
             }
         }

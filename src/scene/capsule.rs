@@ -169,7 +169,7 @@ impl Scene {
         mut visit: impl FnMut([Vec3; 3]),
     ) {
         if self.state.counts_frames && nodes == ALL_NODES {
-            self.for_jambs(region, &mut visit);
+            self.for_jambs(region, |_, corners| visit(corners));
         }
         self.for_solids(region, nodes, visit);
     }
