@@ -2,8 +2,8 @@
 
 use super::storeys::{SAME_FLOOR, Storey};
 use crate::base::figure::{self, Figure};
-use crate::base::geometry::{UP, Vec3};
-use crate::base::plane::Point;
+use crate::base::geometry::UP;
+use crate::base::plane::{Point, at_height};
 use crate::scene::{Mask, Ray, Scene, Zone};
 
 /// A room may begin this far above its floor.
@@ -34,11 +34,10 @@ impl Room {
             !zone.is_found || level.is_none() || level == storey
         };
         let has_floor = |at: Point| {
-            let ray = Ray::new(Vec3::new(at.x, from, at.y), -UP, from - bottom);
+            let ray = Ray::new(at_height(at, from), -UP, from - bottom);
             scene.nearest(ray, Mask::Solid).is_some_and(|floor| is_own(floor.point.y))
         };
-        let in_plan = |corners: &[Vec3; 3]| corners.map(|at| Point::new(at.x, at.z)).into();
-        let outline = figure::union(zone.shell.iter().map(in_plan));
+        let outline = zone.outline();
         let whole: f64 = outline.iter().map(figure::area).sum();
         let area = match area_where(&outline, rays, has_floor) {
             rough if rough > 0.0 && rough < (1.0 - 1e-9) * whole => {

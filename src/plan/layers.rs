@@ -2,7 +2,7 @@
 
 use super::sheet::rows_of;
 use super::subject::Subject;
-use crate::base::plane::{Area, Point};
+use crate::base::plane::{Area, Point, in_plan};
 use crate::reach::Reach;
 use crate::scene::{Kind, Scene, is_cloud};
 use rustc_hash::FxHashSet;
@@ -39,12 +39,10 @@ pub fn squares(reach: &Reach, subject: &Subject, h: f64) -> [Vec<Vec<Point>>; 2]
     let lower = subject.storey.and_then(|storey| storey.checked_sub(1));
     let beneath = lower.map_or(f64::NEG_INFINITY, |lower| subject.storeys[lower] + h);
     let Some(first) = reach.squares.first() else { return Default::default() };
-    let (corner, mut highest) =
-        (Point::new(first.centre.x, first.centre.z), std::collections::BTreeMap::new());
+    let (corner, mut highest) = (in_plan(first.centre), std::collections::BTreeMap::new());
     let below_cut = reach.squares.iter().filter(|square| square.centre.y < subject.plane.value);
     for square in below_cut.filter(|square| square.centre.y >= beneath || square.is_trap) {
-        let cell = ((Point::new(square.centre.x, square.centre.z) - corner) / square.side)
-            .map(|at| at.round() as i64);
+        let cell = ((in_plan(square.centre) - corner) / square.side).map(|at| at.round() as i64);
         let known = highest.entry((square.side.to_bits(), [cell.x, cell.y])).or_insert(square);
         *known = if square.centre.y > known.centre.y { square } else { known };
     }

@@ -3,7 +3,9 @@
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
+use crate::base::figure::{self, Figure};
 use crate::base::geometry::{Bounds, UP, Vec3, ZERO, crossing, widen};
+use crate::base::plane::in_plan;
 use crate::base::tree::{Extent, Tree};
 use crate::world::{Spot, World};
 use std::collections::HashMap;
@@ -54,6 +56,11 @@ impl Zone {
     pub fn label(&self) -> String {
         let number = self.number.as_ref().filter(|number| **number != self.name);
         number.map_or(self.name.clone(), |number| format!("{number} {}", self.shown_name()))
+    }
+
+    /// What it covers on a plan.
+    pub fn outline(&self) -> Vec<Figure> {
+        figure::union(self.shell.iter().map(|corners| corners.map(in_plan).into()))
     }
 
     /// Whether its shell is both above and below the point.

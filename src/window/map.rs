@@ -7,6 +7,7 @@ use super::update::Mailbox;
 use crate::base::camera::{ClipPlane, Pose, View};
 use crate::base::diagnostic::printable;
 use crate::base::geometry::{UP, Vec3, rounded};
+use crate::base::plane::in_plan;
 use crate::plan::{self, Area, Cut, Extras, Point, Subject};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
@@ -89,7 +90,7 @@ impl Map {
 
     pub fn inset(&self, walk: &Walk) -> Option<Inset> {
         let (plan, pose) = (self.plan.as_ref().filter(|_| self.shows_plan)?, walk.pose());
-        let [eye, heading] = [pose.eye, pose.heading()].map(|it| Point::new(it.x, it.z));
+        let [eye, heading] = [pose.eye, pose.heading()].map(in_plan);
         let you = (eye - plan.page.min).zip(plan.page.size(), |at, side| at / side);
         Some(Inset { picture: plan.picture.clone(), you, heading })
     }

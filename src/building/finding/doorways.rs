@@ -1,10 +1,9 @@
 //! Closes the doorways that have no lintel, by carrying each free end of a wall straight on.
 //! Lengths are in eye heights.
 
-use super::walls::at;
 use crate::base::figure::{self, Figure};
 use crate::base::geometry::Bounds;
-use crate::base::plane::Point;
+use crate::base::plane::{Point, at_height};
 use crate::base::tree::{Extent, Tree};
 use cgmath::InnerSpace;
 
@@ -20,7 +19,8 @@ const SQUARE: f64 = 0.9;
 pub fn plugs(walls: &[Figure], h: f64) -> Vec<Vec<Point>> {
     let rings = || walls.iter().flatten();
     let edges: Vec<[Point; 2]> = rings().flat_map(|ring| figure::edges(ring)).collect();
-    let around = |ends: [Point; 2]| Extent::holding(Bounds::around(ends.map(|end| at(end, 0.0))));
+    let around =
+        |ends: [Point; 2]| Extent::holding(Bounds::around(ends.map(|end| at_height(end, 0.0))));
     let tree = Tree::build(edges.len(), |edge| around(edges[edge as usize]));
     let plug = |[a, b, c, d]: [Point; 4]| {
         let (thickness, end) = ((c - b).magnitude(), (c - b).normalize());

@@ -13,12 +13,12 @@ use super::storeys::Storey;
 use crate::base::camera::Pose;
 use crate::base::figure::{self, Figure};
 use crate::base::geometry::{UP, Vec3};
-use crate::base::plane::{Area, Point};
+use crate::base::plane::{Area, Point, at_height};
 use crate::scene::{Scene, Zone};
 use cgmath::InnerSpace;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use walls::{Walls, at};
+use walls::Walls;
 
 /// Each segment is thickened by this on both sides, which seals a crack of twice as much.
 const STROKE: f64 = 0.02;
@@ -126,7 +126,7 @@ fn is_room(space: &Figure, floor: f64, walls: &Walls, rays: &Raycaster, h: f64) 
     let Some([a, b, c]) = triangles.max_by_key(|it| figure::signed_area(it).abs().to_bits()) else {
         return false;
     };
-    let [eye, top] = [h, walls.height].map(|height| at((a + b + c) / 3.0, floor + height));
+    let [eye, top] = [h, walls.height].map(|height| at_height((a + b + c) / 3.0, floor + height));
     // Some of its faces may lie in the same plane as the fronts of its neighbours.
     let sees_back = |pose: &Pose| {
         rays.cast(top, pose.heading(), f64::INFINITY).is_some_and(|hit| hit.from_behind)
@@ -138,7 +138,7 @@ fn is_room(space: &Figure, floor: f64, walls: &Walls, rays: &Raycaster, h: f64) 
         || rays.is_in_block(top)
         || area < LARGEST_SOLID * h * h
             && headings(16).filter(sees_back).count() > if has_lid { 4 } else { 10 };
-    let has_roof = |point| !rays.is_under_sky(at(point, floor + h));
+    let has_roof = |point| !rays.is_under_sky(at_height(point, floor + h));
     !is_solid
         && rays.enclosure(eye).max(rays.enclosure(top)) >= WALLED
         && (!walls.is_roofed
@@ -147,9 +147,13 @@ fn is_room(space: &Figure, floor: f64, walls: &Walls, rays: &Raycaster, h: f64) 
 
 fn prism(outline: &[Figure], bottom: f64, top: f64) -> Vec<[Vec3; 3]> {
     let caps = outline.iter().flat_map(figure::triangles);
-    let caps = caps.flat_map(|corners| [bottom, top].map(|y| corners.map(|point| at(point, y))));
+    let caps =
+        caps.flat_map(|corners| [bottom, top].map(|y| corners.map(|point| at_height(point, y))));
     let sides = outline.iter().flatten().flat_map(|ring| figure::edges(ring)).flat_map(|[a, b]| {
-        [[at(a, bottom), at(b, bottom), at(b, top)], [at(a, bottom), at(b, top), at(a, top)]]
+        [
+            [at_height(a, bottom), at_height(b, bottom), at_height(b, top)],
+            [at_height(a, bottom), at_height(b, top), at_height(a, top)],
+        ]
     });
     caps.chain(sides).collect()
 }

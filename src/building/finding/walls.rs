@@ -4,7 +4,7 @@
 //! wall by the clear span beneath it.
 
 use crate::base::geometry::{UP, Vec3, area_normal};
-use crate::base::plane::{Plane, Point};
+use crate::base::plane::{Plane, Point, at_height};
 use crate::building::floors::Floor;
 use crate::building::raycaster::{Raycaster, headings};
 use crate::building::storeys::Storey;
@@ -49,10 +49,6 @@ pub struct Walls {
     /// The height of the main section above the floor.
     pub height: f64,
     pub is_roofed: bool,
-}
-
-pub fn at(point: Point, y: f64) -> Vec3 {
-    Vec3::new(point.x, y, point.y)
 }
 
 impl Walls {
@@ -132,7 +128,7 @@ fn walls_in(
     rays: &Raycaster,
     h: f64,
 ) -> Vec<[Point; 2]> {
-    let along = at((to - from).normalize(), 0.0);
+    let along = at_height((to - from).normalize(), 0.0);
     let across = along.cross(UP) * h;
     let has_wall =
         |point: Vec3| rays.cast(point - across * LEAN, across / h, 2.0 * LEAN * h).is_some();
@@ -147,7 +143,7 @@ fn walls_in(
     let count = ((to - from).magnitude() / (PIECE * h)).ceil().min(MOST_PIECES);
     let point = |piece: f64| from + (to - from) * piece / count;
     let is_kept = |piece: u32| {
-        let middle = at(point(f64::from(piece) + 0.5), low);
+        let middle = at_height(point(f64::from(piece) + 0.5), low);
         has_wall(middle)
             || has_wall(Vec3 { y: high, ..middle })
                 && clear_span(middle, along) + clear_span(middle, -along) < WIDEST_OPENING * h

@@ -3,6 +3,7 @@
 
 use super::{Link, Purpose, Stop, Tour};
 use crate::base::geometry::{array, rounded};
+use crate::base::plane::in_plan;
 use crate::plan::{self, Area, Cut, Extras, Point, Sheet, Subject, escaped};
 use crate::walk::Walk;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -52,7 +53,7 @@ pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<FloorPlan>, Vec<Option<usize>>) 
                 stop.room.is_none() && (stop.name.is_some() || stop.purpose == Purpose::Step);
             storey_of(stop) == storey && (storey.is_none() || !is_outside)
         };
-        let spot = |stop: &Stop| Point::new(stop.pose.eye.x, stop.pose.eye.z);
+        let spot = |stop: &Stop| in_plan(stop.pose.eye);
         let mut spots: Vec<Point> = tour.stops.iter().filter(is_held).map(spot).collect();
         if spots.is_empty() {
             spots.extend(tour.stops.iter().filter(|stop| storey_of(stop) == storey).map(spot));
@@ -110,7 +111,7 @@ pub fn html(
         };
         let spot = on[at].map(|floor| {
             let page = floors[floor].sheet.page;
-            let from_corner = Point::new(stop.pose.eye.x, stop.pose.eye.z) - page.min;
+            let from_corner = in_plan(stop.pose.eye) - page.min;
             [0, 1].map(|axis| rounded(from_corner[axis] / page.size()[axis], 4))
         });
         stops.push(json!({
