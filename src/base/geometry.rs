@@ -81,6 +81,13 @@ pub fn spread_directions(count: usize) -> impl Iterator<Item = Vec3> + Clone {
     })
 }
 
+/// The middle one of these values, or the higher of the middle two.
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied()
+}
+
 pub fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

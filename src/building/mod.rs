@@ -1,4 +1,4 @@
-//! A scene understood as a building: its site, ground, storeys, entrance, rooms and lifts.
+//! A scene understood as a building: its site, ground, storeys, entrance, rooms, stairs and lifts.
 //!
 //! `start::arrive` makes one `Building` for each world that is opened, from the fitted scene and an eye
 //! height. The start, plans, reach, tours and the window all ask it, so they cannot disagree. What the
@@ -31,9 +31,10 @@ mod storeys;
 
 pub use lifts::Lift;
 pub use rooms::Room;
+pub use stairs::Stair;
 pub use storeys::Storey;
 
-use crate::base::geometry::{Vec3, rounded};
+use crate::base::geometry::{Vec3, median, rounded};
 use crate::scene::{Places, Scene, built_once};
 use floors::Floors;
 use raycaster::Raycaster;
@@ -59,6 +60,7 @@ pub struct Building {
     places: OnceLock<Option<Places>>,
     rooms: OnceLock<Vec<Room>>,
     lifts: OnceLock<Vec<Lift>>,
+    stairs: OnceLock<Vec<Stair>>,
 }
 
 struct Levels {
@@ -77,6 +79,7 @@ impl Building {
             places: OnceLock::new(),
             rooms: OnceLock::new(),
             lifts: OnceLock::new(),
+            stairs: OnceLock::new(),
         };
         if building.scene.world.environment.lacks_ground() {
             building.scene.ground = building.entrance().map(|storey| storey.height);
@@ -106,7 +109,7 @@ impl Building {
             storeys::fill_gaps(
                 &mut storeys,
                 &floors,
-                &stairs::declared(scene),
+                &stairs::boxes(scene),
                 &Raycaster::new(scene),
                 h,
             );
@@ -181,6 +184,11 @@ impl Building {
         })
     }
 
+    /// The flights of stairs, and the ramps of a text world.
+    pub fn stairs(&self) -> &[Stair] {
+        built_once::<Vec<_>>(&self.stairs, || stairs::find(&self.scene, self.eye_height))
+    }
+
     pub fn lifts(&self) -> &[Lift] {
         built_once::<Vec<_>>(&self.lifts, || {
             lifts::find(&self.scene, &self.heights(), self.eye_height)
@@ -198,9 +206,7 @@ impl Building {
     pub fn roofed_floor_above(&self, feet: f64) -> Option<f64> {
         let near = feet..feet + LOWEST_STOREY * 2.0 * self.eye_height;
         let roofed = self.floors().all.iter().filter(|it| it.ceiling.is_some() && it.is_level);
-        let mut heights: Vec<f64> =
-            roofed.map(|floor| floor.at.y).filter(|y| near.contains(y)).collect();
-        heights.sort_by(f64::total_cmp);
-        (heights.len() >= FEWEST_FLOORS).then(|| heights[heights.len() / 2])
+        let heights = roofed.map(|floor| floor.at.y).filter(|y| near.contains(y));
+        median(heights.clone()).filter(|_| heights.count() >= FEWEST_FLOORS)
     }
 }

@@ -140,7 +140,11 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let furniture_edges =
         furniture.iter().map(|ring| closed(ring)).chain(slice.lines(is_furniture)).collect();
     let doors = doors::lines(scene, plane, &slice);
-    let stairs = if plane.is_level() { stairs::arrows(scene, subject, h) } else { Vec::new() };
+    let stairs = if plane.is_level() {
+        stairs::arrows(walk.building.stairs(), scene, subject, h)
+    } else {
+        Vec::new()
+    };
     let busy = busy_cells(&beyond, [&doors, &stairs], &slice, letters);
     let is_missed = |room: &ZoneOutline| {
         extras.reach.is_some_and(|reach| reach.distances[room.index].is_none())
