@@ -130,6 +130,16 @@ pub fn distance(point: Point, segment: [Point; 2]) -> f64 {
     (point - nearest_on(segment, point)).magnitude()
 }
 
+/// The least distance between two segments.
+pub fn gap(one: [Point; 2], other: [Point; 2]) -> f64 {
+    let from_ends = [one.map(|end| distance(end, other)), other.map(|end| distance(end, one))];
+    if crosses(one, other) {
+        0.0
+    } else {
+        from_ends.as_flattened().iter().copied().fold(f64::MAX, f64::min)
+    }
+}
+
 /// Whether two segments cross. A point that lies on the other's line counts as being to one side of it.
 pub fn crosses(one: [Point; 2], other: [Point; 2]) -> bool {
     let parts = |[from, to]: [Point; 2], ends: [Point; 2]| {

@@ -56,7 +56,8 @@ pub fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
 /// The part of a convex polygon where a linear function is not negative (Sutherland and Hodgman, 1974).
 pub fn clipped(polygon: &[Vec3], inside: impl Fn(Vec3) -> f64) -> Polygon {
     let mut kept = Polygon::new();
-    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+    for (index, &from) in polygon.iter().enumerate() {
+        let to = *polygon.get(index + 1).unwrap_or(&polygon[0]);
         let [before, after] = [from, to].map(&inside);
         kept.extend((before >= 0.0).then_some(from));
         if (before >= 0.0) != (after >= 0.0) {
@@ -79,6 +80,11 @@ pub fn spread_directions(count: usize) -> impl Iterator<Item = Vec3> + Clone {
         let radius = (1.0 - y * y).sqrt();
         Vec3::new(radius * cos, y, radius * sin)
     })
+}
+
+/// The rise for each unit along, of a slope whose normal has this Y. It is at most 10.
+pub fn gradient(normal_y: f64) -> f64 {
+    (1.0 - normal_y.powi(2)).sqrt() / normal_y.max(0.1)
 }
 
 /// The middle one of these values, or the higher of the middle two.

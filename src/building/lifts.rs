@@ -31,6 +31,26 @@ pub struct Landing {
     pub clear_width: f64,
 }
 
+impl Lift {
+    /// The widest body that gets in at this landing.
+    pub fn width_at(&self, landing: &Landing) -> f64 {
+        landing.clear_width.min(self.width)
+    }
+
+    /// The landings at which a body of this width gets in.
+    pub fn landings_for(&self, width: f64) -> impl DoubleEndedIterator<Item = &Landing> {
+        self.landings.iter().filter(move |landing| self.width_at(landing) >= width)
+    }
+}
+
+impl Landing {
+    /// Where a body of this radius waits for the lift.
+    pub fn waiting_spot(&self, radius: f64) -> Vec3 {
+        const RADII_FROM_THE_DOOR: f64 = 1.3;
+        self.sill + self.outward * RADII_FROM_THE_DOOR * radius
+    }
+}
+
 pub fn find(scene: &Scene, storeys: &[f64], h: f64) -> Vec<Lift> {
     let world = &scene.world;
     let is_car = |node| world.element(node).is_some_and(|it| it.class == "IfcTransportElement");

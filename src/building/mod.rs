@@ -29,7 +29,7 @@ mod rooms;
 mod stairs;
 mod storeys;
 
-pub use lifts::Lift;
+pub use lifts::{Landing, Lift};
 pub use rooms::Room;
 pub use stairs::Stair;
 pub use storeys::Storey;

@@ -85,6 +85,9 @@ pub struct CommonArguments {
     /// The body's width in metres, as for a bed or a trolley. Door frames and open leaves then count
     #[arg(long, value_name = "METRES", value_parser = |text: &str| within(text, limits::BODY_WIDTHS))]
     pub width: Option<f64>,
+    /// The circle in metres that the body needs to turn in, for `reach` [default: 1.5 for a wheelchair]
+    #[arg(long, value_name = "METRES", value_parser = |text: &str| within(text, limits::TURNING_CIRCLES))]
+    pub turn: Option<f64>,
     /// Hide all with this name or class; * stands for any letters. May be repeated
     #[arg(long, value_name = "PATTERN")]
     pub hide: Vec<String>,

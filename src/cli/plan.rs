@@ -6,8 +6,7 @@ use super::report::Outcome;
 use crate::base::diagnostic::{Diagnostic, Place, quoted};
 use crate::files::extension;
 use crate::files::output::{self, Existing, tell};
-use crate::plan::{self, Cut, Extras, Layout, Paper, Plane, Point, Scale, Sheet, Subject};
-use crate::reach::Reach;
+use crate::plan::{self, Access, Cut, Extras, Layout, Paper, Plane, Point, Scale, Sheet, Subject};
 use crate::settings::Choice;
 use crate::walk::Walk;
 use std::path::{Path, PathBuf};
@@ -134,7 +133,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
 pub fn save(
     walk: &Walk,
     cutting: &Cutting,
-    reach: Option<&Reach>,
+    access: Access,
     path: &Path,
     opening: &Opening,
 ) -> Outcome {
@@ -143,7 +142,7 @@ pub fn save(
         let error = Diagnostic::error("bad-cut", "what is reached shows only on a plan from above");
         return Err(error.advise("use `--cut y=HEIGHT` or `--storey N`").into());
     }
-    let extras = Extras { start: true, reach, ..Extras::default() };
+    let extras = Extras { start: true, access: Some(access), ..Extras::default() };
     write(&plan::draw(walk, &cutting.subjects(walk, path)?[0], extras), path, opening)
 }
 

@@ -120,5 +120,5 @@ fn hindrance(lane: &[Vec3], is_ramp: bool, mut body: Body, scene: &Scene) -> Opt
         hit.filter(|hit| !hit.from_behind || !scene.has_inside(hit.instance, hit.triangle))
     };
     let ceiling: Hit = [0.0, 1.1].into_iter().find_map(ceiling)?;
-    Some(format!("the ceiling at {} is in the way", source_of(scene, &ceiling)))
+    Some(format!("the ceiling at {} is in the way", source_of(scene, ceiling.face, ceiling.point)))
 }

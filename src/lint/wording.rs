@@ -2,7 +2,8 @@
 
 use crate::base::diagnostic::{quoted, shown_path};
 use crate::base::geometry::{Vec3, array, rounded};
-use crate::scene::{Hit, Scene};
+use crate::scene::Scene;
+use crate::world::Face;
 
 /// Writes a point as `--at` takes it.
 pub fn point(point: Vec3) -> String {
@@ -10,13 +11,13 @@ pub fn point(point: Vec3) -> String {
 }
 
 /// Says where a surface came from: `line 9`, or for a model its name and position.
-pub fn source_of(scene: &Scene, hit: &Hit) -> String {
-    let (world, place) = (&scene.world, scene.world.place_of(hit.face));
-    match place.line.filter(|_| !world.part(hit.face).kind.is_modelled()) {
+pub fn source_of(scene: &Scene, face: Face, at: Vec3) -> String {
+    let (world, place) = (&scene.world, scene.world.place_of(face));
+    match place.line.filter(|_| !world.part(face).kind.is_modelled()) {
         Some(line) if *place.file == *world.path() => format!("line {line}"),
         Some(line) => format!("line {line} of {}", shown_path(&place.file)),
         None => world
-            .name_of(hit.face)
-            .map_or(point(hit.point), |name| format!("{} ({})", quoted(name), point(hit.point))),
+            .name_of(face)
+            .map_or(point(at), |name| format!("{} ({})", quoted(name), point(at))),
     }
 }

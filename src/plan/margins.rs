@@ -235,11 +235,19 @@ impl Margins<'_> {
         let (letters, right) = (self.letters, self.sheet.page.max.x - self.letters);
         let start = Point::new(self.sheet.shown.min.x, self.sheet.shown.max.y + 2.0 * letters);
         let mut x = self.scale_bar(start, LONGEST_BAR * letters, right);
+        let entry = |&(_, meaning): &(Color, &str)| {
+            2.2 * letters + self.label(meaning.into(), start, 0.8, INK).width()
+        };
+        let share = ((right - x) / key.iter().map(entry).sum::<f64>()).min(1.0);
         for &(color, meaning) in key {
-            let swatch =
-                Area::centred(Point::new(x + 1.4 * letters, start.y), Point::new(letters, letters));
-            self.lines("key", vec![swatch.corners()], Paint::Fill(color));
-            x = self.write(meaning.into(), Point::new(x + 2.2 * letters, start.y), right, 0.8, INK);
+            let (side, at) =
+                (share * letters, |along: f64| Point::new(x + along * share * letters, start.y));
+            self.lines(
+                "key",
+                vec![Area::centred(at(1.4), Point::new(side, side)).corners()],
+                Paint::Fill(color),
+            );
+            x = self.write(meaning.into(), at(2.2), right, 0.8 * share, INK);
         }
         let beneath = start + Point::new(0.0, 2.3 * letters);
         self.write(self.sheet.title.clone(), beneath, right, 1.1, INK);

@@ -1,12 +1,13 @@
 //! Draws floor plans and sections. They are worked out from the triangles, and need no OpenGL.
 
+mod access;
 mod beyond;
 mod doors;
+mod dots;
 mod dxf;
 mod font;
 mod footprint;
 mod furniture;
-mod layers;
 mod margins;
 mod naming;
 mod openings;
@@ -22,6 +23,7 @@ mod subject;
 mod svg;
 
 pub use crate::base::plane::{Area, Plane, Point};
+pub use access::Access;
 pub use paper::{Layout, Paper, Scale};
 pub use pdf::pdf;
 pub use sheet::{Sheet, arrow};
@@ -31,11 +33,10 @@ pub use svg::escaped;
 use crate::base::diagnostic::printable;
 use crate::base::figure;
 use crate::base::geometry::{UP, Vec3, rounded};
-use crate::reach::Reach;
 use crate::scene::{Mask, Ray, Scene};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
-use layers::{dots, squares};
+use dots::dots;
 use margins::Margins;
 use naming::Naming;
 use rooms::ZoneOutline;
@@ -58,7 +59,7 @@ const FARTHEST: f64 = 200.0;
 #[derive(Clone, Copy, Default)]
 pub struct Extras<'a> {
     pub start: bool,
-    pub reach: Option<&'a Reach>,
+    pub access: Option<Access<'a>>,
     /// An area that is shown even if nothing stands there.
     pub wanted: Option<Area>,
     /// Adds the size of each room, and of the openings in the outer walls.
@@ -89,9 +90,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         && walk.mode() != Mode::Orbit
         && (subject.floor - h..plane.value).contains(&feet.y);
     let start = is_here.then(|| plane.view(feet).truncate());
-    let squares_reached = extras.reach.iter().flat_map(|reach| &reach.squares);
-    let traps = squares_reached.filter(|square| square.is_trap && square.centre.y < plane.value);
-    let traps = traps.map(|square| plane.view(square.centre).truncate());
+    let patches = extras.access.iter().flat_map(|access| &access.reach.patches);
+    let traps = patches.filter(|patch| patch.is_trap && patch.centre.y < plane.value);
+    let traps = traps.map(|patch| plane.view(patch.centre).truncate());
     let marked = Area::around(start.into_iter().chain(traps));
     let wanted = rooms.iter().map(ZoneOutline::area).chain(extras.wanted).fold(marked, Area::union);
     let [shown, standing] = subject.shown(scene, wanted, h);
@@ -102,9 +103,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     }
     let walls = footprint::walls(scene, subject, &slice, &rooms, h).within(shown);
     let close = walls.grown(SURROUNDINGS * walls.longest());
-    // A map, and a plan of what is reached, keep the site.
+    // A map keeps the site, and so does a plan with a trap out there.
     let is_building = extras.start
-        && extras.reach.is_none()
+        && (extras.access.is_none() || close.union(marked) == close)
         && !walls.is_empty()
         && !rooms.is_empty()
         && rooms.iter().all(|room| close.union(room.area()) == close);
@@ -147,21 +148,22 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     };
     let busy = busy_cells(&beyond, [&doors, &stairs], &slice, letters);
     let is_missed = |room: &ZoneOutline| {
-        extras.reach.is_some_and(|reach| reach.distances[room.index].is_none())
+        extras.access.is_some_and(|access| access.reach.zones[room.index].route.is_none())
     };
     let [missed, others] = [true, false].map(|wanted| {
         let rooms = rooms.iter().filter(|room| is_missed(room) == wanted);
         rooms.flat_map(|room| room.figures.concat()).collect()
     });
     let thin = |color| Paint::Stroke(color, THIN_LINE * letters);
-    let [reached, trapped] =
-        extras.reach.map_or_else(Default::default, |reach| squares(reach, subject, h));
-    let layers = [
+    let reached = extras.access.map(|access| access.floor(subject, h)).unwrap_or_default();
+    let (marks, figures) =
+        extras.access.map(|access| access.marks(subject, h, letters)).unwrap_or_default();
+    let floors = [
         ("rooms", others, Paint::Fill(ROOM)),
         ("unreached", missed, Paint::Fill(UNREACHED)),
         ("floor-points", floor_dots, Paint::Fill(FAINT)),
-        ("reached", reached, Paint::Fill(REACHED)),
-        ("traps", trapped, Paint::Fill(TRAP)),
+    ];
+    let things = [
         ("low-points", low_dots, Paint::Fill(PENCIL)),
         ("beyond", beyond.into_iter().map(Vec::from).collect(), thin(PENCIL)),
         ("furniture", furniture, Paint::Fill(FAINT)),
@@ -179,12 +181,13 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         ),
     ];
     let cropped = |(name, paths, paint)| Layer { name, paths, paint, is_cropped: true };
-    sheet.layers.extend(layers.map(cropped));
+    sheet.layers.extend(floors.into_iter().chain(reached).chain(things).chain(marks).map(cropped));
 
     let arrow = start.filter(|&start| extras.start && shown.holds(start)).map(|start| {
         arrow(start, plane.view(feet + walk.pose().heading()).truncate() - start, letters)
     });
-    let taken = arrow.iter().map(|arrow| Area::around(arrow.iter().copied())).collect();
+    let taken = arrow.iter().map(|arrow| Area::around(arrow.iter().copied()));
+    let taken = taken.chain(figures.iter().map(Label::area)).collect();
     let is_busy = |area: Area| cells_in(area, letters).any(|cell| busy.contains(&cell));
     let has_floor = |room: &ZoneOutline, at: Point| {
         let depth = plane.value - room.zone.bounds.min.y.max(subject.floor) + VOID * h;
@@ -204,18 +207,19 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         has_floor: &has_floor,
     };
     let (labels, small_rooms) = naming.name(&rooms, taken);
-    sheet.labels = labels;
+    sheet.labels = [labels, figures].concat();
 
     let around = match extras.layout {
         Some(_) => extent(walk, subject).grown(letters / 2.0),
         None if has_chains => walls.grown(letters / 2.0),
         None => shown,
     };
+    let is_drawn =
+        |name| sheet.layers.iter().any(|layer| layer.name == name && !layer.paths.is_empty());
+    let key = access::KEY.into_iter().filter(|entry| is_drawn(entry.0));
+    let mut key: Vec<_> = key.map(|(_, color, meaning)| (color, meaning)).collect();
     let mut margins = Margins { sheet: &mut sheet, around, letters, unit: walk.unit() };
-    let mut key = Vec::new();
-    if extras.reach.is_some() {
-        key.extend([(REACHED, "reached"), (UNREACHED, "not reached"), (TRAP, "trap")]);
-    }
+
     if let Some(arrow) = arrow {
         margins.lines("start", vec![arrow], Paint::Fill(ACCENT));
         key.push((ACCENT, "start"));

@@ -1,10 +1,12 @@
 //! Tests one body against the scene: where it can stand on the lattice, and whether it can go from one waypoint to
 //! the next.
 
+use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::geometry::{UP, Vec3, level, unit};
-use crate::scene::{Mask, Ray, Scene, Zone};
+use crate::scene::{Kind, Mask, Ray, Scene, Zone};
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
+use crate::walk::pilot::Pilot;
 use crate::walk::stand::{Stand, floor_near};
 use crate::walk::{Build, Walk};
 use cgmath::InnerSpace;
@@ -64,6 +66,20 @@ impl Ability {
         let jumps = jumps && !walk.build().rolls;
         Self { build: walk.build(), paces: walk.paces(), crouches: jumps, jumps }
     }
+}
+
+/// The walker's body, once it has come to a floor.
+pub fn landed(walk: &Walk) -> Result<Body> {
+    if walk.scene.branches(Kind::Triangles).total() == 0 {
+        let error =
+            Diagnostic::error("nothing-solid", "there are no surfaces here to stop the body");
+        let error = error.advise("points and lines are walked through; `plan` draws them");
+        return Err(error.at(Place::file(walk.scene.world.path())));
+    }
+    let mut walk = walk.clone();
+    let mut pilot = Pilot::on_foot(&mut walk);
+    pilot.land();
+    Ok(pilot.walk.body())
 }
 
 /// A body with certain abilities, in a scene.

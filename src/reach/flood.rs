@@ -4,7 +4,7 @@
 
 use super::agent::{FARTHEST_NUDGE, Traversal, Waypoint};
 use super::graph::{Cell, Link, START};
-use super::lattice::{COMPASS, Lattice, Ways};
+use super::lattice::{COMPASS, Lattice, Links, Ways};
 use super::leaps;
 use crate::base::geometry::{Vec3, level};
 use crate::walk::leg::{Gait, Outcome};
@@ -123,6 +123,14 @@ impl Lattice<'_> {
         }
     }
 
+    fn wants_link(&self, from: u32, to: u32) -> bool {
+        match self.links {
+            Links::All => true,
+            Links::Beyond(known) => !known.has_reached(from) || !known.has_reached(to),
+            Links::None => false,
+        }
+    }
+
     fn ways_from(&self, node: u32) -> Ways {
         let (graph, mut ways) = (&self.graph, Ways::default());
         let (here, feet, step) =
@@ -136,7 +144,7 @@ impl Lattice<'_> {
             let (mut is_open, mut is_drop) = (false, false);
             for other in beside.chain(looked.copied().filter(|&other| !is_near(other))) {
                 let there = graph.node(other);
-                if !self.links_all && there.from.is_some() {
+                if there.from.is_some() && !self.wants_link(node, other) {
                     let nudge = level(there.waypoint.feet() - graph.point(cell, 0.0));
                     is_open |= nudge.magnitude2() == 0.0 && is_near(other);
                     continue;
@@ -155,7 +163,8 @@ impl Lattice<'_> {
             if !is_open {
                 ways.blocked |= 1 << point;
                 ways.drops |= u8::from(is_drop) << point;
-                let is_fresh = self.links_all || graph.node(node).links.is_empty();
+                let is_fresh =
+                    matches!(self.links, Links::All) || graph.node(node).links.is_empty();
                 ways.news
                     .extend((is_fresh && !is_drop).then(|| self.by_trying(node, cell)).flatten());
             }

@@ -2,20 +2,20 @@
 
 use crate::base::geometry::{UP, Vec3};
 use crate::building::raycaster::Raycaster;
-use crate::scene::Zone;
+use crate::scene::{Hit, Zone};
 use crate::walk::Build;
 
 /// In eye heights: how far beneath a zone its floor is looked for, and the gap within which surfaces are one.
 const BENEATH: f64 = 0.25;
 const ONE_SURFACE: f64 = 0.002;
 
-/// The points of walkable surfaces in the zone, on a grid of vertical lines with this many along x and z.
+/// Finds the walkable surfaces in the zone, on a grid of vertical lines with this many along x and z.
 pub fn floors_in<'a>(
     zone: &'a Zone,
     [xs, zs]: [u32; 2],
     build: Build,
     rays: &'a Raycaster,
-) -> impl Iterator<Item = Vec3> + 'a {
+) -> impl Iterator<Item = Hit> + 'a {
     let share = |at: u32, count: u32| (f64::from(at) + 0.5) / f64::from(count);
     let tops = (0..xs * zs).map(move |at| Vec3::new(share(at % xs, xs), 1.0, share(at / xs, zs)));
     tops.flat_map(move |top| {
@@ -23,8 +23,7 @@ pub fn floors_in<'a>(
         rays.pierce(top, -UP, ONE_SURFACE * h)
             .take_while(move |hit| hit.point.y > zone.bounds.min.y - BENEATH * h)
             .filter(move |hit| hit.normal.y >= build.floor_normal_y)
-            .map(|hit| hit.point)
-            .filter(move |&point| build.stands_in(zone, point))
+            .filter(move |hit| build.stands_in(zone, hit.point))
     })
 }
 

@@ -1,14 +1,12 @@
-//! Holds the navigation graph of waypoints and links, and finds routes in it with Dijkstra's algorithm.
+//! Holds the navigation graph of waypoints and links.
 
 use super::agent::Waypoint;
-use crate::base::geometry::Vec3;
+use crate::base::geometry::{Vec3, level};
 use crate::scene::Zone;
 use crate::walk::Build;
 use crate::walk::leg::{Gait, Leg};
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 /// A point of the finest lattice, which has the start at 0 0.
 pub type Cell = [i32; 2];
@@ -122,6 +120,10 @@ impl Graph {
         (0..).zip(&self.nodes).filter(|(_, node)| node.from.is_some())
     }
 
+    pub fn has_reached(&self, node: u32) -> bool {
+        self.nodes.get(node as usize).is_some_and(|node| node.from.is_some())
+    }
+
     /// Adds a link, and returns whether it is the first way to its node.
     pub fn link(&mut self, from: u32, link: Link) -> bool {
         self.nodes[from as usize].links.push(link);
@@ -135,8 +137,8 @@ impl Graph {
         f64::from(node.waypoint.share) * (self.width * f64::from(node.span)).powi(2)
     }
 
-    /// Whether links lead from one to the other without leaving the line between them.
-    fn is_straight(&self, from: u32, to: u32) -> bool {
+    /// The nodes by which links lead from one to the other without leaving the line between them.
+    pub fn straight(&self, from: u32, to: u32) -> Option<Vec<u32>> {
         let (start, end) = (self.feet(from), self.feet(to));
         let left = |node: u32| (end - self.feet(node)).magnitude();
         let aside =
@@ -147,75 +149,30 @@ impl Graph {
             let onward = onward.filter(|&next| left(next) < left(node) && aside(next) <= near);
             onward.min_by_key(|&next| left(next).to_bits())
         };
-        std::iter::successors(Some(from), next).any(|node| node == to)
+        let nodes: Vec<u32> = std::iter::successors(Some(from), next).collect();
+        (nodes.last() == Some(&to)).then_some(nodes)
     }
 
-    /// The cheapest routes from any of these (Dijkstra, 1959). `toll` multiplies the length of each link.
-    pub fn routes(&self, sources: &[u32], toll: impl Fn(&Link) -> f64) -> Routes {
-        let mut routes = Routes {
-            costs: vec![f64::INFINITY; self.nodes.len()],
-            last: (0..self.nodes.len() as u32).map(|node| (node, Gait::Walk)).collect(),
-        };
-        // The bits of a float that is not negative sort as it does.
-        let mut open: BinaryHeap<_> = sources.iter().map(|&node| Reverse((0, node))).collect();
-        sources.iter().for_each(|&node| routes.costs[node as usize] = 0.0);
-        while let Some(Reverse((bits, node))) = open.pop() {
-            if f64::from_bits(bits) > routes.costs[node as usize] {
-                continue;
-            }
-            for link in &self.node(node).links {
-                let cost = f64::from_bits(bits)
-                    + (self.feet(link.to) - self.feet(node)).magnitude() * toll(link);
-                if cost < routes.costs[link.to as usize] {
-                    (routes.costs[link.to as usize], routes.last[link.to as usize]) =
-                        (cost, (node, link.gait));
-                    open.push(Reverse((cost.to_bits(), link.to)));
-                }
-            }
-        }
-        routes
+    /// Whether a link is plain walking, on a floor or on stairs, and no lift, drop or jump.
+    pub fn is_walked(&self, from: u32, link: &Link, build: Build) -> bool {
+        let way = self.feet(link.to) - self.feet(from);
+        matches!(link.gait, Gait::Walk | Gait::Crouch)
+            && way.y.abs() <= build.step_reach() + level(way).magnitude() * build.gradient()
     }
 }
 
-pub struct Routes {
-    pub costs: Vec<f64>,
-    /// The predecessor of each node on its best route, and the gait from there. A source is its own predecessor.
-    last: Vec<(u32, Gait)>,
-}
-
-impl Routes {
-    /// Returns the nodes of the route to this one, without its source.
-    pub fn nodes(&self, to: u32) -> Vec<u32> {
-        let before = |node: u32| self.last[node as usize].0;
-        let back = std::iter::successors(Some(to), |&node| Some(before(node)));
-        let mut nodes: Vec<u32> = back.take_while(|&node| before(node) != node).collect();
-        nodes.reverse();
-        nodes
-    }
-
-    /// The node at which the route to this one last leaves a lift.
-    pub fn last_lift(&self, to: u32) -> Option<u32> {
-        self.nodes(to).into_iter().rfind(|&node| self.last[node as usize].1 == Gait::Lift)
-    }
-
-    pub fn legs(&self, graph: &Graph, to: u32) -> Vec<Leg> {
-        let leg = |node| Leg { to: graph.feet(node), gait: self.last[node as usize].1 };
-        self.nodes(to).into_iter().map(leg).collect()
-    }
-
-    /// Measures the route from the start after string pulling, since a route on a lattice zigzags.
-    pub fn length(&self, graph: &Graph, to: u32) -> f64 {
-        let nodes = self.nodes(to);
-        let (mut length, mut from, mut rest) = (0.0, START, &nodes[..]);
-        while !rest.is_empty() {
-            let ever_farther = std::iter::successors(Some(0), |&at| {
-                (at + 1 < rest.len()).then(|| (at + 1 + at / 4).min(rest.len() - 1))
-            });
-            let straight = ever_farther.take_while(|&at| graph.is_straight(from, rest[at])).last();
-            let at = straight.unwrap_or(0);
-            length += (graph.feet(rest[at]) - graph.feet(from)).magnitude();
-            (from, rest) = (rest[at], &rest[at + 1..]);
+/// Marks all that can be reached from some nodes, depth first, and returns those that were not marked before.
+pub fn spread<I: Iterator<Item = u32>>(
+    marks: &mut [bool],
+    mut open: Vec<u32>,
+    next: impl Fn(u32) -> I,
+) -> Vec<u32> {
+    let mut found = Vec::new();
+    while let Some(node) = open.pop() {
+        if !std::mem::replace(&mut marks[node as usize], true) {
+            open.extend(next(node).filter(|&other| !marks[other as usize]));
+            found.push(node);
         }
-        length
     }
+    found
 }

@@ -3,7 +3,8 @@
 use super::agent::{Agent, Traversal, Waypoint};
 use super::graph::{Cell, Fall, Graph, Link, START};
 use crate::base::geometry::{Bounds, Vec3};
-use crate::building::Lift;
+use crate::building::{Landing, Lift};
+use crate::scene::Zone;
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
 use crate::walk::stand::Stand;
@@ -14,10 +15,11 @@ use rustc_hash::FxHashMap;
 const CELL: f64 = 1.25;
 /// The unseen ground is searched up to this many eye heights around the world.
 const VERGE: f64 = 1.0;
-/// The body waits for a lift this many radii from its door.
-const BEFORE_A_LIFT: f64 = 1.3;
 pub const COMPASS: [Cell; 8] =
     [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+
+/// For each waypoint at a landing, the name of its lift and the widest body that gets in there.
+pub type Landings<'a> = FxHashMap<u32, (&'a str, f64)>;
 
 /// What was found from one node.
 #[derive(Default)]
@@ -31,6 +33,15 @@ pub struct Ways {
     pub drops: u8,
 }
 
+/// Which ways to places that are already reached are wanted.
+#[derive(Clone, Copy)]
+pub enum Links<'a> {
+    All,
+    /// All but those between two places that this graph has reached.
+    Beyond(&'a Graph),
+    None,
+}
+
 pub struct Lattice<'a> {
     pub agent: Agent<'a>,
     pub graph: Graph,
@@ -39,12 +50,10 @@ pub struct Lattice<'a> {
     pub span: i32,
     /// How far from the start the lattice was still at its finest, if it is not now.
     pub fine_within: Option<f64>,
-    /// Whether ways between places that are already reached are wanted.
-    pub links_all: bool,
+    pub links: Links<'a>,
     /// The lifts that have not been ridden yet.
     pub lifts: Vec<&'a Lift>,
-    /// For each waypoint at a landing, the name of its lift.
-    pub landings: FxHashMap<u32, &'a str>,
+    pub landings: Landings<'a>,
     region: Bounds,
     /// For a cell and a height that it was looked at from, the places that were found.
     pub looks: FxHashMap<(Cell, i64), [Option<u32>; 2]>,
@@ -67,7 +76,7 @@ impl<'a> Lattice<'a> {
             front,
             span: 1,
             fine_within: None,
-            links_all: true,
+            links: Links::All,
             lifts: Vec::new(),
             landings: FxHashMap::default(),
             region,
@@ -102,25 +111,22 @@ impl<'a> Lattice<'a> {
     pub fn ride_lifts(&mut self) {
         let build = self.agent.ability.build;
         for lift in std::mem::take(&mut self.lifts) {
-            let wide = lift
-                .landings
-                .iter()
-                .filter(|it| it.clear_width.min(lift.width) >= 2.0 * build.radius);
-            let spots =
-                wide.map(|landing| landing.sill + landing.outward * BEFORE_A_LIFT * build.radius);
-            let on_floor = |spot: Vec3| {
+            let on_floor = |landing: &Landing| {
+                let spot = landing.waiting_spot(build.radius);
                 let y = self.agent.floor_at(spot, build.eye_height / 4.0);
-                ((y - spot.y).abs() <= build.eye_height / 4.0).then_some(Vec3 { y, ..spot })
+                let is_near = (y - spot.y).abs() <= build.eye_height / 4.0;
+                is_near.then_some((Vec3 { y, ..spot }, lift.width_at(landing)))
             };
-            let spots: Vec<Vec3> = spots.filter_map(on_floor).collect();
+            let spots: Vec<_> =
+                lift.landings_for(2.0 * build.radius).filter_map(on_floor).collect();
             let reached: Vec<Option<u32>> =
-                spots.iter().map(|&spot| self.reach_spot(spot)).collect();
+                spots.iter().map(|&(spot, _)| self.reach_spot(spot)).collect();
             if reached.iter().all(Option::is_none) {
                 self.lifts.push(lift);
                 continue;
             }
             let mut nodes = Vec::new();
-            for (spot, node) in spots.into_iter().zip(reached) {
+            for ((spot, width), node) in spots.into_iter().zip(reached) {
                 let waypoint = node
                     .is_none()
                     .then(|| self.agent.waypoint_at(spot, self.cell_width()))
@@ -130,6 +136,7 @@ impl<'a> Lattice<'a> {
                 });
                 self.front.extend(new);
                 nodes.extend(node.or(new));
+                self.landings.extend(node.or(new).map(|node| (node, (&*lift.name, width))));
             }
             nodes.sort_by_key(|&node| self.graph.node(node).from.is_none());
             for (&from, &to) in nodes
@@ -138,7 +145,22 @@ impl<'a> Lattice<'a> {
                 .filter(|(from, to)| from != to)
             {
                 self.graph.link(from, Link { to, gait: Gait::Lift, is_plain: false });
-                self.landings.insert(to, &lift.name);
+            }
+        }
+    }
+
+    /// Adds a waypoint in the middle of a zone, which may be too small to hold a point of the lattice.
+    pub fn enter_small_zone(&mut self, zone: &Zone) -> Option<u32> {
+        let (middle, build) = (zone.bounds.at(Vec3::new(0.5, 0.0, 0.5)), self.agent.ability.build);
+        let floor = self.agent.floor_at(middle, zone.bounds.size().y);
+        self.reach_spot(Vec3 { y: floor, ..middle })
+            .filter(|&node| build.stands_in(zone, self.graph.feet(node)))
+    }
+
+    pub fn enter_small_zones(&mut self, zones: &[Zone]) {
+        for zone in zones {
+            if self.graph.in_zone(zone, self.agent.ability.build).next().is_none() {
+                self.enter_small_zone(zone);
             }
         }
     }
@@ -158,6 +180,9 @@ impl<'a> Lattice<'a> {
         let waypoint = self.agent.waypoint_of(Stand::of(end, self.agent.scene), 0.0);
         let to = self.graph.add(waypoint, self.graph.cell_at(spot, 1), 1);
         self.graph.link(from, Link { to, gait, is_plain: false });
+        if self.agent.arrives(&waypoint, self.graph.feet(from), gait) {
+            self.graph.link(to, Link { to: from, gait, is_plain: false });
+        }
         Some(to)
     }
 }

@@ -1,9 +1,9 @@
 //! Offers every waypoint that can be walked to, by number, for a tour to choose its stops among.
 
-use super::agent::{Ability, Agent, Support};
-use super::graph::{Graph, Node, Routes};
+use super::agent::{Ability, Agent, Support, landed};
+use super::graph::{Graph, Node};
 use super::lattice::Lattice;
-use super::{enter_small_zones, landed};
+use super::routes::Routes;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Vec3;
@@ -35,7 +35,7 @@ impl Network {
         let (scene, ability) = (walk.scene.with_doors_open(false), Ability::of(walk, false));
         let mut lattice = Lattice::new(Agent { scene: &scene, ability }, landed(walk)?);
         lattice.flood_fill();
-        enter_small_zones(&mut lattice, &walk.building.places().zones);
+        lattice.enter_small_zones(&walk.building.places().zones);
         let graph = lattice.graph;
         let h = ability.build.eye_height;
         let is_poor = |node: &Node| {
@@ -44,7 +44,8 @@ impl Network {
                 || walk.building.is_on_furniture(node.waypoint.feet().y)
         };
         let edges = graph.reached().filter(|(_, node)| node.is_at_edge || is_poor(node));
-        let to_edge = graph.routes(&edges.map(|(id, _)| id).collect::<Vec<_>>(), |_| 1.0).costs;
+        let to_edge =
+            Routes::cheapest(&graph, &edges.map(|(id, _)| id).collect::<Vec<_>>(), |_| 1.0).costs;
         let room = |(node, to_edge): (&Node, f64)| {
             if is_poor(node) { -AMPLE_ROOM * h } else { to_edge + node.waypoint.stand.room }
         };
@@ -97,7 +98,7 @@ impl Network {
 
     /// Finds the cheapest routes from these places. They keep to the middle of rooms and doorways.
     pub fn routes(&self, sources: &[u32]) -> Routes {
-        self.graph.routes(sources, |link| 1.0 + WALL_TOLL * self.crampedness(link.to))
+        Routes::cheapest(&self.graph, sources, |link| 1.0 + WALL_TOLL * self.crampedness(link.to))
     }
 
     pub fn best_view(&self, scene: &Scene, place: u32) -> Pose {

@@ -1,17 +1,17 @@
 //! Finds the one thing that keeps the body from a zone, by trying bodies that lack one limit each.
 
+use super::access::{Cause, Narrowest, Surroundings};
 use super::agent::{Ability, Agent};
 use super::floors::is_floorless;
 use super::graph::{Graph, START};
-use super::lattice::Lattice;
+use super::lattice::{Lattice, Links};
 use super::sealed::is_sealed;
-use crate::base::diagnostic::quoted;
-use crate::base::geometry::{Bounds, UP, Vec3, level, rounded, unit};
+use crate::base::geometry::{UP, Vec3, level, rounded};
+use crate::base::limits::WARNINGS_OF_A_KIND;
 use crate::building::raycaster::Raycaster;
 use crate::lint::wording::source_of;
-use crate::scene::{Capsule, Hit, Scene, Zone};
+use crate::scene::{Hit, Scene, Zone};
 use crate::walk::Build;
-use crate::walk::body::Body;
 use cgmath::InnerSpace;
 use rayon::prelude::*;
 
@@ -30,7 +30,6 @@ const SAMPLES: u32 = 8;
 
 #[derive(Clone, Copy)]
 enum Limit {
-    Width,
     Step(f64),
     Height,
     Jump,
@@ -42,7 +41,6 @@ impl Limit {
         let with = |build| Some(Ability { build, ..ability });
         match self {
             Self::Height | Self::Jump if build.rolls => None,
-            Self::Width => with(Build { radius: SLIM * build.radius, ..build }),
             Self::Step(step) if jumps || step * build.eye_height <= build.step => None,
             Self::Step(step) => with(Build {
                 step: step * build.eye_height,
@@ -69,44 +67,9 @@ impl Limit {
         let points = way.array_windows().flat_map(between);
         let least = |a: &(f64, Hit), b: &(f64, Hit)| a.0.total_cmp(&b.0);
         let measures = |hit: &Hit, found: f64, limit: f64| {
-            (source_of(scene, hit), rounded(found, 2), rounded(limit, 2))
+            (source_of(scene, hit.face, hit.point), rounded(found, 2), rounded(limit, 2))
         };
         match self {
-            Self::Width => {
-                let doors = points.clone().flat_map(|feet| {
-                    scene.doors().indices_near(
-                        Bounds::around([feet + UP * build.radius]).grown(SLIM * build.radius),
-                    )
-                });
-                let doors = doors
-                    .filter(|_| scene.state.counts_frames)
-                    .filter_map(|door| Some((scene.aperture(door)?.clear, door)));
-                if let Some(([left, right], door)) =
-                    { doors }.find(|([left, right], _)| right - left < 2.0 * build.radius)
-                {
-                    let node = scene.instance(scene.doors().all[door as usize].instances[0]).node;
-                    let name = scene
-                        .world
-                        .node(node)
-                        .placing
-                        .name
-                        .as_deref()
-                        .map(|name| format!(" {}", quoted(name)));
-                    let (name, wide, needed) = (
-                        name.unwrap_or_default(),
-                        rounded(right - left, 3),
-                        rounded(2.0 * build.radius, 3),
-                    );
-                    return Some(format!(
-                        "the open door{name} leaves {wide}, and the body needs {needed}"
-                    ));
-                }
-                let (width, side) =
-                    points.filter_map(|feet| gap(feet, build, scene)).min_by(least)?;
-                let (at, wide, needed) = measures(&side, width, 2.0 * build.radius);
-                (width < 2.0 * build.radius)
-                    .then(|| format!("the gap at {at} is {wide} wide, and the body needs {needed}"))
-            }
             Self::Height => {
                 let headroom = |feet: Vec3| {
                     let from = feet + UP * build.step;
@@ -123,15 +86,21 @@ impl Limit {
                 let floors: Vec<Hit> = points.filter_map(floor).collect();
                 floors.array_windows().find_map(|[before, floor]| {
                     let (way, normal_y) = (floor.point - before.point, floor.normal.y);
-                    if way.y > 0.0 && normal_y < build.floor_normal_y {
+                    if (way.y > 0.0 || build.rolls) && normal_y < build.floor_normal_y {
                         let degrees = |cosine: f64| cosine.min(1.0).acos().to_degrees().round();
                         let [slope, most] = [normal_y, build.floor_normal_y].map(degrees);
-                        let at = source_of(scene, floor);
+                        let at = source_of(scene, floor.face, floor.point);
                         return Some(format!(
                             "the slope at {at} is {slope}°, and the body climbs {most}°"
                         ));
                     }
                     let by_slope = level(way).magnitude() * normal_y.acos().tan().max(0.0);
+                    if build.rolls && -way.y > build.step_reach() + by_slope {
+                        let (at, deep, most) = measures(before, -way.y, build.step);
+                        return Some(format!(
+                            "the drop at {at} is {deep} deep, and the body takes {most}"
+                        ));
+                    }
                     (way.y > build.step_reach() + by_slope).then(|| {
                         let (at, high, most) = measures(floor, way.y, build.step);
                         format!("the step at {at} is {high} high, and the body climbs {most}")
@@ -143,57 +112,105 @@ impl Limit {
     }
 }
 
-/// Measures the gap from the thing nearest the body, straight across to the other side.
-fn gap(feet: Vec3, build: Build, scene: &Scene) -> Option<(f64, Hit)> {
-    let capsule = Body::grounded(feet, build, false).capsule();
-    let heights = [0.0, 0.5, 1.0].map(|share| capsule.bottom + UP * capsule.length * share);
-    let heights = heights.map(|bottom| Capsule { bottom, length: 0.0, ..capsule });
-    let across = |ball: Capsule| {
-        let way = unit(level(scene.nearest_to(&ball, 0.0)?))?;
-        let [near, far] =
-            [-way, way].map(|way| scene.nearest_solid(ball.bottom, way, 2.0 * build.radius));
-        let (near, far) = near.zip(far)?;
-        // Of the two sides, the later line is more likely the one that closed the gap.
-        let side = if far.face.tag.line > near.face.tag.line { far } else { near };
-        Some((near.distance + far.distance, side))
-    };
-    heights.into_iter().filter_map(across).min_by(|a, b| a.0.total_cmp(&b.0))
+/// Why the body does not get to a zone.
+#[derive(Clone, Default)]
+pub struct Reason {
+    /// The one thing that is in the way, where there is one.
+    pub words: Option<String>,
+    /// The widest body that does get there.
+    pub narrowest: Option<Narrowest>,
 }
 
-/// Says what keeps the body from each zone, where one thing does.
-pub fn find(lattice: &Lattice, zones: &[&Zone]) -> Vec<Option<String>> {
-    let (scene, build) = (lattice.agent.scene, lattice.agent.ability.build);
-    let slim = Build { radius: SLIM * build.radius, ..build };
-    let plain_reason = |zone: &&Zone| {
+/// Every zone is tried with a slimmer body, and the first `explained` of them with the others too. `framed` is the
+/// scene in which widths are measured.
+pub fn find(lattice: &Lattice, framed: &Scene, zones: &[&Zone], explained: usize) -> Vec<Reason> {
+    let (scene, ability) = (lattice.agent.scene, lattice.agent.ability);
+    let slim = Build { radius: SLIM * ability.build.radius, ..ability.build };
+    let plain_reason = |(index, zone): (usize, &&Zone)| {
         if is_floorless(zone, slim, &Raycaster::new(scene)) {
-            Some("it has no floor".into())
-        } else {
-            is_sealed(zone, slim, &lattice.graph, scene).then(|| "it has no way in".into())
+            return Some("it has no floor".into());
         }
+        let is_sealed = index < WARNINGS_OF_A_KIND && is_sealed(zone, slim, &lattice.graph, scene);
+        is_sealed.then(|| "it has no way in".into())
     };
-    let mut reasons: Vec<_> = zones.par_iter().map(plain_reason).collect();
-    let mut open: Vec<usize> = (0..zones.len()).filter(|&zone| reasons[zone].is_none()).collect();
-    let [low, high] = [USUAL_STEP, HIGH_STEP].map(Limit::Step);
-    for limit in [low, Limit::Width, high, Limit::Height, Limit::Jump] {
-        let wanted: Vec<&Zone> = open.iter().map(|&zone| zones[zone]).collect();
-        for (&zone, reason) in open.iter().zip(trial(lattice, limit, &wanted).into_iter().flatten())
-        {
-            reasons[zone] = reason;
+    let words = zones.par_iter().enumerate().map(plain_reason);
+    let mut reasons: Vec<_> = words.map(|words| Reason { words, narrowest: None }).collect();
+    let unexplained = |reasons: &[Reason], most: usize| -> (Vec<usize>, Vec<&Zone>) {
+        let open = (0..zones.len().min(most)).filter(|&zone| reasons[zone].words.is_none());
+        open.map(|zone| (zone, zones[zone])).unzip()
+    };
+
+    let (open, wanted) = unexplained(&reasons, usize::MAX);
+    let slimmer = Ability { build: slim, ..ability };
+    for (zone, narrowest) in open.into_iter().zip(widths(lattice, slimmer, framed, &wanted)) {
+        let words = narrowest.as_ref().and_then(|it| too_narrow(it, ability.build));
+        // A width that is enough, for a zone that was not reached, would promise too much.
+        reasons[zone] = Reason { narrowest: narrowest.filter(|_| words.is_some()), words };
+    }
+    for limit in [Limit::Step(USUAL_STEP), Limit::Step(HIGH_STEP), Limit::Height, Limit::Jump] {
+        let (open, wanted) = unexplained(&reasons, explained);
+        for (zone, words) in open.into_iter().zip(trial(lattice, limit, &wanted)) {
+            reasons[zone].words = words;
         }
-        open.retain(|&zone| reasons[zone].is_none());
     }
     reasons
 }
 
+fn too_narrow(narrowest: &Narrowest, build: Build) -> Option<String> {
+    let both = |decimals| [narrowest.width, 2.0 * build.radius].map(|it| rounded(it, decimals));
+    let [wide, needed] = if both(2)[0] < both(2)[1] && !matches!(narrowest.cause, Cause::Door(_)) {
+        both(2)
+    } else {
+        both(3)
+    };
+    match &narrowest.cause {
+        _ if wide >= needed => None,
+        Cause::Door(door) => {
+            Some(format!("the open {door} leaves {wide}, and the body needs {needed}"))
+        }
+        Cause::Gap(gap) => Some(format!("the {gap} is {wide} wide, and the body needs {needed}")),
+        Cause::OwnSize => {
+            Some(format!("it has room for a width of {wide}, and the body needs {needed}"))
+        }
+        Cause::Nothing => None,
+    }
+}
+
+/// Another body sets out from every place at which this one was stopped.
+fn resumed<'a>(lattice: &'a Lattice, ability: Ability, links: Links<'a>) -> Lattice<'a> {
+    let edge = lattice.graph.reached().filter(|(_, node)| node.is_at_edge).map(|(id, _)| id);
+    let agent = Agent { scene: lattice.agent.scene, ability };
+    let mut trial = Lattice::resuming(agent, lattice.graph.clone(), edge.collect());
+    (trial.links, trial.lifts, trial.landings) =
+        (links, lattice.lifts.clone(), lattice.landings.clone());
+    trial
+}
+
+/// Floods on with a slimmer body, to the end, since the first way that it finds may not be the widest.
+fn widths(
+    lattice: &Lattice,
+    slimmer: Ability,
+    framed: &Scene,
+    zones: &[&Zone],
+) -> Vec<Option<Narrowest>> {
+    if zones.is_empty() {
+        return Vec::new();
+    }
+    let mut trial = resumed(lattice, slimmer, Links::Beyond(&lattice.graph));
+    while trial.graph.nodes.len() < lattice.graph.nodes.len() + MOST_NEW_PLACES && trial.wave() {}
+    if zones.iter().all(|zone| trial.graph.in_zone(zone, slimmer.build).next().is_none()) {
+        return Vec::new();
+    }
+    Surroundings::new(&trial, framed, lattice.agent.ability.build).narrowest(zones)
+}
+
 /// Floods on without one limit, and says how it is in the way of each zone that is then reached.
-fn trial(lattice: &Lattice, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<String>>> {
+fn trial(lattice: &Lattice, limit: Limit, zones: &[&Zone]) -> Vec<Option<String>> {
     let (scene, ability, known) = (lattice.agent.scene, lattice.agent.ability, &lattice.graph);
-    let lifted = limit.lifted(ability).filter(|_| !zones.is_empty())?;
-    let edge = known.reached().filter(|(_, node)| node.is_at_edge);
-    let agent = Agent { scene, ability: lifted };
-    let mut trial = Lattice::resuming(agent, known.clone(), edge.map(|(id, _)| id).collect());
-    trial.links_all = false;
-    let mut left = zones.to_vec();
+    let Some(lifted) = limit.lifted(ability).filter(|_| !zones.is_empty()) else {
+        return Vec::new();
+    };
+    let (mut trial, mut left) = (resumed(lattice, lifted, Links::None), zones.to_vec());
     while !left.is_empty()
         && trial.graph.nodes.len() < known.nodes.len() + MOST_NEW_PLACES
         && (0..WAVES_A_LOOK).all(|_| trial.wave())
@@ -204,14 +221,12 @@ fn trial(lattice: &Lattice, limit: Limit, zones: &[&Zone]) -> Option<Vec<Option<
         let entry = trial.graph.in_zone(zone, ability.build).min()?;
         limit.explain(&new_part(&trial.graph, known, entry), ability.build, scene)
     };
-    Some(zones.iter().map(reason).collect())
+    zones.iter().map(reason).collect()
 }
 
 /// The way to a node, from the last place on it that the real body reached.
 fn new_part(graph: &Graph, known: &Graph, to: u32) -> Vec<Vec3> {
-    let is_new = |node: u32| {
-        node != START && known.nodes.get(node as usize).is_none_or(|node| node.from.is_none())
-    };
+    let is_new = |node: u32| node != START && !known.has_reached(node);
     let back =
         std::iter::successors(Some(to), |&node| graph.node(node).from.filter(|_| is_new(node)));
     let mut way: Vec<u32> = back.collect();

@@ -1,9 +1,11 @@
 //! Finds a route to a zone or a spot, and walks it with the real body.
 
-use super::agent::{Ability, Agent};
+use super::access::with_frames;
+use super::agent::{Ability, Agent, landed};
 use super::graph::{Link, START};
 use super::lattice::Lattice;
-use super::{enter_small_zone, landed, reasons};
+use super::reasons;
+use super::routes::Routes;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{Vec3, level};
 use crate::lint::wording;
@@ -108,7 +110,9 @@ fn plan(
     (0..((depth + build.eye_height) / lattice.cell_width()) as u32).all(|_| lattice.wave());
 
     let Some((end, last)) = end_of(&mut lattice, target) else {
-        let reason = zone.and_then(|zone| reasons::find(&lattice, &[zone]).remove(0));
+        let reason = zone.and_then(|zone| {
+            reasons::find(&lattice, &with_frames(&walk.scene), &[zone], 1).remove(0).words
+        });
         let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
         let problem = format!("there is no way to {}{reason}", target.in_words());
         let error = Diagnostic::error("no-route", problem);
@@ -123,7 +127,7 @@ fn plan(
         Gait::Crouch => TOLLS[1],
         _ => TOLLS[2],
     };
-    let legs = lattice.graph.routes(&[START], toll).legs(&lattice.graph, end);
+    let legs = Routes::cheapest(&lattice.graph, &[START], toll).legs(&lattice.graph, end);
     let legs = if attempt < 3 { straightened(&lattice, &legs) } else { legs };
     Ok(legs.into_iter().chain(last).collect())
 }
@@ -151,7 +155,7 @@ fn end_of(lattice: &mut Lattice, target: &Target) -> Option<(u32, Option<Leg>)> 
                 (level(offset).magnitude() + 4.0 * offset.y.abs() + 4.0 * (build.radius - room))
                     .to_bits()
             };
-            graph.in_zone(zone, build).min_by_key(off).or_else(|| enter_small_zone(lattice, zone))
+            graph.in_zone(zone, build).min_by_key(off).or_else(|| lattice.enter_small_zone(zone))
         }
     }
     .map(|node| (node, None))

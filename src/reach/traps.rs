@@ -1,31 +1,19 @@
 //! Finds traps, which the body can get into but not back from, by searching the graph forwards and backwards.
 
 use super::agent::Support;
-use super::graph::{Graph, START};
+use super::graph::{Graph, START, spread};
 use super::lattice::{Lattice, Ways};
 use super::leaps;
-use crate::base::geometry::Vec3;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::geometry::{Bounds, Vec3};
+use crate::lint::{Findings, wording};
 use crate::walk::leg::Gait;
+use crate::walk::stand::Stand;
+use cgmath::InnerSpace;
 use rayon::prelude::*;
 
 /// Before a place is called a trap, the body tries for every safe one within this many cells.
 const LAST_TRY: i32 = 2;
-
-/// Marks all that can be reached from some nodes, depth first, and returns those that were not marked before.
-fn spread<I: Iterator<Item = u32>>(
-    marks: &mut [bool],
-    mut open: Vec<u32>,
-    next: impl Fn(u32) -> I,
-) -> Vec<u32> {
-    let mut found = Vec::new();
-    while let Some(node) = open.pop() {
-        if !std::mem::replace(&mut marks[node as usize], true) {
-            open.extend(next(node).filter(|&other| !marks[other as usize]));
-            found.push(node);
-        }
-    }
-    found
-}
 
 /// Which nodes lead back to the start, or out of the part that was searched.
 fn returning(lattice: &Lattice) -> Vec<bool> {
@@ -114,4 +102,24 @@ pub fn find(lattice: &mut Lattice) -> Vec<Vec<u32>> {
         }
         rounds += 1;
     }
+}
+
+/// Returns false once there are enough such warnings.
+pub fn warn(lattice: &Lattice, trap: &[u32], findings: &mut Findings) -> bool {
+    let (graph, scene) = (&lattice.graph, lattice.agent.scene);
+    let floor_at = |node: u32| Stand::floor(&graph.node(node).waypoint.stand, scene);
+    // A hole right through the world has no floor, so the one that it is in is named.
+    let before = |&node: &u32| graph.node(node).from.filter(|_| node != START);
+    let way_in = std::iter::successors(Some(trap[0]), before);
+    let floor = trap.iter().copied().chain(way_in).find_map(floor_at);
+    let feet = trap.iter().map(|&node| graph.feet(node));
+    let around = Bounds::around(feet.clone());
+    let middle = feet.min_by_key(|&feet| (feet - around.centre()).magnitude().to_bits());
+    let spot = wording::point(middle.unwrap_or(around.min));
+    let problem = format!("the floor at {spot} can be got onto, but there is no way back");
+    let warning = Diagnostic::warning("trap", problem).advise(match lattice.agent.ability.jumps {
+        true => "add a way out, or put a `ZONE … RESTART` there",
+        false => "add a way out or a `ZONE … RESTART`; `--jump` asks whether a jump is enough",
+    });
+    floor.is_none_or(|floor| findings.add_always(warning, floor.face.node, floor.face.tag.line))
 }

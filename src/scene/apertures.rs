@@ -87,7 +87,15 @@ impl Scene {
             .min(thickest);
         let [left, right] = [outer.min.x + frame(outer.min.x), outer.max.x - frame(outer.max.x)];
         let inset = if right - left > WIDEST_LEAF * height { leaf } else { leaf / 2.0 };
-        Some(Aperture { origin, along, through, outer, clear: [left + inset, right - inset] })
+        let undersides = faces.iter().filter_map(|&corners| {
+            let (face, normal) = (Bounds::around(corners), unit(area_normal(corners))?);
+            let is_over_way = (face.min.x..face.max.x).contains(&(outer.min.x + 0.4 * width));
+            (is_over_way && normal.y.abs() > PARALLEL).then_some(face.min.y)
+        });
+        let head = undersides
+            .filter(|y| outer.max.y - y < WIDEST_FRAME * height)
+            .fold(outer.max.y, f64::min);
+        Some(Aperture { origin, along, through, outer, clear: [left + inset, right - inset], head })
     }
 
     /// Visits triangles that stand for the frame and the open leaf of each model's door near the region.

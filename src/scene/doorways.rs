@@ -3,8 +3,9 @@
 use super::doors::{Door, Leaf};
 use super::state::{Ajar, Scope, Selection};
 use super::{Capsule, Scene};
-use crate::base::geometry::Vec3;
+use crate::base::geometry::{Vec3, level};
 use crate::world::Motion;
+use cgmath::InnerSpace;
 use std::collections::BTreeMap;
 
 /// A door begins to fade at the first of these distances and is faintest at the second, in its own heights.
@@ -70,6 +71,18 @@ impl Scene {
             }
         }
         scene
+    }
+
+    /// The two ends of a leaf that moves, when it is shut.
+    pub fn shut_leaf(&self, door: &Door) -> Option<[Vec3; 2]> {
+        let corners = door.instances.iter().flat_map(|&index| {
+            let at_rest = self.instance(index).at_rest;
+            self.mesh(index).extent.bounds().corners().map(|corner| level(at_rest.point(corner)))
+        });
+        let farthest =
+            |from: Vec3| corners.clone().max_by_key(|at| (at - from).magnitude().to_bits());
+        let one = farthest(level(door.bounds.centre()))?;
+        Some([one, farthest(one)?]).filter(|[one, other]| one != other)
     }
 
     pub fn is_clear_of(&self, leaf: &Leaf, capsule: &Capsule) -> bool {

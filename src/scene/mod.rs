@@ -32,7 +32,7 @@ mod tracks;
 pub use branches::{Branch, Branches};
 pub use capsule::{Capsule, Contact, Foot};
 pub use data::Scene;
-pub use doors::{Door, Leaf};
+pub use doors::{Aperture, Door, Leaf};
 pub use instance::{ALL_NODES, Instance, Kind, is_cloud};
 pub use obstacles::{Obstacle, Source};
 pub use once::built_once;

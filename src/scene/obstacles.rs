@@ -2,7 +2,7 @@
 
 use super::{Kind, Scene};
 use crate::base::figure::nearest_on;
-use crate::base::geometry::{Bounds, Vec3, clipped};
+use crate::base::geometry::{Bounds, Polygon, Vec3, clipped};
 use crate::base::plane::{Point, at_height, in_plan};
 use crate::world::Face;
 use cgmath::InnerSpace;
@@ -37,9 +37,15 @@ impl Obstacle {
 
     /// The part of a triangle that is between the heights, as seen from a point.
     fn of(corners: [Vec3; 3], heights: &Range<f64>, from: Point, source: Source) -> Option<Self> {
-        let part = clipped(&clipped(&corners, |at| at.y - heights.start), |at| heights.end - at.y);
-        let edges = part.iter().zip(part.iter().cycle().skip(1));
-        let edges = edges.map(|(&start, &end)| [start, end].map(in_plan));
+        let is_within = corners.iter().all(|corner| heights.contains(&corner.y));
+        let part = match is_within {
+            true => Polygon::from_slice(&corners),
+            false => {
+                clipped(&clipped(&corners, |at| at.y - heights.start), |at| heights.end - at.y)
+            }
+        };
+        let edges = (0..part.len())
+            .map(|at| [part[at], *part.get(at + 1).unwrap_or(&part[0])].map(in_plan));
         let length = |[start, end]: [Point; 2]| (end - start).magnitude2();
         let least = SLIVER * edges.clone().map(length).fold(0.0, f64::max);
         let sides = edges.clone().map(|[start, end]| (end - start).perp_dot(from - start));
@@ -72,9 +78,9 @@ impl Scene {
         let offer =
             |nearest: &mut Option<Obstacle>, corners, source: &dyn Fn() -> Option<Source>| {
                 if gap(Bounds::around(corners)) < left(nearest)
-                    && let Some(found) = Obstacle::of(corners, &heights, from, Source::Brink)
+                    && let Some(found) =
+                        source().and_then(|source| Obstacle::of(corners, &heights, from, source))
                     && found.distance < left(nearest)
-                    && let Some(found) = source().map(|source| Obstacle { source, ..found })
                     && counts(&found, corners)
                 {
                     *nearest = Some(found);
@@ -83,6 +89,9 @@ impl Scene {
         for instances in self.layout.layer(Kind::Triangles).instance_trees() {
             let to_instances = |bounds: Bounds| gap(bounds.moved(self.layout.origin));
             instances.tree.nearest(to_instances, left(&nearest), |instance| {
+                if self.is_passed_whole(self.instance(instance).node) {
+                    return left(&nearest);
+                }
                 let (placement, mesh) = (self.placement(instance), self.mesh(instance));
                 let to_branch = |bounds: Bounds| gap(placement.bounds(&bounds));
                 self.triangle_tree(instance).nearest(to_branch, left(&nearest), |triangle| {

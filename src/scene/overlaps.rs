@@ -1,6 +1,6 @@
 //! Answers box queries on the BVHs: which instances and triangles may reach into a region.
 
-use super::{ALL_NODES, Kind, Scene};
+use super::{Kind, Scene};
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Vec3};
 use crate::base::tree::Extent;
@@ -35,7 +35,7 @@ impl Scene {
         let is_wanted = |face| self.is_shown(face) && !self.world.look(face).is_backdrop;
         self.triangles_near(
             region,
-            ALL_NODES,
+            |_| true,
             is_wanted,
             |instance, face, placement, [a, b, c]| {
                 visit(instance, face, if placement.mirrors() { [a, c, b] } else { [a, b, c] })
@@ -50,7 +50,13 @@ impl Scene {
         nodes: Range<u32>,
         mut visit: impl FnMut([Vec3; 3]),
     ) {
-        self.triangles_near(&region, nodes, |face| self.is_solid(face), |_, _, _, at| visit(at));
+        let is_wanted = |node| nodes.contains(&node) && !self.is_passed_whole(node);
+        self.triangles_near(
+            &region,
+            is_wanted,
+            |face| self.is_solid(face),
+            |_, _, _, at| visit(at),
+        );
     }
 
     /// `visit` gets the instance, the face, the instance's placement, and the corners in the world.
@@ -58,12 +64,12 @@ impl Scene {
     fn triangles_near(
         &self,
         region: &Bounds,
-        nodes: Range<u32>,
+        is_node_wanted: impl Fn(u32) -> bool,
         is_wanted: impl Fn(Face) -> bool,
         mut visit: impl FnMut(u32, Face, &Affine, [Vec3; 3]),
     ) {
         let _: ControlFlow<()> = self.instances_near(region, |instance, placement, local| {
-            if nodes.contains(&self.instance(instance).node) {
+            if is_node_wanted(self.instance(instance).node) {
                 let mesh = self.mesh(instance);
                 self.triangle_tree(instance).near(local, &mut |triangle| {
                     if mesh.triangle_extent(triangle).touches(local)

@@ -55,6 +55,12 @@ impl Scene {
             && !(self.state.passes_doors && self.fading_door_of(face).is_some())
     }
 
+    /// Whether all of this node is a door that lets the walker through. Its handles may have thousands of triangles.
+    pub(super) fn is_passed_whole(&self, node: u32) -> bool {
+        self.state.passes_doors
+            && self.doors().members.get(&node).is_some_and(|members| members[0].0.is_none())
+    }
+
     /// Whether nothing of this node is hidden.
     #[inline]
     pub fn is_whole(&self, node: u32) -> bool {

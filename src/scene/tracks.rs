@@ -1,7 +1,7 @@
 //! Tells whether a wheel could roll along a line, from the exact profile of the floor beneath it.
 
 use super::{ALL_NODES, Foot, Scene};
-use crate::base::geometry::{Bounds, UP, Vec3, area_normal, level, unit};
+use crate::base::geometry::{Bounds, UP, Vec3, area_normal, gradient, level, unit};
 use cgmath::InnerSpace;
 
 /// A straight piece of a profile: the distance along the track and the height, at its start and its end.
@@ -9,9 +9,19 @@ type Run = [[f64; 2]; 2];
 
 impl Scene {
     /// Whether the floor under each of these tracks has no step, drop or gap of more than `bump`.
-    /// Each begins on the highest floor that is near the height of the foot.
     pub fn is_smooth(&self, tracks: &[[Vec3; 2]], foot: Foot, bump: f64) -> bool {
-        let gradient = (1.0 - foot.floor_normal_y.powi(2)).sqrt() / foot.floor_normal_y;
+        self.breaks(tracks, foot, bump).all(|distance| distance.is_none())
+    }
+
+    /// For each track, how far along it the floor first has such a step, drop or gap. Each track begins on the
+    /// highest floor that is near the height of the foot.
+    pub fn breaks(
+        &self,
+        tracks: &[[Vec3; 2]],
+        foot: Foot,
+        bump: f64,
+    ) -> impl Iterator<Item = Option<f64>> {
+        let gradient = gradient(foot.floor_normal_y);
         let around = Bounds::around(tracks.as_flattened().iter().copied());
         let depth = UP * (bump + gradient * (around.diagonal() + foot.radius));
         let region = Bounds { min: around.min - depth, max: around.max + depth }.grown(bump);
@@ -25,14 +35,12 @@ impl Scene {
         let is_near = |y: &f64| (region.min.y..=region.max.y).contains(y);
         let ground = self.ground.filter(is_near).and_then(|_| self.ground_under(foot, depth.y));
         let unseen: Vec<f64> = ground.into_iter().chain([self.lowest()]).filter(is_near).collect();
-        tracks.iter().all(|&[from, to]| {
-            let (Some(way), length) = (unit(level(to - from)), level(to - from).magnitude()) else {
-                return true;
-            };
+        tracks.iter().map(move |&[from, to]| {
+            let (way, length) = (unit(level(to - from))?, level(to - from).magnitude());
             let runs = floors.iter().filter_map(|&corners| run(corners, from, way));
             let runs: Vec<Run> =
                 runs.chain(unseen.iter().map(|&y| [[0.0, y], [length, y]])).collect();
-            is_continuous(&runs, from.y - depth.y..from.y + bump, length, bump)
+            first_break(&runs, from.y - depth.y..from.y + bump, length, bump)
         })
     }
 }
@@ -55,15 +63,15 @@ fn height_at([start, end]: &Run, distance: f64) -> f64 {
     start[1] + (end[1] - start[1]) * ((distance - start[0]) / (end[0] - start[0])).clamp(0.0, 1.0)
 }
 
-fn is_continuous(
+fn first_break(
     runs: &[Run],
     first_heights: std::ops::Range<f64>,
     length: f64,
     bump: f64,
-) -> bool {
+) -> Option<f64> {
     let at_start = runs.iter().filter(|run| run[0][0] <= bump / 2.0 && run[1][0] >= -bump / 2.0);
     let heights = at_start.map(|run| height_at(run, 0.0)).filter(|y| first_heights.contains(y));
-    let Some(first) = heights.max_by(f64::total_cmp) else { return false };
+    let Some(first) = heights.max_by(f64::total_cmp) else { return Some(0.0) };
     let [mut distance, mut height] = [0.0, first];
     while distance < length - bump / 2.0 {
         let joins = |run: &&Run| {
@@ -74,7 +82,7 @@ fn is_continuous(
         // The wheel rolls on the highest surface, and leaves it where that ends or a higher one begins.
         let highest =
             |a: &&Run, b: &&Run| height_at(a, distance).total_cmp(&height_at(b, distance));
-        let Some(on) = runs.iter().filter(joins).max_by(highest) else { return false };
+        let Some(on) = runs.iter().filter(joins).max_by(highest) else { return Some(distance) };
         let rises = |run: &&Run| {
             run[0][0] > distance.max(on[0][0])
                 && run[0][0] < on[1][0]
@@ -83,5 +91,5 @@ fn is_continuous(
         distance = runs.iter().filter(rises).map(|run| run[0][0]).fold(on[1][0], f64::min);
         height = height_at(on, distance);
     }
-    true
+    None
 }

@@ -83,6 +83,11 @@ impl Body {
         self.feet + UP * self.build.upright_eye() * self.posture.eye()
     }
 
+    /// The height of the top of the head above the feet.
+    pub fn height(&self) -> f64 {
+        self.build.height_when(self.posture)
+    }
+
     pub fn is_grounded(&self) -> bool {
         self.footing != Footing::Air
     }

@@ -1,6 +1,6 @@
 //! Works out the measures of the walker's body, in the world's units.
 
-use crate::base::geometry::{UP, Vec3};
+use crate::base::geometry::{UP, Vec3, gradient};
 use crate::scene::Zone;
 use crate::settings::{BodyKind, Settings};
 use crate::world::{HUMAN_EYE_HEIGHTS, MODEL_EYE_HEIGHT};
@@ -57,16 +57,17 @@ pub struct Build {
     pub rolls: bool,
 }
 
+/// Where the eye height is not a person's, it counts as 1.6 m.
+fn metre(eye_height: f64) -> f64 {
+    if HUMAN_EYE_HEIGHTS.contains(&eye_height) { 1.0 } else { eye_height / MODEL_EYE_HEIGHT }
+}
+
 impl Build {
     pub fn new(eye_height: f64, settings: &Settings) -> Self {
         let body = settings.body;
         let floor_normal_y = body.slope.to_radians().cos() - SLACK;
         let (usual, step) = (body.radius * eye_height, body.step * eye_height);
-        let metre = if HUMAN_EYE_HEIGHTS.contains(&eye_height) {
-            1.0
-        } else {
-            eye_height / MODEL_EYE_HEIGHT
-        };
+        let metre = metre(eye_height);
         let radius = body.chosen.width.map_or(usual, |width| width * metre / 2.0);
         let deepest_end = body.chosen.width.map_or(f64::INFINITY, |_| usual);
         let walker = Self {
@@ -92,6 +93,16 @@ impl Build {
         }
     }
 
+    /// The length of a metre.
+    pub fn metre(&self) -> f64 {
+        metre(self.eye_height)
+    }
+
+    /// The most that a floor may rise, fall or gape and still count as smooth.
+    pub fn bump(&self) -> f64 {
+        CHAIR_BUMP * self.metre() + SLACK * self.eye_height
+    }
+
     /// The height of the eye above the feet, when it is not stooping or crouching.
     pub fn upright_eye(&self) -> f64 {
         self.eye_height * self.stature
@@ -115,7 +126,7 @@ impl Build {
 
     /// The steepest slope that it stands on, as a rise for each unit along.
     pub fn gradient(&self) -> f64 {
-        (1.0 - self.floor_normal_y.powi(2)).sqrt() / self.floor_normal_y.max(0.1)
+        gradient(self.floor_normal_y)
     }
 
     pub fn height(&self) -> f64 {

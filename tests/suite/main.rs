@@ -26,6 +26,7 @@ mod language;
 mod las;
 mod light;
 mod lints;
+mod measurements;
 mod models;
 mod motion;
 mod outputs;

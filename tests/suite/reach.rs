@@ -311,7 +311,7 @@ fn can_be_made(folder: &Folder, keys: &[Action], jumps: bool) -> bool {
 
 #[test]
 fn the_manuals_table_of_jumps_is_true() {
-    let page = std::fs::read_to_string(project("docs/plans.md")).unwrap();
+    let page = std::fs::read_to_string(project("docs/reach.md")).unwrap();
     let rows = [
         ("| Walking |", false, false),
         ("| A jump at a walk |", true, false),

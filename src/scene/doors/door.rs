@@ -24,6 +24,8 @@ pub struct Aperture {
     pub outer: Bounds,
     /// The X of each side of the way that the frame and the open leaf leave clear.
     pub clear: [f64; 2],
+    /// The Y of the underside of the frame's head.
+    pub head: f64,
 }
 
 impl Aperture {

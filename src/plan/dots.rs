@@ -1,9 +1,8 @@
-//! Draws the layers of a plan that are not cut from triangles: points and reached floor.
+//! Draws the points of a point cloud on a plan.
 
 use super::sheet::rows_of;
 use super::subject::Subject;
-use crate::base::plane::{Area, Point, in_plan};
-use crate::reach::Reach;
+use crate::base::plane::{Area, Point};
 use crate::scene::{Kind, Scene, is_cloud};
 use rustc_hash::FxHashSet;
 
@@ -32,28 +31,4 @@ pub fn dots(scene: &Scene, subject: &Subject, shown: Area, h: f64) -> [Vec<Vec<P
         }
     }
     cells.map(|cells| rows_of(cells.into_iter().collect(), shown.min, side))
-}
-
-/// The floor that has been reached beneath the cut, and the traps. Only the highest of each place shows.
-pub fn squares(reach: &Reach, subject: &Subject, h: f64) -> [Vec<Vec<Point>>; 2] {
-    let lower = subject.storey.and_then(|storey| storey.checked_sub(1));
-    let beneath = lower.map_or(f64::NEG_INFINITY, |lower| subject.storeys[lower] + h);
-    let Some(first) = reach.squares.first() else { return Default::default() };
-    let (corner, mut highest) = (in_plan(first.centre), std::collections::BTreeMap::new());
-    let below_cut = reach.squares.iter().filter(|square| square.centre.y < subject.plane.value);
-    for square in below_cut.filter(|square| square.centre.y >= beneath || square.is_trap) {
-        let cell = ((in_plan(square.centre) - corner) / square.side).map(|at| at.round() as i64);
-        let known = highest.entry((square.side.to_bits(), [cell.x, cell.y])).or_insert(square);
-        *known = if square.centre.y > known.centre.y { square } else { known };
-    }
-    [false, true].map(|is_trap| {
-        let squares = highest.iter().filter(|(_, square)| square.is_trap == is_trap);
-        let cells: Vec<_> = squares.map(|(&key, _)| key).collect();
-        let rows = cells.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| {
-            let side = f64::from_bits(alike[0].0);
-            let cells = alike.iter().map(|key| key.1).collect();
-            rows_of(cells, corner - Point::new(side, side) / 2.0, side)
-        });
-        rows.collect()
-    })
 }
