@@ -14,6 +14,8 @@ const SHAFT_WALL: f64 = 0.35;
 const REVEAL: f64 = 0.04;
 /// A floor is within this of a door's sill.
 const SILL: f64 = 0.2;
+/// Someone who is this near to a lift's door is waiting for it.
+const LOBBY: f64 = 1.25;
 
 pub struct Lift {
     pub name: String,
@@ -35,6 +37,24 @@ impl Lift {
     /// The widest body that gets in at this landing.
     pub fn width_at(&self, landing: &Landing) -> f64 {
         landing.clear_width.min(self.width)
+    }
+
+    /// For feet in the lift or just outside it, the next landing up or down at which a body of this width gets out.
+    pub fn next_landing(&self, feet: Vec3, width: f64, is_up: bool, h: f64) -> Option<&Landing> {
+        let is_here = |landing: &&Landing| {
+            let offset = feet - landing.sill;
+            let (before, aside) =
+                (offset.dot(landing.outward), offset.dot(landing.outward.cross(UP)));
+            offset.y.abs() < 2.0 * SILL * h
+                && aside.abs() < self.width / 2.0 + SHAFT_WALL * h
+                && (-self.width - SHAFT_WALL * h..LOBBY * h).contains(&before)
+        };
+        let here = self.landings_for(width).find(is_here)?.sill.y;
+        let mut others = self.landings_for(width);
+        match is_up {
+            true => others.find(|landing| landing.sill.y > here + SILL * h),
+            false => others.rfind(|landing| landing.sill.y < here - SILL * h),
+        }
     }
 
     /// The landings at which a body of this width gets in.

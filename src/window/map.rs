@@ -2,10 +2,10 @@
 
 use super::job::Job;
 use super::marks::Inset;
-use super::travel::{NEAR_A_CLICK, go, stand_near};
+use super::travel::{NEAR_A_CLICK, go, ride_lift, stand_near};
 use super::update::Mailbox;
 use crate::base::camera::{ClipPlane, Pose, View};
-use crate::base::diagnostic::printable;
+use crate::base::diagnostic::{printable, quoted};
 use crate::base::geometry::{UP, Vec3, rounded};
 use crate::base::plane::in_plan;
 use crate::plan::{self, Area, Cut, Extras, Point, Subject};
@@ -106,6 +106,13 @@ impl Map {
 
     /// Returns what to tell the user.
     pub fn change_storey(&mut self, walk: &mut Walk, by: isize) -> String {
+        if let Some(lift) = ride_lift(walk, by > 0) {
+            self.locate(walk);
+            let storey = self
+                .storey
+                .map(|storey| format!(" to {}", printable(&walk.building.storey_in_words(storey))));
+            return format!("By {}{}", quoted(lift), storey.unwrap_or_default());
+        }
         self.locate(walk);
         let next = self.storey.and_then(|storey| storey.checked_add_signed(by));
         let Some(next) = next.filter(|&next| next < walk.building.storeys().len()) else {

@@ -85,6 +85,23 @@ pub fn stand_near(walk: &mut Walk, point: Vec3, reach: f64) -> bool {
     pose.map(|pose| go(walk, Mode::Walk, pose)).is_some()
 }
 
+/// Takes someone who is in a lift or at its door to its next landing, facing away from it. Returns the lift's name.
+pub fn ride_lift(walk: &mut Walk, is_up: bool) -> Option<String> {
+    let (building, build, feet) = (walk.building.clone(), walk.build(), walk.body().feet);
+    let mut lifts = building.lifts().iter().filter(|_| walk.mode() == Mode::Walk);
+    let (lift, landing) = lifts.find_map(|lift| {
+        Some((lift, lift.next_landing(feet, 2.0 * build.radius, is_up, build.eye_height)?))
+    })?;
+    let stand = stand::nearest(
+        &walk.scene,
+        landing.waiting_spot(build.radius),
+        NEAR_A_CLICK * build.eye_height,
+        build,
+    )?;
+    go(walk, Mode::Walk, Pose::facing(stand.body.eye(), landing.outward));
+    Some(lift.name.clone())
+}
+
 /// Picks the floor under a point of the picture, ignoring all that is higher than `top`. The point
 /// runs from -1 to 1 up the picture, and by the same measure across it.
 pub fn floor_under(walk: &Walk, point: Point, fov: f64, top: f64) -> Option<Vec3> {

@@ -5,7 +5,7 @@ use crate::support::*;
 use serde_json::{Value, json};
 
 /// Three halls of 4 × 4, one above another, beside a shaft. The middle one has no door onto it.
-fn tower(lift: &str) -> String {
+pub fn tower(lift: &str) -> String {
     let mut ifc = Ifc::new();
     let mut add = |class: &str, name: &str, corners, rest: &str| {
         ifc.product(class, name, &[body(&block(corners))], rest)

@@ -2,7 +2,7 @@
 
 mod bodies;
 mod damage;
-mod lifts;
+pub mod lifts;
 mod map;
 mod solids;
 mod storeys;

@@ -93,3 +93,22 @@ fn marks_snap_and_stay_until_what_they_measure_changes() {
     });
     window.quit();
 }
+
+#[cfg(feature = "ifc")]
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_wheelchair_rides_a_lift_past_the_floor_that_has_no_door() {
+    let folder = Folder::with("m.ifc", crate::ifc::lifts::tower("Lift A"));
+    let window = Desktop::open(
+        &folder,
+        "m.ifc --light simple --body wheelchair --at 3,1.3,-2 --yaw -90",
+        &[],
+    );
+    window.shows("the hall", |picture| share(picture, [0; 3]) < 0.5);
+    for (key, floor) in [("period", 6.0), ("comma", 0.0)] {
+        window.does(&format!("key {key}"));
+        let [x, y, z, yaw, _] = window.resting_pose();
+        assert_near([y, z, yaw], [floor + 1.35 / 1.1, -2.0, 90.0], 0.01);
+        assert!((3.0..4.0).contains(&x), "{x}");
+    }
+}
