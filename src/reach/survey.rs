@@ -130,7 +130,11 @@ pub fn survey(walk: &Walk, question: Question) -> Result<Reach> {
         way_out: exits.way_from(START).map(route_out),
         doors: doors::all(&framed, build.eye_height),
         diagnostics,
-        patches: if question.draws { patches::all(&paths, &traps) } else { Vec::new() },
+        patches: if question.draws {
+            patches::all(graph, &surroundings, &traps)
+        } else {
+            Vec::new()
+        },
     })
 }
 

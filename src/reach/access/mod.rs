@@ -19,7 +19,7 @@ pub use widths::{Cause, Narrowest};
 
 use super::lattice::Lattice;
 use crate::base::geometry::Bounds;
-use crate::base::plane::{Point, at_height, in_plan};
+use crate::base::plane::{at_height, in_plan};
 use crate::scene::{Obstacle, Scene, Source, Zone};
 use crate::walk::Build;
 use cgmath::InnerSpace;
@@ -31,6 +31,8 @@ use widths::Widths;
 
 /// A waypoint with less room beside it than this many radii is near something.
 const NEAR: f64 = 0.6;
+/// Faces within this many radii of one plane are one wall.
+const FLUSH: f64 = 0.005;
 
 /// The scene in which widths are measured: every door is open, and its frame and its leaf are in the way.
 pub fn with_frames(scene: &Scene) -> Scene {
@@ -71,30 +73,37 @@ impl<'a> Surroundings<'a> {
         zones.par_iter().map(|zone| widths.of(zone)).collect()
     }
 
-    /// A door is in the way of a path only if it is in the way of the body.
+    /// The walls around a node, from the nearest. Each is the nearest that is not wholly behind one before it. A
+    /// door is among them only if it is in the way of the body.
+    pub fn walls_around(&self, node: u32, reach: f64) -> impl Iterator<Item = Obstacle> {
+        let (from, flush) =
+            (in_plan(self.lattice.graph.feet(node)), FLUSH * self.clearance.build.radius);
+        let counts_doors = self.lattice.agent.scene.state.counts_frames;
+        let mut found: Vec<Obstacle> = Vec::new();
+        std::iter::from_fn(move || {
+            let next = self.clearance.nearest(node, from, reach, |wall| {
+                let is_before = |known: &Obstacle| {
+                    wall.edge.iter().any(|end| {
+                        (end - known.point).dot(from - known.point) > flush * known.distance
+                    })
+                };
+                (counts_doors || !matches!(wall.source, Source::Door(_)))
+                    && found.iter().all(is_before)
+            })?;
+            found.push(next);
+            Some(next)
+        })
+    }
+
     pub fn paths(&self) -> Paths<'_> {
         let Clearance { graph, build, .. } = self.clearance;
-        let counts = |found: &Obstacle| {
-            self.lattice.agent.scene.state.counts_frames || !matches!(found.source, Source::Door(_))
-        };
-        let walls = |&(node, first): &(u32, Obstacle)| {
-            let (from, reach) =
-                (in_plan(graph.feet(node)), self.clearance.lookout(graph.node(node)));
-            let first = Some(first)
-                .filter(counts)
-                .or_else(|| self.clearance.nearest(node, from, reach, counts));
-            // In a corner there is a second wall, which is not behind the first.
-            let second = first.filter(|_| graph.node(node).is_at_edge).and_then(|first| {
-                let is_before = |at: Point| {
-                    (at - first.point).dot(from - first.point) > build.bump() * first.distance
-                };
-                self.clearance
-                    .nearest(node, from, reach, |found| counts(found) && is_before(found.point))
-            });
-            [first, second]
-                .into_iter()
-                .flatten()
-                .map(move |wall| wall.edge.map(|end| at_height(end, graph.feet(node).y)))
+        let walls = |&(id, _): &(u32, Obstacle)| {
+            // In a corner there are two.
+            let (node, y) = (graph.node(id), graph.feet(id).y);
+            let walls = self
+                .walls_around(id, self.clearance.lookout(node))
+                .take(1 + usize::from(node.is_at_edge));
+            walls.map(move |wall| wall.edge.map(|end| at_height(end, y)))
         };
         Paths {
             graph,
