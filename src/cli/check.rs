@@ -2,7 +2,7 @@
 
 use super::opening::Opening;
 use super::options::CommonArguments;
-use super::report::{Failure, Outcome, diagnostic_json, pose_json, print, print_json};
+use super::report::{Failure, Outcome, diagnostic_json, pose_json, print, print_json, site_json};
 use crate::base::Named;
 use crate::base::diagnostic::{counted, printable, rounded_size, shown_path};
 use crate::base::geometry::{Vec3, array, rounded};
@@ -92,6 +92,7 @@ fn facts(walk: &Walk) -> Value {
         "start": start,
         "units": frame(world).units,
         "up": frame(world).up.name(),
+        "site": site_json(&world.environment.site),
         "zones": places.zones.iter().map(|zone| json!({"name": zone.name})).collect::<Vec<_>>(),
     "rooms": rooms(&walk.building),
         "views": places.views.iter().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),

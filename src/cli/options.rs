@@ -8,7 +8,7 @@ use crate::load;
 use crate::settings::{BodyChoice, BodyKind, Choice, Shading};
 use crate::start::{Request, Whereabouts};
 use crate::walk::Mode;
-use crate::world::{LightKind, SunAngles, UNIT_WORDS, UNITS, Up};
+use crate::world::{LightKind, Position, Site, SunAngles, UNIT_WORDS, UNITS, Up, clock_named};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::ops::RangeInclusive;
@@ -43,6 +43,15 @@ pub struct Reading {
     /// The eye's height above the feet
     #[arg(long, value_name = "HEIGHT", value_parser = |text: &str| within(text, limits::EYE_HEIGHTS), allow_negative_numbers = true)]
     pub eye: Option<f64>,
+    /// Where the world stands, in degrees north and east
+    #[arg(long, value_name = "LAT,LON", value_parser = position, allow_hyphen_values = true)]
+    pub site: Option<Position>,
+    /// The yaw at which you face north [default: the file's, or 0]
+    #[arg(long, value_name = "YAW", value_parser = number, allow_hyphen_values = true)]
+    pub north: Option<f64>,
+    /// The site's time zone, such as Europe/Berlin or +01:00
+    #[arg(long, value_name = "ZONE", value_parser = clock, allow_hyphen_values = true)]
+    pub clock: Option<String>,
 }
 
 #[derive(Args, Clone, Default, PartialEq)]
@@ -102,6 +111,7 @@ impl Reading {
             units: self.units,
             up: self.up,
             lets: self.lets.clone(),
+            site: Site { position: self.site, north: self.north, clock: self.clock.clone() },
         }
     }
 }
@@ -175,6 +185,20 @@ fn sun(text: &str) -> Result<SunAngles, String> {
         [yaw, height @ 0.0..=90.0] => Ok(SunAngles { yaw, height }),
         _ => Err("give a yaw, and a height from 0 to 90, as in 140,35".into()),
     }
+}
+
+fn position(text: &str) -> Result<Position, String> {
+    match text.split(',').map(number).collect::<Result<Vec<_>, _>>().as_deref() {
+        Ok(&[latitude, longitude]) => {
+            Position::new(latitude, longitude).map_err(|error| error.message())
+        }
+        _ => Err("give a latitude and a longitude, as in 52.52,13.40; south and west are negative"
+            .into()),
+    }
+}
+
+fn clock(text: &str) -> Result<String, String> {
+    clock_named(text).map(|_| text.into()).map_err(|error| error.message())
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -1,6 +1,7 @@
 //! How a command ends, and how it prints.
 
 use crate::base::diagnostic::{Diagnostic, is_unprintable};
+use crate::world::Site;
 use std::io::{self, Write};
 
 pub enum Failure {
@@ -58,5 +59,12 @@ pub fn diagnostic_json(diagnostic: &Diagnostic) -> serde_json::Value {
         "line": place.and_then(|place| place.line),
         "column": place.and_then(|place| place.column()),
         "message": diagnostic.message(),
+    })
+}
+
+/// It is null for a site that has no position.
+pub fn site_json(site: &Site) -> serde_json::Value {
+    site.position.map_or(serde_json::Value::Null, |at| {
+        serde_json::json!({"latitude": at.latitude, "longitude": at.longitude, "north": site.north(), "clock": site.clock})
     })
 }

@@ -178,6 +178,11 @@ impl<'a> Export<'a> {
         if let Some(fog) = environment.fog {
             writeln!(out, "FOG {}", spaced(fog))?;
         }
+        if let Site { position: Some(position), north, clock } = &environment.site {
+            let north = north.map(|yaw| format!(" NORTH {yaw}")).unwrap_or_default();
+            let clock = clock.as_ref().map(|name| format!(" CLOCK {name}")).unwrap_or_default();
+            writeln!(out, "SITE {} {}{north}{clock}", position.latitude, position.longitude)?;
+        }
         if !self.lit {
             return Ok(());
         }

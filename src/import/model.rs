@@ -52,6 +52,8 @@ pub struct Surroundings {
     pub light_kind: Option<LightKind>,
     pub sky: Option<[f32; 3]>,
     pub daylight: Option<SunAngles>,
+    #[serde(skip_serializing_if = "Site::is_unknown")]
+    pub site: Site,
     /// Set for a model, which is lit and entered as models are even if it has an eye height.
     pub modelled: bool,
 }

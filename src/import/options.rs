@@ -1,7 +1,7 @@
 //! What the command line says about how files are read.
 
 use super::Declared;
-use crate::world::{Frame, Up};
+use crate::world::{Frame, Site, Up};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,6 +13,8 @@ pub struct Options {
     pub up: Option<Up>,
     /// Values that replace the top-level `LET`s of a text world.
     pub lets: Vec<(String, f64)>,
+    /// It comes before what the file says.
+    pub site: Site,
 }
 
 impl Options {

@@ -287,6 +287,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             Global::Lighting(kind) => environment.light_kind = Some(kind),
             Global::Sky(light) => environment.sky = Some(light),
             Global::Daylight(sun) => environment.daylight = Some(sun),
+            Global::Site(site) => environment.site = *site,
             Global::Fog(distances) => environment.fog = Some(distances),
             Global::Ambient(light) => environment.ambient = Some(light),
             Global::Sun(sun) => self.scope.model.add_light(sun)?,

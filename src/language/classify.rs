@@ -155,6 +155,7 @@ pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
             .skip(2)
             .any(|word| LOOK_OPTIONS.iter().any(|option| word == option.as_bytes())),
         "GROUP" => Opener::of(text).is_some() && (above.is_program || numbers > 0) || numbers > 2,
+        "SITE" => numbers > 1 || matches!(rest.peek_word(), [b'0'..=b'9' | b'-', _, _, _, ..]),
         "USE" => above.is_program && words > 0,
         _ if above.is_program => {
             numbers > 1 || names_in(text).skip(1).any(|word| above.is_name(word))
@@ -240,8 +241,8 @@ fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above
         Statement::Corners(corners) if word == b"QUAD" || is_slip && *corners != above.corners => {
             Verdict::MistakeAmongStatements
         }
-        // `SKYLIGHT` is a heading.
-        Statement::Global(Global::Daylight(_)) => Verdict::Prose,
+        // `SKYLIGHT` is a heading, and so is `SIZE 10 20`.
+        Statement::Global(Global::Daylight(_) | Global::Site(_)) => Verdict::Prose,
         // A missing or a stray `END` is reported anyway.
         Statement::Corners(_) | Statement::Group(_) | Statement::End => Verdict::Prose,
         _ => Verdict::Mistake,

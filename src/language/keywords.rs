@@ -71,6 +71,7 @@ pub const KEYWORDS: &[Keyword] = &[
     row("LIGHTING", Never, "REAL`, `LIGHTING SIMPLE` or `LIGHTING NONE"),
     row("SKY", Never, "r g b"),
     row("DAYLIGHT", Never, "[yaw height]"),
+    row("SITE", Never, "latitude longitude [NORTH yaw] [CLOCK Europe/Berlin]"),
     row("GLOW", Never, "r g b"),
     row("FINISH", Never, "roughness [metal]"),
     row("LET", Never, "name value"),
@@ -100,9 +101,9 @@ pub const KEYWORDS: &[Keyword] = &[
 pub const PLACING_OPTIONS: [&str; 7] = ["AT", "TURN", "SCALE", "SPIN", "SWING", "SLIDE", "WITH"];
 pub const LOOK_OPTIONS: [&str; 5] = ["TEXTURE", "COLOR", "COLOUR", "GLOW", "FINISH"];
 /// The other words that stand within a line.
-pub const INNER_WORDS: [&str; 16] = [
+pub const INNER_WORDS: [&str; 18] = [
     "TILE", "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL", "LEFT", "RIGHT",
-    "BOTH", "FLOOR", "CEILING", "RESTART",
+    "BOTH", "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK",
 ];
 
 impl Keyword {

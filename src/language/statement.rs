@@ -11,7 +11,9 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::{rounded, srgb_to_linear, tidied, unit};
 use crate::base::{Named, limits};
 use crate::solid::{Form, Mapping, Rails, Shape};
-use crate::world::{Emitter, Light, LightKind, Spot, Start, SunAngles};
+use crate::world::{
+    Emitter, Light, LightKind, Position, Site, Spot, Start, SunAngles, clock_named,
+};
 use std::ops::Range;
 
 /// What applies to the whole world, wherever it stands.
@@ -26,6 +28,7 @@ pub enum Global {
     Lighting(LightKind),
     Sky([f32; 3]),
     Daylight(SunAngles),
+    Site(Box<Site>),
 }
 
 /// One property of the look of what follows.
@@ -271,6 +274,7 @@ fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
             Some(&(kind, _)) => Global::Lighting(kind),
             None => return Err(expected(cursor, "REAL, SIMPLE or NONE")),
         },
+        "SITE" => Global::Site(site(cursor)?.into()),
         "DAYLIGHT" if !cursor.at_number() => Global::Daylight(SunAngles::USUAL),
         "DAYLIGHT" => match [cursor.number()?, cursor.number()?] {
             [yaw, height @ 0.0..=90.0] => Global::Daylight(SunAngles { yaw, height }),
@@ -282,6 +286,22 @@ fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
             Global::Sun(Light::sun(direction, light_color(cursor)?))
         }
     })
+}
+
+fn site(cursor: &mut Cursor) -> Result<Site, Fault> {
+    let position = Position::new(cursor.number()?, cursor.number()?);
+    let position = Some(position.map_err(|error| cursor.blame_last(error))?);
+    let mut site = Site { position, ..Site::default() };
+    while let Some(option) = cursor.one_of(&["NORTH", "CLOCK"]) {
+        if option == "NORTH" {
+            site.north = Some(cursor.number()?);
+        } else {
+            let name = String::from_utf8_lossy(&cursor.name()?).into_owned();
+            clock_named(&name).map_err(|error| cursor.blame_last(error))?;
+            site.clock = Some(name);
+        }
+    }
+    Ok(site)
 }
 
 /// A light or a material is complete without a colour, so a `#` after it begins a comment.

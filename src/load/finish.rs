@@ -13,8 +13,12 @@ use std::sync::Arc;
 
 pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) -> Result<World> {
     let place = Place::file(&models[0].file);
-    let (surroundings, mut cameras) =
+    let (mut surroundings, mut cameras) =
         (take(&mut models[0].surroundings), take(&mut models[0].cameras));
+    let sites = models.iter().map(|model| &model.surroundings.site);
+    let placed = [&surroundings.site].into_iter().chain(sites).find(|site| site.position.is_some());
+    surroundings.site =
+        context.options.site.clone().or(placed.unwrap_or(&surroundings.site).clone());
     let mut files = Vec::new();
     for model in models {
         let (file, declared) = (model.file.clone(), model.declared);
@@ -113,6 +117,7 @@ fn settle(said: &Surroundings, cameras: Vec<Pose>, root: &Stored) -> Environment
         },
         light_kind: LightKind::None,
         sky: said.sky,
+        site: said.site.clone(),
         daylight: said.daylight.or(said.modelled.then_some(SunAngles::USUAL)),
         // A GLB of version 1 says black for a model that has none.
         background: said.background.filter(|&color| !said.modelled || color != [0.0; 3]),

@@ -162,7 +162,7 @@ impl Margins<'_> {
     }
 
     /// Draws the frame of a sheet, and along its foot the names, the scale and the north arrow.
-    pub fn title_block(&mut self, layout: Layout, heading: String) {
+    pub fn title_block(&mut self, layout: Layout, heading: String, yaw_of_north: f64) {
         /// The widths of the cells for the scale, its bar and the north arrow.
         const CELLS: [f64; 3] = [9.0, 18.0, 5.5];
         let (frame, top, letters) = (layout.frame(), layout.field().max.y, self.letters);
@@ -187,7 +187,8 @@ impl Margins<'_> {
         self.scale_bar(at(bar, 0.5), LONGEST_BAR * letters, north);
         if self.sheet.plane.is_level() {
             let middle = |down| Point::new((north + frame.max.x) / 2.0, top + down * height);
-            let needle = arrow(middle(0.68), -Point::unit_y(), 1.6 * letters);
+            let (sin, cos) = yaw_of_north.to_radians().sin_cos();
+            let needle = arrow(middle(0.66), -Point::new(sin, cos), 1.6 * letters);
             self.lines("north", vec![needle], Paint::Fill(INK));
             self.sheet.labels.push(self.label("N".into(), middle(0.22), 1.1, INK));
         }

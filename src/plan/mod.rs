@@ -234,7 +234,11 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     }
     margins.room_key(small_rooms);
     match extras.layout {
-        Some(layout) => margins.title_block(layout, printable(&subject.heading(walk))),
+        Some(layout) => margins.title_block(
+            layout,
+            printable(&subject.heading(walk)),
+            scene.world.environment.site.north(),
+        ),
         None => margins.foot(&key),
     }
     sheet

@@ -1,6 +1,7 @@
 //! Holds the settings of the whole world. Loading settles them, so that nothing later need ask what kind of file
 //! the world came from.
 
+use super::site::Site;
 use crate::base::Named;
 use crate::base::camera::Pose;
 use crate::base::geometry::{Vec3, ZERO, linear_to_srgb};
@@ -80,6 +81,7 @@ pub struct Environment {
     /// The sky's linear colour, which is the same in every direction.
     pub sky: Option<[f32; 3]>,
     pub daylight: Option<SunAngles>,
+    pub site: Site,
     /// An sRGB colour that shows in place of any sky.
     pub background: Option<[f32; 3]>,
     /// The distances at which fog begins and is complete.

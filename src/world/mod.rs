@@ -11,6 +11,7 @@ mod node;
 mod part;
 pub mod polygon;
 mod primitives;
+mod site;
 
 pub use environment::*;
 pub use frame::*;
@@ -22,6 +23,7 @@ pub use motion::Motion;
 pub use node::*;
 pub use part::*;
 pub use primitives::{Points, Primitives, Tag};
+pub use site::{Position, Site, clock_named};
 
 use crate::base::Affine;
 use crate::base::camera::Pose;

@@ -83,6 +83,7 @@ fn surroundings(environment: &Environment) -> Surroundings {
         light_kind: Some(environment.light_kind),
         sky,
         daylight,
+        site: environment.site.clone(),
         modelled: environment.is_modelled,
     }
 }

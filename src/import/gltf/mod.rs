@@ -116,7 +116,8 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
 }
 
 fn is_possible(environment: &Surroundings) -> bool {
-    environment.eye_height.is_none_or(|height| limits::EYE_HEIGHTS.contains(&height))
+    environment.site.is_possible()
+        && environment.eye_height.is_none_or(|height| limits::EYE_HEIGHTS.contains(&height))
         && environment
             .fog
             .is_none_or(|[near, far]| 0.0 <= near && near < far && far <= limits::COORDINATE)

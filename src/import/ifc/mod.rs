@@ -12,6 +12,7 @@ mod map;
 mod meshing;
 mod records;
 mod shapes;
+mod site;
 mod structure;
 
 use super::guard::guarded;
@@ -99,6 +100,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
         builder.add_floor(&mut model, &ground_floor::missing(&meshes))?;
         let map =
             result.metadata.georeferencing.as_ref().and_then(|it| map::position(it, frame.units));
+        model.surroundings.site = site::read(&records, map.as_ref());
         model.declared =
             Declared { frame, knows_units, knows_up: true, read_in: frame.units.recip(), map };
         Ok(model)
