@@ -12,7 +12,7 @@ use crate::lint;
 use crate::scene::Zone;
 use crate::settings::Choice;
 use crate::walk::Walk;
-use crate::world::{Frame, PRECISE_REACH, World};
+use crate::world::{Frame, PRECISE_REACH, SunAngles, World};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -35,19 +35,22 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let examined = Opening::new(common, choice).and_then(|mut opening| {
         let walk = opening.begin(paths)?;
         opening.warnings.extend(lint::run(&walk.scene, walk.build(), &false.into()));
-        Ok((walk, opening.warnings))
+        let sun = opening.style().sun_in(&walk.scene.world);
+        Ok((walk, sun, opening.warnings))
     });
-    let (walk, diagnostics) =
-        examined.map_or_else(|errors| (None, errors), |(walk, warnings)| (Some(walk), warnings));
+    let (walk, sun, diagnostics) = examined.map_or_else(
+        |errors| (None, None, errors),
+        |(walk, sun, warnings)| (Some(walk), sun, warnings),
+    );
     tell(&diagnostics);
     let warnings = diagnostics.iter().filter(|message| !message.is_note()).count();
     let printed = match &walk {
         _ if as_json => {
-            let mut report = walk.as_ref().map_or(json!({}), facts);
+            let mut report = walk.as_ref().map_or(json!({}), |walk| facts(walk, sun));
             report["diagnostics"] = diagnostics.iter().map(diagnostic_json).collect();
             print_json(&report)
         }
-        Some(walk) => print(summary(walk, paths, warnings)),
+        Some(walk) => print(summary(walk, sun.filter(|_| common.date.is_some()), paths, warnings)),
         None => Ok(()),
     };
     if walk.is_none() || strict && warnings > 0 {
@@ -79,7 +82,7 @@ fn frame(world: &World) -> Frame {
     world.imports.first().map_or(Frame::WORLD, |import| import.frame)
 }
 
-fn facts(walk: &Walk) -> Value {
+fn facts(walk: &Walk, sun: Option<SunAngles>) -> Value {
     let (world, places) = (&walk.scene.world, walk.scene.places());
     let mut start = pose_json(&walk.pose());
     start["mode"] = walk.mode().name().into();
@@ -93,6 +96,7 @@ fn facts(walk: &Walk) -> Value {
         "units": frame(world).units,
         "up": frame(world).up.name(),
         "site": site_json(&world.environment.site),
+        "sun": sun.map(|sun| json!({"yaw": rounded(sun.yaw, 3), "height": rounded(sun.height, 3)})),
         "zones": places.zones.iter().map(|zone| json!({"name": zone.name})).collect::<Vec<_>>(),
     "rooms": rooms(&walk.building),
         "views": places.views.iter().map(|(name, _)| json!({"name": name})).collect::<Vec<_>>(),
@@ -129,7 +133,7 @@ fn backdrops(world: &World) -> Vec<&str> {
         .collect()
 }
 
-fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
+fn summary(walk: &Walk, sun: Option<SunAngles>, files: &[PathBuf], warnings: usize) -> String {
     let (world, pose) = (&walk.scene.world, walk.pose());
     let counts = [
         (world.triangle_count(), "triangle"),
@@ -191,6 +195,18 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
             printable(&names[..names.len().min(MOST_SHOWN)].join(", ")) + &more.unwrap_or_default(),
         )
     });
+    let site = &world.environment.site;
+    let site = site.position.map(|at| {
+        (
+            "site",
+            format!(
+                "{:.4},{:.4}, with north at yaw {}",
+                at.latitude,
+                at.longitude,
+                rounded(site.north(), 1)
+            ),
+        )
+    });
     let in_words =
         |frame: Frame| format!("{}, {} up", frame.unit_in_words(), frame.up.name().to_uppercase());
     let mut frames: Vec<String> =
@@ -205,6 +221,10 @@ fn summary(walk: &Walk, files: &[PathBuf], warnings: usize) -> String {
         .flatten()
         .filter(|_| !world.imports.is_empty())
         .chain(named)
+        .chain(site)
+        .chain(
+            sun.map(|sun| ("sun", format!("at yaw {:.1} and height {:.1}", sun.yaw, sun.height))),
+        )
         .chain(rows);
     let rows: Vec<_> = rows.map(|(label, value)| format!("\n  {label:9} {value}")).collect();
     let files: Vec<_> = files.iter().map(|file| shown_path(file)).collect();

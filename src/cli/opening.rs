@@ -97,10 +97,13 @@ impl<'a> Opening<'a> {
         Ok(walk)
     }
 
+    pub fn style(&self) -> Style {
+        Style::new(&self.settings, self.common.view.unwrap_or_default(), self.common.sun_choice())
+    }
+
     /// Starts OpenGL while the world is being read.
     pub fn walk_and_drawing(&mut self, paths: &[PathBuf]) -> Outcome<(Walk, Drawing)> {
-        let style =
-            Style::new(&self.settings, self.common.view.unwrap_or_default(), self.common.sun);
+        let style = self.style();
         self.draws = true;
         let (walk, drawing) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| self.walk(paths));

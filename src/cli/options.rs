@@ -5,10 +5,13 @@ use crate::base::number::{coordinate, finite_float};
 use crate::base::{Named, limits};
 use crate::files::extension;
 use crate::load;
+use crate::settings::SunChoice;
 use crate::settings::{BodyChoice, BodyKind, Choice, Shading};
 use crate::start::{Request, Whereabouts};
 use crate::walk::Mode;
-use crate::world::{LightKind, Position, Site, SunAngles, UNIT_WORDS, UNITS, Up, clock_named};
+use crate::world::{
+    LightKind, Position, Site, SunAngles, UNIT_WORDS, UNITS, Up, When, clock_named,
+};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::ops::RangeInclusive;
@@ -88,6 +91,9 @@ pub struct CommonArguments {
     /// The yaw and pitch at which you would face the sun, in real light
     #[arg(long, value_name = "YAW,HEIGHT", value_parser = sun, allow_hyphen_values = true)]
     pub sun: Option<SunAngles>,
+    /// Place the sun as it is over the site at this time, as in 2027-12-21T15:00
+    #[arg(long, value_name = "DATE", value_parser = When::parse, conflicts_with = "sun")]
+    pub date: Option<When>,
     /// Who moves through the world
     #[arg(long, ignore_case = true, value_parser = named::<BodyKind>())]
     pub body: Option<BodyKind>,
@@ -125,7 +131,12 @@ impl CommonArguments {
             mode: self.mode,
             eye_height: self.reading.eye,
             hide: self.hide.clone(),
+            date: self.date,
         }
+    }
+
+    pub fn sun_choice(&self) -> Option<SunChoice> {
+        self.sun.map(SunChoice::Angles).or(self.date.map(SunChoice::Date))
     }
 
     /// `--size` and `--light` are settings by other names.

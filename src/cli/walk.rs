@@ -32,7 +32,7 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
         options: common.reading.options(),
         request: common.request(),
         view: common.view.unwrap_or_default(),
-        sun: common.sun,
+        sun: common.sun_choice(),
         choice,
     };
     let record = record.map(|path| {

@@ -6,7 +6,7 @@ mod style;
 
 pub use action::{Action, Held, RETIRED_ACTION};
 pub use layers::{Choice, Loaded};
-pub use style::{Shading, Style};
+pub use style::{Shading, Style, SunChoice};
 
 use crate::base::Named;
 use crate::world::{LightKind, MODEL_EYE_HEIGHT, TEXT_EYE_HEIGHT};

@@ -30,6 +30,7 @@ pub struct Request {
     pub eye_height: Option<f64>,
     /// Patterns of names and classes.
     pub hide: Vec<String>,
+    pub date: Option<crate::world::When>,
 }
 
 pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Result<Beginning> {

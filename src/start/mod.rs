@@ -13,7 +13,10 @@ use crate::fit;
 use crate::scene::Scene;
 use crate::settings::Settings;
 use crate::walk::Beginning;
-use crate::world::{HUMAN_EYE_HEIGHTS, World};
+use crate::world::{Almanac, HUMAN_EYE_HEIGHTS, When, World};
+
+/// The code of a note about how a date was read.
+pub const CLOCK_NOTE: &str = "clock";
 
 /// A world that is ready to be walked.
 pub struct Arrival {
@@ -38,8 +41,35 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Ar
             messages.push(warning.advise(advice).at(Place::file(scene.world.path())));
         }
     }
+    if let Some(when) = request.date {
+        let place = Place::file(scene.world.path());
+        let remarks = about_date(when, &scene.world).map_err(|error| error.at(place.clone()))?;
+        messages.extend(remarks.into_iter().map(|remark| remark.at(place.clone())));
+    }
     let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
     let building = Building::new(scene, eye_height);
     let beginning = choice::choose(&building, request, settings)?;
     Ok(Arrival { building, beginning, messages })
+}
+
+/// Checks that a date places the sun, and says what had to be assumed.
+fn about_date(when: When, world: &World) -> Result<Vec<Diagnostic>> {
+    let almanac = Almanac::of(&world.environment.site)?;
+    let reading = almanac.in_words(when)?;
+    let assumed = match (almanac.nominal_zone(when), when.time) {
+        (Some(_), _) => Some(
+            Diagnostic::note(
+                CLOCK_NOTE,
+                format!("the time is {reading}, the nominal zone of the site's longitude"),
+            )
+            .advise(
+                "for the real clock and its summer time, give one such as `--clock Europe/Berlin`",
+            ),
+        ),
+        (None, None) => {
+            Some(Diagnostic::note(CLOCK_NOTE, format!("the date has no time, so it is {reading}")))
+        }
+        (None, Some(_)) => None,
+    };
+    Ok(almanac.doubt().into_iter().chain(assumed).collect())
 }

@@ -1,6 +1,6 @@
 //! What the command line asked the window to show.
 
-use crate::settings::{Choice, Shading};
+use crate::settings::{Choice, Shading, SunChoice};
 use crate::start::Request;
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ pub struct Launch {
     pub options: crate::load::Options,
     pub request: Request,
     pub view: Shading,
-    pub sun: Option<crate::world::SunAngles>,
+    pub sun: Option<SunChoice>,
     pub choice: Choice,
 }
 

@@ -181,7 +181,10 @@ impl Reloader {
         progress(1.0);
         let Arrival { building, beginning, messages } =
             start::arrive(world, &launch.request, &self.settings).map_err(|error| vec![error])?;
-        let note = messages.iter().find(|message| message.is_note()).cloned();
+        let note = messages
+            .iter()
+            .find(|message| message.is_note() && message.code != start::CLOCK_NOTE)
+            .cloned();
         diagnostics.extend(messages.into_iter().filter(|message| !message.is_note()));
         let snapshot = Snapshot::of(&building.scene().world);
         let building = Arc::new(building.subdivided(beginning.pose.eye));

@@ -9,6 +9,7 @@ use crate::files::output::{self, Existing, shell_path};
 use crate::files::source::{Sources, builtin};
 use crate::render::Shot;
 use crate::scene::Scene;
+use crate::settings::SunChoice;
 use crate::settings::{Settings, Shading, Style};
 use crate::walk::Walk;
 use std::path::PathBuf;
@@ -56,7 +57,10 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         shot.scene.world.spins().then(|| format!("--time {}", shot.scene.state.seconds)),
         (style.shading != Shading::Shaded).then(|| format!("--view {}", style.shading.name())),
         style.render.light.chosen().map(|light| format!("--light {}", light.name())),
-        style.sun.map(|sun| format!("--sun {},{}", sun.yaw, sun.height)),
+        style.sun.map(|sun| match sun {
+            SunChoice::Angles(sun) => format!("--sun {},{}", sun.yaw, sun.height),
+            SunChoice::Date(when) => format!("--date {when}"),
+        }),
         (style.render.exposure != 0.0)
             .then(|| format!("--set render.exposure={}", style.render.exposure)),
         (!style.render.adapt).then(|| "--set render.adapt=false".into()),

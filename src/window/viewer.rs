@@ -3,7 +3,7 @@
 use super::incoming::Incoming;
 use super::input::Input;
 use super::launch::Launch;
-use super::overlay::Contents;
+use super::overlay::{Contents, Panel};
 use super::panels::{self, Notices};
 use super::reload::{self, Nudge};
 use super::travel::Journey;
@@ -16,6 +16,7 @@ use crate::files::source::Sources;
 use crate::scene::Hit;
 use crate::settings::{Action, Settings, Style};
 use crate::walk::{Event, Mode, Walk};
+use crate::world::Almanac;
 use std::mem::take;
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
@@ -247,6 +248,13 @@ impl Viewer {
         contents.panels.extend(self.notices.errors(self.visit.is_some()));
         if let Some(Visit { walk, snapshot, map, tape, inspector, .. }) = &mut self.visit {
             (contents.plan, contents.crosshair) = (map.inset(walk), inspector.is_some());
+            let almanac = Almanac::of(&walk.scene.world.environment.site).ok();
+            let clock = almanac
+                .zip(self.style.date())
+                .and_then(|(almanac, when)| almanac.in_words(when).ok());
+            contents
+                .panels
+                .extend(clock.map(|clock| Panel::text(egui::Align2::RIGHT_BOTTOM, clock)));
             if let Some(inspector) = inspector {
                 let disk = self.notices.world_errors.is_empty().then_some(&self.window);
                 let place = aim.map(|aim| walk.scene.world.place_of(aim.face));

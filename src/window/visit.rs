@@ -13,12 +13,13 @@ use super::update::{Mailbox, Update};
 use crate::base::Named;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{counted, printable};
+use crate::base::geometry::rounded;
 use crate::plan::Point;
 use crate::scene::Hit;
 use crate::scene::measure::{Mark, Snap};
 use crate::settings::{Action, Settings, Style};
 use crate::walk::{Event, Mode, Walk};
-use crate::world::LightKind;
+use crate::world::{Almanac, LightKind, SunAngles};
 use std::io::Write;
 
 /// The state that ends when another world opens.
@@ -153,7 +154,13 @@ fn pass_on(action: Action, walk: &mut Walk, style: &mut Style, settings: &Settin
         SunEarlier | SunLater if light != LightKind::Real => {
             format!("The sun moves in real light, which {} turns on", keys(settings, NextLight))
         }
-        SunEarlier | SunLater => format!("Sun: {},{}", sun.yaw, sun.height),
+        SunEarlier | SunLater => {
+            let doubt =
+                Almanac::of(&walk.scene.world.environment.site).ok().and_then(|it| it.doubt());
+            let sun = sun.unwrap_or(SunAngles::USUAL);
+            let doubt = doubt.map(|doubt| format!(", but {}", doubt.problem)).unwrap_or_default();
+            format!("Sun: {},{}{doubt}", rounded(sun.yaw, 1), rounded(sun.height, 1))
+        }
         NextMode => format!("Mode: {}", walk.mode().name()),
         _ if let Some(view) = action.view() => {
             let views = &walk.scene.places().views;

@@ -1,5 +1,6 @@
 //! Holds a loaded world as plain data. What is drawn and what stops the walker both come from here.
 
+mod almanac;
 mod environment;
 mod frame;
 mod light;
@@ -13,6 +14,7 @@ pub mod polygon;
 mod primitives;
 mod site;
 
+pub use almanac::{Almanac, When};
 pub use environment::*;
 pub use frame::*;
 pub use light::*;

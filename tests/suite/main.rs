@@ -44,6 +44,7 @@ mod shapes;
 mod sheets;
 mod spellings;
 mod start;
+mod sun;
 mod support;
 mod tables;
 mod tours;

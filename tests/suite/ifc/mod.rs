@@ -180,3 +180,30 @@ fn a_file_that_is_not_as_it_was_written_is_warned_of_or_refused() {
     let commented = house.replace("\n#9=", "\n/* #77 isn't here */ #9=").replace("'D1'", "'#78'");
     folder.write("h.ifc", commented + "\0\0").run("check --strict h.ifc").succeeds();
 }
+
+#[test]
+fn a_building_brings_its_site_and_true_north_and_a_default_site_is_doubted() {
+    let sited = |latitude: &str, longitude: &str| {
+        let site = format!(
+            "#20=IFCDIRECTION((1.,1.));\n#21=IFCSITE('{:022}',$,$,$,$,#3,$,$,$,({latitude}),({longitude}),0.,$,$);\n#13=",
+            21
+        );
+        Folder::with(
+            "h.ifc",
+            house().replace("1.E-5,#2,$)", "1.E-5,#2,#20)").replace("#13=", &site),
+        )
+    };
+    let south = sited("-33,-52,-12,-360000", "-70,30,0");
+    south.run("convert h.ifc h.glb").succeeds();
+    for name in ["h.ifc", "h.glb"] {
+        let report = south.check(&format!("{name} --date 2027-06-21T12:00Z"));
+        let site =
+            ["latitude", "longitude", "north"].map(|part| report["site"][part].as_f64().unwrap());
+        assert_near(site, [-33.8701, -70.5, -45.0], 1e-6);
+        assert_eq!(problems(&report), [""; 0]);
+    }
+    let boston = sited("42,21,31,181945", "-71,-3,-24,-263305");
+    boston.run("check h.ifc --strict").succeeds();
+    boston.run("check h.ifc --strict --date 2027-06-21T12:00Z").fails_with("an exporter's default");
+    boston.run("check h.ifc --strict --date 2027-06-21T12:00Z --site 42.358,-71.057").succeeds();
+}
