@@ -28,6 +28,7 @@ mod cache;
 mod charts;
 mod color;
 mod compose;
+mod day;
 mod denoise;
 mod environment_map;
 mod eye_rays;

@@ -2,38 +2,14 @@
 //!
 //! The main sun is daylight's, or else the first directional light that does not move.
 
-use super::color::Rgb;
+use super::color::{Rgb, luminance};
+use super::day::{Day, FULL_DAY, Gradient};
 use super::ground::GROUND_COLOR;
 use super::setup::Setup;
 use crate::base::geometry::narrow;
 use crate::scene::Scene;
 use crate::world::{Emitter, Light, Lighting, SunAngles};
 use glam::Vec3A;
-
-const SUNLIGHT: Rgb = Rgb::new(2.6, 2.4, 2.1);
-/// The sun's colour turns to `SUNSET` as it sinks below `GOLDEN_HEIGHT` degrees.
-const SUNSET: Rgb = Rgb::new(2.4, 1.2, 0.45);
-const GOLDEN_HEIGHT: f32 = 25.0;
-/// The sky lights the world with less blue than it shows, as the eye discounts it.
-const DAY_LIGHTING: Gradient =
-    Gradient { zenith: Rgb::new(0.76, 0.83, 0.98), horizon: Rgb::new(1.3, 1.33, 1.4) };
-const DAY_SHOWN: Gradient =
-    Gradient { zenith: Rgb::new(0.3, 0.72, 1.6), horizon: Rgb::new(1.45, 1.72, 2.0) };
-/// The horizon's share of what falls on level ground, given the curve in `Gradient::at`.
-const HORIZON_SHARE: f32 = 0.1;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Gradient {
-    pub zenith: Rgb,
-    pub horizon: Rgb,
-}
-
-impl Gradient {
-    /// `sky.glsl` has the same curve.
-    fn at(&self, height: f32) -> Rgb {
-        self.zenith.lerp(self.horizon, (1.0 - height).powi(3))
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sun {
@@ -67,22 +43,20 @@ impl Sky {
         let wants_sun = is_unlit || setup.sun.is_some() && own_sun.is_none();
         let daylight = environment.daylight.or(wants_sun.then_some(SunAngles::USUAL));
         let own_sun = own_sun.filter(|_| daylight.is_none());
-        let sun = match (daylight, own_sun) {
-            (Some(angles), _) => {
-                let lowness =
-                    (1.0 - setup.sun.unwrap_or(angles).height as f32 / GOLDEN_HEIGHT).max(0.0);
-                Some((angles.toward(), SUNLIGHT.lerp(SUNSET, lowness * lowness)))
-            }
-            (None, own) => own.map(|(_, way, color)| (-way, color.into())),
-        };
-        let sun = sun.map(|(toward, color)| Sun {
+        let day =
+            daylight.map(|angles| Day::with_sun_at(setup.sun.unwrap_or(angles).height as f32));
+        let sun = daylight.zip(day).map(|(angles, day)| (angles.toward(), day.sunlight));
+        let sun = sun.or(own_sun.map(|(_, way, color)| (-way, color.into())));
+        let has_set = setup.sun.is_some_and(|sun| sun.height < 0.0);
+        let sun = sun.filter(|_| !has_set).map(|(toward, color)| Sun {
             toward: narrow(setup.sun.map_or(toward, SunAngles::toward)).into(),
             color,
         });
-        let even = Rgb::from(environment.sky.unwrap_or_default());
-        let [lighting, shown] = match daylight.is_some() && environment.sky.is_none() {
-            true => [DAY_LIGHTING, DAY_SHOWN],
-            false => [Gradient { zenith: even, horizon: even }; 2],
+        let even =
+            Rgb::from(environment.sky.unwrap_or_default()) * day.map_or(1.0, |day| day.strength());
+        let [lighting, shown] = match day.filter(|_| environment.sky.is_none()) {
+            Some(day) => [day.lighting, day.shown],
+            None => [Gradient { zenith: even, horizon: even }; 2],
         };
         let mut sky = Self {
             lighting,
@@ -120,7 +94,19 @@ impl Sky {
 
     /// The irradiance of the sky alone on level ground.
     pub fn on_level_ground(&self) -> Rgb {
-        self.lighting.zenith.lerp(self.lighting.horizon, HORIZON_SHARE)
+        self.lighting.on_level_ground()
+    }
+
+    /// The light of the open air as a share of a full day's, up to 1. A world with no sky tells nothing of the
+    /// time of day, and counts as 1.
+    pub fn daytime(&self) -> f32 {
+        let light = luminance(self.on_level_ground() + self.sunlight_on(Vec3A::Y) / 2.0);
+        let has_sky = self.on_level_ground() != Rgb::ZERO;
+        if has_sky {
+            (light / luminance(FULL_DAY.lighting.on_level_ground())).min(1.0)
+        } else {
+            1.0
+        }
     }
 
     #[inline]

@@ -1,13 +1,21 @@
 //! Automatic exposure, from the log-average luminance of the view, and grey-world white balance.
 
 use crate::light::{AmbientCube, Rgb, Sky, SurfaceLight, Update, ViewSample, luminance};
-use glam::Vec4;
+use glam::{FloatExt, Vec4};
 
 /// The eye makes the light of a view about this bright. It goes only part of the way, so that a
 /// dim room still looks dimmer than the open air.
 const KEY: f32 = 1.2;
 const ADAPTATION: f32 = 0.86;
-const MOST_STOPS: f32 = 5.4;
+/// It opens by at most the first of these stops at night, and the second by day.
+const MOST_STOPS: [f32; 2] = [2.0, 5.4];
+/// It is night where the sky gives less than the first of these shares of a day's light, and day above the second.
+const DUSK: [f32; 2] = [0.03, 0.3];
+/// A view is left darker by this share of the stops that daylight has lost, up to a limit, so that evening shows.
+const GLOOM: f32 = 0.6;
+const DEEPEST_GLOOM: f32 = 1.2;
+/// A view that has this share of its light straight from lamps is lit by them, whatever the sky does.
+const LAMPLIT: f32 = 0.3;
 /// However strong the light is, a view is left no more than this many stops over the key.
 const MOST_STOPS_OVER: f32 = 0.6;
 /// The strength of local tone mapping, which dims a place by its own light.
@@ -27,6 +35,11 @@ const USUAL_ALBEDO: f32 = 0.55;
 const DARKEST_PAINT: f32 = 0.15;
 /// This irradiance is added before a logarithm or a division.
 pub const DARKEST: f32 = 1e-6;
+
+/// Runs from 0 by day to 1 at night.
+pub fn night(sky: &Sky) -> f32 {
+    ((DUSK[1] / sky.daytime()).ln() / (DUSK[1] / DUSK[0]).ln()).clamp(0.0, 1.0)
+}
 
 /// The luminance that a view is judged by, which leaves out its darkest corners and its windows.
 /// `shown` gives the light that a point is drawn in, apart from the main sun.
@@ -70,8 +83,14 @@ impl EyeAdaptation {
         let cast = ((color.element_sum() / 3.0 - color) * share)
             .map(|stops| stops.clamp(-MOST_BALANCED_STOPS, MOST_BALANCED_STOPS));
         let to_key = (KEY / brightness).log2();
+        let by_sky =
+            1.0 - (around.direct / (luminance(around.mean()) + DARKEST) / LAMPLIT).min(1.0);
+        let gloom = (-GLOOM * sky.daytime().log2()).min(DEEPEST_GLOOM)
+            * by_sky
+            * f32::from(sky.is_daylight);
+        let most = MOST_STOPS[1].lerp(MOST_STOPS[0], by_sky * night(sky));
         let suited =
-            cast.extend((ADAPTATION * to_key).min(MOST_STOPS).min(to_key + MOST_STOPS_OVER));
+            cast.extend((ADAPTATION * to_key - gloom).min(most).min(to_key + MOST_STOPS_OVER));
         let left = self
             .stops
             .map_or(Vec4::ZERO, |stops| (stops - suited) * (-seconds / ADAPTING_TIME).exp());

@@ -8,11 +8,11 @@ use super::exposure::{self, DARKEST};
 use crate::light::{
     AmbientCube, Block, EnvironmentMap, RadianceSample, Receiver, Rgb, SIDES, Setup,
 };
-use crate::light::{IrradianceCache, Sky, SurfaceLight, Update, luminance};
-use glam::Vec3A;
+use crate::light::{GROUND_COLOR, IrradianceCache, Sky, SurfaceLight, Update, luminance};
+use glam::{FloatExt, Vec3A};
 
-/// The irradiance that keeps a place readable where there is no other.
-const FILL: f32 = 0.016;
+/// The irradiance that keeps a place readable where there is no other: by day, and at night.
+const FILL: [f32; 2] = [0.016, 0.008];
 /// How far indirect light follows `shade_by_facing`, and the shade that leaves it as it is.
 const RELIEF: f32 = 0.75;
 const USUAL_SHADE: f32 = 0.85;
@@ -34,7 +34,7 @@ pub struct Upload {
 
 impl Upload {
     pub fn new(cache: &mut IrradianceCache, setup: &Setup, adapts: bool) -> Self {
-        let (fill, world) = (Fill { sky: Sky::of(setup), adapts }, &setup.scene.world);
+        let (fill, world) = (Fill::new(Sky::of(setup), adapts), &setup.scene.world);
         let splits_direct = fill.sky.lamps(&setup.scene, false).next().is_some()
             && world.materials.iter().any(|material| material.look.occlusion_map.is_some());
         let direct = |light| if splits_direct { encode(light, 0.0) } else { Texel::default() };
@@ -81,16 +81,29 @@ fn shade_by_facing(normal: Vec3A) -> f32 {
     0.85 + 0.22 * normal.y + 0.1 * normal.x + 0.05 * normal.z + 0.2 * normal.z * normal.z
 }
 
-struct Fill {
+pub struct Fill {
     sky: Sky,
     adapts: bool,
+    strength: f32,
 }
 
 impl Fill {
+    pub fn new(sky: Sky, adapts: bool) -> Self {
+        Self { sky, adapts, strength: FILL[0].lerp(FILL[1], exposure::night(&sky)) }
+    }
+
+    /// The radiance of the ground beyond the world, which must match the ground that is drawn.
+    pub fn far_ground(&self) -> Rgb {
+        let light = self.sky.on_level_ground() + self.sky.sunlight_on(Vec3A::Y);
+        let added = self.added_to(light, 1.0, Vec3A::Y) - light - self.sky.ambient;
+        self.sky.ground + added * Rgb::from(GROUND_COLOR) * f32::from(self.sky.is_daylight)
+    }
+
     #[inline]
     fn added_to(&self, light: Rgb, openness: f32, normal: Vec3A) -> Rgb {
         let light = light + self.sky.ambient * openness.min(1.0);
-        let fill = FILL * openness * shade_by_facing(normal) * FILL / (FILL + luminance(light));
+        let fill = openness * shade_by_facing(normal) * self.strength.powi(2)
+            / (self.strength + luminance(light));
         if self.adapts { light + fill } else { light }
     }
 

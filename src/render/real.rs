@@ -1,7 +1,7 @@
 //! Real light in one frame: the lightmap, probe and exposure that each draw call reads.
 
 use super::exposure::{EyeAdaptation, LOCAL_ADAPTATION};
-use super::fill::direct_share;
+use super::fill::{Fill, direct_share};
 use super::lightmap::Lightmap;
 use super::uniforms::Values;
 use super::variant::{LightLookup, RealConditions, Variant};
@@ -82,7 +82,7 @@ impl<'a> RealLight<'a> {
         let dimming = 1.0 + LOCAL_ADAPTATION * (self.exposure * on_ground.y).sqrt();
         values.set("zenith", sky.shown.zenith);
         values.set("horizon", sky.shown.horizon);
-        values.set("ground", sky.ground * self.balance);
+        values.set("ground", Fill::new(*sky, self.adapts).far_ground() * self.balance);
         values.set("sun_way", sky.sun.map_or(Rgb::ZERO, |sun| sun.toward));
         values.set("sky_exposure", self.exposure / if self.adapts { dimming.powi(2) } else { 1.0 });
     }

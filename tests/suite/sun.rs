@@ -95,3 +95,29 @@ fn what_is_assumed_of_a_date_is_said_and_what_is_unclear_is_refused() {
         folder.write("w.txt", format!("{FLOOR}{line}")).run("check w.txt").fails_with(problem);
     }
 }
+
+#[test]
+fn the_picture_warms_and_darkens_through_an_afternoon_into_night() {
+    let folder = Folder::with(
+        "w.txt",
+        format!("{FLOOR}SITE 50 0\nCOLOR 0.7 0.7 0.7\nBOX -2 0 -4 2 1.6 -3\nSTART 0 0 0"),
+    );
+    let wall_and_sky = |arguments: &str| {
+        let picture = folder.render_lit(&format!("w.txt --size 64x64 {arguments}"));
+        [pixel(&picture, 32, 40), pixel(&picture, 32, 4)]
+    };
+    let at = |time: &str| wall_and_sky(&format!("--date 2027-{time}Z"));
+    let [noon, low, dusk, night] =
+        ["03-21T12:00", "12-21T15:15", "12-21T16:35", "12-21T23:00"].map(at);
+    let warmth = |[wall, _]: [[f64; 3]; 2]| wall[0] / wall[2];
+    assert!(warmth(low) > 1.15 * warmth(noon), "{low:?} {noon:?}");
+    for [lighter, darker] in [[noon, low], [low, dusk], [dusk, night]] {
+        assert!(darker[0][1] < 0.93 * lighter[0][1], "{darker:?} {lighter:?}");
+    }
+    assert!(
+        night.as_flattened().iter().all(|&level| level < 45.0) && night[0][1] > 8.0,
+        "{night:?}"
+    );
+    folder.write("w.txt", "EYE 1.6\nSKY 0.002 0.004 0.012\nBOX -9 -1 -9 9 0 9");
+    assert!(wall_and_sky("")[1][2] < 64.0);
+}
