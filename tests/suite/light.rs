@@ -241,7 +241,7 @@ fn the_eye_does_not_adapt_to_what_a_shut_door_hides() {
         let view = format!("m.obj --at 0,1,0 --set camera.fov=30 --sun {sun}");
         centre(&room_with_a_door(1.0).render_lit(&view))
     };
-    assert!(seen("0,80")[1] > 80.0 && seen("0,80") == seen("180,5"), "{:?}", seen("0,80"));
+    assert!(seen("0,80")[1] > 80.0 && seen("0,80") == seen("180,30"), "{:?}", seen("0,80"));
 }
 
 #[test]
