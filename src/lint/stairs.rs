@@ -31,11 +31,15 @@ fn flights(scene: &Scene) -> impl Iterator<Item = (&Flight, u32, Affine)> {
     })
 }
 
+fn who(build: Build) -> &'static str {
+    if build.rolls { "wheelchair" } else { "walker" }
+}
+
 fn high_step(flight: &Flight, transform: &Affine, build: Build) -> Option<String> {
     let rise = flight.rise * transform.linear.y.y;
     let [shown, most] = [rise, build.step].map(|height| rounded(height, 3));
     (rise > build.step * (1.0 + 1e-6))
-        .then(|| format!("each step rises {shown}, and the walker climbs {most} at most"))
+        .then(|| format!("each step rises {shown}, and the {} climbs {most} at most", who(build)))
 }
 
 fn add(
@@ -109,8 +113,12 @@ fn hindrance(lane: &[Vec3], is_ramp: bool, mut body: Body, scene: &Scene) -> Opt
     }
     let slope = (top.y - lane[0].y).atan2(level(top - lane[0]).magnitude());
     if is_ramp && slope.cos() < build.floor_normal_y {
-        let [slope, most] = [slope, build.floor_normal_y.acos()].map(|it| it.to_degrees().round());
-        return Some(format!("it slopes by {slope}°, and the walker climbs {most}° at most"));
+        let [slope, most] = [slope, build.floor_normal_y.acos()]
+            .map(|it| rounded(it.to_degrees(), build.rolls.into()));
+        return Some(format!(
+            "it slopes by {slope}°, and the {} climbs {most}° at most",
+            who(build)
+        ));
     }
     let ahead = lane.iter().find(|at| at.y > body.feet.y + build.step / 4.0).map_or(top, |&at| at);
     let ceiling = |radii: f64| {

@@ -183,8 +183,9 @@ impl<'a> Agent<'a> {
         let rolls_on =
             |end: &Waypoint, way: Vec3| end.stand.body.built(build).can_roll(way, self.scene);
         let is_gentle = match build.rolls {
-            true if !rolls_on(from, way) => return Traversal::None,
-            true => rolls_on(to, -way),
+            // Between the ends a wheel may cut a corner, which the body would slide round.
+            true if least_room >= needed && !rolls_on(from, way) => return Traversal::None,
+            true => rolls_on(from, way) && rolls_on(to, -way),
             false => {
                 is_level
                     || least_room >= build.radius / 2.0

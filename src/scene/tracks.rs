@@ -4,8 +4,11 @@ use super::{ALL_NODES, Foot, Scene};
 use crate::base::geometry::{Bounds, UP, Vec3, area_normal, gradient, level, unit};
 use cgmath::InnerSpace;
 
-/// A straight piece of a profile: the distance along the track and the height, at its start and its end.
-type Run = [[f64; 2]; 2];
+/// A straight piece of a profile. Its start and its end each have the distance along the track, the height, and the sine
+/// of the angle at which the track crosses that edge.
+type Run = [[f64; 3]; 2];
+/// A track is taken to cross a gap at a sine of at least this.
+const MOST_OBLIQUE: f64 = 0.03;
 
 impl Scene {
     /// Whether the floor under each of these tracks has no step, drop or gap of more than `bump`.
@@ -39,8 +42,8 @@ impl Scene {
             let (way, length) = (unit(level(to - from))?, level(to - from).magnitude());
             let runs = floors.iter().filter_map(|&corners| run(corners, from, way));
             let runs: Vec<Run> =
-                runs.chain(unseen.iter().map(|&y| [[0.0, y], [length, y]])).collect();
-            first_break(&runs, from.y - depth.y..from.y + bump, length, bump)
+                runs.chain(unseen.iter().map(|&y| [[0.0, y, 1.0], [length, y, 1.0]])).collect();
+            first_break(&runs, from.y - depth.y..from.y + bump, length, [bump, gradient])
         })
     }
 }
@@ -53,7 +56,8 @@ fn run(corners: [Vec3; 3], from: Vec3, way: Vec3) -> Option<Run> {
         .filter(|&(a, b)| (aside[a] > 0.0) != (aside[b] > 0.0))
         .map(|(a, b)| {
             let point = corners[a] + (corners[b] - corners[a]) * (aside[a] / (aside[a] - aside[b]));
-            [(point - from).dot(way), point.y]
+            let sine = (aside[a] - aside[b]).abs() / level(corners[b] - corners[a]).magnitude();
+            [(point - from).dot(way), point.y, sine.max(MOST_OBLIQUE)]
         });
     let (one, other) = (ends.next()?, ends.next()?);
     (one[0] != other[0]).then_some(if one[0] < other[0] { [one, other] } else { [other, one] })
@@ -67,29 +71,53 @@ fn first_break(
     runs: &[Run],
     first_heights: std::ops::Range<f64>,
     length: f64,
-    bump: f64,
+    [bump, gradient]: [f64; 2],
 ) -> Option<f64> {
-    let at_start = runs.iter().filter(|run| run[0][0] <= bump / 2.0 && run[1][0] >= -bump / 2.0);
-    let heights = at_start.map(|run| height_at(run, 0.0)).filter(|y| first_heights.contains(y));
-    let Some(first) = heights.max_by(f64::total_cmp) else { return Some(0.0) };
-    let [mut distance, mut height] = [0.0, first];
+    // A gap is as wide as it is straight across, however obliquely the track crosses it.
+    let first_within = |is_oblique: bool| {
+        let across = |end: [f64; 3]| end[0] * if is_oblique { end[2] } else { 1.0 };
+        let near =
+            runs.iter().filter(|run| across(run[0]) <= bump / 2.0 && across(run[1]) >= -bump / 2.0);
+        let starts = near.map(|run| {
+            [0.0, height_at(run, 0.0), if run[0][0] > 0.0 { run[0][2] } else { run[1][2] }]
+        });
+        starts
+            .filter(|start| first_heights.contains(&start[1]))
+            .max_by(|a, b| a[1].total_cmp(&b[1]))
+    };
+    let Some([mut distance, first, mut sine]) = first_within(false).or_else(|| first_within(true))
+    else {
+        return Some(0.0);
+    };
+    let mut height = first;
     while distance < length - bump / 2.0 {
-        let joins = |run: &&Run| {
-            run[0][0] <= distance + bump
-                && run[1][0] > distance
-                && (height_at(run, distance) - height).abs() <= bump
-        };
+        let ahead = runs.iter().filter(|run| {
+            run[1][0] > distance && (height_at(run, distance) - height).abs() <= bump
+        });
         // The wheel rolls on the highest surface, and leaves it where that ends or a higher one begins.
         let highest =
             |a: &&Run, b: &&Run| height_at(a, distance).total_cmp(&height_at(b, distance));
-        let Some(on) = runs.iter().filter(joins).max_by(highest) else { return Some(distance) };
+        let beyond_gap = || {
+            let next = ahead.clone().min_by(|a, b| a[0][0].total_cmp(&b[0][0]));
+            next.filter(|run| (run[0][0] - distance) * sine.max(run[0][2]) <= bump)
+        };
+        let on = ahead
+            .clone()
+            .filter(|run| run[0][0] <= distance + bump)
+            .max_by(highest)
+            .or_else(beyond_gap);
+        let Some(on) = on else { return Some(distance) };
+        // Many small steps make a slope, which may be too steep.
+        if (height_at(on, distance) - first).abs() > bump + gradient * distance {
+            return Some(distance);
+        }
         let rises = |run: &&Run| {
             run[0][0] > distance.max(on[0][0])
                 && run[0][0] < on[1][0]
                 && (0.0..=bump).contains(&(run[0][1] - height_at(on, run[0][0])))
         };
         distance = runs.iter().filter(rises).map(|run| run[0][0]).fold(on[1][0], f64::min);
-        height = height_at(on, distance);
+        (height, sine) = (height_at(on, distance), on[1][2]);
     }
     None
 }

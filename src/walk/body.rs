@@ -10,6 +10,7 @@ use crate::base::geometry::{UP, Vec3, ZERO, level, spread_directions, unit};
 use crate::scene::{Capsule, Foot, Mask, Ray, Scene};
 use cgmath::InnerSpace;
 use std::cell::Cell;
+use std::f64::consts::PI;
 
 /// On stairs, a stride that gets less than this share of its way is tried again with the head down.
 const HINDERED: f64 = 0.7;
@@ -115,22 +116,41 @@ impl Body {
         scene.fits(&self.capsule())
     }
 
-    /// Whether the floor is smooth enough for this level motion: under each wheel, under the middle as
-    /// far as the front, and from wheel to wheel. It always is for a body that has no wheels.
+    /// Whether the floor is smooth enough for this level motion: under each wheel, and under the front half of the
+    /// body where it ends. It always is for a body that has no wheels.
     pub fn can_roll(&self, motion: Vec3, scene: &Scene) -> bool {
+        const SPOKES: u32 = 8;
+        /// In radians. A spoke that is square to the motion could lie along a harmless gap.
+        const LEAN: f64 = 0.06;
         let Some(ahead) = self.build.rolls.then(|| unit(level(motion))).flatten() else {
             return true;
         };
-        let (from, to, ahead) =
-            (self.feet, self.feet + level(motion), ahead * self.build.foot_radius());
+        let (from, to, ahead) = (self.feet, self.feet + level(motion), ahead * self.build.radius);
         let aside = ahead.cross(UP);
-        let tracks = [
-            [from + aside, to + aside],
-            [from - aside, to - aside],
-            [from, to + ahead],
-            [to - aside, to + aside],
-        ];
+        let spoke = |index: u32| {
+            let (sin, cos) =
+                (LEAN + (PI - 2.0 * LEAN) * f64::from(index) / f64::from(SPOKES)).sin_cos();
+            [if 2 * index == SPOKES { from } else { to }, to + ahead * sin + aside * cos]
+        };
+        let wheels = [aside, -aside].map(|side| {
+            [from, to].map(|at| at + side * self.build.foot_radius() / self.build.radius)
+        });
+        let tracks: Vec<_> = wheels.into_iter().chain((0..=SPOKES).map(spoke)).collect();
         scene.is_smooth(&tracks, self.foot(), self.build.step_reach())
+    }
+
+    /// Where the smooth floor ends within this reach, in each of so many directions.
+    pub fn brinks(&self, reach: f64, count: u32, scene: &Scene) -> Vec<Option<Vec3>> {
+        let way = |track: u32| {
+            let (sin, cos) = (2.0 * PI * f64::from(track) / f64::from(count)).sin_cos();
+            Vec3::new(cos, 0.0, sin)
+        };
+        let tracks = (0..count).map(|track| [self.feet, self.feet + way(track) * reach]);
+        let tracks: Vec<_> = tracks.collect();
+        let end = |(distance, track): (Option<f64>, u32)| {
+            Some(self.feet + way(track) * distance.filter(|&it| it > 0.0)?)
+        };
+        scene.breaks(&tracks, self.foot(), self.build.step_reach()).zip(0..).map(end).collect()
     }
 
     fn floor(&self, scene: &Scene, below: f64) -> Option<f64> {
@@ -351,7 +371,7 @@ impl Body {
 
     fn nearest(&self, reach: f64, suits: impl Fn(&Self) -> bool) -> Option<Self> {
         let compass = [0, 4, 8, 12, 2, 6, 10, 14, 1, 3, 5, 7, 9, 11, 13, 15]
-            .map(|point| (f64::from(point) * std::f64::consts::PI / 8.0).sin_cos());
+            .map(|point| (f64::from(point) * PI / 8.0).sin_cos());
         let around = compass.map(|(x, z)| Vec3::new(x, 0.0, z)).into_iter();
         let directions = around.chain([UP, -UP]).chain(spread_directions(48));
         let moved = |offset: Vec3| Self { feet: self.feet + offset, ..*self };

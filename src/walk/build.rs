@@ -21,6 +21,8 @@ const OVERHANG: f64 = 0.03 / 0.19;
 const CHAIR_WIDTH: f64 = 0.7;
 const CHAIR_HEIGHT: f64 = 1.35;
 const CHAIR_BUMP: f64 = 0.02;
+/// Its edges are rounded by only this much, so that it meets a kerb at its full width.
+const CHAIR_EDGE: f64 = 0.002;
 /// As a rise for each unit along.
 const CHAIR_SLOPE: f64 = 1.0 / 12.0;
 
@@ -85,7 +87,7 @@ impl Build {
                 radius: body.chosen.width.unwrap_or(CHAIR_WIDTH) * metre / 2.0,
                 step: CHAIR_BUMP * metre,
                 floor_normal_y: (CHAIR_SLOPE * (1.0 + 10.0 * SLACK)).atan().cos(),
-                deepest_end: CHAIR_BUMP * metre,
+                deepest_end: CHAIR_EDGE * metre,
                 stature: CHAIR_HEIGHT * metre / walker.height(),
                 rolls: true,
                 ..walker

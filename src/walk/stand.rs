@@ -10,12 +10,14 @@ use cgmath::InnerSpace;
 const ENOUGH_ROOM: f64 = 0.65;
 const ELBOW_ROOM: f64 = 0.12;
 const NUDGES: usize = 5;
+/// A body on wheels looks for the edge of the floor in this many directions.
+const BRINK_TRACKS: u32 = 32;
 
 /// A body that fits where it stands.
 #[derive(Clone, Copy, Debug)]
 pub struct Stand {
     pub body: Body,
-    /// The clearance from the body's side to the nearest thing, up to `ENOUGH_ROOM`.
+    /// The clearance from the body's side to the nearest thing or brink, up to `ENOUGH_ROOM`.
     pub room: f64,
 }
 
@@ -33,7 +35,15 @@ impl Stand {
     /// Measures the clearance, and also returns the vector from the nearest thing to the body.
     fn measure(body: Body, scene: &Scene) -> (Self, Option<Vec3>) {
         let radius = body.build.radius;
-        let away = scene.nearest_to(&body.capsule(), ENOUGH_ROOM * radius);
+        let wall = scene.nearest_to(&body.capsule(), ENOUGH_ROOM * radius);
+        // Where the floor ends at a wall, it is the wall that counts.
+        let reach = wall.map_or((1.0 + ENOUGH_ROOM) * radius, |wall| {
+            wall.magnitude() - body.build.bump() / 2.0
+        });
+        let brinks =
+            (body.build.rolls && reach > 0.0).then(|| body.brinks(reach, BRINK_TRACKS, scene));
+        let brinks = brinks.into_iter().flatten().flatten().map(|brink| body.feet - brink);
+        let away = brinks.min_by_key(|away| away.magnitude2().to_bits()).or(wall);
         let room = away.map_or(ENOUGH_ROOM * radius, |away| away.magnitude() - radius);
         (Self { body, room }, away)
     }

@@ -80,8 +80,21 @@ fn a_wheelchair_needs_a_smooth_floor_under_its_whole_width() {
     let ramp =
         |rise: f64| format!("QUADS\n-2 0 -2 0 0\n2 0 -2 0 0\n2 {rise} -6 0 0\n-2 {rise} -6 0 0");
     let lintel = |height: f64| format!("{FLOOR}\nBOX -2 {height} -4.1 2 3.8 -4");
+    let kerbs =
+        |gap: f64| format!("{FLOOR}\nBOX -2 0 -5 -{gap}/2 0.03 -3\nBOX {gap}/2 0 -5 2 0.03 -3");
+    let bend = "BOX -2 -1 -6 2 3.8 -2\nCUT -1.5 0 -4.4 -0.76 3 -2\nCUT -1.5 0 -4.4 1 3 -3.66\nCUT 0.26 0 -6 1 3 -3.66";
     let cases = [
+        (kerbs(0.68), 0.0, false),
+        (kerbs(0.73), 0.0, true),
+        (format!("{FLOOR}\nSTAIRS -2 0 -6 2 0.36 -4.8 -z 20"), 0.36, false),
+        (bend.into(), 0.0, true),
+        (plank(0.68), 0.0, false),
+        (plank(0.76), 0.0, true),
         (trench(0.018), 0.0, true),
+        (trench(0.018), 0.0, true),
+        (trench(0.018), 0.0, true),
+        (trench(0.018), 0.0, true),
+        (trench(0.023), 0.0, false),
         (trench(0.03), 0.0, false),
         (trench(0.9), 0.0, false),
         (plank(0.05), 0.0, false),
@@ -111,7 +124,6 @@ fn a_wheelchair_needs_a_smooth_floor_under_its_whole_width() {
 fn a_wheelchair_sits_low_and_stops_at_a_brink() {
     let folder = Folder::with("w.txt", "EYE 1.6\nBOX -9 -3 -9 9 -2 9\nBOX -2 -2 -2 2 0 2");
     let end = folder.end("w.txt", "0.1 jump\n3 forward jump", "--body wheelchair");
-    // At 45° to the edge, its front and a wheel are 0.35 / √2 ahead of its middle.
-    assert!(end.grounded && (-2.0 + 0.24..-2.0 + 0.36).contains(&end.eye[2]), "{end:?}");
+    assert!(end.grounded && (-2.0 + 0.33..-2.0 + 0.36).contains(&end.eye[2]), "{end:?}");
     assert_near([folder.end("w.txt", "1", "--body wheelchair").eye[1]], [1.35 / 1.1], 1e-3);
 }

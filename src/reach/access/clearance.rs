@@ -11,7 +11,6 @@ use crate::scene::{Obstacle, Scene, Source};
 use crate::walk::Build;
 use cgmath::InnerSpace;
 use rayon::prelude::*;
-use std::f64::consts::TAU;
 
 /// A waypoint looks for what stopped it this many cells beyond the body's side.
 const LOOKOUT: f64 = 1.5;
@@ -47,17 +46,8 @@ impl<'a> Clearance<'a> {
     /// Joins the points at which neighbouring tracks leave the smooth floor.
     fn brinks_around(&self, node: &Node) -> Vec<[Vec3; 2]> {
         let body = node.waypoint.stand.body.built(self.build);
-        let way = |track: u32| {
-            let (sin, cos) = (TAU * f64::from(track) / f64::from(FAN)).sin_cos();
-            Vec3::new(cos, 0.0, sin)
-        };
-        let track = |track| [body.feet, body.feet + way(track) * self.lookout(node)];
-        let tracks: Vec<_> = (0..FAN + 2).map(track).collect();
-        let breaks = self.scene.breaks(&tracks, body.foot(), self.build.step_reach());
-        let end = |(distance, track): (Option<f64>, u32)| {
-            Some(body.feet + way(track) * distance.filter(|&distance| distance > 0.0)?)
-        };
-        let ends: Vec<_> = breaks.zip(0..).map(end).collect();
+        let mut ends = body.brinks(self.lookout(node), FAN, self.scene);
+        ends.extend_from_within(..2);
         // A track that has gone past a corner ends on another edge, and must not be joined to its neighbour.
         let brink = |&[before, end, after]: &[Option<Vec3>; 3]| {
             let (end, line) = (end?, before.zip(after).map(<[Vec3; 2]>::from));
