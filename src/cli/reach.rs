@@ -217,7 +217,11 @@ fn as_text(walk: &Walk, reach: &Reach) -> String {
     ];
     let unit = walk.unit();
     let units = tables.iter().any(Option::is_some).then(|| format!(". Lengths are in {unit}."));
-    let head =
-        format!("{:.1} {unit}² of floor can be reached{}", reach.area, units.unwrap_or_default());
+    let head = format!(
+        "{:.1} {unit}² of floor can be reached from {}{}",
+        reach.area,
+        wording::point(reach.start),
+        units.unwrap_or_default()
+    );
     [head].into_iter().chain(tables.into_iter().flatten()).collect::<Vec<_>>().join("\n\n")
 }

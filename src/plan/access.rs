@@ -126,7 +126,7 @@ impl Access<'_> {
                         / 2.0
                 };
                 write(
-                    format!("{:.2}", narrowest.width),
+                    format!("{:.3}", narrowest.width),
                     &|size| [off(size), -off(size)].map(|off| (from + to) / 2.0 + off),
                     TIGHT,
                 );
@@ -135,8 +135,10 @@ impl Access<'_> {
         }
         let mut rings = [Vec::new(), Vec::new()];
         for zone in zones {
-            let Some(circle) =
-                zone.turning_circle.filter(|it| is_shown(&it.centre) && it.diameter > 0.0)
+            let Some(circle) = zone
+                .too_small
+                .or(zone.turning_circle)
+                .filter(|it| is_shown(&it.centre) && it.diameter > 0.0)
             else {
                 continue;
             };
@@ -145,9 +147,9 @@ impl Access<'_> {
                 centre
                     + Point::from((TAU * f64::from(chord) / f64::from(CHORDS)).sin_cos()) * radius
             };
-            rings[usize::from(zone.lacks_turning_space)].push((0..=CHORDS).map(rim).collect());
+            rings[usize::from(zone.too_small.is_some())].push((0..=CHORDS).map(rim).collect());
             let inside = |size: Point| Point::unit_y() * (radius - size.y).max(0.0);
-            let color = if zone.lacks_turning_space { TOO_SMALL } else { CIRCLE };
+            let color = if zone.too_small.is_some() { TOO_SMALL } else { CIRCLE };
             write(
                 format!("Ø {:.2}", circle.diameter),
                 &|size| [centre + inside(size), centre - inside(size)],

@@ -237,7 +237,7 @@ impl Margins<'_> {
         let start = Point::new(self.sheet.shown.min.x, self.sheet.shown.max.y + 2.0 * letters);
         let mut x = self.scale_bar(start, LONGEST_BAR * letters, right);
         let entry = |&(_, meaning): &(Color, &str)| {
-            2.2 * letters + self.label(meaning.into(), start, 0.8, INK).width()
+            2.2 * letters + self.label(meaning.into(), start, 0.8, INK).area().size().x
         };
         let share = ((right - x) / key.iter().map(entry).sum::<f64>()).min(1.0);
         for &(color, meaning) in key {

@@ -105,6 +105,16 @@ impl Graph {
         near.flat_map(|cell| self.in_cell(cell)).filter(|&node| self.node(node).from.is_some())
     }
 
+    /// The reached nodes that are on the same floor as a point, and within about a cell of it.
+    pub fn beside(&self, point: Vec3, build: Build) -> impl Iterator<Item = u32> {
+        self.around(point, 1).filter(move |&node| {
+            let (offset, cell) =
+                (self.feet(node) - point, self.width * f64::from(self.node(node).span));
+            level(offset).magnitude() < cell
+                && offset.y.abs() <= build.step_reach() + cell * build.gradient()
+        })
+    }
+
     /// The nodes that have been reached in a zone.
     pub fn in_zone<'a>(&'a self, zone: &'a Zone, build: Build) -> impl Iterator<Item = u32> + 'a {
         let cells =

@@ -6,17 +6,20 @@ use super::floors::is_floorless;
 use super::graph::{Graph, START};
 use super::lattice::{Lattice, Links};
 use super::sealed::is_sealed;
-use crate::base::geometry::{UP, Vec3, level, rounded};
+use crate::base::geometry::{UP, Vec3, gradient, level, rounded, unit};
 use crate::base::limits::WARNINGS_OF_A_KIND;
 use crate::building::raycaster::Raycaster;
-use crate::lint::wording::source_of;
+use crate::lint::wording::{self, source_of};
 use crate::scene::{Hit, Scene, Zone};
 use crate::walk::Build;
+use crate::walk::body::Body;
 use cgmath::InnerSpace;
 use rayon::prelude::*;
 
 /// The slim body's share of the radius.
 const SLIM: f64 = 0.4;
+/// The low body's share of the height, where there is no crouching.
+const LOW: f64 = 0.5;
 /// The steps of the nimble bodies, in eye heights, and the cosine of their slope.
 const USUAL_STEP: f64 = 0.15;
 const HIGH_STEP: f64 = 0.55;
@@ -40,7 +43,8 @@ impl Limit {
         let Ability { build, crouches, jumps, .. } = ability;
         let with = |build| Some(Ability { build, ..ability });
         match self {
-            Self::Height | Self::Jump if build.rolls => None,
+            Self::Jump if build.rolls => None,
+            Self::Height if build.rolls => with(Build { stature: LOW * build.stature, ..build }),
             Self::Step(step) if jumps || step * build.eye_height <= build.step => None,
             Self::Step(step) => with(Build {
                 step: step * build.eye_height,
@@ -78,38 +82,62 @@ impl Limit {
                 };
                 let (height, ceiling) = points.filter_map(headroom).min_by(least)?;
                 let (at, high, needed) = measures(&ceiling, height, build.height());
-                let need = format!("the body needs {needed} unless it crouches");
-                Some(format!("the ceiling at {at} is {high} high, and {need}"))
+                let unless = if build.rolls { "" } else { " unless it crouches" };
+                Some(format!(
+                    "the ceiling at {at} is {high} high, and the body needs {needed}{unless}"
+                ))
             }
             Self::Step(_) => {
                 let floor = |feet| scene.solid_below(feet + UP * HIGH_STEP * build.eye_height);
                 let floors: Vec<Hit> = points.filter_map(floor).collect();
-                floors.array_windows().find_map(|[before, floor]| {
-                    let (way, normal_y) = (floor.point - before.point, floor.normal.y);
-                    if (way.y > 0.0 || build.rolls) && normal_y < build.floor_normal_y {
-                        let degrees = |cosine: f64| cosine.min(1.0).acos().to_degrees().round();
-                        let [slope, most] = [normal_y, build.floor_normal_y].map(degrees);
-                        let at = source_of(scene, floor.face, floor.point);
-                        return Some(format!(
-                            "the slope at {at} is {slope}°, and the body climbs {most}°"
-                        ));
-                    }
-                    let by_slope = level(way).magnitude() * normal_y.acos().tan().max(0.0);
-                    if build.rolls && -way.y > build.step_reach() + by_slope {
-                        let (at, deep, most) = measures(before, -way.y, build.step);
-                        return Some(format!(
-                            "the drop at {at} is {deep} deep, and the body takes {most}"
-                        ));
-                    }
-                    (way.y > build.step_reach() + by_slope).then(|| {
-                        let (at, high, most) = measures(floor, way.y, build.step);
-                        format!("the step at {at} is {high} high, and the body climbs {most}")
+                floors
+                    .array_windows()
+                    .find_map(|[before, floor]| {
+                        let (way, normal_y) = (floor.point - before.point, floor.normal.y);
+                        if (way.y > 0.0 || build.rolls) && normal_y < build.floor_normal_y {
+                            let in_words = |cosine: f64| match build.rolls {
+                                true => format!(
+                                    "1 in {}",
+                                    rounded(gradient(cosine.min(1.0)).recip(), 1)
+                                ),
+                                false => {
+                                    format!("{}°", cosine.min(1.0).acos().to_degrees().round())
+                                }
+                            };
+                            let [slope, most] = [normal_y, build.floor_normal_y].map(in_words);
+                            let at = source_of(scene, floor.face, floor.point);
+                            return Some(format!(
+                                "the slope at {at} is {slope}, and the body climbs {most}"
+                            ));
+                        }
+                        let by_slope = level(way).magnitude() * normal_y.acos().tan().max(0.0);
+                        if build.rolls && -way.y > build.step_reach() + by_slope {
+                            let (at, deep, most) = measures(before, -way.y, build.step);
+                            return Some(format!(
+                                "the drop at {at} is {deep} deep, and the body takes {most}"
+                            ));
+                        }
+                        (way.y > build.step_reach() + by_slope).then(|| {
+                            let (at, high, most) = measures(floor, way.y, build.step);
+                            format!("the step at {at} is {high} high, and the body climbs {most}")
+                        })
                     })
-                })
+                    .or_else(|| rough_spot(way, build, scene))
             }
             Self::Jump => Some("it takes a jump".into()),
         }
     }
+}
+
+/// Names the first place on a way where wheels cannot roll on.
+fn rough_spot(way: &[Vec3], build: Build, scene: &Scene) -> Option<String> {
+    let spot = way.array_windows().filter(|_| build.rolls).find_map(|&[from, to]| {
+        let foot = Body::grounded(from, build, false).foot();
+        let distance = scene.breaks(&[[from, to]], foot, build.step_reach()).next()??;
+        Some(from + unit(level(to - from))? * distance)
+    })?;
+    let most = rounded(build.step, 2);
+    Some(format!("the floor at {} has a gap or steps of more than {most}", wording::point(spot)))
 }
 
 /// Why the body does not get to a zone.

@@ -50,7 +50,8 @@ pub struct Access {
     pub route: Option<Route>,
     pub narrowest: Option<Narrowest>,
     pub turning_circle: Option<TurningCircle>,
-    pub lacks_turning_space: bool,
+    /// The largest circle that the body gets to, if that is too small for it to turn in.
+    pub too_small: Option<TurningCircle>,
     /// The length of the longest of the shortest ways from it to the outside.
     pub to_exit: Option<f64>,
 }
@@ -58,6 +59,8 @@ pub struct Access {
 pub struct Reach {
     /// The area of floor that the body's centre can be over.
     pub area: f64,
+    /// Where the feet began.
+    pub start: Vec3,
     /// There is one for each zone of the building's places.
     pub zones: Vec<Access>,
     /// The shortest route from the start to the outside.
@@ -74,7 +77,8 @@ pub fn survey(walk: &Walk, question: Question) -> Result<Reach> {
     let mut lattice = Lattice::new(Agent { scene: &scene, ability }, landed(walk)?);
     lattice.lifts.extend(walk.building.lifts());
     let circle = |zone: &Zone| {
-        (!zone.restarts).then(|| turning::circle(zone, &walk.building, &framed, build))?
+        (!zone.restarts)
+            .then(|| turning::circle(zone, &walk.building, &framed, build, &|_| true))?
     };
     let flood = || {
         lattice.flood_fill();
@@ -95,16 +99,22 @@ pub fn survey(walk: &Walk, question: Question) -> Result<Reach> {
         || surroundings.narrowest(&Vec::from_iter(zones)),
     );
     let turn = question.turn.or(build.rolls.then_some(CHAIR_TURN)).map(|turn| turn * build.metre());
-    let access =
-        |(zone, route, narrowest, turning_circle): (&Zone, _, _, Option<TurningCircle>)| Access {
-            route,
-            narrowest,
-            turning_circle,
-            lacks_turning_space: turning_circle
-                .zip(turn)
-                .is_some_and(|(it, turn)| rounded(it.diameter, 2) < rounded(turn, 2)),
-            to_exit: exits.longest(zone).map(|path| paths::length(&path)),
+    let too_small = |zone: &Zone, largest: Option<TurningCircle>, is_reached: bool| {
+        let (turn, largest) = turn.zip(largest)?;
+        let is_on_route = |at: Vec3| graph.beside(at, build).next().is_some();
+        let usable = match is_reached && !is_on_route(largest.centre) {
+            true => turning::circle(zone, &walk.building, &framed, build, &is_on_route)?,
+            false => largest,
         };
+        (rounded(usable.diameter, 2) < rounded(turn, 2)).then_some(usable)
+    };
+    let access = |(zone, route, narrowest, turning_circle): (_, Option<Route>, _, _)| Access {
+        too_small: too_small(zone, turning_circle, route.is_some()),
+        to_exit: exits.longest(zone).map(|path| paths::length(&path)),
+        route,
+        narrowest,
+        turning_circle,
+    };
     let mut answers: Vec<Access> =
         (zones, routes, widths, circles).into_par_iter().map(access).collect();
 
@@ -125,7 +135,8 @@ pub fn survey(walk: &Walk, question: Question) -> Result<Reach> {
         lift: last_lift(&lattice, &way),
     };
     Ok(Reach {
-        area: floor.map(|(_, node)| graph.area(node)).sum(),
+        area: floor.map(|(_, node)| graph.area(node)).fold(0.0, |sum, area| sum + area),
+        start: graph.feet(START),
         zones: answers,
         way_out: exits.way_from(START).map(route_out),
         doors: doors::all(&framed, build.eye_height),
@@ -185,7 +196,7 @@ fn explain_missed(
         // A found room may be a shaft or a store that was never meant to be entered.
         if has_room && !zone.is_found {
             let words = reason.words.map(|words| format!(": {words}")).unwrap_or_default();
-            let problem = format!("the zone {} cannot be reached{words}", quoted(&zone.name));
+            let problem = format!("the zone {} cannot be reached{words}", quoted(zone.label()));
             has_room = findings.add_always(
                 Diagnostic::warning("unreachable-zone", problem),
                 zone.node,
@@ -202,12 +213,15 @@ fn warn_of_turning(
     turn: Option<f64>,
     findings: &mut Findings,
 ) -> bool {
-    let matters = access.lacks_turning_space && (!zone.is_found || access.route.is_some());
-    access.turning_circle.zip(turn).filter(|_| matters).is_none_or(|(circle, turn)| {
+    let matters = !zone.is_found || access.route.is_some();
+    access.too_small.zip(turn).filter(|_| matters).is_none_or(|(circle, turn)| {
+        let is_largest =
+            access.turning_circle.is_some_and(|largest| largest.diameter == circle.diameter);
+        let part = if is_largest { "" } else { " where the body gets to" };
         let [wide, needed] = [circle.diameter, turn].map(|it| rounded(it, 2));
         let problem = format!(
-            "the zone {} has room for a circle of {wide}, and the body turns in {needed}",
-            quoted(&zone.name)
+            "the zone {} has room for a circle of {wide}{part}, and the body turns in {needed}",
+            quoted(zone.label())
         );
         findings.add_always(Diagnostic::warning("no-turning-space", problem), zone.node, zone.line)
     })

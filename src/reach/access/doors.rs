@@ -1,10 +1,10 @@
 //! Names doors, and measures the opening that each leaves when it is open. Lengths are in eye heights.
 
-use super::gates;
+use super::gates::{self, Gate};
 use crate::base::diagnostic::quoted;
-use crate::base::geometry::{UP, Vec3, level};
-use crate::base::plane::{Point, at_height, in_plan};
-use crate::scene::{Aperture, Door, Obstacle, Ray, Scene, Source};
+use crate::base::geometry::{UP, Vec3, ZERO, level};
+use crate::base::plane::{Point, in_plan};
+use crate::scene::{Aperture, Door, Hit, Obstacle, Ray, Scene, Source};
 use cgmath::InnerSpace;
 
 /// The jambs of a door that moves are within this of its leaf, when that is shut.
@@ -57,18 +57,26 @@ pub fn all(scene: &Scene, h: f64) -> Vec<Doorway> {
         let bottom = door.bounds.at(Vec3::new(0.5, 0.0, 0.5));
         let floor = scene.nearest_solid(bottom + UP * SILL * h, -UP, 2.0 * SILL * h);
         let at = floor.map_or(bottom, |floor| floor.point);
-        let (clear_width, middle, head) = match scene.aperture(index) {
-            Some(it) if is_walled_up(it, scene) => (Some(0.0), at, Some(at.y)),
-            Some(it) => (Some(it.clear[1] - it.clear[0]), at, Some(it.origin.y + it.head)),
-            None => {
-                let gate = between_jambs(scene, door, h);
-                let middle = gate.map_or(at, |gate| at_height(gate.middle(), at.y));
-                (gate.map(|gate| gate.width()), middle, None)
-            }
+        let (clear_width, head) = match scene.aperture(index) {
+            Some(it) if is_walled_up(it, scene) => (Some(0.0), Some(at.y)),
+            Some(it) => (Some(it.clear[1] - it.clear[0]), Some(it.origin.y + it.head)),
+            None => (between_jambs(scene, door, h).map(|gate| gate.width()), None),
         };
-        let lintel = scene.nearest_solid(middle + UP * SILL * h, UP, door.bounds.max.y - at.y);
-        let top =
-            head.into_iter().chain(lintel.map(|lintel| lintel.point.y)).min_by(f64::total_cmp);
+        // A leaf may hang on the face of its wall, just clear of the lintel.
+        let across =
+            scene.shut_leaf(door).map_or(ZERO, |[one, other]| (other - one).normalize().cross(UP));
+        let lintel = |share: f64| {
+            let from = at + across * share * REVEAL * h + UP * SILL * h;
+            let is_fixed = |hit: &Hit| scene.is_solid(hit.face) && !scene.is_leaf(hit.instance);
+            scene
+                .nearest_where(Ray::new(from, UP, door.bounds.max.y - at.y), is_fixed)
+                .0
+                .map(|hit| hit.point.y)
+        };
+        let top = head
+            .into_iter()
+            .chain([-0.25, 0.0, 0.25].into_iter().filter_map(lintel))
+            .min_by(f64::total_cmp);
         // A hatch lies flat, and is no doorway.
         let is_upright = door.bounds.size().y > SILL * h;
         let [clear_width, clear_height] =
@@ -78,8 +86,22 @@ pub fn all(scene: &Scene, h: f64) -> Vec<Doorway> {
     scene.doors().all.iter().zip(0..).filter(is_shown).map(measured).collect()
 }
 
+/// The gate through each door, so that no doorway is overlooked however the waypoints lie.
+pub fn gates(scene: &Scene, h: f64) -> impl Iterator<Item = Gate> {
+    scene.doors().all.iter().zip(0..).filter_map(move |(door, index)| {
+        let Some(aperture) = scene.shown_aperture(index) else {
+            return between_jambs(scene, door, h);
+        };
+        let side = |x: f64| {
+            let end = in_plan(aperture.point(x, 0.0, aperture.outer.centre().z));
+            Obstacle::on_edge([end; 2], end, Source::Door(index))
+        };
+        Some(Gate { sides: aperture.clear.map(side), y: door.bounds.min.y, is_solid: false })
+    })
+}
+
 /// The shortest gate through the middle of a door that really moves. Furniture beside it does not count.
-fn between_jambs(scene: &Scene, door: &Door, h: f64) -> Option<gates::Gate> {
+fn between_jambs(scene: &Scene, door: &Door, h: f64) -> Option<Gate> {
     let (bounds, middle) = (door.bounds, door.bounds.at(Vec3::new(0.5, 0.0, 0.5)));
     let [low, high] = HEIGHTS.map(|share| bounds.min.y + share * bounds.size().y);
     let shut = scene.shut_leaf(door)?.map(in_plan);

@@ -33,6 +33,7 @@ pub fn circle(
     building: &Building,
     scene: &Scene,
     build: Build,
+    may_be_centre: &dyn Fn(Vec3) -> bool,
 ) -> Option<TurningCircle> {
     let (rays, outline) = (Raycaster::new(scene), zone.outline());
     let hits: Vec<Hit> = floors_in(zone, [LINES; 2], build, &rays).collect();
@@ -54,7 +55,8 @@ pub fn circle(
     let heights = if floors.is_empty() { furniture } else { floors };
     let largest = heights.into_iter().take(MOST_FLOORS).fold(none, |best, y| {
         let to_beat = (best.diameter / 2.0).max(SMALLEST * build.metre());
-        let Circle { centre, radius } = on_floor(y, to_beat, zone, &outline, &rays, build);
+        let Circle { centre, radius } =
+            on_floor(y, to_beat, zone, &outline, &rays, build, may_be_centre);
         if radius > to_beat {
             TurningCircle { centre: at_height(centre, y), diameter: 2.0 * radius }
         } else {
@@ -72,6 +74,7 @@ fn on_floor(
     outline: &[Figure],
     rays: &Raycaster,
     build: Build,
+    may_be_centre: &dyn Fn(Vec3) -> bool,
 ) -> Circle {
     let (size, h) = (zone.bounds.size(), build.eye_height);
     let mut margin = (size.x.min(size.z) + h) / 2.0;
@@ -99,7 +102,9 @@ fn on_floor(
             let is_in_solid = found.distance > to_beat
                 && (rays.shape_around(waist, |face| rays.is_solid(face)).is_some()
                     || rays.is_in_block(waist));
-            let distance = if is_in_solid { -found.distance } else { found.distance };
+            let is_barred =
+                is_in_solid || found.distance > to_beat && !may_be_centre(at_height(at, y));
+            let distance = if is_barred { -found.distance } else { found.distance };
             Nearest { distance, edge: Some(found.edge) }
         };
         let tolerance = TOLERANCE * build.metre();

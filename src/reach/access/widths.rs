@@ -77,7 +77,8 @@ impl<'a> Widths<'a> {
             }
             gates
         };
-        let gates = contacts.par_iter().flat_map_iter(gates_at).collect();
+        let mut gates: Vec<Gate> = contacts.par_iter().flat_map_iter(gates_at).collect();
+        gates.extend(doors::gates(clearance.scene, clearance.build.eye_height));
         let widest = vec![(-1.0, Bottleneck::None); graph.nodes.len()];
         let mut widths = Self { clearance, landings, gates, widest };
         widths.spread(most);
@@ -153,10 +154,14 @@ impl<'a> Widths<'a> {
         let tolerance = turning::TOLERANCE * build.metre();
         let nearest = |at: Point, _| {
             let found = self.clearance.nearest(node, at, width / 2.0, |_| true);
-            Nearest {
-                distance: found.map_or(width / 2.0, |it| it.distance),
-                edge: found.map(|it| it.edge),
-            }
+            let room = found.map_or(width / 2.0, |it| it.distance);
+            // A wide part of the zone counts only for a body that gets to it.
+            let beside = graph.beside(at_height(at, graph.feet(node).y), build);
+            let gets_there =
+                beside.map(|node| self.widest[node as usize].0 / 2.0).fold(0.0, f64::max);
+            let distance =
+                if matches!(bottleneck, Bottleneck::None) { room } else { room.min(gets_there) };
+            Nearest { distance, edge: found.map(|it| it.edge) }
         };
         // A body stood there, so a smaller circle only shows that the zone is on stairs or under a slope.
         let stood = graph.node(node).waypoint.stand.body.build.radius;
@@ -213,7 +218,16 @@ impl<'a> Widths<'a> {
         let (scene, at) = (self.clearance.scene, at_height(gate.middle(), gate.y));
         match gate.sides.map(|side| side.source) {
             [Source::Door(door), _] | [_, Source::Door(door)] => {
-                Cause::Door(doors::in_words(scene, door))
+                let doorway = scene.doors().all[door as usize].bounds.grown(gate.width() / 2.0);
+                let (door, is_in_doorway) = (
+                    doors::in_words(scene, door),
+                    gate.chord().iter().all(|&end| doorway.distance_to(end) == 0.0),
+                );
+                if is_in_doorway {
+                    Cause::Door(door)
+                } else {
+                    Cause::Gap(format!("gap beside the {door}"))
+                }
             }
             _ => Cause::Gap(match self.cheek(gate) {
                 Some(face) => format!("gap at {}", source_of(scene, face, at)),

@@ -102,6 +102,12 @@ fn a_turning_circle_is_on_clear_and_level_floor() {
         let is_warned = problems(&report).contains(&"warning no-turning-space 6".into());
         assert_eq!(is_warned, diameter < 1.5, "{thing}");
     }
+    let screened = halls("CUT 1 0 -6 1.9 2 -2\nBOX -2 0 -7.1 1.6 2 -7")
+        .run("reach w.txt --strict --body wheelchair");
+    assert!(
+        screened.out.contains("2.90") && screened.err.contains("where the body gets to"),
+        "{screened:?}"
+    );
     let folder = halls("CUT 1 0 -6 1.9 2 -2");
     folder.run("reach w.txt --strict").succeeds();
     folder
@@ -143,6 +149,15 @@ fn a_zone_with_no_floor_or_no_way_in_says_so_and_a_wheelchair_is_told_of_a_drop(
     halls("CUT -2 -2 -10 2 0 -6").run("reach --strict w.txt").fails_with("it has no floor");
     let sunken = halls("CUT -1 -0.1 -6 1 2 -2").run("reach --strict w.txt --body wheelchair");
     sunken.fails_with("is 0.1 deep, and the body takes 0.02");
+    for (between, reason) in [
+        ("BOX -1 1.3 -4 1 2 -3.9", "is 1.3 high, and the body needs 1.35"),
+        ("CUT -1 -0.1 -4.03 1 0 -4", "more than 0.02"),
+        ("RAMP -1 0 -6 1 0.2 -4 -z", "is 1 in 10, and the body climbs 1 in 12"),
+    ] {
+        let run = halls(&format!("CUT -1 0 -6 1 2 -2\n{between}"))
+            .run("reach --strict w.txt --body wheelchair");
+        run.fails_with(reason);
+    }
 }
 
 #[test]
