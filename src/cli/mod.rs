@@ -17,6 +17,7 @@ mod reach;
 mod render;
 mod replay;
 mod report;
+mod sheets;
 mod table;
 mod tour;
 mod walk;

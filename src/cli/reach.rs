@@ -2,14 +2,15 @@
 
 use super::opening::Opening;
 use super::options::CommonArguments;
-use super::plan;
 use super::report::{Failure, Outcome, diagnostic_json, print, print_json};
+use super::sheets::{SheetOptions, sheet_path};
 use super::table::{figure, table};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::{array, rounded};
 use crate::building::Stair;
 use crate::files::output::tell;
 use crate::lint::wording;
+use crate::plan::{self, Extras};
 use crate::reach::{self, Access, Cause, Question, Reach, Route};
 use crate::scene::Zone;
 use crate::settings::Choice;
@@ -33,11 +34,11 @@ pub struct Arguments {
     /// Fail on warnings
     #[arg(long)]
     strict: bool,
-    /// Draw what is reached, with routes, turning circles and tight spots: a .svg or .png file
-    #[arg(short, long, value_name = "PLAN", value_parser = plan::plan_path)]
+    /// Draw what is reached, with routes, turning circles and tight spots: a .pdf, .dxf, .svg or .png file
+    #[arg(short, long, value_name = "PLAN", value_parser = sheet_path)]
     output: Option<PathBuf>,
     #[command(flatten)]
-    cutting: plan::Cutting,
+    sheets: SheetOptions,
     #[command(flatten)]
     common: CommonArguments,
 }
@@ -94,8 +95,9 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let diagnostics = [&opening.warnings[..], &reach.diagnostics, no_route.as_slice()].concat();
     tell(&diagnostics);
     if let Some(path) = &arguments.output {
-        let access = crate::plan::Access { reach: &reach, route };
-        plan::save(&walk, &arguments.cutting, access, path, &opening)?;
+        let order = arguments.sheets.order(&walk, path, &opening, Some("what is reached"))?;
+        let findings = Some(&plan::Access { reach: &reach, route } as _);
+        order.save(Extras { start: true, findings, ..Extras::default() })?;
     }
     match route {
         _ if arguments.json => {

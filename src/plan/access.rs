@@ -1,5 +1,6 @@
 //! Draws what `reach` found on a plan: the floor that was reached, routes, turning circles and tight spots.
 
+use super::findings::{Findings, Layers, Legend};
 use super::sheet::*;
 use super::subject::Subject;
 use crate::base::figure;
@@ -16,7 +17,7 @@ const CIRCLE: Color = [38, 128, 72];
 const TOO_SMALL: Color = [160, 60, 170];
 const TIGHT: Color = [200, 36, 48];
 /// The layers that the key explains, where a plan has them.
-pub const KEY: [(&str, Color, &str); 7] = [
+const KEY: [(&str, Color, &str); 7] = [
     ("reached", REACHED, "reached"),
     ("unreached", UNREACHED, "not reached"),
     ("traps", TRAP, "trap"),
@@ -38,17 +39,33 @@ pub struct Access<'a> {
     pub route: Option<&'a Route>,
 }
 
-type Layers = Vec<(&'static str, Vec<Vec<Point>>, Paint)>;
-
 /// The heights of the floors that a plan shows.
 fn heights(subject: &Subject, h: f64) -> Range<f64> {
     let lower = subject.storey.and_then(|storey| storey.checked_sub(1));
     lower.map_or(f64::NEG_INFINITY, |lower| subject.storeys[lower] + h)..subject.plane.value
 }
 
-impl Access<'_> {
+impl Findings for Access<'_> {
+    fn outliers(&self, subject: &Subject) -> Vec<Point> {
+        let traps =
+            self.reach.patches.iter().filter(|it| it.is_trap && it.centre.y < subject.plane.value);
+        traps.map(|patch| in_plan(patch.centre)).collect()
+    }
+
+    fn is_missed(&self, zone: usize) -> bool {
+        self.reach.zones[zone].route.is_none()
+    }
+
+    fn legend(&self, is_drawn: &dyn Fn(&str) -> bool) -> Legend {
+        let key = KEY.into_iter().filter(|(layer, ..)| is_drawn(layer));
+        Legend {
+            key: key.map(|(_, color, meaning)| (color, meaning.into())).collect(),
+            ..Legend::default()
+        }
+    }
+
     /// The floor that has been reached beneath the cut, and the traps. Only the highest of each place shows.
-    pub fn floor(&self, subject: &Subject, h: f64) -> Layers {
+    fn floor(&self, subject: &Subject, h: f64) -> Layers {
         let Some(corner) = self.reach.patches.first().map(|first| in_plan(first.centre)) else {
             return Vec::new();
         };
@@ -90,8 +107,7 @@ impl Access<'_> {
         [("reached", false, REACHED), ("traps", true, TRAP)].map(layer).into()
     }
 
-    /// The lines that go over the plan, and their figures.
-    pub fn marks(&self, subject: &Subject, h: f64, letters: f64) -> (Layers, Vec<Label>) {
+    fn marks(&self, subject: &Subject, h: f64, letters: f64) -> (Layers, Vec<Label>) {
         let (zones, heights) = (&self.reach.zones, heights(subject, h));
         let is_shown = |at: &Vec3| heights.contains(&at.y);
         let routes =

@@ -1,5 +1,6 @@
 //! Draws what stands around a plan: its dimensions, a scale bar, its title or title block, and a key.
 
+use super::findings::Legend;
 use super::openings::Side;
 use super::paper::{Layout, TITLE_HEIGHT};
 use super::sheet::{Color, INK, Label, Layer, PAPER, PENCIL, Paint, Sheet, arrow};
@@ -195,14 +196,13 @@ impl Margins<'_> {
     }
 
     /// Lists the rooms that have only a mark, beneath the building or beside it. The list shrinks to fit.
-    pub fn room_key(&mut self, lines: Vec<String>) {
+    pub fn room_key(&mut self, lines: Vec<String>, within: Area) {
         /// The size of its lettering, the spacing of its lines, and the gap that is left for dimensions.
         const SIZE: f64 = 0.7;
         const LEADING: f64 = 1.5;
         const CLEAR: f64 = 4.0;
         const SHRINKING: [f64; 4] = [1.0, 0.8, 0.65, 0.5];
-        let (field, clear) =
-            (self.sheet.shown.grown(-self.letters), self.around.grown(CLEAR * self.letters));
+        let (field, clear) = (within.grown(-self.letters), self.around.grown(CLEAR * self.letters));
         let free = [Point::new(field.min.x, clear.max.y), Point::new(clear.max.x, field.min.y)]
             .map(|min| Area { min, max: field.max });
         let width = |text: &String| self.label(text.clone(), field.min, SIZE, INK).area().size().x;
@@ -231,26 +231,70 @@ impl Margins<'_> {
         }
     }
 
-    /// The scale bar and the key in one row beneath the drawing, and the title under them.
-    pub fn foot(&mut self, key: &[(Color, &str)]) {
-        let (letters, right) = (self.letters, self.sheet.page.max.x - self.letters);
-        let start = Point::new(self.sheet.shown.min.x, self.sheet.shown.max.y + 2.0 * letters);
-        let mut x = self.scale_bar(start, LONGEST_BAR * letters, right);
-        let entry = |&(_, meaning): &(Color, &str)| {
-            2.2 * letters + self.label(meaning.into(), start, 0.8, INK).area().size().x
-        };
-        let share = ((right - x) / key.iter().map(entry).sum::<f64>()).min(1.0);
-        for &(color, meaning) in key {
+    /// Writes a legend's row of colours from its left end, and shrinks it if it would pass `right`.
+    fn key(&mut self, legend: &Legend, start: Point, right: f64) {
+        const SIZE: f64 = 0.8;
+        let (letters, mut x) = (self.letters, start.x);
+        let width = |text: &String| self.label(text.clone(), start, SIZE, INK).area().size().x;
+        let entries = legend.key.iter().map(|(_, meaning)| 2.2 * letters + width(meaning));
+        let share =
+            ((right - x) / entries.chain(legend.title.iter().map(width)).sum::<f64>()).min(1.0);
+        if let Some(title) = &legend.title {
+            x = self.write(title.clone(), start, right, SIZE * share, INK);
+        }
+        for (color, meaning) in &legend.key {
             let (side, at) =
                 (share * letters, |along: f64| Point::new(x + along * share * letters, start.y));
             self.lines(
                 "key",
                 vec![Area::centred(at(1.4), Point::new(side, side)).corners()],
-                Paint::Fill(color),
+                Paint::Fill(*color),
             );
-            x = self.write(meaning.into(), at(2.2), right, 0.8 * share, INK);
+            x = self.write(meaning.clone(), at(2.2), right, SIZE * share, INK);
         }
-        let beneath = start + Point::new(0.0, 2.3 * letters);
-        self.write(self.sheet.title.clone(), beneath, right, 1.1, INK);
+    }
+
+    /// Writes a legend's small print, with its first line here. Returns how far down the last line is.
+    fn notes(&mut self, legend: &Legend, start: Point, right: f64) -> f64 {
+        const SIZE: f64 = 0.65;
+        const LEADING: f64 = 0.95;
+        let mut drop = 0.0;
+        for (note, line) in legend.notes.iter().zip(0..) {
+            drop = f64::from(line) * LEADING * self.letters;
+            self.write(note.clone(), start + Point::new(0.0, drop), right, SIZE, INK);
+        }
+        drop
+    }
+
+    /// Writes a legend in the strip that a sheet to scale keeps for it.
+    pub fn legend_on(&mut self, layout: Layout, legend: &Legend) {
+        let (field, letters) = (layout.field(), self.letters);
+        let strip = Area { min: Point::new(field.min.x, layout.above_legend().max.y), ..field };
+        if strip.size().y > 0.0 {
+            self.lines("backing", vec![strip.corners()], Paint::Fill(PAPER));
+            let at = |down: f64| strip.min + Point::new(1.0, down) * letters;
+            self.key(
+                legend,
+                at(if legend.notes.is_empty() { 4.6 } else { 1.0 }),
+                field.max.x - letters,
+            );
+            self.notes(legend, at(2.4), field.max.x - letters);
+        }
+    }
+
+    /// The scale bar and the key in one row beneath the drawing, and the title and any small print under them.
+    pub fn foot(&mut self, legend: &Legend) {
+        let (letters, right) = (self.letters, self.sheet.page.max.x - self.letters);
+        let start = Point::new(self.sheet.shown.min.x, self.sheet.shown.max.y + 2.0 * letters);
+        let below = |down: f64| start + Point::new(0.0, down * letters);
+        let x = self.scale_bar(start, LONGEST_BAR * letters, right);
+        self.key(
+            legend,
+            Point::new(x + if legend.title.is_some() { letters } else { 0.0 }, start.y),
+            right,
+        );
+        self.write(self.sheet.title.clone(), below(2.3), right, 1.1, INK);
+        let drop = self.notes(legend, below(4.0), right);
+        self.sheet.page.max.y += if legend.notes.is_empty() { 0.0 } else { drop + letters };
     }
 }

@@ -5,6 +5,7 @@ mod beyond;
 mod doors;
 mod dots;
 mod dxf;
+mod findings;
 mod font;
 mod footprint;
 mod furniture;
@@ -37,6 +38,7 @@ use crate::scene::{Mask, Ray, Scene};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
 use dots::dots;
+use findings::Findings;
 use margins::Margins;
 use naming::Naming;
 use rooms::ZoneOutline;
@@ -59,7 +61,7 @@ const FARTHEST: f64 = 200.0;
 #[derive(Clone, Copy, Default)]
 pub struct Extras<'a> {
     pub start: bool,
-    pub access: Option<Access<'a>>,
+    pub findings: Option<&'a dyn Findings>,
     /// An area that is shown even if nothing stands there.
     pub wanted: Option<Area>,
     /// Adds the size of each room, and of the openings in the outer walls.
@@ -90,10 +92,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         && walk.mode() != Mode::Orbit
         && (subject.floor - h..plane.value).contains(&feet.y);
     let start = is_here.then(|| plane.view(feet).truncate());
-    let patches = extras.access.iter().flat_map(|access| &access.reach.patches);
-    let traps = patches.filter(|patch| patch.is_trap && patch.centre.y < plane.value);
-    let traps = traps.map(|patch| plane.view(patch.centre).truncate());
-    let marked = Area::around(start.into_iter().chain(traps));
+    let findings = extras.findings;
+    let marked =
+        Area::around(start.into_iter().chain(findings.iter().flat_map(|it| it.outliers(subject))));
     let wanted = rooms.iter().map(ZoneOutline::area).chain(extras.wanted).fold(marked, Area::union);
     let [shown, standing] = subject.shown(scene, wanted, h);
     let shown = extras.layout.map_or(shown, Layout::field);
@@ -104,8 +105,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let walls = footprint::walls(scene, subject, &slice, &rooms, h).within(shown);
     let close = walls.grown(SURROUNDINGS * walls.longest());
     // A map keeps the site, and so does a plan with a trap out there.
-    let is_building = extras.start
-        && (extras.access.is_none() || close.union(marked) == close)
+    let is_building = (extras.start || findings.is_some())
+        && extras.layout.is_none()
+        && (findings.is_none() || close.union(marked) == close)
         && !walls.is_empty()
         && !rooms.is_empty()
         && rooms.iter().all(|room| close.union(room.area()) == close);
@@ -147,17 +149,14 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         Vec::new()
     };
     let busy = busy_cells(&beyond, [&doors, &stairs], &slice, letters);
-    let is_missed = |room: &ZoneOutline| {
-        extras.access.is_some_and(|access| access.reach.zones[room.index].route.is_none())
-    };
+    let is_missed = |room: &ZoneOutline| findings.is_some_and(|it| it.is_missed(room.index));
     let [missed, others] = [true, false].map(|wanted| {
         let rooms = rooms.iter().filter(|room| is_missed(room) == wanted);
         rooms.flat_map(|room| room.figures.concat()).collect()
     });
     let thin = |color| Paint::Stroke(color, THIN_LINE * letters);
-    let reached = extras.access.map(|access| access.floor(subject, h)).unwrap_or_default();
-    let (marks, figures) =
-        extras.access.map(|access| access.marks(subject, h, letters)).unwrap_or_default();
+    let shading = findings.map(|it| it.floor(subject, h)).unwrap_or_default();
+    let (marks, figures) = findings.map(|it| it.marks(subject, h, letters)).unwrap_or_default();
     let floors = [
         ("rooms", others, Paint::Fill(ROOM)),
         ("unreached", missed, Paint::Fill(UNREACHED)),
@@ -181,7 +180,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         ),
     ];
     let cropped = |(name, paths, paint)| Layer { name, paths, paint, is_cropped: true };
-    sheet.layers.extend(floors.into_iter().chain(reached).chain(things).chain(marks).map(cropped));
+    sheet.layers.extend(floors.into_iter().chain(shading).chain(things).chain(marks).map(cropped));
 
     let arrow = start.filter(|&start| extras.start && shown.holds(start)).map(|start| {
         arrow(start, plane.view(feet + walk.pose().heading()).truncate() - start, letters)
@@ -205,6 +204,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         walls: &wall_edges,
         is_busy: &is_busy,
         has_floor: &has_floor,
+        figure: &|room| findings?.figure(room.index),
     };
     let (labels, small_rooms) = naming.name(&rooms, taken);
     sheet.labels = [labels, figures].concat();
@@ -215,14 +215,13 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         None => shown,
     };
     let is_drawn =
-        |name| sheet.layers.iter().any(|layer| layer.name == name && !layer.paths.is_empty());
-    let key = access::KEY.into_iter().filter(|entry| is_drawn(entry.0));
-    let mut key: Vec<_> = key.map(|(_, color, meaning)| (color, meaning)).collect();
+        |name: &str| sheet.layers.iter().any(|layer| layer.name == name && !layer.paths.is_empty());
+    let mut legend = findings.map(|it| it.legend(&is_drawn)).unwrap_or_default();
     let mut margins = Margins { sheet: &mut sheet, around, letters, unit: walk.unit() };
 
     if let Some(arrow) = arrow {
         margins.lines("start", vec![arrow], Paint::Fill(ACCENT));
-        key.push((ACCENT, "start"));
+        legend.key.push((ACCENT, "start".into()));
     }
     let built = if walls.is_empty() || scene.has_cloud() { cut.within(standing) } else { walls };
     let built =
@@ -232,14 +231,17 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     if !plane.is_level() {
         margins.levels(&subject.storeys);
     }
-    margins.room_key(small_rooms);
+    margins.room_key(small_rooms, extras.layout.map_or(shown, Layout::above_legend));
     match extras.layout {
-        Some(layout) => margins.title_block(
-            layout,
-            printable(&subject.heading(walk)),
-            scene.world.environment.site.north(),
-        ),
-        None => margins.foot(&key),
+        Some(layout) => {
+            margins.legend_on(layout, &legend);
+            margins.title_block(
+                layout,
+                printable(&subject.heading(walk)),
+                scene.world.environment.site.north(),
+            )
+        }
+        None => margins.foot(&legend),
     }
     sheet
 }

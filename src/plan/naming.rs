@@ -33,6 +33,8 @@ pub struct Naming<'a> {
     pub is_busy: &'a dyn Fn(Area) -> bool,
     /// Whether the room's own floor is seen at a point.
     pub has_floor: &'a dyn Fn(&ZoneOutline, Point) -> bool,
+    /// What a label has in place of the room's area.
+    pub figure: &'a dyn Fn(&ZoneOutline) -> Option<String>,
 }
 
 /// The lines of a name, and the smaller ones beneath it.
@@ -130,7 +132,7 @@ impl Naming<'_> {
         let area = room.floor_area.filter(|&area| area > 0.0).map(|it| format!("{it:.1} {unit}²"));
         let size =
             self.has_sizes.then(|| room.size()).map(|it| format!("{:.2} × {:.2}", it.x, it.y));
-        area.into_iter().chain(size).collect()
+        (self.figure)(room).or(area).into_iter().chain(size).collect()
     }
 
     /// The best place for one of these wordings, and the area that it takes.

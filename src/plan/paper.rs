@@ -6,6 +6,8 @@ use crate::base::plane::{Area, Point};
 /// The frame is this far in from the paper's edge, and the title block is this high inside it.
 pub const BORDER: f64 = 10.0;
 pub const TITLE_HEIGHT: f64 = 16.0;
+/// A legend has a strip this high above the title block.
+const LEGEND_HEIGHT: f64 = 18.0;
 /// The size of the usual lettering.
 const LETTERS: f64 = 3.0;
 /// This much is kept on each side of the building for its dimensions.
@@ -68,10 +70,10 @@ impl Scale {
         self.0 / 1000.0
     }
 
-    /// The paper that a building of this size needs.
-    fn needs(self, building: Area) -> Point {
+    /// The paper that a building of this size needs, with this much kept beneath it.
+    fn needs(self, building: Area, foot: f64) -> Point {
         let margins = 2.0 * (BORDER + AROUND);
-        building.size() / self.millimetre() + Point::new(margins, margins + TITLE_HEIGHT)
+        building.size() / self.millimetre() + Point::new(margins, margins + foot)
     }
 }
 
@@ -87,23 +89,35 @@ pub struct Layout {
     pub scale: Scale,
     pub paper: Option<Paper>,
     pub page: Area,
+    legend_height: f64,
 }
 
 impl Layout {
     /// With no scale, takes the largest usual one that fits. With a scale alone, cuts the sheet to the drawing.
-    pub fn of(building: Area, scale: Option<Scale>, paper: Option<Paper>) -> Result<Self> {
+    pub fn of(
+        building: Area,
+        scale: Option<Scale>,
+        paper: Option<Paper>,
+        has_legend: bool,
+    ) -> Result<Self> {
+        let legend_height = if has_legend { LEGEND_HEIGHT } else { 0.0 };
+        let foot = TITLE_HEIGHT + legend_height;
         let place = |scale: Scale, paper, size: Point| {
-            let centre =
-                building.centre() + Point::unit_y() * TITLE_HEIGHT / 2.0 * scale.millimetre();
-            Self { scale, paper, page: Area::centred(centre, size * scale.millimetre()) }
+            let centre = building.centre() + Point::unit_y() * foot / 2.0 * scale.millimetre();
+            Self {
+                scale,
+                paper,
+                page: Area::centred(centre, size * scale.millimetre()),
+                legend_height,
+            }
         };
         if let (Some(scale), None) = (scale, paper) {
-            let size = scale.needs(building).map(f64::ceil);
+            let size = scale.needs(building, foot).map(f64::ceil);
             return Ok(place(scale, None, Point::new(size.x.max(NARROWEST), size.y)));
         }
         let paper = paper.unwrap_or(Paper::A3);
         let on = |paper: Paper, scale: Scale| {
-            Some(place(scale, Some(paper), paper.holding(scale.needs(building))?))
+            Some(place(scale, Some(paper), paper.holding(scale.needs(building, foot))?))
         };
         let largest = Scale::usual().find_map(|scale| on(paper, scale));
         let largest = largest.ok_or_else(|| Diagnostic::error("bad-scale", "no scale fits"))?;
@@ -133,6 +147,13 @@ impl Layout {
     pub fn field(self) -> Area {
         let mut field = self.frame();
         field.max.y -= TITLE_HEIGHT * self.scale.millimetre();
+        field
+    }
+
+    /// The field, without any strip that is kept for a legend.
+    pub fn above_legend(self) -> Area {
+        let mut field = self.field();
+        field.max.y -= self.legend_height * self.scale.millimetre();
         field
     }
 }

@@ -1,0 +1,42 @@
+//! What a command has found out about a building, as a plan shows it.
+
+use super::sheet::{Color, Label, Paint};
+use super::subject::Subject;
+use crate::base::plane::Point;
+
+/// Each has its name, its paths and its paint.
+pub type Layers = Vec<(&'static str, Vec<Vec<Point>>, Paint)>;
+
+pub trait Findings {
+    /// What lies on the floor, beneath the lines of the building. `h` is the eye height.
+    fn floor(&self, subject: &Subject, h: f64) -> Layers;
+
+    /// The lines that go over the building, and their figures.
+    fn marks(&self, _subject: &Subject, _h: f64, _letters: f64) -> (Layers, Vec<Label>) {
+        Default::default()
+    }
+
+    /// Places that the plan must show, even far from the building.
+    fn outliers(&self, _subject: &Subject) -> Vec<Point> {
+        Vec::new()
+    }
+
+    /// Whether the zone with this index is greyed out.
+    fn is_missed(&self, zone: usize) -> bool;
+
+    /// What the zone's label has in place of its area.
+    fn figure(&self, _zone: usize) -> Option<String> {
+        None
+    }
+
+    /// `is_drawn` says whether a layer of that name is on the sheet.
+    fn legend(&self, is_drawn: &dyn Fn(&str) -> bool) -> Legend;
+}
+
+/// A row of colours with their meanings, and small print beneath it.
+#[derive(Default)]
+pub struct Legend {
+    pub title: Option<String>,
+    pub key: Vec<(Color, String)>,
+    pub notes: Vec<String>,
+}
