@@ -2,7 +2,7 @@
 //! branches of the scene's own trees for the rest.
 
 use super::color::{Rgb, luminance};
-use super::ground::{GROUND, GROUND_COLOR};
+use super::ground::{self, GROUND, GROUND_COLOR};
 use super::paint::Paint;
 use super::space::{Space, direction, ray_offset_at};
 use crate::base::geometry::{Vec3, unit, widen};
@@ -13,8 +13,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BinaryHeap;
 
-/// This bounds the BVH's time and memory. Rays are still exact in a larger scene, but slower.
-const MOST_PRIMITIVES: u64 = 200_000;
 /// An albedo is at most this, so that bounces converge quickly.
 const BRIGHTEST_BOUNCE: f32 = 0.8;
 /// Triangles grow by this many texels, so that no ray slips between two.
@@ -111,6 +109,8 @@ pub struct RayScene {
     pub ground: Vec<[Vec3; 3]>,
     /// Each triangle of a shade, with the place of its lamp.
     pub shades: FxHashMap<(u32, u32), Vec3>,
+    /// This bounds the BVH's time and memory. Rays are still exact in a larger scene, but slower.
+    pub most_primitives: u64,
 }
 
 pub fn pack_albedo(color: Rgb) -> [u8; 3] {
@@ -123,6 +123,12 @@ pub fn unpack_albedo(albedo: [u8; 3]) -> Rgb {
 }
 
 impl RayScene {
+    /// The scene on its ground, with no lamps.
+    pub fn outdoors(scene: Scene, space: Space, eye_height: f64, most_primitives: u64) -> Self {
+        let ground = ground::lay(&scene, eye_height);
+        Self { scene, space, ground, shades: FxHashMap::default(), most_primitives }
+    }
+
     /// A triangle's corners are in the mesh's order, even in a mirrored instance.
     pub fn corners(&self, instance: u32, triangle: u32) -> [Vec3A; 3] {
         if instance == GROUND {
@@ -192,13 +198,12 @@ impl RayScene {
         }
         let (scene, paint) = (&self.scene, Paint::of(&self.scene, instance, triangle));
         let face = scene.face(instance, Kind::Triangles, triangle);
-        let is_door = scene.moves(instance) || scene.fading_door_of(face).is_some();
         let most = if is_near { MOST_SAMPLES } else { 1 };
         let (color, glow) = paint.mean(((area / AREA_A_SAMPLE) as u32).clamp(1, most));
         let transmission = match paint.look.alpha {
             _ if self.shades.contains_key(&(instance, triangle)) => Transmission::Shade,
             Alpha::Blend => Transmission::Glass,
-            _ if is_door => Transmission::Door,
+            _ if scene.is_door(instance, face) => Transmission::Door,
             Alpha::Cutout(_) => Transmission::Cutout,
             Alpha::Opaque => Transmission::Opaque,
         };
@@ -220,7 +225,7 @@ impl RayScene {
         let entry = |branch| (self.apparent_size(branch, focus).to_bits(), branch);
         let mut open: BinaryHeap<_> = branches.roots().map(entry).collect();
         let (mut receivers, mut triangles) = (vec![Receiver::Ground], 0);
-        while triangles + (open.len() as u64) < MOST_PRIMITIVES
+        while triangles + (open.len() as u64) < self.most_primitives
             && let Some((_, branch)) = open.pop()
         {
             if branches.is_cluster(branch) {

@@ -160,3 +160,11 @@ pub fn spread_on_line(index: u32, seed: u64) -> f32 {
 fn fraction(bits: u32) -> f32 {
     (bits >> 8) as f32 / (1 << 24) as f32
 }
+
+/// Maps the unit square to the directions around a normal, as densely as their cosines.
+#[inline]
+pub fn cosine_direction(normal: Vec3A, [u, v]: [f32; 2]) -> Vec3A {
+    let (first, second) = normal.any_orthonormal_pair();
+    let (sin, cos) = (std::f32::consts::TAU * v).sin_cos();
+    (first * cos + second * sin) * u.sqrt() + normal * (1.0 - u).sqrt()
+}

@@ -180,7 +180,7 @@ impl Tracer {
 
     /// Whether a ray ends at this point. It never does at glass, however dark that is.
     #[inline]
-    fn stops(&self, surface: &Surface, at: Vec2) -> bool {
+    pub fn stops(&self, surface: &Surface, at: Vec2) -> bool {
         surface.transmission != Glass && self.passes(surface, at) == Rgb::ZERO
     }
 
@@ -281,12 +281,26 @@ impl Tracer {
 
     /// The nearest surface of any kind but glass.
     pub fn first_surface(&self, from: Vec3A, way: Vec3A, reach: f32) -> Option<RayHit> {
+        self.first_where(from, way, reach, |surface, _, _| surface.transmission != Glass)
+    }
+
+    /// The nearest hit that is wanted, by its surface, its weights and its distance.
+    #[inline]
+    pub fn first_where(
+        &self,
+        from: Vec3A,
+        way: Vec3A,
+        reach: f32,
+        is_wanted: impl Fn(&Surface, Vec2, f32) -> bool,
+    ) -> Option<RayHit> {
         let mut nearest = None;
-        self.trace(from, way, reach, |facet, surface, crossing| match surface.transmission {
-            Glass => f32::INFINITY,
-            _ => nearest.insert(RayHit::new(facet, *surface, crossing, way)).distance,
+        self.trace(from, way, reach, |facet, surface, crossing| {
+            match is_wanted(surface, crossing.weights, crossing.distance) {
+                true => nearest.insert((*facet, *surface, crossing)).2.distance,
+                false => f32::INFINITY,
+            }
         });
-        nearest
+        nearest.map(|(facet, surface, crossing)| RayHit::new(&facet, surface, crossing, way))
     }
 }
 

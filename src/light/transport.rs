@@ -10,7 +10,7 @@ use super::lamps::Lamp;
 use super::ray_scene::{RayScene, unpack_albedo};
 use super::setup::Setup;
 use super::sky::Sky;
-use super::space::{Space, SurfacePoint, ray_offset_at, spread_in_square};
+use super::space::{Space, SurfacePoint, cosine_direction, ray_offset_at, spread_in_square};
 use super::tracer::{RayHit, Tracer};
 use super::{ground, shades};
 use crate::base::geometry::{Vec3, array, narrow};
@@ -18,6 +18,8 @@ use glam::{DVec3, Vec3A};
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+/// The BVH holds this many triangles, so that a view's light starts soon.
+const MOST_PRIMITIVES: u64 = 200_000;
 /// The lamps near one surfel share this many shadow rays.
 const LAMP_RAYS_A_SURFEL: usize = 16;
 /// A path that carries less than this share of light goes on only by chance.
@@ -82,7 +84,8 @@ impl Transport {
             triangles.into_iter().map(move |triangle| (triangle, lamp))
         };
         let shades = lamps.iter().filter_map(|lamp| lamp.position).flat_map(shade_of).collect();
-        let tracer = Tracer::new(Arc::new(RayScene { scene, space, ground, shades }), focus);
+        let geometry = RayScene { scene, space, ground, shades, most_primitives: MOST_PRIMITIVES };
+        let tracer = Tracer::new(Arc::new(geometry), focus);
         Self { area_lights: AreaLights::new(&tracer), tracer, sky, lamps }
     }
 
@@ -197,11 +200,4 @@ impl Transport {
             lamps: near.iter().enumerate().map(|(index, lamp)| mean(lamp, 5 * index, rays)).sum(),
         }
     }
-}
-
-#[inline]
-fn cosine_direction(normal: Vec3A, [u, v]: [f32; 2]) -> Vec3A {
-    let (first, second) = normal.any_orthonormal_pair();
-    let (sin, cos) = (std::f32::consts::TAU * v).sin_cos();
-    (first * cos + second * sin) * u.sqrt() + normal * (1.0 - u).sqrt()
 }

@@ -63,7 +63,7 @@ pub fn is_light(scene: &Scene, instance: u32, face: Face) -> bool {
 
 fn opening(scene: &Scene, instance: u32, face: Face) -> Option<Role> {
     let is_window = |element: &Element| element.plain_class() == "IfcWindow";
-    if scene.moves(instance) || scene.fading_door_of(face).is_some() {
+    if scene.is_door(instance, face) {
         return Some(Role::Door);
     }
     let is_glass = scene.world.look(face).alpha == Alpha::Blend;

@@ -121,6 +121,11 @@ impl Scene {
             .map(|&(_, door)| door)
     }
 
+    /// Whether a face of this instance is part of a model's door, or of anything that moves.
+    pub fn is_door(&self, instance: u32, face: Face) -> bool {
+        self.moves(instance) || self.fading_door_of(face).is_some()
+    }
+
     pub fn places(&self) -> &Places {
         &self.layout.places
     }
