@@ -51,6 +51,14 @@ pub fn edges(ring: &[Point]) -> impl Iterator<Item = [Point; 2]> {
     (0..ring.len()).map(|at| [ring[at], ring[(at + 1) % ring.len()]])
 }
 
+/// The direction of the longest edge, turned by quarters until it runs most nearly toward +x.
+pub fn longest_edge(all: &[Figure]) -> Option<Point> {
+    let ways = all.iter().flatten().flat_map(|ring| edges(ring)).map(|[from, to]| to - from);
+    let way = ways.max_by_key(|way| way.magnitude2().to_bits())?.normalize();
+    let way = if way.x.abs() < way.y.abs() { Point::new(way.y, -way.x) } else { way };
+    Some(way * way.x.signum())
+}
+
 pub fn signed_area(ring: &[Point]) -> f64 {
     edges(ring).map(|[from, to]| (from - ring[0]).perp_dot(to - ring[0]) / 2.0).sum()
 }

@@ -45,10 +45,7 @@ impl ZoneOutline<'_> {
     /// The sides of the box around it that lies along its longest edge. The side that runs across the page is first.
     pub fn size(&self) -> Point {
         let rings = self.figures.iter().flatten();
-        let ways = rings.clone().flat_map(|ring| figure::edges(ring)).map(|[from, to]| to - from);
-        let longest = ways.max_by_key(|way| way.magnitude2().to_bits());
-        let way = longest.unwrap_or(Point::unit_x()).normalize();
-        let way = if way.x.abs() < way.y.abs() { Point::new(way.y, -way.x) } else { way };
+        let way = figure::longest_edge(&self.figures).unwrap_or(Point::unit_x());
         Area::around(rings.flatten().map(|&at| Point::new(way.dot(at), way.perp_dot(at)))).size()
     }
 

@@ -3,7 +3,7 @@
 use crate::base::geometry::{UP, Vec3, gradient};
 use crate::scene::Zone;
 use crate::settings::{BodyKind, Settings};
-use crate::world::{HUMAN_EYE_HEIGHTS, MODEL_EYE_HEIGHT};
+use crate::world::metre;
 
 /// The distance from the eye to the top of the head, in eye heights.
 const BROW: f64 = 0.1;
@@ -57,11 +57,6 @@ pub struct Build {
     pub stature: f64,
     /// Whether it is on wheels, and so needs a smooth floor under its whole width.
     pub rolls: bool,
-}
-
-/// Where the eye height is not a person's, it counts as 1.6 m.
-fn metre(eye_height: f64) -> f64 {
-    if HUMAN_EYE_HEIGHTS.contains(&eye_height) { 1.0 } else { eye_height / MODEL_EYE_HEIGHT }
 }
 
 impl Build {

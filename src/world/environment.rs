@@ -116,3 +116,8 @@ impl Environment {
         self.lighting != Lighting::None || self.light_kind == LightKind::Real
     }
 }
+
+/// The length of a metre. Where the eye height is not a person's, it counts as 1.6 m.
+pub fn metre(eye_height: f64) -> f64 {
+    if HUMAN_EYE_HEIGHTS.contains(&eye_height) { 1.0 } else { eye_height / MODEL_EYE_HEIGHT }
+}
