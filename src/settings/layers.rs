@@ -260,6 +260,11 @@ fn check(key: &str, value: &Value) -> Result<(), String> {
             matches!(value.as_str(), Some("auto" | "real" | "simple" | "none")),
             r#""auto", "real", "simple" or "none""#,
         ),
+        "daylight.floors" | "daylight.ceilings" | "daylight.walls" | "daylight.glass" => {
+            number(0.0, 1.0).or_else(|wanted| {
+                require(value.as_str() == Some("model"), &format!(r#"{wanted}, or "model""#))
+            })
+        }
         "render.detail" => number(0.0, 32.0),
         "render.exposure" => number(-20.0, 20.0),
         "render.filter" => require(

@@ -28,6 +28,7 @@ pub struct Settings {
     pub mouse: Mouse,
     pub window: Window,
     pub render: Render,
+    pub daylight: Daylight,
     #[serde(skip)]
     pub bindings: Vec<(KeyCode, Action)>,
 }
@@ -144,6 +145,31 @@ pub struct Render {
     /// The error allowed, in pixels.
     pub detail: f64,
     pub lines: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Daylight {
+    pub floors: Share,
+    pub ceilings: Share,
+    pub walls: Share,
+    pub glass: Share,
+    pub shut_doors: bool,
+}
+
+/// A reflectance or a transmittance.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Share {
+    /// Each surface has its own.
+    Model,
+    #[serde(untagged)]
+    Fixed(f64),
+}
+
+impl Share {
+    pub fn fixed(self) -> Option<f32> {
+        if let Self::Fixed(share) = self { Some(share as f32) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

@@ -129,7 +129,7 @@ impl Reloader {
             self.settings = settings.clone();
         }
         self.send_files();
-        self.window.send(Update::Settings(settings));
+        self.window.send(Update::Settings(settings.map(Box::new)));
     }
 
     fn read_world(&mut self, restart: bool) {

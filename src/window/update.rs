@@ -30,7 +30,7 @@ pub enum Update {
     Refused(Vec<Diagnostic>),
     World(Result<Box<Opened>, Vec<Diagnostic>>),
     Warnings(Vec<Diagnostic>),
-    Settings(Result<Settings, Vec<Diagnostic>>),
+    Settings(Result<Box<Settings>, Vec<Diagnostic>>),
     Files(Sources),
     Note(String),
     /// A job has an answer, or the renderer has more light to show.

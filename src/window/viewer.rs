@@ -149,8 +149,8 @@ impl Viewer {
                     if after.filter == before.filter { chosen.filter } else { after.filter };
                 self.style.render.light =
                     if after.light == before.light { chosen.light } else { after.light };
-                self.visit.iter_mut().for_each(|it| it.walk.replace_settings(settings.clone()));
-                (self.settings, self.notices.settings_errors) = (settings, Vec::new());
+                self.visit.iter_mut().for_each(|it| it.walk.replace_settings((*settings).clone()));
+                (self.settings, self.notices.settings_errors) = (*settings, Vec::new());
             }
             Update::Settings(Err(errors)) => {
                 tell(&errors);
