@@ -5,6 +5,7 @@
 pub mod base;
 pub mod building;
 pub mod cli;
+pub mod daylight;
 mod export;
 pub mod files;
 mod fit;

@@ -1,0 +1,40 @@
+//! What a study takes for granted, as figures and in words.
+
+use super::grid::{FROM_WALLS, HEIGHT, SPACING};
+use crate::base::geometry::rounded;
+use crate::settings::{Daylight, Share};
+use crate::world::Site;
+use jiff::civil::Date;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assumptions {
+    pub surfaces: Daylight,
+    pub site: Site,
+    pub day: Date,
+}
+
+impl Assumptions {
+    /// One sentence for each.
+    pub fn in_words(&self) -> Vec<String> {
+        let Daylight { floors, ceilings, walls, glass, shut_doors } = self.surfaces;
+        let share =
+            |share: Share| share.fixed().map_or("as the model says".into(), |it| it.to_string());
+        let [floors, ceilings, walls, glass] = [floors, ceilings, walls, glass].map(share);
+        let doors = if shut_doors { "shut" } else { "open" };
+        let sun = self.site.position.map_or("The world has no site, so the hours of sun are not known.".into(), |at| {
+            let [latitude, longitude] = [at.latitude, at.longitude].map(|degrees| rounded(degrees, 2));
+            let doubt = at.template().map(|_| " (an exporter's default)").unwrap_or_default();
+            format!(
+                "The sun is that of {} at {latitude},{longitude}{doubt}, with no cloud, and north is at yaw {}.",
+                self.day.strftime("%-d %B %Y"),
+                rounded(self.site.north(), 1)
+            )
+        });
+        vec![
+            format!("Points are {SPACING} m apart, {HEIGHT} m above the floor and at least {FROM_WALLS} m from the walls."),
+            "The daylight factor is under the CIE overcast sky, with every bounce. Only the model casts shadows.".into(),
+            format!("Floors reflect {floors}, ceilings {ceilings} and walls {walls}. Glass passes {glass}, head on. Doors are {doors}."),
+            sun,
+        ]
+    }
+}

@@ -1,0 +1,20 @@
+//! Daylight in figures: the daylight factor and the hours of sun, at points on each room's working plane.
+//!
+//! `grid` lays the points. `optics` follows a ray among surfaces and glass that are as the `assumptions` say, and not as they
+//! are drawn. `factor` path-traces the overcast sky with such rays, and `sunlight` aims them at the sun. `scale` gives the
+//! figures their false colours. Work is split by room and by block, so the figures do not depend on the number of cores.
+
+mod assumptions;
+mod factor;
+mod grid;
+mod omissions;
+mod optics;
+mod pane;
+mod scale;
+mod study;
+mod sunlight;
+
+pub use assumptions::Assumptions;
+pub use grid::{FROM_WALLS, HEIGHT, SPACING};
+pub use scale::{Band, Measure};
+pub use study::{Reading, RoomLight, Study};
