@@ -96,6 +96,8 @@ pub enum Command {
     Plan(super::plan::Arguments),
     /// Say where the body can get to, and what stops it
     Reach(super::reach::Arguments),
+    /// Measure each room's daylight factor and hours of sun
+    Daylight(super::daylight::Arguments),
     /// Make a tour to send to someone: a web page or a film
     Tour(super::tour::Arguments),
     /// Play a walk script, and print its last pose

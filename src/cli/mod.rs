@@ -8,6 +8,7 @@ mod config;
 #[cfg(windows)]
 mod console;
 mod convert;
+mod daylight;
 mod frames;
 mod new;
 mod opening;
@@ -38,6 +39,7 @@ pub fn run() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(&arguments, choice),
         Some(Command::Plan(arguments)) => plan::run(&arguments, choice),
         Some(Command::Reach(arguments)) => reach::run(&arguments, choice),
+        Some(Command::Daylight(arguments)) => daylight::run(&arguments, choice),
         Some(Command::Tour(arguments)) => tour::run(&arguments, choice),
         Some(Command::Replay(arguments)) => replay::run(&arguments, choice),
         Some(Command::Bench(arguments)) => bench::run(&arguments, choice),

@@ -150,7 +150,7 @@ impl CommonArguments {
     }
 }
 
-fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
+pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::NAMES.iter().map(|&(_, name)| name))
         .try_map(|name| T::named(&name).ok_or("this is not one of the names"))
 }

@@ -2,7 +2,7 @@
 
 use super::opening::Opening;
 use super::options::CommonArguments;
-use super::report::{Failure, Outcome, diagnostic_json, print, print_json};
+use super::report::{Failure, Outcome, diagnostic_json, print, print_json, refusal_json};
 use super::sheets::{SheetOptions, sheet_path};
 use super::table::{figure, table};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
@@ -81,10 +81,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     });
     let (opening, walk, goal, reach) = surveyed.inspect_err(|errors| {
         if arguments.json {
-            // The errors are told next, and matter more than a closed pipe.
-            let _ = print_json(
-                &json!({"diagnostics": errors.iter().map(diagnostic_json).collect::<Value>()}),
-            );
+            refusal_json(errors)
         }
     })?;
     let route = goal.and_then(|goal| goal.route(&reach));

@@ -45,6 +45,13 @@ pub fn print_json(value: &serde_json::Value) -> Outcome {
     print(text)
 }
 
+/// Prints the report of a command that has failed. The errors are told next, and matter more than a closed pipe.
+pub fn refusal_json(errors: &[Diagnostic]) {
+    let _ = print_json(
+        &serde_json::json!({"diagnostics": errors.iter().map(diagnostic_json).collect::<Vec<_>>()}),
+    );
+}
+
 pub fn pose_json(pose: &crate::base::camera::Pose) -> serde_json::Value {
     let tidy = |value: f64| crate::base::geometry::rounded(value, 7);
     serde_json::json!({"eye": crate::base::geometry::array(pose.eye).map(tidy), "yaw": tidy(pose.yaw), "pitch": tidy(pose.pitch)})

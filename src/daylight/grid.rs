@@ -148,8 +148,14 @@ impl<'a> Interior<'a> {
         let beneath = |&(at, _): &(Point, f64)| {
             cast(scene, at_height(at, from), -UP, from - bottom + BENEATH * metre)
         };
+        // Where a zone runs into a wall, a ray meets the inside of the wall's foot.
+        let (backs, fronts): (Vec<Hit>, Vec<Hit>) =
+            samples.iter().filter_map(beneath).partition(|hit| hit.from_behind);
         let mut floors: Vec<f64> =
-            samples.iter().filter_map(beneath).map(|hit| hit.point.y).collect();
+            if (fronts.len() as f64) < LOW_SHARE * backs.len() as f64 { backs } else { fronts }
+                .iter()
+                .map(|hit| hit.point.y)
+                .collect();
         floors.sort_by(f64::total_cmp);
         let floor = *floors.get((LOW_SHARE * floors.len() as f64) as usize)?;
         let above = |&(at, _): &(Point, f64)| {

@@ -2,6 +2,7 @@
 
 mod access;
 mod beyond;
+mod daylight;
 mod doors;
 mod dots;
 mod dxf;
@@ -25,6 +26,7 @@ mod svg;
 
 pub use crate::base::plane::{Area, Plane, Point};
 pub use access::Access;
+pub use daylight::Daylight;
 pub use paper::{Layout, Paper, Scale};
 pub use pdf::pdf;
 pub use sheet::{Sheet, arrow};
@@ -72,7 +74,7 @@ pub struct Extras<'a> {
 
 /// The area that a sheet to scale must have room for.
 pub fn extent(walk: &Walk, subject: &Subject) -> Area {
-    let rooms = rooms::on_plane(&walk.building, subject.plane, subject.floor);
+    let rooms = rooms::on_plane(&walk.building, subject);
     let (scene, h) = (&walk.scene, walk.eye_height());
     let wanted = rooms.iter().map(ZoneOutline::area).fold(Area::around([]), Area::union);
     let [shown, standing] = subject.shown(scene, wanted, h);
@@ -86,7 +88,7 @@ pub fn extent(walk: &Walk, subject: &Subject) -> Area {
 
 pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let (scene, h, plane) = (&walk.scene, walk.eye_height(), subject.plane);
-    let rooms = rooms::on_plane(&walk.building, plane, subject.floor);
+    let rooms = rooms::on_plane(&walk.building, subject);
     let feet = walk.body().feet;
     let is_here = plane.is_level()
         && walk.mode() != Mode::Orbit

@@ -1,6 +1,7 @@
 //! Outlines the zones that a plan shows.
 
 use super::slice;
+use super::subject::Subject;
 use crate::base::figure::{self, Figure};
 use crate::base::plane::{Area, Plane, Point};
 use crate::building::Building;
@@ -16,11 +17,11 @@ pub struct ZoneOutline<'a> {
 }
 
 /// Outlines the zones whose floor is on this storey in a plan, and those that are cut in a section.
-pub fn on_plane<'a>(building: &'a Building, plane: Plane, floor: f64) -> Vec<ZoneOutline<'a>> {
-    let h = building.eye_height();
+pub fn on_plane<'a>(building: &'a Building, subject: &Subject) -> Vec<ZoneOutline<'a>> {
+    let (h, &Subject { plane, floor, .. }) = (building.eye_height(), subject);
     let room = |(index, zone): (usize, &'a Zone)| {
         let (bottom, top) = (zone.bounds.min.y, zone.bounds.max.y);
-        let is_here = bottom < plane.value && top > floor + 0.01 * h;
+        let is_here = subject.has_zone(zone, h);
         // Under a roof it is widest at its floor.
         let base = bottom.max(floor);
         let level = Plane { axis: 1, value: base + (0.05 * h).min((top - base) / 2.0) };

@@ -3,7 +3,7 @@
 use crate::base::diagnostic::{Diagnostic, Result, counted};
 use crate::base::geometry::{Bounds, Vec3, area_normal, rounded};
 use crate::base::plane::{Area, Plane, Point};
-use crate::scene::{ALL_NODES, Scene};
+use crate::scene::{ALL_NODES, Scene, Zone};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
 
@@ -84,6 +84,11 @@ impl Subject {
             return Err(Diagnostic::error("bad-cut", problem));
         }
         Ok(Self { plane, floor, storey, storeys })
+    }
+
+    /// Whether a zone is one of the rooms of this plan.
+    pub fn has_zone(&self, zone: &Zone, h: f64) -> bool {
+        zone.bounds.min.y < self.plane.value && zone.bounds.max.y > self.floor + 0.01 * h
     }
 
     /// What a title block calls it.

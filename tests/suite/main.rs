@@ -10,6 +10,7 @@ mod convert;
 mod copies;
 mod culling;
 mod cuts;
+mod daylight;
 mod detail;
 mod docs;
 mod exposure;
