@@ -71,3 +71,24 @@ fn every_subtraction_feature_cuts_and_is_not_drawn() {
         assert_near([volume], [0.2 * (4.0 * 3.0 - 1.0 * 2.0)], 1e-4);
     }
 }
+
+#[test]
+fn the_pane_of_a_window_that_is_all_one_colour_is_glass() {
+    use worldwalk::scene::{Mask, Ray};
+    let mut ifc = Ifc::new();
+    let grey = ifc.add("IFCSURFACESTYLE('grey',.BOTH.,({IFCSURFACESTYLESHADING({IFCCOLOURRGB($,0.5,0.5,0.5)},0.)}))");
+    let (pane, bar) = ([0.0, 0.0, 0.0, 1.0, 0.02, 1.0], [1.0, 0.0, 0.0, 1.06, 0.05, 1.0]);
+    let (sill, casing) = ([0.0, -0.3, -0.03, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 1.0, 0.2, 1.3]);
+    let solids =
+        [pane, bar, sill, casing].map(|sides| ifc.add(block(sides).trim_matches(['{', '}'])));
+    solids.iter().for_each(|solid| _ = ifc.add(&format!("IFCSTYLEDITEM({solid},({grey}),$)")));
+    ifc.product("IFCWINDOW", "W", &[body(&solids.join(","))], "$,$,$,$,$,$");
+    let scene = Folder::with("m.ifc", ifc.finish()).scene("m.ifc");
+    let is_opaque = |[x, y]: [f64; 2]| {
+        scene.occluded(Ray::endless([x, y, 2.0].into(), [0.0, 0.0, -1.0].into()), Mask::Opaque)
+    };
+    assert_eq!(
+        [[0.5, 0.4], [1.03, 0.5], [0.5, -0.01], [0.5, 1.2]].map(is_opaque),
+        [false, true, true, true]
+    );
+}
