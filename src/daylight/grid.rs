@@ -22,7 +22,8 @@ const TALLEST_FURNITURE: f64 = 2.25;
 const UNDER_CEILING: f64 = 0.1;
 /// A room that is open to the sky is taken to be this high.
 const HIGHEST_CEILING: f64 = 100.0;
-/// A point is inside furniture if it is under something, and shut in all round within this reach.
+/// A point is inside furniture if it is under something lower than any ceiling, and is shut in all round within this reach.
+const LOWEST_CEILING: f64 = 2.4;
 const WIDEST_FURNITURE: f64 = 2.5;
 /// A room is sampled at this many places along each side, for its floor, its ceiling and a lone point.
 const SAMPLES_A_SIDE: u32 = 9;
@@ -158,11 +159,15 @@ impl<'a> Interior<'a> {
                 .collect();
         floors.sort_by(f64::total_cmp);
         let floor = *floors.get((LOW_SHARE * floors.len() as f64) as usize)?;
+        let is_on_floor = |sample: &&(Point, f64)| {
+            beneath(sample).is_some_and(|hit| hit.point.y > floor - SLACK * metre)
+        };
         let above = |&(at, _): &(Point, f64)| {
             cast(scene, at_height(at, floor + HEIGHT * metre), UP, f64::INFINITY)
                 .map_or(f64::INFINITY, |hit| hit.point.y)
         };
-        let ceiling = median(samples.iter().map(above))?.min(floor + HIGHEST_CEILING * metre);
+        let ceiling = median(samples.iter().filter(is_on_floor).map(above))?
+            .min(floor + HIGHEST_CEILING * metre);
         Some(Self { scene, metre, floor, ceiling })
     }
 
@@ -179,8 +184,8 @@ impl<'a> Interior<'a> {
     /// Whether it has the room's floor beneath it, and is inside nothing.
     fn is_free(&self, point: Vec3) -> bool {
         let (scene, point) = (self.scene, point + UP * SLACK * self.metre);
-        let is_covered =
-            cast(scene, point, UP, self.ceiling - SLACK * self.metre - point.y).is_some();
+        let top = self.ceiling.min(self.floor + LOWEST_CEILING * self.metre);
+        let is_covered = cast(scene, point, UP, top - SLACK * self.metre - point.y).is_some();
         let is_shut_in = || {
             let hits = headings(8)
                 .map(|pose| cast(scene, point, pose.heading(), WIDEST_FURNITURE * self.metre));

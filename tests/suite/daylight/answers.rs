@@ -88,7 +88,7 @@ fn a_window_passes_what_one_pane_does_however_many_faces_it_has() {
 #[test]
 fn a_closed_room_sums_every_bounce_at_any_reflectance() {
     const RADIUS: f64 = 2.0;
-    const CAP: f64 = 0.25;
+    const CAP: f64 = 0.15;
     let world = format!(
         "EYE 1.6\nBOX -3 -1 -3 3 {} 3\nCUT SPHERE -2 0 -2 2 4 2\nZONE ball -0.1 0 -0.1 0.1 3 0.1",
         4.0 - CAP
@@ -96,14 +96,22 @@ fn a_closed_room_sums_every_bounce_at_any_reflectance() {
     let port = (CAP * (2.0 * RADIUS - CAP)).sqrt();
     let (sine, cosine) = (port / (4.0 - CAP - 0.85)).atan().sin_cos();
     let direct = 3.0 / 7.0 * (sine.powi(2) + 4.0 / 3.0 * (1.0 - cosine.powi(3)));
+    let open = CAP / (2.0 * RADIUS);
+    // A wall sees the port as that share of its sky, at half the wall's angle from the top of the sphere.
+    let sky_on_wall = |sine_squared: f64| {
+        let (up, below) = ((1.0 - sine_squared).sqrt(), RADIUS - 0.85);
+        let reach = below * up + (RADIUS.powi(2) - below.powi(2) * sine_squared).sqrt();
+        open * 3.0 / 7.0 * (1.0 + 2.0 * (((reach * up - below) / RADIUS).acos() / 2.0).sin())
+    };
+    let shares = (0..1000).map(|step| (f64::from(step) + 0.5) / 1000.0);
+    let first_bounce =
+        shares.filter(|&share| share > sine.powi(2)).map(sky_on_wall).sum::<f64>() / 1000.0;
     for reflectance in [0.5, 0.8, 0.95] {
         let options = ["floors", "walls", "ceilings"]
             .map(|it| format!("--set daylight.{it}={reflectance}"))
             .join(" ");
-        let glow = reflectance * port.powi(2)
-            / (4.0 * RADIUS.powi(2))
-            / (1.0 - reflectance * (1.0 - CAP / (2.0 * RADIUS)));
-        let wanted = 100.0 * (direct + glow * (1.0 - sine.powi(2)));
+        let bounced = reflectance * open * (1.0 - open) / (1.0 - reflectance * (1.0 - open));
+        let wanted = 100.0 * (direct + reflectance * (first_bounce + bounced * cosine.powi(2)));
         assert_near([mean(&study(&world, &options)) / wanted], [1.0], 0.03);
     }
     assert_eq!(
