@@ -3,7 +3,7 @@
 use super::grid::{FROM_WALLS, HEIGHT, SPACING};
 use crate::base::geometry::rounded;
 use crate::settings::{Daylight, Share};
-use crate::world::Site;
+use crate::world::{Position, Site};
 use jiff::civil::Date;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +14,20 @@ pub struct Assumptions {
 }
 
 impl Assumptions {
+    /// A few short lines, about the sun or about the factor.
+    pub fn in_brief(&self, is_of_sun: bool) -> String {
+        let Daylight { floors, ceilings, walls, glass, shut_doors } = self.surfaces;
+        let [floors, ceilings, walls, glass] = [floors, ceilings, walls, glass]
+            .map(|it| it.fixed().map_or("own".into(), |it| it.to_string()));
+        let about = match self.site.position.filter(|_| is_of_sun) {
+            Some(at) => format!("{}, no cloud\nat {}", self.day.strftime("%-d %B"), place(at)),
+            None => format!(
+                "Overcast sky, glass {glass}\nFloors {floors}, walls {walls}\nCeilings {ceilings}"
+            ),
+        };
+        format!("{about}\n{HEIGHT} m up, doors {}", if shut_doors { "shut" } else { "open" })
+    }
+
     /// One sentence for each.
     pub fn in_words(&self) -> Vec<String> {
         let Daylight { floors, ceilings, walls, glass, shut_doors } = self.surfaces;
@@ -21,15 +35,17 @@ impl Assumptions {
             |share: Share| share.fixed().map_or("as the model says".into(), |it| it.to_string());
         let [floors, ceilings, walls, glass] = [floors, ceilings, walls, glass].map(share);
         let doors = if shut_doors { "shut" } else { "open" };
-        let sun = self.site.position.map_or("The world has no site, so the hours of sun are not known.".into(), |at| {
-            let [latitude, longitude] = [at.latitude, at.longitude].map(|degrees| rounded(degrees, 2));
-            let doubt = at.template().map(|_| " (an exporter's default)").unwrap_or_default();
-            format!(
-                "The sun is that of {} at {latitude},{longitude}{doubt}, with no cloud, and north is at yaw {}.",
-                self.day.strftime("%-d %B %Y"),
-                rounded(self.site.north(), 1)
-            )
-        });
+        let sun = self.site.position.map_or(
+            "The world has no site, so the hours of sun are not known.".into(),
+            |at| {
+                format!(
+                    "The sun is that of {} at {}, with no cloud, and north is at yaw {}.",
+                    self.day.strftime("%-d %B %Y"),
+                    place(at),
+                    rounded(self.site.north(), 1)
+                )
+            },
+        );
         vec![
             format!("Points are {SPACING} m apart, {HEIGHT} m above the floor and at least {FROM_WALLS} m from the walls."),
             "The daylight factor is under the CIE overcast sky, with every bounce. Only the model casts shadows.".into(),
@@ -37,4 +53,9 @@ impl Assumptions {
             sun,
         ]
     }
+}
+
+fn place(at: Position) -> String {
+    let doubt = at.template().map(|_| " (an exporter's default)").unwrap_or_default();
+    format!("{},{}{doubt}", rounded(at.latitude, 2), rounded(at.longitude, 2))
 }

@@ -33,6 +33,7 @@ pub enum Step {
     /// The ground and the sky follow the surfaces, which hide most of both.
     Ground,
     Sky,
+    Tints,
     Lines,
     Points,
     EyeDome,
@@ -92,6 +93,7 @@ impl FramePlan {
             Some(Step::Surfaces),
             real.is_some_and(|real| real.sky.is_daylight).then_some(Step::Ground),
             shows_sky.then_some(Step::Sky),
+            (is_shaded && !shot.tints.is_empty()).then_some(Step::Tints),
             (settings.lines || !has_triangles).then_some(Step::Lines),
             Some(Step::Points),
             sees_cloud.then_some(Step::EyeDome),

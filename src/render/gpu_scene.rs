@@ -6,12 +6,13 @@ use super::eye_dome::EyeDome;
 use super::frame_plan::Step;
 use super::occlusion::Occlusion;
 use super::pass::Pass;
+use super::shot::{Shot, Tint};
 use super::variant::Role;
 use super::vertices::{GpuVertex, MOST_LOOSE_TRIANGLES};
 use super::waves::{Open, Waves};
 use super::{occluders, outdoors, translucent};
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{UP, Vec3};
+use crate::base::geometry::{UP, Vec3, srgb_to_linear};
 use crate::scene::{Branch, Kind, Selection};
 use crate::settings::Shading;
 use crate::world::{Alpha, Look};
@@ -39,7 +40,7 @@ impl GpuScene {
     pub fn draw(
         &mut self,
         pass: &mut Pass,
-        caps: &[[Vec3; 3]],
+        shot: Shot,
         mut occlusion: Option<&mut Occlusion>,
     ) -> Result<()> {
         let Pass { scene, lens, plan, .. } = *pass;
@@ -61,7 +62,8 @@ impl GpuScene {
         for &step in &plan.steps {
             let culler = occlusion.as_deref_mut();
             match step {
-                Step::Caps => draw_caps(pass, caps)?,
+                Step::Caps => draw_caps(pass, shot.caps)?,
+                Step::Tints => shot.tints.iter().try_for_each(|tint| draw_tint(pass, tint))?,
                 Step::Occluders => occluders::draw(pass)?,
                 Step::Surfaces => {
                     drawn = self.draw_surfaces(pass, waves(Kind::Triangles), culler)?
@@ -183,13 +185,23 @@ impl GpuScene {
 
 fn draw_caps(pass: &mut Pass, caps: &[[Vec3; 3]]) -> Result<()> {
     // Caps lie in a clip plane, which would cut them at random.
-    let (planes, eye) = (std::mem::take(&mut pass.conditions.clip_planes), pass.lens.eye);
-    for triangles in caps.chunks(MOST_LOOSE_TRIANGLES) {
-        let corners = triangles.as_flattened().iter().map(|&at| GpuVertex::plain(at - eye, UP));
-        pass.draw_loose(&Vec::from_iter(corners), None, &CAP, Role::Surface)?;
-    }
+    let planes = std::mem::take(&mut pass.conditions.clip_planes);
+    draw_flat(pass, caps, &CAP)?;
     pass.conditions.clip_planes = planes;
     Ok(())
+}
+
+fn draw_tint(pass: &mut Pass, tint: &Tint) -> Result<()> {
+    let [r, g, b] = tint.color.map(|level| srgb_to_linear(f32::from(level) / 255.0));
+    draw_flat(pass, &tint.triangles, &Look { color: [r, g, b, 1.0], ..CAP })
+}
+
+fn draw_flat(pass: &mut Pass, triangles: &[[Vec3; 3]], look: &Look) -> Result<()> {
+    let eye = pass.lens.eye;
+    triangles.chunks(MOST_LOOSE_TRIANGLES).try_for_each(|triangles| {
+        let corners = triangles.as_flattened().iter().map(|&at| GpuVertex::plain(at - eye, UP));
+        pass.draw_loose(&Vec::from_iter(corners), None, look, Role::Surface)
+    })
 }
 
 fn next_wave(

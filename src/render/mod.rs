@@ -52,5 +52,5 @@ pub use detail::Haste;
 pub use frame_plan::{Driver, FramePlan, Step};
 pub use lens::DepthPath;
 pub use renderer::{Frame, Renderer};
-pub use shot::Shot;
+pub use shot::{Shot, Tint};
 pub use variant::RealConditions;

@@ -117,11 +117,7 @@ impl Painter {
         let color = plan.clear_color.map(|[r, g, b]| (r, g, b, 1.0));
         pass.target.clear(None, color, true, Some(0.0), None);
         self.occlusion.begin_frame(tile.size, plan.antialias);
-        gpu_scene.draw(
-            &mut pass,
-            shot.caps,
-            plan.occlusion_culling.then_some(&mut self.occlusion),
-        )?;
+        gpu_scene.draw(&mut pass, shot, plan.occlusion_culling.then_some(&mut self.occlusion))?;
         canvas.resolve()?;
         let triangles = pass.triangles;
         // A buffer or texture that got no memory must not be drawn with again.

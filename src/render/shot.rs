@@ -5,6 +5,12 @@ use crate::base::geometry::Vec3;
 use crate::scene::{Scene, Selection};
 use crate::settings::Style;
 
+/// Triangles in one flat sRGB colour, which no light changes.
+pub struct Tint {
+    pub color: [u8; 3],
+    pub triangles: Vec<[Vec3; 3]>,
+}
+
 /// What a frame shows, and how.
 #[derive(Clone, Copy)]
 pub struct Shot<'a> {
@@ -14,12 +20,14 @@ pub struct Shot<'a> {
     pub highlight: Option<Selection>,
     /// Triangles that close what a clip plane has cut open.
     pub caps: &'a [[Vec3; 3]],
+    /// False colours that lie on the floor.
+    pub tints: &'a [Tint],
     /// Whether it is one side of a panorama, and so must be lit as the others are.
     pub is_panoramic: bool,
 }
 
 impl<'a> Shot<'a> {
     pub fn new(scene: &'a Scene, view: &'a View, style: &'a Style) -> Self {
-        Self { scene, view, style, highlight: None, caps: &[], is_panoramic: false }
+        Self { scene, view, style, highlight: None, caps: &[], tints: &[], is_panoramic: false }
     }
 }

@@ -47,6 +47,7 @@ actions! {
     NextLight "next_light" "Real, simple or no light",
     SunEarlier "sun_earlier" "Move the sun or the clock back",
     SunLater "sun_later" "Move the sun or the clock on",
+    Daylight "daylight" "Daylight or sun on the floor",
     Inspect "inspect" "Inspect a surface",
     Edit "edit" "…and edit its line",
     Measure "measure" "…and measure from it",

@@ -21,19 +21,22 @@ pub struct Panel {
     pub title: Option<(String, Color32)>,
     /// In a table, every other column is a label, starting with the first.
     pub rows: Vec<Vec<String>>,
+    /// The colours of the labels of the first rows, as in a legend.
+    pub label_colors: Vec<Color32>,
     pub footer: Option<String>,
 }
 
 impl Panel {
     pub fn text(corner: Align2, text: impl Into<String>) -> Self {
-        Self { corner, title: None, rows: vec![vec![text.into()]], footer: None }
+        Self::table(corner, [[text.into()]])
     }
 
     pub fn table<const N: usize>(
         corner: Align2,
         rows: impl IntoIterator<Item = [String; N]>,
     ) -> Self {
-        Self { corner, title: None, rows: rows.into_iter().map(Vec::from).collect(), footer: None }
+        let rows = rows.into_iter().map(Vec::from).collect();
+        Self { corner, title: None, rows, label_colors: Vec::new(), footer: None }
     }
 
     pub fn titled(self, title: impl Into<String>, color: Color32) -> Self {
@@ -134,7 +137,9 @@ fn lay_out(painter: &Painter, panel: &Panel, widest: f32, text_size: f32) -> Lay
         let left = (widest - starts[column]).max(NARROWEST_COLUMN);
         let width = if column + 1 < columns { f32::INFINITY } else { left };
         let texts = panel.rows.iter().map(|row| row.get(column).map_or("", String::as_str));
-        let laid: Vec<_> = texts.map(|text| lay(text, color, width)).collect();
+        let own = panel.label_colors.iter().copied().filter(|_| column == 0);
+        let colors = own.chain(std::iter::repeat(color));
+        let laid: Vec<_> = texts.zip(colors).map(|(text, color)| lay(text, color, width)).collect();
         let gap = COLUMN_GAP * scale * scale * if column % 2 == 1 { 2.0 } else { 1.0 };
         starts
             .push(starts[column] + laid.iter().map(|cell| cell.size().x).fold(0.0, f32::max) + gap);

@@ -81,14 +81,19 @@ impl Screen {
         if std::mem::replace(&mut self.title, title(viewer)) != self.title {
             self.window.set_title(&self.title);
         }
-        viewer.visit.iter_mut().for_each(|it| it.map.refresh(&it.walk, style.size, &viewer.window));
+        viewer.refresh(style.size);
         let (began, aim) = (Instant::now(), viewer.visit.as_ref().and_then(Visit::aim));
         let mut contents = viewer.overlay(aim.as_ref());
-        let drawn = viewer.visit.as_ref().map(|Visit { walk, map, .. }| {
+        let drawn = viewer.visit.as_ref().map(|Visit { walk, map, daylight, .. }| {
             let (mut view, highlight) =
                 (walk.view(&style), aim.map(|aim| walk.scene.select(aim.face)));
             let caps = map.cut_open(&mut view);
-            self.renderer.draw(Shot { highlight, caps, ..Shot::new(&walk.scene, &view, &style) })
+            self.renderer.draw(Shot {
+                highlight,
+                caps,
+                tints: daylight.tints(),
+                ..Shot::new(&walk.scene, &view, &style)
+            })
         });
 
         let mut target = glium::Frame::new(self.display.get_context().clone(), style.size.into());
@@ -129,7 +134,7 @@ impl Screen {
         style.render.detail = 0.0;
         let (scene, mut view) = screenshot::tidied(&visit.walk, &style);
         let caps = visit.map.cut_open(&mut view);
-        let shot = Shot { caps, ..Shot::new(&scene, &view, &style) };
+        let shot = Shot { caps, tints: visit.daylight.tints(), ..Shot::new(&scene, &view, &style) };
         let frame = self.renderer.draw_settled(shot)?;
         let contents =
             Contents { projection: Some(frame.projection), snap: None, ..visit.measurements() };

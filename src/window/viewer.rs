@@ -242,6 +242,14 @@ impl Viewer {
         }
     }
 
+    /// Has the tools that work in the background catch up, for a window of this size.
+    pub fn refresh(&mut self, size: [u32; 2]) {
+        let Some(Visit { walk, map, daylight, .. }) = &mut self.visit else { return };
+        map.refresh(walk, size, &self.window);
+        let said = daylight.refresh(walk, &self.style, &self.settings, &self.window);
+        said.into_iter().for_each(|said| self.notices.warn(said));
+    }
+
     pub fn overlay(&mut self, aim: Option<&Hit>) -> Contents {
         let mut contents = self.visit.as_ref().map(Visit::measurements).unwrap_or_default();
         contents.panels.extend(self.incoming.as_ref().map(Incoming::panel));

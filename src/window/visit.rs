@@ -1,5 +1,6 @@
 //! A walk through one world with its tools, and what keys and clicks do to them.
 
+use super::daylight::Daylight;
 use super::editor;
 use super::inspect::Inspector;
 use super::map::Map;
@@ -27,6 +28,7 @@ pub struct Visit {
     pub walk: Walk,
     pub snapshot: Snapshot,
     pub map: Map,
+    pub daylight: Daylight,
     pub journey: Journey,
     pub tape: Tape,
     pub reframing: Reframing,
@@ -35,8 +37,8 @@ pub struct Visit {
 
 impl Visit {
     pub fn new(walk: Walk, snapshot: Snapshot) -> Self {
-        let (map, journey, tape, reframing, inspector) = Default::default();
-        Self { walk, snapshot, map, journey, tape, reframing, inspector }
+        let (map, daylight, journey, tape, reframing, inspector) = Default::default();
+        Self { walk, snapshot, map, daylight, journey, tape, reframing, inspector }
     }
 
     /// Brings the tools up to date with a new version of the world. Returns what to tell the user.
@@ -44,6 +46,7 @@ impl Visit {
         (self.snapshot, self.journey) = (snapshot, Journey::default());
         self.inspector = self.inspector.take().map(|_| Inspector::default());
         self.map.outdate();
+        self.daylight.outdate();
         let lost = self.tape.check(&self.walk) as u64;
         let what = counted(lost, "measurement");
         (lost > 0).then(|| format!("Removed {what}, since what was measured has changed"))
@@ -68,11 +71,12 @@ impl Visit {
 
     /// What a screenshot keeps of the overlay.
     pub fn measurements(&self) -> Contents {
+        let panels = Vec::from_iter(self.daylight.panel(&self.walk));
         let mark = self.aimed_mark();
         let dimensions = self.tape.dimensions(mark.as_ref(), self.walk.unit());
         let snapped = mark.filter(|mark| mark.snap != Snap::Surface);
         let snap = snapped.map(|mark| (mark.point, mark.snap == Snap::Corner));
-        Contents { dimensions, snap, ..Contents::default() }
+        Contents { panels, dimensions, snap, ..Contents::default() }
     }
 
     /// Returns what to tell the user, if anything.
@@ -111,6 +115,7 @@ impl Visit {
                 self.inspector = self.inspector.is_none().then(Inspector::default)
             }
             Plan => self.map.shows_plan ^= true,
+            Action::Daylight => self.daylight.step(walk),
             StoreyUp => return Some(self.map.change_storey(walk, 1)),
             StoreyDown => return Some(self.map.change_storey(walk, -1)),
             DollsHouse if self.map.toggle_dolls_house(walk, style.fov) => {

@@ -112,3 +112,23 @@ fn a_wheelchair_rides_a_lift_past_the_floor_that_has_no_door() {
         assert!((3.0..4.0).contains(&x), "{x}");
     }
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_key_shows_daylight_and_then_the_sun_on_the_floor_and_follows_a_save() {
+    const DARKEST: [u8; 3] = [146, 142, 190];
+    const BRIGHTEST: [u8; 3] = [248, 152, 92];
+    let folder =
+        Folder::with("w.txt", format!("{HOUSE}\nSITE 89 0\nZONE hall 0.5 0 0.5 7.5 2.7 7.5"));
+    let window = Desktop::open(&folder, "w.txt --pitch -60 --date 2027-12-21T12:00Z", &[]);
+    window.shows("the room", |picture| share(picture, [255, 0, 0]) > 0.1);
+    window.does("key g");
+    window.shows("a dark floor", |picture| share(picture, DARKEST) > 0.2);
+    folder.write("w.txt", folder.read("w.txt") + "\nCUT 0.5 1 0.5 7.5 7 7.5");
+    window.shows("a floor under the sky", |picture| share(picture, BRIGHTEST) > 0.2);
+    window.does("key g");
+    window.shows("a polar night", |picture| share(picture, DARKEST) > 0.2);
+    window.does("key g");
+    window.shows("the bare floor", |picture| share(picture, DARKEST) == 0.0);
+    window.quit();
+}
