@@ -13,15 +13,17 @@ use rustc_hash::FxHashMap;
 const PATCH: f32 = 0.5;
 const NEAR: f32 = 8.0;
 /// The first round has this many rays for each point, and at least this many in all.
-const FIRST_RAYS: [u32; 2] = [256, 8192];
+const FIRST_RAYS: [u32; 2] = [384, 8192];
 /// No round follows the one that brings a block to this many rays.
 const MOST_RAYS: u32 = 1 << 20;
 /// As shares of the block's mean: the standard error allowed in that mean, and the mean change in a point's figure
 /// that the last doubling may have made.
 const MEAN_TOLERANCE: f32 = 0.01;
-const POINT_TOLERANCE: f32 = 0.035;
-/// A darker block is held to the tolerances of one with this mean, which is a daylight factor of 0.4%.
-const DIM: f32 = 0.004;
+const POINT_TOLERANCE: f32 = 0.045;
+/// A darker block is held to the tolerances of one with this mean, which is a daylight factor of 0.7%.
+const DIM: f32 = 0.007;
+/// The errors of a room's blocks partly cancel in its mean, so a block may be up to this many times as far out.
+const MOST_EASED: f32 = 2.0;
 /// A path is at most this likely to go on from a patch that is already known.
 const MOST_SURVIVAL: f32 = 0.9;
 /// The solver stops when all further bounces would add less than this share, or after this many sweeps.
@@ -70,8 +72,9 @@ struct Block<'a> {
     paths: (f32, f32),
 }
 
-/// Returns a share of the light outdoors for each point. The same points always get the same figures.
-pub fn at(points: &[Vec3A], optics: &Optics) -> Vec<f32> {
+/// Returns a share of the light outdoors for each point. The same points always get the same figures. `in_room` is
+/// the number of points in their whole room.
+pub fn at(points: &[Vec3A], in_room: usize, optics: &Optics) -> Vec<f32> {
     let (mut random, count) = (fastrand::Rng::with_seed(1), points.len());
     let gatherers =
         points.iter().map(|_| Gatherer { seed: random.u64(..), ..Default::default() }).collect();
@@ -82,12 +85,13 @@ pub fn at(points: &[Vec3A], optics: &Optics) -> Vec<f32> {
     let mut rays = FIRST_RAYS[0].max(FIRST_RAYS[1] / count as u32);
     let mut factors = block.round(points, rays, true);
     let mut needs_paths = true;
+    let mean_tolerance = MEAN_TOLERANCE * (in_room as f32 / count as f32).sqrt().min(MOST_EASED);
     loop {
         let finer = block.round(points, rays, needs_paths);
         let scale = (finer.iter().sum::<f32>() / count as f32).max(DIM);
         let change =
             factors.iter().zip(&finer).map(|(a, b)| (a - b).abs()).sum::<f32>() / count as f32;
-        needs_paths = block.paths.1.sqrt() / block.paths.0 > MEAN_TOLERANCE * scale;
+        needs_paths = block.paths.1.sqrt() / block.paths.0 > mean_tolerance * scale;
         (factors, rays) = (finer, 2 * rays);
         if !needs_paths && change < POINT_TOLERANCE * scale || rays * count as u32 >= MOST_RAYS {
             return factors;

@@ -206,7 +206,7 @@ impl Work<'_> {
     /// `None` if the study has been called off.
     fn room(&self, index: usize, zone: &Zone, grid: Grid) -> Option<RoomLight> {
         let mut order: Vec<(usize, Vec3)> = grid.points.iter().copied().enumerate().collect();
-        let (mut readings, mut is_sunny) = self.blocks(&mut order)?;
+        let (mut readings, mut is_sunny) = self.blocks(&mut order, grid.points.len())?;
         readings.sort_by_key(|&(place, _)| place);
         let sun_hours = self.suns.as_ref().map(|suns| {
             let points: Vec<_> = grid.points.iter().map(|&point| self.local(point)).collect();
@@ -218,12 +218,12 @@ impl Work<'_> {
     }
 
     /// Halves the points across their longer side until they are one block.
-    fn blocks(&self, points: &mut [(usize, Vec3)]) -> Option<Measured> {
+    fn blocks(&self, points: &mut [(usize, Vec3)], in_room: usize) -> Option<Measured> {
         if points.len() <= LARGEST_BLOCK {
             let share =
                 |done: usize| (self.watch)(done as f64 / self.total as f64).continue_value();
             share(self.done.load(Ordering::Relaxed))?;
-            let measured = self.block(points);
+            let measured = self.block(points, in_room);
             return share(self.done.fetch_add(points.len(), Ordering::Relaxed) + points.len())
                 .map(|()| measured);
         }
@@ -231,13 +231,13 @@ impl Work<'_> {
         let axis = if size.x > size.z { 0 } else { 2 };
         points.sort_by(|a, b| a.1[axis].total_cmp(&b.1[axis]));
         let (low, high) = points.split_at_mut(points.len() / 2);
-        let (low, high) = rayon::join(|| self.blocks(low), || self.blocks(high));
+        let (low, high) = rayon::join(|| self.blocks(low, in_room), || self.blocks(high, in_room));
         let ((mut readings, one), (more, other)) = (low?, high?);
         readings.extend(more);
         Some((readings, one.into_iter().zip(other).map(|(one, other)| one | other).collect()))
     }
 
-    fn block(&self, points: &[(usize, Vec3)]) -> Measured {
+    fn block(&self, points: &[(usize, Vec3)], in_room: usize) -> Measured {
         let places: Vec<_> = points.iter().map(|&(_, point)| self.local(point)).collect();
         let mut any_has_sun = vec![false; self.suns.as_ref().map_or(0, Vec::len)];
         let reading = |(&(index, at), share): (&(usize, Vec3), f32)| {
@@ -250,6 +250,9 @@ impl Work<'_> {
             });
             (index, Reading { at, factor: 100.0 * f64::from(share), sun_hours })
         };
-        (points.iter().zip(factor::at(&places, &self.optics)).map(reading).collect(), any_has_sun)
+        (
+            points.iter().zip(factor::at(&places, in_room, &self.optics)).map(reading).collect(),
+            any_has_sun,
+        )
     }
 }
