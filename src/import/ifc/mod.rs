@@ -95,6 +95,7 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
             site,
             units: frame.units,
             elevations,
+            styled: glazing::styled_items(&records),
             materials: HashMap::new(),
         };
         let (mut model, _) = builder.model_of(&tree, true)?;
@@ -124,6 +125,7 @@ struct Builder<'a, 'b> {
     /// The metres in one of the file's units.
     units: f64,
     elevations: FxHashMap<u32, f64>,
+    styled: FxHashSet<u32>,
     materials: HashMap<(Option<String>, [u32; 4], bool), u32>,
 }
 
@@ -135,7 +137,7 @@ impl Builder<'_, '_> {
         is_outermost: bool,
     ) -> Result<(Model, Vec<[[f32; 3]; 3]>)> {
         let (mut model, mut shell) = (Model::new(self.path.clone()), Vec::new());
-        for (&mesh, is_pane) in branch.meshes.iter().zip(glazing::panes(&branch.meshes)) {
+        for mesh in &glazing::told_apart(&branch.meshes, &self.styled) {
             let at = |index: usize| {
                 let position =
                     mesh.positions.as_chunks().0.get(index).copied().unwrap_or([f32::NAN; 3]);
@@ -154,12 +156,7 @@ impl Builder<'_, '_> {
                     ..Vertex::at(at(index))
                 })
             })?;
-            let part = model.mesh.add_part(
-                PartKind::Group(0),
-                self.material_of(mesh, is_pane),
-                true,
-                None,
-            );
+            let part = model.mesh.add_part(PartKind::Group(0), self.material_of(mesh), true, None);
             for &corners in indices.as_chunks().0 {
                 model.mesh.triangles.push(corners, Tag { part, line: 0 });
             }
@@ -203,17 +200,13 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn material_of(&mut self, mesh: &MeshData, is_pane: bool) -> u32 {
-        let (name, color) = if is_pane {
-            (Some("glass"), glazing::GLASS)
-        } else {
-            (mesh.material_name.as_deref(), mesh.color)
-        };
+    fn material_of(&mut self, mesh: &MeshData) -> u32 {
         let is_inlaid = INLAID.iter().any(|class| mesh.ifc_type.starts_with(class));
-        let key = (name.map(String::from), color.map(f32::to_bits), is_inlaid);
+        let key = (mesh.material_name.clone(), mesh.color.map(f32::to_bits), is_inlaid);
         *self.materials.entry(key).or_insert_with(|| {
-            let color = linear_color(color.map(|channel| channel.clamp(0.0, 1.0)));
-            let id = self.context.add_plain_material(name.map(Arc::from), color, None, false);
+            let color = linear_color(mesh.color.map(|channel| channel.clamp(0.0, 1.0)));
+            let name = mesh.material_name.as_deref().map(Arc::from);
+            let id = self.context.add_plain_material(name, color, None, false);
             self.context.look_mut(id).wins_ties = is_inlaid;
             if color[3] < 1.0 {
                 self.context.look_mut(id).roughness = GLASS_ROUGHNESS;

@@ -79,8 +79,9 @@ fn the_pane_of_a_window_that_is_all_one_colour_is_glass() {
     let grey = ifc.add("IFCSURFACESTYLE('grey',.BOTH.,({IFCSURFACESTYLESHADING({IFCCOLOURRGB($,0.5,0.5,0.5)},0.)}))");
     let (pane, bar) = ([0.0, 0.0, 0.0, 1.0, 0.02, 1.0], [1.0, 0.0, 0.0, 1.06, 0.05, 1.0]);
     let (sill, casing) = ([0.0, -0.3, -0.03, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 1.0, 0.2, 1.3]);
-    let solids =
-        [pane, bar, sill, casing].map(|sides| ifc.add(block(sides).trim_matches(['{', '}'])));
+    let boarded_sash = [-0.1, -0.04, 0.0, 1.0, 0.06, 1.0];
+    let solids = [pane, bar, sill, casing, boarded_sash]
+        .map(|sides| ifc.add(block(sides).trim_matches(['{', '}'])));
     solids.iter().for_each(|solid| _ = ifc.add(&format!("IFCSTYLEDITEM({solid},({grey}),$)")));
     ifc.product("IFCWINDOW", "W", &[body(&solids.join(","))], "$,$,$,$,$,$");
     let scene = Folder::with("m.ifc", ifc.finish()).scene("m.ifc");
@@ -88,7 +89,7 @@ fn the_pane_of_a_window_that_is_all_one_colour_is_glass() {
         scene.occluded(Ray::endless([x, y, 2.0].into(), [0.0, 0.0, -1.0].into()), Mask::Opaque)
     };
     assert_eq!(
-        [[0.5, 0.4], [1.03, 0.5], [0.5, -0.01], [0.5, 1.2]].map(is_opaque),
-        [false, true, true, true]
+        [[0.5, 0.4], [1.03, 0.5], [0.5, -0.01], [0.5, 1.2], [-0.05, 0.5]].map(is_opaque),
+        [false, true, true, true, true]
     );
 }
