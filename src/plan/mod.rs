@@ -95,8 +95,12 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         && (subject.floor - h..plane.value).contains(&feet.y);
     let start = is_here.then(|| plane.view(feet).truncate());
     let findings = extras.findings;
-    let marked =
-        Area::around(start.into_iter().chain(findings.iter().flat_map(|it| it.outliers(subject))));
+    let marked = Area::around(
+        start
+            .filter(|_| extras.start || findings.is_none())
+            .into_iter()
+            .chain(findings.iter().flat_map(|it| it.outliers(subject))),
+    );
     let wanted = rooms.iter().map(ZoneOutline::area).chain(extras.wanted).fold(marked, Area::union);
     let [shown, standing] = subject.shown(scene, wanted, h);
     let shown = extras.layout.map_or(shown, Layout::field);
