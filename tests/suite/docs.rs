@@ -61,6 +61,8 @@ fn run_example(folder: &Folder, label: &str, text: &str) {
                 folder.write("one.walk", "0").run("replay worlds/classic.txt one.walk --json").out;
             let real = if shown["area"].is_number() {
                 serde_json::from_str(&folder.run("reach worlds/classic.txt --json").out).unwrap()
+            } else if shown["assumptions"].is_object() {
+                serde_json::from_str(&folder.run("daylight worlds/classic.txt --json").out).unwrap()
             } else if shown["time"].is_null() {
                 folder.check("worlds/classic.txt")
             } else {
