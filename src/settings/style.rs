@@ -57,8 +57,16 @@ impl Style {
         }
     }
 
+    /// A date brings real light to a typed world that has none.
     pub fn light_in(&self, world: &World) -> LightKind {
-        self.render.light.chosen().unwrap_or(world.environment.light_kind)
+        let own = &world.environment;
+        let is_dated =
+            self.date().is_some() && own.light_kind == LightKind::None && !own.is_modelled;
+        self.render.light.chosen().unwrap_or(if is_dated {
+            LightKind::Real
+        } else {
+            own.light_kind
+        })
     }
 
     /// The sun that takes the place of the world's own. A date has none in a world with no site.

@@ -56,12 +56,12 @@ pub struct Site {
 }
 
 impl Site {
-    /// Takes from the other what this does not say.
+    /// Takes from the other what this does not say. The other's clock does not follow it to a new position.
     pub fn or(self, other: Self) -> Self {
         Self {
             position: self.position.or(other.position),
             north: self.north.or(other.north),
-            clock: self.clock.or(other.clock),
+            clock: self.clock.or(other.clock.filter(|_| self.position.is_none())),
         }
     }
 

@@ -72,6 +72,7 @@ fn a_site_is_given_by_a_statement_or_by_options_and_is_kept_by_convert() {
     assert_eq!(sun(&folder.check("w.txt")), [140.0, 36.0]);
     let moved = folder.check("w.txt --north -5")["site"].clone();
     assert_eq!([&moved["north"], &moved["clock"]], [&json!(-5.0), &site["clock"]]);
+    assert_eq!(folder.check("w.txt --site 40.7,-74")["site"]["clock"], Value::Null);
     let unlit =
         Folder::with("w.txt", "SIZE 10 20\nSITE 2\nSite 3 4\nBOX 0 0 0 1 1 1").check("w.txt");
     assert_eq!([&unlit["site"], &unlit["sun"]], [&Value::Null; 2]);
@@ -120,4 +121,13 @@ fn the_picture_warms_and_darkens_through_an_afternoon_into_night() {
     );
     folder.write("w.txt", "EYE 1.6\nSKY 0.002 0.004 0.012\nBOX -9 -1 -9 9 0 9");
     assert!(wall_and_sky("")[1][2] < 64.0);
+}
+
+#[test]
+fn a_date_lights_a_world_that_has_no_light() {
+    let folder = Folder::with("w.txt", "EYE 1.6\nSITE 50 0\nBOX -9 -1 -9 9 0 9");
+    let floor = |time: &str| {
+        centre(&folder.render_lit(&format!("w.txt --pitch -90 --date 2027-03-21T{time}Z")))[1]
+    };
+    assert!(floor("12:00") > 150.0 && floor("23:00") < 50.0);
 }
