@@ -9,19 +9,25 @@ use super::sheets::{SheetOptions, sheet_path};
 use super::table::{figure, table};
 use crate::base::diagnostic::{Diagnostic, Place};
 use crate::base::geometry::{array, rounded};
+use crate::building::Building;
 use crate::daylight::{self, Assumptions, Measure, Reading, RoomLight, Study};
 use crate::files::output::tell;
 use crate::plan::{self, Extras};
 use crate::scene::Zone;
 use crate::settings::{Choice, Share};
 use crate::start::CLOCK_NOTE;
-use crate::world::{Almanac, When};
+use crate::world::{Almanac, When, metre};
 use serde_json::{Value, json};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+/// These shared options change no figure, and are left out of the help.
+const OF_WALKING: [&str; 9] =
+    ["yaw", "pitch", "mode", "view", "light", "sun", "body", "width", "turn"];
+
 #[derive(clap::Args)]
 #[command(mut_arg("date", |date| date.value_name("DAY").help("The day of the hours of sun, as in 2027-12-21 [default: 21 March]")))]
+#[command(mut_args(|option| { let is_of_walking = OF_WALKING.contains(&option.get_id().as_str()); option.hide(is_of_walking) }))]
 pub struct Arguments {
     #[arg(value_name = "WORLD", required = true)]
     worlds: Vec<PathBuf>,
@@ -48,7 +54,17 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
 }
 
 fn measure(arguments: &Arguments, choice: Choice) -> Outcome {
-    let mut opening = Opening::new(&arguments.common, choice)?;
+    // Only the day counts, so no time of day can be at fault.
+    let date = arguments.common.date.map(|when| When { day: when.day, ..When::USUAL });
+    let common = CommonArguments { date, ..arguments.common.clone() };
+    if common.sun.is_some() {
+        let error = Diagnostic::error(
+            "unused-option",
+            "`daylight` follows the real sun through a day, and takes no `--sun`",
+        );
+        return Err(error.advise("choose the day with `--date`").into());
+    }
+    let mut opening = Opening::new(&common, choice)?;
     let walk = opening.begin(&arguments.worlds)?;
     let (site, place) = (&walk.scene.world.environment.site, Place::file(walk.scene.world.path()));
     // Hours of sun are the same by any clock.
@@ -68,7 +84,12 @@ fn measure(arguments: &Arguments, choice: Choice) -> Outcome {
     let order = order.transpose()?;
 
     let day = arguments.common.date.unwrap_or(When::USUAL).day;
-    let assumptions = Assumptions { surfaces: opening.settings.daylight, site: site.clone(), day };
+    let assumptions = Assumptions {
+        surfaces: opening.settings.daylight,
+        site: site.clone(),
+        day,
+        metre: metre(walk.eye_height()),
+    };
     let progress = Progress::new("Measuring daylight");
     let study = Study::of(&walk.building, &walk.scene, assumptions, &|share| {
         progress.set(share);
@@ -83,7 +104,7 @@ fn measure(arguments: &Arguments, choice: Choice) -> Outcome {
     }
     match arguments.json {
         true => print_json(&as_json(&study, zones, &opening.warnings)),
-        false => print(as_text(&study, zones)),
+        false => print(as_text(&study, &walk.building)),
     }
 }
 
@@ -103,13 +124,14 @@ fn as_json(study: &Study, zones: &[Zone], warnings: &[Diagnostic]) -> Value {
             "points": room.readings.iter().map(point).collect::<Value>(),
         })
     };
-    let Assumptions { surfaces, site, day } = &study.assumptions;
+    let Assumptions { surfaces, site, day, metre } = &study.assumptions;
     let share =
         |share: Share| if let Share::Fixed(share) = share { json!(share) } else { json!("model") };
     json!({
         "zones": study.rooms.iter().map(zone).collect::<Value>(),
         "assumptions": {
             "sky": "CIE overcast",
+            "metre": metre,
             "spacing": daylight::SPACING,
             "height": daylight::HEIGHT,
             "from_walls": daylight::FROM_WALLS,
@@ -125,18 +147,23 @@ fn as_json(study: &Study, zones: &[Zone], warnings: &[Diagnostic]) -> Value {
     })
 }
 
-fn as_text(study: &Study, zones: &[Zone]) -> String {
+fn as_text(study: &Study, building: &Building) -> String {
+    let storey = |room: &RoomLight| {
+        building.rooms()[room.zone].storey.filter(|_| building.storeys().len() > 1)
+    };
     let row = |room: &RoomLight| {
+        let names = [
+            building.places().zones[room.zone].label(),
+            storey(room).map(|it| it.to_string()).unwrap_or_default(),
+        ];
         let factors = [room.mean(), room.median(), room.least()]
             .map(|it| it.map_or("-".into(), |it| format!("{it:.1}%")));
-        [
-            &[zones[room.zone].label()][..],
-            &factors,
-            &[figure(room.sun_hours, 1), room.readings.len().to_string()],
-        ]
-        .concat()
+        [&names[..], &factors, &[figure(room.sun_hours, 1), room.readings.len().to_string()]]
+            .concat()
     };
-    let heads = ["room", "mean factor", "median", "least", "hours of sun", "points"];
-    let table = table(&heads, 1..6, study.rooms.iter().map(row).collect());
+    let mut rooms: Vec<_> = study.rooms.iter().collect();
+    rooms.sort_by_key(|room| storey(room));
+    let heads = ["room", "storey", "mean factor", "median", "least", "hours of sun", "points"];
+    let table = table(&heads, 1..7, rooms.into_iter().map(row).collect());
     format!("{}\n\n{}", table.unwrap_or_default(), study.assumptions.in_words().join("\n"))
 }

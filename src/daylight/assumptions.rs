@@ -1,6 +1,7 @@
 //! What a study takes for granted, as figures and in words.
 
-use super::grid::{FROM_WALLS, HEIGHT, SPACING};
+use super::grid::SPACING;
+use super::interior::{FROM_WALLS, HEIGHT};
 use crate::base::geometry::rounded;
 use crate::settings::{Daylight, Share};
 use crate::world::{Position, Site};
@@ -11,6 +12,8 @@ pub struct Assumptions {
     pub surfaces: Daylight,
     pub site: Site,
     pub day: Date,
+    /// The length of a metre, in the world's units.
+    pub metre: f64,
 }
 
 impl Assumptions {
@@ -28,7 +31,7 @@ impl Assumptions {
         format!("{about}\n{HEIGHT} m up, doors {}", if shut_doors { "shut" } else { "open" })
     }
 
-    /// One sentence for each.
+    /// A line for each.
     pub fn in_words(&self) -> Vec<String> {
         let Daylight { floors, ceilings, walls, glass, shut_doors } = self.surfaces;
         let share =
@@ -46,12 +49,22 @@ impl Assumptions {
                 )
             },
         );
-        vec![
-            format!("Points are {SPACING} m apart, {HEIGHT} m above the floor and at least {FROM_WALLS} m from the walls."),
+        let scale = (self.metre != 1.0).then(|| {
+            format!(
+                " The eye height counts as 1.6 m, so a metre is {} units.",
+                rounded(self.metre, 6)
+            )
+        });
+        let any_part = self.site.position.map(|_| {
+            "A room's hours of sun are those in which the sun reaches any part of it.".into()
+        });
+        let lines = [
+            format!("Points are {SPACING} m apart, {HEIGHT} m above the floor and at least {FROM_WALLS} m from the walls.{}", scale.unwrap_or_default()),
             "The daylight factor is under the CIE overcast sky, with every bounce. Only the model casts shadows.".into(),
             format!("Floors reflect {floors}, ceilings {ceilings} and walls {walls}. Glass passes {glass}, head on. Doors are {doors}."),
             sun,
-        ]
+        ];
+        lines.into_iter().chain(any_part).collect()
     }
 }
 

@@ -1,9 +1,15 @@
 //! Names what a study leaves out, or cannot see light through.
 
+use super::grid::{Footprint, Grid};
 use crate::base::diagnostic::{Diagnostic, counted, quoted};
+use crate::building::Building;
 use crate::scene::Scene;
 use crate::world::Alpha;
 use std::collections::BTreeMap;
+
+/// A room whose floor covers less than this share of its outline is only partly measured.
+const MOST_OF_A_FLOOR: f64 = 0.5;
+const MOST_NAMED: usize = 5;
 
 pub fn of(scene: &Scene) -> Vec<Diagnostic> {
     let left_out = |what: &str| {
@@ -19,6 +25,49 @@ pub fn of(scene: &Scene) -> Vec<Diagnostic> {
     .into_iter()
     .flatten()
     .collect()
+}
+
+/// Each footprint and grid comes with the index of its zone.
+pub fn in_rooms(
+    building: &Building,
+    footprints: &[(usize, Option<Footprint>)],
+    grids: &[(usize, Option<Grid>)],
+) -> Vec<Diagnostic> {
+    let named = |holds: &dyn Fn(Option<&Grid>, f64) -> bool| {
+        let rooms = footprints.iter().zip(grids).filter(|((zone, footprint), (_, grid))| {
+            let floored = footprint
+                .as_ref()
+                .zip(building.rooms()[*zone].area)
+                .map(|(it, floor)| floor / it.area());
+            holds(grid.as_ref(), floored.unwrap_or(1.0))
+        });
+        let mut names: Vec<_> =
+            rooms.map(|((zone, _), _)| quoted(building.places().zones[*zone].label())).collect();
+        if names.len() > MOST_NAMED {
+            let more = format!("and {} more", names.len() - MOST_NAMED);
+            names.splice(MOST_NAMED.., [more]);
+        }
+        (!names.is_empty()).then(|| names.join(", "))
+    };
+    let unmeasured = named(&|grid, _| grid.is_none()).map(|names| {
+        Diagnostic::warning(
+            "no-points",
+            format!("there is no free floor, and so no figure, in {names}"),
+        )
+        .advise("a shaft has none, but otherwise the model may lack a slab")
+    });
+    let partial =
+        named(&|grid, floored| grid.is_some() && floored < MOST_OF_A_FLOOR).map(|names| {
+            Diagnostic::warning(
+                "little-floor",
+                format!("less than half has a floor, and only that is measured, in {names}"),
+            )
+        });
+    let roofless = named(&|grid, _| grid.is_some_and(|grid| grid.is_open_to_sky)).map(|names| {
+        Diagnostic::warning("no-roof", format!("the sky is open above {names}"))
+            .advise("if there should be a roof, the figures are far too high")
+    });
+    [unmeasured, partial, roofless].into_iter().flatten().collect()
 }
 
 /// A window with no glass in it passes no light, which is seldom what its author meant.
@@ -46,6 +95,6 @@ fn opaque_windows(scene: &Scene) -> Option<Diagnostic> {
     );
     Some(
         Diagnostic::warning("opaque-window", problem)
-            .advise("give the glass a transparent material, or open the hole with `--hide`"),
+            .advise("give its glass a transparent material in the program that made it"),
     )
 }

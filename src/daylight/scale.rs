@@ -5,8 +5,8 @@ use crate::base::Named;
 use crate::base::plane::Point;
 
 const COLORS: [[u8; 3]; 7] = [
-    [146, 142, 190],
-    [132, 170, 220],
+    [178, 172, 214],
+    [146, 182, 228],
     [138, 206, 214],
     [168, 222, 164],
     [232, 236, 138],
@@ -54,7 +54,7 @@ impl Measure {
     pub fn of_room(self, room: &RoomLight) -> Option<String> {
         match self {
             Self::Factor => room.mean().map(|mean| format!("mean {mean:.1}%")),
-            Self::Sun => room.sun_hours.map(|hours| format!("{hours:.1} h of sun")),
+            Self::Sun => room.sun_hours.map(|hours| format!("sun in it for {hours:.1} h")),
         }
     }
 
@@ -83,14 +83,23 @@ impl Measure {
         })
     }
 
-    /// Sorts the points of the rooms that are wanted into those bands.
-    pub fn bands(self, study: &Study, is_wanted: impl Fn(&RoomLight) -> bool) -> [Band; 7] {
+    /// Sorts the readings that are wanted into those bands.
+    pub fn bands(
+        self,
+        study: &Study,
+        is_wanted: impl Fn(&RoomLight, &Reading) -> bool,
+    ) -> [Band; 7] {
         let (starts, mut bands) =
             (self.starts(), COLORS.map(|color| Band { color, squares: Vec::new() }));
-        for room in study.rooms.iter().filter(|room| is_wanted(room)) {
-            for (reading, value) in room.readings.iter().filter_map(|it| Some((it, self.of(it)?))) {
+        for room in &study.rooms {
+            for (reading, value) in room
+                .readings
+                .iter()
+                .filter(|it| is_wanted(room, it))
+                .filter_map(|it| Some((it, self.of(it)?)))
+            {
                 let band: &mut Band = &mut bands[starts.partition_point(|&start| start <= value)];
-                band.squares.push((room.square(reading), room.floor));
+                band.squares.push((room.square(reading), reading.floor));
             }
         }
         bands

@@ -2,6 +2,7 @@
 
 use super::assumptions::Assumptions;
 use super::grid::{Footprint, Grid};
+use super::interior::HEIGHT;
 use super::optics::Optics;
 use super::{factor, omissions, sunlight};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
@@ -36,12 +37,13 @@ pub struct RoomLight {
     pub readings: Vec<Reading>,
     /// The time for which the sun reaches any part of it.
     pub sun_hours: Option<f64>,
-    pub floor: f64,
     step: Point,
 }
 
 pub struct Reading {
     pub at: Vec3,
+    /// The height of the floor beneath it.
+    pub floor: f64,
     /// In percent.
     pub factor: f64,
     pub sun_hours: Option<f64>,
@@ -126,15 +128,24 @@ impl Study {
                 )
             },
         );
+        let doubts = omissions::in_rooms(building, &footprints, &grids);
+        let diagnostics = omissions::of(&scene).into_iter().chain(doubts).map(placed).collect();
         let total = grids.iter().flat_map(|(_, grid)| grid).map(|grid| grid.points.len()).sum();
-        let work = Work { optics, suns, total, done: AtomicUsize::new(0), watch };
+        let work = Work {
+            optics,
+            suns,
+            height: HEIGHT * metre(h),
+            total,
+            done: AtomicUsize::new(0),
+            watch,
+        };
         let rooms = grids.into_par_iter().with_max_len(1).map(|(zone, grid)| match grid {
             Some(grid) => work.room(zone, &zones[zone], grid),
             None => Some(RoomLight {
                 zone,
                 readings: Vec::new(),
                 sun_hours: None,
-                floor: 0.0,
+
                 step: Point::new(0.0, 0.0),
             }),
         });
@@ -142,16 +153,6 @@ impl Study {
             .collect::<Option<_>>()
             .ok_or_else(|| Diagnostic::error("called-off", "the study was called off"))?;
 
-        let unmeasured = rooms.iter().filter(|room| room.readings.is_empty()).map(|room| {
-            let problem = format!(
-                "the zone {} has no free floor, so it has no figures",
-                quoted(zones[room.zone].label())
-            );
-            Diagnostic::warning("no-points", problem)
-        });
-        let diagnostics =
-            omissions::of(&scene).into_iter().chain(unmeasured.take(limits::WARNINGS_OF_A_KIND));
-        let diagnostics = diagnostics.map(placed).collect();
         Ok(Self { rooms, assumptions, diagnostics })
     }
 }
@@ -189,6 +190,8 @@ struct Work<'a> {
     optics: Optics,
     /// The way to the sun at each moment of daytime, if the site is known.
     suns: Option<Vec<Vec3A>>,
+    /// Of the working plane above the floor.
+    height: f64,
     total: usize,
     done: AtomicUsize,
     watch: Watcher<'a>,
@@ -214,7 +217,7 @@ impl Work<'_> {
             hours(is_sunny.into_iter())
         });
         let readings = readings.into_iter().map(|(_, reading)| reading).collect();
-        Some(RoomLight { zone: index, readings, sun_hours, floor: grid.floor, step: grid.step })
+        Some(RoomLight { zone: index, readings, sun_hours, step: grid.step })
     }
 
     /// Halves the points across their longer side until they are one block.
@@ -248,7 +251,15 @@ impl Work<'_> {
                     has_sun
                 }))
             });
-            (index, Reading { at, factor: 100.0 * f64::from(share), sun_hours })
+            (
+                index,
+                Reading {
+                    at,
+                    floor: at.y - self.height,
+                    factor: 100.0 * f64::from(share),
+                    sun_hours,
+                },
+            )
         };
         (
             points.iter().zip(factor::at(&places, in_room, &self.optics)).map(reading).collect(),

@@ -10,7 +10,6 @@ use crate::reach::{Patch, Reach, Route};
 use cgmath::InnerSpace;
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
-use std::ops::Range;
 
 const ROUTE: Color = [36, 98, 190];
 const CIRCLE: Color = [38, 128, 72];
@@ -39,12 +38,6 @@ pub struct Access<'a> {
     pub route: Option<&'a Route>,
 }
 
-/// The heights of the floors that a plan shows.
-fn heights(subject: &Subject, h: f64) -> Range<f64> {
-    let lower = subject.storey.and_then(|storey| storey.checked_sub(1));
-    lower.map_or(f64::NEG_INFINITY, |lower| subject.storeys[lower] + h)..subject.plane.value
-}
-
 impl Findings for Access<'_> {
     fn outliers(&self, subject: &Subject) -> Vec<Point> {
         let traps =
@@ -69,7 +62,7 @@ impl Findings for Access<'_> {
         let Some(corner) = self.reach.patches.first().map(|first| in_plan(first.centre)) else {
             return Vec::new();
         };
-        let (heights, mut cells) = (heights(subject, h), BTreeMap::<_, Vec<&Patch>>::new());
+        let (heights, mut cells) = (subject.floors(h), BTreeMap::<_, Vec<&Patch>>::new());
         let is_shown = |patch: &&Patch| {
             heights.contains(&patch.centre.y) || patch.is_trap && patch.centre.y < heights.end
         };
@@ -108,7 +101,7 @@ impl Findings for Access<'_> {
     }
 
     fn marks(&self, subject: &Subject, h: f64, letters: f64) -> (Layers, Vec<Label>) {
-        let (zones, heights) = (&self.reach.zones, heights(subject, h));
+        let (zones, heights) = (&self.reach.zones, subject.floors(h));
         let is_shown = |at: &Vec3| heights.contains(&at.y);
         let routes =
             zones.iter().filter_map(|zone| zone.route.as_ref()).filter(|_| self.route.is_none());

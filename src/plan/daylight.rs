@@ -4,7 +4,7 @@ use super::findings::{Findings, Layers, Legend};
 use super::sheet::{Paint, UNREACHED};
 use super::subject::Subject;
 use crate::base::figure;
-use crate::daylight::{Measure, RoomLight, Study};
+use crate::daylight::{Measure, Reading, RoomLight, Study};
 use crate::scene::Zone;
 
 /// One for each band, from the darkest up.
@@ -26,7 +26,10 @@ pub struct Daylight<'a> {
 
 impl Findings for Daylight<'_> {
     fn floor(&self, subject: &Subject, h: f64) -> Layers {
-        let is_shown = |room: &RoomLight| subject.has_zone(&self.zones[room.zone], h);
+        let is_shown = |room: &RoomLight, reading: &Reading| {
+            subject.has_zone(&self.zones[room.zone], h)
+                && subject.floors(h).contains(&reading.floor)
+        };
         let bands = self.measure.bands(self.study, is_shown).into_iter().zip(LAYERS);
         let layers = bands.map(|(band, name)| {
             let squares = band.squares.into_iter().map(|(square, _)| square);
@@ -49,6 +52,7 @@ impl Findings for Daylight<'_> {
         Legend {
             title: Some(self.measure.title().into()),
             key: self.measure.key().into_iter().chain(unknown).collect(),
+            north: (self.measure == Measure::Sun).then(|| self.study.assumptions.site.north()),
             notes: self.study.assumptions.in_words(),
         }
     }

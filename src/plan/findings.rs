@@ -39,4 +39,6 @@ pub struct Legend {
     pub title: Option<String>,
     pub key: Vec<(Color, String)>,
     pub notes: Vec<String>,
+    /// The yaw of north, if even a picture with no title block needs its arrow.
+    pub north: Option<f64>,
 }

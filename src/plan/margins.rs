@@ -16,6 +16,8 @@ const CHAIN_WIDTH: f64 = 1.9;
 const TICK: f64 = 0.35;
 /// The page is wide enough for its title, however narrow the drawing is.
 const NARROWEST: f64 = 30.0;
+/// It is this wide for a legend that has a title.
+const LEGEND_WIDTH: f64 = 56.0;
 
 pub struct Margins<'a> {
     pub sheet: &'a mut Sheet,
@@ -187,12 +189,26 @@ impl Margins<'_> {
         }
         self.scale_bar(at(bar, 0.5), LONGEST_BAR * letters, north);
         if self.sheet.plane.is_level() {
-            let middle = |down| Point::new((north + frame.max.x) / 2.0, top + down * height);
-            let (sin, cos) = yaw_of_north.to_radians().sin_cos();
-            let needle = arrow(middle(0.66), -Point::new(sin, cos), 1.6 * letters);
-            self.lines("north", vec![needle], Paint::Fill(INK));
-            self.sheet.labels.push(self.label("N".into(), middle(0.22), 1.1, INK));
+            self.north_arrow(
+                Point::new((north + frame.max.x) / 2.0, top + 0.66 * height),
+                yaw_of_north,
+            );
         }
+    }
+
+    fn north_arrow(&mut self, at: Point, yaw: f64) {
+        let (sin, cos) = yaw.to_radians().sin_cos();
+        self.lines(
+            "north",
+            vec![arrow(at, -Point::new(sin, cos), 1.6 * self.letters)],
+            Paint::Fill(INK),
+        );
+        self.sheet.labels.push(self.label(
+            "N".into(),
+            at - Point::unit_y() * 2.35 * self.letters,
+            1.1,
+            INK,
+        ));
     }
 
     /// Lists the rooms that have only a mark, beneath the building or beside it. The list shrinks to fit.
@@ -275,7 +291,7 @@ impl Margins<'_> {
             let at = |down: f64| strip.min + Point::new(1.0, down) * letters;
             self.key(
                 legend,
-                at(if legend.notes.is_empty() { 4.6 } else { 1.0 }),
+                at(if legend.notes.is_empty() { 5.6 } else { 1.0 }),
                 field.max.x - letters,
             );
             self.notes(legend, at(2.4), field.max.x - letters);
@@ -284,8 +300,18 @@ impl Margins<'_> {
 
     /// The scale bar and the key in one row beneath the drawing, and the title and any small print under them.
     pub fn foot(&mut self, legend: &Legend) {
-        let (letters, right) = (self.letters, self.sheet.page.max.x - self.letters);
+        let (letters, page) = (self.letters, &mut self.sheet.page);
         let start = Point::new(self.sheet.shown.min.x, self.sheet.shown.max.y + 2.0 * letters);
+        if legend.title.is_some() {
+            page.max.x = page.max.x.max(start.x + LEGEND_WIDTH * letters);
+        }
+        let right = page.max.x - letters;
+        if let Some(yaw) = legend.north {
+            self.north_arrow(
+                Point::new(right - 1.5 * letters, self.sheet.page.min.y + 3.6 * letters),
+                yaw,
+            );
+        }
         let below = |down: f64| start + Point::new(0.0, down * letters);
         let x = self.scale_bar(start, LONGEST_BAR * letters, right);
         self.key(

@@ -7,7 +7,7 @@ use crate::base::plane::{Area, Point};
 pub const BORDER: f64 = 10.0;
 pub const TITLE_HEIGHT: f64 = 16.0;
 /// A legend has a strip this high above the title block.
-const LEGEND_HEIGHT: f64 = 18.0;
+const LEGEND_HEIGHT: f64 = 21.0;
 /// The size of the usual lettering.
 const LETTERS: f64 = 3.0;
 /// This much is kept on each side of the building for its dimensions.

@@ -86,6 +86,14 @@ impl Subject {
         Ok(Self { plane, floor, storey, storeys })
     }
 
+    /// The heights of the floors that a plan shows.
+    pub fn floors(&self, h: f64) -> std::ops::Range<f64> {
+        let lower = self.storey.and_then(|storey| storey.checked_sub(1));
+        lower
+            .map_or(f64::NEG_INFINITY, |lower| (self.storeys[lower] + h).min(self.floor - KERB * h))
+            ..self.plane.value
+    }
+
     /// Whether a zone is one of the rooms of this plan.
     pub fn has_zone(&self, zone: &Zone, h: f64) -> bool {
         zone.bounds.min.y < self.plane.value && zone.bounds.max.y > self.floor + 0.01 * h

@@ -65,7 +65,8 @@ impl Daylight {
         self.shown?;
         let (site, day) =
             (walk.scene.world.environment.site.clone(), style.date().unwrap_or(When::USUAL).day);
-        let assumptions = Assumptions { surfaces: settings.daylight, site, day };
+        let assumptions =
+            Assumptions { surfaces: settings.daylight, site, day, metre: metre(walk.eye_height()) };
         let wanted = Some((assumptions.clone(), walk.scene.state.hidings.len()));
         if self.asked != wanted {
             self.outdate();
@@ -101,7 +102,7 @@ impl Daylight {
         let bands = self
             .shown
             .zip(self.study.as_ref())
-            .map(|(measure, study)| measure.bands(study, |_| true));
+            .map(|(measure, study)| measure.bands(study, |_, _| true));
         let lift = LIFT * metre(walk.eye_height());
         let tints = bands.into_iter().flatten().map(|band| {
             let triangles = band.squares.iter().flat_map(|(square, floor)| {
@@ -126,10 +127,10 @@ impl Daylight {
             return Some(Panel::text(Align2::LEFT_BOTTOM, text));
         };
         let (feet, key) = (walk.body().feet, measure.key());
-        let rooms =
-            study.rooms.iter().filter(|room| (room.floor - feet.y).abs() < walk.eye_height() / 2.0);
+        let readings = study.rooms.iter().flat_map(|room| &room.readings);
+        let readings = readings.filter(|it| (it.floor - feet.y).abs() < walk.eye_height() / 2.0);
         let distance = |reading: &&Reading| (in_plan(reading.at) - in_plan(feet)).magnitude();
-        let nearest = rooms.flat_map(|room| &room.readings).min_by_key(|it| distance(it).to_bits());
+        let nearest = readings.min_by_key(|it| distance(it).to_bits());
         let here = nearest
             .filter(|it| distance(it) < SPACING * metre(walk.eye_height()))
             .and_then(|it| measure.of(it));

@@ -74,6 +74,33 @@ fn no_point_is_inside_furniture_and_a_table_raises_none() {
 }
 
 #[test]
+fn points_follow_a_platform_and_a_ramp_but_no_bed_and_keep_from_under_a_worktop() {
+    let heights = |thing: &str| {
+        let found = points(&study(&format!("{ROOM}{ZONE}{thing}"), ""));
+        [1.0, 3.0].map(|x| found.iter().find(|at| [at[0], at[2]] == [x, 1.5]).map(|at| at[1]))
+    };
+    assert_eq!(heights("BOX 2.1 0 0 4 0.9 3"), [Some(0.85), Some(1.75)]);
+    assert_eq!(heights("RAMP 0 0 0 4 0.4 3 x"), [Some(0.95), Some(1.15)]);
+    assert_eq!(heights("BOX 2 0 0.5 4 0.5 2.3"), [Some(0.85); 2]);
+    assert_eq!(heights("BOX 2.1 0.7 0 4 0.75 3"), [Some(0.85); 2]);
+    assert_eq!(heights("BOX 2.7 0.88 0 3.3 0.92 3"), [Some(0.85), None]);
+}
+
+#[test]
+fn a_room_with_no_roof_or_little_floor_is_named_and_so_is_an_odd_metre() {
+    let said = |world: &str| {
+        let run =
+            Folder::with("w.txt", format!("{world}\n{ZONE}")).run("daylight w.txt").succeeds();
+        ["no-roof", "little-floor", "a metre is 0.25 units"]
+            .map(|words| run.err.contains(words) || run.out.contains(words))
+    };
+    assert_eq!(said(ROOM), [false; 3]);
+    assert_eq!(said(&format!("{ROOM}CUT 0 2 0 4 3 3")), [true, false, false]);
+    assert_eq!(said(&format!("{ROOM}CUT 0 -1 0 2.8 1 3")), [false, true, false]);
+    assert_eq!(said(&ROOM[8..]), [false, false, true]);
+}
+
+#[test]
 fn doors_are_shut_and_colours_are_symbols_unless_the_settings_say_otherwise() {
     let door = format!(
         "{ROOM}CUT 1 0 2.9 2 2.1 3.3\n{ZONE}GROUP AT 1 0 3 SWING 90\nBOX 0 0 0 1 2.1 0.04\nEND"

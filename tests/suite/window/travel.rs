@@ -116,7 +116,7 @@ fn a_wheelchair_rides_a_lift_past_the_floor_that_has_no_door() {
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
 fn a_key_shows_daylight_and_then_the_sun_on_the_floor_and_follows_a_save() {
-    const DARKEST: [u8; 3] = [146, 142, 190];
+    const DARKEST: [u8; 3] = [178, 172, 214];
     const BRIGHTEST: [u8; 3] = [248, 152, 92];
     let folder =
         Folder::with("w.txt", format!("{HOUSE}\nSITE 89 0\nZONE hall 0.5 0 0.5 7.5 2.7 7.5"));
