@@ -1,7 +1,7 @@
 //! An affine transform, at three quarters of a 4 × 4 matrix's size and half its work.
 
 use super::geometry::{Bounds, Mat3, Mat4, Vec3, ZERO, linear_part};
-use cgmath::{Array, InnerSpace, One, SquareMatrix};
+use cgmath::{Array, InnerSpace, Matrix, One, SquareMatrix};
 use std::ops::Mul;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,9 +47,17 @@ impl Affine {
     }
 
     /// A transform that flattens space has no inverse.
+    #[inline]
     pub fn inverse(&self) -> Option<Self> {
-        let linear = self.linear.invert().filter(Mat3::is_finite)?;
-        Some(Self { linear, offset: -(linear * self.offset) })
+        // Every query of an instance comes here, and cgmath's inverse divides nine times.
+        let Mat3 { x, y, z } = self.linear;
+        let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let scale = x.dot(cofactors.x).recip();
+        let linear = cofactors.transpose() * scale;
+        (linear.x + linear.y + linear.z)
+            .sum()
+            .is_finite()
+            .then(|| Self { linear, offset: -(linear * self.offset) })
     }
 
     pub fn mirrors(&self) -> bool {

@@ -164,28 +164,30 @@ impl Tree {
         extent: &Extent,
         visit: &mut impl FnMut(u32) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        if self.nodes.is_empty() {
-            ControlFlow::Continue(())
-        } else {
-            self.descend(0, extent, visit)
+        match self.nodes.first().is_some_and(|root| root.extent.touches(extent)) {
+            true => self.descend(0, extent, visit),
+            false => ControlFlow::Continue(()),
         }
     }
 
+    /// The node touches the box. A call is made only where both children do, which is seldom.
     fn descend<T>(
         &self,
-        node: u32,
+        mut node: u32,
         extent: &Extent,
         visit: &mut impl FnMut(u32) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        if !self.nodes[node as usize].extent.touches(extent) {
-            return ControlFlow::Continue(());
-        }
-        match self.children(node) {
-            Some(children) => {
-                children.into_iter().try_for_each(|child| self.descend(child, extent, visit))
+        while let Some(children @ [first, second]) = self.children(node) {
+            let [in_first, in_second] =
+                children.map(|child| self.nodes[child as usize].extent.touches(extent));
+            if in_first & in_second {
+                self.descend(first, extent, visit)?;
+            } else if !(in_first | in_second) {
+                return ControlFlow::Continue(());
             }
-            None => self.items(node).iter().copied().try_for_each(visit),
+            node = if in_second { second } else { first };
         }
+        self.items(node).iter().copied().try_for_each(visit)
     }
 
     /// Visits the items in the leaves that a ray enters, nearer leaves first. `visit` returns how
