@@ -14,7 +14,8 @@ use rayon::prelude::*;
 
 /// Each time that this many places have been found, the lattice gets twice as coarse. At the last, the search ends.
 const BUDGETS: [usize; 5] = [400_000, 520_000, 580_000, 610_000, 625_000];
-const NODES_WORTH_A_THREAD: usize = 8;
+/// A node by a stair or a tree costs a thousand times as much as one in the open, so tasks are kept this small.
+const NODES_A_TASK: usize = 4;
 
 impl Lattice<'_> {
     /// Advances the front by one wave. Returns false if there was nothing left to do.
@@ -33,7 +34,7 @@ impl Lattice<'_> {
         }
         let front = std::mem::take(&mut self.front);
         self.look_around(&front);
-        let nodes = front.par_iter().with_min_len(NODES_WORTH_A_THREAD);
+        let nodes = front.par_iter().with_max_len(NODES_A_TASK);
         let found: Vec<Ways> = nodes.map(|&node| self.ways_from(node)).collect();
         front.into_iter().zip(found).for_each(|(node, ways)| self.take_in(node, ways));
         true
@@ -107,8 +108,7 @@ impl Lattice<'_> {
             }
         }
         let waypoints = |&(_, point): &(_, Vec3)| self.agent.waypoints(point, self.cell_width());
-        let found: Vec<_> =
-            wanted.par_iter().with_min_len(NODES_WORTH_A_THREAD).map(waypoints).collect();
+        let found: Vec<_> = wanted.par_iter().with_max_len(NODES_A_TASK).map(waypoints).collect();
         for ((look, _), waypoints) in wanted.into_iter().zip(found) {
             let nodes = waypoints.map(|waypoint| {
                 let waypoint = waypoint?;
