@@ -238,7 +238,7 @@ impl<'a> Context<'a> {
         let _ = self.model_file(model, name);
     }
 
-    /// An image, or the checkerboard if its name led nowhere.
+    /// An image, even if its name led nowhere.
     pub fn located_image(&mut self, path: Result<PathBuf>, place: Place) -> u32 {
         match path {
             Ok(path) => self.image_file(&path, place),

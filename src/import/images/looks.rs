@@ -33,10 +33,20 @@ pub fn decode_images(context: &mut Context) -> Result<Vec<Image>> {
         context.look_mut(id).normal_map.take_if(|(map, _)| heights.contains(&map.image));
     }
 
-    let mut budget = Budget::default();
+    let (mut budget, typed) =
+        (Budget::default(), Vec::from_iter(requests.iter().map(|it| it.typed)));
     let mut decoded = decode_all(requests, &drawn, &mut budget, &mut context.report)?;
     merge_masks(context, &questions, &mut decoded, &mut budget)?;
     settle_alpha(context, &questions, &decoded);
+    let is_lost =
+        |map: &mut Texture| decoded[map.image as usize].failed && !typed[map.image as usize];
+    for Material { look, .. } in &mut context.materials {
+        look.texture.take_if(is_lost);
+        // Without its map, all of the surface would glow.
+        if look.glow_map.take_if(is_lost).is_some() {
+            look.glow = [0.0; 3];
+        }
+    }
     for (original, copy) in take(&mut context.one_sided) {
         *context.look_mut(copy) = Look { two_sided: false, ..*context.look_mut(original) };
     }

@@ -141,6 +141,12 @@ impl Decoded {
         Self { image, alpha, has_clear_texels: clear > 0 && alpha != Alpha::Opaque, failed: false }
     }
 
+    /// A model's materials do without the image, so it is never drawn.
+    fn left_out() -> Self {
+        let pixels = RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4]));
+        Self { failed: true, ..Self::new(Image { name: None, pixels, encoded: None, late: None }) }
+    }
+
     fn checkerboard() -> Self {
         let squares = [Rgba([225, 60, 200, 255]), Rgba([40, 40, 44, 255])];
         let pixels = RgbaImage::from_fn(64, 64, |x, y| squares[((x / 16 + y / 16) % 2) as usize]);
@@ -160,7 +166,7 @@ impl Budget {
     }
 }
 
-/// An image that fails becomes a checkerboard and a warning. Images that are not `drawn` at once are
+/// An image that fails gets a warning, and in a text world a checkerboard. Images that are not `drawn` at once are
 /// decoded late, as far as the budget goes.
 fn decode_all(
     requests: Vec<Request>,
@@ -190,11 +196,10 @@ fn decode_all(
     };
     let late: Vec<bool> =
         requests.iter().zip(drawn).map(|(request, drawn)| !drawn && fits(request)).collect();
-    let finish = |(request, pixels, is_late): (Request, Result<RgbaImage>, bool)| {
-        pixels.map_or_else(
-            |_| Decoded::checkerboard(),
-            |pixels| request.into_decoded(pixels, is_late),
-        )
+    let finish = |(request, pixels, is_late): (Request, Result<RgbaImage>, bool)| match pixels {
+        Ok(pixels) => request.into_decoded(pixels, is_late),
+        Err(_) if request.typed => Decoded::checkerboard(),
+        Err(_) => Decoded::left_out(),
     };
     Ok((requests, decoded, late).into_par_iter().map(finish).collect())
 }
@@ -225,7 +230,11 @@ fn warn<'a>(failures: impl Iterator<Item = (&'a Request, &'a Diagnostic)>, repor
         if !names.is_empty() {
             warning = warning.advise(format!("the others include {}", names.join(", ")));
         }
-        let which = if others.is_empty() { "it" } else { "each" };
-        report.add(first.located(warning.advise(format!("a checkerboard stands in for {which}"))));
+        let instead = if first.typed {
+            "a checkerboard stands in for it"
+        } else {
+            "plain colours are shown instead"
+        };
+        report.add(first.located(warning.advise(instead)));
     }
 }
