@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     (walk.scene.state.seconds, drawing.style.render.detail) = (arguments.time, 0.0);
     let (progress, view) = (Progress::new("Lighting"), walk.view(&drawing.style));
     let (shot, advance) =
-        (Shot::new(&walk.scene, &view, &drawing.style), |share| progress.set(share));
+        (Shot::new(&walk.scene, &view, &drawing.style).still(), |share| progress.set(share));
     Ok(match panorama_size {
         Some(size) => {
             let cube = drawing.renderer.panorama(shot, Panorama::width_for(size[0]), &advance)?;

@@ -15,6 +15,8 @@ use crate::world::{LightKind, Lighting};
 use std::collections::BTreeMap;
 
 const GPU_ANISOTROPY: u16 = 8;
+/// In a still, a door that has faded below this opacity is open, and any other is shut.
+const OPEN_DOOR: f32 = 0.55;
 
 /// What a plan needs to know of the OpenGL driver.
 #[derive(Clone, Copy)]
@@ -120,7 +122,7 @@ impl FramePlan {
                 .filter(|&it| it > 0.0 && is_shaded && lens.near.is_some()),
             haste,
             outlines: environment.lines_are_outlines() && is_lit && is_shaded && has_triangles,
-            fading_doors: if is_shaded { scene.fading_doors(lens.eye) } else { BTreeMap::new() },
+            fading_doors: if is_shaded { fading_doors(shot) } else { BTreeMap::new() },
             conditions: Conditions {
                 shading,
                 lighting,
@@ -134,4 +136,12 @@ impl FramePlan {
             points,
         }
     }
+}
+
+fn fading_doors(shot: Shot) -> BTreeMap<u32, f32> {
+    let mut doors = shot.scene.fading_doors(shot.view.pose.eye);
+    if shot.is_still {
+        doors.retain(|_, opacity| std::mem::take(opacity) < OPEN_DOOR);
+    }
+    doors
 }

@@ -22,12 +22,27 @@ pub struct Shot<'a> {
     pub caps: &'a [[Vec3; 3]],
     /// False colours that lie on the floor.
     pub tints: &'a [Tint],
+    /// Whether it is a picture on its own, in which a door that is half faded would be a ghost.
+    pub is_still: bool,
     /// Whether it is one side of a panorama, and so must be lit as the others are.
     pub is_panoramic: bool,
 }
 
 impl<'a> Shot<'a> {
     pub fn new(scene: &'a Scene, view: &'a View, style: &'a Style) -> Self {
-        Self { scene, view, style, highlight: None, caps: &[], tints: &[], is_panoramic: false }
+        Self {
+            scene,
+            view,
+            style,
+            highlight: None,
+            caps: &[],
+            tints: &[],
+            is_still: false,
+            is_panoramic: false,
+        }
+    }
+
+    pub fn still(self) -> Self {
+        Self { is_still: true, ..self }
     }
 }

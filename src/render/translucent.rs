@@ -79,12 +79,13 @@ fn in_view(pass: &Pass, clusters: &[Open]) -> Vec<Pane> {
     let mut panes = Vec::new();
     let glass =
         clusters.iter().flat_map(|open| branches.contents(open.branch)).map(|found| (found, None));
-    let doors = fading_doors.keys().flat_map(|&door| {
-        let instances = scene.doors().all[door as usize].instances.iter();
-        instances.map(move |&instance| {
-            ((instance, &scene.triangle_tree(instance).order[..]), Some(door))
-        })
-    });
+    let doors =
+        fading_doors.iter().filter(|(_, opacity)| **opacity > 0.0).flat_map(|(&door, _)| {
+            let instances = scene.doors().all[door as usize].instances.iter();
+            instances.map(move |&instance| {
+                ((instance, &scene.triangle_tree(instance).order[..]), Some(door))
+            })
+        });
     for ((instance, triangles), door) in glass.chain(doors) {
         let (mesh, to_space) = (scene.mesh(instance), scene.placement(instance).moved(-lens.eye));
         let (for_normals, mirrors) = (to_space.for_normals(), to_space.mirrors());

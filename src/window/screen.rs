@@ -134,7 +134,11 @@ impl Screen {
         style.render.detail = 0.0;
         let (scene, mut view) = screenshot::tidied(&visit.walk, &style);
         let caps = visit.map.cut_open(&mut view);
-        let shot = Shot { caps, tints: visit.daylight.tints(), ..Shot::new(&scene, &view, &style) };
+        let shot = Shot {
+            caps,
+            tints: visit.daylight.tints(),
+            ..Shot::new(&scene, &view, &style).still()
+        };
         let frame = self.renderer.draw_settled(shot)?;
         let contents =
             Contents { projection: Some(frame.projection), snap: None, ..visit.measurements() };

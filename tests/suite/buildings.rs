@@ -38,6 +38,13 @@ fn a_door_lets_you_through_and_fades_but_can_be_measured() {
         difference(&folder.render(&view), &folder.render(&format!("{view} {solid}")))
     };
     assert!(fading(0.0) == 0.0 && fading(-2.5) > 20.0);
+    // A still has it wholly shut or wholly gone, and a film has it in between.
+    let [near, gone] =
+        ["", "--hide door"].map(|hide| folder.render(&format!("m.obj --at 0,1.6,-2.2 {hide}")));
+    assert!(fading(-1.9) == 0.0 && near == gone);
+    let film = "--at 0,1.6,-2.2 --size 65x65 --light simple --set render.antialias=false";
+    folder.write("w.walk", "0").run(&format!("replay m.obj w.walk -o film {film}")).succeeds();
+    assert!(difference(&folder.picture("film/00000.png"), &gone) > 5.0);
 }
 
 #[test]
