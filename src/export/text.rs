@@ -19,6 +19,8 @@ use std::io::{self, Write};
 /// The reader refuses any number beyond this, and a range below `SHORTEST_RANGE`.
 const LARGEST: f32 = limits::COORDINATE as f32;
 const SHORTEST_RANGE: f32 = 2e-9;
+/// A nearer target would be rounded onto its spot.
+const SHORTEST_THROW: f64 = 1e-3;
 
 pub struct Export<'a> {
     world: &'a World,
@@ -137,7 +139,10 @@ impl<'a> Export<'a> {
             ("one-sided faces", any(|material| !material.two_sided)),
             ("wrap modes and filters", has_samplers),
             ("unlit materials", self.lit && any(|material| material.unlit)),
-            ("the model's own lights", self.lit && self.lights.iter().any(|light| light.physical)),
+            (
+                "the model's own suns and point lights",
+                self.lit && self.lights.iter().any(|light| !is_written(light)),
+            ),
         ])
     }
 
@@ -201,16 +206,29 @@ impl<'a> Export<'a> {
         let tidy = |vector: Vec3| {
             spaced(array(vector).map(|at| rounded(at, 6).clamp((-LARGEST).into(), LARGEST.into())))
         };
-        for light in self.lights.iter().filter(|light| !light.physical) {
+        for light in self.lights.iter().filter(|light| is_written(light)) {
             let intensity = spaced(light.intensity.map(|channel| channel.min(LARGEST)));
             match light.emitter {
                 // A node that was scaled to nothing leaves its sun no direction.
                 Emitter::Sun(direction) if unit(direction).is_none() => {}
                 Emitter::Sun(direction) => writeln!(out, "SUN {}  {intensity}", tidy(direction))?,
-                Emitter::Point { position, range, .. } => {
+                Emitter::Point { position, range, cone } => {
                     let range = range.map(|range| (range as f32).clamp(SHORTEST_RANGE, LARGEST));
                     let range = range.map_or(String::new(), |range| format!("  {range}"));
-                    writeln!(out, "LIGHT {}  {intensity}{range}", tidy(position))?;
+                    let Some(cone) = cone.filter(|cone| unit(cone.direction).is_some()) else {
+                        writeln!(out, "LIGHT {}  {intensity}{range}", tidy(position))?;
+                        continue;
+                    };
+                    let throw = cone.throw.unwrap_or(1.0).max(SHORTEST_THROW);
+                    let at_target = spaced(
+                        light
+                            .strength()
+                            .map(|channel| (channel / (throw * throw) as f32).min(LARGEST)),
+                    );
+                    let degrees =
+                        rounded(2.0 * cone.outer_radians.to_degrees(), 6).clamp(1.0, 180.0);
+                    let [from, to] = [position, position + cone.direction * throw].map(tidy);
+                    writeln!(out, "SPOT {from}  {to}  {degrees}  {at_target}{range}")?;
                 }
             }
         }
@@ -350,4 +368,10 @@ fn readable_uvs<const N: usize>(mut uvs: [[f32; 2]; N]) -> [[f32; 2]; N] {
 
 fn spaced<T: ToString, const N: usize>(numbers: [T; N]) -> String {
     numbers.map(|number| number.to_string()).join(" ")
+}
+
+/// Of a model's own lights, the language has only spots.
+fn is_written(light: &Light) -> bool {
+    !light.physical
+        || matches!(light.emitter, Emitter::Point { cone: Some(cone), .. } if unit(cone.direction).is_some())
 }

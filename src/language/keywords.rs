@@ -68,6 +68,7 @@ pub const KEYWORDS: &[Keyword] = &[
     row("AMBIENT", Always, "r g b"),
     row("SUN", Always, "dx dy dz [r g b]"),
     row("LIGHT", Always, "x y z [r g b [range]]"),
+    row("SPOT", IfComplete, "x y z  tx ty tz  angle [r g b [range]]"),
     row("LIGHTING", Never, "REAL`, `LIGHTING SIMPLE` or `LIGHTING NONE"),
     row("SKY", Never, "r g b"),
     row("DAYLIGHT", Never, "[yaw height]"),

@@ -16,6 +16,8 @@ use crate::world::{
 };
 use std::ops::Range;
 
+const SPOT_ANGLES: std::ops::RangeInclusive<f64> = 1.0..=180.0;
+
 /// What applies to the whole world, wherever it stands.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Global {
@@ -182,6 +184,7 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
                 physical: false,
             })
         }
+        "SPOT" => Statement::Light(spot(cursor)?),
         "ZONE" => {
             let (name, bounds) = (name(cursor)?, figures::corners(false, cursor)?);
             Statement::Mark(name, Spot::zone(&bounds, cursor.keyword("RESTART")))
@@ -286,6 +289,26 @@ fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
             Global::Sun(Light::sun(direction, light_color(cursor)?))
         }
     })
+}
+
+fn spot(cursor: &mut Cursor) -> Result<Light, Fault> {
+    let (position, target) = (vector(cursor)?, vector(cursor)?);
+    unit(target - position)
+        .ok_or_else(|| invalid(cursor, "a spot cannot aim at the place where it is"))?;
+    let degrees = Some(cursor.number()?).filter(|degrees| SPOT_ANGLES.contains(degrees));
+    let degrees = degrees.ok_or_else(|| {
+        invalid(cursor, "the whole width of a spot's cone runs from 1 to 180 degrees")
+    })?;
+    let mut after = *cursor;
+    let hex = after.hex_color().filter(|_| after.last_span().len() == "#rrggbb".len());
+    let light = match hex {
+        Some(channels) => {
+            *cursor = after;
+            [0, 1, 2].map(|at| srgb_to_linear(channels[at]))
+        }
+        None => light_color(cursor)?,
+    };
+    Ok(Light::spot(position, target, degrees, light, optional(cursor, positive)?))
 }
 
 fn site(cursor: &mut Cursor) -> Result<Site, Fault> {

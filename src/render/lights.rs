@@ -96,7 +96,7 @@ fn packed(light: &Light) -> [[f32; 4]; 3] {
         Emitter::Point { position, range, cone } => {
             let cone = cone.map(|cone| cone.slope());
             let cone = cone.map_or(no_cone, |(axis, offset)| with(narrow(axis), offset));
-            let kind = if light.physical { 2.0 } else { 1.0 };
+            let kind = 1.0 + f64::from(light.physical) + f64::from(light.throw().is_some());
             let closeness = range.map_or(0.0, |range| range.powi(-2));
             [with(narrow(position), kind), with(intensity, closeness), cone]
         }

@@ -22,6 +22,7 @@ mod gltf;
 mod hiding;
 #[cfg(feature = "ifc")]
 mod ifc;
+mod lamps;
 mod language;
 #[cfg(feature = "las")]
 mod las;

@@ -197,5 +197,8 @@ fn describe_light(light: &Light, world_size: f64) -> (Value, Pose) {
         json["intensity"] = (f64::from(peak * CANDELA_PER_UNIT) * distance * distance).into();
         json["extras"][EXTRAS_KEY] = json!(light.intensity);
     }
+    if let Some(throw) = light.throw() {
+        json["extras"][EXTRAS_KEY] = json!({"throw": throw});
+    }
     (json, Pose::facing(position, direction))
 }

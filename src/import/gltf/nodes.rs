@@ -284,6 +284,7 @@ fn placed_light(source: &schema::Light, transform: &Affine) -> Light {
         direction,
         inner_radians: source.spot.inner_cone_angle,
         outer_radians,
+        throw: source.extras[EXTRAS_KEY]["throw"].as_f64().filter(|&throw| throw > 0.0),
     });
     let emitter = match source.r#type.as_str() {
         "directional" => Emitter::Sun(direction),

@@ -1,8 +1,8 @@
 // The lights of a frame, and how they fade. `Lamp::beam` is the same formula in Rust.
 
 #if LIT || MOVING_LAMPS + STILL_LAMPS > 0
-// Each light takes three vectors. The first is its position, with w = 1 for a plain lamp and 2 for a
-// physical one, or the way to a sun with w = 0. The second is its intensity, with
+// Each light takes three vectors. The first is its position, with w = 1 for a plain lamp, 2 for a
+// physical one and 3 for a SPOT, or the way to a sun with w = 0. The second is its intensity, with
 // w = 1 / (range * range). The third is its cone.
 layout(std140) uniform Lights {
     vec4 lights[128];

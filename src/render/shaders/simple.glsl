@@ -28,7 +28,10 @@ vec3 light_at(vec3 n) {
     vec3 lux = vec3(0.0);
     for (int lamp = PLAIN_LIGHTS; lamp < PLAIN_LIGHTS + PHYSICAL_LIGHTS; lamp++) {
         vec3 arriving = beam(lamp, true, true, l);
-        lux += arriving * max(dot(n, l), 0.0);
+        // A SPOT adds up as a plain light does.
+        float is_spot = lights[3 * lamp].w - 2.0;
+        light += arriving * (max(dot(n, l), 0.0) * is_spot);
+        lux += arriving * (max(dot(n, l), 0.0) * (1.0 - is_spot));
     }
     // Lamps share what room is left below white, so a wall beside one keeps its colour.
     light += 0.95 * max(1.0 - light, 0.0) * lux / (1.0 + max(lux.r, max(lux.g, lux.b)));
