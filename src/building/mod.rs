@@ -23,6 +23,7 @@ mod declared;
 mod entrance;
 mod finding;
 pub mod floors;
+mod lamps;
 mod lifts;
 pub mod raycaster;
 mod rooms;
@@ -36,6 +37,7 @@ pub use storeys::Storey;
 
 use crate::base::geometry::{Vec3, median, rounded};
 use crate::scene::{Places, Scene, built_once};
+use crate::world::metre;
 use floors::Floors;
 use raycaster::Raycaster;
 use rayon::prelude::*;
@@ -85,6 +87,13 @@ impl Building {
             building.scene.ground = building.entrance().map(|storey| storey.height);
         }
         building
+    }
+
+    /// Adds a ceiling lamp to each room that has none, and returns how many that is.
+    pub fn add_lamps(&mut self) -> usize {
+        self.scene.state.lamps =
+            lamps::for_rooms(&self.places().zones, &self.scene, metre(self.eye_height)).into();
+        self.scene.state.lamps.len()
     }
 
     /// See `Scene::subdivided`.

@@ -94,6 +94,9 @@ pub struct CommonArguments {
     /// Place the sun as it is over the site at this time, as in 2027-12-21T15:00
     #[arg(long, value_name = "DATE", value_parser = When::parse, conflicts_with = "sun")]
     pub date: Option<When>,
+    /// Put a ceiling lamp in each room that has none, in real light
+    #[arg(long)]
+    pub lamps: bool,
     /// Who moves through the world
     #[arg(long, ignore_case = true, value_parser = named::<BodyKind>())]
     pub body: Option<BodyKind>,
@@ -132,6 +135,7 @@ impl CommonArguments {
             eye_height: self.reading.eye,
             hide: self.hide.clone(),
             date: self.date,
+            adds_lamps: self.lamps,
         }
     }
 
@@ -143,9 +147,11 @@ impl CommonArguments {
     pub fn settings(&self, mut choice: Choice) -> Choice {
         choice.body = BodyChoice { kind: self.body.unwrap_or_default(), width: self.width };
         choice.overrides.extend(self.size.map(|size| ("window.size".into(), format!("{size:?}"))));
-        choice
-            .overrides
-            .extend(self.light.map(|light| ("render.light".into(), light.name().into())));
+        choice.overrides.extend(
+            self.light
+                .or(self.lamps.then_some(LightKind::Real))
+                .map(|light| ("render.light".into(), light.name().into())),
+        );
         choice
     }
 }

@@ -79,13 +79,16 @@ impl Scene {
 
     /// Returns the lights where they are in the world at the present time.
     pub fn lights(&self) -> impl ExactSizeIterator<Item = Light> {
-        let placed = |&(node, light): &(u32, Light)| light.transformed(&self.transform(node));
-        self.layout.lights.iter().map(placed)
+        let (own, added) = (&self.layout.lights, &self.state.lamps);
+        (0..own.len() + added.len()).map(|index| match own.get(index) {
+            Some((node, light)) => light.transformed(&self.transform(*node)),
+            None => added[index - own.len()],
+        })
     }
 
     /// Whether the light with this index among `lights` spins or is on a door.
     pub fn light_moves(&self, light: usize) -> bool {
-        self.world.node(self.layout.lights[light].0).moves
+        self.layout.lights.get(light).is_some_and(|&(node, _)| self.world.node(node).moves)
     }
 
     /// The height of the unseen ground that keeps anyone from falling for ever.

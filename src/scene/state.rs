@@ -1,7 +1,8 @@
 //! Holds what changes as a walk goes on: the time, what is hidden, and how far doors are open.
 
-use crate::world::PartKind;
+use crate::world::{Light, PartKind};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope {
@@ -58,4 +59,6 @@ pub struct State {
     pub counts_frames: bool,
     /// The doors that are not shut, by the node of their leaf.
     pub ajar: BTreeMap<u32, Ajar>,
+    /// Lamps that stand in the world besides its own.
+    pub lamps: Arc<[Light]>,
 }

@@ -31,6 +31,7 @@ pub struct Request {
     /// Patterns of names and classes.
     pub hide: Vec<String>,
     pub date: Option<crate::world::When>,
+    pub adds_lamps: bool,
 }
 
 pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Result<Beginning> {

@@ -47,7 +47,14 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Ar
         messages.extend(remarks.into_iter().map(|remark| remark.at(place.clone())));
     }
     let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
-    let building = Building::new(scene, eye_height);
+    let mut building = Building::new(scene, eye_height);
+    if request.adds_lamps && building.add_lamps() == 0 {
+        let warning = Diagnostic::warning(
+            "unused-option",
+            "`--lamps` found no room that has a ceiling and lacks a lamp",
+        );
+        messages.push(warning.at(Place::file(building.scene().world.path())));
+    }
     let beginning = choice::choose(&building, request, settings)?;
     Ok(Arrival { building, beginning, messages })
 }

@@ -70,6 +70,7 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         options.site.position.map(|it| format!("--site={},{}", it.latitude, it.longitude)),
         options.site.north.map(|yaw| format!("--north={yaw}")),
         options.site.clock.as_ref().map(|name| format!("--clock={name}")),
+        launch.request.adds_lamps.then(|| "--lamps".into()),
         (!lets.is_empty()).then(|| lets.join(" ")),
         (!hides.is_empty()).then(|| hides.join(" ")),
         launch.request.eye_height.map(|height| format!("--eye {height}")),

@@ -1,4 +1,4 @@
-//! Spotlights, against pools of light that are worked out here.
+//! Spotlights and ceiling lamps, against pools of light that are worked out here.
 
 use crate::support::*;
 
@@ -45,4 +45,22 @@ fn a_spot_takes_a_hex_colour_and_is_kept_by_convert() {
     {
         folder.write("w.txt", format!("{FLOOR}{line}")).run("check w.txt").fails_with(problem);
     }
+}
+
+#[test]
+fn a_room_with_no_lamp_gets_one_in_the_middle_of_its_ceiling() {
+    let rooms = "EYE 1.6\nCOLOR 0.1 0.1 0.1\nBOX -3.2 -1 -3.2 9 5 3.2\nCOLOR 1 1 1\nCUT -3 0 -3 3 4.2 3\nCUT 4 0 -3 8 2.5 3\n";
+    let folder = Folder::with("w.txt", format!("{rooms}LIGHT 6 2 0"));
+    let [middle, aside] =
+        pool(&folder, "w.txt --lamps --set render.exposure=-1", [0.0, 2.5]).map(|it| it[0]);
+    // Straight from the lamp comes (0.6 + 0.06 × 36) / 3.75², and the white walls add more.
+    assert!(2.0 * middle > 0.196 && aside < middle && aside > middle / 2.0, "{middle} {aside}");
+    assert_eq!(pool(&folder, "w.txt", [0.0]), [[0.0; 3]]);
+    let next_door =
+        |options: &str| centre(&folder.render_lit(&format!("w.txt --at 6,1.6,2 {options}")));
+    assert_near(next_door("--lamps"), next_door(""), 1.0);
+    let lit = folder
+        .write("w.txt", format!("{rooms}LIGHT 6 2 0\nLIGHT 0 2 0"))
+        .run("render w.txt --lamps --size 8x8 -o p.png");
+    assert!(lit.err.contains("lacks a lamp"), "{lit:?}");
 }
