@@ -64,6 +64,8 @@ pub const EYE_CLEARANCE: f64 = 0.08;
 pub enum Projection {
     /// Holds the vertical field of view, in degrees.
     Perspective(f64),
+    /// Two-point perspective, with that field of view. The picture stays upright, and slides up or down to look that way.
+    Upright(f64),
     /// Holds the height of the world that is shown, from the plane of the eye onwards.
     Parallel(f64),
 }
@@ -86,6 +88,38 @@ pub struct View {
     pub clearance: f64,
     /// Six are enough for a box, and any more are ignored.
     pub clip_planes: Vec<ClipPlane>,
+}
+
+/// In degrees. An upright picture looks no farther up or down than this.
+const STEEPEST_UPRIGHT: f64 = 60.0;
+
+impl View {
+    /// The pose of the picture plane, and how far up that plane the picture has slid for each unit of depth.
+    pub fn lens_shift(&self) -> (Pose, f64) {
+        let pitch = self.pose.pitch.clamp(-STEEPEST_UPRIGHT, STEEPEST_UPRIGHT);
+        match self.projection {
+            Projection::Upright(_) => (Pose { pitch: 0.0, ..self.pose }, pitch.to_radians().tan()),
+            _ => (self.pose, 0.0),
+        }
+    }
+
+    /// The tangent of half the vertical field of view. A parallel view has none.
+    pub fn half_height(&self) -> Option<f64> {
+        let (Projection::Perspective(degrees) | Projection::Upright(degrees)) = self.projection
+        else {
+            return None;
+        };
+        Some((degrees.to_radians() / 2.0).tan())
+    }
+
+    /// The direction through a point of the picture, which runs from -1 to 1 up it, and by the same measure across it.
+    pub fn way_through(&self, [x, y]: [f64; 2]) -> Vec3 {
+        let ((pose, shift), spread) = (self.lens_shift(), self.half_height().unwrap_or(0.0));
+        (pose.forward()
+            + pose.right() * x * spread
+            + pose.right().cross(pose.forward()) * (y * spread + shift))
+            .normalize()
+    }
 }
 
 #[cfg(test)]

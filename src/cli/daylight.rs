@@ -22,8 +22,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 /// These shared options change no figure, and are left out of the help.
-const OF_WALKING: [&str; 10] =
-    ["lamps", "yaw", "pitch", "mode", "view", "light", "sun", "body", "width", "turn"];
+const OF_WALKING: [&str; 11] =
+    ["upright", "lamps", "yaw", "pitch", "mode", "view", "light", "sun", "body", "width", "turn"];
 
 #[derive(clap::Args)]
 #[command(mut_arg("date", |date| date.value_name("DAY").help("The day of the hours of sun, as in 2027-12-21 [default: 21 March]")))]

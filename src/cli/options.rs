@@ -79,6 +79,9 @@ pub struct CommonArguments {
     /// Size of the window or picture
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
+    /// Two-point perspective: verticals stay vertical when you look up or down
+    #[arg(long)]
+    pub upright: bool,
     /// How you move
     #[arg(long, value_parser = named::<Mode>())]
     pub mode: Option<Mode>,
@@ -143,9 +146,10 @@ impl CommonArguments {
         self.sun.map(SunChoice::Angles).or(self.date.map(SunChoice::Date))
     }
 
-    /// `--size` and `--light` are settings by other names.
+    /// `--size`, `--light` and `--upright` are settings by other names.
     pub fn settings(&self, mut choice: Choice) -> Choice {
         choice.body = BodyChoice { kind: self.body.unwrap_or_default(), width: self.width };
+        choice.overrides.extend(self.upright.then(|| ("render.upright".into(), "true".into())));
         choice.overrides.extend(self.size.map(|size| ("window.size".into(), format!("{size:?}"))));
         choice.overrides.extend(
             self.light

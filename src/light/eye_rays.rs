@@ -5,7 +5,7 @@ use super::ground::GROUND;
 use super::ray_scene::{Receiver, Surface, Transmission};
 use super::space::{direction, spread_in_square};
 use super::tracer::{RayHit, Tracer};
-use crate::base::camera::{Pose, Projection, View};
+use crate::base::camera::{Pose, View};
 use crate::scene::Kind;
 use glam::Vec3A;
 use rayon::prelude::*;
@@ -37,6 +37,8 @@ const USUAL_HALF_HEIGHT: f32 = 0.577;
 pub struct Gaze {
     pub pose: Pose,
     half_height: f32,
+    /// See `View::lens_shift`.
+    shift: f32,
     size: [u32; 2],
     pub(super) is_all_round: bool,
 }
@@ -44,9 +46,9 @@ pub struct Gaze {
 impl Gaze {
     /// Returns `None` for a parallel or clipped view, which is never in real light.
     pub fn of(view: &View) -> Option<Self> {
-        let Projection::Perspective(degrees) = view.projection else { return None };
-        let half_height = (degrees.to_radians() / 2.0).tan() as f32;
-        let gaze = Self { pose: view.pose, half_height, size: view.size, is_all_round: false };
+        let (half_height, (pose, shift)) = (view.half_height()? as f32, view.lens_shift());
+        let gaze =
+            Self { pose, half_height, shift: shift as f32, size: view.size, is_all_round: false };
         view.clip_planes.is_empty().then_some(gaze)
     }
 
@@ -83,7 +85,7 @@ impl Gaze {
         let [forward, right] = [self.pose.forward(), self.pose.right()].map(direction);
         let aside =
             right * (2.0 * x - 1.0) * self.aspect() + right.cross(forward) * (2.0 * y - 1.0);
-        (forward + aside * self.half_height * WIDENING).normalize()
+        (forward + aside * self.half_height * WIDENING + Vec3A::Y * self.shift).normalize()
     }
 
     fn aspect(&self) -> f32 {

@@ -47,14 +47,18 @@ impl Lens {
     pub fn new(view: &View, tile: PictureTile, world: &Bounds, depth_path: DepthPath) -> Self {
         let (eye, aspect) = (view.pose.eye, f64::from(view.size[0]) / f64::from(view.size[1]));
         let size = world.diagonal().max(1e-6);
-        let mut projection = Mat4::zero();
+        let (mut projection, (pose, shift)) = (Mat4::zero(), view.lens_shift());
         let (half_height, near, corner_per_depth, viewer) = match view.projection {
-            Projection::Perspective(degrees) => {
+            Projection::Perspective(degrees) | Projection::Upright(degrees) => {
                 let half_height = (degrees.to_radians() / 2.0).tan();
-                let corner_per_depth = (1.0 + half_height.powi(2) * (1.0 + aspect * aspect)).sqrt();
+                let corner_per_depth = (1.0
+                    + half_height.powi(2) * (1.0 + aspect * aspect)
+                    + shift.abs() * (shift.abs() + 2.0 * half_height))
+                    .sqrt();
                 let near = NEAR_MARGIN * view.clearance.min(NEAREST_IN_WORLD_SIZES * size)
                     / corner_per_depth;
-                (projection.w.z, projection.z.w) = (near, -1.0);
+                (projection.w.z, projection.z.w, projection.z.y) =
+                    (near, -1.0, shift / half_height);
                 (half_height, Some(near), corner_per_depth, ZERO.extend(1.0))
             }
             Projection::Parallel(height) => {
@@ -73,7 +77,7 @@ impl Lens {
         let from_eye = |it: &ClipPlane| it.normal.extend(it.normal.dot(eye - it.point));
         Self {
             eye,
-            to_clip: tile.crop(view.size) * projection * view.pose.orientation(),
+            to_clip: tile.crop(view.size) * projection * pose.orientation(),
             size: tile.size,
             depth_path,
             near,

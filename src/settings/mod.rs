@@ -145,6 +145,7 @@ pub struct Render {
     /// The error allowed, in pixels.
     pub detail: f64,
     pub lines: bool,
+    pub upright: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

@@ -92,7 +92,10 @@ impl Walk {
     pub fn view(&self, style: &Style) -> View {
         View {
             pose: self.pose(),
-            projection: Projection::Perspective(style.fov),
+            projection: match style.render.upright {
+                true => Projection::Upright(style.fov),
+                false => Projection::Perspective(style.fov),
+            },
             size: style.size,
             clearance: EYE_CLEARANCE * self.eye_height(),
             clip_planes: Vec::new(),

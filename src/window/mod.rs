@@ -154,7 +154,7 @@ fn clicked(viewer: &mut Viewer, screen: &Screen) {
             let [width, height] = [size.width, size.height].map(f64::from);
             let [x, y] = at.unwrap_or([width / 2.0, height / 2.0]);
             let point = Point::new(2.0 * x - width, height - 2.0 * y) / height;
-            viewer.notices.extend(visit.double_click(point, viewer.style.fov, &viewer.window))
+            viewer.notices.extend(visit.double_click(point, &viewer.style, &viewer.window))
         }
         _ => viewer.input.capture_pointer(&screen.window),
     }

@@ -63,6 +63,7 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         }),
         (style.render.exposure != 0.0)
             .then(|| format!("--set render.exposure={}", style.render.exposure)),
+        style.render.upright.then(|| "--upright".into()),
         (!style.render.adapt).then(|| "--set render.adapt=false".into()),
         options.texture.as_deref().map(|texture| format!("--texture {}", shell_path(texture))),
         options.units.map(|units| format!("--units {units}")),

@@ -9,7 +9,7 @@ use crate::base::geometry::{UP, Vec3};
 use crate::plan::Point;
 use crate::reach;
 use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray};
-use crate::settings::Mouse;
+use crate::settings::{Mouse, Style};
 use crate::walk::script::Goal;
 use crate::walk::{Entry, Event, Mode, STEPS_A_SECOND, Walk, stand};
 use cgmath::InnerSpace;
@@ -104,10 +104,8 @@ pub fn ride_lift(walk: &mut Walk, is_up: bool) -> Option<String> {
 
 /// Picks the floor under a point of the picture, ignoring all that is higher than `top`. The point
 /// runs from -1 to 1 up the picture, and by the same measure across it.
-pub fn floor_under(walk: &Walk, point: Point, fov: f64, top: f64) -> Option<Vec3> {
-    let (pose, spread) = (walk.pose(), (fov.to_radians() / 2.0).tan());
-    let aside = pose.right() * point.x + pose.right().cross(pose.forward()) * point.y;
-    let ray = Ray::endless(pose.eye, (pose.forward() + aside * spread).normalize());
+pub fn floor_under(walk: &Walk, point: Point, style: &Style, top: f64) -> Option<Vec3> {
+    let ray = Ray::endless(walk.pose().eye, walk.view(style).way_through(point.into()));
     let is_wanted = |hit: &_| walk.scene.stops(Mask::Solid, hit) && hit.point.y <= top;
     let hit = walk.scene.nearest_where(ray, is_wanted).0?;
     (hit.normal.dot(UP) >= FLOOR_NORMAL_Y).then_some(hit.point)

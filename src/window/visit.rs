@@ -89,8 +89,8 @@ impl Visit {
     }
 
     /// Returns what to tell the user, if anything.
-    pub fn double_click(&mut self, point: Point, fov: f64, window: &Mailbox) -> Option<&str> {
-        self.journey = match floor_under(&self.walk, point, fov, self.map.top()) {
+    pub fn double_click(&mut self, point: Point, style: &Style, window: &Mailbox) -> Option<&str> {
+        self.journey = match floor_under(&self.walk, point, style, self.map.top()) {
             Some(spot) if self.walk.mode() == Mode::Walk => Journey::to(spot, &self.walk, window),
             Some(spot) if stand_near(&mut self.walk, spot, NEAR_A_CLICK) => Journey::default(),
             _ => return Some("Double-click a floor to go there"),

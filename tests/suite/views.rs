@@ -40,3 +40,30 @@ fn a_parallel_view_keeps_sizes_and_a_clip_plane_takes_the_roof_off() {
     assert_eq!(areas(Projection::Perspective(20.0), vec![below(0.5)]), [0, 0, 0]);
     assert!(areas(Projection::Perspective(20.0), vec![]).iter().all(|&area| area > 0));
 }
+
+#[test]
+fn an_upright_picture_keeps_verticals_vertical_and_looks_where_the_pitch_says() {
+    // A red post at x = 2 and a green band at y = 5 are 5 ahead, where a view of 90° has 10 pixels to a unit.
+    let world =
+        "AMBIENT 1 1 1\nCOLOR 1 0 0\nBOX 1.8 -20 -5 2.2 20 -5\nCOLOR 0 1 0\nBOX -1 4.8 -5 1 5.2 -5";
+    let view = "w.txt --upright --at 0,0,0 --yaw 0 --pitch 45 --size 100x100 --set camera.fov=90";
+    for light in ["none", "real"] {
+        let picture = Folder::with("w.txt", world).render_lit(&format!("{view} --light {light}"));
+        let where_is = |channel: usize| {
+            Vec::from_iter(
+                picture
+                    .enumerate_pixels()
+                    .filter(|it| it.2[channel] > 150 && it.2[2] < 100)
+                    .map(|it| [it.0, it.1]),
+            )
+        };
+        assert!(
+            where_is(0).len() == 400 && where_is(0).iter().all(|[x, _]| (68..72).contains(x)),
+            "{light}"
+        );
+        assert!(
+            where_is(1).len() == 80 && where_is(1).iter().all(|[_, y]| (48..52).contains(y)),
+            "{light}"
+        );
+    }
+}
