@@ -15,6 +15,8 @@ use std::sync::OnceLock;
 const LARGEST_MERGED: usize = 256;
 /// Merging costs memory for each copy. Past this many primitives, further meshes stay apart.
 const MERGED_COPIES_BUDGET: u64 = 400_000;
+/// Past this many instances, their own boxes would take too much memory.
+const MOST_BOXED: usize = 100_000;
 const MERGED_A_LEAF: usize = 8;
 const APART_A_LEAF: usize = 6;
 const POINTS_A_LEAF: usize = 256;
@@ -37,6 +39,16 @@ pub struct InstanceTree {
     pub tree: Tree,
     /// The number of primitives under each node of the tree.
     pub counts: Vec<u64>,
+    /// The box of each instance by its number, unless there are very many. One long wall swells the box of its whole leaf.
+    extents: Vec<Extent>,
+}
+
+impl InstanceTree {
+    /// Whether a test may hold of this instance's box.
+    #[inline]
+    pub fn may(&self, instance: u32, holds: impl Fn(&Extent) -> bool) -> bool {
+        self.extents.get(instance as usize).is_none_or(holds)
+    }
 }
 
 pub struct Layer {
@@ -147,11 +159,17 @@ impl Layout {
         leaf_items: usize,
     ) -> InstanceTree {
         let mesh_tree = |instance: u32| &meshes[self.instances[instance as usize].mesh as usize];
-        let tree = Tree::over(members, leaf_items, |instance| {
+        let extent = |instance: u32| {
             let (placed, local) =
                 (&self.instances[instance as usize], mesh_tree(instance).bounds(0));
             Extent::holding(swept(world, placed, local).moved(-self.origin))
-        });
+        };
+        let tree = Tree::over(members, leaf_items, extent);
+        let mut extents = Vec::new();
+        if !tree.is_empty() && self.instances.len() <= MOST_BOXED {
+            extents.resize(self.instances.len(), Extent::EMPTY);
+            tree.order.iter().for_each(|&instance| extents[instance as usize] = extent(instance));
+        }
         let size = |instance: u32| mesh_tree(instance).order.len() as u64;
         let mut counts = vec![0; tree.nodes.len()];
         for node in (0..tree.nodes.len() as u32).rev() {
@@ -160,7 +178,7 @@ impl Layout {
                 None => tree.items(node).iter().map(|&item| size(item)).sum(),
             };
         }
-        InstanceTree { tree, counts }
+        InstanceTree { tree, counts, extents }
     }
 }
 

@@ -18,6 +18,9 @@ impl Scene {
         let shifted = Extent::holding(region.moved(-self.layout.origin));
         self.layout.layer(Kind::Triangles).instance_trees().into_iter().try_for_each(|trees| {
             trees.tree.try_near(&shifted, &mut |instance| {
+                if !trees.may(instance, |extent| extent.touches(&shifted)) {
+                    return ControlFlow::Continue(());
+                }
                 let (placement, whole) = (self.placement(instance), self.mesh(instance).extent);
                 if !placement.bounds(&whole.bounds()).touches(region) {
                     return ControlFlow::Continue(());

@@ -142,8 +142,13 @@ impl<F: FnMut(Hit) -> Option<f64>> Search<'_, F> {
             Branch::Merged(node) => (&layout.layer(Kind::Triangles).merged, node),
             Branch::Mesh { instance, node } => return self.in_mesh(instance, node),
         };
-        instances.tree.along_under(node, from - layout.origin, direction, reach, |instance| {
-            self.in_mesh(instance, 0);
+        let (start, slowness) = (from - layout.origin, direction.map(f64::recip));
+        instances.tree.along_under(node, start, direction, reach, |instance| {
+            if instances.may(instance, |extent| {
+                extent.entry(start, slowness) <= self.ray.reach.min(f64::MAX)
+            }) {
+                self.in_mesh(instance, 0);
+            }
             self.ray.reach
         });
     }
