@@ -103,6 +103,15 @@ impl View {
         }
     }
 
+    /// The height above which nothing is shown, which may be infinite. `None` if it is clipped in any other way.
+    pub fn top(&self) -> Option<f64> {
+        match self.clip_planes[..] {
+            [] => Some(f64::INFINITY),
+            [ClipPlane { point, normal }] => (normal == -Vec3::unit_y()).then_some(point.y),
+            _ => None,
+        }
+    }
+
     /// The tangent of half the vertical field of view. A parallel view has none.
     pub fn half_height(&self) -> Option<f64> {
         let (Projection::Perspective(degrees) | Projection::Upright(degrees)) = self.projection

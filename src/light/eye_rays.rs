@@ -44,12 +44,10 @@ pub struct Gaze {
 }
 
 impl Gaze {
-    /// Returns `None` for a parallel or clipped view, which is never in real light.
+    /// Returns `None` for a parallel view, which is never in real light.
     pub fn of(view: &View) -> Option<Self> {
         let (half_height, (pose, shift)) = (view.half_height()? as f32, view.lens_shift());
-        let gaze =
-            Self { pose, half_height, shift: shift as f32, size: view.size, is_all_round: false };
-        view.clip_planes.is_empty().then_some(gaze)
+        Some(Self { pose, half_height, shift: shift as f32, size: view.size, is_all_round: false })
     }
 
     /// The gaze of a panorama from the same eye.

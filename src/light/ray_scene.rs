@@ -111,6 +111,8 @@ pub struct RayScene {
     pub shades: FxHashMap<(u32, u32), Vec3>,
     /// This bounds the BVH's time and memory. Rays are still exact in a larger scene, but slower.
     pub most_primitives: u64,
+    /// Rays meet nothing above this height in the space.
+    pub top: f32,
 }
 
 pub fn pack_albedo(color: Rgb) -> [u8; 3] {
@@ -126,7 +128,14 @@ impl RayScene {
     /// The scene on its ground, with no lamps.
     pub fn outdoors(scene: Scene, space: Space, eye_height: f64, most_primitives: u64) -> Self {
         let ground = ground::lay(&scene, eye_height);
-        Self { scene, space, ground, shades: FxHashMap::default(), most_primitives }
+        Self {
+            scene,
+            space,
+            ground,
+            shades: FxHashMap::default(),
+            most_primitives,
+            top: f32::INFINITY,
+        }
     }
 
     /// A triangle's corners are in the mesh's order, even in a mirrored instance.

@@ -11,12 +11,14 @@ pub struct Setup {
     pub eye_height: f64,
     /// A position for the sun that overrides the world's own.
     pub sun: Option<SunAngles>,
+    /// The height above which the scene is cut away, as in a doll's house. It is otherwise infinite.
+    pub top: f64,
 }
 
 impl PartialEq for Setup {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.scene.world, &other.scene.world)
             && self.scene.state.hidden == other.scene.state.hidden
-            && (self.eye_height, self.sun) == (other.eye_height, other.sun)
+            && (self.eye_height, self.sun, self.top) == (other.eye_height, other.sun, other.top)
     }
 }

@@ -109,6 +109,14 @@ impl Tracer {
         if !(from + way).is_finite() {
             return;
         }
+        let top = self.geometry.top;
+        let mut visit = |facet: &Facet, surface: &Surface, found: Crossing| {
+            if from.y + way.y * found.distance > top {
+                f32::INFINITY
+            } else {
+                visit(facet, surface, found)
+            }
+        };
         self.traverse(from, way, reach, |primitive, reach| match primitive {
             Near(facet, surface) => match cross(facet, from, way) {
                 found if is_within(found, surface.growth, reach) => visit(facet, surface, found),

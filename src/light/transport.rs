@@ -20,6 +20,8 @@ use std::sync::Arc;
 
 /// The BVH holds this many triangles, so that a view's light starts soon.
 const MOST_PRIMITIVES: u64 = 200_000;
+/// In eye heights above a cut. A higher lamp belongs to a storey that has been taken off.
+const HIGHEST_LAMP: f64 = 0.6;
 /// The lamps near one surfel share this many shadow rays.
 const LAMP_RAYS_A_SURFEL: usize = 16;
 /// A path that carries less than this share of light goes on only by chance.
@@ -76,7 +78,11 @@ impl Transport {
     pub(super) fn focused(setup: &Setup, space: Space, focus: Vec3) -> Self {
         let (sky, mut scene) = (Sky::of(setup), setup.scene.clone());
         (scene.state.seconds, scene.state.ajar) = Default::default();
-        let lamps = Lamp::all(&scene, &space, &sky, false);
+        let (mut lamps, top) =
+            (Lamp::all(&scene, &space, &sky, false), space.local(Vec3 { y: setup.top, ..focus }).y);
+        lamps.retain(|lamp| {
+            lamp.position.is_none_or(|at| at.y < setup.top + HIGHEST_LAMP * setup.eye_height)
+        });
         let ground =
             if sky.is_daylight { ground::lay(&scene, setup.eye_height) } else { Vec::new() };
         let shade_of = |lamp| {
@@ -84,7 +90,8 @@ impl Transport {
             triangles.into_iter().map(move |triangle| (triangle, lamp))
         };
         let shades = lamps.iter().filter_map(|lamp| lamp.position).flat_map(shade_of).collect();
-        let geometry = RayScene { scene, space, ground, shades, most_primitives: MOST_PRIMITIVES };
+        let geometry =
+            RayScene { scene, space, ground, shades, most_primitives: MOST_PRIMITIVES, top };
         let tracer = Tracer::new(Arc::new(geometry), focus);
         Self { area_lights: AreaLights::new(&tracer), tracer, sky, lamps }
     }

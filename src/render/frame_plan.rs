@@ -103,6 +103,8 @@ impl FramePlan {
             shot.highlight.map(Step::Highlight),
         ];
         let is_saved_in_real_light = haste == Haste::Waits && real.is_some();
+        // Its thin walls, seen from afar, are mostly edges.
+        let is_lit_cutaway = !shot.caps.is_empty() && real.is_some();
         let usual_anisotropy = if driver.is_software { 1 } else { GPU_ANISOTROPY };
         let background =
             if shading == Shading::Xray { [0.0; 3] } else { environment.plain_background() };
@@ -113,7 +115,7 @@ impl FramePlan {
             antialias: settings
                 .antialias
                 .chosen()
-                .unwrap_or(!driver.is_software || is_saved_in_real_light),
+                .unwrap_or(!driver.is_software || is_saved_in_real_light || is_lit_cutaway),
             anisotropy: settings.anisotropy.chosen().unwrap_or(usual_anisotropy),
             clear_color: (!shows_sky).then_some(background),
             frustum_culling: settings.culling,

@@ -28,7 +28,12 @@ pub fn wanted(Shot { scene, view, style, is_panoramic, .. }: Shot) -> Option<Ord
     let gaze = Gaze::of(view).filter(|_| is_real)?;
     let gaze = if is_panoramic { gaze.all_round() } else { gaze };
     let eye_height = view.clearance / EYE_CLEARANCE;
-    let setup = Setup { scene: scene.clone(), eye_height, sun: style.chosen_sun(&scene.world) };
+    let setup = Setup {
+        scene: scene.clone(),
+        eye_height,
+        sun: style.chosen_sun(&scene.world),
+        top: view.top()?,
+    };
     Some(Order { setup, gaze, adapts: style.render.adapt })
 }
 

@@ -138,7 +138,7 @@ impl Map {
         if let (Some((_, pose)), Ok(subject)) = (before, Subject::of(walk, cut)) {
             let [_, building] = subject.shown(&walk.scene, Area::around([]), h);
             let centre = Vec3::new(building.centre().x, subject.floor, building.centre().y);
-            let distance = building.size().magnitude() / 2.0 / (fov.to_radians() / 2.0).tan();
+            let distance = building.size().magnitude() / 2.0 / (fov.to_radians() / 2.0).sin();
             let view = Pose { pitch: DOLLS_HOUSE_PITCH, ..pose };
             let eye = centre - view.forward() * distance.max(3.0 * h);
             go(walk, Mode::Orbit, Pose { eye, ..view });

@@ -348,7 +348,12 @@ mod frame_plan {
         let pose = Pose { eye: [0.0; 3].into(), yaw: 0.0, pitch: 0.0 };
         let projection = Projection::Perspective(60.0);
         let view = View { pose, projection, size: [64; 2], clearance: 0.1, clip_planes: vec![] };
-        let sky = Sky::of(&Setup { scene: scene.clone(), eye_height: 1.6, sun: None });
+        let sky = Sky::of(&Setup {
+            scene: scene.clone(),
+            eye_height: 1.6,
+            sun: None,
+            top: f64::INFINITY,
+        });
         let real = RealConditions { sky, adapts: true, sees_sun: true, has_environment_map: false };
         let real = (world.contains("DAYLIGHT") && shading == Shading::Shaded).then_some(real);
         let style = Style::new(&Settings::default(), shading, None);

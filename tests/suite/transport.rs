@@ -13,7 +13,12 @@ const SPECK: &str = "COLOR 0 0 0\nBOX 9 -9 9 9.01 -8.99 9.01\n";
 const HALF: &str = "COLOR 0.735357 0.735357 0.735357\n";
 
 fn transport_in(folder: &Folder, name: &str) -> Transport {
-    Transport::new(&Setup { scene: folder.scene(name), eye_height: 1.6, sun: None })
+    Transport::new(&Setup {
+        scene: folder.scene(name),
+        eye_height: 1.6,
+        sun: None,
+        top: f64::INFINITY,
+    })
 }
 
 fn at(world: &str, point: [f64; 3], normal: [f64; 3]) -> Irradiance {
