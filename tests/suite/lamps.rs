@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const FLOOR: &str = "EYE 1.6\nBOX -9 -1 -9 9 0 9\n";
+const FLOOR: &str = "EYE 1.6\nCOLOR 1 1 1\nBOX -9 -1 -9 9 0 9\n";
 /// From 4 up with a view of 90°, 40 pixels are 2 units on the floor.
 const ABOVE: &str = "--at 0,4,0 --yaw 0 --pitch -90 --size 161x161 --set camera.fov=90.356 --set render.adapt=false";
 

@@ -125,9 +125,9 @@ fn the_picture_warms_and_darkens_through_an_afternoon_into_night() {
 
 #[test]
 fn a_date_lights_a_world_that_has_no_light() {
-    let folder = Folder::with("w.txt", "EYE 1.6\nSITE 50 0\nBOX -9 -1 -9 9 0 9");
+    let folder = Folder::with("w.txt", "EYE 1.6\nSITE 50 0\nCOLOR 1 1 1\nBOX -9 -1 -9 9 0 9");
     let floor = |time: &str| {
         centre(&folder.render_lit(&format!("w.txt --pitch -90 --date 2027-03-21T{time}Z")))[1]
     };
-    assert!(floor("12:00") > 150.0 && floor("23:00") < 50.0);
+    assert!(floor("12:00") > 200.0 && floor("23:00") < 50.0);
 }
