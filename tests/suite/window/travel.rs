@@ -136,11 +136,15 @@ fn a_key_shows_daylight_and_then_the_sun_on_the_floor_and_follows_a_save() {
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
 fn the_dolls_house_lets_daylight_into_a_room_that_has_no_window() {
-    let folder = Folder::with("w.txt", format!("DAYLIGHT 0 89\n{HOUSE}"));
+    // A room with no blue in it reflects none of this, which shows that the world has opened.
+    let marker = "COLOR 0 0 0\nGLOW 0 0 1\nBOX 1.9 0 6 2.1 0.01 6.2";
+    let folder = Folder::with("w.txt", format!("DAYLIGHT 0 89\n{HOUSE}\n{marker}"));
     let window = Desktop::open(&folder, "w.txt --set render.adapt=false --pitch -60", &[]);
     let red =
         |picture: &image::RgbImage| picture.pixels().filter(|it| it[0] > 240 && it[1] < 30).count();
-    window.shows("a black room", |picture| share(picture, [0; 3]) > 0.8);
+    window.shows("a black room", |picture| {
+        share(picture, [0; 3]) > 0.8 && share(picture, [0, 0, 255]) > 0.0
+    });
     window.does("key x");
     window.shows("a sunlit floor", |picture| red(picture) > 20_000 && share(picture, [0; 3]) < 0.1);
     window.quit();
