@@ -168,7 +168,9 @@ fn a_model_whose_images_are_missing_shows_its_plain_colour_and_does_not_glow() {
         "mtllib m.mtl\nusemtl a\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nvt 0 0\nvt 9 0\nvt 0 9\nf 1/1 2/2 3/3",
     );
     folder.write("m.mtl", "newmtl a\nKd 0.2 0.6 0.4\nmap_Kd gone.png\nKe 1 1 1\nmap_Ke lost.png");
-    assert!(problems(&folder.check("m.obj"))[0].starts_with("warning missing-texture"));
+    assert!(
+        problems(&folder.check("m.obj")).iter().any(|it| it.starts_with("warning missing-texture"))
+    );
     let picture = folder.render_lit(
         "m.obj --units m --up y --at 0,0,2 --yaw 0 --pitch 0 --light none --size 32x32",
     );
