@@ -3,7 +3,7 @@
 //! A step casts camera rays, gives their hits surfels and lightmap tiles, casts gather rays and bounces
 //! light. Another world, sun, eye height or set of hidden things needs a new cache.
 
-use super::color::{Rgb, luminance};
+use super::color::Rgb;
 use super::compose::SurfaceLight;
 use super::denoise;
 use super::environment_map::EnvironmentMap;
@@ -11,7 +11,7 @@ use super::eye_rays::{self, Gaze};
 use super::gather;
 use super::lamps::Lamp;
 use super::probes::FinalGather;
-use super::ray_scene::{Surface, unpack_albedo};
+use super::ray_scene::Surface;
 use super::setup::Setup;
 use super::space::{Grid, Space, SurfacePoint};
 use super::surfels::{MOST_SURFELS, Request, Stamp, Surfels};
@@ -282,7 +282,7 @@ impl IrradianceCache {
                     .iter()
                     .map(|lamp| lamp.beam(point).on(normal))
                     .sum(),
-                albedo: luminance(unpack_albedo(surface.albedo)),
+                albedo: geometry.drawn_albedo(&surface),
                 glow: surface.glow,
             }
         };

@@ -15,6 +15,9 @@ use std::collections::BinaryHeap;
 
 /// An albedo is at most this, so that bounces converge quickly.
 const BRIGHTEST_BOUNCE: f32 = 0.8;
+/// The colours of a building model are symbols, which would make its rooms murky and tint them. So a bounce off one is
+/// this far from its own colour toward the brightest grey.
+const SYMBOLIC_PALENESS: f32 = 0.8;
 /// Triangles grow by this many texels, so that no ray slips between two.
 pub const GROWTH: f32 = 0.02;
 /// A triangle's albedo is the mean of one sample for each this many square texels.
@@ -152,6 +155,17 @@ impl RayScene {
         !self.scene.moves(instance) || self.scene.is_leaf(instance)
     }
 
+    /// The luminance of the colour that a surface is drawn in.
+    pub fn drawn_albedo(&self, surface: &Surface) -> f32 {
+        let look = (surface.instance != GROUND)
+            .then(|| Paint::of(&self.scene, surface.instance, surface.triangle).look);
+        let own =
+            look.filter(|look| look.is_symbolic).map(|look| Rgb::from_slice(&look.real_color()));
+        luminance(
+            own.map_or(unpack_albedo(surface.albedo), |own| own.min(Rgb::splat(BRIGHTEST_BOUNCE))),
+        )
+    }
+
     pub fn is_mirrored(&self, instance: u32) -> bool {
         instance != GROUND && self.scene.instance(instance).at_rest.mirrors()
     }
@@ -209,6 +223,10 @@ impl RayScene {
         let face = scene.face(instance, Kind::Triangles, triangle);
         let most = if is_near { MOST_SAMPLES } else { 1 };
         let (color, glow) = paint.mean(((area / AREA_A_SAMPLE) as u32).clamp(1, most));
+        let color = match paint.look.is_symbolic {
+            true => color.lerp(Rgb::splat(BRIGHTEST_BOUNCE), SYMBOLIC_PALENESS),
+            false => color,
+        };
         let transmission = match paint.look.alpha {
             _ if self.shades.contains_key(&(instance, triangle)) => Transmission::Shade,
             Alpha::Blend => Transmission::Glass,

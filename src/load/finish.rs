@@ -8,6 +8,7 @@ use crate::base::number::position;
 use crate::import::model::{Model, Stored, Surroundings};
 use crate::import::{Context, Declared, images};
 use crate::world::*;
+use std::collections::BTreeSet;
 use std::mem::take;
 use std::sync::Arc;
 
@@ -80,9 +81,27 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
     line_up::apply(&mut world, &positions).into_iter().for_each(|warning| context.say(warning));
     check_reach(&world)?;
     backdrop::mark(&mut world);
+    mark_symbols(&mut world);
     world.environment.light_kind =
         surroundings.light_kind.unwrap_or_else(|| light_kind::suited_to(&world));
     Ok(world)
+}
+
+/// See `Look::is_symbolic`.
+fn mark_symbols(world: &mut World) {
+    let of_elements = world
+        .nodes
+        .iter()
+        .filter(|node| node.placing.element.is_some())
+        .filter_map(|node| node.content().mesh);
+    for mesh in of_elements.collect::<BTreeSet<_>>() {
+        for part in &world.meshes[mesh as usize].parts {
+            let look = &mut world.materials[part.material as usize].look;
+            look.is_symbolic = look.alpha == Alpha::Opaque
+                && look.texture.is_none()
+                && !BARE.contains(&part.material);
+        }
+    }
 }
 
 fn check_not_empty(file: &Stored) -> Result<()> {

@@ -228,6 +228,7 @@ impl<'a> Pass<'a> {
                         && self.scene.world.images[map.image as usize].decoded().is_some()
                 };
                 Look {
+                    color: look.real_color(),
                     finish_map: look.finish_map.filter(is_ready),
                     normal_map: look.normal_map.filter(|(map, _)| is_ready(map)),
                     occlusion_map: look.occlusion_map.filter(|(map, _)| is_ready(map)),

@@ -111,6 +111,8 @@ pub struct Look {
     pub unlit: bool,
     /// A sky dome is only seen. It casts no shadow, and is no part of the building.
     pub is_backdrop: bool,
+    /// The colour of a building model's element only stands for its material.
+    pub is_symbolic: bool,
     /// Whether it is drawn over another surface that lies in the same plane.
     pub wins_ties: bool,
 }
@@ -130,8 +132,30 @@ impl Look {
         two_sided: true,
         unlit: false,
         is_backdrop: false,
+        is_symbolic: false,
         wins_ties: false,
     };
+
+    /// The colour that real light draws. A symbolic mid grey stands for plaster or concrete, and would make a room murky,
+    /// so it is paler. Dark greys and real colours are kept.
+    pub fn real_color(&self) -> [f32; 4] {
+        /// All are linear. A grey goes this share of the way to the white.
+        const PALING: f32 = 0.62;
+        const WHITE: f32 = 0.82;
+        /// Paling fades in between these levels, and out between these saturations.
+        const LEVELS: [f32; 2] = [0.08, 0.16];
+        const SATURATIONS: [f32; 2] = [0.25, 0.4];
+        let [r, g, b, alpha] = self.color;
+        let (most, least) = (r.max(g).max(b), r.min(g).min(b));
+        let ramp =
+            |value: f32, [from, to]: [f32; 2]| ((value - from) / (to - from)).clamp(0.0, 1.0);
+        if !self.is_symbolic || most <= LEVELS[0] {
+            return self.color;
+        }
+        let share = PALING * ramp(most, LEVELS) * (1.0 - ramp(1.0 - least / most, SATURATIONS));
+        let [r, g, b] = [r, g, b].map(|channel| channel + (WHITE.max(most) - channel) * share);
+        [r, g, b, alpha]
+    }
 
     pub fn is_glossy(&self) -> bool {
         self.metal > 0.0 || self.roughness < 1.0 || self.finish_map.is_some()

@@ -93,3 +93,31 @@ fn the_pane_of_a_window_that_is_all_one_colour_is_glass() {
         [false, true, true, true, true]
     );
 }
+
+#[test]
+fn real_light_pales_a_grey_slab_and_keeps_a_lawn_from_tinting_it() {
+    let mut ifc = Ifc::new();
+    for (color, sides) in [
+        ("0.55,0.55,0.5", [-3.0, -3.0, 2.5, 3.0, 3.0, 2.7]),
+        ("0.1,0.9,0.1", [-30.0, -30.0, -0.2, 30.0, 30.0, 0.0]),
+    ] {
+        let solid = ifc.add(block(sides).trim_matches(['{', '}']));
+        let style = format!(
+            "IFCSURFACESTYLE($,.BOTH.,({{IFCSURFACESTYLESHADING({{IFCCOLOURRGB($,{color})}},0.)}}))"
+        );
+        ifc.add(&format!("IFCSTYLEDITEM({solid},({{{style}}}),$)"));
+        ifc.wall("W", &solid);
+    }
+    let folder = Folder::with("m.ifc", ifc.finish());
+    folder.run("convert m.ifc m.glb").succeeds();
+    for model in ["m.ifc", "m.glb"] {
+        let seen =
+            |options: &str| centre(&folder.render_lit(&format!("{model} --at 0,1.6,0 {options}")));
+        let ([r, g, b], lawn) = (seen("--pitch 90"), seen("--pitch -90"));
+        assert!(
+            r.min(b) > 150.0 && g - r.min(b) < 14.0 && lawn[1] > 3.0 * lawn[0],
+            "{r} {g} {b} {lawn:?}"
+        );
+        assert_near(seen("--pitch 90 --light none"), [140.0, 140.0, 128.0], 1.0);
+    }
+}
