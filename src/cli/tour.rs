@@ -73,8 +73,11 @@ fn page(
         let view = View { pose: stop.pose, ..walk.view(&drawing.style) };
         let advance = |share: f64| progress.set((done as f64 + share) / tour.stops.len() as f64);
         advance(0.0);
-        let cube =
-            drawing.renderer.panorama(Shot::new(&scene, &view, &drawing.style), side, &advance)?;
+        let cube = drawing.renderer.panorama(
+            Shot::new(&scene, &view, &drawing.style).still(),
+            side,
+            &advance,
+        )?;
         let sides = cube.sides.par_iter().map(|side| pictures::compact_jpeg(side, None));
         cubes.push(sides.collect::<Result<_, _>>().map_err(|error| cannot_write(path, error))?);
         spread = cube.spread;

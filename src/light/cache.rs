@@ -10,6 +10,7 @@ use super::environment_map::EnvironmentMap;
 use super::eye_rays::{self, Gaze};
 use super::gather;
 use super::lamps::Lamp;
+use super::pixels::{self, TracedPixels, Viewer};
 use super::probes::FinalGather;
 use super::ray_scene::Surface;
 use super::setup::Setup;
@@ -20,6 +21,7 @@ use super::tracer::RayHit;
 use super::transport::Transport;
 use super::update::{Beginning, Encode, Update, ViewSample};
 use cgmath::MetricSpace;
+use glam::Vec3A;
 use rayon::prelude::*;
 
 /// At the usual zoom, surfels and tiles are at least this many of their own sizes from the eye.
@@ -48,6 +50,11 @@ const MOST_RAYS_A_STEP: u32 = 1_000_000;
 /// On a walk, looks at a pose end once one finds fewer than this many new tiles.
 const FEW_NEW_TILES: usize = 16;
 const MOST_MOVERS: usize = 128;
+/// This many looks of a traced picture follow their rays through reflections.
+const MIRRORED_LOOKS: u32 = 4;
+/// Pixels are not traced below this pace, or among more lamps than this, where each would take too long.
+const SLOWEST_TRACED: f32 = 0.2;
+const MOST_TRACED_LAMPS: usize = 256;
 /// One hit in this many is used to meter the exposure.
 const METER_STRIDE: usize = 37;
 
@@ -191,8 +198,11 @@ impl IrradianceCache {
         for number in looks {
             let known = self.tiles.count();
             self.take_in(gaze.look(&self.transport.tracer, number + self.now, self.pace), true);
+            if gaze.is_traced && number < MIRRORED_LOOKS && self.is_shiny() {
+                self.take_in_mirrored(&gaze.ways(number, self.pace));
+            }
             self.pose.looks += 1;
-            if self.now > 1 && self.tiles.count() - known < FEW_NEW_TILES {
+            if self.now > 1 && !gaze.is_traced && self.tiles.count() - known < FEW_NEW_TILES {
                 self.pose.looks = gaze.looks();
                 break;
             }
@@ -240,6 +250,47 @@ impl IrradianceCache {
         }
     }
 
+    /// Gives surfels to what the eye sees only in reflections, which needs no tiles.
+    fn take_in_mirrored(&mut self, ways: &[Vec3A]) {
+        let (tracer, eye) = (&self.transport.tracer, self.surfels.grid.eye);
+        let hits =
+            ways.par_chunks(1024).flat_map_iter(|ways| pixels::mirrored_hits(tracer, eye, ways));
+        let found = hits
+            .map(|(spot, is_strong)| (spot, is_strong, self.surfels.find_to_show(tracer, &spot)));
+        let found: Vec<_> = found.collect();
+        let missing = found.iter().filter(|(.., surfel)| surfel.is_none());
+        let requests = Vec::from_iter(missing.map(|&(spot, ..)| Request { spot, bounce_depth: 0 }));
+        let mut granted = self.surfels.grant(&self.transport, &requests).into_iter();
+        for (_, is_strong, surfel) in found {
+            if let Some(id) = surfel.or_else(|| granted.next().flatten()) {
+                self.surfels.want(id, self.now, if is_strong { self.now } else { 0 }, 0);
+            }
+        }
+    }
+
+    fn is_shiny(&self) -> bool {
+        let materials = &self.setup.scene.world.materials;
+        self.pace > 0.0 && materials.iter().any(|material| material.look.is_glossy())
+    }
+
+    fn final_gather(&self) -> FinalGather<'_> {
+        let (transport, surfels, metered) = (&self.transport, &self.surfels, &self.pose.metered);
+        let all: Rgb =
+            metered.iter().map(|&(id, _)| Rgb::from_vec4(surfels.get(id).irradiance)).sum();
+        FinalGather { transport, surfels, usual: all / metered.len().max(1) as f32 }
+    }
+
+    /// Traces each pixel of a view whose light has been published, unless that would take too long.
+    pub fn trace_pixels<T: Copy + Default + Send>(
+        &self,
+        viewer: &Viewer,
+        encode: impl Fn(Rgb, f32) -> T + Sync,
+    ) -> Option<TracedPixels<T>> {
+        let is_quick =
+            self.pace >= SLOWEST_TRACED && self.transport.lamps.len() <= MOST_TRACED_LAMPS;
+        is_quick.then(|| pixels::trace(&self.final_gather(), viewer, encode))
+    }
+
     fn refine(&mut self, budget: u32, is_interrupted: &(dyn Fn() -> bool + Sync)) {
         let is_blank = |surfels: &Surfels, id: u32| surfels.get(id).tally.rays == 0;
         let budget = if self.bounces() < MOST_BOUNCES { budget } else { 0 };
@@ -271,6 +322,7 @@ impl IrradianceCache {
 
     pub fn publish<T: Default + Send>(&mut self, encode: impl Encode<T>) -> Update<T> {
         denoise::denoise(&mut self.surfels, self.now);
+        let is_first = !std::mem::replace(&mut self.has_published, true);
         let (transport, surfels) = (&self.transport, &self.surfels);
         let (sky, geometry) = (transport.sky, &transport.tracer.geometry);
         let sample = |&(id, surface): &(u32, Surface)| {
@@ -287,16 +339,12 @@ impl IrradianceCache {
             }
         };
         let in_view: Vec<ViewSample> = self.pose.metered.iter().map(sample).collect();
-        let indirect: Rgb = in_view.iter().map(|sample| sample.light.indirect).sum();
-        let gather =
-            FinalGather { transport, surfels, usual: indirect / in_view.len().max(1) as f32 };
-        let is_shiny = self.pace > 0.0
-            && geometry.scene.world.materials.iter().any(|material| material.look.is_glossy());
+        let (gather, is_shiny) = (self.final_gather(), self.is_shiny());
         let beginning =
             || Beginning { setup: self.setup.clone(), sky, ground: geometry.ground.clone() };
         let most_movers = (MOST_MOVERS as f32 * self.pace) as usize;
         Update {
-            beginning: (!std::mem::replace(&mut self.has_published, true)).then(beginning),
+            beginning: is_first.then(beginning),
             movers: gather.movers(&self.movers, self.gaze.pose.eye, most_movers),
             in_view,
             surroundings: is_shiny.then(|| EnvironmentMap::samples(surfels.grid.eye, &gather)),

@@ -75,7 +75,8 @@ pub fn compose(surfels: &Surfels, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<S
         }
         for &Lit { index, home, point, normal, sun, direct } in run {
             let [point, normal, direct] = [point, normal, direct].map(Vec3A::from);
-            let blended = blend(&around, point, normal).unwrap_or(surfels.get(home).shown.value);
+            let blended = blend(around.iter().copied(), point, normal)
+                .unwrap_or(surfels.get(home).shown.value);
             let (indirect, openness) = (Rgb::from_vec4(blended), blended.w);
             let light = SurfaceLight { indirect, direct, normal, sun, openness };
             grid[index as usize] = Some((light, home));
@@ -93,8 +94,17 @@ pub fn compose(surfels: &Surfels, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<S
     grid.into_iter().map(|texel| texel.unwrap_or_default().0).collect()
 }
 
+/// The indirect irradiance and the openness at a point that has no texel.
+pub fn indirect_at(surfels: &Surfels, home: u32, point: Vec3A, normal: Vec3A) -> Vec4 {
+    blend(surfels.around(home), point, normal).unwrap_or(surfels.get(home).shown.value)
+}
+
 #[inline]
-fn blend(around: &[&Surfel], point: Vec3A, normal: Vec3A) -> Option<Vec4> {
+fn blend<'a>(
+    around: impl Iterator<Item = &'a Surfel>,
+    point: Vec3A,
+    normal: Vec3A,
+) -> Option<Vec4> {
     let (mut sum, mut total) = (Vec4::ZERO, 0.0);
     for surfel in around {
         let offset = point - surfel.shape.anchor.point;

@@ -41,13 +41,22 @@ pub struct Gaze {
     shift: f32,
     size: [u32; 2],
     pub(super) is_all_round: bool,
+    /// Whether each pixel will be traced, so that what is mirrored needs light too.
+    pub is_traced: bool,
 }
 
 impl Gaze {
     /// Returns `None` for a parallel view, which is never in real light.
     pub fn of(view: &View) -> Option<Self> {
         let (half_height, (pose, shift)) = (view.half_height()? as f32, view.lens_shift());
-        Some(Self { pose, half_height, shift: shift as f32, size: view.size, is_all_round: false })
+        Some(Self {
+            pose,
+            half_height,
+            shift: shift as f32,
+            size: view.size,
+            is_all_round: false,
+            is_traced: false,
+        })
     }
 
     /// The gaze of a panorama from the same eye.
@@ -80,10 +89,25 @@ impl Gaze {
         if self.is_all_round {
             return on_sphere([x, y]);
         }
+        let [ahead, right, up] = self.axes();
+        (ahead + (right * (2.0 * x - 1.0) + up * (2.0 * y - 1.0)) * WIDENING).normalize()
+    }
+
+    /// At a depth of 1: the middle of the picture, and the steps from there to its right side and its top.
+    pub(super) fn axes(&self) -> [Vec3A; 3] {
         let [forward, right] = [self.pose.forward(), self.pose.right()].map(direction);
-        let aside =
-            right * (2.0 * x - 1.0) * self.aspect() + right.cross(forward) * (2.0 * y - 1.0);
-        (forward + aside * self.half_height * WIDENING + Vec3A::Y * self.shift).normalize()
+        let up = right.cross(forward) * self.half_height;
+        [forward + Vec3A::Y * self.shift, right * self.aspect() * self.half_height, up]
+    }
+
+    pub(super) fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// The same view, in at most this many pixels a side, each of which stands for a square of them.
+    pub fn within(self, largest: u32) -> Self {
+        let step = self.size[0].max(self.size[1]).div_ceil(largest);
+        Self { size: self.size.map(|side| side.div_ceil(step)), ..self }
     }
 
     fn aspect(&self) -> f32 {
@@ -91,15 +115,22 @@ impl Gaze {
     }
 
     pub(super) fn look(&self, tracer: &Tracer, number: u32, pace: f32) -> Vec<RayHit> {
+        let (eye, ways) = (tracer.geometry.space.local(self.pose.eye), self.ways(number, pace));
+        cast(tracer, ways.len() as u32, |index| (eye, ways[index as usize]))
+    }
+
+    /// The rays of one look.
+    pub(super) fn ways(&self, number: u32, pace: f32) -> Vec<Vec3A> {
         let views = if self.is_all_round { VIEWS_ALL_ROUND } else { 1.0 };
-        let (rays, eye) = (RAYS_A_LOOK * views * pace, tracer.geometry.space.local(self.pose.eye));
+        let rays = RAYS_A_LOOK * views * pace;
         let rows = (rays / self.aspect()).sqrt().min(rays).max(1.0) as u32;
         let columns = rays as u32 / rows;
-        cast(tracer, rows * columns, |index| {
+        let way = |index: u32| {
             let [x, y] = spread_in_square(number, fastrand::Rng::with_seed(index.into()).u64(..));
             let (column, row) = ((index % columns) as f32, (index / columns) as f32);
-            (eye, self.through([(column + x) / columns as f32, (row + y) / rows as f32]))
-        })
+            self.through([(column + x) / columns as f32, (row + y) / rows as f32])
+        };
+        (0..rows * columns).into_par_iter().with_min_len(4096).map(way).collect()
     }
 
     /// Whether a hit lies behind a door that is too far off to open or fade.

@@ -17,6 +17,9 @@
 //! sun (`shadows`). So shadows are as sharp as texels, and bounces as soft as surfels. What moves gets an
 //! ambient cube instead (`probes`), and what is glossy reflects an `environment_map`.
 //!
+//! **A still picture** can afford more. `pixels` traces the direct light and the reflections of each pixel,
+//! and only the bounced light then comes from the lightmap.
+//!
 //! An `Update` carries all of it to a renderer, which multiplies the sun's visibility by its colour and
 //! cosine, and adds ambient, fill, exposure and tone mapping. Irradiance is always divided by π, so radiance
 //! is albedo times irradiance. A value of 1 is about 2,146 lux, but the built-in sun gives only about 5,000,
@@ -37,6 +40,7 @@ mod ground;
 mod lamps;
 mod page_table;
 mod paint;
+mod pixels;
 mod probes;
 mod ray_scene;
 mod setup;
@@ -61,6 +65,7 @@ pub use eye_rays::Gaze;
 pub use ground::{GROUND, GROUND_COLOR};
 pub use page_table::{ATLAS, LARGEST_BLOCK, PAGE_TABLE, SUBTABLE_SIDE};
 pub use paint::in_triangle;
+pub use pixels::{TracedPixels, Viewer};
 pub use probes::{AmbientCube, RadianceSample, SIDES};
 pub use ray_scene::{RayScene, Receiver, Surface, Transmission};
 pub use setup::Setup;

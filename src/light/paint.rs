@@ -5,7 +5,7 @@ use super::space::spread_in_square;
 use crate::base::geometry::srgb_to_linear;
 use crate::scene::{Kind, Scene};
 use crate::world::{Look, Mesh, Texture, World, Wrap};
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use std::sync::LazyLock;
 
 static LINEAR: LazyLock<[f32; 256]> =
@@ -37,11 +37,18 @@ impl<'a> Paint<'a> {
             true => Vec4::ONE,
             false => self.mix(at, |corner| Vec4::from(self.mesh.color(corner))),
         };
-        Vec4::from(self.look.color) * tint * self.texel(self.look.texture, at)
+        Vec4::from(self.look.real_color()) * tint * self.texel(self.look.texture, at)
     }
 
     pub fn glow(&self, at: Vec2) -> Rgb {
         Rgb::from(self.look.glow) * Rgb::from_vec4(self.texel(self.look.glow_map, at))
+    }
+
+    /// The roughness and the metal at a point.
+    pub fn finish(&self, at: Vec2) -> [f32; 2] {
+        let [_, rough, metal, _] =
+            self.bytes(self.look.finish_map, at).map(|it| f32::from(it) / 255.0);
+        [self.look.roughness * rough, self.look.metal * metal]
     }
 
     /// The mean colour and glow, from this many samples if they are textured.
@@ -62,8 +69,13 @@ impl<'a> Paint<'a> {
     }
 
     fn texel(&self, map: Option<Texture>, at: Vec2) -> Vec4 {
+        let [r, g, b, alpha] = self.bytes(map, at);
+        Vec3::from([r, g, b].map(|it| LINEAR[usize::from(it)])).extend(f32::from(alpha) / 255.0)
+    }
+
+    fn bytes(&self, map: Option<Texture>, at: Vec2) -> [u8; 4] {
         let Some(map) = map.filter(|map| !self.mesh.uvs[map.uv_set].is_empty()) else {
-            return Vec4::ONE;
+            return [u8::MAX; 4];
         };
         let place = self
             .mix(at, |corner| Vec2::from(self.mesh.uv(map.uv_set, corner)).extend(0.0).extend(0.0));
@@ -79,9 +91,6 @@ impl<'a> Paint<'a> {
         };
         let (x, y) =
             (index(s, map.wrap[0], pixels.width()), index(1.0 - t, map.wrap[1], pixels.height()));
-        pixels.get_pixel_checked(x, y).map_or(Vec4::ONE, |pixel| {
-            let [r, g, b] = [0, 1, 2].map(|channel| LINEAR[usize::from(pixel[channel])]);
-            Vec4::new(r, g, b, f32::from(pixel[3]) / 255.0)
-        })
+        pixels.get_pixel_checked(x, y).map_or([u8::MAX; 4], |pixel| pixel.0)
     }
 }

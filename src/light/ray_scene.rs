@@ -97,6 +97,7 @@ pub struct Surface {
     pub is_mirrored: bool,
     pub is_two_sided: bool,
     pub is_unlit: bool,
+    pub is_glossy: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -166,6 +167,16 @@ impl RayScene {
         )
     }
 
+    /// The colour that one point of a surface is drawn in.
+    pub fn drawn_color(&self, surface: &Surface, at: Vec2) -> Rgb {
+        match surface.instance {
+            GROUND => GROUND_COLOR.into(),
+            instance => {
+                Rgb::from_vec4(Paint::of(&self.scene, instance, surface.triangle).color(at))
+            }
+        }
+    }
+
     pub fn is_mirrored(&self, instance: u32) -> bool {
         instance != GROUND && self.scene.instance(instance).at_rest.mirrors()
     }
@@ -215,6 +226,7 @@ impl RayScene {
             is_mirrored: self.is_mirrored(instance),
             is_two_sided: false,
             is_unlit: false,
+            is_glossy: false,
         };
         if instance == GROUND {
             return Some((facet, ground));
@@ -241,6 +253,7 @@ impl RayScene {
             glows: paint.look.glow != [0.0; 3],
             is_two_sided: paint.look.two_sided,
             is_unlit: paint.look.unlit,
+            is_glossy: paint.look.is_glossy() && !paint.look.unlit,
             ..ground
         };
         (scene.is_shown(face) && !paint.look.is_backdrop).then_some((facet, surface))

@@ -1,10 +1,10 @@
-//! Shadow rays from each texel of a lightmap tile to the sun and the lamps.
+//! Shadow rays from each texel of a lightmap tile, or each pixel of a block, to the sun and the lamps.
 
 use super::color::{Rgb, luminance};
 use super::lamps::Lamp;
 use super::space::spread_in_square;
 use super::texels::{Sample, neighbours};
-use super::tracer::Tracer;
+use super::tracer::{Blocker, Tracer};
 use super::transport::Transport;
 use glam::{UVec2, Vec3A};
 
@@ -14,16 +14,21 @@ const SHARP_LAMPS: usize = 6;
 const EDGE_RAYS: u32 = 12;
 const EDGE_RADIUS: f32 = 0.95;
 /// Texels whose visibility differs by this much are at a shadow's edge.
-const EDGE: f32 = 0.1;
+pub const EDGE: f32 = 0.1;
 /// A shade shows this many times the light of its lamp.
 const SHADE_GLOW: f32 = 8.0;
 
-/// For each sample, the visibility of the main sun, and all other direct irradiance.
-pub fn on_tile(transport: &Transport, samples: &[Sample], size: UVec2) -> Vec<(f32, Rgb)> {
+/// For each sample of a grid, the visibility of the main sun, and all other direct irradiance.
+pub fn direct(
+    transport: &Transport,
+    samples: &[Sample],
+    size: UVec2,
+    sun_shadows: impl Fn(&Tracer, &Lamp, &[Sample], UVec2) -> Vec<Rgb>,
+) -> Vec<(f32, Rgb)> {
     let mut lit = vec![(0.0, Rgb::ZERO); samples.len()];
     let facing = |lamp: &Lamp, at: &Sample| lamp.beam(at.spot.point).on(at.smooth_normal);
     if let Some(sun) = transport.sun() {
-        let seen = shadows(&transport.tracer, &sun, samples, size);
+        let seen = sun_shadows(&transport.tracer, &sun, samples, size);
         for ((lit, sample), seen) in lit.iter_mut().zip(samples).zip(seen) {
             // The sun's visibility has no colour, so the tint that glass gives it is stored with the lamps.
             *lit = (seen.min_element(), facing(&sun, sample) * (seen - seen.min_element()));
@@ -52,7 +57,10 @@ fn all_shadows<'a>(
 ) -> impl Iterator<Item = Vec<Rgb>> + 'a {
     let homes = move || samples.chunk_by(|a, b| a.home == b.home);
     let roughly = |lamp: &&Lamp| {
-        homes().map(|run| visibility(tracer, lamp, &run[run.len() / 2], Vec3A::ZERO)).collect()
+        let blocker = &mut Blocker::default();
+        homes()
+            .map(|run| visibility(tracer, lamp, &run[run.len() / 2], Vec3A::ZERO, blocker))
+            .collect()
     };
     let ranked_lamps = if lamps.len() > SHARP_LAMPS { lamps } else { &[] };
     let rough: Vec<Vec<Rgb>> = ranked_lamps.iter().map(roughly).collect();
@@ -67,27 +75,35 @@ fn all_shadows<'a>(
     ranked.truncate(SHARP_LAMPS);
     lamps.iter().enumerate().map(move |(index, lamp)| {
         match rough.get(index).filter(|_| ranked.iter().all(|sharp| sharp.1 != index)) {
-            None => shadows(tracer, lamp, samples, size),
+            None => hard(tracer, lamp, samples, size),
             Some(rough) if rough.iter().all(|&seen| seen == Rgb::ZERO) => Vec::new(),
             Some(rough) => homes().zip(rough).flat_map(|(run, &it)| vec![it; run.len()]).collect(),
         }
     })
 }
 
-fn visibility(tracer: &Tracer, lamp: &Lamp, sample: &Sample, offset: Vec3A) -> Rgb {
+#[inline]
+pub fn visibility(
+    tracer: &Tracer,
+    lamp: &Lamp,
+    sample: &Sample,
+    offset: Vec3A,
+    blocker: &mut Blocker,
+) -> Rgb {
     let from = sample.spot.point + sample.bulge + offset;
     let beam = lamp.beam(from);
     let cosine = sample.smooth_normal.dot(beam.toward).max(sample.spot.normal.dot(beam.toward));
     match beam.light != Rgb::ZERO && cosine > 0.0 {
-        true => tracer.transmittance(from, beam.toward, beam.distance),
+        true => tracer.transmittance_past(blocker, from, beam.toward, beam.distance),
         false => Rgb::ZERO,
     }
 }
 
 /// The visibility of a lamp from each sample, supersampled at the edges of shadows.
-fn shadows(tracer: &Tracer, lamp: &Lamp, samples: &[Sample], size: UVec2) -> Vec<Rgb> {
+pub fn hard(tracer: &Tracer, lamp: &Lamp, samples: &[Sample], size: UVec2) -> Vec<Rgb> {
+    let blocker = &mut Blocker::default();
     let mut seen: Vec<_> =
-        samples.iter().map(|at| visibility(tracer, lamp, at, Vec3A::ZERO)).collect();
+        samples.iter().map(|at| visibility(tracer, lamp, at, Vec3A::ZERO, blocker)).collect();
     if seen.iter().all(|other| other.abs_diff_eq(seen[0], EDGE)) {
         return seen;
     }
@@ -106,7 +122,7 @@ fn shadows(tracer: &Tracer, lamp: &Lamp, samples: &[Sample], size: UVec2) -> Vec
         let point = sample.spot.point;
         let open = offsets.filter(|&offset| tracer.is_clear(point, point + offset));
         let (sum, count) = open.fold((*seen, 1.0), |(sum, count), offset| {
-            (sum + visibility(tracer, lamp, sample, offset), count + 1.0)
+            (sum + visibility(tracer, lamp, sample, offset, blocker), count + 1.0)
         });
         *seen = sum / count;
     }

@@ -70,6 +70,7 @@ pub fn samples(
     let place = |(nearest, index): (&Nearest, u32)| {
         let &(distance, triangle, weights) = nearest.as_ref()?;
         let mut sample = triangles[triangle].sample(index, weights, distance > 0.0, frame.spacing);
+        sample.steps = steps_in_plane(sample.spot.normal, chart.axis).map(|it| it * frame.spacing);
         if distance > 0.0 && is_broad {
             sample.spot = carried_on(tracer, chart, frame, &sample).unwrap_or(sample.spot);
         }
@@ -106,27 +107,31 @@ fn carried_on(
     tracer.is_clear(point, beyond).then_some(SurfacePoint { point: beyond, normal })
 }
 
-struct Triangle {
+/// One side of a triangle.
+pub struct Triangle {
     facet: Facet,
     normal: Vec3A,
     /// The vertex normals, turned to the side that is lit, unless the triangle is flat.
     corner_normals: Option<[Vec3A; 3]>,
-    steps: [Vec3A; 2],
     shade: Option<Vec3>,
 }
 
 impl Triangle {
-    fn new(geometry: &RayScene, id: (u32, u32), facet: Facet, axis: usize, at: &TexelGrid) -> Self {
-        let side = if at.is_front == geometry.is_mirrored(id.0) { -1.0 } else { 1.0 };
+    pub fn new(geometry: &RayScene, id: (u32, u32), is_front: bool) -> Self {
+        Self::of(geometry, id, Facet::new(geometry.corners(id.0, id.1)), is_front)
+    }
+
+    fn of(geometry: &RayScene, id: (u32, u32), facet: Facet, is_front: bool) -> Self {
+        let side = if is_front == geometry.is_mirrored(id.0) { -1.0 } else { 1.0 };
         let normal = facet.area_normal().normalize() * side;
         let on_side = |own: Vec3A| own * own.dot(normal).signum();
         let own = geometry.normals(id.0, id.1).map(|normals| normals.map(on_side));
         let corner_normals = own.filter(|own| own.iter().any(|own| own.dot(normal) < 0.9999));
-        let steps = steps_in_plane(normal, axis).map(|step| step * at.spacing);
-        Self { facet, normal, corner_normals, steps, shade: geometry.shades.get(&id).copied() }
+        Self { facet, normal, corner_normals, shade: geometry.shades.get(&id).copied() }
     }
 
-    fn sample(&self, index: u32, weights: Vec2, is_at_edge: bool, spacing: f32) -> Sample {
+    /// It has no steps and no home yet. The bulge is at most `spacing`.
+    pub fn sample(&self, index: u32, weights: Vec2, is_at_edge: bool, spacing: f32) -> Sample {
         let (mut point, normal) = (self.facet.at(weights), self.normal);
         let ray_offset = self.facet.ray_offset_at(point);
         if is_at_edge {
@@ -144,7 +149,15 @@ impl Triangle {
             bulge = (0..3).map(rise).sum::<Vec3A>().clamp_length_max(spacing);
         }
         let spot = SurfacePoint { point: point + normal * ray_offset, normal };
-        Sample { index, spot, smooth_normal, bulge, steps: self.steps, home: 0, shade: self.shade }
+        Sample {
+            index,
+            spot,
+            smooth_normal,
+            bulge,
+            steps: [Vec3A::ZERO; 2],
+            home: 0,
+            shade: self.shade,
+        }
     }
 
     /// The direction away from the edges that a point is on.
@@ -182,7 +195,7 @@ fn rasterize(scene: &RayScene, chart: &Chart, frame: &TexelGrid) -> (Vec<Triangl
                 *slot = Some((distance, triangles.len(), weights));
             }
         }
-        triangles.push(Triangle::new(scene, id, Facet::new(corners), chart.axis, frame));
+        triangles.push(Triangle::of(scene, id, Facet::new(corners), frame.is_front));
     }
     (triangles, nearest)
 }

@@ -205,7 +205,7 @@ impl LightmapTiles {
             tile.sightings.retain(|(_, id)| is_current(id));
             let (chart, tracer) = (self.chart_and_page(&tile.key).0, &transport.tracer);
             let samples = texels::samples(tracer, all, chart, &tile.frame, &tile.sightings);
-            let direct = shadows::on_tile(transport, &samples, tile.frame.size);
+            let direct = shadows::direct(transport, &samples, tile.frame.size, shadows::hard);
             tile.lit = samples.iter().zip(direct).map(Lit::new).collect();
             let sighted = tile.sightings.iter().map(|sighting| sighting.1);
             tile.homes = samples.iter().map(|sample| sample.home).chain(sighted).collect();

@@ -66,6 +66,10 @@ impl RayHit {
     }
 }
 
+/// The triangle that stopped the last shadow ray, which will probably stop the next one too.
+#[derive(Default)]
+pub struct Blocker(Option<Facet>);
+
 pub struct Tracer {
     pub geometry: Arc<RayScene>,
     /// The primitives are in the order of the BVH's leaves.
@@ -178,7 +182,7 @@ impl Tracer {
 
     /// The transmittance of a surface at one point.
     #[inline]
-    fn passes(&self, surface: &Surface, at: Vec2) -> Rgb {
+    pub fn passes(&self, surface: &Surface, at: Vec2) -> Rgb {
         match surface.transmission {
             Opaque | Door => Rgb::ZERO,
             Shade => Rgb::ONE,
@@ -225,15 +229,36 @@ impl Tracer {
     }
 
     pub fn transmittance(&self, from: Vec3A, way: Vec3A, reach: f32) -> Rgb {
+        self.transmittance_past(&mut Blocker::default(), from, way, reach)
+    }
+
+    #[inline]
+    pub fn transmittance_past(
+        &self,
+        blocker: &mut Blocker,
+        from: Vec3A,
+        way: Vec3A,
+        reach: f32,
+    ) -> Rgb {
+        blocker.0.take_if(|facet| !is_within(cross(facet, from, way), 0.0, reach));
+        if blocker.0.is_some() {
+            return Rgb::ZERO;
+        }
         // A ray along the edge between two triangles of a pane meets both.
         let (mut left, mut last) = (Rgb::ONE, STOP);
-        self.trace(from, way, reach, |_, surface, Crossing { distance, weights }| {
+        self.trace(from, way, reach, |facet, surface, Crossing { distance, weights }| {
             if surface.transmission != Glass
                 || (distance - std::mem::replace(&mut last, distance)).abs() > GROWTH
             {
                 left *= self.passes(surface, weights);
             }
-            if left == Rgb::ZERO { STOP } else { f32::INFINITY }
+            if left != Rgb::ZERO {
+                return f32::INFINITY;
+            }
+            let is_whole = facet.corners().iter().all(|corner| corner.y <= self.geometry.top);
+            blocker.0 =
+                (is_whole && matches!(surface.transmission, Opaque | Door)).then_some(*facet);
+            STOP
         });
         left
     }
@@ -285,6 +310,37 @@ impl Tracer {
         });
         seen.truncate(MOST_SEEN_A_RAY);
         seen
+    }
+
+    /// The solid surface that is drawn along a ray, and the nearest glass before it.
+    pub fn drawn_hits(
+        &self,
+        from: Vec3A,
+        way: Vec3A,
+        is_there: impl Fn(&Surface) -> bool,
+    ) -> [Option<RayHit>; 2] {
+        let (mut nearest, mut reach) = ([None::<(Facet, Surface, Crossing)>; 2], f32::INFINITY);
+        self.trace(from, way, reach, |facet, surface, crossing| {
+            let is_glass = surface.transmission == Glass;
+            let is_drawn =
+                surface.is_two_sided || (facet.area_normal().dot(way) < 0.0) != surface.is_mirrored;
+            let is_hole =
+                || surface.transmission == Cutout && !self.stops(surface, crossing.weights);
+            let slot = &mut nearest[usize::from(is_glass)];
+            if is_drawn
+                && slot.is_none_or(|it| crossing.distance < it.2.distance)
+                && !is_hole()
+                && is_there(surface)
+            {
+                *slot = Some((*facet, *surface, crossing));
+                reach = if is_glass { reach } else { crossing.distance };
+            }
+            reach
+        });
+        nearest.map(|found| {
+            let (facet, surface, crossing) = found.filter(|it| it.2.distance <= reach)?;
+            Some(RayHit::new(&facet, surface, crossing, way))
+        })
     }
 
     /// The nearest surface of any kind but glass.

@@ -21,8 +21,8 @@ const USUAL_SHADE: f32 = 0.85;
 pub struct Upload {
     pub update: Update<[Texel; 2]>,
     pub blocks: Vec<Block<Texel>>,
-    /// The direct light of lamps alone, if there is an occlusion map, which must not dim it.
-    pub direct_blocks: Vec<Block<Texel>>,
+    /// The same without the direct light of lamps, which an occlusion map must not dim, and a traced pixel has its own of.
+    pub indirect_blocks: Vec<Block<Texel>>,
     /// The light of receivers that have no charts, or are too far off to show them.
     pub averages: Vec<(Receiver, AmbientCube)>,
     /// The light that is typical of the view, for whatever has nothing better.
@@ -33,13 +33,16 @@ pub struct Upload {
 }
 
 impl Upload {
-    pub fn new(cache: &mut IrradianceCache, setup: &Setup, adapts: bool) -> Self {
+    pub fn new(cache: &mut IrradianceCache, setup: &Setup, adapts: bool, is_traced: bool) -> Self {
         let (fill, world) = (Fill::new(Sky::of(setup), adapts), &setup.scene.world);
-        let splits_direct = fill.sky.lamps(&setup.scene, false).next().is_some()
-            && world.materials.iter().any(|material| material.look.occlusion_map.is_some());
-        let direct = |light| if splits_direct { encode(light, 0.0) } else { Texel::default() };
+        let is_split = is_traced
+            || fill.sky.lamps(&setup.scene, false).next().is_some()
+                && world.materials.iter().any(|material| material.look.occlusion_map.is_some());
+        let texel = |all: Rgb, direct: Rgb, sun: f32| {
+            [encode(all, sun), if is_split { encode(all - direct, sun) } else { Texel::default() }]
+        };
         let mut update =
-            cache.publish(|it: &SurfaceLight| [encode(fill.shown(it), it.sun), direct(it.direct)]);
+            cache.publish(|it: &SurfaceLight| texel(fill.shown(it), it.direct, it.sun));
         for (_, cube) in &mut update.movers {
             cube.sides = std::array::from_fn(|at| fill.added_to(cube.sides[at], 1.0, SIDES[at]));
         }
@@ -54,15 +57,14 @@ impl Upload {
         let (mut all, mut averages) = (Vec::new(), Vec::new());
         for own in std::mem::take(&mut update.samples) {
             let cube = if own.lights.is_empty() { around } else { fill.typical(own.lights.iter()) };
-            let texels =
-                vec![[encode(cube.mean(), cube.sun), direct(cube.mean() * direct_share(&cube))]];
+            let texels = vec![texel(cube.mean(), cube.mean() * direct_share(&cube), cube.sun)];
             all.extend(own.texel.map(|corner| Block { corner, width: 1, texels, replaces: None }));
             averages.push((own.receiver, cube));
         }
         all.append(&mut update.blocks);
-        let direct_blocks = all.iter().filter(|_| splits_direct).map(|it| layer(it, 1)).collect();
+        let indirect_blocks = all.iter().filter(|_| is_split).map(|it| layer(it, 1)).collect();
         let blocks = all.into_iter().map(|block| layer(&block, 0)).collect();
-        Self { update, blocks, direct_blocks, averages, around, brightness, environment_map }
+        Self { update, blocks, indirect_blocks, averages, around, brightness, environment_map }
     }
 }
 
@@ -109,7 +111,7 @@ impl Fill {
 
     /// All that is drawn but the main sun. Without relief, the walls of a pale room would merge.
     #[inline]
-    fn shown(
+    pub fn shown(
         &self,
         &SurfaceLight { indirect, direct, normal, openness, .. }: &SurfaceLight,
     ) -> Rgb {

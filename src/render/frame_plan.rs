@@ -140,7 +140,7 @@ impl FramePlan {
     }
 }
 
-fn fading_doors(shot: Shot) -> BTreeMap<u32, f32> {
+pub(super) fn fading_doors(shot: Shot) -> BTreeMap<u32, f32> {
     let mut doors = shot.scene.fading_doors(shot.view.pose.eye);
     if shot.is_still {
         doors.retain(|_, opacity| std::mem::take(opacity) < OPEN_DOOR);

@@ -31,6 +31,8 @@ pub struct Lens {
     pub eye: Vec3,
     pub to_clip: Mat4,
     pub size: [u32; 2],
+    /// A scale and an offset, from a place in the tile in pixels to one in the whole picture from 0 to 1.
+    pub to_picture: [f32; 4],
     pub depth_path: DepthPath,
     /// The distance to the near plane, or `None` for a parallel view.
     pub near: Option<f64>,
@@ -79,6 +81,7 @@ impl Lens {
             eye,
             to_clip: tile.crop(view.size) * projection * pose.orientation(),
             size: tile.size,
+            to_picture: tile.to_picture(view.size),
             depth_path,
             near,
             corner_per_depth,

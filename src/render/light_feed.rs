@@ -7,6 +7,7 @@ use super::light_thread::{Background, Follower, Order};
 use super::lightmap::Lightmap;
 use super::real::RealLight;
 use super::shot::Shot;
+use super::traced::Traced;
 use crate::base::camera::EYE_CLEARANCE;
 use crate::base::diagnostic::Result;
 use crate::light::{Gaze, Setup};
@@ -22,11 +23,12 @@ use std::time::Instant;
 const LONGEST_FRAME: f32 = 0.1;
 
 /// The light that a shot needs, or `None` if it is not in real light.
-pub fn wanted(Shot { scene, view, style, is_panoramic, .. }: Shot) -> Option<Order> {
+pub fn wanted(Shot { scene, view, style, is_panoramic, is_still, .. }: Shot) -> Option<Order> {
     let is_real =
         style.shading == Shading::Shaded && style.light_in(&scene.world) == LightKind::Real;
     let gaze = Gaze::of(view).filter(|_| is_real)?;
-    let gaze = if is_panoramic { gaze.all_round() } else { gaze };
+    let mut gaze = if is_panoramic { gaze.all_round() } else { gaze };
+    gaze.is_traced = is_still;
     let eye_height = view.clearance / EYE_CLEARANCE;
     let setup = Setup {
         scene: scene.clone(),
@@ -41,6 +43,7 @@ pub fn wanted(Shot { scene, view, style, is_panoramic, .. }: Shot) -> Option<Ord
 pub struct Settled {
     follower: Follower,
     map: Option<Lightmap>,
+    traced: Option<Traced>,
     eye: EyeAdaptation,
     /// The walk's time at the last frame.
     seconds: f64,
@@ -56,8 +59,12 @@ impl Settled {
         let Some(order) = wanted(shot) else { return Ok(None) };
         let cache = self.follower.cache_for(&order);
         if cache.settle(progress) {
-            let upload = Upload::new(cache, &order.setup, order.adapts);
+            let upload = Upload::new(cache, &order.setup, order.adapts, shot.is_still);
             self.map = Lightmap::updated(self.map.take(), context, upload)?;
+        }
+        self.traced = None;
+        if shot.is_still {
+            self.traced = Traced::new(context, cache, &order, shot)?;
         }
         let now = shot.scene.state.seconds;
         let elapsed = (now - std::mem::replace(&mut self.seconds, now)).abs() as f32;
@@ -66,6 +73,7 @@ impl Settled {
             let seconds = if shot.is_panoramic { f32::INFINITY } else { elapsed };
             self.eye.adapt(&map.around, map.brightness, &map.beginning.sky, seconds);
             RealLight::new(map, &self.eye, shot.scene, &shot.style.render)
+                .with(self.traced.as_ref())
         }))
     }
 }

@@ -112,7 +112,7 @@ fn work(
         let mut step = || {
             let cache = follower.cache_for(&order);
             cache.step(effort, &|| steps > 0 && latest.load(Ordering::Relaxed) != number);
-            Upload::new(cache, &order.setup, order.adapts)
+            Upload::new(cache, &order.setup, order.adapts, false)
         };
         let began = Instant::now();
         let upload = if is_moving { half.install(step) } else { step() };

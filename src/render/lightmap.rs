@@ -19,8 +19,8 @@ const FLOATS: UncompressedFloatFormat = UncompressedFloatFormat::F32F32F32F32;
 
 pub struct Lightmap {
     pub atlas: Atlas,
-    /// See `Upload::direct_blocks`.
-    pub direct_atlas: Option<Atlas>,
+    /// See `Upload::indirect_blocks`.
+    pub indirect_atlas: Option<Atlas>,
     pub page_table: Texture2d,
     pub beginning: Beginning,
     pub charts: FxHashMap<Receiver, Arc<Charts>>,
@@ -48,7 +48,8 @@ impl Lightmap {
         context: &Rc<Context>,
         upload: Upload,
     ) -> Result<Option<Self>> {
-        let Upload { mut update, blocks, direct_blocks, averages, around, brightness, .. } = upload;
+        let Upload { mut update, blocks, indirect_blocks, averages, around, brightness, .. } =
+            upload;
         let (mut map, fades) = match (update.beginning.take(), last) {
             (None, None) => return Ok(None),
             (None, Some(last)) => (last, true),
@@ -71,9 +72,9 @@ impl Lightmap {
         let entries: &[f32] = bytemuck::cast_slice(&entries);
         write_rows(&map.page_table, first_row, entries, ClientFormat::F32F32F32F32);
         blocks.into_iter().for_each(|block| map.atlas.add(block, fades));
-        for block in direct_blocks {
-            let atlas = map.direct_atlas.take().map_or_else(|| Atlas::new(context, None), Ok)?;
-            map.direct_atlas.insert(atlas).add(block, fades);
+        for block in indirect_blocks {
+            let atlas = map.indirect_atlas.take().map_or_else(|| Atlas::new(context, None), Ok)?;
+            map.indirect_atlas.insert(atlas).add(block, fades);
         }
         Ok(Some(map))
     }
@@ -83,7 +84,7 @@ impl Lightmap {
         let (atlas, page_table) = last.map(|last| (last.atlas, last.page_table)).unzip();
         Ok(Self {
             atlas: Atlas::new(context, atlas)?,
-            direct_atlas: None,
+            indirect_atlas: None,
             page_table: page_table
                 .map_or_else(|| empty_texture(context, FLOATS, PAGE_TABLE), Ok)?,
             beginning,
@@ -110,7 +111,7 @@ impl Lightmap {
     /// Moves every fade on, and brings OpenGL up to date.
     pub fn advance(&mut self, seconds: f32) {
         self.atlas.advance(seconds);
-        self.direct_atlas.iter_mut().for_each(|atlas| atlas.advance(seconds));
+        self.indirect_atlas.iter_mut().for_each(|atlas| atlas.advance(seconds));
         self.environment_map
             .iter_mut()
             .filter(|map| map.seconds_left > 0.0)

@@ -41,6 +41,7 @@ mod shaders;
 mod shot;
 mod textures;
 mod tiles;
+mod traced;
 mod translucent;
 mod uniforms;
 mod variant;

@@ -164,6 +164,7 @@ impl<'a> Pass<'a> {
         for (name, &plane) in CLIP_PLANE_NAMES.into_iter().zip(&lens.clip_planes) {
             values.set(name, narrow(plane));
         }
+        values.set_if(variant.traced, "to_picture", lens.to_picture);
         values.set_if(variant.lit, "ambient", self.plan.lights.ambient);
         if variant.splat {
             let (PointSizes { least, most }, Bounds { min, max }) =

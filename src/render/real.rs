@@ -3,6 +3,7 @@
 use super::exposure::{EyeAdaptation, LOCAL_ADAPTATION};
 use super::fill::{Fill, direct_share};
 use super::lightmap::Lightmap;
+use super::traced::Traced;
 use super::uniforms::Values;
 use super::variant::{LightLookup, RealConditions, Variant};
 use crate::light::{AmbientCube, Charts, Receiver, Rgb};
@@ -20,6 +21,7 @@ pub struct RealLight<'a> {
     pub map: &'a Lightmap,
     /// This is false while the lightmap is still that of the world before a save.
     pub is_current: bool,
+    traced: Option<&'a Traced>,
     exposure: f32,
     balance: Rgb,
     pub adapts: bool,
@@ -32,16 +34,22 @@ impl<'a> RealLight<'a> {
         Self {
             map,
             is_current,
+            traced: None,
             exposure: (stops.w + settings.exposure as f32).exp2(),
             balance: Rgb::from_vec4(stops).exp2(),
             adapts: settings.adapt,
         }
     }
 
+    pub fn with(self, traced: Option<&'a Traced>) -> Self {
+        Self { traced, ..self }
+    }
+
     pub fn conditions(&self) -> RealConditions {
         let (sky, sees_sun) = (self.map.beginning.sky, self.map.around.sun > 0.0);
         let has_environment_map = self.map.environment_map.is_some();
-        RealConditions { sky, adapts: self.adapts, sees_sun, has_environment_map }
+        let traced = self.traced.map(|traced| traced.reflections.each_ref().map(Option::is_some));
+        RealConditions { sky, adapts: self.adapts, sees_sun, has_environment_map, traced }
     }
 
     pub fn charts(&self, receiver: Receiver) -> Option<(&'a Arc<Charts>, LightLookup)> {
@@ -96,7 +104,7 @@ impl<'a> RealLight<'a> {
             values.set("sun_way", sun.toward);
             values.set("sun_color", sun.color * self.balance);
         }
-        if variant.hazy || variant.fog {
+        if variant.hazy || variant.fog || variant.blended {
             self.add_sky_values(values);
         }
         if let Some(environment) = map.environment_map.as_ref().filter(|_| variant.glossy) {
@@ -105,13 +113,18 @@ impl<'a> RealLight<'a> {
             values.set("environment_along", [sides[0], sides[2], sides[4]]);
             values.set("environment_against", [sides[1], sides[3], sides[5]]);
         }
+        if let Some(traced) = self.traced.filter(|_| variant.traced) {
+            values.set("traced_nearness", sampled(&traced.nearness, Minify::Nearest));
+            values.set("traced_direct", sampled(&traced.direct, Minify::Nearest));
+            if let Some(reflection) = &traced.reflections[usize::from(variant.blended)] {
+                values.set("traced_reflection", sampled(reflection, Minify::Nearest));
+            }
+        }
+        let splits_light = variant.traced || variant.occlusion_map > 0;
         let cube = match lookup {
             LightLookup::Charts { .. } => {
-                if variant.occlusion_map > 0 {
-                    let direct = map.direct_atlas.as_ref().unwrap_or(&map.atlas);
-                    values.set("direct_atlas", sampled(&direct.texture, Minify::Linear));
-                    values.set("direct_share", f32::from(map.direct_atlas.is_some()));
-                }
+                let indirect = &map.indirect_atlas.as_ref().unwrap_or(&map.atlas).texture;
+                values.set_if(splits_light, "indirect_atlas", sampled(indirect, Minify::Linear));
                 values.set("atlas", sampled(&map.atlas.texture, Minify::Linear));
                 return values.set("page_table", sampled(&map.page_table, Minify::Nearest));
             }
@@ -121,7 +134,7 @@ impl<'a> RealLight<'a> {
         values.set("probe_along", [0, 2, 4].map(|side| cube.sides[side].to_array()));
         values.set("probe_against", [1, 3, 5].map(|side| cube.sides[side].to_array()));
         values.set("probe_sun", cube.sun);
-        values.set_if(variant.occlusion_map > 0, "direct_share", direct_share(&cube));
+        values.set_if(splits_light, "direct_share", direct_share(&cube).min(1.0));
     }
 }
 

@@ -44,6 +44,9 @@ impl Shader {
             "facing.glsl",
             "lamps.glsl",
             "sky.glsl",
+            "traced.glsl",
+            "stored.glsl",
+            "gloss.glsl",
             "real.glsl",
             "surface.frag"
         );

@@ -22,7 +22,7 @@ pub struct Shot<'a> {
     pub caps: &'a [[Vec3; 3]],
     /// False colours that lie on the floor.
     pub tints: &'a [Tint],
-    /// Whether it is a picture on its own, in which a door that is half faded would be a ghost.
+    /// Whether it is a picture on its own, which is worth a ray for each pixel, and in which a half-faded door would be a ghost.
     pub is_still: bool,
     /// Whether it is one side of a panorama, and so must be lit as the others are.
     pub is_panoramic: bool,

@@ -50,6 +50,13 @@ impl PictureTile {
             * Mat4::from_nonuniform_scale(zoom_x, zoom_y, 1.0)
     }
 
+    /// See `Lens::to_picture`.
+    pub fn to_picture(self, picture: [u32; 2]) -> [f32; 4] {
+        let [width, height] = picture.map(|side| side as f32);
+        let bottom = i64::from(picture[1]) - self.corner[1] - i64::from(self.size[1]);
+        [width.recip(), height.recip(), self.corner[0] as f32 / width, bottom as f32 / height]
+    }
+
     /// Copies what was drawn, less its margin, to its place.
     pub fn paste(&self, drawn: &image::RgbImage, picture: &mut image::RgbImage) {
         let [x, y] = self.margin;

@@ -80,6 +80,8 @@ pub struct RealConditions {
     /// Whether the sun reaches most of the view.
     pub sees_sun: bool,
     pub has_environment_map: bool,
+    /// If pixels were traced, whether what is solid has reflections, and whether glass has.
+    pub traced: Option<[bool; 2]>,
 }
 
 impl Conditions {
@@ -139,6 +141,9 @@ variant! {
     charted: bool,
     /// Some of its page table entries lead to subtables.
     deep: bool,
+    /// Rays were traced for each pixel, and some of them were mirrored.
+    traced: bool,
+    traced_reflections: bool,
     adapts: bool,
     sunlit: bool,
     moving_lamps: u8,
@@ -225,12 +230,17 @@ impl Variant {
         let faces = !charted || glossy || hazy || fog_is_sky || normal_map > 0 || moving_lamps > 0;
         let occlusion_map = set(look.occlusion_map.map(|(map, _)| map));
         let has_extras = glossy || glowing || hazy || vertex_colors;
+        let traced_reflections =
+            glossy && real.traced.is_some_and(|it| it[usize::from(simple.blended)]);
+        let traced = traced_reflections || real.traced.is_some() && !simple.blended;
         let is_plain = real.adapts && !has_extras && normal_map + occlusion_map + moving_lamps == 0;
         Self {
             real: true,
             linear: !is_plain,
             charted,
             deep,
+            traced,
+            traced_reflections,
             hazy,
             glossy,
             fog_is_sky,
@@ -239,7 +249,10 @@ impl Variant {
             smooth: has.normals && faces,
             adapts: real.adapts,
             sunlit: real.sky.sun.is_some()
-                && (instanced || real.sees_sun || !matches!(source, LightLookup::Around)),
+                && (instanced
+                    || traced && !simple.blended
+                    || real.sees_sun
+                    || !matches!(source, LightLookup::Around)),
             moving_lamps,
             still_lamps: if glossy { still_lamps } else { 0 },
             finish_map: if glossy { set(look.finish_map) } else { 0 },

@@ -50,6 +50,7 @@ mod sun;
 mod support;
 mod tables;
 mod tours;
+mod traced;
 mod transport;
 mod values;
 mod views;

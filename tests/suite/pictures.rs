@@ -354,7 +354,13 @@ mod frame_plan {
             sun: None,
             top: f64::INFINITY,
         });
-        let real = RealConditions { sky, adapts: true, sees_sun: true, has_environment_map: false };
+        let real = RealConditions {
+            sky,
+            adapts: true,
+            sees_sun: true,
+            has_environment_map: false,
+            traced: None,
+        };
         let real = (world.contains("DAYLIGHT") && shading == Shading::Shaded).then_some(real);
         let style = Style::new(&Settings::default(), shading, None);
         FramePlan::new(Shot::new(&scene, &view, &style), driver, real, haste)

@@ -36,7 +36,7 @@ use std::sync::Arc;
 use structure::Structure;
 
 /// In a building, what can be seen through is glass.
-const GLASS_ROUGHNESS: f32 = 0.05;
+const GLASS_ROUGHNESS: f32 = 0.02;
 
 /// Linear. It is the grey of a screed.
 const FLOOR_COLOR: [f32; 4] = [0.45, 0.44, 0.42, 1.0];

@@ -1,0 +1,61 @@
+// What a glossy surface mirrors: the highlights of lights, and its surroundings.
+#if GLOSSY
+// Roughness and metal.
+uniform vec2 finish;
+uniform sampler2D finish_image;
+in vec2 v_finish_uv;
+uniform sampler2D environment_map;
+// The luminance of the environment map's irradiance along each axis, and against it.
+uniform vec3 environment_along, environment_against;
+
+// The environment map's level at a roughness of 1, and the most that it is brightened.
+const float ENVIRONMENT_BLUR = 5.0;
+const float MOST_SCALED = 1.5;
+const float BACKLIGHT = 1.5;
+// On a surface less rough than this, a point light's highlight would be smaller than a pixel.
+const float SMOOTHEST = 0.06;
+// A rough metal mirrors some direct light from all round, so that it is never black. The share is the first
+// of these times the square of its roughness, up to the second.
+const float SCATTER = 2.0;
+const float MOST_SCATTER = 0.2;
+const float USUAL_ALBEDO = 0.55;
+
+float fifth_power(float x) {
+    return x * x * x * x * x;
+}
+
+// glTF's specular term (GGX, Smith and Schlick), times pi and the cosine to the light.
+vec3 highlight(vec3 n, vec3 v, vec3 l, vec3 f0, float roughness) {
+    vec3 h = normalize(v + l);
+    float a = max(roughness, SMOOTHEST) * max(roughness, SMOOTHEST);
+    float nl = max(dot(n, l), 0.0), nv = max(dot(n, v), 1e-3), nh = dot(n, h);
+    float spread = a / (nh * nh * (a * a - 1.0) + 1.0);
+    float seen = 0.5 * nl / mix(2.0 * nl * nv, nl + nv, a);
+    return mix(f0, vec3(1.0), fifth_power(1.0 - dot(v, h))) * (spread * spread * seen);
+}
+
+// See `light::environment_map` for the way that directions are folded into a square.
+vec3 around_the_eye(vec3 way, float level) {
+    way /= abs(way.x) + abs(way.y) + abs(way.z);
+    vec2 at = way.y >= 0.0 ? way.xz : (1.0 - abs(way.zx)) * (2.0 * step(0.0, way.xz) - 1.0);
+    return textureLod(environment_map, 0.5 + 0.5 * at, level).rgb;
+}
+
+// The luminance that falls on a surface at the eye.
+float shed_on(vec3 n) {
+    vec3 along = max(n, 0.0), against = n - along;
+    return dot(environment_along, along * along) + dot(environment_against, against * against);
+}
+
+// What is mirrored is what the eye has around it, as much brighter or darker as this place is.
+vec3 surroundings(vec3 n, vec3 v, vec3 light, float roughness) {
+#if BLENDED
+    // A large flat pane would show how coarse the picture is.
+    return vec3(shed_on(reflect(-v, n)));
+#endif
+    vec3 mirrored = balance * around_the_eye(reflect(-v, n), ENVIRONMENT_BLUR * roughness);
+    // Where the eye has little but lamps around it, there is nothing to mirror but the light itself.
+    float scale = luminance(light) / (shed_on(n) + 1e-9), used = min(scale, MOST_SCALED);
+    return mix(mirrored * used + light * (1.0 - used / max(scale, 1e-9)), light, roughness * roughness);
+}
+#endif
