@@ -2,7 +2,7 @@
 //! branches of the scene's own trees for the rest.
 
 use super::color::{Rgb, luminance};
-use super::ground::{self, GROUND, GROUND_COLOR};
+use super::ground::{self, GROUND, GROUND_ALBEDO, GROUND_COLOR};
 use super::paint::Paint;
 use super::space::{Space, direction, ray_offset_at};
 use crate::base::geometry::{Vec3, unit, widen};
@@ -220,7 +220,7 @@ impl RayScene {
             triangle,
             growth: (GROWTH / facet.span()).clamp(1e-6, 1e-2),
             glow: 0.0,
-            albedo: pack_albedo(GROUND_COLOR.into()),
+            albedo: pack_albedo(GROUND_ALBEDO.into()),
             transmission: Transmission::Opaque,
             glows: false,
             is_mirrored: self.is_mirrored(instance),

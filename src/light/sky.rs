@@ -4,7 +4,7 @@
 
 use super::color::{Rgb, luminance};
 use super::day::{Day, FULL_DAY, Gradient};
-use super::ground::GROUND_COLOR;
+use super::ground::{GROUND_ALBEDO, GROUND_COLOR};
 use super::setup::Setup;
 use crate::base::geometry::narrow;
 use crate::scene::Scene;
@@ -22,7 +22,7 @@ pub struct Sky {
     lighting: Gradient,
     pub shown: Gradient,
     /// The radiance below the horizon.
-    pub ground: Rgb,
+    ground: Rgb,
     pub sun: Option<Sun>,
     /// The world's `AMBIENT`, which no wall stops, and so is no part of light transport.
     pub ambient: Rgb,
@@ -72,7 +72,7 @@ impl Sky {
         };
         if sky.is_daylight {
             sky.ground =
-                Rgb::from(GROUND_COLOR) * (sky.on_level_ground() + sky.sunlight_on(Vec3A::Y));
+                Rgb::from(GROUND_ALBEDO) * (sky.on_level_ground() + sky.sunlight_on(Vec3A::Y));
         }
         sky
     }
@@ -97,6 +97,12 @@ impl Sky {
         self.lighting.on_level_ground()
     }
 
+    /// The radiance below the horizon, as the eye sees it.
+    pub fn shown_ground(&self) -> Rgb {
+        let tint = Rgb::from(GROUND_COLOR) / Rgb::from(GROUND_ALBEDO);
+        if self.is_daylight { self.ground * tint } else { self.ground }
+    }
+
     /// The light of the open air as a share of a full day's, up to 1. A world with no sky tells nothing of the
     /// time of day, and counts as 1.
     pub fn daytime(&self) -> f32 {
@@ -112,6 +118,10 @@ impl Sky {
     #[inline]
     pub(super) fn radiance(&self, way: Vec3A, is_shown: bool) -> Rgb {
         let gradient = if is_shown { &self.shown } else { &self.lighting };
-        if way.y < 0.0 { self.ground } else { gradient.at(way.y) }
+        match way.y < 0.0 {
+            true if is_shown => self.shown_ground(),
+            true => self.ground,
+            false => gradient.at(way.y),
+        }
     }
 }

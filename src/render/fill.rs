@@ -98,7 +98,7 @@ impl Fill {
     pub fn far_ground(&self) -> Rgb {
         let light = self.sky.on_level_ground() + self.sky.sunlight_on(Vec3A::Y);
         let added = self.added_to(light, 1.0, Vec3A::Y) - light - self.sky.ambient;
-        self.sky.ground + added * Rgb::from(GROUND_COLOR) * f32::from(self.sky.is_daylight)
+        self.sky.shown_ground() + added * Rgb::from(GROUND_COLOR) * f32::from(self.sky.is_daylight)
     }
 
     #[inline]

@@ -43,6 +43,7 @@ pub fn draw_sky(pass: &mut Pass) -> Result<()> {
     real.add_sky_values(&mut values);
     values.set("to_way", [to_way.x, to_way.y, to_way.z].map(narrow));
     values.set("sun_disc", sky.sun.filter(|_| sky.is_daylight).map_or(Rgb::ZERO, |sun| sun.color));
+    values.set("skyline", f32::from(sky.is_daylight));
     values.set("farthest", if pass.lens.depth_path == DepthPath::ZeroToOne { 0.0 } else { -1.0 });
     let [width, height] = pass.lens.size;
     let bottom =

@@ -8,7 +8,7 @@ const float KNEE = 0.72;
 
 // How much of the ground is lost in the horizon, at this height of a unit direction.
 float haze(float height) {
-    return 0.6 / (1.0 + height * (900.0 * height - 30.0));
+    return 0.16 / (1.0 + height * (900.0 * height - 30.0));
 }
 
 vec3 sky_toward(float height) {
