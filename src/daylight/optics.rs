@@ -86,7 +86,7 @@ impl Optics {
                 surface.instance,
                 scene.face(surface.instance, Kind::Triangles, surface.triangle),
             );
-        match paint.color(at).w {
+        match paint.own_color(at).w {
             _ if is_in_open_door => Matter::Nothing,
             alpha if alpha < NEARLY && paint.look.texture.is_some() => Matter::Nothing,
             alpha if alpha > 1.0 - NEARLY => Matter::Opaque,
@@ -149,7 +149,7 @@ impl Optics {
     }
 
     fn pane(&self, hit: &RayHit) -> Pane {
-        let own = || 1.0 - self.tracer.paint(&hit.surface).color(hit.weights).w;
+        let own = || 1.0 - self.tracer.paint(&hit.surface).own_color(hit.weights).w;
         Pane::passing(self.assumed.glass.fixed().unwrap_or_else(own))
     }
 
@@ -162,7 +162,7 @@ impl Optics {
             _ => self.assumed.walls,
         };
         let own = || {
-            Rgb::from_vec4(self.tracer.paint(&hit.surface).color(hit.weights))
+            Rgb::from_vec4(self.tracer.paint(&hit.surface).own_color(hit.weights))
                 .clamp(Rgb::ZERO, Rgb::ONE)
         };
         assumed.fixed().map_or_else(own, Rgb::splat)

@@ -31,13 +31,22 @@ impl<'a> Paint<'a> {
         Self { world, mesh, corners: mesh.triangles.corners[triangle as usize], look }
     }
 
-    /// The linear colour and the alpha at a point.
+    /// The linear colour and the alpha that real light draws at a point.
     pub fn color(&self, at: Vec2) -> Vec4 {
+        Vec4::from(self.look.real_color()) * self.pattern(at)
+    }
+
+    /// The same as the file has them.
+    pub fn own_color(&self, at: Vec2) -> Vec4 {
+        Vec4::from(self.look.color) * self.pattern(at)
+    }
+
+    fn pattern(&self, at: Vec2) -> Vec4 {
         let tint = match self.mesh.colors.is_empty() {
             true => Vec4::ONE,
             false => self.mix(at, |corner| Vec4::from(self.mesh.color(corner))),
         };
-        Vec4::from(self.look.real_color()) * tint * self.texel(self.look.texture, at)
+        tint * self.texel(self.look.texture, at)
     }
 
     pub fn glow(&self, at: Vec2) -> Rgb {

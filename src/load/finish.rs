@@ -97,9 +97,7 @@ fn mark_symbols(world: &mut World) {
     for mesh in of_elements.collect::<BTreeSet<_>>() {
         for part in &world.meshes[mesh as usize].parts {
             let look = &mut world.materials[part.material as usize].look;
-            look.is_symbolic = look.alpha == Alpha::Opaque
-                && look.texture.is_none()
-                && !BARE.contains(&part.material);
+            look.is_symbolic = look.texture.is_none() && !BARE.contains(&part.material);
         }
     }
 }

@@ -137,23 +137,33 @@ impl Look {
     };
 
     /// The colour that real light draws. A symbolic mid grey stands for plaster or concrete, and would make a room murky,
-    /// so it is paler. Dark greys and real colours are kept.
+    /// so it is paler. A neon colour is calmer, and glass is clearer. Other colours are kept.
     pub fn real_color(&self) -> [f32; 4] {
         /// All are linear. A grey goes this share of the way to the white.
-        const PALING: f32 = 0.62;
+        const PALING: f32 = 0.7;
         const WHITE: f32 = 0.82;
         /// Paling fades in between these levels, and out between these saturations.
         const LEVELS: [f32; 2] = [0.08, 0.16];
         const SATURATIONS: [f32; 2] = [0.25, 0.4];
+        /// Between these saturations, a colour goes up to this share of the way to its own grey.
+        const NEON: [f32; 2] = [0.8, 0.95];
+        const CALMING: f32 = 0.3;
+        /// Glass keeps this share of its opacity.
+        const CLEARING: f32 = 0.3;
         let [r, g, b, alpha] = self.color;
         let (most, least) = (r.max(g).max(b), r.min(g).min(b));
         let ramp =
             |value: f32, [from, to]: [f32; 2]| ((value - from) / (to - from)).clamp(0.0, 1.0);
-        if !self.is_symbolic || most <= LEVELS[0] {
+        if !self.is_symbolic || most <= 0.0 {
             return self.color;
+        } else if self.alpha == Alpha::Blend {
+            return [r, g, b, alpha * CLEARING];
         }
-        let share = PALING * ramp(most, LEVELS) * (1.0 - ramp(1.0 - least / most, SATURATIONS));
-        let [r, g, b] = [r, g, b].map(|channel| channel + (WHITE.max(most) - channel) * share);
+        let (saturation, grey) = (1.0 - least / most, (r + g + b) / 3.0);
+        let paling = PALING * ramp(most, LEVELS) * (1.0 - ramp(saturation, SATURATIONS));
+        let calming = CALMING * ramp(saturation, NEON);
+        let [r, g, b] =
+            [r, g, b].map(|own| own + (WHITE.max(most) - own) * paling + (grey - own) * calming);
         [r, g, b, alpha]
     }
 

@@ -115,7 +115,7 @@ fn real_light_pales_a_grey_slab_and_keeps_a_lawn_from_tinting_it() {
             |options: &str| centre(&folder.render_lit(&format!("{model} --at 0,1.6,0 {options}")));
         let ([r, g, b], lawn) = (seen("--pitch 90"), seen("--pitch -90"));
         assert!(
-            r.min(b) > 150.0 && g - r.min(b) < 14.0 && lawn[1] > 3.0 * lawn[0],
+            r.min(b) > 150.0 && g - r.min(b) < 14.0 && lawn[1] > 2.0 * lawn[0],
             "{r} {g} {b} {lawn:?}"
         );
         assert_near(seen("--pitch 90 --light none"), [140.0, 140.0, 128.0], 1.0);
