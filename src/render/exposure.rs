@@ -5,10 +5,10 @@ use glam::{FloatExt, Vec4};
 
 /// The eye makes the light of a view about this bright. It goes only part of the way, so that a
 /// dim room still looks dimmer than the open air.
-const KEY: f32 = 1.2;
-const ADAPTATION: f32 = 0.86;
+const KEY: f32 = 1.25;
+const ADAPTATION: f32 = 0.9;
 /// It opens by at most the first of these stops at night, and the second by day.
-const MOST_STOPS: [f32; 2] = [2.0, 5.4];
+const MOST_STOPS: [f32; 2] = [2.0, 5.7];
 /// It is night where the sky gives less than the first of these shares of a day's light, and day above the second.
 const DUSK: [f32; 2] = [0.03, 0.3];
 /// A view is left darker by this share of the stops that daylight has lost, up to a limit, so that evening shows.
@@ -17,9 +17,9 @@ const DEEPEST_GLOOM: f32 = 1.2;
 /// A view that has this share of its light straight from lamps is lit by them, whatever the sky does.
 const LAMPLIT: f32 = 0.3;
 /// However strong the light is, a view is left no more than this many stops over the key.
-const MOST_STOPS_OVER: f32 = 0.6;
-/// The strength of local tone mapping, which dims a place by its own light.
-pub const LOCAL_ADAPTATION: f32 = 0.13;
+const MOST_STOPS_OVER: f32 = 0.42;
+/// Local tone mapping dims a place by its own light, so that its exposed irradiance stays under one over this.
+pub const LOCAL_ADAPTATION: f32 = 0.22;
 /// The exposure moves with this time constant in seconds, and has arrived within this many stops.
 const ADAPTING_TIME: f32 = 0.3;
 const ADAPTED: f32 = 0.01;
@@ -33,6 +33,8 @@ const METERED: [f32; 2] = [0.35, 0.9];
 /// Dark paint counts as less light, but only down to the second albedo, or it would look grey.
 const USUAL_ALBEDO: f32 = 0.55;
 const DARKEST_PAINT: f32 = 0.15;
+/// Pale paint counts as less light too, by the root of this over its albedo, so that a white room looks white.
+const PALE_PAINT: f32 = 0.4;
 /// This irradiance is added before a logarithm or a division.
 pub const DARKEST: f32 = 1e-6;
 
@@ -46,7 +48,8 @@ pub fn night(sky: &Sky) -> f32 {
 pub fn meter<T>(update: &Update<T>, sky: &Sky, shown: impl Fn(&SurfaceLight) -> Rgb) -> f32 {
     let metered = |ViewSample { light, moving_lamps, albedo, glow }: &ViewSample| {
         let all = shown(light) + sky.sunlight_on(light.normal) * light.sun + moving_lamps;
-        luminance(all) * (albedo.max(DARKEST_PAINT) / USUAL_ALBEDO).sqrt() + glow / USUAL_ALBEDO
+        luminance(all) * (albedo.max(DARKEST_PAINT) / USUAL_ALBEDO).min(PALE_PAINT / albedo).sqrt()
+            + glow / USUAL_ALBEDO
     };
     let mut lights: Vec<f32> = update.in_view.iter().map(metered).collect();
     lights.sort_by(f32::total_cmp);

@@ -87,12 +87,12 @@ impl<'a> RealLight<'a> {
         let sky = &self.map.beginning.sky;
         // The sky is exposed as the ground is, so that they meet with no seam.
         let on_ground = sky.on_level_ground() + sky.sunlight_on(Rgb::Y);
-        let dimming = 1.0 + LOCAL_ADAPTATION * (self.exposure * on_ground.y).sqrt();
+        let dimming = 1.0 + LOCAL_ADAPTATION * self.exposure * on_ground.y;
         values.set("zenith", sky.shown.zenith);
         values.set("horizon", sky.shown.horizon);
         values.set("ground", Fill::new(*sky, self.adapts).far_ground() * self.balance);
         values.set("sun_way", sky.sun.map_or(Rgb::ZERO, |sun| sun.toward));
-        values.set("sky_exposure", self.exposure / if self.adapts { dimming.powi(2) } else { 1.0 });
+        values.set("sky_exposure", self.exposure / if self.adapts { dimming } else { 1.0 });
     }
 
     /// Sets the uniforms that `real.glsl` reads.

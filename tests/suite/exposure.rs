@@ -23,3 +23,22 @@ fn more_light_neither_flattens_nor_darkens_a_picture() {
         assert_near(range_under(&lamps), [dark, bright], 3.0);
     }
 }
+
+const SUNNY: &str = "EYE 1.6\nDAYLIGHT 0 25\nCOLOR 0.9 0.9 0.9\nBOX -3 -0.2 -3 3 3 3\nCUT -2.8 0 -2.8 2.8 2.8 2.8\nCUT -1 0.8 -3.1 1 2.4 -2.7\n";
+
+#[test]
+fn sun_on_satin_wood_keeps_its_colour_even_in_the_highlight() {
+    let floor = "COLOR 0.6 0.4 0.25\nFINISH 0.4\nBOX -2.8 0 -2.8 2.8 0.01 2.8";
+    let folder = Folder::with("w.txt", format!("{SUNNY}{floor}"));
+    let [r, g, b] = centre(&folder.render_lit("w.txt --at 0,1.2,2.4 --pitch -25"));
+    assert!(r > 200.0 && r - g > 25.0 && g - b > 25.0, "{r} {g} {b}");
+}
+
+#[test]
+fn a_white_room_is_white_and_its_window_shows_the_land_and_the_sky() {
+    let picture =
+        Folder::with("w.txt", SUNNY).render_lit("w.txt --at 0,1.6,0 --sun 0,45 --size 200x200");
+    let [sky, land, wall] = [(100, 65), (100, 135), (20, 100)].map(|(x, y)| pixel(&picture, x, y));
+    assert!(sky[2] > sky[0] + 20.0 && land[1] > land[2] + 30.0, "{sky:?} {land:?}");
+    assert!(wall.iter().all(|&level| level > 185.0 && (level - wall[1]).abs() < 12.0), "{wall:?}");
+}

@@ -72,7 +72,7 @@ pub fn reflect(gather: &FinalGather, viewer: &Viewer, sightings: &[Sighting]) ->
     if shiny.is_empty() {
         return Vec::new();
     }
-    let start = Path { radiance: Rgb::ZERO, throughput: Rgb::ZERO, length: None };
+    let start = Path { radiance: Rgb::ZERO, throughput: Rgb::ZERO, roughness: 0.0, length: None };
     let mut paths = vec![start; RIMMED.element_product() as usize];
     let rays = |finish: [f32; 2]| if is_mirror(finish) { IN_PIXEL.len() } else { 1 };
     for (number, [x, y]) in IN_PIXEL.into_iter().enumerate() {
@@ -80,7 +80,8 @@ pub fn reflect(gather: &FinalGather, viewer: &Viewer, sightings: &[Sighting]) ->
             let (mut sight, [across, up]) = (turned(sighting), sighting.sample.steps);
             sight.from += across * x + up * y;
             sight.way += sight.turns[0] * x + sight.turns[1] * y;
-            paths[sight.index as usize].throughput = Rgb::splat(1.0 / rays(finish) as f32);
+            let path = &mut paths[sight.index as usize];
+            (path.throughput, path.roughness) = (Rgb::splat(1.0 / rays(finish) as f32), finish[0]);
             sight
         };
         let mut sights = shiny.iter().filter(|it| number < rays(it.1)).map(begin).collect();
@@ -108,6 +109,7 @@ pub fn reflect(gather: &FinalGather, viewer: &Viewer, sightings: &[Sighting]) ->
 struct Path {
     radiance: Rgb,
     throughput: Rgb,
+    roughness: f32,
     /// The length of its first ray that met something.
     length: Option<f32>,
 }
@@ -128,7 +130,10 @@ fn extend(
     let mut met = solid.iter().map(|it| it.sample.index).peekable();
     for sight in sights.iter().filter(|sight| met.next_if_eq(&sight.index).is_none()) {
         let path = &mut paths[sight.index as usize];
-        path.radiance += path.throughput * sky.radiance(sight.way.normalize(), true);
+        // A sheen is more light than picture, and the eye discounts the blue in light.
+        let [shown, lighting] = [true, false].map(|it| sky.radiance(sight.way.normalize(), it));
+        path.radiance +=
+            path.throughput * shown.lerp(lighting, (path.roughness / MIRROR_ROUGHNESS).min(1.0));
     }
     let (mut onward, mut cached) = (Vec::new(), gather.usual.extend(1.0));
     for (sighting, (sun, direct)) in solid.iter().zip(direct_light(gather, viewer, &solid)) {

@@ -19,6 +19,11 @@ const float SMOOTHEST = 0.06;
 const float SCATTER = 2.0;
 const float MOST_SCATTER = 0.2;
 const float USUAL_ALBEDO = 0.55;
+// The most that highlights add to the exposed light, at and below the first roughness, and from the second.
+const float POLISHED = 0.08, SATIN = 0.3;
+const float POLISHED_GLARE = 4.0, SATIN_GLARE = 0.22;
+// Each face of a pane shows this share of its reflection in sRGB, so that two faces add up as they should.
+const float SHEEN = 0.7;
 
 float fifth_power(float x) {
     return x * x * x * x * x;

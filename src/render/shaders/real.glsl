@@ -36,8 +36,7 @@ vec3 occluded(vec3 light, vec3 n) {
 // The eye also adapts from place to place, so a sunlit patch in a dim room keeps its colours.
 float exposure_at(vec3 light) {
 #if ADAPTS
-    float dimming = 1.0 + LOCAL_ADAPTATION * sqrt(exposure * light.g);
-    return exposure / (dimming * dimming);
+    return exposure / (1.0 + LOCAL_ADAPTATION * exposure * light.g);
 #else
     return exposure;
 #endif
@@ -57,8 +56,8 @@ vec3 sunlight(vec3 n, float seen) {
 // This short path serves most surfaces. Both the colour and the result are sRGB.
 vec3 matte_in_real_light(vec3 color, vec3 n) {
     vec4 stored = stored_light(n, find_ray());
-    vec3 root = sqrt((stored.rgb + sunlight(n, stored.a)) * exposure);
-    return rolled_off(color * root, 1.0 + LOCAL_ADAPTATION * root.g);
+    vec3 light = (stored.rgb + sunlight(n, stored.a)) * exposure;
+    return rolled_off(color * sqrt(light), sqrt(1.0 + LOCAL_ADAPTATION * light.g));
 }
 #endif
 
@@ -103,11 +102,11 @@ vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
     // The view through a window is dimmed to suit the eye, and its reflections would drown it unless they were too.
     mirrored *= min(sky_exposure / exposure_at(light), 1.0);
 #endif
-    vec3 shine = mirrors * mirrored;
+    vec3 glare = vec3(0.0);
     // The eye adapts to what a mirror shows, and not to the light that falls on it.
     adapted_to = mix(adapted_to, mirrored / USUAL_ALBEDO, own.y * (1.0 - own.x));
 #if SUNLIT
-    shine += sun * highlight(n, v, sun_way, f0, own.x);
+    glare += sun * highlight(n, v, sun_way, f0, own.x);
 #endif
 #if MOVING_LAMPS + STILL_LAMPS > 0
     for (int lamp = 0; lamp < MOVING_LAMPS + STILL_LAMPS; lamp++) {
@@ -115,15 +114,23 @@ vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
         vec3 arriving = beam(lamp, lights[3 * lamp].w > 1.0, true, l);
         // A lamp cannot be reaching a place that is darker than it would make it.
         float seen = min(luminance(stored.rgb) / (luminance(arriving) * max(dot(n, l), 0.0) + 1e-9), 1.0);
-        shine += arriving * highlight(n, v, l, f0, own.x) * (lamp < MOVING_LAMPS ? 1.0 : seen * seen * seen);
+        glare += arriving * highlight(n, v, l, f0, own.x) * (lamp < MOVING_LAMPS ? 1.0 : seen * seen * seen);
     }
 #endif
+#if ADAPTS
+    // A broad highlight would burn the colour out of a satin surface, so it rolls off toward a limit.
+    float limit = mix(POLISHED_GLARE, SATIN_GLARE, (1.0 - own.y) * smoothstep(POLISHED, SATIN, own.x));
+    glare /= 1.0 + luminance(glare) * exposure_at(adapted_to) / limit;
+#endif
+    vec3 shine = mirrors * mirrored + glare;
     lit *= (1.0 - own.y) * (1.0 - mirrors);
 #if BLENDED
     // A window is lit from behind as well, or it would grey the sky.
     lit += color * (BACKLIGHT * (1.0 - alpha) * shed_on(-n));
-    float cover = mix(alpha, 1.0, clamp(max(mirrors.g, luminance(shine) * exposure), 0.0, 1.0));
-    lit = (lit * alpha + shine) / max(cover, 1e-3);
+    // Blending is in sRGB, which is about the root of the light, so a reflection covers by its root.
+    float sheen = max(0.5 * mirrors.g * (1.0 + mirrors.g), SHEEN * sqrt(luminance(shine) * exposure));
+    float cover = max(mix(alpha, 1.0, min(sheen, 1.0)), 1e-3);
+    lit = (lit * alpha + shine * mix(SHEEN * SHEEN, 1.0, cover) * min(sheen, cover) / (cover * cover)) / cover;
     alpha = cover;
 #else
     lit += shine;
