@@ -16,13 +16,13 @@ vec4 waves(vec4 at) {
     return tooth * tooth * (3.0 - 2.0 * tooth);
 }
 
-// Lays hills, and woods before them, over the sky. They are under 2° high, and give a window something to show.
+// Lays hills, and woods before them, over the sky. They are under 2 degrees high, and give a window something to show.
 vec3 behind_skyline(vec3 sky, vec3 way) {
     // This runs from 0 to 1 round the horizon, and costs less than an angle.
-    float round = 0.25 * way.x / (abs(way.x) + abs(way.z) + 1e-9);
-    round = way.z < 0.0 ? 0.5 - round : round;
-    vec4 slow = waves(round * vec4(3.0, 7.0, 17.0, 29.0) + vec4(0.1, 0.7, 0.3, 0.5));
-    vec4 quick = waves(round * vec4(71.0, 163.0, 311.0, 523.0));
+    float bearing = 0.25 * way.x / (abs(way.x) + abs(way.z) + 1e-9);
+    bearing = way.z < 0.0 ? 0.5 - bearing : bearing;
+    vec4 slow = waves(bearing * vec4(3.0, 7.0, 17.0, 29.0) + vec4(0.1, 0.7, 0.3, 0.5));
+    vec4 quick = waves(bearing * vec4(71.0, 163.0, 311.0, 523.0));
     float hills = dot(slow, vec4(0.014, 0.011, 0.004, 0.0015));
     float woods = (0.5 + slow.z * slow.w) * (0.004 + dot(quick, vec4(0.002, 0.0016, 0.0011, 0.0007)));
     vec2 cover = skyline * step(0.0, way.y) * clamp((vec2(hills, woods) - way.y) / fwidth(way.y) + 0.5, 0.0, 1.0);
