@@ -64,7 +64,7 @@ pub use environment_map::{ENVIRONMENT_SIDE, EnvironmentMap};
 pub use eye_rays::Gaze;
 pub use ground::{GROUND, GROUND_COLOR};
 pub use page_table::{ATLAS, LARGEST_BLOCK, PAGE_TABLE, SUBTABLE_SIDE};
-pub use paint::in_triangle;
+pub use paint::{Paint, in_triangle};
 pub use pixels::{TracedPixels, Viewer};
 pub use probes::{AmbientCube, RadianceSample, SIDES};
 pub use ray_scene::{RayScene, Receiver, Surface, Transmission};

@@ -84,6 +84,7 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
     mark_symbols(&mut world);
     world.environment.light_kind =
         surroundings.light_kind.unwrap_or_else(|| light_kind::suited_to(&world));
+    world.environment.is_scan = light_kind::is_scanned(&world);
     Ok(world)
 }
 
@@ -133,6 +134,7 @@ fn settle(said: &Surroundings, cameras: Vec<Pose>, root: &Stored) -> Environment
             ambient => Lighting::Own { ambient: ambient.unwrap_or_default() },
         },
         light_kind: LightKind::None,
+        is_scan: false,
         sky: said.sky,
         site: said.site.clone(),
         daylight: said.daylight.or(said.modelled.then_some(SunAngles::USUAL)),

@@ -5,7 +5,7 @@ use crate::world::{LightKind, Lighting, Look, Mesh, World};
 use cgmath::InnerSpace;
 
 const SAMPLES: usize = 2000;
-/// A scan has at least this many triangles, and this share of them look scanned.
+/// A scan has at least this many points or triangles, and this share of its triangles look scanned.
 const FEWEST_IN_A_SCAN: u64 = 5000;
 const SCANNED_SHARE: f64 = 0.9;
 /// A modeller's faces are often this square to an axis, and a scanner's never.
@@ -21,6 +21,14 @@ pub fn suited_to(world: &World) -> LightKind {
     if is_unlit { LightKind::None } else { LightKind::Real }
 }
 
+/// See `Environment::is_scan`. The kind of light must have been chosen.
+pub fn is_scanned(world: &World) -> bool {
+    let count = world.triangle_count().max(world.count(|mesh| mesh.points.len()));
+    world.environment.is_modelled
+        && world.environment.light_kind == LightKind::None
+        && count >= FEWEST_IN_A_SCAN
+}
+
 /// Whether a model's light is already in its colours.
 fn has_own_light(world: &World) -> bool {
     let triangles = world.triangle_count();
@@ -32,10 +40,10 @@ fn has_own_light(world: &World) -> bool {
         mesh.is_some_and(|mesh| mesh.parts.iter().any(|part| !world.look_in(node, part).unlit))
     };
     !world.nodes.iter().any(is_lit)
-        || triangles >= FEWEST_IN_A_SCAN && world.lights().next().is_none() && is_scan(world)
+        || triangles >= FEWEST_IN_A_SCAN && world.lights().next().is_none() && looks_scanned(world)
 }
 
-fn is_scan(world: &World) -> bool {
+fn looks_scanned(world: &World) -> bool {
     let stored: usize = world.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
     // An odd stride does not fall in step with quads.
     let stride = stored / SAMPLES * 2 + 1;

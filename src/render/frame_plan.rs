@@ -57,6 +57,8 @@ pub struct FramePlan {
     pub haste: Haste,
     /// Whether lines with no colour of their own are drawn as the edges of lit faces.
     pub outlines: bool,
+    /// Whether a dark scan is brightened.
+    pub lifts_shadows: bool,
     /// The doors that are drawn as glass, each with its opacity.
     pub fading_doors: BTreeMap<u32, f32>,
     pub(super) conditions: Conditions,
@@ -124,6 +126,7 @@ impl FramePlan {
                 .filter(|&it| it > 0.0 && is_shaded && lens.near.is_some()),
             haste,
             outlines: environment.lines_are_outlines() && is_lit && is_shaded && has_triangles,
+            lifts_shadows: environment.is_scan && !is_lit && settings.adapt,
             fading_doors: if is_shaded { fading_doors(shot) } else { BTreeMap::new() },
             conditions: Conditions {
                 shading,
@@ -131,6 +134,7 @@ impl FramePlan {
                 light_counts: lights.counts,
                 real,
                 shows_sky,
+                gain: 1.0,
                 fog: environment.fog.is_some(),
                 clip_planes: lens.clip_planes.len() as u8,
             },

@@ -22,6 +22,7 @@ mod eye_dome;
 mod failure;
 mod fill;
 mod frame_plan;
+mod gain;
 mod gpu_scene;
 mod lens;
 mod light_feed;

@@ -5,6 +5,7 @@ use super::context;
 use super::detail::Haste;
 use super::failure::failed;
 use super::frame_plan::{Driver, FramePlan};
+use super::gain;
 use super::gpu_scene::GpuScene;
 use super::lens::{DepthPath, Lens};
 use super::lights;
@@ -16,12 +17,15 @@ use super::shaders::Shaders;
 use super::shot::Shot;
 use super::textures::Textures;
 use super::tiles::PictureTile;
+use super::variant::Conditions;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Mat4;
+use crate::settings::Shading;
 use crate::world::World;
 use glium::backend::Context;
 use glium::uniforms::UniformBuffer;
 use glium::{Api, CapabilitiesSource, Surface, Version};
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
@@ -33,6 +37,8 @@ struct Uploaded {
     world: Weak<World>,
     gpu_scene: GpuScene,
     textures: Textures,
+    /// See `gain`. Each is worked out when it is first needed.
+    gains: [OnceCell<f32>; 2],
 }
 
 /// The last picture, with what a `Frame` tells of it.
@@ -91,16 +97,25 @@ impl Painter {
         };
         let current = Arc::downgrade(&scene.world);
         self.uploaded.take_if(|uploaded| !uploaded.world.ptr_eq(&current));
-        let Uploaded { gpu_scene, textures, .. } = self.uploaded.get_or_insert_with(|| Uploaded {
-            world: current,
-            gpu_scene: GpuScene::default(),
-            textures: Textures::new(context, &scene.world),
-        });
+        let Uploaded { gpu_scene, textures, gains, .. } =
+            self.uploaded.get_or_insert_with(|| Uploaded {
+                world: current,
+                gpu_scene: GpuScene::default(),
+                textures: Textures::new(context, &scene.world),
+                gains: Default::default(),
+            });
         textures.set_filter(shot.style.render.filter, plan.anisotropy);
         if plan.conditions.uses_lights() || plan.lights.counts != [0; 2] {
             self.light_buffer.write(&plan.lights.block);
         }
         let lens = Lens::new(shot.view, tile, &scene.bounds, self.driver.depth_path);
+        let gain = match plan.conditions.shading {
+            Shading::Shaded if plan.lifts_shadows => {
+                *gains[0].get_or_init(|| gain::for_scan(scene))
+            }
+            Shading::Xray => *gains[1].get_or_init(|| gain::for_xray(scene)),
+            _ => 1.0,
+        };
         let mut pass = Pass {
             context,
             target: canvas.target()?,
@@ -109,7 +124,7 @@ impl Painter {
             scene,
             lens: &lens,
             plan: &plan,
-            conditions: plan.conditions,
+            conditions: Conditions { gain, ..plan.conditions },
             light_buffer: &self.light_buffer,
             real,
             triangles: 0,

@@ -165,6 +165,7 @@ impl<'a> Pass<'a> {
             values.set(name, narrow(plane));
         }
         values.set_if(variant.traced, "to_picture", lens.to_picture);
+        values.set_if(variant.lifted || variant.xray, "gain", self.conditions.gain);
         values.set_if(variant.lit, "ambient", self.plan.lights.ambient);
         if variant.splat {
             let (PointSizes { least, most }, Bounds { min, max }) =
@@ -260,7 +261,9 @@ impl<'a> Pass<'a> {
     }
 
     fn parameters(&self, look: &Look, mirrored: bool, shading: Shading) -> DrawParameters<'static> {
-        use LinearBlendingFactor::{One, OneMinusSourceAlpha, SourceAlpha, Zero};
+        use LinearBlendingFactor::{
+            One, OneMinusSourceAlpha, OneMinusSourceColor, SourceAlpha, Zero,
+        };
         use PolygonMode::{Fill, Line};
         let blend = |source, destination| Blend {
             color: BlendingFunction::Addition { source, destination },
@@ -268,7 +271,8 @@ impl<'a> Pass<'a> {
             ..Blend::default()
         };
         let (writes, blend) = match (shading, look.alpha) {
-            (Shading::Xray, _) => (false, blend(One, One)),
+            // Screen blending adds layers as light does, but never reaches white.
+            (Shading::Xray, _) => (false, blend(One, OneMinusSourceColor)),
             (_, Alpha::Blend) => (false, blend(SourceAlpha, OneMinusSourceAlpha)),
             _ => (true, Blend::default()),
         };

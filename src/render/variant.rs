@@ -69,6 +69,8 @@ pub struct Conditions {
     pub light_counts: [u8; 2],
     pub real: Option<RealConditions>,
     pub shows_sky: bool,
+    /// See `gain`.
+    pub gain: f32,
     pub fog: bool,
     pub clip_planes: u8,
 }
@@ -166,6 +168,8 @@ variant! {
     fog: bool,
     normals: bool,
     xray: bool,
+    /// The shadows of a dark scan are lifted.
+    lifted: bool,
 }
 
 impl Variant {
@@ -214,6 +218,7 @@ impl Variant {
             fog: frame.fog && frame.shading == Shading::Shaded,
             normals: shading == Shading::Normals,
             xray: shading == Shading::Xray,
+            lifted: frame.gain > 1.0 && role != Role::Highlight,
             ..placed
         };
         let Some(real) = frame.real.filter(|_| takes_light) else { return simple };
@@ -287,6 +292,7 @@ mod tests {
         light_counts: [3, 0],
         real: None,
         shows_sky: false,
+        gain: 1.0,
         fog: false,
         clip_planes: 1,
     };

@@ -45,6 +45,9 @@ pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Re
             (Some(pose), Mode::suited_to(&pose, eye_height, scene))
         }
         (None, Some(Mode::Orbit)) => (None, Mode::Orbit),
+        (None, None) if landing.is_some_and(|pose| is_aerial(scene, pose, eye_height)) => {
+            (None, Mode::Orbit)
+        }
         (None, _) => (landing, if landing.is_some() { Mode::Walk } else { Mode::Orbit }),
     };
     let pose = match standing {
@@ -63,6 +66,19 @@ pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Re
         eye_height,
         world_start: landing,
     })
+}
+
+/// Whether the world is a scan from the air, which is a blur from the ground, and names no start of its own.
+fn is_aerial(scene: &Scene, landing: Pose, eye_height: f64) -> bool {
+    /// In eye heights. No scan made on foot is this wide both ways, and has no room in it.
+    const NARROWEST: f64 = 50.0;
+    let (environment, size) = (&scene.world.environment, scene.bulk.size());
+    environment.is_scan
+        && !scene.is_mostly_points()
+        && environment.start.is_none()
+        && !environment.cameras.contains(&landing)
+        && size.x.min(size.z) > NARROWEST * eye_height
+        && Raycaster::new(scene).is_indoors(landing.eye) == Some(false)
 }
 
 fn named(building: &Building, name: &str, build: Build) -> Result<Pose> {

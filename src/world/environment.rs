@@ -78,6 +78,8 @@ pub struct Environment {
     pub lighting: Lighting,
     /// The kind of light to use unless the user chooses another.
     pub light_kind: LightKind,
+    /// Whether it is a point cloud or a photographed mesh, whose light is in its colours.
+    pub is_scan: bool,
     /// The sky's linear colour, which is the same in every direction.
     pub sky: Option<[f32; 3]>,
     pub daylight: Option<SunAngles>,
@@ -107,9 +109,17 @@ impl Environment {
     /// What is behind everything when light is not real, in sRGB.
     pub fn plain_background(&self) -> [f32; 3] {
         const PALE_BLUE: [f32; 3] = [0.68, 0.78, 0.9];
+        const PALE_GREY: [f32; 3] = [0.8, 0.83, 0.87];
         let sky = self.sky.map(|sky| sky.map(|light| linear_to_srgb(light.min(1.0))));
         let is_stated = !self.is_modelled && self.daylight.is_some();
-        self.background.or(sky).unwrap_or(if is_stated { PALE_BLUE } else { [0.0; 3] })
+        let usual = if self.is_scan {
+            PALE_GREY
+        } else if is_stated {
+            PALE_BLUE
+        } else {
+            [0.0; 3]
+        };
+        self.background.or(sky).unwrap_or(usual)
     }
 
     pub fn is_lit(&self) -> bool {

@@ -42,6 +42,7 @@ mod reach;
 mod reading;
 mod rooms;
 mod saved;
+mod scans;
 mod shapes;
 mod sheets;
 mod spellings;

@@ -213,7 +213,13 @@ fn fog_lines_views_and_antialiasing() {
     let wires = picture(&pane(-0.2), &format!("{FACING} --view wireframe"));
     assert_eq!([wires[(32, 32)].0, wires[(20, 20)].0], [WHITE, [0; 3]]);
     let xray = |text: &str| centre(&picture(text, &format!("{FACING} --view xray")));
-    assert_near(xray(&(pane(0.0) + &pane(-1.0))), xray(&pane(0.0)).map(|level| 2.0 * level), 1.0);
+    assert_near(
+        xray(&(pane(0.0) + &pane(-1.0))),
+        xray(&pane(0.0)).map(|level| 2.0 * level - level * level / 255.0),
+        1.0,
+    );
+    let deep: String = (0..60).map(|layer| pane(-0.01 * f64::from(layer))).collect();
+    assert!(xray(&deep)[0] < 150.0 && xray(&deep)[2] < 230.0, "{:?}", xray(&deep));
     assert!(xray(&pane(0.0))[2] > 20.0);
 
     let has_greys = |on: bool| {

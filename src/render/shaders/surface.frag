@@ -5,6 +5,7 @@ uniform sampler2D glow_image;
 uniform float cutoff;
 uniform vec3 background;
 uniform vec2 fog;
+uniform float gain;
 
 in vec2 v_base_uv;
 in vec2 v_glow_uv;
@@ -33,7 +34,7 @@ void main() {
 #if NORMALS
     vec3 shown = n * 0.5 + 0.5;
 #elif XRAY
-    vec3 shown = vec3(0.08, 0.13, 0.19) * (1.5 - 0.8 * abs(dot(n, toward_viewer())));
+    vec3 shown = vec3(0.06, 0.11, 0.19) * (gain * (1.5 - 0.8 * abs(dot(n, toward_viewer()))));
 #elif !LINEAR
     // Nothing here needs linear space, and the colour has come as sRGB.
     vec3 shown = texel.rgb * tint.rgb;
@@ -68,6 +69,9 @@ void main() {
 #endif
 #endif
 
+#if LIFTED
+    shown *= gain / (1.0 + (gain - 1.0) * max(shown.r, max(shown.g, shown.b)));
+#endif
 #if FOG
 #if FOG_IS_SKY
     vec3 far = tone_mapped(sky_toward(-toward_viewer().y) * sky_exposure);
