@@ -102,8 +102,11 @@ impl IrradianceCache {
         // The maps that real light draws with are decoded here, away from the frames.
         scene.world.images.par_iter().for_each(|image| _ = image.decoded());
         let ideal = Space::new(&scene.bulk, eye, setup.eye_height);
+        // The light of another storey's cut, or of other colours, would be a guess that lingers.
+        let is_alike =
+            |earlier: &Setup| (earlier.top, earlier.is_white) == (setup.top, setup.is_white);
         let (space, surfels) = match earlier {
-            Some(earlier) if earlier.space().serves_as(&ideal) => {
+            Some(earlier) if earlier.space().serves_as(&ideal) && is_alike(&earlier.setup) => {
                 (earlier.space(), earlier.surfels.restarted())
             }
             _ => (ideal, Surfels::default()),
@@ -270,7 +273,9 @@ impl IrradianceCache {
 
     fn is_shiny(&self) -> bool {
         let materials = &self.setup.scene.world.materials;
-        self.pace > 0.0 && materials.iter().any(|material| material.look.is_glossy())
+        self.pace > 0.0
+            && !self.setup.is_white
+            && materials.iter().any(|material| material.look.is_glossy())
     }
 
     fn final_gather(&self) -> FinalGather<'_> {

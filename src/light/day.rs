@@ -21,6 +21,12 @@ impl Gradient {
         self.zenith.lerp(self.horizon, (1.0 - height).powi(3))
     }
 
+    /// As a white model shows it, which is a little brighter than the model.
+    pub(super) fn paled(self) -> Self {
+        const BRIGHTER: f32 = 1.6;
+        Self { zenith: self.zenith * BRIGHTER, horizon: self.horizon * BRIGHTER }
+    }
+
     pub(super) fn on_level_ground(&self) -> Rgb {
         self.zenith.lerp(self.horizon, HORIZON_SHARE)
     }

@@ -11,6 +11,7 @@ pub const GROUND: u32 = u32::MAX;
 /// The ground bounces a light that is nearly grey, since ceilings take their colour from it, but is drawn as a meadow.
 pub const GROUND_ALBEDO: [f32; 3] = [0.235, 0.24, 0.2];
 pub const GROUND_COLOR: [f32; 3] = [0.17, 0.225, 0.095];
+pub const WHITE_GROUND: [f32; 3] = [0.52, 0.52, 0.52];
 
 /// The ground reaches this many of the world's diagonals, and the sky paints the rest.
 const REACH: f64 = 6.0;

@@ -62,7 +62,7 @@ pub use color::{Rgb, luminance};
 pub use compose::SurfaceLight;
 pub use environment_map::{ENVIRONMENT_SIDE, EnvironmentMap};
 pub use eye_rays::Gaze;
-pub use ground::{GROUND, GROUND_COLOR};
+pub use ground::GROUND;
 pub use page_table::{ATLAS, LARGEST_BLOCK, PAGE_TABLE, SUBTABLE_SIDE};
 pub use paint::{Paint, in_triangle};
 pub use pixels::{TracedPixels, Viewer};

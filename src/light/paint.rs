@@ -6,6 +6,7 @@ use crate::base::geometry::srgb_to_linear;
 use crate::scene::{Kind, Scene};
 use crate::world::{Look, Mesh, Texture, World, Wrap};
 use glam::{Vec2, Vec3, Vec4};
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 static LINEAR: LazyLock<[f32; 256]> =
@@ -15,7 +16,9 @@ pub struct Paint<'a> {
     world: &'a World,
     mesh: &'a Mesh,
     corners: [u32; 3],
-    pub look: &'a Look,
+    pub look: Cow<'a, Look>,
+    /// Whether textures and vertex colours give only their alpha.
+    is_white: bool,
 }
 
 /// The weights of a triangle's second and third corners, from a point in the unit square.
@@ -28,7 +31,17 @@ impl<'a> Paint<'a> {
     pub fn of(scene: &'a Scene, instance: u32, triangle: u32) -> Self {
         let (world, mesh) = (&*scene.world, scene.mesh(instance));
         let look = world.look(scene.face(instance, Kind::Triangles, triangle));
-        Self { world, mesh, corners: mesh.triangles.corners[triangle as usize], look }
+        Self {
+            world,
+            mesh,
+            corners: mesh.triangles.corners[triangle as usize],
+            look: Cow::Borrowed(look),
+            is_white: false,
+        }
+    }
+
+    pub fn whitened(self) -> Self {
+        Self { look: Cow::Owned(self.look.whitened()), is_white: true, ..self }
     }
 
     /// The linear colour and the alpha that real light draws at a point.
@@ -46,7 +59,8 @@ impl<'a> Paint<'a> {
             true => Vec4::ONE,
             false => self.mix(at, |corner| Vec4::from(self.mesh.color(corner))),
         };
-        tint * self.texel(self.look.texture, at)
+        let pattern = tint * self.texel(self.look.texture, at);
+        if self.is_white { Vec3::ONE.extend(pattern.w) } else { pattern }
     }
 
     pub fn glow(&self, at: Vec2) -> Rgb {

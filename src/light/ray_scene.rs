@@ -117,6 +117,7 @@ pub struct RayScene {
     pub most_primitives: u64,
     /// Rays meet nothing above this height in the space.
     pub top: f32,
+    pub is_white: bool,
 }
 
 pub fn pack_albedo(color: Rgb) -> [u8; 3] {
@@ -139,6 +140,7 @@ impl RayScene {
             shades: FxHashMap::default(),
             most_primitives,
             top: f32::INFINITY,
+            is_white: false,
         }
     }
 
@@ -156,10 +158,16 @@ impl RayScene {
         !self.scene.moves(instance) || self.scene.is_leaf(instance)
     }
 
+    #[inline]
+    pub fn paint(&self, instance: u32, triangle: u32) -> Paint<'_> {
+        let paint = Paint::of(&self.scene, instance, triangle);
+        if self.is_white { paint.whitened() } else { paint }
+    }
+
     /// The luminance of the colour that a surface is drawn in.
     pub fn drawn_albedo(&self, surface: &Surface) -> f32 {
         let look = (surface.instance != GROUND)
-            .then(|| Paint::of(&self.scene, surface.instance, surface.triangle).look);
+            .then(|| self.paint(surface.instance, surface.triangle).look);
         let own =
             look.filter(|look| look.is_symbolic).map(|look| Rgb::from_slice(&look.real_color()));
         luminance(
@@ -171,9 +179,7 @@ impl RayScene {
     pub fn drawn_color(&self, surface: &Surface, at: Vec2) -> Rgb {
         match surface.instance {
             GROUND => GROUND_COLOR.into(),
-            instance => {
-                Rgb::from_vec4(Paint::of(&self.scene, instance, surface.triangle).color(at))
-            }
+            instance => Rgb::from_vec4(self.paint(instance, surface.triangle).color(at)),
         }
     }
 
@@ -231,7 +237,7 @@ impl RayScene {
         if instance == GROUND {
             return Some((facet, ground));
         }
-        let (scene, paint) = (&self.scene, Paint::of(&self.scene, instance, triangle));
+        let (scene, paint) = (&self.scene, self.paint(instance, triangle));
         let face = scene.face(instance, Kind::Triangles, triangle);
         let most = if is_near { MOST_SAMPLES } else { 1 };
         let (color, glow) = paint.mean(((area / AREA_A_SAMPLE) as u32).clamp(1, most));

@@ -13,12 +13,15 @@ pub struct Setup {
     pub sun: Option<SunAngles>,
     /// The height above which the scene is cut away, as in a doll's house. It is otherwise infinite.
     pub top: f64,
+    /// Whether every surface is as in a white model.
+    pub is_white: bool,
 }
 
 impl PartialEq for Setup {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.scene.world, &other.scene.world)
             && self.scene.state.hidden == other.scene.state.hidden
+            && self.is_white == other.is_white
             && (self.eye_height, self.sun, self.top) == (other.eye_height, other.sun, other.top)
     }
 }

@@ -4,7 +4,7 @@
 
 use super::color::{Rgb, luminance};
 use super::day::{Day, FULL_DAY, Gradient};
-use super::ground::{GROUND_ALBEDO, GROUND_COLOR};
+use super::ground::{GROUND_ALBEDO, GROUND_COLOR, WHITE_GROUND};
 use super::setup::Setup;
 use crate::base::geometry::narrow;
 use crate::scene::Scene;
@@ -23,6 +23,8 @@ pub struct Sky {
     pub shown: Gradient,
     /// The radiance below the horizon.
     ground: Rgb,
+    /// The colour that daylight's ground is drawn in.
+    pub ground_color: Rgb,
     pub sun: Option<Sun>,
     /// The world's `AMBIENT`, which no wall stops, and so is no part of light transport.
     pub ambient: Rgb,
@@ -55,6 +57,7 @@ impl Sky {
         let even =
             Rgb::from(environment.sky.unwrap_or_default()) * day.map_or(1.0, |day| day.strength());
         let [lighting, shown] = match day.filter(|_| environment.sky.is_none()) {
+            Some(day) if setup.is_white => [day.lighting, day.lighting.paled()],
             Some(day) => [day.lighting, day.shown],
             None => [Gradient { zenith: even, horizon: even }; 2],
         };
@@ -62,6 +65,7 @@ impl Sky {
             lighting,
             shown,
             ground: even,
+            ground_color: if setup.is_white { WHITE_GROUND } else { GROUND_COLOR }.into(),
             sun,
             ambient: match environment.lighting {
                 Lighting::Own { ambient } => ambient.into(),
@@ -99,7 +103,7 @@ impl Sky {
 
     /// The radiance below the horizon, as the eye sees it.
     pub fn shown_ground(&self) -> Rgb {
-        let tint = Rgb::from(GROUND_COLOR) / Rgb::from(GROUND_ALBEDO);
+        let tint = self.ground_color / Rgb::from(GROUND_ALBEDO);
         if self.is_daylight { self.ground * tint } else { self.ground }
     }
 

@@ -177,7 +177,7 @@ impl Tracer {
     }
 
     pub fn paint(&self, surface: &Surface) -> Paint<'_> {
-        Paint::of(&self.geometry.scene, surface.instance, surface.triangle)
+        self.geometry.paint(surface.instance, surface.triangle)
     }
 
     /// The transmittance of a surface at one point.

@@ -90,8 +90,15 @@ impl Transport {
             triangles.into_iter().map(move |triangle| (triangle, lamp))
         };
         let shades = lamps.iter().filter_map(|lamp| lamp.position).flat_map(shade_of).collect();
-        let geometry =
-            RayScene { scene, space, ground, shades, most_primitives: MOST_PRIMITIVES, top };
+        let geometry = RayScene {
+            scene,
+            space,
+            ground,
+            shades,
+            most_primitives: MOST_PRIMITIVES,
+            top,
+            is_white: setup.is_white,
+        };
         let tracer = Tracer::new(Arc::new(geometry), focus);
         Self { area_lights: AreaLights::new(&tracer), tracer, sky, lamps }
     }

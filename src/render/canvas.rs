@@ -12,7 +12,7 @@ use glium::{CapabilitiesSource, Surface};
 use image::RgbImage;
 use std::rc::Rc;
 
-const SAMPLES: u32 = 4;
+pub const SAMPLES: u32 = 4;
 const COLOR: UncompressedFloatFormat = UncompressedFloatFormat::U8U8U8U8;
 const DEPTH: DepthFormat = DepthFormat::F32;
 

@@ -8,7 +8,7 @@ use super::exposure::{self, DARKEST};
 use crate::light::{
     AmbientCube, Block, EnvironmentMap, RadianceSample, Receiver, Rgb, SIDES, Setup,
 };
-use crate::light::{GROUND_COLOR, IrradianceCache, Sky, SurfaceLight, Update, luminance};
+use crate::light::{IrradianceCache, Sky, SurfaceLight, Update, luminance};
 use glam::{FloatExt, Vec3A};
 
 /// The irradiance that keeps a place readable where there is no other: by day, and at night.
@@ -98,7 +98,7 @@ impl Fill {
     pub fn far_ground(&self) -> Rgb {
         let light = self.sky.on_level_ground() + self.sky.sunlight_on(Vec3A::Y);
         let added = self.added_to(light, 1.0, Vec3A::Y) - light - self.sky.ambient;
-        self.sky.shown_ground() + added * Rgb::from(GROUND_COLOR) * f32::from(self.sky.is_daylight)
+        self.sky.shown_ground() + added * self.sky.ground_color * f32::from(self.sky.is_daylight)
     }
 
     #[inline]

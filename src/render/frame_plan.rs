@@ -32,6 +32,8 @@ pub enum Step {
     /// A depth prepass of the triangles that fill the view.
     Occluders,
     Surfaces,
+    /// The outlines of a white model.
+    Edges,
     /// The ground and the sky follow the surfaces, which hide most of both.
     Ground,
     Sky,
@@ -82,7 +84,8 @@ impl FramePlan {
         };
         let has_sky = real.is_some_and(|real| real.sky.is_daylight || environment.sky.is_some());
         let shows_sky = has_sky && environment.background.is_none();
-        let (shading, is_shaded) = (style.shading, style.shading == Shading::Shaded);
+        let (is_shaded, is_white) = (style.shading.is_shaded(), style.shading == Shading::White);
+        let shading = if is_shaded { Shading::Shaded } else { style.shading };
         let has_triangles = scene.branches(Kind::Triangles).total() > 0;
         let points = PointSizes::new(view.size, scene);
         // The view is tested even with culling off, since eye-dome lighting shades surfaces too.
@@ -95,6 +98,7 @@ impl FramePlan {
             (!shot.caps.is_empty()).then_some(Step::Caps),
             (settings.culling && real.is_some()).then_some(Step::Occluders),
             Some(Step::Surfaces),
+            is_white.then_some(Step::Edges),
             real.is_some_and(|real| real.sky.is_daylight).then_some(Step::Ground),
             shows_sky.then_some(Step::Sky),
             (is_shaded && !shot.tints.is_empty()).then_some(Step::Tints),
@@ -134,6 +138,7 @@ impl FramePlan {
                 light_counts: lights.counts,
                 real,
                 shows_sky,
+                is_white,
                 gain: 1.0,
                 fog: environment.fog.is_some(),
                 clip_planes: lens.clip_planes.len() as u8,

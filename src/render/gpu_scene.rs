@@ -1,11 +1,12 @@
 //! A scene as OpenGL holds it, and the code of each pass in a frame's plan.
 
+use super::depth_shading::DepthShading;
 use super::detail::Detail;
 use super::draw_list::{Chunks, DrawList};
-use super::eye_dome::EyeDome;
 use super::frame_plan::Step;
 use super::occlusion::Occlusion;
 use super::pass::Pass;
+use super::shaders::Screen;
 use super::shot::{Shot, Tint};
 use super::variant::Role;
 use super::vertices::{GpuVertex, MOST_LOOSE_TRIANGLES};
@@ -32,7 +33,7 @@ pub struct GpuScene {
     /// The selections that were hidden when the chunks were made.
     hidden: BTreeSet<Selection>,
     chunks: Chunks,
-    eye_dome: EyeDome,
+    depth_shading: DepthShading,
     highlight: Option<(Selection, Chunks)>,
 }
 
@@ -72,7 +73,8 @@ impl GpuScene {
                 Step::Sky => outdoors::draw_sky(pass)?,
                 Step::Lines => self.draw_marks(pass, waves(Kind::Lines), None)?,
                 Step::Points => self.draw_marks(pass, waves(Kind::Points), culler)?,
-                Step::EyeDome => self.eye_dome.draw(pass)?,
+                Step::EyeDome => self.depth_shading.draw(pass, Screen::EyeDome)?,
+                Step::Edges => self.depth_shading.draw(pass, Screen::Edges)?,
                 Step::Glass => self.draw_glass(pass, detail.as_ref(), culler)?,
                 Step::Highlight(selection) => self.draw_highlight(pass, selection, &drawn)?,
             }
@@ -197,11 +199,14 @@ fn draw_tint(pass: &mut Pass, tint: &Tint) -> Result<()> {
 }
 
 fn draw_flat(pass: &mut Pass, triangles: &[[Vec3; 3]], look: &Look) -> Result<()> {
-    let eye = pass.lens.eye;
+    // These keep their colours in a white model.
+    let (eye, is_white) = (pass.lens.eye, std::mem::take(&mut pass.conditions.is_white));
     triangles.chunks(MOST_LOOSE_TRIANGLES).try_for_each(|triangles| {
         let corners = triangles.as_flattened().iter().map(|&at| GpuVertex::plain(at - eye, UP));
         pass.draw_loose(&Vec::from_iter(corners), None, look, Role::Surface)
-    })
+    })?;
+    pass.conditions.is_white = is_white;
+    Ok(())
 }
 
 fn next_wave(

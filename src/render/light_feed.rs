@@ -24,8 +24,7 @@ const LONGEST_FRAME: f32 = 0.1;
 
 /// The light that a shot needs, or `None` if it is not in real light.
 pub fn wanted(Shot { scene, view, style, is_panoramic, is_still, .. }: Shot) -> Option<Order> {
-    let is_real =
-        style.shading == Shading::Shaded && style.light_in(&scene.world) == LightKind::Real;
+    let is_real = style.shading.is_shaded() && style.light_in(&scene.world) == LightKind::Real;
     let gaze = Gaze::of(view).filter(|_| is_real)?;
     let mut gaze = if is_panoramic { gaze.all_round() } else { gaze };
     gaze.is_traced = is_still;
@@ -35,6 +34,7 @@ pub fn wanted(Shot { scene, view, style, is_panoramic, is_still, .. }: Shot) -> 
         eye_height,
         sun: style.chosen_sun(&scene.world),
         top: view.top()?,
+        is_white: style.shading == Shading::White,
     };
     Some(Order { setup, gaze, adapts: style.render.adapt })
 }

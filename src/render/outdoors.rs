@@ -9,7 +9,7 @@ use super::variant::{Role, Variant};
 use super::vertices::GpuVertex;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};
-use crate::light::{GROUND, GROUND_COLOR, Receiver, Rgb};
+use crate::light::{GROUND, Receiver, Rgb};
 use crate::world::Look;
 use cgmath::{Matrix, SquareMatrix};
 use glium::{DrawParameters, Rect};
@@ -27,11 +27,12 @@ pub fn draw_ground(pass: &mut Pass) -> Result<()> {
     });
     // The sky paints the far ground without the tone mapping's sRGB shortcut, and the two must match.
     let shown = |channel: f32| if real.adapts { srgb_to_linear(channel.sqrt()) } else { channel };
-    let [r, g, b] = GROUND_COLOR.map(shown);
+    let [r, g, b] = real.map.beginning.sky.ground_color.to_array().map(shown);
     let look = Look { color: [r, g, b, 1.0], two_sided: false, ..Look::PLAIN };
-    let drawn = pass.triangles;
+    // The ground has its own colour in a white model too.
+    let (drawn, is_white) = (pass.triangles, std::mem::take(&mut pass.conditions.is_white));
     pass.draw_loose(&vertices, charts, &look, Role::Surface)?;
-    pass.triangles = drawn;
+    (pass.triangles, pass.conditions.is_white) = (drawn, is_white);
     Ok(())
 }
 
@@ -43,7 +44,7 @@ pub fn draw_sky(pass: &mut Pass) -> Result<()> {
     real.add_sky_values(&mut values);
     values.set("to_way", [to_way.x, to_way.y, to_way.z].map(narrow));
     values.set("sun_disc", sky.sun.filter(|_| sky.is_daylight).map_or(Rgb::ZERO, |sun| sun.color));
-    values.set("skyline", f32::from(sky.is_daylight));
+    values.set("skyline", f32::from(sky.is_daylight && !pass.plan.conditions.is_white));
     values.set("farthest", if pass.lens.depth_path == DepthPath::ZeroToOne { 0.0 } else { -1.0 });
     let [width, height] = pass.lens.size;
     let bottom =

@@ -78,7 +78,8 @@ impl<'a> Pass<'a> {
         role: Role,
     ) -> Result<()> {
         let shading = self.conditions.shading_of(role);
-        let mut look = self.as_seen(look, shading);
+        let is_white = self.conditions.is_white && role == Role::Surface;
+        let mut look = if is_white { look.whitened() } else { self.as_seen(look, shading) };
         if role == Role::Line && self.plan.outlines && is_colorless(&look, surfaces.attributes) {
             look.color = OUTLINE;
         }
@@ -237,7 +238,7 @@ impl<'a> Pass<'a> {
                     ..*look
                 }
             }
-            Shading::Shaded => *look,
+            Shading::Shaded | Shading::White => *look,
             Shading::Wireframe if light_background => {
                 Look { color: [0.01, 0.01, 0.02, 1.0], ..Look::PLAIN }
             }

@@ -20,6 +20,7 @@ use std::rc::Rc;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Screen {
     EyeDome,
+    Edges,
     Sky,
     CrossFade,
 }
@@ -56,6 +57,7 @@ impl Shader {
             Self::Surface => [surface, if variant.real { real } else { simple }],
             Self::QueryBox => [joined!("query_box.vert"), joined!("query_box.frag")],
             Self::Screen(Screen::EyeDome) => [screen, joined!("eye_dome.frag")],
+            Self::Screen(Screen::Edges) => [screen, joined!("edges.frag")],
             Self::Screen(Screen::Sky) => [screen, joined!("color.glsl", "sky.glsl", "sky.frag")],
             Self::Screen(Screen::CrossFade) => [screen, joined!("cross_fade.frag")],
         }

@@ -63,7 +63,9 @@ pub enum LightLookup {
 /// What holds for a whole frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Conditions {
+    /// A white model counts as `Shaded` here.
     pub shading: Shading,
+    pub is_white: bool,
     pub lighting: Lighting,
     /// See `FrameLights::counts`.
     pub light_counts: [u8; 2],
@@ -129,6 +131,8 @@ variant! {
     by_height: bool,
     /// Each map is 0 if it is absent, and otherwise the number of its UV set, from 1.
     base_map: u8,
+    /// The base map gives only its alpha.
+    white: bool,
     vertex_colors: bool,
     /// The colour is worked out in linear space, and not straight in sRGB.
     linear: bool,
@@ -170,6 +174,8 @@ variant! {
     xray: bool,
     /// The shadows of a dark scan are lifted.
     lifted: bool,
+    /// A pass over the whole picture reads this many samples of depth for each pixel.
+    samples: u8,
 }
 
 impl Variant {
@@ -192,7 +198,9 @@ impl Variant {
         let set = |map: Option<Texture>| {
             map.filter(|map| has.uvs[map.uv_set]).map_or(0, |map| map.uv_set as u8 + 1)
         };
-        let vertex_colors = has.colors && shading == Shading::Shaded && role != Role::Highlight;
+        let white = frame.is_white && takes_light;
+        let vertex_colors =
+            has.colors && !white && shading == Shading::Shaded && role != Role::Highlight;
         let glowing = look.glow != [0.0; 3] && shading == Shading::Shaded;
         // The built-in shading has no exact formula to keep, so it may tint a texture in sRGB.
         let tinted = set(look.texture) > 0 && look.color[..3] != [1.0; 3] && !shaded;
@@ -203,6 +211,7 @@ impl Variant {
             splat: role == Role::Splat,
             by_height: role == Role::Splat && is_colorless(look, has),
             base_map: set(look.texture),
+            white,
             vertex_colors,
             linear: lit || glowing || vertex_colors || tinted,
             shaded,
@@ -292,6 +301,7 @@ mod tests {
         light_counts: [3, 0],
         real: None,
         shows_sky: false,
+        is_white: false,
         gain: 1.0,
         fog: false,
         clip_planes: 1,

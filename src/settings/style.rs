@@ -18,6 +18,8 @@ pub enum Shading {
     Wireframe,
     Normals,
     Xray,
+    /// An architect's white model. It is shaded, but with none of the world's own colours.
+    White,
 }
 
 impl Named for Shading {
@@ -26,7 +28,15 @@ impl Named for Shading {
         (Self::Wireframe, "wireframe"),
         (Self::Normals, "normals"),
         (Self::Xray, "xray"),
+        (Self::White, "white"),
     ];
+}
+
+impl Shading {
+    /// Whether surfaces take light.
+    pub fn is_shaded(self) -> bool {
+        matches!(self, Self::Shaded | Self::White)
+    }
 }
 
 /// How a walk is pictured.
@@ -57,12 +67,12 @@ impl Style {
         }
     }
 
-    /// A date brings real light to a typed world that has none.
+    /// A date brings real light to a typed world that has none, and the white model brings it to any.
     pub fn light_in(&self, world: &World) -> LightKind {
         let own = &world.environment;
         let is_dated =
             self.date().is_some() && own.light_kind == LightKind::None && !own.is_modelled;
-        self.render.light.chosen().unwrap_or(if is_dated {
+        self.render.light.chosen().unwrap_or(if is_dated || self.shading == Shading::White {
             LightKind::Real
         } else {
             own.light_kind

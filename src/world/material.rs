@@ -167,6 +167,31 @@ impl Look {
         [r, g, b, alpha]
     }
 
+    /// The same in a white model, where glass is clear. A texture is kept only for its holes.
+    pub fn whitened(&self) -> Self {
+        const WHITE: f32 = 0.8;
+        const CLEAR: f32 = 0.06;
+        let texture = self.texture.filter(|_| self.alpha != Alpha::Opaque);
+        let alpha =
+            if self.alpha == Alpha::Blend && texture.is_none() { CLEAR } else { self.color[3] };
+        let Self { alpha: mode, two_sided, wins_ties, glow, glow_map, .. } = *self;
+        let color = [WHITE, WHITE, WHITE, alpha];
+        if self.is_backdrop {
+            *self
+        } else {
+            Self {
+                color,
+                texture,
+                alpha: mode,
+                two_sided,
+                wins_ties,
+                glow,
+                glow_map,
+                ..Self::PLAIN
+            }
+        }
+    }
+
     pub fn is_glossy(&self) -> bool {
         self.metal > 0.0 || self.roughness < 1.0 || self.finish_map.is_some()
     }

@@ -56,4 +56,5 @@ mod transport;
 mod values;
 mod views;
 #[cfg(target_os = "linux")]
+mod white;
 mod window;

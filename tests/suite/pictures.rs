@@ -359,6 +359,7 @@ mod frame_plan {
             eye_height: 1.6,
             sun: None,
             top: f64::INFINITY,
+            is_white: false,
         });
         let real = RealConditions {
             sky,

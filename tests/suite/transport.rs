@@ -18,6 +18,7 @@ fn transport_in(folder: &Folder, name: &str) -> Transport {
         eye_height: 1.6,
         sun: None,
         top: f64::INFINITY,
+        is_white: false,
     })
 }
 

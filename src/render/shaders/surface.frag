@@ -24,6 +24,9 @@ void main() {
 #if BASE_MAP
     texel = texture(base_image, v_base_uv);
 #endif
+#if WHITE
+    texel.rgb = vec3(1.0);
+#endif
     vec4 tint = base_color;
 #if VERTEX_COLORS || BY_HEIGHT
     // With multisampling, a pixel's centre can lie outside the triangle.
