@@ -352,7 +352,8 @@ impl IrradianceCache {
             beginning: is_first.then(beginning),
             movers: gather.movers(&self.movers, self.gaze.pose.eye, most_movers),
             in_view,
-            surroundings: is_shiny.then(|| EnvironmentMap::samples(surfels.grid.eye, &gather)),
+            surroundings: is_shiny
+                .then(|| (self.gaze.pose.eye, EnvironmentMap::samples(surfels.grid.eye, &gather))),
             occluders: self.pose.occluders.clone(),
             is_settled: self.is_settled(),
             ..self.tiles.publish(surfels, &sky, self.now, encode)

@@ -1,18 +1,22 @@
 //! A prefiltered environment map of what is around the eye, for glossy surfaces to reflect.
 //!
-//! It uses the octahedral mapping, with straight up in the middle of the square.
+//! It uses the octahedral mapping, with straight up in the middle of the square. Each texel also holds how near
+//! its surface is, so that a shader can correct for parallax.
 
 use super::color::{Rgb, luminance};
 use super::probes::{FinalGather, RadianceSample, SIDES};
-use glam::{Vec2, Vec3A};
+use crate::base::geometry::Vec3;
+use glam::{Vec2, Vec3A, Vec4};
 use rayon::prelude::*;
 
 pub const ENVIRONMENT_SIDE: u32 = 64;
 
 #[derive(Clone)]
 pub struct EnvironmentMap {
-    /// The mipmap levels, each row by row. The first is `ENVIRONMENT_SIDE` across.
-    pub levels: Vec<Vec<[f32; 3]>>,
+    /// The mipmap levels, each row by row. The first is `ENVIRONMENT_SIDE` across. A texel is a radiance and one over a distance.
+    pub levels: Vec<Vec<[f32; 4]>>,
+    /// The point that it was taken from.
+    pub origin: Vec3,
     /// The luminance of its irradiance on each side of an ambient cube.
     pub sides: [f32; 6],
 }
@@ -37,6 +41,7 @@ impl EnvironmentMap {
             .chain(&mut self.sides);
         let others = other.levels.iter().flat_map(|level| level.as_flattened()).chain(&other.sides);
         own.zip(others).for_each(|(own, other)| *own = *own * (1.0 - share) + other * share);
+        self.origin += (other.origin - self.origin) * f64::from(share);
     }
 
     /// What the eye sees toward each texel of the finest level.
@@ -45,19 +50,19 @@ impl EnvironmentMap {
         (0..ENVIRONMENT_SIDE * ENVIRONMENT_SIDE).into_par_iter().map(see).collect()
     }
 
-    /// Makes the blurred levels from the radiance of the finest.
-    pub fn prefiltered(radiance: impl Iterator<Item = Rgb>) -> Self {
+    /// Makes the blurred levels from the texels of the finest.
+    pub fn prefiltered(origin: Vec3, texels: impl Iterator<Item = Vec4>) -> Self {
         let places = (0..).map(|index| way_of(index, ENVIRONMENT_SIDE));
-        let seen: Vec<_> = places.zip(radiance).map(|((way, area), it)| (way, area, it)).collect();
-        let mean = |samples: &[(Vec3A, f32, Rgb)], weight: &dyn Fn(Vec3A) -> f32| {
-            let add = |(sum, total), &(way, area, light): &(Vec3A, f32, Rgb)| {
+        let seen: Vec<_> = places.zip(texels).map(|((way, area), it)| (way, area, it)).collect();
+        let mean = |samples: &[(Vec3A, f32, Vec4)], weight: &dyn Fn(Vec3A) -> f32| {
+            let add = |(sum, total), &(way, area, light): &(Vec3A, f32, Vec4)| {
                 (sum + light * area * weight(way), total + area * weight(way))
             };
-            let (sum, total): (Rgb, f32) = samples.iter().fold((Rgb::ZERO, 0.0), add);
+            let (sum, total): (Vec4, f32) = samples.iter().fold((Vec4::ZERO, 0.0), add);
             sum / total
         };
         // Each level is blurred on the sphere, so that the square's folds do not show.
-        let blurred = |finer: &Vec<(Vec3A, f32, Rgb)>| {
+        let blurred = |finer: &Vec<(Vec3A, f32, Vec4)>| {
             let side = finer.len().isqrt() as u32 / 2;
             let reach = (24.0 / (side * side) as f32).min(1.2);
             let texel = |index| {
@@ -68,9 +73,10 @@ impl EnvironmentMap {
             };
             (side > 0).then(|| (0..side * side).into_par_iter().map(texel).collect())
         };
-        let sides = SIDES.map(|side| luminance(mean(&seen, &|way| way.dot(side).max(0.0))));
+        let sides =
+            SIDES.map(|side| luminance(Rgb::from_vec4(mean(&seen, &|way| way.dot(side).max(0.0)))));
         let levels = std::iter::successors(Some(seen), blurred);
         let levels = levels.map(|level| level.into_iter().map(|texel| texel.2.into()).collect());
-        Self { levels: levels.collect(), sides }
+        Self { levels: levels.collect(), origin, sides }
     }
 }

@@ -42,6 +42,8 @@ pub struct RadianceSample {
     pub radiance: Rgb,
     pub albedo: Rgb,
     pub indirect: Rgb,
+    /// One over the distance to the hit, in the world's units, or 0.
+    pub nearness: f32,
 }
 
 /// Follows rays to their first hit, and reads the light there from the cache.
@@ -64,7 +66,15 @@ impl FinalGather<'_> {
                 None => (transport.sample_direct(&spot, spread_on_line(index, 0)), usual),
             }
         });
-        RadianceSample { way, radiance: emitted + albedo * (direct + indirect), albedo, indirect }
+        let unit = transport.tracer.geometry.space.unit as f32;
+        let nearness = hit.map_or(0.0, |hit| (hit.distance.max(1.0) * unit).recip());
+        RadianceSample {
+            way,
+            radiance: emitted + albedo * (direct + indirect),
+            albedo,
+            indirect,
+            nearness,
+        }
     }
 
     /// Probes for at most this many of these instances, from the nearest to the eye.

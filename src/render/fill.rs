@@ -48,11 +48,12 @@ impl Upload {
         }
         let around = fill.typical(update.in_view.iter().map(|sample| &sample.light));
         let brightness = exposure::meter(&update, &fill.sky, |light| fill.shown(light));
-        let mirrored = |RadianceSample { way, radiance, albedo, indirect }| {
-            radiance + albedo * (fill.added_to(indirect, 1.0, -way) - indirect)
+        let mirrored = |RadianceSample { way, radiance, albedo, indirect, nearness }| {
+            (radiance + albedo * (fill.added_to(indirect, 1.0, -way) - indirect)).extend(nearness)
         };
-        let surroundings = update.surroundings.take().map(|all| all.into_iter().map(mirrored));
-        let environment_map = surroundings.map(EnvironmentMap::prefiltered);
+        let environment_map = (update.surroundings.take()).map(|(origin, all)| {
+            EnvironmentMap::prefiltered(origin, all.into_iter().map(mirrored))
+        });
         // The one texel of each receiver goes first, since a new tile fades in from it.
         let (mut all, mut averages) = (Vec::new(), Vec::new());
         for own in std::mem::take(&mut update.samples) {

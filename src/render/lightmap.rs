@@ -130,7 +130,8 @@ impl EnvironmentTexture {
         self.seconds_left -= seconds;
         let levels = (0..).map_while(|level| self.texture.mipmap(level));
         for (texels, level) in self.shown.levels.iter().zip(levels) {
-            let (width, height, format) = (level.width(), level.height(), ClientFormat::F32F32F32);
+            let (width, height, format) =
+                (level.width(), level.height(), ClientFormat::F32F32F32F32);
             let image = RawImage2d { data: texels.as_flattened().into(), width, height, format };
             level.write(glium::Rect { left: 0, bottom: 0, width, height }, image);
         }

@@ -105,7 +105,7 @@ impl<'a> Pass<'a> {
         };
         self.add_look_values(&look, &variant, &mut values)?;
         if let Some(real) = self.real.filter(|_| variant.real) {
-            real.add_values(&variant, light, &mut values);
+            real.add_values(&variant, light, self.lens.eye, &mut values);
         }
         if role == Role::Surface {
             self.triangles += (surfaces.indices.len() / 3 * copies) as u64;

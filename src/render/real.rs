@@ -6,6 +6,7 @@ use super::lightmap::Lightmap;
 use super::traced::Traced;
 use super::uniforms::Values;
 use super::variant::{LightLookup, RealConditions, Variant};
+use crate::base::geometry::{Vec3, narrow};
 use crate::light::{AmbientCube, Charts, Receiver, Rgb};
 use crate::scene::{Branch, Branches, Scene};
 use crate::settings::Render;
@@ -96,7 +97,13 @@ impl<'a> RealLight<'a> {
     }
 
     /// Sets the uniforms that `real.glsl` reads.
-    pub fn add_values(&self, variant: &Variant, lookup: LightLookup, values: &mut Values<'a>) {
+    pub fn add_values(
+        &self,
+        variant: &Variant,
+        lookup: LightLookup,
+        eye: Vec3,
+        values: &mut Values<'a>,
+    ) {
         let map = self.map;
         values.set("exposure", self.exposure);
         values.set("balance", self.balance);
@@ -110,6 +117,11 @@ impl<'a> RealLight<'a> {
         if let Some(environment) = map.environment_map.as_ref().filter(|_| variant.glossy) {
             let (texture, sides) = (&environment.texture, environment.shown.sides);
             values.set("environment_map", sampled(texture, Minify::LinearMipmapLinear));
+            values.set_if(
+                variant.polished,
+                "environment_origin",
+                narrow(environment.shown.origin - eye),
+            );
             values.set("environment_along", [sides[0], sides[2], sides[4]]);
             values.set("environment_against", [sides[1], sides[3], sides[5]]);
         }

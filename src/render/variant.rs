@@ -6,6 +6,9 @@ use crate::light::{AmbientCube, Sky};
 use crate::settings::Shading;
 use crate::world::{Alpha, Lighting, Look, Mesh, Texture, UV_SETS};
 
+/// The roughness up to which a surface counts as polished.
+const POLISHED: f32 = 0.35;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Surface,
@@ -155,6 +158,8 @@ variant! {
     moving_lamps: u8,
     still_lamps: u8,
     glossy: bool,
+    /// Its reflections are sharp enough for their parallax to show.
+    polished: bool,
     finish_map: u8,
     normal_map: u8,
     occlusion_map: u8,
@@ -257,6 +262,8 @@ impl Variant {
             traced_reflections,
             hazy,
             glossy,
+            polished: glossy
+                && (look.roughness <= POLISHED || look.finish_map.is_some() && look.metal > 0.0),
             fog_is_sky,
             normal_map,
             faces,

@@ -104,3 +104,22 @@ fn a_mirror_shows_a_lit_room_as_it_looks_when_you_turn_round() {
     assert!(centre(&direct)[0] > 100.0);
     assert_near(centre(&mirrored), centre(&direct), 4.0);
 }
+
+#[test]
+fn a_reflection_in_a_film_has_its_rooms_colours_and_stays_in_place() {
+    // The wall 2 behind the eye is red left of x = 0 and blue right of it, and its image is 6 ahead.
+    let room = "EYE 1.6\nCOLOR 0 0 0\nGLOW 0.5 0 0\nBOX -9 -9 2 0 9 3\nGLOW 0 0 0.5\nBOX 0 -9 2 9 9 3\n\
+        GLOW 0 0 0\nCOLOR 1 1 1\nFINISH 0 1\nBOX -9 -9 -3 9 9 -2";
+    for x in [-1.0, 0.0, 1.0] {
+        let folder = Folder::with("w.txt", room);
+        folder
+            .write("s.walk", "0")
+            .run(&format!("replay w.txt s.walk --mode fly --at {x},0,0 {SQUARE} -o f"))
+            .succeeds();
+        let picture = folder.picture(&format!("f/{}", folder.names("f")[0]));
+        let [red, blue] = [0, 2].map(|channel| row(&picture, 200, channel));
+        let border = (100..300).find(|&at| blue[at] > red[at]).unwrap();
+        assert_near([border as f64], [200.0 - 200.0 * x / 6.0], 12.0);
+        assert!(red[120] > 0.2 && blue[120] < 0.02, "{} {}", red[120], blue[120]);
+    }
+}

@@ -119,7 +119,7 @@ vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
 #endif
 #if ADAPTS
     // A broad highlight would burn the colour out of a satin surface, so it rolls off toward a limit.
-    float limit = mix(POLISHED_GLARE, SATIN_GLARE, (1.0 - own.y) * smoothstep(POLISHED, SATIN, own.x));
+    float limit = mix(POLISHED_GLARE, SATIN_GLARE, (1.0 - own.y) * smoothstep(SATIN.x, SATIN.y, own.x));
     glare /= 1.0 + luminance(glare) * exposure_at(adapted_to) / limit;
 #endif
     vec3 shine = mirrors * mirrored + glare;
