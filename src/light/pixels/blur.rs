@@ -3,8 +3,7 @@
 //! A pixel's blur is as wide as its lobe is where its ray ends, so a chair's legs are sharp where they meet the floor.
 
 use super::mirror::Reflection;
-use crate::light::color::Rgb;
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 /// The widest pass takes pixels that are two to this power apart.
@@ -14,10 +13,15 @@ const ANTIALIASING: f32 = 0.2;
 /// Two pixels blur together if their normals have this cosine, and they are out of one curve by under this share of their distance.
 const SAME_FACING: f32 = 0.75;
 const SAME_CURVE: f32 = 0.1;
+/// A surface has room for its blur if it reaches this many standard deviations. A lobe under this many radians needs none.
+const LEAST_ROOM: f32 = 0.5;
+const SHARP_LOBE: f32 = 0.02;
+/// A pixel with no neighbour is taken to need this variance, so that it has no room for it.
+const LONE_VARIANCE: f32 = 4.0;
 const PIXELS_A_TASK: usize = 4096;
 
-/// The blurred radiance of each reflection.
-pub fn by_roughness(all: &[Reflection], size: UVec2) -> Vec<Rgb> {
+/// The blurred radiance of each reflection, and how far to trust it. A surface that is too narrow for its blur earns no trust.
+pub fn by_roughness(all: &[Reflection], size: UVec2) -> Vec<Vec4> {
     let mut numbers = vec![u32::MAX; size.element_product() as usize];
     all.iter().zip(0..).for_each(|(own, number)| numbers[own.pixel as usize] = number);
     let beside = |own: &Reflection, axis: usize, step: i32| {
@@ -29,13 +33,21 @@ pub fn by_roughness(all: &[Reflection], size: UVec2) -> Vec<Rgb> {
     let variance = |own: &Reflection| {
         let along = |axis| {
             let next = beside(own, axis, 1).or_else(|| beside(own, axis, -1));
-            next.map_or(0.0, |next| width(own, &all[next]).powi(2)) + ANTIALIASING
+            next.map_or(LONE_VARIANCE, |next| width(own, &all[next]).powi(2)) + ANTIALIASING
         };
         Vec2::new(along(0), along(1))
     };
     let variances: Vec<Vec2> = all.par_iter().with_min_len(PIXELS_A_TASK).map(variance).collect();
     let widest = variances.iter().fold(Vec2::ZERO, |widest, &own| widest.max(own));
-    let mut radiance: Vec<Rgb> = all.iter().map(|own| own.radiance.into()).collect();
+    let trusted = |(own, variance): (&Reflection, &Vec2)| {
+        let has_room = |axis: usize| {
+            let step = (LEAST_ROOM * variance[axis].sqrt()).min((1 << WIDEST_PASS) as f32) as i32;
+            beside(own, axis, step).or_else(|| beside(own, axis, -step)).is_some()
+        };
+        let is_whole = own.lobe < SHARP_LOBE || has_room(0) && has_room(1);
+        own.radiance.extend(own.trust * f32::from(is_whole))
+    };
+    let mut radiance: Vec<Vec4> = all.par_iter().zip(&variances).map(trusted).collect();
     let mut next = Vec::new();
     // Narrow passes come last, to hide the steps that a wide one leaves beside an edge.
     for (step, axis) in (0..=WIDEST_PASS).rev().flat_map(|pass| [(1 << pass, 0), (1 << pass, 1)]) {
@@ -52,7 +64,7 @@ pub fn by_roughness(all: &[Reflection], size: UVec2) -> Vec<Rgb> {
             let flow = |other: usize| {
                 (radiance[other] - radiance[own]) * most.min(weight(variances[other][axis], step))
             };
-            radiance[own] + others.map(flow).sum::<Rgb>()
+            radiance[own] + others.map(flow).sum::<Vec4>()
         };
         (0..all.len())
             .into_par_iter()

@@ -97,7 +97,7 @@ pub(super) fn trace<T: Copy + Default + Send>(
         (!all.is_empty()).then(|| {
             let mut picture = vec![T::default(); count];
             for (own, radiance) in all.iter().zip(blur::by_roughness(&all, size.into())) {
-                picture[own.pixel as usize] = encode(radiance, own.trust);
+                picture[own.pixel as usize] = encode(Rgb::from_vec4(radiance), radiance.w);
             }
             picture
         })
