@@ -5,7 +5,7 @@ use glam::{FloatExt, Vec4};
 
 /// The eye makes the light of a view about this bright. It goes only part of the way, so that a
 /// dim room still looks dimmer than the open air.
-const KEY: f32 = 1.25;
+const KEY: f32 = 1.2;
 const ADAPTATION: f32 = 0.9;
 /// It opens by at most the first of these stops at night, and the second by day.
 const MOST_STOPS: [f32; 2] = [2.0, 5.7];
@@ -34,7 +34,7 @@ const METERED: [f32; 2] = [0.35, 0.9];
 const USUAL_ALBEDO: f32 = 0.55;
 const DARKEST_PAINT: f32 = 0.15;
 /// Pale paint counts as less light too, by the root of this over its albedo, so that a white room looks white.
-const PALE_PAINT: f32 = 0.4;
+const PALE_PAINT: f32 = 0.5;
 /// This irradiance is added before a logarithm or a division.
 pub const DARKEST: f32 = 1e-6;
 
