@@ -170,12 +170,12 @@ impl Look {
     /// The same in a white model, where glass is clear. A texture is kept only for its holes.
     pub fn whitened(&self) -> Self {
         const WHITE: f32 = 0.8;
-        const CLEAR: f32 = 0.06;
+        /// Glass has just enough tint for a screen or a balustrade to show.
+        const GLASS: [f32; 4] = [0.3, 0.42, 0.5, 0.08];
         let texture = self.texture.filter(|_| self.alpha != Alpha::Opaque);
-        let alpha =
-            if self.alpha == Alpha::Blend && texture.is_none() { CLEAR } else { self.color[3] };
+        let is_glass = self.alpha == Alpha::Blend && texture.is_none();
         let Self { alpha: mode, two_sided, wins_ties, glow, glow_map, .. } = *self;
-        let color = [WHITE, WHITE, WHITE, alpha];
+        let color = if is_glass { GLASS } else { [WHITE, WHITE, WHITE, self.color[3]] };
         if self.is_backdrop {
             *self
         } else {

@@ -15,7 +15,7 @@ fn a_white_model_has_no_colours_clear_glass_and_a_line_along_each_edge() {
     );
     let row: Vec<[f64; 3]> = (0..200).map(|x| pixel(&picture, x, 90)).collect();
     assert!(row.iter().all(|[r, g, b]| (r - g).abs() < 14.0 && (g - b).abs() < 14.0), "{row:?}");
-    assert_near([row[170][1]], [row[10][1]], 8.0);
+    assert!((2.0..20.0).contains(&(row[10][0] - row[170][0])), "{:?}", row[170]);
     // The block's front runs from x = -1 to 0 at a distance of 2.
     let lines: Vec<usize> = (0..200).filter(|&x| row[x][1] < 0.8 * row[10][1]).collect();
     assert!(row[10][1] > 200.0 && lines == [50, 99], "{lines:?}");
