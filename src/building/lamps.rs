@@ -15,7 +15,7 @@ const HIGHEST: f64 = 4.0;
 const ABOVE_FURNITURE: f64 = 1.9;
 /// A lamp's intensity, in light values at 1 m: for any room, and for each square metre of it.
 const INTENSITY: [f64; 2] = [0.6, 0.06];
-const WARM_WHITE: [f32; 3] = [1.0, 0.88, 0.72];
+const WARM_WHITE: [f32; 3] = [1.0, 0.8, 0.58];
 /// A room is tried at this many places along each side.
 const PLACES_A_SIDE: u32 = 9;
 

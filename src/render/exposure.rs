@@ -81,13 +81,14 @@ impl EyeAdaptation {
         seconds: f32,
     ) -> bool {
         let color = (around.mean() + f32::MIN_POSITIVE).log2();
+        let by_sky =
+            1.0 - (around.direct / (luminance(around.mean()) + DARKEST) / LAMPLIT).min(1.0);
         // A sunlit view has no cast, though its shadows are blue.
-        let share = BALANCING[usize::from(sky.is_daylight)] * (1.0 - around.sun);
+        let share = BALANCING[0].lerp(BALANCING[1], by_sky * f32::from(sky.is_daylight))
+            * (1.0 - around.sun);
         let cast = ((color.element_sum() / 3.0 - color) * share)
             .map(|stops| stops.clamp(-MOST_BALANCED_STOPS, MOST_BALANCED_STOPS));
         let to_key = (KEY / brightness).log2();
-        let by_sky =
-            1.0 - (around.direct / (luminance(around.mean()) + DARKEST) / LAMPLIT).min(1.0);
         let gloom = (-GLOOM * sky.daytime().log2()).min(DEEPEST_GLOOM)
             * by_sky
             * f32::from(sky.is_daylight);
