@@ -93,7 +93,7 @@ fn named(building: &Building, name: &str, build: Build) -> Result<Pose> {
             .chain(places.zones.iter().map(|zone| &zone.name));
         Diagnostic::error("unknown-place", format!("no view or zone is named {}", quoted(name)))
             .suggest(name, known.map(String::as_str))
-            .advise("`--at` takes such a name, or three numbers, as in 0,1.6,-4")
+            .advise("`--at` takes such a name or a room's, or three numbers, as in 0,1.6,-4; `--mode orbit` shows the outside")
             .at(Place::file(scene.world.path()))
     })
 }

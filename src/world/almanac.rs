@@ -32,7 +32,7 @@ impl When {
     pub const USUAL: Self = Self { day: date(2027, 3, 21), time: None, offset: None };
 
     pub fn parse(text: &str) -> Result<Self, String> {
-        const FORM: &str = "this is not a day of the calendar; write a day such as 2027-12-21, or a time such as 2027-12-21T15:00 or 2027-12-21T15:00+01:00";
+        const FORM: &str = "this is not a day of the calendar, or not a time of day; write a day such as 2027-12-21, or a time such as 2027-12-21T15:00 or 2027-12-21T15:00+01:00";
         let pieces = Pieces::parse(text.trim()).map_err(|_| FORM)?;
         if pieces.time_zone_annotation().is_some() {
             return Err("give the time zone with --clock".into());
