@@ -1,7 +1,7 @@
 //! Whitted ray tracing of what glossy surfaces mirror. Every ray is perfectly mirrored, and `blur` adds the roughness.
 
+use super::block::{RIMMED, Viewer, direct_light};
 use super::sight::{self, Sight, Sighting};
-use super::{RIMMED, Viewer, direct_light};
 use crate::light::color::Rgb;
 use crate::light::compose::{SurfaceLight, indirect_at};
 use crate::light::probes::FinalGather;
