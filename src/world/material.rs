@@ -172,8 +172,9 @@ impl Look {
         const WHITE: f32 = 0.8;
         /// Glass has just enough tint for a screen or a balustrade to show.
         const GLASS: [f32; 4] = [0.3, 0.42, 0.5, 0.08];
-        let texture = self.texture.filter(|_| self.alpha != Alpha::Opaque);
-        let is_glass = self.alpha == Alpha::Blend && texture.is_none();
+        let is_glass =
+            self.alpha == Alpha::Blend && (self.texture.is_none() || self.color[3] < 1.0);
+        let texture = self.texture.filter(|_| self.alpha != Alpha::Opaque && !is_glass);
         let Self { alpha: mode, two_sided, wins_ties, glow, glow_map, .. } = *self;
         let color = if is_glass { GLASS } else { [WHITE, WHITE, WHITE, self.color[3]] };
         if self.is_backdrop {

@@ -103,7 +103,7 @@ fn bash_completes_commands_and_their_options() {
     assert_eq!(offers("worldwalk rep"), "replay");
     assert_eq!(offers("worldwalk con"), "convert config");
     assert_eq!(offers("worldwalk check --str"), "--strict");
-    assert_eq!(offers("worldwalk render --view w"), "wireframe");
+    assert_eq!(offers("worldwalk render --view w"), "wireframe white");
 }
 
 #[test]
