@@ -111,7 +111,7 @@ impl<'a> RealLight<'a> {
             values.set("sun_way", sun.toward);
             values.set("sun_color", sun.color * self.balance);
         }
-        if variant.hazy || variant.fog || variant.blended {
+        if variant.hazy || variant.fog {
             self.add_sky_values(values);
         }
         if let Some(environment) = map.environment_map.as_ref().filter(|_| variant.glossy) {

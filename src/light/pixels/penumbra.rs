@@ -71,7 +71,7 @@ pub fn shadows(
         let quarter =
             rays.iter().skip((place(sample) % 2).dot(UVec2::new(1, 2)) as usize).step_by(4);
         // Beside a corner, a step within the pixel could go behind the wall.
-        let is_inland = around(own).count() == neighbours(sample.index, size).count();
+        let is_inland = around(own).count() == scouts.len();
         let ray = |(part, within): &(Lamp, Vec2)| {
             let offset = sample.steps[0] * within.x + sample.steps[1] * within.y;
             visibility(tracer, part, sample, offset * f32::from(is_inland), &mut blocker)

@@ -24,7 +24,9 @@ const float SMOOTHEST = 0.06;
 // of these times the square of its roughness, up to the second.
 const float SCATTER = 2.0;
 const float MOST_SCATTER = 0.2;
+// The eye adapts to a reflection as to a surface of this albedo: fully in a mirror, and by this share in a sheen.
 const float USUAL_ALBEDO = 0.55;
+const float SHEEN_ADAPTATION = 0.2;
 // The most that highlights add to the exposed light, at and below the first roughness, and from the second.
 const vec2 SATIN = vec2(0.08, 0.3);
 const float POLISHED_GLARE = 4.0, SATIN_GLARE = 0.22;

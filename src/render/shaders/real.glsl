@@ -98,13 +98,15 @@ vec3 in_real_light(vec3 color, vec3 glow, vec3 n, inout float alpha) {
     mirrored = mix(mirrored, traced.rgb, ray.x < 0 ? 0.0 : traced.a);
 #endif
     mirrored += direct * min(SCATTER * own.x * own.x, MOST_SCATTER);
-#if BLENDED && ADAPTS
-    // The view through a window is dimmed to suit the eye, and its reflections would drown it unless they were too.
-    mirrored *= min(sky_exposure / exposure_at(light), 1.0);
-#endif
     vec3 glare = vec3(0.0);
-    // The eye adapts to what a mirror shows, and not to the light that falls on it.
-    adapted_to = mix(adapted_to, mirrored / USUAL_ALBEDO, own.y * (1.0 - own.x));
+    // The eye adapts to a reflection by itself, or one in a shadow would outshine the sunlight beside it.
+#if BLENDED
+    float mirror = 1.0;
+#else
+    float mirror = own.y * (1.0 - own.x);
+#endif
+    vec3 reflected = (1.0 - mirror) * light + mix(SHEEN_ADAPTATION, 1.0, mirror) * mirrored / USUAL_ALBEDO;
+    mirrored *= exposure_at(reflected) / exposure_at(adapted_to);
 #if SUNLIT
     glare += sun * highlight(n, v, sun_way, f0, own.x);
 #endif
