@@ -78,8 +78,15 @@ pub(super) fn trace<T: Copy + Default + Send>(
             bands.iter_mut().flat_map(|band| std::mem::take(&mut band[layer])).collect();
         (!all.is_empty()).then(|| {
             let mut picture = vec![T::default(); count];
-            for (own, radiance) in all.iter().zip(blur::by_roughness(&all, size.into())) {
-                picture[own.pixel as usize] = encode(Rgb::from_vec4(radiance), radiance.w);
+            let blurred = blur::by_roughness(&all, size.into());
+            let texels: Vec<T> =
+                blurred.par_iter().map(|it| encode(Rgb::from_vec4(*it), it.w)).collect();
+            // In a crease a fragment may take the ray of the matte surface beside it, so each is spread by a pixel first.
+            for step in [-1, 1, -(width as i32), width as i32, 0] {
+                for (own, &texel) in all.iter().zip(&texels) {
+                    let pixel = picture.get_mut(own.pixel.wrapping_add_signed(step) as usize);
+                    pixel.into_iter().for_each(|pixel| *pixel = texel);
+                }
             }
             picture
         })
