@@ -165,3 +165,30 @@ fn a_glb_takes_its_start_and_eye_from_the_options_and_keeps_its_light() {
     assert_eq!(folder.render("a.glb"), folder.render("room.obj --at 2,1.7,3 --yaw 40"));
     assert!(structure(&folder, "a.glb")["extensionsUsed"].is_null());
 }
+
+/// The triples of floats that an accessor holds.
+fn vectors(folder: &Folder, name: &str, accessor: &serde_json::Value) -> Vec<[f64; 3]> {
+    let (root, bytes) = (structure(folder, name), folder.bytes(name));
+    let number = |value: &serde_json::Value| value.as_u64().unwrap() as usize;
+    let view = &root["bufferViews"][number(&root["accessors"][number(accessor)]["bufferView"])];
+    let start =
+        bytes.len() - number(&root["buffers"][0]["byteLength"]) + number(&view["byteOffset"]);
+    let floats = bytes[start..][..number(&view["byteLength"])].as_chunks().0.iter();
+    let floats: Vec<f64> = floats.map(|it| f32::from_le_bytes(*it).into()).collect();
+    floats.as_chunks().0.to_vec()
+}
+
+#[test]
+fn a_box_gets_the_normals_of_its_faces_for_other_programs() {
+    let folder = Folder::with("w.txt", "DAYLIGHT\nCOLOR 1 1 1\nBOX -1 -1 -1 1 1 1");
+    folder.run("convert w.txt w.glb").succeeds();
+    let attributes = &structure(&folder, "w.glb")["meshes"][0]["primitives"][0]["attributes"];
+    let [positions, normals] =
+        ["POSITION", "NORMAL"].map(|it| vectors(&folder, "w.glb", &attributes[it]));
+    assert_eq!(normals.len(), 24);
+    let middle = [0, 1, 2].map(|axis| positions.iter().map(|it| it[axis]).sum::<f64>() / 24.0);
+    for (position, normal) in positions.iter().zip(&normals) {
+        let outward: f64 = (0..3).map(|axis| (position[axis] - middle[axis]) * normal[axis]).sum();
+        assert_near([outward, normal.iter().map(|it| it.abs()).sum()], [1.0; 2], 1e-6);
+    }
+}

@@ -38,10 +38,10 @@ impl Document {
         self.push("bufferViews", view)
     }
 
-    pub fn floats<const N: usize>(
+    pub fn floats<T: Copy, const N: usize>(
         &mut self,
-        vertices: &[u32],
-        value: impl Fn(u32) -> [f32; N],
+        vertices: &[T],
+        value: impl Fn(T) -> [f32; N],
         mut accessor: Value,
     ) -> Value {
         let bytes = vertices.iter().flat_map(|&vertex| value(vertex)).flat_map(f32::to_le_bytes);

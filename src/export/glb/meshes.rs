@@ -2,9 +2,11 @@
 
 use super::document::Document;
 use super::materials::Materials;
+use super::normals;
 use crate::base::Anchors;
 use crate::base::geometry::{Vec3, area_normal, narrow, widen};
 use crate::base::tree::Extent;
+use crate::import::gltf::for_others;
 use crate::world::{BARE, Look, Mesh, Node, Tag, World};
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
@@ -29,7 +31,7 @@ pub struct Section<'a, T> {
 struct Batch {
     material: u32,
     corners: usize,
-    /// Flat triangles have no normals in glTF either, so they go apart from smooth ones.
+    /// The normals of flat triangles are not read back, so they go apart from smooth ones.
     smooth: bool,
 }
 
@@ -118,7 +120,18 @@ fn write_geometry<'a>(
         let anchor: Vec3 = anchors.points[anchor];
         let primitives = batches.into_iter().map(|(batch, indices)| {
             let look = &world.materials[batch.material as usize].look;
-            (batch, write_primitive(file, mesh, anchor, batch, look, indices))
+            (
+                batch,
+                write_primitive(
+                    file,
+                    mesh,
+                    anchor,
+                    batch,
+                    look,
+                    world.environment.is_lit(),
+                    indices,
+                ),
+            )
         });
         Section { name, solid, origin: mesh.origin + anchor, contents: primitives.collect() }
     };
@@ -131,18 +144,19 @@ fn write_primitive(
     anchor: Vec3,
     batch: Batch,
     look: &Look,
+    is_lit: bool,
     mut indices: Vec<u32>,
 ) -> Value {
     if batch.smooth && look.two_sided {
         face_the_normals(mesh, &mut indices);
     }
-    let (mut renumbered, mut vertices) = (FxHashMap::default(), Vec::new());
-    for index in &mut indices {
-        *index = *renumbered.entry(*index).or_insert_with(|| {
-            vertices.push(*index);
-            vertices.len() as u32 - 1
-        });
-    }
+    let (vertices, normals) = if batch.corners == 3 && !batch.smooth {
+        normals::add(mesh, &mut indices, is_lit && !look.unlit)
+    } else {
+        let vertices = renumber(&mut indices);
+        let normals = vertices.iter().filter(|_| batch.smooth).map(|&at| mesh.normal(at)).collect();
+        (vertices, normals)
+    };
     let position = |vertex: u32| narrow(mesh.offset(vertex) - anchor);
     let extent = vertices
         .iter()
@@ -150,8 +164,8 @@ fn write_primitive(
         .fold(Extent::EMPTY, Extent::union);
     let limits = json!({"min": extent.min, "max": extent.max});
     let mut attributes = json!({"POSITION": file.floats(&vertices, position, limits)});
-    if batch.smooth {
-        attributes["NORMAL"] = file.floats(&vertices, |vertex| mesh.normal(vertex), json!({}));
+    if !normals.is_empty() {
+        attributes["NORMAL"] = file.floats(&normals, |normal| normal, json!({}));
     }
     let borrowed = (batch.material == BARE[1]).then_some(0);
     let last_set = look.textures().map(|texture| texture.uv_set).chain(borrowed).max();
@@ -163,7 +177,24 @@ fn write_primitive(
         attributes["COLOR_0"] = file.floats(&vertices, |vertex| mesh.color(vertex), json!({}));
     }
     let mode = [0, 1, 4][batch.corners - 1];
-    json!({"attributes": attributes, "indices": file.indices(&indices), "mode": mode})
+    let mut primitive =
+        json!({"attributes": attributes, "indices": file.indices(&indices), "mode": mode});
+    if !batch.smooth && !normals.is_empty() {
+        primitive["extras"] = for_others();
+    }
+    primitive
+}
+
+/// Numbers the vertices that are used from 0, and returns the old number of each.
+fn renumber(indices: &mut [u32]) -> Vec<u32> {
+    let (mut numbers, mut vertices) = (FxHashMap::default(), Vec::new());
+    for index in indices {
+        *index = *numbers.entry(*index).or_insert_with(|| {
+            vertices.push(*index);
+            vertices.len() as u32 - 1
+        });
+    }
+    vertices
 }
 
 /// Here the side facing the eye is lit however a triangle is wound, but glTF goes by the winding.

@@ -3,6 +3,7 @@
 mod document;
 mod materials;
 mod meshes;
+mod normals;
 
 use crate::base::Affine;
 use crate::base::camera::Pose;

@@ -9,7 +9,7 @@ mod nodes;
 mod primitives;
 mod schema;
 
-pub use schema::EXTRAS_KEY;
+pub use schema::{EXTRAS_KEY, for_others};
 
 use super::json;
 use super::model::{Model, Surroundings};

@@ -131,7 +131,9 @@ pub fn add(
     let (uvs, second_uvs) = (uvs?, second_uvs?);
     // V runs down the image, and T up.
     let to_st = |[u, v]: [f64; 2]| [u as f32, (1.0 - v) as f32];
-    let (normals, colors) = (morphed("NORMAL")?, morphed("COLOR_0")?);
+    let has_own_normals = !super::schema::is_for_others(&primitive.extras);
+    let normals = if has_own_normals { morphed("NORMAL")? } else { None };
+    let colors = morphed("COLOR_0")?;
     let skin = Skin::new(rest.joints, parallel)?;
 
     model.add_used_vertices(&mut indices, positions.count, |index| {

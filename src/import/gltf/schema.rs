@@ -87,6 +87,7 @@ objects! {
         mode: Option<u32>,
         targets: Vec<BTreeMap<String, usize>>,
         extensions: PrimitiveExtensions,
+        extras: Value,
     }
     PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>, }
     Draco { buffer_view: usize, attributes: BTreeMap<String, u32>, }
@@ -180,4 +181,13 @@ pub fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
     list.get(index).ok_or_else(|| {
         damaged(format!("{what} index {index} is out of range: there are {}", list.len()))
     })
+}
+
+/// The `extras` of something that `convert` adds only for other programs, and that is not read back.
+pub fn for_others() -> Value {
+    serde_json::json!({EXTRAS_KEY: {"for_others": true}})
+}
+
+pub fn is_for_others(extras: &Value) -> bool {
+    extras[EXTRAS_KEY]["for_others"] == true
 }
