@@ -163,7 +163,10 @@ fn a_glb_takes_its_start_and_eye_from_the_options_and_keeps_its_light() {
         serde_json::json!({"eye": [2.0, 1.7, 3.0], "yaw": 40.0, "pitch": 0.0, "mode": "walk"});
     assert_eq!(folder.check("a.glb")["start"], start);
     assert_eq!(folder.render("a.glb"), folder.render("room.obj --at 2,1.7,3 --yaw 40"));
-    assert!(structure(&folder, "a.glb")["extensionsUsed"].is_null());
+    assert_eq!(
+        structure(&folder, "a.glb")["extensionsUsed"],
+        serde_json::json!(["KHR_lights_punctual"])
+    );
 }
 
 /// The triples of floats that an accessor holds.
@@ -190,5 +193,48 @@ fn a_box_gets_the_normals_of_its_faces_for_other_programs() {
     for (position, normal) in positions.iter().zip(&normals) {
         let outward: f64 = (0..3).map(|axis| (position[axis] - middle[axis]) * normal[axis]).sum();
         assert_near([outward, normal.iter().map(|it| it.abs()).sum()], [1.0; 2], 1e-6);
+    }
+}
+
+#[test]
+fn other_programs_get_the_sun_glass_zones_and_views_and_worldwalk_reads_none_twice() {
+    let world = "EYE 1.6\nDAYLIGHT 90 30\nCOLOR 1 1 1\nBOX -4 -1 -4 4 0 4\nCOLOR 0 0 1 0.25\nBOX -1 0 -2 1 2 -1.9\n\
+        ZONE hall 0 0 0 4 3 2\nVIEW door 1 1.6 2 90 0";
+    let folder = Folder::with("w.txt", world);
+    folder.run("convert w.txt a.glb").succeeds();
+    folder.run("convert a.glb b.glb").succeeds();
+    for file in ["a.glb", "b.glb"] {
+        let root = structure(&folder, file);
+        let named = |name: &str| {
+            let nodes =
+                root["nodes"].as_array().unwrap().iter().filter(|node| node["name"] == name);
+            let [node] = nodes.collect::<Vec<_>>()[..] else { panic!("{file} needs one {name}") };
+            node.clone()
+        };
+        // A light or a camera points along its own -Z.
+        let heading = |node: serde_json::Value| {
+            let [x, y, z, w] = numbers(&node["rotation"]);
+            [-2.0 * (x * z + w * y), -2.0 * (y * z - w * x), 2.0 * (x * x + y * y) - 1.0]
+        };
+        assert_near(heading(named("sun")), [0.75f64.sqrt(), -0.5, 0.0], 1e-6);
+        assert_eq!(
+            root["extensions"]["KHR_lights_punctual"]["lights"].as_array().unwrap().len(),
+            1
+        );
+        assert_near(heading(named("door")), [-1.0, 0.0, 0.0], 1e-6);
+        assert_eq!(
+            ["translation", "scale"].map(|it| numbers(&named("hall")[it])),
+            [[2.0, 1.5, 1.0]; 2]
+        );
+        let glass = root["materials"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| &it["extensions"]["KHR_materials_transmission"]);
+        assert_eq!(
+            Vec::from_iter(glass.filter_map(|it| it["transmissionFactor"].as_f64())),
+            [0.75]
+        );
+        assert!(difference(&folder.render_lit("w.txt"), &folder.render_lit(file)) < 0.1);
     }
 }

@@ -3,6 +3,7 @@
 use super::document::Document;
 use crate::base::geometry::linear_to_srgb;
 use crate::export::encoded;
+use crate::import::gltf::for_others;
 use crate::import::gltf::materials::{NEAREST, WRAPS};
 use crate::world::{Alpha, Look, Texture, UvTransform, World};
 use image::ImageFormat;
@@ -77,6 +78,12 @@ impl<'a> Materials<'a> {
         look: &Look,
         material: &mut Value,
     ) -> io::Result<()> {
+        // It stays blended too, for programs that would otherwise draw it opaque.
+        if look.alpha == Alpha::Blend && look.color[3] < 1.0 {
+            let contents = json!({"transmissionFactor": 1.0 - look.color[3]});
+            extend(file, material, "KHR_materials_transmission", contents);
+            material["extras"] = for_others();
+        }
         let strength = look.glow.into_iter().fold(1.0, f32::max);
         if look.glow != [0.0; 3] {
             material["emissiveFactor"] = json!(look.glow.map(|channel| channel / strength));

@@ -9,14 +9,23 @@ use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::those_that_apply;
 use crate::base::geometry::{Mat3, Mat4, UP, Vec3, ZERO, array, unit};
-use crate::import::gltf::EXTRAS_KEY;
+use crate::import::gltf::{EXTRAS_KEY, for_others};
 use crate::import::model::Surroundings;
-use crate::world::{CANDELA_PER_UNIT, Emitter, Environment, Light, Lighting, World};
+use crate::world::{
+    CANDELA_PER_UNIT, Emitter, Environment, Light, LightKind, Lighting, Mark, Spot, World,
+};
 use cgmath::{Deg, InnerSpace, Matrix, One, Quaternion, Rotation3};
 use document::Document;
 use meshes::Meshes;
 use serde_json::{Value, json};
 use std::io::{self, Write};
+
+/// Game engines and viewers take a sun's intensity as a plain factor, and not as lux, so a real one would burn out.
+const SUN_INTENSITY: f64 = 1.0;
+const SUN_COLOR: [f64; 3] = [1.0, 0.95, 0.87];
+
+/// In diagonals of the world.
+const FAR_PLANE: f64 = 10.0;
 
 /// What other programs will not see. worldwalk reads all but the spin back from `extras`.
 pub fn losses(world: &World) -> Vec<&'static str> {
@@ -40,21 +49,43 @@ pub fn write(
         tops.push(file.push("nodes", posed(node, &pose)));
         lights.push(described);
     }
+    if let Some(sun) = environment.daylight.filter(|_| environment.light_kind != LightKind::None) {
+        let node = json!({"name": "sun", "extensions": {"KHR_lights_punctual": {"light": lights.len()}}, "extras": for_others()});
+        tops.push(file.push("nodes", posed(node, &Pose::facing(ZERO, -sun.toward()))));
+        lights.push(json!({"name": "sun", "type": "directional", "color": SUN_COLOR, "intensity": SUN_INTENSITY}));
+    }
     let eye_height = environment.eye_height;
     let start = environment.start.map(|start| Pose {
         eye: Vec3::from(start.feet) + UP * eye_height,
         yaw: start.yaw,
         pitch: start.pitch,
     });
+    let camera = |file: &mut Document, mut node: Value, pose: &Pose| {
+        // glTF's far plane is optional, but Godot 3 takes a missing one as 0.
+        let far = FAR_PLANE * size.max(eye_height);
+        let lens = json!({"yfov": 60f64.to_radians(), "znear": eye_height / 20.0, "zfar": far});
+        node["camera"] =
+            file.push("cameras", json!({"type": "perspective", "perspective": lens})).into();
+        posed(node, pose)
+    };
     for pose in start.iter().chain(environment.cameras.iter().filter(|_| start.is_none())) {
-        let lens = json!({"yfov": 60f64.to_radians(), "znear": eye_height / 20.0});
-        let camera = file.push("cameras", json!({"type": "perspective", "perspective": lens}));
-        tops.push(file.push("nodes", posed(json!({"name": "start", "camera": camera}), pose)));
+        let node = camera(&mut file, json!({"name": "start"}), pose);
+        tops.push(file.push("nodes", node));
+    }
+    let marks: Vec<_> = world.marks().map(|(_, mark)| mark).collect();
+    for Mark { name, spot, .. } in &marks {
+        let mut node = match *spot {
+            Spot::View { eye, yaw, pitch } => {
+                camera(&mut file, json!({"name": name}), &Pose { eye: eye.into(), yaw, pitch })
+            }
+            Spot::Zone { corner, edges, .. } => zone_node(name, corner.into(), edges.into()),
+        };
+        node["extras"] = for_others();
+        tops.push(file.push("nodes", node));
     }
     file.push("scenes", json!({"nodes": tops}));
 
     let mut extras = json!(surroundings(environment));
-    let marks: Vec<_> = world.marks().map(|(_, mark)| mark).collect();
     if !marks.is_empty() {
         extras["marks"] = json!(marks);
     }
@@ -153,6 +184,13 @@ fn new_node(name: &str, transform: &Affine, solid: bool) -> Value {
         node["scale"] = json!(scale);
     }
     node
+}
+
+/// An empty node that takes the cube from -1 to 1 to the zone. A sheared zone gets only its middle.
+fn zone_node(name: &str, corner: Vec3, edges: Mat3) -> Value {
+    let middle = Affine::moving(corner + (edges.x + edges.y + edges.z) / 2.0);
+    let whole = Affine { linear: edges / 2.0, ..middle };
+    new_node(name, if turn_and_scale(&whole).is_some() { &whole } else { &middle }, true)
 }
 
 /// `None` for a shear, which only a matrix can hold.

@@ -67,7 +67,7 @@ impl<'a, 'b> Materials<'a, 'b> {
             ..Look::PLAIN
         };
         let (clearness, mut mask) = (source.clearness(), None);
-        if clearness > 0.0 && !look.unlit {
+        if clearness > 0.0 && !look.unlit && !schema::is_for_others(&source.extras) {
             let opacity = if look.alpha == Alpha::Opaque { 1.0 } else { look.color[3] };
             // The map is folded into the colour map, so they must follow the same U V.
             mask = map(&source.extensions.transmission.transmission_texture)?

@@ -136,6 +136,9 @@ pub fn add_scene(context: &mut Context, accessors: &Accessors, scene: &mut Model
     in_file_order.sort_by_key(|node| node.index);
     for Shown { index, to_world: transform, visible, .. } in in_file_order {
         let node = &root.nodes[index];
+        if schema::is_for_others(&node.extras) && node.mesh.is_none() {
+            continue;
+        }
         add_camera(root, node, &transform, scene)?;
         if !visible {
             continue;

@@ -102,6 +102,7 @@ objects! {
         alpha_cutoff: Option<f32>,
         double_sided: bool,
         extensions: MaterialExtensions,
+        extras: Value,
     }
     Pbr {
         base_color_factor: Option<[f32; 4]>,
