@@ -16,7 +16,7 @@ use crate::tour::film::Film;
 use crate::tour::{Tour, page};
 use crate::walk::Walk;
 use rayon::prelude::*;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// In pixels all round, which is four sides of a cube.
 const PANORAMA_WIDTH: u32 = 5120;
@@ -31,6 +31,9 @@ pub struct Arguments {
     /// The most stops to make
     #[arg(long, value_name = "N", default_value = "24", value_parser = clap::value_parser!(u16).range(1..=limits::STOPS))]
     stops: u16,
+    /// The name of a page, in place of the world file's
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
     /// Frames a second, of a film
     #[arg(long, default_value = "30", value_parser = fps)]
     fps: f64,
@@ -51,7 +54,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
         format!("{:.0} s", film.seconds())
     } else {
         let width = arguments.common.size.map_or(PANORAMA_WIDTH, |[width, _]| width);
-        let html = page(&tour, &walk, &mut drawing, width.div_ceil(4), path)?;
+        let html = page(&tour, &walk, &mut drawing, width.div_ceil(4), arguments)?;
         output::save(path, sources, Existing::Replace, html.as_bytes())?;
         counted(tour.stops.len() as u64, "stop")
     };
@@ -64,7 +67,7 @@ fn page(
     walk: &Walk,
     drawing: &mut Drawing,
     side: u32,
-    path: &Path,
+    Arguments { output: path, title, .. }: &Arguments,
 ) -> Outcome<String> {
     let (scene, progress) = (tour.scene_for_page(), Progress::new("Drawing the stops"));
     let (mut cubes, mut spread) = (Vec::new(), 1.0);
@@ -86,7 +89,7 @@ fn page(
     let plans = floors.iter().map(|floor| pictures::png(&floor.sheet.picture(page::PLAN_SIZE)));
     let plans = plans.collect::<Result<_, _>>().map_err(|error| cannot_write(path, error))?;
     let pictures = page::Pictures { cubes, sides: panorama::SIDES, spread, plans };
-    Ok(page::html(tour, &floors, &on, &pictures))
+    Ok(page::html(tour, title.as_deref(), &floors, &on, &pictures))
 }
 
 fn save_film(

@@ -103,8 +103,7 @@ impl<'a> Choosing<'a> {
         self.left_out += views.len().saturating_sub(self.most) as u64;
         let start = walk.pose();
         if self.spare() > 0 && !self.has_one_like(start.eye) {
-            let stop = self.add(start, Purpose::Sight, place(start.eye));
-            stop.name = stop.room.is_none().then(|| "Start".into());
+            self.add(start, Purpose::Sight, place(start.eye));
         }
         let from_start = |&at: &usize| self.stops[at].pose.eye.distance(start.eye).to_bits();
         self.first = (0..self.stops.len()).min_by_key(from_start).unwrap_or(0);

@@ -1,6 +1,6 @@
 // Visits a tour in headless Chromium, and saves a screenshot after each step.
-// Usage: node drive.js PAGE phone|desktop STEP...
-// A step is `mark:NAME`, `list:NAME`, `plan:NAME`, `key:KEY` or `drag:PIXELS`.
+// Usage: node drive.js PAGE desktop|phone|sideways|tiny STEP...
+// A step is one of the `acts` below, a colon and its argument, as in `mark:NAME` or `drag:PIXELS`.
 // It prints what the page showed and asked for, as JSON.
 
 import { execFileSync } from "node:child_process";
@@ -8,15 +8,16 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const [file, device, ...steps] = process.argv.slice(2);
-const isPhone = device === "phone";
-const viewport = isPhone ? { width: 390, height: 780 } : { width: 1280, height: 720 };
+const isPhone = device !== "desktop";
+const [width, height] = { desktop: [1280, 720], phone: [390, 780], sideways: [740, 340], tiny: [320, 320] }[device];
+const viewport = { width, height };
 const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 const page = await browser.newPage({ viewport, isMobile: isPhone, hasTouch: isPhone });
 const address = pathToFileURL(file).href;
-const seen = { requests: [], errors: [], names: [], list: [], marks: [] };
+const seen = { requests: [], errors: [], names: [], list: [], marks: [], addresses: [], hints: [], fields: [] };
 page.on("request", (request) => {
-  if (request.url() !== address && !request.url().startsWith("data:")) seen.requests.push(request.url());
+  if (request.url().split("#")[0] !== address && !request.url().startsWith("data:")) seen.requests.push(request.url());
 });
 page.on("pageerror", (error) => seen.errors.push(error.message));
 page.on("console", (message) => message.type() === "error" && seen.errors.push(message.text()));
@@ -25,7 +26,7 @@ page.on("dialog", (dialog) => seen.errors.push(dialog.message()) && dialog.dismi
 const choose = (locator) => (isPhone ? locator.tap() : locator.click());
 const named = (part, name) => page.locator(part).getByRole("button", { name, exact: true });
 
-async function drag(pixels) {
+async function drag(pixels, button = "left") {
   const [x, y] = [viewport.width / 2, viewport.height / 2];
   if (isPhone) {
     const screen = await page.context().newCDPSession(page);
@@ -36,25 +37,73 @@ async function drag(pixels) {
     }
   } else {
     await page.mouse.move(x, y);
-    await page.mouse.down();
+    await page.mouse.down({ button });
     await page.mouse.move(x + pixels, y);
-    await page.mouse.up();
+    await page.mouse.up({ button });
+  }
+}
+
+const tapAt = (x, y) => (isPhone ? page.touchscreen.tap(x, y) : page.mouse.click(x, y));
+const tapOn = (locator) => locator.boundingBox().then((box) => tapAt(box.x + box.width / 2, box.y + box.height / 2));
+
+async function settle() {
+  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+  await page.waitForFunction(() => document.querySelector("#tour").ariaBusy === "false");
+}
+
+/** What is wrong with the layout: a small button, a ring that is covered, or no way on. */
+function faults() {
+  const shown = (selector) => [...document.querySelectorAll(selector)].filter((it) => it.checkVisibility());
+  const small = shown("#tour button, #tour select").filter((it) => Math.min(it.offsetWidth, it.offsetHeight) < 44);
+  const covered = shown(".mark").filter((mark) => {
+    const { left, right, top, bottom } = mark.getBoundingClientRect();
+    const overlaps = (box) => box.left < right && box.right > left && box.top < bottom && box.bottom > top;
+    const isHit = document.elementFromPoint((left + right) / 2, (top + bottom) / 2)?.closest(".mark");
+    return !isHit || shown("#tour header, #plan, #list, #cue").some((it) => overlaps(it.getBoundingClientRect()));
+  });
+  const stuck = shown(".mark, #cue").length ? [] : ["no way on"];
+  return [...small.map((it) => `small ${it.ariaLabel}`), ...covered.map((it) => `covered ${it.ariaLabel}`), ...stuck];
+}
+
+/** Takes ring after ring, with the arrow's help where none is in sight. */
+async function roam(moves) {
+  for (let move = 0; move < moves; move++) {
+    seen.errors.push(...(await page.evaluate(faults)));
+    if (await page.locator("#cue").isVisible()) await tapOn(page.locator("#cue")).then(settle);
+    seen.errors.push(...(await page.evaluate(faults)));
+    const rings = await page.locator(".mark:visible").all();
+    const before = page.url();
+    await tapOn(rings[move % rings.length]);
+    await page.waitForURL((now) => now.hash.split("&")[0] !== new URL(before).hash.split("&")[0]);
+    await settle();
   }
 }
 
 const acts = {
-  mark: (name) => choose(named("#marks", `Go to ${name}`)),
+  mark: (name) => choose(named("#marks", name)),
   list: (name) => choose(named("#list", name)),
-  plan: (name) => choose(page.locator("#grow")).then(() => choose(named("#sheet", name))),
+  plan: (name) => choose(page.locator("#grow")).then(() => tapOn(named("#sheet", name))),
   key: (key) => page.keyboard.press(key),
+  // A German keyboard has its plus where an American one has a bracket.
+  plus: () => page.evaluate(() => ["keydown", "keyup"].map((type) => dispatchEvent(new KeyboardEvent(type, { key: "+", code: "BracketRight" })))),
+  drag: (pixels) => drag(Number(pixels)),
+  rightdrag: (pixels) => drag(Number(pixels), "right"),
+  back: () => page.goBack(),
+  reload: () => page.reload(),
+  paste: (hash) => page.goto(address + hash),
+  roam: (moves) => roam(Number(moves)),
 };
 
 async function note(number) {
-  await page.waitForFunction(() => document.querySelectorAll(".cube").length === 1);
-  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+  await settle();
+  await page.waitForTimeout(500);
+  await settle();
   await page.screenshot({ path: `${device}-${number}.png` });
   seen.names.push(await page.locator("#name").textContent());
   seen.marks.push(await page.locator(".mark").evaluateAll((marks) => marks.map((mark) => mark.ariaLabel)));
+  seen.addresses.push(await page.evaluate(() => location.hash));
+  seen.hints.push(await page.locator("#hint:not(.read)").allTextContents());
+  seen.fields.push(await page.locator(".cube img").first().evaluate(({ style }) => parseFloat(style.transform.split("perspective(")[1])));
 }
 
 try {
@@ -62,15 +111,10 @@ try {
   await note(0);
   for (const [at, step] of steps.entries()) {
     const [, act, what] = step.match(/(\w+):(.*)/);
-    if (act === "drag") {
-      await drag(Number(what));
-    } else {
-      const before = await page.locator(".cube").elementHandle();
-      await acts[act](what);
-      await page.waitForFunction((cube) => !cube.isConnected, before);
-    }
+    await acts[act](what);
     await note(at + 1);
   }
+  seen.title = await page.title();
   seen.list = await page.locator("#list button").allTextContents();
   console.log(JSON.stringify(seen));
 } finally {

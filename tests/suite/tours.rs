@@ -49,13 +49,9 @@ fn main_channel(picture: &RgbImage) -> usize {
 fn the_page_moves_from_room_to_room_and_asks_for_nothing() {
     let folder = house();
     folder.run("tour 'a&<i>.txt' -o tour.html --size 1024x512").succeeds();
-    let mark = format!("mark:{AWKWARD}");
+    let mark = format!("mark:Go to {AWKWARD}");
     for device in ["phone", "desktop"] {
-        let seen = drive(
-            &folder,
-            device,
-            &[&mark, "key:ArrowDown", "plan:study", "list:hall", "drag:150"],
-        );
+        let seen = drive(&folder, device, &[&mark, "back:", "plan:study", "list:hall", "drag:150"]);
         assert_eq!(
             seen["names"],
             serde_json::json!(["hall", AWKWARD, "hall", "study", "hall", "hall"])
@@ -78,6 +74,61 @@ fn the_page_moves_from_room_to_room_and_asks_for_nothing() {
             columns.iter().sum::<f64>() / columns.len() as f64
         });
         assert_near([before, after - before], [f64::from(shots[4].width()) / 2.0, 150.0], 25.0);
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium and Node.js"]
+fn the_address_follows_the_view_and_a_move_keeps_no_tilt_or_zoom() {
+    let folder = house();
+    folder.run("tour 'a&<i>.txt' -o tour.html --size 256x128 --title '</title>Flat 2'").succeeds();
+    let steps = [
+        "rightdrag:200",
+        "paste:#at=6,1.5,2.5&yaw=77&pitch=-31",
+        "reload:",
+        "plus:",
+        "list:hall",
+        "back:",
+        "paste:#at=x",
+        "key:PageUp",
+        "key:ArrowUp",
+    ];
+    let seen = drive(&folder, "desktop", &steps);
+    assert_eq!(
+        (&seen["title"], &seen["errors"]),
+        (&"</title>Flat 2".into(), &Value::Array(vec![]))
+    );
+    let names =
+        ["hall", "hall", "study", "study", "study", "hall", "study", "hall", "hall", AWKWARD];
+    assert_eq!(seen["names"], serde_json::json!(names));
+    let address = |step: usize| seen["addresses"][step].as_str().unwrap();
+    assert_eq!([0, 1, 5, 7].map(address), ["#at=2,1.6,7.5&yaw=0&pitch=-8"; 4]);
+    assert!(
+        [2, 3, 6].into_iter().all(|step| address(step).ends_with("&yaw=77&pitch=-31")),
+        "{seen}"
+    );
+    assert!(address(8) != address(7) && address(9).ends_with("&pitch=-8"), "{seen}");
+    let focal_lengths: [f64; 10] = numbers(&seen["fields"]);
+    assert!(focal_lengths[4] > focal_lengths[3] && focal_lengths[5] == focal_lengths[3]);
+    assert!(
+        seen["hints"][1][0].as_str().unwrap().contains("arrow keys")
+            && seen["hints"][4][0].is_null()
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium and Node.js"]
+fn on_any_screen_a_ring_is_in_reach_and_stairs_say_where_they_lead() {
+    let folder = Folder::with_shipped_files();
+    folder.run("tour worlds/house.txt -o tour.html --size 256x128 --light simple").succeeds();
+    for device in ["desktop", "phone", "sideways", "tiny"] {
+        let seen = drive(&folder, device, &["list:stairs", "roam:6", "list:upstairs", "roam:5"]);
+        assert_eq!(seen["errors"], Value::Array(vec![]), "{device}");
+        assert!(seen["marks"][1].to_string().contains("Up to Storey 1"), "{seen}");
+        assert!(
+            !seen["list"].to_string().contains("Stop")
+                && !seen["names"].to_string().contains("\"\"")
+        );
     }
 }
 

@@ -1,6 +1,8 @@
 //! Writes a tour as one HTML file, with a cube map for each stop. With no script, as in a mail preview, it still
 //! shows a picture of each room.
 
+mod names;
+
 use super::{Link, Purpose, Stop, Tour};
 use crate::base::geometry::{array, rounded};
 use crate::base::plane::in_plan;
@@ -15,12 +17,46 @@ const ROOM_AROUND_A_STOP: f64 = 0.5;
 const SURROUNDINGS: f64 = 10.0;
 /// A stop on a floor that is farther above or below any storey goes on the plan of the start.
 const FARTHEST_FROM_A_STOREY: f64 = 1.5;
+/// A dot keeps this share of its plan's longer side away from any lettering.
+const DOT_MARGIN: f64 = 0.02;
+/// A link that rises or falls by more than this many eye heights is a flight of stairs.
+const FLIGHT: f64 = 0.35;
+/// The script's modules, each after those that it imports.
+const MODULES: [&str; 7] = [
+    include_str!("common.js"),
+    include_str!("address.js"),
+    include_str!("cube.js"),
+    include_str!("input.js"),
+    include_str!("marks.js"),
+    include_str!("plan.js"),
+    include_str!("tour.js"),
+];
 
 /// The plan of a storey that has stops.
 pub struct FloorPlan {
     pub sheet: Sheet,
     storey: Option<usize>,
+    /// The height of the eye of someone who stands on it.
+    eye_level: Option<f64>,
     name: String,
+}
+
+impl FloorPlan {
+    /// Where a stop's dot goes, from 0 to 1 across and down. It moves up or down just enough to hide no name.
+    fn spot(&self, stop: &Stop) -> [f64; 2] {
+        let (page, own) = (self.sheet.page, in_plan(stop.pose.eye));
+        let taken: Vec<Area> = self
+            .sheet
+            .labels
+            .iter()
+            .map(|it| it.area().grown(DOT_MARGIN * page.longest()))
+            .collect();
+        let edges = taken.iter().flat_map(|area| [area.min.y.next_down(), area.max.y.next_up()]);
+        let places = edges.chain([own.y]).map(|y| Point::new(own.x, y));
+        let free = places.filter(|&place| !taken.iter().any(|area| area.holds(place)));
+        let place = free.min_by_key(|place| (place.y - own.y).abs().to_bits()).unwrap_or(own);
+        [0, 1].map(|axis| rounded((place - page.min)[axis] / page.size()[axis], 4))
+    }
 }
 
 /// The pictures of a page, as the files that they would be.
@@ -63,9 +99,10 @@ pub fn floors(tour: &Tour, walk: &Walk) -> (Vec<FloorPlan>, Vec<Option<usize>>) 
             plan::draw(walk, &subject, Extras { wanted: Some(wanted), ..Extras::default() });
         let name = storey.map_or("Plan".into(), |storey| {
             let name = walk.building.storeys()[storey].name.as_deref();
-            name.map_or(format!("Storey {storey}"), escaped)
+            name.map_or(format!("Storey {storey}"), String::from)
         });
-        Some(FloorPlan { sheet: sheet.cropped(wanted, SURROUNDINGS * h), storey, name })
+        let eye_level = storey.map(|storey| heights[storey] + h);
+        Some(FloorPlan { sheet: sheet.cropped(wanted, SURROUNDINGS * h), storey, eye_level, name })
     };
     let floors: Vec<FloorPlan> = storeys.into_iter().filter_map(floor).collect();
     let floor_of = |stop| floors.iter().position(|floor| floor.storey == storey_of(stop));
@@ -78,59 +115,72 @@ fn image(kind: &str, bytes: &[u8]) -> String {
     format!(r#"<img alt="" loading="lazy" src="data:image/{kind};base64,{data}">"#)
 }
 
-/// What a stop is called, and what is said under that. One that is not in the list may have no name.
-fn words(stop: &Stop, number: usize) -> [String; 2] {
-    let unnamed =
-        || if stop.purpose == Purpose::Step { String::new() } else { format!("Stop {number}") };
-    let name = stop.name.clone().or(stop.room.clone()).unwrap_or_else(unnamed);
-    let room = stop.room.clone().filter(|room| *room != name).unwrap_or_default();
-    [name, room].map(|text| escaped(&text))
+/// The plan of the next floor that stairs lead to, from one height of the eye toward another.
+fn stairs_to(floors: &[FloorPlan], from: f64, to: f64, flight: f64) -> Option<usize> {
+    let way = Some((to - from).signum()).filter(|_| (to - from).abs() > flight)?;
+    let beyond =
+        |floor: &FloorPlan| Some((floor.eye_level? - from) * way).filter(|&it| it > flight);
+    (0..floors.len())
+        .filter_map(|at| Some((beyond(&floors[at])?.to_bits(), at)))
+        .min()
+        .map(|it| it.1)
+}
+
+/// The modules as one script, in which they share a scope.
+fn script() -> String {
+    let lines = MODULES
+        .iter()
+        .flat_map(|module| module.lines())
+        .filter(|line| !line.starts_with("import "));
+    lines.flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"]).collect()
 }
 
 /// Names go only into HTML text. The script's data is all numbers.
 pub fn html(
     tour: &Tour,
+    title: Option<&str>,
     floors: &[FloorPlan],
     on: &[Option<usize>],
     pictures: &Pictures,
 ) -> String {
-    let (mut figures, mut stops, mut listed) = (String::new(), Vec::new(), 0);
-    for (at, (stop, cube)) in tour.stops.iter().zip(&pictures.cubes).enumerate() {
-        let is_listed =
-            stop.purpose == Purpose::Sight || stop.purpose == Purpose::Gap && stop.room.is_none();
-        listed += usize::from(is_listed);
-        let ([name, room], class) =
-            (words(stop, listed), if is_listed { "stop listed" } else { "stop" });
+    let (mut figures, mut stops, h) = (String::new(), Vec::new(), tour.sight.build.eye_height);
+    let storeys: Vec<_> = on.iter().map(|floor| floor.map(|floor| &*floors[floor].name)).collect();
+    let named = tour.stops.iter().zip(names::of(tour, &storeys));
+    for (at, ((stop, caption), cube)) in named.zip(&pictures.cubes).enumerate() {
+        let [name, room] = [&caption.name, &caption.room].map(|text| escaped(text));
+        let class = if caption.is_listed { "stop listed" } else { "stop" };
         let sides: String = cube.iter().map(|side| image("jpeg", side)).collect();
         figures += &format!(
             "<figure class=\"{class}\">{sides}<figcaption><b>{name}</b> <i>{room}</i></figcaption></figure>\n"
         );
         let link = |Link { to, mark, bends }| {
-            let way = array((mark - stop.pose.eye) / tour.sight.build.eye_height);
-            json!({"to": to, "bends": bends, "way": way.map(|length| rounded(length, 3))})
+            let (way, other) = (array((mark - stop.pose.eye) / h), &tour.stops[to]);
+            let [from, toward] = [stop, other].map(|it| it.pose.eye.y);
+            let storey = stairs_to(floors, from, toward, FLIGHT * h)
+                .filter(|_| stop.place.and(other.place).is_some());
+            json!({"to": to, "bends": bends, "way": way.map(|length| rounded(length, 3)), "rises": toward > from, "storey": storey})
         };
-        let spot = on[at].map(|floor| {
-            let page = floors[floor].sheet.page;
-            let from_corner = in_plan(stop.pose.eye) - page.min;
-            [0, 1].map(|axis| rounded(from_corner[axis] / page.size()[axis], 4))
-        });
+        let decimals = 3 + (-h.log10()).floor().max(0.0) as i32;
         stops.push(json!({
-            "yaw": rounded(stop.pose.yaw, 3), "pitch": rounded(stop.pose.pitch, 3), "floor": on[at], "spot": spot,
+            "eye": array(stop.pose.eye).map(|at| rounded(at, decimals)),
+            "yaw": rounded(stop.pose.yaw, 3), "pitch": rounded(stop.pose.pitch, 3), "isStep": stop.purpose == Purpose::Step,
+            "floor": on[at], "spot": on[at].map(|floor| floors[floor].spot(stop)),
             "links": tour.links(at).into_iter().map(link).collect::<Vec<_>>(),
         }));
     }
     for (FloorPlan { name, .. }, png) in floors.iter().zip(&pictures.plans) {
-        let plan = image("png", png);
+        let (plan, name) = (image("png", png), escaped(name));
         figures +=
             &format!("<figure class=\"floor\">{plan}<figcaption>{name}</figcaption></figure>\n");
     }
     let data = json!({"first": tour.first, "sides": pictures.sides, "spread": pictures.spread, "stops": stops});
-    let title = escaped(&tour.scene.world.path().file_stem().unwrap_or_default().to_string_lossy());
+    let stem = tour.scene.world.path().file_stem().unwrap_or_default().to_string_lossy();
+    let title = escaped(title.unwrap_or(&stem));
     format!(
         include_str!("page.html"),
         title = title,
         style = include_str!("tour.css"),
-        script = include_str!("tour.js"),
+        script = script(),
         figures = figures,
         data = data,
     )

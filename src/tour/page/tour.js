@@ -1,276 +1,149 @@
-// Shows each stop as a cube of six pictures around the eye. CSS does the perspective, so it needs no WebGL.
-// Angles are in degrees. Yaw 0 faces -Z, and more turns left.
+// Moves from stop to stop, and draws a frame whenever something has changed.
 
-/** @typedef {{to: number, way: number[], bends: boolean}} Link `way` runs to its mark, in eye heights. */
-/** @typedef {{yaw: number, pitch: number, floor: number | null, spot: number[] | null, links: Link[]}} Stop */
+import { readAddress, writeAddress } from "./address.js";
+import { FIELD, RADIAN, button, byId, cheapest, clamp, eye, figures, first, stops, wordsOf, wrapped, yawOf } from "./common.js";
+import { cubeOf, drawCube } from "./cube.js";
+import { applyHeldKeys, listen, wasDragged } from "./input.js";
+import { drawMarks, markFor, turnToMark } from "./marks.js";
+import { growPlan, showFloor, turnCone } from "./plan.js";
 
-/** Across the longer side of the screen. */
-const FIELD = { least: 35, usual: 100, most: 115 };
 /** A little down, so that the marks on the floor show. */
 const RESTING_PITCH = -8;
-const MOVE_MS = 450;
+/** A move fades from one cube to the next, and then turns to face the room at this speed. */
+const FADE_MS = 450;
+const TURN_MS_A_DEGREE = 4;
 /** How far the eye goes into the cube that it leaves, in halves of its width. */
 const DOLLY = 0.4;
-const DEGREES_A_MS = 0.09;
-/** In pixels. A pointer that has moved more was dragged. */
-const TAP = 8;
 /** The up arrow takes a link within this angle of straight ahead. */
 const AHEAD = 50;
-const RADIAN = Math.PI / 180;
-/** @type {Record<string, number[]>} Each turns, tilts or widens the view. */
-const HELD_KEYS = {
-  ArrowLeft: [1, 0, 0], KeyA: [1, 0, 0], ArrowRight: [-1, 0, 0], KeyD: [-1, 0, 0],
-  PageUp: [0, 1, 0], PageDown: [0, -1, 0], Minus: [0, 0, 1], Equal: [0, 0, -1],
-};
 
-const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
-/** @type {(value: number, least: number, most: number) => number} */
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
-const wrapped = (/** @type {number} */ angle) => angle - 360 * Math.round(angle / 360);
-const yawOf = (/** @type {Link} */ { way }) => Math.atan2(-way[0], -way[2]) / RADIAN;
-
-/** @type {{first: number, sides: number[][], spread: number, stops: Stop[]}} */
-const { first, sides, spread, stops } = JSON.parse(byId("data").textContent ?? "");
-const figures = [...document.querySelectorAll("figure.stop")];
-const floors = [...document.querySelectorAll("figure.floor")];
-/** @type {(stop: number, tag?: string) => string} */
-const wordsOf = (stop, tag = "b") => figures[stop].querySelector(tag)?.textContent ?? "";
-
-const eye = { yaw: 0, pitch: 0, field: FIELD.usual };
 let here = first;
-let lastAsked = first;
-/** @type {{element: HTMLElement, stop: number}[]} The last is on top, and fades while there are two. */
+let asked = 0;
+/** @type {import("./cube.js").Cube[]} The last is on top, and fades while there are two. */
 let cubes = [];
-let move = { began: 0, way: [0, 0, 0] };
-/** @type {Set<string>} */
-const held = new Set();
-/** @type {Map<number, PointerEvent>} */
-const pointers = new Map();
-let dragged = 0;
-let lastFrame = 0;
-let isAwake = false;
+/** @type {{began: number, ms: number, way: number[], from: typeof eye, to: typeof eye} | null} */
+let move = null;
+/** @type {number | null} It is null while no frames are being drawn. */
+let lastFrame = null;
 
-/** @type {(className: string, label: string, act: () => void) => HTMLButtonElement} */
-function button(className, label, act) {
-  const made = Object.assign(document.createElement("button"), { className, onclick: act });
-  made.setAttribute("aria-label", label);
-  return made;
-}
-
-/** @type {(parent: HTMLElement, isCurrent: (child: Element, at: number) => boolean) => void} */
-function markCurrent(parent, isCurrent) {
-  [...parent.children].forEach((child, at) => child.setAttribute("aria-current", `${isCurrent(child, at)}`));
-}
-
-const focal = () => Math.max(innerWidth, innerHeight) / 2 / Math.tan((eye.field / 2) * RADIAN);
-
-/** @type {(way: number[]) => number[]} To the right, down and ahead of the eye. */
-function seen([x, y, z]) {
-  const [yaw, pitch] = [eye.yaw * RADIAN, eye.pitch * RADIAN];
-  const level = -x * Math.sin(yaw) - z * Math.cos(yaw);
-  const right = x * Math.cos(yaw) - z * Math.sin(yaw);
-  return [right, level * Math.sin(pitch) - y * Math.cos(pitch), level * Math.cos(pitch) + y * Math.sin(pitch)];
-}
-
-/** @type {(cube: {element: HTMLElement, stop: number}, shift: number[]) => void} */
-function drawCube({ element, stop }, [x, y, z]) {
-  const corner = Math.atan(Math.hypot(innerWidth, innerHeight) / 2 / focal());
-  // From the middle of a side to its corner is 55°, and more from an eye that has moved.
-  const widest = Math.cos(Math.min(corner + (x || z ? 80 : 57) * RADIAN, Math.PI));
-  element.querySelectorAll("img").forEach((side, at) => {
-    const [yaw, pitch] = [stops[stop].yaw + sides[at][0], sides[at][1]];
-    const [level, half] = [Math.cos(pitch * RADIAN), side.naturalWidth / 2 / spread];
-    const normal = [-Math.sin(yaw * RADIAN) * level, Math.sin(pitch * RADIAN), -Math.cos(yaw * RADIAN) * level];
-    side.style.visibility = seen(normal)[2] > widest ? "" : "hidden";
-    side.style.transform = `translate(-50%, -50%) perspective(${focal()}px) translateZ(${focal()}px)
-      rotateX(${eye.pitch}deg) rotateY(${-eye.yaw}deg) translate3d(${-x * half}px, ${y * half}px, ${-z * half}px)
-      rotateY(${yaw}deg) rotateX(${-pitch}deg) translateZ(${-half}px)`;
-  });
-}
-
-/** To the nearest, or 0 if there is none. */
-function turnToMark() {
-  const turns = stops[here].links.map((link) => wrapped(yawOf(link) - eye.yaw));
-  return turns.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0;
-}
-
-function drawMarks() {
-  byId("marks").querySelectorAll("button").forEach((mark, at) => {
-    const { way } = stops[here].links[at];
-    const [[right, down, ahead], distance] = [seen(way), Math.hypot(...way)];
-    const [x, y] = [(focal() * right) / ahead, (focal() * down) / ahead];
-    const isInView = ahead > 0 && Math.abs(x) < innerWidth / 2 + 60 && Math.abs(y) < innerHeight / 2 + 60;
-    const size = clamp(focal() / distance / 230, 0.6, 1.3);
-    const ring = /** @type {HTMLElement} */ (mark.firstChild);
-    mark.hidden = !isInView || cubes.length > 1;
-    mark.style.transform = `translate(${innerWidth / 2 + x}px, ${innerHeight / 2 + y}px)`;
-    ring.style.transform = `scale(${size}, ${size * clamp(-way[1] / distance, 0.42, 1)})`;
-  });
-  const turn = turnToMark();
-  byId("cue").hidden = !turn || cubes.length > 1 || byId("marks").querySelector(":scope > :not([hidden])") !== null;
-  byId("cue").className = turn > 0 ? "left" : "right";
-}
+const acts = { look, step, dismiss: () => growPlan(false) };
+const listed = stops.map((_, stop) => stop).filter((stop) => figures[stop].classList.contains("listed") && stops.length > 1);
+const address = () => ({ ...(move?.to ?? eye), at: stops[here].eye });
 
 function frame(/** @type {number} */ now) {
-  const elapsed = clamp(now - lastFrame, 0, 100) * DEGREES_A_MS;
-  lastFrame = now;
-  for (const [yaw, pitch, field] of [...held].map((key) => HELD_KEYS[key])) {
-    look(yaw * elapsed, pitch * elapsed, 1 + (field * elapsed) / 100);
+  const isHeld = applyHeldKeys(acts, clamp(now - (lastFrame ?? now), 0, 100));
+  const elapsed = !move || matchMedia("(prefers-reduced-motion)").matches ? Infinity : Math.max(now - move.began, 0);
+  if (elapsed >= FADE_MS) cubes.splice(1).forEach((old) => old.element.remove());
+  if (move) {
+    const [{ from, to }, done] = [move, Math.min(elapsed / move.ms, 1)];
+    const eased = done * done * (3 - 2 * done);
+    eye.yaw = wrapped(from.yaw + wrapped(to.yaw - from.yaw) * eased);
+    eye.pitch = from.pitch + (to.pitch - from.pitch) * eased;
+    eye.field = from.field + (to.field - from.field) * eased;
+    if (cubes[1]) {
+      drawCube(cubes[1], move.way.map((length) => (length * DOLLY * elapsed) / FADE_MS));
+      cubes[1].element.style.opacity = `${1 - (elapsed / FADE_MS) ** 2}`;
+    }
+    if (done === 1) move = null;
   }
-  const done = matchMedia("(prefers-reduced-motion)").matches ? 1 : clamp((now - move.began) / MOVE_MS, 0, 1);
-  if (done === 1) cubes.splice(1).forEach((old) => old.element.remove());
   drawCube(cubes[0], [0, 0, 0]);
-  if (cubes[1]) {
-    drawCube(cubes[1], move.way.map((length) => length * DOLLY * done));
-    cubes[1].element.style.opacity = `${1 - done * done}`;
-  }
-  drawMarks();
-  document.getElementById("cone")?.style.setProperty("transform", `rotate(${-eye.yaw}deg)`);
-  isAwake = false;
-  if (held.size || cubes.length > 1) wake();
+  drawMarks(here, move !== null);
+  turnCone();
+  byId("tour").ariaBusy = `${move !== null}`;
+  lastFrame = isHeld || move ? now : null;
+  if (lastFrame !== null) requestAnimationFrame(frame);
 }
 
 function wake() {
-  if (!isAwake && cubes.length) requestAnimationFrame(frame);
-  isAwake = cubes.length > 0;
+  if (lastFrame !== null || !cubes.length) return;
+  lastFrame = performance.now();
+  requestAnimationFrame(frame);
 }
 
-/** @type {(yaw: number, pitch: number, zoom?: number) => void} */
+/** @type {(yaw: number, pitch: number, zoom?: number) => void} It takes over from a move. */
 function look(yaw, pitch, zoom = 1) {
   eye.yaw = wrapped(eye.yaw + yaw);
   eye.pitch = clamp(eye.pitch + pitch, -89, 89);
   eye.field = clamp(eye.field * zoom, FIELD.least, FIELD.most);
+  move = null;
+  byId("hint").classList.add("read");
+  if (cubes.length) writeAddress(address());
   wake();
 }
 
-function showFloor(/** @type {number} */ floor) {
-  const dots = stops.flatMap(({ floor: own, spot }, stop) => {
-    if (own !== floor || !spot) return [];
-    const dot = button("dot", wordsOf(stop) || "Go here", () => {
-      growPlan(false);
-      go(stop);
-    });
-    const cone = Object.assign(document.createElement("i"), { id: "cone" });
-    const [left, top] = spot.map((share) => `${clamp(100 * share, 3, 97)}%`);
-    [dot, cone].forEach(({ style }) => Object.assign(style, { left, top }));
-    dot.setAttribute("aria-current", `${stop === here}`);
-    return stop === here ? [cone, dot] : [dot];
-  });
-  byId("sheet").replaceChildren(Object.assign(new Image(), { src: floors[floor].querySelector("img")?.src }), ...dots);
-  markCurrent(byId("floors"), (_, at) => at === floor);
-  wake();
-}
-
-function growPlan(/** @type {boolean} */ isLarge) {
-  byId("plan").classList.toggle("large", isLarge);
-  byId("grow").setAttribute("aria-pressed", `${isLarge}`);
-}
-
-function markFor(/** @type {Link} */ link) {
-  const mark = button("mark", `Go to ${wordsOf(link.to) || "the next stop"}`, () => dragged < TAP && go(link.to, link));
-  const label = document.createElement("span");
-  label.textContent = [wordsOf(here), wordsOf(here, "i")].includes(wordsOf(link.to)) ? "" : wordsOf(link.to);
-  mark.append(document.createElement("b"), label);
-  return mark;
-}
-
-/** @type {(stop: number, link?: Link) => Promise<void>} By a straight link, the eye keeps its heading. */
-async function go(stop, link) {
-  lastAsked = stop;
-  const element = Object.assign(document.createElement("div"), { className: "cube" });
-  const pictures = [...figures[stop].querySelectorAll("img")].map(({ src }) => Object.assign(new Image(), { src, alt: "" }));
-  await Promise.allSettled(pictures.map((picture) => picture.decode()));
-  if (lastAsked !== stop) return;
-  element.append(...pictures);
-  cubes = [{ element, stop }, ...cubes.slice(0, link && !link.bends ? 1 : 0)];
-  byId("view").replaceChildren(...cubes.map((cube) => cube.element));
-  if (link) {
-    const yaw = yawOf(link) * RADIAN;
-    move = { began: performance.now(), way: [-Math.sin(yaw), 0, -Math.cos(yaw)] };
-    byId("hint").classList.add("read");
+/** @type {(stop: number, link?: import("./common.js").Link, view?: {yaw?: number, pitch?: number}) => Promise<void>} A view comes from the address. */
+async function go(stop, link, view) {
+  const ticket = ++asked;
+  byId("tour").ariaBusy = "true";
+  const cube = await cubeOf(stop);
+  if (ticket !== asked) return;
+  const [{ yaw, pitch, isStep, links, floor }, straight] = [stops[stop], link?.bends ? undefined : link];
+  // On the way to somewhere else you face onward, and anywhere else into the room.
+  const facing = view?.yaw ?? (straight && isStep ? yawOf(straight) : yaw);
+  const to = { yaw: wrapped(facing), pitch: clamp(view?.pitch ?? (pitch || RESTING_PITCH), -89, 89), field: FIELD.usual };
+  if (cubes.length) byId("hint").classList.add("read");
+  cubes = [cube, ...cubes.slice(0, straight ? 1 : 0)];
+  byId("view").replaceChildren(...cubes.map(({ element }) => element));
+  if (straight) {
+    const [heading, ms] = [yawOf(straight) * RADIAN, FADE_MS + TURN_MS_A_DEGREE * Math.abs(wrapped(to.yaw - eye.yaw))];
+    move = { began: performance.now(), ms, way: [-Math.sin(heading), 0, -Math.cos(heading)], from: { ...eye }, to };
+  } else {
+    move = null;
+    Object.assign(eye, to);
   }
-  if (!link || link.bends) {
-    Object.assign(eye, { yaw: stops[stop].yaw, pitch: stops[stop].pitch || RESTING_PITCH });
-  }
+  const isNewPlace = !view && stop !== here;
   here = stop;
+  writeAddress(address(), isNewPlace);
   byId("name").textContent = wordsOf(stop);
   byId("room").textContent = wordsOf(stop, "i");
-  byId("marks").replaceChildren(...stops[stop].links.map(markFor));
-  markCurrent(byId("list"), (child) => child.textContent === wordsOf(stop));
-  const current = byId("list").querySelector('[aria-current="true"]');
-  if (current instanceof HTMLElement) byId("list").scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
-  const { floor } = stops[stop];
-  if (floor !== null) showFloor(floor);
+  byId("marks").replaceChildren(...links.map((next) => markFor(stop, next, () => wasDragged() || go(next.to, next))));
+  showInList(stop);
+  if (floor !== null) showFloor(floor, stop, go);
   wake();
 }
 
-function goToward(/** @type {number} */ yaw) {
-  const off = (/** @type {Link} */ link) => Math.abs(wrapped(yawOf(link) - yaw));
-  const [link] = stops[here].links.filter((link) => off(link) < AHEAD).sort((a, b) => off(a) - off(b));
-  if (link) go(link.to, link);
+/** A stop that is not in the list counts as the one that has its name. */
+function showInList(/** @type {number} */ stop) {
+  const [list, own] = [byId("list"), listed.indexOf(stop)];
+  const current = own >= 0 ? own : listed.findIndex((other) => wordsOf(other) === wordsOf(stop));
+  const entries = [...list.querySelectorAll("button")];
+  entries.forEach((entry, at) => entry.setAttribute("aria-current", `${at === current}`));
+  if (current < 0) return;
+  list.scrollLeft = entries[current].offsetLeft - (list.clientWidth - entries[current].offsetWidth) / 2;
+  list.scrollTop = entries[current].offsetTop - (list.clientHeight - entries[current].offsetHeight) / 2;
 }
 
-function drag(/** @type {PointerEvent} */ event) {
-  const last = pointers.get(event.pointerId);
-  if (!last) return;
-  pointers.set(event.pointerId, event);
-  const [right, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
-  const other = [...pointers.values()].find((pointer) => pointer !== event);
-  /** @type {(a: PointerEvent, b: PointerEvent) => number} */
-  const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) + 1;
-  dragged += Math.hypot(right, down);
-  if (other) look(0, 0, apart(last, other) / apart(event, other));
-  else look(right / focal() / RADIAN, down / focal() / RADIAN);
-  if (dragged > TAP) byId("hint").classList.add("read");
+function step(/** @type {number} */ turn) {
+  const off = (/** @type {import("./common.js").Link} */ link) => Math.abs(wrapped(yawOf(link) - eye.yaw - turn));
+  const link = cheapest(stops[here].links, off);
+  if (move || !link) return;
+  if (off(link) < AHEAD) go(link.to, link);
+  else if (turn === 0) showMark();
 }
 
-function press(/** @type {KeyboardEvent} */ event) {
-  dragged = 0;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.code in HELD_KEYS) {
-    lastFrame = held.size ? lastFrame : performance.now();
-    const [yaw, pitch] = held.has(event.code) ? [0, 0] : HELD_KEYS[event.code];
-    held.add(event.code);
-    // The briefest tap still turns.
-    look(2 * yaw, 2 * pitch);
-  } else if (["ArrowUp", "KeyW", "ArrowDown", "KeyS"].includes(event.code)) {
-    if (cubes.length === 1) goToward(eye.yaw + (["ArrowUp", "KeyW"].includes(event.code) ? 0 : 180));
-  } else if (event.code === "Escape") growPlan(false);
-  else return;
-  event.preventDefault();
+function showMark() {
+  byId("hint").classList.add("read");
+  const [yaw, pitch] = turnToMark(here);
+  look(yaw, pitch);
 }
 
-for (const layer of [byId("view"), byId("marks")]) {
-  layer.onpointerdown = (event) => {
-    dragged = pointers.size ? TAP : 0;
-    pointers.set(event.pointerId, event);
-    growPlan(false);
-  };
-  layer.onwheel = (event) => {
-    event.preventDefault();
-    look(0, 0, Math.exp(clamp(event.deltaY, -100, 100) / 1000));
-  };
+/** Goes to the stop that is nearest to the address. */
+function followAddress() {
+  const view = readAddress();
+  const distance = (/** @type {number} */ stop) => Math.hypot(...stops[stop].eye.map((at, axis) => at - (view?.at[axis] ?? 0)));
+  go((view && cheapest([...stops.keys()], distance)) ?? first, undefined, view ?? {});
 }
-onpointermove = drag;
-onpointerup = onpointercancel = (event) => pointers.delete(event.pointerId);
-onkeydown = press;
-onkeyup = (event) => held.delete(event.code);
-onblur = () => held.clear();
+
+listen(acts);
+onhashchange = followAddress;
+new ResizeObserver(wake).observe(byId("plan"));
 onresize = wake;
-byId("cue").onclick = () => look(turnToMark(), 2 * RESTING_PITCH - eye.pitch);
-byId("grow").onclick = () => growPlan(!byId("plan").classList.contains("large"));
-byId("sheet").onclick = (event) => event.target instanceof HTMLImageElement && growPlan(true);
-
-figures.forEach((figure, stop) => {
-  const entry = Object.assign(button("", wordsOf(stop), () => go(stop)), { textContent: wordsOf(stop) });
-  if (figure.classList.contains("listed") && stops.length > 1) byId("list").append(entry);
-});
-floors.forEach(({ textContent: name }, floor) => {
-  const entry = Object.assign(button("", name ?? "", () => showFloor(floor)), { textContent: name?.split(" ").pop() });
-  if (floors.length > 1) byId("floors").append(entry);
-});
-byId("hint").textContent = `Drag to look.${stops[first].links.length ? " Choose a ring to move." : ""}`;
-byId("plan").hidden = !floors.length;
+byId("cue").onclick = showMark;
+byId("list").append(...listed.map((stop) => Object.assign(button("", wordsOf(stop), () => go(stop)), { textContent: wordsOf(stop) })));
+const canMove = stops[first].links.length > 0;
+const keysHint = matchMedia("(hover: none)").matches ? "" : ` The arrow keys ${canMove ? "do both" : "turn"}, and + and − zoom.`;
+byId("hint").textContent = `Drag to look.${canMove ? " Choose a ring to move." : ""}${keysHint}`;
+byId("list").hidden = !listed.length;
 byId("album").hidden = true;
 byId("tour").hidden = false;
-go(first);
+followAddress();
