@@ -1,5 +1,6 @@
 //! Plans the path of a steady camera through the stops, in nearest-neighbour order.
 
+use super::gaze::{self, Station};
 use super::{Purpose, Stop, Tour, doors};
 use crate::base::camera::{Pose, wrapped};
 use crate::base::geometry::{UP, Vec3, level};
@@ -42,13 +43,13 @@ impl Take {
         self.0[self.0.len() - 1]
     }
 
-    /// Goes to a pose by the shorter turn, and takes as long as the walk or the turn needs.
+    /// Goes to a pose, whose yaw is not wrapped, and takes as long as the walk or the turn needs.
     fn go(&mut self, pose: Pose, h: f64) {
         let (time, last) = self.last();
-        let turn = wrapped(pose.yaw - last.yaw);
+        let turn = pose.yaw - last.yaw;
         let walking = last.eye.distance(pose.eye) / (STROLL * h);
         let turning = turn.hypot(pose.pitch - last.pitch) / TURNING;
-        self.0.push((time + walking.max(turning), Pose { yaw: last.yaw + turn, ..pose }));
+        self.0.push((time + walking.max(turning), pose));
     }
 
     fn pause(&mut self) {
@@ -76,13 +77,25 @@ impl Take {
         mean
     }
 
-    fn walk(&mut self, way: &[Vec3], h: f64) {
-        for (at, &eye) in way.iter().enumerate() {
+    /// Follows a way to a stop, and rests there.
+    fn walk(&mut self, way: &[Vec3], stop: &Stop, scene: &Scene, h: f64) {
+        let station = |at: usize| {
+            let (eye, before) = (way[at], way[at.saturating_sub(1)]);
             let ahead =
                 way[at..].iter().find(|&&ahead| level(ahead - eye).magnitude() > LOOK_AHEAD * h);
-            let facing = ahead.map_or(self.last().1, |&ahead| Pose::facing(eye, ahead - eye));
-            self.go(Pose { eye, pitch: TILT * facing.pitch, ..facing }, h);
-        }
+            let facing = ahead.map_or(stop.pose, |&ahead| Pose::facing(eye, ahead - eye));
+            let ahead = Pose { eye, pitch: TILT * facing.pitch, ..facing };
+            Station { ahead, seconds: before.distance(eye) / (STROLL * h) }
+        };
+        let stations: Vec<Station> = (0..way.len()).map(station).collect();
+        let yaws = gaze::along(scene, &stations, [self.last().1.yaw, stop.pose.yaw], TURNING, h);
+        stations
+            .iter()
+            .zip(yaws)
+            .for_each(|(station, yaw)| self.go(Pose { yaw, ..station.ahead }, h));
+        let (_, Pose { yaw, .. }) = self.last();
+        self.go(Pose { yaw: yaw + wrapped(stop.pose.yaw - yaw), ..stop.pose }, h);
+        self.pause();
     }
 }
 
@@ -93,27 +106,27 @@ impl Film {
         let others = tour.stops.iter().enumerate().filter(|&(at, _)| at != tour.first);
         let mut left: Vec<&Stop> =
             others.map(|(_, stop)| stop).filter(|stop| stop.purpose != Purpose::Step).collect();
-        let (mut takes, mut take) = (Vec::new(), Take::at(here));
+        // Each stop with the way to it, which is the stop alone after a cut.
+        let mut legs = vec![(here, vec![here.pose.eye])];
         while !left.is_empty() {
-            if let Some((next, way)) = nearest(tour, here, &left) {
-                here = left.remove(next);
-                take.walk(&smoothed(way, tour), h);
-                take.go(here.pose, h);
-                take.pause();
-            } else {
-                here = left.remove(0);
-                takes.push(std::mem::replace(&mut take, Take::at(here)));
-            }
+            let (next, way) = nearest(tour, here, &left).unwrap_or((0, vec![left[0].pose.eye]));
+            here = left.remove(next);
+            legs.push((here, smoothed(way, tour)));
         }
-        takes.push(take);
-        for take in &mut takes {
+        let lines = legs
+            .iter()
+            .flat_map(|(stop, way)| way.array_windows().copied().chain([[stop.pose.eye; 2]]));
+        let scene = doors::cleared(&tour.scene, lines, tour.sight.build);
+        let take = |legs: &[(&Stop, Vec<Vec3>)]| {
+            let mut take = Take::at(legs[0].0);
+            legs[1..].iter().for_each(|(stop, way)| take.walk(way, stop, &scene, h));
             let (_, pose) = take.last();
-            take.go(Pose { yaw: pose.yaw - PAN, ..pose }, h);
+            take.go(Pose { yaw: pose.yaw + gaze::pan(&scene, pose, PAN, h), ..pose }, h);
             take.pause();
-        }
-        let lines =
-            takes.iter().flat_map(|take| take.0.array_windows().map(|[a, b]| [a.1.eye, b.1.eye]));
-        Self { scene: doors::cleared(&tour.scene, lines, tour.sight.build), takes }
+            take
+        };
+        let takes = legs.chunk_by(|_, (_, way)| way.len() > 1).map(take).collect();
+        Self { scene, takes }
     }
 
     pub fn seconds(&self) -> f64 {

@@ -5,6 +5,7 @@
 mod doors;
 pub mod film;
 mod gaps;
+mod gaze;
 mod joining;
 pub mod page;
 mod sight;

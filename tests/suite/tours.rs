@@ -4,6 +4,7 @@ use crate::support::*;
 use cgmath::{InnerSpace, Vector3};
 use image::RgbImage;
 use serde_json::Value;
+use worldwalk::scene::{Mask, Ray};
 use worldwalk::tour::{Link, Tour, film::Film};
 use worldwalk::walk::Walk;
 
@@ -267,4 +268,25 @@ fn the_advice_on_stops_keeps_to_their_limit() {
         let said = folder.run("tour w.txt --stops 1 --size 64x32 -o t.html").succeeds().err;
         assert!(said.contains(words), "{said}");
     }
+}
+
+/// The share of a film's frames in which nothing within 30° of straight ahead is more than 2 m away.
+fn share_at_walls(film: &Film) -> f64 {
+    let is_at_wall = |&frame: &u32| {
+        let pose = film.pose(f64::from(frame) / 10.0);
+        [-30.0, -15.0, 0.0, 15.0, 30.0].into_iter().all(|turn| {
+            let (sin, cos) = (pose.yaw + turn).to_radians().sin_cos();
+            let ray = Ray::new(pose.eye, Vector3::new(-sin, 0.0, -cos), 2.0);
+            film.scene.nearest(ray, Mask::Opaque).is_some()
+        })
+    };
+    let frames = (film.seconds() * 10.0) as u32;
+    (0..frames).filter(is_at_wall).count() as f64 / f64::from(frames)
+}
+
+#[test]
+fn a_film_seldom_faces_a_wall_from_close_by() {
+    let folder = Folder::with_shipped_files();
+    let share = share_at_walls(&Film::of(&tour_of(&folder, "worlds/house.txt", 24).0));
+    assert!(share < 0.02, "{share}");
 }
