@@ -89,10 +89,11 @@ impl Take {
         };
         let stations: Vec<Station> = (0..way.len()).map(station).collect();
         let yaws = gaze::along(scene, &stations, [self.last().1.yaw, stop.pose.yaw], TURNING, h);
-        stations
-            .iter()
-            .zip(yaws)
-            .for_each(|(station, yaw)| self.go(Pose { yaw, ..station.ahead }, h));
+        for (Station { ahead, .. }, yaw) in stations.into_iter().zip(yaws) {
+            // Someone who climbs stairs and looks back sees them go down.
+            let pitch = ahead.pitch * (yaw - ahead.yaw).to_radians().cos();
+            self.go(Pose { yaw, pitch, ..ahead }, h);
+        }
         let (_, Pose { yaw, .. }) = self.last();
         self.go(Pose { yaw: yaw + wrapped(stop.pose.yaw - yaw), ..stop.pose }, h);
         self.pause();
