@@ -11,7 +11,7 @@ use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};
 use crate::light::{GROUND, Receiver, Rgb};
 use crate::world::Look;
-use cgmath::{Matrix, SquareMatrix};
+use cgmath::{InnerSpace, Matrix, SquareMatrix};
 use glium::{DrawParameters, Rect};
 
 pub fn draw_ground(pass: &mut Pass) -> Result<()> {
@@ -44,15 +44,29 @@ pub fn draw_sky(pass: &mut Pass) -> Result<()> {
     real.add_sky_values(&mut values);
     values.set("to_way", [to_way.x, to_way.y, to_way.z].map(narrow));
     values.set("sun_disc", sky.sun.filter(|_| sky.is_daylight).map_or(Rgb::ZERO, |sun| sun.color));
-    values.set("skyline", f32::from(sky.is_daylight && !pass.plan.conditions.is_white));
     values.set("farthest", if pass.lens.depth_path == DepthPath::ZeroToOne { 0.0 } else { -1.0 });
     let [width, height] = pass.lens.size;
-    let bottom =
-        (0..height).take_while(|&row| is_all_ground(pass, &real, &to_way, row)).count() as u32;
-    let scissor = Some(Rect { left: 0, bottom, width, height: height - bottom });
-    let parameters = DrawParameters { scissor, ..pass.depth_parameters(false) };
-    let variant = Variant { adapts: real.adapts, ..Variant::default() };
-    pass.shaders.draw_screen(&mut pass.target, Screen::Sky, variant, &values, &parameters)
+    let has_skyline = sky.is_daylight && !pass.plan.conditions.is_white;
+    let rows = (0..height).skip_while(|&row| is_all_ground(pass, &real, &to_way, row));
+    // The skyline doubles the cost of a pixel, so only the rows that cross it get it.
+    let rows =
+        Vec::from_iter(rows.map(|row| (row, has_skyline && crosses_skyline(&to_way, row, height))));
+    rows.chunk_by(|a, b| a.1 == b.1).try_for_each(|band| {
+        let (bottom, skyline) = band[0];
+        let scissor = Some(Rect { left: 0, bottom, width, height: band.len() as u32 });
+        let parameters = DrawParameters { scissor, ..pass.depth_parameters(false) };
+        let variant = Variant { adapts: real.adapts, skyline, ..Variant::default() };
+        pass.shaders.draw_screen(&mut pass.target, Screen::Sky, variant, &values, &parameters)
+    })
+}
+
+/// A row of pixels is nearest to the horizon at its ends.
+fn crosses_skyline(to_way: &Mat3, row: u32, rows: u32) -> bool {
+    /// The sine of a height that no hill in `sky.frag` reaches.
+    const HIGHEST_HILL: f64 = 0.035;
+    let y = 2.0 * (f64::from(row) + 0.5) / f64::from(rows) - 1.0;
+    let heights = [-1.0, 1.0].map(|x| (to_way * Vec3::new(x, y, 1.0)).normalize().y);
+    heights.iter().any(|height| height.abs() < HIGHEST_HILL + 2.0 / f64::from(rows))
 }
 
 /// Whether the ground covers a whole row of pixels, so that the sky need not be drawn there.

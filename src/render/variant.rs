@@ -166,6 +166,8 @@ variant! {
     /// The surface pales toward the horizon.
     hazy: bool,
     fog_is_sky: bool,
+    /// The sky has hills and woods at its horizon.
+    skyline: bool,
     /// Each pixel needs to know which way it faces.
     faces: bool,
     /// Normals are interpolated from the vertices.

@@ -1,7 +1,5 @@
 uniform mat3 to_way;
 uniform vec3 sun_disc;
-// This is 1 where there is ground, and so distant woods, and otherwise 0.
-uniform float skyline;
 
 in vec2 v_clip;
 
@@ -25,7 +23,7 @@ vec3 behind_skyline(vec3 sky, vec3 way) {
     vec4 quick = waves(bearing * vec4(71.0, 163.0, 311.0, 523.0));
     float hills = dot(slow, vec4(0.014, 0.011, 0.004, 0.0015));
     float woods = (0.5 + slow.z * slow.w) * (0.004 + dot(quick, vec4(0.002, 0.0016, 0.0011, 0.0007)));
-    vec2 cover = skyline * step(0.0, way.y) * clamp((vec2(hills, woods) - way.y) / fwidth(way.y) + 0.5, 0.0, 1.0);
+    vec2 cover = step(0.0, way.y) * clamp((vec2(hills, woods) - way.y) / fwidth(way.y) + 0.5, 0.0, 1.0);
     return mix(mix(sky, mix(ground, zenith * 0.5 + horizon * 0.3, 0.62), cover.x), mix(0.4 * ground, horizon, 0.13), cover.y);
 }
 
@@ -34,5 +32,8 @@ void main() {
     float off = 1.0 - dot(way, sun_way);
     float glare = 0.25 / (1.0 + 150.0 * off) + 8.0 * clamp(4.0 - 4.0 * off / (1.0 - SUN_EDGE), 0.0, 1.0);
     vec3 light = sky_toward(way.y) + sun_disc * (glare * clamp(30.0 * way.y, 0.0, 1.0));
-    pixel = vec4(tone_mapped(behind_skyline(light, way) * sky_exposure), 1.0);
+#if SKYLINE
+    light = behind_skyline(light, way);
+#endif
+    pixel = vec4(tone_mapped(light * sky_exposure), 1.0);
 }
