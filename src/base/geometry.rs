@@ -112,6 +112,11 @@ pub fn rounded(value: f64, decimals: i32) -> f64 {
     (value * scale).round() / scale + 0.0
 }
 
+/// How many more decimals a position needs in a world with this eye height than in one measured in metres.
+pub fn extra_decimals(eye_height: f64) -> i32 {
+    (-eye_height.log10()).floor().max(0.0) as i32
+}
+
 /// Makes 0.1 + 0.2 the same number as 0.3, so that faces which are meant to meet do.
 pub fn tidied(value: f64) -> f64 {
     const DIGITS: i32 = 14;

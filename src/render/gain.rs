@@ -1,6 +1,6 @@
 //! Gains that keep a dark scan and a deep X-ray readable. They depend on the world alone, so they do not change as you move.
 
-use crate::base::geometry::{linear_to_srgb, spread_directions};
+use crate::base::geometry::{linear_to_srgb, median, spread_directions};
 use crate::light::{Paint, Rgb, luminance};
 use crate::scene::{ALL_NODES, Kind, Ray, Scene};
 use glam::{Vec2, Vec4};
@@ -36,10 +36,11 @@ pub fn for_scan(scene: &Scene) -> f32 {
             .map(of_triangle)
             .collect(),
     };
-    let level =
-        median(colors.into_iter().map(|color| linear_to_srgb(luminance(Rgb::from_vec4(color)))));
+    let level = median(
+        colors.into_iter().map(|color| linear_to_srgb(luminance(Rgb::from_vec4(color))).into()),
+    );
     let odds = |level: f32| level / (1.0 - level).max(f32::EPSILON);
-    level.map_or(1.0, |level| (odds(READABLE) / odds(level)).clamp(1.0, MOST_LIFT))
+    level.map_or(1.0, |level| (odds(READABLE) / odds(level as f32)).clamp(1.0, MOST_LIFT))
 }
 
 /// The share of its full strength that each layer of an X-ray has.
@@ -48,14 +49,8 @@ pub fn for_xray(scene: &Scene) -> f32 {
     let layers = |way| {
         let (count, from) = (Cell::new(0.0), scene.bulk.centre() - way * scene.bulk.diagonal());
         scene.nearest_where(Ray::endless(from, way), |_| count.replace(count.get() + 1.0) >= most);
-        count.get()
+        f64::from(count.get())
     };
     median(spread_directions(XRAYS).map(layers))
-        .map_or(1.0, |layers| (USUAL_LAYERS / layers).clamp(FAINTEST_XRAY, 1.0))
-}
-
-fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
-    let mut values: Vec<f32> = values.collect();
-    values.sort_by(f32::total_cmp);
-    values.get(values.len() / 2).copied()
+        .map_or(1.0, |layers| (USUAL_LAYERS / layers as f32).clamp(FAINTEST_XRAY, 1.0))
 }

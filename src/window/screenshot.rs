@@ -4,7 +4,7 @@ use super::launch::Launch;
 use crate::base::Named;
 use crate::base::camera::{Pose, View};
 use crate::base::diagnostic::{Result, printable};
-use crate::base::geometry::{array, rounded};
+use crate::base::geometry::{array, extra_decimals, rounded};
 use crate::files::output::{self, Existing, shell_path};
 use crate::files::source::{Sources, builtin};
 use crate::render::Shot;
@@ -24,7 +24,7 @@ pub fn save(picture: &image::RgbImage, files: &Sources) -> Result<PathBuf> {
 pub fn tidied(walk: &Walk, style: &Style) -> (Scene, View) {
     const DECIMALS: i32 = 5;
     let (mut scene, mut view) = (walk.scene.clone(), walk.view(style));
-    let finer = (-walk.eye_height().log10()).floor().max(0.0) as i32;
+    let finer = extra_decimals(walk.eye_height());
     view.pose = Pose {
         eye: view.pose.eye.map(|at| rounded(at, DECIMALS + finer)),
         yaw: rounded(view.pose.yaw, DECIMALS),

@@ -4,7 +4,7 @@
 mod names;
 
 use super::{Link, Purpose, Stop, Tour};
-use crate::base::geometry::{array, rounded};
+use crate::base::geometry::{array, extra_decimals, rounded};
 use crate::base::plane::in_plan;
 use crate::plan::{self, Area, Cut, Extras, Point, Sheet, Subject, escaped};
 use crate::walk::Walk;
@@ -160,7 +160,7 @@ pub fn html(
                 .filter(|_| stop.place.and(other.place).is_some());
             json!({"to": to, "bends": bends, "way": way.map(|length| rounded(length, 3)), "rises": toward > from, "storey": storey})
         };
-        let decimals = 3 + (-h.log10()).floor().max(0.0) as i32;
+        let decimals = 3 + extra_decimals(h);
         stops.push(json!({
             "eye": array(stop.pose.eye).map(|at| rounded(at, decimals)),
             "yaw": rounded(stop.pose.yaw, 3), "pitch": rounded(stop.pose.pitch, 3), "isStep": stop.purpose == Purpose::Step,
