@@ -15,7 +15,7 @@ use super::probes::FinalGather;
 use super::ray_scene::Surface;
 use super::setup::Setup;
 use super::space::{Grid, Space, SurfacePoint};
-use super::surfels::{MOST_SURFELS, Request, Stamp, Surfels};
+use super::surfels::{MOST_SURFELS, Stamp, Surfels};
 use super::tiles::LightmapTiles;
 use super::tracer::RayHit;
 use super::transport::Transport;
@@ -231,19 +231,17 @@ impl IrradianceCache {
         let found = hits.par_iter().with_min_len(256).filter_map(|hit| {
             let (key, is_shown) = self.tiles.tile_for(hit, &Grid { eye, fineness }).unzip();
             let is_needed = in_view || is_shown == Some(false);
-            is_needed.then(|| (hit, key, self.surfels.find_to_show(tracer, &hit.spot)))
+            is_needed.then_some((hit, key))
         });
         let found: Vec<_> = found.collect();
-        let missing = found.iter().filter(|(.., surfel)| surfel.is_none());
-        let requests: Vec<Request> =
-            missing.map(|(hit, ..)| Request { spot: hit.spot, bounce_depth: 0 }).collect();
-        let mut granted = self.surfels.grant(&self.transport, &requests).into_iter();
+        let spots = Vec::from_iter(found.iter().map(|(hit, _)| hit.spot));
+        let surfels = self.surfels.grant_to_show(&self.transport, &spots);
         let meters = in_view && self.pose.looks == 0;
         if meters {
             (self.pose.metered, self.pose.occluders) = (Vec::new(), eye_rays::occluders(&hits));
         }
-        for (index, (hit, key, surfel)) in found.into_iter().enumerate() {
-            let Some(id) = surfel.or_else(|| granted.next().flatten()) else { continue };
+        for (index, ((hit, key), surfel)) in found.into_iter().zip(surfels).enumerate() {
+            let Some(id) = surfel else { continue };
             self.tiles.want(hit, id, key, self.now, in_view);
             self.surfels.want(id, self.now, 0, self.now);
             let is_sampled = meters && index % METER_STRIDE == 0;
@@ -258,14 +256,10 @@ impl IrradianceCache {
         let (tracer, eye) = (&self.transport.tracer, self.surfels.grid.eye);
         let hits =
             ways.par_chunks(1024).flat_map_iter(|ways| pixels::mirrored_hits(tracer, eye, ways));
-        let found = hits
-            .map(|(spot, is_strong)| (spot, is_strong, self.surfels.find_to_show(tracer, &spot)));
-        let found: Vec<_> = found.collect();
-        let missing = found.iter().filter(|(.., surfel)| surfel.is_none());
-        let requests = Vec::from_iter(missing.map(|&(spot, ..)| Request { spot, bounce_depth: 0 }));
-        let mut granted = self.surfels.grant(&self.transport, &requests).into_iter();
-        for (_, is_strong, surfel) in found {
-            if let Some(id) = surfel.or_else(|| granted.next().flatten()) {
+        let (spots, strengths): (Vec<_>, Vec<_>) = hits.unzip();
+        let surfels = self.surfels.grant_to_show(&self.transport, &spots);
+        for (surfel, is_strong) in surfels.into_iter().zip(strengths) {
+            if let Some(id) = surfel {
                 self.surfels.want(id, self.now, if is_strong { self.now } else { 0 }, 0);
             }
         }

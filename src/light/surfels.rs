@@ -200,6 +200,20 @@ impl Surfels {
         granted
     }
 
+    /// The surfel that each point is drawn in, which is made if there is none yet and there is room.
+    pub fn grant_to_show(
+        &mut self,
+        transport: &Transport,
+        spots: &[SurfacePoint],
+    ) -> Vec<Option<u32>> {
+        let find = |spot| self.find_to_show(&transport.tracer, spot);
+        let found: Vec<_> = spots.par_iter().with_min_len(256).map(find).collect();
+        let missing = spots.iter().zip(&found).filter(|(_, surfel)| surfel.is_none());
+        let requests = Vec::from_iter(missing.map(|(&spot, _)| Request { spot, bounce_depth: 0 }));
+        let mut granted = self.grant(transport, &requests).into_iter();
+        found.into_iter().map(|surfel| surfel.or_else(|| granted.next().flatten())).collect()
+    }
+
     /// The new surfels of one cell, and which of them each request belongs to.
     fn make_for(
         &self,
