@@ -199,14 +199,11 @@ fn draw_tint(pass: &mut Pass, tint: &Tint) -> Result<()> {
 }
 
 fn draw_flat(pass: &mut Pass, triangles: &[[Vec3; 3]], look: &Look) -> Result<()> {
-    // These keep their colours in a white model.
-    let (eye, is_white) = (pass.lens.eye, std::mem::take(&mut pass.conditions.is_white));
+    let eye = pass.lens.eye;
     triangles.chunks(MOST_LOOSE_TRIANGLES).try_for_each(|triangles| {
         let corners = triangles.as_flattened().iter().map(|&at| GpuVertex::plain(at - eye, UP));
         pass.draw_loose(&Vec::from_iter(corners), None, look, Role::Surface)
-    })?;
-    pass.conditions.is_white = is_white;
-    Ok(())
+    })
 }
 
 fn next_wave(

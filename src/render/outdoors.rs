@@ -29,10 +29,9 @@ pub fn draw_ground(pass: &mut Pass) -> Result<()> {
     let shown = |channel: f32| if real.adapts { srgb_to_linear(channel.sqrt()) } else { channel };
     let [r, g, b] = real.map.beginning.sky.ground_color.to_array().map(shown);
     let look = Look { color: [r, g, b, 1.0], two_sided: false, ..Look::PLAIN };
-    // The ground has its own colour in a white model too.
-    let (drawn, is_white) = (pass.triangles, std::mem::take(&mut pass.conditions.is_white));
+    let drawn = pass.triangles;
     pass.draw_loose(&vertices, charts, &look, Role::Surface)?;
-    (pass.triangles, pass.conditions.is_white) = (drawn, is_white);
+    pass.triangles = drawn;
     Ok(())
 }
 
@@ -48,7 +47,7 @@ pub fn draw_sky(pass: &mut Pass) -> Result<()> {
     let [width, height] = pass.lens.size;
     let has_skyline = sky.is_daylight && !pass.plan.conditions.is_white;
     let rows = (0..height).skip_while(|&row| is_all_ground(pass, &real, &to_way, row));
-    // The skyline doubles the cost of a pixel, so only the rows that cross it get it.
+    // A software renderer pays for the skyline in every pixel, so only the rows that cross it get it.
     let rows =
         Vec::from_iter(rows.map(|row| (row, has_skyline && crosses_skyline(&to_way, row, height))));
     rows.chunk_by(|a, b| a.1 == b.1).try_for_each(|band| {

@@ -70,6 +70,7 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
+    /// Draws a part of the world, which a white model takes the colours from.
     pub fn draw(
         &mut self,
         surfaces: Surfaces,
@@ -77,9 +78,19 @@ impl<'a> Pass<'a> {
         instancing: &Instancing,
         role: Role,
     ) -> Result<()> {
-        let shading = self.conditions.shading_of(role);
         let is_white = self.conditions.is_white && role == Role::Surface;
-        let mut look = if is_white { look.whitened() } else { self.as_seen(look, shading) };
+        self.submit(surfaces, &if is_white { look.whitened() } else { *look }, instancing, role)
+    }
+
+    fn submit(
+        &mut self,
+        surfaces: Surfaces,
+        look: &Look,
+        instancing: &Instancing,
+        role: Role,
+    ) -> Result<()> {
+        let shading = self.conditions.shading_of(role);
+        let mut look = self.as_seen(look, shading);
         if role == Role::Line && self.plan.outlines && is_colorless(&look, surfaces.attributes) {
             look.color = OUTLINE;
         }
@@ -130,7 +141,7 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    /// Uploads and draws a few triangles that share no vertices, and are relative to the eye.
+    /// Uploads and draws a few triangles that share no vertices, and are relative to the eye. They keep their colour in a white model.
     /// With `charts`, they have normals and a place on a chart for each vertex.
     pub fn draw_loose(
         &mut self,
@@ -149,7 +160,7 @@ impl<'a> Pass<'a> {
         let indices = indices.slice(..).expect("a buffer lies within itself");
         let surfaces =
             Surfaces { vertices, indices, attributes, light, bounds: bounds_of(corners) };
-        self.draw(surfaces, look, &Instancing::One(Affine::identity()), role)
+        self.submit(surfaces, look, &Instancing::One(Affine::identity()), role)
     }
 
     fn view_values(&self, variant: &Variant) -> Values<'a> {

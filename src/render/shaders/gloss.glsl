@@ -10,11 +10,11 @@ uniform vec3 environment_along, environment_against;
 
 // The environment map's level at a roughness of 1, and the most that it is brightened.
 const float ENVIRONMENT_BLUR = 5.0;
+const float MOST_SCALED = 1.5;
 // The levels that distances are read from, that glass mirrors, and that hides the noise of single rays.
 const float PARALLAX_BLUR = 3.0;
 const float GLASS_BLUR = 2.5;
 const float LEAST_BLUR = 1.0;
-const float MOST_SCALED = 1.5;
 // A surface is a mirror up to the first roughness, and none from the second.
 const vec2 MIRROR = vec2(0.2, 0.6);
 const float BACKLIGHT = 1.5;
