@@ -1,7 +1,7 @@
 //! Works out the measures of the walker's body, in the world's units.
 
-use crate::base::geometry::{UP, Vec3, gradient};
-use crate::scene::Zone;
+use crate::base::geometry::{Bounds, UP, Vec3, gradient};
+use crate::scene::{Places, Zone};
 use crate::settings::{BodyKind, Settings};
 use crate::world::metre;
 
@@ -119,6 +119,13 @@ impl Build {
     pub fn stands_in(&self, zone: &Zone, feet: Vec3) -> bool {
         zone.holds(self.sole(feet))
             || zone.line == 0 && zone.holds(feet + UP * ROOM_ABOVE_FLOOR * self.eye_height)
+    }
+
+    /// The smallest zone that these feet are in.
+    pub fn zone_at<'a>(&self, places: &'a Places, feet: Vec3) -> Option<&'a Zone> {
+        let near = places.zones_near(Bounds::around([feet]).grown(self.eye_height));
+        near.filter(|zone| self.stands_in(zone, feet))
+            .min_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()))
     }
 
     /// The steepest slope that it stands on, as a rise for each unit along.

@@ -18,7 +18,7 @@ pub use input::{Entry, Event, Mode, STEPS_A_SECOND};
 
 use crate::base::Named;
 use crate::base::camera::{EYE_CLEARANCE, Pose, Projection, View};
-use crate::base::geometry::{Bounds, UP, Vec3};
+use crate::base::geometry::{UP, Vec3};
 use crate::building::Building;
 use crate::scene::{Scene, Zone};
 use crate::settings::{Action, Held, Settings, Style};
@@ -132,10 +132,7 @@ impl Walk {
 
     /// Returns the smallest zone that the feet are in.
     pub fn zone(&self) -> Option<&Zone> {
-        let (feet, build) = (self.walker.feet(), self.build());
-        let near = self.scene.places().zones_near(Bounds::around([feet]).grown(build.eye_height));
-        near.filter(|zone| build.stands_in(zone, feet))
-            .min_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()))
+        self.build().zone_at(self.scene.places(), self.walker.feet())
     }
 
     pub fn body(&self) -> body::Body {
