@@ -48,6 +48,7 @@ impl Textures {
         let (magnify_filter, minify_filter, max_anisotropy) = match (texture.nearest, self.filter) {
             (true, Filter::Mipmap) => (Magnify::Nearest, Minify::NearestMipmapLinear, 1),
             (true, _) | (_, Filter::Nearest) => (Magnify::Nearest, Minify::Nearest, 1),
+            (_, Filter::Mipmap) if !texture.has_mipmaps => (Magnify::Linear, Minify::Linear, 1),
             (_, Filter::Linear) => (Magnify::Linear, Minify::Linear, 1),
             (_, Filter::Mipmap) => (Magnify::Linear, Minify::LinearMipmapLinear, self.anisotropy),
         };

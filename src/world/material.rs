@@ -70,6 +70,8 @@ pub struct Texture {
     pub wrap: [Wrap; 2],
     /// The file asks for hard-edged texels, whatever `render.filter` says.
     pub nearest: bool,
+    /// The charts of an atlas would run together in mipmaps.
+    pub has_mipmaps: bool,
     /// Which of a vertex's pairs of S T it follows.
     pub uv_set: usize,
     pub transform: UvTransform,
@@ -78,7 +80,14 @@ pub struct Texture {
 impl Texture {
     pub fn repeating(image: u32) -> Self {
         let wrap = [Wrap::Repeat; 2];
-        Self { image, wrap, nearest: false, uv_set: 0, transform: UvTransform::NONE }
+        Self {
+            image,
+            wrap,
+            nearest: false,
+            has_mipmaps: true,
+            uv_set: 0,
+            transform: UvTransform::NONE,
+        }
     }
 }
 
@@ -111,6 +120,8 @@ pub struct Look {
     pub unlit: bool,
     /// A sky dome is only seen. It casts no shadow, and is no part of the building.
     pub is_backdrop: bool,
+    /// The ground that daylight lays pales toward the horizon, and has a colour of its own in a white model.
+    pub is_ground: bool,
     /// The colour of a building model's element only stands for its material.
     pub is_symbolic: bool,
     /// Whether it is drawn over another surface that lies in the same plane.
@@ -132,6 +143,7 @@ impl Look {
         two_sided: true,
         unlit: false,
         is_backdrop: false,
+        is_ground: false,
         is_symbolic: false,
         wins_ties: false,
     };
@@ -167,6 +179,19 @@ impl Look {
         [r, g, b, alpha]
     }
 
+    /// The look that real light draws, without the late maps that are broken or are not among these images.
+    pub fn in_real_light(&self, images: &[Image]) -> Self {
+        let is_ready =
+            |map: &Texture| images.get(map.image as usize).and_then(Image::decoded).is_some();
+        Self {
+            color: self.real_color(),
+            finish_map: self.finish_map.filter(is_ready),
+            normal_map: self.normal_map.filter(|(map, _)| is_ready(map)),
+            occlusion_map: self.occlusion_map.filter(|(map, _)| is_ready(map)),
+            ..*self
+        }
+    }
+
     /// The same in a white model, where glass is clear. A texture is kept only for its holes.
     pub fn whitened(&self) -> Self {
         const WHITE: f32 = 0.8;
@@ -177,7 +202,7 @@ impl Look {
         let texture = self.texture.filter(|_| self.alpha != Alpha::Opaque && !is_glass);
         let Self { alpha: mode, two_sided, wins_ties, glow, glow_map, .. } = *self;
         let color = if is_glass { GLASS } else { [WHITE, WHITE, WHITE, self.color[3]] };
-        if self.is_backdrop {
+        if self.is_backdrop || self.is_ground {
             *self
         } else {
             Self {

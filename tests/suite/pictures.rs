@@ -365,6 +365,7 @@ mod frame_plan {
             sky,
             adapts: true,
             sees_sun: true,
+            is_baked: false,
             has_environment_map: false,
             traced: None,
         };

@@ -4,14 +4,13 @@ use super::document::Document;
 use crate::base::geometry::linear_to_srgb;
 use crate::export::encoded;
 use crate::import::gltf::for_others;
-use crate::import::gltf::materials::{NEAREST, WRAPS};
+use crate::import::gltf::materials::{LINEAR, NEAREST, WRAPS};
 use crate::world::{Alpha, Look, Texture, UvTransform, World};
 use image::ImageFormat;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use std::io;
 
-const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 
 /// Writes each material and image when it is first used.
@@ -118,8 +117,8 @@ impl<'a> Materials<'a> {
         let [wrap_s, wrap_t] = texture
             .wrap
             .map(|wrap| WRAPS.iter().find(|known| known.1 == wrap).map(|known| known.0));
-        let (magnify, minify) =
-            if texture.nearest { (NEAREST, NEAREST) } else { (LINEAR, LINEAR_MIPMAP_LINEAR) };
+        let smooth = if texture.has_mipmaps { LINEAR_MIPMAP_LINEAR } else { LINEAR };
+        let (magnify, minify) = if texture.nearest { (NEAREST, NEAREST) } else { (LINEAR, smooth) };
         let sampler =
             json!({"wrapS": wrap_s, "wrapT": wrap_t, "magFilter": magnify, "minFilter": minify});
         let mut entry = json!({"sampler": file.push("samplers", sampler)});

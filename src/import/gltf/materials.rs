@@ -17,6 +17,7 @@ const GLASS_OPACITY: f32 = 0.2;
 /// Nothing but metal has a diffuse colour as dark as this under a brighter reflection.
 const DARKEST_PAINT: f32 = 0.04;
 
+pub const LINEAR: u32 = 9729;
 pub const NEAREST: u32 = 9728;
 pub const WRAPS: [(u32, Wrap); 3] =
     [(10497, Wrap::Repeat), (33648, Wrap::Mirror), (33071, Wrap::Clamp)];
@@ -121,9 +122,12 @@ impl<'a, 'b> Materials<'a, 'b> {
         let wrap =
             |code| WRAPS.iter().find(|wrap| wrap.0 == code).map_or(Wrap::Repeat, |wrap| wrap.1);
         let schema::UvTransform { offset, rotation, scale, .. } = used.extensions.transform;
+        let wraps = [sampler.wrap_s, sampler.wrap_t].map(wrap);
         Ok(Texture {
             image,
-            wrap: [sampler.wrap_s, sampler.wrap_t].map(wrap),
+            wrap: wraps,
+            // Many files ask for no mipmaps by accident, but one that also clamps is likely to be an atlas.
+            has_mipmaps: sampler.min_filter != LINEAR || wraps != [Wrap::Clamp; 2],
             nearest: sampler.mag_filter == NEAREST,
             uv_set,
             transform: UvTransform { scale: scale.unwrap_or([1.0; 2]), radians: rotation, offset },

@@ -135,7 +135,7 @@ objects! {
         #[serde(rename = "KHR_texture_basisu")] basisu: OtherImage,
     }
     OtherImage { source: Option<usize>, }
-    Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32, }
+    Sampler { mag_filter: u32, min_filter: u32, wrap_s: u32, wrap_t: u32, }
     Image { name: Option<String>, uri: Option<String>, buffer_view: Option<usize>, }
     Accessor {
         buffer_view: Option<usize>,
