@@ -4,7 +4,6 @@
 //! light. Another world, sun, eye height or set of hidden things needs a new cache.
 
 use super::color::Rgb;
-use super::compose::SurfaceLight;
 use super::denoise;
 use super::environment_map::EnvironmentMap;
 use super::eye_rays::{self, Gaze};
@@ -14,7 +13,7 @@ use super::pixels::{self, TracedPixels, Viewer};
 use super::probes::FinalGather;
 use super::ray_scene::Surface;
 use super::setup::Setup;
-use super::space::{Grid, Space, SurfacePoint};
+use super::space::{Grid, Space};
 use super::surfels::{MOST_SURFELS, Stamp, Surfels};
 use super::tiles::LightmapTiles;
 use super::tracer::RayHit;
@@ -37,13 +36,6 @@ const CROWDED: f32 = 0.7;
 const CROWDED_FOR_A_PANORAMA: f32 = 0.35;
 /// The BVH is refocused once the eye has gone this many eye heights.
 const TRACER_REACH: f64 = 10.0;
-/// A step passes light along about this many kept rays, in between the fewest and the most sweeps.
-const BOUNCES_A_STEP: usize = 5_000_000;
-const SWEEPS: [usize; 2] = [2, 16];
-/// Bouncing stops when it changes the light by less than this share.
-const CONVERGED: f32 = 0.002;
-/// Light has settled when the rays that are due are no more than this share of those cast.
-const LAST_STRAW: f32 = 0.01;
 /// A view usually settles in a dozen steps, but light so strong that it overflows never would.
 const MOST_STEPS: u32 = 48;
 const MOST_RAYS_A_STEP: u32 = 1_000_000;
@@ -151,12 +143,8 @@ impl IrradianceCache {
         self.transport.tracer.geometry.space
     }
 
-    fn bounces(&self) -> usize {
-        self.surfels.all().iter().map(|surfel| surfel.tally.bounces.len()).sum()
-    }
-
     fn begin_pose(&mut self, gaze: Gaze) {
-        let fullness = (self.bounces() as f32 / MOST_BOUNCES as f32)
+        let fullness = (self.surfels.bounces() as f32 / MOST_BOUNCES as f32)
             .max(self.surfels.all().len() as f32 / MOST_SURFELS as f32);
         let crowded = if gaze.is_all_round { CROWDED_FOR_A_PANORAMA } else { CROWDED };
         if fullness > crowded {
@@ -291,32 +279,15 @@ impl IrradianceCache {
     }
 
     fn refine(&mut self, budget: u32, is_interrupted: &(dyn Fn() -> bool + Sync)) {
-        let is_blank = |surfels: &Surfels, id: u32| surfels.get(id).tally.rays == 0;
-        let budget = if self.bounces() < MOST_BOUNCES { budget } else { 0 };
-        let (mut due, mut spent) = (gather::due(&self.surfels, self.now, self.pace), 0);
-        // Every surfel needs some rays before its light is passed on.
-        while !due.is_empty() {
-            due.retain(|&(id, rays)| {
-                spent += rays;
-                spent <= budget || is_blank(&self.surfels, id)
-            });
-            due.sort_unstable();
-            gather::cast(&mut self.surfels, &self.transport, &due, is_interrupted);
-            due = gather::blank(&self.surfels);
-        }
-        let sweeps = (BOUNCES_A_STEP / self.bounces().max(1)).clamp(SWEEPS[0], SWEEPS[1]);
-        let has_converged = (0..sweeps).any(|_| self.surfels.bounce() < CONVERGED);
-        let wanted = self.surfels.all().iter().filter(|surfel| surfel.wanted == self.now);
-        let cast: f32 = wanted.map(|surfel| surfel.tally.rays as f32).sum();
-        let due = gather::due(&self.surfels, self.now, self.pace);
-        let left: f32 = due.iter().map(|&(_, rays)| rays as f32).sum();
+        let budget = if self.surfels.bounces() < MOST_BOUNCES { budget } else { 0 };
+        let Self { surfels, transport, now, pace, .. } = self;
+        let left = gather::refine(surfels, transport, *now, *pace, budget, is_interrupted);
         self.pose.steps += 1;
         let is_done = self.pose.steps >= MOST_STEPS
-            || has_converged
-                && self.pose.looks >= self.gaze.looks()
-                && (left <= LAST_STRAW * cast || budget == 0);
+            || self.pose.looks >= self.gaze.looks()
+                && (left.is_settled() || left.has_converged && budget == 0);
         self.pose.progress =
-            if is_done { 1.0 } else { self.pose.progress.max(gather::share_done(cast, left)) };
+            if is_done { 1.0 } else { self.pose.progress.max(left.share_done(1.0)) };
     }
 
     pub fn publish<T: Default + Send>(&mut self, encode: impl Encode<T>) -> Update<T> {
@@ -324,18 +295,8 @@ impl IrradianceCache {
         let is_first = !std::mem::replace(&mut self.has_published, true);
         let (transport, surfels) = (&self.transport, &self.surfels);
         let (sky, geometry) = (transport.sky, &transport.tracer.geometry);
-        let sample = |&(id, surface): &(u32, Surface)| {
-            let SurfacePoint { point, normal } = surfels.get(id).shape.anchor;
-            ViewSample {
-                light: SurfaceLight::of(surfels.get(id), &sky),
-                moving_lamps: self
-                    .moving_lamps
-                    .iter()
-                    .map(|lamp| lamp.beam(point).on(normal))
-                    .sum(),
-                albedo: geometry.drawn_albedo(&surface),
-                glow: surface.glow,
-            }
+        let sample = |(id, surface): &(u32, Surface)| {
+            ViewSample::of(surfels.get(*id), surface, transport, &self.moving_lamps)
         };
         let in_view: Vec<ViewSample> = self.pose.metered.iter().map(sample).collect();
         let (gather, is_shiny) = (self.final_gather(), self.is_shiny());

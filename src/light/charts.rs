@@ -79,14 +79,8 @@ struct Triangle {
 
 impl Charts {
     pub(super) fn new(geometry: &RayScene, receiver: Receiver, grid: &Grid) -> Self {
-        let placed = |id @ (instance, triangle)| {
-            let corners = geometry.corners(instance, triangle);
-            let wound = Facet::new(corners).area_normal().try_normalize()?;
-            let normal = if geometry.is_mirrored(instance) { -wound } else { wound };
-            Some(Triangle { id, corners, normal })
-        };
         let still = geometry.triangles(receiver, |instance| !geometry.scene.moves(instance));
-        let triangles: Vec<Triangle> = still.into_iter().filter_map(placed).collect();
+        let triangles = with_area(geometry, still);
         let (mut all, mut members, mut entries) = (Vec::new(), Vec::new(), 0);
         for group in groups(&triangles) {
             members.extend(group.iter().map(|triangle| (triangle.id, all.len() as u32)));
@@ -116,6 +110,25 @@ impl Charts {
         let page = [self.first_entry + chart.first_entry, chart.entries.x, chart.entries.y];
         (at.into(), page.map(|number| number as f32))
     }
+}
+
+fn with_area(geometry: &RayScene, ids: Vec<(u32, u32)>) -> Vec<Triangle> {
+    let placed = |id @ (instance, triangle)| {
+        let corners = geometry.corners(instance, triangle);
+        let wound = Facet::new(corners).area_normal().try_normalize()?;
+        let normal = if geometry.is_mirrored(instance) { -wound } else { wound };
+        Some(Triangle { id, corners, normal })
+    };
+    ids.into_iter().filter_map(placed).collect()
+}
+
+/// Charts that no page table leads to. Places on them count from the origin of the space.
+pub fn unpaged(geometry: &RayScene, ids: Vec<(u32, u32)>) -> std::vec::IntoIter<Chart> {
+    let from_origin = |group: &Vec<&Triangle>| {
+        let own = chart(group, &Grid { eye: group[0].corners[0], fineness: 1.0 }, 0);
+        Chart { corner: Vec2::ZERO, low: own.corner + own.low, high: own.corner + own.high, ..own }
+    };
+    Vec::from_iter(groups(&with_area(geometry, ids)).iter().map(from_origin)).into_iter()
 }
 
 fn chart(group: &[&Triangle], grid: &Grid, first_entry: u32) -> Chart {

@@ -6,6 +6,7 @@ use super::denoise::likeness;
 use super::sky::Sky;
 use super::surfels::{Stamp, Surfel, Surfels};
 use super::texels::{Sample, neighbours};
+use super::transport::Direct;
 use glam::{UVec2, Vec3, Vec3A, Vec4};
 
 /// The square of how far a surfel's light reaches, in its own sizes.
@@ -26,10 +27,19 @@ pub struct SurfaceLight {
 
 impl SurfaceLight {
     pub(super) fn of(surfel: &Surfel, sky: &Sky) -> Self {
-        let (normal, indirect) = (surfel.shape.anchor.normal, Rgb::from_vec4(surfel.irradiance));
-        let unshadowed = luminance(sky.sunlight_on(normal));
-        let sun = if unshadowed > 0.0 { luminance(surfel.direct.sun) / unshadowed } else { 0.0 };
-        Self { indirect, direct: surfel.direct.lamps, normal, sun, openness: surfel.irradiance.w }
+        Self::new(surfel.irradiance, surfel.direct, surfel.shape.anchor.normal, sky)
+    }
+
+    /// The fourth part of the indirect irradiance is openness.
+    pub(super) fn new(irradiance: Vec4, direct: Direct, normal: Vec3A, sky: &Sky) -> Self {
+        let (indirect, unshadowed) =
+            (Rgb::from_vec4(irradiance), luminance(sky.sunlight_on(normal)));
+        let sun = if unshadowed > 0.0 { luminance(direct.sun) / unshadowed } else { 0.0 };
+        Self { indirect, direct: direct.lamps, normal, sun, openness: irradiance.w }
+    }
+
+    pub(super) fn total(&self, sky: &Sky) -> Rgb {
+        self.indirect + self.direct + sky.sunlight_on(self.normal) * self.sun
     }
 
     fn lerp(self, other: Self, share: f32) -> Self {
@@ -64,24 +74,29 @@ impl Lit {
 /// A texel's light and its home, once it has them.
 type Slot = Option<(SurfaceLight, u32)>;
 
-/// `lit` is in order of surfel, and must not be empty.
-pub fn compose(surfels: &Surfels, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<SurfaceLight> {
-    let mut grid: Vec<Slot> = vec![None; size.element_product() as usize];
-    for run in lit.chunk_by(|a, b| a.home == b.home) {
+/// The light of each texel. They must be in order of surfel.
+pub fn lights(surfels: &Surfels, lit: &[Lit]) -> impl Iterator<Item = SurfaceLight> {
+    lit.chunk_by(|a, b| a.home == b.home).flat_map(move |run| {
         let mut around: Vec<&Surfel> = surfels.around(run[0].home).collect();
         // The edge of a crevice would look like a blot, so it shows the light beside it if it can.
         if around.iter().any(|surfel| !surfel.shape.is_in_crevice) {
             around.retain(|surfel| !surfel.shape.is_in_crevice);
         }
-        for &Lit { index, home, point, normal, sun, direct } in run {
+        run.iter().map(move |&Lit { home, point, normal, sun, direct, .. }| {
             let [point, normal, direct] = [point, normal, direct].map(Vec3A::from);
             let blended = blend(around.iter().copied(), point, normal)
                 .unwrap_or(surfels.get(home).shown.value);
             let (indirect, openness) = (Rgb::from_vec4(blended), blended.w);
-            let light = SurfaceLight { indirect, direct, normal, sun, openness };
-            grid[index as usize] = Some((light, home));
-        }
-    }
+            SurfaceLight { indirect, direct, normal, sun, openness }
+        })
+    })
+}
+
+/// `lit` is in order of surfel, and must not be empty.
+pub fn compose(surfels: &Surfels, lit: &[Lit], size: UVec2, now: Stamp) -> Vec<SurfaceLight> {
+    let mut grid: Vec<Slot> = vec![None; size.element_product() as usize];
+    let texels = lit.iter().zip(lights(surfels, lit));
+    texels.for_each(|(texel, light)| grid[texel.index as usize] = Some((light, texel.home)));
     // A pixel mixes four texels, and at the foot of a wall some lie beyond it. The eye's side wins.
     let is_seen = |home: u32| surfels.get(home).seen == now;
     if lit.len() < grid.len() || !lit.iter().all(|texel| is_seen(texel.home)) {
@@ -99,6 +114,17 @@ pub fn indirect_at(surfels: &Surfels, home: u32, point: Vec3A, normal: Vec3A) ->
     blend(surfels.around(home), point, normal).unwrap_or(surfels.get(home).shown.value)
 }
 
+/// How much a surfel counts at a point.
+#[inline]
+pub fn weight_of(surfel: &Surfel, point: Vec3A, normal: Vec3A) -> f32 {
+    let (anchor, size) = (surfel.shape.anchor, surfel.shape.size);
+    let nearness = 1.0 - point.distance_squared(anchor.point) / (BLEND_REACH * size * size);
+    match nearness > 0.0 {
+        true => nearness.powi(3) * surfel.shape.share() * likeness(normal, anchor.normal),
+        false => 0.0,
+    }
+}
+
 #[inline]
 fn blend<'a>(
     around: impl Iterator<Item = &'a Surfel>,
@@ -107,13 +133,9 @@ fn blend<'a>(
 ) -> Option<Vec4> {
     let (mut sum, mut total) = (Vec4::ZERO, 0.0);
     for surfel in around {
-        let offset = point - surfel.shape.anchor.point;
-        let nearness =
-            1.0 - offset.length_squared() / (BLEND_REACH * surfel.shape.size * surfel.shape.size);
-        if nearness > 0.0 {
-            let weight = nearness.powi(3)
-                * surfel.shape.share()
-                * likeness(normal, surfel.shape.anchor.normal);
+        let weight = weight_of(surfel, point, normal);
+        if weight > 0.0 {
+            let offset = point - surfel.shape.anchor.point;
             // A slope that is carried too far must not make a black blot.
             sum += surfel.shown.at(offset).max(surfel.shown.value / 4.0) * weight;
             total += weight;

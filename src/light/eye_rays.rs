@@ -157,7 +157,7 @@ impl Gaze {
 }
 
 /// Equal areas of the square go to equal areas of the sphere.
-fn on_sphere([u, v]: [f32; 2]) -> Vec3A {
+pub(super) fn on_sphere([u, v]: [f32; 2]) -> Vec3A {
     let (y, (sin, cos)) = (2.0 * u - 1.0, (std::f32::consts::TAU * v).sin_cos());
     let level = (1.0 - y * y).max(0.0).sqrt();
     Vec3A::new(level * cos, y, level * sin)

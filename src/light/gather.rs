@@ -25,9 +25,66 @@ const HITS_A_RAY: u32 = 4;
 const MOST_ON_DEMAND: u32 = 256;
 /// A surfel casts more rays only while it has less than this share of those it needs.
 const NEARLY: f32 = 0.7;
+/// A step passes light along about this many kept rays, in between the fewest and the most sweeps.
+const BOUNCES_A_STEP: usize = 5_000_000;
+const SWEEPS: [usize; 2] = [2, 16];
+/// Bouncing stops when it changes the light by less than this share.
+const CONVERGED: f32 = 0.002;
+/// Light has settled when the rays that are due are no more than this share of those cast.
+const LAST_STRAW: f32 = 0.01;
+
+/// What is left to do after a step.
+pub struct Remainder {
+    pub has_converged: bool,
+    /// The rays that the wanted surfels have cast, and those that are due.
+    cast: f32,
+    due: f32,
+}
+
+impl Remainder {
+    pub fn is_settled(&self) -> bool {
+        self.has_converged && self.due <= LAST_STRAW * self.cast
+    }
+
+    /// Estimates progress, below 1, toward the rays of this many views.
+    pub fn share_done(&self, views: f32) -> f32 {
+        let all = self.cast + self.due;
+        let at_most = if self.due > self.cast { all.max(views * RAYS_A_VIEW) } else { all };
+        0.95 * self.cast / at_most.max(1.0)
+    }
+}
+
+/// One step: casts about `budget` of the rays that are due, and bounces light. The surfels in view share the rays of
+/// `pace` views.
+pub fn refine(
+    surfels: &mut Surfels,
+    transport: &Transport,
+    now: Stamp,
+    pace: f32,
+    budget: u32,
+    is_interrupted: &(dyn Fn() -> bool + Sync),
+) -> Remainder {
+    let (mut next, mut spent) = (due(surfels, now, pace), 0);
+    // Every surfel needs some rays before its light is passed on.
+    while !next.is_empty() {
+        next.retain(|&(id, rays)| {
+            spent += rays;
+            spent <= budget || surfels.get(id).tally.rays == 0
+        });
+        next.sort_unstable();
+        cast(surfels, transport, &next, is_interrupted);
+        next = blank(surfels);
+    }
+    let sweeps = (BOUNCES_A_STEP / surfels.bounces().max(1)).clamp(SWEEPS[0], SWEEPS[1]);
+    let has_converged = (0..sweeps).any(|_| surfels.bounce() < CONVERGED);
+    let wanted = surfels.all().iter().filter(|surfel| surfel.wanted == now);
+    let cast = wanted.map(|surfel| surfel.tally.rays as f32).sum();
+    let due = due(surfels, now, pace).iter().map(|&(_, rays)| rays as f32).sum();
+    Remainder { has_converged, cast, due }
+}
 
 /// Each surfel that needs more rays, with how many it should cast next. The neediest come first.
-pub fn due(surfels: &Surfels, now: Stamp, pace: f32) -> Vec<(u32, u32)> {
+fn due(surfels: &Surfels, now: Stamp, pace: f32) -> Vec<(u32, u32)> {
     let in_view = surfels.all().iter().filter(|surfel| surfel.viewed == now);
     let shares: f32 = in_view.map(|surfel| surfel.shape.share().max(LEAST_SHARE)).sum();
     let most = (pace * RAYS_A_VIEW / shares).max(FEWEST_IN_VIEW);
@@ -63,7 +120,7 @@ pub fn relative_deviation(surfels: &Surfels, id: u32) -> f32 {
 type Cast = (Tally, Vec<(usize, SurfacePoint)>);
 
 /// Casts the rays that are due, and makes blank surfels where they hit none.
-pub fn cast(
+fn cast(
     surfels: &mut Surfels,
     transport: &Transport,
     due: &[(u32, u32)],
@@ -121,13 +178,7 @@ fn cast_from(surfels: &Surfels, transport: &Transport, id: u32, rays: u32) -> Ca
 }
 
 /// The first rays of each surfel that has none yet.
-pub fn blank(surfels: &Surfels) -> Vec<(u32, u32)> {
+fn blank(surfels: &Surfels) -> Vec<(u32, u32)> {
     let blank = surfels.all().iter().zip(0..).filter(|(surfel, _)| surfel.tally.rays == 0);
     blank.map(|(_, id)| (id, FIRST_RAYS[1])).collect()
-}
-
-/// Estimates progress, below 1, from the numbers of rays that are cast and that are due.
-pub fn share_done(cast: f32, due: f32) -> f32 {
-    let at_most = if due > cast { RAYS_A_VIEW.max(cast + due) } else { cast + due };
-    0.95 * cast / at_most.max(1.0)
 }

@@ -20,6 +20,8 @@
 //! **A still picture** can afford more. `pixels` traces the direct light and the reflections of each pixel,
 //! and only the bounced light then comes from the lightmap.
 //!
+//! **A bake** (`bake`) is the same cache for many eyes at once, with a lightmap that needs no page table.
+//!
 //! An `Update` carries all of it to a renderer, which multiplies the sun's visibility by its colour and
 //! cosine, and adds ambient, fill, exposure and tone mapping. Irradiance is always divided by π, so radiance
 //! is albedo times irradiance. A value of 1 is about 2,146 lux, but the built-in sun gives only about 5,000,
@@ -27,6 +29,7 @@
 //! do not depend on their number.
 
 mod area_lights;
+pub mod bake;
 mod cache;
 mod charts;
 mod color;
@@ -71,6 +74,7 @@ pub use ray_scene::{RayScene, Receiver, Surface, Transmission};
 pub use setup::Setup;
 pub use sky::Sky;
 pub use space::{Space, SurfacePoint, cosine_direction, facing, spread_in_square, spread_on_line};
+pub use texels::nearest_texels;
 pub use tiles::SMALLEST_CHARTED;
 pub use tracer::{RayHit, Tracer};
 pub use transport::{Irradiance, Transport};

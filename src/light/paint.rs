@@ -54,12 +54,20 @@ impl<'a> Paint<'a> {
         Vec4::from(self.look.color) * self.pattern(at)
     }
 
+    /// The colour that real light would draw if the texture were white.
+    pub fn without_texture(&self, at: Vec2) -> Vec4 {
+        Vec4::from(self.look.real_color()) * self.tinted(Vec4::ONE, at)
+    }
+
     fn pattern(&self, at: Vec2) -> Vec4 {
-        let tint = match self.mesh.colors.is_empty() {
-            true => Vec4::ONE,
-            false => self.mix(at, |corner| Vec4::from(self.mesh.color(corner))),
+        self.tinted(self.texel(self.look.texture, at), at)
+    }
+
+    fn tinted(&self, texel: Vec4, at: Vec2) -> Vec4 {
+        let pattern = match self.mesh.colors.is_empty() {
+            true => texel,
+            false => texel * self.mix(at, |corner| Vec4::from(self.mesh.color(corner))),
         };
-        let pattern = tint * self.texel(self.look.texture, at);
         if self.is_white { Vec3::ONE.extend(pattern.w) } else { pattern }
     }
 

@@ -34,6 +34,14 @@ impl AmbientCube {
     pub fn mean(&self) -> Rgb {
         self.sides.iter().sum::<Rgb>() / 6.0
     }
+
+    pub fn on(&self, normal: Vec3A) -> Rgb {
+        self.sides
+            .iter()
+            .zip(SIDES)
+            .map(|(light, side)| light * side.dot(normal).max(0.0).powi(2))
+            .sum()
+    }
 }
 
 /// The radiance along a ray, with the albedo and the indirect irradiance of the surface that it hit.

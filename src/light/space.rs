@@ -4,6 +4,7 @@
 
 use crate::base::geometry::{Bounds, Vec3, narrow, widen};
 use glam::{IVec3, Vec3A};
+use rustc_hash::FxHashSet;
 
 /// The finest cell, and a lightmap tile, are this many texels across.
 pub const CELL: f32 = 16.0;
@@ -139,6 +140,24 @@ impl Grid {
     #[inline]
     pub fn cell(&self, point: Vec3A) -> Cell {
         Cell::holding(point, self.level(point, |level| Cell::holding(point, level).centre()))
+    }
+}
+
+/// Cuts space into cells of any sizes, by naming those that are split.
+pub struct Octree {
+    pub split: FxHashSet<Cell>,
+    pub finest: u8,
+}
+
+impl Octree {
+    /// The eight cells of this level around the origin hold everything.
+    pub const ROOT_LEVEL: u8 = 24;
+
+    #[inline]
+    pub fn cell(&self, point: Vec3A) -> Cell {
+        let is_split = |level: &u8| self.split.contains(&Cell::holding(point, level + 1));
+        let level = (self.finest..Self::ROOT_LEVEL).find(is_split);
+        Cell::holding(point, level.unwrap_or(Self::ROOT_LEVEL))
     }
 }
 

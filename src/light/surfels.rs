@@ -6,7 +6,7 @@
 //! needs is marked by `want`, joined to its neighbours by `link`, and given smooth light by `show`.
 
 use super::color::{Rgb, luminance};
-use super::space::{Cell, Grid, SurfacePoint, facing};
+use super::space::{Cell, Grid, Octree, SurfacePoint, facing};
 use super::surfel_shape::SurfelShape;
 use super::tracer::Tracer;
 use super::transport::{Direct, Transport};
@@ -95,6 +95,11 @@ impl Surfel {
         self.links.as_deref().unwrap_or_default()
     }
 
+    /// All the irradiance on it.
+    pub fn total(&self) -> Rgb {
+        Rgb::from_vec4(self.irradiance) + self.direct.sun + self.direct.lamps
+    }
+
     pub fn is_linked(&self) -> bool {
         self.links.is_some()
     }
@@ -110,11 +115,17 @@ pub struct Surfels {
     all: Vec<Surfel>,
     by_cell: FxHashMap<Key, Vec<u32>>,
     pub grid: Grid,
+    /// For a bake, the cells that take the place of the grid's, and its own limit on the number of surfels.
+    octree: Option<(Octree, usize)>,
     /// The surfels from before the last restart, which give new ones their first guess.
     earlier: Option<Box<Surfels>>,
 }
 
 impl Surfels {
+    pub fn in_octree(octree: Octree, most: usize) -> Self {
+        Self { octree: Some((octree, most)), ..Self::default() }
+    }
+
     /// An empty set that takes its first guesses from this one.
     pub fn restarted(mut self) -> Self {
         let earlier = self.earlier.take();
@@ -136,14 +147,24 @@ impl Surfels {
         &self.all[id as usize]
     }
 
+    /// The number of hits that are kept.
+    pub fn bounces(&self) -> usize {
+        self.all.iter().map(|surfel| surfel.tally.bounces.len()).sum()
+    }
+
     /// A surfel's neighbours, and then the surfel itself.
     pub fn around(&self, id: u32) -> impl Iterator<Item = &Surfel> {
         self.get(id).links().iter().copied().chain([id]).map(|id| self.get(id))
     }
 
     #[inline]
+    fn cell(&self, point: Vec3A) -> Cell {
+        self.octree.as_ref().map_or_else(|| self.grid.cell(point), |(octree, _)| octree.cell(point))
+    }
+
+    #[inline]
     fn key(&self, spot: &SurfacePoint) -> Key {
-        (self.grid.cell(spot.point), facing(spot.normal))
+        (self.cell(spot.point), facing(spot.normal))
     }
 
     #[inline]
@@ -167,7 +188,7 @@ impl Surfels {
     /// Whether a surfel's cell still has the size that the grid wants there.
     pub fn is_current(&self, id: u32) -> bool {
         let cell = self.get(id).shape.cell;
-        self.grid.cell(cell.centre()) == cell
+        self.cell(cell.centre()) == cell
     }
 
     /// The surfel for each request, which is made if there is none yet and there is room.
@@ -177,10 +198,9 @@ impl Surfels {
         waiting.par_sort_unstable_by_key(|&((cell, facing), index)| {
             (cell.level, cell.index.to_array(), facing, index)
         });
-        let groups: Vec<_> = waiting
-            .chunk_by(|a, b| a.0 == b.0)
-            .take(MOST_SURFELS.saturating_sub(self.all.len()))
-            .collect();
+        let most = self.octree.as_ref().map_or(MOST_SURFELS, |&(_, most)| most);
+        let groups: Vec<_> =
+            waiting.chunk_by(|a, b| a.0 == b.0).take(most.saturating_sub(self.all.len())).collect();
         let made: Vec<_> =
             groups.par_iter().map(|group| self.make_for(transport, group, requests)).collect();
         let mut granted = vec![None; requests.len()];

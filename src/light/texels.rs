@@ -174,30 +174,42 @@ impl Triangle {
 type Nearest = Option<(f32, usize, Vec2)>;
 
 fn rasterize(scene: &RayScene, chart: &Chart, frame: &TexelGrid) -> (Vec<Triangle>, Vec<Nearest>) {
-    let mut nearest: Vec<Nearest> = vec![None; frame.size.element_product() as usize];
-    let mut triangles = Vec::new();
-    for &id in &chart.triangles {
+    let (mut triangles, last) = (Vec::new(), frame.size.as_vec2());
+    let flat = chart.triangles.iter().filter_map(|&id| {
         let corners = scene.corners(id.0, id.1);
         let flat @ [a, b, c] =
             corners.map(|corner| (chart.flatten(corner) - frame.corner) / frame.spacing);
-        let first = (a.min(b).min(c) - 1.0).ceil().as_ivec2().max(IVec2::ZERO);
-        let last = (a.max(b).max(c) + 1.0).floor().as_ivec2().min(frame.size.as_ivec2() - 1);
-        if first.cmpgt(last).any() {
-            continue;
-        }
+        let is_near = a.min(b).min(c).cmple(last).all() && a.max(b).max(c).min_element() >= -1.0;
+        triangles
+            .extend(is_near.then(|| Triangle::of(scene, id, Facet::new(corners), frame.is_front)));
+        is_near.then_some(flat)
+    });
+    let nearest = nearest_texels(frame.size, flat, 1.0);
+    (triangles, nearest)
+}
+
+/// Finds the nearest triangle to each texel that has one within about `reach` texels, row by row.
+pub fn nearest_texels(
+    size: UVec2,
+    triangles: impl Iterator<Item = [Vec2; 3]>,
+    reach: f32,
+) -> Vec<Nearest> {
+    let mut nearest: Vec<Nearest> = vec![None; size.element_product() as usize];
+    for (number, flat @ [a, b, c]) in triangles.enumerate() {
+        let first = (a.min(b).min(c) - reach).ceil().as_ivec2().max(IVec2::ZERO);
+        let last = (a.max(b).max(c) + reach).floor().as_ivec2().min(size.as_ivec2() - 1);
         for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
-            let slot = &mut nearest[(y * frame.size.x as i32 + x) as usize];
-            let best = slot.map_or(INFLUENCE * INFLUENCE, |slot| slot.0);
+            let slot = &mut nearest[(y * size.x as i32 + x) as usize];
+            let best = slot.map_or((INFLUENCE * reach).powi(2), |slot| slot.0);
             if best > 0.0
                 && let (distance, weights) = nearest_point(flat, IVec2::new(x, y).as_vec2())
                 && distance < best
             {
-                *slot = Some((distance, triangles.len(), weights));
+                *slot = Some((distance, number, weights));
             }
         }
-        triangles.push(Triangle::of(scene, id, Facet::new(corners), frame.is_front));
     }
-    (triangles, nearest)
+    nearest
 }
 
 /// The squared distance to the nearest point of a triangle, and that point's barycentric weights.

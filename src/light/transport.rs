@@ -76,6 +76,15 @@ impl Transport {
 
     /// The focus is only a hint: in a large scene, rays are fastest near it.
     pub(super) fn focused(setup: &Setup, space: Space, focus: Vec3) -> Self {
+        Self::holding(setup, space, focus, MOST_PRIMITIVES)
+    }
+
+    /// Its BVH holds every triangle, so rays are as fast in one place as in another.
+    pub(super) fn whole(setup: &Setup, space: Space) -> Self {
+        Self::holding(setup, space, setup.scene.bulk.centre(), u64::MAX)
+    }
+
+    fn holding(setup: &Setup, space: Space, focus: Vec3, most_primitives: u64) -> Self {
         let (sky, mut scene) = (Sky::of(setup), setup.scene.clone());
         (scene.state.seconds, scene.state.ajar) = Default::default();
         let (mut lamps, top) =
@@ -95,7 +104,7 @@ impl Transport {
             space,
             ground,
             shades,
-            most_primitives: MOST_PRIMITIVES,
+            most_primitives,
             top,
             is_white: setup.is_white,
         };

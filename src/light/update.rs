@@ -3,11 +3,15 @@
 use super::charts::Charts;
 use super::color::Rgb;
 use super::compose::SurfaceLight;
+use super::lamps::Lamp;
 use super::page_table::Entry;
 use super::probes::{AmbientCube, RadianceSample};
-use super::ray_scene::Receiver;
+use super::ray_scene::{Receiver, Surface};
 use super::setup::Setup;
 use super::sky::Sky;
+use super::space::SurfacePoint;
+use super::surfels::Surfel;
+use super::transport::Transport;
 use crate::base::geometry::Vec3;
 use std::sync::Arc;
 
@@ -61,10 +65,28 @@ pub struct ReceiverSamples {
 }
 
 /// One of the points, spread over the view, from which the exposure is metered.
+#[derive(Clone, Copy)]
 pub struct ViewSample {
     pub light: SurfaceLight,
     pub moving_lamps: Rgb,
     /// The luminance of the surface's albedo, and of what it gives off.
     pub albedo: f32,
     pub glow: f32,
+}
+
+impl ViewSample {
+    pub(super) fn of(
+        surfel: &Surfel,
+        surface: &Surface,
+        transport: &Transport,
+        moving_lamps: &[Lamp],
+    ) -> Self {
+        let SurfacePoint { point, normal } = surfel.shape.anchor;
+        Self {
+            light: SurfaceLight::of(surfel, &transport.sky),
+            moving_lamps: moving_lamps.iter().map(|lamp| lamp.beam(point).on(normal)).sum(),
+            albedo: transport.tracer.geometry.drawn_albedo(surface),
+            glow: surface.glow,
+        }
+    }
 }
