@@ -1,6 +1,6 @@
 //! Automatic exposure, from the log-average luminance of the view, and grey-world white balance.
 
-use crate::light::{AmbientCube, Rgb, Sky, SurfaceLight, Update, ViewSample, luminance};
+use crate::light::{AmbientCube, Rgb, Sky, SurfaceLight, ViewSample, luminance};
 use glam::{FloatExt, Vec4};
 
 /// The eye makes the light of a view about this bright. It goes only part of the way, so that a
@@ -21,7 +21,7 @@ const MOST_STOPS_OVER: f32 = 0.42;
 /// Local tone mapping dims a place by its own light, so that its exposed irradiance stays under one over this.
 pub const LOCAL_ADAPTATION: f32 = 0.22;
 /// The exposure moves with this time constant in seconds, and has arrived within this many stops.
-const ADAPTING_TIME: f32 = 0.3;
+pub const ADAPTING_TIME: f32 = 0.3;
 const ADAPTED: f32 = 0.01;
 
 /// White balance removes this share of a colour cast: the first among lamps, and the second in daylight.
@@ -44,25 +44,46 @@ pub fn night(sky: &Sky) -> f32 {
 }
 
 /// The luminance that a view is judged by, which leaves out its darkest corners and its windows.
-/// `shown` gives the light that a point is drawn in, apart from the main sun.
-pub fn meter<T>(update: &Update<T>, sky: &Sky, shown: impl Fn(&SurfaceLight) -> Rgb) -> f32 {
+/// `shown` gives the light that a point is drawn in, apart from the main sun. A view of nothing but a `mover` is judged by that.
+pub fn meter(
+    in_view: &[ViewSample],
+    mover: Option<&AmbientCube>,
+    sky: &Sky,
+    shown: impl Fn(&SurfaceLight) -> Rgb,
+) -> f32 {
     let metered = |ViewSample { light, moving_lamps, albedo, glow }: &ViewSample| {
         let all = shown(light) + sky.sunlight_on(light.normal) * light.sun + moving_lamps;
         luminance(all) * (albedo.max(DARKEST_PAINT) / USUAL_ALBEDO).min(PALE_PAINT / albedo).sqrt()
             + glow / USUAL_ALBEDO
     };
-    let mut lights: Vec<f32> = update.in_view.iter().map(metered).collect();
+    let mut lights: Vec<f32> = in_view.iter().map(metered).collect();
     lights.sort_by(f32::total_cmp);
     let [first, last] = METERED.map(|rank| (rank * lights.len() as f32) as usize);
     let half_sun = sky.sun.map_or(Rgb::ZERO, |sun| sun.color / 2.0);
-    match (lights.get(first..=last), update.movers.first()) {
+    match (lights.get(first..=last), mover) {
         (Some(middle), _) => {
             let logs: f32 = middle.iter().map(|light| (light + DARKEST).ln()).sum();
             (logs / middle.len() as f32).exp()
         }
-        (None, Some((_, cube))) => luminance(cube.mean() + half_sun * cube.sun),
+        (None, Some(cube)) => luminance(cube.mean() + half_sun * cube.sun),
         (None, None) => luminance(sky.on_level_ground() + sky.ambient + half_sun),
     }
+}
+
+/// The stops that suit a view. See `EyeAdaptation::stops`.
+pub fn suited(around: &AmbientCube, brightness: f32, sky: &Sky) -> Vec4 {
+    let color = (around.mean() + f32::MIN_POSITIVE).log2();
+    let by_sky = 1.0 - (around.direct / (luminance(around.mean()) + DARKEST) / LAMPLIT).min(1.0);
+    // A sunlit view has no cast, though its shadows are blue.
+    let share =
+        BALANCING[0].lerp(BALANCING[1], by_sky * f32::from(sky.is_daylight)) * (1.0 - around.sun);
+    let cast = ((color.element_sum() / 3.0 - color) * share)
+        .map(|stops| stops.clamp(-MOST_BALANCED_STOPS, MOST_BALANCED_STOPS));
+    let to_key = (KEY / brightness).log2();
+    let gloom =
+        (-GLOOM * sky.daytime().log2()).min(DEEPEST_GLOOM) * by_sky * f32::from(sky.is_daylight);
+    let most = MOST_STOPS[1].lerp(MOST_STOPS[0], by_sky * night(sky));
+    cast.extend((ADAPTATION * to_key - gloom).min(most).min(to_key + MOST_STOPS_OVER))
 }
 
 #[derive(Default)]
@@ -72,29 +93,8 @@ pub struct EyeAdaptation {
 }
 
 impl EyeAdaptation {
-    /// Moves toward the exposure that suits a view, and returns whether there is further to go.
-    pub fn adapt(
-        &mut self,
-        around: &AmbientCube,
-        brightness: f32,
-        sky: &Sky,
-        seconds: f32,
-    ) -> bool {
-        let color = (around.mean() + f32::MIN_POSITIVE).log2();
-        let by_sky =
-            1.0 - (around.direct / (luminance(around.mean()) + DARKEST) / LAMPLIT).min(1.0);
-        // A sunlit view has no cast, though its shadows are blue.
-        let share = BALANCING[0].lerp(BALANCING[1], by_sky * f32::from(sky.is_daylight))
-            * (1.0 - around.sun);
-        let cast = ((color.element_sum() / 3.0 - color) * share)
-            .map(|stops| stops.clamp(-MOST_BALANCED_STOPS, MOST_BALANCED_STOPS));
-        let to_key = (KEY / brightness).log2();
-        let gloom = (-GLOOM * sky.daytime().log2()).min(DEEPEST_GLOOM)
-            * by_sky
-            * f32::from(sky.is_daylight);
-        let most = MOST_STOPS[1].lerp(MOST_STOPS[0], by_sky * night(sky));
-        let suited =
-            cast.extend((ADAPTATION * to_key - gloom).min(most).min(to_key + MOST_STOPS_OVER));
+    /// Moves toward these stops, and returns whether there is further to go.
+    pub fn adapt(&mut self, suited: Vec4, seconds: f32) -> bool {
         let left = self
             .stops
             .map_or(Vec4::ZERO, |stops| (stops - suited) * (-seconds / ADAPTING_TIME).exp());

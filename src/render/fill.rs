@@ -5,6 +5,7 @@
 
 use super::atlas::{Texel, encode};
 use super::exposure::{self, DARKEST};
+use crate::base::geometry::Vec3;
 use crate::light::{
     AmbientCube, Block, EnvironmentMap, RadianceSample, Receiver, Rgb, SIDES, Setup,
 };
@@ -43,17 +44,12 @@ impl Upload {
         };
         let mut update =
             cache.publish(|it: &SurfaceLight| texel(fill.shown(it), it.direct, it.sun));
-        for (_, cube) in &mut update.movers {
-            cube.sides = std::array::from_fn(|at| fill.added_to(cube.sides[at], 1.0, SIDES[at]));
-        }
+        update.movers.iter_mut().for_each(|(_, cube)| *cube = fill.added_to_cube(*cube));
         let around = fill.typical(update.in_view.iter().map(|sample| &sample.light));
-        let brightness = exposure::meter(&update, &fill.sky, |light| fill.shown(light));
-        let mirrored = |RadianceSample { way, radiance, albedo, indirect, nearness }| {
-            (radiance + albedo * (fill.added_to(indirect, 1.0, -way) - indirect)).extend(nearness)
-        };
-        let environment_map = (update.surroundings.take()).map(|(origin, all)| {
-            EnvironmentMap::prefiltered(origin, all.into_iter().map(mirrored))
-        });
+        let mover = update.movers.first().map(|(_, cube)| cube);
+        let brightness = exposure::meter(&update.in_view, mover, &fill.sky, |it| fill.shown(it));
+        let environment_map =
+            update.surroundings.take().map(|(origin, all)| fill.environment_map(origin, all));
         // The one texel of each receiver goes first, since a new tile fades in from it.
         let (mut all, mut averages) = (Vec::new(), Vec::new());
         for own in std::mem::take(&mut update.samples) {
@@ -80,7 +76,7 @@ pub fn direct_share(cube: &AmbientCube) -> f32 {
 }
 
 /// Floors are brightest, and walls that meet differ.
-fn shade_by_facing(normal: Vec3A) -> f32 {
+pub fn shade_by_facing(normal: Vec3A) -> f32 {
     0.85 + 0.22 * normal.y + 0.1 * normal.x + 0.05 * normal.z + 0.2 * normal.z * normal.z
 }
 
@@ -110,6 +106,18 @@ impl Fill {
         if self.adapts { light + fill } else { light }
     }
 
+    pub fn added_to_cube(&self, cube: AmbientCube) -> AmbientCube {
+        let sides = std::array::from_fn(|at| self.added_to(cube.sides[at], 1.0, SIDES[at]));
+        AmbientCube { sides, ..cube }
+    }
+
+    pub fn environment_map(&self, origin: Vec3, samples: Vec<RadianceSample>) -> EnvironmentMap {
+        let mirrored = |RadianceSample { way, radiance, albedo, indirect, nearness }| {
+            (radiance + albedo * (self.added_to(indirect, 1.0, -way) - indirect)).extend(nearness)
+        };
+        EnvironmentMap::prefiltered(origin, samples.into_iter().map(mirrored))
+    }
+
     /// All that is drawn but the main sun. Without relief, the walls of a pale room would merge.
     #[inline]
     pub fn shown(
@@ -122,7 +130,10 @@ impl Fill {
     }
 
     /// The geometric mean of these lights, so that a few bright ones make no specks in a dark room.
-    fn typical<'a>(&self, samples: impl ExactSizeIterator<Item = &'a SurfaceLight>) -> AmbientCube {
+    pub fn typical<'a>(
+        &self,
+        samples: impl ExactSizeIterator<Item = &'a SurfaceLight>,
+    ) -> AmbientCube {
         let (count, mut logs, mut direct) = (samples.len() as f32, Rgb::ZERO, 0.0);
         let (mut sunlit, mut unshadowed) = (0.0, f32::MIN_POSITIVE);
         for sample in samples {

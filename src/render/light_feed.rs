@@ -1,6 +1,7 @@
 //! Gets the real light of each frame: settled, for a file, or as far as it has come, for a window.
 
 use super::atlas::FADE_SECONDS;
+use super::baked::{BakedLight, Metered};
 use super::exposure::EyeAdaptation;
 use super::fill::Upload;
 use super::light_thread::{Background, Follower, Order};
@@ -8,11 +9,11 @@ use super::lightmap::Lightmap;
 use super::real::RealLight;
 use super::shot::Shot;
 use super::traced::Traced;
-use crate::base::camera::EYE_CLEARANCE;
+use crate::base::camera::{EYE_CLEARANCE, View};
 use crate::base::diagnostic::Result;
 use crate::light::{Gaze, Setup};
 use crate::scene::Scene;
-use crate::settings::Shading;
+use crate::settings::{Shading, Style};
 use crate::world::LightKind;
 use glium::backend::Context;
 use std::rc::Rc;
@@ -22,21 +23,58 @@ use std::time::Instant;
 /// A pause between frames advances a fade by at most this many seconds.
 const LONGEST_FRAME: f32 = 0.1;
 
+/// All that decides the light of a view, or `None` if it is not in real light.
+pub fn setup_for(scene: &Scene, view: &View, style: &Style) -> Option<Setup> {
+    let is_real = style.shading.is_shaded() && style.light_in(&scene.world) == LightKind::Real;
+    view.top().filter(|_| is_real).map(|top| Setup {
+        scene: scene.clone(),
+        eye_height: view.clearance / EYE_CLEARANCE,
+        sun: style.chosen_sun(&scene.world),
+        top,
+        is_white: style.shading == Shading::White,
+    })
+}
+
 /// The light that a shot needs, or `None` if it is not in real light.
 pub fn wanted(Shot { scene, view, style, is_panoramic, is_still, .. }: Shot) -> Option<Order> {
-    let is_real = style.shading.is_shaded() && style.light_in(&scene.world) == LightKind::Real;
-    let gaze = Gaze::of(view).filter(|_| is_real)?;
+    let (setup, gaze) = (setup_for(scene, view, style)?, Gaze::of(view)?);
     let mut gaze = if is_panoramic { gaze.all_round() } else { gaze };
     gaze.is_traced = is_still;
-    let eye_height = view.clearance / EYE_CLEARANCE;
-    let setup = Setup {
-        scene: scene.clone(),
-        eye_height,
-        sun: style.chosen_sun(&scene.world),
-        top: view.top()?,
-        is_white: style.shading == Shading::White,
-    };
     Some(Order { setup, gaze, adapts: style.render.adapt })
+}
+
+/// Light that was baked for all the frames of a film.
+pub struct Prebaked {
+    light: Rc<BakedLight>,
+    map: Lightmap,
+    eye: EyeAdaptation,
+    /// The index of the environment map that is mirrored, and the walk's time at the last frame.
+    mirrored: Option<usize>,
+    seconds: f64,
+}
+
+impl Prebaked {
+    pub fn new(context: &Rc<Context>, setup: Setup, light: Rc<BakedLight>) -> Result<Self> {
+        let map = Lightmap::of_bake(context, setup, &light)?;
+        Ok(Self { light, map, eye: EyeAdaptation::default(), mirrored: None, seconds: 0.0 })
+    }
+
+    pub fn light(&mut self, context: &Rc<Context>, shot: Shot) -> Result<RealLight<'_>> {
+        let (now, outlook) =
+            (shot.scene.state.seconds, self.light.nearest_outlook(shot.view.pose.eye));
+        let elapsed = (now - std::mem::replace(&mut self.seconds, now)).abs() as f32;
+        let elapsed = if shot.is_still { f32::INFINITY } else { elapsed };
+        if let Some(index) =
+            outlook.environment_map.filter(|&it| self.mirrored.replace(it) != Some(it))
+        {
+            self.map.mirror(context, self.light.environment_maps[index].clone())?;
+        }
+        let Metered { stops, around } = outlook.toward(shot.view.pose.yaw);
+        self.eye.adapt(stops, elapsed);
+        self.map.around = around;
+        self.map.advance(elapsed);
+        Ok(RealLight::new(&self.map, &self.eye, shot.scene, &shot.style.render))
+    }
 }
 
 #[derive(Default)]
@@ -71,7 +109,7 @@ impl Settled {
         Ok(self.map.as_mut().map(|map| {
             map.advance(FADE_SECONDS);
             let seconds = if shot.is_panoramic { f32::INFINITY } else { elapsed };
-            self.eye.adapt(&map.around, map.brightness, &map.beginning.sky, seconds);
+            self.eye.adapt(map.suited_stops(), seconds);
             RealLight::new(map, &self.eye, shot.scene, &shot.style.render)
                 .with(self.traced.as_ref())
         }))
@@ -131,7 +169,7 @@ impl Live {
         let Some(map) = &mut self.map else { return Ok(Change::Replace) };
         let elapsed = if waits { f32::INFINITY } else { elapsed };
         map.advance(elapsed);
-        let is_adapting = self.eye.adapt(&map.around, map.brightness, &map.beginning.sky, elapsed);
+        let is_adapting = self.eye.adapt(map.suited_stops(), elapsed);
         self.is_fading = is_adapting || map.is_fading();
         Ok(if last.is_some_and(|(_, before)| before == gaze) { change } else { Change::Replace })
     }

@@ -1,16 +1,20 @@
 //! The lightmap, probes and environment map as OpenGL holds them, fading from each update to the next.
 
 use super::atlas::{Atlas, FADE_SECONDS, write_rows};
+use super::baked::BakedLight;
+use super::exposure;
 use super::failure::failed;
 use super::fill::Upload;
 use super::textures::empty_texture;
 use crate::base::diagnostic::Result;
 use crate::light::{
-    AmbientCube, Beginning, Charts, ENVIRONMENT_SIDE, EnvironmentMap, PAGE_TABLE, Receiver,
+    AmbientCube, Beginning, Charts, ENVIRONMENT_SIDE, EnvironmentMap, PAGE_TABLE, Receiver, Setup,
 };
 use crate::scene::Scene;
+use glam::Vec4;
 use glium::backend::Context;
 use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
+use half::slice::HalfFloatSliceExt;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,6 +26,8 @@ pub struct Lightmap {
     /// See `Upload::indirect_blocks`.
     pub indirect_atlas: Option<Atlas>,
     pub page_table: Texture2d,
+    /// The lightmap of a bake, which takes the place of the atlas and the page table.
+    pub baked: Option<Texture2d>,
     pub beginning: Beginning,
     pub charts: FxHashMap<Receiver, Arc<Charts>>,
     pub deep: FxHashSet<Receiver>,
@@ -60,14 +66,7 @@ impl Lightmap {
         map.averages.extend(averages);
         map.movers.extend(update.movers);
         (map.around, map.brightness, map.occluders) = (around, brightness, update.occluders);
-        if let Some(goal) = upload.environment_map {
-            let (texture, shown) = match map.environment_map.take() {
-                Some(last) => (last.texture, last.shown),
-                None => (EnvironmentTexture::empty(context)?, goal.clone()),
-            };
-            let seconds_left = FADE_SECONDS;
-            map.environment_map = Some(EnvironmentTexture { texture, shown, goal, seconds_left });
-        }
+        upload.environment_map.map(|goal| map.mirror(context, goal)).transpose()?;
         let (first_row, entries) = update.page_table;
         let entries: &[f32] = bytemuck::cast_slice(&entries);
         write_rows(&map.page_table, first_row, entries, ClientFormat::F32F32F32F32);
@@ -79,6 +78,27 @@ impl Lightmap {
         Ok(Some(map))
     }
 
+    /// The light of a bake, for the scene that was made with it.
+    pub fn of_bake(context: &Rc<Context>, setup: Setup, light: &BakedLight) -> Result<Self> {
+        let texture = empty_texture(context, UncompressedFloatFormat::F16F16F16F16, light.size)?;
+        let texels = light.texels.as_flattened().reinterpret_cast();
+        write_rows(&texture, 0, texels, ClientFormat::F16F16F16F16);
+        let map =
+            Self::new(context, Beginning { setup, sky: light.sky, ground: Vec::new() }, None)?;
+        Ok(Self { baked: Some(texture), movers: light.movers.iter().copied().collect(), ..map })
+    }
+
+    /// Begins to fade to another environment map.
+    pub fn mirror(&mut self, context: &Rc<Context>, goal: EnvironmentMap) -> Result<()> {
+        let (texture, shown) = match self.environment_map.take() {
+            Some(last) => (last.texture, last.shown),
+            None => (EnvironmentTexture::empty(context)?, goal.clone()),
+        };
+        let seconds_left = FADE_SECONDS;
+        self.environment_map = Some(EnvironmentTexture { texture, shown, goal, seconds_left });
+        Ok(())
+    }
+
     /// An empty lightmap, in the textures of the last one if there is one.
     fn new(context: &Rc<Context>, beginning: Beginning, last: Option<Self>) -> Result<Self> {
         let (atlas, page_table) = last.map(|last| (last.atlas, last.page_table)).unzip();
@@ -87,6 +107,7 @@ impl Lightmap {
             indirect_atlas: None,
             page_table: page_table
                 .map_or_else(|| empty_texture(context, FLOATS, PAGE_TABLE), Ok)?,
+            baked: None,
             beginning,
             charts: FxHashMap::default(),
             deep: FxHashSet::default(),
@@ -102,6 +123,10 @@ impl Lightmap {
     /// This is false once a save has replaced the world that the lightmap was made for.
     pub fn is_for(&self, scene: &Scene) -> bool {
         Arc::ptr_eq(&self.beginning.setup.scene.world, &scene.world)
+    }
+
+    pub fn suited_stops(&self) -> Vec4 {
+        exposure::suited(&self.around, self.brightness, &self.beginning.sky)
     }
 
     pub fn is_fading(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::scene::Scene;
 use crate::world::*;
 use cgmath::InnerSpace;
 
-const LIGHTS_A_FRAME: usize = 32;
+pub const LIGHTS_A_FRAME: usize = 32;
 /// In real light, this many of the lamps that stand still make highlights.
 const HIGHLIGHTS_A_FRAME: usize = 4;
 /// How much of the default lighting stays on, as ambient, in a model that has lights of its own.
@@ -87,7 +87,7 @@ fn importance(light: &Light, frustum: &Frustum) -> f64 {
     }
 }
 
-fn packed(light: &Light) -> [[f32; 4]; 3] {
+pub fn packed(light: &Light) -> [[f32; 4]; 3] {
     let with = |[x, y, z]: [f32; 3], w: f64| [x, y, z, w as f32];
     let no_cone = [0.0, 0.0, 0.0, 1.0];
     let intensity = light.strength();

@@ -6,6 +6,7 @@
 //! draws each with the shader `variant` that it needs.
 
 mod atlas;
+pub mod baked;
 mod batching;
 mod canvas;
 mod chunk;
@@ -29,6 +30,7 @@ mod light_feed;
 mod light_thread;
 mod lightmap;
 mod lights;
+mod look_values;
 mod occluders;
 mod occlusion;
 mod outdoors;
@@ -42,17 +44,21 @@ mod shaders;
 mod shot;
 mod textures;
 mod tiles;
+pub mod tone;
 mod traced;
 mod translucent;
 mod uniforms;
 mod variant;
 mod vertices;
 mod waves;
+pub mod web;
 
 pub use canvas::Canvas;
 pub use detail::Haste;
 pub use frame_plan::{Driver, FramePlan, Step};
 pub use lens::DepthPath;
+pub use light_feed::setup_for;
+pub use outdoors::ground_look;
 pub use renderer::{Frame, Renderer};
 pub use shot::{Shot, Tint};
-pub use variant::RealConditions;
+pub use variant::{Attributes, RealConditions};

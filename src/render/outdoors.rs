@@ -9,10 +9,17 @@ use super::variant::{Role, Variant};
 use super::vertices::GpuVertex;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Mat3, UP, Vec3, narrow, srgb_to_linear};
-use crate::light::{GROUND, Receiver, Rgb};
+use crate::light::{GROUND, Receiver, Rgb, Sky};
 use crate::world::Look;
 use cgmath::{InnerSpace, Matrix, SquareMatrix};
 use glium::{DrawParameters, Rect};
+
+pub fn ground_look(sky: &Sky, adapts: bool) -> Look {
+    // The sky paints the far ground without the tone mapping's sRGB shortcut, and the two must match.
+    let shown = |channel: f32| if adapts { srgb_to_linear(channel.sqrt()) } else { channel };
+    let [r, g, b] = sky.ground_color.to_array().map(shown);
+    Look { color: [r, g, b, 1.0], two_sided: false, is_ground: true, ..Look::PLAIN }
+}
 
 pub fn draw_ground(pass: &mut Pass) -> Result<()> {
     let Some(real) = pass.real else { return Ok(()) };
@@ -25,10 +32,7 @@ pub fn draw_ground(pass: &mut Pass) -> Result<()> {
         };
         Some((corners.iter().zip(0..).map(place).collect::<Option<_>>()?, lookup))
     });
-    // The sky paints the far ground without the tone mapping's sRGB shortcut, and the two must match.
-    let shown = |channel: f32| if real.adapts { srgb_to_linear(channel.sqrt()) } else { channel };
-    let [r, g, b] = real.map.beginning.sky.ground_color.to_array().map(shown);
-    let look = Look { color: [r, g, b, 1.0], two_sided: false, ..Look::PLAIN };
+    let look = ground_look(&real.map.beginning.sky, real.adapts);
     let drawn = pass.triangles;
     pass.draw_loose(&vertices, charts, &look, Role::Surface)?;
     pass.triangles = drawn;

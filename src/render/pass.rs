@@ -5,19 +5,19 @@ use super::depth_slices::{self, Slicing};
 use super::failure::failed;
 use super::frame_plan::FramePlan;
 use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
-use super::lights;
 use super::real::RealLight;
 use super::shaders::Shaders;
 use super::textures::Textures;
 use super::uniforms::Values;
 use super::variant::{Attributes, Conditions, LightLookup, Role, Variant, is_colorless};
 use super::vertices::{GpuChart, GpuCopy, GpuVertex, Vertices, bounds_of, in_order};
+use super::{lights, look_values};
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{Bounds, linear_to_srgb, narrow};
+use crate::base::geometry::{Bounds, narrow};
 use crate::scene::Scene;
 use crate::settings::Shading;
-use crate::world::{Alpha, Look, Texture};
+use crate::world::{Alpha, Look};
 use cgmath::InnerSpace;
 use glium::backend::Context;
 use glium::draw_parameters::ClipControlDepth;
@@ -114,7 +114,9 @@ impl<'a> Pass<'a> {
                 (copies.len(), *mirrored)
             }
         };
-        self.add_look_values(&look, &variant, &mut values)?;
+        for (name, texture) in look_values::add(&look, &variant, &mut values) {
+            values.set(name, self.textures.sampler(&self.scene.world, texture)?);
+        }
         if let Some(real) = self.real.filter(|_| variant.real) {
             real.add_values(&variant, light, self.lens.eye, &mut values);
         }
@@ -192,62 +194,13 @@ impl<'a> Pass<'a> {
         values
     }
 
-    fn add_look_values(&self, look: &Look, variant: &Variant, into: &mut Values<'a>) -> Result<()> {
-        let [r, g, b, alpha] = look.color;
-        let [r, g, b] = match (variant.linear, variant.adapts) {
-            (false, _) => [r, g, b].map(linear_to_srgb),
-            // The tone mapping takes a square root in place of the sRGB curve. See `sky.glsl`.
-            (true, true) => [r, g, b].map(|channel| linear_to_srgb(channel).powi(2)),
-            (true, false) => [r, g, b],
-        };
-        into.set("base_color", [r, g, b, alpha]);
-        if let Alpha::Cutout(cutoff) = look.alpha {
-            into.set("cutoff", cutoff);
-        }
-        let glow = look.glow.map(|channel| if variant.real { channel } else { channel.min(1.0) });
-        into.set_if(variant.glowing, "glow", glow);
-        into.set_if(variant.glossy, "finish", [look.roughness, look.metal]);
-        let (normal_map, normal) = look.normal_map.unzip();
-        let (occlusion_map, occlusion) = look.occlusion_map.unzip();
-        into.set_if(variant.normal_map > 0, "normal_strength", normal.unwrap_or(0.0));
-        into.set_if(variant.occlusion_map > 0, "occlusion_strength", occlusion.unwrap_or(0.0));
-        for ([image, u, v], texture, uv_set) in [
-            (["base_image", "base_u", "base_v"], look.texture, variant.base_map),
-            (["glow_image", "glow_u", "glow_v"], look.glow_map, variant.glow_map),
-            (["finish_image", "finish_u", "finish_v"], look.finish_map, variant.finish_map),
-            (["normal_image", "normal_u", "normal_v"], normal_map, variant.normal_map),
-            (
-                ["occlusion_image", "occlusion_u", "occlusion_v"],
-                occlusion_map,
-                variant.occlusion_map,
-            ),
-        ] {
-            let Some(texture) = texture.filter(|_| uv_set > 0) else { continue };
-            into.set(image, self.textures.sampler(&self.scene.world, texture)?);
-            into.set(u, texture.transform.rows()[0]);
-            into.set(v, texture.transform.rows()[1]);
-        }
-        Ok(())
-    }
-
     fn as_seen(&self, look: &Look, shading: Shading) -> Look {
         let light_background =
             self.scene.world.environment.plain_background().iter().sum::<f32>() > 1.5;
         match shading {
-            Shading::Shaded if self.real.is_some() => {
-                // The light's thread decodes these maps, so they are ready only once its light is this
-                // world's.
-                let is_ready = |map: &Texture| {
-                    self.real.is_some_and(|real| real.is_current)
-                        && self.scene.world.images[map.image as usize].decoded().is_some()
-                };
-                Look {
-                    color: look.real_color(),
-                    finish_map: look.finish_map.filter(is_ready),
-                    normal_map: look.normal_map.filter(|(map, _)| is_ready(map)),
-                    occlusion_map: look.occlusion_map.filter(|(map, _)| is_ready(map)),
-                    ..*look
-                }
+            // The light's thread decodes the late maps, so they are ready only once its light is this world's.
+            Shading::Shaded if let Some(real) = self.real => {
+                look.in_real_light(if real.is_current { &self.scene.world.images } else { &[] })
             }
             Shading::Shaded | Shading::White => *look,
             Shading::Wireframe if light_background => {

@@ -3,6 +3,7 @@
 use super::exposure::{EyeAdaptation, LOCAL_ADAPTATION};
 use super::fill::{Fill, direct_share};
 use super::lightmap::Lightmap;
+use super::tone::Tone;
 use super::traced::Traced;
 use super::uniforms::Values;
 use super::variant::{LightLookup, RealConditions, Variant};
@@ -30,16 +31,9 @@ pub struct RealLight<'a> {
 
 impl<'a> RealLight<'a> {
     pub fn new(map: &'a Lightmap, eye: &EyeAdaptation, scene: &Scene, settings: &Render) -> Self {
-        let stops = eye.stops.filter(|_| settings.adapt).unwrap_or_default();
+        let (balance, exposure) = Tone::of(settings).factors(eye.stops);
         let is_current = map.is_for(scene);
-        Self {
-            map,
-            is_current,
-            traced: None,
-            exposure: (stops.w + settings.exposure as f32).exp2(),
-            balance: Rgb::from_vec4(stops).exp2(),
-            adapts: settings.adapt,
-        }
+        Self { map, is_current, traced: None, exposure, balance, adapts: settings.adapt }
     }
 
     pub fn with(self, traced: Option<&'a Traced>) -> Self {
@@ -50,7 +44,8 @@ impl<'a> RealLight<'a> {
         let (sky, sees_sun) = (self.map.beginning.sky, self.map.around.sun > 0.0);
         let has_environment_map = self.map.environment_map.is_some();
         let traced = self.traced.map(|traced| traced.reflections.each_ref().map(Option::is_some));
-        RealConditions { sky, adapts: self.adapts, sees_sun, has_environment_map, traced }
+        let (adapts, is_baked) = (self.adapts, self.map.baked.is_some());
+        RealConditions { sky, adapts, sees_sun, has_environment_map, is_baked, traced }
     }
 
     pub fn charts(&self, receiver: Receiver) -> Option<(&'a Arc<Charts>, LightLookup)> {
@@ -59,13 +54,7 @@ impl<'a> RealLight<'a> {
             .charts
             .get(&receiver)
             .filter(|_| self.is_current || receiver == Receiver::Ground)?;
-        Some((
-            charts,
-            LightLookup::Charts {
-                is_deep: self.map.deep.contains(&receiver),
-                is_ground: receiver == Receiver::Ground,
-            },
-        ))
+        Some((charts, LightLookup::Charts { is_deep: self.map.deep.contains(&receiver) }))
     }
 
     /// The ambient cube for a cluster that has no charts, or for the LOD of several clusters.
@@ -131,6 +120,9 @@ impl<'a> RealLight<'a> {
             if let Some(reflection) = &traced.reflections[usize::from(variant.blended)] {
                 values.set("traced_reflection", sampled(reflection, Minify::Nearest));
             }
+        }
+        if let Some(baked) = map.baked.as_ref().filter(|_| variant.baked) {
+            return values.set("atlas", sampled(baked, Minify::Linear));
         }
         let splits_light = variant.traced || variant.occlusion_map > 0;
         let cube = match lookup {

@@ -1,17 +1,19 @@
 //! Gets the light for a shot and has it painted: at once for a window, or in settled light for a file.
 
+use super::baked::BakedLight;
 use super::canvas::Canvas;
 use super::cloud::PointSizes;
 use super::context;
 use super::cross_fade::CrossFade;
 use super::detail::Haste;
-use super::light_feed::{self, Change, Live, Settled};
+use super::light_feed::{self, Change, Live, Prebaked, Settled};
 use super::light_thread::Order;
 use super::painter::{Painted, Painter};
 use super::shot::Shot;
 use super::tiles::PictureTile;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Mat4;
+use crate::light::Setup;
 use glium::backend::Context;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -36,6 +38,7 @@ pub struct Renderer {
     painter: Painter,
     /// `picture` uses the settled light, and `draw` uses the live light.
     settled: Settled,
+    prebaked: Option<Prebaked>,
     live: Option<Live>,
     cross_fade: Option<CrossFade>,
     wake: Arc<dyn Fn() + Send + Sync>,
@@ -47,6 +50,7 @@ impl Renderer {
             context: gl.context.clone(),
             painter: Painter::new(gl)?,
             settled: Settled::default(),
+            prebaked: None,
             live: None,
             cross_fade: None,
             wake: Arc::new(|| {}),
@@ -67,9 +71,19 @@ impl Renderer {
         self.context.finish();
     }
 
+    /// From now on, `picture` is in this light, and must be of the setup's scene, which was baked with it.
+    pub fn use_baked(&mut self, setup: Setup, light: Rc<BakedLight>) -> Result<()> {
+        self.prebaked = Some(Prebaked::new(&self.context, setup, light)?);
+        Ok(())
+    }
+
     /// Draws a picture of any size in settled light, and tells `progress` how far the light has come.
     pub fn picture(&mut self, shot: Shot, progress: &dyn Fn(f64)) -> Result<image::RgbImage> {
-        let (size, real) = (shot.view.size, self.settled.light(&self.context, shot, progress)?);
+        let real = match &mut self.prebaked {
+            Some(prebaked) => Some(prebaked.light(&self.context, shot)?),
+            None => self.settled.light(&self.context, shot, progress)?,
+        };
+        let size = shot.view.size;
         let mut picture = image::RgbImage::new(size[0], size[1]);
         for tile in PictureTile::covering(size, PointSizes::new(size, shot.scene).most) {
             let drawn = self.painter.paint(shot, tile, real, Haste::Waits)?.canvas.read();

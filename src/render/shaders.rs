@@ -3,6 +3,7 @@
 use super::atlas::TEXEL_SCALE;
 use super::exposure::LOCAL_ADAPTATION;
 use super::failure::failed;
+use super::tone::{KNEE, PALING};
 use super::variant::Variant;
 use crate::base::diagnostic::Result;
 use crate::light::{ATLAS, PAGE_TABLE, SUBTABLE_SIDE};
@@ -26,7 +27,7 @@ pub enum Screen {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Shader {
+pub enum Shader {
     Surface,
     QueryBox,
     Screen(Screen),
@@ -38,7 +39,7 @@ macro_rules! joined {
 
 impl Shader {
     /// The vertex shader and the fragment shader.
-    fn sources(self, variant: &Variant) -> [&'static str; 2] {
+    pub fn sources(self, variant: &Variant) -> [&'static str; 2] {
         let (surface, screen) = (joined!("surface.vert"), joined!("screen.vert"));
         let real = joined!(
             "color.glsl",
@@ -108,21 +109,23 @@ impl Shaders {
     }
 }
 
-/// The constants that the GLSL shares with the Rust, as macros.
-fn constants() -> String {
+/// A variant's switches, and the constants that the GLSL shares with the Rust, as macros.
+pub fn defines(variant: &Variant) -> String {
     let values = [
         ("ATLAS_SIZE", format!("vec2({}, {})", ATLAS[0], ATLAS[1])),
         ("PAGE_TABLE_WIDTH", PAGE_TABLE[0].to_string()),
         ("PAGE_TABLE_SHIFT", PAGE_TABLE[0].ilog2().to_string()),
         ("SUBTABLE_SIDE", format!("{SUBTABLE_SIDE}.0")),
         ("TEXEL_LIGHT", format!("{:?}", TEXEL_SCALE * TEXEL_SCALE)),
+        ("KNEE", format!("{KNEE:?}")),
+        ("PALING", format!("{PALING:?}")),
         ("LOCAL_ADAPTATION", format!("{LOCAL_ADAPTATION:?}")),
     ];
-    values.map(|(name, value)| format!("#define {name} {value}\n")).concat()
+    variant.defines() + &values.map(|(name, value)| format!("#define {name} {value}\n")).concat()
 }
 
 fn compile(context: &Rc<Context>, variant: Variant, sources: [&str; 2]) -> Result<Program> {
-    let defines = variant.defines() + &constants();
+    let defines = defines(&variant);
     let [vertex_shader, fragment_shader] =
         &sources.map(|source| format!("#version 330 core\n{defines}{source}"));
     let input = ProgramCreationInput::SourceCode {

@@ -59,7 +59,6 @@ pub enum LightLookup {
     Probe(AmbientCube),
     Charts {
         is_deep: bool,
-        is_ground: bool,
     },
 }
 
@@ -87,6 +86,8 @@ pub struct RealConditions {
     /// Whether the sun reaches most of the view.
     pub sees_sun: bool,
     pub has_environment_map: bool,
+    /// Whether the second S and T of the meshes lead to a baked lightmap.
+    pub is_baked: bool,
     /// If pixels were traced, whether what is solid has reflections, and whether glass has.
     pub traced: Option<[bool; 2]>,
 }
@@ -148,6 +149,7 @@ variant! {
     /// The surface is in real light, which comes from the lightmap if it is charted, or else from a probe.
     real: bool,
     charted: bool,
+    baked: bool,
     /// Some of its page table entries lead to subtables.
     deep: bool,
     /// Rays were traced for each pixel, and some of them were mirrored.
@@ -239,16 +241,21 @@ impl Variant {
         };
         let Some(real) = frame.real.filter(|_| takes_light) else { return simple };
         let [moving_lamps, still_lamps] = frame.light_counts;
-        let (charted, deep, hazy) = match source {
-            LightLookup::Charts { is_deep, is_ground } => {
-                (true, is_deep, is_ground && frame.shows_sky)
-            }
-            _ => (false, false, false),
+        let (charted, deep) = match source {
+            LightLookup::Charts { is_deep } => (true, is_deep),
+            _ => (false, false),
         };
+        let baked = real.is_baked && has.uvs[1] && !simple.blended;
+        let hazy = look.is_ground && frame.shows_sky;
         let glossy = look.is_glossy() && real.has_environment_map;
         let fog_is_sky = simple.fog && frame.shows_sky;
         let normal_map = set(look.normal_map.map(|(map, _)| map));
-        let faces = !charted || glossy || hazy || fog_is_sky || normal_map > 0 || moving_lamps > 0;
+        let faces = !charted && !baked
+            || glossy
+            || hazy
+            || fog_is_sky
+            || normal_map > 0
+            || moving_lamps > 0;
         let occlusion_map = set(look.occlusion_map.map(|(map, _)| map));
         let has_extras = glossy || glowing || hazy || vertex_colors;
         let traced_reflections =
@@ -259,6 +266,7 @@ impl Variant {
             real: true,
             linear: !is_plain,
             charted,
+            baked,
             deep,
             traced,
             traced_reflections,
@@ -273,6 +281,7 @@ impl Variant {
             adapts: real.adapts,
             sunlit: real.sky.sun.is_some()
                 && (instanced
+                    || baked
                     || traced && !simple.blended
                     || real.sees_sun
                     || !matches!(source, LightLookup::Around)),
@@ -292,6 +301,7 @@ impl Variant {
         [self.base_map, self.glow_map, self.finish_map, self.normal_map, self.occlusion_map]
             .contains(&(set + 1))
             || self.splat && set == 0
+            || self.baked && set == 1
     }
 }
 

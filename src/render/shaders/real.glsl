@@ -45,6 +45,8 @@ float exposure_at(vec3 light) {
 vec3 sunlight(vec3 n, float seen) {
 #if !SUNLIT
     return vec3(0.0);
+#elif BAKED && !FACES
+    return sun_color * seen;
 #elif CHARTED && !NORMAL_MAP
     return sun_color * (seen * max(is_front() ? v_sun : -v_sun, 0.0));
 #else

@@ -3,9 +3,6 @@ uniform vec3 zenith, horizon, ground;
 uniform vec3 sun_way;
 uniform float sky_exposure;
 
-// Highlights roll off from here, in sRGB.
-const float KNEE = 0.72;
-
 // How much of the ground is lost in the horizon, at this height of a unit direction.
 float haze(float height) {
     return 0.16 / (1.0 + height * (900.0 * height - 30.0));
@@ -27,7 +24,7 @@ vec3 rolled_off(vec3 root, float dimming) {
     float inverse = 1.0 / (beyond * peak), spent = 1.0 - room * peak * inverse;
     // What is far too bright also pales, or a lamp would look like paint.
     spent *= spent;
-    return mix(root * ((beyond - ROOM * room) * inverse), vec3(1.0), 0.6 * spent * spent);
+    return mix(root * ((beyond - ROOM * room) * inverse), vec3(1.0), PALING * spent * spent);
 }
 #endif
 

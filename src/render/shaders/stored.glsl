@@ -44,6 +44,18 @@ vec2 place_in_atlas() {
 vec4 cached_light(vec3 n) {
     return decoded(texture(atlas, place_in_atlas()));
 }
+#elif BAKED
+uniform sampler2D atlas;
+centroid in vec3 v_chart;
+
+// The sun's visibility was baked times its cosine, which is taken out again wherever there is a normal.
+vec4 cached_light(vec3 n) {
+    vec4 light = decoded(texture(atlas, v_chart.xy / v_chart.z));
+#if FACES
+    light.a = min(light.a / max(dot(n, sun_way), 0.02), 1.0);
+#endif
+    return light;
+}
 #elif INSTANCED
 flat in vec4 v_probe;
 

@@ -39,6 +39,8 @@ in vec3 page;
 centroid out vec3 v_chart;
 flat out vec3 v_page;
 out float v_sun;
+#elif BAKED
+centroid out vec3 v_chart;
 #elif REAL && INSTANCED
 in vec4 probe;
 flat out vec4 v_probe;
@@ -47,11 +49,8 @@ flat out vec4 v_probe;
 // A depth pass and the pass that colours must agree exactly.
 invariant gl_Position;
 
-// A map's UV set is 1 or 2. Only that one is named, so the vertices need not have the other.
-#define ST_1 uv0
-#define ST_2 uv1
-#define JOINED(a, b) a##b
-#define ST(set) JOINED(ST_, set)
+// A map's UV set is 1 or 2. The compiler drops the other, so the vertices need not have it.
+#define ST(set) (set == 1 ? uv0 : uv1)
 
 vec2 mapped(vec2 st, vec3 u, vec3 v) {
     return vec2(dot(st, u.xy) + u.z, dot(st, v.xy) + v.z);
@@ -109,6 +108,8 @@ void main() {
 #if SUNLIT
     v_sun = dot(normalize(turned(normal)), sun_way);
 #endif
+#elif BAKED
+    v_chart = vec3(uv1, 1.0) * to_space[3].w;
 #elif REAL && INSTANCED
     v_probe = probe;
 #endif
