@@ -2,6 +2,7 @@
 //!
 //! The command line is the supported interface. `docs/architecture.md` maps these modules.
 
+pub mod bake;
 pub mod base;
 pub mod building;
 pub mod cli;

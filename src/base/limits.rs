@@ -32,6 +32,8 @@ pub const TEXTURE_BYTES: u64 = 4 << 30;
 
 pub const SCRIPT_SECONDS: f64 = 86_400.0;
 pub const DAYLIGHT_POINTS: u64 = 250_000;
+/// With every copy counted, since each has light of its own.
+pub const BAKED_TRIANGLES: u64 = 2_000_000;
 pub const STOPS: i64 = 200;
 pub const FPS: f64 = 1000.0;
 pub const FRAMES_WRITTEN: u64 = 100_000;

@@ -43,9 +43,22 @@ pub fn save_picture(
 
 /// Encodes with 4:2:0 chroma and optimised Huffman tables, neither of which `image` offers.
 pub fn compact_jpeg(picture: &RgbImage, xmp: Option<&str>) -> Result<Vec<u8>, EncodingError> {
+    jpeg(picture, SamplingFactor::R_4_2_0, xmp)
+}
+
+/// Keeps the colour of every pixel, for a texture, which is seen magnified.
+pub fn sharp_jpeg(picture: &RgbImage) -> Result<Vec<u8>, EncodingError> {
+    jpeg(picture, SamplingFactor::R_4_4_4, None)
+}
+
+fn jpeg(
+    picture: &RgbImage,
+    chroma: SamplingFactor,
+    xmp: Option<&str>,
+) -> Result<Vec<u8>, EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = Encoder::new(&mut bytes, JPEG_QUALITY);
-    encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
+    encoder.set_sampling_factor(chroma);
     encoder.set_optimized_huffman_tables(true);
     if let Some(xmp) = xmp {
         encoder.add_app_segment(1, format!("http://ns.adobe.com/xap/1.0/\0{xmp}").into_bytes())?;
