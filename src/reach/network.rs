@@ -10,6 +10,7 @@ use crate::base::geometry::Vec3;
 use crate::building::raycaster::Raycaster;
 use crate::scene::{Scene, Zone};
 use crate::start::view;
+use crate::walk::body::Body;
 use crate::walk::{Build, Walk};
 use cgmath::InnerSpace;
 
@@ -57,9 +58,13 @@ impl Network {
         self.graph.feet(place)
     }
 
+    pub fn body(&self, place: u32) -> Body {
+        self.graph.node(place).waypoint.stand.body
+    }
+
     /// Returns the position of the eye, which is lower where the body stoops.
     pub fn eye(&self, place: u32) -> Vec3 {
-        self.graph.node(place).waypoint.stand.body.eye()
+        self.body(place).eye()
     }
 
     /// Returns the clearance at a place, which is negative on furniture, on a brink and under a low ceiling.
@@ -102,6 +107,6 @@ impl Network {
     }
 
     pub fn best_view(&self, scene: &Scene, place: u32) -> Pose {
-        view::best(&Raycaster::new(scene), &self.graph.node(place).waypoint.stand.body)
+        view::best(&Raycaster::new(scene), &self.body(place))
     }
 }

@@ -88,7 +88,12 @@ impl Scene {
 
     /// Whether the light with this index among `lights` spins or is on a door.
     pub fn light_moves(&self, light: usize) -> bool {
-        self.layout.lights.get(light).is_some_and(|&(node, _)| self.world.node(node).moves)
+        self.light_node(light).is_some_and(|node| self.world.node(node).moves)
+    }
+
+    /// The node that holds the light with this index, unless it is a lamp that was added.
+    pub fn light_node(&self, light: usize) -> Option<u32> {
+        self.layout.lights.get(light).map(|&(node, _)| node)
     }
 
     /// The height of the unseen ground that keeps anyone from falling for ever.

@@ -4,6 +4,7 @@ use super::gaze::{self, Station};
 use super::{Purpose, Stop, Tour, doors};
 use crate::base::camera::{Pose, wrapped};
 use crate::base::geometry::{UP, Vec3, level};
+use crate::light::bake::Eye;
 use crate::scene::{Capsule, Scene};
 use cgmath::{InnerSpace, MetricSpace};
 
@@ -25,6 +26,9 @@ const TO_THE_CHEST: f64 = 0.3;
 /// Where the camera cannot walk on, it pans by this many degrees before the cut.
 const PAN: f64 = 40.0;
 
+/// Light is baked for eyes this many eye heights apart.
+const BETWEEN_EYES: f64 = 0.25;
+
 /// Poses, each with its time. The camera cuts from one take to the next.
 struct Take(Vec<(f64, Pose)>);
 
@@ -32,6 +36,9 @@ pub struct Film {
     takes: Vec<Take>,
     /// The scene, without the doors that the camera goes through.
     pub scene: Scene,
+    /// The eye at each stop.
+    pub stops: Vec<Vec3>,
+    eye_height: f64,
 }
 
 impl Take {
@@ -127,7 +134,19 @@ impl Film {
             take
         };
         let takes = legs.chunk_by(|_, (_, way)| way.len() > 1).map(take).collect();
-        Self { scene, takes }
+        let stops = legs.iter().map(|(stop, _)| stop.pose.eye).collect();
+        Self { scene, takes, stops, eye_height: h }
+    }
+
+    /// Eyes all along the camera's way, to bake its light for.
+    pub fn eyes(&self) -> Vec<Eye> {
+        let (apart, mut eyes) = (BETWEEN_EYES * self.eye_height, Vec::<Eye>::new());
+        for (_, Pose { eye, .. }) in self.takes.iter().flat_map(|take| &take.0) {
+            if eyes.last().is_none_or(|last| last.place.distance(*eye) > apart) {
+                eyes.push(Eye { place: *eye, nearest: 0.0 });
+            }
+        }
+        eyes
     }
 
     pub fn seconds(&self) -> f64 {

@@ -19,6 +19,7 @@ use crate::base::limits;
 use crate::reach::Network;
 use crate::scene::Scene;
 use crate::walk::Walk;
+use crate::walk::body::Body;
 use cgmath::MetricSpace;
 use sight::Sight;
 use stops::Bend;
@@ -80,6 +81,11 @@ impl Tour {
         let link =
             |(to, toward, bends)| Link { to, mark: self.sight.mark(eye(from), toward), bends };
         direct.map(|&to| (to, eye(to), false)).chain(around).map(link).collect()
+    }
+
+    /// The body at each stop that can be walked to.
+    pub fn bodies(&self) -> impl Iterator<Item = Body> {
+        self.stops.iter().filter_map(|stop| Some(self.network.as_ref()?.body(stop.place?)))
     }
 
     /// The scene as the page shows it, with a way through each door that a link leads through.

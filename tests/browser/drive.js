@@ -3,25 +3,11 @@
 // A step is one of the `acts` below, a colon and its argument, as in `mark:NAME` or `drag:PIXELS`.
 // It prints what the page showed and asked for, as JSON.
 
-import { execFileSync } from "node:child_process";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { open } from "./visit.js";
 
 const [file, device, ...steps] = process.argv.slice(2);
-const isPhone = device !== "desktop";
-const [width, height] = { desktop: [1280, 720], phone: [390, 780], sideways: [740, 340], tiny: [320, 320] }[device];
-const viewport = { width, height };
-const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-const page = await browser.newPage({ viewport, isMobile: isPhone, hasTouch: isPhone });
-const address = pathToFileURL(file).href;
-const seen = { requests: [], errors: [], names: [], list: [], marks: [], addresses: [], hints: [], fields: [] };
-page.on("request", (request) => {
-  if (request.url().split("#")[0] !== address && !request.url().startsWith("data:")) seen.requests.push(request.url());
-});
-page.on("pageerror", (error) => seen.errors.push(error.message));
-page.on("console", (message) => message.type() === "error" && seen.errors.push(message.text()));
-page.on("dialog", (dialog) => seen.errors.push(dialog.message()) && dialog.dismiss());
+const { browser, page, address, viewport, isPhone, seen, tapAt, settle } = await open(file, device, ["--disable-gpu"]);
+Object.assign(seen, { names: [], list: [], marks: [], addresses: [], hints: [], fields: [] });
 
 const choose = (locator) => (isPhone ? locator.tap() : locator.click());
 const named = (part, name) => page.locator(part).getByRole("button", { name, exact: true });
@@ -43,13 +29,7 @@ async function drag(pixels, button = "left") {
   }
 }
 
-const tapAt = (x, y) => (isPhone ? page.touchscreen.tap(x, y) : page.mouse.click(x, y));
 const tapOn = (locator) => locator.boundingBox().then((box) => tapAt(box.x + box.width / 2, box.y + box.height / 2));
-
-async function settle() {
-  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
-  await page.waitForFunction(() => document.querySelector("#tour").ariaBusy === "false");
-}
 
 /** What is wrong with the layout: a small button, a ring that is covered, or no way on. */
 function faults() {

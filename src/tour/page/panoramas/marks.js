@@ -1,6 +1,7 @@
 // The rings on the floor that lead to other stops, and the arrow that finds one when none is in sight.
 
-import { RADIAN, button, byId, cheapest, clamp, eye, floors, focal, seen, stops, wordsOf, wrapped, yawOf } from "./common.js";
+import { RADIAN, button, byId, cheapest, clamp, floors, wordsOf, wrapped } from "../document.js";
+import { eye, focal, seen, stops, yawOf } from "./common.js";
 
 /** @typedef {import("./common.js").Link} Link */
 

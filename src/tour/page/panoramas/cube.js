@@ -1,6 +1,7 @@
 // Shows a stop as a cube of six pictures around the eye. CSS does the perspective, so it needs no WebGL.
 
-import { RADIAN, eye, figures, focal, seen, sides, spread, stops } from "./common.js";
+import { RADIAN, figures } from "../document.js";
+import { eye, focal, seen, sides, spread, stops } from "./common.js";
 
 /** @typedef {{element: HTMLElement, stop: number}} Cube */
 

@@ -1,6 +1,7 @@
 // Turns pointers, the wheel and keys into looks and steps.
 
-import { RADIAN, byId, clamp, focal } from "./common.js";
+import { RADIAN, byId, clamp } from "../document.js";
+import { focal } from "./common.js";
 
 /** @typedef {{look: (yaw: number, pitch: number, zoom?: number) => void, step: (turn: number) => void, dismiss: () => void}} Acts */
 
@@ -74,8 +75,6 @@ export function listen(/** @type {Acts} */ acts) {
     event.preventDefault();
     acts.look(0, 0, Math.exp(clamp(event.deltaY, -100, 100) / 1000));
   };
-  // Safari has an event of its own for a pinch.
-  addEventListener("gesturestart", (event) => event.preventDefault());
   onpointermove = (event) => drag(acts, event);
   onpointerup = onpointercancel = (event) => pointers.delete(event.pointerId);
   onkeydown = (event) => press(acts, event);

@@ -1,11 +1,13 @@
 // Moves from stop to stop, and draws a frame whenever something has changed.
 
-import { readAddress, writeAddress } from "./address.js";
-import { FIELD, RADIAN, button, byId, cheapest, clamp, eye, figures, first, stops, wordsOf, wrapped, yawOf } from "./common.js";
+import { readAddress, writeAddress } from "../address.js";
+import { RADIAN, byId, cheapest, clamp, figures, wordsOf, wrapped } from "../document.js";
+import { fillList, growPlan, markInList } from "../panels.js";
+import { FIELD, eye, first, stops, yawOf } from "./common.js";
 import { cubeOf, drawCube } from "./cube.js";
 import { applyHeldKeys, listen, wasDragged } from "./input.js";
 import { drawMarks, markFor, turnToMark } from "./marks.js";
-import { growPlan, showFloor, turnCone } from "./plan.js";
+import { showFloor, turnCone } from "./plan.js";
 
 /** A little down, so that the marks on the floor show. */
 const RESTING_PITCH = -8;
@@ -104,13 +106,8 @@ async function go(stop, link, view) {
 
 /** A stop that is not in the list counts as the one that has its name. */
 function showInList(/** @type {number} */ stop) {
-  const [list, own] = [byId("list"), listed.indexOf(stop)];
-  const current = own >= 0 ? own : listed.findIndex((other) => wordsOf(other) === wordsOf(stop));
-  const entries = [...list.querySelectorAll("button")];
-  entries.forEach((entry, at) => entry.setAttribute("aria-current", `${at === current}`));
-  if (current < 0) return;
-  list.scrollLeft = entries[current].offsetLeft - (list.clientWidth - entries[current].offsetWidth) / 2;
-  list.scrollTop = entries[current].offsetTop - (list.clientHeight - entries[current].offsetHeight) / 2;
+  const own = listed.indexOf(stop);
+  markInList(own >= 0 ? own : listed.findIndex((other) => wordsOf(other) === wordsOf(stop)));
 }
 
 function step(/** @type {number} */ turn) {
@@ -139,11 +136,10 @@ onhashchange = followAddress;
 new ResizeObserver(wake).observe(byId("plan"));
 onresize = wake;
 byId("cue").onclick = showMark;
-byId("list").append(...listed.map((stop) => Object.assign(button("", wordsOf(stop), () => go(stop)), { textContent: wordsOf(stop) })));
+fillList(listed.map((stop) => wordsOf(stop)), (entry) => go(listed[entry]));
 const canMove = stops[first].links.length > 0;
 const keysHint = matchMedia("(hover: none)").matches ? "" : ` The arrow keys ${canMove ? "do both" : "turn"}, and + and − zoom.`;
 byId("hint").textContent = `Drag to look.${canMove ? " Choose a ring to move." : ""}${keysHint}`;
-byId("list").hidden = !listed.length;
 byId("album").hidden = true;
 byId("tour").hidden = false;
 followAddress();
