@@ -1,8 +1,10 @@
 //! `worldwalk convert`.
 
+use super::baking;
 use super::opening::Opening;
-use super::options::{CommonArguments, Reading, StartPose, path_ending_in};
+use super::options::{CommonArguments, Reading, StartPose, path_ending_in, sun};
 use super::report::{Outcome, print};
+use crate::bake;
 use crate::base::diagnostic::{Diagnostic, Place, shown_path};
 use crate::base::geometry::{UP, array, rounded};
 use crate::export::{glb, text};
@@ -10,7 +12,7 @@ use crate::files::extension;
 use crate::files::output::{self, Existing, Pending, cannot_write, tell};
 use crate::settings::Choice;
 use crate::walk::{Mode, Walk};
-use crate::world::{Environment, Start};
+use crate::world::{Environment, LightKind, Start, SunAngles, When};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -19,9 +21,24 @@ pub struct Arguments {
     world: PathBuf,
     #[arg(value_name = "OUT", value_parser = |text: &str| path_ending_in(text, &["glb", "txt"]))]
     output: PathBuf,
+    /// Paint real light into a GLB's colours, so that any viewer shows it
+    #[arg(long)]
+    bake: bool,
     /// Replace existing files
     #[arg(long)]
     force: bool,
+    /// With --bake: the yaw and pitch at which you would face the sun
+    #[arg(long, value_name = "YAW,HEIGHT", value_parser = sun, allow_hyphen_values = true, requires = "bake")]
+    sun: Option<SunAngles>,
+    /// With --bake: place the sun as it is over the site at this time, as in 2027-12-21T15:00
+    #[arg(long, value_name = "DATE", value_parser = When::parse, conflicts_with = "sun", requires = "bake")]
+    date: Option<When>,
+    /// With --bake: put a ceiling lamp in each room that has none
+    #[arg(long, requires = "bake")]
+    lamps: bool,
+    /// With --bake: leave out all with this name or class. May be repeated
+    #[arg(long, value_name = "PATTERN", requires = "bake")]
+    hide: Vec<String>,
     #[command(flatten)]
     pose: StartPose,
     #[command(flatten)]
@@ -29,11 +46,42 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
-    let Arguments { world: ref path, ref output, force, pose, reading } = arguments;
-    let common = &CommonArguments { pose, reading, ..CommonArguments::default() };
+    let Arguments {
+        world: ref path,
+        ref output,
+        bake,
+        force,
+        sun,
+        date,
+        lamps,
+        hide,
+        pose,
+        reading,
+    } = arguments;
+    if bake && extension(output) != "glb" {
+        Err(Diagnostic::error("bad-option", "only a GLB can hold baked light")
+            .advise("name a .glb file"))?;
+    }
+    let light = bake.then_some(LightKind::Real);
+    let common = &CommonArguments {
+        pose,
+        reading,
+        light,
+        sun,
+        date,
+        lamps,
+        hide,
+        ..CommonArguments::default()
+    };
     let mut opening = Opening::new(common, choice)?;
     let walk = opening.walk(&[path.into()])?;
-    let world = &walk.scene.world;
+    // A bake is long, so a file that is in the way must be found first.
+    let is_free =
+        || output::check_destination(output, &opening.sources, Existing::replace_if(force));
+    let baked = bake
+        .then(|| is_free().and_then(|()| baking::painted(&walk, &opening.style())))
+        .transpose()?;
+    let world = baked.as_ref().unwrap_or(&walk.scene.world);
     let mut environment =
         Environment { eye_height: walk.eye_height(), ..world.environment.clone() };
     // Looking again would find another spot, since the order of the triangles changes.
@@ -58,7 +106,7 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
     let mut paths = vec![output.to_path_buf()];
     let losses = if extension(output) == "glb" {
         save(output, &|out| glb::write(world, &environment, walk.scene.bounds.diagonal(), out))?;
-        glb::losses(world)
+        [glb::losses(world), if bake { bake::losses(&walk.scene) } else { Vec::new() }].concat()
     } else {
         // A text world would start at its origin.
         let found_start = start_of(&walk).filter(|_| !environment.starts_at_origin());

@@ -1,5 +1,6 @@
 //! The commands, one to a file.
 
+mod baking;
 mod bench;
 mod check;
 mod command_line;

@@ -201,7 +201,7 @@ fn point(text: &str) -> Result<Vec3, String> {
     }
 }
 
-fn sun(text: &str) -> Result<SunAngles, String> {
+pub fn sun(text: &str) -> Result<SunAngles, String> {
     match text.split(',').map(number).collect::<Result<Vec<_>, _>>()?[..] {
         [yaw, height @ 0.0..=90.0] => Ok(SunAngles { yaw, height }),
         _ => Err("give a yaw, and a height from 0 to 90, as in 140,35".into()),

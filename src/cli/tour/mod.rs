@@ -1,0 +1,71 @@
+//! `worldwalk tour`.
+
+mod film;
+mod panoramas;
+mod walking;
+
+use super::opening::Opening;
+use super::options::{CommonArguments, fps, path_ending_in};
+use super::report::{Outcome, print};
+use crate::base::diagnostic::{counted, shown_path};
+use crate::base::limits;
+use crate::files::extension;
+use crate::files::output::{self, Existing, tell};
+use crate::settings::Choice;
+use crate::tour::Tour;
+use crate::tour::film::Film;
+use std::path::PathBuf;
+
+/// In pixels all round, which is four sides of a cube.
+const PANORAMA_WIDTH: u32 = 5120;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(value_name = "WORLD", required = true)]
+    worlds: Vec<PathBuf>,
+    /// An .html page that works offline, or an .mp4 film. Of --size, a page takes the width, for its panoramas
+    #[arg(short, long, value_name = "FILE", value_parser = |text: &str| path_ending_in(text, &["html", "htm", "mp4"]))]
+    output: PathBuf,
+    /// Make a page to walk about in, in place of panoramas. It holds the world's shapes
+    #[arg(long)]
+    walk: bool,
+    /// The most stops to make
+    #[arg(long, value_name = "N", default_value = "24", value_parser = clap::value_parser!(u16).range(1..=limits::STOPS))]
+    stops: u16,
+    /// The name of a page, in place of the world file's
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// Frames a second, of a film
+    #[arg(long, default_value = "30", value_parser = fps)]
+    fps: f64,
+    #[command(flatten)]
+    common: CommonArguments,
+}
+
+pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
+    let mut opening = Opening::new(&arguments.common, choice)?;
+    let (walk, mut drawing) = opening.walk_and_drawing(&arguments.worlds)?;
+    let (path, sources, title) = (&arguments.output, &opening.sources, arguments.title.as_deref());
+    output::check_destination(path, sources, Existing::Replace)?;
+    if arguments.walk {
+        walking::check(&walk, &drawing.style, path)?;
+    }
+    let tour = Tour::of(&walk, arguments.stops.into());
+    tell(&tour.messages);
+    let made = if extension(path) == "mp4" {
+        let film = Film::of(&tour);
+        film::save(&film, &walk, &mut drawing, arguments.fps, path, sources)?;
+        format!("{:.0} s", film.seconds())
+    } else if arguments.walk {
+        let html = walking::page(&tour, &walk, &mut drawing, &opening.settings, title, path)?;
+        output::save(path, sources, Existing::Replace, html.as_bytes())?;
+        "a page to walk in".into()
+    } else {
+        let width = arguments.common.size.map_or(PANORAMA_WIDTH, |[width, _]| width);
+        let html = panoramas::page(&tour, &walk, &mut drawing, width.div_ceil(4), title, path)?;
+        output::save(path, sources, Existing::Replace, html.as_bytes())?;
+        counted(tour.stops.len() as u64, "stop")
+    };
+    let megabytes = path.metadata().map_or(0.0, |file| file.len() as f64 / 1e6);
+    print(format!("{}: {made}, {megabytes:.1} MB", shown_path(path)))
+}
