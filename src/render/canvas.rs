@@ -6,10 +6,11 @@ use super::textures::empty_texture;
 use crate::base::diagnostic::{Diagnostic, Result};
 use glium::backend::Context;
 use glium::framebuffer::{DepthRenderBuffer, RenderBuffer, SimpleFrameBuffer};
-use glium::texture::{DepthFormat, RawImage2d, Texture2d, UncompressedFloatFormat};
+use glium::texture::{DepthFormat, Texture2d, Texture2dDataSink, UncompressedFloatFormat};
 use glium::uniforms::MagnifySamplerFilter;
 use glium::{CapabilitiesSource, Surface};
 use image::RgbImage;
+use std::borrow::Cow;
 use std::rc::Rc;
 
 pub const SAMPLES: u32 = 4;
@@ -76,11 +77,19 @@ impl Canvas {
     }
 
     pub fn read(&self) -> RgbImage {
-        let [width, height] = self.size;
-        let bottom_up: RawImage2d<u8> = self.picture.read();
-        RgbImage::from_fn(width, height, |x, y| {
-            let at = 4 * ((height - 1 - y) as usize * width as usize + x as usize);
-            image::Rgb([0, 1, 2].map(|channel| bottom_up.data[at + channel]))
-        })
+        self.picture.read::<TopDown>().0
+    }
+}
+
+/// Takes OpenGL's rows as they are read, which saves a copy of every frame of a film.
+struct TopDown(RgbImage);
+
+impl Texture2dDataSink<(u8, u8, u8, u8)> for TopDown {
+    fn from_raw(bottom_up: Cow<[(u8, u8, u8, u8)]>, width: u32, height: u32) -> Self {
+        let mut picture = RgbImage::new(width, height);
+        for (row, own) in picture.rows_mut().zip(bottom_up.rchunks_exact(width as usize)) {
+            row.zip(own).for_each(|(pixel, &(r, g, b, _))| pixel.0 = [r, g, b]);
+        }
+        Self(picture)
     }
 }

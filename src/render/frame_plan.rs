@@ -48,7 +48,9 @@ pub enum Step {
 /// It is the same for every tile of a picture.
 pub struct FramePlan {
     pub steps: Vec<Step>,
+    /// Whether it is multisampled, and else whether its edges are smoothed once it has been read.
     pub antialias: bool,
+    pub fxaa: bool,
     pub anisotropy: u16,
     /// `None` if the sky fills whatever is left.
     pub clear_color: Option<[f32; 3]>,
@@ -108,7 +110,9 @@ impl FramePlan {
             is_shaded.then_some(Step::Glass),
             shot.highlight.map(Step::Highlight),
         ];
-        let is_saved_in_real_light = haste == Haste::Waits && real.is_some();
+        let is_filmed = !shot.is_still && real.is_some_and(|real| real.is_baked);
+        let fxaa = is_filmed && driver.is_software && settings.antialias.chosen().is_none();
+        let is_saved_in_real_light = haste == Haste::Waits && real.is_some() && !fxaa;
         // Its thin walls, seen from afar, are mostly edges.
         let is_lit_cutaway = !shot.caps.is_empty() && real.is_some();
         let usual_anisotropy = if driver.is_software { 1 } else { GPU_ANISOTROPY };
@@ -122,6 +126,7 @@ impl FramePlan {
                 .antialias
                 .chosen()
                 .unwrap_or(!driver.is_software || is_saved_in_real_light || is_lit_cutaway),
+            fxaa,
             anisotropy: settings.anisotropy.chosen().unwrap_or(usual_anisotropy),
             clear_color: (!shows_sky).then_some(background),
             frustum_culling: settings.culling,

@@ -23,6 +23,7 @@ mod exposure;
 mod failure;
 mod fill;
 mod frame_plan;
+mod fxaa;
 mod gain;
 mod gpu_scene;
 mod lens;

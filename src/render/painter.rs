@@ -46,6 +46,8 @@ pub struct Painted {
     pub canvas: Canvas,
     pub triangles: u64,
     pub projection: Mat4,
+    /// See `FramePlan::fxaa`.
+    pub needs_fxaa: bool,
 }
 
 pub struct Painter {
@@ -138,6 +140,6 @@ impl Painter {
         // A buffer or texture that got no memory must not be drawn with again.
         self.raw.check_memory().inspect_err(|_| self.uploaded = None)?;
         let projection = lens.to_clip * Mat4::from_translation(-lens.eye);
-        Ok(self.last.insert(Painted { canvas, triangles, projection }))
+        Ok(self.last.insert(Painted { canvas, needs_fxaa: plan.fxaa, triangles, projection }))
     }
 }

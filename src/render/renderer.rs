@@ -6,6 +6,7 @@ use super::cloud::PointSizes;
 use super::context;
 use super::cross_fade::CrossFade;
 use super::detail::Haste;
+use super::fxaa;
 use super::light_feed::{self, Change, Live, Prebaked, Settled};
 use super::light_thread::Order;
 use super::painter::{Painted, Painter};
@@ -28,7 +29,7 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    fn of(Painted { canvas, triangles, projection }: &'a Painted, is_fading: bool) -> Self {
+    fn of(Painted { canvas, triangles, projection, .. }: &'a Painted, is_fading: bool) -> Self {
         Self { canvas, triangles: *triangles, projection: *projection, is_fading }
     }
 }
@@ -86,7 +87,9 @@ impl Renderer {
         let size = shot.view.size;
         let mut picture = image::RgbImage::new(size[0], size[1]);
         for tile in PictureTile::covering(size, PointSizes::new(size, shot.scene).most) {
-            let drawn = self.painter.paint(shot, tile, real, Haste::Waits)?.canvas.read();
+            let painted = self.painter.paint(shot, tile, real, Haste::Waits)?;
+            let drawn = painted.canvas.read();
+            let drawn = if painted.needs_fxaa { fxaa::smoothed(&drawn) } else { drawn };
             self.painter.raw.check_memory()?;
             if tile.size == size {
                 return Ok(drawn);

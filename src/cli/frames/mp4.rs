@@ -17,6 +17,8 @@ const MOST_PIXELS_A_SECOND: f64 = 30.0 * MOST_PIXELS;
 const MOST_FPS: f64 = 60.0;
 /// x264's constant rate factor. Less is finer.
 const QUALITY: &str = "20";
+/// x264's usual effort takes more than twice as long, on the cores that also draw the frames.
+const EFFORT: &str = "veryfast";
 /// The bit rate for encoders with no rate factor, such as OpenH264. x264 ignores it.
 const BITS_A_PIXEL: f64 = 0.3;
 const FEWEST_BITS_A_SECOND: f64 = 500_000.0;
@@ -60,7 +62,7 @@ impl Mp4 {
             .args(["-video_size", &format!("{}x{}", size[0], size[1])])
             .args(["-framerate", &fps.to_string(), "-i", "pipe:0"])
             .args(picture_options(size, fps))
-            .args(["-c:v", "h264", "-crf", QUALITY, "-movflags", "+faststart"])
+            .args(["-c:v", "h264", "-preset", EFFORT, "-crf", QUALITY, "-movflags", "+faststart"])
             .args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"])
             .arg("film.mp4")
             .current_dir(scratch.path())
