@@ -1,21 +1,18 @@
 //! Bakes a lightmap, and a copy of the world whose second S and T lead to it.
 
-use super::packing::pack;
+use super::atlas::Atlas;
 use super::remeshing::{on_first_uvs, remeshed, with_one_sided};
 use crate::base::diagnostic::{Diagnostic, Place};
 use crate::base::geometry::{Vec3, rounded};
-use crate::light::bake::{Eye, Laid, Piece, Sheet, Side, Solution, lay};
+use crate::light::bake::{Eye, Laid, Piece, Side, Solution, lay};
 use crate::light::{GROUND, Setup, Sky};
 use crate::render::baked::{BakedLight, Finisher, Outlook};
 use crate::render::ground_look;
 use crate::scene::Scene;
 use crate::world::{Material, Vertex, World, metre};
-use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// Phones are sure to take a texture this wide. The budget of texels keeps it from being taller.
-const WIDEST: u32 = 4096;
 /// Solving the light takes about this share of the time, and laying it on sheets most of the rest.
 pub const SOLVING: f64 = 0.65;
 
@@ -38,7 +35,7 @@ pub fn lit(
     let finisher = Finisher::new(&solution, sky, adapts);
     let laying = |share: f64| progress(SOLVING + (1.0 - SOLVING) * share);
     let laid = lay(&solution, None, |light, _| finisher.texel(light), &laying);
-    let (texels, size, places) = atlas(&laid.sheets);
+    let atlas = Atlas::of(&laid.sheets);
 
     let hides_backs: Vec<bool> = (0..scene.instances().len() as u32)
         .into_par_iter()
@@ -47,7 +44,7 @@ pub fn lit(
     let count = scene.world.materials.len() as u32;
     let dress = |piece: &Piece, material: u32, corners: &mut [Vertex; 3]| {
         for (corner, at) in corners.iter_mut().zip(0..) {
-            corner.second_uv = piece.on_sheet.map(|(sheet, own)| places(sheet, own[at]).into());
+            corner.second_uv = piece.on_sheet.map(|(sheet, own)| atlas.second_uv(sheet, own[at]));
         }
         match piece.instance {
             GROUND => 2 * count,
@@ -76,34 +73,14 @@ pub fn lit(
     let light = BakedLight {
         sky,
         adapts,
-        size: size.into(),
-        texels,
+        size: atlas.size.into(),
+        texels: atlas.texels(&laid.sheets),
+        sheets: atlas.table(),
         movers: finisher.movers().into_iter().filter_map(in_copy).collect(),
         outlooks: eyes.par_iter().enumerate().map(outlook).collect(),
         environment_maps: stops.iter().map(|&stop| finisher.environment_map(stop)).collect(),
     };
     (Baked { scene: baked, light }, Vec::from_iter(coarseness(&laid, setup)))
-}
-
-/// The texels and the size of one page that holds all the sheets, and the map from a place on a sheet to that page.
-fn atlas<T: Copy + Default>(
-    sheets: &[Sheet<T>],
-) -> (Vec<T>, UVec2, impl Fn(u32, Vec2) -> Vec2 + use<T>) {
-    let kept = |sheet: &Sheet<T>| if sheet.texels.len() == 1 { UVec2::ONE } else { sheet.size };
-    let sizes = Vec::from_iter(sheets.iter().map(kept));
-    let (slots, pages) = pack(&sizes, UVec2::new(WIDEST, u32::MAX / 2));
-    let size = pages.first().copied().unwrap_or(UVec2::ONE);
-    let mut texels = vec![T::default(); size.element_product() as usize];
-    for (sheet, slot) in sheets.iter().zip(&slots) {
-        for (&texel, index) in sheet.texels.iter().zip(0..) {
-            let at = slot.texel(UVec2::new(index % sheet.size.x, index / sheet.size.x));
-            texels[(at.y * size.x + at.x) as usize] = texel;
-        }
-    }
-    let place = move |sheet: u32, own: Vec2| {
-        slots[sheet as usize].place(own.min(sizes[sheet as usize].as_vec2() - 1.0), size)
-    };
-    (texels, size, place)
 }
 
 /// Says so if the world is too large for sharp light.

@@ -3,6 +3,7 @@
 //! `lit` keeps the light apart in a lightmap, so that a page or a film can repeat textures under it and let the eye
 //! adapt. `painted` mixes the light into the colours, for a GLB that any viewer can show.
 
+mod atlas;
 mod audience;
 mod lit;
 mod packing;

@@ -15,7 +15,7 @@ use crate::light::{AmbientCube, GROUND, Paint, Rgb, Setup, Sky, SurfaceLight, ne
 use crate::render::baked::{Finisher, HEADINGS};
 use crate::render::tone::Tone;
 use crate::scene::Scene;
-use crate::settings::Render;
+use crate::settings::{Filter, Render};
 use crate::world::{
     Alpha, Image, LightKind, Lighting, Look, Material, Texture, Vertex, World, Wrap,
 };
@@ -57,6 +57,7 @@ struct Canvas<'a> {
 struct Painter<'a> {
     scene: &'a Scene,
     tone: Tone,
+    filter: Filter,
     is_white: bool,
 }
 
@@ -82,7 +83,7 @@ pub fn painted(
     laid.pieces.append(&mut laid.sealed);
     laid.pieces.retain(|piece| piece.instance != GROUND);
 
-    let painter = Painter { scene, tone, is_white: setup.is_white };
+    let painter = Painter { scene, tone, filter: settings.filter, is_white: setup.is_white };
     let canvases = painter.canvases(&laid);
     let (mut images, mut slots) = (scene.world.images.clone(), FxHashMap::default());
     for is_textured in [false, true] {
@@ -205,6 +206,7 @@ impl Canvas<'_> {
 impl Painter<'_> {
     fn paint(&self, piece: &Piece) -> Paint<'_> {
         let paint = Paint::of(self.scene, piece.instance, piece.triangle);
+        let paint = if self.filter == Filter::Nearest { paint } else { paint.filtered() };
         if self.is_white { paint.whitened() } else { paint }
     }
 

@@ -5,7 +5,7 @@ use super::space::spread_in_square;
 use crate::base::geometry::srgb_to_linear;
 use crate::scene::{Kind, Scene};
 use crate::world::{Look, Mesh, Texture, World, Wrap};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{U8Vec4, UVec2, Vec2, Vec3, Vec4};
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
@@ -19,6 +19,8 @@ pub struct Paint<'a> {
     pub look: Cow<'a, Look>,
     /// Whether textures and vertex colours give only their alpha.
     is_white: bool,
+    /// Whether textures are filtered bilinearly. Light needs only the nearest texel, which is quicker.
+    is_filtered: bool,
 }
 
 /// The weights of a triangle's second and third corners, from a point in the unit square.
@@ -37,11 +39,16 @@ impl<'a> Paint<'a> {
             corners: mesh.triangles.corners[triangle as usize],
             look: Cow::Borrowed(look),
             is_white: false,
+            is_filtered: false,
         }
     }
 
     pub fn whitened(self) -> Self {
         Self { look: Cow::Owned(self.look.whitened()), is_white: true, ..self }
+    }
+
+    pub fn filtered(self) -> Self {
+        Self { is_filtered: true, ..self }
     }
 
     /// The linear colour and the alpha that real light draws at a point.
@@ -112,16 +119,24 @@ impl<'a> Paint<'a> {
             .mix(at, |corner| Vec2::from(self.mesh.uv(map.uv_set, corner)).extend(0.0).extend(0.0));
         let [s, t] = map.transform.apply([place.x, place.y]);
         let pixels = &self.world.images[map.image as usize].pixels;
-        let index = |at: f32, wrap: Wrap, size: u32| {
-            let within = match wrap {
-                Wrap::Repeat => at.rem_euclid(1.0),
-                Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
-                Wrap::Clamp => at,
-            };
-            ((within * size as f32) as u32).min(size.saturating_sub(1))
+        let texel = |place: Vec2| {
+            let [x, y] = [(0, pixels.width()), (1, pixels.height())].map(|(axis, size)| {
+                let within = match map.wrap[axis] {
+                    Wrap::Repeat => place[axis].rem_euclid(1.0),
+                    Wrap::Mirror => 1.0 - (place[axis].rem_euclid(2.0) - 1.0).abs(),
+                    Wrap::Clamp => place[axis],
+                };
+                ((within * size as f32) as u32).min(size.saturating_sub(1))
+            });
+            pixels.get_pixel_checked(x, y).map_or([u8::MAX; 4], |pixel| pixel.0)
         };
-        let (x, y) =
-            (index(s, map.wrap[0], pixels.width()), index(1.0 - t, map.wrap[1], pixels.height()));
-        pixels.get_pixel_checked(x, y).map_or([u8::MAX; 4], |pixel| pixel.0)
+        let (place, size) = (Vec2::new(s, 1.0 - t), UVec2::from(pixels.dimensions()).as_vec2());
+        if !self.is_filtered || map.nearest {
+            return texel(place);
+        }
+        let (first, share) = ((place * size - 0.5).floor(), (place * size - 0.5).fract_gl());
+        let [a, b, c, d] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]
+            .map(|step| U8Vec4::from(texel((first + step + 0.5) / size)).as_vec4());
+        a.lerp(b, share.x).lerp(c.lerp(d, share.x), share.y).round().as_u8vec4().into()
     }
 }

@@ -9,7 +9,7 @@ use crate::base::geometry::{Vec3, ZERO, narrow};
 use crate::light::bake::Solution;
 use crate::light::{AmbientCube, EnvironmentMap, Rgb, Sky, SurfaceLight, ViewSample};
 use cgmath::MetricSpace;
-use glam::{FloatExt, Vec3A, Vec4};
+use glam::{FloatExt, UVec2, Vec2, Vec3A, Vec4};
 
 /// An eye is metered facing this many ways, evenly spaced from a yaw of 0.
 pub const HEADINGS: usize = 8;
@@ -35,9 +35,11 @@ pub struct Outlook {
 pub struct BakedLight {
     pub sky: Sky,
     pub adapts: bool,
-    /// The lightmap's width and height. A mesh's second S and T lead to it, with T = 0 at its first row.
+    /// The lightmap's width and height.
     pub size: [u32; 2],
     pub texels: Vec<Texel>,
+    /// A square table with the middles of each sheet's first and last texels, as shares of the lightmap.
+    pub sheets: Vec<[f32; 4]>,
     /// The light of each instance that moves.
     pub movers: Vec<(u32, AmbientCube)>,
     pub outlooks: Vec<Outlook>,
@@ -92,6 +94,12 @@ impl<'a> Finisher<'a> {
 }
 
 impl BakedLight {
+    /// The second S and T of a vertex, for a table this wide. Their whole parts are its sheet's place in the table.
+    /// Their fractions run from a quarter at the sheet's first texel to three quarters at its last.
+    pub fn second_uv(sheet: u32, shares: Vec2, width: u32) -> [f32; 2] {
+        (UVec2::new(sheet % width, sheet / width).as_vec2() + 0.25 + 0.5 * shares).into()
+    }
+
     pub fn nearest_outlook(&self, eye: Vec3) -> &Outlook {
         let nearest = self.outlooks.iter().min_by_key(|it| it.eye.distance2(eye).to_bits());
         nearest.expect("a bake has an eye")

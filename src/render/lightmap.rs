@@ -26,8 +26,8 @@ pub struct Lightmap {
     /// See `Upload::indirect_blocks`.
     pub indirect_atlas: Option<Atlas>,
     pub page_table: Texture2d,
-    /// The lightmap of a bake, which takes the place of the atlas and the page table.
-    pub baked: Option<Texture2d>,
+    /// The lightmap of a bake and its table of sheets, which take the place of the atlas and the page table.
+    pub baked: Option<[Texture2d; 2]>,
     pub beginning: Beginning,
     pub charts: FxHashMap<Receiver, Arc<Charts>>,
     pub deep: FxHashSet<Receiver>,
@@ -83,9 +83,15 @@ impl Lightmap {
         let texture = empty_texture(context, UncompressedFloatFormat::F16F16F16F16, light.size)?;
         let texels = light.texels.as_flattened().reinterpret_cast();
         write_rows(&texture, 0, texels, ClientFormat::F16F16F16F16);
+        let sheets = empty_texture(context, FLOATS, [light.sheets.len().isqrt() as u32; 2])?;
+        write_rows(&sheets, 0, light.sheets.as_flattened(), ClientFormat::F32F32F32F32);
         let map =
             Self::new(context, Beginning { setup, sky: light.sky, ground: Vec::new() }, None)?;
-        Ok(Self { baked: Some(texture), movers: light.movers.iter().copied().collect(), ..map })
+        Ok(Self {
+            baked: Some([texture, sheets]),
+            movers: light.movers.iter().copied().collect(),
+            ..map
+        })
     }
 
     /// Begins to fade to another environment map.

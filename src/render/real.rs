@@ -121,8 +121,9 @@ impl<'a> RealLight<'a> {
                 values.set("traced_reflection", sampled(reflection, Minify::Nearest));
             }
         }
-        if let Some(baked) = map.baked.as_ref().filter(|_| variant.baked) {
-            return values.set("atlas", sampled(baked, Minify::Linear));
+        if let Some([atlas, sheets]) = map.baked.as_ref().filter(|_| variant.baked) {
+            values.set("sheets", sampled(sheets, Minify::Nearest));
+            return values.set("atlas", sampled(atlas, Minify::Linear));
         }
         let splits_light = variant.traced || variant.occlusion_map > 0;
         let cube = match lookup {

@@ -1,8 +1,9 @@
 //! Gives sheets their texels, at the finest width that fits a budget.
 
+use super::cover::Cover;
 use super::sheets::{Cutter, Piece, Side};
 use super::sides::{self, Need};
-use super::solution::{Solution, Spread};
+use super::solution::{NOW, Solution, Spread};
 use crate::light::charts::Chart;
 use crate::light::color::luminance;
 use crate::light::compose::{Lit, SurfaceLight, lights};
@@ -90,7 +91,10 @@ pub fn lay<T: Copy + Send + Sync>(
             let texels = lit(solution, spread, blank, &encode);
             // A sliver can be seen, and yet have no texel that lies on a surfel.
             let unlit = || {
-                let light = sides::one_light(solution, spread, blank.chart, blank.grid.is_front);
+                let finders = [sides::sighted_light, sides::one_light];
+                let light = finders
+                    .iter()
+                    .find_map(|find| find(solution, spread, blank.chart, blank.grid.is_front));
                 let (light, value) = light.unwrap_or_default();
                 vec![encode(&light, value)]
             };
@@ -193,27 +197,32 @@ fn lit<T: Copy + Send>(
 
 /// Dilates the texels that have light into the rest. Returns `None` if none has.
 ///
-/// A pixel mixes four texels, and at the foot of a wall some lie in it or beyond it. The darker side wins there,
-/// since a faint line of shade looks right and one of light does not.
+/// A pixel mixes four texels, and at the foot of a wall some lie in it or beyond it. The side that eyes have seen wins
+/// there, or else the darker, since a faint line of shade looks right and one of light does not. What is covered takes
+/// the light beside it.
 fn filled<T: Copy>(
-    Solution { transport, surfels, .. }: &Solution,
+    Solution { transport, surfels, covers, .. }: &Solution,
     mut texels: Vec<Option<Texel<T>>>,
     size: UVec2,
 ) -> Option<Vec<T>> {
+    let cover = |texel: &Texel<T>| covers[texel.home as usize];
+    let least = texels.iter().flatten().map(cover).min().filter(|&least| least != Cover::Buried)?;
+    texels.iter_mut().for_each(|texel| _ = texel.take_if(|it| cover(it) > least));
+    let rank = |it: &Texel<T>| (surfels.get(it.home).seen != NOW, it.brightness.to_bits());
     let is_parted = |own: &Texel<T>, other: &Texel<T>| {
         other.home != own.home
             && !surfels.get(own.home).links().contains(&other.home)
             && !transport.tracer.is_clear(own.point.into(), other.point.into())
     };
-    let darker = |index: u32| {
+    let winner = |index: u32| {
         let own = texels[index as usize].as_ref();
         let around = neighbours(index, size).filter_map(|other| texels[other as usize].as_ref());
         let wins = |other: &&Texel<T>| {
-            own.is_none_or(|own| other.brightness < own.brightness && is_parted(own, other))
+            own.is_none_or(|own| rank(other) < rank(own) && is_parted(own, other))
         };
-        Some((index, *around.filter(wins).min_by_key(|other| other.brightness.to_bits())?))
+        Some((index, *around.filter(wins).min_by_key(|other| rank(other))?))
     };
-    let changes = Vec::from_iter((0..texels.len() as u32).filter_map(darker));
+    let changes = Vec::from_iter((0..texels.len() as u32).filter_map(winner));
     let mut open = VecDeque::from_iter(changes.iter().map(|change| change.0));
     changes.into_iter().for_each(|(index, texel)| texels[index as usize] = Some(texel));
     while let Some(index) = open.pop_front() {

@@ -4,6 +4,7 @@
 //! they see. `sides` decides which side of each chart needs texels, `sheets` cuts large charts into lightmaps that
 //! are finer near the eyes, and `filling` gives those their light.
 
+mod cover;
 mod eyes;
 mod filling;
 mod sheets;

@@ -10,8 +10,9 @@ use crate::light::texels::TexelGrid;
 use glam::{DVec2, IVec2, Vec2, Vec3A};
 use std::collections::BTreeMap;
 
-/// A texel is between one and two times this many of its own widths from an eye, or nearer if it is of the finest.
-const FINENESS: f32 = 100.0;
+/// Texels are of the finest within the first many of their widths from an eye. Farther off, they are between one
+/// and two times the second many of their own widths away.
+const FINENESS: [f32; 2] = [200.0, 50.0];
 /// An edge is split while it is longer than this many of the finest texels, and than its distance from the eyes.
 const LONGEST_EDGE: f32 = 200.0;
 /// Pieces that span more texels than this go on several sheets.
@@ -92,7 +93,8 @@ impl Cutter<'_> {
         let pieces = self.pieces(&chart.triangles);
         let level_of = |pieces: &[Placed]| {
             let distance = self.eyes.distance(pieces.iter().flat_map(|piece| piece.1));
-            (distance / (FINENESS * self.finest)).max(1.0).log2() as u8
+            let widths = distance / self.finest;
+            if widths < FINENESS[0] { 0 } else { (widths / FINENESS[1]).log2() as u8 }
         };
         let is_small = (chart.high - chart.low).max_element() < WIDEST * self.finest;
         let shared = is_small.then(|| level_of(&pieces));

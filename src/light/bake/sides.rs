@@ -72,9 +72,11 @@ pub fn sort(solution: &Solution, spread: Option<&Spread>) -> Sorted {
 fn need(solution: &Solution, spread: Option<&Spread>, chart: &Chart, sides: &[bool]) -> Need {
     let Solution { transport, surfels, sighted, .. } = solution;
     let is_seen = |is_front: bool| {
-        let has_home = |spot| surfels.find_to_show(&transport.tracer, &spot).is_some();
+        let has_home = |spot| {
+            surfels.find_to_show(&transport.tracer, &spot).is_some_and(|id| solution.is_open(id))
+        };
         sides.contains(&is_front)
-            && (chart.triangles.iter().any(|id| sighted.contains(&(id.0, id.1, is_front)))
+            && (chart.triangles.iter().any(|id| sighted.contains_key(&(id.0, id.1, is_front)))
                 || trial_points(solution, chart, is_front).into_iter().any(has_home))
     };
     let seen = [true, false].map(is_seen);
@@ -99,6 +101,18 @@ fn trial_points(
     })
 }
 
+/// The light of a surfel that an eye has seen on one side of a chart.
+pub fn sighted_light(
+    Solution { transport, surfels, sighted, .. }: &Solution,
+    spread: Option<&Spread>,
+    chart: &Chart,
+    is_front: bool,
+) -> Option<(SurfaceLight, Vec4)> {
+    let &id = chart.triangles.iter().find_map(|id| sighted.get(&(id.0, id.1, is_front)))?;
+    let value = spread.map(|spread| spread.of(id)).unwrap_or_default();
+    Some((SurfaceLight::of(surfels.get(id), &transport.sky), value))
+}
+
 /// The light on one side of a chart by a final gather, unless none of its rays finds a surfel or the sky.
 pub fn one_light(
     solution @ Solution { transport, surfels, .. }: &Solution,
@@ -111,6 +125,7 @@ pub fn one_light(
     for ray in 0..GATHER_RAYS {
         let segment = transport.gather_ray(&spots[ray as usize % spots.len()], (ray, 0), 0.0);
         let found = segment.hit.and_then(|hit| surfels.find(&transport.tracer, &hit.spot));
+        let found = found.filter(|&id| solution.is_open(id));
         if found.is_some() || segment.hit.is_none() {
             let light = found.map_or(Rgb::ZERO, |id| surfels.get(id).total());
             (sum, open) = (sum + segment.emitted + segment.albedo * light, open + 1.0);

@@ -1,5 +1,6 @@
 //! Solves the light of every surfel that some eyes can see, and answers what each of those eyes then sees.
 
+use super::cover::Cover;
 use super::eyes::{Eye, Eyes};
 use crate::base::geometry::{Vec3, centroid};
 use crate::light::compose::weight_of;
@@ -16,10 +17,11 @@ use crate::light::update::ViewSample;
 use crate::light::{denoise, gather};
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
 
 /// A bake has one pose, as it were.
-const NOW: Stamp = 1;
+pub const NOW: Stamp = 1;
 /// The eyes share about this many rays to find what can be seen, and each casts between these many.
 const SIGHT_RAYS: u32 = 2_500_000;
 const RAYS_AN_EYE: [u32; 2] = [1000, 50_000];
@@ -40,12 +42,17 @@ const METERED_HEIGHT: f32 = 0.5;
 /// A value spreads over this many links between surfels.
 const SPREADING_ROUNDS: u32 = 32;
 
+/// An instance, a triangle, and whether it is the front.
+type TriangleSide = (u32, u32, bool);
+
 pub struct Solution {
     pub(super) transport: Transport,
     pub(super) surfels: Surfels,
     pub(super) eyes: Eyes,
-    /// The instance, the triangle and the side of each hit of a ray from an eye.
-    pub(super) sighted: FxHashSet<(u32, u32, bool)>,
+    /// A surfel on each side that a ray from an eye has hit.
+    pub(super) sighted: FxHashMap<TriangleSide, u32>,
+    /// The cover of each surfel.
+    pub(super) covers: Vec<Cover>,
     moving_lamps: Vec<Lamp>,
 }
 
@@ -63,14 +70,32 @@ impl Solution {
         let transport = Transport::whole(setup, space);
         let moving_lamps =
             Lamp::all(&transport.tracer.geometry.scene, &space, &transport.sky, true);
-        let (surfels, sighted) = Default::default();
-        let mut solution =
-            Self { transport, surfels, eyes: Eyes::new(eyes, &space), sighted, moving_lamps };
+        let (surfels, sighted, covers) = Default::default();
+        let mut solution = Self {
+            transport,
+            surfels,
+            eyes: Eyes::new(eyes, &space),
+            sighted,
+            covers,
+            moving_lamps,
+        };
         let rays = (SIGHT_RAYS / eyes.len() as u32).clamp(RAYS_AN_EYE[0], RAYS_AN_EYE[1]);
         solution.choose_cells(rays / TRIAL_STRIDE);
-        solution.look_around(rays, &|share| progress(SIGHT_SHARE * share));
+        let sightings = solution.look_around(rays, &|share| progress(SIGHT_SHARE * share));
         solution.gather(&|share| progress(SIGHT_SHARE + (1.0 - SIGHT_SHARE) * share));
+        let cover = |surfel| Cover::of(surfel, &solution.transport.tracer, &solution.eyes);
+        solution.covers = solution.surfels.all().par_iter().map(cover).collect();
+        // The most open surfel of a side comes last, and so it is the one that is kept.
+        let mut sightings =
+            Vec::from_iter(sightings.into_iter().filter(|it| solution.is_open(it.1)));
+        sightings.sort_unstable_by_key(|&(_, id)| (Reverse(solution.covers[id as usize]), id));
+        solution.sighted = sightings.into_iter().collect();
         solution
+    }
+
+    /// Whether a surfel's light can be seen at all.
+    pub(super) fn is_open(&self, surfel: u32) -> bool {
+        self.covers[surfel as usize] != Cover::Buried
     }
 
     /// What an eye sees along each of this many rays, through any door.
@@ -95,7 +120,9 @@ impl Solution {
         self.surfels = Surfels::in_octree(octree, MOST_SURFELS);
     }
 
-    fn look_around(&mut self, rays: u32, progress: &dyn Fn(f64)) {
+    /// Makes surfels wherever the eyes see, and returns each with the sides that it was found on.
+    fn look_around(&mut self, rays: u32, progress: &dyn Fn(f64)) -> FxHashSet<(TriangleSide, u32)> {
+        let mut sightings = FxHashSet::default();
         let (count, batch) = (self.eyes.all.len(), RAYS_A_BATCH.div_ceil(rays) as usize);
         for first in (0..count).step_by(batch) {
             let eyes = (first..count.min(first + batch)).into_par_iter();
@@ -104,12 +131,16 @@ impl Solution {
             };
             let (spots, sides): (Vec<_>, Vec<_>) =
                 eyes.flat_map_iter(|eye| self.hits(eye, rays).map(side)).unzip();
-            self.sighted.extend(sides);
-            for id in self.surfels.grant_to_show(&self.transport, &spots).into_iter().flatten() {
+            let granted = self.surfels.grant_to_show(&self.transport, &spots);
+            for (side, id) in
+                sides.into_iter().zip(granted).filter_map(|(side, id)| Some((side, id?)))
+            {
                 self.surfels.want(id, NOW, NOW, NOW);
+                sightings.insert((side, id));
             }
             progress(first as f64 / count as f64);
         }
+        sightings
     }
 
     fn gather(&mut self, progress: &dyn Fn(f64)) {

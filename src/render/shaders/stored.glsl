@@ -47,10 +47,12 @@ vec4 cached_light(vec3 n) {
 #elif BAKED
 uniform sampler2D atlas;
 centroid in vec3 v_chart;
+// On a sliver, a software rasteriser's centroid can land far off the triangle, so it is kept to its sheet.
+flat in vec4 v_sheet;
 
 // The sun's visibility was baked times its cosine, which is taken out again wherever there is a normal.
 vec4 cached_light(vec3 n) {
-    vec4 light = decoded(texture(atlas, v_chart.xy / v_chart.z));
+    vec4 light = decoded(texture(atlas, clamp(v_chart.xy / v_chart.z, v_sheet.xy, v_sheet.zw)));
 #if FACES
     light.a = min(light.a / max(dot(n, sun_way), 0.02), 1.0);
 #endif

@@ -40,7 +40,9 @@ centroid out vec3 v_chart;
 flat out vec3 v_page;
 out float v_sun;
 #elif BAKED
+uniform sampler2D sheets;
 centroid out vec3 v_chart;
+flat out vec4 v_sheet;
 #elif REAL && INSTANCED
 in vec4 probe;
 flat out vec4 v_probe;
@@ -109,7 +111,9 @@ void main() {
     v_sun = dot(normalize(turned(normal)), sun_way);
 #endif
 #elif BAKED
-    v_chart = vec3(uv1, 1.0) * to_space[3].w;
+    // See `BakedLight::second_uv`.
+    v_sheet = texelFetch(sheets, ivec2(uv1), 0);
+    v_chart = vec3(mix(v_sheet.xy, v_sheet.zw, 2.0 * fract(uv1) - 0.5), 1.0) * v_sheet.z;
 #elif REAL && INSTANCED
     v_probe = probe;
 #endif

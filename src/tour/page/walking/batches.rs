@@ -29,9 +29,10 @@ struct Key {
     mover: Option<usize>,
     /// The instance, if it has a light probe of its own.
     probed: Option<u32>,
-    fading_door: Option<u32>,
     material: u32,
     attributes: Attributes,
+    /// It is last, so that doors which are not fading can share the call of the batch before them.
+    fading_door: Option<u32>,
 }
 
 pub struct Batcher<'a> {
@@ -53,7 +54,7 @@ pub struct Geometry {
 
 impl Batcher<'_> {
     pub fn geometry(&mut self) -> Geometry {
-        let mut geometry = Geometry::default();
+        let (mut geometry, mut last) = (Geometry::default(), None);
         for (key, triangles) in self.sorted() {
             let (look, first) =
                 (self.scene.world.materials[key.material as usize].look, geometry.indices.len());
@@ -64,7 +65,9 @@ impl Batcher<'_> {
             let reads = faded.iter().fold(call.reads, |reads, faded| reads.union(faded.reads));
             self.add_triangles(&mut geometry, &triangles, reads);
             let door = key.fading_door.map(|door| self.scene.doors().all[door as usize].bounds);
+            let kind = Some(Key { fading_door: None, ..key });
             geometry.batches.push(json!({
+                "isLikeLast": std::mem::replace(&mut last, kind) == kind && !key.is_glass,
                 "first": first, "count": geometry.indices.len() - first, "call": self.call(call),
                 "isGlass": key.is_glass, "isTwoSided": look.two_sided, "isBackdrop": look.is_backdrop,
                 "nearer": i8::from(look.wins_ties || key.is_glass) - i8::from(look.is_ground),

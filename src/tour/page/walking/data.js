@@ -7,7 +7,7 @@ import { byId } from "../document.js";
 /** @typedef {{image: number, wrap: number[], isNearest: boolean, hasMipmaps: boolean}} Sampler */
 /** @typedef {{program: number, uniforms: Record<string, number[]>, maps: Record<string, Sampler>}} Call */
 /** @typedef {{sides: number[][], sun: number}} Probe An ambient cube. */
-/** @typedef {{first: number, count: number, call: Call, isGlass: boolean, isTwoSided: boolean, isBackdrop: boolean, nearer: number,
+/** @typedef {{first: number, count: number, call: Call, isLikeLast: boolean, isGlass: boolean, isTwoSided: boolean, isBackdrop: boolean, nearer: number,
  * mover: number | null, probe: Probe | null, door: {bounds: number[][], call: Call} | null}} Batch A door here is one that fades. */
 /** @typedef {{parent: number | null, to: number[], from: number[], turns: [number[], number, number, number][], slide: number[],
  * door: {bounds: number[][], sweep: number} | null}} Mover See `movers.rs`. */
@@ -22,7 +22,7 @@ import { byId } from "../document.js";
  * images: string[], movers: Mover[], lamps: {vectors: number[][], mover: number | null}[],
  * shading: {programs: {head: string, sources: number[]}[], sources: string[], clear: number[] | null, uniforms: Uniforms,
  *   real: {sky: number | null, uniforms: Uniforms, sun: number[], ground: number[], skyDimming: number, adaptingSeconds: number, shades: number[]} | null},
- * baked: {size: number[], planes: Packed[], headings: number, metered: Packed, mirrored: Packed, environmentSide: number,
+ * baked: {size: number[], planes: Packed[], sheets: Packed, headings: number, metered: Packed, mirrored: Packed, environmentSide: number,
  *   environmentMaps: {texels: Packed, origin: number[], sides: number[]}[]} | null,
  * }} */
 export const world = JSON.parse(byId("data").textContent ?? "");

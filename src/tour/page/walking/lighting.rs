@@ -13,6 +13,8 @@ use serde_json::{Value, json};
 const DROPPED_BITS: u32 = 3;
 /// Exposures, and the logarithms of light, are kept to this many stops.
 const STOP_UNIT: f64 = 1.0 / 64.0;
+/// The ends of sheets are kept to this share of the lightmap.
+const SHEET_UNIT: f64 = 1.0 / (1 << 20) as f64;
 const DARKEST_STOP: f32 = -40.0;
 
 pub fn json(light: &BakedLight, tone: Tone, origin: Vec3) -> Value {
@@ -43,6 +45,7 @@ pub fn json(light: &BakedLight, tone: Tone, origin: Vec3) -> Value {
     json!({
         "size": [width, height],
         "planes": (0..4).into_par_iter().map(plane).collect::<Vec<_>>(),
+        "sheets": rows(light.sheets.iter().map(|ends| ends.map(f64::from)), SHEET_UNIT),
         "headings": HEADINGS,
         "metered": rows(light.outlooks.iter().flat_map(|it| &it.headings).map(metered), STOP_UNIT),
         "mirrored": rows(mirrored, 1.0),

@@ -6,7 +6,7 @@ import { lightUniforms, loadLight, mirroredAt, probeUniforms } from "./light.js"
 import { lampsFrom, motions, opacityOf } from "./movers.js";
 import { farthestFirst, mesh } from "./triangles.js";
 import { eyePlace, walker } from "./walker.js";
-import { ATTRIBUTES, SAMPLERS, bufferOf, compile, halfFloatTexture, imageTexture, samplerOf } from "./webgl.js";
+import { ATTRIBUTES, SAMPLERS, bindTable, bufferOf, compile, halfFloatTexture, imageTexture, samplerOf } from "./webgl.js";
 
 /** @typedef {import("./data.js").Uniforms} Uniforms */
 /** @typedef {{gl: WebGL2RenderingContext, programs: import("./webgl.js").Program[], images: WebGLTexture[],
@@ -38,6 +38,8 @@ export async function painterFor(canvas) {
     }
     // It is the last to be made, so it stays bound to the first unit.
     halfFloatTexture(gl, baked.size, 1, await loadLight(baked));
+    gl.activeTexture(gl.TEXTURE0 + SAMPLERS.indexOf("sheets"));
+    bindTable(gl, await floats(baked.sheets));
   }
   const maps = geometry.batches.flatMap(({ call, door }) => Object.values(call.maps).concat(Object.values(door?.call.maps ?? {})));
   for (const switched of [gl.DEPTH_TEST, gl.POLYGON_OFFSET_FILL]) gl.enable(switched);
@@ -91,15 +93,26 @@ function drawBatch(painter, batch, opacity, frame, eye) {
   gl.drawElements(gl.TRIANGLES, batch.count, gl.UNSIGNED_INT, 4 * batch.first);
 }
 
+/** @type {(eye: number[]) => {batch: import("./data.js").Batch, opacity: number}[]} Each takes one draw call. */
+function merged(eye) {
+  const all = /** @type {ReturnType<typeof merged>} */ ([]);
+  for (const batch of world.geometry.batches) {
+    const [last, opacity] = [all[all.length - 1], batch.door ? opacityOf(batch.door.bounds, eye) : 1];
+    if (batch.isLikeLast && opacity === 1 && last.opacity === 1) last.batch.count += batch.count;
+    else all.push({ batch: { ...batch }, opacity });
+  }
+  return all;
+}
+
 export function paint(/** @type {Painter} */ painter) {
-  const [{ gl }, { shading, geometry }, eye] = [painter, world, eyePlace()];
+  const [{ gl }, { shading }, eye] = [painter, world, eyePlace()];
   const [width, height] = [innerWidth, innerHeight].map((side) => Math.round(side * Math.min(devicePixelRatio, MOST_PIXEL_RATIO)));
   if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
   const frame = { ...shading.uniforms, ...lightUniforms(), ...mirror(painter, eye), to_clip: toClip().toFloat32Array(), to_way: toWay() };
-  const batches = geometry.batches.map((batch) => ({ batch, opacity: batch.door ? opacityOf(batch.door.bounds, eye) : 1 }));
+  const batches = merged(eye);
   const draw = (/** @type {boolean} */ isBlended) => {
     gl[isBlended ? "enable" : "disable"](gl.BLEND);
-    for (const { batch, opacity } of batches) if ((batch.isGlass || opacity < 1) === isBlended) drawBatch(painter, batch, opacity, frame, eye);
+    for (const { batch, opacity } of batches) if (opacity > 0 && (batch.isGlass || opacity < 1) === isBlended) drawBatch(painter, batch, opacity, frame, eye);
   };
   const [red, green, blue] = shading.clear ?? [0, 0, 0];
   gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);

@@ -8,7 +8,7 @@ import { blobOf, world } from "./data.js";
 /** Each has its index as its location. */
 export const ATTRIBUTES = ["position", "uv0", "uv1", "normal", "color"];
 /** Each has its index as its texture unit. */
-export const SAMPLERS = ["atlas", "environment_map", "base_image", "glow_image", "finish_image", "normal_image", "occlusion_image"];
+export const SAMPLERS = ["atlas", "sheets", "environment_map", "base_image", "glow_image", "finish_image", "normal_image", "occlusion_image"];
 const ANISOTROPY = 8;
 
 /** @type {(gl: GL, program: {head: string, sources: number[]}) => Program} */
@@ -64,6 +64,15 @@ export function halfFloatTexture(gl, [width, height], levels, texels) {
   return texture;
 }
 
+/** @type {(gl: GL, entries: Float32Array) => void} Makes and binds a square texture with four floats in each entry. */
+export function bindTable(gl, entries) {
+  const side = Math.sqrt(entries.length / 4);
+  gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+  gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA32F, side, side);
+  gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, side, side, gl.RGBA, gl.FLOAT, entries);
+  for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
+}
+
 /** @type {(gl: GL, base64: string) => Promise<WebGLTexture>} Its bytes stay as they are, since the shaders do all conversion. */
 export async function imageTexture(gl, base64) {
   const pixels = await createImageBitmap(blobOf(base64), { premultiplyAlpha: "none", colorSpaceConversion: "none" });
@@ -75,6 +84,13 @@ export async function imageTexture(gl, base64) {
   return texture;
 }
 
+/** @type {(gl: GL) => boolean} */
+function isSoftware(gl) {
+  const name = gl.getParameter(gl.RENDERER);
+  const hidden = /webkit/i.test(name) && gl.getExtension("WEBGL_debug_renderer_info");
+  return /llvmpipe|swiftshader|software|basic render/i.test(hidden ? gl.getParameter(hidden.UNMASKED_RENDERER_WEBGL) : name);
+}
+
 /** @type {(gl: GL, sampler: import("./data.js").Sampler) => WebGLSampler} */
 export function samplerOf(gl, { wrap, isNearest, hasMipmaps }) {
   const [sampler, anisotropic] = [gl.createSampler(), gl.getExtension("EXT_texture_filter_anisotropic")];
@@ -82,6 +98,7 @@ export function samplerOf(gl, { wrap, isNearest, hasMipmaps }) {
   gl.samplerParameteri(sampler, gl.TEXTURE_MAG_FILTER, near);
   gl.samplerParameteri(sampler, gl.TEXTURE_MIN_FILTER, hasMipmaps ? far : near);
   [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T].forEach((axis, at) => gl.samplerParameteri(sampler, axis, [gl.REPEAT, gl.MIRRORED_REPEAT, gl.CLAMP_TO_EDGE][wrap[at]]));
-  if (anisotropic && hasMipmaps && !isNearest) gl.samplerParameterf(sampler, anisotropic.TEXTURE_MAX_ANISOTROPY_EXT, ANISOTROPY);
+  // Anisotropy would slow a software renderer to a frame a second.
+  if (anisotropic && hasMipmaps && !isNearest && !isSoftware(gl)) gl.samplerParameterf(sampler, anisotropic.TEXTURE_MAX_ANISOTROPY_EXT, ANISOTROPY);
   return sampler;
 }
