@@ -18,6 +18,8 @@ use std::path::PathBuf;
 
 /// In pixels all round, which is four sides of a cube.
 const PANORAMA_WIDTH: u32 = 5120;
+/// A panorama or a stretch of film is costly. In a page to walk in, a stop is only a name in the list.
+const USUAL_STOPS: usize = 24;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,9 +31,9 @@ pub struct Arguments {
     /// Make a page to walk about in, in place of panoramas. It holds the world's shapes
     #[arg(long)]
     walk: bool,
-    /// The most stops to make
-    #[arg(long, value_name = "N", default_value = "24", value_parser = clap::value_parser!(u16).range(1..=limits::STOPS))]
-    stops: u16,
+    /// The most stops to make [default: 24, or with --walk 200]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=limits::STOPS))]
+    stops: Option<u16>,
     /// The name of a page, in place of the world file's
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
@@ -50,7 +52,8 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     if arguments.walk {
         walking::check(&walk, &drawing.style, path)?;
     }
-    let tour = Tour::of(&walk, arguments.stops.into());
+    let usual_stops = if arguments.walk { limits::STOPS as usize } else { USUAL_STOPS };
+    let tour = Tour::of(&walk, arguments.stops.map_or(usual_stops, usize::from));
     tell(&tour.messages);
     let made = if extension(path) == "mp4" {
         let film = Film::of(&tour);

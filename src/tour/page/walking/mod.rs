@@ -70,7 +70,7 @@ pub struct Contents<'a> {
 /// The stops that are in the list of rooms.
 pub fn listed(tour: &Tour, floors: &Floors) -> Vec<usize> {
     let captions = floors.captions(tour).into_iter().enumerate();
-    captions.filter(|(_, caption)| caption.is_listed).map(|(stop, _)| stop).collect()
+    captions.filter(|(_, it)| it.is_listed && !it.is_extra).map(|(stop, _)| stop).collect()
 }
 
 /// Returns the page, and says what it had to leave out. Names go only into HTML text.

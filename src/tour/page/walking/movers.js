@@ -15,6 +15,8 @@ const ajar = world.movers.map(() => ({ open: 0, goal: 0 }));
 export const motions = [];
 const spins = world.movers.some(({ turns }) => turns.some(([, , speed]) => speed !== 0));
 let clock = 0;
+/** Until the first step after a jump, doors are as in a still picture: open if they are in the way, or else shut. */
+let hasSetOut = false;
 
 /** @type {(mover: import("./data.js").Mover, open: number) => DOMMatrix} */
 function motionOf({ parent, to, from, turns, slide }, open) {
@@ -35,7 +37,7 @@ function goalOf(index, eye, velocity) {
   const [mover, { open, goal }] = [world.movers[index], ajar[index]];
   if (!mover.door) return 0;
   const { bounds, sweep } = mover.door;
-  const reach = Math.max(DOOR_REACH[0] * body.eye, sweep + 2 * body.radius) + (goal ? DOOR_REACH[1] * body.eye : 0);
+  const reach = hasSetOut ? Math.max(DOOR_REACH[0] * body.eye, sweep + 2 * body.radius) + (goal ? DOOR_REACH[1] * body.eye : 0) : body.radius;
   const isNear = (/** @type {number} */ seconds) => {
     const [x, y, z] = gapTo(bounds, eye.map((at, axis) => at + velocity[axis] * seconds - (axis === 1 ? body.eye / 2 : 0)));
     return Math.hypot(x, z) < reach && Math.abs(y) < body.eye / 2;
@@ -50,6 +52,7 @@ function goalOf(index, eye, velocity) {
 export function advanceMovers(eye, velocity, seconds) {
   const most = seconds / OPENING_SECONDS;
   clock += seconds;
+  hasSetOut ||= velocity.some((speed) => speed !== 0);
   ajar.forEach((state, index) => {
     state.goal = goalOf(index, eye, velocity);
     state.open = Math.abs(state.goal - state.open) <= most ? state.goal : state.open + most * Math.sign(state.goal - state.open);
@@ -59,14 +62,18 @@ export function advanceMovers(eye, velocity, seconds) {
 }
 
 /** Shuts every door, for a visitor who is put somewhere else. */
-export const shutDoors = () => ajar.forEach((state) => Object.assign(state, { open: 0, goal: 0 }));
+export function shutDoors() {
+  ajar.forEach((state) => Object.assign(state, { open: 0, goal: 0 }));
+  hasSetOut = false;
+}
 
 /** @type {(bounds: number[][], eye: number[]) => number} */
 export function opacityOf(bounds, eye) {
   const [bottom, top] = [bounds[0][1], bounds[1][1]];
   const left = (Math.hypot(...gapTo(bounds, eye)) / (top - bottom) - FADE.to) / (FADE.from - FADE.to);
   const isAbreast = eye[1] >= bottom && eye[1] <= top + FADE.to * (top - bottom);
-  return isAbreast ? FADE.faintest + (1 - FADE.faintest) * clamp(left, 0, 1) : 1;
+  const opacity = isAbreast ? FADE.faintest + (1 - FADE.faintest) * clamp(left, 0, 1) : 1;
+  return hasSetOut ? opacity : Math.round(opacity);
 }
 
 /** @type {(eye: number[]) => number[]} The lamps as `lamps.glsl` reads them, with the eye at the origin. */

@@ -11,6 +11,8 @@ import { route } from "./route.js";
 const EASING = { share: 14, eyeHeights: 0.25 };
 /** A step that gets less than this share of its way is pushing at a wall, and does not jog. */
 const LEAST_PROGRESS = 0.05;
+/** Chromium's software renderer drops a triangle with a corner exactly abreast of the eye, which is moved off round numbers by these eye heights. */
+const NUDGE = [0.00037, 0, 0.00061];
 
 export const walker = {
   feet: { x: 0, z: 0, on: { id: 0, x: 0, z: 0, y: 0, viewpoint: 0, leeway: 0, stoop: 0 } },
@@ -26,7 +28,7 @@ let [lag, bobDegrees] = [0, 0];
 const restingHeight = () => walker.feet.on.y + body.eye - walker.feet.on.stoop;
 const bob = () => body.bobHeight * Math.sin(bobDegrees * RADIAN);
 export const restingEye = () => [walker.feet.x * grid.spacing, restingHeight(), walker.feet.z * grid.spacing];
-export const eyePlace = () => restingEye().map((at, axis) => (axis === 1 ? at + lag + bob() : at));
+export const eyePlace = () => restingEye().map((at, axis) => at + (axis === 1 ? lag + bob() : NUDGE[axis] * body.eye));
 
 /** Stands as near to this place of the eye as the feet can be. */
 export function standAt(/** @type {number[]} */ [x, y, z]) {
