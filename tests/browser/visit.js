@@ -1,20 +1,17 @@
-// Opens a browser as one of the devices, and notes each request and error of a page.
+// Opens Chromium as one of the devices, and notes each request and error of a page.
 
 import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
-const SIZES = { desktop: [1280, 720], small: [480, 270], firefox: [480, 270], phone: [390, 780], sideways: [740, 340], tiny: [320, 320] };
+const SIZES = { desktop: [1280, 720], small: [480, 270], phone: [390, 780], sideways: [740, 340], tiny: [320, 320] };
 
-const installed = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
+export const installed = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
 
 export async function open(file, device, chromiumArguments) {
   const [[width, height], isPhone] = [SIZES[device], ["phone", "sideways", "tiny"].includes(device)];
   const viewport = { width, height };
-  // Headless Firefox has no WebGL, so it needs an X server.
-  const browser = await (device === "firefox"
-    ? firefox.launch({ channel: "moz-firefox", executablePath: installed("firefox-esr"), headless: false, firefoxUserPrefs: { "webgl.force-enabled": true } })
-    : chromium.launch({ executablePath: installed("chromium"), args: ["--disable-quic", ...chromiumArguments] }));
+  const browser = await chromium.launch({ executablePath: installed("chromium"), args: ["--disable-quic", ...chromiumArguments] });
   const page = await browser.newPage({ viewport, isMobile: isPhone || undefined, hasTouch: isPhone || undefined });
   const [address, seen] = [pathToFileURL(file).href, { requests: [], errors: [] }];
   page.setDefaultTimeout(120000);

@@ -32,7 +32,7 @@ function watch() {
     return !probe.isBlind;
   });
   ["drawElements", "drawArrays"].forEach((name) => spy(name, drawn));
-  spy("texStorage2D", (target, levels, format, width, height) => (probe.bytes += 8 * width * height * (levels > 1 ? 4 / 3 : 1)));
+  spy("texStorage2D", (target, levels, format, width, height) => (probe.bytes += (format === WebGL2RenderingContext.RGBA32F ? 16 : 8) * width * height * (levels > 1 ? 4 / 3 : 1)));
   spy("texImage2D", (...all) => (probe.bytes += (4 * all.at(-1).width * all.at(-1).height * 4) / 3));
 }
 

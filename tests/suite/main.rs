@@ -1,7 +1,9 @@
 //! One test binary, since linking several would take longer than running them.
 
 mod access;
+mod baking;
 mod body;
+mod browser;
 mod buildings;
 mod circles;
 mod clouds;
@@ -55,6 +57,7 @@ mod traced;
 mod transport;
 mod values;
 mod views;
-#[cfg(target_os = "linux")]
+mod web_walks;
 mod white;
+#[cfg(target_os = "linux")]
 mod window;

@@ -1,14 +1,12 @@
 //! Tours: their stops and marks, and the page in a real browser.
 
+use crate::browser::{AWKWARD, visit};
 use crate::support::*;
 use cgmath::{InnerSpace, Vector3};
 use image::RgbImage;
-use serde_json::Value;
 use worldwalk::scene::{Mask, Ray};
 use worldwalk::tour::{Link, Tour, film::Film};
 use worldwalk::walk::Walk;
-
-const AWKWARD: &str = "<b>R&D</script><script>alert(1)</script><!--";
 
 /// A red room with a green one straight ahead, and a blue one around the corner from that.
 fn house() -> Folder {
@@ -22,17 +20,6 @@ fn house() -> Folder {
         ZONE study 4.2 0 0 8.2 3 4\nZONE vault 5 0 5 8 3 8"
     );
     Folder::with("a&<i>.txt", text)
-}
-
-fn drive(folder: &Folder, device: &str, steps: &[&str]) -> Value {
-    let mut node = std::process::Command::new("node");
-    node.arg(project("tests/browser/drive.js"))
-        .arg(folder.path("tour.html"))
-        .arg(device)
-        .args(steps);
-    let output = node.current_dir(folder.path("")).output().expect("Node.js is installed");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
 }
 
 /// Which of red, green and blue most of it is.
@@ -52,17 +39,18 @@ fn the_page_moves_from_room_to_room_and_asks_for_nothing() {
     folder.run("tour 'a&<i>.txt' -o tour.html --size 1024x512").succeeds();
     let mark = format!("mark:Go to {AWKWARD}");
     for device in ["phone", "desktop"] {
-        let seen = drive(&folder, device, &[&mark, "back:", "plan:study", "list:hall", "drag:150"]);
+        let seen = visit(
+            &folder,
+            "drive",
+            device,
+            &[&mark, "back:", "plan:study", "list:hall", "drag:150"],
+        );
         assert_eq!(
             seen["names"],
             serde_json::json!(["hall", AWKWARD, "hall", "study", "hall", "hall"])
         );
         assert_eq!(seen["list"], serde_json::json!(["hall", AWKWARD, "study"]));
         assert_eq!(seen["marks"][0], serde_json::json!([format!("Go to {AWKWARD}")]));
-        assert_eq!(
-            (&seen["requests"], &seen["errors"]),
-            (&Value::Array(vec![]), &Value::Array(vec![]))
-        );
         let shots = [0, 1, 2, 3, 4, 5].map(|step| folder.picture(&format!("{device}-{step}.png")));
         assert_eq!(shots.each_ref().map(main_channel), [0, 1, 0, 2, 0, 0]);
 
@@ -94,11 +82,8 @@ fn the_address_follows_the_view_and_a_move_keeps_no_tilt_or_zoom() {
         "key:PageUp",
         "key:ArrowUp",
     ];
-    let seen = drive(&folder, "desktop", &steps);
-    assert_eq!(
-        (&seen["title"], &seen["errors"]),
-        (&"</title>Flat 2".into(), &Value::Array(vec![]))
-    );
+    let seen = visit(&folder, "drive", "desktop", &steps);
+    assert_eq!(seen["title"], "</title>Flat 2");
     let names =
         ["hall", "hall", "study", "study", "study", "hall", "study", "hall", "hall", AWKWARD];
     assert_eq!(seen["names"], serde_json::json!(names));
@@ -123,8 +108,8 @@ fn on_any_screen_a_ring_is_in_reach_and_stairs_say_where_they_lead() {
     let folder = Folder::with_shipped_files();
     folder.run("tour worlds/house.txt -o tour.html --size 256x128 --light simple").succeeds();
     for device in ["desktop", "phone", "sideways", "tiny"] {
-        let seen = drive(&folder, device, &["list:stairs", "roam:6", "list:upstairs", "roam:5"]);
-        assert_eq!(seen["errors"], Value::Array(vec![]), "{device}");
+        let seen =
+            visit(&folder, "drive", device, &["list:stairs", "roam:6", "list:upstairs", "roam:5"]);
         assert!(seen["marks"][1].to_string().contains("Up to Storey 1"), "{seen}");
         assert!(
             !seen["list"].to_string().contains("Stop")

@@ -9,11 +9,13 @@ use crate::light::tracer::Tracer;
 
 /// Less irradiance than this is none. Daylight on open ground is about 1.
 const NO_LIGHT: f32 = 1e-6;
+/// In eye heights. Eyes look through doors, so a place with no light that is this near to one may be inside it.
+const BESIDE_A_DOOR: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cover {
     Open,
-    /// It lies in a crevice, or under the edge of a shut door.
+    /// It lies in a crevice, under the edge of a shut door, or out of every eye's sight.
     Close,
     /// It is inside something. Of the millions of rays from the eyes, a few get in at an edge.
     Buried,
@@ -30,21 +32,20 @@ impl Cover {
                 })
                 .is_none()
         };
-        let (first, second) = normal.any_orthonormal_pair();
-        let meets_door = |side| {
-            let hit = tracer.first_surface(
-                point,
-                glam::Vec3A::normalize(normal + side),
-                tracer.geometry.space.eye_height,
-            );
-            hit.is_some_and(|hit| hit.surface.transmission == Transmission::Door)
+        let ((first, second), h) =
+            (normal.any_orthonormal_pair(), tracer.geometry.space.eye_height);
+        let slants = [first, second, -first, -second].map(|side| (normal + side).normalize());
+        let door_at = |way| {
+            let hit = tracer.first_surface(point, way, h)?;
+            (hit.surface.transmission == Transmission::Door).then_some(hit.distance)
         };
-        if luminance(surfel.total()) < NO_LIGHT && !eyes.nearest_first(point).into_iter().any(sees)
-        {
+        let is_hidden = || !eyes.nearest_first(point).into_iter().any(sees);
+        let touches_door =
+            || slants.into_iter().filter_map(door_at).any(|it| it < BESIDE_A_DOOR * h);
+        let is_in_door = || slants.into_iter().all(|way| door_at(way).is_some());
+        if luminance(surfel.total()) < NO_LIGHT && (touches_door() || is_hidden()) {
             Self::Buried
-        } else if surfel.shape.is_in_crevice
-            || [first, second, -first, -second].into_iter().all(meets_door)
-        {
+        } else if surfel.shape.is_in_crevice || is_in_door() || surfel.seen == 0 && is_hidden() {
             Self::Close
         } else {
             Self::Open

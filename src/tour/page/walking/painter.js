@@ -14,6 +14,8 @@ import { ATTRIBUTES, SAMPLERS, bindTable, bufferOf, compile, halfFloatTexture, i
 
 /** The floats in the shaders' block of lights. */
 const LAMP_FLOATS = 4 * 128;
+/** A surface that wins over another in its plane is this share nearer, which outweighs the rounding of positions. */
+const TIE_BREAK = 5e-4;
 /** A phone's screen can have more pixels than this for each of the page's, and more than its GPU can fill. */
 const MOST_PIXEL_RATIO = 2;
 
@@ -75,7 +77,7 @@ function drawBatch(painter, batch, opacity, frame, eye) {
     ...uniforms,
     ...(batch.probe && probeUniforms(batch.probe)),
     base_color: uniforms.base_color.map((value, at) => (at === 3 ? value * opacity : value)),
-    to_space: new DOMMatrix().translate(-eye[0], -eye[1], -eye[2]).multiply(motion).toFloat32Array(),
+    to_space: new DOMMatrix().scale3d(1 - TIE_BREAK * batch.nearer).translate(-eye[0], -eye[1], -eye[2]).multiply(motion).toFloat32Array(),
     normal_to_space: linearPart(motion),
   });
   for (const [name, map] of Object.entries(maps)) {
