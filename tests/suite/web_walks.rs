@@ -201,6 +201,17 @@ fn an_unlit_world_keeps_its_pixels_and_its_bob() {
 
 #[test]
 #[ignore = "needs Chromium and Node.js"]
+fn a_bare_slab_has_no_list_and_no_edge_to_fall_from() {
+    let folder = Folder::with("w.txt", "EYE 1.6\nLIGHTING NONE\nSTART 1 2 1 0\nBOX -2 -9 -2 2 0 2");
+    folder.run("tour w.txt --walk --stops 1 -o tour.html").succeeds();
+    let seen = visit(&folder, "walk", "small", &["ahead:3"]);
+    assert_near(eye_after(&seen, 0), [1.0, 1.6, 1.0], 0.01);
+    assert_near(eye_after(&seen, 1), [1.0, 1.6, -2.1], 0.15);
+    assert_eq!(seen["list"], json!([]));
+}
+
+#[test]
+#[ignore = "needs Chromium and Node.js"]
 fn with_no_webgl_it_shows_each_room_and_says_why() {
     let seen = visit(&maisonette(), "walk", "phone", &["blind:"]);
     assert!(seen["notice"].as_str().unwrap().contains("WebGL 2"), "{seen}");

@@ -30,7 +30,7 @@ export function fillList(names, go) {
 export function markInList(/** @type {number} */ current) {
   const [list, entries] = [byId("list"), [...byId("list").querySelectorAll("button")]];
   entries.forEach((entry, at) => entry.setAttribute("aria-current", `${at === current}`));
-  if (current < 0) return;
+  if (!entries[current]) return;
   list.scrollLeft = entries[current].offsetLeft - (list.clientWidth - entries[current].offsetWidth) / 2;
   list.scrollTop = entries[current].offsetTop - (list.clientHeight - entries[current].offsetHeight) / 2;
 }

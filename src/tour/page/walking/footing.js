@@ -13,8 +13,8 @@ const WAYS = [[1, 0], [0, 1], [-1, 0], [0, -1]];
 const CORNERS = [[0, 0], [1, 0], [1, 1], [0, 1]];
 /** A move is made in strides of at most this many steps, so that it cannot pass through anything. */
 const STRIDE = 0.45;
-/** In the search for the nearest place, a height counts this many times as much as a length. */
-const HEIGHT_WEIGHT = 3;
+/** In the search for the nearest place, a height counts this many times as much as a length. A point in the air belongs to the floor below. */
+const HEIGHT_WEIGHT = { up: 3, down: 0.5 };
 
 /** @type {Int32Array[][]} The columns of each are Z, X, height, viewpoint and two more. See `footing.rs`. */
 let [plates, footholds] = [];
@@ -111,7 +111,8 @@ export function nearestFeet([across, y, along]) {
     const off = (/** @type {number} */ at, /** @type {number} */ first) => at - clamp(at, first * side, (first + 1) * side - 1);
     let [best, least] = [-1, Infinity];
     for (let row = 0; row < zs.length; row++) {
-      const cost = off(x, xs[row]) ** 2 + off(z, zs[row]) ** 2 + ((HEIGHT_WEIGHT * (ys[row] * heightUnit - y)) / spacing) ** 2;
+      const rise = (ys[row] * heightUnit - y) / spacing;
+      const cost = off(x, xs[row]) ** 2 + off(z, zs[row]) ** 2 + (rise * HEIGHT_WEIGHT[rise > 0 ? "up" : "down"]) ** 2;
       if (cost < least) [best, least] = [row, cost];
     }
     return { best, least };
