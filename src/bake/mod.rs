@@ -5,9 +5,11 @@
 
 mod atlas;
 mod audience;
+mod canvases;
 mod lit;
 mod packing;
 mod painted;
+mod palette;
 mod remeshing;
 
 pub use audience::Audience;

@@ -56,6 +56,8 @@ pub struct Surroundings {
     pub site: Site,
     /// Set for a model, which is lit and entered as models are even if it has an eye height.
     pub modelled: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub baked: bool,
 }
 
 /// A model that is whole, and can be placed any number of times.

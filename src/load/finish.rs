@@ -135,6 +135,7 @@ fn settle(said: &Surroundings, cameras: Vec<Pose>, root: &Stored) -> Environment
         },
         light_kind: LightKind::None,
         is_scan: false,
+        is_baked: said.baked,
         sky: said.sky,
         site: said.site.clone(),
         daylight: said.daylight.or(said.modelled.then_some(SunAngles::USUAL)),

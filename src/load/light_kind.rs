@@ -26,6 +26,7 @@ pub fn is_scanned(world: &World) -> bool {
     let count = world.triangle_count().max(world.count(|mesh| mesh.points.len()));
     world.environment.is_modelled
         && world.environment.light_kind == LightKind::None
+        && !world.environment.is_baked
         && count >= FEWEST_IN_A_SCAN
 }
 

@@ -53,6 +53,26 @@ fn a_baked_glb_is_unlit_and_looks_as_the_world_does_in_real_light() {
 }
 
 #[test]
+fn a_baked_model_is_not_brightened_as_a_scan_is() {
+    let folder = Folder::with(
+        "w.txt",
+        "EYE 1.6\nCOLOR .3 .3 .3\nBOX -9 -1 -9 9 0 9\nREPEAT 24 AS i\nSPHERE i%6-3 0 -2-i/6 i%6-2 1 -1-i/6\nEND",
+    );
+    folder.run("convert w.txt plain.glb").succeeds();
+    // Without worldwalk's extras it is a model from anywhere.
+    let mut bytes = folder.bytes("plain.glb");
+    let key = bytes.windows(12).position(|it| it == br#""worldwalk":"#).unwrap();
+    bytes[key + 1] = b'x';
+    folder
+        .write("model.glb", bytes)
+        .run("convert model.glb baked.glb --bake --units m --up y")
+        .succeeds();
+    let [usual, fixed] = ["", "--set render.adapt=false"]
+        .map(|it| folder.render_lit(&format!("baked.glb --at 0,1.6,2 --yaw 0 --pitch -30 {it}")));
+    assert_eq!(difference(&usual, &fixed), 0.0);
+}
+
+#[test]
 fn no_baked_light_leaks_through_a_wall_of_no_thickness() {
     let folder = rooms();
     folder

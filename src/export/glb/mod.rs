@@ -117,6 +117,7 @@ fn surroundings(environment: &Environment) -> Surroundings {
         daylight,
         site: environment.site.clone(),
         modelled: environment.is_modelled,
+        baked: environment.is_baked,
     }
 }
 

@@ -15,14 +15,17 @@ const BESIDE_A_DOOR: f32 = 0.1;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cover {
     Open,
-    /// It lies in a crevice, under the edge of a shut door, or out of every eye's sight.
+    /// No eye that is near can see it.
+    Unseen,
+    /// It lies in a crevice, or under the edge of a shut door.
     Close,
     /// It is inside something. Of the millions of rays from the eyes, a few get in at an edge.
     Buried,
 }
 
 impl Cover {
-    pub fn of(surfel: &Surfel, tracer: &Tracer, eyes: &Eyes) -> Self {
+    /// The witness is an eye whose ray has found the surfel.
+    pub fn of(surfel: &Surfel, witness: Option<usize>, tracer: &Tracer, eyes: &Eyes) -> Self {
         let SurfacePoint { point, normal } = surfel.shape.anchor;
         let sees = |eye: usize| {
             let (way, distance) = (eyes.all[eye].0 - point).normalize_and_length();
@@ -39,14 +42,17 @@ impl Cover {
             let hit = tracer.first_surface(point, way, h)?;
             (hit.surface.transmission == Transmission::Door).then_some(hit.distance)
         };
-        let is_hidden = || !eyes.nearest_first(point).into_iter().any(sees);
+        let is_hidden =
+            || !(witness.is_some_and(sees) || eyes.nearest_first(point).into_iter().any(sees));
         let touches_door =
             || slants.into_iter().filter_map(door_at).any(|it| it < BESIDE_A_DOOR * h);
         let is_in_door = || slants.into_iter().all(|way| door_at(way).is_some());
         if luminance(surfel.total()) < NO_LIGHT && (touches_door() || is_hidden()) {
             Self::Buried
-        } else if surfel.shape.is_in_crevice || is_in_door() || surfel.seen == 0 && is_hidden() {
+        } else if surfel.shape.is_in_crevice || is_in_door() {
             Self::Close
+        } else if witness.is_none() && is_hidden() {
+            Self::Unseen
         } else {
             Self::Open
         }

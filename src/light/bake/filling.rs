@@ -24,6 +24,8 @@ const MOST_TRIES: i32 = 16;
 const TILE: u32 = 30;
 /// A sheet whose brightness varies by less than this ratio keeps only one texel.
 const UNIFORM: f32 = 1.03;
+/// A sheet of no more texels across than this is part of a rail or a frame.
+const NARROW: u32 = 6;
 /// Progress is told this many times.
 const REPORTS: usize = 32;
 
@@ -205,7 +207,11 @@ fn filled<T: Copy>(
     mut texels: Vec<Option<Texel<T>>>,
     size: UVec2,
 ) -> Option<Vec<T>> {
-    let cover = |texel: &Texel<T>| covers[texel.home as usize];
+    // On a broad sheet, what is unseen may be a whole room, which must not take the light of the next.
+    let cover = |texel: &Texel<T>| match covers[texel.home as usize] {
+        Cover::Unseen if size.min_element() > NARROW => Cover::Open,
+        cover => cover,
+    };
     let least = texels.iter().flatten().map(cover).min().filter(|&least| least != Cover::Buried)?;
     texels.iter_mut().for_each(|texel| _ = texel.take_if(|it| cover(it) > least));
     let rank = |it: &Texel<T>| (surfels.get(it.home).seen != NOW, it.brightness.to_bits());

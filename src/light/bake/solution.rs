@@ -9,7 +9,7 @@ use crate::light::eye_rays::on_sphere;
 use crate::light::lamps::Lamp;
 use crate::light::probes::{AmbientCube, FinalGather, RadianceSample};
 use crate::light::setup::Setup;
-use crate::light::space::{Space, facing, ray_offset_at, spread_in_square};
+use crate::light::space::{Space, SurfacePoint, facing, ray_offset_at, spread_in_square};
 use crate::light::surfels::{Stamp, Surfels};
 use crate::light::tracer::RayHit;
 use crate::light::transport::Transport;
@@ -83,11 +83,20 @@ impl Solution {
         solution.choose_cells(rays / TRIAL_STRIDE);
         let sightings = solution.look_around(rays, &|share| progress(SIGHT_SHARE * share));
         solution.gather(&|share| progress(SIGHT_SHARE + (1.0 - SIGHT_SHARE) * share));
-        let cover = |surfel| Cover::of(surfel, &solution.transport.tracer, &solution.eyes);
-        solution.covers = solution.surfels.all().par_iter().map(cover).collect();
+        let witnesses =
+            FxHashMap::from_iter(sightings.iter().map(|(&(_, id), &eye)| (id as usize, eye)));
+        let cover = |(id, surfel)| {
+            Cover::of(
+                surfel,
+                witnesses.get(&id).copied(),
+                &solution.transport.tracer,
+                &solution.eyes,
+            )
+        };
+        solution.covers = solution.surfels.all().par_iter().enumerate().map(cover).collect();
         // The most open surfel of a side comes last, and so it is the one that is kept.
         let mut sightings =
-            Vec::from_iter(sightings.into_iter().filter(|it| solution.is_open(it.1)));
+            Vec::from_iter(sightings.into_keys().filter(|it| solution.is_open(it.1)));
         sightings.sort_unstable_by_key(|&(_, id)| (Reverse(solution.covers[id as usize]), id));
         solution.sighted = sightings.into_iter().collect();
         solution
@@ -120,23 +129,28 @@ impl Solution {
         self.surfels = Surfels::in_octree(octree, MOST_SURFELS);
     }
 
-    /// Makes surfels wherever the eyes see, and returns each with the sides that it was found on.
-    fn look_around(&mut self, rays: u32, progress: &dyn Fn(f64)) -> FxHashSet<(TriangleSide, u32)> {
-        let mut sightings = FxHashSet::default();
+    /// Makes surfels wherever the eyes see, and returns each with the sides that it was found on, and an eye that found it.
+    fn look_around(
+        &mut self,
+        rays: u32,
+        progress: &dyn Fn(f64),
+    ) -> FxHashMap<(TriangleSide, u32), usize> {
+        let mut sightings = FxHashMap::default();
         let (count, batch) = (self.eyes.all.len(), RAYS_A_BATCH.div_ceil(rays) as usize);
         for first in (0..count).step_by(batch) {
             let eyes = (first..count.min(first + batch)).into_par_iter();
-            let side = |hit: RayHit| {
-                (hit.spot, (hit.surface.instance, hit.surface.triangle, hit.is_front))
+            let seen_by = |eye: usize| {
+                self.hits(eye, rays).map(move |RayHit { spot, surface, is_front, .. }| {
+                    (spot, ((surface.instance, surface.triangle, is_front), eye))
+                })
             };
-            let (spots, sides): (Vec<_>, Vec<_>) =
-                eyes.flat_map_iter(|eye| self.hits(eye, rays).map(side)).unzip();
+            let (spots, sides): (Vec<_>, Vec<_>) = eyes.flat_map_iter(seen_by).unzip();
             let granted = self.surfels.grant_to_show(&self.transport, &spots);
-            for (side, id) in
-                sides.into_iter().zip(granted).filter_map(|(side, id)| Some((side, id?)))
+            for ((side, eye), id) in
+                sides.into_iter().zip(granted).filter_map(|(it, id)| Some((it, id?)))
             {
                 self.surfels.want(id, NOW, NOW, NOW);
-                sightings.insert((side, id));
+                sightings.insert((side, id), eye);
             }
             progress(first as f64 / count as f64);
         }
@@ -220,15 +234,15 @@ impl Solution {
         &self.transport.tracer.geometry.ground
     }
 
-    /// Gives each surfel the mean of the values of the eyes that see it, and diffuses that along the surfaces.
-    pub fn spread(&self, of_eyes: &[Vec4]) -> Spread {
-        let seen = |eye| Vec::from_iter(self.around(eye).map(|(_, id, _)| id));
-        let seen: Vec<Vec<u32>> = (0..of_eyes.len()).into_par_iter().map(seen).collect();
+    /// Gives each surfel the mean of the values of the eyes that see it, and diffuses that along the surfaces. An eye's
+    /// value depends on the way that it looks.
+    pub fn spread(&self, of_eye: impl Fn(usize, Vec3A) -> Vec4 + Sync) -> Spread {
+        let seen =
+            |eye| Vec::from_iter(self.around(eye).map(|(way, id, _)| (id, of_eye(eye, way))));
+        let seen: Vec<_> = (0..self.eyes.all.len()).into_par_iter().flat_map_iter(seen).collect();
         let mut sums = vec![(Vec4::ZERO, 0.0); self.surfels.all().len()];
-        for (&value, ids) in of_eyes.iter().zip(seen) {
-            for id in ids {
-                sums[id as usize] = (sums[id as usize].0 + value, sums[id as usize].1 + 1.0);
-            }
+        for &(id, value) in &seen {
+            sums[id as usize] = (sums[id as usize].0 + value, sums[id as usize].1 + 1.0);
         }
         for _ in 0..SPREADING_ROUNDS {
             let mean = |id: usize| {
@@ -241,10 +255,13 @@ impl Solution {
         }
         let value = |(id, (sum, weight)): (usize, (Vec4, f32))| match weight > 1e-20 {
             true => sum / weight,
-            false => of_eyes[self.eye_for(self.surfels.get(id as u32).shape.anchor.point)],
+            false => {
+                let SurfacePoint { point, normal } = self.surfels.get(id as u32).shape.anchor;
+                of_eye(self.eye_for(point), -normal)
+            }
         };
         let values = sums.into_par_iter().enumerate().map(value).collect();
-        Spread { values, usual: of_eyes.iter().copied().reduce(Vec4::min).unwrap_or_default() }
+        Spread { values, usual: seen.iter().map(|it| it.1).reduce(Vec4::min).unwrap_or_default() }
     }
 
     /// The nearest eye that sees the front of a triangle, or else the nearest.
