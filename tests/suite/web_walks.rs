@@ -95,6 +95,10 @@ fn a_tap_walks_a_drag_looks_and_back_returns_from_a_jump() {
     assert_eq!((&seen["names"][4], &seen["addresses"][5]), (&json!("loft"), &seen["addresses"][3]));
     assert_eq!(seen["list"], json!(["hall", AWKWARD, "loft"]));
 
+    // Straight ahead at eye level is the tenth riser, at a Z of -1.16.
+    let seen = visit(&folder, "walk", "small", &["at:2,1.6,3&yaw=0&pitch=0", "tap:0.5,0.5"]);
+    assert_near(eye_after(&seen, 2), [2.0, 1.6 + 9.0 * 0.175, -1.16 + RADIUS], 0.2);
+
     let seen = visit(&folder, "walk", "sideways", &["thumbs:0.5,40"]);
     let [_, _, z, yaw, _] = pose_in(&seen["addresses"][1]);
     assert!(z < 6.0 && yaw > 5.0, "{seen}");

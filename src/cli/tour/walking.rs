@@ -52,14 +52,15 @@ pub fn page(
     let (scene, light) =
         baking::for_drawing(&walk.scene, &view, drawing, &audience.eyes(), &stops)?;
     let (floors, Drawing { renderer, style, .. }) = (&Floors::of(tour, walk), drawing);
-    let picture = |stop: usize| -> Outcome<_> {
-        let view =
-            View { pose: tour.stops[stop].pose, size: walking::PICTURE_SIZE, ..view.clone() };
+    let picture = |(_, pose)| -> Outcome<_> {
+        let view = View { pose, size: walking::PICTURE_SIZE, ..view.clone() };
         let picture = renderer.picture(Shot::new(&scene, &view, style).still(), &|_| {})?;
         Ok(pictures::compact_jpeg(&picture, None).map_err(|error| cannot_write(path, error))?)
     };
-    let pictures =
-        &walking::listed(tour, floors).into_iter().map(picture).collect::<Outcome<Vec<_>>>()?;
+    let pictures = &walking::listed(tour, floors, walk)
+        .into_iter()
+        .map(picture)
+        .collect::<Outcome<Vec<_>>>()?;
     let (shot, light) = (Shot::new(&scene, &view, style), light.as_deref());
     let contents =
         walking::Contents { tour, walk, settings, audience, shot, light, floors, pictures };

@@ -10,8 +10,6 @@ pub struct Caption {
     pub room: String,
     /// Whether it is in the list of rooms.
     pub is_listed: bool,
-    /// Whether it only shows more of a storey or of the outside, which is already in the list.
-    pub is_extra: bool,
 }
 
 /// `storeys` has the name of each stop's storey. A stop in no room is outside, or is named after that.
@@ -28,7 +26,7 @@ pub fn of(tour: &Tour, storeys: &[Option<&str>]) -> Vec<Caption> {
         let count: &mut u32 = uses.entry(name.clone()).or_default();
         *count += u32::from(is_listed);
         let name = if is_listed && *count > 1 { format!("{name} ({count})") } else { name };
-        Caption { name, room, is_listed, is_extra: stop.purpose != Purpose::Sight && *count > 1 }
+        Caption { name, room, is_listed }
     };
     tour.stops.iter().zip(storeys).map(caption).collect()
 }

@@ -2,7 +2,7 @@
 
 import { byId, cheapest, clamp, figures, floors, wordsOf } from "../document.js";
 import { growPlan, isPlanPrecise, markInList, showPlan } from "../panels.js";
-import { floats, grid, world } from "./data.js";
+import { body, floats, grid, minus, world } from "./data.js";
 import { restingEye, walker } from "./walker.js";
 
 const zoneNames = [...byId("zones").children].map(({ textContent }) => textContent ?? "");
@@ -10,8 +10,8 @@ const cone = Object.assign(document.createElement("i"), { id: "cone" });
 const ownDot = Object.assign(document.createElement("i"), { className: "dot", ariaCurrent: "true" });
 /** @type {Float32Array} The zone of each viewpoint, or -1. */
 let zones;
-/** The plan that is shown, the one that the visitor is on, and the zone. */
-let [shownFloor, ownFloor, ownZone] = [-1, -1, NaN];
+/** The plan that is shown, the one that the visitor is on, the zone, and the stop that they stand at. */
+let [shownFloor, ownFloor, ownZone, ownStop] = [-1, -1, NaN, -1];
 
 export const loadZones = async () => (zones = await floats(grid.zones));
 
@@ -37,12 +37,14 @@ function showFloor(floor, go) {
 export function showWhereabouts(/** @type {(eye: number[]) => void} */ go) {
   const [[x, y, z], zone] = [restingEye(), zones[walker.feet.on.viewpoint]];
   const floor = cheapest([...world.floors.keys()], (floor) => Math.abs((world.floors[floor].eye ?? Infinity) - y)) ?? -1;
-  if (floor !== ownFloor || zone !== ownZone) {
-    [ownFloor, ownZone] = [floor, zone];
+  const stop = world.stops.findIndex(({ at }) => Math.hypot(...minus(minus(at, world.origin), [x, y, z])) < body.eye / 2);
+  if (floor !== ownFloor || zone !== ownZone || stop !== ownStop) {
+    [ownFloor, ownZone, ownStop] = [floor, zone, stop];
     if (floor !== shownFloor || cone.hidden) showFloor(floor, go);
-    byId("name").textContent = zoneNames[zone] ?? "";
+    byId("name").textContent = zoneNames[zone] ?? (stop < 0 ? "" : wordsOf(stop));
     byId("room").textContent = floors.length > 1 ? floors[floor].textContent : "";
-    markInList(figures.findIndex((_, stop) => [wordsOf(stop), wordsOf(stop, "i")].includes(zoneNames[zone])));
+    const isHere = (/** @type {number} */ entry) => (zone < 0 ? entry === stop : [wordsOf(entry), wordsOf(entry, "i")].includes(zoneNames[zone]));
+    markInList(stop >= 0 && isHere(stop) ? stop : figures.findIndex((_, entry) => isHere(entry)));
   }
   if (floor < 0) return;
   const [min, max] = world.floors[floor].page;

@@ -8,10 +8,12 @@ mod images;
 mod lighting;
 mod movers;
 mod numbers;
+mod views;
 
-use super::floors::Floors;
+use super::floors::{FloorPlan, Floors};
 use super::shell::{self, Shell, script};
 use crate::bake::Audience;
+use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, counted};
 use crate::base::geometry::{array, extra_decimals};
 use crate::plan::escaped;
@@ -19,6 +21,7 @@ use crate::render::Shot;
 use crate::render::baked::BakedLight;
 use crate::render::tone::Tone;
 use crate::render::web::WebShading;
+use crate::scene::Zone;
 use crate::settings::Settings;
 use crate::tour::Tour;
 use crate::walk::Walk;
@@ -27,6 +30,7 @@ use images::Images;
 use movers::Movers;
 use serde_json::{Value, json};
 use std::io;
+pub use views::listed;
 
 /// The size of the picture of each room, for a browser that cannot draw.
 pub const PICTURE_SIZE: [u32; 2] = [720, 450];
@@ -67,25 +71,20 @@ pub struct Contents<'a> {
     pub pictures: &'a [Vec<u8>],
 }
 
-/// The stops that are in the list of rooms.
-pub fn listed(tour: &Tour, floors: &Floors) -> Vec<usize> {
-    let captions = floors.captions(tour).into_iter().enumerate();
-    captions.filter(|(_, it)| it.is_listed && !it.is_extra).map(|(stop, _)| stop).collect()
-}
-
 /// Returns the page, and says what it had to leave out. Names go only into HTML text.
 pub fn html(contents: &Contents, title: Option<&str>) -> io::Result<(String, Vec<Diagnostic>)> {
     let &Contents { tour, walk, audience, floors, pictures, .. } = contents;
     let (mut data, messages) = drawing(contents)?;
     let (origin, captions, stops) =
-        (audience.grid.origin, floors.captions(tour), listed(tour, floors));
-    let figure =
-        |(&stop, picture): (&usize, &Vec<u8>)| shell::stop(&captions[stop], [&picture[..]]);
-    let zone = |zone: &crate::scene::Zone| format!("<li>{}</li>", escaped(&zone.label()));
+        (audience.grid.origin, floors.captions(tour), listed(tour, floors, walk));
+    let figure = |(&(stop, _), picture): (&(usize, Pose), &Vec<u8>)| {
+        shell::stop(&captions[stop], [&picture[..]])
+    };
+    let zone = |zone: &Zone| format!("<li>{}</li>", escaped(&zone.label()));
     let zones: String = walk.building.places().zones.iter().map(zone).collect();
     let figures: String = stops.iter().zip(pictures).map(figure).collect();
-    let view = |pose: crate::base::camera::Pose| json!({"at": array(pose.eye), "yaw": pose.yaw, "pitch": pose.pitch});
-    let floor = |plan: &super::floors::FloorPlan| {
+    let view = |pose: Pose| json!({"at": array(pose.eye), "yaw": pose.yaw, "pitch": pose.pitch});
+    let floor = |plan: &FloorPlan| {
         let [min, max] =
             [plan.sheet.page.min, plan.sheet.page.max].map(|at| [at.x - origin.x, at.y - origin.z]);
         json!({"page": [min, max], "eye": plan.eye_level.map(|level| level - origin.y)})
@@ -93,8 +92,8 @@ pub fn html(contents: &Contents, title: Option<&str>) -> io::Result<(String, Vec
     data["origin"] = json!(array(origin));
     data["decimals"] = json!(3 + extra_decimals(walk.eye_height()));
     data["fov"] = json!(contents.shot.style.fov);
-    data["start"] = view(walk.pose());
-    data["stops"] = stops.iter().map(|&stop| view(tour.stops[stop].pose)).collect();
+    data["start"] = view(views::start(walk, origin));
+    data["stops"] = stops.iter().map(|&(_, pose)| view(pose)).collect();
     data["floors"] = floors.plans.iter().map(floor).collect();
     data["grid"] = footing::grid(audience, walk.eye_height());
     data["body"] = footing::controls(walk, contents.settings);

@@ -6,7 +6,7 @@ import { lightUniforms, loadLight, mirroredAt, probeUniforms } from "./light.js"
 import { lampsFrom, motions, opacityOf } from "./movers.js";
 import { farthestFirst, mesh } from "./triangles.js";
 import { eyePlace, walker } from "./walker.js";
-import { ATTRIBUTES, SAMPLERS, bindTable, bufferOf, compile, halfFloatTexture, imageTexture, samplerOf } from "./webgl.js";
+import { ATTRIBUTES, SAMPLERS, bindTable, bufferOf, compile, halfFloatTexture, imageTexture, isSoftware, samplerOf } from "./webgl.js";
 
 /** @typedef {import("./data.js").Uniforms} Uniforms */
 /** @typedef {{gl: WebGL2RenderingContext, programs: import("./webgl.js").Program[], images: WebGLTexture[],
@@ -21,7 +21,7 @@ const MOST_PIXEL_RATIO = 2;
 
 /** @type {(canvas: HTMLCanvasElement) => Promise<Painter>} The triangles must have been loaded. */
 export async function painterFor(canvas) {
-  const gl = canvas.getContext("webgl2", { alpha: false, antialias: true });
+  const gl = canvas.getContext("webgl2", { alpha: false, antialias: !isSoftware });
   if (!gl) throw new Error("WebGL 2 is missing or switched off");
   const { geometry, shading, baked } = world;
   for (const [name, { width, values }] of Object.entries(geometry.attributes)) {

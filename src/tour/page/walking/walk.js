@@ -54,6 +54,7 @@ function jump(eye, { yaw = world.start.yaw, pitch = 0 }, isNewPlace) {
   standAt(eye);
   [walker.yaw, walker.pitch] = [wrapped(yaw), clamp(pitch, -89, 89)];
   shutDoors();
+  if (isNewPlace) byId("hint").classList.add("read");
   adapt(walker.feet.on.viewpoint, walker.yaw, Infinity);
   writeAddress(address(), isNewPlace);
   wake();
@@ -73,9 +74,10 @@ const acts = {
   tap(x, y) {
     const [eye, way] = [eyePlace(), wayThrough(x, y)];
     const hit = pick(eye, way);
-    // A click on a wall leads to the floor before it, and not to the room beyond.
-    const [back, floor] = [body.radius / Math.hypot(...way), walker.feet.on.y];
-    if (hit) walkTo(hit.isFloor ? hit.point : [hit.point[0] - way[0] * back, floor, hit.point[2] - way[2] * back]);
+    // A click on a wall or a riser leads to the floor before it, and not to the room beyond.
+    const before = hit && minus(hit.point, way.map((length) => (length * body.radius) / Math.hypot(...way)));
+    const floor = hit?.isFloor ? hit : before && pick(before, [0, -1, 0]);
+    if (floor) walkTo(floor.point);
     wake();
   },
   press(action) {

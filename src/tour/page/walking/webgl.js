@@ -84,12 +84,13 @@ export async function imageTexture(gl, base64) {
   return texture;
 }
 
-/** @type {(gl: GL) => boolean} */
-function isSoftware(gl) {
-  const name = gl.getParameter(gl.RENDERER);
-  const hidden = /webkit/i.test(name) && gl.getExtension("WEBGL_debug_renderer_info");
-  return /llvmpipe|swiftshader|software|basic render/i.test(hidden ? gl.getParameter(hidden.UNMASKED_RENDERER_WEBGL) : name);
-}
+/** Whether there is no GPU. Antialiasing and anisotropy would then slow a walk to a frame a second. */
+export const isSoftware = (() => {
+  const gl = document.createElement("canvas").getContext("webgl2");
+  const name = gl?.getParameter(gl.RENDERER) ?? "";
+  const hidden = /webkit/i.test(name) && gl?.getExtension("WEBGL_debug_renderer_info");
+  return /llvmpipe|swiftshader|software|basic render/i.test(hidden ? gl?.getParameter(hidden.UNMASKED_RENDERER_WEBGL) : name);
+})();
 
 /** @type {(gl: GL, sampler: import("./data.js").Sampler) => WebGLSampler} */
 export function samplerOf(gl, { wrap, isNearest, hasMipmaps }) {
@@ -98,7 +99,6 @@ export function samplerOf(gl, { wrap, isNearest, hasMipmaps }) {
   gl.samplerParameteri(sampler, gl.TEXTURE_MAG_FILTER, near);
   gl.samplerParameteri(sampler, gl.TEXTURE_MIN_FILTER, hasMipmaps ? far : near);
   [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T].forEach((axis, at) => gl.samplerParameteri(sampler, axis, [gl.REPEAT, gl.MIRRORED_REPEAT, gl.CLAMP_TO_EDGE][wrap[at]]));
-  // Anisotropy would slow a software renderer to a frame a second.
-  if (anisotropic && hasMipmaps && !isNearest && !isSoftware(gl)) gl.samplerParameterf(sampler, anisotropic.TEXTURE_MAX_ANISOTROPY_EXT, ANISOTROPY);
+  if (anisotropic && hasMipmaps && !isNearest && !isSoftware) gl.samplerParameterf(sampler, anisotropic.TEXTURE_MAX_ANISOTROPY_EXT, ANISOTROPY);
   return sampler;
 }
