@@ -73,14 +73,31 @@ fn a_baked_model_is_not_brightened_as_a_scan_is() {
 }
 
 #[test]
+fn a_room_with_no_light_keeps_the_shade_in_its_corners() {
+    let folder = Folder::with(
+        "w.txt",
+        "EYE 1.6\nDAYLIGHT 0 40\nSTART 0 0 1 40 -20\nCOLOR .8 .8 .8\nBOX -3 -1 -3 3 3 3\nCUT -2 0 -2 2 2.5 2",
+    );
+    folder.run("convert w.txt baked.glb --bake").succeeds();
+    let [lit, baked] =
+        ["w.txt", "baked.glb"].map(|world| folder.render_lit(&format!("{world} --size 160x90")));
+    assert!(difference(&lit, &baked) < 8.0, "{}", difference(&lit, &baked));
+    let row = Vec::from_iter((0..160).map(|x| baked[(x, 80)][1]));
+    assert!(row.iter().max().unwrap() - row.iter().min().unwrap() > 10, "{row:?}");
+}
+
+#[test]
 fn no_baked_light_leaks_through_a_wall_of_no_thickness() {
     let folder = rooms();
     folder
         .run("convert w.txt baked.glb --bake --set render.adapt=false --set render.exposure=2")
         .succeeds();
+    // In so small a picture, mipmaps would mix the two rooms' floors.
     let brightest = |at: &str| {
         folder
-            .render_lit(&format!("baked.glb {at} --pitch -20 --size 160x90"))
+            .render_lit(&format!(
+                "baked.glb {at} --pitch -20 --size 160x90 --set render.filter=linear"
+            ))
             .iter()
             .copied()
             .max()

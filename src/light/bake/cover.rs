@@ -4,7 +4,7 @@ use super::eyes::Eyes;
 use crate::light::color::luminance;
 use crate::light::ray_scene::Transmission;
 use crate::light::space::SurfacePoint;
-use crate::light::surfels::Surfel;
+use crate::light::surfels::{Surfel, Surfels};
 use crate::light::tracer::Tracer;
 
 /// Less irradiance than this is none. Daylight on open ground is about 1.
@@ -47,7 +47,7 @@ impl Cover {
         let touches_door =
             || slants.into_iter().filter_map(door_at).any(|it| it < BESIDE_A_DOOR * h);
         let is_in_door = || slants.into_iter().all(|way| door_at(way).is_some());
-        if luminance(surfel.total()) < NO_LIGHT && (touches_door() || is_hidden()) {
+        if is_dark(surfel) && (touches_door() || is_hidden()) {
             Self::Buried
         } else if surfel.shape.is_in_crevice || is_in_door() {
             Self::Close
@@ -55,6 +55,24 @@ impl Cover {
             Self::Unseen
         } else {
             Self::Open
+        }
+    }
+}
+
+fn is_dark(surfel: &Surfel) -> bool {
+    luminance(surfel.total()) < NO_LIGHT
+}
+
+/// Flood-fills from each dark surfel that an eye sees, since the rest of its room is not buried either.
+pub fn open_dark_rooms(covers: &mut [Cover], surfels: &Surfels) {
+    let is_seed = |&id: &u32| covers[id as usize] == Cover::Open && is_dark(surfels.get(id));
+    let mut open = Vec::from_iter((0..covers.len() as u32).filter(is_seed));
+    while let Some(id) = open.pop() {
+        for &other in surfels.get(id).links() {
+            if covers[other as usize] == Cover::Buried {
+                covers[other as usize] = Cover::Open;
+                open.push(other);
+            }
         }
     }
 }

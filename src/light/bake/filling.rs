@@ -3,7 +3,7 @@
 use super::cover::Cover;
 use super::sheets::{Cutter, Piece, Side};
 use super::sides::{self, Need};
-use super::solution::{NOW, Solution, Spread};
+use super::solution::{Solution, Spread};
 use crate::light::charts::Chart;
 use crate::light::color::luminance;
 use crate::light::compose::{Lit, SurfaceLight, lights};
@@ -56,6 +56,7 @@ struct Blank<'a> {
 struct Texel<T> {
     value: T,
     brightness: f32,
+    openness: f32,
     point: Vec3,
     home: u32,
 }
@@ -186,7 +187,16 @@ fn lit<T: Copy + Send>(
                 let value = spread.map(|spread| spread.at(surfels, home, point, light.normal));
                 let value = encode(&light, value.unwrap_or_default());
                 let brightness = luminance(light.total(&transport.sky));
-                (at.y * grid.size.x + at.x, Texel { value, brightness, point: point.into(), home })
+                (
+                    at.y * grid.size.x + at.x,
+                    Texel {
+                        value,
+                        brightness,
+                        openness: light.openness,
+                        point: point.into(),
+                        home,
+                    },
+                )
             })
         };
         Vec::from_iter(samples.iter().zip(lights(surfels, &all)).filter_map(texel))
@@ -199,7 +209,7 @@ fn lit<T: Copy + Send>(
 
 /// Dilates the texels that have light into the rest. Returns `None` if none has.
 ///
-/// A pixel mixes four texels, and at the foot of a wall some lie in it or beyond it. The side that eyes have seen wins
+/// A pixel mixes four texels, and at the foot of a wall some lie in it or beyond it. The side that eyes can see wins
 /// there, or else the darker, since a faint line of shade looks right and one of light does not. What is covered takes
 /// the light beside it.
 fn filled<T: Copy>(
@@ -214,7 +224,7 @@ fn filled<T: Copy>(
     };
     let least = texels.iter().flatten().map(cover).min().filter(|&least| least != Cover::Buried)?;
     texels.iter_mut().for_each(|texel| _ = texel.take_if(|it| cover(it) > least));
-    let rank = |it: &Texel<T>| (surfels.get(it.home).seen != NOW, it.brightness.to_bits());
+    let rank = |it: &Texel<T>| (covers[it.home as usize], it.brightness.to_bits());
     let is_parted = |own: &Texel<T>, other: &Texel<T>| {
         other.home != own.home
             && !surfels.get(own.home).links().contains(&other.home)
@@ -239,8 +249,12 @@ fn filled<T: Copy>(
             }
         }
     }
-    let levels = texels.iter().flatten().map(|texel| texel.brightness);
-    let is_uniform = levels.clone().reduce(f32::max)? <= UNIFORM * levels.reduce(f32::min)?;
+    let is_even = |level: fn(&Texel<T>) -> f32| {
+        let levels = texels.iter().flatten().map(level);
+        levels.clone().fold(0.0, f32::max) <= UNIFORM * levels.fold(f32::INFINITY, f32::min)
+    };
+    // Where there is no light, the fill that is drawn in its place follows the openness.
+    let is_uniform = is_even(|it| it.brightness) && is_even(|it| it.openness);
     let kept = if is_uniform { 1 } else { texels.len() };
     Some(texels.iter().flatten().take(kept).map(|texel| texel.value).collect())
 }

@@ -1,6 +1,6 @@
 //! Solves the light of every surfel that some eyes can see, and answers what each of those eyes then sees.
 
-use super::cover::Cover;
+use super::cover::{self, Cover};
 use super::eyes::{Eye, Eyes};
 use crate::base::geometry::{Vec3, centroid};
 use crate::light::compose::weight_of;
@@ -21,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
 /// A bake has one pose, as it were.
-pub const NOW: Stamp = 1;
+const NOW: Stamp = 1;
 /// The eyes share about this many rays to find what can be seen, and each casts between these many.
 const SIGHT_RAYS: u32 = 2_500_000;
 const RAYS_AN_EYE: [u32; 2] = [1000, 50_000];
@@ -94,6 +94,7 @@ impl Solution {
             )
         };
         solution.covers = solution.surfels.all().par_iter().enumerate().map(cover).collect();
+        cover::open_dark_rooms(&mut solution.covers, &solution.surfels);
         // The most open surfel of a side comes last, and so it is the one that is kept.
         let mut sightings =
             Vec::from_iter(sightings.into_keys().filter(|it| solution.is_open(it.1)));
