@@ -113,7 +113,7 @@ impl Environment {
         const PALE_BLUE: [f32; 3] = [0.68, 0.78, 0.9];
         const PALE_GREY: [f32; 3] = [0.8, 0.83, 0.87];
         let sky = self.sky.map(|sky| sky.map(|light| linear_to_srgb(light.min(1.0))));
-        let is_stated = !self.is_modelled && self.daylight.is_some();
+        let is_stated = (!self.is_modelled || self.is_baked) && self.daylight.is_some();
         let usual = if self.is_scan {
             PALE_GREY
         } else if is_stated {

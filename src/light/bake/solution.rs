@@ -183,12 +183,17 @@ impl Solution {
     }
 
     /// The surfels that an eye sees around the horizon, each with its direction and its hit.
-    fn around(&self, eye: usize) -> impl Iterator<Item = (Vec3A, u32, RayHit)> {
+    fn around(
+        &self,
+        eye: usize,
+        through_glass: bool,
+    ) -> impl Iterator<Item = (Vec3A, u32, RayHit)> {
         let (tracer, from) = (&self.transport.tracer, self.eyes.all[eye].0);
         (0..METER_RAYS).filter_map(move |ray| {
             let [height, turn] = spread_in_square(ray, 0);
             let way = on_sphere([0.5 + (height - 0.5) * METERED_HEIGHT, turn]);
-            let hit = tracer.drawn_hits(from, way, |_| true)[0]?;
+            let [hit, glass] = tracer.drawn_hits(from, way, |_| true);
+            let hit = hit.filter(|_| through_glass || glass.is_none())?;
             Some((way, self.surfels.find_to_show(tracer, &hit.spot)?, hit))
         })
     }
@@ -199,7 +204,7 @@ impl Solution {
             let surfel = self.surfels.get(id);
             (way, ViewSample::of(surfel, &hit.surface, &self.transport, &self.moving_lamps))
         };
-        self.around(eye).map(sample).collect()
+        self.around(eye, true).map(sample).collect()
     }
 
     fn final_gather(&self) -> FinalGather<'_> {
@@ -236,10 +241,11 @@ impl Solution {
     }
 
     /// Gives each surfel the mean of the values of the eyes that see it, and diffuses that along the surfaces. An eye's
-    /// value depends on the way that it looks.
+    /// value depends on the way that it looks. One that looks in at a window does not count.
     pub fn spread(&self, of_eye: impl Fn(usize, Vec3A) -> Vec4 + Sync) -> Spread {
-        let seen =
-            |eye| Vec::from_iter(self.around(eye).map(|(way, id, _)| (id, of_eye(eye, way))));
+        let seen = |eye| {
+            Vec::from_iter(self.around(eye, false).map(|(way, id, _)| (id, of_eye(eye, way))))
+        };
         let seen: Vec<_> = (0..self.eyes.all.len()).into_par_iter().flat_map_iter(seen).collect();
         let mut sums = vec![(Vec4::ZERO, 0.0); self.surfels.all().len()];
         for &(id, value) in &seen {
