@@ -75,9 +75,10 @@ mod tests {
     #[test]
     fn a_stepped_edge_comes_near_to_the_share_of_each_pixel_that_is_covered() {
         for is_steep in [false, true] {
+            // Of all the lines that give these stairs, this is the middle one.
             let covered = |x: u32, y: u32| {
                 let (along, across) = if is_steep { (y, x) } else { (x, y) };
-                (20.0 + (along as f32 + 0.5) / 7.0 - across as f32).clamp(0.0, 1.0) * 255.0
+                (20.0 + along as f32 / 7.0 - across as f32).clamp(0.0, 1.0) * 255.0
             };
             let stepped =
                 RgbImage::from_fn(64, 64, |x, y| [255 * u8::from(covered(x, y) > 127.5); 3].into());
