@@ -9,7 +9,7 @@ use super::vertices::Vertices;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, Vec3};
 use crate::light::Charts;
-use crate::scene::{Branch, Branches, Selection};
+use crate::scene::{Branch, Branches, Selections};
 use glium::IndexBuffer;
 use glium::backend::Context;
 use glium::index::PrimitiveType::{LinesList, Points, TrianglesList};
@@ -34,13 +34,13 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    /// Returns `None` if there is nothing to draw. With `only`, the chunk holds just that selection. With
+    /// Returns `None` if there is nothing to draw. With `only`, the chunk holds just those selections. With
     /// charts, it is one cluster of one copy, and has normals and lightmap coordinates.
     pub fn upload(
         context: &Rc<Context>,
         branches: &Branches,
         root: Branch,
-        only: Option<Selection>,
+        only: Option<&Selections>,
         charts: Option<&Charts>,
     ) -> Result<Option<Self>> {
         let count = branches.count(root) as usize;

@@ -7,13 +7,13 @@ use super::vertices::{GpuChart, GpuVertex};
 use crate::base::Anchors;
 use crate::base::geometry::{Bounds, ZERO, area_normal, narrow};
 use crate::light::Charts;
-use crate::scene::{Branch, Branches, Kind, Selection, is_cloud, spacing};
+use crate::scene::{Branch, Branches, Kind, Selections, is_cloud, spacing};
 use crate::world::PRECISE_REACH;
 use rustc_hash::FxHashMap;
 
 pub struct ChunkBuilder<'a> {
     pub branches: &'a Branches<'a>,
-    only: Option<Selection>,
+    only: Option<&'a Selections>,
     charts: Option<&'a Charts>,
     pub places: Vec<GpuChart>,
     pub shells: Vec<Bounds>,
@@ -29,7 +29,7 @@ impl<'a> ChunkBuilder<'a> {
         branches: &'a Branches<'a>,
         root: Branch,
         count: usize,
-        only: Option<Selection>,
+        only: Option<&'a Selections>,
         charts: Option<&'a Charts>,
     ) -> Self {
         let scene = branches.scene;

@@ -12,7 +12,7 @@ use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Bounds;
 use crate::light::{AmbientCube, Charts, Receiver};
-use crate::scene::{Branch, Branches, Kind, Selection};
+use crate::scene::{Branch, Branches, Kind, Selections};
 use crate::world::{BARE, Look};
 use glium::VertexBuffer;
 use glium::backend::Context;
@@ -46,7 +46,7 @@ impl Chunks {
         context: &Rc<Context>,
         branches: &Branches,
         open: &Open,
-        only: Option<Selection>,
+        only: Option<&Selections>,
         charts: Option<&Arc<Charts>>,
     ) -> Result<Option<Rc<Chunk>>> {
         let (Branches { scene, kind, .. }, branch) = (*branches, open.branch);
@@ -119,7 +119,7 @@ impl DrawList {
         chunks: &mut Chunks,
         branches: &Branches,
         wave: &[Open],
-        only: Option<Selection>,
+        only: Option<&Selections>,
     ) -> Result<Self> {
         let (scene, mut draws, mut crowds) = (branches.scene, Vec::new(), BTreeMap::new());
         let (context, eye) = (pass.context, pass.lens.eye);

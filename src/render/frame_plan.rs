@@ -9,7 +9,7 @@ use super::shot::Shot;
 use super::tiles::PictureTile;
 use super::variant::{Conditions, RealConditions};
 use super::waves::Waves;
-use crate::scene::{Kind, Selection};
+use crate::scene::Kind;
 use crate::settings::Shading;
 use crate::world::{LightKind, Lighting};
 use std::collections::BTreeMap;
@@ -42,7 +42,7 @@ pub enum Step {
     Points,
     EyeDome,
     Glass,
-    Highlight(Selection),
+    Highlights,
 }
 
 /// It is the same for every tile of a picture.
@@ -108,7 +108,7 @@ impl FramePlan {
             Some(Step::Points),
             sees_cloud.then_some(Step::EyeDome),
             is_shaded.then_some(Step::Glass),
-            shot.highlight.map(Step::Highlight),
+            (!shot.highlights.is_empty()).then_some(Step::Highlights),
         ];
         let is_filmed = !shot.is_still && real.is_some_and(|real| real.is_baked);
         let fxaa = is_filmed && driver.is_software && settings.antialias.chosen().is_none();

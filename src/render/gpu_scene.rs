@@ -7,17 +7,17 @@ use super::frame_plan::Step;
 use super::occlusion::Occlusion;
 use super::pass::Pass;
 use super::shaders::Screen;
-use super::shot::{Shot, Tint};
+use super::shot::{Highlight, Shot, Tint};
 use super::variant::Role;
 use super::vertices::{GpuVertex, MOST_LOOSE_TRIANGLES};
 use super::waves::{Open, Waves};
 use super::{occluders, outdoors, translucent};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{UP, Vec3, srgb_to_linear};
-use crate::scene::{Branch, Kind, Selection};
+use crate::scene::{Branch, Kind, Selections};
 use crate::settings::Shading;
 use crate::world::{Alpha, Look};
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// A flush after this many triangles lets a software renderer shade pixels while more are submitted.
 const TRIANGLES_A_FLUSH: u64 = 12_000;
@@ -26,15 +26,16 @@ const LOOMING: f64 = 0.4;
 /// With level of detail on, only the nearest this many triangles of glass are put in exact order.
 const GLASS_IN_EXACT_ORDER: u64 = 4096;
 const CAP: Look = Look { color: [0.03, 0.033, 0.04, 1.0], unlit: true, ..Look::PLAIN };
-const HIGHLIGHT: Look = Look { color: [1.0, 0.55, 0.03, 0.35], alpha: Alpha::Blend, ..Look::PLAIN };
+const HIGHLIGHT_OPACITY: f32 = 0.35;
 
 #[derive(Default)]
 pub struct GpuScene {
     /// The selections that were hidden when the chunks were made.
-    hidden: BTreeSet<Selection>,
+    hidden: Selections,
     chunks: Chunks,
     depth_shading: DepthShading,
-    highlight: Option<(Selection, Chunks)>,
+    /// One for each of the last shot's highlights.
+    highlights: Vec<(Arc<Selections>, Chunks)>,
 }
 
 impl GpuScene {
@@ -76,7 +77,7 @@ impl GpuScene {
                 Step::EyeDome => self.depth_shading.draw(pass, Screen::EyeDome)?,
                 Step::Edges => self.depth_shading.draw(pass, Screen::Edges)?,
                 Step::Glass => self.draw_glass(pass, detail.as_ref(), culler)?,
-                Step::Highlight(selection) => self.draw_highlight(pass, selection, &drawn)?,
+                Step::Highlights => self.draw_highlights(pass, shot.highlights, &drawn)?,
             }
         }
         detail.into_iter().for_each(|detail| detail.finish(scene));
@@ -136,7 +137,6 @@ impl GpuScene {
     fn draw_glass(
         &mut self,
         pass: &mut Pass,
-
         detail: Option<&Detail>,
         mut occlusion: Option<&mut Occlusion>,
     ) -> Result<()> {
@@ -163,26 +163,39 @@ impl GpuScene {
         translucent::draw(pass, &near)
     }
 
-    /// Tints what `hide` would take away.
-    fn draw_highlight(
+    fn draw_highlights(
         &mut self,
         pass: &mut Pass,
-
-        selection: Selection,
+        highlights: &[Highlight],
         drawn: &[Open],
     ) -> Result<()> {
-        self.highlight.take_if(|(earlier, _)| *earlier != selection);
-        let (_, chunks) = self.highlight.get_or_insert_with(|| (selection, Chunks::default()));
         let (scene, branches) = (pass.scene, pass.scene.branches(Kind::Triangles));
-        let may_have_it = |open: &Open| match open.branch {
-            Branch::Mesh { instance, .. } => scene.has_selection(instance, selection),
-            _ => true,
-        };
-        let candidates = drawn.iter().copied().filter(may_have_it).collect();
-        let clusters = Waves::in_full(branches, pass.lens.eye, candidates);
-        let list = DrawList::new(pass, chunks, &branches, &clusters, Some(selection))?;
-        list.submit_all(pass, Role::Highlight, |_| Some(HIGHLIGHT))
+        self.highlights.resize_with(highlights.len(), Default::default);
+        for (Highlight { color, selections }, cached) in highlights.iter().zip(&mut self.highlights)
+        {
+            if cached.0 != *selections {
+                *cached = (selections.clone(), Chunks::default());
+            }
+            let may_have_it = |open: &Open| match open.branch {
+                Branch::Mesh { instance, .. } => scene.has_selection(instance, selections),
+                _ => true,
+            };
+            let candidates = drawn.iter().copied().filter(may_have_it).collect();
+            let clusters = Waves::in_full(branches, pass.lens.eye, candidates);
+            let list = DrawList::new(pass, &mut cached.1, &branches, &clusters, Some(selections))?;
+            list.submit_all(pass, Role::Highlight, |_| Some(see_through(*color)))?;
+        }
+        Ok(())
     }
+}
+
+fn linear(color: [u8; 3], opacity: f32) -> [f32; 4] {
+    let [r, g, b] = color.map(|level| srgb_to_linear(f32::from(level) / 255.0));
+    [r, g, b, opacity]
+}
+
+fn see_through(color: [u8; 3]) -> Look {
+    Look { color: linear(color, HIGHLIGHT_OPACITY), alpha: Alpha::Blend, ..Look::PLAIN }
 }
 
 fn draw_caps(pass: &mut Pass, caps: &[[Vec3; 3]]) -> Result<()> {
@@ -194,8 +207,7 @@ fn draw_caps(pass: &mut Pass, caps: &[[Vec3; 3]]) -> Result<()> {
 }
 
 fn draw_tint(pass: &mut Pass, tint: &Tint) -> Result<()> {
-    let [r, g, b] = tint.color.map(|level| srgb_to_linear(f32::from(level) / 255.0));
-    draw_flat(pass, &tint.triangles, &Look { color: [r, g, b, 1.0], ..CAP })
+    draw_flat(pass, &tint.triangles, &Look { color: linear(tint.color, 1.0), ..CAP })
 }
 
 fn draw_flat(pass: &mut Pass, triangles: &[[Vec3; 3]], look: &Look) -> Result<()> {

@@ -2,13 +2,21 @@
 
 use crate::base::camera::View;
 use crate::base::geometry::Vec3;
-use crate::scene::{Scene, Selection};
+use crate::scene::{Scene, Selections};
 use crate::settings::Style;
+use std::sync::Arc;
 
 /// Triangles in one flat sRGB colour, which no light changes.
 pub struct Tint {
     pub color: [u8; 3],
     pub triangles: Vec<[Vec3; 3]>,
+}
+
+/// A see-through sRGB colour over some things of the scene.
+#[derive(Clone)]
+pub struct Highlight {
+    pub color: [u8; 3],
+    pub selections: Arc<Selections>,
 }
 
 /// What a frame shows, and how.
@@ -17,7 +25,7 @@ pub struct Shot<'a> {
     pub scene: &'a Scene,
     pub view: &'a View,
     pub style: &'a Style,
-    pub highlight: Option<Selection>,
+    pub highlights: &'a [Highlight],
     /// Triangles that close what a clip plane has cut open.
     pub caps: &'a [[Vec3; 3]],
     /// False colours that lie on the floor.
@@ -34,7 +42,7 @@ impl<'a> Shot<'a> {
             scene,
             view,
             style,
-            highlight: None,
+            highlights: &[],
             caps: &[],
             tints: &[],
             is_still: false,

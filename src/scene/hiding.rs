@@ -1,54 +1,86 @@
-//! Hides things, by hand or by name, and brings them back.
+//! Finds things by name, hides them, and brings them back.
 
 use super::Scene;
-use super::state::{Hiding, Scope, Selection};
+use super::state::{Hiding, Scope, Selection, Selections, has_node};
 use crate::world::Node;
 use wildmatch::WildMatchPattern;
 
 impl Scene {
-    pub fn hide(&mut self, selection: Selection) {
-        self.add_hiding(vec![selection], true);
-    }
-
-    /// Hides all with this name or class, in any letter case. Returns whether there was any.
-    pub fn hide_matching(&mut self, pattern: &str) -> bool {
+    /// Each thing that has this id, or this name or class in any letter case, with all that is inside it.
+    pub fn matching(&self, text: &str) -> Vec<Vec<Selection>> {
         // Only `*` is special: names are full of other punctuation.
-        let pattern = WildMatchPattern::<'*', '\0'>::new_case_insensitive(pattern);
+        let pattern = WildMatchPattern::<'*', '\0'>::new_case_insensitive(text);
         let is_named = |name: Option<&str>| name.is_some_and(|name| pattern.matches(name));
         let matches = |node: &Node| {
-            let elements = node.placing.element.iter();
-            let mut classes = elements.flat_map(|element| [&element.class, element.plain_class()]);
-            is_named(node.placing.name.as_deref()) || classes.any(|class| pattern.matches(class))
+            is_named(node.placing.name.as_deref())
+                || node.placing.element.as_ref().is_some_and(|element| {
+                    element.global_id == text || element.classes().any(|it| pattern.matches(it))
+                })
         };
-        let (mut matched, mut selections): (Vec<bool>, _) = (Vec::new(), Vec::new());
+        let (mut matched, mut things) = (Vec::<bool>::new(), Vec::<Vec<Selection>>::new());
         for (inner, node) in self.world.nodes.iter().zip(0..) {
-            let is_in_match = inner.parent.is_some_and(|parent| matched[parent as usize]);
-            matched.push(is_in_match || matches(inner));
-            let Some(mesh) = self.world.mesh_of(inner) else { continue };
-            if matched[node as usize] {
-                selections.push(Selection { node, scope: Scope::Whole });
-                continue;
+            let is_inside = inner.parent.is_some_and(|parent| matched[parent as usize]);
+            matched.push(is_inside || matches(inner));
+            match things.last_mut() {
+                Some(outer) if is_inside => outer.push(Selection::whole(node)),
+                _ if matched[node as usize] => things.push(vec![Selection::whole(node)]),
+                _ => {
+                    let parts = self.world.mesh_of(inner).into_iter().flat_map(|mesh| &mesh.parts);
+                    let named = parts.filter(|part| is_named(part.name.as_deref()));
+                    things.extend(
+                        named.map(|part| {
+                            vec![Selection { node, scope: Scope::of_group(part.kind) }]
+                        }),
+                    );
+                }
             }
-            let named = mesh.parts.iter().filter(|part| is_named(part.name.as_deref()));
-            selections
-                .extend(named.map(|part| Selection { node, scope: Scope::of_group(part.kind) }));
         }
+        things
+    }
+
+    /// Hides what `matching` finds. Returns whether that has anything to draw.
+    pub fn hide_matching(&mut self, pattern: &str) -> bool {
+        let mut selections = self.matching(pattern).concat();
+        selections.retain(|selection| self.instance_of(selection.node).is_some());
         let found = !selections.is_empty();
         self.add_hiding(selections, false);
         found
+    }
+
+    /// Hides all but these, which are whole nodes or groups, as `matching` gives them.
+    pub fn hide_others(&mut self, kept: &Selections) {
+        let mut others = Vec::new();
+        for instance in self.instances() {
+            let (node, mesh) = (instance.node, &self.world.meshes[instance.mesh as usize]);
+            if !has_node(kept, node) {
+                others.push(Selection::whole(node));
+                continue;
+            }
+            let groups =
+                mesh.parts.iter().map(|it| Selection { node, scope: Scope::of_group(it.kind) });
+            others.extend(groups.filter(|group| group.scope != Scope::Whole && !group.is_in(kept)));
+        }
+        self.add_hiding(others, false);
+    }
+
+    /// Hides by hand.
+    pub fn hide(&mut self, selections: impl IntoIterator<Item = Selection>) {
+        self.add_hiding(selections.into_iter().collect(), true);
     }
 
     fn add_hiding(&mut self, mut selections: Vec<Selection>, by_hand: bool) {
         selections.retain(|&selection| self.state.hidden.insert(selection));
         if !selections.is_empty() {
             self.state.hidings.push(Hiding { selections, by_hand });
+            self.state.hidden_version += 1;
         }
     }
 
     /// Brings back the last thing hidden, if there is one.
     pub fn unhide(&mut self) {
-        for selection in self.state.hidings.pop().into_iter().flat_map(|last| last.selections) {
-            self.state.hidden.remove(&selection);
+        if let Some(last) = self.state.hidings.pop() {
+            last.selections.iter().for_each(|selection| _ = self.state.hidden.remove(selection));
+            self.state.hidden_version += 1;
         }
     }
 

@@ -22,6 +22,9 @@ pub enum Kind {
 impl Kind {
     pub(super) const ALL: [Self; 4] = [Self::Triangles, Self::Glass, Self::Lines, Self::Points];
 
+    /// Between them, these have each primitive once.
+    pub const DISTINCT: [Self; 3] = [Self::Triangles, Self::Lines, Self::Points];
+
     pub fn count(self, mesh: &Mesh) -> usize {
         match self {
             Self::Triangles | Self::Glass => mesh.triangles.len(),

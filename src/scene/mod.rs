@@ -39,7 +39,7 @@ pub use once::built_once;
 pub use places::{Places, Zone};
 pub use points::spacing;
 pub use rays::{Hit, Mask, Ray};
-pub use state::{Ajar, Selection, State};
+pub use state::{Ajar, Scope, Selection, Selections, State, has_node};
 
 use crate::base::geometry::Bounds;
 use crate::base::tree::Tree;

@@ -52,14 +52,15 @@ impl Outlines<'_> {
 }
 
 impl Scene {
-    /// Takes on the time of an earlier version of the world, and hides what was hidden by hand there.
+    /// Takes on the time of an earlier version of the world, and hides what was hidden there by hand, one thing at a time.
     pub fn carry_on_from(&mut self, earlier: &Scene) {
         let [mut before, mut after] =
             [earlier, &*self].map(|scene| Outlines { scene, meshes: HashMap::new() });
-        let by_hand = earlier.state.hidings.iter().filter(|hiding| hiding.by_hand);
+        let by_hand =
+            earlier.state.hidings.iter().filter(|it| it.by_hand && it.selections.len() == 1);
         let found =
             by_hand.filter_map(|old| counterpart(old.selections[0], &mut before, &mut after));
-        found.collect::<Vec<_>>().into_iter().for_each(|selection| self.hide(selection));
+        found.collect::<Vec<_>>().into_iter().for_each(|selection| self.hide([selection]));
         self.state.seconds = earlier.state.seconds;
         // A door that has not moved stays as it is, since someone may be standing in its doorway.
         for (&node, &ajar) in &earlier.state.ajar {
@@ -70,11 +71,6 @@ impl Scene {
             let now = now.map(|node| (node, ajar));
             self.state.ajar.extend(now);
         }
-    }
-
-    fn instance_of(&self, node: u32) -> Option<u32> {
-        let found = self.instances().binary_search_by_key(&node, |instance| instance.node);
-        found.ok().map(|at| at as u32)
     }
 }
 

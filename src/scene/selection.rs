@@ -1,7 +1,8 @@
 //! Finds the whole thing that a face is part of, which the inspector highlights and `hide` takes away.
 
-use super::state::{Scope, Selection};
-use super::{Scene, built_once};
+use super::state::{Scope, Selection, Selections, has_node};
+use super::{Kind, Scene, built_once};
+use crate::base::geometry::{Bounds, Vec3};
 use crate::world::{Face, Mesh, PartKind};
 use rustc_hash::FxHashMap;
 
@@ -9,7 +10,9 @@ impl Scene {
     /// What the face is part of, narrowest first.
     pub(super) fn scopes(&self, face: Face) -> impl Iterator<Item = Scope> + use<> {
         let (narrow, wide) = match self.world.part(face).kind {
-            PartKind::Written => (Scope::Polygon(face.tag.line, face.tag.part), None),
+            PartKind::Written => {
+                (Scope::Polygon(face.tag.line, face.tag.part), Some(Scope::Written))
+            }
             PartKind::Closed(shape) => (Scope::Shape(shape.number), None),
             PartKind::Cut { shape, cut } => {
                 (Scope::Cut(cut.number), Some(Scope::Shape(shape.number)))
@@ -34,18 +37,52 @@ impl Scene {
         Selection { node: face.node, scope }
     }
 
-    pub fn is_selected(&self, face: Face, selection: Selection) -> bool {
-        face.node == selection.node && self.scopes(face).any(|scope| scope == selection.scope)
+    #[inline]
+    pub fn is_selected(&self, face: Face, set: &Selections) -> bool {
+        let has = |scope| set.contains(&Selection { node: face.node, scope });
+        has_node(set, face.node) && (has(Scope::Whole) || self.scopes(face).any(has))
     }
 
-    pub fn has_selection(&self, instance: u32, selection: Selection) -> bool {
-        self.instance(instance).node == selection.node
+    pub fn has_selection(&self, instance: u32, set: &Selections) -> bool {
+        has_node(set, self.instance(instance).node)
+    }
+
+    pub fn instance_of(&self, node: u32) -> Option<u32> {
+        let found = self.instances().binary_search_by_key(&node, |instance| instance.node);
+        found.ok().map(|at| at as u32)
+    }
+
+    /// The corners in the world of each selected triangle, line and point, as `Kind::primitive` gives them.
+    pub fn selected(&self, set: &Selections) -> impl Iterator<Item = [Vec3; 3]> {
+        let mut nodes: Vec<u32> = set.iter().map(|selection| selection.node).collect();
+        nodes.dedup();
+        nodes.into_iter().filter_map(|node| self.instance_of(node)).flat_map(move |instance| {
+            let (mesh, placement) = (self.mesh(instance), self.placement(instance));
+            let all = Kind::DISTINCT
+                .into_iter()
+                .flat_map(move |kind| (0..kind.count(mesh) as u32).map(move |index| (kind, index)));
+            all.filter(move |&(kind, index)| {
+                self.is_selected(self.face(instance, kind, index), set)
+            })
+            .map(move |(kind, index)| {
+                kind.primitive(mesh, index).0.map(|at| placement.point(mesh.offset(at)))
+            })
+        })
+    }
+
+    /// The bounds of the instances that are not wholly hidden.
+    pub fn shown_bounds(&self) -> Bounds {
+        let shown = self
+            .instances()
+            .iter()
+            .filter(|it| !Selection::whole(it.node).is_in(&self.state.hidden));
+        let bounds = shown.map(|it| it.bounds(&self.world)).fold(Bounds::EMPTY, Bounds::union);
+        Some(bounds.intersection(self.bulk)).filter(|it| !it.is_empty()).unwrap_or(self.bulk)
     }
 
     #[inline]
     pub fn is_shown(&self, face: Face) -> bool {
-        let is_hidden = |scope| self.state.hidden.contains(&Selection { node: face.node, scope });
-        self.is_whole(face.node) || !is_hidden(Scope::Whole) && !self.scopes(face).any(is_hidden)
+        !self.is_selected(face, &self.state.hidden)
     }
 
     #[inline]
@@ -64,9 +101,7 @@ impl Scene {
     /// Whether nothing of this node is hidden.
     #[inline]
     pub fn is_whole(&self, node: u32) -> bool {
-        let first = Selection { node, scope: Scope::Whole };
-        self.state.hidden.is_empty()
-            || self.state.hidden.range(first..).next().is_none_or(|next| next.node != node)
+        !has_node(&self.state.hidden, node)
     }
 }
 

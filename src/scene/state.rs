@@ -10,6 +10,8 @@ pub enum Scope {
     Whole,
     /// A typed polygon, by its line and its part. The part tells the passes of a `REPEAT` apart.
     Polygon(u32, u32),
+    /// All the typed polygons of the node's mesh.
+    Written,
     /// A closed shape, with the faces that cuts have left on it.
     Shape(u32),
     /// The faces that a cut made, on every shape that it reached.
@@ -28,11 +30,30 @@ impl Scope {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Selection {
-    pub(super) node: u32,
-    pub(super) scope: Scope,
+    pub node: u32,
+    pub scope: Scope,
 }
 
-/// What one key press or one pattern hid.
+pub type Selections = BTreeSet<Selection>;
+
+impl Selection {
+    pub fn whole(node: u32) -> Self {
+        Self { node, scope: Scope::Whole }
+    }
+
+    /// Whether the set has this, alone or with the rest of its node.
+    pub fn is_in(self, set: &Selections) -> bool {
+        set.contains(&Self::whole(self.node)) || set.contains(&self)
+    }
+}
+
+/// Whether the set has any part of this node.
+#[inline]
+pub fn has_node(set: &Selections, node: u32) -> bool {
+    !set.is_empty() && set.range(Selection::whole(node)..).next().is_some_and(|it| it.node == node)
+}
+
+/// What one key press, click or pattern hid.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hiding {
     pub(super) selections: Vec<Selection>,
@@ -52,8 +73,10 @@ pub struct Ajar {
 pub struct State {
     pub seconds: f64,
     /// The selections of all the `hidings` together.
-    pub hidden: BTreeSet<Selection>,
+    pub hidden: Selections,
     pub hidings: Vec<Hiding>,
+    /// Counts the changes to `hidden`, so that what was worked out from it can tell that it is stale.
+    pub hidden_version: u64,
     pub passes_doors: bool,
     /// Whether the frame and the open leaf of a door are in the body's way.
     pub counts_frames: bool,

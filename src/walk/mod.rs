@@ -232,7 +232,7 @@ impl Walk {
             }
             Event::Press(Action::Hide) => {
                 if let Some(hit) = self.scene.pick(&before) {
-                    self.scene.hide(self.scene.select(hit.face));
+                    self.scene.hide([self.scene.select(hit.face)]);
                 }
                 self.resting = false;
             }

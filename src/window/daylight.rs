@@ -28,8 +28,8 @@ pub struct Daylight {
     study: Option<Study>,
     tints: Vec<Tint>,
     job: Job<Result<Study>>,
-    /// What the study was last asked for with, and the number of hidings then.
-    asked: Option<(Assumptions, usize)>,
+    /// What the study was last asked for with, and the version of what was hidden then.
+    asked: Option<(Assumptions, u64)>,
     /// A study stops when nothing else holds its percentage.
     percent: Arc<AtomicU32>,
 }
@@ -67,7 +67,7 @@ impl Daylight {
             (walk.scene.world.environment.site.clone(), style.date().unwrap_or(When::USUAL).day);
         let assumptions =
             Assumptions { surfaces: settings.daylight, site, day, metre: metre(walk.eye_height()) };
-        let wanted = Some((assumptions.clone(), walk.scene.state.hidings.len()));
+        let wanted = Some((assumptions.clone(), walk.scene.state.hidden_version));
         if self.asked != wanted {
             self.outdate();
             self.asked = wanted;

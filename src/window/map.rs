@@ -44,8 +44,8 @@ pub struct Map {
     lid: Option<Lid>,
     drawing: Job<Option<Drawn>>,
     cutting: Job<Lid>,
-    /// The storey and the number of hidings that the plan and the lid were last asked for with.
-    asked: [Option<(Option<usize>, usize)>; 2],
+    /// The storey and the version of what is hidden that the plan and the lid were last asked for with.
+    asked: [Option<(Option<usize>, u64)>; 2],
 }
 
 impl Map {
@@ -68,7 +68,7 @@ impl Map {
             return;
         }
         let cut = self.locate(walk);
-        let wanted = Some((self.storey, walk.scene.state.hidings.len()));
+        let wanted = Some((self.storey, walk.scene.state.hidden_version));
         if self.shows_plan && replace(&mut self.asked[0], wanted) != wanted {
             let walk = walk.clone();
             self.drawing.start(window, move || draw(&walk, cut, [width / 2, height]));

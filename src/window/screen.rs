@@ -7,7 +7,7 @@ use super::visit::Visit;
 use super::{incoming, panels, screenshot};
 use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use crate::render::context::{self, Display};
-use crate::render::{Renderer, Shot};
+use crate::render::{Highlight, Renderer, Shot};
 use crate::settings::Style;
 use glium::backend::Facade;
 use glium::uniforms::MagnifySamplerFilter;
@@ -85,11 +85,14 @@ impl Screen {
         let (began, aim) = (Instant::now(), viewer.visit.as_ref().and_then(Visit::aim));
         let mut contents = viewer.overlay(aim.as_ref());
         let drawn = viewer.visit.as_ref().map(|Visit { walk, map, daylight, .. }| {
-            let (mut view, highlight) =
-                (walk.view(&style), aim.map(|aim| walk.scene.select(aim.face)));
+            let highlight = aim.map(|aim| Highlight {
+                color: [255, 196, 48],
+                selections: std::sync::Arc::new([walk.scene.select(aim.face)].into()),
+            });
+            let mut view = walk.view(&style);
             let caps = map.cut_open(&mut view);
             self.renderer.draw(Shot {
-                highlight,
+                highlights: highlight.as_slice(),
                 caps,
                 tints: daylight.tints(),
                 ..Shot::new(&walk.scene, &view, &style)

@@ -42,6 +42,9 @@ pub struct Element {
     /// The IFC class, such as `IfcDoor`.
     pub class: String,
     pub global_id: String,
+    /// Whether it is a slab or a covering that the file says is part of the roof.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_roofing: bool,
     /// The number of a room, such as `A202`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub number: Option<String>,
@@ -71,6 +74,11 @@ impl Element {
     /// Returns the class without the ending that only says how its shape was written.
     pub fn plain_class(&self) -> &str {
         self.class.trim_end_matches("StandardCase").trim_end_matches("ElementedCase")
+    }
+
+    /// The classes that it answers to.
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        [&self.class, self.plain_class()].into_iter().chain(self.is_roofing.then_some("IfcRoof"))
     }
 
     pub fn is_zone(&self) -> bool {

@@ -102,7 +102,7 @@ fn what_is_hidden_stays_hidden_where_it_still_exists() {
         let folder = Folder::new();
         let [mut old, mut new] =
             [&before, &after].map(|text| folder.write("w.txt", text).scene("w.txt"));
-        old.hide(old.select(look(&old, 2.0).unwrap().face));
+        old.hide([old.select(look(&old, 2.0).unwrap().face)]);
         new.carry_on_from(&old);
         assert_eq!([0.0, 2.0, 4.0, 6.0].map(|x| look(&new, x).is_some()), shown, "{after}");
     }

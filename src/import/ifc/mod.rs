@@ -171,8 +171,16 @@ impl Builder<'_, '_> {
                 let elevation = self.elevations.get(&id).map(|z| z - self.site.offset.z);
                 let to_node = self.site.inverse().filter(|_| class.starts_with("IfcDoor"));
                 let swing = to_node.and_then(|it| self.structure.swing(id, self.units, it.linear));
-                placing.element =
-                    Some(Box::new(Element { class, global_id, number, elevation, shell, swing }));
+                let is_roofing = self.structure.is_roofing(id, &class);
+                placing.element = Some(Box::new(Element {
+                    class,
+                    global_id,
+                    is_roofing,
+                    number,
+                    elevation,
+                    shell,
+                    swing,
+                }));
             }
             model.place(placing, stored.totals)?;
         }

@@ -73,6 +73,19 @@ impl<'a> Structure<'a> {
         Some(Product { class, global_id: text(GLOBAL_ID).unwrap_or_default(), name, number })
     }
 
+    /// Whether an element of this class, or else its type, has the predefined type of a part of a roof.
+    pub fn is_roofing(&mut self, id: u32, class: &str) -> bool {
+        let is_layer = class.starts_with("IfcSlab") || class == "IfcCovering";
+        let mut predefined =
+            [Some(id), self.types.get(&id).copied()].into_iter().flatten().filter_map(|id| {
+                let entity = self.decoder.decode_by_id(id).ok()?;
+                let word =
+                    entity.attributes.last()?.as_enum().filter(|&word| word != "NOTDEFINED")?;
+                Some(matches!(word, "ROOF" | "ROOFING"))
+            });
+        is_layer && predefined.next() == Some(true)
+    }
+
     /// How a door swings, if it or its type says. `to_node` turns the file's directions into its node's.
     pub fn swing(&mut self, id: u32, units: f64, to_node: Mat3) -> Option<Swing> {
         let door = self.decoder.decode_by_id(id).ok()?;
