@@ -1,6 +1,6 @@
 //! A pose, and the view from it.
 
-use crate::base::geometry::{Mat4, Vec3, level};
+use crate::base::geometry::{Bounds, Mat4, Vec3, level};
 use cgmath::{Deg, InnerSpace};
 
 /// Right-handed, Y up. Yaw 0 faces -Z, positive yaw turns left and positive pitch looks up.
@@ -49,6 +49,42 @@ impl Pose {
     /// The view matrix for points that are already relative to the eye.
     pub fn orientation(&self) -> Mat4 {
         Mat4::from_angle_x(Deg(-self.pitch)) * Mat4::from_angle_y(Deg(-self.yaw))
+    }
+}
+
+/// Backs an eye away from something until all of it is in the picture.
+pub struct Framing {
+    /// The tangents of half the fields of view, less a margin.
+    rise: f64,
+    run: f64,
+}
+
+impl Framing {
+    pub fn new(fov: f64, [width, height]: [u32; 2]) -> Self {
+        const MARGIN: f64 = 1.1;
+        let rise = (fov.to_radians() / 2.0).tan() / MARGIN;
+        Self { rise, run: rise * f64::from(width) / f64::from(height) }
+    }
+
+    /// A pose that looks the same way, at the middle of the bounds.
+    pub fn around(&self, pose: Pose, bounds: &Bounds) -> Pose {
+        let back_from = |corner: Vec3| {
+            let seen = pose.orientation() * (corner - bounds.centre()).extend(0.0);
+            seen.z + (seen.x.abs() / self.run).max(seen.y.abs() / self.rise)
+        };
+        Self::backed(pose, bounds, bounds.corners().map(back_from).into_iter().fold(0.0, f64::max))
+    }
+
+    /// The same, with room for the bounds to turn.
+    pub fn around_sphere(&self, pose: Pose, bounds: &Bounds) -> Pose {
+        Self::backed(pose, bounds, bounds.diagonal() / 2.0 / self.rise.min(self.run).atan().sin())
+    }
+
+    fn backed(pose: Pose, bounds: &Bounds, distance: f64) -> Pose {
+        Pose {
+            eye: bounds.centre() - pose.forward() * if distance > 0.0 { distance } else { 1.0 },
+            ..pose
+        }
     }
 }
 

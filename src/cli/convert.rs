@@ -39,6 +39,9 @@ pub struct Arguments {
     /// With --bake: leave out all with this name or class. May be repeated
     #[arg(long, value_name = "PATTERN", requires = "bake")]
     hide: Vec<String>,
+    /// With --bake, leave out all but what has this name, class or id
+    #[arg(long, value_name = "PATTERN", requires = "bake")]
+    only: Vec<String>,
     #[command(flatten)]
     pose: StartPose,
     #[command(flatten)]
@@ -55,6 +58,7 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
         date,
         lamps,
         hide,
+        only,
         pose,
         reading,
     } = arguments;
@@ -71,6 +75,7 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
         date,
         lamps,
         hide,
+        only,
         ..CommonArguments::default()
     };
     let mut opening = Opening::new(common, choice)?;

@@ -60,7 +60,7 @@ pub struct Reading {
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "The view")]
 pub struct StartPose {
-    /// Where the eye starts: a point, or the name of a view or zone
+    /// Where the eye starts: a point, or the name or id of a view, room or element
     #[arg(long, value_name = "X,Y,Z|NAME", value_parser = whereabouts, allow_hyphen_values = true)]
     pub at: Option<Whereabouts>,
     /// 0 faces -Z, and more turns left
@@ -109,9 +109,12 @@ pub struct CommonArguments {
     /// The circle in metres that the body needs to turn in, for `reach` [default: 1.5 for a wheelchair]
     #[arg(long, value_name = "METRES", value_parser = |text: &str| within(text, limits::TURNING_CIRCLES))]
     pub turn: Option<f64>,
-    /// Hide all with this name or class; * stands for any letters. May be repeated
+    /// Hide all with this name, class or id; * stands for any letters. May be repeated
     #[arg(long, value_name = "PATTERN")]
     pub hide: Vec<String>,
+    /// Hide all but what has this name, class or id. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    pub only: Vec<String>,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -137,6 +140,7 @@ impl CommonArguments {
             mode: self.mode,
             eye_height: self.reading.eye,
             hide: self.hide.clone(),
+            only: self.only.clone(),
             date: self.date,
             adds_lamps: self.lamps,
         }

@@ -1,12 +1,12 @@
 //! Chooses where a walk begins: from the command line, the file, the origin, a search or an overview.
 
-use super::spot;
-use crate::base::camera::Pose;
+use super::{spot, vantage};
+use crate::base::camera::{Framing, Pose};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::{UP, Vec3, ZERO, level};
 use crate::building::raycaster::Raycaster;
 use crate::building::{Building, cloud};
-use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray, Scene};
+use crate::scene::{FLOOR_NORMAL_Y, Mask, Ray, Scene, Selections};
 use crate::settings::Settings;
 use crate::walk::body::Body;
 use crate::walk::{Beginning, Build, Mode};
@@ -16,7 +16,7 @@ use cgmath::InnerSpace;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Whereabouts {
     Eye(Vec3),
-    /// A view or a zone.
+    /// A view, a zone or an element.
     Named(String),
 }
 
@@ -28,8 +28,9 @@ pub struct Request {
     pub pitch: Option<f64>,
     pub mode: Option<Mode>,
     pub eye_height: Option<f64>,
-    /// Patterns of names and classes.
+    /// Patterns of names, classes and ids.
     pub hide: Vec<String>,
+    pub only: Vec<String>,
     pub date: Option<crate::world::When>,
     pub adds_lamps: bool,
 }
@@ -41,10 +42,11 @@ pub fn choose(building: &Building, request: &Request, settings: &Settings) -> Re
     let (standing, usual_mode) = match (&request.at, request.mode) {
         (&Some(Whereabouts::Eye(eye)), _) => (Some(Pose { eye, yaw: 0.0, pitch: 0.0 }), Mode::Walk),
         (Some(Whereabouts::Named(name)), _) => {
-            let pose = named(building, name, build)?;
+            let pose = named(building, name, build, settings.camera.fov)?;
             (Some(pose), Mode::suited_to(&pose, eye_height, scene))
         }
         (None, Some(Mode::Orbit)) => (None, Mode::Orbit),
+        (None, None) if !request.only.is_empty() => (None, Mode::Orbit),
         (None, None) if landing.is_some_and(|pose| is_aerial(scene, pose, eye_height)) => {
             (None, Mode::Orbit)
         }
@@ -81,19 +83,21 @@ fn is_aerial(scene: &Scene, landing: Pose, eye_height: f64) -> bool {
         && Raycaster::new(scene).is_indoors(landing.eye) == Some(false)
 }
 
-fn named(building: &Building, name: &str, build: Build) -> Result<Pose> {
+fn named(building: &Building, name: &str, build: Build, fov: f64) -> Result<Pose> {
     let (scene, places) = (building.scene(), building.places());
     let view = places.views.iter().find(|(known, _)| known == name).map(|&(_, pose)| pose);
     let zone = || places.zone_named(name).ok().filter(|zone| !zone.shell.is_empty());
-    view.or_else(|| Some(spot::in_zone(scene, zone()?, build))).ok_or_else(|| {
-        let known = places
-            .views
-            .iter()
-            .map(|(name, _)| name)
-            .chain(places.zones.iter().map(|zone| &zone.name));
-        Diagnostic::error("unknown-place", format!("no view or zone is named {}", quoted(name)))
-            .suggest(name, known.map(String::as_str))
-            .advise("`--at` takes such a name or a room's, or three numbers, as in 0,1.6,-4; `--mode orbit` shows the outside")
+    let element = || {
+        let mut things = scene.matching(name).into_iter().map(Selections::from_iter);
+        things.find_map(|thing| vantage::of(scene, &thing, build, fov)).map(|it| it.pose)
+    };
+    view.or_else(|| Some(spot::in_zone(scene, zone()?, build))).or_else(element).ok_or_else(|| {
+        let known = places.views.iter().map(|(name, _)| name.as_str())
+            .chain(places.zones.iter().map(|zone| zone.name.as_str()))
+            .chain(scene.world.nodes.iter().filter_map(|node| node.placing.name.as_deref()));
+        Diagnostic::error("unknown-place", format!("no view, zone or element is named {}", quoted(name)))
+            .suggest(name, known)
+            .advise("`--at` takes such a name, an id, or three numbers, as in 0,1.6,-4; `--mode orbit` shows the outside")
             .at(Place::file(scene.world.path()))
     })
 }
@@ -164,23 +168,12 @@ fn at_origin(scene: &Scene, build: Build, collision: bool) -> Option<Pose> {
 
 /// The whole world in view, but for its strays.
 fn overview(scene: &Scene, request: &Request, settings: &Settings) -> Pose {
-    const MARGIN: f64 = 1.1;
-    let bounds = scene.bulk;
+    let bounds = if request.only.is_empty() { scene.bulk } else { scene.shown_bounds() };
     let pose =
         Pose { eye: ZERO, yaw: request.yaw.unwrap_or(25.0), pitch: request.pitch.unwrap_or(-20.0) };
-    let [width, height] = settings.window.size.map(f64::from);
-    let rise = (settings.camera.fov.to_radians() / 2.0).tan() / MARGIN;
-    let run = rise * width / height;
-    let back_from = |corner: Vec3| {
-        let seen = pose.orientation() * (corner - bounds.centre()).extend(0.0);
-        seen.z + (seen.x.abs() / run).max(seen.y.abs() / rise)
-    };
-    let distance = match scene.world.spins() {
-        true => bounds.diagonal() / 2.0 / rise.min(run).atan().sin(),
-        false => bounds.corners().map(back_from).into_iter().fold(0.0, f64::max),
-    };
-    Pose {
-        eye: bounds.centre() - pose.forward() * if distance > 0.0 { distance } else { 1.0 },
-        ..pose
+    let frame = Framing::new(settings.camera.fov, settings.window.size);
+    match scene.world.spins() {
+        true => frame.around_sphere(pose, &bounds),
+        false => frame.around(pose, &bounds),
     }
 }

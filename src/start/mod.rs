@@ -3,6 +3,7 @@
 mod choice;
 mod extent;
 mod spot;
+pub mod vantage;
 pub mod view;
 
 pub use choice::{Request, Whereabouts};
@@ -10,7 +11,7 @@ pub use choice::{Request, Whereabouts};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::building::Building;
 use crate::fit;
-use crate::scene::Scene;
+use crate::scene::{Scene, Selections};
 use crate::settings::Settings;
 use crate::walk::Beginning;
 use crate::world::{Almanac, HUMAN_EYE_HEIGHTS, When, World};
@@ -31,16 +32,18 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Ar
     let (mut scene, note) = fit::apply(Scene::new(world), may_scale);
     let mut messages = Vec::from_iter(note);
     (scene.state.passes_doors, scene.state.counts_frames) = settings.body.door_rules();
-    for pattern in &request.hide {
-        if !scene.hide_matching(pattern) {
-            let warning = Diagnostic::warning(
-                "unused-option",
-                format!("nothing has the name or class {}", quoted(pattern)),
-            );
-            let advice = "the inspector shows names and classes, and `*` stands for any letters";
-            messages.push(warning.advise(advice).at(Place::file(scene.world.path())));
+    let mut unused = Vec::new();
+    if !request.only.is_empty() {
+        let mut kept = Selections::new();
+        for pattern in &request.only {
+            let things = scene.matching(pattern);
+            unused.extend(things.is_empty().then_some(pattern));
+            kept.extend(things.concat());
         }
+        scene.hide_others(&kept);
     }
+    unused.extend(request.hide.iter().filter(|pattern| !scene.hide_matching(pattern)));
+    messages.extend(unused.into_iter().map(|pattern| matches_nothing(pattern, &scene.world)));
     if let Some(when) = request.date {
         let place = Place::file(scene.world.path());
         let remarks = about_date(when, &scene.world).map_err(|error| error.at(place.clone()))?;
@@ -57,6 +60,13 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Ar
     }
     let beginning = choice::choose(&building, request, settings)?;
     Ok(Arrival { building, beginning, messages })
+}
+
+pub fn matches_nothing(pattern: &str, world: &World) -> Diagnostic {
+    let problem = format!("nothing has the name or class {}", quoted(pattern));
+    Diagnostic::warning("unused-option", problem)
+        .advise("`worldwalk list` shows names, classes and ids, and `*` stands for any letters")
+        .at(Place::file(world.path()))
 }
 
 /// Checks that a date places the sun, and says what had to be assumed.

@@ -38,8 +38,11 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
     let style = shot.style;
     let (defaults, options) = (Settings::default(), &launch.options);
     let ([x, y, z], [width, height]) = (array(shot.view.pose.eye), style.size);
-    let hide = |pattern: &String| format!("--hide={}", shell_words::quote(&printable(pattern)));
-    let hides: Vec<String> = launch.request.hide.iter().map(hide).collect();
+    let patterns = [("only", &launch.request.only), ("hide", &launch.request.hide)];
+    let flags = patterns.into_iter().flat_map(|(flag, all)| {
+        all.iter().map(move |it| format!("--{flag}={}", shell_words::quote(&printable(it))))
+    });
+    let hides: Vec<String> = flags.collect();
     let given = |(name, value): &(String, f64)| {
         format!("--let {}", shell_words::quote(&printable(&format!("{name}={value}"))))
     };
