@@ -18,6 +18,7 @@ pub mod load;
 pub mod plan;
 pub mod reach;
 pub mod render;
+pub mod review;
 pub mod scene;
 pub mod settings;
 mod solid;

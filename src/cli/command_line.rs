@@ -92,6 +92,8 @@ pub enum Command {
     Render(super::render::Arguments),
     /// Report a world's size, bounds, textures and problems
     Check(super::check::Arguments),
+    /// List a world's elements, with their properties
+    List(super::list::Arguments),
     /// Draw a floor plan or a section
     Plan(super::plan::Arguments),
     /// Say where the body can get to, and what stops it

@@ -11,6 +11,7 @@ mod console;
 mod convert;
 mod daylight;
 mod frames;
+mod list;
 mod new;
 mod opening;
 mod options;
@@ -38,6 +39,7 @@ pub fn run() -> ExitCode {
         None => walk::run(window, choice),
         Some(Command::Render(arguments)) => render::run(&arguments, choice),
         Some(Command::Check(arguments)) => check::run(&arguments, choice),
+        Some(Command::List(arguments)) => list::run(&arguments, choice),
         Some(Command::Plan(arguments)) => plan::run(&arguments, choice),
         Some(Command::Reach(arguments)) => reach::run(&arguments, choice),
         Some(Command::Daylight(arguments)) => daylight::run(&arguments, choice),

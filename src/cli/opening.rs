@@ -8,6 +8,7 @@ use crate::files::source::{Sources, builtin};
 use crate::load;
 use crate::render::context::Headless;
 use crate::render::{Renderer, Shot};
+use crate::review::Catalog;
 use crate::settings::{Choice, Settings, Style};
 use crate::start::{self, Arrival};
 use crate::walk::Walk;
@@ -95,6 +96,13 @@ impl<'a> Opening<'a> {
         let walk = self.begin(paths)?;
         tell(&self.warnings);
         Ok(walk)
+    }
+
+    /// Opens a world for its elements, and tells what there is to say about them.
+    pub fn catalog(&mut self, paths: &[PathBuf]) -> Result<Catalog, Vec<Diagnostic>> {
+        let catalog = Catalog::of(self.begin(paths)?.building);
+        tell(&[&self.warnings[..], &catalog.messages].concat());
+        Ok(catalog)
     }
 
     pub fn style(&self) -> Style {

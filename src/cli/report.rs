@@ -24,16 +24,20 @@ impl From<Diagnostic> for Failure {
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
-pub fn print(text: impl std::fmt::Display) -> Outcome {
-    writeln!(io::stdout(), "{text}").map_err(|error| match error.kind() {
+pub fn write_failure(error: io::Error) -> Failure {
+    match error.kind() {
         io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
         _ => Diagnostic::error("unwritable", format!("cannot write to standard output: {error}"))
             .into(),
-    })
+    }
+}
+
+pub fn print(text: impl std::fmt::Display) -> Outcome {
+    writeln!(io::stdout(), "{text}").map_err(write_failure)
 }
 
 /// JSON leaves some control characters as they are, and a terminal would obey them.
-pub fn print_json(value: &serde_json::Value) -> Outcome {
+fn inert_json(value: &serde_json::Value) -> String {
     let mut text = String::new();
     for letter in value.to_string().chars() {
         if is_unprintable(letter) {
@@ -42,7 +46,22 @@ pub fn print_json(value: &serde_json::Value) -> Outcome {
             text.push(letter)
         }
     }
-    print(text)
+    text
+}
+
+pub fn print_json(value: &serde_json::Value) -> Outcome {
+    print(inert_json(value))
+}
+
+/// Prints an object that holds one long list, with a line for each item, and never holds all of it.
+pub fn print_json_list(name: &str, items: impl Iterator<Item = serde_json::Value>) -> Outcome {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    write!(out, "{{\"{name}\":[").map_err(write_failure)?;
+    for (index, item) in items.enumerate() {
+        write!(out, "{}\n{}", if index > 0 { "," } else { "" }, inert_json(&item))
+            .map_err(write_failure)?;
+    }
+    writeln!(out, "]}}").and_then(|()| out.flush()).map_err(write_failure)
 }
 
 /// Prints the report of a command that has failed. The errors are told next, and matter more than a closed pipe.

@@ -3,6 +3,7 @@
 mod cloud;
 mod context;
 mod declared;
+mod described;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod flaws;
@@ -22,6 +23,7 @@ mod twins;
 
 pub use context::Context;
 pub use declared::{Declared, MapPosition};
+pub use described::Described;
 pub use options::Options;
 
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -93,6 +95,18 @@ pub fn reader_for(path: &Path) -> Result<Option<Reader>> {
         }
         _ => None,
     })
+}
+
+/// Reads a file again, for the properties of its elements. `None` for a format that has none.
+pub fn describe(path: &Path) -> Option<Result<Described>> {
+    match extension(path).as_str() {
+        #[cfg(feature = "ifc")]
+        ending @ ("ifc" | "ifczip") => {
+            let file = crate::files::source::Sources::default().open(path);
+            Some(file.and_then(|file| ifc::describe(file, ending == "ifczip")))
+        }
+        _ => None,
+    }
 }
 
 pub fn may_be_table(path: &Path) -> bool {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 impl Scene {
     /// What the face is part of, narrowest first.
-    pub(super) fn scopes(&self, face: Face) -> impl Iterator<Item = Scope> + use<> {
+    pub fn scopes(&self, face: Face) -> impl Iterator<Item = Scope> + use<> {
         let (narrow, wide) = match self.world.part(face).kind {
             PartKind::Written => {
                 (Scope::Polygon(face.tag.line, face.tag.part), Some(Scope::Written))

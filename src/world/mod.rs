@@ -12,6 +12,7 @@ mod node;
 mod part;
 pub mod polygon;
 mod primitives;
+mod properties;
 mod site;
 
 pub use almanac::{Almanac, When};
@@ -25,6 +26,7 @@ pub use motion::Motion;
 pub use node::*;
 pub use part::*;
 pub use primitives::{Points, Primitives, Tag};
+pub use properties::{Properties, Property, PropertySet, Unit};
 pub use site::{Position, Site, clock_named};
 
 use crate::base::Affine;

@@ -11,11 +11,14 @@ mod ground_floor;
 mod lower;
 mod map;
 mod meshing;
+mod properties;
 mod records;
 mod shapes;
 mod site;
 mod structure;
+mod values;
 
+use super::described::Described;
 use super::guard::guarded;
 use super::model::Model;
 use super::{Context, Declared};
@@ -107,6 +110,12 @@ pub fn read(context: &mut Context, path: &Path, file: Opened) -> Result<Model> {
             Declared { frame, knows_units, knows_up: true, read_in: frame.units.recip(), map };
         Ok(model)
     })
+}
+
+pub fn describe(file: Opened, is_zipped: bool) -> Result<Described> {
+    let file = if is_zipped { guarded("ZIP", || archive::unpack(file))? } else { file };
+    let bytes = file.into_text().into_bytes(limits::IFC_BYTES)?;
+    guarded("IFC", || Ok(properties::read(&Records::index(bytes))))
 }
 
 /// An element's own shapes, and the elements in it by their numbers.
