@@ -94,6 +94,8 @@ pub enum Command {
     Check(super::check::Arguments),
     /// List a world's elements, with their properties
     List(super::list::Arguments),
+    /// Say which elements were added, removed or changed between two versions
+    Diff(super::diff::Arguments),
     /// Draw a floor plan or a section
     Plan(super::plan::Arguments),
     /// Say where the body can get to, and what stops it

@@ -10,6 +10,7 @@ mod config;
 mod console;
 mod convert;
 mod daylight;
+mod diff;
 mod frames;
 mod list;
 mod new;
@@ -40,6 +41,7 @@ pub fn run() -> ExitCode {
         Some(Command::Render(arguments)) => render::run(&arguments, choice),
         Some(Command::Check(arguments)) => check::run(&arguments, choice),
         Some(Command::List(arguments)) => list::run(&arguments, choice),
+        Some(Command::Diff(arguments)) => diff::run(&arguments, choice),
         Some(Command::Plan(arguments)) => plan::run(&arguments, choice),
         Some(Command::Reach(arguments)) => reach::run(&arguments, choice),
         Some(Command::Daylight(arguments)) => daylight::run(&arguments, choice),

@@ -45,6 +45,12 @@ impl Catalog {
         entry.storey.map(|storey| self.storeys[storey as usize].name.as_str())
     }
 
+    /// The entry of the storey that its file puts it on.
+    pub fn declared_storey(&self, entry: &Entry) -> Option<u32> {
+        let node = self.world().storey_of(entry.selection.node)?;
+        self.by_selection.get(&Selection::whole(node)).copied()
+    }
+
     pub fn room_of(&self, entry: &Entry) -> Option<&Zone> {
         entry.room.map(|room| &self.building.places().zones[room as usize])
     }

@@ -1,9 +1,14 @@
 //! A world as a list of elements: what they are called, where they are, and what is said about them.
 
 mod catalog;
+mod congruence;
+mod diff;
+mod differences;
 mod entry;
 mod listing;
+mod pairing;
 mod whereabouts;
 
 pub use catalog::Catalog;
+pub use diff::{Change, Diff, Verdict};
 pub use entry::Entry;

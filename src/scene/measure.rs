@@ -36,7 +36,8 @@ pub struct Mark {
 
 type Facet = ([Vec3; 3], Vec3);
 
-fn distance([a, b, c]: [Vec3; 3], point: Vec3) -> f64 {
+/// From a triangle to a point.
+pub fn distance([a, b, c]: [Vec3; 3], point: Vec3) -> f64 {
     let [a, b, c] =
         [a, b, c].map(|corner| parry3d_f64::math::Vector::from_array((corner - point).into()));
     parry3d_f64::shape::Triangle::new(a, b, c).distance_to_local_point(Default::default(), true)

@@ -22,7 +22,7 @@ use crate::base::geometry::{UP, Vec3};
 use crate::building::Building;
 use crate::scene::{Scene, Zone};
 use crate::settings::{Action, Held, Settings, Style};
-use crate::world::HUMAN_EYE_HEIGHTS;
+use crate::world::unit_name;
 use record::Recording;
 use std::sync::Arc;
 use walker::Walker;
@@ -149,9 +149,8 @@ impl Walk {
         [self.speed(), self.speed() * self.settings.movement.run_multiplier]
     }
 
-    /// Names the unit of lengths. With an eye at a person's height, a unit is a metre.
     pub fn unit(&self) -> &'static str {
-        if HUMAN_EYE_HEIGHTS.contains(&self.eye_height()) { "m" } else { "units" }
+        unit_name(self.eye_height())
     }
 
     pub fn is_resting(&self) -> bool {

@@ -133,3 +133,8 @@ impl Environment {
 pub fn metre(eye_height: f64) -> f64 {
     if HUMAN_EYE_HEIGHTS.contains(&eye_height) { 1.0 } else { eye_height / MODEL_EYE_HEIGHT }
 }
+
+/// Names the unit of lengths. With an eye at a person's height, a unit is a metre.
+pub fn unit_name(eye_height: f64) -> &'static str {
+    if HUMAN_EYE_HEIGHTS.contains(&eye_height) { "m" } else { "units" }
+}
