@@ -113,6 +113,28 @@ pub struct ClipPlane {
     pub normal: Vec3,
 }
 
+impl ClipPlane {
+    /// How far a point is on the side that is kept. The normal has a length of 1.
+    pub fn depth_of(&self, point: Vec3) -> f64 {
+        (point - self.point).dot(self.normal)
+    }
+
+    /// What is kept of some bounds, or all of them if the plane is not square to an axis.
+    pub fn kept_of(&self, mut bounds: Bounds) -> Bounds {
+        if let Some(axis) = (0..3).find(|&axis| self.normal[axis].abs() == 1.0) {
+            let cut = self.point[axis].clamp(bounds.min[axis], bounds.max[axis]);
+            let end = if self.normal[axis] > 0.0 { &mut bounds.min } else { &mut bounds.max };
+            end[axis] = cut;
+        }
+        bounds
+    }
+
+    /// The same plane, with the side that the eye is on cut away.
+    pub fn open_to(self, eye: Vec3) -> Self {
+        if self.depth_of(eye) > 0.0 { Self { normal: -self.normal, ..self } } else { self }
+    }
+}
+
 /// Everything that decides which part of a scene a picture shows.
 #[derive(Clone, Debug)]
 pub struct View {
@@ -136,15 +158,6 @@ impl View {
         match self.projection {
             Projection::Upright(_) => (Pose { pitch: 0.0, ..self.pose }, pitch.to_radians().tan()),
             _ => (self.pose, 0.0),
-        }
-    }
-
-    /// The height above which nothing is shown, which may be infinite. `None` if it is clipped in any other way.
-    pub fn top(&self) -> Option<f64> {
-        match self.clip_planes[..] {
-            [] => Some(f64::INFINITY),
-            [ClipPlane { point, normal }] => (normal == -Vec3::unit_y()).then_some(point.y),
-            _ => None,
         }
     }
 

@@ -1,6 +1,7 @@
 //! The plane of a cut, and how the world is laid on the page.
 
-use super::geometry::{Bounds, Vec3};
+use super::camera::ClipPlane;
+use super::geometry::{Bounds, Vec3, ZERO};
 
 /// On the page, in the world's units. The second number runs down.
 pub type Point = cgmath::Vector2<f64>;
@@ -36,7 +37,13 @@ impl Plane {
         }
     }
 
-    /// The other way.
+    /// It keeps what lies beyond the plane, as a drawing does.
+    pub fn clip_plane(self) -> ClipPlane {
+        let origin = Self { value: 0.0, ..self };
+        ClipPlane { point: self.world(ZERO), normal: origin.world(Vec3::unit_z()) }
+    }
+
+    /// The other way from `view`.
     pub fn world(self, seen: Vec3) -> Vec3 {
         match self.axis {
             0 => Vec3::new(self.value + seen.z, -seen.y, seen.x),

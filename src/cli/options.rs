@@ -2,6 +2,7 @@
 
 use crate::base::geometry::Vec3;
 use crate::base::number::{coordinate, finite_float};
+use crate::base::plane::Plane;
 use crate::base::{Named, limits};
 use crate::files::extension;
 use crate::load;
@@ -254,4 +255,13 @@ pub fn path_ending_in(text: &str, endings: &[&str]) -> Result<PathBuf, String> {
     } else {
         Err(format!("the name must end in .{}", endings.join(" or .")))
     }
+}
+
+pub fn plane(text: &str) -> Result<Plane, String> {
+    let parts = text.split_once('=').and_then(|(name, value)| {
+        let axis = ["x", "y", "z"].iter().position(|axis| name.trim().eq_ignore_ascii_case(axis));
+        axis.zip(Some(value))
+    });
+    let (axis, value) = parts.ok_or("write an axis and a value, as in y=4 or x=-2.5")?;
+    Ok(Plane { axis, value: number(value)? })
 }

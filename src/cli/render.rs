@@ -1,13 +1,19 @@
 //! `worldwalk render`.
 
 use super::opening::{Opening, Progress, or_gallery};
-use super::options::{CommonArguments, number, path_ending_in};
+use super::options::{CommonArguments, StartPose, number, path_ending_in, plane};
 use super::report::Outcome;
+use crate::base::camera::{Framing, Pose, View};
+use crate::base::diagnostic::{Place, Result};
+use crate::base::geometry::ZERO;
+use crate::base::plane::Plane;
 use crate::files::extension;
 use crate::files::output::{self, Existing, pictures};
+use crate::plan::{self, Cut, Subject};
 use crate::render::Shot;
 use crate::render::panorama::Panorama;
 use crate::settings::Choice;
+use crate::walk::Walk;
 use std::path::PathBuf;
 
 const PANORAMA_SIZE: [u32; 2] = [4096, 2048];
@@ -26,6 +32,9 @@ pub struct Arguments {
     /// Draw all round the eye, as a .jpg or .png for photo viewers [default size: 4096x2048]
     #[arg(long)]
     panorama: bool,
+    /// Draw a section, as in x=3, y=4 or z=-2. With no --at, the eye faces the cut
+    #[arg(long, value_name = "AXIS=VALUE", value_parser = plane)]
+    cut: Option<Plane>,
     #[command(flatten)]
     common: CommonArguments,
 }
@@ -58,9 +67,13 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
         opening.walk_and_drawing(&or_gallery(arguments.worlds.clone()))?;
     output::check_destination(path, &opening.sources, Existing::Replace)?;
     (walk.scene.state.seconds, drawing.style.render.detail) = (arguments.time, 0.0);
-    let (progress, view) = (Progress::new("Lighting"), walk.view(&drawing.style));
-    let (shot, advance) =
-        (Shot::new(&walk.scene, &view, &drawing.style).still(), |share| progress.set(share));
+    let (progress, mut view) = (Progress::new("Lighting"), walk.view(&drawing.style));
+    if let Some(plane) = arguments.cut {
+        cut_open(&mut view, plane, &arguments.common.pose, &walk, drawing.style.fov)?;
+    }
+    let caps = &plan::caps(&walk.scene, &view.clip_planes, walk.eye_height());
+    let shot = Shot { caps, ..Shot::new(&walk.scene, &view, &drawing.style).still() };
+    let advance = |share| progress.set(share);
     Ok(match panorama_size {
         Some(size) => {
             let cube = drawing.renderer.panorama(shot, Panorama::width_for(size[0]), &advance)?;
@@ -71,4 +84,23 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
             output::save_picture(path, &opening.sources, Existing::Replace, &picture)
         }
     }?)
+}
+
+/// Takes away all that is on the eye's side of the plane.
+fn cut_open(view: &mut View, plane: Plane, asked: &StartPose, walk: &Walk, fov: f64) -> Result<()> {
+    Subject::of(walk, Cut::At(plane))
+        .map_err(|error| error.at(Place::file(walk.scene.world.path())))?;
+    let mut cut = plane.clip_plane();
+    if asked.at.is_none() {
+        let square = Pose::facing(ZERO, cut.normal);
+        let yaw = asked.yaw.unwrap_or(if plane.is_level() { 0.0 } else { square.yaw });
+        let way = Pose { yaw, pitch: asked.pitch.unwrap_or(square.pitch), ..square };
+        cut = cut.open_to(cut.point - way.forward());
+        view.pose =
+            Framing::new(fov, view.size).around(way, &cut.kept_of(walk.scene.shown_bounds()));
+    } else {
+        cut = cut.open_to(view.pose.eye);
+    }
+    view.clip_planes.push(cut);
+    Ok(())
 }

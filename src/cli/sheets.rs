@@ -1,7 +1,7 @@
 //! The options of every command that draws a plan, and the writing of its file.
 
 use super::opening::Opening;
-use super::options::{number, path_ending_in};
+use super::options::{path_ending_in, plane};
 use super::report::Outcome;
 use crate::base::diagnostic::{Diagnostic, Place, quoted};
 use crate::files::extension;
@@ -44,15 +44,6 @@ pub struct Order<'a> {
 
 pub fn sheet_path(text: &str) -> Result<PathBuf, String> {
     path_ending_in(text, &["pdf", "dxf", "svg", "png"])
-}
-
-fn plane(text: &str) -> Result<Plane, String> {
-    let parts = text.split_once('=').and_then(|(name, value)| {
-        let axis = ["x", "y", "z"].iter().position(|axis| name.trim().eq_ignore_ascii_case(axis));
-        axis.zip(Some(value))
-    });
-    let (axis, value) = parts.ok_or("write an axis and a value, as in y=4 or x=-2.5")?;
-    Ok(Plane { axis, value: number(value)? })
 }
 
 impl SheetOptions {

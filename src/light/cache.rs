@@ -96,7 +96,7 @@ impl IrradianceCache {
         let ideal = Space::new(&scene.bulk, eye, setup.eye_height);
         // The light of another storey's cut, or of other colours, would be a guess that lingers.
         let is_alike =
-            |earlier: &Setup| (earlier.top, earlier.is_white) == (setup.top, setup.is_white);
+            |earlier: &Setup| (earlier.cut, earlier.is_white) == (setup.cut, setup.is_white);
         let (space, surfels) = match earlier {
             Some(earlier) if earlier.space().serves_as(&ideal) && is_alike(&earlier.setup) => {
                 (earlier.space(), earlier.surfels.restarted())

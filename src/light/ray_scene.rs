@@ -115,8 +115,8 @@ pub struct RayScene {
     pub shades: FxHashMap<(u32, u32), Vec3>,
     /// This bounds the BVH's time and memory. Rays are still exact in a larger scene, but slower.
     pub most_primitives: u64,
-    /// Rays meet nothing above this height in the space.
-    pub top: f32,
+    /// A point of the space and a normal. Rays meet nothing behind that plane.
+    pub cut: Option<[Vec3A; 2]>,
     pub is_white: bool,
 }
 
@@ -130,6 +130,11 @@ pub fn unpack_albedo(albedo: [u8; 3]) -> Rgb {
 }
 
 impl RayScene {
+    #[inline]
+    pub fn is_cut_away(&self, point: Vec3A) -> bool {
+        self.cut.is_some_and(|[on_it, normal]| (point - on_it).dot(normal) < 0.0)
+    }
+
     /// The scene on its ground, with no lamps.
     pub fn outdoors(scene: Scene, space: Space, eye_height: f64, most_primitives: u64) -> Self {
         let ground = ground::lay(&scene, eye_height);
@@ -139,7 +144,7 @@ impl RayScene {
             ground,
             shades: FxHashMap::default(),
             most_primitives,
-            top: f32::INFINITY,
+            cut: None,
             is_white: false,
         }
     }

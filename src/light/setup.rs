@@ -1,5 +1,6 @@
 //! The inputs of light transport.
 
+use crate::base::camera::ClipPlane;
 use crate::scene::Scene;
 use crate::world::SunAngles;
 use std::sync::Arc;
@@ -11,8 +12,8 @@ pub struct Setup {
     pub eye_height: f64,
     /// A position for the sun that overrides the world's own.
     pub sun: Option<SunAngles>,
-    /// The height above which the scene is cut away, as in a doll's house. It is otherwise infinite.
-    pub top: f64,
+    /// Light falls in where this cuts the scene open, as in a doll's house or a section.
+    pub cut: Option<ClipPlane>,
     /// Whether every surface is as in a white model.
     pub is_white: bool,
 }
@@ -22,6 +23,6 @@ impl PartialEq for Setup {
         Arc::ptr_eq(&self.scene.world, &other.scene.world)
             && self.scene.state.hidden == other.scene.state.hidden
             && self.is_white == other.is_white
-            && (self.eye_height, self.sun, self.top) == (other.eye_height, other.sun, other.top)
+            && (self.eye_height, self.sun, self.cut) == (other.eye_height, other.sun, other.cut)
     }
 }

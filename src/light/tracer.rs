@@ -113,9 +113,8 @@ impl Tracer {
         if !(from + way).is_finite() {
             return;
         }
-        let top = self.geometry.top;
         let mut visit = |facet: &Facet, surface: &Surface, found: Crossing| {
-            if from.y + way.y * found.distance > top {
+            if self.geometry.is_cut_away(from + way * found.distance) {
                 f32::INFINITY
             } else {
                 visit(facet, surface, found)
@@ -255,7 +254,7 @@ impl Tracer {
             if left != Rgb::ZERO {
                 return f32::INFINITY;
             }
-            let is_whole = facet.corners().iter().all(|corner| corner.y <= self.geometry.top);
+            let is_whole = !facet.corners().iter().any(|&corner| self.geometry.is_cut_away(corner));
             blocker.0 =
                 (is_whole && matches!(surface.transmission, Opaque | Door)).then_some(*facet);
             STOP

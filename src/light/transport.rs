@@ -20,8 +20,8 @@ use std::sync::Arc;
 
 /// The BVH holds this many triangles, so that a view's light starts soon.
 const MOST_PRIMITIVES: u64 = 200_000;
-/// In eye heights above a cut. A higher lamp belongs to a storey that has been taken off.
-const HIGHEST_LAMP: f64 = 0.6;
+/// In eye heights beyond a cut. A farther lamp belongs to what has been taken off.
+const FARTHEST_LAMP: f64 = 0.6;
 /// The lamps near one surfel share this many shadow rays.
 const LAMP_RAYS_A_SURFEL: usize = 16;
 /// A path that carries less than this share of light goes on only by chance.
@@ -87,10 +87,14 @@ impl Transport {
     fn holding(setup: &Setup, space: Space, focus: Vec3, most_primitives: u64) -> Self {
         let (sky, mut scene) = (Sky::of(setup), setup.scene.clone());
         (scene.state.seconds, scene.state.ajar) = Default::default();
-        let (mut lamps, top) =
-            (Lamp::all(&scene, &space, &sky, false), space.local(Vec3 { y: setup.top, ..focus }).y);
+        let mut lamps = Lamp::all(&scene, &space, &sky, false);
         lamps.retain(|lamp| {
-            lamp.position.is_none_or(|at| at.y < setup.top + HIGHEST_LAMP * setup.eye_height)
+            let depth = lamp.position.zip(setup.cut).map(|(at, cut)| cut.depth_of(at));
+            depth.is_none_or(|depth| depth > -FARTHEST_LAMP * setup.eye_height)
+        });
+        let cut = setup.cut.map(|cut| {
+            let near_focus = focus - cut.normal * cut.depth_of(focus);
+            [space.local(near_focus), crate::base::geometry::narrow(cut.normal).into()]
         });
         let ground =
             if sky.is_daylight { ground::lay(&scene, setup.eye_height) } else { Vec::new() };
@@ -105,7 +109,7 @@ impl Transport {
             ground,
             shades,
             most_primitives,
-            top,
+            cut,
             is_white: setup.is_white,
         };
         let tracer = Tracer::new(Arc::new(geometry), focus);

@@ -2,6 +2,7 @@
 
 mod access;
 mod beyond;
+mod caps;
 mod daylight;
 mod doors;
 mod dots;
@@ -26,6 +27,7 @@ mod svg;
 
 pub use crate::base::plane::{Area, Plane, Point};
 pub use access::Access;
+pub use caps::caps;
 pub use daylight::Daylight;
 pub use paper::{Layout, Paper, Scale};
 pub use pdf::pdf;
@@ -34,9 +36,8 @@ pub use subject::{Cut, Subject};
 pub use svg::escaped;
 
 use crate::base::diagnostic::printable;
-use crate::base::figure;
-use crate::base::geometry::{UP, Vec3, rounded};
-use crate::scene::{Mask, Ray, Scene};
+use crate::base::geometry::{UP, rounded};
+use crate::scene::{Mask, Ray};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
 use dots::dots;
@@ -250,14 +251,6 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         None => margins.foot(&legend),
     }
     sheet
-}
-
-/// The triangles that close the solids which a level plane cuts.
-pub fn caps(scene: &Scene, height: f64, h: f64) -> Vec<[Vec3; 3]> {
-    let plane = Plane { axis: 1, value: height };
-    let slice = Slice::of(scene, plane, plane.area_of(&scene.bounds), h);
-    let placed = |corners: [Point; 3]| corners.map(|at| plane.world(at.extend(0.0)));
-    slice.solids(|_| true).flat_map(figure::triangles).map(placed).collect()
 }
 
 /// Returns the cells, each half a letter wide, that an area touches.

@@ -192,6 +192,11 @@ fn solids_and_lines(chains: &Chains, is_solid: bool, h: f64) -> (Vec<Figure>, Ve
     (solids, lines.cloned().collect())
 }
 
+/// What is filled of one thing that is cut. `is_solid` says that its file has made it a solid.
+pub fn solids(segments: &[[Point; 2]], is_solid: bool, h: f64) -> Vec<Figure> {
+    solids_and_lines(&Chains::of(segments, WELD * h), is_solid, h).0
+}
+
 /// The inside of some segments that make loops, whichever way they run.
 pub fn figures(segments: &[[Point; 2]], h: f64) -> Vec<Figure> {
     filled(&Chains::of(segments, WELD * h).loops, false)

@@ -26,11 +26,11 @@ const LONGEST_FRAME: f32 = 0.1;
 /// All that decides the light of a view, or `None` if it is not in real light.
 pub fn setup_for(scene: &Scene, view: &View, style: &Style) -> Option<Setup> {
     let is_real = style.shading.is_shaded() && style.light_in(&scene.world) == LightKind::Real;
-    view.top().filter(|_| is_real).map(|top| Setup {
+    (is_real && view.clip_planes.len() <= 1).then(|| Setup {
         scene: scene.clone(),
         eye_height: view.clearance / EYE_CLEARANCE,
         sun: style.chosen_sun(&scene.world),
-        top,
+        cut: view.clip_planes.first().copied(),
         is_white: style.shading == Shading::White,
     })
 }

@@ -75,6 +75,9 @@ fn crosses_skyline(to_way: &Mat3, row: u32, rows: u32) -> bool {
 /// Whether the ground covers a whole row of pixels, so that the sky need not be drawn there.
 fn is_all_ground(pass: &Pass, real: &RealLight, to_way: &Mat3, row: u32) -> bool {
     let [[low, _, high], _] = real.map.beginning.ground[..] else { return false };
+    if !pass.lens.clip_planes.is_empty() {
+        return false;
+    }
     let eye = pass.lens.eye;
     let y = 2.0 * f64::from(row + 2) / f64::from(pass.lens.size[1]) - 1.0;
     [-1.0, 1.0].into_iter().all(|x| {

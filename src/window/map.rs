@@ -79,7 +79,7 @@ impl Map {
                 self.storey.map_or(scene.bulk.min.y, |at| walk.building.storeys()[at].height);
             let top = floor + DOLLS_HOUSE_HEIGHT * h;
             let plane = ClipPlane { point: UP * top, normal: -UP };
-            self.cutting.start(window, move || (plane, plan::caps(&scene, top, h)));
+            self.cutting.start(window, move || (plane, plan::caps(&scene, &[plane], h)));
         }
     }
 

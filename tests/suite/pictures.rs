@@ -358,7 +358,7 @@ mod frame_plan {
             scene: scene.clone(),
             eye_height: 1.6,
             sun: None,
-            top: f64::INFINITY,
+            cut: None,
             is_white: false,
         });
         let real = RealConditions {

@@ -17,7 +17,7 @@ fn transport_in(folder: &Folder, name: &str) -> Transport {
         scene: folder.scene(name),
         eye_height: 1.6,
         sun: None,
-        top: f64::INFINITY,
+        cut: None,
         is_white: false,
     })
 }
