@@ -77,10 +77,9 @@ fn measure(arguments: &Arguments, choice: Choice) -> Outcome {
         _ => {}
     }
     tell(&opening.warnings);
-    let order = arguments
-        .output
-        .as_ref()
-        .map(|path| arguments.sheets.order(&walk, path, &opening, Some("daylight")));
+    let order = arguments.output.as_ref().map(|path| {
+        arguments.sheets.check_is_level("daylight")?.order(&walk, path, &opening, true)
+    });
     let order = order.transpose()?;
 
     let day = arguments.common.date.unwrap_or(When::USUAL).day;

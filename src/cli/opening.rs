@@ -1,6 +1,6 @@
 //! What the commands share: reading the settings and the world, and showing progress.
 
-use super::options::CommonArguments;
+use super::options::{CommonArguments, Since};
 use super::report::Outcome;
 use crate::base::diagnostic::Diagnostic;
 use crate::files::output::tell;
@@ -8,7 +8,7 @@ use crate::files::source::{Sources, builtin};
 use crate::load;
 use crate::render::context::Headless;
 use crate::render::{Renderer, Shot};
-use crate::review::Catalog;
+use crate::review::{Catalog, Diff, Verdict};
 use crate::settings::{Choice, Settings, Style};
 use crate::start::{self, Arrival};
 use crate::walk::Walk;
@@ -98,11 +98,28 @@ impl<'a> Opening<'a> {
         Ok(walk)
     }
 
-    /// Opens a world for its elements, and tells what there is to say about them.
+    /// Opens a world for its elements alone, so the options for the view do not apply.
     pub fn catalog(&mut self, paths: &[PathBuf]) -> Result<Catalog, Vec<Diagnostic>> {
-        let catalog = Catalog::of(self.begin(paths)?.building);
-        tell(&[&self.warnings[..], &catalog.messages].concat());
+        let (progress, reading) = (Progress::new("Reading"), &self.common.reading);
+        let loaded =
+            load::load(paths, &reading.options(), &mut self.sources, &|it| progress.set(it));
+        drop(progress);
+        let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
+        let (building, note) = start::fitted(world, reading.eye);
+        let catalog = Catalog::of(building.into());
+        tell(&[loaded.diagnostics, Vec::from_iter(note), catalog.messages.clone()].concat());
         Ok(catalog)
+    }
+
+    /// What has changed in the world of this walk, if an older version is named.
+    pub fn changes(&mut self, since: &Since, walk: &Walk) -> Outcome<Option<Diff>> {
+        let Some(old) = &since.old else { return Ok(None) };
+        let old = self.catalog(std::slice::from_ref(old))?;
+        let diff = Diff::between(old.into(), Catalog::of(walk.building.clone()).into());
+        let tallies = Verdict::ALL.map(|it| format!("{} ({})", diff.tally(it), it.color_name()));
+        let note = Diagnostic::note("changes", tallies.join(", "));
+        tell(&[&diff.new.messages[..], &diff.messages, &[note]].concat());
+        Ok(Some(diff))
     }
 
     pub fn style(&self) -> Style {

@@ -120,6 +120,13 @@ pub struct CommonArguments {
     pub reading: Reading,
 }
 
+#[derive(Args, Clone, Default, PartialEq)]
+pub struct Since {
+    /// Colour what was added, removed or changed since this older version
+    #[arg(long = "since", value_name = "OLD")]
+    pub old: Option<PathBuf>,
+}
+
 impl Reading {
     pub fn options(&self) -> load::Options {
         load::Options {

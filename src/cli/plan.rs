@@ -1,7 +1,7 @@
 //! `worldwalk plan`.
 
 use super::opening::Opening;
-use super::options::CommonArguments;
+use super::options::{CommonArguments, Since};
 use super::report::Outcome;
 use super::sheets::{SheetOptions, sheet_path};
 use crate::plan::Extras;
@@ -18,12 +18,16 @@ pub struct Arguments {
     #[command(flatten)]
     sheets: SheetOptions,
     #[command(flatten)]
+    since: Since,
+    #[command(flatten)]
     common: CommonArguments,
 }
 
 pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let mut opening = Opening::new(&arguments.common, choice)?;
     let walk = opening.walk(&arguments.worlds)?;
-    let order = arguments.sheets.order(&walk, &arguments.output, &opening, None)?;
-    order.save(Extras { start: !order.is_scaled(), ..Extras::default() })
+    let changes = opening.changes(&arguments.since, &walk)?;
+    let findings = changes.as_ref().map(|diff| diff as _);
+    let order = arguments.sheets.order(&walk, &arguments.output, &opening, findings.is_some())?;
+    order.save(Extras { start: !order.is_scaled(), findings, ..Extras::default() })
 }

@@ -92,7 +92,10 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let diagnostics = [&opening.warnings[..], &reach.diagnostics, no_route.as_slice()].concat();
     tell(&diagnostics);
     if let Some(path) = &arguments.output {
-        let order = arguments.sheets.order(&walk, path, &opening, Some("what is reached"))?;
+        let order = arguments
+            .sheets
+            .check_is_level("what is reached")?
+            .order(&walk, path, &opening, true)?;
         let findings = Some(&plan::Access { reach: &reach, route } as _);
         order.save(Extras { start: true, findings, ..Extras::default() })?;
     }

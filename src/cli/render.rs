@@ -1,7 +1,7 @@
 //! `worldwalk render`.
 
 use super::opening::{Opening, Progress, or_gallery};
-use super::options::{CommonArguments, StartPose, number, path_ending_in, plane};
+use super::options::{CommonArguments, Since, StartPose, number, path_ending_in, plane};
 use super::report::Outcome;
 use crate::base::camera::{Framing, Pose, View};
 use crate::base::diagnostic::{Place, Result};
@@ -12,6 +12,7 @@ use crate::files::output::{self, Existing, pictures};
 use crate::plan::{self, Cut, Subject};
 use crate::render::Shot;
 use crate::render::panorama::Panorama;
+use crate::review::Coloring;
 use crate::settings::Choice;
 use crate::walk::Walk;
 use std::path::PathBuf;
@@ -35,6 +36,8 @@ pub struct Arguments {
     /// Draw a section, as in x=3, y=4 or z=-2. With no --at, the eye faces the cut
     #[arg(long, value_name = "AXIS=VALUE", value_parser = plane)]
     cut: Option<Plane>,
+    #[command(flatten)]
+    since: Since,
     #[command(flatten)]
     common: CommonArguments,
 }
@@ -65,6 +68,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let mut opening = Opening::new(&arguments.common, choice)?;
     let (mut walk, mut drawing) =
         opening.walk_and_drawing(&or_gallery(arguments.worlds.clone()))?;
+    let coloring = opening.changes(&arguments.since, &walk)?.as_ref().map(Coloring::of);
     output::check_destination(path, &opening.sources, Existing::Replace)?;
     (walk.scene.state.seconds, drawing.style.render.detail) = (arguments.time, 0.0);
     let (progress, mut view) = (Progress::new("Lighting"), walk.view(&drawing.style));
@@ -72,7 +76,10 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
         cut_open(&mut view, plane, &arguments.common.pose, &walk, drawing.style.fov)?;
     }
     let caps = &plan::caps(&walk.scene, &view.clip_planes, walk.eye_height());
-    let shot = Shot { caps, ..Shot::new(&walk.scene, &view, &drawing.style).still() };
+    let highlights = coloring.as_ref().map_or(&[][..], |it| &it.highlights);
+    let ghosts = &Vec::from_iter(coloring.iter().map(|it| &it.ghost));
+    let shot =
+        Shot { caps, highlights, ghosts, ..Shot::new(&walk.scene, &view, &drawing.style).still() };
     let advance = |share| progress.set(share);
     Ok(match panorama_size {
         Some(size) => {

@@ -47,13 +47,13 @@ pub fn sheet_path(text: &str) -> Result<PathBuf, String> {
 }
 
 impl SheetOptions {
-    /// Checks all that can be checked before the work that is to be drawn. `findings` is what that work is called.
+    /// Checks all that can be checked before the work that is to be drawn.
     pub fn order<'a>(
         &self,
         walk: &'a Walk,
         path: &'a Path,
         opening: &'a Opening,
-        findings: Option<&str>,
+        has_legend: bool,
     ) -> Outcome<Order<'a>> {
         let kind = extension(path);
         let paper = self.paper.or((kind == "pdf").then_some(Paper::A3));
@@ -61,21 +61,24 @@ impl SheetOptions {
         if is_scaled && kind == "png" {
             let error = Diagnostic::error("bad-scale", "a PNG has no scale and no paper");
             return Err(error.advise("write a .pdf or a .svg file, or use `--size`").into());
-        } else if let Some(findings) =
-            findings.filter(|_| self.cut.is_some_and(|plane| !plane.is_level()))
-        {
-            let error =
-                Diagnostic::error("bad-cut", format!("{findings} shows only on a plan from above"));
-            return Err(error.advise("use `--cut y=HEIGHT` or `--storey N`").into());
         }
         output::check_destination(path, &opening.sources, Existing::Replace)?;
         let subjects = self.subjects(walk, path)?;
         let extents = subjects.iter().map(|subject| plan::extent(walk, subject));
         let extent = is_scaled.then(|| extents.reduce(plan::Area::union)).flatten();
-        let layout = extent
-            .map(|extent| Layout::of(extent, self.scale, paper, findings.is_some()))
-            .transpose()?;
+        let layout =
+            extent.map(|extent| Layout::of(extent, self.scale, paper, has_legend)).transpose()?;
         Ok(Order { walk, path, opening, subjects, layout, dimensions: self.dimensions })
+    }
+
+    /// Refuses a section, for findings that lie on the floor. `findings` is what they are called.
+    pub fn check_is_level(&self, findings: &str) -> Outcome<&Self> {
+        if self.cut.is_some_and(|plane| !plane.is_level()) {
+            let problem = format!("{findings} shows only on a plan from above");
+            Err(Diagnostic::error("bad-cut", problem)
+                .advise("use `--cut y=HEIGHT` or `--storey N`"))?;
+        }
+        Ok(self)
     }
 
     /// What each sheet in a file of this name shows. There is at least one.

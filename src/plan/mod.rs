@@ -3,6 +3,7 @@
 mod access;
 mod beyond;
 mod caps;
+mod changes;
 mod daylight;
 mod doors;
 mod dots;

@@ -43,6 +43,7 @@ pub enum Step {
     EyeDome,
     Glass,
     Highlights,
+    Ghosts,
 }
 
 /// It is the same for every tile of a picture.
@@ -109,6 +110,7 @@ impl FramePlan {
             sees_cloud.then_some(Step::EyeDome),
             is_shaded.then_some(Step::Glass),
             (!shot.highlights.is_empty()).then_some(Step::Highlights),
+            (!shot.ghosts.is_empty()).then_some(Step::Ghosts),
         ];
         let is_filmed = !shot.is_still && real.is_some_and(|real| real.is_baked);
         let fxaa = is_filmed && driver.is_software && settings.antialias.chosen().is_none();

@@ -7,14 +7,14 @@ use super::frame_plan::Step;
 use super::occlusion::Occlusion;
 use super::pass::Pass;
 use super::shaders::Screen;
-use super::shot::{Highlight, Shot, Tint};
+use super::shot::Shot;
 use super::variant::Role;
 use super::vertices::{GpuVertex, MOST_LOOSE_TRIANGLES};
 use super::waves::{Open, Waves};
 use super::{occluders, outdoors, translucent};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{UP, Vec3, srgb_to_linear};
-use crate::scene::{Branch, Kind, Selections};
+use crate::scene::{Branch, Highlight, Kind, Selections, Tint};
 use crate::settings::Shading;
 use crate::world::{Alpha, Look};
 use std::sync::Arc;
@@ -77,6 +77,9 @@ impl GpuScene {
                 Step::EyeDome => self.depth_shading.draw(pass, Screen::EyeDome)?,
                 Step::Edges => self.depth_shading.draw(pass, Screen::Edges)?,
                 Step::Glass => self.draw_glass(pass, detail.as_ref(), culler)?,
+                Step::Ghosts => shot.ghosts.iter().try_for_each(|it| {
+                    draw_flat(pass, &it.triangles, &see_through(it.color), Role::Highlight)
+                })?,
                 Step::Highlights => self.draw_highlights(pass, shot.highlights, &drawn)?,
             }
         }
@@ -201,20 +204,20 @@ fn see_through(color: [u8; 3]) -> Look {
 fn draw_caps(pass: &mut Pass, caps: &[[Vec3; 3]]) -> Result<()> {
     // Caps lie in a clip plane, which would cut them at random.
     let planes = std::mem::take(&mut pass.conditions.clip_planes);
-    draw_flat(pass, caps, &CAP)?;
+    draw_flat(pass, caps, &CAP, Role::Surface)?;
     pass.conditions.clip_planes = planes;
     Ok(())
 }
 
 fn draw_tint(pass: &mut Pass, tint: &Tint) -> Result<()> {
-    draw_flat(pass, &tint.triangles, &Look { color: linear(tint.color, 1.0), ..CAP })
+    draw_flat(pass, &tint.triangles, &Look { color: linear(tint.color, 1.0), ..CAP }, Role::Surface)
 }
 
-fn draw_flat(pass: &mut Pass, triangles: &[[Vec3; 3]], look: &Look) -> Result<()> {
+fn draw_flat(pass: &mut Pass, triangles: &[[Vec3; 3]], look: &Look, role: Role) -> Result<()> {
     let eye = pass.lens.eye;
     triangles.chunks(MOST_LOOSE_TRIANGLES).try_for_each(|triangles| {
         let corners = triangles.as_flattened().iter().map(|&at| GpuVertex::plain(at - eye, UP));
-        pass.draw_loose(&Vec::from_iter(corners), None, look, Role::Surface)
+        pass.draw_loose(&Vec::from_iter(corners), None, look, role)
     })
 }
 

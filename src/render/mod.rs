@@ -61,5 +61,5 @@ pub use lens::DepthPath;
 pub use light_feed::setup_for;
 pub use outdoors::ground_look;
 pub use renderer::{Frame, Renderer};
-pub use shot::{Highlight, Shot, Tint};
+pub use shot::Shot;
 pub use variant::{Attributes, RealConditions};

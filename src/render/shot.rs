@@ -2,22 +2,8 @@
 
 use crate::base::camera::View;
 use crate::base::geometry::Vec3;
-use crate::scene::{Scene, Selections};
+use crate::scene::{Highlight, Scene, Tint};
 use crate::settings::Style;
-use std::sync::Arc;
-
-/// Triangles in one flat sRGB colour, which no light changes.
-pub struct Tint {
-    pub color: [u8; 3],
-    pub triangles: Vec<[Vec3; 3]>,
-}
-
-/// A see-through sRGB colour over some things of the scene.
-#[derive(Clone)]
-pub struct Highlight {
-    pub color: [u8; 3],
-    pub selections: Arc<Selections>,
-}
 
 /// What a frame shows, and how.
 #[derive(Clone, Copy)]
@@ -30,6 +16,8 @@ pub struct Shot<'a> {
     pub caps: &'a [[Vec3; 3]],
     /// False colours that lie on the floor.
     pub tints: &'a [Tint],
+    /// Triangles that are seen through, such as those of what has been removed.
+    pub ghosts: &'a [&'a Tint],
     /// Whether it is a picture on its own, which is worth a ray for each pixel, and in which a half-faded door would be a ghost.
     pub is_still: bool,
     /// Whether it is one side of a panorama, and so must be lit as the others are.
@@ -45,6 +33,7 @@ impl<'a> Shot<'a> {
             highlights: &[],
             caps: &[],
             tints: &[],
+            ghosts: &[],
             is_still: false,
             is_panoramic: false,
         }

@@ -65,7 +65,7 @@ impl Catalog {
 
     /// What is drawn of these entries, leaving out the entries inside them.
     pub fn selections(&self, entries: impl IntoIterator<Item = u32>) -> Selections {
-        let drawn = entries.into_iter().map(|it| self.entry(it)).filter(|it| !it.runs.is_empty());
+        let drawn = entries.into_iter().map(|it| self.entry(it)).filter(|it| it.is_drawn());
         drawn.map(|entry| entry.selection).collect()
     }
 }

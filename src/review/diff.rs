@@ -5,7 +5,7 @@ use super::congruence::{Likeness, likeness};
 use super::differences::{self, Difference};
 use super::entry::Entry;
 use super::pairing;
-use crate::base::diagnostic::{Diagnostic, Place, those_that_apply};
+use crate::base::diagnostic::{Diagnostic, Place, printable, those_that_apply};
 use crate::base::geometry::{Bounds, rounded};
 use cgmath::InnerSpace;
 use rayon::prelude::*;
@@ -23,6 +23,10 @@ impl Verdict {
 
     pub fn name(self) -> &'static str {
         ["added", "removed", "changed"][self as usize]
+    }
+
+    pub fn color_name(self) -> &'static str {
+        ["green", "red", "yellow"][self as usize]
     }
 
     /// In sRGB. They differ in lightness too, for those who cannot tell red from green.
@@ -119,6 +123,11 @@ impl Diff {
     pub fn subject(&self, change: &Change) -> (&Catalog, &Entry) {
         let catalog = if change.verdict == Verdict::Removed { &self.old } else { &self.new };
         (catalog, catalog.entry(change.entry))
+    }
+
+    pub fn title(&self) -> String {
+        let file = self.old.world().path().file_name().unwrap_or_default();
+        format!("Since {}", printable(&file.to_string_lossy()))
     }
 
     /// Such as `2 added`.

@@ -46,6 +46,11 @@ impl Entry {
         element.filter(|_| self.selection.scope == Scope::Whole)
     }
 
+    /// Whether it has primitives of its own. A room and an assembly have none.
+    pub fn is_drawn(&self) -> bool {
+        !self.runs.is_empty()
+    }
+
     pub fn is_storey(&self) -> bool {
         self.class == "IfcBuildingStorey"
     }

@@ -1,6 +1,7 @@
 //! A world as a list of elements: what they are called, where they are, and what is said about them.
 
 mod catalog;
+mod coloring;
 mod congruence;
 mod diff;
 mod differences;
@@ -10,5 +11,6 @@ mod pairing;
 mod whereabouts;
 
 pub use catalog::Catalog;
+pub use coloring::Coloring;
 pub use diff::{Change, Diff, Verdict};
 pub use entry::Entry;

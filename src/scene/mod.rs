@@ -27,6 +27,7 @@ mod selection;
 mod solids;
 mod state;
 mod subdivision;
+mod tints;
 mod tracks;
 
 pub use branches::{Branch, Branches};
@@ -40,6 +41,7 @@ pub use places::{Places, Zone};
 pub use points::spacing;
 pub use rays::{Hit, Mask, Ray};
 pub use state::{Ajar, Scope, Selection, Selections, State, has_node};
+pub use tints::{Highlight, Tint};
 
 use crate::base::geometry::Bounds;
 use crate::base::tree::Tree;

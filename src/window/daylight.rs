@@ -7,7 +7,7 @@ use super::update::{Mailbox, Update};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::plane::{at_height, in_plan};
 use crate::daylight::{Assumptions, Measure, Reading, SPACING, Study};
-use crate::render::Tint;
+use crate::scene::Tint;
 use crate::settings::{Settings, Style};
 use crate::walk::Walk;
 use crate::world::{When, metre};
