@@ -280,6 +280,16 @@ pub fn printable(text: &str) -> String {
     safe
 }
 
+/// Text from a file, as text and nothing more, in XML or HTML.
+pub fn escaped(text: &str) -> String {
+    let entity = |letter: char| match letter {
+        '<' | '>' | '&' | '"' | '\'' => format!("&#{};", u32::from(letter)),
+        '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER.into(),
+        _ => letter.into(),
+    };
+    printable(text).chars().map(entity).collect()
+}
+
 pub fn shown_path(path: &Path) -> String {
     printable(&path.to_string_lossy())
 }

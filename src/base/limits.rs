@@ -25,6 +25,8 @@ pub const MODEL_LINE_BYTES: usize = 1 << 20;
 pub const FILE_BYTES: u64 = 4 << 30;
 pub const IMAGE_FILE_BYTES: u64 = 2 << 30;
 pub const IFC_BYTES: u64 = 1 << 30;
+/// For a BCF file, and also for the XML in it once that is unpacked.
+pub const NOTES_BYTES: u64 = 512 << 20;
 pub const SETTINGS_BYTES: u64 = 1 << 20;
 
 pub const IMAGE_SIDE: u32 = 16_384;

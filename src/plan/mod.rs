@@ -34,7 +34,6 @@ pub use paper::{Layout, Paper, Scale};
 pub use pdf::pdf;
 pub use sheet::{Sheet, arrow};
 pub use subject::{Cut, Subject};
-pub use svg::escaped;
 
 use crate::base::diagnostic::printable;
 use crate::base::geometry::{UP, rounded};

@@ -2,7 +2,7 @@
 
 use super::font::BASELINE;
 use super::sheet::{Color, PAPER, Paint, Sheet};
-use crate::base::diagnostic::printable;
+use crate::base::diagnostic::escaped;
 use crate::base::geometry::rounded;
 use crate::base::plane::{Area, Point};
 use std::fmt::Write;
@@ -11,16 +11,6 @@ use std::fmt::Write;
 const SHOWN_SIZE: f64 = 1200.0;
 /// Numbers have this many digits for the size of the page.
 const DIGITS: i32 = 6;
-
-/// Text from a file, as text and nothing more, in XML or HTML.
-pub fn escaped(text: &str) -> String {
-    let entity = |letter: char| match letter {
-        '<' | '>' | '&' | '"' | '\'' => format!("&#{};", u32::from(letter)),
-        '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER.into(),
-        _ => letter.into(),
-    };
-    printable(text).chars().map(entity).collect()
-}
 
 fn hex([r, g, b]: Color) -> String {
     format!("#{r:02x}{g:02x}{b:02x}")

@@ -7,6 +7,7 @@ mod diff;
 mod differences;
 mod entry;
 mod listing;
+pub mod notes;
 mod pairing;
 mod whereabouts;
 

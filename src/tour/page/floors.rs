@@ -2,10 +2,11 @@
 
 use super::names::{self, Caption};
 use super::shell::image;
+use crate::base::diagnostic::escaped;
 use crate::base::geometry::rounded;
 use crate::base::plane::in_plan;
 use crate::files::output::pictures::png;
-use crate::plan::{self, Area, Cut, Extras, Point, Sheet, Subject, escaped};
+use crate::plan::{self, Area, Cut, Extras, Point, Sheet, Subject};
 use crate::tour::{Purpose, Stop, Tour};
 use crate::walk::Walk;
 use std::io;

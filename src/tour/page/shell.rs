@@ -1,7 +1,7 @@
 //! The HTML that both kinds of page share.
 
 use super::names::Caption;
-use crate::plan::escaped;
+use crate::base::diagnostic::escaped;
 use crate::world::World;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
