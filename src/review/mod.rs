@@ -8,10 +8,15 @@ mod differences;
 mod entry;
 mod listing;
 pub mod notes;
+mod outline;
 mod pairing;
+mod search;
 mod whereabouts;
 
 pub use catalog::Catalog;
 pub use coloring::Coloring;
 pub use diff::{Change, Diff, Verdict};
 pub use entry::Entry;
+pub use outline::{Outline, Row, class_in_words};
+pub use pairing::counterparts;
+pub use search::Index;

@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 
 /// In eye heights. A thing that reaches farther than this out of a room is not in that room.
 const OVERHANG: f64 = 0.2;
+/// In eye heights.
+const THICKEST_SLAB: f64 = 0.3;
+const THICKEST_FLOORING: f64 = 0.05;
 
 pub struct Storey {
     pub name: String,
@@ -44,15 +47,22 @@ pub fn assign_storeys(entries: &mut [Entry], building: &Building) -> Vec<Storey>
         // A placed building has storeys of its own, and stands on none.
         let holds_storeys = || entries[index..entry.end as usize].iter().any(Entry::is_storey);
         let found = || {
-            let at = building.storey_at(entry.bounds.min.y).filter(|_| !holds_storeys())?;
+            let at = storey_under(entry.bounds, building).filter(|_| !holds_storeys())?;
             let storey = &building.storeys()[at];
             let name = storey.name.as_deref().map_or_else(|| format!("Storey {at}"), String::from);
             Some(number(Storey { name, height: storey.height, entry: None }))
         };
-        let outer = entry.parent.and_then(|parent| entries[parent as usize].storey);
-        entries[index].storey = declared.or(outer).or_else(found);
+        entries[index].storey = declared.or_else(found);
     }
     storeys
+}
+
+/// A slab belongs to the storey above it, and a ceiling lamp to the one below.
+fn storey_under(bounds: Bounds, building: &Building) -> Option<usize> {
+    let (storeys, h) = (building.storeys(), building.eye_height());
+    let level = bounds.max.y.min(bounds.min.y + THICKEST_SLAB * h) + THICKEST_FLOORING * h;
+    let beneath = storeys.iter().rposition(|storey| storey.height <= level);
+    (!storeys.is_empty() && !bounds.is_empty()).then(|| beneath.unwrap_or(0))
 }
 
 pub fn assign_rooms(entries: &mut [Entry], building: &Building) {
