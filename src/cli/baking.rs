@@ -8,13 +8,11 @@ use crate::base::geometry::Vec3;
 use crate::files::output::tell;
 use crate::light::Setup;
 use crate::light::bake::Eye;
-use crate::render::baked::BakedLight;
 use crate::render::setup_for;
 use crate::scene::Scene;
 use crate::settings::Style;
 use crate::walk::Walk;
 use crate::world::World;
-use std::rc::Rc;
 
 fn with_progress<T>(bake: impl FnOnce(&dyn Fn(f64)) -> (T, Vec<Diagnostic>)) -> T {
     let progress = Progress::new("Baking the light");
@@ -31,15 +29,14 @@ pub fn for_drawing(
     Drawing { renderer, style, .. }: &mut Drawing,
     eyes: &[Eye],
     stops: &[Vec3],
-) -> Result<(Scene, Option<Rc<BakedLight>>)> {
-    let Some(setup) = setup_for(scene, view, style) else { return Ok((scene.clone(), None)) };
+) -> Result<Scene> {
+    let Some(setup) = setup_for(scene, view, style) else { return Ok(scene.clone()) };
     let Baked { scene, light } =
         with_progress(|progress| bake::lit(&setup, style.render.adapt, eyes, stops, progress));
     // A simplified mesh would lose its place in the lightmap.
     style.render.detail = 0.0;
-    let light = Rc::new(light);
-    renderer.use_baked(Setup { scene: scene.clone(), ..setup }, light.clone())?;
-    Ok((scene, Some(light)))
+    renderer.use_baked(Setup { scene: scene.clone(), ..setup }, light.into())?;
+    Ok(scene)
 }
 
 /// A copy of the world with real light painted into it. The style must ask for real light.

@@ -45,7 +45,7 @@ pub fn wanted(Shot { scene, view, style, is_panoramic, is_still, .. }: Shot) -> 
 
 /// Light that was baked for all the frames of a film.
 pub struct Prebaked {
-    light: Rc<BakedLight>,
+    light: Arc<BakedLight>,
     map: Lightmap,
     eye: EyeAdaptation,
     /// The index of the environment map that is mirrored, and the walk's time at the last frame.
@@ -54,7 +54,7 @@ pub struct Prebaked {
 }
 
 impl Prebaked {
-    pub fn new(context: &Rc<Context>, setup: Setup, light: Rc<BakedLight>) -> Result<Self> {
+    pub fn new(context: &Rc<Context>, setup: Setup, light: Arc<BakedLight>) -> Result<Self> {
         let map = Lightmap::of_bake(context, setup, &light)?;
         Ok(Self { light, map, eye: EyeAdaptation::default(), mirrored: None, seconds: 0.0 })
     }

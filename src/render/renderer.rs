@@ -73,7 +73,7 @@ impl Renderer {
     }
 
     /// From now on, `picture` is in this light, and must be of the setup's scene, which was baked with it.
-    pub fn use_baked(&mut self, setup: Setup, light: Rc<BakedLight>) -> Result<()> {
+    pub fn use_baked(&mut self, setup: Setup, light: Arc<BakedLight>) -> Result<()> {
         self.prebaked = Some(Prebaked::new(&self.context, setup, light)?);
         Ok(())
     }

@@ -30,7 +30,7 @@ pub fn save(
     let (mut scene, view) = (film.scene.clone(), walk.view(&drawing.style));
     // In a world that cannot be baked whole, each frame finds its own light.
     if bake::check_size(&scene).is_ok() && bake::losses(&scene).is_empty() {
-        (scene, _) = baking::for_drawing(&scene, &view, drawing, &film.eyes(), &film.stops)?;
+        scene = baking::for_drawing(&scene, &view, drawing, &film.eyes(), &film.stops)?;
     }
     let progress = Progress::new("Filming");
     for frame in 0..count {

@@ -2,18 +2,18 @@
 
 mod film;
 mod panoramas;
-mod walking;
 
-use super::opening::Opening;
+use super::opening::{Opening, Progress};
 use super::options::{CommonArguments, fps, path_ending_in};
 use super::report::{Outcome, print};
-use crate::base::diagnostic::{counted, shown_path};
+use crate::base::diagnostic::{Diagnostic, counted, shown_path};
 use crate::base::limits;
 use crate::files::extension;
 use crate::files::output::{self, Existing, tell};
 use crate::settings::Choice;
 use crate::tour::Tour;
 use crate::tour::film::Film;
+use crate::tour::page::Draft;
 use std::path::PathBuf;
 
 /// In pixels all round, which is four sides of a cube.
@@ -49,8 +49,11 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let (walk, mut drawing) = opening.walk_and_drawing(&arguments.worlds)?;
     let (path, sources, title) = (&arguments.output, &opening.sources, arguments.title.as_deref());
     output::check_destination(path, sources, Existing::Replace)?;
-    if arguments.walk {
-        walking::check(&walk, &drawing.style, path)?;
+    if arguments.walk && extension(path) == "mp4" {
+        let error = Diagnostic::error("bad-option", "`--walk` makes a page, and this is a film");
+        Err(error.advise("name an .html file, or leave out `--walk`"))?;
+    } else if arguments.walk {
+        tell(Draft::check(&walk, &drawing.style)?.as_slice());
     }
     let usual_stops = if arguments.walk { limits::STOPS as usize } else { USUAL_STOPS };
     let tour = Tour::of(&walk, arguments.stops.map_or(usual_stops, usize::from));
@@ -60,7 +63,12 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
         film::save(&film, &walk, &mut drawing, arguments.fps, path, sources)?;
         format!("{:.0} s", film.seconds())
     } else if arguments.walk {
-        let html = walking::page(&tour, &walk, &mut drawing, &opening.settings, title, path)?;
+        let progress = Progress::new("Baking the light");
+        let mut draft = Draft::bake(tour, walk, drawing.style, &|share| progress.set(share))?;
+        drop(progress);
+        while draft.draw_next(&mut drawing.renderer)?.is_some() {}
+        let (html, messages) = draft.html(&opening.settings, title, path)?;
+        tell(&messages);
         output::save(path, sources, Existing::Replace, html.as_bytes())?;
         "a page to walk in".into()
     } else {
