@@ -1,6 +1,6 @@
 //! What is painted over the picture in the world's terms: measurements, and the plan with you on it.
 
-use super::theme::{AMBER, MARGIN, PAPER, TEXT_SIZE};
+use super::theme::{AMBER, PAPER, TEXT_SIZE};
 use crate::base::geometry::{Mat4, Vec3};
 use crate::plan::{self, Point};
 use cgmath::VectorSpace;
@@ -10,8 +10,11 @@ use egui::{
 };
 use std::sync::Arc;
 
-/// The plan takes up to this share of the window's width.
-const WIDEST_PLAN: f32 = 0.5;
+/// The plan takes up to this share of the view's width, which leaves the crosshair clear.
+const WIDEST_PLAN: f32 = 0.47;
+/// The places that a figure may take, best first: shares of the way along its line, and points above it.
+const LABEL_SHARES: [f32; 5] = [0.5, 0.3, 0.7, 0.1, 0.9];
+const LABEL_RISES: [f32; 5] = [20.0, -20.0, 46.0, -46.0, 90.0];
 const ARROW_SIZE: f64 = 11.0;
 const YOU: Color32 = Color32::from_rgb(214, 84, 28);
 
@@ -51,20 +54,52 @@ fn in_view(screen: Rect, projection: &Mat4, ends: [Vec3; 2]) -> Option<([Pos2; 2
 }
 
 impl Dimension {
-    pub fn paint(&self, painter: &Painter, screen: Rect, projection: &Mat4) {
-        let Some((seen, has_end)) = in_view(screen, projection, self.ends) else { return };
+    /// Returns the ends of what is in view.
+    pub fn paint_line(
+        &self,
+        painter: &Painter,
+        screen: Rect,
+        projection: &Mat4,
+    ) -> Option<[Pos2; 2]> {
+        let (seen, has_end) = in_view(screen, projection, self.ends)?;
         paint_line(painter, seen, self.color);
         for (point, _) in seen.into_iter().zip(has_end).filter(|(_, has_end)| *has_end) {
             painter.circle(point, 4.0, self.color, Stroke::new(1.5, Color32::BLACK));
         }
-        if let Some(text) = &self.text {
-            let font = FontId::monospace(TEXT_SIZE + 1.0);
-            let label = painter.layout_no_wrap(text.clone(), font, self.color);
-            let frame =
-                Rect::from_center_size(seen[0].lerp(seen[1], 0.5) - vec2(0.0, 20.0), label.size());
-            painter.rect_filled(frame.expand(4.0), 4.0, PAPER);
-            painter.galley(frame.min.round(), label, self.color);
-        }
+        Some(seen)
+    }
+
+    /// Puts the figure beside the line, where it covers least of what is taken. Returns its frame.
+    pub fn paint_label(
+        &self,
+        painter: &Painter,
+        [from, to]: [Pos2; 2],
+        room: Rect,
+        taken: &[Rect],
+    ) -> Option<Rect> {
+        let label = painter.layout_no_wrap(
+            self.text.clone()?,
+            FontId::monospace(TEXT_SIZE + 1.0),
+            self.color,
+        );
+        let inner = room.shrink2(label.size() / 2.0);
+        let places = LABEL_RISES
+            .into_iter()
+            .flat_map(|rise| LABEL_SHARES.map(|share| from.lerp(to, share) - vec2(0.0, rise)));
+        let frames =
+            places.map(|at| Rect::from_center_size(inner.clamp(at), label.size()).expand(4.0));
+        let covered = |frame: &Rect| {
+            taken
+                .iter()
+                .map(|it| it.intersect(*frame))
+                .filter(Rect::is_positive)
+                .map(|it| it.area())
+                .sum::<f32>()
+        };
+        let frame = frames.min_by_key(|frame| covered(frame) as u32)?;
+        painter.rect_filled(frame, 4.0, PAPER.to_opaque());
+        painter.galley(frame.shrink(4.0).min.round(), label, self.color);
+        Some(frame)
     }
 }
 
@@ -94,14 +129,14 @@ pub type Uploaded = (Arc<ColorImage>, TextureHandle);
 
 impl Inset {
     /// Paints the plan, and returns the area that it covers.
-    pub fn paint(&self, painter: &Painter, screen: Rect, uploaded: &mut Option<Uploaded>) -> Rect {
+    pub fn paint(&self, painter: &Painter, room: Rect, uploaded: &mut Option<Uploaded>) -> Rect {
         uploaded.take_if(|(picture, _)| !Arc::ptr_eq(picture, &self.picture));
         let options = egui::TextureOptions::LINEAR;
         let (_, texture) = uploaded.get_or_insert_with(|| {
             let texture = painter.ctx().load_texture("plan", self.picture.clone(), options);
             (self.picture.clone(), texture)
         });
-        let (room, size) = (screen.shrink(MARGIN), texture.size_vec2());
+        let size = texture.size_vec2();
         let scale = (room.width() * WIDEST_PLAN / size.x).min(room.height() / size.y).max(0.0);
         let area = Align2::RIGHT_TOP.align_size_within_rect(size * scale, room);
         let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));

@@ -142,9 +142,10 @@ fn asks_to_open(key: &KeyEvent, modifiers: ModifiersState) -> bool {
 
 fn clicked(viewer: &mut Viewer, screen: &Screen) {
     let (size, (at, is_double)) = (screen.window.inner_size(), viewer.input.click());
-    let on_plan = at
-        .zip(screen.overlay.plan_area)
-        .map(|([x, y], area)| (egui::pos2(x as f32, y as f32) - area.min) / area.size());
+    let on_plan = at.zip(screen.overlay.plan_area).map(|([x, y], area)| {
+        (egui::pos2(x as f32, y as f32) / screen.window.scale_factor() as f32 - area.min)
+            / area.size()
+    });
     let on_plan = on_plan.filter(|shares| shares.min_elem() >= 0.0 && shares.max_elem() <= 1.0);
     match (&mut viewer.visit, on_plan) {
         (Some(visit), Some(shares)) => {

@@ -13,6 +13,8 @@ const COLUMN_GAP: f32 = 18.0;
 const TEXT_SHRINKS: u8 = 6;
 const NARROWEST_COLUMN: f32 = 130.0;
 const WIDEST_PANEL: f32 = 900.0;
+/// The crosshair, with the space that is kept clear around it.
+const CROSSHAIR: egui::Vec2 = vec2(36.0, 36.0);
 const INK: Color32 = Color32::from_gray(240);
 const FAINT_INK: Color32 = Color32::from_rgb(160, 170, 185);
 
@@ -56,11 +58,29 @@ pub struct Contents {
     pub projection: Option<Mat4>,
 }
 
+/// Where the overlay goes. The rectangles are in points.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    /// The picture of the world, and the part of it that no control covers.
+    pub view: Rect,
+    pub room: Rect,
+    /// The pixels in a point.
+    pub scale: f32,
+}
+
+impl Frame {
+    /// All of a picture of this size in pixels.
+    pub fn whole([width, height]: [u32; 2], scale: f32) -> Self {
+        let view = Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32) / scale);
+        Self { view, room: view, scale }
+    }
+}
+
 pub struct Overlay {
     context: egui::Context,
     painter: egui_glium::Painter,
     plan_texture: Option<marks::Uploaded>,
-    /// Where the plan was last painted, in pixels.
+    /// Where the plan was last painted, in points.
     pub plan_area: Option<Rect>,
 }
 
@@ -74,40 +94,55 @@ impl Overlay {
         }
     }
 
-    /// egui only lays out and paints. It is given no events, so it claims no keys.
+    /// It is given no events, so it claims no keys.
     pub fn paint(
         &mut self,
         display: &Display,
         target: &mut impl glium::Surface,
-        window: &winit::window::Window,
+        frame: Frame,
         contents: &Contents,
     ) {
-        let ((width, height), scale) = (target.get_dimensions(), window.scale_factor() as f32);
-        let screen = Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32) / scale);
+        let ((width, height), Frame { view, room, scale }) = (target.get_dimensions(), frame);
         let mut input = egui::RawInput {
-            screen_rect: Some(screen),
+            screen_rect: Some(Rect::from_min_size(
+                Pos2::ZERO,
+                vec2(width as f32, height as f32) / scale,
+            )),
             max_texture_side: Some(self.painter.max_texture_side()),
             ..Default::default()
         };
         input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point =
             Some(scale);
         let output = self.context.run(input, |context| {
-            let painter = context.layer_painter(egui::LayerId::background());
+            let painter = context.layer_painter(egui::LayerId::background()).with_clip_rect(view);
+            let room = room.shrink(MARGIN);
+            let crosshair =
+                contents.crosshair.then(|| Rect::from_center_size(view.center(), CROSSHAIR));
+            let paint = |plan: &Inset| plan.paint(&painter, room, &mut self.plan_texture);
+            self.plan_area = contents.plan.as_ref().map(paint);
+            let (modal, others): (Vec<_>, Vec<_>) =
+                contents.panels.iter().partition(|panel| panel.corner == Align2::CENTER_CENTER);
+            let mut taken = Vec::new();
+            for panel in others {
+                taken.push(paint_panel(&painter, room, &taken, crosshair, panel));
+            }
+            taken.extend(crosshair.into_iter().chain(self.plan_area));
             if let Some(projection) = &contents.projection {
-                contents.dimensions.iter().for_each(|it| it.paint(&painter, screen, projection));
-                contents.snap.inspect(|&snap| paint_snap(&painter, screen, projection, snap));
+                let seen = contents
+                    .dimensions
+                    .iter()
+                    .filter_map(|it| Some((it, it.paint_line(&painter, view, projection)?)));
+                for (dimension, ends) in seen.collect::<Vec<_>>() {
+                    taken.extend(dimension.paint_label(&painter, ends, room, &taken));
+                }
+                contents.snap.inspect(|&snap| paint_snap(&painter, view, projection, snap));
             }
             if contents.crosshair {
                 for way in [vec2(1.0, 0.0), vec2(-1.0, 0.0), vec2(0.0, 1.0), vec2(0.0, -1.0)] {
-                    paint_line(&painter, [3.0, 10.0].map(|out| screen.center() + way * out), INK);
+                    paint_line(&painter, [3.0, 10.0].map(|out| view.center() + way * out), INK);
                 }
             }
-            let paint = |plan: &Inset| plan.paint(&painter, screen, &mut self.plan_texture) * scale;
-            self.plan_area = contents.plan.as_ref().map(paint);
-            let mut taken = Vec::new();
-            for panel in &contents.panels {
-                taken.push(paint_panel(&painter, screen.shrink(MARGIN), &taken, panel));
-            }
+            modal.into_iter().for_each(|panel| _ = paint_panel(&painter, room, &[], None, panel));
         });
         let (density, textures) = (output.pixels_per_point, &output.textures_delta);
         let primitives = self.context.tessellate(output.shapes, density);
@@ -162,31 +197,48 @@ fn lay_out(painter: &Painter, panel: &Panel, widest: f32, text_size: f32) -> Lay
     placed
 }
 
-fn paint_panel(painter: &Painter, room: Rect, taken: &[Rect], panel: &Panel) -> Rect {
-    let widest = (room.width() - 2.0 * PADDING.x).clamp(NARROWEST_COLUMN, WIDEST_PANEL);
-    let fits =
-        |layout: &Layout| size_of(layout).x <= room.width() && size_of(layout).y <= room.height();
-    let mut layouts = (0..=TEXT_SHRINKS)
-        .map(|shrink| lay_out(painter, panel, widest, TEXT_SIZE - f32::from(shrink)));
-    let placed = layouts
-        .find(fits)
-        .unwrap_or_else(|| lay_out(painter, panel, widest, TEXT_SIZE - f32::from(TEXT_SHRINKS)));
-    let size = size_of(&placed);
-    let mut frame = panel.corner.align_size_within_rect(size, room);
-    while let Some(other) =
-        taken.iter().find(|other| other.intersects(frame) && panel.corner != Align2::CENTER_CENTER)
-    {
-        let shift = if panel.corner.y() == egui::Align::Max {
+/// The panel gets narrower, and then its text smaller, until it fits in the room and leaves the crosshair clear.
+fn paint_panel(
+    painter: &Painter,
+    room: Rect,
+    taken: &[Rect],
+    crosshair: Option<Rect>,
+    panel: &Panel,
+) -> Rect {
+    let beside = crosshair.map(|it| it.left() - room.left() - 1.0);
+    let widths = [room.width()]
+        .into_iter()
+        .chain(beside)
+        .map(|it| (it - 2.0 * PADDING.x).clamp(NARROWEST_COLUMN, WIDEST_PANEL));
+    let sizes = (0..=TEXT_SHRINKS)
+        .flat_map(|shrink| widths.clone().map(move |it| (it, TEXT_SIZE - f32::from(shrink))));
+    let mut tries = sizes.map(|(widest, text_size)| {
+        let layout = lay_out(painter, panel, widest, text_size);
+        let frame = panel.corner.align_size_within_rect(size_of(&layout), room);
+        (stacked(frame, panel.corner, taken), layout)
+    });
+    let fits = |frame: &Rect| {
+        room.expand(1.0).contains_rect(*frame) && crosshair.is_none_or(|it| !it.intersects(*frame))
+    };
+    let found = tries.clone().find(|it| fits(&it.0));
+    let (frame, layout) = found.or_else(|| tries.next_back()).expect("there is a size to try");
+    let paper = if panel.corner == Align2::CENTER_CENTER { PAPER.to_opaque() } else { PAPER };
+    painter.rect_filled(frame, 6.0, paper);
+    for (offset, text) in layout {
+        painter.galley((frame.min + PADDING + offset).round(), text, INK);
+    }
+    frame
+}
+
+/// Moves a frame away from its edge of the window, until it is clear of the others.
+fn stacked(mut frame: Rect, corner: Align2, taken: &[Rect]) -> Rect {
+    while let Some(other) = taken.iter().find(|other| other.intersects(frame)) {
+        let shift = if corner.y() == egui::Align::Max {
             other.top() - 6.0 - frame.bottom()
         } else {
             other.bottom() + 6.0 - frame.top()
         };
         frame = frame.translate(vec2(0.0, shift));
-    }
-    let paper = if panel.corner == Align2::CENTER_CENTER { PAPER.to_opaque() } else { PAPER };
-    painter.rect_filled(frame, 6.0, paper);
-    for (offset, text) in placed {
-        painter.galley((frame.min + PADDING + offset).round(), text, INK);
     }
     frame
 }

@@ -1,6 +1,6 @@
 //! The window and what is drawn in it.
 
-use super::overlay::{Contents, Overlay};
+use super::overlay::{Contents, Frame, Overlay};
 use super::update::Update;
 use super::viewer::Viewer;
 use super::visit::Visit;
@@ -123,7 +123,8 @@ impl Screen {
         if viewer.incoming.as_ref().is_some_and(|incoming| incoming.errors.is_empty()) {
             self.next_frame.get_or_insert(Instant::now() + READING_FRAME);
         }
-        self.overlay.paint(&self.display, &mut target, &self.window, &contents);
+        let place = Frame::whole(style.size, self.window.scale_factor() as f32);
+        self.overlay.paint(&self.display, &mut target, place, &contents);
         self.window.pre_present_notify();
         target.finish().map_err(|error| {
             Diagnostic::error("opengl", format!("the picture could not be shown: {error}"))
@@ -146,7 +147,8 @@ impl Screen {
         let frame = self.renderer.draw_settled(shot)?;
         let contents =
             Contents { projection: Some(frame.projection), snap: None, ..visit.measurements() };
-        self.overlay.paint(&self.display, &mut frame.canvas.surface(), &self.window, &contents);
+        let place = Frame::whole(style.size, self.window.scale_factor() as f32);
+        self.overlay.paint(&self.display, &mut frame.canvas.surface(), place, &contents);
         let path = screenshot::save(&frame.canvas.read(), &viewer.files)?;
         // A closed pipe is no reason to close the window.
         let _ =
