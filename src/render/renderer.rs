@@ -130,6 +130,11 @@ impl Renderer {
         Ok(Frame::of(painted, live.is_fading || self.cross_fade.is_some()))
     }
 
+    /// The frame that was drawn last, if there is one.
+    pub fn last_frame(&self) -> Option<Frame<'_>> {
+        self.painter.last.as_ref().map(|painted| Frame::of(painted, false))
+    }
+
     /// Whether the light of the last `draw` has yet to settle.
     pub fn is_refining(&self) -> bool {
         self.live.as_ref().is_some_and(Live::is_refining)

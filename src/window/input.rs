@@ -70,6 +70,10 @@ impl Input {
         });
     }
 
+    pub fn is_captured(&self) -> bool {
+        self.captured
+    }
+
     /// Returns whether it was captured.
     pub fn free_pointer(&mut self, window: &Window) -> bool {
         // If this fails, the grab is gone already.

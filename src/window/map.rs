@@ -147,6 +147,10 @@ impl Map {
         true
     }
 
+    pub fn is_dolls_house(&self) -> bool {
+        self.dolls_house.is_some()
+    }
+
     fn open_lid(&self) -> Option<&Lid> {
         self.lid.as_ref().filter(|_| self.dolls_house.is_some())
     }

@@ -81,7 +81,7 @@ pub struct Overlay {
     painter: egui_glium::Painter,
     plan_texture: Option<marks::Uploaded>,
     /// Where the plan was last painted, in points.
-    pub plan_area: Option<Rect>,
+    plan_area: Option<Rect>,
 }
 
 impl Overlay {
@@ -92,6 +92,13 @@ impl Overlay {
             plan_texture: None,
             plan_area: None,
         }
+    }
+
+    /// The shares of the way across and down the plan, if this place is on it.
+    pub fn on_plan(&self, at: Pos2) -> Option<crate::plan::Point> {
+        let area = self.plan_area.filter(|area| area.contains(at))?;
+        let shares = (at - area.min) / area.size();
+        Some([shares.x, shares.y].map(f64::from).into())
     }
 
     /// It is given no events, so it claims no keys.

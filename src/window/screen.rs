@@ -1,15 +1,17 @@
 //! The window and what is drawn in it.
 
+use super::controls::Controls;
 use super::overlay::{Contents, Frame, Overlay};
 use super::update::Update;
-use super::viewer::Viewer;
+use super::viewer::{Request, Viewer};
 use super::visit::Visit;
 use super::{incoming, panels, screenshot};
+use crate::base::camera::{ClipPlane, Pose};
 use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use crate::render::context::{self, Display};
 use crate::render::{Renderer, Shot};
 use crate::scene::Highlight;
-use crate::settings::Style;
+use crate::settings::{Action, SunChoice};
 use glium::backend::Facade;
 use glium::uniforms::MagnifySamplerFilter;
 use glium::{CapabilitiesSource, Surface};
@@ -17,23 +19,33 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::{Icon, Window};
+use winit::window::{Fullscreen, Icon, Window};
 
 /// A picture in which only the light changes is drawn this seldom, which leaves the cores to the light.
 const FADE_FRAME: Duration = Duration::from_millis(50);
 /// How often the seconds of a world that is being read are drawn.
 const READING_FRAME: Duration = Duration::from_millis(500);
 
+/// In sRGB.
+const INSPECTED: [u8; 3] = [255, 196, 48];
+
 /// Fields drop in order, and the window must outlast all that draws in it.
 pub struct Screen {
     renderer: Renderer,
     pub overlay: Overlay,
+    pub controls: Controls,
     pub display: Display,
     pub window: Window,
     title: String,
     /// When to draw again, while light is fading in or a world is being read.
     pub next_frame: Option<Instant>,
+    /// What the picture was drawn for. While that holds, a frame paints only what lies over it.
+    drawn_for: Option<Dragged>,
 }
+
+/// All of a picture that can change with no key and no click.
+#[derive(PartialEq)]
+struct Dragged(Pose, [u32; 2], Option<SunChoice>, Vec<ClipPlane>);
 
 fn title(viewer: &Viewer) -> String {
     format!("{} - worldwalk", incoming::name_of(&viewer.launch.worlds))
@@ -64,50 +76,117 @@ impl Screen {
             context::window(event_loop, attributes, viewer.settings.window.vsync)?;
         let (mut renderer, events) = (Renderer::new(&gl)?, viewer.window.clone());
         renderer.on_light(move || events.send(Update::Ready));
-        let overlay = Overlay::new(&display);
-        Ok(Self { renderer, overlay, display, window, title, next_frame: None })
+        let (overlay, controls) = (Overlay::new(&display), Controls::new(&display, &window));
+        Ok(Self {
+            renderer,
+            overlay,
+            controls,
+            display,
+            window,
+            title,
+            next_frame: None,
+            drawn_for: None,
+        })
     }
 
-    /// The style at the window's size, as far as OpenGL can draw it. A window with no area has none.
-    fn style(&self, viewer: &Viewer) -> Option<Style> {
-        let (window, limits) = (self.window.inner_size(), self.display.get_capabilities());
-        let (widest, tallest) = limits.max_viewport_dims;
-        let size = [(window.width, widest), (window.height, tallest)]
-            .map(|(side, most)| side.min(most.min(limits.max_texture_size) as u32));
-        (!size.contains(&0)).then_some(Style { size, ..viewer.style })
+    /// Has the next frame draw the world again.
+    pub fn outdate(&mut self) {
+        self.drawn_for = None;
+    }
+
+    pub fn serve(&mut self, request: Request, viewer: &mut Viewer) {
+        self.outdate();
+        match request {
+            Request::Open if std::mem::replace(&mut viewer.is_asking, true) => {}
+            Request::Open => {
+                viewer.input.release_all(&self.window);
+                incoming::ask(&self.window, &viewer.launch.worlds[0], viewer.window.clone());
+            }
+            Request::Press(Action::Fullscreen) => self
+                .window
+                .set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None)))),
+            Request::Press(Action::Screenshot) => {
+                let outcome = self.screenshot(viewer);
+                viewer.notices.note(outcome.unwrap_or_else(|error| error.message()));
+            }
+            Request::Press(action) => {
+                viewer.press(action);
+                if action == Action::Plan
+                    && viewer.visit.as_ref().is_some_and(|it| it.map.shows_plan)
+                {
+                    viewer.input.free_pointer(&self.window);
+                }
+            }
+        }
+    }
+
+    /// The pixels of the view, as far as OpenGL can draw them, and how many lie to their left.
+    fn pixels(&self, place: Frame) -> ([u32; 2], u32) {
+        let limits = self.display.get_capabilities();
+        let ((widest, tallest), view) = (limits.max_viewport_dims, place.view * place.scale);
+        let size = [(view.x_range(), widest), (view.y_range(), tallest)].map(|(range, most)| {
+            ((range.max.round() - range.min.round()) as i32)
+                .clamp(1, most.min(limits.max_texture_size)) as u32
+        });
+        (size, view.left().round() as u32)
     }
 
     pub fn draw(&mut self, viewer: &mut Viewer) -> Result<()> {
-        let Some(style) = self.style(viewer) else { return Ok(()) };
-        if std::mem::replace(&mut self.title, title(viewer)) != self.title {
+        let window: [u32; 2] = self.window.inner_size().into();
+        if window.contains(&0) {
+            return Ok(());
+        } else if std::mem::replace(&mut self.title, title(viewer)) != self.title {
             self.window.set_title(&self.title);
         }
-        viewer.refresh(style.size);
+        let place = self.controls.run(&self.window, viewer);
+        let (size, left) = self.pixels(place);
+        viewer.style.size = size;
+        for request in std::mem::take(&mut viewer.requests) {
+            self.serve(request, viewer);
+        }
+        viewer.refresh();
         let (began, aim) = (Instant::now(), viewer.visit.as_ref().and_then(Visit::aim));
-        let mut contents = viewer.overlay(aim.as_ref());
-        let drawn = viewer.visit.as_ref().map(|Visit { walk, map, daylight, .. }| {
+        let (mut contents, style) = (viewer.overlay(aim.as_ref()), viewer.style);
+        let drawn = viewer.visit.as_ref().map(|visit| {
+            let (walk, mut view) = (&visit.walk, visit.walk.view(&style));
+            let caps = visit.map.cut_open(&mut view);
+            let wanted = Some(Dragged(view.pose, size, style.sun, view.clip_planes.clone()));
+            let is_current = std::mem::replace(&mut self.drawn_for, wanted) == self.drawn_for;
+            if is_current && self.renderer.last_frame().is_some() {
+                return Ok(self.renderer.last_frame().expect("there is one"));
+            }
             let highlight = aim.map(|aim| Highlight {
-                color: [255, 196, 48],
+                color: INSPECTED,
                 selections: std::sync::Arc::new([walk.scene.select(aim.face)].into()),
             });
-            let mut view = walk.view(&style);
-            let caps = map.cut_open(&mut view);
-            self.renderer.draw(Shot {
-                highlights: highlight.as_slice(),
+            let (highlights, tints) = (highlight.as_slice(), visit.daylight.tints());
+            let frame = self.renderer.draw(Shot {
+                highlights,
                 caps,
-                tints: daylight.tints(),
+                tints,
                 ..Shot::new(&walk.scene, &view, &style)
-            })
+            })?;
+            self.next_frame = frame.is_fading.then(|| Instant::now() + FADE_FRAME);
+            Ok(frame)
         });
 
-        let mut target = glium::Frame::new(self.display.get_context().clone(), style.size.into());
+        let mut target = glium::Frame::new(self.display.get_context().clone(), window.into());
         // This also turns sRGB conversion off, so that the copy below leaves every byte as it is.
         target.clear_color_srgb(0.09, 0.1, 0.12, 1.0);
         match drawn {
             Some(Ok(frame)) => {
-                frame.canvas.surface().fill(&target, MagnifySamplerFilter::Nearest);
+                let area = glium::BlitTarget {
+                    left,
+                    bottom: 0,
+                    width: size[0] as i32,
+                    height: size[1] as i32,
+                };
+                frame.canvas.surface().blit_whole_color_to(
+                    &target,
+                    &area,
+                    MagnifySamplerFilter::Nearest,
+                );
                 contents.projection = Some(frame.projection);
-                self.next_frame = frame.is_fading.then(|| Instant::now() + FADE_FRAME);
                 if let Some(visit) = viewer.visit.as_ref().filter(|_| viewer.notices.shows_stats) {
                     self.display.finish();
                     let stats = panels::stats(&visit.walk, began.elapsed(), frame.triangles);
@@ -123,8 +202,8 @@ impl Screen {
         if viewer.incoming.as_ref().is_some_and(|incoming| incoming.errors.is_empty()) {
             self.next_frame.get_or_insert(Instant::now() + READING_FRAME);
         }
-        let place = Frame::whole(style.size, self.window.scale_factor() as f32);
         self.overlay.paint(&self.display, &mut target, place, &contents);
+        self.controls.paint(&self.display, &mut target);
         self.window.pre_present_notify();
         target.finish().map_err(|error| {
             Diagnostic::error("opengl", format!("the picture could not be shown: {error}"))
@@ -132,8 +211,8 @@ impl Screen {
     }
 
     /// Returns what to tell the user.
-    pub fn screenshot(&mut self, viewer: &Viewer) -> Result<String> {
-        let (Some(visit), Some(mut style)) = (&viewer.visit, self.style(viewer)) else {
+    fn screenshot(&mut self, viewer: &Viewer) -> Result<String> {
+        let (Some(visit), mut style) = (&viewer.visit, viewer.style) else {
             return Ok("There is nothing to save yet".into());
         };
         style.render.detail = 0.0;

@@ -25,6 +25,13 @@ use std::time::{Duration, Instant};
 /// A stall, such as a drag of the window, is not walked through all at once.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
 
+/// What a key or a control asks of the screen.
+#[derive(Clone, Copy)]
+pub enum Request {
+    Press(Action),
+    Open,
+}
+
 pub struct Viewer {
     pub launch: Launch,
     pub settings: Settings,
@@ -35,6 +42,9 @@ pub struct Viewer {
     pub incoming: Option<Incoming>,
     pub input: Input,
     pub notices: Notices,
+    pub requests: Vec<Request>,
+    /// Whether a file dialog is open.
+    pub is_asking: bool,
     /// When the walk was last brought up to date. Time stands still while nothing moves.
     last_tick: Option<Instant>,
     record: Option<Journal>,
@@ -61,6 +71,8 @@ impl Viewer {
             visit: None,
             input: Input::default(),
             notices: Notices::default(),
+            requests: Vec::new(),
+            is_asking: false,
             last_tick: None,
             record,
             reloader,
@@ -121,7 +133,10 @@ impl Viewer {
                 self.notices.note("There is no way to walk there")
             }
             Update::Ready | Update::Interrupted => {}
-            Update::Chosen(worlds) => self.open(worlds),
+            Update::Chosen(worlds) => {
+                self.is_asking = false;
+                self.open(worlds)
+            }
             Update::Reading(worlds) => self.incoming = Some(Incoming::new(&worlds)),
             Update::Progress(percent) => {
                 self.incoming.iter_mut().for_each(|it| it.percent = percent)
@@ -144,7 +159,8 @@ impl Viewer {
                 // What a key chose stays, unless the file has changed that too.
                 let (chosen, before, after) =
                     (self.style.render, self.settings.render, settings.render);
-                self.style = Style::new(&settings, self.style.shading, self.style.sun);
+                let fresh = Style::new(&settings, self.style.shading, self.style.sun);
+                self.style = Style { size: self.style.size, ..fresh };
                 self.style.render.filter =
                     if after.filter == before.filter { chosen.filter } else { after.filter };
                 self.style.render.light =
@@ -174,7 +190,8 @@ impl Viewer {
                 saved.map_or_else(|error| error.message(), |()| "The recording has ended.".into()),
             );
         }
-        self.style = Style::new(&self.settings, launch.view, launch.sun);
+        self.style =
+            Style { size: self.style.size, ..Style::new(&self.settings, launch.view, launch.sun) };
         (self.visit, self.incoming, self.launch) = (None, None, launch);
     }
 
@@ -242,10 +259,10 @@ impl Viewer {
         }
     }
 
-    /// Has the tools that work in the background catch up, for a window of this size.
-    pub fn refresh(&mut self, size: [u32; 2]) {
+    /// Has the tools that work in the background catch up.
+    pub fn refresh(&mut self) {
         let Some(Visit { walk, map, daylight, .. }) = &mut self.visit else { return };
-        map.refresh(walk, size, &self.window);
+        map.refresh(walk, self.style.size, &self.window);
         let said = daylight.refresh(walk, &self.style, &self.settings, &self.window);
         said.into_iter().for_each(|said| self.notices.warn(said));
     }
