@@ -76,6 +76,24 @@ impl Scene {
         }
     }
 
+    /// Brings back these, with all that is hidden of them, and any whole node that one of them is part of.
+    pub fn show(&mut self, shown: &Selections) {
+        let stays = |it: &Selection| {
+            !it.is_in(shown) && (it.scope != Scope::Whole || !has_node(shown, it.node))
+        };
+        self.state.hidden.retain(stays);
+        self.state.hidings.retain_mut(|hiding| {
+            hiding.selections.retain(stays);
+            !hiding.selections.is_empty()
+        });
+        self.state.hidden_version += 1;
+    }
+
+    pub fn show_all(&mut self) {
+        (self.state.hidden, self.state.hidings) = Default::default();
+        self.state.hidden_version += 1;
+    }
+
     /// Brings back the last thing hidden, if there is one.
     pub fn unhide(&mut self) {
         if let Some(last) = self.state.hidings.pop() {

@@ -7,6 +7,7 @@ pub mod vantage;
 pub mod view;
 
 pub use choice::{Request, Whereabouts};
+pub use spot::in_zone;
 
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::building::Building;

@@ -235,6 +235,10 @@ impl Walk {
                 }
                 self.resting = false;
             }
+            Event::Press(Action::ShowAll) => {
+                self.scene.show_all();
+                self.walker.reconsider(self.build());
+            }
             Event::Press(Action::Unhide) => {
                 self.scene.unhide();
                 self.walker.reconsider(self.build());
@@ -253,6 +257,18 @@ impl Walk {
         let after = self.walker.pose();
         self.previous.eye += after.eye - before.eye;
         self.previous.turn(after.yaw - before.yaw, after.pitch - before.pitch);
+    }
+
+    /// Lets `change` hide and show things. A walker whose floor is taken away flies, and does not fall.
+    pub fn change_hidden(&mut self, change: impl FnOnce(&mut Scene)) {
+        let floor =
+            |walk: &Self| walk.scene.solid_below(walk.walker.pose().eye).map(|hit| hit.point.y);
+        let before = floor(self);
+        change(&mut self.scene);
+        if self.mode() == Mode::Walk && floor(self) < before.map(|y| y - self.build().step) {
+            self.apply(Event::Mode(Mode::Fly));
+        }
+        self.walker.reconsider(self.build());
     }
 
     fn change_mode(&mut self, mode: Mode) {

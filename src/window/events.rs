@@ -27,6 +27,8 @@ pub struct Events {
     dropped: Vec<PathBuf>,
     /// Whether the next frame may give the keyboard to a field of text.
     may_focus: bool,
+    /// Whether a mouse button has gone down for the controls, and is still down.
+    is_pressed: bool,
     pub outcome: Result<()>,
 }
 
@@ -40,8 +42,17 @@ enum Change {
 
 impl Events {
     pub fn new(viewer: Viewer) -> Self {
-        let (screen, occluded, modifiers, dropped, may_focus) = Default::default();
-        Self { viewer, screen, occluded, modifiers, dropped, may_focus, outcome: Ok(()) }
+        let (screen, occluded, modifiers, dropped, may_focus, is_pressed) = Default::default();
+        Self {
+            viewer,
+            screen,
+            occluded,
+            modifiers,
+            dropped,
+            may_focus,
+            is_pressed,
+            outcome: Ok(()),
+        }
     }
 
     fn redraw(&mut self, change: Change) {
@@ -97,6 +108,7 @@ impl Events {
             Some(action) => screen.serve(Request::Press(action), viewer),
         }
         viewer.tick();
+        self.may_focus = viewer.sidebar.wants_focus;
         if is_typed && event.text.as_ref().is_none_or(|it| it != "\r") {
             Change::Controls
         } else {
@@ -115,9 +127,16 @@ impl Events {
             viewer.input.pointer.map(|it| (it / screen.window.scale_factor()) as f32),
         );
         let is_on_controls = !viewer.input.is_captured() && screen.controls.covers(at);
+        let is_for_controls = is_on_controls || viewer.has_mouse_tool();
         match *event {
             WindowEvent::CursorMoved { .. } => {
-                let matters = screen.controls.hear_move(&screen.window, event, is_on_controls);
+                let is_aimed =
+                    viewer.visit.as_ref().is_some_and(|it| it.is_measuring) || self.is_pressed;
+                let matters = screen.controls.hear_move(
+                    &screen.window,
+                    event,
+                    is_on_controls || is_for_controls && is_aimed,
+                );
                 return if matters { Change::Controls } else { Change::Nothing };
             }
             WindowEvent::MouseWheel { .. } if is_on_controls => {
@@ -131,7 +150,7 @@ impl Events {
                 viewer.wheel(pixels.y / PIXELS_A_NOTCH)
             }
             WindowEvent::MouseInput { state: ElementState::Pressed, button, .. }
-                if !is_on_controls =>
+                if !is_for_controls =>
             {
                 if button == MouseButton::Left {
                     clicked(viewer, screen)
@@ -140,6 +159,11 @@ impl Events {
             _ => {
                 screen.controls.hear(&screen.window, event);
                 self.may_focus |= is_on_controls;
+                self.is_pressed =
+                    matches!(event, WindowEvent::MouseInput { state: ElementState::Pressed, .. });
+                if self.is_pressed {
+                    return Change::Controls;
+                }
             }
         }
         Change::World

@@ -45,7 +45,15 @@ impl Inspector {
         }
     }
 
-    pub fn panel(&self, aim: Option<&Hit>, walk: &Walk, tape: &Tape, settings: &Settings) -> Panel {
+    /// A brief one has only the figures, since the sidebar tells the rest and leaves less room.
+    pub fn panel(
+        &self,
+        aim: Option<&Hit>,
+        walk: &Walk,
+        tape: &Tape,
+        settings: &Settings,
+        is_brief: bool,
+    ) -> Panel {
         let offers = [
             (Action::Edit, "edit"),
             (Action::Measure, if tape.is_measuring() { "second point" } else { "measure" }),
@@ -55,7 +63,13 @@ impl Inspector {
         ];
         let offers = offers.map(|(action, what)| format!("{} {what}", keys(settings, action)));
         let panel = match aim {
-            Some(hit) => Panel::table(Align2::LEFT_BOTTOM, self.rows(hit, walk)),
+            Some(hit) => {
+                let rows = self.rows(hit, walk).into_iter();
+                Panel::table(
+                    Align2::LEFT_BOTTOM,
+                    rows.skip_while(|[label, _]| is_brief && label != "position"),
+                )
+            }
             None => Panel::text(Align2::LEFT_BOTTOM, "Nothing under the crosshair"),
         };
         Panel { footer: Some(offers.join("   ")), ..panel }

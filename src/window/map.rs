@@ -4,7 +4,7 @@ use super::job::Job;
 use super::marks::Inset;
 use super::travel::{NEAR_A_CLICK, go, ride_lift, stand_near};
 use super::update::Mailbox;
-use crate::base::camera::{ClipPlane, Pose, View};
+use crate::base::camera::{ClipPlane, Pose};
 use crate::base::diagnostic::{printable, quoted};
 use crate::base::geometry::{UP, Vec3, rounded};
 use crate::base::plane::in_plan;
@@ -151,19 +151,10 @@ impl Map {
         self.dolls_house.is_some()
     }
 
-    fn open_lid(&self) -> Option<&Lid> {
-        self.lid.as_ref().filter(|_| self.dolls_house.is_some())
-    }
-
-    /// The height above which the doll's house shows nothing. It is infinite while the lid is on.
-    pub fn top(&self) -> f64 {
-        self.open_lid().map_or(f64::INFINITY, |(plane, _)| plane.point.y)
-    }
-
-    /// Takes the lid off a view, if it is off, and returns the caps.
-    pub fn cut_open(&self, view: &mut View) -> &[[Vec3; 3]] {
-        view.clip_planes.extend(self.open_lid().map(|(plane, _)| *plane));
-        self.open_lid().map_or(&[], |(_, caps)| caps)
+    /// The plane and the caps of the doll's house. Both are empty while the lid is on.
+    pub fn lid(&self) -> (&[ClipPlane], &[[Vec3; 3]]) {
+        let open = self.lid.as_ref().filter(|_| self.dolls_house.is_some());
+        open.map_or((&[], &[]), |(plane, caps)| (std::slice::from_ref(plane), caps))
     }
 }
 

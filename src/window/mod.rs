@@ -1,5 +1,6 @@
 //! The window: turns the platform's events into a viewer's actions and frames.
 
+mod browser;
 mod controls;
 mod daylight;
 mod editor;
@@ -16,8 +17,11 @@ mod panels;
 mod quotes;
 mod reframing;
 mod reload;
+mod review;
+mod reviewing;
 mod screen;
 mod screenshot;
+mod sidebar;
 mod tape;
 mod theme;
 mod travel;

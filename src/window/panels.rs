@@ -120,6 +120,7 @@ pub fn keys(settings: &Settings, action: Action) -> String {
         "ShiftLeft" | "ShiftRight" => "Shift".into(),
         "Escape" => "Esc".into(),
         "Period" => ".".into(),
+        "Slash" => "/".into(),
         "Comma" => ",".into(),
         "BracketLeft" => "[".into(),
         "BracketRight" => "]".into(),

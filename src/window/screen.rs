@@ -111,9 +111,8 @@ impl Screen {
             }
             Request::Press(action) => {
                 viewer.press(action);
-                if action == Action::Plan
-                    && viewer.visit.as_ref().is_some_and(|it| it.map.shows_plan)
-                {
+                let shows_plan = viewer.visit.as_ref().is_some_and(|it| it.map.shows_plan);
+                if action == Action::Plan && shows_plan || viewer.has_mouse_tool() {
                     viewer.input.free_pointer(&self.window);
                 }
             }
@@ -138,7 +137,7 @@ impl Screen {
         } else if std::mem::replace(&mut self.title, title(viewer)) != self.title {
             self.window.set_title(&self.title);
         }
-        let place = self.controls.run(&self.window, viewer);
+        let place = self.controls.run(&self.window, viewer, &self.overlay);
         let (size, left) = self.pixels(place);
         viewer.style.size = size;
         for request in std::mem::take(&mut viewer.requests) {
@@ -149,7 +148,8 @@ impl Screen {
         let (mut contents, style) = (viewer.overlay(aim.as_ref()), viewer.style);
         let drawn = viewer.visit.as_ref().map(|visit| {
             let (walk, mut view) = (&visit.walk, visit.walk.view(&style));
-            let caps = visit.map.cut_open(&mut view);
+            let (planes, caps) = visit.cut();
+            view.clip_planes = planes.into();
             let wanted = Some(Dragged(view.pose, size, style.sun, view.clip_planes.clone()));
             let is_current = std::mem::replace(&mut self.drawn_for, wanted) == self.drawn_for;
             if is_current && self.renderer.last_frame().is_some() {
@@ -159,7 +159,9 @@ impl Screen {
                 color: INSPECTED,
                 selections: std::sync::Arc::new([walk.scene.select(aim.face)].into()),
             });
-            let (highlights, tints) = (highlight.as_slice(), visit.daylight.tints());
+            let selected = visit.review.browser.as_ref().and_then(|it| it.highlight());
+            let highlights = &Vec::from_iter(selected.cloned().into_iter().chain(highlight));
+            let tints = visit.daylight.tints();
             let frame = self.renderer.draw(Shot {
                 highlights,
                 caps,
@@ -217,7 +219,8 @@ impl Screen {
         };
         style.render.detail = 0.0;
         let (scene, mut view) = screenshot::tidied(&visit.walk, &style);
-        let caps = visit.map.cut_open(&mut view);
+        let (planes, caps) = visit.cut();
+        view.clip_planes = planes.into();
         let shot = Shot {
             caps,
             tints: visit.daylight.tints(),

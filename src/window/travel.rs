@@ -3,7 +3,7 @@
 use super::input::Input;
 use super::job::Job;
 use super::update::Mailbox;
-use crate::base::camera::Pose;
+use crate::base::camera::{ClipPlane, Pose};
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{UP, Vec3};
 use crate::plan::Point;
@@ -102,11 +102,13 @@ pub fn ride_lift(walk: &mut Walk, is_up: bool) -> Option<String> {
     Some(lift.name.clone())
 }
 
-/// Picks the floor under a point of the picture, ignoring all that is higher than `top`. The point
+/// Picks the floor under a point of the picture, ignoring all that is cut away. The point
 /// runs from -1 to 1 up the picture, and by the same measure across it.
-pub fn floor_under(walk: &Walk, point: Point, style: &Style, top: f64) -> Option<Vec3> {
+pub fn floor_under(walk: &Walk, point: Point, style: &Style, planes: &[ClipPlane]) -> Option<Vec3> {
     let ray = Ray::endless(walk.pose().eye, walk.view(style).way_through(point.into()));
-    let is_wanted = |hit: &_| walk.scene.stops(Mask::Solid, hit) && hit.point.y <= top;
+    let is_wanted = |hit: &_| {
+        walk.scene.stops(Mask::Solid, hit) && planes.iter().all(|it| it.depth_of(hit.point) >= 0.0)
+    };
     let hit = walk.scene.nearest_where(ray, is_wanted).0?;
     (hit.normal.dot(UP) >= FLOOR_NORMAL_Y).then_some(hit.point)
 }

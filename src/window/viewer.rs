@@ -6,6 +6,7 @@ use super::launch::Launch;
 use super::overlay::{Contents, Panel};
 use super::panels::{self, Notices};
 use super::reload::{self, Nudge};
+use super::sidebar::{Sidebar, Tab};
 use super::travel::Journey;
 use super::update::{Mailbox, Opened, Update};
 use super::visit::Visit;
@@ -42,6 +43,7 @@ pub struct Viewer {
     pub incoming: Option<Incoming>,
     pub input: Input,
     pub notices: Notices,
+    pub sidebar: Sidebar,
     pub requests: Vec<Request>,
     /// Whether a file dialog is open.
     pub is_asking: bool,
@@ -71,6 +73,7 @@ impl Viewer {
             visit: None,
             input: Input::default(),
             notices: Notices::default(),
+            sidebar: Sidebar::default(),
             requests: Vec::new(),
             is_asking: false,
             last_tick: None,
@@ -132,7 +135,8 @@ impl Viewer {
             {
                 self.notices.note("There is no way to walk there")
             }
-            Update::Ready | Update::Interrupted => {}
+            Update::Ready => self.refresh(),
+            Update::Interrupted => {}
             Update::Chosen(worlds) => {
                 self.is_asking = false;
                 self.open(worlds)
@@ -201,6 +205,7 @@ impl Viewer {
         note.into_iter().for_each(|note| self.notices.announce_fit(note, &self.settings));
         self.notices.world_errors.clear();
         if let Some(visit) = &mut self.visit {
+            visit.review.outdate(&visit.walk.scene);
             visit.walk.replace_world(building, beginning);
             self.notices.extend(visit.reloaded(snapshot));
             if restart {
@@ -222,6 +227,9 @@ impl Viewer {
         let (options, mut reopens) = (&mut self.launch.options, false);
         match (action, &mut self.visit) {
             (Action::Help, _) => self.notices.shows_help ^= true,
+            (Action::Sidebar, _) if self.sidebar.is_open => self.close_sidebar(),
+            (Action::Sidebar, _) => self.sidebar.is_open = true,
+            (Action::Search, _) => self.sidebar.focus(Tab::Elements),
             (Action::Stats, _) => self.notices.shows_stats ^= true,
             (Action::NextUnit | Action::NextAxis, Some(Visit { walk, reframing, .. })) => {
                 let outcome = reframing.step(action, &walk.scene.world, options, &self.settings);
@@ -236,7 +244,7 @@ impl Viewer {
             (_, None) => {}
         }
         if reopens {
-            let _ = self.reloader.send(Nudge::Options(options.clone()));
+            let _ = self.reloader.send(Nudge::Options(self.launch.options.clone()));
             self.notices.withdraw();
         }
     }
@@ -247,8 +255,25 @@ impl Viewer {
             let _ = self.reloader.send(Nudge::Forget);
             return true;
         }
-        take(&mut self.notices.shows_help)
-            || self.visit.as_mut().is_some_and(|visit| take(&mut visit.map.shows_plan))
+        match &mut self.visit {
+            _ if take(&mut self.notices.shows_help) => {}
+            Some(visit) if visit.map.shows_plan => visit.map.shows_plan = false,
+            Some(visit) if visit.is_measuring => visit.set_measuring(false),
+            _ if self.sidebar.is_open => self.close_sidebar(),
+            _ => return false,
+        }
+        true
+    }
+
+    /// A selection would be a colour with no explanation.
+    fn close_sidebar(&mut self) {
+        self.sidebar.is_open = false;
+        self.visit.iter_mut().flat_map(|it| &mut it.review.browser).for_each(|it| it.select(None));
+    }
+
+    /// Whether the pointer stays free, and a drag looks round.
+    pub fn has_mouse_tool(&self) -> bool {
+        self.visit.as_ref().is_some_and(|visit| self.sidebar.is_open || visit.is_measuring)
     }
 
     pub fn wheel(&mut self, notches: f64) {
@@ -261,7 +286,11 @@ impl Viewer {
 
     /// Has the tools that work in the background catch up.
     pub fn refresh(&mut self) {
-        let Some(Visit { walk, map, daylight, .. }) = &mut self.visit else { return };
+        let Some(Visit { walk, map, daylight, review, .. }) = &mut self.visit else { return };
+        let said = review.refresh(walk, self.sidebar.is_open, &self.window);
+        if !said.is_empty() {
+            self.notices.warn(said);
+        }
         map.refresh(walk, self.style.size, &self.window);
         let said = daylight.refresh(walk, &self.style, &self.settings, &self.window);
         said.into_iter().for_each(|said| self.notices.warn(said));
@@ -284,7 +313,13 @@ impl Viewer {
                 let disk = self.notices.world_errors.is_empty().then_some(&self.window);
                 let place = aim.map(|aim| walk.scene.world.place_of(aim.face));
                 place.into_iter().for_each(|place| inspector.quote(place, snapshot, disk));
-                contents.panels.push(inspector.panel(aim, walk, tape, &self.settings));
+                contents.panels.push(inspector.panel(
+                    aim,
+                    walk,
+                    tape,
+                    &self.settings,
+                    self.sidebar.is_open,
+                ));
             }
         }
         contents.panels.extend(self.notices.panels(&self.settings));

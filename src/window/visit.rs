@@ -8,19 +8,21 @@ use super::overlay::Contents;
 use super::panels::keys;
 use super::quotes::Snapshot;
 use super::reframing::Reframing;
+use super::review::Review;
 use super::tape::Tape;
 use super::travel::{Journey, NEAR_A_CLICK, floor_under, stand_near};
 use super::update::{Mailbox, Update};
 use crate::base::Named;
-use crate::base::camera::Pose;
+use crate::base::camera::{ClipPlane, Pose};
 use crate::base::diagnostic::{counted, printable};
-use crate::base::geometry::rounded;
+use crate::base::geometry::{Vec3, rounded};
 use crate::plan::Point;
 use crate::scene::Hit;
 use crate::scene::measure::{Mark, Snap};
 use crate::settings::{Action, Settings, Style};
 use crate::walk::{Event, Mode, Walk};
 use crate::world::{Almanac, LightKind, SunAngles};
+use cgmath::InnerSpace;
 use std::io::Write;
 
 /// The state that ends when another world opens.
@@ -33,12 +35,33 @@ pub struct Visit {
     pub tape: Tape,
     pub reframing: Reframing,
     pub inspector: Option<Inspector>,
+    pub review: Review,
+    /// Where the walk was before an overview.
+    pub way_back: Option<(Mode, Pose)>,
+    /// Whether clicks mark the ends of measurements.
+    pub is_measuring: bool,
+    /// The direction from the eye through the pointer, while a tool has the mouse and the pointer is on the view.
+    pub pointed_way: Option<Vec3>,
 }
 
 impl Visit {
     pub fn new(walk: Walk, snapshot: Snapshot) -> Self {
         let (map, daylight, journey, tape, reframing, inspector) = Default::default();
-        Self { walk, snapshot, map, daylight, journey, tape, reframing, inspector }
+        let (review, way_back, is_measuring, pointed_way) = Default::default();
+        Self {
+            walk,
+            snapshot,
+            map,
+            daylight,
+            journey,
+            tape,
+            reframing,
+            inspector,
+            review,
+            way_back,
+            is_measuring,
+            pointed_way,
+        }
     }
 
     /// Brings the tools up to date with a new version of the world. Returns what to tell the user.
@@ -52,21 +75,52 @@ impl Visit {
         (lost > 0).then(|| format!("Removed {what}, since what was measured has changed"))
     }
 
-    /// While inspecting, this is the eye, or where its line of sight enters the doll's house.
-    fn sight(&self) -> Option<Pose> {
-        let pose = self.inspector.as_ref().map(|_| self.walk.pose())?;
-        let above = (pose.eye.y - self.map.top()).max(0.0);
-        let eye = pose.eye + pose.forward() * above / (-pose.forward().y).max(1e-9);
-        Some(Pose { eye, ..pose })
+    /// The planes that cut the world open, and the triangles that close it there.
+    pub fn cut(&self) -> (&[ClipPlane], &[[Vec3; 3]]) {
+        self.map.lid()
+    }
+
+    /// The eye as it looks this way, or else where that line of sight enters what is not cut away.
+    fn looking(&self, way: Vec3) -> Pose {
+        let eye = self.walk.pose().eye;
+        let entries =
+            self.cut().0.iter().map(|it| -it.depth_of(eye) / it.normal.dot(way).max(1e-9));
+        Pose::facing(eye + way * entries.fold(0.0, f64::max), way)
+    }
+
+    pub fn hit_toward(&self, way: Vec3) -> Option<Hit> {
+        let is_kept = |hit: &Hit| self.cut().0.iter().all(|it| it.depth_of(hit.point) >= 0.0);
+        self.walk.scene.pick(&self.looking(way)).filter(is_kept)
+    }
+
+    /// The inspector aims with the crosshair, and other tools with the pointer if they can.
+    pub fn aimed_way(&self) -> Vec3 {
+        self.pointed_way.filter(|_| self.inspector.is_none()).unwrap_or(self.walk.pose().forward())
     }
 
     /// The surface under the crosshair, while inspecting.
     pub fn aim(&self) -> Option<Hit> {
-        self.walk.scene.pick(&self.sight()?)
+        self.inspector.as_ref().and_then(|_| self.hit_toward(self.aimed_way()))
     }
 
     fn aimed_mark(&self) -> Option<Mark> {
-        self.tape.aimed(&self.walk, &self.sight()?)
+        (self.inspector.is_some() || self.is_measuring).then_some(())?;
+        self.tape.aimed(&self.walk, &self.looking(self.aimed_way()))
+    }
+
+    /// Marks one end of a measurement, at what is aimed at.
+    pub fn mark(&mut self) {
+        let hit = self.hit_toward(self.aimed_way());
+        if let Some(length) = self.aimed_mark().and_then(|it| self.tape.mark(it, hit, &self.walk)) {
+            // A length can be copied from the terminal, but a closed pipe must not end the walk.
+            let _ = writeln!(std::io::stdout(), "measured {length}");
+        }
+    }
+
+    pub fn set_measuring(&mut self, is_on: bool) {
+        self.tape.let_go();
+        self.inspector.take_if(|_| is_on);
+        self.is_measuring = is_on;
     }
 
     /// What a screenshot keeps of the overlay.
@@ -90,7 +144,7 @@ impl Visit {
 
     /// Returns what to tell the user, if anything.
     pub fn double_click(&mut self, point: Point, style: &Style, window: &Mailbox) -> Option<&str> {
-        self.journey = match floor_under(&self.walk, point, style, self.map.top()) {
+        self.journey = match floor_under(&self.walk, point, style, self.cut().0) {
             Some(spot) if self.walk.mode() == Mode::Walk => Journey::to(spot, &self.walk, window),
             Some(spot) if stand_near(&mut self.walk, spot, NEAR_A_CLICK) => Journey::default(),
             _ => return Some("Double-click a floor to go there"),
@@ -107,11 +161,12 @@ impl Visit {
         window: &Mailbox,
     ) -> Option<String> {
         use Action::*;
-        let (aim, mark) = (self.aim(), self.aimed_mark());
+        let (aim, selected) =
+            (self.aim(), self.review.browser.as_ref().and_then(|it| it.selected()));
         let (walk, key) = (&mut self.walk, |action| keys(settings, action));
         match action {
             Inspect => {
-                self.tape.let_go();
+                self.set_measuring(false);
                 self.inspector = self.inspector.is_none().then(Inspector::default)
             }
             Plan => self.map.shows_plan ^= true,
@@ -126,15 +181,24 @@ impl Visit {
             }
             LockAxis => self.tape.is_locked ^= true,
             ClearMeasurements => self.tape = Tape::default(),
-            Hide | Measure | Edit if self.inspector.is_none() => {
+            Isolate => {
+                let Some(row) = selected else {
+                    return Some(format!("Press {} first, and select something", key(Sidebar)));
+                };
+                return self.isolate(&[row], style).map(String::from);
+            }
+            ShowAll => self.show_all(),
+            Measure if self.inspector.is_some() || self.is_measuring => self.mark(),
+            Measure => self.set_measuring(true),
+            Hide if let Some((browser, row)) = self.review.browser.as_ref().zip(selected)
+                && aim.is_none() =>
+            {
+                browser.set_shown(walk, &browser.selections(&[row]), false)
+            }
+            Hide | Edit if self.inspector.is_none() => {
                 return Some(format!("Press {} first, and aim at something", key(Inspect)));
             }
             Hide if aim.is_none() => {}
-            Measure => {
-                // A length can be copied from the terminal, but a closed pipe must not end the walk.
-                let _ =
-                    writeln!(std::io::stdout(), "measured {}", self.tape.mark(mark?, aim, walk)?);
-            }
             Edit => return Some(edit(&aim?, walk, window.clone())),
             DollsHouse => {}
             _ => return Some(pass_on(action, walk, style, settings)),

@@ -29,6 +29,9 @@ pub fn show(context: &egui::Context, viewer: &mut Viewer) {
 
 impl Bar<'_> {
     fn fill(&mut self, ui: &mut Ui) {
+        if self.viewer.visit.is_some() {
+            self.action(ui, ["☰", "Elements"], Action::Sidebar, self.viewer.sidebar.is_open);
+        }
         let open = self
             .button(ui, ["📂", "Open"], false)
             .on_hover_text(format!("Open a file   ({OPEN_KEYS})"));
@@ -40,6 +43,7 @@ impl Bar<'_> {
         ui.separator();
         self.action(ui, ["🗺", "Plan"], Action::Plan, shows_plan);
         self.action(ui, ["🏠", "Doll's house"], Action::DollsHouse, is_lidless);
+        self.measure(ui);
         ui.separator();
         self.action(ui, ["💡", "Light"], Action::NextLight, false);
         let time = self.button(ui, ["🕓", "Time"], false);
@@ -76,6 +80,21 @@ impl Bar<'_> {
             &self.viewer.settings,
         ));
         self.viewer.requests.extend(button.clicked().then_some(Request::Press(action)));
+    }
+
+    fn measure(&mut self, ui: &mut Ui) {
+        let is_on = self.viewer.visit.as_ref().is_some_and(|it| it.is_measuring);
+        let button = self.button(ui, ["📏", "Measure"], is_on);
+        if button
+            .on_hover_text(tip(
+                "Measure between two points",
+                &[Action::Measure],
+                &self.viewer.settings,
+            ))
+            .clicked()
+        {
+            self.viewer.visit.iter_mut().for_each(|it| it.set_measuring(!is_on));
+        }
     }
 
     fn modes(&mut self, ui: &mut Ui) {

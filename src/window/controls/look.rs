@@ -2,7 +2,8 @@
 
 use crate::settings::{Action, Settings};
 use crate::window::panels::keys;
-use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, vec2};
+use crate::window::viewer::{Request, Viewer};
+use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, Ui, vec2};
 
 pub const PANEL: Color32 = Color32::from_rgb(27, 30, 36);
 pub const WELL: Color32 = Color32::from_rgb(17, 19, 23);
@@ -64,4 +65,12 @@ pub fn apply(context: &egui::Context) {
 pub fn tip(words: &str, actions: &[Action], settings: &Settings) -> String {
     let keys: Vec<_> = actions.iter().map(|&action| keys(settings, action)).collect();
     format!("{words}   ({})", keys.join("  "))
+}
+
+/// A button that does what a key does.
+pub fn key_button(ui: &mut Ui, label: &str, action: Action, is_enabled: bool, viewer: &mut Viewer) {
+    let tip = tip(action.meaning().trim_start_matches("…and "), &[action], &viewer.settings);
+    if ui.add_enabled(is_enabled, egui::Button::new(label)).on_hover_text(tip).clicked() {
+        viewer.requests.push(Request::Press(action));
+    }
 }

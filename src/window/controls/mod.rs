@@ -1,10 +1,16 @@
 //! What the mouse works: the bar, the sidebar and the tools in the view. egui lays them out, and they act on the `Viewer`.
 
 mod bar;
+mod details;
+mod elements;
 mod look;
+mod rows;
+mod sidebar;
+mod strips;
 mod sun;
+mod viewport;
 
-use super::overlay::Frame;
+use super::overlay::{Frame, Overlay};
 use super::viewer::Viewer;
 use crate::render::context::Display;
 use egui::{Order, Pos2, Rect, ViewportId};
@@ -93,21 +99,32 @@ impl Controls {
     }
 
     /// Takes the events so far, and lets the controls act. Returns what is left for the picture.
-    pub fn run(&mut self, window: &Window, viewer: &mut Viewer) -> Frame {
+    pub fn run(&mut self, window: &Window, viewer: &mut Viewer, overlay: &Overlay) -> Frame {
         let now = Instant::now();
         let greets_until =
             viewer.visit.is_some().then(|| *self.greets_until.get_or_insert(now + GREETING));
         let is_greeting = greets_until.is_none_or(|end| now < end);
+        if let Some(event) = self.unheard.take() {
+            self.hear(window, &event);
+        }
         let (input, context) = (self.state.take_egui_input(window), self.context().clone());
         let mut frame = Frame::whole(window.inner_size().into(), window.scale_factor() as f32);
         let mut output = context.run(input, |context| {
             let is_near = context.pointer_latest_pos().is_some_and(|at| at.y < BAR_REACH);
             let is_asked_for = is_near || egui::Popup::is_any_open(context);
-            if (is_greeting || is_asked_for) && !viewer.input.is_captured() {
+            if (is_greeting || is_asked_for || viewer.has_mouse_tool())
+                && !viewer.input.is_captured()
+            {
                 bar::show(context, viewer);
             }
-            frame.room = context.available_rect();
-            self.open_area = frame.room;
+            // Beside the sidebar the picture is smaller, and so has its middle in the clear.
+            if viewer.sidebar.is_open && viewer.visit.is_some() {
+                sidebar::show(context, viewer);
+                frame.view = context.available_rect();
+            }
+            self.open_area = context.available_rect();
+            frame.room = strips::show(context, viewer);
+            viewport::show(context, viewer, frame.view, overlay);
         });
         self.state.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         let delay = output.viewport_output.get(&ViewportId::ROOT).map(|it| it.repaint_delay);
