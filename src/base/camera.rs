@@ -106,6 +106,9 @@ pub enum Projection {
     Parallel(f64),
 }
 
+/// Enough for a box.
+pub const MOST_CLIP_PLANES: usize = 6;
+
 /// Keeps what is on the side that its normal points to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ClipPlane {
@@ -119,10 +122,15 @@ impl ClipPlane {
         (point - self.point).dot(self.normal)
     }
 
+    /// The axis that it is square to, if there is one.
+    pub fn axis(&self) -> Option<usize> {
+        (0..3).find(|&axis| self.normal[axis].abs() == 1.0)
+    }
+
     /// What is kept of some bounds, or all of them if the plane is not square to an axis.
     pub fn kept_of(&self, mut bounds: Bounds) -> Bounds {
-        if let Some(axis) = (0..3).find(|&axis| self.normal[axis].abs() == 1.0) {
-            let cut = self.point[axis].clamp(bounds.min[axis], bounds.max[axis]);
+        if let Some(axis) = self.axis() {
+            let cut = self.point[axis].max(bounds.min[axis]).min(bounds.max[axis]);
             let end = if self.normal[axis] > 0.0 { &mut bounds.min } else { &mut bounds.max };
             end[axis] = cut;
         }
@@ -144,7 +152,7 @@ pub struct View {
     pub size: [u32; 2],
     /// Nothing need be drawn that is nearer to the eye than this.
     pub clearance: f64,
-    /// Six are enough for a box, and any more are ignored.
+    /// Any more than `MOST_CLIP_PLANES` are ignored.
     pub clip_planes: Vec<ClipPlane>,
 }
 
@@ -168,6 +176,13 @@ impl View {
             return None;
         };
         Some((degrees.to_radians() / 2.0).tan())
+    }
+
+    /// The point of the picture at which something is seen, as `way_through` takes it. `None` behind the eye.
+    pub fn point_of(&self, at: Vec3) -> Option<[f64; 2]> {
+        let ((pose, shift), spread) = (self.lens_shift(), self.half_height()?);
+        let seen = pose.orientation() * (at - pose.eye).extend(0.0);
+        (seen.z < 0.0).then(|| [seen.x / -seen.z / spread, (seen.y / -seen.z - shift) / spread])
     }
 
     /// The direction through a point of the picture, which runs from -1 to 1 up it, and by the same measure across it.

@@ -33,7 +33,7 @@ fn of_one(scene: &Scene, plane: ClipPlane, h: f64) -> Vec<[Vec3; 3]> {
     let east = (east - up * up.dot(east)).normalize();
     let (south, level) = (east.cross(up), Plane { axis: 1, value: 0.0 });
     let mut region = scene.bounds;
-    if let Some(axis) = (0..3).find(|&axis| up[axis].abs() == 1.0) {
+    if let Some(axis) = plane.axis() {
         (region.min[axis], region.max[axis]) = (plane.point[axis], plane.point[axis]);
     }
     let origin = region.centre() - plane.normal * plane.depth_of(region.centre());

@@ -6,11 +6,10 @@
 //! Visualized", 2015).
 
 use super::tiles::PictureTile;
-use crate::base::camera::{ClipPlane, Projection, View};
+use crate::base::camera::{ClipPlane, MOST_CLIP_PLANES, Projection, View};
 use crate::base::geometry::{Bounds, Mat4, Vec3, ZERO};
 use cgmath::{InnerSpace, Matrix, Vector4, Zero};
 
-pub const MOST_CLIP_PLANES: usize = 6;
 /// The near plane's corners stay within this share of the view's clearance.
 const NEAR_MARGIN: f64 = 0.9;
 /// The near plane is within this share of the world's size, since a tiny world is seen from close by.

@@ -4,7 +4,7 @@ use super::cloud::PointSizes;
 use super::depth_slices::{self, Slicing};
 use super::failure::failed;
 use super::frame_plan::FramePlan;
-use super::lens::{DepthPath, Lens, MOST_CLIP_PLANES, narrow_matrix};
+use super::lens::{DepthPath, Lens, narrow_matrix};
 use super::real::RealLight;
 use super::shaders::Shaders;
 use super::textures::Textures;
@@ -13,6 +13,7 @@ use super::variant::{Attributes, Conditions, LightLookup, Role, Variant, is_colo
 use super::vertices::{GpuChart, GpuCopy, GpuVertex, Vertices, bounds_of, in_order};
 use super::{lights, look_values};
 use crate::base::Affine;
+use crate::base::camera::MOST_CLIP_PLANES;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, narrow};
 use crate::scene::Scene;

@@ -59,6 +59,7 @@ actions! {
     Search "search" "Search the elements",
     Isolate "isolate" "Show only what is selected",
     ShowAll "show_all" "Show all that is hidden",
+    Section "section" "Cut a section",
     NextUnit "next_unit" "Next unit of a model",
     NextAxis "next_axis" "Next up axis",
     Help "help" "This help",

@@ -86,8 +86,9 @@ impl Dimension {
         let places = LABEL_RISES
             .into_iter()
             .flat_map(|rise| LABEL_SHARES.map(|share| from.lerp(to, share) - vec2(0.0, rise)));
-        let frames =
-            places.map(|at| Rect::from_center_size(inner.clamp(at), label.size()).expand(4.0));
+        let frames = places.map(|at| {
+            Rect::from_center_size(at.min(inner.max).max(inner.min), label.size()).expand(4.0)
+        });
         let covered = |frame: &Rect| {
             taken
                 .iter()

@@ -21,6 +21,7 @@ mod review;
 mod reviewing;
 mod screen;
 mod screenshot;
+mod section;
 mod sidebar;
 mod tape;
 mod theme;

@@ -1,20 +1,63 @@
-//! What a visit does with its elements: it picks them, goes to them and isolates them.
+//! What a visit does with its elements: it picks them, goes to them, isolates them and cuts through them.
 
+use super::panels::keys;
 use super::travel::go;
+use super::update::Mailbox;
 use super::visit::Visit;
-use crate::base::camera::{Framing, Pose};
-use crate::base::geometry::{Bounds, Vec3};
+use crate::base::camera::{ClipPlane, Framing, Pose, wrapped};
+use crate::base::geometry::{Bounds, Vec3, ZERO};
 use crate::scene::Selections;
-use crate::settings::{Action, Style};
+use crate::settings::{Action, Settings, Style};
 use crate::start::{in_zone, vantage};
 use crate::walk::{Event, Mode};
+use cgmath::InnerSpace;
 
 /// In degrees.
 const OVERVIEW_PITCH: f64 = -35.0;
 /// In eye heights. An overview leaves this much around a small thing.
 const SURROUNDINGS: f64 = 0.15;
+/// In degrees. A section is seen from this far to one side and from above, so that it can be seen to move.
+const ASKEW: [f64; 2] = [28.0, -18.0];
+/// In eye heights. A plane that is laid on a face lies this far behind it, so that it cuts that thing.
+const BEHIND_A_FACE: f64 = 0.005;
+/// A face whose normal is this near to an axis is square to it.
+const SQUARE: f64 = 1.0 - 1e-9;
 
 impl Visit {
+    /// Takes a key, and passes on those that are not for reviewing. Returns what to tell the user, if anything.
+    pub fn press_in_review(
+        &mut self,
+        action: Action,
+        style: &mut Style,
+        settings: &Settings,
+        window: &Mailbox,
+    ) -> Option<String> {
+        let browser = self.review.browser.as_ref();
+        match (action, browser.and_then(|it| Some((it, it.selected()?)))) {
+            (Action::Isolate, Some((_, row))) => {
+                return self.isolate(&[row], style).map(String::from);
+            }
+            (Action::Isolate, None) => {
+                return Some(format!(
+                    "Press {} first, and select something",
+                    keys(settings, Action::Sidebar)
+                ));
+            }
+            (Action::Hide, Some((browser, row))) if self.inspector.is_none() => {
+                browser.set_shown(&mut self.walk, &browser.selections(&[row]), false)
+            }
+            (Action::ShowAll, _) => self.show_all(),
+            (Action::Section, _) => self.toggle_section(style),
+            _ => {
+                if matches!(action, Action::DollsHouse | Action::Restart) && self.section.is_on() {
+                    self.toggle_section(style);
+                }
+                return self.press(action, style, settings, window);
+            }
+        }
+        None
+    }
+
     /// Selects what is seen this way from the eye, or nothing.
     pub fn select_toward(&mut self, way: Vec3) {
         let hit = self.hit_toward(way);
@@ -104,8 +147,71 @@ impl Visit {
         None
     }
 
-    pub fn show_all(&mut self) {
+    fn show_all(&mut self) {
         self.walk.apply(Event::Press(Action::ShowAll));
-        self.come_back();
+        if !self.section.is_on() {
+            self.come_back();
+        }
+    }
+
+    /// A new section is upright, and across the way that the eye looks.
+    pub fn toggle_section(&mut self, style: &Style) {
+        if std::mem::take(&mut self.section).is_on() {
+            return self.come_back();
+        } else if self.map.is_dolls_house() {
+            self.map.toggle_dolls_house(&mut self.walk, style.fov);
+        }
+        let heading = self.walk.pose().heading();
+        self.cut_along(if heading.x.abs() > heading.z.abs() { 0 } else { 2 }, style);
+    }
+
+    /// Cuts through the middle of the selection, or else of all that is shown.
+    pub fn cut_along(&mut self, axis: usize, style: &Style) {
+        let selected = self
+            .review
+            .browser
+            .as_ref()
+            .and_then(|it| it.selected())
+            .map(|row| self.bounds_of(&[row]));
+        let point = selected
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| self.walk.scene.shown_bounds())
+            .centre();
+        let mut normal = ZERO;
+        normal[axis] = if axis == 1 { -1.0 } else { self.walk.pose().heading()[axis].signum() };
+        self.face_section(ClipPlane { point, normal }, style);
+    }
+
+    pub fn flip_section(&mut self, style: &Style) {
+        if let Some(&plane) = self.section.planes.first() {
+            self.face_section(ClipPlane { normal: -plane.normal, ..plane }, style);
+        }
+    }
+
+    fn face_section(&mut self, plane: ClipPlane, style: &Style) {
+        (self.section.planes, self.section.picks_a_face) = (vec![plane], false);
+        let (now, square) = (self.walk.pose(), Pose::facing(ZERO, plane.normal));
+        let way = match plane.normal.y.abs() < SQUARE {
+            true => Pose {
+                yaw: square.yaw + ASKEW[0].copysign(wrapped(now.yaw - square.yaw)),
+                pitch: (square.pitch + ASKEW[1]).max(-90.0),
+                ..now
+            },
+            false => Pose { pitch: square.pitch / 2.0, ..now },
+        };
+        self.look_over(self.walk.scene.shown_bounds(), Some(way), style);
+    }
+
+    /// Lays the plane on the face that is seen this way. Returns what to tell the user, if anything.
+    pub fn cut_off_face(&mut self, way: Vec3) -> Option<&'static str> {
+        let Some(hit) = self.hit_toward(way).filter(|hit| hit.normal.magnitude() > 0.0) else {
+            return Some("Click a surface to lay the section on it");
+        };
+        let is_square = (0..3).any(|axis| hit.normal[axis].abs() > SQUARE);
+        let normal = -if is_square { hit.normal.map(f64::round) } else { hit.normal };
+        let point = hit.point + normal * BEHIND_A_FACE * self.walk.eye_height();
+        (self.section.planes, self.section.picks_a_face) =
+            (vec![ClipPlane { point, normal }], false);
+        None
     }
 }

@@ -47,6 +47,13 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         format!("--let {}", shell_words::quote(&printable(&format!("{name}={value}"))))
     };
     let lets: Vec<String> = options.lets.iter().map(given).collect();
+    // `--cut` takes away the eye's side of one plane, which is square to an axis.
+    let cut = match shot.view.clip_planes[..] {
+        [plane] if plane.depth_of(shot.view.pose.eye) < 0.0 => {
+            plane.axis().map(|axis| (["x", "y", "z"][axis], plane.point[axis]))
+        }
+        _ => None,
+    };
     let words = [
         Some("worldwalk render".into()),
         (!builtin::holds(&launch.worlds[0])).then(|| {
@@ -74,6 +81,7 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         options.site.position.map(|it| format!("--site={},{}", it.latitude, it.longitude)),
         options.site.north.map(|yaw| format!("--north={yaw}")),
         options.site.clock.as_ref().map(|name| format!("--clock={name}")),
+        cut.map(|(axis, value)| format!("--cut {axis}={value}")),
         launch.request.adds_lamps.then(|| "--lamps".into()),
         (!lets.is_empty()).then(|| lets.join(" ")),
         (!hides.is_empty()).then(|| hides.join(" ")),
@@ -87,7 +95,8 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         (!shot.scene.state.passes_doors).then(|| "--set body.pass_doors=false".into()),
         shot.scene.has_hidden_by_hand().then(|| " # with what was hidden shown again".into()),
         (!shot.scene.state.ajar.is_empty()).then(|| " # with the doors shut".into()),
-        (!shot.view.clip_planes.is_empty()).then(|| " # with the lid on".into()),
+        (!shot.view.clip_planes.is_empty() && cut.is_none())
+            .then(|| " # with nothing cut away".into()),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -238,7 +238,8 @@ impl Viewer {
             }
             (_, Some(visit)) => {
                 reopens = action == Action::Restart && visit.reframing.undo(options);
-                let note = visit.press(action, &mut self.style, &self.settings, &self.window);
+                let note =
+                    visit.press_in_review(action, &mut self.style, &self.settings, &self.window);
                 self.notices.extend(note);
             }
             (_, None) => {}
@@ -259,6 +260,7 @@ impl Viewer {
             _ if take(&mut self.notices.shows_help) => {}
             Some(visit) if visit.map.shows_plan => visit.map.shows_plan = false,
             Some(visit) if visit.is_measuring => visit.set_measuring(false),
+            Some(visit) if visit.section.is_on() => visit.toggle_section(&self.style),
             _ if self.sidebar.is_open => self.close_sidebar(),
             _ => return false,
         }
@@ -273,7 +275,9 @@ impl Viewer {
 
     /// Whether the pointer stays free, and a drag looks round.
     pub fn has_mouse_tool(&self) -> bool {
-        self.visit.as_ref().is_some_and(|visit| self.sidebar.is_open || visit.is_measuring)
+        self.visit.as_ref().is_some_and(|visit| {
+            self.sidebar.is_open || visit.is_measuring || visit.section.is_on()
+        })
     }
 
     pub fn wheel(&mut self, notches: f64) {
@@ -286,11 +290,14 @@ impl Viewer {
 
     /// Has the tools that work in the background catch up.
     pub fn refresh(&mut self) {
-        let Some(Visit { walk, map, daylight, review, .. }) = &mut self.visit else { return };
+        let Some(Visit { walk, map, daylight, review, section, .. }) = &mut self.visit else {
+            return;
+        };
         let said = review.refresh(walk, self.sidebar.is_open, &self.window);
         if !said.is_empty() {
             self.notices.warn(said);
         }
+        section.refresh(walk, &self.window);
         map.refresh(walk, self.style.size, &self.window);
         let said = daylight.refresh(walk, &self.style, &self.settings, &self.window);
         said.into_iter().for_each(|said| self.notices.warn(said));

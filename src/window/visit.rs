@@ -9,6 +9,7 @@ use super::panels::keys;
 use super::quotes::Snapshot;
 use super::reframing::Reframing;
 use super::review::Review;
+use super::section::Section;
 use super::tape::Tape;
 use super::travel::{Journey, NEAR_A_CLICK, floor_under, stand_near};
 use super::update::{Mailbox, Update};
@@ -36,6 +37,7 @@ pub struct Visit {
     pub reframing: Reframing,
     pub inspector: Option<Inspector>,
     pub review: Review,
+    pub section: Section,
     /// Where the walk was before an overview.
     pub way_back: Option<(Mode, Pose)>,
     /// Whether clicks mark the ends of measurements.
@@ -47,7 +49,7 @@ pub struct Visit {
 impl Visit {
     pub fn new(walk: Walk, snapshot: Snapshot) -> Self {
         let (map, daylight, journey, tape, reframing, inspector) = Default::default();
-        let (review, way_back, is_measuring, pointed_way) = Default::default();
+        let (review, section, way_back, is_measuring, pointed_way) = Default::default();
         Self {
             walk,
             snapshot,
@@ -58,6 +60,7 @@ impl Visit {
             reframing,
             inspector,
             review,
+            section,
             way_back,
             is_measuring,
             pointed_way,
@@ -69,6 +72,7 @@ impl Visit {
         (self.snapshot, self.journey) = (snapshot, Journey::default());
         self.inspector = self.inspector.take().map(|_| Inspector::default());
         self.map.outdate();
+        self.section.outdate();
         self.daylight.outdate();
         let lost = self.tape.check(&self.walk) as u64;
         let what = counted(lost, "measurement");
@@ -77,7 +81,7 @@ impl Visit {
 
     /// The planes that cut the world open, and the triangles that close it there.
     pub fn cut(&self) -> (&[ClipPlane], &[[Vec3; 3]]) {
-        self.map.lid()
+        if self.section.is_on() { self.section.cut() } else { self.map.lid() }
     }
 
     /// The eye as it looks this way, or else where that line of sight enters what is not cut away.
@@ -161,8 +165,7 @@ impl Visit {
         window: &Mailbox,
     ) -> Option<String> {
         use Action::*;
-        let (aim, selected) =
-            (self.aim(), self.review.browser.as_ref().and_then(|it| it.selected()));
+        let aim = self.aim();
         let (walk, key) = (&mut self.walk, |action| keys(settings, action));
         match action {
             Inspect => {
@@ -181,20 +184,8 @@ impl Visit {
             }
             LockAxis => self.tape.is_locked ^= true,
             ClearMeasurements => self.tape = Tape::default(),
-            Isolate => {
-                let Some(row) = selected else {
-                    return Some(format!("Press {} first, and select something", key(Sidebar)));
-                };
-                return self.isolate(&[row], style).map(String::from);
-            }
-            ShowAll => self.show_all(),
             Measure if self.inspector.is_some() || self.is_measuring => self.mark(),
             Measure => self.set_measuring(true),
-            Hide if let Some((browser, row)) = self.review.browser.as_ref().zip(selected)
-                && aim.is_none() =>
-            {
-                browser.set_shown(walk, &browser.selections(&[row]), false)
-            }
             Hide | Edit if self.inspector.is_none() => {
                 return Some(format!("Press {} first, and aim at something", key(Inspect)));
             }

@@ -38,11 +38,13 @@ impl Bar<'_> {
         self.viewer.requests.extend(open.clicked().then_some(Request::Open));
         let Some(visit) = &self.viewer.visit else { return };
         let (shows_plan, is_lidless) = (visit.map.shows_plan, visit.map.is_dolls_house());
+        let is_cut = visit.section.is_on();
         ui.separator();
         self.modes(ui);
         ui.separator();
         self.action(ui, ["🗺", "Plan"], Action::Plan, shows_plan);
         self.action(ui, ["🏠", "Doll's house"], Action::DollsHouse, is_lidless);
+        self.action(ui, ["✂", "Section"], Action::Section, is_cut);
         self.measure(ui);
         ui.separator();
         self.action(ui, ["💡", "Light"], Action::NextLight, false);

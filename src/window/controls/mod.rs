@@ -5,6 +5,7 @@ mod details;
 mod elements;
 mod look;
 mod rows;
+mod section;
 mod sidebar;
 mod strips;
 mod sun;
@@ -125,6 +126,7 @@ impl Controls {
             self.open_area = context.available_rect();
             frame.room = strips::show(context, viewer);
             viewport::show(context, viewer, frame.view, overlay);
+            section::handle(context, viewer, frame);
         });
         self.state.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         let delay = output.viewport_output.get(&ViewportId::ROOT).map(|it| it.repaint_delay);

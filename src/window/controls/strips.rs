@@ -1,6 +1,7 @@
 //! The strips of controls that tools put at the foot of the view.
 
 use super::look::{key_button, tip};
+use super::section;
 use crate::settings::Action;
 use crate::window::viewer::{Request, Viewer};
 use egui::{Align2, Button, Id, Rect, Ui, vec2};
@@ -12,7 +13,10 @@ const GAP: f32 = 8.0;
 pub fn show(context: &egui::Context, viewer: &mut Viewer) -> Rect {
     let mut room = context.available_rect();
     let Some(visit) = &viewer.visit else { return room };
-    let strips = [("measure", visit.is_measuring, measure as fn(&mut Ui, &mut Viewer))];
+    let strips = [
+        ("section", visit.section.is_on(), section::strip as fn(&mut Ui, &mut Viewer)),
+        ("measure", visit.is_measuring, measure),
+    ];
     for (name, _, fill) in strips.into_iter().filter(|strip| strip.1) {
         let area = egui::Area::new(Id::new(name))
             .pivot(Align2::CENTER_BOTTOM)

@@ -1,6 +1,7 @@
 //! The mouse on the picture, while a tool has it: a click selects or marks, and a drag looks round.
 
-use crate::base::camera::Pose;
+use crate::base::camera::{Pose, View};
+use crate::base::geometry::Vec3;
 use crate::plan::Point;
 use crate::settings::Style;
 use crate::walk::{Event, Mode};
@@ -19,6 +20,12 @@ fn in_picture(at: Pos2, view: Rect) -> Point {
     Point::new(offset.x.into(), (-offset.y).into())
 }
 
+/// Where a point of the world is in the window.
+pub fn on_screen(at: Vec3, view: &View, area: Rect) -> Option<Pos2> {
+    let [x, y] = view.point_of(at)?;
+    Some(area.center() + egui::vec2(x as f32, -y as f32) * area.height() / 2.0)
+}
+
 pub fn show(context: &egui::Context, viewer: &mut Viewer, view: Rect, overlay: &Overlay) {
     let has_tool = viewer.has_mouse_tool();
     let Some(visit) = &mut viewer.visit else { return };
@@ -32,7 +39,7 @@ pub fn show(context: &egui::Context, viewer: &mut Viewer, view: Rect, overlay: &
     let pointer = response.interact_pointer_pos().or(response.hover_pos());
     let point = pointer.map(|at| in_picture(at, view));
     visit.pointed_way = point.map(|point| visit.walk.view(&viewer.style).way_through(point.into()));
-    if visit.is_measuring && response.hovered() {
+    if (visit.is_measuring || visit.section.picks_a_face) && response.hovered() {
         context.set_cursor_icon(CursorIcon::Crosshair);
     }
     let drag = response.drag_delta();
@@ -50,6 +57,7 @@ pub fn show(context: &egui::Context, viewer: &mut Viewer, view: Rect, overlay: &
     };
     match pointer.and_then(|at| overlay.on_plan(at)) {
         Some(shares) => viewer.notices.extend(visit.click_plan(shares)),
+        None if visit.section.picks_a_face => viewer.notices.extend(visit.cut_off_face(way)),
         None if visit.is_measuring => visit.mark(),
         None if response.double_clicked() && is_on_last_click(context, pointer) => {
             viewer.notices.extend(visit.double_click(point, &viewer.style, &viewer.window))
