@@ -1,9 +1,10 @@
 //! `worldwalk` with no command: the window.
 
-use super::options::CommonArguments;
+use super::options::{CommonArguments, path_ending_in};
 use super::report::{Failure, Outcome};
-use crate::files::output::{Existing, Journal};
+use crate::files::output::{Existing, Journal, check_destination};
 use crate::files::source::Sources;
+use crate::review::notes::Notebook;
 use crate::settings::Choice;
 use crate::window::{self, Launch};
 use std::path::PathBuf;
@@ -19,14 +20,22 @@ pub struct Arguments {
     /// Let --record replace an existing file
     #[arg(long)]
     pub force: bool,
+    /// Keep notes in this BCF file [default: the world's name, ending in .bcf]
+    #[arg(long, value_name = "FILE", value_parser = |text: &str| path_ending_in(text, &["bcf", "bcfzip"]))]
+    pub notes: Option<PathBuf>,
     #[command(flatten)]
     pub common: CommonArguments,
 }
 
 pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
-    let Arguments { worlds, record, force, common } = arguments;
+    let Arguments { worlds, record, force, notes, common } = arguments;
     let (choice, mut sources) = (common.settings(choice), Sources::default());
     let settings = choice.load(&mut sources)?.settings;
+    match &notes {
+        Some(path) if path.exists() => _ = Notebook::open(path)?,
+        Some(path) => check_destination(path, &sources, Existing::Keep)?,
+        None => {}
+    }
     let launch = Launch {
         worlds: super::opening::or_gallery(worlds),
         options: common.reading.options(),
@@ -34,6 +43,7 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
         view: common.view.unwrap_or_default(),
         sun: common.sun_choice(),
         choice,
+        notes,
     };
     let record = record.map(|path| {
         let mut sources = sources.clone();

@@ -60,6 +60,7 @@ actions! {
     Isolate "isolate" "Show only what is selected",
     ShowAll "show_all" "Show all that is hidden",
     Section "section" "Cut a section",
+    Note "note" "Write a note",
     NextUnit "next_unit" "Next unit of a model",
     NextAxis "next_axis" "Next up axis",
     Help "help" "This help",

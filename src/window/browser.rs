@@ -125,6 +125,15 @@ impl Browser {
         self.reveals = true;
     }
 
+    /// Widens the highlight of what is selected to several entries.
+    pub fn highlight_entries(&mut self, entries: &[u32]) {
+        let rows: Vec<_> = entries.iter().map(|&it| self.outline.row_of[it as usize]).collect();
+        let selections = Arc::new(self.selections(&rows));
+        self.selected
+            .iter_mut()
+            .for_each(|(_, highlight)| highlight.selections = selections.clone());
+    }
+
     pub fn selections(&self, rows: &[u32]) -> Selections {
         self.catalog.selections(rows.iter().flat_map(|&row| self.outline.entries_under(row)))
     }

@@ -1,5 +1,6 @@
 //! Hands each of the platform's events to the controls or to the viewer, and asks for the frames that follow.
 
+use super::incoming::Wanted;
 use super::screen::Screen;
 use super::update::Update;
 use super::viewer::{Request, Viewer};
@@ -95,7 +96,9 @@ impl Events {
         viewer.tick();
         match viewer.settings.action_of(key) {
             _ if !event.state.is_pressed() => viewer.input.release(key),
-            _ if asks_to_open(event, self.modifiers) => screen.serve(Request::Open, viewer),
+            _ if asks_to_open(event, self.modifiers) => {
+                screen.serve(Request::Open(Wanted::Worlds), viewer)
+            }
             _ if is_typed => {}
             _ if event.repeat => return Change::Nothing,
             None => {}

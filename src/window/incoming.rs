@@ -6,6 +6,7 @@ use super::theme::AMBER;
 use super::update::{Mailbox, Update};
 use crate::base::diagnostic::{Diagnostic, counted, printable};
 use crate::files::source::folder_of;
+use crate::review::notes::is_notes_file;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use winit::window::Window;
@@ -57,14 +58,42 @@ impl Incoming {
     }
 }
 
+/// What a dialog asks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Worlds,
+    Notes,
+    NewNotes,
+}
+
 /// Shows the system's own dialog. The answer comes as an update, and the window goes on meanwhile.
-pub fn ask(window: &Window, near: &Path, events: Mailbox) {
-    let mut dialog = rfd::AsyncFileDialog::new().set_title("Open a world or a model");
+pub fn ask(window: &Window, wanted: Wanted, near: &Path, events: Mailbox) {
+    let mut dialog = rfd::AsyncFileDialog::new().set_parent(window);
     if let Some(folder) = std::path::absolute(folder_of(near)).ok().filter(|it| it.is_dir()) {
         dialog = dialog.set_directory(folder);
     }
+    let notes = |dialog: rfd::AsyncFileDialog, title| {
+        dialog.set_title(title).add_filter("BCF", &["bcf", "bcfzip"])
+    };
     // macOS needs the dialog to be made on this thread.
-    let (asked, answer) = (Instant::now(), dialog.set_parent(window).pick_files());
+    match wanted {
+        Wanted::Worlds => {
+            wait_for(dialog.set_title("Open a world or a model").pick_files(), wanted, events)
+        }
+        Wanted::Notes => wait_for(notes(dialog, "Open notes").pick_files(), wanted, events),
+        Wanted::NewNotes => {
+            let answer = notes(dialog, "Keep notes in").set_file_name("notes.bcf").save_file();
+            wait_for(async { answer.await.map(|file| vec![file]) }, wanted, events)
+        }
+    }
+}
+
+fn wait_for(
+    answer: impl Future<Output = Option<Vec<rfd::FileHandle>>> + Send + 'static,
+    wanted: Wanted,
+    events: Mailbox,
+) {
+    let asked = Instant::now();
     std::thread::spawn(move || {
         let files = pollster::block_on(answer).unwrap_or_default();
         if files.is_empty() && asked.elapsed() < QUICKEST_CANCEL {
@@ -72,6 +101,12 @@ pub fn ask(window: &Window, near: &Path, events: Mailbox) {
                 "There is no file dialog here. Install zenity, or drop a file on the window.";
             events.send(Update::Note(news.into()));
         }
-        events.send(Update::Chosen(files.iter().map(|file| file.path().into()).collect()));
+        let path = |file: &rfd::FileHandle| match wanted == Wanted::NewNotes
+            && !is_notes_file(file.path())
+        {
+            true => file.path().with_added_extension("bcf"),
+            false => file.path().into(),
+        };
+        events.send(Update::Chosen(files.iter().map(path).collect()));
     });
 }

@@ -13,6 +13,7 @@ pub struct Launch {
     pub view: Shading,
     pub sun: Option<SunChoice>,
     pub choice: Choice,
+    pub notes: Option<PathBuf>,
 }
 
 impl Launch {
@@ -23,6 +24,7 @@ impl Launch {
             options: Default::default(),
             request: Request::default(),
             sun: None,
+            notes: None,
             ..self.clone()
         }
     }

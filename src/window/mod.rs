@@ -12,6 +12,7 @@ mod job;
 mod launch;
 mod map;
 mod marks;
+mod notes;
 mod overlay;
 mod panels;
 mod quotes;

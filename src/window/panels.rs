@@ -50,6 +50,13 @@ impl Notices {
         self.warnings = (!warnings.is_empty()).then(|| (warnings, Instant::now() + LONG_READ));
     }
 
+    /// The same, but none leave those that are shown alone.
+    pub fn add_warnings(&mut self, warnings: Vec<Diagnostic>) {
+        if !warnings.is_empty() {
+            self.warn(warnings);
+        }
+    }
+
     /// Like a note, but at the top and for longer.
     pub fn announce(&mut self, text: String) {
         self.announcement = Some((text, Instant::now() + LONG_READ));

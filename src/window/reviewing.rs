@@ -20,6 +20,8 @@ const SURROUNDINGS: f64 = 0.15;
 const ASKEW: [f64; 2] = [28.0, -18.0];
 /// In eye heights. A plane that is laid on a face lies this far behind it, so that it cuts that thing.
 const BEHIND_A_FACE: f64 = 0.005;
+/// In eye heights. An eye that is any farther from its usual height would be moved by standing.
+const ON_A_FLOOR: f64 = 0.04;
 /// A face whose normal is this near to an axis is square to it.
 const SQUARE: f64 = 1.0 - 1e-9;
 
@@ -95,7 +97,12 @@ impl Visit {
 
     /// Stands there if there is a floor, and else flies.
     pub fn stand_at(&mut self, pose: Pose) {
-        let mode = Mode::suited_to(&pose, self.walk.eye_height(), &self.walk.scene);
+        let (scene, build) = (&self.walk.scene, self.walk.build());
+        let floor = scene.solid_below(pose.eye).map(|hit| hit.point.y).or(scene.ground);
+        let stands = floor.is_some_and(|y| {
+            (pose.eye.y - y - build.upright_eye()).abs() < ON_A_FLOOR * build.eye_height
+        });
+        let mode = if stands { Mode::Walk } else { Mode::Fly };
         (self.journey, self.way_back) = Default::default();
         go(&mut self.walk, mode, pose);
     }

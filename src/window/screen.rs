@@ -5,7 +5,7 @@ use super::overlay::{Contents, Frame, Overlay};
 use super::update::Update;
 use super::viewer::{Request, Viewer};
 use super::visit::Visit;
-use super::{incoming, panels, screenshot};
+use super::{incoming, notes, panels, screenshot};
 use crate::base::camera::{ClipPlane, Pose};
 use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use crate::render::context::{self, Display};
@@ -97,10 +97,24 @@ impl Screen {
     pub fn serve(&mut self, request: Request, viewer: &mut Viewer) {
         self.outdate();
         match request {
-            Request::Open if std::mem::replace(&mut viewer.is_asking, true) => {}
-            Request::Open => {
+            Request::Open(_) if std::mem::replace(&mut viewer.is_asking, true) => {}
+            Request::Open(wanted) => {
                 viewer.input.release_all(&self.window);
-                incoming::ask(&self.window, &viewer.launch.worlds[0], viewer.window.clone());
+                incoming::ask(
+                    &self.window,
+                    wanted,
+                    &viewer.launch.worlds[0],
+                    viewer.window.clone(),
+                );
+            }
+            Request::SaveNote => {
+                if let Some((visit, frame)) = viewer.visit.as_mut().zip(self.renderer.last_frame())
+                    && visit.save_note(frame.canvas.read(), viewer.style.fov, &viewer.files)
+                {
+                    viewer
+                        .notices
+                        .note(format!("Saved in {}", shown_path(&notes::path(&viewer.launch))));
+                }
             }
             Request::Press(Action::Fullscreen) => self
                 .window

@@ -4,6 +4,7 @@
 pub enum Tab {
     #[default]
     Elements,
+    Notes,
 }
 
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! The window's state, and what time, keys and saved files do to it. Nothing here draws.
 
-use super::incoming::Incoming;
+use super::incoming::{Incoming, Wanted};
 use super::input::Input;
 use super::launch::Launch;
 use super::overlay::{Contents, Panel};
@@ -14,6 +14,7 @@ use crate::base::diagnostic::{Diagnostic, Result, shown_path};
 use crate::base::geometry::rounded;
 use crate::files::output::{Journal, tell};
 use crate::files::source::Sources;
+use crate::review::notes::is_notes_file;
 use crate::scene::Hit;
 use crate::settings::{Action, Settings, Style};
 use crate::walk::{Event, Mode, Walk};
@@ -30,7 +31,8 @@ const LONGEST_FRAME: Duration = Duration::from_millis(250);
 #[derive(Clone, Copy)]
 pub enum Request {
     Press(Action),
-    Open,
+    Open(Wanted),
+    SaveNote,
 }
 
 pub struct Viewer {
@@ -49,6 +51,8 @@ pub struct Viewer {
     pub is_asking: bool,
     /// When the walk was last brought up to date. Time stands still while nothing moves.
     last_tick: Option<Instant>,
+    /// The notes that were opened together with the world that is on its way.
+    next_notes: Option<PathBuf>,
     record: Option<Journal>,
     reloader: Sender<Nudge>,
     pub window: Mailbox,
@@ -77,6 +81,7 @@ impl Viewer {
             requests: Vec::new(),
             is_asking: false,
             last_tick: None,
+            next_notes: None,
             record,
             reloader,
             window,
@@ -179,9 +184,19 @@ impl Viewer {
         }
     }
 
-    pub fn open(&mut self, worlds: Vec<PathBuf>) {
+    /// A file of notes opens in the world that is there, or in the one that comes with it.
+    pub fn open(&mut self, files: Vec<PathBuf>) {
+        let (mut notes, worlds): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|it| is_notes_file(it));
         if !worlds.is_empty() {
+            self.next_notes = notes.pop();
             let _ = self.reloader.send(Nudge::Open(worlds));
+        } else if let Some(path) = notes.pop() {
+            (self.launch.notes, self.sidebar.is_open, self.sidebar.tab) =
+                (Some(path), true, Tab::Notes);
+            if let Some(Visit { notes, .. }) = &mut self.visit {
+                (notes.book, notes.chosen, notes.refusal) = Default::default();
+            }
         }
     }
 
@@ -197,6 +212,7 @@ impl Viewer {
         self.style =
             Style { size: self.style.size, ..Style::new(&self.settings, launch.view, launch.sun) };
         (self.visit, self.incoming, self.launch) = (None, None, launch);
+        self.launch.notes = self.next_notes.take();
     }
 
     fn enter(&mut self, Opened { building, beginning, note, restart, snapshot, launch }: Opened) {
@@ -230,6 +246,10 @@ impl Viewer {
             (Action::Sidebar, _) if self.sidebar.is_open => self.close_sidebar(),
             (Action::Sidebar, _) => self.sidebar.is_open = true,
             (Action::Search, _) => self.sidebar.focus(Tab::Elements),
+            (Action::Note, Some(visit)) => {
+                visit.notes.chosen = None;
+                self.sidebar.focus(Tab::Notes)
+            }
             (Action::Stats, _) => self.notices.shows_stats ^= true,
             (Action::NextUnit | Action::NextAxis, Some(Visit { walk, reframing, .. })) => {
                 let outcome = reframing.step(action, &walk.scene.world, options, &self.settings);
@@ -293,14 +313,14 @@ impl Viewer {
         let Some(Visit { walk, map, daylight, review, section, .. }) = &mut self.visit else {
             return;
         };
-        let said = review.refresh(walk, self.sidebar.is_open, &self.window);
-        if !said.is_empty() {
-            self.notices.warn(said);
-        }
+        self.notices.add_warnings(review.refresh(walk, self.sidebar.is_open, &self.window));
         section.refresh(walk, &self.window);
         map.refresh(walk, self.style.size, &self.window);
         let said = daylight.refresh(walk, &self.style, &self.settings, &self.window);
         said.into_iter().for_each(|said| self.notices.warn(said));
+        if let Some(visit) = self.visit.as_mut().filter(|_| self.sidebar.is_open) {
+            self.notices.add_warnings(visit.refresh_notes(&self.launch, self.style.fov));
+        }
     }
 
     pub fn overlay(&mut self, aim: Option<&Hit>) -> Contents {

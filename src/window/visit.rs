@@ -4,6 +4,7 @@ use super::daylight::Daylight;
 use super::editor;
 use super::inspect::Inspector;
 use super::map::Map;
+use super::notes::Notes;
 use super::overlay::Contents;
 use super::panels::keys;
 use super::quotes::Snapshot;
@@ -37,6 +38,7 @@ pub struct Visit {
     pub reframing: Reframing,
     pub inspector: Option<Inspector>,
     pub review: Review,
+    pub notes: Notes,
     pub section: Section,
     /// Where the walk was before an overview.
     pub way_back: Option<(Mode, Pose)>,
@@ -49,7 +51,7 @@ pub struct Visit {
 impl Visit {
     pub fn new(walk: Walk, snapshot: Snapshot) -> Self {
         let (map, daylight, journey, tape, reframing, inspector) = Default::default();
-        let (review, section, way_back, is_measuring, pointed_way) = Default::default();
+        let (review, notes, section, way_back, is_measuring, pointed_way) = Default::default();
         Self {
             walk,
             snapshot,
@@ -60,6 +62,7 @@ impl Visit {
             reframing,
             inspector,
             review,
+            notes,
             section,
             way_back,
             is_measuring,
@@ -73,6 +76,7 @@ impl Visit {
         self.inspector = self.inspector.take().map(|_| Inspector::default());
         self.map.outdate();
         self.section.outdate();
+        self.notes.sights.clear();
         self.daylight.outdate();
         let lost = self.tape.check(&self.walk) as u64;
         let what = counted(lost, "measurement");

@@ -80,14 +80,14 @@ impl Notebook {
         Ok(Self { path: path.into(), notes, warnings })
     }
 
-    /// Returns the new note's `entry`. The snapshot is a PNG.
+    /// The snapshot is a PNG.
     pub fn add(
         &mut self,
         remark: &Remark,
         (sight, catalog): (&Sight, &Catalog),
         snapshot: Vec<u8>,
         sources: &Sources,
-    ) -> Result<String> {
+    ) -> Result<()> {
         let (topic, viewpoint) = (new_guid(), new_guid());
         let model = catalog.world().path().file_name().unwrap_or_default().to_string_lossy();
         let files = [
@@ -97,8 +97,7 @@ impl Notebook {
         ];
         self.change(sources, |_| {
             Ok(files.map(|(name, bytes)| (format!("{topic}/{name}"), bytes)).into())
-        })?;
-        Ok(format!("{topic}/{MARKUP}"))
+        })
     }
 
     pub fn reply(&mut self, entry: &str, remark: &Remark, sources: &Sources) -> Result<()> {

@@ -5,6 +5,7 @@ use super::sun;
 use crate::base::Named;
 use crate::settings::Action;
 use crate::walk::{Event, Mode};
+use crate::window::incoming::Wanted;
 use crate::window::panels::OPEN_KEYS;
 use crate::window::viewer::{Request, Viewer};
 use egui::{Button, Margin, Popup, PopupCloseBehavior, Response, Ui};
@@ -35,7 +36,7 @@ impl Bar<'_> {
         let open = self
             .button(ui, ["📂", "Open"], false)
             .on_hover_text(format!("Open a file   ({OPEN_KEYS})"));
-        self.viewer.requests.extend(open.clicked().then_some(Request::Open));
+        self.viewer.requests.extend(open.clicked().then_some(Request::Open(Wanted::Worlds)));
         let Some(visit) = &self.viewer.visit else { return };
         let (shows_plan, is_lidless) = (visit.map.shows_plan, visit.map.is_dolls_house());
         let is_cut = visit.section.is_on();

@@ -28,7 +28,7 @@ enum Click {
 }
 
 /// Returns whether Enter was pressed in it.
-pub fn search_field(ui: &mut Ui, viewer: &mut Viewer) -> bool {
+fn search_field(ui: &mut Ui, viewer: &mut Viewer) -> bool {
     let (id, sidebar) = (Id::new("search"), &mut viewer.sidebar);
     if std::mem::take(&mut sidebar.wants_focus) {
         sidebar.query.clear();
@@ -66,7 +66,10 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
             details::show(ui, viewer);
         });
     let Some(visit) = &mut viewer.visit else { return };
-    let Some(browser) = &mut visit.review.browser else { return };
+    let Some(browser) = &mut visit.review.browser else {
+        ui.weak("Reading the elements…");
+        return;
+    };
     browser.search(&viewer.sidebar.query);
     let mut isolates = false;
     if browser.is_searching() {
@@ -167,5 +170,6 @@ fn buttons(ui: &mut Ui, viewer: &mut Viewer) {
         key_button(ui, "Isolate", Action::Isolate, selected.is_some(), viewer);
         key_button(ui, "Hide", Action::Hide, selected.is_some(), viewer);
         key_button(ui, "Show all", Action::ShowAll, has_hidden, viewer);
+        key_button(ui, "Note", Action::Note, true, viewer);
     });
 }

@@ -1,5 +1,6 @@
 //! The colours and sizes of the controls, and the small widgets that they share.
 
+use crate::base::diagnostic::printable;
 use crate::settings::{Action, Settings};
 use crate::window::panels::keys;
 use crate::window::viewer::{Request, Viewer};
@@ -73,4 +74,12 @@ pub fn key_button(ui: &mut Ui, label: &str, action: Action, is_enabled: bool, vi
     if ui.add_enabled(is_enabled, egui::Button::new(label)).on_hover_text(tip).clicked() {
         viewer.requests.push(Request::Press(action));
     }
+}
+
+/// Text from a file, with its line breaks, and cut short where it would slow each frame.
+pub fn paragraph(text: &str) -> String {
+    const MOST_LETTERS: usize = 10_000;
+    let kept: String = text.chars().take(MOST_LETTERS).collect();
+    kept.lines().map(printable).collect::<Vec<_>>().join("\n")
+        + if kept.len() < text.len() { "…" } else { "" }
 }

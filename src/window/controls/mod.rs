@@ -4,6 +4,7 @@ mod bar;
 mod details;
 mod elements;
 mod look;
+mod notes;
 mod rows;
 mod section;
 mod sidebar;
@@ -126,6 +127,7 @@ impl Controls {
             self.open_area = context.available_rect();
             frame.room = strips::show(context, viewer);
             viewport::show(context, viewer, frame.view, overlay);
+            notes::pins(context, viewer, frame);
             section::handle(context, viewer, frame);
         });
         self.state.handle_platform_output(window, std::mem::take(&mut output.platform_output));

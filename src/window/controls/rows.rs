@@ -1,6 +1,6 @@
 //! Lists of rows that are all of one height, so that only those in view are laid out.
 
-use super::look::{CHOSEN, FAINT, LETTERS, RAISED, TEXT};
+use super::look::{CHOSEN, FAINT, LETTERS, RAISED, TEXT, paragraph};
 use crate::base::diagnostic::printable;
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
@@ -135,9 +135,6 @@ impl Row<'_> {
 
     /// The whole of a text that was cut short.
     pub fn tip(&self, text: &str) {
-        let lines = text.chars().take(5 * LONGEST_TEXT).collect::<String>();
-        self.response
-            .clone()
-            .on_hover_text(lines.lines().map(printable).collect::<Vec<_>>().join("\n"));
+        self.response.clone().on_hover_text(paragraph(text));
     }
 }

@@ -1,7 +1,7 @@
 //! The panel at the left, with its tabs.
 
-use super::elements;
 use super::look::PANEL;
+use super::{elements, notes};
 use crate::window::sidebar::Tab;
 use crate::window::viewer::Viewer;
 use egui::{Margin, Ui};
@@ -21,20 +21,29 @@ pub fn show(context: &egui::Context, viewer: &mut Viewer) {
         context,
         |ui| {
             ui.take_available_space();
-            if viewer.visit.as_ref().is_some_and(|it| it.review.browser.is_none()) {
-                return waiting(ui, viewer);
-            }
+            tabs(ui, viewer);
             match viewer.sidebar.tab {
                 Tab::Elements => elements::show(ui, viewer),
+                Tab::Notes => notes::show(ui, viewer),
             }
         },
     );
 }
 
-/// The field is there already, so that what is typed meanwhile is not taken for keys.
-fn waiting(ui: &mut Ui, viewer: &mut Viewer) {
-    match viewer.sidebar.tab {
-        Tab::Elements => _ = elements::search_field(ui, viewer),
-    }
-    ui.weak("Reading the elements…");
+fn tabs(ui: &mut Ui, viewer: &mut Viewer) {
+    let Some(visit) = &mut viewer.visit else { return };
+    let notes = visit.notes.book.iter().flatten().map(|book| book.notes.len()).sum();
+    let tabs = [(Tab::Elements, "Elements", 0), (Tab::Notes, "Notes", notes)];
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (tab, name, count) in tabs {
+            let label = if count > 0 { format!("{name}  {count}") } else { name.into() };
+            // Another program may have written notes meanwhile.
+            if ui.selectable_value(&mut viewer.sidebar.tab, tab, label).clicked()
+                && tab == Tab::Notes
+            {
+                (visit.notes.book, visit.notes.chosen) = (None, None);
+            }
+        }
+    });
 }
