@@ -1,6 +1,6 @@
 //! `worldwalk` with no command: the window.
 
-use super::options::{CommonArguments, path_ending_in};
+use super::options::{CommonArguments, Since, path_ending_in};
 use super::report::{Failure, Outcome};
 use crate::files::output::{Existing, Journal, check_destination};
 use crate::files::source::Sources;
@@ -24,11 +24,13 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", value_parser = |text: &str| path_ending_in(text, &["bcf", "bcfzip"]))]
     pub notes: Option<PathBuf>,
     #[command(flatten)]
+    pub since: Since,
+    #[command(flatten)]
     pub common: CommonArguments,
 }
 
 pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
-    let Arguments { worlds, record, force, notes, common } = arguments;
+    let Arguments { worlds, record, force, notes, since, common } = arguments;
     let (choice, mut sources) = (common.settings(choice), Sources::default());
     let settings = choice.load(&mut sources)?.settings;
     match &notes {
@@ -36,6 +38,7 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
         Some(path) => check_destination(path, &sources, Existing::Keep)?,
         None => {}
     }
+    since.old.iter().try_for_each(|old| Sources::default().open(old).map(drop))?;
     let launch = Launch {
         worlds: super::opening::or_gallery(worlds),
         options: common.reading.options(),
@@ -44,6 +47,7 @@ pub fn run(arguments: Arguments, choice: Choice) -> Outcome {
         sun: common.sun_choice(),
         choice,
         notes,
+        since: since.old,
     };
     let record = record.map(|path| {
         let mut sources = sources.clone();

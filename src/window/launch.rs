@@ -14,6 +14,8 @@ pub struct Launch {
     pub sun: Option<SunChoice>,
     pub choice: Choice,
     pub notes: Option<PathBuf>,
+    /// The older version that changes are shown against.
+    pub since: Option<PathBuf>,
 }
 
 impl Launch {
@@ -25,6 +27,7 @@ impl Launch {
             request: Request::default(),
             sun: None,
             notes: None,
+            since: None,
             ..self.clone()
         }
     }

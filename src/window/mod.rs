@@ -1,6 +1,7 @@
 //! The window: turns the platform's events into a viewer's actions and frames.
 
 mod browser;
+mod changes;
 mod controls;
 mod daylight;
 mod editor;

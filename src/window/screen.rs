@@ -174,10 +174,13 @@ impl Screen {
                 selections: std::sync::Arc::new([walk.scene.select(aim.face)].into()),
             });
             let selected = visit.review.browser.as_ref().and_then(|it| it.highlight());
-            let highlights = &Vec::from_iter(selected.cloned().into_iter().chain(highlight));
+            let changed = visit.changes.coloring().into_iter().flat_map(|it| &it.highlights);
+            let highlights = &Vec::from_iter(changed.chain(selected).cloned().chain(highlight));
+            let ghosts = &Vec::from_iter(visit.changes.coloring().map(|it| &it.ghost));
             let tints = visit.daylight.tints();
             let frame = self.renderer.draw(Shot {
                 highlights,
+                ghosts,
                 caps,
                 tints,
                 ..Shot::new(&walk.scene, &view, &style)
@@ -235,7 +238,10 @@ impl Screen {
         let (scene, mut view) = screenshot::tidied(&visit.walk, &style);
         let (planes, caps) = visit.cut();
         view.clip_planes = planes.into();
+        let coloring = visit.changes.coloring();
         let shot = Shot {
+            highlights: coloring.map_or(&[], |it| &it.highlights),
+            ghosts: &Vec::from_iter(coloring.map(|it| &it.ghost)),
             caps,
             tints: visit.daylight.tints(),
             ..Shot::new(&scene, &view, &style).still()

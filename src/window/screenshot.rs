@@ -81,6 +81,7 @@ pub fn command(launch: &Launch, shot: &Shot, saved: &std::path::Path) -> String 
         options.site.position.map(|it| format!("--site={},{}", it.latitude, it.longitude)),
         options.site.north.map(|yaw| format!("--north={yaw}")),
         options.site.clock.as_ref().map(|name| format!("--clock={name}")),
+        launch.since.as_deref().map(|old| format!("--since {}", shell_path(old))),
         cut.map(|(axis, value)| format!("--cut {axis}={value}")),
         launch.request.adds_lamps.then(|| "--lamps".into()),
         (!lets.is_empty()).then(|| lets.join(" ")),

@@ -5,6 +5,7 @@ pub enum Tab {
     #[default]
     Elements,
     Notes,
+    Changes,
 }
 
 #[derive(Default)]

@@ -310,10 +310,17 @@ impl Viewer {
 
     /// Has the tools that work in the background catch up.
     pub fn refresh(&mut self) {
-        let Some(Visit { walk, map, daylight, review, section, .. }) = &mut self.visit else {
+        let Some(Visit { walk, map, daylight, review, section, changes, .. }) = &mut self.visit
+        else {
             return;
         };
-        self.notices.add_warnings(review.refresh(walk, self.sidebar.is_open, &self.window));
+        self.notices.add_warnings(review.refresh(
+            walk,
+            self.sidebar.is_open || self.launch.since.is_some(),
+            &self.window,
+        ));
+        let catalog = review.browser.as_ref().map(|it| &it.catalog);
+        self.notices.add_warnings(changes.refresh(&self.launch, catalog, &self.window));
         section.refresh(walk, &self.window);
         map.refresh(walk, self.style.size, &self.window);
         let said = daylight.refresh(walk, &self.style, &self.settings, &self.window);

@@ -1,5 +1,6 @@
 //! A walk through one world with its tools, and what keys and clicks do to them.
 
+use super::changes::Changes;
 use super::daylight::Daylight;
 use super::editor;
 use super::inspect::Inspector;
@@ -39,6 +40,7 @@ pub struct Visit {
     pub inspector: Option<Inspector>,
     pub review: Review,
     pub notes: Notes,
+    pub changes: Changes,
     pub section: Section,
     /// Where the walk was before an overview.
     pub way_back: Option<(Mode, Pose)>,
@@ -51,7 +53,8 @@ pub struct Visit {
 impl Visit {
     pub fn new(walk: Walk, snapshot: Snapshot) -> Self {
         let (map, daylight, journey, tape, reframing, inspector) = Default::default();
-        let (review, notes, section, way_back, is_measuring, pointed_way) = Default::default();
+        let (review, changes, notes, section, way_back, is_measuring, pointed_way) =
+            Default::default();
         Self {
             walk,
             snapshot,
@@ -62,6 +65,7 @@ impl Visit {
             reframing,
             inspector,
             review,
+            changes,
             notes,
             section,
             way_back,
@@ -76,6 +80,7 @@ impl Visit {
         self.inspector = self.inspector.take().map(|_| Inspector::default());
         self.map.outdate();
         self.section.outdate();
+        self.changes.outdate();
         self.notes.sights.clear();
         self.daylight.outdate();
         let lost = self.tape.check(&self.walk) as u64;
@@ -133,7 +138,8 @@ impl Visit {
 
     /// What a screenshot keeps of the overlay.
     pub fn measurements(&self) -> Contents {
-        let panels = Vec::from_iter(self.daylight.panel(&self.walk));
+        let panels =
+            self.daylight.panel(&self.walk).into_iter().chain(self.changes.panel()).collect();
         let mark = self.aimed_mark();
         let dimensions = self.tape.dimensions(mark.as_ref(), self.walk.unit());
         let snapped = mark.filter(|mark| mark.snap != Snap::Surface);

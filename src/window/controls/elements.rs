@@ -142,8 +142,7 @@ fn fill(mut row: Row, index: u32, browser: &mut Browser, scene: &Scene) -> Optio
             .map(|it| format!(", {it}"));
         row.text(&(class_in_words(class) + &storey.unwrap_or_default()), faint, Align::Min, 1.0);
     }
-    // egui counts any two quick clicks as a double one, even on two rows.
-    let is_double = is_selected && (row.response.double_clicked() || row.response.triple_clicked());
+    let is_double = is_selected && row.is_double_clicked();
     let clicks = [
         (is_folded, Click::Fold),
         (is_ticked, Click::Show(shown < drawn)),

@@ -1,6 +1,7 @@
 //! What the mouse works: the bar, the sidebar and the tools in the view. egui lays them out, and they act on the `Viewer`.
 
 mod bar;
+mod changes;
 mod details;
 mod elements;
 mod look;

@@ -64,6 +64,11 @@ impl Row<'_> {
         }
     }
 
+    /// egui counts any two quick clicks as a double one, even on two rows, so the first must have selected this one.
+    pub fn is_double_clicked(&self) -> bool {
+        self.response.double_clicked() || self.response.triple_clicked()
+    }
+
     pub fn take(&mut self, width: f32) -> Rect {
         let taken;
         (taken, self.free) =

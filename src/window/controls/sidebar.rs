@@ -1,7 +1,7 @@
 //! The panel at the left, with its tabs.
 
 use super::look::PANEL;
-use super::{elements, notes};
+use super::{changes, elements, notes};
 use crate::window::sidebar::Tab;
 use crate::window::viewer::Viewer;
 use egui::{Margin, Ui};
@@ -25,6 +25,7 @@ pub fn show(context: &egui::Context, viewer: &mut Viewer) {
             match viewer.sidebar.tab {
                 Tab::Elements => elements::show(ui, viewer),
                 Tab::Notes => notes::show(ui, viewer),
+                Tab::Changes => changes::show(ui, viewer),
             }
         },
     );
@@ -33,7 +34,13 @@ pub fn show(context: &egui::Context, viewer: &mut Viewer) {
 fn tabs(ui: &mut Ui, viewer: &mut Viewer) {
     let Some(visit) = &mut viewer.visit else { return };
     let notes = visit.notes.book.iter().flatten().map(|book| book.notes.len()).sum();
-    let tabs = [(Tab::Elements, "Elements", 0), (Tab::Notes, "Notes", notes)];
+    let changes = visit.changes.diff().map_or(0, |diff| diff.changes.len());
+    let changes = viewer.launch.since.as_ref().map(|_| (Tab::Changes, "Changes", changes));
+    if changes.is_none() && viewer.sidebar.tab == Tab::Changes {
+        viewer.sidebar.tab = Tab::Elements;
+    }
+    let tabs =
+        [(Tab::Elements, "Elements", 0), (Tab::Notes, "Notes", notes)].into_iter().chain(changes);
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for (tab, name, count) in tabs {
