@@ -61,6 +61,8 @@ actions! {
     ShowAll "show_all" "Show all that is hidden",
     Section "section" "Cut a section",
     Note "note" "Write a note",
+    Grid "grid" "A grid with axes",
+    CopyPoint "copy_point" "Copy the aimed point",
     NextUnit "next_unit" "Next unit of a model",
     NextAxis "next_axis" "Next up axis",
     Help "help" "This help",

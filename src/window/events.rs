@@ -108,6 +108,10 @@ impl Events {
                     || screen.controls.dismiss()
                     || viewer.dismiss() => {}
             Some(Action::Quit) => event_loop.exit(),
+            // These aim with the pointer, whose place the controls work out in the next frame.
+            Some(action @ (Action::CopyPoint | Action::Measure)) if viewer.has_mouse_tool() => {
+                viewer.requests.push(Request::Press(action))
+            }
             Some(action) => screen.serve(Request::Press(action), viewer),
         }
         viewer.tick();
@@ -133,8 +137,9 @@ impl Events {
         let is_for_controls = is_on_controls || viewer.has_mouse_tool();
         match *event {
             WindowEvent::CursorMoved { .. } => {
-                let is_aimed =
-                    viewer.visit.as_ref().is_some_and(|it| it.is_measuring) || self.is_pressed;
+                let is_aimed = viewer.visit.as_ref().is_some_and(|it| it.is_measuring)
+                    || viewer.shows_grid
+                    || self.is_pressed;
                 let matters = screen.controls.hear_move(
                     &screen.window,
                     event,

@@ -6,6 +6,7 @@ mod controls;
 mod daylight;
 mod editor;
 mod events;
+mod grid;
 mod incoming;
 mod input;
 mod inspect;

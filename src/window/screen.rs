@@ -1,6 +1,7 @@
 //! The window and what is drawn in it.
 
 use super::controls::Controls;
+use super::grid::{Grid, point_in_words};
 use super::overlay::{Contents, Frame, Overlay};
 use super::update::Update;
 use super::viewer::{Request, Viewer};
@@ -116,6 +117,18 @@ impl Screen {
                         .note(format!("Saved in {}", shown_path(&notes::path(&viewer.launch))));
                 }
             }
+            Request::Press(Action::CopyPoint) => {
+                let aimed = viewer
+                    .visit
+                    .as_ref()
+                    .and_then(|it| Some(point_in_words(it.aimed_point()?, &it.walk)));
+                viewer.notices.note(
+                    aimed.as_ref().map_or("Aim at a surface to copy its point".into(), |it| {
+                        format!("Copied {it}")
+                    }),
+                );
+                aimed.into_iter().for_each(|words| self.controls.copy(words));
+            }
             Request::Press(Action::Fullscreen) => self
                 .window
                 .set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None)))),
@@ -176,7 +189,15 @@ impl Screen {
             let selected = visit.review.browser.as_ref().and_then(|it| it.highlight());
             let changed = visit.changes.coloring().into_iter().flat_map(|it| &it.highlights);
             let highlights = &Vec::from_iter(changed.chain(selected).cloned().chain(highlight));
-            let ghosts = &Vec::from_iter(visit.changes.coloring().map(|it| &it.ghost));
+            let grid = viewer.shows_grid.then(|| Grid::of(walk).tints(&view));
+            let ghosts = &Vec::from_iter(
+                visit
+                    .changes
+                    .coloring()
+                    .map(|it| &it.ghost)
+                    .into_iter()
+                    .chain(grid.iter().flatten()),
+            );
             let tints = visit.daylight.tints();
             let frame = self.renderer.draw(Shot {
                 highlights,

@@ -1,5 +1,6 @@
 //! The window's state, and what time, keys and saved files do to it. Nothing here draws.
 
+use super::grid::Grid;
 use super::incoming::{Incoming, Wanted};
 use super::input::Input;
 use super::launch::Launch;
@@ -46,6 +47,7 @@ pub struct Viewer {
     pub input: Input,
     pub notices: Notices,
     pub sidebar: Sidebar,
+    pub shows_grid: bool,
     pub requests: Vec<Request>,
     /// Whether a file dialog is open.
     pub is_asking: bool,
@@ -78,6 +80,7 @@ impl Viewer {
             input: Input::default(),
             notices: Notices::default(),
             sidebar: Sidebar::default(),
+            shows_grid: false,
             requests: Vec::new(),
             is_asking: false,
             last_tick: None,
@@ -250,6 +253,7 @@ impl Viewer {
                 visit.notes.chosen = None;
                 self.sidebar.focus(Tab::Notes)
             }
+            (Action::Grid, _) => self.shows_grid ^= true,
             (Action::Stats, _) => self.notices.shows_stats ^= true,
             (Action::NextUnit | Action::NextAxis, Some(Visit { walk, reframing, .. })) => {
                 let outcome = reframing.step(action, &walk.scene.world, options, &self.settings);
@@ -355,6 +359,14 @@ impl Viewer {
                     self.sidebar.is_open,
                 ));
             }
+        }
+        if let Some(visit) = self.visit.as_ref().filter(|_| self.shows_grid) {
+            contents.crosshair |= visit.pointed_way.is_none();
+            contents.panels.push(Grid::of(&visit.walk).panel(
+                &visit.walk,
+                visit.aimed_point(),
+                &self.settings,
+            ));
         }
         contents.panels.extend(self.notices.panels(&self.settings));
         contents

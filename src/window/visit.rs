@@ -121,6 +121,12 @@ impl Visit {
         self.tape.aimed(&self.walk, &self.looking(self.aimed_way()))
     }
 
+    /// What is aimed at, snapped to a corner or an edge that is near.
+    pub fn aimed_point(&self) -> Option<Vec3> {
+        let way = self.aimed_way();
+        self.tape.aimed(&self.walk, &self.looking(way)).map(|mark| mark.point)
+    }
+
     /// Marks one end of a measurement, at what is aimed at.
     pub fn mark(&mut self) {
         let hit = self.hit_toward(self.aimed_way());

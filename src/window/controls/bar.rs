@@ -47,6 +47,7 @@ impl Bar<'_> {
         self.action(ui, ["🏠", "Doll's house"], Action::DollsHouse, is_lidless);
         self.action(ui, ["✂", "Section"], Action::Section, is_cut);
         self.measure(ui);
+        self.action(ui, ["⊞", "Grid"], Action::Grid, self.viewer.shows_grid);
         ui.separator();
         self.action(ui, ["💡", "Light"], Action::NextLight, false);
         let time = self.button(ui, ["🕓", "Time"], false);

@@ -83,6 +83,10 @@ impl Controls {
         was_open
     }
 
+    pub fn copy(&mut self, text: String) {
+        self.state.set_clipboard_text(text);
+    }
+
     pub fn hear(&mut self, window: &Window, event: &WindowEvent) {
         self.unheard
             .take()
