@@ -127,22 +127,13 @@ impl Order<'_> {
                 let picture = sheets[0].picture(self.opening.common.size.unwrap_or(USUAL_SIZE));
                 return Ok(output::save_picture(path, sources, Existing::Replace, &picture)?);
             }
-            ("pdf", Some(layout)) => pdf(&sheets, layout.scale),
+            ("pdf", Some(layout)) => plan::pdf(&sheets, layout.scale),
             ("dxf", _) => (sheets[0].dxf().into_bytes(), None),
             _ => svg(&sheets[0]),
         };
         tell(remark.map(|remark| remark.at(Place::file(path))).as_slice());
         Ok(output::save(path, sources, Existing::Replace, &bytes)?)
     }
-}
-
-fn pdf(sheets: &[Sheet], scale: Scale) -> (Vec<u8>, Option<Diagnostic>) {
-    let (bytes, missing) = plan::pdf(sheets, scale);
-    let warning = (!missing.is_empty()).then(|| {
-        let problem = format!("no font has {}, so boxes stand in", quoted(missing));
-        Diagnostic::warning("missing-letters", problem).advise("install a font that has them")
-    });
-    (bytes, warning)
 }
 
 fn svg(sheet: &Sheet) -> (Vec<u8>, Option<Diagnostic>) {

@@ -7,6 +7,7 @@ use super::font::BASELINE;
 use super::paper::Scale;
 use super::shaping::{Fonts, Glyph, Shaper};
 use super::sheet::{Color, Paint, Sheet};
+use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::base::plane::Point;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str, TextStr};
@@ -44,8 +45,8 @@ struct Writer {
     next: Ref,
 }
 
-/// Also returns the letters that no font has. Those show as boxes, but can be searched for.
-pub fn pdf(sheets: &[Sheet], scale: Scale) -> (Vec<u8>, String) {
+/// Also warns of the letters that no font has. Those show as boxes, but can be searched for.
+pub fn pdf(sheets: &[Sheet], scale: Scale) -> (Vec<u8>, Option<Diagnostic>) {
     let labels = sheets.iter().flat_map(|sheet| &sheet.labels);
     let fonts = Fonts::for_letters(labels.flat_map(|label| label.text.chars()));
     let (shaper, mut glyphs) = (fonts.shaper(), Glyphs::default());
@@ -73,7 +74,12 @@ pub fn pdf(sheets: &[Sheet], scale: Scale) -> (Vec<u8>, String) {
     (writer.pdf.catalog(catalog).pages(tree).viewer_preferences())
         .pair(Name(b"PrintScaling"), Name(b"None"));
     writer.pdf.document_info(info).producer(TextStr("worldwalk"));
-    (writer.pdf.finish(), fonts.missing.iter().collect())
+    let warning = (!fonts.missing.is_empty()).then(|| {
+        let problem =
+            format!("no font has {}, so boxes stand in", quoted(String::from_iter(&fonts.missing)));
+        Diagnostic::warning("missing-letters", problem).advise("install a font that has them")
+    });
+    (writer.pdf.finish(), warning)
 }
 
 fn shares(color: Color) -> [f32; 3] {

@@ -63,6 +63,7 @@ actions! {
     Note "note" "Write a note",
     Grid "grid" "A grid with axes",
     CopyPoint "copy_point" "Copy the aimed point",
+    Share "share" "Share a page, a plan or a picture",
     NextUnit "next_unit" "Next unit of a model",
     NextAxis "next_axis" "Next up axis",
     Help "help" "This help",

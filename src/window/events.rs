@@ -225,6 +225,7 @@ impl ApplicationHandler<Update> for Events {
             Update::Interrupted => return event_loop.exit(),
             Update::Files(_) => Change::Nothing,
             Update::Progress(_) if self.viewer.incoming.is_none() => Change::Nothing,
+            Update::Worked => Change::Controls,
             _ => Change::World,
         };
         self.viewer.receive(update);

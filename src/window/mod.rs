@@ -25,6 +25,7 @@ mod reviewing;
 mod screen;
 mod screenshot;
 mod section;
+mod share;
 mod sidebar;
 mod tape;
 mod theme;

@@ -3,6 +3,7 @@
 use super::controls::Controls;
 use super::grid::{Grid, point_in_words};
 use super::overlay::{Contents, Frame, Overlay};
+use super::share::{Shared, Sharing};
 use super::update::Update;
 use super::viewer::{Request, Viewer};
 use super::visit::Visit;
@@ -33,6 +34,10 @@ const INSPECTED: [u8; 3] = [255, 196, 48];
 /// Fields drop in order, and the window must outlast all that draws in it.
 pub struct Screen {
     renderer: Renderer,
+    sharing: Option<Sharing>,
+    /// Whether the last frame said that a picture is being made, which holds the window up.
+    owes_a_picture: bool,
+    gl: context::OpenGl,
     pub overlay: Overlay,
     pub controls: Controls,
     pub display: Display,
@@ -50,6 +55,10 @@ struct Dragged(Pose, [u32; 2], Option<SunChoice>, Vec<ClipPlane>);
 
 fn title(viewer: &Viewer) -> String {
     format!("{} - worldwalk", incoming::name_of(&viewer.launch.worlds))
+}
+
+fn saved(path: std::path::PathBuf) -> String {
+    format!("Saved {}", shown_path(&std::path::absolute(&path).unwrap_or(path)))
 }
 
 fn icon() -> Option<Icon> {
@@ -80,6 +89,9 @@ impl Screen {
         let (overlay, controls) = (Overlay::new(&display), Controls::new(&display, &window));
         Ok(Self {
             renderer,
+            sharing: None,
+            owes_a_picture: false,
+            gl,
             overlay,
             controls,
             display,
@@ -107,6 +119,19 @@ impl Screen {
                     &viewer.launch.worlds[0],
                     viewer.window.clone(),
                 );
+            }
+            Request::Share(Shared::Picture) => self.owes_a_picture = true,
+            Request::Share(shared) => {
+                let (Some(visit), context) = (&viewer.visit, (&viewer.settings, &viewer.files))
+                else {
+                    return;
+                };
+                self.sharing = match shared {
+                    Shared::Plan => Some(Sharing::plan(visit, context, &viewer.window)),
+                    _ => Sharing::page(visit, viewer.style, context, &viewer.window)
+                        .map_err(|error| viewer.notices.warn(vec![error]))
+                        .ok(),
+                };
             }
             Request::SaveNote => {
                 if let Some((visit, frame)) = viewer.visit.as_mut().zip(self.renderer.last_frame())
@@ -139,11 +164,36 @@ impl Screen {
             Request::Press(action) => {
                 viewer.press(action);
                 let shows_plan = viewer.visit.as_ref().is_some_and(|it| it.map.shows_plan);
-                if action == Action::Plan && shows_plan || viewer.has_mouse_tool() {
+                if action == Action::Plan && shows_plan
+                    || viewer.offers_to_share
+                    || viewer.has_mouse_tool()
+                {
                     viewer.input.free_pointer(&self.window);
                 }
             }
         }
+    }
+
+    fn advance_sharing(&mut self, viewer: &mut Viewer) {
+        if self.owes_a_picture && viewer.progress.is_some() {
+            self.owes_a_picture = false;
+            self.serve(Request::Press(Action::Screenshot), viewer);
+        }
+        match self.sharing.as_mut().map(|it| it.advance(&self.gl)) {
+            None | Some(Ok(None)) => {}
+            Some(Ok(Some((path, warnings)))) => {
+                viewer.notices.announce(saved(path));
+                viewer.notices.add_warnings(warnings);
+                self.sharing = None;
+            }
+            Some(Err(error)) => {
+                viewer.notices.warn(vec![error]);
+                self.sharing = None;
+            }
+        }
+        let picture = self.owes_a_picture.then_some(("Lighting the picture", 0.0));
+        picture.inspect(|_| viewer.window.send(Update::Worked));
+        viewer.progress = self.sharing.as_ref().map(Sharing::progress).or(picture);
     }
 
     /// The pixels of the view, as far as OpenGL can draw them, and how many lie to their left.
@@ -164,6 +214,7 @@ impl Screen {
         } else if std::mem::replace(&mut self.title, title(viewer)) != self.title {
             self.window.set_title(&self.title);
         }
+        self.advance_sharing(viewer);
         let place = self.controls.run(&self.window, viewer, &self.overlay);
         let (size, left) = self.pixels(place);
         viewer.style.size = size;
@@ -276,6 +327,6 @@ impl Screen {
         // A closed pipe is no reason to close the window.
         let _ =
             writeln!(std::io::stdout(), "{}", screenshot::command(&viewer.launch, &shot, &path));
-        Ok(format!("Saved {}", shown_path(&std::path::absolute(&path).unwrap_or(path))))
+        Ok(saved(path))
     }
 }

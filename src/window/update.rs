@@ -35,6 +35,8 @@ pub enum Update {
     Note(String),
     /// A job has an answer, or the renderer has more light to show.
     Ready,
+    /// Something that is being shared has come further.
+    Worked,
     Interrupted,
 }
 

@@ -7,6 +7,7 @@ use super::launch::Launch;
 use super::overlay::{Contents, Panel};
 use super::panels::{self, Notices};
 use super::reload::{self, Nudge};
+use super::share::Shared;
 use super::sidebar::{Sidebar, Tab};
 use super::travel::Journey;
 use super::update::{Mailbox, Opened, Update};
@@ -34,6 +35,7 @@ pub enum Request {
     Press(Action),
     Open(Wanted),
     SaveNote,
+    Share(Shared),
 }
 
 pub struct Viewer {
@@ -48,6 +50,10 @@ pub struct Viewer {
     pub notices: Notices,
     pub sidebar: Sidebar,
     pub shows_grid: bool,
+    /// Whether the menu of things to share should open.
+    pub offers_to_share: bool,
+    /// What is being done to share something, and how far it has come.
+    pub progress: Option<(&'static str, f32)>,
     pub requests: Vec<Request>,
     /// Whether a file dialog is open.
     pub is_asking: bool,
@@ -81,6 +87,8 @@ impl Viewer {
             notices: Notices::default(),
             sidebar: Sidebar::default(),
             shows_grid: false,
+            offers_to_share: false,
+            progress: None,
             requests: Vec::new(),
             is_asking: false,
             last_tick: None,
@@ -144,7 +152,7 @@ impl Viewer {
                 self.notices.note("There is no way to walk there")
             }
             Update::Ready => self.refresh(),
-            Update::Interrupted => {}
+            Update::Worked | Update::Interrupted => {}
             Update::Chosen(worlds) => {
                 self.is_asking = false;
                 self.open(worlds)
@@ -254,6 +262,7 @@ impl Viewer {
                 self.sidebar.focus(Tab::Notes)
             }
             (Action::Grid, _) => self.shows_grid ^= true,
+            (Action::Share, Some(_)) => self.offers_to_share = true,
             (Action::Stats, _) => self.notices.shows_stats ^= true,
             (Action::NextUnit | Action::NextAxis, Some(Visit { walk, reframing, .. })) => {
                 let outcome = reframing.step(action, &walk.scene.world, options, &self.settings);

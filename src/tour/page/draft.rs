@@ -81,6 +81,10 @@ impl Draft {
         })
     }
 
+    pub fn world_path(&self) -> &Path {
+        self.scene.world.path()
+    }
+
     /// Draws the next room, always with the same renderer. Returns the share that is drawn, or `None` if none was left.
     pub fn draw_next(&mut self, renderer: &mut Renderer) -> Result<Option<f64>> {
         let Some(&pose) = self.poses.get(self.pictures.len()) else { return Ok(None) };

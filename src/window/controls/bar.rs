@@ -7,6 +7,7 @@ use crate::settings::Action;
 use crate::walk::{Event, Mode};
 use crate::window::incoming::Wanted;
 use crate::window::panels::OPEN_KEYS;
+use crate::window::share::Shared;
 use crate::window::viewer::{Request, Viewer};
 use egui::{Button, Margin, Popup, PopupCloseBehavior, Response, Ui};
 
@@ -62,6 +63,7 @@ impl Bar<'_> {
             .show(|ui| sun::show(ui, self.viewer));
         ui.separator();
         self.action(ui, ["📷", "Picture"], Action::Screenshot, false);
+        self.share(ui);
         let shows_help = self.viewer.notices.shows_help;
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             self.action(ui, ["❓", "Help"], Action::Help, shows_help)
@@ -84,6 +86,31 @@ impl Bar<'_> {
             &self.viewer.settings,
         ));
         self.viewer.requests.extend(button.clicked().then_some(Request::Press(action)));
+    }
+
+    fn share(&mut self, ui: &mut Ui) {
+        let button = self.button(ui, ["📤", "Share"], false);
+        let button = button.on_hover_text(tip(
+            Action::Share.meaning(),
+            &[Action::Share],
+            &self.viewer.settings,
+        ));
+        if std::mem::take(&mut self.viewer.offers_to_share) {
+            Popup::open_id(ui.ctx(), Popup::default_response_id(&button));
+        }
+        let choices = [
+            (Shared::Page, "A web page to walk in", "One HTML file, which works offline"),
+            (Shared::Plan, "Plans of every storey", "A PDF, to scale on A3"),
+            (Shared::Picture, "A picture of this view", "A PNG, in settled light"),
+        ];
+        Popup::menu(&button).gap(8.0).show(|ui| {
+            for (shared, label, tip) in choices {
+                let choice = ui
+                    .add_enabled(self.viewer.progress.is_none(), Button::new(label))
+                    .on_hover_text(tip);
+                self.viewer.requests.extend(choice.clicked().then_some(Request::Share(shared)));
+            }
+        });
     }
 
     fn measure(&mut self, ui: &mut Ui) {

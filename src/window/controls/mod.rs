@@ -118,7 +118,8 @@ impl Controls {
         let mut frame = Frame::whole(window.inner_size().into(), window.scale_factor() as f32);
         let mut output = context.run(input, |context| {
             let is_near = context.pointer_latest_pos().is_some_and(|at| at.y < BAR_REACH);
-            let is_asked_for = is_near || egui::Popup::is_any_open(context);
+            let is_asked_for =
+                is_near || viewer.offers_to_share || egui::Popup::is_any_open(context);
             if (is_greeting || is_asked_for || viewer.has_mouse_tool())
                 && !viewer.input.is_captured()
             {

@@ -8,6 +8,7 @@ use egui::{Align2, Button, Id, Rect, Ui, vec2};
 
 /// In points.
 const GAP: f32 = 8.0;
+const PROGRESS_SIZE: egui::Vec2 = vec2(160.0, 10.0);
 
 /// Returns the part of the view that is left above them.
 pub fn show(context: &egui::Context, viewer: &mut Viewer) -> Rect {
@@ -16,6 +17,7 @@ pub fn show(context: &egui::Context, viewer: &mut Viewer) -> Rect {
     let strips = [
         ("section", visit.section.is_on(), section::strip as fn(&mut Ui, &mut Viewer)),
         ("measure", visit.is_measuring, measure),
+        ("progress", viewer.progress.is_some(), progress),
     ];
     for (name, _, fill) in strips.into_iter().filter(|strip| strip.1) {
         let area = egui::Area::new(Id::new(name))
@@ -52,4 +54,14 @@ fn measure(ui: &mut Ui, viewer: &mut Viewer) {
     {
         viewer.visit.iter_mut().for_each(|it| it.set_measuring(false));
     }
+}
+
+fn progress(ui: &mut Ui, viewer: &mut Viewer) {
+    let Some((doing, share)) = viewer.progress else { return };
+    ui.label(doing);
+    ui.add(
+        egui::ProgressBar::new(share)
+            .desired_width(PROGRESS_SIZE.x)
+            .desired_height(PROGRESS_SIZE.y),
+    );
 }
