@@ -32,6 +32,7 @@ pub use caps::caps;
 pub use daylight::Daylight;
 pub use paper::{Layout, Paper, Scale};
 pub use pdf::pdf;
+pub use shaping::Fonts;
 pub use sheet::{Sheet, arrow};
 pub use subject::{Cut, Subject};
 

@@ -68,6 +68,11 @@ impl Fonts {
         fonts
     }
 
+    /// The system's font files that were needed, each with the index of a face.
+    pub fn into_system_files(self) -> impl Iterator<Item = (Vec<u8>, u32)> {
+        self.files.into_iter().skip(1).map(|(bytes, index)| (bytes.into_owned(), index))
+    }
+
     /// Strikes a font's letters off those that are missing. Returns whether it had any.
     fn supplies(&mut self, bytes: &[u8], index: u32) -> bool {
         let before = self.missing.len();

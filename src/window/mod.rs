@@ -12,6 +12,7 @@ mod input;
 mod inspect;
 mod job;
 mod launch;
+mod lettering;
 mod map;
 mod marks;
 mod notes;

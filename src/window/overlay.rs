@@ -1,5 +1,6 @@
 //! Paints panels of text, the crosshair and any marks over the picture.
 
+use super::lettering::Lettering;
 use super::marks::{self, Dimension, Inset, paint_line, paint_snap};
 use super::theme::{MARGIN, PAPER, TEXT_SIZE};
 use crate::base::geometry::{Mat4, Vec3};
@@ -77,7 +78,7 @@ impl Frame {
 }
 
 pub struct Overlay {
-    context: egui::Context,
+    pub context: egui::Context,
     painter: egui_glium::Painter,
     plan_texture: Option<marks::Uploaded>,
     /// Where the plan was last painted, in points.
@@ -108,6 +109,7 @@ impl Overlay {
         target: &mut impl glium::Surface,
         frame: Frame,
         contents: &Contents,
+        lettering: &mut Lettering,
     ) {
         let ((width, height), Frame { view, room, scale }) = (target.get_dimensions(), frame);
         let mut input = egui::RawInput {
@@ -151,6 +153,7 @@ impl Overlay {
             }
             modal.into_iter().for_each(|panel| _ = paint_panel(&painter, room, &[], None, panel));
         });
+        lettering.read(&self.context, &output.shapes);
         let (density, textures) = (output.pixels_per_point, &output.textures_delta);
         let primitives = self.context.tessellate(output.shapes, density);
         self.painter.paint_and_update_textures(display, target, density, &primitives, textures);

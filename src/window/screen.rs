@@ -2,6 +2,7 @@
 
 use super::controls::Controls;
 use super::grid::{Grid, point_in_words};
+use super::lettering::Lettering;
 use super::overlay::{Contents, Frame, Overlay};
 use super::share::{Shared, Sharing};
 use super::update::Update;
@@ -42,6 +43,7 @@ pub struct Screen {
     pub controls: Controls,
     pub display: Display,
     pub window: Window,
+    lettering: Lettering,
     title: String,
     /// When to draw again, while light is fading in or a world is being read.
     pub next_frame: Option<Instant>,
@@ -96,6 +98,7 @@ impl Screen {
             controls,
             display,
             window,
+            lettering: Lettering::default(),
             title,
             next_frame: None,
             drawn_for: None,
@@ -293,8 +296,9 @@ impl Screen {
         if viewer.incoming.as_ref().is_some_and(|incoming| incoming.errors.is_empty()) {
             self.next_frame.get_or_insert(Instant::now() + READING_FRAME);
         }
-        self.overlay.paint(&self.display, &mut target, place, &contents);
-        self.controls.paint(&self.display, &mut target);
+        self.overlay.paint(&self.display, &mut target, place, &contents, &mut self.lettering);
+        self.controls.paint(&self.display, &mut target, &mut self.lettering);
+        self.lettering.refresh([&self.overlay.context, self.controls.context()], &viewer.window);
         self.window.pre_present_notify();
         target.finish().map_err(|error| {
             Diagnostic::error("opengl", format!("the picture could not be shown: {error}"))
@@ -322,7 +326,13 @@ impl Screen {
         let contents =
             Contents { projection: Some(frame.projection), snap: None, ..visit.measurements() };
         let place = Frame::whole(style.size, self.window.scale_factor() as f32);
-        self.overlay.paint(&self.display, &mut frame.canvas.surface(), place, &contents);
+        self.overlay.paint(
+            &self.display,
+            &mut frame.canvas.surface(),
+            place,
+            &contents,
+            &mut self.lettering,
+        );
         let path = screenshot::save(&frame.canvas.read(), &viewer.files)?;
         // A closed pipe is no reason to close the window.
         let _ =

@@ -13,6 +13,7 @@ mod strips;
 mod sun;
 mod viewport;
 
+use super::lettering::Lettering;
 use super::overlay::{Frame, Overlay};
 use super::viewer::Viewer;
 use crate::render::context::Display;
@@ -144,9 +145,15 @@ impl Controls {
         frame
     }
 
-    pub fn paint(&mut self, display: &Display, target: &mut impl glium::Surface) {
+    pub fn paint(
+        &mut self,
+        display: &Display,
+        target: &mut impl glium::Surface,
+        lettering: &mut Lettering,
+    ) {
         let egui::FullOutput { shapes, textures_delta, pixels_per_point, .. } =
             std::mem::take(&mut self.unpainted);
+        lettering.read(self.context(), &shapes);
         let primitives = self.context().tessellate(shapes, pixels_per_point);
         self.painter.paint_and_update_textures(
             display,
