@@ -4,7 +4,7 @@ use super::entry::{Entry, OBJECT, POLYGONS, Run, SHAPE};
 use crate::base::diagnostic::Place;
 use crate::base::geometry::Bounds;
 use crate::scene::{Kind, Scope, Selection};
-use crate::world::{Mesh, PartKind, World};
+use crate::world::{Mesh, Node, PartKind, World};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -12,22 +12,35 @@ use std::sync::Arc;
 
 /// The entries come depth first, and so in the order of their nodes.
 pub fn entries(world: &World) -> Vec<Entry> {
-    let mut has_substance: Vec<bool> = world
-        .nodes
-        .iter()
-        .map(|it| it.content().mesh.is_some() || it.placing.element.is_some())
-        .collect();
+    let has_own = |node: &Node| node.content().mesh.is_some() || node.placing.element.is_some();
+    // For each node, how many of its children have a mesh or an element somewhere in them.
+    let mut substantial_parts = vec![0u32; world.nodes.len()];
     for (index, node) in world.nodes.iter().enumerate().rev() {
-        node.parent.inspect(|&parent| has_substance[parent as usize] |= has_substance[index]);
+        let is_substantial = has_own(node) || substantial_parts[index] > 0;
+        node.parent
+            .inspect(|&parent| substantial_parts[parent as usize] += u32::from(is_substantial));
     }
     // For each node, the entry that holds what is inside it.
     let (mut entries, mut holders) = (Vec::<Entry>::new(), Vec::<Option<u32>>::new());
+    // Whether each node stands for a whole file. Exporters put all that they write inside one node, or several.
+    let mut are_files = Vec::<bool>::new();
     for (index, node, transform) in world.placed_nodes() {
         let (placing, mesh) = (&node.placing, world.mesh_of(node));
         let outer = node.parent.and_then(|parent| holders[parent as usize]);
-        let is_a_file =
-            node.parent.is_none_or(|it| world.node(it).content().file != node.content().file);
-        let is_opened = node.parent.is_none() || is_a_file && placing.line == 0;
+        let is_wrapping = |parent: u32| {
+            let is_alone = world.node(parent).content().mesh.is_none()
+                && substantial_parts[parent as usize] == 1;
+            are_files[parent as usize]
+                && is_alone
+                && substantial_parts[index as usize] > 0
+                && placing.line == 0
+                && placing.element.is_none()
+        };
+        let is_a_file = node.parent.is_none_or(|it| {
+            world.node(it).content().file != node.content().file || is_wrapping(it)
+        });
+        are_files.push(is_a_file);
+        let is_opened = is_a_file && placing.line == 0;
         let whole = |parent| Entry {
             selection: Selection::whole(index),
             parent,
@@ -52,7 +65,7 @@ pub fn entries(world: &World) -> Vec<Entry> {
         let is_wrapper =
             mesh.is_none() && name.is_none() && placing.line == 0 && placing.element.is_none();
         let mut holder = outer;
-        if has_substance[index as usize] && !is_opened && !is_wrapper {
+        if (has_own(node) || substantial_parts[index as usize] > 0) && !is_opened && !is_wrapper {
             let mut entry = Entry { name, ..whole(outer) };
             if let Some(element) = &placing.element {
                 entry.id = Some(element.global_id.clone()).filter(|id| !id.is_empty());
@@ -141,6 +154,7 @@ fn pieces(mesh: &Mesh) -> Vec<Piece> {
             }
         }
     }
+    pieces.sort_by_key(|piece| piece.line);
     if let [only @ Piece { name: None, scope: Scope::Group(_), .. }] = &mut pieces[..] {
         only.scope = Scope::Whole;
     }

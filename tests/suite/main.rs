@@ -15,6 +15,7 @@ mod cuts;
 mod daylight;
 mod detail;
 mod docs;
+mod elements;
 mod exposure;
 #[cfg(feature = "fbx")]
 mod fbx;
@@ -45,6 +46,7 @@ mod reading;
 mod rooms;
 mod saved;
 mod scans;
+mod sections;
 mod shapes;
 mod sheets;
 mod spellings;

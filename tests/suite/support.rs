@@ -149,6 +149,12 @@ impl Folder {
         Run::of(shell.envs(few).env("XDG_CONFIG_HOME", self.path("user")))
     }
 
+    /// What a command prints with `--json`.
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{arguments} --json")).succeeds().out).unwrap()
+    }
+
     #[track_caller]
     pub fn check(&self, arguments: &str) -> Value {
         let run = self.run(&format!("check --json {arguments}"));

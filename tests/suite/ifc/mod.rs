@@ -1,12 +1,14 @@
 //! IFC.
 
 mod bodies;
+mod changes;
 mod damage;
 pub mod lifts;
 mod map;
+pub mod properties;
 mod solids;
 mod storeys;
-mod writer;
+pub mod writer;
 
 use crate::support::*;
 
