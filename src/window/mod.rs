@@ -1,5 +1,6 @@
 //! The window: turns the platform's events into a viewer's actions and frames.
 
+mod annotating;
 mod browser;
 mod changes;
 mod controls;
