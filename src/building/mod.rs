@@ -35,7 +35,7 @@ pub use rooms::Room;
 pub use stairs::Stair;
 pub use storeys::Storey;
 
-use crate::base::geometry::{Vec3, median, rounded};
+use crate::base::geometry::{Bounds, Vec3, median, rounded};
 use crate::scene::{Places, Scene, built_once};
 use crate::world::metre;
 use floors::Floors;
@@ -49,6 +49,9 @@ const DOORSTEP: f64 = 0.5;
 const FARTHEST_FROM_A_STOREY: f64 = 2.0;
 /// In eye heights above a storey. The body can climb from a chair to a table, but a visitor would not.
 pub const FURNITURE: std::ops::Range<f64> = 0.15..0.7;
+
+/// In eye heights. Walls and eaves reach this far beyond the rooms.
+const EAVES: f64 = 0.7;
 
 /// With more rooms than this, each is measured with fewer rays.
 const MANY_ROOMS: f64 = 1000.0;
@@ -181,6 +184,17 @@ impl Building {
             Some(Places::new([own.zones.clone(), found].concat(), own.views.clone()))
         };
         built_once(&self.places, find).as_ref()
+    }
+
+    /// Leaves the site out of some bounds, by cropping them in plan to the rooms and their walls.
+    pub fn without_site(&self, bounds: Bounds) -> Bounds {
+        let rooms =
+            self.places().zones.iter().filter(|zone| !zone.restarts).map(|zone| zone.bounds);
+        let mut plot = rooms.fold(Bounds::EMPTY, Bounds::union).grown(EAVES * self.eye_height);
+        (plot.min.y, plot.max.y) = (bounds.min.y, bounds.max.y);
+        Some(plot.intersection(bounds))
+            .filter(|it| (0..3).all(|axis| it.min[axis] <= it.max[axis]))
+            .unwrap_or(bounds)
     }
 
     /// There is one room for each zone of `places`, in the same order.

@@ -5,7 +5,7 @@ use super::options::{CommonArguments, Since, StartPose, number, path_ending_in, 
 use super::report::Outcome;
 use crate::base::camera::{Framing, Pose, View};
 use crate::base::diagnostic::{Place, Result};
-use crate::base::geometry::ZERO;
+use crate::base::geometry::{Bounds, ZERO};
 use crate::base::plane::Plane;
 use crate::files::extension;
 use crate::files::output::{self, Existing, pictures};
@@ -103,8 +103,10 @@ fn cut_open(view: &mut View, plane: Plane, asked: &StartPose, walk: &Walk, fov: 
         let yaw = asked.yaw.unwrap_or(if plane.is_level() { 0.0 } else { square.yaw });
         let way = Pose { yaw, pitch: asked.pitch.unwrap_or(square.pitch), ..square };
         cut = cut.open_to(cut.point - way.forward());
-        view.pose =
-            Framing::new(fov, view.size).around(way, &cut.kept_of(walk.scene.shown_bounds()));
+        let shown = walk.scene.shown_bounds();
+        let is_cut = |it: &Bounds| (it.min[plane.axis]..it.max[plane.axis]).contains(&plane.value);
+        let bounds = Some(walk.building.without_site(shown)).filter(is_cut).unwrap_or(shown);
+        view.pose = Framing::new(fov, view.size).around(way, &cut.kept_of(bounds));
     } else {
         cut = cut.open_to(view.pose.eye);
     }

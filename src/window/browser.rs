@@ -1,7 +1,8 @@
 //! A catalog as the sidebar shows it: which rows are unfolded, found, ticked and selected.
 
+use crate::base::geometry::Bounds;
 use crate::review::{Catalog, Facts, Index, Outline};
-use crate::scene::{Highlight, Scene, Selections};
+use crate::scene::{Highlight, Scene, Selections, Zone};
 use crate::walk::Walk;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
@@ -10,6 +11,8 @@ use std::sync::Arc;
 const SELECTED: [u8; 3] = [30, 130, 255];
 /// The tree starts with as many levels unfolded as keep it within this many rows.
 const FIRST_ROWS: usize = 40;
+/// In eye heights. A window may be set this far back in the wall of a room.
+const BESIDE_A_ROOM: f64 = 0.16;
 
 pub struct Browser {
     pub catalog: Arc<Catalog>,
@@ -94,13 +97,21 @@ impl Browser {
         self.outline.rows[self.selected()? as usize].entry
     }
 
+    /// The zone of a row that is a room with a shape.
+    pub fn room(&self, row: u32) -> Option<&Zone> {
+        let zone =
+            &self.catalog.building.places().zones[self.outline.rows[row as usize].room? as usize];
+        (!zone.shell.is_empty()).then_some(zone)
+    }
+
+    pub fn is_storey(&self, row: u32) -> bool {
+        let row = &self.outline.rows[row as usize];
+        row.depth == 0 && row.count.is_none()
+    }
+
     /// A whole storey in one colour would only hide it.
     pub fn highlight(&self) -> Option<&Highlight> {
-        let is_storey = self.selected_entry().is_some_and(|it| self.catalog.entry(it).is_storey());
-        self.selected
-            .as_ref()
-            .filter(|it| !is_storey && self.outline.rows[it.0 as usize].depth > 0)
-            .map(|it| &it.1)
+        self.selected.as_ref().filter(|it| !self.is_storey(it.0)).map(|it| &it.1)
     }
 
     pub fn select(&mut self, row: Option<u32>) {
@@ -136,6 +147,22 @@ impl Browser {
 
     pub fn selections(&self, rows: &[u32]) -> Selections {
         self.catalog.selections(rows.iter().flat_map(|&row| self.outline.entries_under(row)))
+    }
+
+    /// The selections of some rows. Where that is one room, its floor, walls, doors and windows come too.
+    pub fn with_walls(&self, rows: &[u32]) -> Selections {
+        let room = rows.first().filter(|_| rows.len() == 1).and_then(|&row| self.room(row));
+        let reach = BESIDE_A_ROOM * self.catalog.building.eye_height();
+        let around = room.into_iter().flat_map(|room| {
+            let is_beside = move |it: &Bounds| {
+                it.touches(&room.bounds.grown(reach)) && it.min.y < room.bounds.centre().y
+            };
+            (0..)
+                .zip(&self.catalog.entries)
+                .filter(move |it| is_beside(&it.1.bounds))
+                .map(|it| it.0)
+        });
+        &self.selections(rows) | &self.catalog.selections(around)
     }
 
     pub fn hidden_entries(&self, scene: &Scene) -> Vec<u32> {

@@ -6,7 +6,6 @@ use super::update::Mailbox;
 use super::visit::Visit;
 use crate::base::camera::{ClipPlane, Framing, Pose, wrapped};
 use crate::base::geometry::{Bounds, Vec3, ZERO};
-use crate::scene::Selections;
 use crate::settings::{Action, Settings, Style};
 use crate::start::{in_zone, vantage};
 use crate::walk::{Event, Mode};
@@ -73,8 +72,7 @@ impl Visit {
         let browser = self.review.browser.as_ref()?;
         let (own, walk) = (&browser.outline.rows[row as usize], &mut self.walk);
         let selections = browser.selections(&[row]);
-        let room = own.room.map(|room| &browser.catalog.building.places().zones[room as usize]);
-        let (pose, sees_it) = match (room.filter(|zone| !zone.shell.is_empty()), own.entry) {
+        let (pose, sees_it) = match (browser.room(row), own.entry) {
             (Some(zone), _) => (in_zone(&walk.scene, zone, walk.build()), true),
             (_, Some(entry)) if !browser.catalog.entry(entry).is_storey() => {
                 if selections.iter().all(|it| it.is_in(&walk.scene.state.hidden)) {
@@ -107,12 +105,32 @@ impl Visit {
         go(&mut self.walk, mode, pose);
     }
 
+    fn shown_building(&self) -> Bounds {
+        self.walk.building.without_site(self.walk.scene.shown_bounds())
+    }
+
+    /// A storey's bounds leave out the site that stands on it.
     fn bounds_of(&self, rows: &[u32]) -> Bounds {
         let all = self.review.browser.iter().flat_map(|browser| {
-            let entries = rows.iter().flat_map(|&row| browser.outline.entries_under(row));
-            entries.map(|it| browser.catalog.entry(it).bounds)
+            rows.iter().map(|&row| {
+                let entries =
+                    browser.outline.entries_under(row).map(|it| browser.catalog.entry(it).bounds);
+                let bounds = entries
+                    .chain(browser.room(row).map(|it| it.bounds))
+                    .fold(Bounds::EMPTY, Bounds::union);
+                if browser.is_storey(row) {
+                    self.walk.building.without_site(bounds)
+                } else {
+                    bounds
+                }
+            })
         });
         all.fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    fn selected_bounds(&self) -> Option<Bounds> {
+        Some(self.bounds_of(&[self.review.browser.as_ref()?.selected()?]))
+            .filter(|it| !it.is_empty())
     }
 
     /// Orbits some bounds, at this yaw and pitch or else from above, and remembers where the walk was.
@@ -138,7 +156,7 @@ impl Visit {
 
     /// Returns what to tell the user, if anything.
     pub fn isolate(&mut self, rows: &[u32], style: &Style) -> Option<&'static str> {
-        let kept: Selections = self.review.browser.as_ref()?.selections(rows);
+        let kept = self.review.browser.as_ref()?.with_walls(rows);
         if kept.is_empty() {
             return Some("There is nothing in that to show");
         }
@@ -161,29 +179,20 @@ impl Visit {
         }
     }
 
-    /// A new section is upright, and across the way that the eye looks.
+    /// A new section is upright, and across the selection or else the way that the eye looks.
     pub fn toggle_section(&mut self, style: &Style) {
         if std::mem::take(&mut self.section).is_on() {
             return self.come_back();
         } else if self.map.is_dolls_house() {
             self.map.toggle_dolls_house(&mut self.walk, style.fov);
         }
-        let heading = self.walk.pose().heading();
-        self.cut_along(if heading.x.abs() > heading.z.abs() { 0 } else { 2 }, style);
+        let along = self.selected_bounds().map_or(self.walk.pose().heading(), |it| it.size());
+        self.cut_along(if along.x.abs() > along.z.abs() { 0 } else { 2 }, style);
     }
 
     /// Cuts through the middle of the selection, or else of all that is shown.
     pub fn cut_along(&mut self, axis: usize, style: &Style) {
-        let selected = self
-            .review
-            .browser
-            .as_ref()
-            .and_then(|it| it.selected())
-            .map(|row| self.bounds_of(&[row]));
-        let point = selected
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| self.walk.scene.shown_bounds())
-            .centre();
+        let point = self.selected_bounds().unwrap_or_else(|| self.shown_building()).centre();
         let mut normal = ZERO;
         normal[axis] = if axis == 1 { -1.0 } else { self.walk.pose().heading()[axis].signum() };
         self.face_section(ClipPlane { point, normal }, style);
@@ -206,7 +215,7 @@ impl Visit {
             },
             false => Pose { pitch: square.pitch / 2.0, ..now },
         };
-        self.look_over(self.walk.scene.shown_bounds(), Some(way), style);
+        self.look_over(self.shown_building(), Some(way), style);
     }
 
     /// Lays the plane on the face that is seen this way. Returns what to tell the user, if anything.
