@@ -17,6 +17,7 @@ use egui::Align2;
 
 /// In characters.
 const LONGEST_QUOTE: usize = 120;
+const NO_BREAK: &str = "\u{a0}";
 
 #[derive(Default)]
 pub struct Inspector {
@@ -61,7 +62,9 @@ impl Inspector {
             (Action::Hide, "hide"),
             (Action::Inspect, "close"),
         ];
-        let offers = offers.map(|(action, what)| format!("{} {what}", keys(settings, action)));
+        let offers = offers.map(|(action, what)| {
+            format!("{} {what}", keys(settings, action)).replace(' ', NO_BREAK)
+        });
         let panel = match aim {
             Some(hit) => {
                 let rows = self.rows(hit, walk).into_iter();

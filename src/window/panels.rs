@@ -73,6 +73,11 @@ impl Notices {
         }
     }
 
+    /// Takes away the help and the greeting, which tell of clicks as they are with no tool.
+    pub fn make_way(&mut self) {
+        (self.note, self.shows_help) = (None, false);
+    }
+
     pub fn withdraw(&mut self) {
         self.announcement = None;
     }

@@ -251,6 +251,9 @@ impl Viewer {
     /// Takes a key that acts once.
     pub fn press(&mut self, action: Action) {
         self.visit.iter_mut().for_each(|visit| visit.journey = Journey::default());
+        if matches!(action, Action::Sidebar | Action::Search | Action::Note | Action::Section) {
+            self.notices.make_way();
+        }
         let (options, mut reopens) = (&mut self.launch.options, false);
         match (action, &mut self.visit) {
             (Action::Help, _) => self.notices.shows_help ^= true,
@@ -376,6 +379,9 @@ impl Viewer {
                 visit.aimed_point(),
                 &self.settings,
             ));
+        }
+        if self.notices.shows_help {
+            contents.panels.clear();
         }
         contents.panels.extend(self.notices.panels(&self.settings));
         contents

@@ -70,7 +70,7 @@ pub fn tip(words: &str, actions: &[Action], settings: &Settings) -> String {
 
 /// A button that does what a key does.
 pub fn key_button(ui: &mut Ui, label: &str, action: Action, is_enabled: bool, viewer: &mut Viewer) {
-    let tip = tip(action.meaning().trim_start_matches("…and "), &[action], &viewer.settings);
+    let tip = tip(action.meaning(), &[action], &viewer.settings);
     if ui.add_enabled(is_enabled, egui::Button::new(label)).on_hover_text(tip).clicked() {
         viewer.requests.push(Request::Press(action));
     }

@@ -127,7 +127,7 @@ impl Controls {
                 bar::show(context, viewer);
             }
             // Beside the sidebar the picture is smaller, and so has its middle in the clear.
-            if viewer.sidebar.is_open && viewer.visit.is_some() {
+            if viewer.sidebar.is_open && viewer.visit.is_some() && !viewer.notices.shows_help {
                 sidebar::show(context, viewer);
                 frame.view = context.available_rect();
             }
