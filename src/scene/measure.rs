@@ -124,6 +124,38 @@ impl Mark {
         Some(Self { point, snap, facings: facings(scene, point, h) })
     }
 
+    /// Makes a mark on the triangles that fill a cut, where the line of sight crosses the cut at `point`.
+    pub fn on_caps(
+        caps: &[[Vec3; 3]],
+        eye: Vec3,
+        point: Vec3,
+        scene: &Scene,
+        h: f64,
+    ) -> Option<Self> {
+        let (reach, touch) = (SNAP_ANGLE * (point - eye).magnitude(), TOUCH * h);
+        let is_near = |corners: &&[Vec3; 3]| {
+            Bounds::around(**corners).distance_to(point) <= reach
+                && distance(**corners, point) <= reach
+        };
+        let near: Vec<_> = caps.iter().filter(is_near).take(MOST_TRIANGLES).collect();
+        let sides: Vec<_> = near.iter().flat_map(|&&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
+        // A side that two triangles share lies inside a cap.
+        let rims = sides.iter().filter(|&&[a, b]| a != b && !sides.contains(&[b, a]));
+        let spots = rims.flat_map(|&[from, to]| {
+            let way = (to - from).normalize();
+            let foot = from + way * (point - from).dot(way).clamp(0.0, (to - from).magnitude());
+            [(0, from, Snap::Corner), (0, to, Snap::Corner), (1, foot, Snap::Edge(way))]
+        });
+        let spots = spots.map(|(rank, at, snap)| (rank, (at - point).magnitude(), at, snap));
+        let snapped = spots.filter(|it| it.1 <= reach).min_by_key(|it| (it.0, it.1.to_bits()));
+        let inside = near
+            .iter()
+            .any(|&&corners| distance(corners, point) <= touch)
+            .then_some((point, Snap::Surface));
+        let (point, snap) = snapped.map(|it| (it.2, it.3)).or(inside)?;
+        Some(Self { point, snap, facings: facings(scene, point, h) })
+    }
+
     /// Whether it is on the same surfaces in a world that has been read again.
     pub fn holds_in(&self, scene: &Scene, h: f64) -> bool {
         let now = facings(scene, self.point, h);

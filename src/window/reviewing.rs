@@ -220,7 +220,10 @@ impl Visit {
 
     /// Lays the plane on the face that is seen this way. Returns what to tell the user, if anything.
     pub fn cut_off_face(&mut self, way: Vec3) -> Option<&'static str> {
-        let Some(hit) = self.hit_toward(way).filter(|hit| hit.normal.magnitude() > 0.0) else {
+        let Some(hit) = self
+            .hit_toward(way)
+            .filter(|hit| hit.normal.magnitude() > 0.0 && self.mark_on_caps(way).is_none())
+        else {
             return Some("Click a surface to lay the section on it");
         };
         let is_square = (0..3).any(|axis| hit.normal[axis].abs() > SQUARE);

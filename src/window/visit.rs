@@ -118,18 +118,31 @@ impl Visit {
 
     fn aimed_mark(&self) -> Option<Mark> {
         (self.inspector.is_some() || self.is_measuring).then_some(())?;
-        self.tape.aimed(&self.walk, &self.looking(self.aimed_way()))
+        self.mark_toward(self.aimed_way())
     }
 
     /// What is aimed at, snapped to a corner or an edge that is near.
     pub fn aimed_point(&self) -> Option<Vec3> {
-        let way = self.aimed_way();
-        self.tape.aimed(&self.walk, &self.looking(way)).map(|mark| mark.point)
+        self.mark_toward(self.aimed_way()).map(|mark| mark.point)
+    }
+
+    fn mark_toward(&self, way: Vec3) -> Option<Mark> {
+        self.mark_on_caps(way).or_else(|| self.tape.aimed(&self.walk, &self.looking(way)))
+    }
+
+    /// The mark, if what is seen this way is the filling of a cut.
+    pub fn mark_on_caps(&self, way: Vec3) -> Option<Mark> {
+        let (eye, entry) = (self.walk.pose().eye, self.looking(way).eye);
+        (entry != eye).then(|| {
+            Mark::on_caps(self.cut().1, eye, entry, &self.walk.scene, self.walk.eye_height())
+        })?
     }
 
     /// Marks one end of a measurement, at what is aimed at.
     pub fn mark(&mut self) {
-        let hit = self.hit_toward(self.aimed_way());
+        let hit = self
+            .hit_toward(self.aimed_way())
+            .filter(|_| self.mark_on_caps(self.aimed_way()).is_none());
         if let Some(length) = self.aimed_mark().and_then(|it| self.tape.mark(it, hit, &self.walk)) {
             // A length can be copied from the terminal, but a closed pipe must not end the walk.
             let _ = writeln!(std::io::stdout(), "measured {length}");
