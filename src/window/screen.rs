@@ -199,15 +199,14 @@ impl Screen {
         viewer.progress = self.sharing.as_ref().map(Sharing::progress).or(picture);
     }
 
-    /// The pixels of the view, as far as OpenGL can draw them, and how many lie to their left.
-    fn pixels(&self, place: Frame) -> ([u32; 2], u32) {
+    /// The pixels in an area, as far as OpenGL can draw them.
+    fn pixels(&self, area: egui::Rect, scale: f32) -> [u32; 2] {
         let limits = self.display.get_capabilities();
-        let ((widest, tallest), view) = (limits.max_viewport_dims, place.view * place.scale);
-        let size = [(view.x_range(), widest), (view.y_range(), tallest)].map(|(range, most)| {
+        let ((widest, tallest), area) = (limits.max_viewport_dims, area * scale);
+        [(area.x_range(), widest), (area.y_range(), tallest)].map(|(range, most)| {
             ((range.max.round() - range.min.round()) as i32)
                 .clamp(1, most.min(limits.max_texture_size)) as u32
-        });
-        (size, view.left().round() as u32)
+        })
     }
 
     pub fn draw(&mut self, viewer: &mut Viewer) -> Result<()> {
@@ -219,7 +218,11 @@ impl Screen {
         }
         self.advance_sharing(viewer);
         let place = self.controls.run(&self.window, viewer, &self.overlay);
-        let (size, left) = self.pixels(place);
+        let (size, left) = (
+            self.pixels(place.view, place.scale),
+            (place.view.left() * place.scale).round() as u32,
+        );
+        let window = self.pixels(Frame::whole(window, 1.0).view, 1.0);
         viewer.style.size = size;
         for request in std::mem::take(&mut viewer.requests) {
             self.serve(request, viewer);
