@@ -2,6 +2,7 @@
 
 use super::catalog::Catalog;
 use super::entry::Entry;
+use super::outline::class_in_words;
 use crate::base::diagnostic::shown_path;
 use crate::base::geometry::{array, rounded};
 use crate::world::{Property, PropertySet, unit_name};
@@ -22,11 +23,16 @@ impl Facts {
         let (label, mut all) = (entry.label(), Vec::new());
         let mut own =
             entry.properties.iter().flat_map(|it| rows_of(&it.attributes)).collect::<Vec<_>>();
-        own.retain(|[name, value]| name != "Name" || *value != label);
+        own.retain(|[name, value]| !value.is_empty() && (name != "Name" || *value != label));
         // What can be measured is what people look for first.
         own.sort_by_key(|[name, _]| !name.starts_with("Overall"));
         own.extend(whereabouts(entry, catalog));
-        all.push(Self { heading: entry.class.clone(), rows: own });
+        let heading = if entry.class.starts_with("Ifc") {
+            entry.class.clone()
+        } else {
+            class_in_words(&entry.class)
+        };
+        all.push(Self { heading, rows: own });
         let Some(known) = &entry.properties else {
             all.push(Self { heading: "Materials".into(), rows: materials(entry, catalog) });
             all.retain(|it| !it.rows.is_empty());

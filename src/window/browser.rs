@@ -111,7 +111,10 @@ impl Browser {
 
     /// A whole storey in one colour would only hide it.
     pub fn highlight(&self) -> Option<&Highlight> {
-        self.selected.as_ref().filter(|it| !self.is_storey(it.0)).map(|it| &it.1)
+        self.selected
+            .as_ref()
+            .filter(|it| !self.is_storey(it.0) && !it.1.selections.is_empty())
+            .map(|it| &it.1)
     }
 
     pub fn select(&mut self, row: Option<u32>) {
@@ -134,6 +137,11 @@ impl Browser {
     pub fn select_entry(&mut self, entry: Option<u32>) {
         self.select(entry.map(|it| self.outline.row_of[it as usize]));
         self.reveals = true;
+    }
+
+    /// The row stays selected. What is shown alone needs no colour to stand out.
+    pub fn drop_highlight(&mut self) {
+        self.selected.iter_mut().for_each(|(_, highlight)| highlight.selections = Arc::default());
     }
 
     /// Widens the highlight of what is selected to several entries.

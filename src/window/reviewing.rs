@@ -12,7 +12,7 @@ use crate::walk::{Event, Mode};
 use cgmath::InnerSpace;
 
 /// In degrees.
-const OVERVIEW_PITCH: f64 = -35.0;
+const OVERVIEW_PITCH: f64 = -52.0;
 /// In eye heights. An overview leaves this much around a small thing.
 const SURROUNDINGS: f64 = 0.15;
 /// In degrees. A section is seen from this far to one side and from above, so that it can be seen to move.
@@ -167,6 +167,7 @@ impl Visit {
             &mut self.walk,
             all.filter(|it| !kept.contains(&it.0.selection)).map(|it| it.1),
         );
+        browser.drop_highlight();
         // The orbit finds its centre again, among what is left.
         self.look_over(self.bounds_of(rows), None, style);
         None

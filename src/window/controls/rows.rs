@@ -11,6 +11,7 @@ use egui::{
 /// In points.
 pub const HEIGHT: f32 = 21.0;
 const MARK_WIDTH: f32 = 19.0;
+const NARROWEST_TEXT: f32 = 24.0;
 const GAP: f32 = 6.0;
 /// In characters. No row is wide enough for more.
 const LONGEST_TEXT: usize = 400;
@@ -115,6 +116,9 @@ impl Row<'_> {
 
     /// Writes from one end, in no more than this share of what is free. Returns whether all of it fitted.
     pub fn text(&mut self, text: &str, color: Color32, end: Align, share: f32) -> bool {
+        if self.free.width() * share < NARROWEST_TEXT {
+            return false;
+        }
         let text = printable(
             &text.chars().take(LONGEST_TEXT).collect::<String>().replace(['\r', '\n'], " "),
         );
