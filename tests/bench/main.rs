@@ -1,11 +1,15 @@
 //! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
 //!
-//! Name sections to run only those: `cargo bench --bench speed -- frames outdoors lighting walking growth surveying copies reloading idling`.
+//! Name sections to run only those: `cargo bench --bench speed -- frames outdoors lighting walking growth surveying copies reloading idling reviewing`.
 //! The section `peers` runs only when it is named, since it needs other programs.
 
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
 #[path = "../suite/window/desktop.rs"]
 mod desktop;
+#[allow(dead_code, reason = "shared with the tests, which use all of it")]
+#[path = "../suite/ifc/writer.rs"]
+mod ifc_writer;
+mod reviewing;
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
 #[path = "../suite/support.rs"]
 mod support;
@@ -382,6 +386,9 @@ fn main() {
     if wanted("copies") {
         copies(&folder);
         out_of_view(&folder);
+    }
+    if wanted("reviewing") {
+        reviewing::run();
     }
     if wanted("idling") {
         idling();
