@@ -65,7 +65,7 @@ fn each_kind_of_edit_is_found_by_name_and_place_in_text_and_in_a_glb() {
         ("1.5 0.7 0.8", "1.6 0.7 0.8", &["changed object desk [shape]"]),
         ("GROUP desk", "GROUP table", &["changed object table [properties]"]),
         ("BOX 4 0 -6 5 2 -5", "BOX 4 0 6 5 2 7", &["changed shape [moved]"]),
-        ("BOX 4 0 -6 5 2 -5", "BOX 4 0 -6 5 2 -5\nSPHERE 0 5 0 1", &["added shape"]),
+        ("BOX 4 0 -6 5 2 -5", "BOX 4 0 -6 5 2 -5\nSPHERE 0 5 0 1 6 1", &["added shape"]),
         (
             "BOX 4 0 -6 5 2 -5",
             "COLOR 1 0 0\nBOX 4 0 -6 5 2 -5\nCOLOR 0.5 0.5 0.5",

@@ -121,6 +121,13 @@ impl<'a> Desktop<'a> {
         self.screen.read("out").lines().last().unwrap().strip_prefix("worldwalk ").unwrap().into()
     }
 
+    pub fn clipboard(&self) -> String {
+        let mut xclip = Command::new("xclip");
+        let output =
+            xclip.args(["-o", "-selection", "clipboard"]).env("DISPLAY", &self.display).output();
+        String::from_utf8(output.expect("xclip is installed").stdout).unwrap()
+    }
+
     pub fn printed(&self) -> String {
         self.screen.read("out")
     }
@@ -154,6 +161,13 @@ impl<'a> Desktop<'a> {
             .take(2)
             .map(|ticks| ticks.parse::<u64>().unwrap())
             .sum()
+    }
+
+    /// As a crash does, which leaves it no time to save.
+    pub fn kill(mut self) -> &'a Folder {
+        self.app.0.kill().unwrap();
+        self.app.0.wait().unwrap();
+        self.folder
     }
 
     /// As Ctrl-C in the terminal does.

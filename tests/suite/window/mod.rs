@@ -1,7 +1,11 @@
 //! The real window. These need Xvfb and xdotool, so they run with `--include-ignored`.
 
 mod desktop;
+#[cfg(feature = "ifc")]
+mod notes;
 mod opening;
+#[cfg(feature = "ifc")]
+mod review;
 mod travel;
 
 use crate::support::*;
@@ -324,9 +328,11 @@ fn a_window_of_any_size_works_and_help_fits_a_small_one() {
     assert!(window.screenshot().contains("--at 0,1.61,0 "));
     window.does("key F1");
     eventually("help appeared", || !is_grey(240, 180));
-    let border = window.part(480, 0..360);
     let on_border = |x, y| !(4..476).contains(&x) || !(4..356).contains(&y);
-    assert!(border.enumerate_pixels().all(|(x, y, pixel)| !on_border(x, y) || pixel.0 == GREY));
+    eventually("the bar went, and help left the border clear", || {
+        let all = window.part(480, 0..360);
+        all.enumerate_pixels().all(|(x, y, pixel)| !on_border(x, y) || pixel.0 == GREY)
+    });
 
     window.does("search --name worldwalk windowsize 16385 100");
     eventually("the picture took the new size", || window.screenshot().contains("16384x100"));
