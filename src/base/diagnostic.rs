@@ -247,7 +247,10 @@ impl Report {
     }
 }
 
-/// The valid word nearest to `wrong`, ignoring case, and how many edits away it is.
+/// A word is near another if no more than one letter in this many is wrong.
+const LETTERS_AN_EDIT: usize = 3;
+
+/// The valid word nearest to `wrong` if any is near, ignoring case, and how many edits away it is.
 fn nearest<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, usize)> {
     let wrong: String = wrong.to_lowercase().chars().take(64).collect();
     let edits = |word: &'a str| (word, strsim::osa_distance(&wrong, &word.to_lowercase()));
@@ -257,9 +260,17 @@ fn nearest<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<
             .split(['_', '.'])
             .any(|part| wrong.split(['_', '.']).any(|other| part == other))
     };
+    let letters = wrong.chars().count();
+    let allowed = if letters < 2 { 0 } else { letters.div_ceil(LETTERS_AN_EDIT) };
+    let is_part = |word: &str| {
+        let word = word.to_lowercase();
+        letters.min(word.chars().count()) >= LETTERS_AN_EDIT
+            && (word.contains(&wrong) || wrong.contains(&word))
+    };
     valid
         .into_iter()
         .map(edits)
+        .filter(|&(word, edits)| edits <= allowed || shares_a_word(word) || is_part(word))
         .min_by_key(|&(word, edits)| (edits > 2 && !shares_a_word(word), edits))
 }
 

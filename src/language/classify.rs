@@ -260,7 +260,8 @@ fn near_keywords(word: &[u8]) -> Vec<Keyword> {
     };
     let mut near: Vec<_> = KEYWORDS.iter().filter_map(edits).collect();
     near.sort_by_key(|&(edits, _)| edits);
-    near.into_iter().map(|(_, keyword)| keyword).collect()
+    let meant = (word == "CUBE").then(|| Keyword::named("BOX")).flatten();
+    meant.into_iter().chain(near.into_iter().map(|(_, keyword)| keyword)).collect()
 }
 
 /// How many numbers, and how many other words, are left on a line.

@@ -104,7 +104,7 @@ impl Reader<'_, '_> {
                 }),
             };
             if let Err(error) = outcome {
-                self.fail(error);
+                self.fail_on(block.text(line), error);
             }
             if self.stopped {
                 return false;

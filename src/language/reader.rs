@@ -5,6 +5,7 @@ use super::builder::Builder;
 use super::classify::{self, Above, Kind, Verdict, census, classify};
 use super::cursor::Cursor;
 use super::dialect::{Dialect, refuse_false_suffix};
+use super::expression::{name_at, names_in};
 use super::keywords::Keyword;
 use super::names::Names;
 use super::objects::{Objects, Overrides, Placer};
@@ -85,6 +86,8 @@ pub struct Reader<'a, 'b> {
     pub epoch: u32,
     pub seen_vertex: bool,
     warned_of_label: bool,
+    /// The names that lines with errors would have given. A later line that uses one has no error of its own.
+    failed_names: HashSet<Vec<u8>>,
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
@@ -116,6 +119,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             epoch: 1,
             seen_vertex: false,
             warned_of_label: false,
+            failed_names: HashSet::new(),
         }
     }
 
@@ -145,6 +149,21 @@ impl<'a, 'b> Reader<'a, 'b> {
         let error = error.with_values(self.names.in_force().as_deref().filter(|_| is_here));
         self.builder.context.say(error.at(self.place()));
         self.stopped |= self.builder.context.report.is_full();
+    }
+
+    /// Reports the error of a line, unless it only follows from an earlier one.
+    pub fn fail_on(&mut self, text: &[u8], error: Diagnostic) {
+        let follows = error.code != "over-limit"
+            && names_in(text).skip(1).any(|name| self.failed_names.contains(name));
+        let mut cursor = Cursor::new(text);
+        if cursor.one_of(&["LET", "ROOM"]).is_some()
+            && self.names.get(name_at(cursor.peek_word())).is_none()
+        {
+            self.failed_names.insert(name_at(cursor.peek_word()).into());
+        }
+        if !follows || self.builder.context.report.errors() == 0 {
+            self.fail(error);
+        }
     }
 
     /// Gives a warning once, however often its line is run.
@@ -224,8 +243,20 @@ impl<'a, 'b> Reader<'a, 'b> {
         let statement = self.dialect.statement(keyword, (text, self.line, &self.names));
         let is_heading = match &statement {
             Ok(Statement::Group(_) | Statement::Repeat(..)) => self.hindsight.has_no_blocks,
-            Ok(Statement::Use(name, _)) => {
-                !self.prose.is_program && self.builder.materials.named(name).is_err()
+            Ok(Statement::Use(name, _)) if !self.prose.is_program => {
+                if let Err(fault) = self.builder.materials.named(name) {
+                    let warning = Diagnostic {
+                        code: "unknown-statement",
+                        ..self.located(fault).into_warning()
+                    };
+                    self.warn(
+                        warning
+                            .advise("the line is skipped; if it is a remark, start it with `//`"),
+                    );
+                    self.builder.end_group();
+                    return Ok(Parsed::Done);
+                }
+                false
             }
             Ok(_) => false,
             Err(_) => !keyword.is_reserved() && classify::is_heading(keyword, text, &self.above()),

@@ -145,7 +145,7 @@ impl Reader<'_, '_> {
                 Parsed::Done | Parsed::Body => Ok(()),
             }),
         };
-        outcome.unwrap_or_else(|error| self.fail(error));
+        outcome.unwrap_or_else(|error| self.fail_on(&head.text, error));
         if head.opens == Some(Opener::Scope)
             && self.open.last().is_some_and(|&(_, line)| line == head.number)
         {

@@ -7,7 +7,7 @@ use super::keywords::{Keyword, LOOK_OPTIONS, is_capitalised};
 use super::placing::{self, Header, PlaceClause};
 use super::tokens::Fault;
 use super::values::*;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{rounded, srgb_to_linear, tidied, unit};
 use crate::base::{Named, limits};
 use crate::solid::{Form, Mapping, Rails, Shape};
@@ -115,11 +115,33 @@ pub fn takes_only_expressions(statement: &Statement) -> bool {
 
 pub fn parse(mut cursor: Cursor) -> Result<Statement, Fault> {
     let mut keyword = Keyword::read(&mut cursor).ok_or_else(|| expected(&cursor, "a keyword"))?;
+    let second_word = second_word_of_a_name(keyword, cursor);
     let statement = arguments(&mut keyword, &mut cursor)
         .and_then(|statement| cursor.finish().map(|()| statement));
     statement.map_err(|(error, span)| match error.code {
+        _ if let Some((_, name)) = second_word.filter(|word| word.0 == span.start) => (
+            error.advise(format!(
+                "if the name has a space, put it in quotes, as in {}",
+                quoted(name)
+            )),
+            span,
+        ),
         "unknown-name" | "bad-expression" | "crossing-outline" => (error, span),
         _ => (error.advise(format!("write `{}`", keyword.usage())), span),
+    })
+}
+
+/// Where a plain word follows a statement's name, and the two in quotes.
+fn second_word_of_a_name(keyword: Keyword, mut cursor: Cursor) -> Option<(usize, Vec<u8>)> {
+    const NAMING: [&str; 11] = [
+        "ZONE", "VIEW", "OBJECT", "GROUP", "PLACE", "MATERIAL", "USE", "TEXTURE", "ROOM", "DOOR",
+        "WINDOW",
+    ];
+    let first = NAMING.contains(&keyword.word).then(|| cursor.name().ok())??;
+    let is_plain =
+        cursor.letters().len() > 1 && !cursor.letters().iter().all(u8::is_ascii_uppercase);
+    is_plain.then(|| {
+        (cursor.next_span().start, [b"\"", &first[..], b" ", cursor.peek_word(), b"\""].concat())
     })
 }
 
