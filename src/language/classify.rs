@@ -47,6 +47,7 @@ pub enum Verdict {
 pub struct Above<'a> {
     pub seen_vertex: bool,
     pub is_program: bool,
+    pub has_rooms: bool,
     pub columns: &'a Columns,
     pub corners: usize,
     pub names: &'a Names,
@@ -138,6 +139,11 @@ pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
         rest.word();
     }
     let (numbers, words) = census(rest);
+    if keyword.is_capitals_only() {
+        // `ROOM 1` and `DOOR TO THE HALL` are headings, even among rooms.
+        let has_small_letters = rest.peek_word().iter().any(u8::is_ascii_lowercase);
+        return numbers < NUMBERS_OF_A_STATEMENT && !(above.has_rooms && has_small_letters);
+    }
     let is_worked_out = |word: &[u8]| (0..word.len()).any(|at| operator(&word[at..]).is_some());
     let is_like_statement = match keyword.word {
         "LET" => {
@@ -171,7 +177,7 @@ fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<Keyword>, Verdic
     let rest = &text[cursor.last_span().end..];
     let word = word.strip_suffix(b":").unwrap_or(word);
     let in_capitals = word.len() > 1 && word.iter().all(u8::is_ascii_uppercase);
-    let candidates = near_keywords(word);
+    let candidates = near_keywords(word, above.has_rooms);
     let mended = candidates.iter().find_map(|&keyword| {
         let line = [keyword.word.as_bytes(), rest].concat();
         // `LEFT WALL 1` is a heading, and no `LET`, in a file that is not a program.
@@ -249,8 +255,8 @@ fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above
     }
 }
 
-/// The keywords within a small edit distance of this word, nearest first.
-fn near_keywords(word: &[u8]) -> Vec<Keyword> {
+/// The keywords within a small edit distance of this word, nearest first. Only a world that has rooms can have meant the newest.
+fn near_keywords(word: &[u8], has_rooms: bool) -> Vec<Keyword> {
     let word = String::from_utf8_lossy(word).to_uppercase();
     let edits = |&keyword: &Keyword| {
         let allowed = (keyword.word.len() / LETTERS_AN_EDIT).clamp(1, MOST_EDITS);
@@ -258,7 +264,11 @@ fn near_keywords(word: &[u8]) -> Vec<Keyword> {
             .then(|| strsim::osa_distance(&word, keyword.word))?;
         (edits <= allowed).then_some((edits, keyword))
     };
-    let mut near: Vec<_> = KEYWORDS.iter().filter_map(edits).collect();
+    let mut near: Vec<_> = KEYWORDS
+        .iter()
+        .filter(|it| has_rooms || !it.is_capitals_only())
+        .filter_map(edits)
+        .collect();
     near.sort_by_key(|&(edits, _)| edits);
     let meant = (word == "CUBE").then(|| Keyword::named("BOX")).flatten();
     meant.into_iter().chain(near.into_iter().map(|(_, keyword)| keyword)).collect()

@@ -10,8 +10,8 @@ use crate::solid::outline::{self, Point};
 use crate::solid::{Form, Rails, Shape, Spiral, Stairs, Way};
 use std::ops::Range;
 
-pub const SHAPES: [&str; 15] = [
-    "BOX", "RAMP", "STAIRS", "CYLINDER", "SPHERE", "PRISM", "WALL", "GABLE", "ARCH", "CONE",
+pub const SHAPES: [&str; 16] = [
+    "HIP", "BOX", "RAMP", "STAIRS", "CYLINDER", "SPHERE", "PRISM", "WALL", "GABLE", "ARCH", "CONE",
     "DOME", "LATHE", "ROD", "SPIRAL", "TERRAIN",
 ];
 
@@ -38,15 +38,19 @@ pub fn figure(keyword: &str, may_be_flat: bool, cursor: &mut Cursor) -> Result<F
     };
     let form = match keyword {
         "TERRAIN" => return Ok(Figure::Terrain(bounds, name(cursor)?)),
+        "BOX" if cursor.keyword("ROUND") => rounded_box(&bounds, cursor)?,
         "BOX" => Form::Box,
-        "CYLINDER" => Form::Cylinder,
+        "HIP" => Form::Hip,
+        "CYLINDER" => {
+            Form::Cylinder((0..3).find(|&axis| cursor.keyword(["X", "Y", "Z"][axis])).unwrap_or(1))
+        }
         "SPHERE" => Form::Sphere,
         "CONE" => Form::Cone,
         "DOME" => Form::Dome,
         "GABLE" => Form::Gable(way(cursor, "the axis of the ridge: x or z")?.axis),
         "ARCH" => Form::Arch(way(cursor, "the axis that it runs along: x or z")?.axis),
         "RAMP" => Form::Ramp(way(cursor, WAY_UP)?),
-        "SPIRAL" => Form::Spiral(spiral(cursor)?),
+        "SPIRAL" => Form::Spiral(spiral(&bounds, cursor)?),
         _ => {
             let (way, steps) = (way(cursor, WAY_UP)?, steps(cursor)?);
             let (is_open, rails) = stair_options(cursor)?;
@@ -117,7 +121,7 @@ fn stair_options(cursor: &mut Cursor) -> Result<(bool, Rails), Fault> {
     Ok((is_open, rails))
 }
 
-fn spiral(cursor: &mut Cursor) -> Result<Spiral, Fault> {
+fn spiral(bounds: &Bounds, cursor: &mut Cursor) -> Result<Spiral, Fault> {
     let (degrees, span) = (cursor.number()?, cursor.last_span());
     let steps = steps(cursor)?;
     if !(1e-3..=WIDEST_STEP).contains(&(degrees.abs() / f64::from(steps))) {
@@ -126,7 +130,31 @@ fn spiral(cursor: &mut Cursor) -> Result<Spiral, Fault> {
         let advice = "a step turns by more than 0 degrees, and by 180 at most";
         return Err(refuse(&problem, advice, span));
     }
-    Ok(Spiral { degrees, steps, rails: stair_options(cursor)?.1 })
+    let (before, radius) = (stair_options(cursor)?.1, bounds.size().x.min(bounds.size().z) / 2.0);
+    let well =
+        cursor.keyword("INNER").then(|| positive(cursor)).transpose()?.unwrap_or(0.0) / radius;
+    if well >= 1.0 {
+        let advice = format!("the stairs' own radius is {}", rounded(radius, 6));
+        return Err(refuse("this well leaves no room for treads", &advice, cursor.last_span()));
+    }
+    let after = stair_options(cursor)?.1;
+    let rails =
+        Rails { left: before.left || after.left, right: before.right || after.right, ..after };
+    Ok(Spiral { degrees, steps, well, rails })
+}
+
+/// A radius that is too large for the box makes it as round as it can be.
+fn rounded_box(bounds: &Bounds, cursor: &mut Cursor) -> Result<Form, Fault> {
+    let (radius, size) = (cursor.number()?, bounds.size());
+    match radius.min(size.x.min(size.y).min(size.z) / 2.0) {
+        _ if radius < 0.0 => Err(refuse(
+            "a radius cannot be negative",
+            "0 leaves the edges sharp",
+            cursor.last_span(),
+        )),
+        radius if radius > 1e-9 => Ok(Form::Rounded(radius)),
+        _ => Ok(Form::Box),
+    }
 }
 
 fn rod(cursor: &mut Cursor) -> Result<Shape, Fault> {

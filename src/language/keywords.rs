@@ -1,7 +1,7 @@
 //! The table of keywords: what each takes, and which spellings of it count.
 //!
-//! Worlds have headings with no comment mark, such as `Wall 1`. So every keyword counts in capitals
-//! and in lower case, and a capitalised one counts unless a heading could be taken for it.
+//! Worlds have headings with no comment mark, such as `Wall 1`. So every keyword counts in capitals,
+//! most count in lower case, and a capitalised one counts unless a heading could be taken for it.
 
 use super::cursor::Cursor;
 use Capitalised::*;
@@ -15,6 +15,8 @@ enum Capitalised {
     IfComplete,
     /// The statement is so short that a heading such as `Repeat 3` would be all of one.
     Never,
+    /// Older worlds may have the word as prose, so only capitals count, and not lower case either.
+    CapitalsOnly,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,10 +46,10 @@ pub const KEYWORDS: &[Keyword] = &[
     row("COLOR", Always, "r g b [a]` or `COLOR #rrggbb"),
     row("COLOUR", Always, "r g b [a]` or `COLOUR #rrggbb"),
     row("SOLID", Always, "ON` or `SOLID OFF"),
-    row("BOX", Always, "x1 y1 z1 x2 y2 z2"),
+    row("BOX", Always, "x1 y1 z1 x2 y2 z2 [ROUND radius]"),
     row("RAMP", Always, "x1 y1 z1 x2 y2 z2 way"),
     row("STAIRS", Always, "x1 y1 z1 x2 y2 z2 way steps [OPEN] [RAIL left|right|both]"),
-    row("CYLINDER", Always, "x1 y1 z1 x2 y2 z2"),
+    row("CYLINDER", Always, "x1 y1 z1 x2 y2 z2 [x|y|z]"),
     row("SPHERE", Always, "x1 y1 z1 x2 y2 z2"),
     row(
         "CUT",
@@ -85,12 +87,17 @@ pub const KEYWORDS: &[Keyword] = &[
     row("PRISM", IfComplete, "y1 y2  x z  x z  x z …"),
     row("WALL", IfComplete, "y1 y2 thickness  x z  x z …"),
     row("GABLE", IfComplete, "x1 y1 z1 x2 y2 z2 x|z"),
+    row("HIP", CapitalsOnly, "x1 y1 z1 x2 y2 z2"),
     row("ARCH", IfComplete, "x1 y1 z1 x2 y2 z2 x|z"),
     row("CONE", IfComplete, "x1 y1 z1 x2 y2 z2"),
     row("DOME", IfComplete, "x1 y1 z1 x2 y2 z2"),
     row("LATHE", IfComplete, "radius y  radius y …"),
     row("ROD", IfComplete, "x1 y1 z1 x2 y2 z2 radius"),
-    row("SPIRAL", IfComplete, "x1 y1 z1 x2 y2 z2 degrees steps [RAIL left|right|both]"),
+    row(
+        "SPIRAL",
+        IfComplete,
+        "x1 y1 z1 x2 y2 z2 degrees steps [INNER radius] [RAIL left|right|both]",
+    ),
     row("TERRAIN", IfComplete, "x1 y1 z1 x2 y2 z2 heights.png"),
     row("OPENING", IfComplete, "` and any shape, as in `OPENING BOX x1 y1 z1 x2 y2 z2"),
     row("MATERIAL", Never, "name [TEXTURE …] [COLOR …] [GLOW …] [FINISH …]"),
@@ -102,9 +109,9 @@ pub const KEYWORDS: &[Keyword] = &[
 pub const PLACING_OPTIONS: [&str; 7] = ["AT", "TURN", "SCALE", "SPIN", "SWING", "SLIDE", "WITH"];
 pub const LOOK_OPTIONS: [&str; 5] = ["TEXTURE", "COLOR", "COLOUR", "GLOW", "FINISH"];
 /// The other words that stand within a line.
-pub const INNER_WORDS: [&str; 18] = [
-    "TILE", "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL", "LEFT", "RIGHT",
-    "BOTH", "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK",
+pub const INNER_WORDS: &[&str] = &[
+    "ROUND", "INNER", "TILE", "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL",
+    "LEFT", "RIGHT", "BOTH", "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK",
 ];
 
 impl Keyword {
@@ -128,7 +135,12 @@ impl Keyword {
     /// Reads a keyword whose spelling counts whatever follows it.
     pub fn begin(cursor: &mut Cursor) -> Option<Self> {
         let (is_capitalised, mut after) = (is_capitalised(cursor.letters()), *cursor);
-        let found = Self::read(&mut after).filter(|it| it.is_reserved() || !is_capitalised)?;
+        let counts = |found: &Self| match found.capitalised {
+            Always => true,
+            IfComplete | Never => !is_capitalised,
+            CapitalsOnly => cursor.letters() == found.word.as_bytes(),
+        };
+        let found = Self::read(&mut after).filter(counts)?;
         *cursor = after;
         Some(found)
     }
@@ -136,6 +148,10 @@ impl Keyword {
     /// A word that is not reserved may begin a heading in any spelling, as in `WALL 2`.
     pub fn is_reserved(self) -> bool {
         self.capitalised == Always
+    }
+
+    pub fn is_capitals_only(self) -> bool {
+        self.capitalised == CapitalsOnly
     }
 
     pub fn counts_if_complete(self) -> bool {

@@ -41,6 +41,6 @@ pub fn is_statement(line: &[u8]) -> bool {
 /// Every keyword, and then every function.
 pub fn vocabulary() -> [Vec<&'static str>; 2] {
     let first = keywords::KEYWORDS.iter().map(|keyword| keyword.word);
-    let words = first.chain(keywords::PLACING_OPTIONS).chain(keywords::INNER_WORDS);
+    let words = first.chain(keywords::PLACING_OPTIONS).chain(keywords::INNER_WORDS.iter().copied());
     [words.collect(), expression::FUNCTIONS.map(|(name, _)| name).into()]
 }

@@ -183,6 +183,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         Above {
             seen_vertex: self.seen_vertex,
             is_program: self.prose.is_program,
+            has_rooms: false,
             columns: &state.columns,
             corners: state.corners,
             names: &self.names,

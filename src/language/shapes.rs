@@ -175,7 +175,7 @@ fn goes_through_side(cut: &Bounds, shape: &Shape) -> bool {
     let scaled = |point: Vec3| (point - round.centre()).div_element_wise(round.size() / 2.0);
     let mut seen = Bounds { min: scaled(cut.min), max: scaled(cut.max) };
     match shape.form {
-        Form::Cylinder => (seen.min.y, seen.max.y) = (0.0, 0.0),
+        Form::Cylinder(1) => (seen.min.y, seen.max.y) = (0.0, 0.0),
         Form::Sphere => {}
         _ => return false,
     }

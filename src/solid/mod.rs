@@ -9,6 +9,7 @@ mod finish;
 pub mod outline;
 mod paint;
 mod round;
+mod rounded;
 mod seams;
 mod shape;
 mod shell;

@@ -1,13 +1,15 @@
 //! The shapes that a world can name, and the surface of each.
 
+use super::Mapping;
 use super::extrude::Extrusion;
 use super::outline::{Point, counter_clockwise};
 use super::round::{self, Lathe, SEGMENTS, SPHERE_RINGS};
-use super::shell::Shell;
+use super::shell::{Patch, Shell};
 use super::terrain::Terrain;
-use super::{Coats, Finish, Heights, Rails, Spiral, Stairs, Way, carve, terrain};
+use super::{Coats, Finish, Heights, Rails, Spiral, Stairs, Way, carve, rounded, terrain};
+use crate::base::Affine;
 use crate::base::diagnostic::Result;
-use crate::base::geometry::{Bounds, UP, Vec3};
+use crate::base::geometry::{Bounds, Mat3, UP, Vec3, ZERO};
 use crate::world::Flight;
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -18,10 +20,14 @@ const ROD_SIDES: u32 = 28;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     Box,
+    /// A box whose edges have this radius.
+    Rounded(f64),
+    Hip,
     Ramp(Way),
     Stairs(Stairs),
     Spiral(Spiral),
-    Cylinder,
+    /// It holds the axis that it runs along.
+    Cylinder(usize),
     Sphere,
     Cone,
     Dome,
@@ -52,11 +58,13 @@ impl Shape {
             + u64::from(match &self.form {
                 Form::Box | Form::Prism(_) if self.flat_axis().is_some() => 1,
                 Form::Box => 12,
+                Form::Rounded(_) => rounded::TRIANGLES,
+                Form::Hip => 6,
                 Form::Ramp(_) | Form::Gable(_) => 8,
                 Form::Stairs(Stairs { steps, .. }) | Form::Spiral(Spiral { steps, .. }) => {
                     8 * steps
                 }
-                Form::Cylinder => 4 * SEGMENTS,
+                Form::Cylinder(_) => 4 * SEGMENTS,
                 Form::Sphere => 2 * SEGMENTS * (SPHERE_RINGS - 1),
                 Form::Cone | Form::Arch(_) => 2 * SEGMENTS,
                 Form::Dome => SEGMENTS * SPHERE_RINGS,
@@ -105,7 +113,7 @@ impl Shape {
             }
             Form::Spiral(spiral) => {
                 let risen = |step: f64| UP * bounds.size().y * (step / f64::from(steps));
-                let at = |step: f64| spiral.point(bounds, step, 0.3 + 0.6 * across) + risen(step);
+                let at = |step: f64| spiral.point(bounds, step, spiral.lane(across)) + risen(step);
                 Some((0..=steps).map(f64::from).map(at).collect())
             }
             _ => None,
@@ -122,7 +130,7 @@ impl Shape {
     /// Whether the short form of `CUT` leaves it standing.
     pub fn stands_in_rooms(&self) -> bool {
         use Form::*;
-        matches!(self.form, Ramp(_) | Stairs(_) | Spiral(_) | Rod(..) | Cylinder | Sphere)
+        matches!(self.form, Ramp(_) | Stairs(_) | Spiral(_) | Rod(..) | Cylinder(_) | Sphere)
     }
 
     /// If the shape is a box with other boxes taken out, returns those others.
@@ -148,13 +156,15 @@ impl Shape {
         };
         Ok(vec![match &self.form {
             Form::Box => carve::surface(*bounds, &[], &[])?,
+            Form::Rounded(radius) => rounded::shell(bounds, *radius, mapping),
+            Form::Hip => hip(bounds),
             Form::Ramp(way) => {
                 wedge(2 - way.axis, [[0.0, 0.0], [1.0, 0.0], [way.ascending.into(), 1.0]])
             }
             Form::Gable(axis) => wedge(*axis, [[0.0, 0.0], [1.0, 0.0], [0.5, 1.0]]),
             Form::Arch(axis) => along(*axis).rounded(arch(bounds, 2 - axis), mapping),
             Form::Prism(rings) => along(1).flat_sided(rings),
-            Form::Cylinder => round::cylinder(bounds, mapping),
+            Form::Cylinder(axis) => cylinder_along(*axis, bounds, mapping),
             Form::Sphere => round::sphere(bounds, mapping),
             Form::Cone => round::cone(bounds, mapping),
             Form::Dome => round::dome(bounds, mapping),
@@ -171,6 +181,36 @@ impl Shape {
             }
         }])
     }
+}
+
+/// An upright cylinder, with the axes taken in turn until its own is the one asked for.
+fn cylinder_along(axis: usize, bounds: &Bounds, mapping: Mapping) -> Shell {
+    let axes = [Vec3::unit_x(), UP, Vec3::unit_z()];
+    let [x, y, z] = [2, 0, 1].map(|after| (axis + after) % 3);
+    let upright = Bounds::around([bounds.min, bounds.max].map(|at| Vec3::new(at[x], at[y], at[z])));
+    let mut shell = round::cylinder(&upright, mapping);
+    let turn = Affine { linear: Mat3::from_cols(axes[x], axes[y], axes[z]), offset: ZERO };
+    shell.iter_mut().filter(|_| axis != 1).for_each(|patch| patch.transform(&turn));
+    shell
+}
+
+/// A roof whose four sides slope alike, so its ridge runs along the longer side.
+fn hip(bounds: &Bounds) -> Shell {
+    let (Bounds { min, max }, size, middle) = (*bounds, bounds.size(), bounds.centre());
+    let reach = [size.x - size.z, size.z - size.x]
+        .map(|it| crate::base::geometry::tidied(it).max(0.0) / 2.0);
+    let signs = [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
+    let eaves = signs.map(|[x, z]| {
+        Vec3::new(if x > 0.0 { max.x } else { min.x }, min.y, if z > 0.0 { max.z } else { min.z })
+    });
+    let ridge =
+        signs.map(|[x, z]| Vec3::new(middle.x + x * reach[0], max.y, middle.z + z * reach[1]));
+    let slopes = (0..4).map(|at| {
+        let mut outline = vec![eaves[at], eaves[(at + 1) % 4], ridge[(at + 1) % 4], ridge[at]];
+        outline.dedup();
+        Patch::convex(&outline)
+    });
+    slopes.chain([Patch::convex(&[eaves[3], eaves[2], eaves[1], eaves[0]])]).collect()
 }
 
 /// In a box too low for a half circle, the curve is flattened.

@@ -145,6 +145,8 @@ impl Stairs {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spiral {
     pub degrees: f64,
+    /// The share of its radius that is an open well. With none, it has a post.
+    pub well: f64,
     pub steps: u32,
     pub rails: Rails,
 }
@@ -156,15 +158,27 @@ impl Spiral {
         bounds.at(Vec3::new(0.5 + out * cos / 2.0, 0.0, 0.5 - out * sin / 2.0))
     }
 
+    /// The share of the way out at which someone walks who is this far across the treads.
+    pub(super) fn lane(self, across: f64) -> f64 {
+        if self.well > 0.0 { self.well + (1.0 - self.well) * across } else { 0.3 + 0.6 * across }
+    }
+
     pub(super) fn shells(self, bounds: &Bounds, mapping: Mapping) -> Vec<Shell> {
         let steps = f64::from(self.steps);
         let chords = (self.degrees.abs() / steps / 360.0 * f64::from(SEGMENTS)).ceil().max(2.0);
         let height = |step: f64| bounds.at(Vec3::new(0.0, step / steps, 0.0)).y;
         let wedge = |step: f64| {
             let span = (1.0 + LAP).min(steps - step);
-            let rim = (0..=chords as u32)
-                .map(|at| self.point(bounds, step + span * f64::from(at) / chords, 1.0));
-            let ring = rim.chain([bounds.centre()]).map(|at| Point::new(at.x, at.z));
+            let arc = |out| {
+                (0..=chords as u32)
+                    .map(move |at| self.point(bounds, step + span * f64::from(at) / chords, out))
+            };
+            let inner = if self.well > 0.0 {
+                arc(self.well).rev().collect()
+            } else {
+                vec![bounds.centre()]
+            };
+            let ring = arc(1.0).chain(inner).map(|at| Point::new(at.x, at.z));
             Extrusion { axis: 1, ends: [height(step), height(step + 1.0)] }
                 .rounded(ring.collect(), mapping)
         };
@@ -172,11 +186,21 @@ impl Spiral {
             [-POST, POST].map(|side| (1.0 + side) / 2.0).map(|at| Vec3::new(at, at.round(), at));
         let post = round::cylinder(&Bounds::around(post.map(|corner| bounds.at(corner))), mapping);
         let radius = (self.point(bounds, 0.0, 1.0) - self.point(bounds, 0.0, 0.0)).magnitude();
+        let inner_rail = |inset: f64| if self.well > 0.0 { self.well + inset } else { INNER_RAIL };
         let rails =
             self.rails.shells((bounds, self.steps), false, mapping, |along, is_left, inset| {
                 let is_inner = is_left == (self.degrees > 0.0);
-                self.point(bounds, along, if is_inner { INNER_RAIL } else { 1.0 - inset / radius })
+                self.point(
+                    bounds,
+                    along,
+                    if is_inner { inner_rail(inset / radius) } else { 1.0 - inset / radius },
+                )
             });
-        (0..self.steps).map(f64::from).map(wedge).chain([post]).chain(rails).collect()
+        (0..self.steps)
+            .map(f64::from)
+            .map(wedge)
+            .chain((self.well == 0.0).then_some(post))
+            .chain(rails)
+            .collect()
     }
 }
