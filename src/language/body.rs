@@ -1,4 +1,4 @@
-//! Keeps the lines of a `REPEAT`, or of an object with parameters, which are run more than once.
+//! Keeps the lines of a `REPEAT`, an `IF` or an object with parameters, which may be run any number of times.
 
 use super::cursor::Cursor;
 use super::keywords::Keyword;
@@ -15,6 +15,7 @@ const BYTES_A_STATEMENT: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Opener {
     Repeat,
+    If,
     /// An object with parameters.
     Template,
     /// Any other object, or a group. Its lines are run once, as they come.
@@ -27,6 +28,7 @@ impl Opener {
         let mut cursor = Cursor::new(text);
         match Keyword::begin(&mut cursor).filter(|_| !tokens::is_remark(text))?.word {
             "REPEAT" if !cursor.is_finished() => Some(Self::Repeat),
+            "IF" if super::condition::is_whole(text) => Some(Self::If),
             "OBJECT" if cursor.name().is_ok() => {
                 Some(if cursor.keyword("WITH") { Self::Template } else { Self::Scope })
             }
@@ -56,6 +58,13 @@ pub struct Line {
     end: usize,
 }
 
+impl Line {
+    pub fn is_else(&self) -> bool {
+        let mut cursor = Cursor::new(&self.text);
+        self.keyword.is_some() && cursor.keyword("ELSE") && cursor.is_finished()
+    }
+}
+
 /// A body that has not come to its `END` yet.
 #[derive(Default)]
 pub struct Recording {
@@ -79,7 +88,7 @@ impl Recording {
             let outer = &mut self.lines[outer];
             outer.has_inner_runs |= runs_others;
             outer.cost_of_a_pass += cost as u64;
-            cost *= usize::from(outer.opens == Some(Opener::Scope));
+            cost *= usize::from(matches!(outer.opens, Some(Opener::Scope | Opener::If)));
         }
         self.lines.push(Line {
             number,

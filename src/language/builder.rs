@@ -94,6 +94,8 @@ pub struct Builder<'a, 'b> {
     polygons: u64,
     triangles: u64,
     pub corners_declared: bool,
+    /// Whether something has made one unit a metre, which gives the eye a person's height.
+    pub is_in_metres: bool,
     eye_height: Option<f64>,
 }
 
@@ -118,6 +120,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             polygons: 0,
             triangles: 0,
             corners_declared: false,
+            is_in_metres: false,
             eye_height: None,
         }
     }
@@ -234,6 +237,10 @@ impl<'a, 'b> Builder<'a, 'b> {
         Finish { coats, solid: self.scope.state.solid, id: self.scope.shapes.next_id(line), values }
     }
 
+    fn eye_height(&self) -> Option<f64> {
+        self.eye_height.or(self.is_in_metres.then_some(world::MODEL_EYE_HEIGHT))
+    }
+
     fn shape_of(&mut self, figure: Figure, line: u32) -> Result<Shape> {
         let mut shape = match figure {
             Figure::Whole(shape) => shape,
@@ -246,7 +253,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                 Shape { form: Form::Terrain(self.heights[&name.bytes].clone()), bounds }
             }
         };
-        shape.suit_rails_to(self.eye_height);
+        shape.suit_rails_to(self.eye_height());
         Ok(shape)
     }
 
@@ -358,6 +365,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// Call this once every scope has been closed.
     pub fn finish(mut self) -> Result<(Model, Vec<Opening>)> {
+        self.scope.model.surroundings.eye_height = self.eye_height();
         if !self.corners_declared {
             self.groups.refuse_undeclared_quads(&self.file)?;
         }

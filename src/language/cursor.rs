@@ -54,6 +54,22 @@ impl<'a> Cursor<'a> {
         Self { rest: &self.line[at..], ..self }
     }
 
+    pub fn line(&self) -> &'a [u8] {
+        self.line
+    }
+
+    /// The same place, in a line that stops at this byte.
+    pub fn ending_at(self, end: usize) -> Self {
+        let line = &self.line[..end];
+        Self { line, rest: &line[self.next_span().start.min(end)..], ..self }
+    }
+
+    /// Moves to whatever follows this byte.
+    pub fn after(mut self, at: usize) -> Self {
+        self.advance_to(&self.line[at..]);
+        self
+    }
+
     pub fn has_expressions(&self) -> bool {
         self.names.is_some()
     }

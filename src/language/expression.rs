@@ -6,6 +6,7 @@ use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::base::geometry::tidied;
 use crate::base::limits;
 use crate::base::number::not_a_number;
+use crate::world::UNITS;
 
 type Function = fn(f64) -> f64;
 
@@ -23,6 +24,30 @@ pub const FUNCTIONS: [(&str, Function); 8] = [
     ("floor", |value| tidied(value).floor()),
     ("round", |value| tidied(value).round()),
 ];
+
+type Reduction = fn(&[f64]) -> f64;
+
+/// These take a list of values. Each has the fewest that it needs.
+pub const LIST_FUNCTIONS: [(&str, usize, Reduction); 3] = [
+    ("min", 2, |values| values.iter().copied().fold(f64::INFINITY, f64::min)),
+    ("max", 2, |values| values.iter().copied().fold(f64::NEG_INFINITY, f64::max)),
+    ("random", 1, random),
+];
+
+pub fn function_names() -> Vec<&'static str> {
+    FUNCTIONS.iter().map(|it| it.0).chain(LIST_FUNCTIONS.iter().map(|it| it.0)).collect()
+}
+
+/// From 0 up to 1. It is SplitMix64 (Steele, Lea and Flood, 2014), written out so that a saved world never changes.
+fn random(seeds: &[f64]) -> f64 {
+    let mixed = seeds.iter().fold(0u64, |state, &seed| {
+        let bits = (state ^ (tidied(seed) + 0.0).to_bits()).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        bits ^ bits >> 31
+    });
+    (mixed >> 11) as f64 / (1u64 << 53) as f64
+}
 
 /// The name that the text begins with, or nothing. Letters of any script count.
 pub fn name_at(text: &[u8]) -> &[u8] {
@@ -175,7 +200,7 @@ impl Parser<'_> {
             && let Ok((rest, value)) = tokens::literal(self.rest, self.comma)
         {
             self.rest = rest;
-            return Some(value)
+            return Some(value * self.unit())
                 .filter(|value| value.is_finite())
                 .ok_or_else(|| self.not_a_number(start));
         }
@@ -201,6 +226,40 @@ impl Parser<'_> {
         })
     }
 
+    /// Reads the unit that a number ends in, and returns its metres. A name of the file's own is no unit.
+    fn unit(&mut self) -> f64 {
+        // The `f` of `ft` has been taken for the one that C puts after a number.
+        let rest = &self.line[self.at() - usize::from(self.line[self.at() - 1] == b'f')..];
+        let name = name_at(rest);
+        let unit =
+            UNITS.iter().find(|unit| unit.0.as_bytes() == name && self.names.get(name).is_none());
+        unit.map_or(1.0, |&(_, metres)| {
+            self.rest = &rest[name.len()..];
+            self.names.has_read_a_unit.set(true);
+            metres
+        })
+    }
+
+    /// Reads values that are in parentheses, with commas between them.
+    fn list(&mut self, name: &str, fewest: usize) -> Result<Vec<f64>, Fault> {
+        let (open, mut values) = (self.at(), Vec::new());
+        self.brackets += 1;
+        while values.is_empty() || matches!(self.rest, [b',' | b';', ..]) {
+            self.rest = &self.rest[1..];
+            values.push(self.sum()?);
+        }
+        let Some(rest) = self.rest.strip_prefix(b")").filter(|_| values.len() >= fewest) else {
+            let error =
+                Diagnostic::error("bad-expression", format!("`{name}` lacks a value or its `)`"));
+            return Err((
+                error.advise(format!("put commas between its values, as in `{name}(a, 2)`")),
+                open..self.at(),
+            ));
+        };
+        (self.rest, self.brackets) = (rest, self.brackets - 1);
+        Ok(values)
+    }
+
     fn bracketed(&mut self) -> Result<f64, Fault> {
         let open = self.at();
         (self.rest, self.brackets) = (&self.rest[1..], self.brackets + 1);
@@ -221,11 +280,17 @@ impl Parser<'_> {
         let function =
             FUNCTIONS.iter().find(|(known, _)| name.eq_ignore_ascii_case(known.as_bytes()));
         let (span, is_call) = (start..self.at(), self.rest.starts_with(b"("));
+        let of_a_list =
+            LIST_FUNCTIONS.iter().find(|it| is_call && name.eq_ignore_ascii_case(it.0.as_bytes()));
+        if let Some(&(known, fewest, function)) = of_a_list {
+            return self.list(known, fewest).map(|values| function(&values));
+        }
         let error = match (self.names.get(name), function) {
             (_, Some((_, function))) if is_call => {
                 return self.bracketed().and_then(|value| self.finite(function(value), start));
             }
             (Some(value), _) => return Ok(value),
+            (None, None) if name == b"pi" => return Ok(std::f64::consts::PI),
             (None, Some((known, _))) => {
                 Diagnostic::error("bad-expression", format!("`{known}` has no value to work on"))
                     .advise(format!(
@@ -234,7 +299,7 @@ impl Parser<'_> {
             }
             (None, None) if is_call => {
                 Diagnostic::error("unknown-name", format!("there is no function {}", quoted(name)))
-                    .advise(format!("there are {}", FUNCTIONS.map(|(known, _)| known).join(", ")))
+                    .advise(format!("there are {}", function_names().join(", ")))
             }
             // With no names about, a lone word is more likely a slip, such as O for 0.
             (None, None)

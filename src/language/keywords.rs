@@ -79,6 +79,8 @@ pub const KEYWORDS: &[Keyword] = &[
     row("FINISH", Never, "roughness [metal]"),
     row("LET", Never, "name value"),
     row("REPEAT", Never, "count [AS name]"),
+    row("IF", CapitalsOnly, "value <|<=|=|!=|>=|> value"),
+    row("ELSE", CapitalsOnly, ""),
     row(
         "GROUP",
         Never,

@@ -8,6 +8,7 @@ mod body;
 mod builder;
 mod classify;
 mod columns;
+mod condition;
 mod cursor;
 mod dialect;
 mod expression;
@@ -42,5 +43,5 @@ pub fn is_statement(line: &[u8]) -> bool {
 pub fn vocabulary() -> [Vec<&'static str>; 2] {
     let first = keywords::KEYWORDS.iter().map(|keyword| keyword.word);
     let words = first.chain(keywords::PLACING_OPTIONS).chain(keywords::INNER_WORDS.iter().copied());
-    [words.collect(), expression::FUNCTIONS.map(|(name, _)| name).into()]
+    [words.collect(), expression::function_names()]
 }

@@ -16,6 +16,8 @@ pub struct Names {
     scopes: Vec<Vec<Vec<u8>>>,
     /// Whether the file has given any name. If not, a stray word is more likely a mistyped number.
     pub are_in_use: bool,
+    /// Set when a length is read with a unit, such as `80cm`.
+    pub has_read_a_unit: std::cell::Cell<bool>,
     shown: OnceCell<Option<Arc<str>>>,
 }
 

@@ -13,7 +13,7 @@ use super::placing::PlaceClause;
 use super::prose::Prose;
 use super::statement::{self, Statement};
 use super::tokens::{self, Comma, Fault};
-use super::values::Name;
+use super::values::{Name, named_color};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::ZERO;
 use crate::import::Context;
@@ -50,7 +50,7 @@ impl Open {
 }
 
 pub fn stray_end() -> Diagnostic {
-    Diagnostic::error("stray-end", "this `END` has no `OBJECT`, `GROUP` or `REPEAT`")
+    Diagnostic::error("stray-end", "this `END` has no `OBJECT`, `GROUP`, `REPEAT` or `IF`")
         .advise("remove it")
 }
 
@@ -74,8 +74,8 @@ pub struct Reader<'a, 'b> {
     /// The messages that there were when building stopped. From then on, kept lines are run only
     /// if they bear on the count of statements, and the file must be read again.
     pub counting_since: Option<[usize; 2]>,
-    /// The lines of the `REPEAT`s that have run no times.
-    pub skipped_repeats: HashSet<u32>,
+    /// The first lines of the `REPEAT`s and `IF`s whose files have been protected, since some lines were not run.
+    pub protected_bodies: HashSet<u32>,
     pub line: u32,
     pub stopped: bool,
     pub prose: Prose,
@@ -106,7 +106,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             objects: Objects::default(),
             open: Vec::new(),
             counting_since: None,
-            skipped_repeats: HashSet::new(),
+            protected_bodies: HashSet::new(),
             line: 0,
             stopped: false,
             prose: Prose::default(),
@@ -197,6 +197,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         if !matches!(kind, Kind::Statement(_)) {
             refuse_binary(text)?;
         }
+        self.names.has_read_a_unit.set(false);
         match kind {
             Kind::Statement(keyword) => self.read_statement(keyword, text),
             Kind::Count(count) => {
@@ -232,6 +233,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 Diagnostic::warning("ignored-label", problem).advise("put `//` before it");
             self.warn(self.located((warning, label.clone())));
         }
+        self.builder.is_in_metres |= self.names.has_read_a_unit.get();
         // A broken vertex keeps its place, so that it is not also reported as missing.
         let vertex =
             self.builder.add_vertex(&read.as_ref().map_or(Vertex::at(ZERO), |read| read.0));
@@ -243,6 +245,8 @@ impl<'a, 'b> Reader<'a, 'b> {
     fn read_statement(&mut self, keyword: Keyword, text: &[u8]) -> Result<Parsed> {
         let statement = self.dialect.statement(keyword, (text, self.line, &self.names));
         let is_heading = match &statement {
+            _ if keyword.word == "IF" => self.hindsight.has_no_blocks || Opener::of(text).is_none(),
+            _ if keyword.word == "ELSE" => true,
             Ok(Statement::Group(_) | Statement::Repeat(..)) => self.hindsight.has_no_blocks,
             Ok(Statement::Use(name, _)) if !self.prose.is_program => {
                 if let Err(fault) = self.builder.materials.named(name) {
@@ -266,7 +270,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             return self.skip(text, Some(keyword), Verdict::Prose);
         }
         let opens = Opener::of(text);
-        if matches!(opens, Some(Opener::Repeat | Opener::Template))
+        if matches!(opens, Some(Opener::Repeat | Opener::If | Opener::Template))
             && (statement.is_ok()
                 || !keyword.is_reserved()
                 || self.prose.uses_statements
@@ -290,10 +294,23 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
             Err(error) => return self.refuse_opener(opens, error),
             Ok(Statement::End) if self.open.is_empty() => stray_end().at(self.place()),
+            Ok(_)
+                if !self.prose.uses_statements
+                    && word != keyword.word.as_bytes()
+                    && ["COLOR", "COLOUR", "BACKGROUND"].contains(&keyword.word)
+                    && named_color(&mut { cursor }).is_some() =>
+            {
+                Diagnostic::error(
+                    "bad-color",
+                    "a colour's name counts here only after a keyword in capitals",
+                )
+                .at(self.place())
+            }
             Ok(statement) if !self.prose.uses_statements && statement.could_be_title(word) => {
                 Diagnostic::error("bad-name", "this names no file or object").at(self.place())
             }
             Ok(statement) => {
+                self.builder.is_in_metres |= self.names.has_read_a_unit.get();
                 self.prose.uses_statements |= statement.is_telling();
                 self.prose.is_program |= statement.is_telling()
                     && (!keyword.is_reserved() || statement::takes_only_expressions(&statement));

@@ -85,7 +85,9 @@ impl Reader<'_, '_> {
                 let place = Place::span(&builder.file, line, placing.what.span.clone());
                 self.place_by_name(&placing).map_err(|error| error.at(place))?
             }
-            Statement::Repeat(..) => unreachable!("it is an opener"),
+            Statement::Repeat(..) | Statement::If(_) | Statement::Else => {
+                unreachable!("`run` takes it")
+            }
         }
         Ok(())
     }
@@ -122,13 +124,14 @@ impl Reader<'_, '_> {
         let head = body.head();
         self.line = head.number;
         let outcome = match (head.opens, head.keyword) {
-            (Some(Opener::Repeat | Opener::Template), Some(keyword)) => {
+            (Some(Opener::Repeat | Opener::If | Opener::Template), Some(keyword)) => {
                 self.prose.is_program = true;
                 let parsed = self.dialect.statement(keyword, (&head.text, self.line, &self.names));
                 match parsed.map_err(|fault| self.located(fault)) {
                     Ok(Statement::Repeat(count, counter)) => {
                         self.repeat(body, count, counter.as_ref())
                     }
+                    Ok(Statement::If(holds)) => self.branch(body, holds),
                     Ok(Statement::Object(header)) => self.define(header, body),
                     broken => {
                         self.objects.give_up_on(&head.text, &self.builder.file, self.line);
@@ -157,9 +160,41 @@ impl Reader<'_, '_> {
     }
 
     fn run_inside(&mut self, body: &Body) {
-        for inner in body.inner() {
+        self.run_all(body.inner())
+    }
+
+    /// Runs the lines before the `ELSE`, or those after it.
+    fn branch(&mut self, body: &Body, holds: bool) -> Result<()> {
+        self.note_statement()?;
+        let is_else = |inner: &Body| inner.head().is_else();
+        let begins_as_else =
+            |inner: &Body| inner.head().keyword.is_some_and(|it| it.word == "ELSE");
+        let mut elses = body.inner().filter(begins_as_else).enumerate();
+        if let Some((_, stray)) = elses.find(|(index, inner)| *index > 0 || !is_else(inner)) {
+            let error = Diagnostic::error(
+                "stray-else",
+                "an `IF` has one `ELSE`, which stands alone on its line",
+            );
+            let advice = "for a third case, put another `IF` … `END` after the `ELSE`";
+            return Err(error
+                .advise(advice)
+                .at(Place::line(&self.builder.file, stray.head().number)));
+        } else if self.protected_bodies.insert(self.line) {
+            self.protect_named_files(body);
+        }
+        self.paying(
+            body.head().cost_of_a_pass * u64::from(self.builder.context.runs == 0),
+            |reader| match holds {
+                true => reader.run_all(body.inner().take_while(|it| !is_else(it))),
+                false => reader.run_all(body.inner().skip_while(|it| !is_else(it)).skip(1)),
+            },
+        )
+    }
+
+    fn run_all(&mut self, bodies: impl Iterator<Item = Body>) {
+        for inner in bodies {
             let line = inner.head();
-            let is_let = line.keyword.is_some_and(|keyword| keyword.word == "LET");
+            let is_let = line.keyword.is_some_and(|keyword| matches!(keyword.word, "LET" | "IF"));
             let bears_on_cost = is_let || line.runs_others || line.has_inner_runs;
             if !self.stopped && (bears_on_cost || self.counting_since.is_none()) {
                 self.run(&inner);
@@ -185,7 +220,7 @@ impl Reader<'_, '_> {
     /// Runs the passes, and stops after one that has an error, which the others would only repeat.
     fn repeat(&mut self, body: &Body, count: u64, counter: Option<&Name>) -> Result<()> {
         self.note_statement()?;
-        if count == 0 && self.skipped_repeats.insert(self.line) {
+        if count == 0 && self.protected_bodies.insert(self.line) {
             self.protect_named_files(body);
         }
         self.paying(count.saturating_mul(1 + body.head().cost_of_a_pass), |reader| {

@@ -1,6 +1,7 @@
 //! Parses one statement.
 
 use super::columns::Columns;
+use super::condition;
 use super::cursor::Cursor;
 use super::figures::{self, Figure, SHAPES};
 use super::keywords::{Keyword, LOOK_OPTIONS, is_capitalised};
@@ -67,6 +68,8 @@ pub enum Statement {
     Shape(Role, Figure),
     Let(Name, f64),
     Repeat(u64, Option<Name>),
+    If(bool),
+    Else,
     Object(Header),
     Group(PlaceClause),
     End,
@@ -188,6 +191,8 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
         "CUT" | "OPENING" => cut(keyword, cursor)?,
         "LET" => Statement::Let(value_name(cursor)?, cursor.exact_number()?),
         "REPEAT" => repeat(cursor)?,
+        "IF" => Statement::If(condition::holds(cursor)?),
+        "ELSE" => Statement::Else,
         "OBJECT" => Statement::Object(Header::parse(cursor)?),
         "GROUP" => Statement::Group(placing::group(cursor)?),
         "END" => {

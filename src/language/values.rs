@@ -83,13 +83,28 @@ pub fn color(cursor: &mut Cursor) -> Result<f32, Fault> {
     }
 }
 
-/// Three numbers, or a hex colour, which may have an alpha.
+/// One of the colours that CSS names, in small letters. A value of that name comes first.
+pub fn named_color(cursor: &mut Cursor) -> Option<[f32; 3]> {
+    let word = str::from_utf8(cursor.peek_word())
+        .ok()
+        .filter(|it| !cursor.at_number() && !it.contains(char::is_uppercase))?;
+    let color = csscolorparser::NAMED_COLORS.get(word.into())?;
+    cursor.word();
+    Some(color.map(|level| f32::from(level) / 255.0))
+}
+
+/// Three numbers, a name, or a hex colour, which may have an alpha.
 pub fn rgb(cursor: &mut Cursor) -> Result<([f32; 3], Option<f32>), Fault> {
     match cursor.hex_color() {
         Some(channels) => Ok(([0, 1, 2].map(|at| channels[at]), channels.get(3).copied())),
         None if cursor.comment().is_some_and(|text| text.starts_with(b"#")) => {
             let problem = "a colour is three numbers, or `#` and 3, 4, 6 or 8 hex digits";
             Err((Diagnostic::error("bad-color", problem), cursor.next_span()))
+        }
+        None if cursor.has_expressions()
+            && let Some(named) = named_color(cursor) =>
+        {
+            Ok((named, None))
         }
         None => Ok((three(cursor, color)?, None)),
     }
