@@ -96,6 +96,24 @@ fn wood(u: f64, v: f64) -> Color {
         * (0.5 + 0.5 * smooth(0.0, 0.004, plank.margin))
 }
 
+/// One pale board, for a colour to tint.
+fn grain(u: f64, v: f64) -> Color {
+    let rings = (TAU * (v * 22.0 + 1.6 * noise(u, v, [2, 5], 4))).sin();
+    vec3(0.94, 0.92, 0.9) * (0.96 + 0.08 * clouds(u, v, [2, 48], 3, 11) + 0.025 * rings)
+}
+
+fn tile(u: f64, v: f64) -> Color {
+    let tile = block(u, v, 4.0, 4.0, |_| 0.0);
+    let glaze =
+        vec3(0.95, 0.95, 0.94) * (0.975 + 0.035 * tile.shade + 0.015 * clouds(u, v, [8, 8], 2, 6));
+    vec3(0.72, 0.71, 0.69).lerp(glaze, smooth(0.002, 0.006, tile.margin))
+}
+
+/// Pale cloth, for a colour to tint.
+fn weave(u: f64, v: f64) -> Color {
+    vec3(1.0, 1.0, 1.0) * (0.92 + 0.05 * noise(u, v, [64, 12], 2) + 0.05 * noise(u, v, [12, 64], 8))
+}
+
 fn marble(u: f64, v: f64) -> Color {
     let tile = block(u, v, 2.0, 2.0, |_| 0.0);
     let (x, y) = (u + tile.hue, v + tile.shade);
@@ -270,11 +288,14 @@ fn icon_pixel(x: u32, y: u32) -> image::Rgba<u8> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     type Paint = fn(f64, f64) -> Color;
-    let images: [(&str, [u32; 2], Paint); 12] = [
+    let images: [(&str, [u32; 2], Paint); 15] = [
         ("textures/brick.png", [512, 512], brick),
         ("textures/stone.png", [512, 512], stone),
         ("worlds/classic.png", [256, 1024], bands),
         ("textures/wood.png", [512, 512], wood),
+        ("textures/grain.png", [256, 256], grain),
+        ("textures/tile.png", [256, 256], tile),
+        ("textures/weave.png", [128, 128], weave),
         ("textures/marble.png", [512, 512], marble),
         ("textures/plaster.png", [256, 256], plaster),
         ("textures/roof.png", [384, 384], roof),

@@ -209,10 +209,10 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     pub fn use_materials(&mut self, all: &Name, levels: &[Option<Name>; 2]) -> Result<(), Fault> {
-        let paint = self.materials.named(all)?;
-        let [floor, ceiling] = levels
-            .each_ref()
-            .map(|name| name.as_ref().map(|name| self.materials.named(name)).transpose());
+        let paint = self.materials.named(self.context, all)?;
+        let [floor, ceiling] = levels.each_ref().map(|name| {
+            name.as_ref().map(|name| self.materials.named(self.context, name)).transpose()
+        });
         let Scope { state, has_own_look, .. } = &mut self.scope;
         (state.paint, state.level_paints, *has_own_look) = (paint, [floor?, ceiling?], true);
         Ok(())

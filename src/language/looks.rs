@@ -1,17 +1,18 @@
 //! Works out which texture and material the statements so far call for.
 
-use super::statement::Dressing;
+use super::cursor::Cursor;
+use super::statement::{self, Dressing, Statement};
 use super::tokens::Fault;
 use super::values::Name;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::linear_color;
-use crate::files::source::builtin;
+use crate::files::source::{builtin, split_lines};
 use crate::import::Context;
 use crate::import::images::EXTENSIONS;
 use crate::solid::Mapping;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Paint {
@@ -39,6 +40,21 @@ pub enum Surface {
 /// The bits of its numbers, its image and name, and whether its vertices have alpha.
 type Key = ([u32; 9], [Option<u32>; 2], bool);
 
+type Defined = Vec<(Name, Vec<Dressing>)>;
+
+static KIT: LazyLock<(PathBuf, Defined)> = LazyLock::new(|| {
+    let (file, text) = builtin::kit_materials();
+    let defined = split_lines(text).filter_map(|line| match statement::parse(Cursor::new(line)) {
+        Ok(Statement::Material(name, dressings)) => Some((name, dressings)),
+        _ => None,
+    });
+    (file, defined.collect())
+});
+
+pub fn kit_materials<'a>() -> impl Iterator<Item = &'a str> {
+    KIT.1.iter().map(|(name, _)| &*name.text)
+}
+
 #[derive(Default)]
 pub struct Materials {
     /// The world that they are written in.
@@ -46,6 +62,7 @@ pub struct Materials {
     made: HashMap<Key, u32>,
     /// The materials that `MATERIAL` has defined, each with its line.
     named: HashMap<Vec<u8>, (Paint, u32)>,
+    from_kit: HashMap<Vec<u8>, Paint>,
     names: Vec<Arc<str>>,
     images: HashMap<Vec<u8>, u32>,
     given: Option<Option<u32>>,
@@ -107,14 +124,34 @@ impl Materials {
         Ok(())
     }
 
-    pub fn named(&self, name: &Name) -> Result<Paint, Fault> {
-        self.named.get(&name.bytes).map(|&(paint, _)| paint).ok_or_else(|| {
-            let problem = format!("no material named {} is defined above", quoted(&name.text));
+    /// A material of the file's own, or else of the kit.
+    pub fn named(&mut self, context: &mut Context, name: &Name) -> Result<Paint, Fault> {
+        if let Some(paint) =
+            self.named.get(&name.bytes).map(|it| &it.0).or(self.from_kit.get(&name.bytes))
+        {
+            return Ok(*paint);
+        }
+        let (file, materials) = &*KIT;
+        let Some((_, dressings)) = materials.iter().find(|(known, _)| known.bytes == name.bytes)
+        else {
+            let problem = format!(
+                "no material named {} is defined above, or is in the kit",
+                quoted(&name.text)
+            );
+            let known = self.names.iter().map(|name| &**name).chain(kit_materials());
             let error = Diagnostic::error("unknown-material", problem)
-                .suggest(&name.text, self.names.iter().map(|name| &**name))
+                .suggest(&name.text, known)
                 .advise("define it with `MATERIAL name COLOR r g b` before using it");
-            (error, name.span.clone())
-        })
+            return Err((error, name.span.clone()));
+        };
+        // The kit's images are beside its own file.
+        let (mut kit, mut paint) =
+            (Self::new(file), Paint { texture: Some(None), ..Paint::default() });
+        dressings.iter().for_each(|dressing| kit.dress(context, 0, &mut paint, dressing.clone()));
+        paint.name = Some(self.names.len() as u32);
+        self.names.push(name.text.as_str().into());
+        self.from_kit.insert(name.bytes.clone(), paint);
+        Ok(paint)
     }
 
     pub fn get(

@@ -157,7 +157,9 @@ impl Objects {
         let mut known: Vec<&str> =
             self.named.keys().filter_map(|name| str::from_utf8(name).ok()).collect();
         known.sort_unstable();
-        let problem = format!("no object named {} is defined above", quoted(name));
+        crate::files::source::builtin::kit_objects().for_each(|name| known.push(name));
+        let problem =
+            format!("no object named {} is defined above, or is in the kit", quoted(name));
         Diagnostic::error("unknown-object", problem)
             .suggest(&String::from_utf8_lossy(name), known)
             .advise("define it with `OBJECT name` … `END` before placing it")

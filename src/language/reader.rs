@@ -249,7 +249,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             _ if keyword.word == "ELSE" => true,
             Ok(Statement::Group(_) | Statement::Repeat(..)) => self.hindsight.has_no_blocks,
             Ok(Statement::Use(name, _)) if !self.prose.is_program => {
-                if let Err(fault) = self.builder.materials.named(name) {
+                if let Err(fault) = self.builder.materials.named(self.builder.context, name) {
                     let warning = Diagnostic {
                         code: "unknown-statement",
                         ..self.located(fault).into_warning()

@@ -12,9 +12,11 @@ use super::statement::{self, Role, Statement};
 use super::tokens::Comma;
 use super::values::Name;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
+use crate::files::source::builtin;
 use crate::import::model::check_depth;
 use crate::world::Mark;
 use std::mem::replace;
+use std::path::Path;
 use std::rc::Rc;
 
 /// What building an object with new values costs inside another, where the builds can multiply.
@@ -321,7 +323,9 @@ impl Reader<'_, '_> {
                 .advise("if the object should end before this line, add `END`"));
         }
         let definition = self.objects.take_up(&what.bytes);
-        let name = definition.is_some().then(|| what.text.as_str().into());
+        let from_kit = builtin::kit_object(&what.bytes)
+            .filter(|_| definition.is_none() && !self.has_file(&what.bytes));
+        let name = (definition.is_some() || from_kit.is_some()).then(|| what.text.as_str().into());
         if let Some(definition) = &definition {
             definition
                 .refuse_strange_arguments(what, arguments)
@@ -333,9 +337,31 @@ impl Reader<'_, '_> {
                 self.variant(&template, arguments, Some(self.place()))?
             }
             Some(Definition::Broken) => None,
+            None if let Some(path) = from_kit => {
+                self.kit_piece(&path, arguments.iter().map(|(name, value)| (&*name.text, *value)))?
+            }
             None => self.placed_file(placing)?,
         };
         piece.map_or(Ok(()), |piece| self.builder.place(&piece, placing, name, self.origin()))
+    }
+
+    fn has_file(&mut self, name: &[u8]) -> bool {
+        let sources = &mut self.builder.context.sources;
+        sources
+            .locate(&self.builder.file, name)
+            .is_ok_and(|path| sources.exists(&path) && path.is_file())
+    }
+
+    /// The kit is at true size, so it makes one unit a metre.
+    pub fn kit_piece<'n>(
+        &mut self,
+        path: &Path,
+        arguments: impl Iterator<Item = (&'n str, f64)>,
+    ) -> Result<Option<Piece>> {
+        let (overrides, place) =
+            (Vec::from_iter(arguments.map(|(name, value)| (name.into(), value))), self.place());
+        self.builder.is_in_metres = true;
+        self.placer.placed_file(self.builder.context, path, &overrides, place)
     }
 
     fn placed_file(

@@ -3,6 +3,7 @@
 use super::entry::{Entry, OBJECT, POLYGONS, Run, SHAPE};
 use crate::base::diagnostic::Place;
 use crate::base::geometry::Bounds;
+use crate::files::source::builtin;
 use crate::scene::{Kind, Scope, Selection};
 use crate::world::{Mesh, Node, PartKind, World};
 use rayon::prelude::*;
@@ -39,6 +40,8 @@ pub fn entries(world: &World) -> Vec<Entry> {
         let is_a_file = node.parent.is_none_or(|it| {
             world.node(it).content().file != node.content().file || is_wrapping(it)
         });
+        // An object of the kit is a file, but its shapes are no concern of the user's.
+        let is_a_file = is_a_file && !builtin::is_in_kit(&node.content().file);
         are_files.push(is_a_file);
         let is_opened = is_a_file && placing.line == 0;
         let whole = |parent| Entry {
