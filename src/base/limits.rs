@@ -10,6 +10,9 @@ pub const STAIR_STEPS: u32 = 1000;
 pub const STATEMENTS: u64 = 10_000_000;
 /// Zones and views together.
 pub const MARKS: u64 = 100_000;
+/// The `ROOM`s of one file, and its `DOOR`s and `WINDOW`s together.
+pub const ROOMS: u64 = 2000;
+pub const ROOM_OPENINGS: u64 = 8000;
 pub const TERRAIN_SIDE: u32 = 4097;
 pub const CUTS_IN_A_SHAPE: usize = 2000;
 /// The most triangles in one shape and its cuts, unless all are boxes.

@@ -2,8 +2,9 @@
 
 use super::cursor::Cursor;
 use super::keywords::Keyword;
-use super::placing::{is_at_options, title};
+use super::placing::is_at_options;
 use super::tokens;
+use super::values::title;
 use crate::base::diagnostic::Result;
 use crate::import::model::check_depth;
 use std::rc::Rc;

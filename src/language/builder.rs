@@ -33,6 +33,13 @@ pub struct State {
     level_paints: [Option<Paint>; 2],
 }
 
+impl State {
+    /// The same, with floors and ceilings in the paint of the walls.
+    pub fn with_one_paint(&self) -> Self {
+        Self { level_paints: [None; 2], ..self.clone() }
+    }
+}
+
 /// A hole that an object brings to wherever it is placed.
 #[derive(Clone)]
 pub struct Opening {
@@ -96,6 +103,9 @@ pub struct Builder<'a, 'b> {
     pub corners_declared: bool,
     /// Whether something has made one unit a metre, which gives the eye a person's height.
     pub is_in_metres: bool,
+    /// Whether it has a room, and whether it has said what lights it.
+    pub wants_daylight: bool,
+    has_own_light: bool,
     eye_height: Option<f64>,
 }
 
@@ -121,6 +131,8 @@ impl<'a, 'b> Builder<'a, 'b> {
             triangles: 0,
             corners_declared: false,
             is_in_metres: false,
+            wants_daylight: false,
+            has_own_light: false,
             eye_height: None,
         }
     }
@@ -208,13 +220,21 @@ impl<'a, 'b> Builder<'a, 'b> {
         (state.level_paints, *has_own_look) = ([None; 2], true);
     }
 
+    pub fn has_own_look(&self) -> bool {
+        self.scope.has_own_look
+    }
+
+    /// The state as it would be with these materials for everything, for floors and for ceilings.
+    pub fn state_with(&mut self, all: &Name, levels: &[Option<Name>; 2]) -> Result<State, Fault> {
+        let mut named = |name: &Name| self.materials.named(self.context, name);
+        let paint = named(all)?;
+        let [floor, ceiling] =
+            levels.each_ref().map(|name| name.as_ref().map(&mut named).transpose());
+        Ok(State { paint, level_paints: [floor?, ceiling?], ..self.scope.state.clone() })
+    }
+
     pub fn use_materials(&mut self, all: &Name, levels: &[Option<Name>; 2]) -> Result<(), Fault> {
-        let paint = self.materials.named(self.context, all)?;
-        let [floor, ceiling] = levels.each_ref().map(|name| {
-            name.as_ref().map(|name| self.materials.named(self.context, name)).transpose()
-        });
-        let Scope { state, has_own_look, .. } = &mut self.scope;
-        (state.paint, state.level_paints, *has_own_look) = (paint, [floor?, ceiling?], true);
+        (self.scope.state, self.scope.has_own_look) = (self.state_with(all, levels)?, true);
         Ok(())
     }
 
@@ -284,6 +304,14 @@ impl<'a, 'b> Builder<'a, 'b> {
             return Err(Diagnostic::error("misplaced-statement", problem)
                 .advise("move it out, or add the missing `END` above it"));
         }
+        self.has_own_light |= matches!(
+            global,
+            Global::Sky(_)
+                | Global::Daylight(_)
+                | Global::Sun(_)
+                | Global::Ambient(_)
+                | Global::Lighting(world::LightKind::None)
+        );
         let environment = &mut self.scope.model.surroundings;
         match global {
             Global::Start(start) => environment.start = Some(Start { line, ..start }),
@@ -366,6 +394,9 @@ impl<'a, 'b> Builder<'a, 'b> {
     /// Call this once every scope has been closed.
     pub fn finish(mut self) -> Result<(Model, Vec<Opening>)> {
         self.scope.model.surroundings.eye_height = self.eye_height();
+        if self.wants_daylight && !self.has_own_light {
+            self.scope.model.surroundings.daylight = Some(world::SunAngles::USUAL);
+        }
         if !self.corners_declared {
             self.groups.refuse_undeclared_quads(&self.file)?;
         }

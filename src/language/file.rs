@@ -164,7 +164,9 @@ impl Reader<'_, '_> {
             return Err(Diagnostic::error("missing-end", format!("{what} has no `END`"))
                 .advise("add `END` after its last line")
                 .at(Place::line(&file, line)));
-        } else if self.builder.context.report.errors() > 0 {
+        }
+        self.build_openings();
+        if self.builder.context.report.errors() > 0 {
             return Ok(Model::new(file).into());
         }
         self.builder.context.idle_statements.extend(self.objects.unused());

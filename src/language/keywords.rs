@@ -104,6 +104,14 @@ pub const KEYWORDS: &[Keyword] = &[
     row("OPENING", IfComplete, "` and any shape, as in `OPENING BOX x1 y1 z1 x2 y2 z2"),
     row("MATERIAL", Never, "name [TEXTURE …] [COLOR …] [GLOW …] [FINISH …]"),
     row("USE", Never, "name [FLOOR name] [CEILING name]"),
+    row(
+        "ROOM",
+        CapitalsOnly,
+        "name width depth [AT x y z | EAST|WEST|NORTH|SOUTH OF room [offset] | ABOVE room] [HEIGHT h]",
+    ),
+    row("WALLS", CapitalsOnly, "inner outer"),
+    row("DOOR", CapitalsOnly, "room side offset [WIDTH w] [HEIGHT h] [OPEN]"),
+    row("WINDOW", CapitalsOnly, "room side offset [WIDTH w] [HEIGHT h] [SILL s]"),
     row("ZONE", IfComplete, "name x1 y1 z1 x2 y2 z2 [RESTART]"),
     row("VIEW", IfComplete, "name x y z yaw pitch"),
 ];
@@ -112,8 +120,9 @@ pub const PLACING_OPTIONS: [&str; 7] = ["AT", "TURN", "SCALE", "SPIN", "SWING", 
 pub const LOOK_OPTIONS: [&str; 5] = ["TEXTURE", "COLOR", "COLOUR", "GLOW", "FINISH"];
 /// The other words that stand within a line.
 pub const INNER_WORDS: &[&str] = &[
-    "ROUND", "INNER", "TILE", "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL",
-    "LEFT", "RIGHT", "BOTH", "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK",
+    "ROUND", "INNER", "SOUTH", "WEST", "EAST", "OF", "ABOVE", "WIDTH", "HEIGHT", "SILL", "TILE",
+    "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL", "LEFT", "RIGHT", "BOTH",
+    "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK",
 ];
 
 impl Keyword {

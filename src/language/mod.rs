@@ -23,6 +23,8 @@ mod objects;
 mod placing;
 mod prose;
 mod reader;
+mod rooming;
+mod rooms;
 mod run;
 mod shapes;
 mod statement;

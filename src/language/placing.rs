@@ -3,7 +3,9 @@
 use super::cursor::Cursor;
 use super::keywords::PLACING_OPTIONS;
 use super::tokens::Fault;
-use super::values::{Name, angles, expected, factor, invalid, name, optional, value_name, vector};
+use super::values::{
+    Name, angles, expected, factor, invalid, name, optional, title, value_name, vector,
+};
 use crate::base::Affine;
 use crate::base::diagnostic::quoted;
 use crate::base::geometry::{UP, Vec3, ZERO, rotation};
@@ -35,10 +37,10 @@ impl Header {
 pub struct PlaceClause {
     /// Empty for a group that has no name.
     pub what: Name,
-    at: Vec3,
-    turn: [f64; 3],
-    scale: Vec3,
-    spin: [f64; 3],
+    pub at: Vec3,
+    pub turn: [f64; 3],
+    pub scale: Vec3,
+    pub spin: [f64; 3],
     /// How the thing opens, in its own axes.
     pub door: Option<Box<Motion>>,
     pub arguments: Vec<(Name, f64)>,
@@ -124,14 +126,6 @@ pub fn group(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
 
 pub fn is_at_options(mut cursor: Cursor) -> bool {
     cursor.is_finished() || cursor.one_of(&PLACING_OPTIONS).is_some()
-}
-
-/// A name that is not just a number, as that of the heading `GROUP 1` is.
-pub fn title(cursor: &mut Cursor) -> Result<Name, Fault> {
-    match fast_float2::parse::<f64, _>(cursor.peek_word()).is_ok_and(f64::is_finite) {
-        true => Err(expected(cursor, "a name")),
-        false => name(cursor),
-    }
 }
 
 /// Names with their values, up to the next option.

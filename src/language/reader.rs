@@ -1,7 +1,7 @@
 //! The state of a file that is being read, and the parsing of one line in that state.
 
 use super::body::{Opener, Recording};
-use super::builder::Builder;
+use super::builder::{Builder, Piece, State};
 use super::classify::{self, Above, Kind, Verdict, census, classify};
 use super::cursor::Cursor;
 use super::dialect::{Dialect, refuse_false_suffix};
@@ -11,14 +11,15 @@ use super::names::Names;
 use super::objects::{Objects, Overrides, Placer};
 use super::placing::PlaceClause;
 use super::prose::Prose;
+use super::rooms::layout::Layout;
 use super::statement::{self, Statement};
 use super::tokens::{self, Comma, Fault};
 use super::values::{Name, named_color};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
-use crate::base::geometry::ZERO;
+use crate::base::geometry::{Bounds, ZERO};
 use crate::import::Context;
 use crate::world::Vertex;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 /// What an earlier reading of the file has shown.
@@ -69,6 +70,12 @@ pub struct Reader<'a, 'b> {
     pub overrides: &'a Overrides,
     pub names: Names,
     pub objects: Objects,
+    pub layout: Layout,
+    /// The look of each room, and of the outsides of those to come.
+    pub room_looks: Vec<State>,
+    pub outer_look: Option<State>,
+    /// The latest room or zone of each name.
+    pub zones: HashMap<String, Bounds>,
     /// What each `END` to come will close, with its line.
     pub open: Vec<(Open, u32)>,
     /// The messages that there were when building stopped. From then on, kept lines are run only
@@ -104,6 +111,10 @@ impl<'a, 'b> Reader<'a, 'b> {
             overrides,
             names: Names::default(),
             objects: Objects::default(),
+            layout: Layout::default(),
+            room_looks: Vec::new(),
+            outer_look: None,
+            zones: HashMap::new(),
             open: Vec::new(),
             counting_since: None,
             protected_bodies: HashSet::new(),
@@ -174,6 +185,18 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
     }
 
+    /// The kit is at true size, so it makes one unit a metre.
+    pub fn kit_piece<'n>(
+        &mut self,
+        path: &Path,
+        arguments: impl Iterator<Item = (&'n str, f64)>,
+    ) -> Result<Option<Piece>> {
+        let (overrides, place) =
+            (Vec::from_iter(arguments.map(|(name, value)| (name.into(), value))), self.place());
+        self.builder.is_in_metres = true;
+        self.placer.placed_file(self.builder.context, path, &overrides, place)
+    }
+
     pub fn located(&self, (error, span): Fault) -> Diagnostic {
         error.at(Place::span(&self.builder.file, self.line, span))
     }
@@ -183,7 +206,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         Above {
             seen_vertex: self.seen_vertex,
             is_program: self.prose.is_program,
-            has_rooms: false,
+            has_rooms: !self.layout.rooms.is_empty(),
             columns: &state.columns,
             corners: state.corners,
             names: &self.names,
@@ -262,6 +285,9 @@ impl<'a, 'b> Reader<'a, 'b> {
                     return Ok(Parsed::Done);
                 }
                 false
+            }
+            Ok(Statement::Opening(opening)) => {
+                self.layout.rooms.is_empty() && !opening.room.text.contains(char::is_lowercase)
             }
             Ok(_) => false,
             Err(_) => !keyword.is_reserved() && classify::is_heading(keyword, text, &self.above()),

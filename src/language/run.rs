@@ -16,7 +16,6 @@ use crate::files::source::builtin;
 use crate::import::model::check_depth;
 use crate::world::Mark;
 use std::mem::replace;
-use std::path::Path;
 use std::rc::Rc;
 
 /// What building an object with new values costs inside another, where the builds can multiply.
@@ -62,9 +61,10 @@ impl Reader<'_, '_> {
             }
             Statement::Light(light) => builder.scope.model.add_light(light)?,
             Statement::Global(global) => builder.set_global(global, line)?,
-            Statement::Mark(name, spot) => {
-                builder.scope.model.add_mark(Mark { name: name.text, line, spot })?
-            }
+            Statement::Mark(name, spot) => self.add_mark(Mark { name: name.text, line, spot })?,
+            Statement::Room(room) => self.add_room(room, self.origin())?,
+            Statement::Walls(thicknesses) => self.set_walls(thicknesses),
+            Statement::Opening(opening) => self.add_opening(opening)?,
             Statement::Shape(role, figure) => {
                 if role == Role::Opening && self.open.is_empty() && !builder.is_placed {
                     let problem =
@@ -350,18 +350,6 @@ impl Reader<'_, '_> {
         sources
             .locate(&self.builder.file, name)
             .is_ok_and(|path| sources.exists(&path) && path.is_file())
-    }
-
-    /// The kit is at true size, so it makes one unit a metre.
-    pub fn kit_piece<'n>(
-        &mut self,
-        path: &Path,
-        arguments: impl Iterator<Item = (&'n str, f64)>,
-    ) -> Result<Option<Piece>> {
-        let (overrides, place) =
-            (Vec::from_iter(arguments.map(|(name, value)| (name.into(), value))), self.place());
-        self.builder.is_in_metres = true;
-        self.placer.placed_file(self.builder.context, path, &overrides, place)
     }
 
     fn placed_file(

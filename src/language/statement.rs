@@ -6,6 +6,7 @@ use super::cursor::Cursor;
 use super::figures::{self, Figure, SHAPES};
 use super::keywords::{Keyword, LOOK_OPTIONS, is_capitalised};
 use super::placing::{self, Header, PlaceClause};
+use super::rooms::clauses::{self, OpeningClause, RoomClause};
 use super::tokens::Fault;
 use super::values::*;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
@@ -74,6 +75,9 @@ pub enum Statement {
     Group(PlaceClause),
     End,
     Place(PlaceClause),
+    Room(RoomClause),
+    Walls([f64; 2]),
+    Opening(OpeningClause),
     Light(Light),
     Mark(Name, Spot),
     Global(Global),
@@ -168,14 +172,14 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
         "LINES" => Statement::Corners(2),
         word if LOOK_OPTIONS.contains(&word) => Statement::Dress(dressing(word, cursor)?),
         "MATERIAL" => {
-            let (name, mut dressings) = (placing::title(cursor)?, Vec::new());
+            let (name, mut dressings) = (title(cursor)?, Vec::new());
             while let Some(option) = cursor.one_of(&LOOK_OPTIONS) {
                 dressings.push(dressing(option, cursor)?);
             }
             Statement::Material(name, dressings)
         }
         "USE" => {
-            let (all, mut others) = (placing::title(cursor)?, [None, None]);
+            let (all, mut others) = (title(cursor)?, [None, None]);
             while let Some(option) = cursor.one_of(&["FLOOR", "CEILING"]) {
                 others[usize::from(option == "CEILING")] = Some(name(cursor)?);
             }
@@ -201,6 +205,9 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
             Statement::End
         }
         "PLACE" => Statement::Place(placing::place(cursor)?),
+        "ROOM" => Statement::Room(clauses::room(cursor)?),
+        "WALLS" => Statement::Walls([positive(cursor)?, positive(cursor)?]),
+        "DOOR" | "WINDOW" => Statement::Opening(clauses::opening(keyword.word == "DOOR", cursor)?),
         "LIGHT" => {
             let position = vector(cursor)?;
             let intensity = light_color(cursor)?;

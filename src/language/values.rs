@@ -146,3 +146,11 @@ pub fn pitch(cursor: &mut Cursor) -> Result<f64, Fault> {
         .filter(|pitch| pitch.abs() <= 90.0)
         .ok_or_else(|| invalid(cursor, "a pitch runs from -90 to 90"))
 }
+
+/// A name that is not just a number, as that of the heading `GROUP 1` is.
+pub fn title(cursor: &mut Cursor) -> Result<Name, Fault> {
+    match fast_float2::parse::<f64, _>(cursor.peek_word()).is_ok_and(f64::is_finite) {
+        true => Err(expected(cursor, "a name")),
+        false => name(cursor),
+    }
+}

@@ -20,6 +20,8 @@ const ROD_SIDES: u32 = 28;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     Box,
+    /// A box with these others taken out of it.
+    Notched(Vec<Bounds>),
     /// A box whose edges have this radius.
     Rounded(f64),
     Hip,
@@ -58,6 +60,7 @@ impl Shape {
             + u64::from(match &self.form {
                 Form::Box | Form::Prism(_) if self.flat_axis().is_some() => 1,
                 Form::Box => 12,
+                Form::Notched(_) => 0,
                 Form::Rounded(_) => rounded::TRIANGLES,
                 Form::Hip => 6,
                 Form::Ramp(_) | Form::Gable(_) => 8,
@@ -137,6 +140,7 @@ impl Shape {
     pub(super) fn notches(&self) -> Option<Vec<Bounds>> {
         match self.form {
             Form::Box => Some(Vec::new()),
+            Form::Notched(ref notches) => Some(notches.clone()),
             Form::Stairs(stairs) if !stairs.is_open && stairs.rails.height(1.0) == 0.0 => {
                 Some(stairs.notches(&self.bounds))
             }
@@ -156,6 +160,7 @@ impl Shape {
         };
         Ok(vec![match &self.form {
             Form::Box => carve::surface(*bounds, &[], &[])?,
+            Form::Notched(notches) => carve::surface(*bounds, &[], notches)?,
             Form::Rounded(radius) => rounded::shell(bounds, *radius, mapping),
             Form::Hip => hip(bounds),
             Form::Ramp(way) => {
