@@ -5,6 +5,7 @@ use super::{Context, Declared, twins};
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result, at_most, counted};
+use crate::base::geometry::Bounds;
 use crate::base::limits::{LIGHTS, MARKS, NESTING, PLACEMENTS};
 use crate::world::*;
 use rustc_hash::FxHashMap;
@@ -70,6 +71,32 @@ pub struct Stored {
 }
 
 impl Stored {
+    /// The bounds of all that is in it, once it has this transform, and the work that took.
+    pub fn bounds(&self, meshes: &[Mesh], transform: Affine) -> (Bounds, u64) {
+        let (mut bounds, mut work, mut open) =
+            (Bounds::EMPTY, 0, vec![(&*self.content, transform)]);
+        while let Some((content, transform)) = open.pop() {
+            if let Some(mesh) = content.mesh.map(|mesh| &meshes[mesh as usize]) {
+                // The box of a mesh that is turned would be too large.
+                let is_exact = transform.keeps_axes();
+                let corners =
+                    (0..mesh.positions.len() as u32).map(|at| transform.point(mesh.position(at)));
+                let own = if is_exact {
+                    transform.bounds(&mesh.extent.bounds().moved(mesh.origin))
+                } else {
+                    Bounds::around(corners)
+                };
+                (bounds, work) =
+                    (bounds.union(own), work + u64::from(!is_exact) * mesh.positions.len() as u64);
+            }
+            open.extend(
+                content.children.iter().map(|child| (&*child.content, transform * child.transform)),
+            );
+            work += 1;
+        }
+        (bounds, work)
+    }
+
     pub fn placing(&self, transform: Affine) -> Placing {
         let content = self.content.clone();
         Placing {

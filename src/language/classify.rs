@@ -10,8 +10,7 @@ use super::expression::{name_at, names_in, operator};
 use super::keywords::{KEYWORDS, Keyword, LOOK_OPTIONS};
 use super::names::Names;
 use super::objects::Objects;
-use super::placing::{Header, PlaceClause};
-use super::statement::{self, Dressing, Global, Statement};
+use super::statement::{self, Global, Statement};
 use super::tokens::{self, Comma};
 
 /// A word in capitals with this many numbers after it is no heading.
@@ -231,11 +230,7 @@ fn judge_mended(word: &[u8], keyword: &str, statement: &Statement, above: &Above
     // `LINE` and `LIENS` are slips of the hand, where `PINES` is another word.
     let is_slip = word.len() != keyword.len() || sorted(word) == sorted(keyword.as_bytes());
     match statement {
-        Statement::Dress(Dressing::Texture(Some(name), _))
-        | Statement::Place(PlaceClause { what: name, .. })
-        | Statement::Use(name, _)
-        | Statement::Material(name, _)
-        | Statement::Object(Header { name, .. }) => {
+        _ if let Some(name) = statement.subject() => {
             // A heading such as `PALACE GARDEN` is in capitals throughout.
             let is_heading = !name.text.contains(char::is_lowercase);
             match name.text.trim_end_matches('.').contains('.') {

@@ -61,7 +61,7 @@ pub const KEYWORDS: &[Keyword] = &[
     row(
         "PLACE",
         Always,
-        "what [AT x y z] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [SPIN yaw [pitch [roll]] | SWING degrees | SLIDE dx dy dz] [WITH name value …]",
+        "what [AT x y z] [IN room [AGAINST side [offset]]] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [HEIGHT h] [SPIN yaw [pitch [roll]] | SWING degrees | SLIDE dx dy dz] [WITH name value …]",
     ),
     row("START", Always, "x y z [yaw [pitch]]"),
     row("EYE", Always, "height"),
@@ -120,9 +120,9 @@ pub const PLACING_OPTIONS: [&str; 7] = ["AT", "TURN", "SCALE", "SPIN", "SWING", 
 pub const LOOK_OPTIONS: [&str; 5] = ["TEXTURE", "COLOR", "COLOUR", "GLOW", "FINISH"];
 /// The other words that stand within a line.
 pub const INNER_WORDS: &[&str] = &[
-    "ROUND", "INNER", "SOUTH", "WEST", "EAST", "OF", "ABOVE", "WIDTH", "HEIGHT", "SILL", "TILE",
-    "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL", "LEFT", "RIGHT", "BOTH",
-    "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK",
+    "ROUND", "INNER", "SOUTH", "WEST", "EAST", "OF", "ABOVE", "WIDTH", "HEIGHT", "SILL", "IN",
+    "AGAINST", "TILE", "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL", "LEFT",
+    "RIGHT", "BOTH", "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK",
 ];
 
 impl Keyword {

@@ -14,6 +14,7 @@ mod dialect;
 mod expression;
 mod figures;
 mod file;
+mod fitting;
 mod groups;
 mod heights;
 mod keywords;

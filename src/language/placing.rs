@@ -2,14 +2,18 @@
 
 use super::cursor::Cursor;
 use super::keywords::PLACING_OPTIONS;
+use super::rooms::clauses::Side;
 use super::tokens::Fault;
 use super::values::{
-    Name, angles, expected, factor, invalid, name, optional, title, value_name, vector,
+    Name, angles, expected, factor, invalid, name, optional, positive, title, value_name, vector,
 };
 use crate::base::Affine;
 use crate::base::diagnostic::quoted;
 use crate::base::geometry::{UP, Vec3, ZERO, rotation};
 use crate::world::{self, Motion};
+
+/// These are no `PLACING_OPTIONS`, since a world may use the same words for its own names.
+const FITTING_OPTIONS: [&str; 3] = ["HEIGHT", "IN", "AGAINST"];
 
 /// The first line of an object.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,12 +48,31 @@ pub struct PlaceClause {
     /// How the thing opens, in its own axes.
     pub door: Option<Box<Motion>>,
     pub arguments: Vec<(Name, f64)>,
+    /// The height to scale it to.
+    pub height: Option<f64>,
+    pub room: Option<Name>,
+    /// With no `AT`, a thing goes in the middle of its room.
+    pub is_centred: bool,
+    /// The wall that its back is to, and how far along that it begins.
+    pub against: Option<(Side, Option<f64>)>,
 }
 
 impl PlaceClause {
     pub fn of(what: Name) -> Self {
         let (turn, spin, scale) = ([0.0; 3], [0.0; 3], Vec3::new(1.0, 1.0, 1.0));
-        Self { what, at: ZERO, turn, scale, spin, door: None, arguments: Vec::new() }
+        Self {
+            what,
+            at: ZERO,
+            turn,
+            scale,
+            spin,
+            door: None,
+            arguments: Vec::new(),
+            height: None,
+            room: None,
+            is_centred: true,
+            against: None,
+        }
     }
 
     /// Takes the transform of something as it was stored, and adds this placing's own.
@@ -75,10 +98,13 @@ impl PlaceClause {
         }
     }
 
-    fn with_options(mut self, cursor: &mut Cursor) -> Result<Self, Fault> {
+    fn with_options(mut self, cursor: &mut Cursor, is_a_group: bool) -> Result<Self, Fault> {
         const MOTIONS: [&str; 3] = ["SPIN", "SWING", "SLIDE"];
         let mut given = Vec::new();
-        while let Some(option) = cursor.one_of(&PLACING_OPTIONS) {
+        while let Some(option) = cursor
+            .one_of(&PLACING_OPTIONS)
+            .or_else(|| (!is_a_group).then(|| cursor.one_of(&FITTING_OPTIONS))?)
+        {
             if given.contains(&option) {
                 return Err(invalid(cursor, &format!("{option} is given twice")));
             } else if MOTIONS.contains(&option) && given.iter().any(|given| MOTIONS.contains(given))
@@ -89,6 +115,11 @@ impl PlaceClause {
             match option {
                 "AT" => self.at = vector(cursor)?,
                 "TURN" => self.turn = angles(cursor)?,
+                "HEIGHT" => self.height = Some(positive(cursor)?),
+                "IN" => self.room = Some(name(cursor)?),
+                "AGAINST" => {
+                    self.against = Some((Side::parse(cursor)?, optional(cursor, Cursor::number)?))
+                }
                 "SPIN" => self.spin = angles(cursor)?,
                 "SWING" => {
                     self.door =
@@ -105,17 +136,25 @@ impl PlaceClause {
                 }
             }
         }
-        Ok(self)
+        match self.against {
+            Some(_) if self.room.is_none() => {
+                Err(expected(cursor, "IN and the room whose wall it is against"))
+            }
+            Some(_) if given.contains(&"AT") => {
+                Err(invalid(cursor, "AGAINST says where a thing goes, so it takes no AT"))
+            }
+            _ => Ok(Self { is_centred: !given.contains(&"AT"), ..self }),
+        }
     }
 }
 
 pub fn place(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
-    PlaceClause::of(name(cursor)?).with_options(cursor)
+    PlaceClause::of(name(cursor)?).with_options(cursor, false)
 }
 
 pub fn group(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
     let what = if is_at_options(*cursor) { Name::default() } else { title(cursor)? };
-    let group = PlaceClause::of(what).with_options(cursor)?;
+    let group = PlaceClause::of(what).with_options(cursor, true)?;
     match group.arguments.is_empty() {
         true => Ok(group),
         false => {
@@ -134,7 +173,11 @@ fn pairs<T>(
     value: impl Fn(&mut Cursor) -> Result<T, Fault>,
 ) -> Result<Vec<(Name, T)>, Fault> {
     let mut pairs: Vec<(Name, T)> = Vec::new();
-    while !is_at_options(*cursor) {
+    // An object may have a parameter named `IN`, but no value is a room's name or a side.
+    let is_at_a_room = |mut cursor: Cursor| {
+        cursor.one_of(&["IN", "AGAINST"]).is_some() && cursor.exact_number().is_err()
+    };
+    while !is_at_options(*cursor) && (pairs.is_empty() || !is_at_a_room(*cursor)) {
         cursor.refuse_operator()?;
         let name = value_name(cursor)?;
         if pairs.iter().any(|(earlier, _)| earlier.bytes == name.bytes) {

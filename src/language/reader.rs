@@ -35,7 +35,7 @@ pub struct Hindsight {
 /// What an `END` will close.
 pub enum Open {
     Object(Name),
-    Group(PlaceClause),
+    Group(Box<PlaceClause>),
     /// Its first line has an error.
     Broken,
 }

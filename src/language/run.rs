@@ -85,7 +85,7 @@ impl Reader<'_, '_> {
             Statement::End => self.end()?,
             Statement::Place(placing) => {
                 let place = Place::span(&builder.file, line, placing.what.span.clone());
-                self.place_by_name(&placing).map_err(|error| error.at(place))?
+                self.place_by_name(*placing).map_err(|error| error.at(place))?
             }
             Statement::Repeat(..) | Statement::If(_) | Statement::Else => {
                 unreachable!("`run` takes it")
@@ -311,8 +311,25 @@ impl Reader<'_, '_> {
         Ok(piece)
     }
 
-    fn place_by_name(&mut self, placing: &PlaceClause) -> Result<()> {
-        let PlaceClause { what, arguments, .. } = placing;
+    /// After `WITH`, `HEIGHT` has been read as a parameter. It is the clause, unless what is placed may have such a one.
+    fn settle_height(&mut self, placing: &mut PlaceClause) {
+        let Some(at) = placing.arguments.iter().position(|(name, _)| name.text == "HEIGHT") else {
+            return;
+        };
+        let may_be_its_own = match self.objects.get(&placing.what.bytes) {
+            Some(own) => {
+                own.refuse_strange_arguments(&placing.what, &placing.arguments[at..=at]).is_ok()
+            }
+            None => self.has_file(&placing.what.bytes),
+        };
+        if !may_be_its_own && placing.arguments[at].1 > 0.0 {
+            placing.height = Some(placing.arguments.remove(at).1);
+        }
+    }
+
+    fn place_by_name(&mut self, mut placing: PlaceClause) -> Result<()> {
+        self.settle_height(&mut placing);
+        let PlaceClause { what, arguments, .. } = &placing;
         if self
             .open
             .iter()
@@ -340,9 +357,11 @@ impl Reader<'_, '_> {
             None if let Some(path) = from_kit => {
                 self.kit_piece(&path, arguments.iter().map(|(name, value)| (&*name.text, *value)))?
             }
-            None => self.placed_file(placing)?,
+            None => self.placed_file(&placing)?,
         };
-        piece.map_or(Ok(()), |piece| self.builder.place(&piece, placing, name, self.origin()))
+        let Some(piece) = piece else { return Ok(()) };
+        let placing = self.fitted(&piece, placing)?;
+        self.builder.place(&piece, &placing, name, self.origin())
     }
 
     fn has_file(&mut self, name: &[u8]) -> bool {

@@ -72,9 +72,9 @@ pub enum Statement {
     If(bool),
     Else,
     Object(Header),
-    Group(PlaceClause),
+    Group(Box<PlaceClause>),
     End,
-    Place(PlaceClause),
+    Place(Box<PlaceClause>),
     Room(RoomClause),
     Walls([f64; 2]),
     Opening(OpeningClause),
@@ -86,12 +86,20 @@ pub enum Statement {
 impl Statement {
     /// `Place holder` and `Texture test` parse, but are written as prose is and name no file.
     pub fn could_be_title(&self, keyword: &[u8]) -> bool {
-        let (Self::Dress(Dressing::Texture(Some(name), _))
-        | Self::Place(PlaceClause { what: name, .. })) = self
-        else {
-            return false;
-        };
-        !name.text.contains(['.', '/', '\\']) && is_capitalised(keyword)
+        let name = self.subject().filter(|_| matches!(self, Self::Dress(_) | Self::Place(_)));
+        name.is_some_and(|name| !name.text.contains(['.', '/', '\\'])) && is_capitalised(keyword)
+    }
+
+    /// The name of the file, object or material that it is about.
+    pub fn subject(&self) -> Option<&Name> {
+        match self {
+            Self::Dress(Dressing::Texture(name, _)) => name.as_ref(),
+            Self::Place(placing) => Some(&placing.what),
+            Self::Use(name, _) | Self::Material(name, _) | Self::Object(Header { name, .. }) => {
+                Some(name)
+            }
+            _ => None,
+        }
     }
 
     /// False for what a file of plain triangles may have as a count or a heading.
@@ -99,7 +107,7 @@ impl Statement {
         match self {
             Self::Count(..) | Self::Repeat(_, None) | Self::End => false,
             Self::Material(_, dressings) => !dressings.is_empty(),
-            Self::Group(placing) => *placing != PlaceClause::of(placing.what.clone()),
+            Self::Group(placing) => **placing != PlaceClause::of(placing.what.clone()),
             _ => true,
         }
     }
@@ -115,7 +123,12 @@ pub fn takes_only_expressions(statement: &Statement) -> bool {
         }
         Statement::Shape(role, _) => *role == Role::Cut,
         Statement::Object(header) => !header.parameters.is_empty(),
-        Statement::Place(placing) => !placing.arguments.is_empty() || placing.door.is_some(),
+        Statement::Place(placing) => {
+            !placing.arguments.is_empty()
+                || placing.door.is_some()
+                || placing.height.is_some()
+                || placing.room.is_some()
+        }
         _ => false,
     }
 }
@@ -198,13 +211,13 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
         "IF" => Statement::If(condition::holds(cursor)?),
         "ELSE" => Statement::Else,
         "OBJECT" => Statement::Object(Header::parse(cursor)?),
-        "GROUP" => Statement::Group(placing::group(cursor)?),
+        "GROUP" => Statement::Group(placing::group(cursor)?.into()),
         "END" => {
             // `END OBJECT` and `END name` can mean only one thing.
             cursor.word();
             Statement::End
         }
-        "PLACE" => Statement::Place(placing::place(cursor)?),
+        "PLACE" => Statement::Place(placing::place(cursor)?.into()),
         "ROOM" => Statement::Room(clauses::room(cursor)?),
         "WALLS" => Statement::Walls([positive(cursor)?, positive(cursor)?]),
         "DOOR" | "WINDOW" => Statement::Opening(clauses::opening(keyword.word == "DOOR", cursor)?),
