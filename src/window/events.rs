@@ -256,6 +256,7 @@ impl ApplicationHandler<Update> for Events {
             KeyboardInput { event, is_synthetic: true, .. } if event.state.is_pressed() => return,
             KeyboardInput { event: ref key, .. } => self.key(event_loop, &event, key),
             MouseInput { .. } | CursorMoved { .. } | MouseWheel { .. } => self.mouse(&event),
+            CloseRequested if viewer.keeps_unsaved_note() => Change::World,
             CloseRequested | Destroyed => return event_loop.exit(),
             Ime(_) | CursorLeft { .. } => Change::Controls,
             other => {

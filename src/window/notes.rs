@@ -4,6 +4,7 @@ use super::launch::Launch;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::files::source::{Sources, builtin};
 use crate::review::notes::{Notebook, Remark, Sight};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(Default)]
@@ -15,7 +16,8 @@ pub struct Notes {
     /// The `entry` of the note that is open.
     pub chosen: Option<String>,
     pub draft: String,
-    pub reply: String,
+    /// What has been typed as a reply to each note, by its `entry`.
+    pub replies: BTreeMap<String, String>,
     /// Why the last change was not saved. Its text is still there to be saved again.
     pub refusal: Option<Diagnostic>,
 }
@@ -41,10 +43,20 @@ impl Notes {
     }
 
     pub fn save_reply(&mut self, sources: &Sources) {
-        let (entry, remark) = (self.chosen.clone().unwrap_or_default(), Remark::now(&self.reply));
+        let entry = self.chosen.clone().unwrap_or_default();
+        let remark = Remark::now(self.replies.get(&entry).map_or("", String::as_str));
         if self.save(|book| book.reply(&entry, &remark, sources)) {
-            self.reply.clear();
+            self.replies.remove(&entry);
         }
+    }
+
+    /// Opens whatever has been typed and not saved. Returns whether there is any.
+    pub fn reveal_unsaved(&mut self) -> bool {
+        let book = self.book.iter().flatten().flat_map(|book| &book.notes);
+        let is_typed =
+            |entry: &&String| self.replies.get(*entry).is_some_and(|it| !it.trim().is_empty());
+        self.chosen = book.map(|note| &note.entry).find(is_typed).cloned();
+        self.chosen.is_some() || !self.draft.trim().is_empty()
     }
 
     pub fn set_closed(&mut self, is_closed: bool, sources: &Sources) {

@@ -298,9 +298,19 @@ impl Viewer {
             Some(visit) if visit.is_measuring => visit.set_measuring(false),
             Some(visit) if visit.section.is_on() => visit.toggle_section(&self.style),
             _ if self.sidebar.is_open => self.close_sidebar(),
-            _ => return false,
+            _ => return self.keeps_unsaved_note(),
         }
         true
+    }
+
+    /// Returns whether there is a note that quitting would lose, and shows it.
+    pub fn keeps_unsaved_note(&mut self) -> bool {
+        let is_unsaved = self.visit.as_mut().is_some_and(|it| it.notes.reveal_unsaved());
+        if is_unsaved {
+            (self.sidebar.is_open, self.sidebar.tab) = (true, Tab::Notes);
+            self.notices.note("This is not saved. Save it, or delete its text, before you quit.");
+        }
+        is_unsaved
     }
 
     /// A selection would be a colour with no explanation.

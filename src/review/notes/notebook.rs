@@ -73,8 +73,12 @@ impl Notebook {
             }
             notes.push(note);
         }
-        notes.sort_by_cached_key(|it| {
-            (it.remarks[0].date.parse::<jiff::Timestamp>().ok(), it.remarks[0].date.clone())
+        notes.sort_by_cached_key(|note| {
+            let date = &note.remarks[0].date;
+            // Some tools write no time zone.
+            date.parse::<jiff::Timestamp>()
+                .or_else(|_| format!("{date}Z").parse())
+                .unwrap_or(jiff::Timestamp::MAX)
         });
         let warnings = errors.into_iter().map(|error| placed(error).into_warning()).collect();
         Ok(Self { path: path.into(), notes, warnings })

@@ -151,7 +151,12 @@ fn thread(ui: &mut Ui, viewer: &mut Viewer, index: usize, note: &Note) {
         if ui.button("⏴ All notes").clicked() {
             visit.notes.chosen = None;
         }
-        if ui.button("Its view").on_hover_text("Go back to the view of this note").clicked() {
+        let has_view = visit.notes.sights.get(index).is_some_and(|it| it.pose.is_some());
+        if ui
+            .add_enabled(has_view, Button::new("Its view"))
+            .on_hover_text("Go back to the view of this note")
+            .clicked()
+        {
             viewer.notices.extend(visit.open_note(index, viewer.style.fov));
         }
         if ui.button(if note.is_closed() { "Reopen" } else { "Mark closed" }).clicked() {
@@ -160,8 +165,9 @@ fn thread(ui: &mut Ui, viewer: &mut Viewer, index: usize, note: &Note) {
     });
     let foot = egui::TopBottomPanel::bottom("reply").show_separator_line(false);
     foot.frame(egui::Frame::new().inner_margin(Margin::symmetric(0, 6))).show_inside(ui, |ui| {
-        let is_entered = field(ui, &mut visit.notes.reply, "Write a reply", false);
-        let is_ready = !visit.notes.reply.trim().is_empty();
+        let reply = visit.notes.replies.entry(note.entry.clone()).or_default();
+        let (is_entered, is_ready) =
+            (field(ui, reply, "Write a reply", false), !reply.trim().is_empty());
         if save_button(ui, "Save reply", is_ready) || is_entered && is_ready {
             visit.notes.save_reply(&viewer.files);
         }

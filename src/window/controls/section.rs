@@ -78,7 +78,7 @@ pub fn handle(context: &egui::Context, viewer: &mut Viewer, frame: Frame) {
         .pivot(egui::Align2::CENTER_CENTER)
         .fixed_pos(at)
         .constrain_to(frame.room);
-    area.fade_in(false).show(context, |ui| {
+    area.order(egui::Order::Foreground).fade_in(false).show(context, |ui| {
         let (rect, response) =
             ui.allocate_exact_size(Vec2::splat(2.0 * HANDLE_RADIUS), Sense::DRAG);
         let (painter, stroke) = (ui.painter(), Stroke::new(2.0, Color32::WHITE));

@@ -79,7 +79,11 @@ fn a_note_is_valid_has_its_camera_and_survives_a_kill() {
     window.selects(DOOR);
     window.click([248, 261]);
     ["type Too<narrow>&", "key Return", "type widen"].into_iter().for_each(|it| window.does(it));
-    window.click([44, 137]);
+    // Esc leaves the field and closes the sidebar, but will not quit over a draft.
+    window.does("key Escape sleep 1 key Escape sleep 1 key Escape sleep 1");
+    for spot in [[40, 50], row(DOOR), [108, 50], [44, 137]] {
+        window.click(spot);
+    }
     eventually("the note was saved", || folder.path("n.bcf").exists());
     let read = as_others_read(&window.kill().path("n.bcf"));
     let note = &read["topics"][0];
