@@ -5,13 +5,17 @@ use super::notes::path;
 use super::visit::Visit;
 use crate::base::camera::MOST_CLIP_PLANES;
 use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::geometry::Vec3;
 use crate::files::output::pictures;
 use crate::files::source::Sources;
 use crate::review::notes::{Notebook, Remark, Sight};
+use cgmath::InnerSpace;
 use image::RgbImage;
 
 /// In pixels. BCF advises against a larger snapshot.
 const LARGEST_SNAPSHOT: u32 = 1500;
+/// In units. A line that has been through a file comes back this near to where it was.
+const SAME_END: f64 = 1e-6;
 
 impl Visit {
     /// Reads the file if it has not been read, and ties its notes to the elements. Returns what it has to say.
@@ -37,6 +41,7 @@ impl Visit {
             selected: Vec::from_iter(browser.selected_entry()),
             hidden: browser.hidden_entries(&self.walk.scene),
             planes: self.cut().0.into(),
+            lines: self.tape.lines(),
             missing: 0,
         };
         let shrink = picture.width().max(picture.height()).div_ceil(LARGEST_SNAPSHOT);
@@ -68,6 +73,12 @@ impl Visit {
             self.map.toggle_dolls_house(&mut self.walk, fov);
         }
         self.section.planes = sight.planes.into_iter().take(MOST_CLIP_PLANES).collect();
+        self.tape.noted.clear();
+        let own = self.tape.lines();
+        let is_shown = |ends: &[Vec3; 2]| {
+            own.iter().any(|it| (0..2).all(|end| (it[end] - ends[end]).magnitude() < SAME_END))
+        };
+        self.tape.noted = sight.lines.into_iter().filter(|it| !is_shown(it)).collect();
         self.stand_at(pose);
         (sight.missing > 0).then(|| {
             format!("This world lacks {} of the note", counted(sight.missing as u64, "element"))

@@ -136,15 +136,7 @@ impl Screen {
                         .ok(),
                 };
             }
-            Request::SaveNote => {
-                if let Some((visit, frame)) = viewer.visit.as_mut().zip(self.renderer.last_frame())
-                    && visit.save_note(frame.canvas.read(), viewer.style.fov, &viewer.files)
-                {
-                    viewer
-                        .notices
-                        .note(format!("Saved in {}", shown_path(&notes::path(&viewer.launch))));
-                }
-            }
+            Request::SaveNote => self.save_note(viewer),
             Request::Press(Action::CopyPoint) => {
                 let aimed = viewer
                     .visit
@@ -174,6 +166,26 @@ impl Screen {
                     viewer.input.free_pointer(&self.window);
                 }
             }
+        }
+    }
+
+    /// The snapshot is the last picture of the world, with the measurements on it.
+    fn save_note(&mut self, viewer: &mut Viewer) {
+        let Some((visit, frame)) = viewer.visit.as_mut().zip(self.renderer.last_frame()) else {
+            return;
+        };
+        let contents =
+            Contents { projection: Some(frame.projection), snap: None, ..visit.measurements() };
+        let place = Frame::whole(frame.canvas.size, self.window.scale_factor() as f32);
+        self.overlay.paint(
+            &self.display,
+            &mut frame.canvas.surface(),
+            place,
+            &contents,
+            &mut self.lettering,
+        );
+        if visit.save_note(frame.canvas.read(), viewer.style.fov, &viewer.files) {
+            viewer.notices.note(format!("Saved in {}", shown_path(&notes::path(&viewer.launch))));
         }
     }
 

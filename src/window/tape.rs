@@ -36,6 +36,8 @@ pub struct Tape {
     anchor: Option<(Mark, Option<Vec3>)>,
     pub is_locked: bool,
     finished: Vec<Measurement>,
+    /// The measurements of the note that was opened last.
+    pub noted: Vec<[Vec3; 2]>,
 }
 
 impl Tape {
@@ -74,9 +76,21 @@ impl Tape {
         self.finished.extract_if(.., |measurement| !measurement.marks.iter().all(holds)).count()
     }
 
+    /// The ends of every measurement that is whole.
+    pub fn lines(&self) -> Vec<[Vec3; 2]> {
+        let own = self.finished.iter().filter_map(|it| Some(it.dimensions("").pop()?.ends));
+        own.chain(self.noted.iter().copied()).collect()
+    }
+
     pub fn dimensions(&self, aimed: Option<&Mark>, unit: &str) -> Vec<Dimension> {
         let mut all: Vec<_> =
             self.finished.iter().flat_map(|measurement| measurement.dimensions(unit)).collect();
+        let noted = self.noted.iter().map(|&ends @ [from, to]| Dimension {
+            ends,
+            text: Some(format!("{} {unit}", length((to - from).magnitude()))),
+            color: AMBER,
+        });
+        all.extend(noted);
         if let Some((first, opposite)) = &self.anchor {
             all.extend(opposite.map(|to| {
                 let text = Some(format!("clear {} {unit}", length((to - first.point).magnitude())));

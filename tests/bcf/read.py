@@ -38,6 +38,7 @@ def describe(handler: Any) -> dict[str, Any]:
     info = viewpoint.visualization_info
     camera, visibility = info.perspective_camera, info.components.visibility
     planes = info.clipping_planes.clipping_plane if info.clipping_planes else []
+    lines = info.lines.line if info.lines else []
     return {
         "title": handler.topic.title,
         "description": handler.topic.description,
@@ -51,6 +52,7 @@ def describe(handler: Any) -> dict[str, Any]:
         "shows_all": visibility.default_visibility,
         "exceptions": ids(visibility.exceptions),
         "planes": [vector(plane.location) + vector(plane.direction) for plane in planes],
+        "lines": [vector(line.start_point) + vector(line.end_point) for line in lines],
         "has_snapshot": bool(viewpoint.snapshot),
     }
 

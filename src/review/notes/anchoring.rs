@@ -4,7 +4,7 @@ use super::markup::Note;
 use super::viewpoint::{Camera, Lens, Viewpoint};
 use crate::base::Affine;
 use crate::base::camera::{ClipPlane, Pose};
-use crate::base::geometry::{array, level, rounded, unit_or_zero};
+use crate::base::geometry::{Vec3, array, level, rounded, unit_or_zero};
 use crate::files::extension;
 use crate::review::catalog::Catalog;
 use crate::review::entry::Entry;
@@ -14,6 +14,8 @@ use rustc_hash::FxHashMap;
 
 /// A direction with less than this share along the ground is straight up or down.
 const PLUMB: f64 = 1e-6;
+/// More lines than this are a sketch, whose lengths would only hide the view.
+const MOST_LINES: usize = 50;
 
 /// What was on the screen. Entries are indices into a catalog.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +26,8 @@ pub struct Sight {
     pub selected: Vec<u32>,
     pub hidden: Vec<u32>,
     pub planes: Vec<ClipPlane>,
+    /// The ends of each measurement.
+    pub lines: Vec<[Vec3; 2]>,
     /// How many of the selected elements this world does not have.
     pub missing: usize,
 }
@@ -74,6 +78,7 @@ impl Sight {
             shows_all,
             exceptions: drawn.filter(|it| it.1 == shows_all).map(|it| key(it.0)).collect(),
             planes: self.planes.iter().map(|plane| moved(plane, &back)).collect(),
+            lines: self.lines.iter().map(|ends| ends.map(|it| back.point(it))).collect(),
         }
     }
 
@@ -113,6 +118,12 @@ impl Sight {
                 selected,
                 hidden: hidden.filter(|&it| catalog.entry(it).is_drawn()).collect(),
                 planes: viewpoint.planes.iter().map(|plane| moved(plane, &forth)).collect(),
+                lines: viewpoint
+                    .lines
+                    .iter()
+                    .take(MOST_LINES)
+                    .map(|ends| ends.map(|it| forth.point(it)))
+                    .collect(),
             }
         };
         notes.iter().map(|note| note.viewpoint.as_ref().map(of).unwrap_or_default()).collect()

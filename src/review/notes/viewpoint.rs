@@ -36,6 +36,7 @@ pub struct Viewpoint {
     pub shows_all: bool,
     pub exceptions: Vec<String>,
     pub planes: Vec<ClipPlane>,
+    pub lines: Vec<[Vec3; 2]>,
 }
 
 fn vector(node: Node, name: &'static str) -> Option<Vec3> {
@@ -105,6 +106,8 @@ impl Viewpoint {
                 normal: -unit(vector(node, "Direction")?)?,
             })
         };
+        let line = |node| Some([vector(node, "StartPoint")?, vector(node, "EndPoint")?]);
+        let lines = child(root, "Lines").into_iter().flat_map(|it| children(it, "Line"));
         let planes =
             child(root, "ClippingPlanes").into_iter().flat_map(|it| children(it, "ClippingPlane"));
         Self {
@@ -113,6 +116,7 @@ impl Viewpoint {
             shows_all,
             exceptions,
             planes: planes.filter_map(plane).collect(),
+            lines: lines.filter_map(line).collect(),
         }
     }
 
@@ -144,12 +148,16 @@ impl Viewpoint {
         let plane = |it: &ClipPlane| {
             list("ClippingPlane", vector("Location", it.point) + &vector("Direction", -it.normal))
         };
+        let line = |&[start, end]: &[Vec3; 2]| {
+            list("Line", vector("StartPoint", start) + &vector("EndPoint", end))
+        };
         format!(
-            "{DECLARATION}\n<VisualizationInfo Guid=\"{guid}\">\n<Components>\n{}<Visibility DefaultVisibility=\"{}\">{}</Visibility>\n</Components>\n{}{}</VisualizationInfo>\n",
+            "{DECLARATION}\n<VisualizationInfo Guid=\"{guid}\">\n<Components>\n{}<Visibility DefaultVisibility=\"{}\">{}</Visibility>\n</Components>\n{}{}{}</VisualizationInfo>\n",
             components("Selection", &self.selected),
             self.shows_all,
             components("Exceptions", &self.exceptions),
             camera.unwrap_or_default(),
+            list("Lines", self.lines.iter().map(line).collect()),
             list("ClippingPlanes", self.planes.iter().map(plane).collect()),
         )
     }

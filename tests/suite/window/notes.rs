@@ -52,10 +52,12 @@ fn theirs(version: &str, door: &str) -> Vec<(String, String)> {
     let viewpoint = format!(
         "<VisualizationInfo Guid='{TOPIC}'><Components><Selection><Component IfcGuid='{door}'/></Selection>
 <Visibility DefaultVisibility='true'/></Components><PerspectiveCamera>{}{}{}<FieldOfView>50</FieldOfView></PerspectiveCamera>
-<ClippingPlanes><ClippingPlane>{}{}</ClippingPlane></ClippingPlanes></VisualizationInfo>",
+<Lines><Line>{}{}</Line></Lines><ClippingPlanes><ClippingPlane>{}{}</ClippingPlane></ClippingPlanes></VisualizationInfo>",
         xyz("CameraViewPoint", [4, -3, 5]),
         xyz("CameraDirection", [0, 1, -1]),
         xyz("CameraUpVector", [0, 1, 1]),
+        xyz("StartPoint", [1, 2, 0]),
+        xyz("EndPoint", [3, 2, 1]),
         xyz("Location", [0, 0, 2]),
         xyz("Direction", [0, 0, 1]),
     );
@@ -135,6 +137,7 @@ fn another_tools_note_opens_at_its_view_and_keeps_all_it_had() {
         json!([topic("Mine")["planes"], topic("Mine")["selected"]]),
         json!([[[0.0, 0.0, 2.0, 0.0, 0.0, 1.0]], [door]])
     );
+    assert_near(numbers(&topic("Mine")["lines"][0]), [1.0, 2.0, 0.0, 3.0, 2.0, 1.0], 1e-9);
     let markup = unzipped(&folder, &before[1].0);
     assert!(
         markup.contains("<!-- theirs -->") && markup.contains("<Priority>High</Priority>"),
