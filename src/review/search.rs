@@ -7,7 +7,7 @@ use super::entry::Entry;
 use super::outline::class_in_words;
 use crate::world::{Property, PropertySet};
 use memchr::memmem::Finder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// One bit for each word of a query.
@@ -49,6 +49,8 @@ pub struct Index {
     /// For each entry: the phrases that name it, and its sets.
     names: Lists,
     described: Lists,
+    /// In lower case, as in `wall`.
+    classes: FxHashSet<String>,
 }
 
 #[derive(Default)]
@@ -70,9 +72,12 @@ impl Builder {
 
     fn properties(&mut self, heading: &str, properties: &[Property]) -> u32 {
         let mut phrases = vec![self.phrase(heading)];
-        phrases.extend(
-            properties.iter().map(|it| self.phrase(&format!("{}={}", it.name, it.in_words()))),
-        );
+        for property in properties {
+            phrases.push(self.phrase(&format!("{}={}", property.name, property.in_words())));
+            phrases.extend(
+                property.value.as_bool().map(|it| self.phrase(&format!("{}={it}", property.name))),
+            );
+        }
         self.index.sets.push(phrases)
     }
 
@@ -89,6 +94,10 @@ impl Builder {
         let names = [Some(&*label), Some(&entry.class), Some(&class), entry.id.as_deref(), number];
         let names: Vec<_> = names.into_iter().flatten().map(|it| self.phrase(it)).collect();
         self.index.names.push(names);
+        let plain = entry
+            .element(catalog.world())
+            .map(|it| class_in_words(it.plain_class()).to_lowercase());
+        self.index.classes.extend(plain);
         let places = [
             catalog.storey_of(entry).map(String::from),
             catalog.room_of(entry).map(|it| it.label()),
@@ -115,6 +124,8 @@ impl Index {
     /// The entries that have every word, in any letter case. Those that have them in their names come first.
     pub fn find(&self, query: &str) -> Vec<u32> {
         let (query, mut of_phrases, mut all) = (query.to_lowercase(), vec![0; self.ends.len()], 0);
+        // `wall` asks for walls, and not for the windows whose properties speak of one.
+        let mut of_classes: Words = 0;
         for (word, bit) in query.split_whitespace().zip(0..Words::BITS) {
             let (finder, mut from, mut phrase) = (Finder::new(word), 0, 0);
             while let Some(offset) = finder.find(&self.text.as_bytes()[from..]) {
@@ -124,12 +135,13 @@ impl Index {
                 (of_phrases[phrase], from) = (of_phrases[phrase] | 1 << bit, self.ends[phrase]);
             }
             all |= 1 << bit;
+            of_classes |= Words::from(self.classes.contains(word)) << bit;
         }
         let (named, described) =
             (self.names.gather(&of_phrases), self.described.gather(&self.sets.gather(&of_phrases)));
         let mut ranks = [const { Vec::new() }; 3];
         for ((named, described), entry) in named.into_iter().zip(described).zip(0..) {
-            if named | described == all {
+            if named | described & !of_classes == all {
                 ranks[usize::from(named != all) + usize::from(named == 0)].push(entry);
             }
         }

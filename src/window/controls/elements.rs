@@ -128,7 +128,8 @@ fn fill(mut row: Row, index: u32, browser: &mut Browser, scene: &Scene) -> Optio
     let faint = if is_selected { TEXT } else { FAINT };
     own.count.inspect(|count| _ = row.text(&count.to_string(), faint, Align::Max, 0.4));
     if !row.text(&own.label, if shown == 0 && drawn > 0 { faint } else { TEXT }, Align::Min, 1.0) {
-        row.tip(&own.label);
+        let class = own.entry.map(|it| format!("\n{}", browser.catalog.entry(it).class));
+        row.tip(&(own.label.clone() + &class.unwrap_or_default()));
     }
     if let Some(entry) =
         own.entry.filter(|_| browser.is_searching()).map(|it| browser.catalog.entry(it))
