@@ -44,13 +44,21 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
             change.verdict.name().into(),
             entry.class.clone(),
             entry.label(),
-            entry.id.clone().unwrap_or_default(),
+            entry
+                .id
+                .clone()
+                .or(entry
+                    .place
+                    .line
+                    .filter(|_| entry.name.is_some())
+                    .map(|it| format!("line {it}")))
+                .unwrap_or_default(),
             details.next().unwrap_or_default(),
         ];
         let more = details.map(|detail| [vec![String::new(); 4], vec![detail]].concat());
         [first.to_vec()].into_iter().chain(more)
     });
-    match table(&["", "class", "name", "id", "what"], 0..0, rows.collect()) {
+    match table(&["", "class", "name", "id or line", "what"], 0..0, rows.collect()) {
         Some(table) => {
             print(format!("{table}\n\n{}", Verdict::ALL.map(|it| diff.tally(it)).join(", ")))
         }

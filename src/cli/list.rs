@@ -8,7 +8,7 @@ use crate::base::diagnostic::{is_unprintable, printable};
 use crate::base::geometry::{array, rounded};
 use crate::files::output::tell;
 use crate::review::{Catalog, Entry};
-use crate::scene::{Scene, Selections};
+use crate::scene::{Selections, zones_matching};
 use crate::settings::Choice;
 use crate::start::matches_nothing;
 use crate::world::Property;
@@ -19,7 +19,7 @@ use std::path::PathBuf;
 
 /// Of a size. It is a tenth of a millimetre, in metres.
 const DECIMALS: i32 = 4;
-const HEADS: [&str; 5] = ["id", "class", "name", "storey", "room"];
+const HEADS: [&str; 6] = ["id", "class", "name", "storey", "room", "room_number"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,8 +46,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let catalog = Opening::new(&common, choice)
         .and_then(|mut opening| opening.catalog(&arguments.worlds))
         .inspect_err(|errors| _ = arguments.json.then(|| refusal_json(errors)))?;
-    let [hidden, only] =
-        [&arguments.hide, &arguments.only].map(|it| matching(catalog.building.scene(), it));
+    let [hidden, only] = [&arguments.hide, &arguments.only].map(|it| matching(&catalog, it));
     let is_listed = |entry: &&Entry| {
         let is_wanted = arguments.only.is_empty() || entry.selection.is_in(&only);
         is_wanted && !entry.selection.is_in(&hidden) && !entry.is_storey()
@@ -77,23 +76,36 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     }
 }
 
-fn matching(scene: &Scene, patterns: &[String]) -> Selections {
+/// The name or the number of a room takes in what stands in that room.
+fn matching(catalog: &Catalog, patterns: &[String]) -> Selections {
     let matches = |pattern: &String| {
-        let things = scene.matching(pattern);
-        tell(things.is_empty().then(|| matches_nothing(pattern, &scene.world)).as_slice());
-        things.concat()
+        let rooms: BTreeSet<_> =
+            zones_matching(catalog.building.places(), pattern).map(|it| &it.name).collect();
+        let inside = catalog
+            .entries
+            .iter()
+            .filter(|it| catalog.room_of(it).is_some_and(|room| rooms.contains(&room.name)));
+        let mut all = catalog.building.scene().matching(pattern).concat();
+        all.extend(inside.map(|entry| entry.selection));
+        tell(
+            (all.is_empty() && rooms.is_empty())
+                .then(|| matches_nothing(pattern, catalog.world()))
+                .as_slice(),
+        );
+        all
     };
     patterns.iter().flat_map(matches).collect()
 }
 
 /// In the order of `HEADS`.
-fn identity(entry: &Entry, catalog: &Catalog) -> [Option<String>; 5] {
+fn identity(entry: &Entry, catalog: &Catalog) -> [Option<String>; 6] {
     [
         entry.id.clone(),
         Some(entry.class.clone()),
         entry.name.as_deref().map(String::from),
         catalog.storey_of(entry).map(String::from),
         catalog.room_of(entry).map(|zone| zone.shown_name().into()),
+        catalog.room_of(entry).and_then(|zone| zone.number.clone()),
     ]
 }
 
@@ -127,7 +139,6 @@ fn entry_json(entry: &Entry, catalog: &Catalog) -> Value {
     let materials =
         known.and_then(|it| it.inherited_materials()).into_iter().flat_map(|it| &it.properties);
     let more = [
-        ("room_number", json!(catalog.room_of(entry).and_then(|zone| zone.number.as_ref()))),
         ("size", json!(size(entry))),
         ("properties", values),
         ("units", units),

@@ -3,7 +3,7 @@
 use super::catalog::Catalog;
 use super::congruence::{Likeness, likeness};
 use super::differences::{self, Difference};
-use super::entry::Entry;
+use super::entry::{Entry, SHAPE};
 use super::pairing;
 use crate::base::diagnostic::{Diagnostic, Place, printable, those_that_apply};
 use crate::base::geometry::{Bounds, rounded};
@@ -113,7 +113,16 @@ impl Diff {
             let problem = "only one of the two versions has properties, so those were not compared";
             Diagnostic::warning("no-properties", problem).at(Place::file(new.world().path()))
         });
-        Self { old, new, changes, messages: Vec::from_iter(doubt) }
+        let has_shapes = |catalog: &Catalog| catalog.entries.iter().any(|it| it.class == SHAPE);
+        let mixed = (has_shapes(&old) != has_shapes(&new)
+            && old.world().imports.is_empty() != new.world().imports.is_empty())
+        .then(|| {
+            let problem =
+                "a model does not keep the shapes of a text world apart, so they count as changes";
+            Diagnostic::warning("mixed-formats", problem)
+                .advise("compare two text worlds, or convert both")
+        });
+        Self { old, new, changes, messages: doubt.into_iter().chain(mixed).collect() }
     }
 
     pub fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Change> {

@@ -1,15 +1,43 @@
 //! Finds things by name, hides them, and brings them back.
 
 use super::Scene;
+use super::places::{Places, Zone};
 use super::state::{Hiding, Scope, Selection, Selections, has_node};
 use crate::world::Node;
 use wildmatch::WildMatchPattern;
 
+/// Only `*` is special: names are full of other punctuation.
+fn pattern(text: &str) -> WildMatchPattern<'*', '\0'> {
+    WildMatchPattern::new_case_insensitive(text)
+}
+
+/// The zones whose name, number or label matches.
+pub fn zones_matching<'a>(
+    places: &'a Places,
+    text: &str,
+) -> impl Iterator<Item = &'a Zone> + use<'a> {
+    let pattern = pattern(text);
+    places.zones.iter().filter(move |zone| {
+        !zone.shell.is_empty()
+            && zone
+                .number
+                .iter()
+                .chain([&zone.given_name, &zone.name, &zone.label()])
+                .any(|it| pattern.matches(it))
+    })
+}
+
 impl Scene {
+    /// The nodes that stand in a room or bound it, apart from its ceiling.
+    pub fn around_room(&self, room: &Zone, h: f64) -> impl Iterator<Item = Selection> {
+        let near =
+            self.instances().iter().filter(move |it| room.is_beside(&it.bounds(&self.world), h));
+        near.map(|instance| Selection::whole(instance.node))
+    }
+
     /// Each thing that has this id, or this name or class in any letter case, with all that is inside it.
     pub fn matching(&self, text: &str) -> Vec<Vec<Selection>> {
-        // Only `*` is special: names are full of other punctuation.
-        let pattern = WildMatchPattern::<'*', '\0'>::new_case_insensitive(text);
+        let pattern = pattern(text);
         let is_named = |name: Option<&str>| name.is_some_and(|name| pattern.matches(name));
         let matches = |node: &Node| {
             is_named(node.placing.name.as_deref())

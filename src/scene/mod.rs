@@ -34,6 +34,7 @@ pub use branches::{Branch, Branches};
 pub use capsule::{Capsule, Contact, Foot};
 pub use data::Scene;
 pub use doors::{Aperture, Door, Leaf};
+pub use hiding::zones_matching;
 pub use instance::{ALL_NODES, Instance, Kind, is_cloud};
 pub use obstacles::{Obstacle, Source};
 pub use once::built_once;

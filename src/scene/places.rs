@@ -69,6 +69,13 @@ impl Zone {
             && [UP, -UP].into_iter().all(|way| self.is_met(point, way, f64::INFINITY))
     }
 
+    /// Whether something is in it, or is its floor, a wall, a door or a window.
+    pub fn is_beside(&self, thing: &Bounds, h: f64) -> bool {
+        /// In eye heights. A window may be set this far back in its wall.
+        const REVEAL: f64 = 0.16;
+        thing.touches(&self.bounds.grown(REVEAL * h)) && thing.min.y < self.bounds.centre().y
+    }
+
     /// Whether a ray meets the shell within `reach` lengths of `way`.
     fn is_met(&self, from: Vec3, way: Vec3, reach: f64) -> bool {
         self.shell.iter().any(|&corners| crossing(corners, from, way, reach).is_some())

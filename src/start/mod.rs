@@ -12,7 +12,7 @@ pub use spot::in_zone;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::building::Building;
 use crate::fit;
-use crate::scene::{Scene, Selections};
+use crate::scene::{Scene, Selections, zones_matching};
 use crate::settings::Settings;
 use crate::walk::Beginning;
 use crate::world::{Almanac, HUMAN_EYE_HEIGHTS, When, World};
@@ -44,11 +44,14 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Ar
     let (mut scene, note) = fit_for(world, request.eye_height);
     let mut messages = Vec::from_iter(note);
     (scene.state.passes_doors, scene.state.counts_frames) = settings.body.door_rules();
+    let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
     let mut unused = Vec::new();
     if !request.only.is_empty() {
         let mut kept = Selections::new();
         for pattern in &request.only {
-            let things = scene.matching(pattern);
+            let mut things = scene.matching(pattern);
+            let rooms = zones_matching(scene.places(), pattern);
+            things.extend(rooms.map(|room| scene.around_room(room, eye_height).collect()));
             unused.extend(things.is_empty().then_some(pattern));
             kept.extend(things.concat());
         }
@@ -61,7 +64,6 @@ pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Ar
         let remarks = about_date(when, &scene.world).map_err(|error| error.at(place.clone()))?;
         messages.extend(remarks.into_iter().map(|remark| remark.at(place.clone())));
     }
-    let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
     let mut building = Building::new(scene, eye_height);
     if request.adds_lamps && building.add_lamps() == 0 {
         let warning = Diagnostic::warning(

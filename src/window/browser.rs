@@ -1,6 +1,5 @@
 //! A catalog as the sidebar shows it: which rows are unfolded, found, ticked and selected.
 
-use crate::base::geometry::Bounds;
 use crate::review::{Catalog, Facts, Index, Outline};
 use crate::scene::{Highlight, Scene, Selections, Zone};
 use crate::walk::Walk;
@@ -11,8 +10,6 @@ use std::sync::Arc;
 const SELECTED: [u8; 3] = [30, 130, 255];
 /// The tree starts with as many levels unfolded as keep it within this many rows.
 const FIRST_ROWS: usize = 40;
-/// In eye heights. A window may be set this far back in the wall of a room.
-const BESIDE_A_ROOM: f64 = 0.16;
 
 pub struct Browser {
     pub catalog: Arc<Catalog>,
@@ -160,16 +157,11 @@ impl Browser {
     /// The selections of some rows. Where that is one room, its floor, walls, doors and windows come too.
     pub fn with_walls(&self, rows: &[u32]) -> Selections {
         let room = rows.first().filter(|_| rows.len() == 1).and_then(|&row| self.room(row));
-        let reach = BESIDE_A_ROOM * self.catalog.building.eye_height();
-        let around = room.into_iter().flat_map(|room| {
-            let is_beside = move |it: &Bounds| {
-                it.touches(&room.bounds.grown(reach)) && it.min.y < room.bounds.centre().y
-            };
-            (0..)
-                .zip(&self.catalog.entries)
-                .filter(move |it| is_beside(&it.1.bounds))
-                .map(|it| it.0)
-        });
+        let h = self.catalog.building.eye_height();
+        let around = (0..)
+            .zip(&self.catalog.entries)
+            .filter(|it| room.is_some_and(|room| room.is_beside(&it.1.bounds, h)))
+            .map(|it| it.0);
         &self.selections(rows) | &self.catalog.selections(around)
     }
 

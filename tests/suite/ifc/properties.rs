@@ -178,11 +178,15 @@ fn only_and_hide_match_ids_classes_storeys_and_a_roofs_slabs() {
     assert_eq!(names(&folder, "--only Upper"), ["Deck", "Lid"]);
     assert_eq!(names(&folder, "--only IfcSlab --hide IfcRoof"), ["Slab", "Deck"]);
     assert_eq!(names(&folder, &format!("--only IfcDoor --only Table --hide {id}")), ["Table"]);
+    assert_eq!(names(&folder, "--only 101"), ["Table", "Hall"]);
     assert!(names(&folder, "--only IfcPile").is_empty());
     let seen = |options| {
         folder.end("m.ifc", "pose 4 9 -3 0 -90", &format!("--mode fly {options}")).looking_at["name"].clone()
     };
-    assert_eq!(["", "--hide IfcRoof", "--only Ground"].map(seen), ["Lid", "Deck", "Slab"]);
+    assert_eq!(
+        ["", "--hide IfcRoof", "--only Ground", "--only hall"].map(seen),
+        ["Lid", "Deck", "Slab", "Slab"]
+    );
 }
 
 #[test]
