@@ -26,12 +26,12 @@ impl Verdict {
     }
 
     pub fn color_name(self) -> &'static str {
-        ["green", "red", "yellow"][self as usize]
+        ["green", "red", "violet"][self as usize]
     }
 
-    /// In sRGB. They differ in lightness too, for those who cannot tell red from green.
+    /// In sRGB. Yellow is the custom for a change, but it would pass for timber.
     pub fn color(self) -> [u8; 3] {
-        [[0, 190, 110], [230, 30, 50], [255, 205, 0]][self as usize]
+        [[0, 190, 110], [230, 30, 50], [170, 50, 255]][self as usize]
     }
 }
 

@@ -108,8 +108,8 @@ impl Events {
                     || screen.controls.dismiss()
                     || viewer.dismiss() => {}
             Some(Action::Quit) => event_loop.exit(),
-            // These aim with the pointer, whose place the controls work out in the next frame.
-            Some(action @ (Action::CopyPoint | Action::Measure)) if viewer.has_mouse_tool() => {
+            // This aims with the pointer, whose place the controls work out in the next frame.
+            Some(action @ Action::CopyPoint) if viewer.has_mouse_tool() => {
                 viewer.requests.push(Request::Press(action))
             }
             Some(action) => screen.serve(Request::Press(action), viewer),

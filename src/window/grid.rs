@@ -113,13 +113,13 @@ impl Grid {
                 }
                 _ => {
                     if right > 0.0 {
-                        "to the right"
+                        "right"
                     } else {
-                        "to the left"
+                        "left"
                     }
                 }
             };
-            [names[axis].into(), format!("{value:<9} grows {way}")]
+            [names[axis].into(), format!("{value:<8} + {way}")]
         });
         let title = format!(
             "Grid of {} {} at y = {}",
@@ -129,7 +129,7 @@ impl Grid {
         );
         Panel {
             label_colors: AXIS_COLORS.map(|[r, g, b]| Color32::from_rgb(r, g, b)).into(),
-            footer: Some(format!("{} copies the aimed point", keys(settings, Action::CopyPoint))),
+            footer: Some(format!("{} copies this point", keys(settings, Action::CopyPoint))),
             ..Panel::table(Align2::RIGHT_BOTTOM, rows).titled(title, AMBER)
         }
     }

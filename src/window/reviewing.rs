@@ -5,7 +5,7 @@ use super::travel::go;
 use super::update::Mailbox;
 use super::visit::Visit;
 use crate::base::camera::{ClipPlane, Framing, Pose, wrapped};
-use crate::base::geometry::{Bounds, Vec3, ZERO};
+use crate::base::geometry::{Bounds, Vec3, ZERO, level};
 use crate::settings::{Action, Settings, Style};
 use crate::start::{in_zone, vantage};
 use crate::walk::{Event, Mode};
@@ -73,7 +73,19 @@ impl Visit {
         let (own, walk) = (&browser.outline.rows[row as usize], &mut self.walk);
         let selections = browser.selections(&[row]);
         let (pose, sees_it) = match (browser.room(row), own.entry) {
-            (Some(zone), _) => (in_zone(&walk.scene, zone, walk.build()), true),
+            (Some(zone), _) => {
+                let (pose, middle) =
+                    (in_zone(&walk.scene, zone, walk.build()), zone.bounds.centre());
+                let way = level(middle - pose.eye);
+                (
+                    if way.magnitude() > walk.build().radius {
+                        Pose::facing(pose.eye, way)
+                    } else {
+                        pose
+                    },
+                    true,
+                )
+            }
             (_, Some(entry)) if !browser.catalog.entry(entry).is_storey() => {
                 if selections.iter().all(|it| it.is_in(&walk.scene.state.hidden)) {
                     browser.set_shown(walk, &selections, true);

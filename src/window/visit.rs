@@ -213,8 +213,8 @@ impl Visit {
             }
             LockAxis => self.tape.is_locked ^= true,
             ClearMeasurements => self.tape = Tape::default(),
-            Measure if self.inspector.is_some() || self.is_measuring => self.mark(),
-            Measure => self.set_measuring(true),
+            Measure if self.inspector.is_some() => self.mark(),
+            Measure => self.set_measuring(!self.is_measuring),
             Hide | Edit if self.inspector.is_none() => {
                 return Some(format!("Press {} first, and aim at something", key(Inspect)));
             }

@@ -123,7 +123,7 @@ fn since_colours_a_picture_and_a_plan() {
     let [removed, changed, added, same] = [48, 100, 152, 185].map(|x| pixel(&picture, x, 50));
     assert!(removed[0] > removed[1] + 50.0 && added[1] > added[0] + 50.0, "{removed:?} {added:?}");
     assert!(
-        changed[1] > changed[2] + 50.0 && changed[0] > changed[1] && same[0] == same[2],
+        changed[2] > changed[1] + 50.0 && changed[0] > changed[1] && same[0] == same[2],
         "{changed:?} {same:?}"
     );
     folder.run("plan new.txt --since old.txt -o p.svg").succeeds();

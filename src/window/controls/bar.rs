@@ -3,12 +3,13 @@
 use super::look::{PANEL, tip};
 use super::sun;
 use crate::base::Named;
-use crate::settings::Action;
+use crate::settings::{Action, OrAuto};
 use crate::walk::{Event, Mode};
 use crate::window::incoming::Wanted;
 use crate::window::panels::OPEN_KEYS;
 use crate::window::share::Shared;
 use crate::window::viewer::{Request, Viewer};
+use crate::world::LightKind;
 use egui::{Button, Margin, Popup, PopupCloseBehavior, Response, Ui};
 
 /// In points. A bar narrower than the first has no room for icons, and one narrower than the second none for words.
@@ -40,17 +41,17 @@ impl Bar<'_> {
         self.viewer.requests.extend(open.clicked().then_some(Request::Open(Wanted::Worlds)));
         let Some(visit) = &self.viewer.visit else { return };
         let (shows_plan, is_lidless) = (visit.map.shows_plan, visit.map.is_dolls_house());
-        let is_cut = visit.section.is_on();
+        let (is_cut, is_measuring) = (visit.section.is_on(), visit.is_measuring);
         ui.separator();
         self.modes(ui);
         ui.separator();
         self.action(ui, ["🗺", "Plan"], Action::Plan, shows_plan);
         self.action(ui, ["🏠", "Doll's house"], Action::DollsHouse, is_lidless);
         self.action(ui, ["✂", "Section"], Action::Section, is_cut);
-        self.measure(ui);
+        self.action(ui, ["📏", "Measure"], Action::Measure, is_measuring);
         self.action(ui, ["⊞", "Grid"], Action::Grid, self.viewer.shows_grid);
         ui.separator();
-        self.action(ui, ["💡", "Light"], Action::NextLight, false);
+        self.light(ui);
         let time = self.button(ui, ["🕓", "Time"], false);
         let time = time.on_hover_text(tip(
             "The date and time, or the sun",
@@ -113,19 +114,26 @@ impl Bar<'_> {
         });
     }
 
-    fn measure(&mut self, ui: &mut Ui) {
-        let is_on = self.viewer.visit.as_ref().is_some_and(|it| it.is_measuring);
-        let button = self.button(ui, ["📏", "Measure"], is_on);
-        if button
-            .on_hover_text(tip(
-                "Measure between two points",
-                &[Action::Measure],
-                &self.viewer.settings,
-            ))
-            .clicked()
-        {
-            self.viewer.visit.iter_mut().for_each(|it| it.set_measuring(!is_on));
-        }
+    fn light(&mut self, ui: &mut Ui) {
+        let button = self.button(ui, ["💡", "Light"], false);
+        let button = button.on_hover_text(tip(
+            Action::NextLight.meaning(),
+            &[Action::NextLight],
+            &self.viewer.settings,
+        ));
+        let (Some(visit), style) = (&self.viewer.visit, &mut self.viewer.style) else { return };
+        let kinds = [
+            (LightKind::Real, "Real light, with shadows"),
+            (LightKind::Simple, "Simple light"),
+            (LightKind::None, "No light"),
+        ];
+        Popup::menu(&button).gap(8.0).show(|ui| {
+            for (kind, words) in kinds {
+                if ui.radio(style.light_in(&visit.walk.scene.world) == kind, words).clicked() {
+                    style.render.light = OrAuto::Chosen(kind);
+                }
+            }
+        });
     }
 
     fn modes(&mut self, ui: &mut Ui) {

@@ -39,8 +39,11 @@ pub fn strip(ui: &mut Ui, viewer: &mut Viewer) {
     let ([least, most], mut depth) = (visit.section.travel(&bounds), 0.0);
     ui.spacing_mut().slider_width = SLIDER_WIDTH;
     ui.add_space(4.0);
-    if ui.add(Slider::new(&mut depth, least..=most).show_value(false).smart_aim(false)).changed() {
-        visit.section.push(depth, &bounds);
+    // The slider runs the way that its axis does.
+    let sign = plane.axis().map_or(1.0, |axis| plane.normal[axis]);
+    let range = (sign * least).min(sign * most)..=(sign * least).max(sign * most);
+    if ui.add(Slider::new(&mut depth, range).show_value(false).smart_aim(false)).changed() {
+        visit.section.push(sign * depth, &bounds);
     }
     let reading = plane.axis().map_or(-least, |axis| plane.point[axis]);
     ui.add_sized(

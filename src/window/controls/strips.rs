@@ -49,7 +49,7 @@ fn measure(ui: &mut Ui, viewer: &mut Viewer) {
     key_button(ui, "Clear", Action::ClearMeasurements, true, viewer);
     if ui
         .button("✖")
-        .on_hover_text(tip("Stop measuring", &[Action::Quit], &viewer.settings))
+        .on_hover_text(tip("Stop measuring", &[Action::Measure], &viewer.settings))
         .clicked()
     {
         viewer.visit.iter_mut().for_each(|it| it.set_measuring(false));
