@@ -127,10 +127,6 @@ fn fill(mut row: Row, index: u32, browser: &mut Browser, scene: &Scene) -> Optio
     let is_ticked = row.tick(counts);
     let faint = if is_selected { TEXT } else { FAINT };
     own.count.inspect(|count| _ = row.text(&count.to_string(), faint, Align::Max, 0.4));
-    if !row.text(&own.label, if shown == 0 && drawn > 0 { faint } else { TEXT }, Align::Min, 1.0) {
-        let class = own.entry.map(|it| format!("\n{}", browser.catalog.entry(it).class));
-        row.tip(&(own.label.clone() + &class.unwrap_or_default()));
-    }
     if let Some(entry) =
         own.entry.filter(|_| browser.is_searching()).map(|it| browser.catalog.entry(it))
     {
@@ -141,7 +137,11 @@ fn fill(mut row: Row, index: u32, browser: &mut Browser, scene: &Scene) -> Optio
             .storey_of(entry)
             .filter(|_| !entry.is_storey())
             .map(|it| format!(", {it}"));
-        row.text(&(class_in_words(class) + &storey.unwrap_or_default()), faint, Align::Min, 1.0);
+        row.text(&(class_in_words(class) + &storey.unwrap_or_default()), faint, Align::Max, 0.42);
+    }
+    if !row.text(&own.label, if shown == 0 && drawn > 0 { faint } else { TEXT }, Align::Min, 1.0) {
+        let class = own.entry.map(|it| format!("\n{}", browser.catalog.entry(it).class));
+        row.tip(&(own.label.clone() + &class.unwrap_or_default()));
     }
     let is_double = is_selected && row.is_double_clicked();
     let clicks = [
