@@ -4,6 +4,7 @@
 mod door;
 mod moving;
 mod named;
+mod swings;
 
 pub use door::{Aperture, Door, Doors, Leaf};
 
