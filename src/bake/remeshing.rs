@@ -93,10 +93,20 @@ pub fn remeshed(scene: &Scene, ground: &[[Vec3; 3]], pieces: &[Piece], dress: im
 fn ground_node(world: &World, mesh: u32) -> Node {
     let (lights, mark, children) = Default::default();
     let content = Content { file: world.path().into(), mesh: Some(mesh), lights, mark, children };
-    let (name, element, motion, values, bare) = Default::default();
+    let (name, element, motion, values, solid, must_fit, bare) = Default::default();
     let (content, transform) = (Arc::new(content), Affine::identity());
-    let placing =
-        Placing { content, name, element, line: 0, transform, motion, values, solid: false, bare };
+    let placing = Placing {
+        content,
+        name,
+        element,
+        line: 0,
+        transform,
+        motion,
+        values,
+        solid,
+        must_fit,
+        bare,
+    };
     Node { placing: Arc::new(placing), parent: None, solid: false, moves: false, bare: BARE }
 }
 

@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let &Arguments { worlds: ref paths, json: as_json, strict, ref common } = arguments;
     let examined = Opening::new(common, choice).and_then(|mut opening| {
         let walk = opening.begin(paths)?;
-        opening.warnings.extend(lint::run(&walk.scene, walk.build(), &false.into()));
+        opening.warnings.extend(lint::run(&walk.building, walk.build(), &false.into()));
         let sun = opening.style().sun_in(&walk.scene.world);
         Ok((walk, sun, opening.warnings))
     });

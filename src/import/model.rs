@@ -108,6 +108,7 @@ impl Stored {
             motion: None,
             values: None,
             solid: true,
+            must_fit: false,
             bare: None,
         }
     }

@@ -368,10 +368,12 @@ impl<'a, 'b> Builder<'a, 'b> {
             .iter()
             .for_each(|opening| self.cut_opening(opening, placed.transform, &origin));
         let solid = self.scope.state.solid && !placed.spins();
+        let must_fit = !placing.is_group && piece.openings.is_empty();
         let Origin { line, values } = origin;
-        self.scope
-            .model
-            .place(world::Placing { name, line, values, solid, bare, ..placed }, model.totals)
+        self.scope.model.place(
+            world::Placing { name, line, values, solid, must_fit, bare, ..placed },
+            model.totals,
+        )
     }
 
     /// Cuts an opening in this scope, and passes it on to the scope outside.

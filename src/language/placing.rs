@@ -41,6 +41,7 @@ impl Header {
 pub struct PlaceClause {
     /// Empty for a group that has no name.
     pub what: Name,
+    pub is_group: bool,
     pub at: Vec3,
     pub turn: [f64; 3],
     pub scale: Vec3,
@@ -62,6 +63,7 @@ impl PlaceClause {
         let (turn, spin, scale) = ([0.0; 3], [0.0; 3], Vec3::new(1.0, 1.0, 1.0));
         Self {
             what,
+            is_group: false,
             at: ZERO,
             turn,
             scale,
@@ -98,12 +100,12 @@ impl PlaceClause {
         }
     }
 
-    fn with_options(mut self, cursor: &mut Cursor, is_a_group: bool) -> Result<Self, Fault> {
+    fn with_options(mut self, cursor: &mut Cursor) -> Result<Self, Fault> {
         const MOTIONS: [&str; 3] = ["SPIN", "SWING", "SLIDE"];
         let mut given = Vec::new();
         while let Some(option) = cursor
             .one_of(&PLACING_OPTIONS)
-            .or_else(|| (!is_a_group).then(|| cursor.one_of(&FITTING_OPTIONS))?)
+            .or_else(|| (!self.is_group).then(|| cursor.one_of(&FITTING_OPTIONS))?)
         {
             if given.contains(&option) {
                 return Err(invalid(cursor, &format!("{option} is given twice")));
@@ -149,12 +151,12 @@ impl PlaceClause {
 }
 
 pub fn place(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
-    PlaceClause::of(name(cursor)?).with_options(cursor, false)
+    PlaceClause::of(name(cursor)?).with_options(cursor)
 }
 
 pub fn group(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
     let what = if is_at_options(*cursor) { Name::default() } else { title(cursor)? };
-    let group = PlaceClause::of(what).with_options(cursor, true)?;
+    let group = PlaceClause { is_group: true, ..PlaceClause::of(what) }.with_options(cursor)?;
     match group.arguments.is_empty() {
         true => Ok(group),
         false => {

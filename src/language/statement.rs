@@ -107,7 +107,9 @@ impl Statement {
         match self {
             Self::Count(..) | Self::Repeat(_, None) | Self::End => false,
             Self::Material(_, dressings) => !dressings.is_empty(),
-            Self::Group(placing) => **placing != PlaceClause::of(placing.what.clone()),
+            Self::Group(placing) => {
+                **placing != PlaceClause { is_group: true, ..PlaceClause::of(placing.what.clone()) }
+            }
             _ => true,
         }
     }

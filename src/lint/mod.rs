@@ -2,6 +2,7 @@
 
 mod clash;
 mod findings;
+mod misfits;
 mod overlap;
 pub mod stairs;
 pub mod wording;
@@ -9,6 +10,7 @@ mod written;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::rounded;
+use crate::building::Building;
 use crate::scene::Scene;
 use crate::walk::Build;
 use crate::walk::body::Body;
@@ -16,10 +18,12 @@ pub use findings::Findings;
 use std::sync::atomic::AtomicBool;
 
 /// Stops early, with some of its findings, once `cancelled` is set.
-pub fn run(scene: &Scene, build: Build, cancelled: &AtomicBool) -> Vec<Diagnostic> {
+pub fn run(building: &Building, build: Build, cancelled: &AtomicBool) -> Vec<Diagnostic> {
+    let scene = building.scene();
     let mut findings = Findings::new(&scene.world);
     written::find(scene, &mut findings);
     overlap::find(scene, build.eye_height, cancelled, &mut findings);
+    misfits::find(building, cancelled, &mut findings);
     blocked_start(scene, build, &mut findings);
     stairs::too_high(scene, build, &mut findings);
     stairs::blocked(&scene.with_doors_open(false), build, false, &mut findings);

@@ -201,7 +201,7 @@ impl Reloader {
             // Asking now spares the drawing thread the wait.
             building.rooms();
             if building.scene().world.triangle_count() <= MOST_TRIANGLES_LINTED {
-                warnings.extend(lint::run(building.scene(), build, &outdated));
+                warnings.extend(lint::run(&building, build, &outdated));
             }
             if !outdated.load(Ordering::Relaxed) {
                 window.send(Update::Warnings(warnings));

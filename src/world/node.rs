@@ -32,6 +32,8 @@ pub struct Placing {
     /// See `Part::values`.
     pub values: Option<Arc<str>>,
     pub solid: bool,
+    /// Whether a `PLACE` put it here and it cuts no opening, so that a wall through it is a mistake.
+    pub must_fit: bool,
     /// What stands in for `BARE`.
     pub bare: Option<[u32; 2]>,
 }

@@ -88,13 +88,72 @@ fn a_cancelled_search_looks_at_nothing_more() {
     let text = "COLOR 1 1 1\nBOX -5 -1 -5 5 0 5\nCOLOR 1 0 0\nBOX -1 -0.1 -1 1 0 1";
     let scene =
         worldwalk::scene::Scene::new(Folder::with("w.txt", text).load("w.txt").world.unwrap());
+    let building = worldwalk::building::Building::new(scene, 0.4);
     let found = |cancelled: bool| {
         worldwalk::lint::run(
-            &scene,
+            &building,
             worldwalk::walk::Build::new(0.4, &Default::default()),
             &cancelled.into(),
         )
         .len()
     };
     assert_eq!([found(false), found(true)], [1, 0]);
+}
+
+/// The problems that `does-not-fit` finds, as they are worded.
+fn misfits(text: &str) -> Vec<String> {
+    let report = Folder::with("w.txt", text).check("w.txt");
+    assert!(report["bounds"].is_object(), "{report}");
+    let all = report["diagnostics"].as_array().unwrap().iter();
+    let found = all.filter(|it| it["code"] == "does-not-fit");
+    found.map(|it| format!("{}: {}", it["line"], it["message"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn a_thing_that_goes_through_a_wall_or_a_ceiling_does_not_fit() {
+    let crate_ = "OBJECT crate WITH h 1\nBOX 0 0 0 1 h 1\nEND\n";
+    let declared = "ROOM den 4 3\n// \n// \n";
+    let found = "EYE 1.6\nBOX -0.3 -0.2 -0.3 4.3 2.7 3.3\nCUT 0 0 0 4 2.5 3\n";
+    for room in [declared, found] {
+        let placed = |how: &str| misfits(&format!("{room}{crate_}PLACE crate {how}"));
+        for (how, words) in [
+            ("AT -0.12 0 1", "goes 0.12 into a wall"),
+            ("AT 3.4 0 2", "goes 0.4 into a wall"),
+            ("AT 1 0 1 WITH h 2.57", "goes 0.07 into the ceiling"),
+            ("AT 0.1 0 0.6 TURN 45", "goes 0.11 into a wall"),
+        ] {
+            let said = placed(how);
+            assert!(
+                said.len() == 1 && said[0].starts_with(&format!("7: `crate` {words}")),
+                "{how}: {said:?}"
+            );
+        }
+        for how in [
+            "AT 0 0 0",
+            "AT 3 0 2 WITH h 2.5",
+            "AT 1 -0.1 1",
+            "AT 4.2 0 1",
+            "AT -0.12 0 1 SWING 90",
+        ] {
+            assert_eq!(placed(how), [""; 0], "{how}");
+        }
+    }
+    for exempt in [
+        "GROUP AT -0.1 0 1\nBOX 0 0 0 1 1 1\nEND",
+        "OBJECT niche\nOPENING BOX -0.1 1 0 0 2 1\nBOX -0.1 1 0 0.5 1.1 1\nEND\nPLACE niche",
+        "BOX 1 0 1 2 0.7 2\nPLACE chair AT 1 0 1.5",
+    ] {
+        assert_eq!(misfits(&format!("{declared}{exempt}")), [""; 0], "{exempt}");
+    }
+}
+
+#[test]
+fn a_thing_in_the_swing_of_a_door_does_not_fit() {
+    // The leaf is hinged at x = 0.46, and is 0.85 long.
+    let room = "ROOM den 4 3\nDOOR den north 0.5\nOBJECT post\nBOX 0 0 0 0.2 2.3 0.2\nEND\n";
+    let said = ["6: `post` stands in the swing of the door on line 2"];
+    assert_eq!(misfits(&format!("{room}PLACE post AT 0.9 0 0.5")), said);
+    for clear in ["post AT 1.15 0 0.65", "post AT 0.1 0 0.3", "rug AT 1.2 0 0.8"] {
+        assert_eq!(misfits(&format!("{room}PLACE {clear}")), [""; 0], "{clear}");
+    }
 }

@@ -315,14 +315,13 @@ pub fn abuse(folder: &Folder, name: &str, bytes: &[u8]) -> Vec<usize> {
         loaded.diagnostics.iter().for_each(|message| _ = message.render(false));
         loaded.world.map(|world| {
             let Arrival { building, beginning: start, .. } = arrive(world);
-            let scene = building.scene().clone();
             assert!(
                 worldwalk::base::geometry::array(start.pose.eye)
                     .iter()
                     .all(|value| value.is_finite())
             );
             worldwalk::lint::run(
-                &scene,
+                &building,
                 Build::new(start.eye_height, &Default::default()),
                 &false.into(),
             )
