@@ -169,7 +169,7 @@ impl<'a> Context<'a> {
     }
 
     /// A copy that is seen from the front only. It follows its original once the images are decoded.
-    pub(super) fn one_sided(&mut self, id: u32) -> u32 {
+    pub fn one_sided(&mut self, id: u32) -> u32 {
         *self.one_sided.entry(id).or_insert_with(|| {
             let Material { name, look } = self.materials[id as usize].clone();
             self.materials.push(Material { name, look: Look { two_sided: false, ..look } });

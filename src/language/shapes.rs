@@ -7,8 +7,8 @@ use crate::base::tree::{Extent, Tree};
 use crate::import::Context;
 use crate::import::guard::guarded;
 use crate::import::model::Model;
-use crate::solid::{Cut, Finish, Form, Shape, close_seams, paint, remains};
-use crate::world::ShapeId;
+use crate::solid::{Cut, Finish, Form, Mapping, Shape, close_seams, paint, remains};
+use crate::world::{Mesh, Part, ShapeId, Tag, Vertex};
 use cgmath::ElementWise;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -156,6 +156,11 @@ impl Shapes {
                 let surface =
                     surface.unwrap_or_else(|_| Err(crate::solid::too_thin())).map_err(located)?;
                 paint(mesh, &surface, finish, |cut| &cuts[cut].finish);
+                if matches!(shape.flat_axis(), Some(0 | 2))
+                    && finish.coats.side.mapping == Mapping::Fit
+                {
+                    add_back(mesh, first, context);
+                }
                 mesh.flights.extend(shape.flight(finish).filter(|_| finish.solid));
                 cut_shapes.extend((!cuts.is_empty()).then_some(first..mesh.triangles.len()));
                 let made = (mesh.triangles.len() - first) as u64;
@@ -165,6 +170,22 @@ impl Shapes {
         let before = mesh.primitive_count();
         close_seams(mesh, &cut_shapes);
         context.spend(mesh.primitive_count() - before)
+    }
+}
+
+/// Gives the triangles of an upright sheet a back of their own, so that its picture reads rightly from both sides.
+fn add_back(mesh: &mut Mesh, first: usize, context: &mut Context) {
+    for index in first..mesh.triangles.len() {
+        let ([a, b, c], tag) = (mesh.triangles.corners[index], mesh.triangles.tags[index]);
+        let part = mesh.part(tag).clone();
+        let part = mesh.add(Part { material: context.one_sided(part.material), ..part });
+        let back = [a, c, b].map(|corner| {
+            let front = mesh.vertex(corner);
+            let (uv, normal) = (front.uv.map(|[s, t]| [1.0 - s, t]), None);
+            mesh.add_vertex(&Vertex { uv, normal, ..front })
+        });
+        mesh.triangles.tags[index] = Tag { part, ..tag };
+        mesh.triangles.push(back, Tag { part, ..tag });
     }
 }
 

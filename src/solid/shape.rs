@@ -126,7 +126,7 @@ impl Shape {
         Some(Flight { line: finish.id.line, values: finish.values.clone(), lanes, steps, rise })
     }
 
-    pub(super) fn flat_axis(&self) -> Option<usize> {
+    pub fn flat_axis(&self) -> Option<usize> {
         (0..3).find(|&axis| self.bounds.size()[axis] == 0.0)
     }
 

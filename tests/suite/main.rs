@@ -49,6 +49,7 @@ mod scans;
 mod sections;
 mod shapes;
 mod sheets;
+mod signs;
 mod spellings;
 mod start;
 mod sun;
