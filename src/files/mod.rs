@@ -2,6 +2,7 @@
 
 pub mod memory;
 pub mod output;
+pub mod shaping;
 pub mod source;
 
 /// A path's extension, in lower case and without the dot.

@@ -19,7 +19,6 @@ mod paper;
 mod pdf;
 mod png;
 mod rooms;
-mod shaping;
 mod sheet;
 mod slice;
 mod stairs;
@@ -32,7 +31,6 @@ pub use caps::caps;
 pub use daylight::Daylight;
 pub use paper::{Layout, Paper, Scale};
 pub use pdf::pdf;
-pub use shaping::Fonts;
 pub use sheet::{Sheet, arrow};
 pub use subject::{Cut, Subject};
 

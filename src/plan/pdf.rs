@@ -5,10 +5,10 @@
 
 use super::font::BASELINE;
 use super::paper::Scale;
-use super::shaping::{Fonts, Glyph, Shaper};
 use super::sheet::{Color, Paint, Sheet};
 use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::base::plane::Point;
+use crate::files::shaping::{Fonts, Glyph, Shaper};
 use pdf_writer::types::{LineCapStyle, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str, TextStr};
 use rustc_hash::FxHashMap;

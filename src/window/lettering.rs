@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::update::{Mailbox, Update};
-use crate::plan::Fonts;
+use crate::files::shaping::Fonts;
 use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
 use egui::epaint::{ClippedShape, Shape};
 use egui::{Context, FontData, FontFamily};
