@@ -1,7 +1,7 @@
 //! Reads a line from left to right, a word or a value at a time.
 
 use super::expression::{self, name_at, operator};
-use super::names::Names;
+use super::names::{Names, Text};
 use super::tokens::{
     self, Comma, Fault, has_comma_between_digits, is_finished, skip_gaps, starts_number,
 };
@@ -219,9 +219,21 @@ impl<'a> Cursor<'a> {
         coordinate(value).map_err(|error| self.blame_last(error))
     }
 
+    pub fn at_quote(&self) -> bool {
+        self.rest.starts_with(b"\"") || self.rest.starts_with("“".as_bytes())
+    }
+
+    /// Reads a name that stands for a text.
+    pub fn named_text(&mut self) -> Option<&'a Text> {
+        self.names?.text(self.peek_word()).inspect(|_| _ = self.word())
+    }
+
     /// Passes a value that is to be worked out later, and returns the byte at which it begins.
     pub fn skip_value(&mut self) -> Result<usize, Fault> {
         let (start, mut depth) = (self.next_span().start, 0);
+        if self.at_quote() {
+            return self.name().map(|_| start);
+        }
         let ends = |&at: &usize| {
             depth +=
                 i32::from(self.rest[at] == b'(') - i32::from(at > 0 && self.rest[at - 1] == b')');

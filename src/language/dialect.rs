@@ -23,7 +23,9 @@ pub struct Dialect {
 
 impl Dialect {
     pub fn statement(&mut self, keyword: Keyword, line: Written) -> Result<Statement, Fault> {
-        if !keyword.is_reserved() {
+        let (text, _, names) = line;
+        let uses_text = !names.is_empty() && names_in(text).any(|name| names.text(name).is_some());
+        if !keyword.is_reserved() || uses_text {
             return self.with_commas(line, true, statement::parse);
         }
         self.either_way(line, |cursor| match statement::parse(cursor)? {

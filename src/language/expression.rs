@@ -301,6 +301,10 @@ impl Parser<'_> {
                 Diagnostic::error("unknown-name", format!("there is no function {}", quoted(name)))
                     .advise(format!("there are {}", function_names().join(", ")))
             }
+            (None, None) if self.names.text(name).is_some() => Diagnostic::error(
+                "bad-value",
+                format!("{} is a text, and not a number", quoted(name)),
+            ),
             // With no names about, a lone word is more likely a slip, such as O for 0.
             (None, None)
                 if !self.names.are_in_use

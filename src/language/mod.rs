@@ -35,6 +35,7 @@ mod values;
 pub use builder::{Opening, Piece};
 pub use columns::RENAME_A_TABLE;
 pub use file::{Reading, read};
+pub use names::{Value, ValueKey};
 pub use objects::{Overrides, Placer};
 
 /// Whether a line begins with a keyword.

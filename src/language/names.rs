@@ -1,4 +1,4 @@
-//! The symbol table: the names that stand for numbers, in nested lexical scopes.
+//! The symbol table: the names that stand for numbers and texts, in nested lexical scopes.
 
 use crate::base::geometry::rounded;
 use rustc_hash::FxHashMap;
@@ -8,10 +8,49 @@ use std::sync::Arc;
 /// How many of the innermost names a message or the inspector shows.
 const MOST_SHOWN: usize = 12;
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Number(f64),
+    Text(Text),
+}
+
+/// Some words, or the name of a file, an object or a material.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Text {
+    pub words: Arc<[u8]>,
+    /// The whole path of the file that it names, once it has been passed to another file.
+    pub path: Option<Arc<[u8]>>,
+}
+
+/// A value in a form that can be hashed.
+pub type ValueKey = (u64, Option<Text>);
+
+impl Value {
+    pub fn key(&self) -> ValueKey {
+        match self {
+            Self::Number(number) => (number.to_bits(), None),
+            Self::Text(text) => (0, Some(text.clone())),
+        }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
+    }
+}
+
+impl std::fmt::Display for Value {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => write!(out, "{}", rounded(*number, 6)),
+            Self::Text(text) => write!(out, "\"{}\"", String::from_utf8_lossy(&text.words)),
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Names {
     /// Each name's values from the outermost scope in, with the depth of that scope.
-    values: FxHashMap<Vec<u8>, Vec<(usize, f64)>>,
+    values: FxHashMap<Vec<u8>, Vec<(usize, Value)>>,
     /// What each object or `REPEAT` that is open has defined.
     scopes: Vec<Vec<Vec<u8>>>,
     /// Whether the file has given any name. If not, a stray word is more likely a mistyped number.
@@ -22,11 +61,19 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn get(&self, name: &[u8]) -> Option<f64> {
-        self.values.get(name)?.last().map(|&(_, value)| value)
+    pub fn value(&self, name: &[u8]) -> Option<&Value> {
+        self.values.get(name)?.last().map(|(_, value)| value)
     }
 
-    pub fn set(&mut self, name: &[u8], value: f64) {
+    pub fn get(&self, name: &[u8]) -> Option<f64> {
+        self.value(name)?.number()
+    }
+
+    pub fn text(&self, name: &[u8]) -> Option<&Text> {
+        if let Value::Text(text) = self.value(name)? { Some(text) } else { None }
+    }
+
+    pub fn set(&mut self, name: &[u8], value: Value) {
         let depth = self.scopes.len();
         self.are_in_use = true;
         self.shown.take();
@@ -75,7 +122,9 @@ impl Names {
     /// Copies only these names, with the values that they have now.
     pub fn only<'a>(&self, names: impl Iterator<Item = &'a [u8]>) -> Self {
         let mut kept = Self { are_in_use: true, ..Self::default() };
-        names.for_each(|name| self.get(name).into_iter().for_each(|value| kept.set(name, value)));
+        names.for_each(|name| {
+            self.value(name).into_iter().for_each(|it| kept.set(name, it.clone()))
+        });
         kept
     }
 
@@ -87,7 +136,7 @@ impl Names {
                 names.extend((!names.contains(&name.as_slice())).then_some(name.as_slice()));
             }
             let pair = |name: &[u8]| {
-                Some(format!("{} = {}", String::from_utf8_lossy(name), rounded(self.get(name)?, 6)))
+                Some(format!("{} = {}", String::from_utf8_lossy(name), self.value(name)?))
             };
             let pairs: Vec<String> = names.into_iter().rev().filter_map(pair).collect();
             (!pairs.is_empty()).then(|| pairs.join(", ").into())

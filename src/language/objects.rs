@@ -4,10 +4,10 @@ use super::body::Body;
 use super::builder::{Piece, State};
 use super::cursor::Cursor;
 use super::expression::names_in;
-use super::names::Names;
+use super::names::{Names, Value, ValueKey};
 use super::placing::Header;
 use super::tokens::{Comma, Fault};
-use super::values::Name;
+use super::values::{self, Name};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::import::Context;
 use std::collections::HashMap;
@@ -15,7 +15,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 /// Values in place of those that a file's top-level `LET`s give.
-pub type Overrides = [(String, f64)];
+pub type Overrides = [(String, Value)];
 
 /// Reads the files that `PLACE` names, so that the language need know no other format.
 pub trait Placer {
@@ -47,20 +47,21 @@ impl Template {
     /// The names that its lines are run with, and the bits of its parameters. A fault is in its own first line.
     pub fn bind(
         &self,
-        arguments: &[(Name, f64)],
+        arguments: &[(Name, Value)],
         comma: Comma,
-    ) -> Result<(Names, Vec<u64>), Fault> {
+    ) -> Result<(Names, Vec<ValueKey>), Fault> {
         let (mut names, mut bits) = (self.names.clone(), Vec::new());
         names.enter();
         for (name, default) in &self.header.parameters {
             let value = match arguments.iter().find(|(given, _)| given.bytes == name.bytes) {
-                Some(&(_, value)) => value,
-                None => Cursor::with(&self.body.head().text, comma, Some(&names))
-                    .moved_to(*default)
-                    .exact_number()?,
+                Some((_, value)) => value.clone(),
+                None => values::value(
+                    &mut Cursor::with(&self.body.head().text, comma, Some(&names))
+                        .moved_to(*default),
+                )?,
             };
+            bits.push(value.key());
             names.set(&name.bytes, value);
-            bits.push(value.to_bits());
         }
         Ok((names, bits))
     }
@@ -78,7 +79,7 @@ impl Definition {
     pub fn refuse_strange_arguments(
         &self,
         object: &Name,
-        arguments: &[(Name, f64)],
+        arguments: &[(Name, Value)],
     ) -> Result<(), Fault> {
         let known: Vec<&str> = match self {
             Self::Template(template) => {
@@ -109,7 +110,7 @@ pub struct Objects {
     named: HashMap<Vec<u8>, Object>,
     /// The placed files, and the built variants of templates. `None` marks one that had errors.
     pub files: HashMap<Vec<u8>, Option<Piece>>,
-    pub variants: HashMap<u32, HashMap<Vec<u64>, Option<Piece>>>,
+    pub variants: HashMap<u32, HashMap<Vec<ValueKey>, Option<Piece>>>,
 }
 
 impl Objects {

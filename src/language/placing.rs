@@ -2,6 +2,7 @@
 
 use super::cursor::Cursor;
 use super::keywords::PLACING_OPTIONS;
+use super::names::Value;
 use super::rooms::clauses::Side;
 use super::tokens::Fault;
 use super::values::{
@@ -48,7 +49,7 @@ pub struct PlaceClause {
     pub spin: [f64; 3],
     /// How the thing opens, in its own axes.
     pub door: Option<Box<Motion>>,
-    pub arguments: Vec<(Name, f64)>,
+    pub arguments: Vec<(Name, Value)>,
     /// The height to scale it to.
     pub height: Option<f64>,
     pub room: Option<Name>,
@@ -128,7 +129,7 @@ impl PlaceClause {
                         Some(Box::new(Motion::Swing { axis: UP.into(), degrees: cursor.number()? }))
                 }
                 "SLIDE" => self.door = Some(Box::new(Motion::Slide(vector(cursor)?.into()))),
-                "WITH" => self.arguments = pairs(cursor, |cursor| cursor.exact_number())?,
+                "WITH" => self.arguments = pairs(cursor, super::values::value)?,
                 _ => {
                     let x = factor(cursor)?;
                     self.scale = match optional(cursor, factor)? {

@@ -7,7 +7,7 @@ use super::cursor::Cursor;
 use super::dialect::{Dialect, refuse_false_suffix};
 use super::expression::{name_at, names_in};
 use super::keywords::Keyword;
-use super::names::Names;
+use super::names::{Names, Value};
 use super::objects::{Objects, Overrides, Placer};
 use super::placing::PlaceClause;
 use super::prose::Prose;
@@ -168,7 +168,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             && names_in(text).skip(1).any(|name| self.failed_names.contains(name));
         let mut cursor = Cursor::new(text);
         if cursor.one_of(&["LET", "ROOM"]).is_some()
-            && self.names.get(name_at(cursor.peek_word())).is_none()
+            && self.names.value(name_at(cursor.peek_word())).is_none()
         {
             self.failed_names.insert(name_at(cursor.peek_word()).into());
         }
@@ -189,7 +189,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     pub fn kit_piece<'n>(
         &mut self,
         path: &Path,
-        arguments: impl Iterator<Item = (&'n str, f64)>,
+        arguments: impl Iterator<Item = (&'n str, Value)>,
     ) -> Result<Option<Piece>> {
         let (overrides, place) =
             (Vec::from_iter(arguments.map(|(name, value)| (name.into(), value))), self.place());

@@ -2,6 +2,7 @@
 
 use super::builder::{Origin, State};
 use super::figures::Figure;
+use super::names::Value;
 use super::placing::PlaceClause;
 use super::reader::Reader;
 use super::rooms::clauses::{Filling, OpeningClause, RoomClause, Side};
@@ -115,6 +116,7 @@ impl Reader<'_, '_> {
         let leaf =
             (filling != Filling::Glass).then_some(("leaf", f64::from(filling == Filling::Leaf)));
         let arguments = [("w", width), ("h", height), ("t", thickness)].into_iter().chain(leaf);
+        let arguments = arguments.map(|(name, number)| (name, Value::Number(number)));
         let path = builtin::kit_object(opening.noun().as_bytes()).expect("the kit has both");
         let Some(piece) = self.kit_piece(&path, arguments)? else { return Ok(()) };
         // The hinge goes toward the nearer corner, so that the leaf opens against a wall.

@@ -5,6 +5,7 @@ use super::builder::{Origin, Piece};
 use super::cursor::Cursor;
 use super::expression::names_in;
 use super::keywords::Keyword;
+use super::names::{Text, Value};
 use super::objects::{Definition, Template};
 use super::placing::{Header, PlaceClause};
 use super::reader::{Open, Parsed, Reader, stray_end};
@@ -95,11 +96,11 @@ impl Reader<'_, '_> {
     }
 
     /// An override stands in for a top-level `LET`, but not for one that builds on the name's own value.
-    fn give(&mut self, name: &Name, value: f64, text: &[u8]) {
+    fn give(&mut self, name: &Name, value: Value, text: &[u8]) {
         let builds_on_itself = || names_in(&text[name.span.end..]).any(|used| used == name.bytes);
         let given = self.overrides.iter().rfind(|(given, _)| *given == name.text);
         let given = given.filter(|_| self.names.is_top_level() && !builds_on_itself());
-        self.names.set(&name.bytes, given.map_or(value, |&(_, value)| value));
+        self.names.set(&name.bytes, given.map_or(value, |(_, value)| value.clone()));
         self.builder.end_part();
     }
 
@@ -233,7 +234,7 @@ impl Reader<'_, '_> {
                 if is_counted || reader.stopped || reader.errors() > errors {
                     break;
                 }
-                counter.iter().for_each(|counter| reader.names.set(&counter.bytes, pass as f64));
+                counter.inspect(|it| reader.names.set(&it.bytes, Value::Number(pass as f64)));
                 reader.builder.end_group();
                 reader.builder.end_part();
                 reader.run_inside(body);
@@ -277,7 +278,7 @@ impl Reader<'_, '_> {
     fn variant(
         &mut self,
         template: &Template,
-        arguments: &[(Name, f64)],
+        arguments: &[(Name, Value)],
         placed_by: Option<Place>,
     ) -> Result<Option<Piece>> {
         let first = template.body.head().number;
@@ -322,8 +323,8 @@ impl Reader<'_, '_> {
             }
             None => self.has_file(&placing.what.bytes),
         };
-        if !may_be_its_own && placing.arguments[at].1 > 0.0 {
-            placing.height = Some(placing.arguments.remove(at).1);
+        if !may_be_its_own && placing.arguments[at].1.number().is_some_and(|it| it > 0.0) {
+            placing.height = placing.arguments.remove(at).1.number();
         }
     }
 
@@ -354,14 +355,29 @@ impl Reader<'_, '_> {
                 self.variant(&template, arguments, Some(self.place()))?
             }
             Some(Definition::Broken) => None,
-            None if let Some(path) = from_kit => {
-                self.kit_piece(&path, arguments.iter().map(|(name, value)| (&*name.text, *value)))?
-            }
+            None if let Some(path) = from_kit => self.kit_piece(
+                &path,
+                arguments.iter().map(|(name, value)| (&*name.text, value.clone())),
+            )?,
             None => self.placed_file(&placing)?,
         };
         let Some(piece) = piece else { return Ok(()) };
         let placing = self.fitted(&piece, placing)?;
         self.builder.place(&piece, &placing, name, self.origin())
+    }
+
+    /// A file's name starts from the folder of the file that it is written in, wherever it is used.
+    fn for_another_file(&mut self, arguments: &[(Name, Value)]) -> Vec<(Name, Value)> {
+        let mut passed = arguments.to_vec();
+        for (_, value) in &mut passed {
+            if let Value::Text(text @ Text { path: None, .. }) = value {
+                let path = self.builder.context.sources.locate(&self.builder.file, &text.words);
+                let path = path.ok().filter(|it| it.is_file()).map(std::path::absolute);
+                text.path =
+                    path.and_then(Result::ok).map(|it| it.as_os_str().as_encoded_bytes().into());
+            }
+        }
+        passed
     }
 
     fn has_file(&mut self, name: &[u8]) -> bool {
@@ -383,9 +399,9 @@ impl Reader<'_, '_> {
         if !what.bytes.iter().any(|byte| b"./\\".contains(byte)) && !context.sources.exists(&path) {
             return Err(self.objects.unknown(&what.bytes));
         }
-        let overrides: Vec<_> =
-            arguments.iter().map(|(name, value)| (name.text.clone(), *value)).collect();
-        let piece = self.placer.placed_file(context, &path, &overrides, place)?;
+        let passed = self.for_another_file(arguments).into_iter();
+        let overrides: Vec<_> = passed.map(|(name, value)| (name.text, value)).collect();
+        let piece = self.placer.placed_file(self.builder.context, &path, &overrides, place)?;
         self.objects
             .files
             .extend(arguments.is_empty().then(|| (what.bytes.clone(), piece.clone())));

@@ -5,6 +5,7 @@ use super::condition;
 use super::cursor::Cursor;
 use super::figures::{self, Figure, SHAPES};
 use super::keywords::{Keyword, LOOK_OPTIONS, is_capitalised};
+use super::names::Value;
 use super::placing::{self, Header, PlaceClause};
 use super::rooms::clauses::{self, OpeningClause, RoomClause};
 use super::tokens::Fault;
@@ -67,7 +68,7 @@ pub enum Statement {
     Use(Name, [Option<Name>; 2]),
     Solid(bool),
     Shape(Role, Figure),
-    Let(Name, f64),
+    Let(Name, Value),
     Repeat(u64, Option<Name>),
     If(bool),
     Else,
@@ -208,7 +209,7 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
             Statement::Shape(Role::Solid, figures::figure(word, true, cursor)?)
         }
         "CUT" | "OPENING" => cut(keyword, cursor)?,
-        "LET" => Statement::Let(value_name(cursor)?, cursor.exact_number()?),
+        "LET" => Statement::Let(value_name(cursor)?, value(cursor)?),
         "REPEAT" => repeat(cursor)?,
         "IF" => Statement::If(condition::holds(cursor)?),
         "ELSE" => Statement::Else,

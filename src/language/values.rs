@@ -3,6 +3,7 @@
 use super::columns::color_out_of_range;
 use super::cursor::Cursor;
 use super::keywords::{LOOK_OPTIONS, PLACING_OPTIONS};
+use super::names::{Text, Value};
 use super::tokens::Fault;
 use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::base::geometry::{Vec3, srgb_to_linear};
@@ -24,7 +25,29 @@ impl Name {
 
 /// Reads the name of a file, an object or the like.
 pub fn name(cursor: &mut Cursor) -> Result<Name, Fault> {
-    cursor.name().map(|bytes| Name::just_read(bytes, cursor))
+    let bytes = match cursor.named_text() {
+        Some(text) => text.path.as_ref().unwrap_or(&text.words).to_vec(),
+        None => cursor.name()?,
+    };
+    Ok(Name::just_read(bytes, cursor))
+}
+
+/// Reads what a `LET` or a parameter holds: a number, a text in quotes, or a file's name, which is told by its extension.
+pub fn value(cursor: &mut Cursor) -> Result<Value, Fault> {
+    if let Some(text) = cursor.named_text() {
+        return Ok(Value::Text(text.clone()));
+    }
+    let mut after = *cursor;
+    let is_file = |name: Vec<u8>| {
+        let ending = name.rsplit(|&byte| byte == b'.').next().filter(|it| it.len() < name.len());
+        ending.is_some_and(|it| it.len() > 2 && it.iter().all(u8::is_ascii_alphabetic))
+    };
+    match after.exact_number() {
+        Err(_) if cursor.at_quote() || { *cursor }.name().is_ok_and(is_file) => {
+            Ok(Value::Text(Text { words: cursor.name()?.into(), path: None }))
+        }
+        number => number.map(Value::Number).inspect(|_| *cursor = after),
+    }
 }
 
 pub fn value_name(cursor: &mut Cursor) -> Result<Name, Fault> {

@@ -5,13 +5,13 @@ use crate::files::memory;
 use crate::files::source::{Opened, identity};
 use crate::import::model::{self, Model, Stored};
 use crate::import::{self, Context};
-use crate::language::{self, Overrides, Piece, Placer, Reading};
+use crate::language::{self, Overrides, Piece, Placer, Reading, ValueKey};
 use crate::world::{Emitter, PartKind};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// A file, with the names and the bits of the values that it is given.
-type Key = (PathBuf, Vec<(String, u64)>);
+type Key = (PathBuf, Vec<(String, ValueKey)>);
 
 #[derive(Default)]
 pub struct Loader {
@@ -30,7 +30,7 @@ impl Placer for Loader {
         place: Place,
     ) -> Result<Option<Piece>> {
         let file = context.sources.open(path)?;
-        let bits = overrides.iter().map(|(name, value)| (name.clone(), value.to_bits()));
+        let bits = overrides.iter().map(|(name, value)| (name.clone(), value.key()));
         let key = (identity(path), bits.collect());
         if self.being_read.contains(&key.0) {
             let problem = format!("`{}` places itself", shown_path(path));

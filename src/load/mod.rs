@@ -11,6 +11,7 @@ pub use crate::import::Options;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::files::source::{self, Sources};
 use crate::import::{self, Context};
+use crate::language::Value;
 use crate::world::World;
 use loader::Loader;
 use std::path::{Path, PathBuf};
@@ -46,7 +47,8 @@ fn read_world(context: &mut Context, paths: &[PathBuf]) -> Result<Option<World>>
         context.sources.exists(texture);
     }
     let (mut loader, mut models, mut names) = (Loader::default(), Vec::new(), Vec::new());
-    let overrides = &context.options.lets;
+    let lets = context.options.lets.iter();
+    let overrides = &Vec::from_iter(lets.map(|(name, it)| (name.clone(), Value::Number(*it))));
     for path in paths {
         let file = context.sources.open(path);
         match file.and_then(|file| loader.read(context, path, file, overrides)) {

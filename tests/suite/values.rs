@@ -345,3 +345,23 @@ fn no_damage_to_a_world_of_names_causes_a_panic() {
     let text = "LET H 2\nMATERIAL m COLOR #a53\nOBJECT d WITH w 1 h w*2\nOPENING ARCH -w/2 0 -1 w/2 h 1 z\nGROUP l SWING 90\nPRISM 0 h 0 0 w 0 w .1\nEND\nEND\nUSE m FLOOR m\nWALL 0 H+1 .2 -3 0 3 0 3 3\nREPEAT 2 AS i\nPLACE d AT i*2-1 0 0 WITH w (1+i)/2\nLATHE 1 0 i 1\nEND\nSPIRAL 4 0 4 6 2 6 90 3 RAIL left\nCUT ROD 4 0 4 6 1 5 .3\nZONE z 1 0 1 2 1 2 RESTART\nVIEW v 0 1 2 3 4\n";
     abuse(&Folder::new(), "w.txt", text.as_bytes());
 }
+
+#[test]
+fn a_parameter_may_be_a_text_or_a_file() {
+    let object = "OBJECT slab WITH file a.png room \"Room one\" w 1\nTEXTURE file\nBOX 0 0 0 w 1 1\nZONE room 0 0 0 1 1 1\nEND\n";
+    let placed = "PLACE slab\nPLACE slab AT 2 0 0 WITH room \"B // 2\" file art/b.png w 2\nLET c c.png\nPLACE art/wall.txt AT 6 0 0 WITH image c";
+    let folder = Folder::with("w.txt", [object, placed].concat());
+    folder.write("art/wall.txt", "LET image b.png\nTEXTURE image\nBOX 0 0 0 1 1 1");
+    for name in ["a.png", "art/b.png", "c.png"] {
+        folder.paint(name, &[[[9; 3]]]);
+    }
+    let report = folder.check("w.txt");
+    assert_eq!(problems(&report), [""; 0]);
+    assert_eq!(report["zones"], serde_json::json!(["Room one", "B // 2"]));
+    let textures = report["textures"].to_string();
+    assert!(["a.png", "art/b.png", "c.png"].iter().all(|it| textures.contains(it)), "{textures}");
+    folder
+        .write("w.txt", "LET w \"wide\"\nBOX 0 0 0 w 1 1")
+        .run("check w.txt")
+        .fails_with("`w` is a text");
+}
