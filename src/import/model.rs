@@ -184,6 +184,10 @@ impl Model {
         self.place(stored.placing(Affine::identity()), stored.totals)
     }
 
+    pub fn places_a_mesh(&self) -> bool {
+        self.totals.meshes > 0
+    }
+
     pub fn keep_lights(&mut self, wanted: impl Fn(&Light) -> bool) {
         self.totals.lights -= self.lights.extract_if(.., |light| !wanted(light)).count() as u64;
     }

@@ -93,8 +93,8 @@ pub struct Builder<'a, 'b> {
     outer_scopes: Vec<Scope>,
     groups: Groups,
     pub materials: Materials,
-    heights: HashMap<Vec<u8>, Arc<Heights>>,
-    effects: Effects,
+    pub heights: HashMap<Vec<u8>, Arc<Heights>>,
+    pub effects: Effects,
     /// The parts for opaque and for translucent vertices, until the next statement.
     parts: [Option<u32>; 2],
     count: Option<(u64, Place)>,
@@ -218,6 +218,12 @@ impl<'a, 'b> Builder<'a, 'b> {
         let Scope { state, has_own_look, .. } = &mut self.scope;
         self.materials.dress(self.context, line, &mut state.paint, dressing);
         (state.level_paints, *has_own_look) = ([None; 2], true);
+    }
+
+    /// Whether anything has been drawn in the scope that is open.
+    pub fn draws(&self) -> bool {
+        let Scope { model, shapes, .. } = &self.scope;
+        !shapes.shapes.is_empty() || model.mesh.primitive_count() > 0 || model.places_a_mesh()
     }
 
     pub fn has_own_look(&self) -> bool {

@@ -14,6 +14,7 @@ use std::ops::Range;
 /// A line, its number, and the names that have values there.
 pub type Written<'a> = (&'a [u8], u32, &'a Names);
 
+#[derive(Default)]
 pub struct Dialect {
     /// Decided once for the file, by the first line that only one reading fits.
     pub comma: Option<Comma>,

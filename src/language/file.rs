@@ -32,26 +32,37 @@ pub fn read(
     context: &mut Context,
     placer: &mut dyn Placer,
     path: &Path,
-    mut file: Opened,
+    file: Opened,
     overrides: &Overrides,
 ) -> Result<Reading> {
-    let (before, mut hindsight) = (context.mark(), Hindsight::default());
-    loop {
-        let mut reader = Reader::new(context, placer, path, overrides, hindsight);
-        reader.read_lines(file)?;
-        // A later line may show what an earlier one meant. Each kind of lesson is learnt once.
-        if reader.hindsight() == hindsight {
-            return reader.finish();
-        }
-        let (made, statements) = (reader.builder.made, reader.builder.statements);
-        hindsight = reader.hindsight();
-        context.statements -= statements;
-        context.forget_reading(before, path, made);
-        file = context.sources.open(path)?;
-    }
+    Reader::read_whole(context, placer, path, file, overrides, |reader| reader.finish())
 }
 
 impl Reader<'_, '_> {
+    pub fn read_whole<T>(
+        context: &mut Context,
+        placer: &mut dyn Placer,
+        path: &Path,
+        mut file: Opened,
+        overrides: &Overrides,
+        finish: fn(Reader) -> Result<T>,
+    ) -> Result<T> {
+        let (before, mut hindsight) = (context.mark(), Hindsight::default());
+        loop {
+            let mut reader = Reader::new(context, placer, path, overrides, hindsight);
+            reader.read_lines(file)?;
+            // A later line may show what an earlier one meant. Each kind of lesson is learnt once.
+            if reader.hindsight() == hindsight {
+                return finish(reader);
+            }
+            let (made, statements) = (reader.builder.made, reader.builder.statements);
+            hindsight = reader.hindsight();
+            context.statements -= statements;
+            context.forget_reading(before, path, made);
+            file = context.sources.open(path)?;
+        }
+    }
+
     fn hindsight(&self) -> Hindsight {
         let is_statement = |keyword: Keyword| {
             keyword.is_reserved() && !keyword.word.starts_with("NUMPOL") && keyword.word != "END"
@@ -144,11 +155,12 @@ impl Reader<'_, '_> {
         Some(made[index].1)
     }
 
-    fn finish(mut self) -> Result<Reading> {
+    /// Tells the mistakes that show only at the end of a file.
+    pub fn conclude(&mut self) -> Result<()> {
         let file = self.builder.file.clone();
         std::mem::take(&mut self.prose).settle(self.builder.context, self.seen_vertex);
         if self.stopped {
-            return Ok(Model::new(file).into());
+            return Ok(());
         } else if let (Some(line), None) = (self.dialect.two_readings, self.dialect.comma) {
             let problem = "a comma here could be a decimal comma or a gap";
             return Err(Diagnostic::error("ambiguous-comma", problem)
@@ -166,8 +178,13 @@ impl Reader<'_, '_> {
                 .at(Place::line(&file, line)));
         }
         self.build_openings();
-        if self.builder.context.report.errors() > 0 {
-            return Ok(Model::new(file).into());
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Reading> {
+        self.conclude()?;
+        if self.stopped || self.builder.context.report.errors() > 0 {
+            return Ok(Model::new(self.builder.file).into());
         }
         self.builder.context.idle_statements.extend(self.objects.unused());
         let (model, openings) = self.builder.finish()?;

@@ -80,6 +80,7 @@ pub const KEYWORDS: &[Keyword] = &[
     row("LET", Never, "name value"),
     row("REPEAT", Never, "count [AS name]"),
     row("IF", CapitalsOnly, "value <|<=|=|!=|>=|> value"),
+    row("INCLUDE", CapitalsOnly, "file"),
     row("ELSE", CapitalsOnly, ""),
     row(
         "GROUP",

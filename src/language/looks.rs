@@ -62,7 +62,8 @@ pub struct Materials {
     made: HashMap<Key, u32>,
     /// The materials that `MATERIAL` has defined, each with its line.
     named: HashMap<Vec<u8>, (Paint, u32)>,
-    from_kit: HashMap<Vec<u8>, Paint>,
+    /// Those of included files, and those of the kit that have been used.
+    borrowed: HashMap<Vec<u8>, Paint>,
     names: Vec<Arc<str>>,
     images: HashMap<Vec<u8>, u32>,
     given: Option<Option<u32>>,
@@ -127,7 +128,7 @@ impl Materials {
     /// A material of the file's own, or else of the kit.
     pub fn named(&mut self, context: &mut Context, name: &Name) -> Result<Paint, Fault> {
         if let Some(paint) =
-            self.named.get(&name.bytes).map(|it| &it.0).or(self.from_kit.get(&name.bytes))
+            self.named.get(&name.bytes).map(|it| &it.0).or(self.borrowed.get(&name.bytes))
         {
             return Ok(*paint);
         }
@@ -148,10 +149,19 @@ impl Materials {
         let (mut kit, mut paint) =
             (Self::new(file), Paint { texture: Some(None), ..Paint::default() });
         dressings.iter().for_each(|dressing| kit.dress(context, 0, &mut paint, dressing.clone()));
-        paint.name = Some(self.names.len() as u32);
-        self.names.push(name.text.as_str().into());
-        self.from_kit.insert(name.bytes.clone(), paint);
-        Ok(paint)
+        Ok(self.borrow(&name.bytes, paint))
+    }
+
+    fn borrow(&mut self, name: &[u8], paint: Paint) -> Paint {
+        let paint = Paint { name: Some(self.names.len() as u32), ..paint };
+        self.names.push(String::from_utf8_lossy(name).into());
+        self.borrowed.insert(name.into(), paint);
+        paint
+    }
+
+    pub fn borrow_from(&mut self, other: &Self) {
+        let own = other.named.iter().map(|(name, (paint, _))| (name, paint));
+        other.borrowed.iter().chain(own).for_each(|(name, &paint)| _ = self.borrow(name, paint));
     }
 
     pub fn get(

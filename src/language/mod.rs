@@ -17,6 +17,7 @@ mod file;
 mod fitting;
 mod groups;
 mod heights;
+mod including;
 mod keywords;
 mod looks;
 mod names;

@@ -3,16 +3,22 @@
 use super::body::Body;
 use super::builder::{Piece, State};
 use super::cursor::Cursor;
+use super::dialect::Dialect;
 use super::expression::names_in;
+use super::looks::Materials;
 use super::names::{Names, Value, ValueKey};
 use super::placing::Header;
+use super::shapes::Effects;
 use super::tokens::{Comma, Fault};
 use super::values::{self, Name};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::import::Context;
+use crate::solid::Heights;
+use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Values in place of those that a file's top-level `LET`s give.
 pub type Overrides = [(String, Value)];
@@ -71,6 +77,8 @@ impl Template {
 pub enum Definition {
     Built(Piece),
     Template(Rc<Template>),
+    /// A template of an included file.
+    Borrowed(Rc<Template>, Rc<RefCell<Library>>),
     /// The object had errors, which have been reported.
     Broken,
 }
@@ -82,7 +90,7 @@ impl Definition {
         arguments: &[(Name, Value)],
     ) -> Result<(), Fault> {
         let known: Vec<&str> = match self {
-            Self::Template(template) => {
+            Self::Template(template) | Self::Borrowed(template, _) => {
                 template.header.parameters.iter().map(|(name, _)| &*name.text).collect()
             }
             Self::Built(_) => Vec::new(),
@@ -97,6 +105,17 @@ impl Definition {
         let error = Diagnostic::error("unknown-name", problem).suggest(&name.text, known);
         Err((error.advise(advice), name.span.clone()))
     }
+}
+
+/// What the lines of an included file's templates need when they are run.
+#[derive(Default)]
+pub struct Library {
+    pub file: PathBuf,
+    pub objects: Objects,
+    pub materials: Materials,
+    pub heights: HashMap<Vec<u8>, Arc<Heights>>,
+    pub effects: Effects,
+    pub dialect: Dialect,
 }
 
 struct Object {
@@ -118,11 +137,28 @@ impl Objects {
         self.named.get(name).map(|object| &object.definition)
     }
 
+    /// An object that this file defines, before or after, wins over an included one.
+    pub fn borrow_from(&mut self, library: &Rc<RefCell<Library>>) {
+        let shared = library.borrow();
+        for (name, object) in &shared.objects.named {
+            let definition = match &object.definition {
+                Definition::Template(template) => {
+                    Definition::Borrowed(template.clone(), library.clone())
+                }
+                other => other.clone(),
+            };
+            if self.named.get(name).is_none_or(|earlier| earlier.place.line.is_none()) {
+                let place = Place::file(&shared.file);
+                self.named.insert(name.clone(), Object { definition, place, used: true });
+            }
+        }
+    }
+
     /// Whether a line places an object whose own lines can run others.
     pub fn places_runs(&self, text: &[u8]) -> bool {
         let mut cursor = Cursor::new(text);
         let placed = cursor.keyword("PLACE").then(|| self.get(&cursor.name().ok()?)).flatten();
-        matches!(placed, Some(Definition::Template(it)) if it.body.head().has_inner_runs)
+        matches!(placed, Some(Definition::Template(it) | Definition::Borrowed(it, _)) if it.body.head().has_inner_runs)
     }
 
     /// Finds an object for a `PLACE`, which counts as a use of it.

@@ -286,6 +286,8 @@ impl<'a, 'b> Reader<'a, 'b> {
                 }
                 false
             }
+            // `INCLUDE DOORS` names no file.
+            Ok(Statement::Include(name)) => !name.text.trim_end_matches('.').contains(['.', '/']),
             Ok(Statement::Opening(opening)) => {
                 self.layout.rooms.is_empty() && !opening.room.text.contains(char::is_lowercase)
             }

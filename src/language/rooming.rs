@@ -19,10 +19,6 @@ use std::mem::replace;
 /// The kit's materials for the walls, the floor and the ceiling, until the file chooses a look.
 const USUAL_LOOK: [&str; 3] = ["plaster", "oak", "paint"];
 
-fn named(text: &str) -> Name {
-    Name { text: text.into(), bytes: text.into(), span: 0..0 }
-}
-
 impl Reader<'_, '_> {
     fn refuse_if_nested(&self) -> Result<()> {
         let error = Diagnostic::error(
@@ -39,7 +35,7 @@ impl Reader<'_, '_> {
         if self.builder.has_own_look() {
             return Ok(self.builder.scope.state.clone());
         }
-        let [walls, floor, ceiling] = USUAL_LOOK.map(named);
+        let [walls, floor, ceiling] = USUAL_LOOK.map(Name::from);
         self.builder.state_with(&walls, &[Some(floor), Some(ceiling)]).map_err(|fault| fault.0)
     }
 

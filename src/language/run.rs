@@ -64,6 +64,10 @@ impl Reader<'_, '_> {
             Statement::Global(global) => builder.set_global(global, line)?,
             Statement::Mark(name, spot) => self.add_mark(Mark { name: name.text, line, spot })?,
             Statement::Room(room) => self.add_room(room, self.origin())?,
+            Statement::Include(name) => {
+                let place = Place::span(&builder.file, line, name.span.clone());
+                self.include(&name).map_err(|error| error.at(place))?
+            }
             Statement::Walls(thicknesses) => self.set_walls(thicknesses),
             Statement::Opening(opening) => self.add_opening(opening)?,
             Statement::Shape(role, figure) => {
@@ -246,7 +250,19 @@ impl Reader<'_, '_> {
 
     /// Keeps outputs off the files that lines name, though they are not run.
     fn protect_named_files(&mut self, body: &Body) {
-        let names_files = |word| matches!(word, "TEXTURE" | "MATERIAL" | "TERRAIN" | "PLACE");
+        let names_files = |word| {
+            matches!(
+                word,
+                "TEXTURE"
+                    | "MATERIAL"
+                    | "TERRAIN"
+                    | "PLACE"
+                    | "INCLUDE"
+                    | "PICTURE"
+                    | "LET"
+                    | "OBJECT"
+            )
+        };
         for line in body.all_lines() {
             let mut cursor = Cursor::new(&line.text);
             let has_files = Keyword::read(&mut cursor).is_some_and(|it| names_files(it.word));
@@ -275,7 +291,7 @@ impl Reader<'_, '_> {
     }
 
     /// Builds a template with these arguments, once. Returns `None` if that reported errors.
-    fn variant(
+    pub fn variant(
         &mut self,
         template: &Template,
         arguments: &[(Name, Value)],
@@ -354,6 +370,9 @@ impl Reader<'_, '_> {
             Some(Definition::Template(template)) => {
                 self.variant(&template, arguments, Some(self.place()))?
             }
+            Some(Definition::Borrowed(template, library)) => {
+                self.borrowed_variant(&template, &library, arguments)?
+            }
             Some(Definition::Broken) => None,
             None if let Some(path) = from_kit => self.kit_piece(
                 &path,
@@ -367,7 +386,7 @@ impl Reader<'_, '_> {
     }
 
     /// A file's name starts from the folder of the file that it is written in, wherever it is used.
-    fn for_another_file(&mut self, arguments: &[(Name, Value)]) -> Vec<(Name, Value)> {
+    pub fn for_another_file(&mut self, arguments: &[(Name, Value)]) -> Vec<(Name, Value)> {
         let mut passed = arguments.to_vec();
         for (_, value) in &mut passed {
             if let Value::Text(text @ Text { path: None, .. }) = value {

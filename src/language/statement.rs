@@ -76,6 +76,7 @@ pub enum Statement {
     Group(Box<PlaceClause>),
     End,
     Place(Box<PlaceClause>),
+    Include(Name),
     Room(RoomClause),
     Walls([f64; 2]),
     Opening(OpeningClause),
@@ -221,6 +222,7 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
             Statement::End
         }
         "PLACE" => Statement::Place(placing::place(cursor)?.into()),
+        "INCLUDE" => Statement::Include(name(cursor)?),
         "ROOM" => Statement::Room(clauses::room(cursor)?),
         "WALLS" => Statement::Walls([positive(cursor)?, positive(cursor)?]),
         "DOOR" | "WINDOW" => Statement::Opening(clauses::opening(keyword.word == "DOOR", cursor)?),

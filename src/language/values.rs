@@ -17,6 +17,12 @@ pub struct Name {
     pub span: Range<usize>,
 }
 
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self { text: text.into(), bytes: text.into(), span: 0..0 }
+    }
+}
+
 impl Name {
     fn just_read(bytes: Vec<u8>, cursor: &Cursor) -> Self {
         Self { text: String::from_utf8_lossy(&bytes).into(), bytes, span: cursor.last_span() }
