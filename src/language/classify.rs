@@ -217,7 +217,8 @@ fn judge(text: &[u8], numbers: usize, above: &Above) -> (Option<Keyword>, Verdic
         }
         _ => Verdict::Prose,
     };
-    (mended.map(|(keyword, _)| keyword).or(candidates.first().copied()), verdict)
+    let synonym = Keyword::named("BOX").filter(|_| word.eq_ignore_ascii_case(b"CUBE"));
+    (synonym.or(mended.map(|(keyword, _)| keyword)).or(candidates.first().copied()), verdict)
 }
 
 /// Judges a word in capitals that, once mended, begins a statement with no numbers.
@@ -265,8 +266,7 @@ fn near_keywords(word: &[u8], has_rooms: bool) -> Vec<Keyword> {
         .filter_map(edits)
         .collect();
     near.sort_by_key(|&(edits, _)| edits);
-    let meant = (word == "CUBE").then(|| Keyword::named("BOX")).flatten();
-    meant.into_iter().chain(near.into_iter().map(|(_, keyword)| keyword)).collect()
+    near.into_iter().map(|(_, keyword)| keyword).collect()
 }
 
 /// How many numbers, and how many other words, are left on a line.

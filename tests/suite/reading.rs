@@ -197,7 +197,7 @@ fn among_statements_a_misspelt_one_is_an_error_and_a_heading_is_not() {
         ("COLR #aa5533", "error", Some("COLOR")),
         ("QUAD", "error", Some("QUADS")),
         ("LINE", "error", Some("LINES")),
-        ("CUBE 0 0 0 1 1 1", "error", None),
+        ("CUBE 0 0 0 1 1 1", "error", Some("BOX")),
         ("MOVE 1 2 3", "error", None),
         ("ROOM 1", "warning", None),
         ("LIGHTS", "warning", Some("LIGHT")),
