@@ -85,7 +85,7 @@ pub fn run() {
     eventually("the tower opened", || window.pixel(900, 600) != blank);
     window.does("sleep 5 key slash sleep 10 type column");
     window.does("mousemove 150 250");
-    let scroll = median((0..9).map(|_| answer(&window, "click 5")));
+    let scroll = median((0..9).map(|_| answer(&window, "click --delay 0 5")));
     window.does("key space");
     let typed = median(
         ["7", "minus", "5", "5", "BackSpace", "BackSpace", "9"]
