@@ -48,3 +48,6 @@ pub const WARNINGS_OF_A_KIND: usize = 20;
 /// In metres.
 pub const BODY_WIDTHS: std::ops::RangeInclusive<f64> = 0.1..=3.0;
 pub const TURNING_CIRCLES: std::ops::RangeInclusive<f64> = 0.0..=100.0;
+
+/// In one `TEXT`.
+pub const LETTERS: u64 = 1000;

@@ -14,6 +14,8 @@ pub struct Fonts {
     files: Vec<(Cow<'static, [u8]>, u32)>,
     /// The letters that no font has.
     pub missing: BTreeSet<char>,
+    /// Whether the system's fonts were looked through, which is slow.
+    pub has_searched: bool,
 }
 
 /// A shape, and the letters that it stands for. Its width is in thousandths of the lettering's size.
@@ -41,11 +43,16 @@ impl Fonts {
     /// Looks through the system's fonts only if the built-in one lacks a letter.
     pub fn for_letters(letters: impl Iterator<Item = char>) -> Self {
         let built_in = epaint_default_fonts::UBUNTU_LIGHT;
-        let mut fonts = Self { files: vec![(built_in.into(), 0)], missing: letters.collect() };
+        let mut fonts = Self {
+            files: vec![(built_in.into(), 0)],
+            missing: letters.collect(),
+            has_searched: false,
+        };
         fonts.supplies(built_in, 0);
         if fonts.missing.is_empty() {
             return fonts;
         }
+        fonts.has_searched = true;
         let mut system = fontdb::Database::new();
         system.load_system_fonts();
         let mut faces: Vec<_> = system.faces().collect();

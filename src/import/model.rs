@@ -184,6 +184,10 @@ impl Model {
         self.place(stored.placing(Affine::identity()), stored.totals)
     }
 
+    pub fn children(&mut self) -> &mut [Arc<Placing>] {
+        &mut self.children
+    }
+
     pub fn places_a_mesh(&self) -> bool {
         self.totals.meshes > 0
     }

@@ -38,6 +38,11 @@ impl State {
     pub fn with_one_paint(&self) -> Self {
         Self { level_paints: [None; 2], ..self.clone() }
     }
+
+    /// The paint of words. A material is that of the wall behind them, so only a plain `COLOR` counts.
+    pub fn ink(&self, usual: [f32; 4]) -> Paint {
+        self.paint.plain(usual)
+    }
 }
 
 /// A hole that an object brings to wherever it is placed.
@@ -263,7 +268,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         Finish { coats, solid: self.scope.state.solid, id: self.scope.shapes.next_id(line), values }
     }
 
-    fn eye_height(&self) -> Option<f64> {
+    pub fn eye_height(&self) -> Option<f64> {
         self.eye_height.or(self.is_in_metres.then_some(world::MODEL_EYE_HEIGHT))
     }
 
@@ -351,6 +356,19 @@ impl<'a, 'b> Builder<'a, 'b> {
         shapes.build(&mut model, self.context, &mut self.effects)?;
         self.made += self.context.made - before;
         Ok(Piece { stored: model.store(self.context), openings: openings.into() })
+    }
+
+    /// An object of these triangles, which is not solid.
+    pub fn sheet(&mut self, triangles: &[[Vertex; 3]], paint: &Paint, line: u32) -> Result<Piece> {
+        self.spend(triangles.len() as u64)?;
+        let (mut model, material) =
+            (Model::new(self.file.clone()), self.material(paint, Surface::Shape));
+        let part = model.mesh.add_part(PartKind::Ungrouped, material, false, None);
+        for triangle in triangles {
+            let corners = triangle.each_ref().map(|corner| model.mesh.add_vertex(corner));
+            model.mesh.triangles.push(corners, Tag { part, line });
+        }
+        Ok(Piece { stored: model.store(self.context), openings: [].into() })
     }
 
     pub fn place(

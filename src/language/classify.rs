@@ -141,7 +141,10 @@ pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
     if keyword.is_capitals_only() {
         // `ROOM 1` and `DOOR TO THE HALL` are headings, even among rooms.
         let has_small_letters = rest.peek_word().iter().any(u8::is_ascii_lowercase);
-        return numbers < NUMBERS_OF_A_STATEMENT && !(above.has_rooms && has_small_letters);
+        let says_where = names_in(text).any(|word| matches!(word, b"AT" | b"AGAINST" | b"WIDTH"));
+        let names_a_thing = has_small_letters || rest.at_quote();
+        return numbers < NUMBERS_OF_A_STATEMENT
+            && !(names_a_thing && (above.has_rooms || says_where));
     }
     let is_worked_out = |word: &[u8]| (0..word.len()).any(|at| operator(&word[at..]).is_some());
     let is_like_statement = match keyword.word {

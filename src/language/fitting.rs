@@ -3,12 +3,16 @@
 use super::builder::Piece;
 use super::placing::PlaceClause;
 use super::reader::Reader;
+use super::spaces::{self, Space};
+use super::values::Name;
 use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{Bounds, ZERO, rounded};
 
 /// Measuring this many corners or copies costs as much as a statement.
 const WORK_A_STATEMENT: u64 = 100;
+/// What outlining a room of a placed model costs.
+const STATEMENTS_A_SPACE: u64 = 20;
 /// Bounds are of f32 and are padded, so a position that comes from them keeps only this many decimals.
 const DECIMALS: i32 = 5;
 
@@ -50,11 +54,7 @@ impl Reader<'_, '_> {
         let mut shift = ZERO;
         shift.y = if hangs { 0.0 } else { -bounds.min.y };
         if let Some(name) = &placing.room {
-            let room = self
-                .zones
-                .get(&name.text)
-                .filter(|_| self.open.is_empty())
-                .ok_or_else(|| self.unknown_room(&name.text))?;
+            let room = self.room_named(name)?.bounds;
             let y = room.min.y + shift.y;
             shift = if placing.is_centred { room.centre() - bounds.centre() } else { room.min };
             shift.y = y;
@@ -71,20 +71,39 @@ impl Reader<'_, '_> {
         Ok(placing)
     }
 
-    fn unknown_room(&self, name: &str) -> Diagnostic {
+    /// One of this file's own, or else one in a model that it has placed.
+    pub fn room_named(&mut self, name: &Name) -> Result<Space> {
         if !self.open.is_empty() {
-            return Diagnostic::error(
-                "misplaced-statement",
-                "`IN` cannot be used inside an object or a group",
-            )
-            .advise("place the whole object in the room");
+            let problem = "a room cannot be named inside an object or a group";
+            return Err(Diagnostic::error("misplaced-statement", problem)
+                .advise("place the whole object in the room"));
+        } else if let Some(space) = self.zones.get(&name.text) {
+            return Ok(space.clone());
         }
-        let mut known: Vec<_> = self.zones.keys().map(String::as_str).collect();
-        known.sort_unstable();
-        Diagnostic::error(
-            "unknown-room",
-            format!("no room or zone named {} is defined above", quoted(name)),
-        )
-        .suggest(name, known)
+        let (spaces, work) = spaces::within(self.builder.scope.model.children());
+        self.builder
+            .spend_statements(work / WORK_A_STATEMENT + spaces.len() as u64 * STATEMENTS_A_SPACE)?;
+        let is_named =
+            |names: &[String]| names.iter().any(|it| it.eq_ignore_ascii_case(&name.text));
+        let named: Vec<_> = spaces.iter().filter(|it| is_named(&it.1)).collect();
+        let problem = match named[..] {
+            [(space, _)] => {
+                return Ok(self.zones.entry(name.text.clone()).or_insert(space.clone()).clone());
+            }
+            [] => format!("no room or zone named {} is defined above", quoted(&name.text)),
+            _ => {
+                let numbers: Vec<_> =
+                    named.iter().filter_map(|it| it.1.get(1).map(quoted)).take(5).collect();
+                let problem = format!("{} rooms are named {}", named.len(), quoted(&name.text));
+                return Err(Diagnostic::error("unknown-room", problem).advise(
+                    match numbers.is_empty() {
+                        true => "write a `ZONE` around the one that you mean".into(),
+                        false => format!("give its number, such as {}", numbers.join(", ")),
+                    },
+                ));
+            }
+        };
+        let known = spaces.iter().flat_map(|it| &it.1).map(String::as_str);
+        Err(Diagnostic::error("unknown-room", problem).suggest(&name.text, known))
     }
 }

@@ -113,6 +113,16 @@ pub const KEYWORDS: &[Keyword] = &[
     row("WALLS", CapitalsOnly, "inner outer"),
     row("DOOR", CapitalsOnly, "room side offset [WIDTH w] [HEIGHT h] [OPEN]"),
     row("WINDOW", CapitalsOnly, "room side offset [WIDTH w] [HEIGHT h] [SILL s]"),
+    row(
+        "TEXT",
+        CapitalsOnly,
+        "\"words\" AT x y z | IN room AGAINST side [offset] [UP y] [TURN yaw [pitch [roll]]] [SIZE h]",
+    ),
+    row(
+        "PICTURE",
+        CapitalsOnly,
+        "file AT x y z | IN room AGAINST side [offset] [UP y] [TURN yaw [pitch [roll]]] WIDTH w",
+    ),
     row("ZONE", IfComplete, "name x1 y1 z1 x2 y2 z2 [RESTART]"),
     row("VIEW", IfComplete, "name x y z yaw pitch"),
 ];
@@ -123,7 +133,7 @@ pub const LOOK_OPTIONS: [&str; 5] = ["TEXTURE", "COLOR", "COLOUR", "GLOW", "FINI
 pub const INNER_WORDS: &[&str] = &[
     "ROUND", "INNER", "SOUTH", "WEST", "EAST", "OF", "ABOVE", "WIDTH", "HEIGHT", "SILL", "IN",
     "AGAINST", "TILE", "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL", "LEFT",
-    "RIGHT", "BOTH", "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK",
+    "RIGHT", "BOTH", "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK", "UP", "SIZE",
 ];
 
 impl Keyword {

@@ -28,6 +28,14 @@ pub struct Paint {
     name: Option<u32>,
 }
 
+impl Paint {
+    /// With no texture, and in the usual colour unless a `COLOR` statement gave it one.
+    pub fn plain(self, usual: [f32; 4]) -> Self {
+        let color = self.color.filter(|_| self.name.is_none()).or(Some(usual));
+        Self { texture: Some(None), color, glow: self.glow, ..Self::default() }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Surface {
     /// Lines, and vertices with no S T.

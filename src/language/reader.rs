@@ -12,11 +12,12 @@ use super::objects::{Objects, Overrides, Placer};
 use super::placing::PlaceClause;
 use super::prose::Prose;
 use super::rooms::layout::Layout;
+use super::spaces::Space;
 use super::statement::{self, Statement};
 use super::tokens::{self, Comma, Fault};
 use super::values::{Name, named_color};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
-use crate::base::geometry::{Bounds, ZERO};
+use crate::base::geometry::ZERO;
 use crate::import::Context;
 use crate::world::Vertex;
 use std::collections::{HashMap, HashSet};
@@ -75,7 +76,7 @@ pub struct Reader<'a, 'b> {
     pub room_looks: Vec<State>,
     pub outer_look: Option<State>,
     /// The latest room or zone of each name.
-    pub zones: HashMap<String, Bounds>,
+    pub zones: HashMap<String, Space>,
     /// What each `END` to come will close, with its line.
     pub open: Vec<(Open, u32)>,
     /// The messages that there were when building stopped. From then on, kept lines are run only

@@ -7,8 +7,10 @@ use super::placing::PlaceClause;
 use super::reader::Reader;
 use super::rooms::clauses::{Filling, OpeningClause, RoomClause, Side};
 use super::rooms::layout::Opening;
+use super::spaces::Space;
 use super::statement::Role;
 use super::values::Name;
+use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::geometry::{Bounds, Vec3};
 use crate::files::source::builtin;
@@ -79,7 +81,10 @@ impl Reader<'_, '_> {
         if let (Spot::Zone { corner, edges, .. }, true) = (mark.spot, self.open.is_empty()) {
             let (min, size) =
                 (Vec3::from(corner), Vec3::new(edges[0][0], edges[1][1], edges[2][2]));
-            self.zones.insert(mark.name.clone(), Bounds { min, max: min + size });
+            self.zones.insert(
+                mark.name.clone(),
+                Space::of_box(Bounds { min, max: min + size }, Affine::identity()),
+            );
         }
         self.builder.scope.model.add_mark(mark)
     }

@@ -68,6 +68,7 @@ impl Reader<'_, '_> {
                 let place = Place::span(&builder.file, line, name.span.clone());
                 self.include(&name).map_err(|error| error.at(place))?
             }
+            Statement::Sign(sign) => self.hang(*sign, self.origin())?,
             Statement::Walls(thicknesses) => self.set_walls(thicknesses),
             Statement::Opening(opening) => self.add_opening(opening)?,
             Statement::Shape(role, figure) => {

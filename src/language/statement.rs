@@ -8,6 +8,7 @@ use super::keywords::{Keyword, LOOK_OPTIONS, is_capitalised};
 use super::names::Value;
 use super::placing::{self, Header, PlaceClause};
 use super::rooms::clauses::{self, OpeningClause, RoomClause};
+use super::signs::Sign;
 use super::tokens::Fault;
 use super::values::*;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
@@ -77,6 +78,7 @@ pub enum Statement {
     End,
     Place(Box<PlaceClause>),
     Include(Name),
+    Sign(Box<Sign>),
     Room(RoomClause),
     Walls([f64; 2]),
     Opening(OpeningClause),
@@ -223,6 +225,7 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
         }
         "PLACE" => Statement::Place(placing::place(cursor)?.into()),
         "INCLUDE" => Statement::Include(name(cursor)?),
+        "TEXT" | "PICTURE" => Statement::Sign(Sign::parse(keyword.word == "TEXT", cursor)?.into()),
         "ROOM" => Statement::Room(clauses::room(cursor)?),
         "WALLS" => Statement::Walls([positive(cursor)?, positive(cursor)?]),
         "DOOR" | "WINDOW" => Statement::Opening(clauses::opening(keyword.word == "DOOR", cursor)?),

@@ -61,6 +61,18 @@ pub struct Request {
     pub is_data: bool,
 }
 
+impl Request {
+    /// The width and the height of a text world's image, once it is upright.
+    pub fn shown_size(&self) -> Option<[u32; 2]> {
+        use image::metadata::Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+        let image = Encoded::new(self.bytes.as_ref().ok()?, self.name.as_deref());
+        let (width, height) = image.size().filter(|size| size.0.min(size.1) > 0)?;
+        let lies =
+            matches!(image.turn(), Some(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH));
+        Some(if lies { [height, width] } else { [width, height] })
+    }
+}
+
 struct Decoded {
     image: Image,
     alpha: Alpha,
