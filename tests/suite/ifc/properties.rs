@@ -202,3 +202,16 @@ fn at_stands_where_an_element_is_in_the_middle_of_the_view() {
     }
     folder.run("render m.ifc --at Tabel -o a.png").fails_with("did you mean `Table`");
 }
+
+#[test]
+fn a_search_ranks_names_first_and_takes_a_class_for_a_class() {
+    use worldwalk::review::{Catalog, Index};
+    let world = Folder::with("m.ifc", house().0).load("m.ifc").world.unwrap();
+    let catalog = Catalog::of(worldwalk::start::fitted(world, None).0.into());
+    let index = Index::of(&catalog);
+    let found = |query| Vec::from_iter(index.find(query).iter().map(|&it| catalog.entry(it).label().to_string()));
+    assert_eq!(found("wall").len(), 5);
+    assert_eq!(found("door isexternal=true"), ["Front door"]);
+    assert_eq!(found("upper")[0], "Upper");
+    assert_eq!(found("upper slab"), ["Deck", "Lid"]);
+}
