@@ -14,7 +14,7 @@ use crate::base::diagnostic::{Diagnostic, Place, Result, at_most, counted};
 use crate::base::{Affine, limits};
 use crate::import::Context;
 use crate::import::model::{Model, Stored, check_depth};
-use crate::solid::{Coat, Coats, Cut, Finish, Form, Heights, Shape};
+use crate::solid::{Coat, Coats, Cut, Finish, Form, Heights, Mapping, Shape};
 use crate::world::polygon::add_polygon;
 use crate::world::{self, Part, PartKind, Start, Tag, Vertex};
 use std::collections::HashMap;
@@ -70,12 +70,21 @@ pub struct Scope {
     shapes: Shapes,
     openings: Vec<Opening>,
     has_own_look: bool,
+    /// Which of the model's children is the file that was placed last.
+    pub latest_file: Option<usize>,
 }
 
 impl Scope {
     fn new(file: &Arc<Path>, state: State) -> Self {
         let model = Model::new(file.clone());
-        Self { state, model, shapes: Shapes::default(), openings: Vec::new(), has_own_look: false }
+        Self {
+            state,
+            model,
+            shapes: Shapes::default(),
+            openings: Vec::new(),
+            has_own_look: false,
+            latest_file: None,
+        }
     }
 }
 
@@ -262,6 +271,22 @@ impl<'a, 'b> Builder<'a, 'b> {
         let side = coat(paint);
         let [floor, ceiling] = level_paints.map(|paint| paint.map_or(side, &mut coat));
         Coats { side, floor, ceiling }
+    }
+
+    pub fn coat_named(&mut self, name: &Name) -> Result<Coat, Fault> {
+        let paint = self.materials.named(self.context, name)?;
+        // A model's triangles have no one frame that a picture could fit.
+        let mapping = Some(paint.mapping).filter(|&it| it != Mapping::Fit).unwrap_or_default();
+        Ok(Coat { material: self.material(&paint, Surface::Shape), mapping })
+    }
+
+    /// The number that the next cut in this scope will have.
+    pub fn next_cut(&self) -> usize {
+        self.scope.shapes.cuts.len()
+    }
+
+    pub fn cut_coats(&mut self, cut: usize) -> &mut Coats {
+        &mut self.scope.shapes.cuts[cut].0.finish.coats
     }
 
     fn finish_at(&self, Origin { line, values }: Origin, coats: Coats) -> Finish {

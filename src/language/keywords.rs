@@ -123,6 +123,8 @@ pub const KEYWORDS: &[Keyword] = &[
         CapitalsOnly,
         "file AT x y z | IN room AGAINST side [offset] [UP y] [TURN yaw [pitch [roll]]] WIDTH w",
     ),
+    row("PAINT", CapitalsOnly, "pattern material` or `PAINT FLOOR|WALLS|CEILING room material"),
+    row("HIDE", CapitalsOnly, "pattern"),
     row("ZONE", IfComplete, "name x1 y1 z1 x2 y2 z2 [RESTART]"),
     row("VIEW", IfComplete, "name x y z yaw pitch"),
 ];

@@ -3,6 +3,8 @@
 //! `file` streams the lines, `reader` parses each, and `run` carries out the statements. Lines that
 //! must be run again are kept as a `body`, and geometry goes to the `builder`.
 
+mod alteration;
+mod altering;
 mod block;
 mod body;
 mod builder;

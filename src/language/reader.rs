@@ -72,8 +72,9 @@ pub struct Reader<'a, 'b> {
     pub names: Names,
     pub objects: Objects,
     pub layout: Layout,
-    /// The look of each room, and of the outsides of those to come.
+    /// The look of each room, the cut that hollows each, and the look of the outsides of those to come.
     pub room_looks: Vec<State>,
+    pub room_cuts: Vec<usize>,
     pub outer_look: Option<State>,
     /// The latest room or zone of each name.
     pub zones: HashMap<String, Space>,
@@ -114,6 +115,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             objects: Objects::default(),
             layout: Layout::default(),
             room_looks: Vec::new(),
+            room_cuts: Vec::new(),
             outer_look: None,
             zones: HashMap::new(),
             open: Vec::new(),
@@ -289,6 +291,19 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
             // `INCLUDE DOORS` names no file.
             Ok(Statement::Include(name)) => !name.text.trim_end_matches('.').contains(['.', '/']),
+            // `HIDE ROOF` and `PAINT IT BLACK` have nothing to work on.
+            Ok(Statement::Change(change)) => match &change.material {
+                Some(name)
+                    if name.text.contains(char::is_lowercase) && self.prose.uses_statements =>
+                {
+                    false
+                }
+                Some(name) => {
+                    !self.prose.uses_statements
+                        || self.builder.materials.named(self.builder.context, name).is_err()
+                }
+                None => self.builder.scope.latest_file.is_none(),
+            },
             Ok(Statement::Opening(opening)) => {
                 self.layout.rooms.is_empty() && !opening.room.text.contains(char::is_lowercase)
             }

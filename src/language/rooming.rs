@@ -63,6 +63,7 @@ impl Reader<'_, '_> {
         let (name, inside, outside) = (room.name.text.clone(), room.inside, room.outside);
         (self.builder.is_in_metres, self.builder.wants_daylight) = (true, true);
         self.room_looks.push(look.clone());
+        self.room_cuts.push(self.builder.next_cut());
         let outer_look = self.outer_look.get_or_insert_with(|| look.with_one_paint()).clone();
         let parts = [
             (outer_look, Role::Solid, Form::Notched(doubled), outside),

@@ -69,6 +69,7 @@ impl Reader<'_, '_> {
                 self.include(&name).map_err(|error| error.at(place))?
             }
             Statement::Sign(sign) => self.hang(*sign, self.origin())?,
+            Statement::Change(change) => self.alter(*change)?,
             Statement::Walls(thicknesses) => self.set_walls(thicknesses),
             Statement::Opening(opening) => self.add_opening(opening)?,
             Statement::Shape(role, figure) => {
@@ -383,7 +384,10 @@ impl Reader<'_, '_> {
         };
         let Some(piece) = piece else { return Ok(()) };
         let placing = self.fitted(&piece, placing)?;
-        self.builder.place(&piece, &placing, name, self.origin())
+        let (is_file, index) = (name.is_none(), self.builder.scope.model.children().len());
+        self.builder.place(&piece, &placing, name, self.origin())?;
+        is_file.then(|| self.builder.scope.latest_file = Some(index));
+        Ok(())
     }
 
     /// A file's name starts from the folder of the file that it is written in, wherever it is used.

@@ -1,19 +1,24 @@
 //! Finds a room or a zone by its name in what a file has placed.
 
 use crate::base::Affine;
+use crate::base::figure::{self, Figure};
 use crate::base::geometry::{Bounds, Vec3, ZERO, widen};
+use crate::base::plane::in_plan;
 use crate::world::{Placing, Spot};
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Space {
     pub bounds: Bounds,
+    /// What it covers on a plan.
+    pub outline: Vec<Figure>,
 }
 
 impl Space {
     pub fn of_box(bounds: Bounds, frame: Affine) -> Self {
         let corners = bounds.corners().map(|corner| frame.point(corner));
-        Self { bounds: Bounds::around(corners) }
+        let outline = vec![vec![figure::convex_hull(corners.map(in_plan).into())]];
+        Self { bounds: Bounds::around(corners), outline }
     }
 
     /// The space that a placing is, with the names that it answers to.
@@ -23,8 +28,12 @@ impl Space {
         {
             let shell =
                 room.shell.iter().map(|corners| corners.map(|at| transform.point(widen(at))));
+            let outline = figure::union(shell.clone().map(|corners| corners.map(in_plan).into()));
             let names = placing.name.as_deref().into_iter().chain(room.number.as_deref());
-            return Some((Self { bounds: Bounds::around(shell.flatten()) }, names.collect()));
+            return Some((
+                Self { bounds: Bounds::around(shell.flatten()), outline },
+                names.collect(),
+            ));
         }
         let mark = placing.content.mark.as_deref()?;
         let Spot::Zone { corner, edges, .. } = mark.spot else { return None };

@@ -14,7 +14,7 @@ use super::values::*;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{rounded, srgb_to_linear, tidied, unit};
 use crate::base::{Named, limits};
-use crate::solid::{Form, Mapping, Rails, Shape};
+use crate::solid::{Facing, Form, Mapping, Rails, Shape};
 use crate::world::{
     Emitter, Light, LightKind, Position, Site, Spot, Start, SunAngles, clock_named,
 };
@@ -45,6 +45,15 @@ pub enum Dressing {
     Glow([f32; 3]),
     /// Roughness and metal.
     Finish([f32; 2]),
+}
+
+/// A `PAINT`, or with no material a `HIDE`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    /// A pattern, or the room whose faces are meant.
+    pub what: Name,
+    pub faces: Option<Facing>,
+    pub material: Option<Name>,
 }
 
 /// What a shape is for.
@@ -78,6 +87,7 @@ pub enum Statement {
     End,
     Place(Box<PlaceClause>),
     Include(Name),
+    Change(Box<Change>),
     Sign(Box<Sign>),
     Room(RoomClause),
     Walls([f64; 2]),
@@ -226,6 +236,10 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
         "PLACE" => Statement::Place(placing::place(cursor)?.into()),
         "INCLUDE" => Statement::Include(name(cursor)?),
         "TEXT" | "PICTURE" => Statement::Sign(Sign::parse(keyword.word == "TEXT", cursor)?.into()),
+        "PAINT" => Statement::Change(paint(cursor)?.into()),
+        "HIDE" => {
+            Statement::Change(Change { what: name(cursor)?, faces: None, material: None }.into())
+        }
         "ROOM" => Statement::Room(clauses::room(cursor)?),
         "WALLS" => Statement::Walls([positive(cursor)?, positive(cursor)?]),
         "DOOR" | "WINDOW" => Statement::Opening(clauses::opening(keyword.word == "DOOR", cursor)?),
@@ -274,6 +288,22 @@ fn cut(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fault> {
     };
     let word = shape.map_or("BOX", |shape| shape.word);
     Ok(Statement::Shape(role, figures::figure(word, false, cursor)?))
+}
+
+fn paint(cursor: &mut Cursor) -> Result<Change, Fault> {
+    let mut after = *cursor;
+    let faces = after.one_of(&["FLOOR", "WALLS", "CEILING"]).map(|word| match word {
+        "FLOOR" => Facing::Floor,
+        "WALLS" => Facing::Side,
+        _ => Facing::Ceiling,
+    });
+    // With only a material after it, `floor` is the name of a part.
+    let faces = faces.filter(|_| {
+        let mut rest = after;
+        rest.name().is_ok() && !rest.is_finished()
+    });
+    faces.inspect(|_| *cursor = after);
+    Ok(Change { what: name(cursor)?, faces, material: Some(name(cursor)?) })
 }
 
 fn repeat(cursor: &mut Cursor) -> Result<Statement, Fault> {

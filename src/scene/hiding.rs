@@ -3,20 +3,14 @@
 use super::Scene;
 use super::places::{Places, Zone};
 use super::state::{Hiding, Scope, Selection, Selections, has_node};
-use crate::world::Node;
-use wildmatch::WildMatchPattern;
-
-/// Only `*` is special: names are full of other punctuation.
-fn pattern(text: &str) -> WildMatchPattern<'*', '\0'> {
-    WildMatchPattern::new_case_insensitive(text)
-}
+use crate::world::Pattern;
 
 /// The zones whose name, number or label matches.
 pub fn zones_matching<'a>(
     places: &'a Places,
     text: &str,
 ) -> impl Iterator<Item = &'a Zone> + use<'a> {
-    let pattern = pattern(text);
+    let pattern = Pattern::new(text);
     places.zones.iter().filter(move |zone| {
         !zone.shell.is_empty()
             && zone
@@ -37,18 +31,12 @@ impl Scene {
 
     /// Each thing that has this id, or this name or class in any letter case, with all that is inside it.
     pub fn matching(&self, text: &str) -> Vec<Vec<Selection>> {
-        let pattern = pattern(text);
+        let pattern = Pattern::new(text);
         let is_named = |name: Option<&str>| name.is_some_and(|name| pattern.matches(name));
-        let matches = |node: &Node| {
-            is_named(node.placing.name.as_deref())
-                || node.placing.element.as_ref().is_some_and(|element| {
-                    element.global_id == text || element.classes().any(|it| pattern.matches(it))
-                })
-        };
         let (mut matched, mut things) = (Vec::<bool>::new(), Vec::<Vec<Selection>>::new());
         for (inner, node) in self.world.nodes.iter().zip(0..) {
             let is_inside = inner.parent.is_some_and(|parent| matched[parent as usize]);
-            matched.push(is_inside || matches(inner));
+            matched.push(is_inside || pattern.matches_placing(&inner.placing));
             match things.last_mut() {
                 Some(outer) if is_inside => outer.push(Selection::whole(node)),
                 _ if matched[node as usize] => things.push(vec![Selection::whole(node)]),

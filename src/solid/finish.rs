@@ -22,11 +22,7 @@ impl Default for Mapping {
 
 impl Mapping {
     /// S and T on a plane, upright and unmirrored from its front. `FIT` spans the points of `frame`.
-    pub(super) fn on_plane(
-        self,
-        normal: Vec3,
-        frame: &[Vec3],
-    ) -> impl Fn(Vec3) -> [f32; 2] + use<> {
+    pub fn on_plane(self, normal: Vec3, frame: &[Vec3]) -> impl Fn(Vec3) -> [f32; 2] + use<> {
         let right = unit(UP.cross(normal)).unwrap_or(Vec3::unit_x());
         let project =
             move |point: Vec3| Vec3::new(point.dot(right), point.dot(normal.cross(right)), 0.0);
@@ -57,13 +53,27 @@ pub struct Coats {
     pub ceiling: Coat,
 }
 
+/// Which way a face looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Facing {
+    Side,
+    Floor,
+    Ceiling,
+}
+
+impl Facing {
+    pub fn of(normal: Vec3) -> Self {
+        match normal.y {
+            LEVEL_ENOUGH.. => Self::Floor,
+            y if y <= -LEVEL_ENOUGH => Self::Ceiling,
+            _ => Self::Side,
+        }
+    }
+}
+
 impl Coats {
     pub(super) fn facing(&self, normal: Vec3) -> Coat {
-        match normal.y {
-            LEVEL_ENOUGH.. => self.floor,
-            y if y <= -LEVEL_ENOUGH => self.ceiling,
-            _ => self.side,
-        }
+        [self.side, self.floor, self.ceiling][Facing::of(normal) as usize]
     }
 }
 

@@ -18,7 +18,7 @@ mod subtract;
 mod terrain;
 
 pub use cut::{Cut, remains};
-pub use finish::{Coat, Coats, Finish, Mapping};
+pub use finish::{Coat, Coats, Facing, Finish, Mapping};
 pub use paint::paint;
 pub use seams::close_seams;
 pub use shape::{Form, Shape};

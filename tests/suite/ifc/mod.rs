@@ -1,5 +1,6 @@
 //! IFC.
 
+mod altering;
 mod bodies;
 mod changes;
 mod damage;

@@ -209,7 +209,9 @@ fn a_search_ranks_names_first_and_takes_a_class_for_a_class() {
     let world = Folder::with("m.ifc", house().0).load("m.ifc").world.unwrap();
     let catalog = Catalog::of(worldwalk::start::fitted(world, None).0.into());
     let index = Index::of(&catalog);
-    let found = |query| Vec::from_iter(index.find(query).iter().map(|&it| catalog.entry(it).label().to_string()));
+    let found = |query| {
+        Vec::from_iter(index.find(query).iter().map(|&it| catalog.entry(it).label().to_string()))
+    };
     assert_eq!(found("wall").len(), 5);
     assert_eq!(found("door isexternal=true"), ["Front door"]);
     assert_eq!(found("upper")[0], "Upper");
