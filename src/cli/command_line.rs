@@ -8,7 +8,12 @@ use std::path::{Path, PathBuf};
 
 /// Write a world in a text file, or open a 3D model, and walk through it.
 #[derive(Parser)]
-#[command(name = "worldwalk", version, after_help = "In the window, F1 lists the keys.")]
+#[command(
+    name = "worldwalk",
+    version,
+    disable_help_subcommand = true,
+    after_help = "In the window, F1 lists the keys. `worldwalk help statements` lists what a text world can say."
+)]
 pub struct CommandLine {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -47,7 +52,7 @@ impl CommandLine {
         /// In edits.
         const LIKE_A_COMMAND: usize = 2;
         let (grammar, text) = (Self::grammar(), word.to_string_lossy());
-        let commands = || grammar.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+        let commands = || grammar.get_subcommands().map(clap::Command::get_name);
         let is_bare =
             word.extension().is_none() && word.components().count() == 1 && !text.starts_with('-');
         if is_bare && !word.exists() && !commands().any(|command| command == text) {
@@ -128,6 +133,11 @@ pub enum Command {
     },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// Explain a command, a statement such as BOX, or an object of the kit
+    Help {
+        /// One of those, or `statements` or `kit` for a list
+        topic: Option<String>,
+    },
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {

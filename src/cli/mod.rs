@@ -12,6 +12,7 @@ mod convert;
 mod daylight;
 mod diff;
 mod frames;
+mod help;
 mod list;
 mod new;
 mod opening;
@@ -53,6 +54,7 @@ pub fn run() -> ExitCode {
         Some(Command::Config { init: true, force }) => config::init(force, &choice),
         Some(Command::Config { .. }) => config::run(&choice),
         Some(Command::Completions { shell }) => completions::run(shell),
+        Some(Command::Help { topic }) => help::run(topic.as_deref(), CommandLine::grammar()),
     };
     let status = match outcome {
         Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,

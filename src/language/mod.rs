@@ -29,6 +29,7 @@ mod objects;
 mod placing;
 mod prose;
 mod reader;
+pub mod reference;
 mod rooming;
 mod rooms;
 mod run;
@@ -36,12 +37,15 @@ mod shapes;
 mod signs;
 mod spaces;
 mod statement;
+mod statement_table;
 mod tokens;
 mod values;
 
 pub use builder::{Opening, Piece};
 pub use columns::RENAME_A_TABLE;
 pub use file::{Reading, read};
+pub use keywords::KEYWORDS;
+pub use looks::kit_materials;
 pub use names::{Value, ValueKey};
 pub use objects::{Overrides, Placer};
 

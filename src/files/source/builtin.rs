@@ -70,6 +70,12 @@ fn stem(path: &str) -> &str {
     Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
+/// The name and the text of each object.
+pub fn kit_texts() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let objects = KIT.iter().filter(|(path, _)| stem(path) != MATERIALS);
+    objects.map(|(path, text)| (stem(path), str::from_utf8(text).unwrap_or_default()))
+}
+
 pub fn kit_objects() -> impl Iterator<Item = &'static str> {
     KIT.iter().map(|(path, _)| stem(path)).filter(|&name| name != MATERIALS)
 }
