@@ -15,6 +15,7 @@ pub mod language;
 pub mod light;
 pub mod lint;
 pub mod load;
+pub mod lsp;
 pub mod plan;
 pub mod reach;
 pub mod render;

@@ -8,7 +8,6 @@ use crate::base::diagnostic::{counted, printable, rounded_size, shown_path};
 use crate::base::geometry::{Vec3, array, rounded};
 use crate::building::{Building, Room, Storey};
 use crate::files::output::tell;
-use crate::lint;
 use crate::scene::Zone;
 use crate::settings::Choice;
 use crate::walk::Walk;
@@ -33,8 +32,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let &Arguments { worlds: ref paths, json: as_json, strict, ref common } = arguments;
     let examined = Opening::new(common, choice).and_then(|mut opening| {
-        let walk = opening.begin(paths)?;
-        opening.warnings.extend(lint::run(&walk.building, walk.build(), &false.into()));
+        let walk = opening.examine(paths)?;
         let sun = opening.style().sun_in(&walk.scene.world);
         Ok((walk, sun, opening.warnings))
     });

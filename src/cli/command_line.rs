@@ -131,6 +131,12 @@ pub enum Command {
         #[arg(long, requires = "init")]
         force: bool,
     },
+    /// Serve an editor with errors, completion and help, by the Language Server Protocol
+    Lsp {
+        /// Some editors pass this, and it changes nothing
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Explain a command, a statement such as BOX, or an object of the kit

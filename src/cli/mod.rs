@@ -14,6 +14,7 @@ mod diff;
 mod frames;
 mod help;
 mod list;
+mod lsp;
 mod new;
 mod opening;
 mod options;
@@ -53,6 +54,7 @@ pub fn run() -> ExitCode {
         Some(Command::New { file, force }) => new::run(&file, force, &choice),
         Some(Command::Config { init: true, force }) => config::init(force, &choice),
         Some(Command::Config { .. }) => config::run(&choice),
+        Some(Command::Lsp { .. }) => lsp::run(&choice),
         Some(Command::Completions { shell }) => completions::run(shell),
         Some(Command::Help { topic }) => help::run(topic.as_deref(), CommandLine::grammar()),
     };

@@ -50,6 +50,8 @@ pub struct Opening<'a> {
     pub settings: Settings,
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
+    /// The names that the world defines. They are kept only if this is set beforehand.
+    pub symbols: Option<Vec<crate::import::symbols::Symbol>>,
     /// Whether the world will be drawn, for which its widest triangles must be subdivided.
     draws: bool,
 }
@@ -75,14 +77,16 @@ impl<'a> Opening<'a> {
     pub fn new(common: &'a CommonArguments, choice: Choice) -> Result<Self, Vec<Diagnostic>> {
         let mut sources = Sources::default();
         let settings = common.settings(choice).load(&mut sources)?.settings;
-        Ok(Self { common, settings, sources, warnings: Vec::new(), draws: false })
+        Ok(Self { common, settings, sources, warnings: Vec::new(), symbols: None, draws: false })
     }
 
     /// Keeps its messages in `warnings`.
     pub fn begin(&mut self, paths: &[PathBuf]) -> Result<Walk, Vec<Diagnostic>> {
-        let (progress, options) = (Progress::new("Reading"), self.common.reading.options());
+        let (progress, mut options) = (Progress::new("Reading"), self.common.reading.options());
+        options.keeps_symbols = self.symbols.is_some();
         let loaded =
             load::load(paths, &options, &mut self.sources, &|fraction| progress.set(fraction));
+        self.symbols = options.keeps_symbols.then_some(loaded.symbols);
         let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
         let Arrival { building, beginning, messages } =
             start::arrive(world, &self.common.request(), &self.settings)
@@ -90,6 +94,13 @@ impl<'a> Opening<'a> {
         self.warnings = [loaded.diagnostics, messages].concat();
         let building = if self.draws { building.subdivided(beginning.pose.eye) } else { building };
         Ok(Walk::new(building, self.settings.clone(), beginning))
+    }
+
+    /// Adds the findings of the lints to `warnings`.
+    pub fn examine(&mut self, paths: &[PathBuf]) -> Result<Walk, Vec<Diagnostic>> {
+        let walk = self.begin(paths)?;
+        self.warnings.extend(crate::lint::run(&walk.building, walk.build(), &false.into()));
+        Ok(walk)
     }
 
     pub fn walk(&mut self, paths: &[PathBuf]) -> Outcome<Walk> {

@@ -130,6 +130,7 @@ pub struct Since {
 impl Reading {
     pub fn options(&self) -> load::Options {
         load::Options {
+            keeps_symbols: false,
             texture: self.texture.clone(),
             units: self.units,
             up: self.up,

@@ -18,6 +18,7 @@ pub struct Context<'a> {
     pub sources: &'a mut Sources,
     pub progress: &'a dyn Fn(f64),
     pub report: Report,
+    pub symbols: super::symbols::Symbols,
     pub idle_statements: Vec<Diagnostic>,
     /// Primitives stored so far. Placing them adds none.
     pub made: u64,
@@ -48,6 +49,7 @@ impl<'a> Context<'a> {
             sources,
             progress,
             report: Report::default(),
+            symbols: Default::default(),
             idle_statements: Vec::new(),
             made: 0,
             statements: 0,

@@ -19,6 +19,7 @@ mod obj;
 mod options;
 mod ply;
 mod stl;
+pub mod symbols;
 mod twins;
 
 pub use context::Context;

@@ -15,6 +15,8 @@ pub struct Options {
     pub lets: Vec<(String, f64)>,
     /// It comes before what the file says.
     pub site: Site,
+    /// Whether to keep the names that text worlds define.
+    pub keeps_symbols: bool,
 }
 
 impl Options {

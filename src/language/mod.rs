@@ -26,6 +26,7 @@ mod lettering;
 mod looks;
 mod names;
 mod objects;
+pub mod outline;
 mod placing;
 mod prose;
 mod reader;

@@ -18,7 +18,9 @@ use super::tokens::{self, Comma, Fault};
 use super::values::{Name, named_color};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::ZERO;
+use crate::files::source::builtin;
 use crate::import::Context;
+use crate::import::symbols::SymbolKind;
 use crate::world::Vertex;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -198,6 +200,16 @@ impl<'a, 'b> Reader<'a, 'b> {
             (Vec::from_iter(arguments.map(|(name, value)| (name.into(), value))), self.place());
         self.builder.is_in_metres = true;
         self.placer.placed_file(self.builder.context, path, &overrides, place)
+    }
+
+    /// Tells an editor of a name that is defined on this line.
+    pub fn note_symbol(&mut self, kind: SymbolKind, name: &Name, line: u32) {
+        let (context, file) = (&mut self.builder.context, &self.builder.file);
+        if context.options.keeps_symbols && !builtin::holds(file) {
+            let value = self.names.value(&name.bytes).filter(|_| kind == SymbolKind::Value);
+            let place = Place::span(file, line, name.span.clone());
+            context.symbols.note(kind, &name.text, place, value.map(Value::to_string));
+        }
     }
 
     pub fn located(&self, (error, span): Fault) -> Diagnostic {

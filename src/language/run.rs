@@ -15,6 +15,7 @@ use super::values::Name;
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::files::source::builtin;
 use crate::import::model::check_depth;
+use crate::import::symbols::SymbolKind;
 use crate::world::Mark;
 use std::mem::replace;
 use std::rc::Rc;
@@ -45,6 +46,7 @@ impl Reader<'_, '_> {
         if !matches!(statement, Statement::Let(..)) {
             self.builder.end_run();
         }
+        statement.defined().inspect(|&(kind, name)| self.note_symbol(kind, name, self.line));
         let (builder, line) = (&mut self.builder, self.line);
         match statement {
             Statement::Count(count, span) => builder.expect_triangles(count, line, span),
@@ -107,6 +109,7 @@ impl Reader<'_, '_> {
         let given = self.overrides.iter().rfind(|(given, _)| *given == name.text);
         let given = given.filter(|_| self.names.is_top_level() && !builds_on_itself());
         self.names.set(&name.bytes, given.map_or(value, |(_, value)| value.clone()));
+        self.note_symbol(SymbolKind::Value, name, self.line);
         self.builder.end_part();
     }
 
@@ -240,7 +243,10 @@ impl Reader<'_, '_> {
                 if is_counted || reader.stopped || reader.errors() > errors {
                     break;
                 }
-                counter.inspect(|it| reader.names.set(&it.bytes, Value::Number(pass as f64)));
+                if let Some(counter) = counter {
+                    reader.names.set(&counter.bytes, Value::Number(pass as f64));
+                    reader.note_symbol(SymbolKind::Value, counter, body.head().number);
+                }
                 reader.builder.end_group();
                 reader.builder.end_part();
                 reader.run_inside(body);
@@ -280,6 +286,7 @@ impl Reader<'_, '_> {
         self.note_statement()?;
         self.builder.end_run();
         self.objects.refuse_duplicate(&header.name, self.line)?;
+        self.note_symbol(SymbolKind::Object, &header.name, self.line);
         let state = self.builder.scope.state.clone();
         let template = Rc::new(Template::new(header, body.clone(), &self.names, state));
         self.objects.variants.remove(&self.line);
@@ -313,6 +320,8 @@ impl Reader<'_, '_> {
         let cost = template.body.head().cost_of_a_pass + surcharge;
         let build = |reader: &mut Self| {
             let (outer, errors) = (replace(&mut reader.names, names), reader.errors());
+            let parameters = template.header.parameters.iter();
+            parameters.for_each(|(name, _)| reader.note_symbol(SymbolKind::Value, name, first));
             let chain = reader.builder.context.placed_by.len();
             reader.builder.context.placed_by.extend(placed_by);
             reader.open.push((Open::Object(template.header.name.clone()), first));

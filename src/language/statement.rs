@@ -14,6 +14,7 @@ use super::values::*;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{rounded, srgb_to_linear, tidied, unit};
 use crate::base::{Named, limits};
+use crate::import::symbols::SymbolKind;
 use crate::solid::{Facing, Form, Mapping, Rails, Shape};
 use crate::world::{
     Emitter, Light, LightKind, Position, Site, Spot, Start, SunAngles, clock_named,
@@ -111,6 +112,18 @@ impl Statement {
             Self::Place(placing) => Some(&placing.what),
             Self::Use(name, _) | Self::Material(name, _) | Self::Object(Header { name, .. }) => {
                 Some(name)
+            }
+            _ => None,
+        }
+    }
+
+    /// The object, material or room that it gives a name to.
+    pub fn defined(&self) -> Option<(SymbolKind, &Name)> {
+        match self {
+            Self::Object(Header { name, .. }) => Some((SymbolKind::Object, name)),
+            Self::Material(name, _) => Some((SymbolKind::Material, name)),
+            Self::Room(RoomClause { name, .. }) | Self::Mark(name, Spot::Zone { .. }) => {
+                Some((SymbolKind::Room, name))
             }
             _ => None,
         }

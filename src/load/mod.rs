@@ -20,6 +20,8 @@ pub struct Loaded {
     /// `None` if any diagnostic is an error.
     pub world: Option<World>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Empty unless the options ask for them.
+    pub symbols: Vec<import::symbols::Symbol>,
 }
 
 /// There must be at least one path. `progress` hears what fraction of a long file has been read.
@@ -38,7 +40,7 @@ pub fn load(
     });
     let mut report = context.report;
     source::quote(&mut report.diagnostics);
-    Loaded { world, diagnostics: report.diagnostics }
+    Loaded { world, diagnostics: report.diagnostics, symbols: context.symbols.into_list() }
 }
 
 /// `None` if errors have been reported.

@@ -175,7 +175,7 @@ impl Reloader {
                 self.window.send(Update::Progress(percent));
             }
         };
-        let load::Loaded { world, mut diagnostics } =
+        let load::Loaded { world, mut diagnostics, .. } =
             load::load(&launch.worlds, &launch.options, files, &progress);
         let Some(world) = world else { return Err(diagnostics) };
         progress(1.0);

@@ -20,6 +20,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 pub struct Opened {
@@ -119,12 +120,16 @@ struct Attempt {
 pub struct Sources {
     attempts: BTreeMap<PathBuf, Attempt>,
     listings: Listings,
+    /// What an editor holds for some files, by their settled paths. It is read in their place.
+    pub unsaved: BTreeMap<PathBuf, Arc<str>>,
 }
 
 impl Sources {
     pub fn open(&mut self, path: &Path) -> Result<Opened> {
         self.note(path, path, false);
-        open(path)
+        let unsaved =
+            (!self.unsaved.is_empty()).then(|| self.unsaved.get(&settled(path))).flatten();
+        unsaved.map_or_else(|| open(path), |text| Ok(text.as_bytes().to_vec().into()))
     }
 
     /// Whether anything has exactly this path.
