@@ -5,7 +5,7 @@ use super::body::Recording;
 use super::builder::Opening;
 use super::cursor::Cursor;
 use super::keywords::Keyword;
-use super::objects::{Overrides, Placer};
+use super::objects::{Included, Overrides, Placer};
 use super::reader::{Hindsight, Parsed, Reader, refuse_binary};
 use super::tokens::Comma;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
@@ -38,14 +38,27 @@ pub fn read(
     Reader::read_whole(context, placer, path, file, overrides, |reader| reader.finish())
 }
 
+pub fn read_included(
+    context: &mut Context,
+    placer: &mut dyn Placer,
+    path: &Path,
+    file: Opened,
+    overrides: &Overrides,
+) -> Result<Included> {
+    let bytes = file.size;
+    Reader::read_whole(context, placer, path, file, overrides, |mut reader| {
+        reader.conclude().map(|()| reader.into_library(bytes))
+    })
+}
+
 impl Reader<'_, '_> {
-    pub fn read_whole<T>(
+    fn read_whole<T>(
         context: &mut Context,
         placer: &mut dyn Placer,
         path: &Path,
         mut file: Opened,
         overrides: &Overrides,
-        finish: fn(Reader) -> Result<T>,
+        finish: impl FnOnce(Reader) -> Result<T>,
     ) -> Result<T> {
         let (before, mut hindsight) = (context.mark(), Hindsight::default());
         loop {
@@ -156,7 +169,7 @@ impl Reader<'_, '_> {
     }
 
     /// Tells the mistakes that show only at the end of a file.
-    pub fn conclude(&mut self) -> Result<()> {
+    fn conclude(&mut self) -> Result<()> {
         let file = self.builder.file.clone();
         std::mem::take(&mut self.prose).settle(self.builder.context, self.seen_vertex);
         if self.stopped {

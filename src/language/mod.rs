@@ -44,11 +44,11 @@ mod values;
 
 pub use builder::{Opening, Piece};
 pub use columns::RENAME_A_TABLE;
-pub use file::{Reading, read};
+pub use file::{Reading, read, read_included};
 pub use keywords::KEYWORDS;
 pub use looks::kit_materials;
 pub use names::{Value, ValueKey};
-pub use objects::{Overrides, Placer};
+pub use objects::{Included, Overrides, Placer};
 
 /// Whether a line begins with a keyword.
 pub fn is_statement(line: &[u8]) -> bool {

@@ -23,7 +23,7 @@ use std::sync::Arc;
 /// Values in place of those that a file's top-level `LET`s give.
 pub type Overrides = [(String, Value)];
 
-/// Reads the files that `PLACE` names, so that the language need know no other format.
+/// Reads the files that `PLACE` and `INCLUDE` name, so that the language need know no other format.
 pub trait Placer {
     /// `None` for a file whose errors have been reported.
     fn placed_file(
@@ -33,6 +33,22 @@ pub trait Placer {
         overrides: &Overrides,
         place: Place,
     ) -> Result<Option<Piece>>;
+
+    fn included_file(
+        &mut self,
+        context: &mut Context,
+        path: &Path,
+        overrides: &Overrides,
+        place: Place,
+    ) -> Result<Included>;
+}
+
+pub struct Included {
+    pub library: Library,
+    pub values: Vec<(Name, Value)>,
+    pub has_shapes: bool,
+    /// The size of its file.
+    pub bytes: u64,
 }
 
 /// An object with parameters. It is built once for each set of values that it is placed with.

@@ -5,8 +5,8 @@ use super::builder::{Origin, Piece};
 use super::cursor::Cursor;
 use super::expression::names_in;
 use super::keywords::Keyword;
-use super::names::{Text, Value};
-use super::objects::{Definition, Template};
+use super::names::Value;
+use super::objects::{Definition, Library, Template};
 use super::placing::{Header, PlaceClause};
 use super::reader::{Open, Parsed, Reader, stray_end};
 use super::statement::{self, Role, Statement};
@@ -17,6 +17,7 @@ use crate::files::source::builtin;
 use crate::import::model::check_depth;
 use crate::import::symbols::SymbolKind;
 use crate::world::Mark;
+use std::cell::RefCell;
 use std::mem::replace;
 use std::rc::Rc;
 
@@ -300,7 +301,7 @@ impl Reader<'_, '_> {
     }
 
     /// Builds a template with these arguments, once. Returns `None` if that reported errors.
-    pub fn variant(
+    fn variant(
         &mut self,
         template: &Template,
         arguments: &[(Name, Value)],
@@ -399,18 +400,18 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// A file's name starts from the folder of the file that it is written in, wherever it is used.
-    pub fn for_another_file(&mut self, arguments: &[(Name, Value)]) -> Vec<(Name, Value)> {
-        let mut passed = arguments.to_vec();
-        for (_, value) in &mut passed {
-            if let Value::Text(text @ Text { path: None, .. }) = value {
-                let path = self.builder.context.sources.locate(&self.builder.file, &text.words);
-                let path = path.ok().filter(|it| it.is_file()).map(std::path::absolute);
-                text.path =
-                    path.and_then(Result::ok).map(|it| it.as_os_str().as_encoded_bytes().into());
-            }
-        }
-        passed
+    /// Builds a template of an included file, among that file's own objects and materials.
+    fn borrowed_variant(
+        &mut self,
+        template: &Template,
+        library: &RefCell<Library>,
+        arguments: &[(Name, Value)],
+    ) -> Result<Option<Piece>> {
+        let (arguments, place) = (self.for_another_file(arguments), self.place());
+        self.swap_with(&mut library.borrow_mut());
+        let built = self.variant(template, &arguments, Some(place));
+        self.swap_with(&mut library.borrow_mut());
+        built
     }
 
     fn has_file(&mut self, name: &[u8]) -> bool {

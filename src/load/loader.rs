@@ -5,7 +5,7 @@ use crate::files::memory;
 use crate::files::source::{Opened, identity};
 use crate::import::model::{self, Model, Stored};
 use crate::import::{self, Context};
-use crate::language::{self, Overrides, Piece, Placer, Reading, ValueKey};
+use crate::language::{self, Included, Overrides, Piece, Placer, Reading, ValueKey};
 use crate::world::{Emitter, PartKind};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -32,12 +32,7 @@ impl Placer for Loader {
         let file = context.sources.open(path)?;
         let bits = overrides.iter().map(|(name, value)| (name.clone(), value.key()));
         let key = (identity(path), bits.collect());
-        if self.being_read.contains(&key.0) {
-            let problem = format!("`{}` places itself", shown_path(path));
-            let error = Diagnostic::error("places-itself", problem);
-            return Err(error.advise("move the shared part into a file of its own"));
-        }
-        model::check_depth(self.being_read.len())?;
+        self.refuse_circle(path, "places")?;
         if !self.files.contains_key(&key) {
             context.placed_by.push(place);
             let reading = self
@@ -55,6 +50,27 @@ impl Placer for Loader {
             self.files.insert(key.clone(), piece.transpose()?);
         }
         Ok(self.files[&key].clone())
+    }
+
+    fn included_file(
+        &mut self,
+        context: &mut Context,
+        path: &Path,
+        overrides: &Overrides,
+        place: Place,
+    ) -> Result<Included> {
+        let file = context.sources.open(path)?;
+        self.refuse_circle(path, "includes")?;
+        if !matches!(import::reader_for(path), Ok(None)) {
+            let error = Diagnostic::error("bad-name", "only a text world can be included");
+            return Err(error.advise("a model is drawn with `PLACE`"));
+        }
+        self.being_read.push(identity(path));
+        context.placed_by.push(place);
+        let included = language::read_included(context, self, path, file, overrides);
+        context.placed_by.pop();
+        self.being_read.pop();
+        included
     }
 }
 
@@ -75,6 +91,15 @@ pub fn refuse_strange_names(
 }
 
 impl Loader {
+    fn refuse_circle(&self, path: &Path, verb: &str) -> Result<()> {
+        if self.being_read.contains(&identity(path)) {
+            let problem = format!("`{}` {verb} itself", shown_path(path));
+            let error = Diagnostic::error("places-itself", problem);
+            return Err(error.advise("move the shared part into a file of its own"));
+        }
+        model::check_depth(self.being_read.len())
+    }
+
     pub fn read(
         &mut self,
         context: &mut Context,
