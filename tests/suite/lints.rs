@@ -106,7 +106,15 @@ fn misfits(text: &str) -> Vec<String> {
     assert!(report["bounds"].is_object(), "{report}");
     let all = report["diagnostics"].as_array().unwrap().iter();
     let found = all.filter(|it| it["code"] == "does-not-fit");
-    found.map(|it| format!("{}: {}", it["line"], it["message"].as_str().unwrap())).collect()
+    found
+        .map(|it| {
+            format!(
+                "{}: {}",
+                it["line"],
+                it["message"].as_str().unwrap().split(';').next().unwrap()
+            )
+        })
+        .collect()
 }
 
 #[test]

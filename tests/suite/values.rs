@@ -357,7 +357,7 @@ fn a_parameter_may_be_a_text_or_a_file() {
     }
     let report = folder.check("w.txt");
     assert_eq!(problems(&report), [""; 0]);
-    assert_eq!(report["zones"], serde_json::json!(["Room one", "B // 2"]));
+    assert_eq!(report["zones"], serde_json::json!([{"name": "Room one"}, {"name": "B // 2"}]));
     let textures = report["textures"].to_string();
     assert!(["a.png", "art/b.png", "c.png"].iter().all(|it| textures.contains(it)), "{textures}");
     folder

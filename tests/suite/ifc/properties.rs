@@ -206,7 +206,8 @@ fn at_stands_where_an_element_is_in_the_middle_of_the_view() {
 #[test]
 fn a_search_ranks_names_first_and_takes_a_class_for_a_class() {
     use worldwalk::review::{Catalog, Index};
-    let world = Folder::with("m.ifc", house().0).load("m.ifc").world.unwrap();
+    let folder = Folder::with("m.ifc", house().0);
+    let world = folder.load("m.ifc").world.unwrap();
     let catalog = Catalog::of(worldwalk::start::fitted(world, None).0.into());
     let index = Index::of(&catalog);
     let found = |query| {
