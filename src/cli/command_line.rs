@@ -118,6 +118,9 @@ pub enum Command {
     /// Write a small commented world to start from
     New {
         file: PathBuf,
+        /// Write this shipped world, such as flat, house or exhibition
+        #[arg(long, value_name = "WORLD", default_value = "starter")]
+        from: String,
         /// Replace an existing file
         #[arg(long)]
         force: bool,

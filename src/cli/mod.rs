@@ -51,7 +51,7 @@ pub fn run() -> ExitCode {
         Some(Command::Replay(arguments)) => replay::run(&arguments, choice),
         Some(Command::Bench(arguments)) => bench::run(&arguments, choice),
         Some(Command::Convert(arguments)) => convert::run(arguments, choice),
-        Some(Command::New { file, force }) => new::run(&file, force, &choice),
+        Some(Command::New { file, from, force }) => new::run(&file, &from, force, &choice),
         Some(Command::Config { init: true, force }) => config::init(force, &choice),
         Some(Command::Config { .. }) => config::run(&choice),
         Some(Command::Lsp { .. }) => lsp::run(&choice),

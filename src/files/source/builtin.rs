@@ -8,12 +8,27 @@ macro_rules! embedded {
     ($($path:literal),* $(,)?) => { &[$(($path, include_bytes!(concat!("../../../", $path)))),*] };
 }
 
-const FILES: &[(&str, &[u8])] = embedded![
+/// The shipped worlds and what they need, by their paths in the project.
+pub const FILES: &[(&str, &[u8])] = embedded![
     "worlds/gallery.txt",
     "worlds/spaceship.txt",
     "worlds/red-cube.txt",
     "worlds/colour-cube.txt",
     "worlds/knot.json",
+    "worlds/classic.png",
+    "worlds/classic.txt",
+    "worlds/exhibition.txt",
+    "worlds/finishes.txt",
+    "worlds/flat.txt",
+    "worlds/house.txt",
+    "worlds/kit.txt",
+    "worlds/knot.txt",
+    "worlds/level.txt",
+    "worlds/loft.txt",
+    "worlds/shapes.txt",
+    "worlds/starter.txt",
+    "worlds/temple.txt",
+    "textures/hill.png",
     "textures/brick.png",
     "textures/grain.png",
     "textures/grass.png",
@@ -66,7 +81,7 @@ const KIT: &[(&str, &[u8])] = embedded![
 ];
 const MATERIALS: &str = "materials";
 
-fn stem(path: &str) -> &str {
+pub fn stem(path: &str) -> &str {
     Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
