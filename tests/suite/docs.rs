@@ -103,7 +103,7 @@ fn every_example_runs_and_every_link_leads_somewhere() {
 #[test]
 fn the_tutorial_house_can_be_climbed() {
     let (text, folder) =
-        (std::fs::read_to_string(project("docs/tutorial.md")).unwrap(), Folder::new());
+        (std::fs::read_to_string(project("docs/tutorial-house.md")).unwrap(), Folder::new());
     folder.run("new house.txt").succeeds();
     for (label, example) in text
         .split("```")
