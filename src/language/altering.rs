@@ -29,11 +29,12 @@ impl Reader<'_, '_> {
                     } = coat;
                     return Ok(());
                 }
-                let h = self.builder.eye_height().unwrap_or(crate::world::MODEL_EYE_HEIGHT);
+                let h = self.builder.likely_eye_height();
                 Target::Faces(Faces::new(facing, &room, h))
             }
         };
         let builder = &mut self.builder;
+        builder.note_furnishing();
         let index = builder.scope.latest_file.ok_or_else(|| {
             Diagnostic::error("misplaced-statement", "no model is placed above this line")
                 .advise("this changes the file that the latest `PLACE` put here")

@@ -117,6 +117,7 @@ pub struct Builder<'a, 'b> {
     pub corners_declared: bool,
     /// Whether something has made one unit a metre, which gives the eye a person's height.
     pub is_in_metres: bool,
+    places_a_model: bool,
     /// Whether it has a room, and whether it has said what lights it.
     pub wants_daylight: bool,
     has_own_light: bool,
@@ -145,6 +146,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             triangles: 0,
             corners_declared: false,
             is_in_metres: false,
+            places_a_model: false,
             wants_daylight: false,
             has_own_light: false,
             eye_height: None,
@@ -293,7 +295,19 @@ impl<'a, 'b> Builder<'a, 'b> {
         Finish { coats, solid: self.scope.state.solid, id: self.scope.shapes.next_id(line), values }
     }
 
-    pub fn eye_height(&self) -> Option<f64> {
+    /// The eye height that the world will have, as far as the lines so far tell.
+    pub fn likely_eye_height(&self) -> f64 {
+        let usual =
+            if self.places_a_model { world::MODEL_EYE_HEIGHT } else { world::TEXT_EYE_HEIGHT };
+        self.eye_height().unwrap_or(usual)
+    }
+
+    /// A model that is being furnished or painted stands in daylight, as a `ROOM` does.
+    pub fn note_furnishing(&mut self) {
+        self.wants_daylight |= self.places_a_model;
+    }
+
+    fn eye_height(&self) -> Option<f64> {
         self.eye_height.or(self.is_in_metres.then_some(world::MODEL_EYE_HEIGHT))
     }
 
@@ -404,6 +418,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         origin: Origin,
     ) -> Result<()> {
         let (model, paint) = (&piece.stored, self.scope.state.paint);
+        self.places_a_model |= model.import.is_some();
         let bare = model.import.map(|_| {
             let mapped =
                 if model.totals.borrows_texture { Surface::Mapped } else { Surface::Untextured };

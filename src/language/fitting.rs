@@ -80,6 +80,7 @@ impl Reader<'_, '_> {
         } else if let Some(space) = self.zones.get(&name.text) {
             return Ok(space.clone());
         }
+        self.builder.note_furnishing();
         let (spaces, work) = spaces::within(self.builder.scope.model.children());
         self.builder
             .spend_statements(work / WORK_A_STATEMENT + spaces.len() as u64 * STATEMENTS_A_SPACE)?;

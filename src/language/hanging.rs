@@ -70,7 +70,7 @@ impl Reader<'_, '_> {
 
     pub fn hang(&mut self, sign: Sign, origin: Origin) -> Result<()> {
         let room = sign.room.as_ref().map(|name| self.room_named(name)).transpose()?;
-        let h = self.builder.eye_height().unwrap_or(crate::world::TEXT_EYE_HEIGHT);
+        let h = self.builder.likely_eye_height();
         let (mut at, mut turn) =
             (sign.at + room.as_ref().map_or(ZERO, |it| it.bounds.min), sign.turn);
         if let Some((room, (side, offset))) = room.map(|it| it.bounds).zip(sign.against) {

@@ -199,6 +199,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         let (overrides, place) =
             (Vec::from_iter(arguments.map(|(name, value)| (name.into(), value))), self.place());
         self.builder.is_in_metres = true;
+        self.builder.note_furnishing();
         self.placer.placed_file(self.builder.context, path, &overrides, place)
     }
 

@@ -38,6 +38,8 @@ fn paint_takes_what_matches_or_just_the_faces_of_a_room() {
     let [all, walls] = areas("PAINT WALLS hall oak");
     assert_near([all], [whole], 1e-3);
     assert_near([walls], [(2.0 * (7.6 + 5.6) - 0.9) * 2.8], 1.0);
+    assert!(placed("PAINT FLOOR Hall oak").check("w.txt")["sun"].is_object());
+    assert!(placed("").check("w.txt")["sun"].is_null());
     placed("PAINT FLOOR Hal oak").run("check w.txt").fails_with("did you mean `Hall`");
 }
 
