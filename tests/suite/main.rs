@@ -23,6 +23,7 @@ mod films;
 mod fit;
 mod gltf;
 mod hiding;
+mod homes;
 #[cfg(feature = "ifc")]
 mod ifc;
 mod lamps;
