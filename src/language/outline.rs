@@ -28,7 +28,7 @@ pub fn color(line: &str) -> Option<(Range<usize>, [f32; 4])> {
     while cursor.one_of(&["COLOR", "COLOUR", "BACKGROUND"]).is_none() {
         (!cursor.is_finished()).then(|| cursor.word())?;
     }
-    let start = cursor.next_span().start;
+    let start = line.len() - line.as_bytes()[cursor.last_span().end..].trim_ascii_start().len();
     let ([r, g, b], alpha) = rgb(&mut cursor).ok()?;
     Some((start..cursor.last_span().end, [r, g, b, alpha.unwrap_or(1.0)]))
 }
