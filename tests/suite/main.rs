@@ -15,6 +15,7 @@ mod cuts;
 mod daylight;
 mod detail;
 mod docs;
+mod editors;
 mod elements;
 mod exposure;
 #[cfg(feature = "fbx")]
