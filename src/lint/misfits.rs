@@ -38,8 +38,8 @@ struct Thing<'a> {
 }
 
 fn volume(bounds: Bounds) -> f64 {
-    let size = bounds.size();
-    if bounds.is_empty() { 0.0 } else { size.x * size.y * size.z }
+    let size = bounds.size().map(|side| side.max(0.0));
+    size.x * size.y * size.z
 }
 
 /// The outermost things that stand in rooms, and for each node the thing that it is part of.
