@@ -2,12 +2,13 @@
 
 use super::columns::Columns;
 use super::figures::Figure;
+use super::globals::Global;
 use super::groups::Groups;
 use super::heights;
 use super::looks::{Materials, Paint, Surface};
 use super::placing::PlaceClause;
 use super::shapes::{Effect, Effects, Shapes};
-use super::statement::{Dressing, Global, Role};
+use super::statement::{Dressing, Role};
 use super::tokens::Fault;
 use super::values::Name;
 use crate::base::diagnostic::{Diagnostic, Place, Result, at_most, counted};

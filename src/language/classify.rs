@@ -7,10 +7,11 @@ use super::body::Opener;
 use super::columns::Columns;
 use super::cursor::Cursor;
 use super::expression::{name_at, names_in, operator};
+use super::globals::Global;
 use super::keywords::{KEYWORDS, Keyword, LOOK_OPTIONS};
 use super::names::Names;
 use super::objects::Objects;
-use super::statement::{self, Global, Statement};
+use super::statement::{self, Statement};
 use super::tokens::{self, Comma};
 
 /// A word in capitals with this many numbers after it is no heading.

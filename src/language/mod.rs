@@ -17,6 +17,7 @@ mod expression;
 mod figures;
 mod file;
 mod fitting;
+mod globals;
 mod groups;
 mod hanging;
 mod heights;

@@ -4,6 +4,7 @@ use super::columns::Columns;
 use super::condition;
 use super::cursor::Cursor;
 use super::figures::{self, Figure, SHAPES};
+use super::globals::{self, Global};
 use super::keywords::{Keyword, LOOK_OPTIONS, is_capitalised};
 use super::names::Value;
 use super::placing::{self, Header, PlaceClause};
@@ -13,30 +14,12 @@ use super::tokens::Fault;
 use super::values::*;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{rounded, srgb_to_linear, tidied, unit};
-use crate::base::{Named, limits};
 use crate::import::symbols::SymbolKind;
 use crate::solid::{Facing, Form, Mapping, Rails, Shape};
-use crate::world::{
-    Emitter, Light, LightKind, Position, Site, Spot, Start, SunAngles, clock_named,
-};
+use crate::world::{Emitter, Light, Spot};
 use std::ops::Range;
 
 const SPOT_ANGLES: std::ops::RangeInclusive<f64> = 1.0..=180.0;
-
-/// What applies to the whole world, wherever it stands.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Global {
-    Start(Start),
-    Eye(f64),
-    Background([f32; 3]),
-    Fog([f64; 2]),
-    Ambient([f32; 3]),
-    Sun(Light),
-    Lighting(LightKind),
-    Sky([f32; 3]),
-    Daylight(SunAngles),
-    Site(Box<Site>),
-}
 
 /// One property of the look of what follows.
 #[derive(Clone, Debug, PartialEq)]
@@ -275,7 +258,7 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
             let (name, eye) = (name(cursor)?, vector(cursor)?.into());
             Statement::Mark(name, Spot::View { eye, yaw: cursor.number()?, pitch: pitch(cursor)? })
         }
-        word => Statement::Global(global(word, cursor)?),
+        word => Statement::Global(globals::parse(word, cursor)?),
     })
 }
 
@@ -352,43 +335,6 @@ fn dressing(keyword: &str, cursor: &mut Cursor) -> Result<Dressing, Fault> {
     })
 }
 
-fn global(keyword: &str, cursor: &mut Cursor) -> Result<Global, Fault> {
-    Ok(match keyword {
-        "START" => {
-            let feet = vector(cursor)?.into();
-            let yaw = optional(cursor, Cursor::number)?.unwrap_or(0.0);
-            let pitch = optional(cursor, pitch)?.unwrap_or(0.0);
-            Global::Start(Start { feet, yaw, pitch, line: 0 })
-        }
-        "EYE" => match cursor.number()? {
-            height if limits::EYE_HEIGHTS.contains(&height) => Global::Eye(height),
-            _ => return Err(invalid(cursor, "an eye height runs from 0.001 to 100000")),
-        },
-        "BACKGROUND" => Global::Background(opaque_rgb(cursor)?),
-        "FOG" => match [cursor.number()?, cursor.number()?] {
-            [near, far] if 0.0 <= near && near < far => Global::Fog([near, far]),
-            _ => return Err(invalid(cursor, "fog needs 0 ≤ near < far")),
-        },
-        "AMBIENT" => Global::Ambient(linear_rgb(cursor)?),
-        "SKY" => Global::Sky(linear_rgb(cursor)?),
-        "LIGHTING" => match LightKind::NAMES.iter().find(|(_, name)| cursor.keyword(name)) {
-            Some(&(kind, _)) => Global::Lighting(kind),
-            None => return Err(expected(cursor, "REAL, SIMPLE or NONE")),
-        },
-        "SITE" => Global::Site(site(cursor)?.into()),
-        "DAYLIGHT" if !cursor.at_number() => Global::Daylight(SunAngles::USUAL),
-        "DAYLIGHT" => match [cursor.number()?, cursor.number()?] {
-            [yaw, height @ 0.0..=90.0] => Global::Daylight(SunAngles { yaw, height }),
-            _ => return Err(invalid(cursor, "the sun's height runs from 0 to 90")),
-        },
-        _ => {
-            let direction =
-                unit(vector(cursor)?).ok_or_else(|| invalid(cursor, "0 0 0 is not a direction"))?;
-            Global::Sun(Light::sun(direction, light_color(cursor)?))
-        }
-    })
-}
-
 fn spot(cursor: &mut Cursor) -> Result<Light, Fault> {
     let (position, target) = (vector(cursor)?, vector(cursor)?);
     unit(target - position)
@@ -407,22 +353,6 @@ fn spot(cursor: &mut Cursor) -> Result<Light, Fault> {
         None => light_color(cursor)?,
     };
     Ok(Light::spot(position, target, degrees, light, optional(cursor, positive)?))
-}
-
-fn site(cursor: &mut Cursor) -> Result<Site, Fault> {
-    let position = Position::new(cursor.number()?, cursor.number()?);
-    let position = Some(position.map_err(|error| cursor.blame_last(error))?);
-    let mut site = Site { position, ..Site::default() };
-    while let Some(option) = cursor.one_of(&["NORTH", "CLOCK"]) {
-        if option == "NORTH" {
-            site.north = Some(cursor.number()?);
-        } else {
-            let name = String::from_utf8_lossy(&cursor.name()?).into_owned();
-            clock_named(&name).map_err(|error| cursor.blame_last(error))?;
-            site.clock = Some(name);
-        }
-    }
-    Ok(site)
 }
 
 /// A light or a material is complete without a colour, so a `#` after it begins a comment.
