@@ -22,7 +22,7 @@ impl Reader<'_, '_> {
         }
         let (place, context) = (self.place(), &mut *self.builder.context);
         let path = context.sources.locate(&self.builder.file, &name.bytes)?;
-        let Included { library, values, has_shapes, bytes } =
+        let Included { library, values, has_shapes, is_in_metres, bytes } =
             self.placer.included_file(context, &path, self.overrides, place.clone())?;
         if has_shapes {
             let news = format!("what `{}` draws is left out", shown_path(&path));
@@ -30,6 +30,7 @@ impl Reader<'_, '_> {
                 .say(Diagnostic::note("not-drawn", news).advise("`PLACE` draws a file").at(place));
         }
         self.builder.spend_statements(STATEMENTS_A_FILE + bytes / BYTES_A_STATEMENT)?;
+        self.builder.is_in_metres |= is_in_metres;
         self.builder.materials.borrow_from(&library.materials);
         self.objects.borrow_from(&Rc::new(RefCell::new(library)));
         values.into_iter().for_each(|(name, value)| self.names.set(&name.bytes, value));
@@ -45,7 +46,7 @@ impl Reader<'_, '_> {
         let (values, mut library) = (Vec::from_iter(values), Library::default());
         let (values, has_shapes) = (self.for_another_file(&values), self.builder.draws());
         self.swap_with(&mut library);
-        Included { library, values, has_shapes, bytes }
+        Included { library, values, has_shapes, is_in_metres: self.builder.is_in_metres, bytes }
     }
 
     pub fn swap_with(&mut self, library: &mut Library) {

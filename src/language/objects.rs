@@ -47,6 +47,7 @@ pub struct Included {
     pub library: Library,
     pub values: Vec<(Name, Value)>,
     pub has_shapes: bool,
+    pub is_in_metres: bool,
     /// The size of its file.
     pub bytes: u64,
 }

@@ -371,11 +371,15 @@ fn include_shares_objects_materials_and_values() {
     let world = "INCLUDE lib/parts.txt\nOBJECT foot\nBOX 0 0 0 9 9 9\nEND\nUSE red\nPLACE foot AT -9 0 0 SCALE 0.1\nPLACE post AT W 0 0 WITH h 5 image own.png";
     let folder = Folder::with("w.txt", world);
     let parts = "INCLUDE sizes.txt\nMATERIAL red TEXTURE red.png\nOBJECT foot\nCOLOR 1 1 1\nBOX 0 -1 0 1 0 1\nEND\nOBJECT post WITH h 1 image red.png\nTEXTURE image\nBOX 0 0 0 1 h 1\nPLACE foot\nEND";
-    folder.write("lib/parts.txt", parts).write("lib/sizes.txt", "LET W 3");
+    folder.write("lib/parts.txt", parts).write("lib/sizes.txt", "LET W 300cm");
     folder.paint("lib/red.png", &[[[255, 0, 0]]]).paint("own.png", &[[[9; 3]]]);
     let report = folder.check("w.txt");
     assert_eq!(problems(&report), [""; 0]);
     assert_bounds(&report, [-9.0, -1.0, 0.0], [4.0, 5.0, 1.0]);
+    assert!(
+        folder.run("convert w.txt out.txt").status == 0
+            && folder.read("out.txt").contains("EYE 1.6")
+    );
     assert_bounds(&folder.check("w.txt --let W=7"), [-9.0, -1.0, 0.0], [8.0, 5.0, 1.0]);
     folder
         .write("w.txt", world.replace("h 5", "h 0 w 1"))
