@@ -141,7 +141,10 @@ pub fn is_heading(keyword: Keyword, text: &[u8], above: &Above) -> bool {
     let (numbers, words) = census(rest);
     if keyword.is_capitals_only() {
         // `ROOM 1` and `DOOR TO THE HALL` are headings, even among rooms.
-        let has_small_letters = rest.peek_word().iter().any(u8::is_ascii_lowercase);
+        let mut later = rest;
+        let words = std::iter::from_fn(|| (!later.is_finished()).then(|| later.word()));
+        let mut telling = words.take(if above.has_rooms { usize::MAX } else { 1 });
+        let has_small_letters = telling.any(|word| word.iter().any(u8::is_ascii_lowercase));
         let says_where = names_in(text).any(|word| matches!(word, b"AT" | b"AGAINST" | b"WIDTH"));
         let names_a_thing = has_small_letters || rest.at_quote();
         return numbers < NUMBERS_OF_A_STATEMENT

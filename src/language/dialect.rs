@@ -23,7 +23,31 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    /// People who measure rooms write `3,5` far more often for one length than for two.
     pub fn statement(&mut self, keyword: Keyword, line: Written) -> Result<Statement, Fault> {
+        let (was_open, statement) = (self.comma.is_none(), self.parsed(keyword, line)?);
+        let is_of_rooms = keyword.is_capitals_only()
+            || matches!(&statement, Statement::Place(placing) if placing.room.is_some());
+        let (mut start, text) = (0, line.0);
+        if was_open && self.comma == Some(Comma::Gap) && is_of_rooms {
+            for word in text.split(u8::is_ascii_whitespace) {
+                let commas = word.iter().filter(|&&byte| byte == b',').count();
+                if commas == 1 && !word.contains(&b'(') && tokens::has_comma_between_digits(word) {
+                    self.comma = None;
+                    let problem = "if this is a decimal comma, a value is missing";
+                    let error = Diagnostic::error("ambiguous-comma", problem).advise(format!(
+                        "write `{}`, with a space between values",
+                        keyword.usage()
+                    ));
+                    return Err((error, start..start + word.len()));
+                }
+                start += word.len() + 1;
+            }
+        }
+        Ok(statement)
+    }
+
+    fn parsed(&mut self, keyword: Keyword, line: Written) -> Result<Statement, Fault> {
         let (text, _, names) = line;
         let uses_text = !names.is_empty() && names_in(text).any(|name| names.text(name).is_some());
         if !keyword.is_reserved() || uses_text {

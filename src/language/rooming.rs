@@ -21,6 +21,9 @@ use std::mem::replace;
 /// The kit's materials for the walls, the floor and the ceiling, until the file chooses a look.
 const USUAL_LOOK: [&str; 3] = ["plaster", "oak", "paint"];
 
+/// In metres. No room is this high, or this long both ways.
+const LIKELY_CENTIMETRES: f64 = 150.0;
+
 impl Reader<'_, '_> {
     fn refuse_if_nested(&self) -> Result<()> {
         let error = Diagnostic::error(
@@ -55,11 +58,33 @@ impl Reader<'_, '_> {
             self.builder.has_own_look().then(|| self.builder.scope.state.with_one_paint());
     }
 
+    fn doubt(&self, RoomClause { name, size, .. }: &RoomClause) -> Option<Diagnostic> {
+        let earlier =
+            self.layout.rooms.iter().find(|it| it.name.bytes == name.bytes && it.line != self.line);
+        if let Some(earlier) = earlier {
+            let problem = format!(
+                "the room on line {} has this name too, and later lines mean this one",
+                earlier.line
+            );
+            return Some(
+                Diagnostic::warning("duplicate-room", problem)
+                    .advise("give one of them another name"),
+            );
+        }
+        let is_vast = size.x.min(size.z) >= LIKELY_CENTIMETRES;
+        (is_vast || size.y >= LIKELY_CENTIMETRES).then(|| {
+            let problem = format!("this room is {} by {} m, and {} m high", size.x, size.z, size.y);
+            Diagnostic::warning("absurd-size", problem)
+                .advise("for centimetres, write `cm` after the number, as in `350cm`")
+        })
+    }
+
     /// A room is a block with its inside cut out. The cut also hollows the neighbours' walls down to the shared one.
     pub fn add_room(&mut self, clause: RoomClause, origin: Origin) -> Result<()> {
         self.refuse_if_nested()?;
         let look = self.room_look()?;
-        let (room, doubled) = self.layout.add_room(clause)?;
+        self.doubt(&clause).into_iter().for_each(|warning| self.warn(warning.at(self.place())));
+        let (room, doubled) = self.layout.add_room(clause, self.line)?;
         let (name, inside, outside) = (room.name.text.clone(), room.inside, room.outside);
         (self.builder.is_in_metres, self.builder.wants_daylight) = (true, true);
         self.room_looks.push(look.clone());

@@ -207,3 +207,18 @@ fn the_newer_shapes_are_watertight_and_have_their_volumes() {
         );
     }
 }
+
+#[test]
+fn slips_in_measuring_are_told() {
+    for (line, wanted) in [
+        ("ROOM b 3,5 NORTH OF a", "error ambiguous-comma 2"),
+        ("PLACE sofa IN a AT 1,5 2", "error ambiguous-comma 2"),
+        ("ROOM b 350 300 NORTH OF a", "warning absurd-size 2"),
+        ("ROOM a 3 3 NORTH OF a", "warning duplicate-room 2"),
+    ] {
+        let said = problems(&check(&format!("ROOM a 4 3\n{line}")));
+        assert_eq!(said, [wanted], "{line}");
+    }
+    assert_eq!(problems(&check("ROOM a 4,5 3\nPLACE sofa IN a AT 1,5 0 2")), [""; 0]);
+    assert_eq!(problems(&check("ROOM a 4 3\nPLACE sofa IN a AT 2,0,2")), [""; 0]);
+}

@@ -13,6 +13,7 @@ const HAIR: f64 = 1e-6;
 
 pub struct Room {
     pub name: Name,
+    pub line: u32,
     pub inside: Bounds,
     /// With its walls, its floor and its ceiling.
     pub outside: Bounds,
@@ -43,7 +44,7 @@ fn misfit(problem: String) -> Diagnostic {
     Diagnostic::error("does-not-fit", problem)
 }
 
-fn metres(length: f64) -> String {
+pub fn metres(length: f64) -> String {
     format!("{} m", rounded(length, 4))
 }
 
@@ -96,6 +97,7 @@ impl Layout {
     pub fn add_room(
         &mut self,
         RoomClause { name, size, anchor }: RoomClause,
+        line: u32,
     ) -> Result<(&Room, Vec<Bounds>)> {
         at_most(self.rooms.len() as u64 + 1, limits::ROOMS, "there are too many rooms", |it| {
             counted(it, "room")
@@ -125,7 +127,7 @@ impl Layout {
         }
         let doubled =
             self.rooms.iter().map(|it| it.outside).filter(|it| overlaps(it, &outside)).collect();
-        Ok((self.rooms.push_mut(Room { name, inside, outside }), doubled))
+        Ok((self.rooms.push_mut(Room { name, line, inside, outside }), doubled))
     }
 
     pub fn add_opening(&mut self, clause: OpeningClause, line: u32) -> Result<()> {
