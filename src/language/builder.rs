@@ -433,7 +433,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             .iter()
             .for_each(|opening| self.cut_opening(opening, placed.transform, &origin));
         let solid = self.scope.state.solid && !placed.spins();
-        let must_fit = !placing.is_group && piece.openings.is_empty();
+        let must_fit = placing.must_fit && piece.openings.is_empty();
         let Origin { line, values } = origin;
         self.scope.model.place(
             world::Placing { name, line, values, solid, must_fit, bare, ..placed },

@@ -3,6 +3,7 @@
 use super::builder::Piece;
 use super::placing::PlaceClause;
 use super::reader::Reader;
+use super::rooms::layout::metres;
 use super::spaces::{self, Space};
 use super::values::Name;
 use crate::base::Affine;
@@ -13,6 +14,10 @@ use crate::base::geometry::{Bounds, ZERO, rounded};
 const WORK_A_STATEMENT: u64 = 100;
 /// What outlining a room of a placed model costs.
 const STATEMENTS_A_SPACE: u64 = 20;
+/// In eye heights. A thing may reach this far out of its room.
+const SLACK: f64 = 0.003;
+const EDGES: [[&str; 2]; 3] =
+    [["west side", "east side"], ["floor", "ceiling"], ["north side", "south side"]];
 /// Bounds are of f32 and are padded, so a position that comes from them keeps only this many decimals.
 const DECIMALS: i32 = 5;
 
@@ -68,7 +73,34 @@ impl Reader<'_, '_> {
             }
         }
         placing.at += shift.map(|it| rounded(it, DECIMALS));
-        Ok(placing)
+        self.kept_in_room(piece, placing)
+    }
+
+    /// Warns of a thing that reaches out of the room that it is put `IN`. The lints would miss one that is mostly outside.
+    pub fn kept_in_room(&mut self, piece: &Piece, placing: PlaceClause) -> Result<PlaceClause> {
+        let is_exempt =
+            !piece.openings.is_empty() || placing.door.is_some() || piece.stored.totals.meshes == 0;
+        let Some(name) = placing.room.as_ref().filter(|_| !is_exempt) else { return Ok(placing) };
+        let (room, bounds) =
+            (self.room_named(name)?.bounds, self.measure(piece, &placing)?.moved(placing.at));
+        // A zone may have no wall at its edge.
+        let share = if self.layout.find(name).is_ok() { 0.0 } else { 0.5 };
+        let slack =
+            (bounds.size() * share).map(|it| it.max(SLACK * self.builder.likely_eye_height()));
+        let edges = (0..3).flat_map(|axis| {
+            let excesses = [room.min[axis] - bounds.min[axis], bounds.max[axis] - room.max[axis]];
+            excesses.into_iter().zip(EDGES[axis]).filter(move |it| it.0 > slack[axis])
+        });
+        let Some((excess, edge)) = edges.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            return Ok(placing);
+        };
+        let [thing, room] = [&placing.what, name].map(|it| quoted(&it.text));
+        let problem =
+            format!("{thing} goes {} past the {edge} of {room}", metres(rounded(excess, 2)));
+        let warning = Diagnostic::warning("does-not-fit", problem)
+            .advise("move it or make it smaller. A length in centimetres ends in `cm`");
+        self.warn(warning.at(self.place()));
+        Ok(PlaceClause { must_fit: false, ..placing })
     }
 
     /// One of this file's own, or else one in a model that it has placed.

@@ -82,10 +82,11 @@ impl Reader<'_, '_> {
         let (name, size) = (sign.what.text.as_str().into(), sign.size.unwrap_or(USUAL_SIZE * h));
         let (triangles, paint) = match sign.is_text {
             true => self.lettered(&sign.what.text, size, 2.0 * STAND_OFF * h)?,
-            false => self.pictured(sign.what, size, STAND_OFF * h),
+            false => self.pictured(sign.what.clone(), size, STAND_OFF * h),
         };
         let piece = self.builder.sheet(&triangles, &paint, self.line)?;
-        let placing = PlaceClause { at, turn, ..PlaceClause::of(Name::default()) };
+        let placing = PlaceClause { at, turn, room: sign.room, ..PlaceClause::of(sign.what) };
+        let placing = self.kept_in_room(&piece, placing)?;
         self.builder.place(&piece, &placing, Some(name), origin)
     }
 }

@@ -42,7 +42,8 @@ impl Header {
 pub struct PlaceClause {
     /// Empty for a group that has no name.
     pub what: Name,
-    pub is_group: bool,
+    /// Whether the lints should look for a wall through it. They leave a group alone.
+    pub must_fit: bool,
     pub at: Vec3,
     pub turn: [f64; 3],
     pub scale: Vec3,
@@ -64,7 +65,7 @@ impl PlaceClause {
         let (turn, spin, scale) = ([0.0; 3], [0.0; 3], Vec3::new(1.0, 1.0, 1.0));
         Self {
             what,
-            is_group: false,
+            must_fit: true,
             at: ZERO,
             turn,
             scale,
@@ -101,12 +102,14 @@ impl PlaceClause {
         }
     }
 
-    fn with_options(mut self, cursor: &mut Cursor) -> Result<Self, Fault> {
+    fn with_options(
+        mut self,
+        cursor: &mut Cursor,
+        fitting: &[&'static str],
+    ) -> Result<Self, Fault> {
         const MOTIONS: [&str; 3] = ["SPIN", "SWING", "SLIDE"];
         let mut given = Vec::new();
-        while let Some(option) = cursor
-            .one_of(&PLACING_OPTIONS)
-            .or_else(|| (!self.is_group).then(|| cursor.one_of(&FITTING_OPTIONS))?)
+        while let Some(option) = cursor.one_of(&PLACING_OPTIONS).or_else(|| cursor.one_of(fitting))
         {
             if given.contains(&option) {
                 return Err(invalid(cursor, &format!("{option} is given twice")));
@@ -152,12 +155,13 @@ impl PlaceClause {
 }
 
 pub fn place(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
-    PlaceClause::of(name(cursor)?).with_options(cursor)
+    PlaceClause::of(name(cursor)?).with_options(cursor, &FITTING_OPTIONS)
 }
 
 pub fn group(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
     let what = if is_at_options(*cursor) { Name::default() } else { title(cursor)? };
-    let group = PlaceClause { is_group: true, ..PlaceClause::of(what) }.with_options(cursor)?;
+    let group =
+        PlaceClause { must_fit: false, ..PlaceClause::of(what) }.with_options(cursor, &[])?;
     match group.arguments.is_empty() {
         true => Ok(group),
         false => {

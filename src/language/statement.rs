@@ -118,7 +118,8 @@ impl Statement {
             Self::Count(..) | Self::Repeat(_, None) | Self::End => false,
             Self::Material(_, dressings) => !dressings.is_empty(),
             Self::Group(placing) => {
-                **placing != PlaceClause { is_group: true, ..PlaceClause::of(placing.what.clone()) }
+                **placing
+                    != PlaceClause { must_fit: false, ..PlaceClause::of(placing.what.clone()) }
             }
             _ => true,
         }

@@ -11,7 +11,8 @@ use crate::base::geometry::{
     unit_or_zero,
 };
 use crate::building::Building;
-use crate::scene::{Mask, Ray, Scene, Zone};
+use crate::files::source::builtin::is_in_kit;
+use crate::scene::{Door, Mask, Ray, Scene, Zone};
 use crate::world::Face;
 use cgmath::InnerSpace;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,6 +21,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 const SLACK: f64 = 0.003;
 /// In eye heights. A leaf passes over what is lower than this.
 const UNDER_A_DOOR: f64 = 0.02;
+/// In eye heights. What is this near to the face of a door, and this far in from its edges, blocks it.
+const BEFORE_A_DOOR: f64 = 0.1;
 /// In eye heights. What still stands this far above the floor is a wall, and not furniture.
 const ABOVE_FURNITURE: f64 = 1.4;
 /// A thing is in the room that has this share of its bounds.
@@ -119,7 +122,10 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn is_structure(&self, instance: u32, face: Face) -> bool {
-        self.owners[face.node as usize].is_none() && !self.scene.is_door(instance, face)
+        // A sill or a frame of the kit stands a little proud of its wall.
+        self.owners[face.node as usize].is_none()
+            && !self.scene.is_door(instance, face)
+            && !is_in_kit(&self.scene.world.node(face.node).content().file)
     }
 
     /// Whether the face at this point bounds the room, or else is too high to be furniture.
@@ -185,14 +191,23 @@ impl Search<'_> {
                     })
             })
         })?;
-        let node = scene.instance(*door.instances.first()?).node;
-        let world = &scene.world;
-        let written = world.placed_by(node).pop().filter(|_| door.leaf.is_some());
-        let place = match written.and_then(|place| place.line) {
-            Some(line) => format!("on line {line}"),
-            None => format!("at {}", super::wording::point(door.bounds.centre())),
-        };
-        Some(format!("stands in the swing of the door {place}"))
+        Some(format!("stands in the swing of {}", door_in_words(scene, door)))
+    }
+
+    /// Finds a door that lies along an axis and has the thing right before it, whichever way it opens.
+    fn in_doorway(&self, thing: &Thing, own: &[Triangle]) -> Option<String> {
+        let margin = BEFORE_A_DOOR * self.h;
+        let door = self.scene.doors().near(thing.bounds.grown(margin)).find(|door| {
+            let (Bounds { min, max }, size) = (door.bounds, door.bounds.size());
+            let [along, through] = if size.x > size.z { [0, 2] } else { [2, 0] };
+            let mut reach = Vec3::new(-margin, -margin, -margin);
+            reach[through] = margin;
+            let way = Bounds { min: min - reach, max: max + reach };
+            size[through] < size[along] / 2.0
+                && size.y > self.h
+                && own.iter().any(|&triangle| Bounds::around(triangle).touches(&way))
+        })?;
+        Some(format!("blocks {}", door_in_words(self.scene, door)))
     }
 
     fn problem(&mut self, thing: &Thing) -> Option<String> {
@@ -205,7 +220,16 @@ impl Search<'_> {
                 structure.push((face, corners));
             }
         });
-        self.through_wall(thing, &own, &structure).or_else(|| self.in_swing(thing, &own))
+        self.through_wall(thing, &own, &structure)
+            .or_else(|| self.in_swing(thing, &own))
+            .or_else(|| self.in_doorway(thing, &own))
+    }
+}
+
+fn door_in_words(scene: &Scene, door: &Door) -> String {
+    match door.leaf_node().and_then(|node| scene.world.placed_by(node).pop()?.line) {
+        Some(line) => format!("the door on line {line}"),
+        None => format!("the door at {}", super::wording::point(door.bounds.centre())),
     }
 }
 

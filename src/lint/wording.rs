@@ -13,6 +13,10 @@ pub fn point(point: Vec3) -> String {
 /// Says where a surface came from: `line 9`, or for a model its name and position.
 pub fn source_of(scene: &Scene, face: Face, at: Vec3) -> String {
     let (world, place) = (&scene.world, scene.world.place_of(face));
+    // The kit's lines mean nothing to someone who has only placed it.
+    let mut places = [place.clone()].into_iter().chain(world.placed_by(face.node));
+    let place =
+        places.find(|it| !crate::files::source::builtin::is_in_kit(&it.file)).unwrap_or(place);
     match place.line.filter(|_| !world.part(face).kind.is_modelled()) {
         Some(line) if *place.file == *world.path() => format!("line {line}"),
         Some(line) => format!("line {line} of {}", shown_path(&place.file)),

@@ -165,3 +165,20 @@ fn a_thing_in_the_swing_of_a_door_does_not_fit() {
         assert_eq!(misfits(&format!("{room}PLACE {clear}")), [""; 0], "{clear}");
     }
 }
+
+#[test]
+fn a_thing_that_leaves_its_room_or_blocks_a_door_does_not_fit() {
+    let rooms = "ROOM a 5 4\nROOM b 3 4 EAST OF a\nDOOR a east 0.4\nWINDOW a south 1 WIDTH 2\n";
+    for (line, words) in [
+        ("PLACE table IN a WITH w 21", "`table` goes 8 m past the"),
+        ("PLACE table IN a AGAINST north 5.5", "`table` goes 1.9 m past the east side of `a`"),
+        ("TEXT \"I\" IN a AGAINST north UP 150", "`I` goes 147.55 m past the ceiling of `a`"),
+        ("PLACE wardrobe IN b AGAINST west 0.2", "`wardrobe` blocks the door on line 3"),
+    ] {
+        let said = misfits(&format!("{rooms}{line}"));
+        assert!(said.len() == 1 && said[0].starts_with(&format!("5: {words}")), "{said:?}");
+    }
+    for line in ["PLACE bed IN a AGAINST south 1.2", "PLACE wardrobe IN b AGAINST west 1.3"] {
+        assert_eq!(misfits(&format!("{rooms}{line}")), [""; 0], "{line}");
+    }
+}
