@@ -3,6 +3,7 @@
 use super::alteration::{Alteration, Faces, Target};
 use super::reader::Reader;
 use super::statement::Change;
+use super::values::Name;
 use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::solid::Facing;
@@ -13,8 +14,17 @@ use std::sync::Arc;
 const WORK_A_STATEMENT: u64 = 20;
 
 impl Reader<'_, '_> {
-    pub fn alter(&mut self, Change { what, faces, material }: Change) -> Result<()> {
-        let coat = material.map(|name| self.builder.coat_named(&name)).transpose();
+    pub fn alter(&mut self, Change { what, faces, material, color }: Change) -> Result<()> {
+        let names_a_room = |name: &Name| self.layout.find(name).is_ok();
+        let lacks_material = color.is_none()
+            && material.as_ref().is_some_and(names_a_room)
+            && what.text.chars().all(char::is_uppercase);
+        if faces.is_none() && material.is_some() && (lacks_material || names_a_room(&what)) {
+            let problem = "painting a room takes its faces, its name and a material";
+            return Err(Diagnostic::error("bad-value", problem)
+                .advise("write `PAINT FLOOR|WALLS|CEILING room material`"));
+        }
+        let coat = material.map(|name| self.builder.coat_named(&name, color)).transpose();
         let coat = coat.map_err(|fault| self.located(fault))?;
         let target = match faces.zip(coat) {
             None => Target::Named(Pattern::new(&what.text)),

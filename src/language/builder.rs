@@ -276,8 +276,9 @@ impl<'a, 'b> Builder<'a, 'b> {
         Coats { side, floor, ceiling }
     }
 
-    pub fn coat_named(&mut self, name: &Name) -> Result<Coat, Fault> {
-        let paint = self.materials.named(self.context, name)?;
+    pub fn coat_named(&mut self, name: &Name, color: Option<[f32; 3]>) -> Result<Coat, Fault> {
+        let plain = color.map(|[r, g, b]| Paint::default().plain([r, g, b, 1.0]));
+        let paint = self.materials.named(self.context, name).or_else(|fault| plain.ok_or(fault))?;
         // A model's triangles have no one frame that a picture could fit.
         let mapping = Some(paint.mapping).filter(|&it| it != Mapping::Fit).unwrap_or_default();
         Ok(Coat { material: self.material(&paint, Surface::Shape), mapping })

@@ -305,6 +305,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             // `INCLUDE DOORS` names no file.
             Ok(Statement::Include(name)) => !name.text.trim_end_matches('.').contains(['.', '/']),
             // `HIDE ROOF` and `PAINT IT BLACK` have nothing to work on.
+            Ok(Statement::Change(change)) if change.color.is_some() => !self.prose.uses_statements,
             Ok(Statement::Change(change)) => match &change.material {
                 Some(name)
                     if name.text.contains(char::is_lowercase) && self.prose.uses_statements =>

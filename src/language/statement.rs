@@ -38,6 +38,8 @@ pub struct Change {
     pub what: Name,
     pub faces: Option<Facing>,
     pub material: Option<Name>,
+    /// What the material reads as, if none has that name.
+    pub color: Option<[f32; 3]>,
 }
 
 /// What a shape is for.
@@ -166,9 +168,9 @@ pub fn parse(mut cursor: Cursor) -> Result<Statement, Fault> {
 
 /// Where a plain word follows a statement's name, and the two in quotes.
 fn second_word_of_a_name(keyword: Keyword, mut cursor: Cursor) -> Option<(usize, Vec<u8>)> {
-    const NAMING: [&str; 11] = [
+    const NAMING: [&str; 13] = [
         "ZONE", "VIEW", "OBJECT", "GROUP", "PLACE", "MATERIAL", "USE", "TEXTURE", "ROOM", "DOOR",
-        "WINDOW",
+        "WINDOW", "PICTURE", "INCLUDE",
     ];
     let first = NAMING.contains(&keyword.word).then(|| cursor.name().ok())??;
     let is_plain =
@@ -234,9 +236,9 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
         "INCLUDE" => Statement::Include(name(cursor)?),
         "TEXT" | "PICTURE" => Statement::Sign(Sign::parse(keyword.word == "TEXT", cursor)?.into()),
         "PAINT" => Statement::Change(paint(cursor)?.into()),
-        "HIDE" => {
-            Statement::Change(Change { what: name(cursor)?, faces: None, material: None }.into())
-        }
+        "HIDE" => Statement::Change(
+            Change { what: name(cursor)?, faces: None, material: None, color: None }.into(),
+        ),
         "ROOM" => Statement::Room(clauses::room(cursor)?),
         "WALLS" => Statement::Walls([positive(cursor)?, positive(cursor)?]),
         "DOOR" | "WINDOW" => Statement::Opening(clauses::opening(keyword.word == "DOOR", cursor)?),
@@ -297,10 +299,15 @@ fn paint(cursor: &mut Cursor) -> Result<Change, Fault> {
     // With only a material after it, `floor` is the name of a part.
     let faces = faces.filter(|_| {
         let mut rest = after;
-        rest.name().is_ok() && !rest.is_finished()
+        rest.name().is_ok() && (!rest.is_finished() || rest.hex_color().is_some())
     });
     faces.inspect(|_| *cursor = after);
-    Ok(Change { what: name(cursor)?, faces, material: Some(name(cursor)?) })
+    let (what, mut after) = (name(cursor)?, *cursor);
+    let color = opaque_rgb(&mut after).ok();
+    let is_in_numbers = color.is_some() && (cursor.is_finished() || cursor.at_number());
+    let material = if is_in_numbers { Name::default() } else { name(cursor)? };
+    is_in_numbers.then(|| *cursor = after);
+    Ok(Change { what, faces, material: Some(material), color })
 }
 
 fn repeat(cursor: &mut Cursor) -> Result<Statement, Fault> {

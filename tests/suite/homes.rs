@@ -125,7 +125,7 @@ fn every_object_of_the_kit_is_clean_and_yields_to_your_own() {
 fn paint_changes_one_of_your_own_rooms() {
     let folder = Folder::with(
         "w.txt",
-        "MATERIAL red COLOR 1 0 0\nCOLOR 0 0 1\nROOM a 3 3\nROOM b 3 3 EAST OF a\nPAINT FLOOR b red",
+        "MATERIAL red COLOR 1 0 0\nCOLOR 0 0 1\nROOM a 3 3\nROOM b 3 3 EAST OF a\nPAINT FLOOR b red\nPAINT CEILING b #00ff00\nPAINT WALLS a yellow",
     );
     let seen = |at: &str, pitch: i32| {
         centre(&folder.render(&format!("w.txt --light none --at {at} --pitch {pitch}")))
@@ -135,6 +135,16 @@ fn paint_changes_one_of_your_own_rooms() {
         [seen("4.5,1.6,1.5", -80), seen("4.5,1.6,1.5", 0), seen("1.5,1.6,1.5", -80)],
         [red, blue, blue]
     );
+    assert_eq!(
+        [seen("4.5,1.6,1.5", 80), seen("1.5,1.6,1.5", 0)],
+        [[0.0, 255.0, 0.0], [255.0, 255.0, 0.0]]
+    );
+    for slip in ["PAINT FLOOR a", "PAINT a brick", "PAINT WALL a brick"] {
+        folder
+            .write("w.txt", format!("ROOM a 3 3\n{slip}"))
+            .run("check w.txt")
+            .fails_with("FLOOR|WALLS");
+    }
 }
 
 #[test]
