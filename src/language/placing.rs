@@ -132,7 +132,7 @@ impl PlaceClause {
                         Some(Box::new(Motion::Swing { axis: UP.into(), degrees: cursor.number()? }))
                 }
                 "SLIDE" => self.door = Some(Box::new(Motion::Slide(vector(cursor)?.into()))),
-                "WITH" => self.arguments = pairs(cursor, super::values::value)?,
+                "WITH" => self.arguments = pairs(cursor, argument)?,
                 _ => {
                     let x = factor(cursor)?;
                     self.scale = match optional(cursor, factor)? {
@@ -152,6 +152,14 @@ impl PlaceClause {
             _ => Ok(Self { is_centred: !given.contains(&"AT"), ..self }),
         }
     }
+}
+
+fn argument(cursor: &mut Cursor) -> Result<Value, Fault> {
+    let is_a_word = cursor.letters().len() > 2 && cursor.letters() == cursor.peek_word();
+    super::values::value(cursor).map_err(|(error, span)| match is_a_word {
+        true => (error.advise("or if this is a text or a material, put it in double quotes"), span),
+        false => (error, span),
+    })
 }
 
 pub fn place(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {

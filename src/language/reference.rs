@@ -2,6 +2,7 @@
 
 use super::cursor::Cursor;
 use super::keywords::{KEYWORDS, Keyword};
+use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::files::source::builtin;
 
 pub struct KitObject {
@@ -31,6 +32,15 @@ impl KitObject {
             .join(" ")
     }
 
+    pub fn refusal(&self, parameter: Option<&String>) -> Diagnostic {
+        let problem = format!(
+            "`{}` has no parameter {}",
+            self.name,
+            quoted(parameter.map_or("", String::as_str))
+        );
+        Diagnostic::error("unknown-name", problem).advise(format!("it has `{}`", self.defaults()))
+    }
+
     fn in_markdown(&self) -> String {
         format!("`PLACE {} WITH {}`\n\n{}", self.name, self.defaults(), self.meaning)
     }
@@ -42,10 +52,20 @@ impl Keyword {
     }
 }
 
-/// What is known of a keyword in any letter case, or of an object of the kit, in Markdown.
+/// What is known of a keyword, a clause or something in the kit, in Markdown.
 pub fn describe(word: &str) -> Option<String> {
-    let keyword = || Keyword::named(&word.to_uppercase()).map(Keyword::in_markdown);
-    KitObject::all().find(|it| it.name == word).map(|it| it.in_markdown()).or_else(keyword)
+    if let Some(object) = KitObject::all().find(|it| it.name == word) {
+        return Some(object.in_markdown());
+    } else if super::looks::kit_materials().any(|it| it == word) {
+        return Some(format!("`USE {word}`\n\nA material of the kit."));
+    }
+    let word = word.to_uppercase();
+    let has_clause = |it: &Keyword| {
+        it.takes.split(|it: char| !it.is_alphabetic()).any(|it| it == word && it.len() > 1)
+    };
+    Keyword::named(&word)
+        .or_else(|| KEYWORDS.iter().copied().find(has_clause))
+        .map(Keyword::in_markdown)
 }
 
 pub fn kit_in_markdown() -> String {

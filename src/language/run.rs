@@ -368,7 +368,7 @@ impl Reader<'_, '_> {
             return Err(Diagnostic::error("places-itself", problem)
                 .advise("if the object should end before this line, add `END`"));
         }
-        let definition = self.objects.take_up(&what.bytes);
+        let (definition, errors) = (self.objects.take_up(&what.bytes), self.errors());
         let from_kit = builtin::kit_object(&what.bytes)
             .filter(|_| definition.is_none() && !self.has_file(&what.bytes));
         let name = (definition.is_some() || from_kit.is_some()).then(|| what.text.as_str().into());
@@ -392,7 +392,7 @@ impl Reader<'_, '_> {
             )?,
             None => self.placed_file(&placing)?,
         };
-        let Some(piece) = piece else { return Ok(()) };
+        let Some(piece) = piece.filter(|_| self.errors() == errors) else { return Ok(()) };
         let placing = self.fitted(&piece, placing)?;
         let (is_file, index) = (name.is_none(), self.builder.scope.model.children().len());
         self.builder.place(&piece, &placing, name, self.origin())?;

@@ -2,9 +2,10 @@
 
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted, shown_path};
 use crate::files::memory;
-use crate::files::source::{Opened, identity};
+use crate::files::source::{Opened, builtin, identity};
 use crate::import::model::{self, Model, Stored};
 use crate::import::{self, Context};
+use crate::language::reference::KitObject;
 use crate::language::{self, Included, Overrides, Piece, Placer, Reading, ValueKey};
 use crate::world::{Emitter, PartKind};
 use std::collections::HashMap;
@@ -40,7 +41,14 @@ impl Placer for Loader {
                 .map_err(|error| context.say(error.at(Place::file(path))));
             context.placed_by.pop();
             let piece = reading.ok().map(|Reading { mut model, openings, names }| {
-                refuse_strange_names(context, overrides, &names)?;
+                refuse_strange_names(context, overrides, &names).map_err(|error| {
+                    let object = KitObject::all().find(|it| {
+                        builtin::kit_object(it.name.as_bytes()).as_deref() == Some(path)
+                    });
+                    object.map_or(error, |it| {
+                        it.refusal(overrides.iter().map(|it| &it.0).find(|it| !names.contains(it)))
+                    })
+                })?;
                 // The world around a placed file lights it. Only the lamps that were typed in come along.
                 let is_text = !model.is_imported;
                 model

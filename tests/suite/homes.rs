@@ -85,6 +85,7 @@ fn what_does_not_fit_says_by_how_much() {
         ("WINDOW a north 1 SILL 1.5", "goes 0.25 m past the ceiling"),
         ("DOOR a north 1\nWINDOW a north 1.6", "overlaps the opening on line 2, by 0.2 m"),
         ("ROOM b 2 1.5 EAST OF a\nDOOR a east 1", "there it goes 0.3 m past"),
+        ("PLACE sofa IN a WITH width 2", "`sofa` has no parameter `width`"),
         ("DOOR aa east 1", "no room named `aa`"),
     ] {
         Folder::with("w.txt", format!("ROOM a 4 3\n{line}")).run("check w.txt").fails_with(words);
