@@ -34,7 +34,7 @@ fn check(path: &Path, sources: &mut Sources) -> Vec<Diagnostic> {
     match start::arrive(world, &Default::default(), &settings) {
         Ok(Arrival { building, beginning, messages }) => {
             let walk = Walk::new(building, settings, beginning);
-            let lints = lint::run(&walk.scene, walk.build(), &false.into());
+            let lints = lint::run(&walk.building, walk.build(), &false.into());
             [loaded.diagnostics, messages, lints].concat()
         }
         Err(error) => vec![error],
