@@ -4,7 +4,7 @@ use crate::base::diagnostic::Result;
 use crate::base::geometry::{Bounds, UP, Vec3, spread_directions};
 use crate::light::bake::Eye;
 use crate::reach::nav_grid::NavGrid;
-use crate::reach::{Viewpoint, Viewpoints, landed};
+use crate::reach::{Shaft, Viewpoint, Viewpoints, landed, shafts_of};
 use crate::walk::Walk;
 use crate::walk::body::Body;
 
@@ -20,17 +20,30 @@ const ORBIT_DISTANCE: f64 = 0.7;
 pub struct Audience {
     pub grid: NavGrid,
     pub viewpoints: Viewpoints,
+    /// The lifts that move, and the ladders.
+    pub shafts: Vec<Shaft>,
 }
 
 impl Audience {
-    /// `others` are places that only a lift or a drop leads to from the start.
+    /// `others` are places that only an IFC lift or a drop leads to from the start.
     pub fn walking(walk: &Walk, others: impl Iterator<Item = Body>) -> Result<Self> {
         let (scene, start) = (walk.scene.with_doors_open(false), landed(walk)?);
         let verge = VERGE[usize::from(scene.world.environment.daylight.is_none())];
         let starts = Vec::from_iter([start].into_iter().chain(others));
         let region = scene.foreground.union(Bounds::around(starts.iter().map(|body| body.feet)));
-        let grid = NavGrid::new(&scene, &starts, region.grown(verge * walk.eye_height()));
-        Ok(Self { viewpoints: Viewpoints::of(&grid, walk), grid })
+        let region = region.grown(verge * walk.eye_height());
+        let (mut grid, mut shafts) = (NavGrid::new(&scene, &starts, region), shafts_of(walk));
+        shafts.retain(|shaft| shaft.stops[0].inside.is_some());
+        let body = |feet: &Vec3| Body::grounded(*feet, start.build, false);
+        for (shaft, stop) in
+            shafts.iter().flat_map(|it| it.stops.iter().map(move |stop| (it, stop)))
+        {
+            let car = shaft.car.map(|car| &walk.building.cars()[car]);
+            let parked = car.map(|car| car.parked(stop.rise, &scene));
+            let starts = stop.landings.iter().chain(car.and(stop.inside.as_ref())).map(body);
+            grid.explore(parked.as_ref().unwrap_or(&scene), &Vec::from_iter(starts), region);
+        }
+        Ok(Self { viewpoints: Viewpoints::of(&grid, walk), grid, shafts })
     }
 
     /// The eyes of the viewpoints, in their order.

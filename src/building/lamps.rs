@@ -26,7 +26,7 @@ pub fn for_rooms(zones: &[Zone], scene: &Scene, metre: f64) -> Vec<Light> {
     };
     let own: Vec<Vec3> = scene.lights().filter_map(position).collect();
     let dark =
-        zones.iter().filter(|zone| !zone.restarts && !own.iter().any(|&lamp| zone.holds(lamp)));
+        zones.iter().filter(|zone| zone.is_room() && !own.iter().any(|&lamp| zone.holds(lamp)));
     let room = (limits::LIGHTS as usize).saturating_sub(scene.lights().len());
     dark.filter_map(|zone| lamp_in(zone, scene, metre)).take(room).collect()
 }

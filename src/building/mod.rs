@@ -10,7 +10,7 @@
 //!    `cloud` may find the floor of a point cloud.
 //! 3. `entrance` scores each storey for outer doors, land at its level, and being low. The best is the
 //!    entrance storey, and a model gets an invisible ground at its height. With no storey there is neither.
-//! 4. The rooms are the file's zones, restart zones aside. If none of those has a shape, `finding` adds
+//! 4. The rooms are the file's zones, restart zones and ladders aside. If none of those has a shape, `finding` adds
 //!    zones from a section through the walls.
 //! 5. `rooms` gives each zone a storey, and the area of the floor that is really there.
 //!
@@ -18,6 +18,7 @@
 //! run when first asked for. Rays are on a budget (`raycaster`). If it runs out, `known_places` is `None`, and
 //! `places` has only the file's zones. Nothing here knows the body, so a room may be out of its reach.
 
+mod cars;
 pub mod cloud;
 mod declared;
 mod entrance;
@@ -30,6 +31,7 @@ mod rooms;
 mod stairs;
 mod storeys;
 
+pub use cars::Car;
 pub use lifts::{Landing, Lift};
 pub use rooms::Room;
 pub use stairs::Stair;
@@ -65,6 +67,7 @@ pub struct Building {
     places: OnceLock<Option<Places>>,
     rooms: OnceLock<Vec<Room>>,
     lifts: OnceLock<Vec<Lift>>,
+    cars: OnceLock<Vec<Car>>,
     stairs: OnceLock<Vec<Stair>>,
 }
 
@@ -84,6 +87,7 @@ impl Building {
             places: OnceLock::new(),
             rooms: OnceLock::new(),
             lifts: OnceLock::new(),
+            cars: OnceLock::new(),
             stairs: OnceLock::new(),
         };
         if building.scene.world.environment.lacks_ground() {
@@ -175,7 +179,7 @@ impl Building {
     /// `None` if rooms had to be found, and there are too many triangles to tell.
     pub fn known_places(&self) -> Option<&Places> {
         let own = self.scene.places();
-        if own.zones.iter().any(|zone| !zone.restarts && !zone.shell.is_empty()) {
+        if own.zones.iter().any(|zone| zone.is_room() && !zone.shell.is_empty()) {
             return Some(own);
         }
         let find = || {
@@ -189,7 +193,7 @@ impl Building {
     /// Leaves the site out of some bounds, by cropping them in plan to the rooms and their walls.
     pub fn without_site(&self, bounds: Bounds) -> Bounds {
         let rooms =
-            self.places().zones.iter().filter(|zone| !zone.restarts).map(|zone| zone.bounds);
+            self.places().zones.iter().filter(|zone| zone.is_room()).map(|zone| zone.bounds);
         let mut plot = rooms.fold(Bounds::EMPTY, Bounds::union).grown(EAVES * self.eye_height);
         (plot.min.y, plot.max.y) = (bounds.min.y, bounds.max.y);
         Some(plot.intersection(bounds))
@@ -212,6 +216,12 @@ impl Building {
         built_once::<Vec<_>>(&self.stairs, || stairs::find(&self.scene, self.eye_height))
     }
 
+    /// The lifts that move.
+    pub fn cars(&self) -> &[Car] {
+        built_once::<Vec<_>>(&self.cars, || cars::find(&self.scene, self.eye_height))
+    }
+
+    /// The lifts of an IFC file, which stand still.
     pub fn lifts(&self) -> &[Lift] {
         built_once::<Vec<_>>(&self.lifts, || {
             lifts::find(&self.scene, &self.heights(), self.eye_height)

@@ -116,7 +116,7 @@ fn rooms(building: &Building) -> Value {
             "found": zone.is_found,
         })
     };
-    rooms.filter(|(zone, _)| !zone.restarts).map(facts).collect()
+    rooms.filter(|(zone, _)| zone.is_room()).map(facts).collect()
 }
 
 fn backdrops(world: &World) -> Vec<&str> {

@@ -90,7 +90,7 @@ impl Study {
         watch: Watcher,
     ) -> Result<Self> {
         let (mut scene, place) = (scene.clone(), Place::file(scene.world.path()));
-        (scene.state.seconds, scene.state.ajar) = Default::default();
+        scene.state.rewind();
         let placed = |message: Diagnostic| message.at(place.clone());
         let almanac =
             assumptions.site.position.map(|_| Almanac::of(&assumptions.site)).transpose()?;
@@ -160,7 +160,7 @@ impl Study {
 /// The zones that are rooms, unless there are none or they are too large.
 fn footprints(building: &Building) -> Result<Vec<(usize, Option<Footprint>)>> {
     let (zones, metre) = (&building.places().zones, metre(building.eye_height()));
-    let rooms = zones.par_iter().enumerate().filter(|(_, zone)| !zone.restarts);
+    let rooms = zones.par_iter().enumerate().filter(|(_, zone)| zone.is_room());
     let rooms: Vec<_> = rooms.map(|(index, zone)| (index, Footprint::of(zone))).collect();
     let count = |(_, footprint): &(usize, Option<Footprint>)| {
         footprint.as_ref().map_or(0.0, |it| it.count(metre))

@@ -133,6 +133,10 @@ impl<'a> Export<'a> {
         those_that_apply(&[
             ("spin", self.world.spins()),
             ("the way that doors open, so you pass through them", has_doors),
+            (
+                "the way that lifts move",
+                self.world.nodes.iter().any(|it| it.placing.lift().is_some()),
+            ),
             ("points", self.world.count(|mesh| mesh.points.len()) > 0),
             ("emissive maps", any(|look| look.glow != [0.0; 3] && look.glow_map.is_some())),
             ("metal, roughness, normal and occlusion maps", has_maps),
@@ -323,14 +327,17 @@ fn write_mark(Mark { name, spot, .. }: &Mark, out: &mut dyn Write) -> io::Result
         Spot::View { eye, yaw, pitch } => {
             writeln!(out, "VIEW \"{name}\" {} {yaw} {pitch}", tidy(eye.into()))
         }
-        Spot::Zone { corner, edges, restarts } => {
+        Spot::Zone { corner, edges, restarts, is_ladder } => {
             let yaw = rounded((-edges[0][2]).atan2(edges[0][0]).to_degrees(), 9);
             let unturned = Affine::from(rotation([-yaw, 0.0, 0.0]))
                 * Affine { linear: edges.into(), offset: corner.into() };
             let bounds = unturned.bounds(&Bounds { min: ZERO, max: Vec3::new(1.0, 1.0, 1.0) });
-            let restart = if restarts { " RESTART" } else { "" };
-            let zone =
-                format!("ZONE \"{name}\" {}  {}{restart}", tidy(bounds.min), tidy(bounds.max));
+            let kind = match (restarts, is_ladder) {
+                (true, _) => " RESTART",
+                (_, true) => " LADDER",
+                _ => "",
+            };
+            let zone = format!("ZONE \"{name}\" {}  {}{kind}", tidy(bounds.min), tidy(bounds.max));
             if yaw == 0.0 {
                 writeln!(out, "{zone}")
             } else {

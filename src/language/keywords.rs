@@ -13,7 +13,8 @@ pub const LOOK_OPTIONS: [&str; 5] = ["TEXTURE", "COLOR", "COLOUR", "GLOW", "FINI
 pub const INNER_WORDS: &[&str] = &[
     "ROUND", "INNER", "SOUTH", "WEST", "EAST", "OF", "ABOVE", "WIDTH", "HEIGHT", "SILL", "IN",
     "AGAINST", "TILE", "FIT", "NONE", "ON", "OFF", "REAL", "SIMPLE", "AS", "OPEN", "RAIL", "LEFT",
-    "RIGHT", "BOTH", "FLOOR", "CEILING", "RESTART", "NORTH", "CLOCK", "UP", "SIZE",
+    "RIGHT", "BOTH", "FLOOR", "CEILING", "RESTART", "LADDER", "LIFT", "NORTH", "CLOCK", "UP",
+    "SIZE",
 ];
 
 impl Keyword {

@@ -14,7 +14,7 @@ use crate::base::geometry::{UP, Vec3, ZERO, rotation};
 use crate::world::{self, Motion};
 
 /// These are no `PLACING_OPTIONS`, since a world may use the same words for its own names.
-const FITTING_OPTIONS: [&str; 3] = ["HEIGHT", "IN", "AGAINST"];
+const FITTING_OPTIONS: [&str; 4] = ["HEIGHT", "IN", "AGAINST", "LIFT"];
 
 /// The first line of an object.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +50,8 @@ pub struct PlaceClause {
     pub spin: [f64; 3],
     /// How the thing opens, in its own axes.
     pub door: Option<Box<Motion>>,
+    /// The heights at which it stops, if it is a lift.
+    pub stops: Vec<f64>,
     pub arguments: Vec<(Name, Value)>,
     /// The height to scale it to.
     pub height: Option<f64>,
@@ -71,6 +73,7 @@ impl PlaceClause {
             scale,
             spin,
             door: None,
+            stops: Vec::new(),
             arguments: Vec::new(),
             height: None,
             room: None,
@@ -84,11 +87,18 @@ impl PlaceClause {
         let (inner, turn) =
             (Affine::scaling(self.scale) * stored.transform, Affine::from(rotation(self.turn)));
         let turned = |way: [f64; 3]| (turn.linear * Vec3::from(way)).into();
-        let motion = match self.door.as_deref().copied() {
-            Some(Motion::Swing { axis, degrees }) => {
+        let motion = match self.door.as_deref() {
+            Some(&Motion::Swing { axis, degrees }) => {
                 Some(Motion::Swing { axis: turned(axis), degrees })
             }
-            Some(Motion::Slide(way)) => Some(Motion::Slide(turned(way))),
+            Some(&Motion::Slide(way)) => Some(Motion::Slide(turned(way))),
+            _ if !self.stops.is_empty() => {
+                let mut rises: Vec<_> =
+                    self.stops.iter().map(|y| y - self.at.y).chain([0.0]).collect();
+                rises.sort_by(f64::total_cmp);
+                rises.dedup();
+                Some(Motion::Lift(rises))
+            }
             _ => (self.spin != [0.0; 3]).then_some(Motion::Spin {
                 inner,
                 turn: self.turn,
@@ -107,7 +117,7 @@ impl PlaceClause {
         cursor: &mut Cursor,
         fitting: &[&'static str],
     ) -> Result<Self, Fault> {
-        const MOTIONS: [&str; 3] = ["SPIN", "SWING", "SLIDE"];
+        const MOTIONS: [&str; 4] = ["SPIN", "SWING", "SLIDE", "LIFT"];
         let mut given = Vec::new();
         while let Some(option) = cursor.one_of(&PLACING_OPTIONS).or_else(|| cursor.one_of(fitting))
         {
@@ -115,7 +125,7 @@ impl PlaceClause {
                 return Err(invalid(cursor, &format!("{option} is given twice")));
             } else if MOTIONS.contains(&option) && given.iter().any(|given| MOTIONS.contains(given))
             {
-                return Err(invalid(cursor, "a thing has only one of SPIN, SWING and SLIDE"));
+                return Err(invalid(cursor, "a thing has only one of SPIN, SWING, SLIDE and LIFT"));
             }
             given.push(option);
             match option {
@@ -132,6 +142,12 @@ impl PlaceClause {
                         Some(Box::new(Motion::Swing { axis: UP.into(), degrees: cursor.number()? }))
                 }
                 "SLIDE" => self.door = Some(Box::new(Motion::Slide(vector(cursor)?.into()))),
+                "LIFT" => {
+                    self.stops.push(cursor.number()?);
+                    while let Some(stop) = optional(cursor, Cursor::number)? {
+                        self.stops.push(stop);
+                    }
+                }
                 "WITH" => self.arguments = pairs(cursor, argument)?,
                 _ => {
                     let x = factor(cursor)?;
@@ -143,6 +159,12 @@ impl PlaceClause {
             }
         }
         match self.against {
+            _ if self.room.is_none()
+                && !self.stops.is_empty()
+                && self.stops.iter().all(|&y| y == self.at.y) =>
+            {
+                Err(expected(cursor, "the height of a second stop for the lift"))
+            }
             Some(_) if self.room.is_none() => {
                 Err(expected(cursor, "IN and the room whose wall it is against"))
             }
@@ -167,9 +189,13 @@ pub fn place(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
 }
 
 pub fn group(cursor: &mut Cursor) -> Result<PlaceClause, Fault> {
-    let what = if is_at_options(*cursor) { Name::default() } else { title(cursor)? };
+    let what = if is_at_options(*cursor) || is_at_stops(*cursor) {
+        Name::default()
+    } else {
+        title(cursor)?
+    };
     let group =
-        PlaceClause { must_fit: false, ..PlaceClause::of(what) }.with_options(cursor, &[])?;
+        PlaceClause { must_fit: false, ..PlaceClause::of(what) }.with_options(cursor, &["LIFT"])?;
     match group.arguments.is_empty() {
         true => Ok(group),
         false => {
@@ -182,6 +208,11 @@ pub fn is_at_options(mut cursor: Cursor) -> bool {
     cursor.is_finished() || cursor.one_of(&PLACING_OPTIONS).is_some()
 }
 
+/// A group or a parameter may be named `LIFT`, but no two numbers follow those.
+fn is_at_stops(mut cursor: Cursor) -> bool {
+    cursor.keyword("LIFT") && cursor.exact_number().is_ok() && cursor.at_number()
+}
+
 /// Names with their values, up to the next option.
 fn pairs<T>(
     cursor: &mut Cursor,
@@ -192,7 +223,9 @@ fn pairs<T>(
     let is_at_a_room = |mut cursor: Cursor| {
         cursor.one_of(&["IN", "AGAINST"]).is_some() && cursor.exact_number().is_err()
     };
-    while !is_at_options(*cursor) && (pairs.is_empty() || !is_at_a_room(*cursor)) {
+    while !is_at_options(*cursor)
+        && (pairs.is_empty() || !is_at_a_room(*cursor) && !is_at_stops(*cursor))
+    {
         cursor.refuse_operator()?;
         let name = value_name(cursor)?;
         if pairs.iter().any(|(earlier, _)| earlier.bytes == name.bytes) {

@@ -99,7 +99,7 @@ impl Reader<'_, '_> {
                 it.builder.add_shape(role, Figure::Whole(Shape { form, bounds }), origin.clone())
             })?;
         }
-        self.add_mark(Mark { name, line: origin.line, spot: Spot::zone(&inside, false) })
+        self.add_mark(Mark { name, line: origin.line, spot: Spot::zone(&inside, None) })
     }
 
     /// Keeps the box of a zone at the top level, so that things can be placed in it.

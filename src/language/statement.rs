@@ -255,7 +255,7 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
         "SPOT" => Statement::Light(spot(cursor)?),
         "ZONE" => {
             let (name, bounds) = (name(cursor)?, figures::corners(false, cursor)?);
-            Statement::Mark(name, Spot::zone(&bounds, cursor.keyword("RESTART")))
+            Statement::Mark(name, Spot::zone(&bounds, cursor.one_of(&["RESTART", "LADDER"])))
         }
         "VIEW" => {
             let (name, eye) = (name(cursor)?, vector(cursor)?.into());

@@ -160,7 +160,7 @@ pub const KEYWORDS: &[Keyword] = &[
     row(
         "PLACE",
         Always,
-        "what [AT x y z] [IN room [AGAINST side [offset]]] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [HEIGHT h] [SPIN yaw [pitch [roll]] | SWING degrees | SLIDE dx dy dz] [WITH name value …]",
+        "what [AT x y z] [IN room [AGAINST side [offset]]] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [HEIGHT h] [SPIN yaw [pitch [roll]] | SWING degrees | SLIDE dx dy dz | LIFT y y …] [WITH name value …]",
         "Draws a copy of an object, of something from the kit, or of a file.",
         "ROOM hall 4 3\nPLACE sofa IN hall AGAINST north",
     ),
@@ -300,8 +300,8 @@ pub const KEYWORDS: &[Keyword] = &[
     row(
         "GROUP",
         Never,
-        "[name] [AT x y z] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [SPIN … | SWING degrees | SLIDE dx dy dz]",
-        "Moves the lines up to its END as one thing. SWING or SLIDE makes it a door.",
+        "[name] [AT x y z] [TURN yaw [pitch [roll]]] [SCALE s | sx sy sz] [SPIN … | SWING degrees | SLIDE dx dy dz | LIFT y y …]",
+        "Moves the lines up to its END as one thing. SWING or SLIDE makes it a door, and LIFT a lift.",
         "GROUP gate AT 1 0 0 SWING 90\n  BOX 0 0 0  0.9 1.2 0.05\nEND",
     ),
     row(
@@ -455,8 +455,8 @@ pub const KEYWORDS: &[Keyword] = &[
     row(
         "ZONE",
         IfComplete,
-        "name x1 y1 z1 x2 y2 z2 [RESTART]",
-        "Names a region, such as a room or a goal. RESTART sends you back to the start.",
+        "name x1 y1 z1 x2 y2 z2 [RESTART | LADDER]",
+        "Names a region, such as a room or a goal. RESTART sends you back to the start, and a LADDER is climbed.",
         "BOX -1 0 -1  1 1 1\nZONE top -1 1 -1  1 3 1",
     ),
     row(

@@ -86,7 +86,7 @@ impl Transport {
 
     fn holding(setup: &Setup, space: Space, focus: Vec3, most_primitives: u64) -> Self {
         let (sky, mut scene) = (Sky::of(setup), setup.scene.clone());
-        (scene.state.seconds, scene.state.ajar) = Default::default();
+        scene.state.rewind();
         let mut lamps = Lamp::all(&scene, &space, &sky, false);
         lamps.retain(|lamp| {
             let depth = lamp.position.zip(setup.cut).map(|(at, cut)| cut.depth_of(at));

@@ -76,7 +76,7 @@ fn things(building: &Building) -> (Vec<Thing<'_>>, Vec<Option<u32>>) {
 fn room_around(building: &Building, bounds: Bounds) -> Option<&Zone> {
     let bounds = bounds.grown(SLACK * building.eye_height());
     let shared = |room: &Zone| volume(room.bounds.intersection(bounds));
-    let rooms = building.places().zones_near(bounds).filter(|zone| !zone.restarts);
+    let rooms = building.places().zones_near(bounds).filter(|zone| zone.is_room());
     rooms.max_by(|a, b| shared(a).total_cmp(&shared(b))).filter(|room| {
         (SHARE_IN_A_ROOM * volume(bounds)..SHARE_OF_A_ROOM * volume(room.bounds))
             .contains(&shared(room))

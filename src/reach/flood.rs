@@ -21,7 +21,7 @@ impl Lattice<'_> {
     /// Advances the front by one wave. Returns false if there was nothing left to do.
     pub fn wave(&mut self) -> bool {
         if self.front.is_empty() {
-            self.ride_lifts();
+            self.enter_shafts();
         }
         let spent = BUDGETS.iter().filter(|&&budget| self.graph.nodes.len() > budget).count();
         if self.front.is_empty() || spent == BUDGETS.len() {

@@ -85,11 +85,25 @@ impl Graph {
     }
 
     pub fn add(&mut self, waypoint: Waypoint, cell: Cell, span: i32) -> u32 {
-        let id = self.nodes.len() as u32;
-        let next = self.first_in.insert(cell, id);
-        let links = Vec::new();
-        self.nodes.push(Node { waypoint, cell, span, from: None, links, is_at_edge: false, next });
+        let id = self.add_apart(waypoint);
+        let node = &mut self.nodes[id as usize];
+        (node.cell, node.span, node.next) = (cell, span, self.first_in.insert(cell, id));
         id
+    }
+
+    /// Adds a node that no search by place finds, so that nothing walks to it.
+    pub fn add_apart(&mut self, waypoint: Waypoint) -> u32 {
+        let (cell, links) = (self.cell_at(waypoint.feet(), 1), Vec::new());
+        self.nodes.push(Node {
+            waypoint,
+            cell,
+            span: 1,
+            from: None,
+            links,
+            is_at_edge: false,
+            next: None,
+        });
+        self.nodes.len() as u32 - 1
     }
 
     pub fn in_cell(&self, cell: Cell) -> impl Iterator<Item = u32> {
@@ -163,7 +177,14 @@ impl Graph {
         (nodes.last() == Some(&to)).then_some(nodes)
     }
 
-    /// Whether a link is plain walking, on a floor or on stairs, and no lift, drop or jump.
+    /// Whether a link goes up or down in a lift, and not just into it or out.
+    pub fn is_ride(&self, from: u32, link: &Link) -> bool {
+        let rise = self.feet(link.to).y - self.feet(from).y;
+        link.gait == Gait::Lift
+            && rise.abs() > self.node(from).waypoint.stand.body.build.step_reach()
+    }
+
+    /// Whether a link is plain walking, on a floor or on stairs, and no lift, ladder, drop or jump.
     pub fn is_walked(&self, from: u32, link: &Link, build: Build) -> bool {
         let way = self.feet(link.to) - self.feet(from);
         matches!(link.gait, Gait::Walk | Gait::Crouch)

@@ -1,15 +1,16 @@
 //! Holds the navigation lattice as far as it has been explored: its graph, its front and its spacing.
 
-use super::agent::{Agent, Traversal, Waypoint};
+use super::agent::{Agent, Support, Traversal, Waypoint};
 use super::graph::{Cell, Fall, Graph, Link, START};
+use super::shafts::{Shaft, Stop};
 use crate::base::geometry::{Bounds, Vec3};
-use crate::building::{Landing, Lift};
 use crate::scene::Zone;
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
 use crate::walk::stand::Stand;
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// The width of a cell, in radii. A gap is found however narrow it is, since waypoints move aside from walls.
 const CELL: f64 = 1.25;
@@ -19,7 +20,7 @@ pub const COMPASS: [Cell; 8] =
     [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 
 /// For each waypoint at a landing, the name of its lift and the widest body that gets in there.
-pub type Landings<'a> = FxHashMap<u32, (&'a str, f64)>;
+pub type Landings = FxHashMap<u32, (Arc<str>, f64)>;
 
 /// What was found from one node.
 #[derive(Default)]
@@ -51,9 +52,9 @@ pub struct Lattice<'a> {
     /// How far from the start the lattice was still at its finest, if it is not now.
     pub fine_within: Option<f64>,
     pub links: Links<'a>,
-    /// The lifts that have not been ridden yet.
-    pub lifts: Vec<&'a Lift>,
-    pub landings: Landings<'a>,
+    /// The lifts and ladders that have not been reached yet.
+    pub shafts: Vec<Shaft>,
+    pub landings: Landings,
     region: Bounds,
     /// For a cell and a height that it was looked at from, the places that were found.
     pub looks: FxHashMap<(Cell, i64), [Option<u32>; 2]>,
@@ -77,7 +78,7 @@ impl<'a> Lattice<'a> {
             span: 1,
             fine_within: None,
             links: Links::All,
-            lifts: Vec::new(),
+            shafts: Vec::new(),
             landings: FxHashMap::default(),
             region,
             looks,
@@ -107,46 +108,55 @@ impl<'a> Lattice<'a> {
         true
     }
 
-    /// Links the landings of each lift that the body can get to and fits in, and puts the new ones on the front.
-    pub fn ride_lifts(&mut self) {
-        let build = self.agent.ability.build;
-        for lift in std::mem::take(&mut self.lifts) {
-            let on_floor = |landing: &Landing| {
-                let spot = landing.waiting_spot(build.radius);
-                let y = self.agent.floor_at(spot, build.eye_height / 4.0);
-                let is_near = (y - spot.y).abs() <= build.eye_height / 4.0;
-                is_near.then_some((Vec3 { y, ..spot }, lift.width_at(landing)))
+    /// Links the stops of each shaft that the body has got to, and puts their new landings on the front.
+    pub fn enter_shafts(&mut self) {
+        for shaft in std::mem::take(&mut self.shafts) {
+            let mut reach = |stop: &Stop| {
+                Vec::from_iter(stop.landings.iter().map(|&spot| self.reach_spot(spot)))
             };
-            let spots: Vec<_> =
-                lift.landings_for(2.0 * build.radius).filter_map(on_floor).collect();
-            let reached: Vec<Option<u32>> =
-                spots.iter().map(|&(spot, _)| self.reach_spot(spot)).collect();
-            if reached.iter().all(Option::is_none) {
-                self.lifts.push(lift);
+            let reached: Vec<Vec<Option<u32>>> = shaft.stops.iter().map(&mut reach).collect();
+            if reached.iter().flatten().all(Option::is_none) {
+                self.shafts.push(shaft);
                 continue;
             }
-            let mut nodes = Vec::new();
-            for ((spot, width), node) in spots.into_iter().zip(reached) {
-                let waypoint = node
-                    .is_none()
-                    .then(|| self.agent.waypoint_at(spot, self.cell_width()))
-                    .flatten();
-                let new = waypoint.map(|it| {
-                    self.graph.add(Waypoint { share: 0.0, ..it }, self.graph.cell_at(spot, 1), 1)
-                });
-                self.front.extend(new);
-                nodes.extend(node.or(new));
-                self.landings.extend(node.or(new).map(|node| (node, (&*lift.name, width))));
+            let (mut hubs, mut pairs) = (Vec::new(), Vec::new());
+            for (stop, reached) in shaft.stops.iter().zip(reached) {
+                let nodes = self.add_stop(stop, reached);
+                self.landings
+                    .extend(nodes.iter().map(|&node| (node, (shaft.name.clone(), stop.width))));
+                if let [hub, ref landings @ ..] = nodes[..] {
+                    pairs.extend(
+                        landings.iter().flat_map(|&landing| [[hub, landing], [landing, hub]]),
+                    );
+                    pairs.extend(hubs.iter().flat_map(|&other| [[hub, other], [other, hub]]));
+                    hubs.push(hub);
+                }
             }
-            nodes.sort_by_key(|&node| self.graph.node(node).from.is_none());
-            for (&from, &to) in nodes
-                .iter()
-                .flat_map(|from| nodes.iter().map(move |to| (from, to)))
-                .filter(|(from, to)| from != to)
+            // A node must have been reached before it leads anywhere.
+            while let Some(next) = pairs.iter().position(|&[from, _]| self.graph.has_reached(from))
             {
-                self.graph.link(from, Link { to, gait: Gait::Lift, is_plain: false });
+                let [from, to] = pairs.swap_remove(next);
+                self.graph.link(from, Link { to, gait: shaft.gait, is_plain: false });
             }
         }
+    }
+
+    /// Returns the node inside the shaft, if it has one, and then those of the landings.
+    fn add_stop(&mut self, stop: &Stop, reached: Vec<Option<u32>>) -> Vec<u32> {
+        let inside = stop.inside.map(|feet| {
+            let body = Body::grounded(feet, self.agent.ability.build, false);
+            let stand = Stand::of(body, self.agent.scene);
+            self.graph.add_apart(Waypoint { stand, share: 0.0, support: Support::Brink })
+        });
+        let landing = |(&spot, known): (&Vec3, Option<u32>)| {
+            known.or_else(|| {
+                let waypoint = self.agent.waypoint_at(spot, self.cell_width())?;
+                let cell = self.graph.cell_at(spot, 1);
+                self.front.push(self.graph.add(Waypoint { share: 0.0, ..waypoint }, cell, 1));
+                self.front.last().copied()
+            })
+        };
+        inside.into_iter().chain(stop.landings.iter().zip(reached).filter_map(landing)).collect()
     }
 
     /// Adds a waypoint in the middle of a zone, which may be too small to hold a point of the lattice.

@@ -72,16 +72,22 @@ impl NavGrid {
     /// Explores from each of the bodies, which must stand on floors, and keeps within the region's plan.
     pub fn new(scene: &Scene, starts: &[Body], region: Bounds) -> Self {
         let (origin, spacing) = (starts[0].feet, SPACING * starts[0].build.radius);
-        let explorer = Explorer { scene, origin, spacing };
         let mut grid = Self { origin, spacing, blocks: BTreeMap::new(), is_partial: false };
+        grid.explore(scene, starts, region);
+        grid
+    }
+
+    /// Adds what more bodies can walk to, in a scene in which a lift may stand at another stop.
+    pub fn explore(&mut self, scene: &Scene, starts: &[Body], region: Bounds) {
+        let explorer = Explorer { scene, origin: self.origin, spacing: self.spacing };
         let mut front = Vec::from_iter(starts.iter().filter_map(|&body| explorer.onto_grid(body)));
-        let mut places = 0;
+        let mut places: usize = self.blocks.values().map(Block::count).sum();
         while !front.is_empty() && places < MOST_PLACES {
             let mut wave: BTreeMap<Point, (Block, Vec<Arrival>)> = BTreeMap::new();
             for arrival in front.drain(..) {
                 let (number, feet) = (block_of(arrival.0), arrival.1.feet);
                 if region.distance_to(Vec3 { y: region.min.y, ..feet }) == 0.0 {
-                    let taken = || (grid.blocks.remove(&number).unwrap_or_default(), Vec::new());
+                    let taken = || (self.blocks.remove(&number).unwrap_or_default(), Vec::new());
                     wave.entry(number).or_insert_with(taken).1.push(arrival);
                 }
             }
@@ -93,11 +99,11 @@ impl NavGrid {
             let explored: Vec<_> = wave.into_par_iter().map(explore).collect();
             for (number, added, block, onward) in explored {
                 places += added;
-                grid.blocks.insert(number, block);
+                self.blocks.insert(number, block);
                 front.extend(onward);
             }
         }
-        Self { is_partial: !front.is_empty(), ..grid }
+        self.is_partial |= !front.is_empty();
     }
 }
 

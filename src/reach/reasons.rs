@@ -209,8 +209,8 @@ fn resumed<'a>(lattice: &'a Lattice, ability: Ability, links: Links<'a>) -> Latt
     let edge = lattice.graph.reached().filter(|(_, node)| node.is_at_edge).map(|(id, _)| id);
     let agent = Agent { scene: lattice.agent.scene, ability };
     let mut trial = Lattice::resuming(agent, lattice.graph.clone(), edge.collect());
-    (trial.links, trial.lifts, trial.landings) =
-        (links, lattice.lifts.clone(), lattice.landings.clone());
+    (trial.links, trial.shafts, trial.landings) =
+        (links, lattice.shafts.clone(), lattice.landings.clone());
     trial
 }
 

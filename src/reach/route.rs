@@ -4,8 +4,8 @@ use super::access::with_frames;
 use super::agent::{Ability, Agent, landed};
 use super::graph::{Link, START};
 use super::lattice::Lattice;
-use super::reasons;
 use super::routes::Routes;
+use super::{reasons, shafts};
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
 use crate::base::geometry::{Vec3, level};
 use crate::lint::wording;
@@ -100,7 +100,7 @@ fn plan(
     let build = ability.build;
     let start = if walk.is_grounded() && attempt > 0 { walk.body() } else { landed(walk)? };
     let mut lattice = Lattice::new(Agent { scene: &scene, ability }, start);
-    lattice.lifts.extend(walk.building.lifts());
+    lattice.shafts = shafts::all(&lattice.agent, &walk.building);
     while !lattice.front.iter().any(|&node| target.is_near(lattice.graph.feet(node), build))
         && lattice.wave()
     {}

@@ -9,14 +9,13 @@ use super::graph::START;
 use super::lattice::Lattice;
 use super::patches::{self, Patch};
 use super::routes::Routes;
-use super::{reasons, traps};
+use super::{reasons, shafts, traps};
 use crate::base::diagnostic::{Diagnostic, Place, Result, quoted};
 use crate::base::geometry::{Vec3, rounded};
 use crate::base::limits::WARNINGS_OF_A_KIND;
 use crate::lint::Findings;
 use crate::scene::{Scene, Zone};
 use crate::walk::Walk;
-use crate::walk::leg::Gait;
 use rayon::prelude::*;
 
 /// In metres: the diameter of the circle that a wheelchair needs to turn in.
@@ -75,10 +74,9 @@ pub fn survey(walk: &Walk, question: Question) -> Result<Reach> {
     let (framed, build) = (with_frames(&walk.scene), ability.build);
     let zones = &walk.building.places().zones;
     let mut lattice = Lattice::new(Agent { scene: &scene, ability }, landed(walk)?);
-    lattice.lifts.extend(walk.building.lifts());
+    lattice.shafts = shafts::all(&lattice.agent, &walk.building);
     let circle = |zone: &Zone| {
-        (!zone.restarts)
-            .then(|| turning::circle(zone, &walk.building, &framed, build, &|_| true))?
+        zone.is_room().then(|| turning::circle(zone, &walk.building, &framed, build, &|_| true))?
     };
     let flood = || {
         lattice.flood_fill();
@@ -151,9 +149,14 @@ pub fn survey(walk: &Walk, question: Question) -> Result<Reach> {
 
 fn last_lift(lattice: &Lattice, way: &[u32]) -> Option<String> {
     let is_ride = |&&[from, to]: &&[u32; 2]| {
-        lattice.graph.node(from).links.iter().any(|link| link.to == to && link.gait == Gait::Lift)
+        lattice
+            .graph
+            .node(from)
+            .links
+            .iter()
+            .any(|link| link.to == to && lattice.graph.is_ride(from, link))
     };
-    way.array_windows().rfind(is_ride).map(|[_, landing]| lattice.landings[landing].0.into())
+    way.array_windows().rfind(is_ride).map(|[_, landing]| lattice.landings[landing].0.to_string())
 }
 
 /// For each zone, the shortest route into it.
@@ -183,7 +186,7 @@ fn explain_missed(
 ) {
     // Nobody minds a pit that cannot be fallen into, and a room with no shape is nowhere.
     let is_missed = |(zone, access): &(&Zone, &mut Access)| {
-        access.route.is_none() && !zone.restarts && !zone.shell.is_empty()
+        access.route.is_none() && zone.is_room() && !zone.shell.is_empty()
     };
     let mut missed: Vec<_> = zones.iter().zip(answers).filter(is_missed).collect();
     missed.sort_by_key(|(zone, _)| zone.is_found);

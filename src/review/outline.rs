@@ -59,7 +59,7 @@ impl Outline {
             let height = room.storey.map_or(zone.bounds.min.y, |it| building.storeys()[it].height);
             let nearest =
                 (0..).zip(&catalog.storeys).min_by_key(|it| (it.1.height - height).abs().to_bits());
-            if !zone.restarts && !storeys.values().any(|rooms| rooms.contains_key(&Some(index))) {
+            if zone.is_room() && !storeys.values().any(|rooms| rooms.contains_key(&Some(index))) {
                 storeys
                     .entry(nearest.map(|it| it.0))
                     .or_default()

@@ -77,7 +77,7 @@ pub fn assign_rooms(entries: &mut [Entry], building: &Building) {
     let around = |bounds: Bounds| {
         let fits = |zone: &&Zone| {
             let room = zone.bounds.grown(OVERHANG * building.eye_height());
-            !zone.restarts && room.union(bounds) == room && zone.holds(bounds.centre())
+            zone.is_room() && room.union(bounds) == room && zone.holds(bounds.centre())
         };
         let near = places.zones_near(Bounds::around([bounds.centre()])).filter(fits);
         near.min_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()))

@@ -178,7 +178,7 @@ impl Scene {
         self.fits_among(capsule, ALL_NODES)
     }
 
-    pub(super) fn fits_among(&self, capsule: &Capsule, nodes: std::ops::Range<u32>) -> bool {
+    pub fn fits_among(&self, capsule: &Capsule, nodes: std::ops::Range<u32>) -> bool {
         let (mut free, axis) = (true, Ray::new(to_parry(ZERO), to_parry(UP)));
         let (shape, capsule) = (capsule, capsule.round());
         let is_clear = |triangle: Triangle| {
@@ -243,6 +243,24 @@ impl Scene {
             highest = self.ground_under(foot, above).map_or(highest, |ground| ground - centre.y);
         }
         (highest >= -below).then_some(centre.y + highest)
+    }
+
+    /// Whether these nodes have a walkable surface under the foot, within these distances of its centre.
+    pub fn has_floor_among(
+        &self,
+        foot: Foot,
+        below: f64,
+        above: f64,
+        nodes: std::ops::Range<u32>,
+    ) -> bool {
+        let corner = |side: f64, height: f64| foot.centre + Vec3::new(side, height, side);
+        let region = Bounds { min: corner(-foot.radius, -below), max: corner(foot.radius, above) };
+        let mut is_found = false;
+        self.for_solids(region, nodes, |corners| {
+            let heights = heights_in_disc(corners.map(|corner| corner - foot.centre), foot);
+            is_found |= heights.is_some_and(|[low, high]| low <= above && high >= -below);
+        });
+        is_found
     }
 
     /// The unseen ground lies wherever no part of the building is beneath it.

@@ -107,7 +107,8 @@ impl Scene {
             let open = self.state.ajar.get(&node).map_or(0.0, |ajar| ajar.open);
             // Smoothstep makes a door start and stop gently.
             let eased = open * open.abs() * (3.0 - 2.0 * open.abs());
-            self.world.node(node).placing.transform_at(self.state.seconds, eased) * inner
+            let moved = self.state.rides.get(&node).map_or(eased, |ride| ride.rise);
+            self.world.node(node).placing.transform_at(self.state.seconds, moved) * inner
         })
     }
 

@@ -4,7 +4,7 @@ use super::doors::{Door, Leaf};
 use super::state::{Ajar, Scope, Selection};
 use super::{Capsule, Scene};
 use crate::base::geometry::{Vec3, level};
-use crate::world::Motion;
+use crate::world::{Motion, Node};
 use cgmath::InnerSpace;
 use std::collections::BTreeMap;
 
@@ -49,10 +49,10 @@ impl Scene {
         (0..).zip(&self.doors().all).filter(fades).filter_map(opacity).collect()
     }
 
-    /// Whether the instance is part of a door's leaf, and does not spin.
+    /// Whether the instance is part of a door's leaf, and does not spin or ride in a lift.
     pub fn is_leaf(&self, instance: u32) -> bool {
-        self.moves(instance)
-            && self.world.lineage(self.instance(instance).node).all(|node| !node.placing.spins())
+        let stays_near = |node: &Node| node.placing.motion.as_deref() == node.placing.door();
+        self.moves(instance) && self.world.lineage(self.instance(instance).node).all(stays_near)
     }
 
     /// The scene as someone who looks for a way would find it. A door that swings wide gives way, so it

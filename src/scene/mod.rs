@@ -41,7 +41,7 @@ pub use once::built_once;
 pub use places::{Places, Zone};
 pub use points::spacing;
 pub use rays::{Hit, Mask, Ray};
-pub use state::{Ajar, Scope, Selection, Selections, State, has_node};
+pub use state::{Ajar, Ride, Scope, Selection, Selections, State, has_node};
 pub use tints::{Highlight, Tint};
 
 use crate::base::geometry::Bounds;

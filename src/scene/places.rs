@@ -8,6 +8,7 @@ use crate::base::geometry::{Bounds, UP, Vec3, ZERO, crossing, widen};
 use crate::base::plane::in_plan;
 use crate::base::tree::{Extent, Tree};
 use crate::world::{Spot, World};
+use cgmath::InnerSpace;
 use std::collections::HashMap;
 
 /// The six sides of a box, as indices into `Bounds::corners`.
@@ -25,6 +26,7 @@ pub struct Zone {
     pub shell: Vec<[Vec3; 3]>,
     pub bounds: Bounds,
     pub restarts: bool,
+    pub is_ladder: bool,
     /// Whether it was found from the walls, and is not in the file.
     pub is_found: bool,
     pub node: u32,
@@ -41,10 +43,16 @@ impl Zone {
             shell,
             bounds,
             restarts: false,
+            is_ladder: false,
             is_found: false,
             node,
             line: 0,
         }
+    }
+
+    /// Whether it is a place to be in, and not a pit or a ladder.
+    pub fn is_room(&self) -> bool {
+        !self.restarts && !self.is_ladder
     }
 
     /// The name to print. Rooms that have numbers need nothing more to tell them apart.
@@ -67,6 +75,16 @@ impl Zone {
     pub fn holds(&self, point: Vec3) -> bool {
         self.bounds.distance_to(point) == 0.0
             && [UP, -UP].into_iter().all(|way| self.is_met(point, way, f64::INFINITY))
+    }
+
+    /// How far a point is from a zone that is a box, on a plan.
+    pub fn level_distance_to(&self, point: Vec3) -> f64 {
+        if self.holds(Vec3 { y: self.bounds.centre().y, ..point }) {
+            return 0.0;
+        }
+        let edges = self.shell.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let nearest = edges.map(|edge| figure::nearest_on(edge.map(in_plan), in_plan(point)));
+        nearest.map(|on| (on - in_plan(point)).magnitude()).fold(f64::INFINITY, f64::min)
     }
 
     /// Whether something is in it, or is its floor, a wall, a door or a window.
@@ -107,7 +125,7 @@ impl Places {
                 Spot::View { eye, yaw, pitch } => {
                     views.push((mark.name, Pose { eye: eye.into(), yaw, pitch }))
                 }
-                Spot::Zone { corner, edges, restarts } => {
+                Spot::Zone { corner, edges, restarts, is_ladder } => {
                     let frame = Affine { linear: edges.into(), offset: corner.into() };
                     let corners = Bounds { min: ZERO, max: Vec3::new(1.0, 1.0, 1.0) }
                         .corners()
@@ -116,6 +134,7 @@ impl Places {
                     let shell = halves.map(|half| half.map(|at| corners[at])).collect();
                     zones.push(Zone {
                         restarts,
+                        is_ladder,
                         line: mark.line,
                         ..Zone::new(&mark.name, shell, node)
                     });

@@ -71,6 +71,13 @@ impl Scene {
             let now = now.map(|node| (node, ajar));
             self.state.ajar.extend(now);
         }
+        // So does a lift, since someone may be riding it.
+        for (&node, &ride) in &earlier.state.rides {
+            let stops = earlier.world.node(node).placing.lift();
+            let now = counterpart_node(&earlier.world, node, &self.world)
+                .filter(|&now| self.world.node(now).placing.lift() == stops);
+            self.state.rides.extend(now.map(|node| (node, ride)));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Holds what changes as a walk goes on: the time, what is hidden, and how far doors are open.
+//! Holds what changes as a walk goes on: the time, what is hidden, how far doors are open, and where lifts are.
 
 use crate::world::{Light, PartKind};
 use std::collections::{BTreeMap, BTreeSet};
@@ -68,6 +68,18 @@ pub struct Ajar {
     pub goal: f64,
 }
 
+/// The state of a lift. Heights are rises from where it rests.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ride {
+    pub rise: f64,
+    pub goal: f64,
+    pub goes_down: bool,
+    /// How long someone has stood still in it, in seconds.
+    pub waited: f64,
+    /// Whether it has set off with whoever is in it.
+    pub has_carried: bool,
+}
+
 /// All that changes as a walk goes on.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
@@ -82,6 +94,15 @@ pub struct State {
     pub counts_frames: bool,
     /// The doors that are not shut, by the node of their leaf.
     pub ajar: BTreeMap<u32, Ajar>,
+    /// The lifts that have been used, by their nodes.
+    pub rides: BTreeMap<u32, Ride>,
     /// Lamps that stand in the world besides its own.
     pub lamps: Arc<[Light]>,
+}
+
+impl State {
+    /// Puts all that moves where it is at time 0.
+    pub fn rewind(&mut self) {
+        (self.seconds, self.ajar, self.rides) = Default::default();
+    }
 }

@@ -70,7 +70,7 @@ impl<'a> Choosing<'a> {
         let (Sight { building, build, .. }, h) = (self.sight, self.sight.build.eye_height);
         let near = building.places().zones_near(Bounds::around([eye]).grown(2.0 * h));
         near.filter(|zone| [h, h / 2.0].iter().any(|&down| build.stands_in(zone, eye - UP * down)))
-            .filter(|zone| !zone.restarts)
+            .filter(|zone| zone.is_room())
             .min_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()))
     }
 
@@ -114,7 +114,7 @@ impl<'a> Choosing<'a> {
         let (routes, h) = (network.routes(&[Network::START]), self.sight.build.eye_height);
         let cost =
             |zone| network.in_zone(zone).map(|place| routes.costs[place as usize].to_bits()).min();
-        let zones = self.sight.building.places().zones.iter().filter(|zone| !zone.restarts);
+        let zones = self.sight.building.places().zones.iter().filter(|zone| zone.is_room());
         let zones = zones.filter(|zone| !zone.shell.is_empty());
         let lacking: Vec<_> = zones
             .filter(|zone| !self.stops.iter().any(|stop| stop.room == Some(zone.label())))

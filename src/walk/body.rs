@@ -18,7 +18,7 @@ pub const JUMP_HEIGHT: f64 = 0.6;
 pub const GRAVITY: f64 = 6.1;
 /// Feet that are no higher than this above a floor are on it.
 const ON_FLOOR: f64 = 1e-4;
-const MOST_STRIDES: f64 = 128.0;
+pub(super) const MOST_STRIDES: f64 = 128.0;
 const STEEPEST_RISE: f64 = 1.2;
 /// A closed shape narrower than this is a wall to get out of. A wider one may be meant as a room.
 const NARROWEST_ROOM: f64 = 1.5;
@@ -28,6 +28,8 @@ enum Footing {
     Floor,
     /// The capsule rests on an edge or in a crevice, with no floor under the feet.
     Perched,
+    /// The hands hold a ladder.
+    Hanging,
     Air,
 }
 
@@ -91,6 +93,14 @@ impl Body {
 
     pub fn is_grounded(&self) -> bool {
         self.footing != Footing::Air
+    }
+
+    pub fn is_hanging(&self) -> bool {
+        self.footing == Footing::Hanging
+    }
+
+    pub fn is_on_floor(&self) -> bool {
+        self.footing == Footing::Floor
     }
 
     pub fn capsule(&self) -> Capsule {
@@ -190,6 +200,16 @@ impl Body {
             leap += self.fall(scene);
         }
         leap + h * (self.posture.eye() - posture.eye())
+    }
+
+    /// Moves with no gravity, as far as walls and floors allow, and then stands or hangs there.
+    pub(super) fn clamber(&mut self, motion: Vec3, scene: &Scene) {
+        let landing = (motion.y < 0.0).then(|| self.floor(scene, -motion.y)).flatten();
+        self.slide(if landing.is_some() { ZERO } else { motion }, scene, |normal| normal);
+        let floor = landing.or_else(|| self.floor(scene, ON_FLOOR * self.build.eye_height));
+        let stands = floor.is_some_and(|floor| self.move_to_height(floor, scene));
+        self.footing = if stands { Footing::Floor } else { Footing::Hanging };
+        self.rising_speed = 0.0;
     }
 
     /// Strides, and stoops on stairs if that helps, since real stairs often have less headroom than a person needs.

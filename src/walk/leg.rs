@@ -1,6 +1,7 @@
 //! Simulates the body along one straight stretch of a route, to tell whether it gets through.
 
 use super::body::{Body, Intent};
+use super::climbing::{self, Climb};
 use super::input::STEP_SECONDS;
 use crate::base::geometry::{Vec3, ZERO, level, unit_or_zero};
 use crate::scene::{Scene, Zone};
@@ -15,6 +16,7 @@ const HINDERED: f64 = 0.5;
 /// A jump begins this many radii before a `RESTART` zone, so that it is high enough by then.
 const RESTART_LEAD: f64 = 1.5;
 const LONGEST_FALL_SECONDS: f64 = 20.0;
+const LONGEST_CLIMB_SECONDS: f64 = 300.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gait {
@@ -22,8 +24,10 @@ pub enum Gait {
     Crouch,
     Jump,
     RunningJump,
-    /// The body is carried from one landing to another.
+    /// Into a lift, in it from one stop to another, or out of it.
     Lift,
+    /// Onto a ladder, along it, or off it.
+    Climb,
 }
 
 impl Gait {
@@ -76,8 +80,33 @@ impl Leg {
                 < HINDERED * velocity.magnitude2() * STEP_SECONDS
     }
 
+    /// Goes level to beneath or above the end, and then climbs to it.
+    fn try_climbing<'a>(&self, mut body: Body, pace: f64, scene: &Scene) -> Outcome<'a> {
+        for _ in 0..(LONGEST_CLIMB_SECONDS / STEP_SECONDS) as u32 {
+            let (left, before, is_over) = (self.left(&body), body, self.is_over(&body, 0.0));
+            let climb = if is_over { Climb::toward(self.to.y, &body) } else { Climb::Hold };
+            let speed = if is_over { 0.0 } else { pace.min(left.magnitude() / STEP_SECONDS) };
+            let intent =
+                Intent { velocity: unit_or_zero(left) * speed, jump: false, crouch: false };
+            climbing::step(&mut body, intent, climb, scene);
+            let progress = (body.feet - before.feet).magnitude();
+            if progress < LEAST_PROGRESS * pace * STEP_SECONDS && body.is_grounded()
+                || !body.is_grounded() && body.feet.y < self.to.y - body.build.step
+            {
+                break;
+            }
+        }
+        match self.is_over(&body, 0.0) && self.is_level_with(&body) && body.is_grounded() {
+            true => Outcome::Arrived(body),
+            false => Outcome::Stopped(body),
+        }
+    }
+
     /// Heads straight for the end, sliding along whatever is in the way.
     pub fn try_from<'a>(&self, mut body: Body, paces: [f64; 2], scene: &'a Scene) -> Outcome<'a> {
+        if self.gait == Gait::Climb {
+            return self.try_climbing(body, paces[0], scene);
+        }
         let (mut may_jump, mut airborne, mut is_at_brink) = (self.gait.jumps(), 0.0, false);
         while airborne < LONGEST_FALL_SECONDS {
             let (left, before) = (self.left(&body), body);

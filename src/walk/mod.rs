@@ -4,9 +4,11 @@
 mod bob;
 pub mod body;
 mod build;
+pub mod climbing;
 mod doors;
 mod input;
 pub mod leg;
+pub mod lifts;
 pub mod pilot;
 mod record;
 pub mod script;
@@ -19,7 +21,7 @@ pub use input::{Entry, Event, Mode, STEPS_A_SECOND};
 use crate::base::Named;
 use crate::base::camera::{EYE_CLEARANCE, Pose, Projection, View};
 use crate::base::geometry::{UP, Vec3};
-use crate::building::Building;
+use crate::building::{Building, Car};
 use crate::scene::{Scene, Zone};
 use crate::settings::{Action, Held, Settings, Style};
 use crate::world::unit_name;
@@ -139,6 +141,12 @@ impl Walk {
         self.walker.body
     }
 
+    /// The lift that the feet stand in.
+    pub fn car(&self) -> Option<&Car> {
+        let mut cars = self.building.cars().iter().filter(|_| self.mode() == Mode::Walk);
+        cars.find(|car| lifts::is_aboard(car, &self.walker.body, &self.scene))
+    }
+
     /// How often a zone has sent the feet back.
     pub fn restarts(&self) -> u32 {
         self.restarts
@@ -171,7 +179,10 @@ impl Walk {
                 break;
             }
             let visitor = self.walker.step(held, &self.settings, &self.scene);
-            let stalled = !doors::step(&mut self.scene, &visitor) && self.walker == before;
+            let (cars, body) = (self.building.cars(), &mut self.walker.body);
+            let rides = visitor.is_solid && lifts::step(cars, body, before.feet(), &mut self.scene);
+            let stalled =
+                !doors::step(&mut self.scene, &visitor) && !rides && self.walker == before;
             if self.mode() == Mode::Walk && self.enters_restart(before.feet(), self.walker.feet()) {
                 let Beginning { pose, world_start, .. } = self.beginning;
                 self.jump_to(self.walker.moved(
@@ -233,6 +244,11 @@ impl Walk {
                 if let Some(hit) = self.scene.pick(&before) {
                     self.scene.hide([self.scene.select(hit.face)]);
                 }
+                self.resting = false;
+            }
+            Event::Press(action @ (Action::StoreyUp | Action::StoreyDown)) => {
+                let (cars, goes_down) = (self.building.cars(), action == Action::StoreyDown);
+                lifts::send(cars, &self.walker.body, goes_down, &mut self.scene);
                 self.resting = false;
             }
             Event::Press(Action::ShowAll) => {

@@ -2,10 +2,12 @@
 
 use super::Walk;
 use super::body::Body;
+use super::climbing::Climb;
 use super::input::{Entry, Event, Mode, STEP_SECONDS, STEPS_A_SECOND};
 use super::leg::{Gait, Leg, Outcome};
 use crate::base::camera::{Pose, wrapped};
 use crate::base::geometry::{UP, ZERO, unit_or_zero};
+use crate::building::Car;
 use crate::settings::{Action, Held};
 use cgmath::InnerSpace;
 use std::collections::VecDeque;
@@ -77,12 +79,73 @@ impl<'a> Pilot<'a> {
     }
 
     fn go(&mut self, leg: &Leg, next: Option<&Leg>, curves: bool) -> bool {
-        if leg.gait == Gait::Lift {
+        let is_over = match leg.gait {
+            Gait::Lift => self.ride(leg),
+            _ => self.steer(leg, next, curves),
+        };
+        // A drop may pass a ladder, which the hands take hold of.
+        if is_over && (leg.gait == Gait::Climb || self.walk.body().is_hanging()) {
+            self.climb_to(leg.to.y);
+        }
+        is_over && leg.is_level_with(&self.walk.body())
+    }
+
+    fn climb_to(&mut self, height: f64) {
+        loop {
+            let before = self.walk.body();
+            let key = match Climb::toward(height, &before) {
+                Climb::Up if before.is_hanging() || height - before.feet.y > before.build.step => {
+                    Action::Jump
+                }
+                Climb::Down => Action::Crouch,
+                _ => return,
+            };
+            self.step([key].into_iter().collect());
+            let after = self.walk.body();
+            if !after.is_hanging()
+                || (after.feet.y - height).abs() >= (before.feet.y - height).abs()
+            {
+                return;
+            }
+        }
+    }
+
+    /// Waits for a lift and steps in, rides it, or steps out. An IFC file's lift takes no time.
+    fn ride(&mut self, leg: &Leg) -> bool {
+        let building = self.walk.building.clone();
+        let stop_in =
+            |car: &'_ Car| car.rises.iter().copied().find(|&rise| car.deck_at(rise) == leg.to);
+        let found = building.cars().iter().find_map(|car| Some((car, stop_in(car)?)));
+        if let Some((car, rise)) = found {
+            while self.walk.car().is_some() && car.ride(&self.walk.scene).goal != rise {
+                let goal = car.ride(&self.walk.scene).goal;
+                self.apply(Event::Press(if goal < rise {
+                    Action::StoreyUp
+                } else {
+                    Action::StoreyDown
+                }));
+                if car.ride(&self.walk.scene).goal == goal {
+                    break;
+                }
+            }
+            while car.ride(&self.walk.scene).rise != rise {
+                let before = car.ride(&self.walk.scene);
+                self.step(Held::default());
+                if car.ride(&self.walk.scene) == before {
+                    return false;
+                }
+            }
+        } else if self.walk.car().is_none() {
             let eye = leg.to + UP * self.walk.build().upright_eye();
             self.apply(Event::Pose(Pose { eye, ..self.walk.pose() }));
             self.land();
-            return leg.is_level_with(&self.walk.body());
+            return true;
         }
+        self.steer(leg, None, false)
+    }
+
+    /// Returns whether the feet came to the end of the leg, as seen on a plan.
+    fn steer(&mut self, leg: &Leg, next: Option<&Leg>, curves: bool) -> bool {
         let (speed, h, restarts) =
             (leg.speed(self.walk.paces()), self.walk.eye_height(), self.walk.restarts);
         let (mut nearest, mut waited, mut may_jump) = (f64::INFINITY, 0.0, leg.gait.jumps());
@@ -93,7 +156,7 @@ impl<'a> Pilot<'a> {
                 left.magnitude() < LEAD * h && leg.is_level_with(&body) && self.can_walk(next, body)
             };
             if body.is_grounded() && (is_over || next.is_some_and(may_cut)) {
-                return leg.is_level_with(&body);
+                return true;
             }
             let error = wrapped(Pose::facing(ZERO, left).yaw - pose.yaw);
             let most = (error.abs() / TURNING_SECONDS).clamp(TURN_SPEEDS[0], TURN_SPEEDS[1])

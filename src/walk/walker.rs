@@ -3,6 +3,7 @@
 use super::Build;
 use super::bob::{Bob, ease_to_zero};
 use super::body::{Body, Intent};
+use super::climbing::{self, Climb};
 use super::doors::Visitor;
 use super::input::{Mode, STEP_SECONDS};
 use crate::base::camera::{EYE_CLEARANCE, Pose};
@@ -17,6 +18,8 @@ const ZOOM_A_SECOND: f64 = 1.2;
 const PAN_A_SECOND: f64 = 0.6;
 /// The eye may trail the body by this many eye heights, which covers a crouch or a dash upstairs.
 const LONGEST_LAG: f64 = 0.65;
+/// On a ladder, `forward` goes the way that you look if that is this many degrees up or down.
+const STEEP_LOOK: f64 = 40.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Walker {
@@ -143,7 +146,13 @@ impl Walker {
         match self.mode {
             Mode::Walk => {
                 let (jump, crouch) = (held.has(Action::Jump), held.has(Action::Crouch));
-                self.walk(Intent { velocity, jump, crouch }, settings, scene);
+                let looks = |way: f64| ahead > 0.0 && way * self.pitch > STEEP_LOOK;
+                let climb = match (jump || looks(1.0), crouch || ahead < 0.0 || looks(-1.0)) {
+                    (true, _) => Climb::Up,
+                    (_, true) => Climb::Down,
+                    _ => Climb::Hold,
+                };
+                self.walk(Intent { velocity, jump, crouch }, climb, settings, scene);
             }
             Mode::Fly => self.body.feet += velocity * STEP_SECONDS,
             Mode::Orbit => {
@@ -156,14 +165,14 @@ impl Walker {
         Visitor { body: self.body, velocity, mode: self.mode, is_solid }
     }
 
-    fn walk(&mut self, intent: Intent, settings: &Settings, scene: &Scene) {
+    fn walk(&mut self, intent: Intent, climb: Climb, settings: &Settings, scene: &Scene) {
         let (h, solid) = (self.eye_height(), settings.movement.collision);
         if solid && std::mem::take(&mut self.unchecked) {
             self.body.free(scene);
         }
         let before = self.body.feet;
         match solid {
-            true => self.lag -= self.body.step(intent, scene),
+            true => self.lag -= climbing::step(&mut self.body, intent, climb, scene),
             false => self.body.feet += intent.velocity * STEP_SECONDS,
         }
         self.lag = ease_to_zero(self.lag, STEP_SECONDS, h).clamp(-LONGEST_LAG * h, LONGEST_LAG * h);

@@ -9,7 +9,8 @@ use crate::base::diagnostic::{printable, quoted};
 use crate::base::geometry::{UP, Vec3, rounded};
 use crate::base::plane::in_plan;
 use crate::plan::{self, Area, Cut, Extras, Point, Subject};
-use crate::walk::{Mode, Walk};
+use crate::settings::Action;
+use crate::walk::{Event, Mode, Walk};
 use cgmath::InnerSpace;
 use std::mem::replace;
 use std::sync::Arc;
@@ -106,7 +107,16 @@ impl Map {
 
     /// Returns what to tell the user.
     pub fn change_storey(&mut self, walk: &mut Walk, by: isize) -> String {
-        if let Some(lift) = ride_lift(walk, by > 0) {
+        if let Some(car) = walk.car() {
+            let (name, way) = (quoted(&*car.name), if by > 0 { "up" } else { "down" });
+            let has_stop = car.next_stop(car.ride(&walk.scene).goal, by < 0).is_some();
+            walk.apply(Event::Press(if by > 0 { Action::StoreyUp } else { Action::StoreyDown }));
+            return if has_stop {
+                format!("Going {way}")
+            } else {
+                format!("{name} goes no farther {way}")
+            };
+        } else if let Some(lift) = ride_lift(walk, by > 0) {
             self.locate(walk);
             let storey = self
                 .storey

@@ -81,7 +81,7 @@ impl Sharing {
         window: &Mailbox,
     ) -> Result<Self> {
         let mut walk = visit.walk.clone();
-        (walk.scene.state.seconds, walk.scene.state.ajar) = Default::default();
+        walk.scene.state.rewind();
         let (warnings, meter) =
             (Vec::from_iter(Draft::check(&walk, &style)?), Meter(Arc::default(), window.clone()));
         let progress = meter.clone();

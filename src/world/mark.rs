@@ -23,6 +23,8 @@ pub enum Spot {
         corner: [f64; 3],
         edges: [[f64; 3]; 3],
         restarts: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_ladder: bool,
     },
     View {
         eye: [f64; 3],
@@ -32,18 +34,21 @@ pub enum Spot {
 }
 
 impl Spot {
-    pub fn zone(bounds: &Bounds, restarts: bool) -> Self {
+    /// `kind` is `RESTART` or `LADDER`, for a zone that is no room.
+    pub fn zone(bounds: &Bounds, kind: Option<&str>) -> Self {
         let edges = Affine::scaling(bounds.size()).linear.into();
-        Self::Zone { corner: bounds.min.into(), edges, restarts }
+        let [restarts, is_ladder] = ["RESTART", "LADDER"].map(|word| kind == Some(word));
+        Self::Zone { corner: bounds.min.into(), edges, restarts, is_ladder }
     }
 
     pub fn transformed(self, transform: &Affine) -> Self {
         match self {
             _ if *transform == Affine::identity() => self,
-            Self::Zone { corner, edges, restarts } => Self::Zone {
+            Self::Zone { corner, edges, restarts, is_ladder } => Self::Zone {
                 corner: transform.point(corner.into()).into(),
                 edges: (transform.linear * Mat3::from(edges)).into(),
                 restarts,
+                is_ladder,
             },
             Self::View { eye, yaw, pitch } => {
                 let forward = Pose { eye: eye.into(), yaw, pitch }.forward();

@@ -77,6 +77,12 @@ impl World {
         std::iter::successors(Some(self.node(node)), |inner| Some(self.node(inner.parent?)))
     }
 
+    /// A node, followed by those inside it.
+    pub fn subtree(&self, first: u32) -> std::ops::Range<u32> {
+        let is_inside = |&node: &u32| self.node(node).parent.is_some_and(|parent| parent >= first);
+        first..first + 1 + (first + 1..self.nodes.len() as u32).take_while(is_inside).count() as u32
+    }
+
     /// The same nodes as `lineage` gives, by number.
     pub fn ancestors(&self, node: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(node), |&inner| self.node(inner).parent)

@@ -89,7 +89,7 @@ impl Element {
 }
 
 impl Placing {
-    /// `open` is 1 for a door that is open, and -1 for one that has swung the other way.
+    /// `open` is 1 for a door that is open, and -1 for one that has swung the other way. For a lift it is the rise.
     pub fn transform_at(&self, seconds: f64, open: f64) -> Affine {
         self.motion
             .as_ref()
@@ -102,7 +102,14 @@ impl Placing {
 
     /// How it opens, if it is a door.
     pub fn door(&self) -> Option<&Motion> {
-        self.motion.as_deref().filter(|_| !self.spins())
+        self.motion
+            .as_deref()
+            .filter(|motion| matches!(motion, Motion::Swing { .. } | Motion::Slide(_)))
+    }
+
+    /// The rise to each of its stops, if it is a lift.
+    pub fn lift(&self) -> Option<&[f64]> {
+        if let Motion::Lift(rises) = self.motion.as_deref()? { Some(rises) } else { None }
     }
 }
 
@@ -112,7 +119,7 @@ pub struct Node {
     pub placing: Arc<Placing>,
     pub parent: Option<u32>,
     pub solid: bool,
-    /// Whether it spins or is a door, or is inside such a thing.
+    /// Whether it spins or is a door or a lift, or is inside such a thing.
     pub moves: bool,
     pub bare: [u32; 2],
 }

@@ -49,6 +49,7 @@ mod rooms;
 mod saved;
 mod scans;
 mod sections;
+mod shafts;
 mod shapes;
 mod sheets;
 mod signs;

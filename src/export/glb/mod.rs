@@ -140,6 +140,8 @@ fn write_nodes(file: &mut Document, world: &World) -> io::Result<Vec<usize>> {
         }
         if let Some(door) = placing.door() {
             written["extras"][EXTRAS_KEY]["door"] = json!(door);
+        } else if placing.lift().is_some() {
+            written["extras"][EXTRAS_KEY]["lift"] = json!(placing.motion);
         }
         let sections = meshes.of(file, index, name)?;
         match &*sections {

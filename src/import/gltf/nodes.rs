@@ -192,9 +192,10 @@ pub fn add_scene(context: &mut Context, accessors: &Accessors, scene: &mut Model
         }
         let stored = model.store(context);
         let element = Box::<Element>::deserialize(&node.extras[EXTRAS_KEY]["element"]).ok();
-        let motion = Box::<Motion>::deserialize(&node.extras[EXTRAS_KEY]["door"])
-            .ok()
-            .filter(|motion| motion.is_possible_door());
+        let motion = ["door", "lift"]
+            .into_iter()
+            .find_map(|key| Box::<Motion>::deserialize(&node.extras[EXTRAS_KEY][key]).ok())
+            .filter(|motion| motion.is_possible());
         if stored.totals.meshes > 0 || element.is_some() {
             let (placing, totals) = placed(&stored, to_parent);
             children

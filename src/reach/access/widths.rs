@@ -14,7 +14,6 @@ use crate::lint::wording::{self, source_of};
 use crate::reach::graph::{Link, START};
 use crate::reach::lattice::Landings;
 use crate::scene::{Obstacle, Source, Zone};
-use crate::walk::leg::Gait;
 use crate::world::Face;
 use rayon::prelude::*;
 use std::collections::BinaryHeap;
@@ -51,7 +50,7 @@ enum Bottleneck {
 
 pub struct Widths<'a> {
     clearance: &'a Clearance<'a>,
-    landings: &'a Landings<'a>,
+    landings: &'a Landings,
     gates: Vec<Gate>,
     /// For each node, the widest body that gets there and what limits it.
     widest: Vec<(f64, Bottleneck)>,
@@ -120,7 +119,7 @@ impl<'a> Widths<'a> {
             let around = Bounds::around(links.iter().map(|link| graph.feet(link.to)).chain([feet]));
             let near: Vec<usize> = tree.sorted_near(around).collect();
             let limit = |link: &Link| {
-                if link.gait == Gait::Lift {
+                if graph.is_ride(node, link) {
                     let [from, to] = [node, link.to].map(|end| self.landings[&end].1);
                     return (from.min(to), Bottleneck::Lift(link.to));
                 }
@@ -175,7 +174,7 @@ impl<'a> Widths<'a> {
             }
             Bottleneck::None => (width, Cause::Nothing, None),
             Bottleneck::Lift(landing) => {
-                (width, Cause::Gap(format!("lift {}", quoted(self.landings[&landing].0))), None)
+                (width, Cause::Gap(format!("lift {}", quoted(&*self.landings[&landing].0))), None)
             }
             Bottleneck::Gate(gate) => {
                 (width, self.cause(&self.gates[gate]), Some(self.gates[gate].chord()))

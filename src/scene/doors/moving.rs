@@ -12,9 +12,7 @@ pub fn find(world: &World, instances: &[Instance]) -> Vec<Door> {
 
 fn door_at(world: &World, instances: &[Instance], first: u32) -> Option<Door> {
     let motion = world.node(first).placing.door()?;
-    let is_inside = |&node: &u32| world.node(node).parent.is_some_and(|parent| parent >= first);
-    let inside = (first + 1..world.nodes.len() as u32).take_while(is_inside).count();
-    let nodes = first..first + 1 + inside as u32;
+    let nodes = world.subtree(first);
     let [start, end] =
         [nodes.start, nodes.end].map(|node| instances.partition_point(|it| it.node < node));
     let bounds = instances[start..end].iter().map(|it| it.bounds(world)).reduce(Bounds::union)?;
@@ -28,7 +26,7 @@ fn door_at(world: &World, instances: &[Instance], first: u32) -> Option<Door> {
             let radius = radii.into_iter().fold(0.0, f64::max);
             (radius * degrees.abs().min(360.0).to_radians(), radius)
         }
-        Motion::Spin { .. } => return None,
+        Motion::Spin { .. } | Motion::Lift(_) => return None,
     };
     let instances = (start as u32..end as u32).collect();
     Some(Door {

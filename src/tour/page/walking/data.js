@@ -9,8 +9,10 @@ import { byId } from "../document.js";
 /** @typedef {{sides: number[][], sun: number}} Probe An ambient cube. */
 /** @typedef {{first: number, count: number, call: Call, isLikeLast: boolean, isGlass: boolean, isTwoSided: boolean, isBackdrop: boolean, nearer: number,
  * mover: number | null, probe: Probe | null, door: {bounds: number[][], call: Call} | null}} Batch A door here is one that fades. */
-/** @typedef {{parent: number | null, to: number[], from: number[], turns: [number[], number, number, number][], slide: number[],
+/** @typedef {{parent: number | null, to: number[], from: number[], turns: [number[], number, number, number][], slide: number[], rise: number,
  * door: {bounds: number[][], sweep: number} | null}} Mover See `movers.rs`. */
+/** @typedef {{inside: number[], rise: number, landings: number[][]}} Stop */
+/** @typedef {{car: {mover: number, half: number[], scale: number} | null, stops: Stop[]}} Shaft One with no car is a ladder. */
 /** @typedef {{at: number[], yaw: number, pitch: number}} View Its place is in the world's own coordinates. */
 
 /** @type {{
@@ -19,7 +21,7 @@ import { byId } from "../document.js";
  * body: {keys: Record<string, string>, pace: number, run: number, turn: number, tilt: number, bobHeight: number, bobSpeed: number,
  *   eye: number, step: number, radius: number},
  * geometry: {attributes: Record<string, {width: number, values: Packed}>, indices: Packed, batches: Batch[]},
- * images: string[], movers: Mover[], lamps: {vectors: number[][], mover: number | null}[],
+ * images: string[], movers: Mover[], shafts: Shaft[], lamps: {vectors: number[][], mover: number | null}[],
  * shading: {programs: {head: string, sources: number[]}[], sources: string[], clear: number[] | null, uniforms: Uniforms,
  *   real: {sky: number | null, uniforms: Uniforms, sun: number[], ground: number[], skyDimming: number, adaptingSeconds: number, shades: number[]} | null},
  * baked: {size: number[], planes: Packed[], sheets: Packed, headings: number, metered: Packed, mirrored: Packed, environmentSide: number,

@@ -14,7 +14,7 @@ const RISE_UNIT: f64 = 1.0 / 4.0;
 const LEEWAYS: f32 = 15.0;
 
 /// Places are in order of Z and then of X, for a binary search. Heights count from the grid's origin.
-pub fn grid(Audience { grid, viewpoints }: &Audience, eye_height: f64) -> Value {
+pub fn grid(Audience { grid, viewpoints, .. }: &Audience, eye_height: f64) -> Value {
     let NavGrid { origin, spacing, blocks, .. } = grid;
     let (mut plates, mut footholds, mut numbers) =
         (Vec::new(), Vec::new(), viewpoints.of_places.iter());

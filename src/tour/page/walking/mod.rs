@@ -36,7 +36,7 @@ pub use views::listed;
 pub const PICTURE_SIZE: [u32; 2] = [720, 450];
 
 /// The script's modules, each after those that it imports.
-const MODULES: [&str; 16] = [
+const MODULES: [&str; 17] = [
     include_str!("../document.js"),
     include_str!("../address.js"),
     include_str!("../panels.js"),
@@ -44,6 +44,7 @@ const MODULES: [&str; 16] = [
     include_str!("footing.js"),
     include_str!("route.js"),
     include_str!("walker.js"),
+    include_str!("shafts.js"),
     include_str!("camera.js"),
     include_str!("triangles.js"),
     include_str!("movers.js"),
@@ -143,7 +144,7 @@ fn drawing(
     ];
     let data = json!({
         "geometry": geometry, "baked": baked, "images": images, "lamps": lamps, "movers": movers.json(),
-        "shading": shading.finish(),
+        "shafts": movers.shafts(&audience.shafts, walk.building.cars()), "shading": shading.finish(),
     });
     Ok((
         data,

@@ -19,11 +19,11 @@ let clock = 0;
 let hasSetOut = false;
 
 /** @type {(mover: import("./data.js").Mover, open: number) => DOMMatrix} */
-function motionOf({ parent, to, from, turns, slide }, open) {
+function motionOf({ parent, to, from, turns, slide, rise }, open) {
   const eased = open * Math.abs(open) * (3 - 2 * Math.abs(open));
   const matrix = (parent === null ? new DOMMatrix() : motions[parent]).multiply(new DOMMatrix(to));
   for (const [[x, y, z], start, speed, swing] of turns) matrix.rotateAxisAngleSelf(x, y, z, start + speed * clock + swing * eased);
-  return matrix.translateSelf(...slide.map((length) => length * eased)).multiplySelf(new DOMMatrix(from));
+  return matrix.translateSelf(...slide.map((length) => length * eased)).translateSelf(0, rise, 0).multiplySelf(new DOMMatrix(from));
 }
 
 /** @type {(matrix: DOMMatrix, point: number[], w?: number) => number[]} */

@@ -1,9 +1,12 @@
-//! Writes what spins, swings or slides, each as a motion away from where it rests in the world.
+//! Writes what spins, swings, slides or rises, each as a motion away from where it rests in the world.
 
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Mat4, Vec3, array, rotation};
+use crate::building::Car;
+use crate::reach::{Shaft, Stop};
 use crate::scene::{Door, Leaf, Scene};
 use crate::world::Motion;
+use cgmath::InnerSpace;
 use serde_json::{Value, json};
 
 pub struct Movers<'a> {
@@ -43,15 +46,28 @@ impl<'a> Movers<'a> {
                     (json!(turns), [0.0; 3], to * Affine::from(rotation(turn)))
                 }
                 Some(&Motion::Slide(way)) => (json!([]), way, to),
+                Some(Motion::Lift(_)) => (json!([]), [0.0; 3], to),
                 None => unreachable!("a mover has a motion"),
             };
             json!({
-                "parent": node.parent.and_then(|parent| self.carrying(parent)), "turns": turns, "slide": slide,
+                "parent": node.parent.and_then(|parent| self.carrying(parent)), "turns": turns, "slide": slide, "rise": 0,
                 "to": matrix(to), "from": matrix(at_rest.inverse().unwrap_or(Affine::identity())),
                 "door": self.scene.doors().moved_by(index).and_then(|door| self.door(door)),
             })
         };
         self.nodes.iter().map(mover).collect()
+    }
+
+    /// The lifts and ladders.
+    pub fn shafts(&self, shafts: &[Shaft], cars: &[Car]) -> Value {
+        let place = |point: &Vec3| array(point - self.origin);
+        let stop = |stop: &Stop| {
+            let landings = Vec::from_iter(stop.landings.iter().map(place));
+            json!({"inside": stop.inside.as_ref().map(place), "rise": stop.rise, "landings": landings})
+        };
+        let car = |car: &Car| json!({"mover": self.carrying(car.nodes.start), "half": array(car.half()), "scale": car.way.magnitude()});
+        let shaft = |shaft: &Shaft| json!({"car": shaft.car.map(|index| car(&cars[index])), "stops": Vec::from_iter(shaft.stops.iter().map(stop))});
+        shafts.iter().map(shaft).collect()
     }
 
     fn door(&self, door: &Door) -> Option<Value> {

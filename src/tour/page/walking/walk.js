@@ -11,6 +11,7 @@ import { adapt } from "./light.js";
 import { loadZones, showWhereabouts } from "./map.js";
 import { advanceMovers, shutDoors } from "./movers.js";
 import { paint, painterFor } from "./painter.js";
+import { advanceShafts } from "./shafts.js";
 import { loadTriangles, pick } from "./triangles.js";
 import { advanceWalker, eyePlace, restingEye, standAt, turnBy, walkTo, walker } from "./walker.js";
 
@@ -31,7 +32,7 @@ function address() {
 
 function frame(/** @type {number} */ now) {
   const seconds = lastFrame === null ? FIRST_FRAME : clamp((now - lastFrame) / 1000, 0, LONGEST_FRAME);
-  const isWalking = advanceWalker(takeIntent(), seconds);
+  const isWalking = [advanceWalker(takeIntent(), seconds), advanceShafts(seconds)].includes(true);
   const [isMoving, isAdapting] = [advanceMovers(restingEye(), walker.velocity, seconds), adapt(walker.feet.on.viewpoint, walker.yaw, seconds)];
   if (isWalking) byId("hint").classList.add("read");
   if (written !== (written = JSON.stringify(address()))) writeAddress(address());

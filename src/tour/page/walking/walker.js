@@ -11,6 +11,8 @@ import { route } from "./route.js";
 const EASING = { share: 14, eyeHeights: 0.25 };
 /** A step that gets less than this share of its way is pushing at a wall, and does not jog. */
 const LEAST_PROGRESS = 0.05;
+/** A step that gets less than this share of its way ahead takes hold of a ladder. */
+const PUSHING = 0.35;
 /** Chromium's software renderer drops a triangle with a corner exactly abreast of the eye, which is moved off round numbers by these eye heights. */
 const NUDGE = [0.00037, 0, 0.00061];
 
@@ -20,6 +22,10 @@ export const walker = {
   pitch: 0,
   /** The way that it wants to go, in the world's units a second. */
   velocity: [0, 0, 0],
+  /** Whether its last step was stopped by something. */
+  isPushing: false,
+  /** @type {number[] | null} Where the feet are while a lift or a ladder takes them off the grid. */
+  aloft: null,
 };
 /** @type {import("./footing.js").Foothold[]} What is left of the way to a click. */
 let legs = [];
@@ -27,12 +33,13 @@ let [lag, bobDegrees] = [0, 0];
 
 const restingHeight = () => walker.feet.on.y + body.eye - walker.feet.on.stoop;
 const bob = () => body.bobHeight * Math.sin(bobDegrees * RADIAN);
-export const restingEye = () => [walker.feet.x * grid.spacing, restingHeight(), walker.feet.z * grid.spacing];
+export const feetPlace = () => walker.aloft ?? [walker.feet.x * grid.spacing, walker.feet.on.y, walker.feet.z * grid.spacing];
+export const restingEye = () => feetPlace().map((at, axis) => at + (axis === 1 ? body.eye - walker.feet.on.stoop : 0));
 export const eyePlace = () => restingEye().map((at, axis) => at + (axis === 1 ? lag + bob() : NUDGE[axis] * body.eye));
 
 /** Stands as near to this place of the eye as the feet can be. */
 export function standAt(/** @type {number[]} */ [x, y, z]) {
-  [walker.feet, legs, lag, bobDegrees] = [nearestFeet([x, y - body.eye, z]), [], 0, 0];
+  [walker.feet, walker.aloft, legs, lag, bobDegrees] = [nearestFeet([x, y - body.eye, z]), null, [], 0, 0];
 }
 
 export function walkTo(/** @type {number[]} */ point) {
@@ -61,11 +68,12 @@ export function advanceWalker(intent, seconds) {
   const [before, height] = [walker.feet, restingHeight()];
   // Moving at the middle of the turn follows the arc.
   turnBy((intent.turn * body.turn * seconds) / 2, intent.tilt * body.tilt * seconds);
-  const [across, along] = wantedMove(intent, ((intent.runs ? body.run : body.pace) * seconds) / grid.spacing);
+  const [across, along] = walker.aloft ? [0, 0] : wantedMove(intent, ((intent.runs ? body.run : body.pace) * seconds) / grid.spacing);
   turnBy((intent.turn * body.turn * seconds) / 2, 0);
   walker.feet = slide(before, across, along);
   walker.velocity = [across, 0, along].map((length) => (length * grid.spacing) / (seconds || 1));
   const isJogging = Math.hypot(walker.feet.x - before.x, walker.feet.z - before.z) > LEAST_PROGRESS * Math.hypot(across, along);
+  walker.isPushing = (walker.feet.x - before.x) * across + (walker.feet.z - before.z) * along < PUSHING * (across ** 2 + along ** 2);
   lag += height - restingHeight() + (isJogging ? 0 : bob());
   bobDegrees = isJogging ? bobDegrees + body.bobSpeed * seconds : 0;
   if (!isJogging && seconds > 0) legs = [];
