@@ -10,6 +10,7 @@ pub mod limits;
 mod named;
 pub mod number;
 pub mod plane;
+pub mod scatter;
 pub mod tree;
 
 pub use affine::Affine;

@@ -78,8 +78,9 @@ struct Levels {
 }
 
 impl Building {
-    /// Also lays the unseen ground around a model, level with its entrance.
-    pub fn new(scene: Scene, eye_height: f64) -> Self {
+    /// Also lays the unseen ground around a model, level with its entrance, and a skin over its clouds.
+    pub fn new(mut scene: Scene, eye_height: f64) -> Self {
+        scene.lay_skin(metre(eye_height));
         let mut building = Self {
             scene,
             eye_height,
@@ -119,7 +120,7 @@ impl Building {
 
     fn levels(&self) -> &Levels {
         built_once(&self.levels, || {
-            let (scene, h) = (&self.scene, self.eye_height);
+            let (scene, h) = (&self.scene.without_skin(), self.eye_height);
             let floors = Floors::sample(scene, h);
             let mut storeys = declared::storeys(scene, &floors, h);
             storeys::fill_gaps(

@@ -50,10 +50,10 @@ impl<'a> Raycaster<'a> {
 
     pub fn cast_at(&self, from: Vec3, direction: Vec3, reach: f64, mask: Mask) -> Option<Hit> {
         let stops = |hit: &Hit| self.nodes.contains(&hit.face.node) && self.stops(mask, hit);
-        let (hit, tests) = (!self.is_spent())
-            .then(|| self.nearest_where(Ray::new(from, direction, reach), stops))?;
+        let ray = Ray::new(from, direction, reach);
+        let (hit, tests) = (!self.is_spent()).then(|| self.nearest_where(ray, stops))?;
         self.tests.update(|before| before + tests);
-        hit
+        self.or_skin(ray, hit)
     }
 
     /// Each surface along a line, with its distance from the one before. Those within `gap` count as one.

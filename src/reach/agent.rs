@@ -70,10 +70,11 @@ impl Ability {
 
 /// The walker's body, once it has come to a floor.
 pub fn landed(walk: &Walk) -> Result<Body> {
-    if walk.scene.branches(Kind::Triangles).total() == 0 {
+    if walk.scene.branches(Kind::Triangles).total() == 0 && !walk.scene.has_skin() {
         let error =
             Diagnostic::error("nothing-solid", "there are no surfaces here to stop the body");
-        let error = error.advise("points and lines are walked through; `plan` draws them");
+        let error = error
+            .advise("lines, and points over 20 cm apart, are walked through; `plan` draws them");
         return Err(error.at(Place::file(walk.scene.world.path())));
     }
     let mut walk = walk.clone();

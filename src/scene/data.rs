@@ -4,6 +4,7 @@ use super::doors::Doors;
 use super::instance::{Instance, Kind};
 use super::layout::Layout;
 use super::places::Places;
+use super::skin::Skin;
 use super::state::State;
 use crate::base::Affine;
 use crate::base::geometry::{Bounds, Vec3};
@@ -24,6 +25,8 @@ pub struct Scene {
     pub bulk: Bounds,
     /// The height of the unseen ground around a building, which `Building` lays.
     pub ground: Option<f64>,
+    /// What makes its clouds solid, which `Building` lays too.
+    pub(super) skin: Option<Arc<Skin>>,
     pub(super) layout: Arc<Layout>,
 }
 
@@ -46,6 +49,10 @@ impl Scene {
     #[inline]
     pub fn triangle_tree(&self, instance: u32) -> &Tree {
         &self.layout.layer(Kind::Triangles).meshes[self.instance(instance).mesh as usize]
+    }
+
+    pub(super) fn point_tree(&self, instance: u32) -> &Tree {
+        &self.layout.layer(Kind::Points).meshes[self.instance(instance).mesh as usize]
     }
 
     #[inline]

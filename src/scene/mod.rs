@@ -24,9 +24,12 @@ mod rays;
 mod reload;
 mod samples;
 mod selection;
+mod skin;
+mod solid_points;
 mod solids;
 mod state;
 mod subdivision;
+mod thinning;
 mod tints;
 mod tracks;
 
@@ -39,9 +42,10 @@ pub use instance::{ALL_NODES, Instance, Kind, is_cloud};
 pub use obstacles::{Obstacle, Source};
 pub use once::built_once;
 pub use places::{Places, Zone};
-pub use points::spacing;
 pub use rays::{Hit, Mask, Ray};
+pub use skin::Post;
 pub use state::{Ajar, Ride, Scope, Selection, Selections, State, has_node};
+pub use thinning::spacing;
 pub use tints::{Highlight, Tint};
 
 use crate::base::geometry::Bounds;
@@ -72,8 +76,16 @@ impl Scene {
         let bounds = extremes::bounds(&world, &layout);
         let (world, layout) = (Arc::new(world), Arc::new(layout));
         let (foreground, bulk) = (bounds, bounds);
-        let mut scene =
-            Self { world, state: State::default(), bounds, foreground, bulk, ground: None, layout };
+        let mut scene = Self {
+            world,
+            state: State::default(),
+            bounds,
+            foreground,
+            bulk,
+            ground: None,
+            skin: None,
+            layout,
+        };
         // A name alone makes no door: `Wall_no_door` is a wall, and `Wardrobe_3_door` a wardrobe.
         let is_door = |(door, index): (&Door, u32)| {
             let is_declared = scene.world.element(scene.instance(door.instances[0]).node).is_some();

@@ -1,6 +1,6 @@
 //! Finds the nearest obstacle in plan, among all that is solid between two heights.
 
-use super::{Kind, Scene};
+use super::{ALL_NODES, Kind, Scene};
 use crate::base::figure::nearest_on;
 use crate::base::geometry::{Bounds, Polygon, Vec3, clipped};
 use crate::base::plane::{Point, at_height, in_plan};
@@ -10,6 +10,7 @@ use std::ops::Range;
 
 /// A polygon has an inside if its area is more than this share of the square on its longest edge.
 const SLIVER: f64 = 1e-9;
+const MOST_WIDENINGS: u32 = 10;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Source {
@@ -102,8 +103,21 @@ impl Scene {
                 left(&nearest)
             });
         }
+        let line = Bounds::around([heights.start, heights.end].map(|y| at_height(from, y)));
+        // A skin has no tree over its tiles, so the search widens until it has found something.
+        let mut radius = (heights.end - heights.start).min(reach) / 4.0;
+        for _ in 0..if self.has_skin() { MOST_WIDENINGS } else { 0 } {
+            let aside = Vec3::new(1.0, 0.0, 1.0) * radius.min(left(&nearest));
+            let region = Bounds { min: line.min - aside, max: line.max + aside };
+            self.for_skin(&region, &ALL_NODES, |face, corners| {
+                offer(&mut nearest, corners, &|| Some(Source::Surface(face)))
+            });
+            if radius >= left(&nearest) {
+                break;
+            }
+            radius *= 2.0;
+        }
         if self.state.counts_frames {
-            let line = Bounds::around([heights.start, heights.end].map(|y| at_height(from, y)));
             self.for_jambs(line.grown(left(&nearest)), |door, corners| {
                 offer(&mut nearest, corners, &|| Some(Source::Door(door)))
             });

@@ -60,6 +60,7 @@ impl Scene {
             |face| self.is_solid(face),
             |_, _, _, at| visit(at),
         );
+        self.for_skin(&region, &nodes, |_, corners| visit(corners));
     }
 
     /// `visit` gets the instance, the face, the instance's placement, and the corners in the world.

@@ -1,10 +1,11 @@
 //! Treats point clouds as things to stand on, to pick and to draw as surfaces.
 
+use super::thinning::spacing;
 use super::{Branch, Hit, Kind, Mask, Ray, Scene, is_cloud};
 use crate::base::camera::Pose;
-use crate::base::geometry::{Bounds, Vec3, ZERO, level};
+use crate::base::geometry::{Bounds, UP, Vec3, ZERO, level};
+use crate::base::scatter::Scatter;
 use crate::base::tree::Extent;
-use crate::world::Mesh;
 use cgmath::InnerSpace;
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -16,29 +17,11 @@ const MOST_TRIED_FOR_A_FLOOR: usize = 20_000;
 const FLOOR_SHARE: f64 = 0.25;
 /// A point is picked within this many radians of the middle of the view.
 const PICK_ANGLE: f64 = 0.01;
-/// Spacing is measured to this neighbour, which is past those on a scanner's own line.
-const NEIGHBOUR: usize = 10;
-const SPACINGS_MEASURED: usize = 5;
-
-/// The usual distance between some points that lie together on a surface.
-pub fn spacing(mesh: &Mesh, points: &[u32]) -> f64 {
-    let positions: Vec<[f32; 3]> =
-        points.iter().map(|&point| mesh.positions[mesh.points.get(point).0 as usize]).collect();
-    let neighbour = NEIGHBOUR.min(points.len() - 1);
-    let mut squares = Vec::with_capacity(points.len());
-    let to_neighbour = |from: &[f32; 3]| {
-        let square = |to: &[f32; 3]| (0..3).map(|at| (to[at] - from[at]).powi(2)).sum::<f32>();
-        squares.clear();
-        // The bits of a float that is not negative sort as it does.
-        squares.extend(positions.iter().map(|to| square(to).to_bits()));
-        *squares.select_nth_unstable(neighbour).1
-    };
-    let mut found: Vec<u32> =
-        positions.iter().step_by(points.len() / SPACINGS_MEASURED + 1).map(to_neighbour).collect();
-    found.sort_unstable();
-    let square = f64::from(f32::from_bits(found[found.len() / 2]));
-    (square * std::f64::consts::PI / neighbour.max(1) as f64).sqrt()
-}
+/// In metres. A point's normal comes from the points this near, if they are at most this thick for their width.
+const NORMAL_REACH: f64 = 0.2;
+const THICKEST_PLANE: f64 = 0.35;
+/// A normal this near to level or to upright, as a sine, is taken to be so.
+const PLUMB: f64 = 0.08;
 
 impl Scene {
     pub fn is_mostly_points(&self) -> bool {
@@ -49,8 +32,31 @@ impl Scene {
     pub fn pick(&self, pose: &Pose) -> Option<Hit> {
         let ray = Ray::endless(pose.eye, pose.forward());
         let surface = self.nearest(ray, Mask::Drawn);
-        self.pick_point(Ray { reach: surface.map_or(ray.reach, |hit| hit.distance), ..ray })
-            .or(surface)
+        // Strays float in front of the skin.
+        let skin = self.or_skin(ray, None).map(|hit| hit.distance - self.skin_depth(hit.instance));
+        self.pick_point(
+            ray,
+            skin.unwrap_or(0.0).max(0.0)..surface.map_or(ray.reach, |hit| hit.distance),
+        )
+        .map(|hit| Hit { normal: self.normal_at(&hit, ray.direction).unwrap_or(ZERO), ..hit })
+        .or(surface)
+    }
+
+    /// The way that a solid cloud faces at one of its points, if it is flat there.
+    fn normal_at(&self, hit: &Hit, sight: Vec3) -> Option<Vec3> {
+        let (reach, mut scatter) = (NORMAL_REACH * self.skin.as_ref()?.metre, Scatter::default());
+        let near = Bounds::around([hit.point]).grown(reach);
+        self.for_thinned_points(hit.instance, &near, reach / 10.0, &mut |at, _| {
+            scatter.add(at - hit.point, 1.0)
+        });
+        let [(normal, depth), (_, width), _] = scatter.axes();
+        let normal = match normal.y.abs() {
+            _ if depth >= THICKEST_PLANE * width => return None,
+            rise if rise < PLUMB => level(normal).normalize(),
+            _ if level(normal).magnitude() < PLUMB => UP,
+            _ => normal,
+        };
+        Some(normal * -normal.dot(sight).signum())
     }
 
     /// Returns the position of a point in the world.
@@ -58,9 +64,11 @@ impl Scene {
         self.placement(instance).point(self.mesh(instance).point(point))
     }
 
-    /// The height of the floor that the points make within `reach` above and below the feet.
+    /// The height of the floor that the points make within `reach` above and below the feet, where they are
+    /// too sparse for a skin.
     pub(super) fn cloud_floor(&self, feet: Vec3, radius: f64, reach: f64) -> Option<f64> {
-        FOOT_SPREADS.into_iter().filter(|_| self.has_cloud()).find_map(|spread| {
+        let is_sparse = self.has_cloud() && !self.has_tops_near(feet);
+        FOOT_SPREADS.into_iter().filter(|_| is_sparse).find_map(|spread| {
             let corner = Vec3::new(spread * radius, reach, spread * radius);
             let is_under = |to: Vec3| level(to).magnitude() <= corner.x && to.y.abs() <= reach;
             let region = Bounds { min: feet - corner, max: feet + corner };
@@ -92,9 +100,9 @@ impl Scene {
         heights
     }
 
-    /// Finds the nearest point within a narrow cone around the ray. The hit has no normal.
-    fn pick_point(&self, ray: Ray) -> Option<Hit> {
-        let (branches, mut nearest, mut reach) = (self.branches(Kind::Points), None, ray.reach);
+    /// Finds the nearest point within a narrow cone around the ray, at these distances. The hit has no normal.
+    fn pick_point(&self, ray: Ray, distances: std::ops::Range<f64>) -> Option<Hit> {
+        let (branches, mut nearest, mut reach) = (self.branches(Kind::Points), None, distances.end);
         // How far along the ray a ball is, if it reaches into the cone around the ray.
         let along = |centre: Vec3, radius: f64| {
             let along = (centre - ray.from).dot(ray.direction);
@@ -116,9 +124,9 @@ impl Scene {
                 for &primitive in points {
                     let point = self.point(instance, primitive);
                     let face = self.face(instance, Kind::Points, primitive);
-                    if let Some(distance) = along(point, speck)
-                        .filter(|along| (0.0..reach).contains(along) && self.is_shown(face))
-                    {
+                    if let Some(distance) = along(point, speck).filter(|along| {
+                        (distances.start..reach).contains(along) && self.is_shown(face)
+                    }) {
                         reach = distance;
                         nearest = Some(Hit {
                             instance,

@@ -26,7 +26,7 @@ impl Ray {
     }
 }
 
-/// What stops a ray. Nothing that is hidden does.
+/// What stops a ray. Nothing that is hidden does. The skin of a cloud is solid and opaque, and is not drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mask {
     /// What stops the walker.
@@ -64,7 +64,8 @@ impl Scene {
     }
 
     pub fn nearest(&self, ray: Ray, mask: Mask) -> Option<Hit> {
-        self.nearest_where(ray, |hit| self.stops(mask, hit)).0
+        let found = self.nearest_where(ray, |hit| self.stops(mask, hit)).0;
+        if mask == Mask::Drawn { found } else { self.or_skin(ray, found) }
     }
 
     /// The nearest surface that would stop the walker, within `reach` along a direction of length 1.
@@ -77,13 +78,13 @@ impl Scene {
         self.nearest_solid(point, -UP, f64::INFINITY)
     }
 
-    /// Whether the line from a point along `way` meets nothing that `stops` accepts.
+    /// Whether the line from a point along `way` meets no cloud, and nothing that `stops` accepts.
     pub fn is_clear(&self, from: Vec3, way: Vec3, stops: impl Fn(&Hit) -> bool) -> bool {
         let ray = unit(way).map(|direction| Ray::new(from, direction, way.magnitude()));
-        ray.is_none_or(|ray| self.nearest_where(ray, stops).0.is_none())
+        ray.is_none_or(|ray| self.or_skin(ray, self.nearest_where(ray, stops).0).is_none())
     }
 
-    /// The nearest hit that is wanted, and how many triangles it took a look at.
+    /// The nearest triangle that is wanted, and how many it took a look at.
     pub fn nearest_where(&self, ray: Ray, wanted: impl Fn(&Hit) -> bool) -> (Option<Hit>, u64) {
         let mut nearest = None;
         let tests = self.trace(ray, |hit| wanted(&hit).then(|| nearest.insert(hit).distance));
@@ -97,7 +98,7 @@ impl Scene {
             found = self.stops(mask, &hit);
             found.then_some(STOP)
         });
-        found
+        found || mask != Mask::Drawn && self.or_skin(ray, None).is_some()
     }
 
     /// The surface straight out from this one: the far wall of a corridor, or the ceiling over a floor.
@@ -105,12 +106,10 @@ impl Scene {
         /// The ray offset, which clears what f32 may have done to a surface that lies in the same plane.
         const RAY_OFFSET: f64 = 1e-6;
         let from_origin = (hit.point - self.placement(hit.instance).offset).magnitude();
-        let ray_offset =
-            RAY_OFFSET * from_origin.min(crate::world::PRECISE_REACH).max(hit.distance);
-        let far = self.nearest(
-            Ray::endless(hit.point + hit.normal * ray_offset, unit(hit.normal)?),
-            Mask::Drawn,
-        )?;
+        let least = RAY_OFFSET * from_origin.min(crate::world::PRECISE_REACH).max(hit.distance);
+        let ray_offset = least.max(self.skin_depth(hit.instance));
+        let ray = Ray::endless(hit.point + hit.normal * ray_offset, unit(hit.normal)?);
+        let far = self.or_skin(ray, self.nearest(ray, Mask::Drawn))?;
         Some(Hit { distance: far.distance + ray_offset, ..far })
     }
 

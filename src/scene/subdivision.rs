@@ -97,7 +97,7 @@ impl Scene {
         if criteria.is_empty() {
             return self;
         }
-        let Self { state, bulk, ground, world, layout, .. } = self;
+        let Self { state, bulk, ground, skin, world, layout, .. } = self;
         drop(layout);
         let mut world = std::sync::Arc::into_inner(world).expect("nothing else holds the scene");
         let repeats =
@@ -107,7 +107,7 @@ impl Scene {
             let criterion = Criterion { longest: FINEST_EDGE * eye_height, ..criterion };
             subdivide(&mut world.meshes[mesh as usize], &criterion, &repeats, &mut budget);
         }
-        Self { state, bulk, ground, ..Self::new(world) }
+        Self { state, bulk, ground, skin, ..Self::new(world) }
     }
 
     fn foci(&self, eye: Vec3, longest: f64) -> Vec<Vec3> {

@@ -109,6 +109,7 @@ pub fn floor_under(walk: &Walk, point: Point, style: &Style, planes: &[ClipPlane
     let is_wanted = |hit: &_| {
         walk.scene.stops(Mask::Solid, hit) && planes.iter().all(|it| it.depth_of(hit.point) >= 0.0)
     };
-    let hit = walk.scene.nearest_where(ray, is_wanted).0?;
+    let hit =
+        walk.scene.or_skin(ray, walk.scene.nearest_where(ray, is_wanted).0).filter(is_wanted)?;
     (hit.normal.dot(UP) >= FLOOR_NORMAL_Y).then_some(hit.point)
 }

@@ -61,6 +61,7 @@ mod tables;
 mod tours;
 mod traced;
 mod transport;
+mod tripod;
 mod values;
 mod views;
 mod web_walks;

@@ -1,0 +1,76 @@
+//! Points are solid.
+
+use super::flat::{Vec3, away, entry};
+use super::{scan_of, scanned, seeds, shell, two_storeys};
+use crate::support::*;
+use cgmath::{InnerSpace, Matrix};
+
+#[test]
+fn no_random_walk_passes_a_scanned_wall_or_sinks_through_the_floor() {
+    for seed in seeds() {
+        let ((flat, turn, folder), mut random) = (scanned(seed), fastrand::Rng::with_seed(seed));
+        let stretch = |_| {
+            let side = ["left", "right"][random.usize(..2)];
+            let run = ["", "run", "jump"][random.usize(..3)];
+            format!("{:.2} turn_{side}\n", 2.0 * random.f64())
+                + &format!("0.2 forward {run}\n").repeat(8)
+        };
+        let script: String = (0..40).map(stretch).collect();
+        let frames = folder.replay("s.ply", &script, "");
+        let eyes: Vec<Vec3> =
+            frames.iter().map(|it| turn.transpose() * Vec3::from(it.eye)).collect();
+        let mut walked = 0.0;
+        for &[from, to] in eyes.array_windows() {
+            let length = (to - from).magnitude();
+            let is_wall = |wall: &&[[f64; 3]; 2]| wall[0][1] < 1.0 && wall[1][1] > 2.0;
+            for &wall in flat.walls.iter().filter(is_wall) {
+                assert!(
+                    entry(from, (to - from).normalize(), wall) > length || length == 0.0,
+                    "{seed}: {from:?} {to:?}"
+                );
+                assert!(away(to, wall) > 0.15, "{seed}: {to:?} is in {wall:?}");
+            }
+            assert!(to.y > 1.5, "{seed}: {to:?}");
+            walked += length;
+        }
+        assert!(walked > 20.0, "{seed}: {walked}");
+    }
+}
+
+#[test]
+fn stairs_are_climbed_and_the_hole_under_a_scanner_upstairs_is_crossed() {
+    let folder = two_storeys();
+    let top = folder.end("s.ply", "6 forward", "--up y --at 0.7,1.6,0.55 --yaw -90");
+    assert_near(top.eye, [8.78, 4.4, 0.55], 0.06);
+    let across =
+        folder.replay("s.ply", &"0.1 forward\n".repeat(40), "--up y --at 7.5,4.4,0.5 --yaw 180");
+    assert!(
+        across.iter().all(|it| (it.eye[1] - 4.4).abs() < 0.06) && across[39].eye[2] > 3.6,
+        "{across:?}"
+    );
+    let bottom = folder.end("s.ply", "6 forward", "--up y --at 7.5,4.4,0.55 --yaw 90");
+    assert_near(bottom.eye, [0.22, 1.6, 0.55], 0.06);
+}
+
+#[test]
+fn furniture_stops_the_body_unless_the_cloud_is_not_solid() {
+    let table = [[3.0, 0.7, 0.0], [3.8, 0.75, 4.0]];
+    let folder =
+        scan_of([shell([[0.0; 3], [6.0, 2.5, 4.0]]), vec![table]].concat(), &[[1.5, 1.5, 2.0]]);
+    let end = |world, options: &str| {
+        folder.end(world, "5 forward", &format!("--at 1,1.6,2 --yaw -90 {options}")).eye
+    };
+    assert_near(end("s.ply", ""), [2.76, 1.6, 2.0], 0.06);
+    assert!(end("s.ply", "--set movement.collision=false")[0] > 6.5);
+    folder.write("off.txt", "EYE 1.6\nSOLID OFF\nPLACE s.ply\n");
+    assert!(end("off.txt", "")[0] > 6.5);
+}
+
+#[test]
+fn a_scanned_wall_has_a_clear_distance_to_the_one_that_faces_it() {
+    let folder = scan_of(shell([[0.0; 3], [6.0, 2.5, 4.0]]), &[[2.5, 1.5, 2.0]]);
+    for (view, clear) in [("--yaw -80", 6.0), ("--yaw 20", 4.0), ("--yaw -90 --pitch -40", 2.5)] {
+        let seen = folder.end("s.ply", "0", &format!("--at 2,1.6,2 {view}")).looking_at;
+        assert_near([seen["clearance"].as_f64().unwrap()], [clear], 0.025);
+    }
+}
