@@ -1,6 +1,6 @@
 //! Turns the models of the outermost files into a world. The first sets its surroundings.
 
-use super::{backdrop, light_kind, line_up, loader};
+use super::{backdrop, light_kind, line_up, loader, scans};
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
@@ -82,6 +82,7 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
     check_reach(&world)?;
     backdrop::mark(&mut world);
     mark_symbols(&mut world);
+    world.environment.scans = scans::find(&world);
     world.environment.light_kind =
         surroundings.light_kind.unwrap_or_else(|| light_kind::suited_to(&world));
     world.environment.is_scan = light_kind::is_scanned(&world);
@@ -135,6 +136,7 @@ fn settle(said: &Surroundings, cameras: Vec<Pose>, root: &Stored) -> Environment
         },
         light_kind: LightKind::None,
         is_scan: false,
+        scans: Vec::new(),
         is_baked: said.baked,
         sky: said.sky,
         site: said.site.clone(),

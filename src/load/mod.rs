@@ -5,6 +5,7 @@ mod finish;
 mod light_kind;
 mod line_up;
 mod loader;
+mod scans;
 
 pub use crate::import::Options;
 

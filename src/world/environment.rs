@@ -80,6 +80,8 @@ pub struct Environment {
     pub light_kind: LightKind,
     /// Whether it is a point cloud or a photographed mesh, whose light is in its colours.
     pub is_scan: bool,
+    /// The nodes of each cloud, and of each mesh that a scanner made, even where a text world places it.
+    pub scans: Vec<std::ops::Range<u32>>,
     /// Whether `convert --bake` painted its light into its colours. It is then no scan, and is not brightened.
     pub is_baked: bool,
     /// The sky's linear colour, which is the same in every direction.

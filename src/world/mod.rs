@@ -119,6 +119,13 @@ impl World {
         self.count(|mesh| mesh.triangles.len())
     }
 
+    pub fn is_scanned(&self, node: u32) -> bool {
+        let scans = &self.environment.scans;
+        scans
+            .get(scans.partition_point(|scan| scan.end <= node))
+            .is_some_and(|scan| scan.contains(&node))
+    }
+
     pub fn spins(&self) -> bool {
         self.nodes.iter().any(|node| node.moves && node.placing.spins())
     }
@@ -207,18 +214,22 @@ impl World {
     }
 
     /// Gives one of the imports another unit and axis.
-    pub fn reframe(&mut self, import: usize, frame: Frame) {
-        let import = &mut self.imports[import];
+    pub fn reframe(&mut self, index: usize, frame: Frame) {
+        let import = &mut self.imports[index];
         let before = std::mem::replace(&mut import.frame, frame);
         let linear = frame.up.turn() * before.up.turn().transpose() * (frame.units / before.units);
         let unshift = import.shift.inverse().unwrap_or_else(Affine::identity);
         let change = import.shift * Affine { linear, offset: ZERO } * unshift;
-        let top = import.nodes.start as usize;
+        self.move_import(index, change);
+    }
+
+    pub fn move_import(&mut self, import: usize, change: Affine) {
+        let top = self.imports[import].nodes.start as usize;
         let placing = Arc::make_mut(&mut self.nodes[top].placing);
         placing.transform = change * placing.transform;
         if top == 0 {
             for camera in &mut self.environment.cameras {
-                *camera = Pose::facing(change.point(camera.eye), linear * camera.forward());
+                *camera = Pose::facing(change.point(camera.eye), change.linear * camera.forward());
             }
         }
     }

@@ -1,0 +1,70 @@
+//! Tells which files of a world are scans.
+
+use crate::base::geometry::area_normal;
+use crate::world::{Look, Mesh, World};
+use cgmath::InnerSpace;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+const SAMPLES: usize = 2000;
+/// A scan has at least this many points or triangles, and this share of its triangles look scanned.
+pub const FEWEST_IN_A_SCAN: u64 = 5000;
+const SCANNED_SHARE: f64 = 0.9;
+/// A modeller's faces are often this square to an axis, and a scanner's never.
+const SQUARE: f64 = 0.999_999;
+/// Photographs are laid out once, and not repeated.
+const ATLAS: std::ops::RangeInclusive<f32> = -0.01..=1.01;
+
+/// The nodes of each file that is a cloud or a scanned mesh, in order.
+pub fn find(world: &World) -> Vec<Range<u32>> {
+    let (mut scans, mut verdicts, mut first) = (Vec::new(), FxHashMap::default(), 0);
+    for nodes in world.nodes.chunk_by(|a, b| Arc::ptr_eq(&a.content().file, &b.content().file)) {
+        let is_scan = || {
+            let is_modelled = |mesh: &&Mesh| mesh.parts.iter().all(|part| part.kind.is_modelled());
+            let meshes: Vec<&Mesh> =
+                nodes.iter().filter_map(|node| world.mesh_of(node)).filter(is_modelled).collect();
+            let points: usize = meshes.iter().map(|mesh| mesh.points.len()).sum();
+            let triangles: usize = meshes.iter().map(|mesh| mesh.triangles.len()).sum();
+            points.max(triangles) as u64 >= FEWEST_IN_A_SCAN
+                && (points >= triangles || looks_scanned(world, &meshes))
+        };
+        let range = first..first + nodes.len() as u32;
+        first = range.end;
+        let known = verdicts.entry((Arc::as_ptr(&nodes[0].placing.content), nodes.len()));
+        scans.extend(known.or_insert_with(is_scan).then_some(range));
+    }
+    scans
+}
+
+pub fn looks_scanned(world: &World, meshes: &[&Mesh]) -> bool {
+    let stored: usize = meshes.iter().map(|mesh| mesh.triangles.len()).sum();
+    // An odd stride does not fall in step with quads.
+    let stride = stored / SAMPLES * 2 + 1;
+    let samples = meshes.iter().flat_map(|&mesh| {
+        (0..mesh.triangles.len() as u32).step_by(stride).map(move |triangle| (mesh, triangle))
+    });
+    let (all, scanned) = samples.fold((0.0, 0.0), |(all, scanned), (mesh, triangle)| {
+        let part = mesh.part(mesh.triangles.tags[triangle as usize]);
+        let look = &world.materials[part.material as usize].look;
+        let normal = area_normal(mesh.triangle(triangle));
+        let is_square = (0..3).any(|axis| normal[axis].abs() > SQUARE * normal.magnitude());
+        // By size, since a few large walls make a room of any number of small ornaments.
+        let weight = normal.magnitude().sqrt() * mesh.triangles.len().min(stride) as f64;
+        let is_scanned = !is_square && is_photographed(mesh, triangle, look);
+        (all + weight, scanned + weight * f64::from(is_scanned))
+    });
+    scanned > SCANNED_SHARE * all
+}
+
+fn is_photographed(mesh: &Mesh, triangle: u32, look: &Look) -> bool {
+    let corners = mesh.triangles.corners[triangle as usize];
+    let has_photo = match look.texture {
+        Some(map) => corners
+            .iter()
+            .flat_map(|&corner| map.transform.apply(mesh.uv(map.uv_set, corner)))
+            .all(|at| ATLAS.contains(&at)),
+        None => corners.iter().any(|&corner| mesh.packed_color(corner) != mesh.packed_color(0)),
+    };
+    has_photo && look.finish_map.is_none() && look.normal_map.is_none()
+}
