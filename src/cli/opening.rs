@@ -116,9 +116,9 @@ impl<'a> Opening<'a> {
             load::load(paths, &reading.options(), &mut self.sources, &|it| progress.set(it));
         drop(progress);
         let Some(world) = loaded.world else { return Err(loaded.diagnostics) };
-        let (building, note) = start::fitted(world, reading.eye);
+        let (building, notes) = start::fitted(world, reading.eye);
         let catalog = Catalog::of(building.into());
-        tell(&[loaded.diagnostics, Vec::from_iter(note), catalog.messages.clone()].concat());
+        tell(&[loaded.diagnostics, notes, catalog.messages.clone()].concat());
         Ok(catalog)
     }
 

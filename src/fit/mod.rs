@@ -4,16 +4,18 @@
 //! a person's size wins, if it is clearly better than the one that the file came with.
 
 mod doorways;
+mod planes;
 mod rooms;
+mod scans;
 mod stairs;
 
 use crate::base::Named;
 use crate::base::diagnostic::{Diagnostic, Place, rounded_size};
-use crate::base::geometry::{Bounds, Vec3, rounded};
+use crate::base::geometry::{Bounds, rounded};
 use crate::building::raycaster::Raycaster;
 use crate::scene::Scene;
 use crate::world::{Frame, Import, UNITS, Up};
-use cgmath::Matrix;
+use planes::Planes;
 use rayon::prelude::*;
 use rooms::{Cavities, Cavity};
 use std::ops::RangeInclusive;
@@ -69,8 +71,22 @@ struct Verdict {
     rise: Option<f64>,
 }
 
-/// The scene in the frame that suits it, with a note if that is a change.
-pub fn apply(scene: Scene, may_scale: bool) -> (Scene, Option<Diagnostic>) {
+/// The scene in the frame that suits it, with a note for each change.
+pub fn apply(scene: Scene, may_scale: bool) -> (Scene, Vec<Diagnostic>) {
+    let frames = |scene: &Scene| Vec::from_iter(scene.world.imports.iter().map(|it| it.frame));
+    let (before, mut planes) = (frames(&scene), None);
+    let (scene, fitted) = reframed(scene, may_scale, &mut planes);
+    let planes = planes.filter(|_| frames(&scene) == before);
+    let (scene, levelled) = scans::levelled(scene, planes);
+    (scene, fitted.into_iter().chain(levelled).collect())
+}
+
+/// `planes` gets those of a cloud, if they are sampled.
+fn reframed(
+    scene: Scene,
+    may_scale: bool,
+    planes: &mut Option<Planes>,
+) -> (Scene, Option<Diagnostic>) {
     let doubted = doubted(&scene.world.imports);
     let Some((&first, &last)) = doubted.first().zip(doubted.last()) else { return (scene, None) };
     let imports = &scene.world.imports;
@@ -86,7 +102,19 @@ pub fn apply(scene: Scene, may_scale: bool) -> (Scene, Option<Diagnostic>) {
     let is_absurd = import.doubts_units
         && longest > 0.0
         && (longest < ABSURD_SIZES[0] || size.y > ABSURD_SIZES[1].max(FLATTEST_BUILDING * longest));
-    let Some(verdict) = judge(&gather(&scene, &import, &bulk), &import, is_absurd) else {
+    if import.doubts_up && scene.is_mostly_points() {
+        *planes = Planes::of(&scene, &import.nodes, &bulk);
+    }
+    let up = planes.as_ref().map(|planes| scans::up_axis(planes, &import, longest));
+    let turned = up.filter(|&up| up != import.frame.up).map(|up| Verdict {
+        frame: Frame { up, ..import.frame },
+        score: 0.0,
+        room_height: None,
+        door_height: None,
+        rise: None,
+    });
+    let Some(verdict) = judge(&gather(&scene, &import, &bulk, up), &import, is_absurd).or(turned)
+    else {
         let news = format!(
             "this model is {} m, and nothing in it tells its true size",
             rounded_size(size.into())
@@ -112,20 +140,20 @@ fn doubted(imports: &[Import]) -> Vec<usize> {
     (0..imports.len()).filter(follows).collect()
 }
 
-fn gather(scene: &Scene, import: &Import, bulk: &Bounds) -> Vec<Evidence> {
+/// Tries only the axis `known`, if there is one.
+fn gather(scene: &Scene, import: &Import, bulk: &Bounds, known: Option<Up>) -> Vec<Evidence> {
     let nodes = &import.nodes;
 
     let (triangles, points) = (
         scene.sample_triangles(nodes, TRIANGLES_SAMPLED),
         scene.sample_points(nodes, TRIANGLES_SAMPLED),
     );
-    let way_of = |up: Up| -> Vec3 { import.frame.up.turn() * up.turn().transpose().y };
     let axes = Up::NAMES
         .par_iter()
         .map(|&(up, _)| up)
-        .filter(|&up| import.doubts_up || up == import.frame.up);
+        .filter(|&up| known.map_or(import.doubts_up || up == import.frame.up, |known| up == known));
     let evidence = axes.map(|up| {
-        let (way, rays) = (way_of(up), Raycaster::within(scene, nodes.clone()));
+        let (way, rays) = (import.way_of(up), Raycaster::within(scene, nodes.clone()));
         let rooms = match points.len() > triangles.len() {
             true => rooms::in_cloud(&points, bulk, way),
             false => rooms::in_mesh(&rays, &triangles, bulk, way),
@@ -143,8 +171,11 @@ fn gather(scene: &Scene, import: &Import, bulk: &Bounds) -> Vec<Evidence> {
     // Stairs are a last resort. Along an unusual axis, mouldings and mullions pass for them.
     if share_as_it_is(&all, import) < CLEAR_SHARE {
         for it in all.iter_mut().filter(|it| [Up::Y, Up::Z, import.frame.up].contains(&it.up)) {
-            it.rises =
-                stairs::rises(&Raycaster::within(scene, nodes.clone()), &triangles, way_of(it.up));
+            it.rises = stairs::rises(
+                &Raycaster::within(scene, nodes.clone()),
+                &triangles,
+                import.way_of(it.up),
+            );
         }
     }
     all
@@ -250,13 +281,12 @@ impl Verdict {
         let mut measures = measures.into_iter().filter_map(|(what, height, decimals)| {
             Some(format!("its {what} {} m", rounded(height?, decimals)))
         });
-        let (first, second) =
-            (measures.next().unwrap_or_default(), measures.next().map(|it| format!(" and {it}")));
+        let (first, second) = (measures.next(), measures.next().map(|it| format!(" and {it}")));
+        let result = first.map_or("its floors level".into(), |it| {
+            format!("{it} high{}", second.unwrap_or_default())
+        });
         let (unit, up) = (self.frame.unit_in_words(), self.frame.up.name().to_uppercase());
-        let news = format!(
-            "opened in {unit} with {up} up, which makes {first} high{}",
-            second.unwrap_or_default()
-        );
+        let news = format!("opened in {unit} with {up} up, which makes {result}");
         Diagnostic::note("fitted", news).advise(format!("`{}` undoes this", before.flags()))
     }
 }

@@ -27,22 +27,21 @@ pub struct Arrival {
     pub messages: Vec<Diagnostic>,
 }
 
-fn fit_for(world: World, eye_height: Option<f64>) -> (Scene, Option<Diagnostic>) {
+fn fit_for(world: World, eye_height: Option<f64>) -> (Scene, Vec<Diagnostic>) {
     // Someone who gives an eye height that is no person's has chosen the scale.
     let may_scale = eye_height.is_none_or(|height| HUMAN_EYE_HEIGHTS.contains(&height));
     fit::apply(Scene::new(world), may_scale)
 }
 
-/// A world that nobody will walk in, with nothing hidden, and the note that says how it was fitted.
-pub fn fitted(world: World, eye_height: Option<f64>) -> (Building, Option<Diagnostic>) {
-    let (scene, note) = fit_for(world, eye_height);
+/// A world that nobody will walk in, with nothing hidden, and the notes that say how it was fitted.
+pub fn fitted(world: World, eye_height: Option<f64>) -> (Building, Vec<Diagnostic>) {
+    let (scene, notes) = fit_for(world, eye_height);
     let eye_height = eye_height.unwrap_or(scene.world.environment.eye_height);
-    (Building::new(scene, eye_height), note)
+    (Building::new(scene, eye_height), notes)
 }
 
 pub fn arrive(world: World, request: &Request, settings: &Settings) -> Result<Arrival> {
-    let (mut scene, note) = fit_for(world, request.eye_height);
-    let mut messages = Vec::from_iter(note);
+    let (mut scene, mut messages) = fit_for(world, request.eye_height);
     (scene.state.passes_doors, scene.state.counts_frames) = settings.body.door_rules();
     let eye_height = request.eye_height.unwrap_or(scene.world.environment.eye_height);
     let mut unused = Vec::new();

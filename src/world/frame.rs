@@ -2,6 +2,7 @@
 
 use crate::base::geometry::{Mat3, Vec3, ZERO};
 use crate::base::{Affine, Named};
+use cgmath::Matrix;
 
 /// The name of each unit, with its length in metres.
 pub const UNITS: [(&str, f64); 5] =
@@ -91,4 +92,11 @@ pub struct Import {
     /// Whether its geometry may overrule the unit. Likewise the axis.
     pub doubts_units: bool,
     pub doubts_up: bool,
+}
+
+impl Import {
+    /// The direction in the world that this axis of the file now has.
+    pub fn way_of(&self, up: Up) -> Vec3 {
+        self.frame.up.turn() * up.turn().transpose().y
+    }
 }

@@ -102,7 +102,8 @@ impl<'a, 'b> Survey<'a, 'b> {
         let (System { grid, height, epsg }, mut cloud) = (System::of(header), Cloud::new(path));
         let units = if let Some(Grid::Metres(units)) = grid { units } else { 1.0 };
         let own = &mut cloud.model.declared;
-        (own.frame.units, own.knows_units, own.knows_up) = (units, grid.is_some(), true);
+        (own.frame.units, own.knows_units, own.knows_up) =
+            (units, grid.is_some(), grid.is_some() || epsg.is_some());
         own.map = epsg.map(|_| MapPosition { to_map: Affine::identity(), epsg });
 
         if let Some(code) = epsg.filter(|_| grid.is_none()) {
