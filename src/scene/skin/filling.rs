@@ -3,7 +3,6 @@
 
 use super::columns::Neighbourhood;
 use super::grid::{Cell, Grid, SIDE, window};
-use std::f32::consts::TAU;
 
 /// Floors are compared in blocks of this many columns a side.
 const BLOCK: i32 = 4;
@@ -16,8 +15,8 @@ const FEWEST_BLOCKS: usize = 25;
 /// A ceiling is at least this far above a floor, and at most this far beneath the next.
 const LOWEST_ROOM: f32 = 1.8;
 const THICKEST_SLAB: f32 = 0.9;
-/// A hole has its floor in all of this many directions.
-const SECTORS: u32 = 8;
+/// A way may lead on from a floor to tops between these heights above it.
+const STAIRS: [f32; 2] = [-1.2, 1.9];
 
 /// A top that was seen in a block.
 #[derive(Clone, Copy)]
@@ -26,11 +25,28 @@ struct Seen {
     height: f32,
 }
 
-/// The tile's own tops, and those that fill the holes in its floors.
-pub fn tops(tiles: &Neighbourhood) -> Grid<f32> {
+pub struct Floors {
+    /// The tile's own tops, and those that fill the holes in its floors.
+    pub tops: Grid<f32>,
+    /// For each block, the floors that end there: nothing was seen on one side of it.
+    edges: Vec<Vec<f32>>,
+}
+
+impl Floors {
+    pub fn edges_at(&self, cell: Cell) -> &[f32] {
+        &self.edges[block_of(cell)]
+    }
+}
+
+fn block_of([x, z]: Cell) -> usize {
+    (z / BLOCK * BLOCKS + x / BLOCK) as usize
+}
+
+pub fn floors(tiles: &Neighbourhood) -> Floors {
     let seen = seen(tiles);
     let levels = levels(&seen);
     let mut fills = vec![Vec::new(); (BLOCKS * BLOCKS) as usize];
+    let mut edges = fills.clone();
     let mut ceiling: Option<f32> = None;
     for (index, level) in levels.iter().enumerate() {
         let height = level[level.len() / 2].height;
@@ -54,24 +70,30 @@ pub fn tops(tiles: &Neighbourhood) -> Grid<f32> {
         under.iter().flat_map(|it| window(it.block, 1)).for_each(|block| mark(block, true));
         under.into_iter().filter(is_ceiling).for_each(|it| mark(it.block, false));
         over.iter().flat_map(|it| window(it.block, 1)).for_each(|block| mark(block, true));
+        let [first, end] = STAIRS.map(|rise| seen.partition_point(|it| it.height < height + rise));
         for (at, fill) in (0..).zip(&mut fills) {
-            let [x, z] = [at % BLOCKS, at / BLOCKS];
+            let block @ [x, z] = [at % BLOCKS, at / BLOCKS];
+            // A table does not spread over the floor that has been filled in beside it.
             if !is_drop[z as usize][x as usize]
-                && let Some((height, is_hole)) = carried(level, [x, z])
-                // A table does not spread over the floor that has been filled in beside it.
-                && (is_hole || ceiling.is_some() || fill.is_empty())
+                && let Some(height) = carried(level, block)
+                && (fill.is_empty() || ceiling.is_some() || sectors(level, block) == u8::MAX)
             {
                 fill.push(height);
+                let open = !sectors(&seen[first..end], block);
+                edges[at as usize].extend(
+                    (open & open.rotate_left(1) & open.rotate_left(2) > 0).then_some(height),
+                );
             }
         }
     }
-    Grid::build(|cell, tops| {
+    let tops = Grid::build(|cell, tops| {
         if cell.iter().all(|at| (0..SIDE).contains(at)) {
-            let (own, [x, z]) = (tiles.tops(cell), cell.map(|at| at / BLOCK));
+            let own = tiles.tops(cell);
             let is_new = |fill: &&f32| own.iter().all(|top| (top - **fill).abs() > SAME_LEVEL);
-            tops.extend(own.iter().chain(fills[(z * BLOCKS + x) as usize].iter().filter(is_new)));
+            tops.extend(own.iter().chain(fills[block_of(cell)].iter().filter(is_new)));
         }
-    })
+    });
+    Floors { tops, edges }
 }
 
 /// The tops of each block near the tile, from the lowest.
@@ -109,20 +131,29 @@ fn levels(seen: &[Seen]) -> Vec<&[Seen]> {
     }
 }
 
-/// The height of a level at a block that is near it, by inverse distance weighting, and whether it lies all round.
-fn carried(level: &[Seen], [x, z]: Cell) -> Option<(f32, bool)> {
-    let (mut sum, mut weights, mut sectors) = (0.0, 0.0, 0u32);
-    for seen in level {
-        let [across, down] = [seen.block[0] - x, seen.block[1] - z];
-        let square = across * across + down * down;
-        if square <= FARTHEST * FARTHEST {
-            let weight = ((square + 1) as f32).powi(-2);
-            (sum, weights) = (sum + weight * seen.height, weights + weight);
-            if square > 0 && sectors.count_ones() < SECTORS {
-                let turn = (down as f32).atan2(across as f32) / TAU + 1.0;
-                sectors |= 1 << ((turn * SECTORS as f32).round() as u32 % SECTORS);
-            }
-        }
-    }
-    (weights > 0.0).then_some((sum / weights, sectors.count_ones() == SECTORS))
+/// The tops that are near a block, each with the way to it and the square of that.
+fn near(seen: &[Seen], [x, z]: Cell) -> impl Iterator<Item = (f32, Cell, i32)> {
+    let ways = seen.iter().map(move |it| (it.height, [it.block[0] - x, it.block[1] - z]));
+    ways.map(|(height, [x, z])| (height, [x, z], x * x + z * z))
+        .filter(|it| it.2 <= FARTHEST * FARTHEST)
+}
+
+/// The height of a level at a block that is near it, by inverse distance weighting.
+fn carried(level: &[Seen], block: Cell) -> Option<f32> {
+    let weighted =
+        near(level, block).map(|(height, _, square)| (height, ((square + 1) as f32).powi(-2)));
+    let (sum, weights) =
+        weighted.fold((0.0, 0.0), |(sum, all), (y, weight)| (sum + y * weight, all + weight));
+    (weights > 0.0).then_some(sum / weights)
+}
+
+/// A bit for each point of the compass in which a top is near, in turn. Those that touch the block tell nothing.
+fn sectors(seen: &[Seen], block: Cell) -> u8 {
+    const BITS: [[u8; 3]; 3] = [[1, 2, 4], [128, 0, 8], [64, 32, 16]];
+    let side = |own: i32, other: i32| {
+        (1 + own.signum() * i32::from(5 * own.abs() > 2 * other.abs())) as usize
+    };
+    near(seen, block)
+        .filter(|it| it.2 > 2)
+        .fold(0, |all, (_, [x, z], _)| all | BITS[side(x, z)][side(z, x)])
 }

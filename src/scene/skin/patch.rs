@@ -16,6 +16,9 @@ const SHORTEST_JOIN: f64 = 0.03;
 /// A post that no join covers to this share of its height gets a thin blade of its own, of this width.
 const COVERED: f64 = 0.9;
 const BLADE: f64 = 0.004;
+/// A shadow on a wall reaches these heights, and at least this much of the wall is seen above it.
+const SHADOWS: std::ops::Range<f64> = 0.6..2.9;
+const SHORTEST_LINTEL: f64 = 0.1;
 const TRIANGLES_A_LEAF: usize = 6;
 
 #[derive(Default)]
@@ -27,9 +30,21 @@ pub struct Patch {
 
 impl Patch {
     pub fn of(tiles: &Neighbourhood) -> Self {
-        let tops = filling::tops(tiles);
-        let mut patch = Self { has_tops: !tops.is_empty(), ..Self::default() };
-        patch.add_tops(&tops);
+        let floors = filling::floors(tiles);
+        let mut patch = Self { has_tops: !floors.tops.is_empty(), ..Self::default() };
+        patch.add_tops(&floors.tops);
+        // Where the floor ends beneath the top of a wall, the rest of that wall is in a shadow.
+        for cell in grid::cells(0) {
+            for floor in floors.edges_at(cell).iter().map(|&floor| f64::from(floor)) {
+                let lowest = tiles.posts(cell).find(|post| post.high > floor + SHADOWS.start);
+                let shaded = lowest.filter(|it| {
+                    SHADOWS.contains(&(it.low - floor)) && it.height() >= SHORTEST_LINTEL
+                });
+                shaded
+                    .into_iter()
+                    .for_each(|post| patch.add_blade(Post { low: floor, high: post.low, ..post }));
+            }
+        }
         for cell in grid::cells(MARGIN) {
             tiles.posts(cell).for_each(|post| patch.add_post(post, cell, tiles));
         }
@@ -122,8 +137,12 @@ impl Patch {
             ways.push(other.at - post.at);
         }
         if covered <= COVERED * post.height() {
-            let aside = Point::new(BLADE / 2.0, 0.0);
-            self.add_join([post.at - aside, post.at + aside], post.low - BLADE, post.high);
+            self.add_blade(post);
         }
+    }
+
+    fn add_blade(&mut self, post: Post) {
+        let aside = Point::new(BLADE / 2.0, 0.0);
+        self.add_join([post.at - aside, post.at + aside], post.low - BLADE, post.high);
     }
 }

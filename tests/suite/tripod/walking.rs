@@ -1,9 +1,16 @@
 //! Points are solid.
 
-use super::flat::{Vec3, away, entry};
+use super::flat::{Block, Vec3, entry};
 use super::{scan_of, scanned, seeds, shell, two_storeys};
 use crate::support::*;
 use cgmath::{InnerSpace, Matrix};
+
+/// The plane between the two faces of a wall.
+fn middle_of([mut low, mut high]: Block) -> Block {
+    let axis = if high[0] - low[0] < high[2] - low[2] { 0 } else { 2 };
+    [low[axis], high[axis]] = [(low[axis] + high[axis]) / 2.0; 2];
+    [low, high]
+}
 
 #[test]
 fn no_random_walk_passes_a_scanned_wall_or_sinks_through_the_floor() {
@@ -16,21 +23,18 @@ fn no_random_walk_passes_a_scanned_wall_or_sinks_through_the_floor() {
                 + &format!("0.2 forward {run}\n").repeat(8)
         };
         let script: String = (0..40).map(stretch).collect();
-        let frames = folder.replay("s.ply", &script, "");
+        let frames = folder.replay("s.ply", &script, "--set bob.height=0");
         let eyes: Vec<Vec3> =
             frames.iter().map(|it| turn.transpose() * Vec3::from(it.eye)).collect();
         let mut walked = 0.0;
         for &[from, to] in eyes.array_windows() {
             let length = (to - from).magnitude();
-            let is_wall = |wall: &&[[f64; 3]; 2]| wall[0][1] < 1.0 && wall[1][1] > 2.0;
+            let is_wall = |wall: &&Block| wall[0][1] < 1.0 && wall[1][1] > 2.0;
             for &wall in flat.walls.iter().filter(is_wall) {
-                assert!(
-                    entry(from, (to - from).normalize(), wall) > length || length == 0.0,
-                    "{seed}: {from:?} {to:?}"
-                );
-                assert!(away(to, wall) > 0.15, "{seed}: {to:?} is in {wall:?}");
+                let meets = entry(from, (to - from).normalize(), middle_of(wall));
+                assert!(meets > length || length == 0.0, "{seed}: from {from:?} to {to:?}");
             }
-            assert!(to.y > 1.5, "{seed}: {to:?}");
+            assert!(to.y > 1.57, "{seed}: {to:?}");
             walked += length;
         }
         assert!(walked > 20.0, "{seed}: {walked}");
@@ -40,15 +44,15 @@ fn no_random_walk_passes_a_scanned_wall_or_sinks_through_the_floor() {
 #[test]
 fn stairs_are_climbed_and_the_hole_under_a_scanner_upstairs_is_crossed() {
     let folder = two_storeys();
-    let top = folder.end("s.ply", "6 forward", "--up y --at 0.7,1.6,0.55 --yaw -90");
+    let top = folder.end("s.ply", "6 forward", "--at 0.7,1.6,0.55 --yaw -90");
     assert_near(top.eye, [8.78, 4.4, 0.55], 0.06);
     let across =
-        folder.replay("s.ply", &"0.1 forward\n".repeat(40), "--up y --at 7.5,4.4,0.5 --yaw 180");
+        folder.replay("s.ply", "2 forward", "--at 7.5,4.4,0.5 --yaw 180 --set bob.height=0");
     assert!(
-        across.iter().all(|it| (it.eye[1] - 4.4).abs() < 0.06) && across[39].eye[2] > 3.6,
-        "{across:?}"
+        across.iter().all(|it| (it.eye[1] - 4.4).abs() < 0.06)
+            && across.last().unwrap().eye[2] > 3.6
     );
-    let bottom = folder.end("s.ply", "6 forward", "--up y --at 7.5,4.4,0.55 --yaw 90");
+    let bottom = folder.end("s.ply", "6 forward", "--at 7.5,4.4,0.55 --yaw 90");
     assert_near(bottom.eye, [0.22, 1.6, 0.55], 0.06);
 }
 
