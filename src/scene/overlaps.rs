@@ -47,12 +47,7 @@ impl Scene {
     }
 
     /// Visits each solid triangle of these nodes that may reach into the region, wound either way.
-    pub(super) fn for_solids(
-        &self,
-        region: Bounds,
-        nodes: Range<u32>,
-        mut visit: impl FnMut([Vec3; 3]),
-    ) {
+    pub fn for_solids(&self, region: Bounds, nodes: Range<u32>, mut visit: impl FnMut([Vec3; 3])) {
         let is_wanted = |node| nodes.contains(&node) && !self.is_passed_whole(node);
         self.triangles_near(
             &region,

@@ -8,7 +8,7 @@ use crate::base::tree::{Extent, Tree};
 use crate::building::Building;
 use crate::building::raycaster::Raycaster;
 use crate::reach::floors::floors_in;
-use crate::scene::{Hit, Obstacle, Scene, Source, Zone};
+use crate::scene::{ALL_NODES, Hit, Obstacle, Scene, Source, Zone};
 use crate::walk::Build;
 
 /// The Y of the normal of a floor that falls by 1 in 48, as one may for drainage.
@@ -134,10 +134,10 @@ impl LevelFloor {
         let bump = build.bump();
         let slab = Bounds { min: Vec3 { y: y - bump, ..min }, max: Vec3 { y: y + bump, ..max } };
         let mut faces = Vec::new();
-        scene.for_triangles(&slab, |_, face, corners| {
+        scene.for_solids(slab, ALL_NODES, |corners| {
             // The faces of a rough floor are too small for their slopes to matter.
             let is_rough = corners.iter().all(|corner| (corner.y - y).abs() <= bump);
-            if (is_rough || is_level(corners)) && scene.is_solid(face) {
+            if is_rough || is_level(corners) {
                 let part = (0..3).fold(corners[..].into(), |part: Polygon, axis| {
                     clipped(&clipped(&part, |at| at[axis] - slab.min[axis]), |at| {
                         slab.max[axis] - at[axis]
