@@ -3,8 +3,10 @@
 use super::plane::Point;
 use cgmath::InnerSpace;
 use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::core::solver::{Precision, Solver};
 use i_overlay::float::simplify::SimplifyShape;
+use i_overlay::float::single::SingleFloatOverlay;
 use i_overlay::mesh::outline::offset::OutlineOffset;
 use i_overlay::mesh::style::{LineJoin, OutlineStyle};
 
@@ -37,6 +39,12 @@ pub fn union(rings: impl Iterator<Item = Vec<Point>>) -> Vec<Figure> {
     let mut rings: Vec<_> = rings.collect();
     rings.iter_mut().filter(|ring| signed_area(ring) < 0.0).for_each(|ring| ring.reverse());
     filled(&rings, true)
+}
+
+/// What is in the first figures and not in the second.
+pub fn without(all: &[Figure], gaps: &[Figure]) -> Vec<Figure> {
+    let [all, gaps] = [all, gaps].map(|figures| plain(&figures.concat()));
+    figures(all.overlay(&gaps, OverlayRule::Difference, FillRule::NonZero))
 }
 
 /// With each edge moved outwards by this distance, or inwards if it is negative. Corners stay sharp.

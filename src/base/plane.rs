@@ -21,9 +21,29 @@ pub fn at_height(point: Point, y: f64) -> Vec3 {
 pub struct Plane {
     pub axis: usize,
     pub value: f64,
+    /// The direction in the world's plan that runs to the right. Only a level plane is turned.
+    pub right: Point,
 }
 
 impl Plane {
+    pub fn new(axis: usize, value: f64) -> Self {
+        Self { axis, value, right: Point::unit_x() }
+    }
+
+    pub fn level(y: f64) -> Self {
+        Self::new(1, y)
+    }
+
+    /// Where a point of the world's plan is on the page.
+    pub fn turned(self, Point { x, y }: Point) -> Point {
+        Point::new(self.right.x * x + self.right.y * y, self.right.x * y - self.right.y * x)
+    }
+
+    /// How far the world is turned on the page, in degrees counter-clockwise.
+    pub fn turn(self) -> f64 {
+        self.right.y.atan2(self.right.x).to_degrees()
+    }
+
     pub fn is_level(self) -> bool {
         self.axis == 1
     }
@@ -32,7 +52,7 @@ impl Plane {
     pub fn view(self, point: Vec3) -> Vec3 {
         match self.axis {
             0 => Vec3::new(point.z, -point.y, point.x - self.value),
-            1 => Vec3::new(point.x, point.z, self.value - point.y),
+            1 => self.turned(in_plan(point)).extend(self.value - point.y),
             _ => Vec3::new(point.x, -point.y, self.value - point.z),
         }
     }
@@ -47,18 +67,23 @@ impl Plane {
     pub fn world(self, seen: Vec3) -> Vec3 {
         match self.axis {
             0 => Vec3::new(self.value + seen.z, -seen.y, seen.x),
-            1 => Vec3::new(seen.x, self.value - seen.z, seen.y),
+            1 => at_height(
+                self.right * seen.x + Point::new(-self.right.y, self.right.x) * seen.y,
+                self.value - seen.z,
+            ),
             _ => Vec3::new(seen.x, -seen.y, self.value - seen.z),
         }
     }
 
     /// The part of the world that is behind an area of the page, between two depths.
     pub fn region(self, area: Area, [near, far]: [f64; 2]) -> Bounds {
-        Bounds::around([area.min.extend(near), area.max.extend(far)].map(|seen| self.world(seen)))
+        let corners = Bounds { min: area.min.extend(near), max: area.max.extend(far) }.corners();
+        Bounds::around(corners.map(|seen| self.world(seen)))
     }
 
     pub fn area_of(self, bounds: &Bounds) -> Area {
-        Area::around([bounds.min, bounds.max].map(|corner| self.view(corner).truncate()))
+        let corners = bounds.corners().into_iter().filter(|_| !bounds.is_empty());
+        Area::around(corners.map(|corner| self.view(corner).truncate()))
     }
 
     /// Where a triangle passes through. Those of a closed shape run around it, all the same way.

@@ -1,5 +1,5 @@
-//! Finds the floor of a point cloud as the lowest peak in a histogram of its heights, and a place to
-//! stand on that floor. Lengths are in eye heights.
+//! Finds the peaks in a histogram of a point cloud's heights, and a place to stand on its floor.
+//! Lengths are in eye heights.
 
 use super::raycaster::headings;
 use crate::base::camera::Pose;
@@ -14,9 +14,6 @@ const BINS: usize = 160;
 const PEAK_BINS: usize = 2;
 const SMALLEST_PEAK: f64 = 0.04;
 const CONTRAST: f64 = 2.5;
-/// A cloud with fewer points than this to each square of plan is an aerial survey, and has no floor.
-const SPARSEST_FLOOR: f64 = 50.0;
-const SMALLEST_PLAN: f64 = 1.5;
 const SPOTS_TRIED: usize = 150;
 const ENOUGH_ROOM: f64 = 1.0;
 /// What a spot loses for its distance from the middle of the floor.
@@ -63,16 +60,6 @@ impl Peaks {
         let peak = |bin: usize| Peak { height: bins[bin].1 / bins[bin].0, share: share(bin) };
         Self((0..=BINS).filter(is_peak).map(peak).collect())
     }
-}
-
-/// The height of the lowest floor. `None` for a thing or a landscape.
-pub fn floor(scene: &Scene, h: f64) -> Option<f64> {
-    let (size, count) = (scene.bulk.size() / h, scene.world.count(|mesh| mesh.points.len()));
-    if size.x.min(size.z) < SMALLEST_PLAN || (count as f64) < SPARSEST_FLOOR * size.x * size.z {
-        return None;
-    }
-    let points = scene.sample_points(&ALL_NODES, POINTS_SAMPLED);
-    Some(Peaks::across(&points, &scene.bulk, UP).0.first()?.height)
 }
 
 /// On the floor at this height, clear of walls, and facing what there is most of.

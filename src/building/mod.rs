@@ -6,12 +6,12 @@
 //!
 //! 1. `floors` samples floors along 160 vertical lines. Level rays then tell indoors from the site outside.
 //! 2. `declared` takes the file's storeys where they have rooms or a floor. `storeys` adds the other peaks
-//!    in a histogram of the floors' heights, with `stairs` as evidence of split levels. If that gives none,
-//!    `cloud` may find the floor of a point cloud.
+//!    in a histogram of the floors' heights, with `stairs` as evidence of split levels. The floors of a point
+//!    cloud come from `cloud_storeys`.
 //! 3. `entrance` scores each storey for outer doors, land at its level, and being low. The best is the
 //!    entrance storey, and a model gets an invisible ground at its height. With no storey there is neither.
 //! 4. The rooms are the file's zones, restart zones and ladders aside. If none of those has a shape, `finding` adds
-//!    zones from a section through the walls.
+//!    zones from a section through the walls. In a scan, those are the straight walls that `tracing` fits.
 //! 5. `rooms` gives each zone a storey, and the area of the floor that is really there.
 //!
 //! Steps 1 to 3 run together, at once for a model and otherwise when first asked for. Steps 4 and 5 each
@@ -20,6 +20,7 @@
 
 mod cars;
 pub mod cloud;
+mod cloud_storeys;
 mod declared;
 mod entrance;
 mod finding;
@@ -30,12 +31,14 @@ pub mod raycaster;
 mod rooms;
 mod stairs;
 mod storeys;
+mod tracing;
 
 pub use cars::Car;
 pub use lifts::{Landing, Lift};
 pub use rooms::Room;
 pub use stairs::Stair;
 pub use storeys::Storey;
+pub use tracing::Tracing;
 
 use crate::base::geometry::{Bounds, Vec3, median, rounded};
 use crate::scene::{Places, Scene, built_once};
@@ -65,6 +68,7 @@ pub struct Building {
     levels: OnceLock<Levels>,
     /// The scene's own places and the rooms that were found. `None` if those are not known.
     places: OnceLock<Option<Places>>,
+    tracings: OnceLock<Vec<Option<Tracing>>>,
     rooms: OnceLock<Vec<Room>>,
     lifts: OnceLock<Vec<Lift>>,
     cars: OnceLock<Vec<Car>>,
@@ -86,6 +90,7 @@ impl Building {
             eye_height,
             levels: OnceLock::new(),
             places: OnceLock::new(),
+            tracings: OnceLock::new(),
             rooms: OnceLock::new(),
             lifts: OnceLock::new(),
             cars: OnceLock::new(),
@@ -123,6 +128,10 @@ impl Building {
             let (scene, h) = (&self.scene.without_skin(), self.eye_height);
             let floors = Floors::sample(scene, h);
             let mut storeys = declared::storeys(scene, &floors, h);
+            if storeys.is_empty() && scene.is_mostly_points() {
+                let unnamed = |height| Storey { name: None, height, spots: Vec::new() };
+                storeys.extend(cloud_storeys::floors(scene, metre(h)).into_iter().map(unnamed));
+            }
             storeys::fill_gaps(
                 &mut storeys,
                 &floors,
@@ -130,10 +139,6 @@ impl Building {
                 &Raycaster::new(scene),
                 h,
             );
-            if storeys.is_empty() && scene.is_mostly_points() {
-                let unnamed = |height| Storey { name: None, height, spots: Vec::new() };
-                storeys.extend(cloud::floor(scene, h).map(unnamed));
-            }
             Levels { entrance: entrance::choose(scene, &floors, &storeys, h), floors, storeys }
         })
     }
@@ -185,10 +190,25 @@ impl Building {
         }
         let find = || {
             let storeys = self.floors().is_complete.then(|| self.storeys())?;
-            let found = finding::rooms(&self.scene, storeys, self.eye_height)?;
+            let found = finding::rooms(&self.scene, storeys, self.tracings(), self.eye_height)?;
             Some(Places::new([own.zones.clone(), found].concat(), own.views.clone()))
         };
         built_once(&self.places, find).as_ref()
+    }
+
+    /// For each storey, the straight walls of what was scanned there.
+    pub fn tracings(&self) -> &[Option<Tracing>] {
+        built_once::<Vec<_>>(&self.tracings, || {
+            let (scene, storeys) = (&self.scene, self.storeys());
+            let trace = |storey: usize| {
+                let next = storeys.get(storey + 1).map(|next| next.height);
+                let has_scan = scene.has_skin() || !scene.world.environment.scans.is_empty();
+                has_scan.then(|| {
+                    Tracing::of(scene, storeys[storey].height, next, metre(self.eye_height))
+                })?
+            };
+            (0..storeys.len()).map(trace).collect()
+        })
     }
 
     /// Leaves the site out of some bounds, by cropping them in plan to the rooms and their walls.

@@ -16,7 +16,7 @@ const REFINEMENT: f64 = 16.0;
 pub struct Room {
     /// The index of its storey, if it is on one.
     pub storey: Option<usize>,
-    /// The area of the floor that is really there. It is not known for a zone with no shape, or among points.
+    /// The area of the floor that is really there. It is not known for a zone with no shape, or among sparse points.
     pub area: Option<f64>,
 }
 
@@ -45,7 +45,7 @@ impl Room {
             }
             exact => exact,
         };
-        let is_known = !outline.is_empty() && !scene.is_mostly_points();
+        let is_known = !outline.is_empty() && (scene.has_skin() || !scene.is_mostly_points());
         Self { storey, area: is_known.then_some(area) }
     }
 }

@@ -271,5 +271,5 @@ pub fn plane(text: &str) -> Result<Plane, String> {
         axis.zip(Some(value))
     });
     let (axis, value) = parts.ok_or("write an axis and a value, as in y=4 or x=-2.5")?;
-    Ok(Plane { axis, value: number(value)? })
+    Ok(Plane::new(axis, number(value)?))
 }

@@ -31,7 +31,7 @@ fn of_one(scene: &Scene, plane: ClipPlane, h: f64) -> Vec<[Vec3; 3]> {
     let up = -plane.normal;
     let east = if up.x.abs() < 0.9 { Vec3::unit_x() } else { Vec3::unit_z() };
     let east = (east - up * up.dot(east)).normalize();
-    let (south, level) = (east.cross(up), Plane { axis: 1, value: 0.0 });
+    let (south, level) = (east.cross(up), Plane::level(0.0));
     let mut region = scene.bounds;
     if let Some(axis) = plane.axis() {
         (region.min[axis], region.max[axis]) = (plane.point[axis], plane.point[axis]);

@@ -42,3 +42,44 @@ pub struct Legend {
     /// The yaw of north, if even a picture with no title block needs its arrow.
     pub north: Option<f64>,
 }
+
+/// Findings are worked out with x to the right. This lays them on a sheet that may be turned.
+pub struct Turned<'a>(pub &'a dyn Findings);
+
+fn turned(mut layers: Layers, subject: &Subject) -> Layers {
+    let points = layers.iter_mut().flat_map(|layer| layer.1.iter_mut().flatten());
+    points.for_each(|point| *point = subject.plane.turned(*point));
+    layers
+}
+
+impl Findings for Turned<'_> {
+    fn floor(&self, subject: &Subject, h: f64) -> Layers {
+        turned(self.0.floor(&subject.unturned(), h), subject)
+    }
+
+    fn marks(&self, subject: &Subject, h: f64, letters: f64) -> (Layers, Vec<Label>) {
+        let (layers, mut labels) = self.0.marks(&subject.unturned(), h, letters);
+        labels.iter_mut().for_each(|label| label.centre = subject.plane.turned(label.centre));
+        (turned(layers, subject), labels)
+    }
+
+    fn outliers(&self, subject: &Subject) -> Vec<Point> {
+        self.0
+            .outliers(&subject.unturned())
+            .into_iter()
+            .map(|at| subject.plane.turned(at))
+            .collect()
+    }
+
+    fn is_missed(&self, zone: usize) -> bool {
+        self.0.is_missed(zone)
+    }
+
+    fn figure(&self, zone: usize) -> Option<String> {
+        self.0.figure(zone)
+    }
+
+    fn legend(&self, is_drawn: &dyn Fn(&str) -> bool) -> Legend {
+        self.0.legend(is_drawn)
+    }
+}

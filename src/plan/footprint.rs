@@ -38,7 +38,8 @@ pub fn walls(
     let roofed = covers.map(Piece::area).fold(at_cut, Area::union);
     let roofed =
         rooms.iter().map(|room| room.area().grown(NEAR_A_ROOM * h)).fold(roofed, Area::union);
-    let low = Plane { axis: 1, value: subject.plane.value.min(subject.floor + UNDER_EAVES * h) };
+    let low =
+        Plane { value: subject.plane.value.min(subject.floor + UNDER_EAVES * h), ..subject.plane };
     at_cut.union(joined(&Slice::of(scene, low, roofed, h), rooms, h))
 }
 

@@ -2,6 +2,7 @@
 
 use super::rooms::ZoneOutline;
 use super::slice::{Role, Slice};
+use super::subject::Subject;
 use crate::base::figure;
 use crate::base::plane::{Area, Plane};
 use crate::scene::Scene;
@@ -12,9 +13,9 @@ const TALLEST: f64 = 1.4;
 const UNDER_CEILING: f64 = 0.05;
 
 /// Marks the solids of a plan that stand in a room and stop short of its ceiling.
-pub fn mark(slice: &mut Slice, scene: &Scene, rooms: &[ZoneOutline], floor: f64, h: f64) {
+pub fn mark(slice: &mut Slice, scene: &Scene, rooms: &[ZoneOutline], subject: &Subject, h: f64) {
     let areas: Vec<Area> = rooms.iter().map(ZoneOutline::area).collect();
-    let (all, top) = (slice.area(), floor + TALLEST * h);
+    let (all, top) = (slice.area(), subject.floor + TALLEST * h);
     let mut tall = None;
     for piece in slice.pieces.iter_mut().filter(|piece| piece.role == Role::Unknown) {
         let triangles =
@@ -28,7 +29,7 @@ pub fn mark(slice: &mut Slice, scene: &Scene, rooms: &[ZoneOutline], floor: f64,
         };
         if rooms.iter().zip(&areas).filter(|(_, area)| area.holds(inside)).any(holds_it) {
             let tall = tall.get_or_insert_with(|| {
-                let pieces = Slice::of(scene, Plane { axis: 1, value: top }, all, h).pieces;
+                let pieces = Slice::of(scene, Plane { value: top, ..subject.plane }, all, h).pieces;
                 pieces.into_iter().map(|piece| (piece.area(), piece.solid)).collect::<Vec<_>>()
             });
             if !tall.iter().any(|(area, solid)| area.holds(inside) && figure::holds(solid, inside))

@@ -197,7 +197,7 @@ impl Margins<'_> {
     }
 
     fn north_arrow(&mut self, at: Point, yaw: f64) {
-        let (sin, cos) = yaw.to_radians().sin_cos();
+        let (sin, cos) = (yaw + self.sheet.plane.turn()).to_radians().sin_cos();
         self.lines(
             "north",
             vec![arrow(at, -Point::new(sin, cos), 1.6 * self.letters)],

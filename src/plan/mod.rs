@@ -24,6 +24,7 @@ mod slice;
 mod stairs;
 mod subject;
 mod svg;
+mod traced;
 
 pub use crate::base::plane::{Area, Plane, Point};
 pub use access::Access;
@@ -40,13 +41,14 @@ use crate::scene::{Mask, Ray};
 use crate::walk::{Mode, Walk};
 use cgmath::InnerSpace;
 use dots::dots;
-use findings::Findings;
+use findings::{Findings, Turned};
 use margins::Margins;
 use naming::Naming;
 use rooms::ZoneOutline;
 use rustc_hash::FxHashSet;
 use sheet::*;
 use slice::{Piece, Role, Slice, closed};
+use traced::Traced;
 
 /// The usual lettering, as a share of the drawing's longer side. Lines are in shares of that.
 const LETTERS: f64 = 1.0 / 56.0;
@@ -56,6 +58,8 @@ const CUT_LINE: f64 = 0.16;
 const SURROUNDINGS: f64 = 0.12;
 /// In eye heights. A floor that is farther below a room than this is seen through a void.
 const VOID: f64 = 0.2;
+/// The sine of the least angle that a sheet is turned by.
+const SQUARE: f64 = 0.002;
 /// Farther from the origin than this many times its own size, an SVG is shifted.
 const FARTHEST: f64 = 200.0;
 
@@ -72,6 +76,32 @@ pub struct Extras<'a> {
     pub layout: Option<Layout>,
 }
 
+/// Turns the plans of a scan so that its walls are square to the sheet. They all turn alike.
+pub fn square_up(walk: &Walk, subjects: &mut [Subject]) {
+    let heading =
+        subjects.iter().find_map(|subject| Some(Traced::of(&walk.building, subject)?.heading()));
+    if let Some(heading) = heading.filter(|heading| heading.y.abs() > SQUARE) {
+        subjects.iter_mut().for_each(|subject| subject.plane.right = heading);
+    }
+}
+
+/// The section through the triangles. In a scan, the straight walls stand in for the scanned ones, which are returned.
+fn cut_through(
+    walk: &Walk,
+    subject: &Subject,
+    area: Area,
+    rooms: &[ZoneOutline],
+) -> (Slice, Vec<Piece>) {
+    let scene = &walk.scene;
+    let mut slice = Slice::of(scene, subject.plane, area, walk.eye_height());
+    let Some(traced) = Traced::of(&walk.building, subject) else { return (slice, Vec::new()) };
+    let is_scanned =
+        |piece: &mut Piece| scene.world.is_scanned(scene.instance(piece.instance).node);
+    let scanned = slice.pieces.extract_if(.., is_scanned).collect();
+    slice.pieces.extend(traced.pieces(rooms));
+    (slice, scanned)
+}
+
 /// The area that a sheet to scale must have room for.
 pub fn extent(walk: &Walk, subject: &Subject) -> Area {
     let rooms = rooms::on_plane(&walk.building, subject);
@@ -82,7 +112,7 @@ pub fn extent(walk: &Walk, subject: &Subject) -> Area {
         return shown;
     }
     let walls =
-        footprint::walls(scene, subject, &Slice::of(scene, subject.plane, shown, h), &rooms, h);
+        footprint::walls(scene, subject, &cut_through(walk, subject, shown, &rooms).0, &rooms, h);
     if walls.is_empty() || rooms.is_empty() { standing } else { walls }.union(wanted).within(shown)
 }
 
@@ -94,7 +124,8 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         && walk.mode() != Mode::Orbit
         && (subject.floor - h..plane.value).contains(&feet.y);
     let start = is_here.then(|| plane.view(feet).truncate());
-    let findings = extras.findings;
+    let turned = extras.findings.map(Turned);
+    let findings = turned.as_ref().map(|turned| turned as &dyn Findings);
     let marked = Area::around(
         start
             .filter(|_| extras.start || findings.is_none())
@@ -104,9 +135,10 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let wanted = rooms.iter().map(ZoneOutline::area).chain(extras.wanted).fold(marked, Area::union);
     let [shown, standing] = subject.shown(scene, wanted, h);
     let shown = extras.layout.map_or(shown, Layout::field);
-    let mut slice = Slice::of(scene, plane, shown, h);
+    let (mut slice, scanned) = cut_through(walk, subject, shown, &rooms);
+    let traced = Traced::of(&walk.building, subject);
     if plane.is_level() {
-        furniture::mark(&mut slice, scene, &rooms, subject.floor, h);
+        furniture::mark(&mut slice, scene, &rooms, subject, h);
     }
     let walls = footprint::walls(scene, subject, &slice, &rooms, h).within(shown);
     let close = walls.grown(SURROUNDINGS * walls.longest());
@@ -148,7 +180,8 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let furniture: Vec<_> = slice.solids(is_furniture).flatten().cloned().collect();
     let furniture_edges =
         furniture.iter().map(|ring| closed(ring)).chain(slice.lines(is_furniture)).collect();
-    let doors = doors::lines(scene, plane, &slice);
+    let doorways = traced.iter().flat_map(Traced::doorways).map(Vec::from);
+    let doors: Vec<_> = doors::lines(scene, plane, &slice).into_iter().chain(doorways).collect();
     let stairs = if plane.is_level() {
         stairs::arrows(walk.building.stairs(), scene, subject, h)
     } else {
@@ -163,20 +196,25 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let thin = |color| Paint::Stroke(color, THIN_LINE * letters);
     let shading = findings.map(|it| it.floor(subject, h)).unwrap_or_default();
     let (marks, figures) = findings.map(|it| it.marks(subject, h, letters)).unwrap_or_default();
+    // Beneath straight walls, the scan itself is only evidence.
+    let [floor_color, low_color, cut_color] =
+        if traced.is_some() { EVIDENCE } else { [FAINT, PENCIL, INK] };
+    let scanned = scanned.iter().flat_map(Piece::edges).map(Vec::from).collect();
     let floors = [
         ("rooms", others, Paint::Fill(ROOM)),
         ("unreached", missed, Paint::Fill(UNREACHED)),
-        ("floor-points", floor_dots, Paint::Fill(FAINT)),
+        ("floor-points", floor_dots, Paint::Fill(floor_color)),
     ];
     let things = [
-        ("low-points", low_dots, Paint::Fill(PENCIL)),
-        ("beyond", beyond.into_iter().map(Vec::from).collect(), thin(PENCIL)),
+        ("low-points", low_dots, Paint::Fill(low_color)),
+        ("beyond", beyond.into_iter().map(Vec::from).collect(), thin(low_color)),
+        ("cut-points", cut_dots, Paint::Fill(cut_color)),
+        ("scanned", scanned, thin(cut_color)),
         ("furniture", furniture, Paint::Fill(FAINT)),
         ("furniture", furniture_edges, thin(PENCIL)),
         ("windows", slice.lines(|role| role == Role::Window), thin(GLASS)),
         ("doors", doors, thin(PENCIL)),
         ("stairs", stairs, thin(INK)),
-        ("cut-points", cut_dots, Paint::Fill(INK)),
         ("cut", solids, Paint::Fill(INK)),
         ("cut-edges", outlines, thin(INK)),
         (
@@ -223,6 +261,9 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
     let is_drawn =
         |name: &str| sheet.layers.iter().any(|layer| layer.name == name && !layer.paths.is_empty());
     let mut legend = findings.map(|it| it.legend(&is_drawn)).unwrap_or_default();
+    if traced.is_some() {
+        legend.key.extend([(INK, "fitted wall".into()), (cut_color, "scanned".into())]);
+    }
     let mut margins = Margins { sheet: &mut sheet, around, letters, unit: walk.unit() };
 
     if let Some(arrow) = arrow {
@@ -230,6 +271,7 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         legend.key.push((ACCENT, "start".into()));
     }
     let built = if walls.is_empty() || scene.has_cloud() { cut.within(standing) } else { walls };
+    let built = traced.as_ref().map_or(built, |traced| traced.area(shown));
     let built =
         if plane.is_level() { built } else { footprint::between_walls(built, &slice, &rooms, h) };
     let sides = if has_chains { openings::sides(&slice, &rooms, walls, h) } else { Vec::new() };

@@ -24,7 +24,7 @@ pub fn on_plane<'a>(building: &'a Building, subject: &Subject) -> Vec<ZoneOutlin
         let is_here = subject.has_zone(zone, h);
         // Under a roof it is widest at its floor.
         let base = bottom.max(floor);
-        let level = Plane { axis: 1, value: base + (0.05 * h).min((top - base) / 2.0) };
+        let level = Plane { value: base + (0.05 * h).min((top - base) / 2.0), ..plane };
         let cut = if plane.is_level() { is_here.then_some(level)? } else { plane };
         let segments: Vec<_> =
             zone.shell.iter().filter_map(|&corners| cut.crossing(corners)).collect();

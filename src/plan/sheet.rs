@@ -9,6 +9,8 @@ pub const PAPER: Color = [255, 255, 253];
 pub const INK: Color = [32, 35, 41];
 pub const PENCIL: Color = [112, 117, 126];
 pub const FAINT: Color = [208, 211, 216];
+/// For a scan beneath its fitted walls: its floor, what is low, and what is cut.
+pub const EVIDENCE: [Color; 3] = [[235, 234, 230], FAINT, [160, 165, 173]];
 pub const ROOM: Color = [245, 242, 234];
 pub const GLASS: Color = [58, 124, 178];
 pub const ACCENT: Color = [214, 84, 28];

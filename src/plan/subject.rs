@@ -72,9 +72,9 @@ impl Subject {
         let plane = match cut {
             Cut::At(plane) => plane,
             _ if storey.is_none() && walk.mode() == Mode::Orbit => {
-                Plane { axis: 1, value: scene.bulk.centre().y }
+                Plane::level(scene.bulk.centre().y)
             }
-            _ => Plane { axis: 1, value: cut_above(floor, &storeys, h) },
+            _ => Plane::level(cut_above(floor, &storeys, h)),
         };
         let (low, high) = (scene.bounds.min[plane.axis], scene.bounds.max[plane.axis]);
         if plane.value < low || plane.value > high && !plane.is_level() {
@@ -84,6 +84,15 @@ impl Subject {
             return Err(Diagnostic::error("bad-cut", problem));
         }
         Ok(Self { plane, floor, storey, storeys })
+    }
+
+    /// The same, with the world's x to the right.
+    pub fn unturned(&self) -> Self {
+        Self {
+            plane: Plane { right: Point::unit_x(), ..self.plane },
+            storeys: self.storeys.clone(),
+            ..*self
+        }
     }
 
     /// The heights of the floors that a plan shows.
@@ -111,7 +120,9 @@ impl Subject {
 
     pub fn in_words(&self, walk: &Walk) -> String {
         let (axis, unit) = (["x", "y", "z"][self.plane.axis], walk.unit());
-        let at = format!("{axis} = {} {unit}", rounded(self.plane.value, 2));
+        let turn = Some(rounded(self.plane.turn(), 1)).filter(|&turn| turn != 0.0);
+        let turn = turn.map(|turn| format!(", turned by {turn}°")).unwrap_or_default();
+        let at = format!("{axis} = {} {unit}{turn}", rounded(self.plane.value, 2));
         match (self.plane.axis, self.storey) {
             (1, Some(storey)) => format!("{}, cut at {at}", walk.building.storey_in_words(storey)),
             (1, None) => format!("plan, cut at {at}"),
@@ -133,7 +144,8 @@ impl Subject {
         scene.for_triangles(&band, |_, _, corners| {
             let normal = area_normal(corners);
             if normal.y.abs() < 0.5 * normal.magnitude() {
-                standing = standing.union(self.plane.area_of(&Bounds::around(corners)));
+                standing =
+                    standing.union(Area::around(corners.map(|at| self.plane.view(at).truncate())));
             }
         });
         let mut subject =
@@ -141,8 +153,9 @@ impl Subject {
         if !self.plane.is_level() {
             subject.max.y = whole.max.y.min(subject.max.y + subject.size().y);
         }
-        let is_small_site =
-            whole.longest() <= LARGEST_SITE * subject.longest() && !scene.has_cloud();
+        let is_small_site = whole.longest() <= LARGEST_SITE * subject.longest()
+            && !scene.has_cloud()
+            && self.plane.turn() == 0.0;
         let shown = if is_small_site { whole.union(wanted) } else { subject };
         let shown = shown.grown(SURROUNDINGS * shown.longest().max(1e-3 * h));
         [shown, if standing.is_empty() { whole } else { standing }]

@@ -137,7 +137,10 @@ pub fn survey(walk: &Walk, question: Question) -> Result<Reach> {
         start: graph.feet(START),
         zones: answers,
         way_out: exits.way_from(START).map(route_out),
-        doors: doors::all(&framed, build.eye_height),
+        doors: doors::all(&framed, build.eye_height)
+            .into_iter()
+            .chain(doors::traced(&walk.building))
+            .collect(),
         diagnostics,
         patches: if question.draws {
             patches::all(graph, &surroundings, &traps)

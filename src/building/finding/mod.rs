@@ -10,6 +10,7 @@ mod walls;
 use super::raycaster::{Raycaster, headings};
 use super::rooms::{RAYS, Room, area_where};
 use super::storeys::Storey;
+use super::tracing::Tracing;
 use crate::base::camera::Pose;
 use crate::base::figure::{self, Figure};
 use crate::base::geometry::{UP, Vec3};
@@ -40,10 +41,18 @@ const BENEATH: [f64; 2] = [0.03, 0.55];
 const WHOLE: f64 = 0.97;
 
 /// By storey, and on each from the largest. `None` if there are too many triangles to tell.
-pub fn rooms(scene: &Scene, storeys: &[Storey], h: f64) -> Option<Vec<Zone>> {
-    let on_storey = |storey: &Storey| {
+pub fn rooms(
+    scene: &Scene,
+    storeys: &[Storey],
+    tracings: &[Option<Tracing>],
+    h: f64,
+) -> Option<Vec<Zone>> {
+    let on_storey = |(storey, tracing): (&Storey, &Option<Tracing>)| {
         let rays = &Raycaster::new(scene);
-        let walls = Walls::of(storey, rays, h)?;
+        let walls = match tracing {
+            Some(tracing) => Walls::traced(storey, tracing, rays, h),
+            None => Walls::of(storey, rays, h)?,
+        };
         let is_split =
             storeys.iter().any(|other| (f64::EPSILON..h).contains(&(storey.height - other.height)));
         let room = |space: Figure| {
@@ -71,7 +80,10 @@ pub fn rooms(scene: &Scene, storeys: &[Storey], h: f64) -> Option<Vec<Zone>> {
         rooms.sort_by(|a, b| b.0.total_cmp(&a.0));
         (!rays.is_spent()).then_some(rooms)
     };
-    let walled = storeys.par_iter().filter(|storey| !storey.spots.is_empty());
+    let walled = storeys
+        .par_iter()
+        .zip(tracings)
+        .filter(|(storey, tracing)| !storey.spots.is_empty() || tracing.is_some());
     let found = walled.map(on_storey).collect::<Option<Vec<_>>>()?.into_iter().flatten();
     Some(
         found

@@ -8,6 +8,7 @@ use crate::base::plane::{Plane, Point, at_height};
 use crate::building::floors::Floor;
 use crate::building::raycaster::{Raycaster, headings};
 use crate::building::storeys::Storey;
+use crate::building::tracing::Tracing;
 use cgmath::InnerSpace;
 
 /// A point of the floor tells of the ceiling only if it has this much room all round.
@@ -52,6 +53,25 @@ pub struct Walls {
 }
 
 impl Walls {
+    /// The walls of a scan, and any that have been built in it.
+    pub fn traced(storey: &Storey, tracing: &Tracing, rays: &Raycaster, h: f64) -> Self {
+        let height = (tracing.height - UNDER_CEILING * h).min(PARTITION * h);
+        let heights =
+            [BODY_HEIGHT * h, height - SHALLOWEST_LINTEL * h].map(|it| storey.height + it);
+        let built =
+            section(rays, storey.height + height, UPRIGHT, |node| !rays.world.is_scanned(node));
+        let built = built.into_iter().flat_map(|segment| walls_in(segment, heights, rays, h));
+        // The middle of the way from one wall to another is mostly indoors.
+        let ends = tracing.borders.as_flattened();
+        let spots = ends
+            .iter()
+            .zip(ends.iter().rev())
+            .map(|(a, b)| at_height((a + b) / 2.0, storey.height + h));
+        let roofed = spots.filter(|&spot| !rays.is_under_sky(spot)).count();
+        let is_roofed = roofed as f64 > ROOFED_SHARE * ends.len() as f64;
+        Self { segments: tracing.borders.iter().copied().chain(built).collect(), height, is_roofed }
+    }
+
     /// `None` if there are too many triangles to tell.
     pub fn of(storey: &Storey, rays: &Raycaster, h: f64) -> Option<Self> {
         // The inside of a wall or a wardrobe has a floor and a ceiling too.
@@ -62,7 +82,7 @@ impl Walls {
         let mut ceilings: Vec<f64> = spots.iter().filter_map(|spot| spot.ceiling).collect();
         ceilings.sort_by(f64::total_cmp);
         let is_roofed = ceilings.len() as f64 > ROOFED_SHARE * spots.len() as f64;
-        let cut = |height: f64| section(rays, storey.height + height * h, UPRIGHT);
+        let cut = |height: f64| section(rays, storey.height + height * h, UPRIGHT, |_| true);
         let mut heights = if is_roofed {
             let [low, usual] =
                 [5, 2].map(|part| ceilings[ceilings.len() / part] / h - UNDER_CEILING);
@@ -101,19 +121,27 @@ impl Walls {
         if storey.spots.iter().filter(is_under_slope).count() as f64
             > ATTIC_SHARE * storey.spots.len() as f64
         {
-            segments.extend(section(rays, storey.height + ATTIC_SECTION * h, SLOPING));
+            segments.extend(section(rays, storey.height + ATTIC_SECTION * h, SLOPING, |_| true));
         }
         let is_known = !rays.is_spent() && segments.len() <= MOST_SEGMENTS;
         is_known.then_some(Self { segments, height: main * h, is_roofed })
     }
 }
 
-/// Through the solid triangles whose normals have less Y than `steepest`. Doors are among them.
-fn section(rays: &Raycaster, y: f64, steepest: f64) -> Vec<[Point; 2]> {
-    let (plane, mut segments) = (Plane { axis: 1, value: y }, Vec::new());
+/// Through the solid triangles of the wanted nodes whose normals have less Y than `steepest`. Doors are among them.
+fn section(
+    rays: &Raycaster,
+    y: f64,
+    steepest: f64,
+    is_wanted: impl Fn(u32) -> bool,
+) -> Vec<[Point; 2]> {
+    let (plane, mut segments) = (Plane::level(y), Vec::new());
     rays.for_triangles(&plane.region(plane.area_of(&rays.bulk), [0.0; 2]), |_, face, corners| {
         let normal = area_normal(corners);
-        if rays.world.is_solid(face) && normal.y.abs() < steepest * normal.magnitude() {
+        if rays.world.is_solid(face)
+            && is_wanted(face.node)
+            && normal.y.abs() < steepest * normal.magnitude()
+        {
             segments.extend(plane.crossing(corners).filter(|[from, to]| from != to));
         }
     });

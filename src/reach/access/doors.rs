@@ -4,6 +4,7 @@ use super::gates::{self, Gate};
 use crate::base::diagnostic::quoted;
 use crate::base::geometry::{UP, Vec3, ZERO, level};
 use crate::base::plane::{Point, in_plan};
+use crate::building::Building;
 use crate::scene::{Aperture, Door, Hit, Obstacle, Ray, Scene, Source};
 use cgmath::InnerSpace;
 
@@ -13,6 +14,8 @@ const REVEAL: f64 = 0.12;
 const HEIGHTS: [f64; 2] = [0.1, 0.6];
 /// The floor is within this of the bottom of a door, and its lintel within this of the top.
 const SILL: f64 = 0.2;
+/// What fills a doorway is within this of the middle of its wall.
+const WALL: f64 = 0.15;
 
 pub struct Doorway {
     pub name: String,
@@ -44,6 +47,25 @@ pub fn in_words(scene: &Scene, door: u32) -> String {
     let name = given_name(scene, door).map(|name| format!(" {}", quoted(name)));
     let line = line_of(scene, door).map(|line| format!(" at line {line}"));
     format!("door{}{}", name.unwrap_or_default(), line.unwrap_or_default())
+}
+
+/// The doorways of a scan, numbered by storey. One that has been walled up or given a door is left out.
+pub fn traced(building: &Building) -> impl Iterator<Item = Doorway> {
+    let (scene, h) = (building.scene(), building.eye_height());
+    let all = building.tracings().iter().flatten().flat_map(|tracing| &tracing.doorways);
+    let open = all.filter(move |doorway| {
+        let [one, other] = doorway.jambs;
+        let through = (other - one).normalize().cross(UP);
+        let ray =
+            Ray::new((one + other) / 2.0 + (UP - through * WALL) * h, through, 2.0 * WALL * h);
+        scene.nearest_where(ray, |hit| !scene.world.is_scanned(hit.face.node)).0.is_none()
+    });
+    open.zip(1..).map(|(doorway, number)| Doorway {
+        name: format!("Doorway {number}"),
+        at: (doorway.jambs[0] + doorway.jambs[1]) / 2.0,
+        clear_width: Some((doorway.jambs[1] - doorway.jambs[0]).magnitude()),
+        clear_height: doorway.height,
+    })
 }
 
 /// `scene` has its doors open. Hidden doors are left out.

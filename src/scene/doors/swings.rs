@@ -42,7 +42,7 @@ fn declared(scene: &Scene, door: &Door) -> Option<Vec<Vec<Vec3>>> {
     let (along, toward, origin) = (unit(level(along))?, unit(level(toward))?, door.bounds.centre());
 
     let height = door.bounds.min.y + ABOVE_HANDLES * door.bounds.size().y;
-    let (plane, mut section) = (Plane { axis: 1, value: height }, Bounds::EMPTY);
+    let (plane, mut section) = (Plane::level(height), Bounds::EMPTY);
     scene.for_triangles(&door.bounds, |instance, _, corners| {
         if let Some(ends) = plane.crossing(corners).filter(|_| door.instances.contains(&instance)) {
             let offsets = ends.map(|end| plane.world(end.extend(0.0)) - origin);

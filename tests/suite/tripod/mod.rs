@@ -1,6 +1,8 @@
 //! Point clouds as buildings, on scans that are made here as a tripod scanner would make them.
 
 mod flat;
+mod rooms;
+mod upright;
 mod walking;
 
 use crate::support::Folder;
