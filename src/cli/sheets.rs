@@ -63,7 +63,11 @@ impl SheetOptions {
             return Err(error.advise("write a .pdf or a .svg file, or use `--size`").into());
         }
         output::check_destination(path, &opening.sources, Existing::Replace)?;
-        let subjects = self.subjects(walk, path)?;
+        let mut subjects = self.subjects(walk, path)?;
+        // A DXF is laid over other drawings, so it keeps the world's coordinates.
+        if kind != "dxf" {
+            plan::square_up(walk, &mut subjects);
+        }
         let extents = subjects.iter().map(|subject| plan::extent(walk, subject));
         let extent = is_scaled.then(|| extents.reduce(plan::Area::union)).flatten();
         let layout =

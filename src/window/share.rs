@@ -172,8 +172,9 @@ fn save_plan(
     sources: &Sources,
 ) -> Result<Saved> {
     let storeys = 0..walk.building.storeys().len().max(1);
-    let subjects =
+    let mut subjects =
         storeys.map(|it| Subject::of(walk, Cut::Storey(it))).collect::<Result<Vec<_>>>()?;
+    plan::square_up(walk, &mut subjects);
     let extent = subjects
         .iter()
         .map(|it| plan::extent(walk, it))
