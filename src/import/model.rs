@@ -59,6 +59,9 @@ pub struct Surroundings {
     pub modelled: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub baked: bool,
+    /// Whether a text world names its sky, its sun or its ambient light.
+    #[serde(skip)]
+    pub states_light: bool,
 }
 
 /// A model that is whole, and can be placed any number of times.

@@ -462,6 +462,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     /// Call this once every scope has been closed.
     pub fn finish(mut self) -> Result<(Model, Vec<Opening>)> {
         self.scope.model.surroundings.eye_height = self.eye_height();
+        self.scope.model.surroundings.states_light = self.has_own_light;
         if self.wants_daylight && !self.has_own_light {
             self.scope.model.surroundings.daylight = Some(world::SunAngles::USUAL);
         }

@@ -86,6 +86,16 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
     world.environment.light_kind =
         surroundings.light_kind.unwrap_or_else(|| light_kind::suited_to(&world));
     world.environment.is_scan = light_kind::is_scanned(&world);
+    let is_place = |nodes| scans::is_place(&world, nodes);
+    if !surroundings.modelled && world.environment.scans.iter().any(is_place) {
+        scans::keep_as_photographed(&mut world);
+        let environment = &mut world.environment;
+        environment.is_scan = true;
+        if !surroundings.states_light {
+            environment.light_kind = surroundings.light_kind.unwrap_or(LightKind::Simple);
+            environment.lighting = Lighting::Default;
+        }
+    }
     Ok(world)
 }
 

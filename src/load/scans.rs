@@ -1,7 +1,7 @@
 //! Tells which files of a world are scans.
 
-use crate::base::geometry::area_normal;
-use crate::world::{Look, Mesh, World};
+use crate::base::geometry::{Bounds, area_normal};
+use crate::world::{Look, Mesh, World, metre};
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -15,6 +15,36 @@ const SCANNED_SHARE: f64 = 0.9;
 const SQUARE: f64 = 0.999_999;
 /// Photographs are laid out once, and not repeated.
 const ATLAS: std::ops::RangeInclusive<f32> = -0.01..=1.01;
+
+/// Whether a scan is large enough to be a place, and not a thing to put in one.
+pub fn is_place(world: &World, nodes: &Range<u32>) -> bool {
+    /// In metres, both ways on a plan.
+    const NARROWEST: f64 = 2.4;
+    let each = nodes.clone().filter_map(|node| {
+        let mesh = world.mesh_of(world.node(node))?;
+        Some(world.at_rest(node).bounds(&mesh.extent.bounds().moved(mesh.origin)))
+    });
+    let size = each.fold(Bounds::EMPTY, Bounds::union).size();
+    size.x.min(size.z) >= NARROWEST * metre(world.environment.eye_height)
+}
+
+/// Makes every scan show its own colours, in any light.
+pub fn keep_as_photographed(world: &mut World) {
+    let (mut twins, materials) = (FxHashMap::default(), &mut world.materials);
+    for node in world.environment.scans.iter().flat_map(Range::clone) {
+        let node = &mut world.nodes[node as usize];
+        // New shapes may share the materials that stand in for none.
+        node.bare = node.bare.map(|bare| {
+            *twins.entry(bare).or_insert_with(|| {
+                materials.push(materials[bare as usize].clone());
+                materials.len() as u32 - 1
+            })
+        });
+        let parts =
+            node.content().mesh.into_iter().flat_map(|mesh| &world.meshes[mesh as usize].parts);
+        parts.for_each(|part| materials[node.material(part.material) as usize].look.unlit = true);
+    }
+}
 
 /// The nodes of each file that is a cloud or a scanned mesh, in order.
 pub fn find(world: &World) -> Vec<Range<u32>> {

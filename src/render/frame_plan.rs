@@ -137,7 +137,7 @@ impl FramePlan {
                 .filter(|&it| it > 0.0 && is_shaded && lens.near.is_some()),
             haste,
             outlines: environment.lines_are_outlines() && is_lit && is_shaded && has_triangles,
-            lifts_shadows: environment.is_scan && !is_lit && settings.adapt,
+            lifts_shadows: environment.is_scan && real.is_none() && settings.adapt,
             fading_doors: if is_shaded { fading_doors(shot) } else { BTreeMap::new() },
             conditions: Conditions {
                 shading,

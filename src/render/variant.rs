@@ -236,7 +236,7 @@ impl Variant {
             fog: frame.fog && frame.shading == Shading::Shaded,
             normals: shading == Shading::Normals,
             xray: shading == Shading::Xray,
-            lifted: frame.gain > 1.0 && role != Role::Highlight,
+            lifted: frame.gain > 1.0 && role != Role::Highlight && !lit && !shaded,
             ..placed
         };
         let Some(real) = frame.real.filter(|_| takes_light) else { return simple };

@@ -78,7 +78,7 @@ pub struct Environment {
     pub lighting: Lighting,
     /// The kind of light to use unless the user chooses another.
     pub light_kind: LightKind,
-    /// Whether it is a point cloud or a photographed mesh, whose light is in its colours.
+    /// Whether it is a point cloud or a photographed mesh, whose light is in its colours, or is built in one.
     pub is_scan: bool,
     /// The nodes of each cloud, and of each mesh that a scanner made, even where a text world places it.
     pub scans: Vec<std::ops::Range<u32>>,
@@ -97,12 +97,12 @@ pub struct Environment {
 impl Environment {
     /// A typed world is built around a walker at x = z = 0, as the tutorials' are.
     pub fn starts_at_origin(&self) -> bool {
-        !self.is_modelled
+        !self.is_modelled && !self.is_scan
     }
 
     /// A model of a building seldom has the land around it, so it is given an unseen ground.
     pub fn lacks_ground(&self) -> bool {
-        self.is_modelled
+        self.is_modelled || self.is_scan
     }
 
     /// A model's colourless lines are the edges of its faces, and are drawn dark.

@@ -107,6 +107,7 @@ fn surroundings(environment: &Environment) -> Surroundings {
         environment;
     let ambient = if let Lighting::Own { ambient } = lighting { Some(ambient) } else { None };
     Surroundings {
+        states_light: false,
         eye_height: Some(eye_height),
         start,
         background,
