@@ -106,6 +106,7 @@ fn ground_node(world: &World, mesh: u32) -> Node {
         solid,
         must_fit,
         bare,
+        demolitions: Vec::new(),
     };
     Node { placing: Arc::new(placing), parent: None, solid: false, moves: false, bare: BARE }
 }

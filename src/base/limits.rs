@@ -19,6 +19,8 @@ pub const CUTS_IN_A_SHAPE: usize = 2000;
 pub const CUT_TRIANGLES: u64 = 2_500_000;
 /// Rectangles in the surface of one box after its cuts.
 pub const BOX_FACES: u64 = 100_000;
+/// In the shape of one `DEMOLISH`.
+pub const DEMOLISHING_TRIANGLES: u64 = 5000;
 pub const POLYGON_CORNERS: usize = 20_000;
 pub const COORDINATE: f64 = 1e9;
 pub const EYE_HEIGHTS: std::ops::RangeInclusive<f64> = 0.001..=100_000.0;

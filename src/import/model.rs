@@ -113,6 +113,7 @@ impl Stored {
             solid: true,
             must_fit: false,
             bare: None,
+            demolitions: Vec::new(),
         }
     }
 }

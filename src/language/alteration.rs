@@ -1,16 +1,19 @@
-//! Makes a copy of a placed model with some of it left out or painted. What is not changed stays shared.
+//! Makes a copy of a placed model with some of it left out, painted or demolished. What is not changed stays shared.
 
+use super::copying::{Copying, blended};
+use super::demolishing::Demolishing;
 use super::spaces::Space;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::figure;
-use crate::base::geometry::{Bounds, UP, Vec3, area_normal, clipped, narrow, unit, widen};
+use crate::base::geometry::{Bounds, UP, Vec3, area_normal, clipped, unit};
 use crate::base::plane::at_height;
 use crate::import::Context;
 use crate::import::model::Model;
 use crate::solid::{Coat, Facing};
 use crate::world::{Content, Mesh, Part, Pattern, Placing, Tag, Vertex};
 use cgmath::InnerSpace;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// In eye heights. A wall may stand this far outside a room's outline, and a floor or a ceiling this far from its height.
@@ -90,6 +93,7 @@ const WHOLE: [Vec3; 3] =
 pub enum Target {
     Named(Pattern),
     Faces(Faces),
+    Within(Box<Demolishing>),
 }
 
 pub struct Alteration<'a, 'b> {
@@ -97,46 +101,10 @@ pub struct Alteration<'a, 'b> {
     pub target: Target,
     /// `None` leaves the target out.
     pub coat: Option<Coat>,
+    /// The meshes that earlier changes made, which nothing else shows.
+    pub own_meshes: &'a mut FxHashSet<u32>,
     /// How many nodes and triangles have been looked at.
     pub work: u64,
-}
-
-/// The vertex at barycentric coordinates.
-fn blended(corners: &[Vertex; 3], at: Vec3) -> Vertex {
-    fn mix<const N: usize>(values: [Option<[f32; N]>; 3], at: Vec3) -> Option<[f32; N]> {
-        let [a, b, c] = values;
-        let (values, shares) = ([a?, b?, c?], narrow(at));
-        Some(std::array::from_fn(|n| (0..3).map(|corner| values[corner][n] * shares[corner]).sum()))
-    }
-    Vertex {
-        position: (0..3).map(|corner| corners[corner].position * at[corner]).sum(),
-        uv: mix(corners.map(|it| it.uv), at),
-        second_uv: mix(corners.map(|it| it.second_uv), at),
-        normal: mix(corners.map(|it| it.normal), at).map(|it| unit(widen(it)).map_or(it, narrow)),
-        color: mix(corners.map(|it| it.color), at),
-    }
-}
-
-/// A mesh that is being copied, with the new index of each vertex that has been needed.
-struct Copying<'a> {
-    from: &'a Mesh,
-    to: Mesh,
-    vertices: Vec<Option<u32>>,
-}
-
-impl Copying<'_> {
-    fn kept<const N: usize>(&mut self, corners: [u32; N]) -> [u32; N] {
-        corners.map(|at| {
-            *self.vertices[at as usize]
-                .get_or_insert_with(|| self.to.add_vertex(&self.from.vertex(at)))
-        })
-    }
-
-    fn add_fan(&mut self, corners: impl Iterator<Item = Vertex>, tag: Tag) {
-        let ring: Vec<u32> = corners.map(|corner| self.to.add_vertex(&corner)).collect();
-        (2..ring.len())
-            .for_each(|at| self.to.triangles.push([ring[0], ring[at - 1], ring[at]], tag));
-    }
 }
 
 impl Alteration<'_, '_> {
@@ -150,6 +118,7 @@ impl Alteration<'_, '_> {
         let (transform, content) = (outer * placing.transform, &placing.content);
         let is_whole = match &self.target {
             Target::Named(pattern) => is_whole || pattern.matches_placing(placing),
+            Target::Within(_) => false,
             Target::Faces(_) if placing.motion.is_some() => return Ok(None),
             Target::Faces(_) => {
                 placing.element.as_ref().map_or(is_whole, |it| FABRIC.contains(&it.plain_class()))
@@ -171,7 +140,7 @@ impl Alteration<'_, '_> {
                 (*child, has_changed) = (Arc::new(changed), true);
             }
         }
-        let is_gone = is_whole && self.coat.is_none();
+        let is_gone = is_whole && self.coat.is_none() || mesh == Some(None) && children.is_empty();
         Ok((has_changed || is_gone).then(|| {
             let content = Content {
                 file: content.file.clone(),
@@ -194,7 +163,12 @@ impl Alteration<'_, '_> {
         is_whole: bool,
     ) -> Result<Option<Option<u32>>> {
         let from = &self.context.meshes[mesh as usize];
+        if let Target::Within(demolishing) = &mut self.target {
+            let left = demolishing.remains(from, transform, &mut self.work);
+            return left.map(|left| self.replace(mesh, left, content)).transpose();
+        }
         let is_target = |part: &Part| match &self.target {
+            Target::Within(_) => false,
             Target::Named(pattern) => {
                 is_whole || part.name.as_deref().is_some_and(|it| pattern.matches(it))
             }
@@ -209,14 +183,13 @@ impl Alteration<'_, '_> {
         if !targets.contains(&true) {
             return Ok(None);
         }
-        let mut copy =
-            Copying { from, to: Mesh::default(), vertices: vec![None; from.positions.len()] };
+        let mut copy = Copying::new(from);
         // The painted twin of each part follows all the originals.
         let painted = from
             .parts
             .iter()
             .filter_map(|part| Some(Part { material: self.coat?.material, ..part.clone() }));
-        copy.to.parts = from.parts.iter().cloned().chain(painted).collect();
+        copy.to.parts.extend(painted);
         let (mut has_changed, is_kept) =
             (self.coat.is_none(), |tag: Tag| self.coat.is_some() || !targets[tag.part as usize]);
         for (corners, tag) in from.triangles.iter().filter(|it| is_kept(it.1)) {
@@ -268,14 +241,21 @@ impl Alteration<'_, '_> {
             let ends = copy.kept(ends);
             copy.to.lines.push(ends, tag);
         }
-        for (point, tag) in from.points.iter().filter(|it| is_kept(it.1)) {
-            let point = copy.kept(point);
-            copy.to.points.push(point, tag);
-        }
+        copy.add_points(from.points.iter().filter(|it| is_kept(it.1)));
+        let copy = copy.to;
+        self.replace(mesh, copy, content).map(Some)
+    }
+
+    /// Stores a changed mesh, unless nothing is left of it. A copy that an earlier change made is dropped.
+    fn replace(&mut self, old: u32, mesh: Mesh, content: &Content) -> Result<Option<u32>> {
+        let is_own = self.own_meshes.remove(&old);
+        let freed = is_own
+            .then(|| std::mem::take(&mut self.context.meshes[old as usize]).primitive_count());
+        self.context.spend(mesh.primitive_count().saturating_sub(freed.unwrap_or(0)))?;
         let mut model = Model::new(content.file.clone());
-        model.mesh = copy.to;
-        model.mesh.flights = from.flights.clone();
-        self.context.spend(model.mesh.primitive_count())?;
-        Ok(Some(model.store(self.context).placing(Affine::identity()).content.mesh))
+        model.mesh = mesh;
+        let new = model.store(self.context).placing(Affine::identity()).content.mesh;
+        self.own_meshes.extend(new);
+        Ok(new)
     }
 }

@@ -1,12 +1,15 @@
-//! `PAINT` and `HIDE`.
+//! `PAINT`, `HIDE` and `DEMOLISH`.
 
 use super::alteration::{Alteration, Faces, Target};
+use super::demolishing::Demolishing;
+use super::figures::Figure;
 use super::reader::Reader;
 use super::statement::Change;
 use super::values::Name;
 use crate::base::Affine;
-use crate::base::diagnostic::{Diagnostic, Result, quoted};
-use crate::solid::Facing;
+use crate::base::diagnostic::{Diagnostic, Result, at_most, counted, quoted};
+use crate::base::limits;
+use crate::solid::{Coat, Facing, Volume};
 use crate::world::Pattern;
 use std::sync::Arc;
 
@@ -43,32 +46,65 @@ impl Reader<'_, '_> {
                 Target::Faces(Faces::new(facing, &room, h))
             }
         };
-        let builder = &mut self.builder;
-        builder.note_furnishing();
-        let index = builder.scope.latest_file.ok_or_else(|| {
+        self.builder.note_furnishing();
+        let problem = match faces {
+            Some(_) => format!("the model above has no such faces in {}", quoted(&what.text)),
+            None => format!("nothing in the model above matches {}", quoted(&what.text)),
+        };
+        let missed = Diagnostic::warning("no-match", problem)
+            .advise("`worldwalk list` gives a model's names and classes");
+        self.change_model(target, coat, missed)
+    }
+
+    pub fn demolish(&mut self, figure: Figure, line: u32) -> Result<()> {
+        let (shape, coats) = (self.builder.shape_of(figure, line)?, self.builder.coats());
+        if shape.flat_axis().is_some() {
+            return Err(Diagnostic::error(
+                "bad-value",
+                "this shape is flat, so it can take nothing out",
+            )
+            .advise("give it a little more depth than the wall has"));
+        }
+        let problem = "this shape is too intricate to demolish with";
+        at_most(shape.fewest_triangles(), limits::DEMOLISHING_TRIANGLES, problem, |it| {
+            counted(it, "triangle")
+        })?;
+        self.builder.note_furnishing();
+        let demolishing = Demolishing::new(
+            Volume::new(shape.triangles(&coats)?),
+            self.builder.likely_eye_height(),
+        );
+        let missed = Diagnostic::warning("no-match", "this shape meets nothing in the model above")
+            .advise("the inspector in the window gives the coordinates of what you look at");
+        self.change_model(Target::Within(demolishing.into()), None, missed)
+    }
+
+    /// Gives the warning `missed` if nothing changes.
+    fn change_model(
+        &mut self,
+        target: Target,
+        coat: Option<Coat>,
+        missed: Diagnostic,
+    ) -> Result<()> {
+        let (scope, context) = (&mut self.builder.scope, &mut *self.builder.context);
+        let index = scope.latest_file.ok_or_else(|| {
             Diagnostic::error("misplaced-statement", "no model is placed above this line")
                 .advise("this changes the file that the latest `PLACE` put here")
         })?;
-        let (model, is_whole) = (&mut builder.scope.model.children()[index], faces.is_some());
-        let mut alteration = Alteration { context: builder.context, target, coat, work: 0 };
-        let (changed, work) =
-            (alteration.placing(model, Affine::identity(), is_whole)?, alteration.work);
+        let (model, is_whole) =
+            (&mut scope.model.children()[index], matches!(target, Target::Faces(_)));
+        let mut alteration =
+            Alteration { context, target, coat, own_meshes: &mut scope.own_meshes, work: 0 };
+        let changed = alteration.placing(model, Affine::identity(), is_whole)?;
+        let Alteration { target, work, .. } = alteration;
         match changed {
-            Some(changed) => *model = Arc::new(changed),
-            None => {
-                let problem = match faces {
-                    Some(_) => {
-                        format!("the model above has no such faces in {}", quoted(&what.text))
-                    }
-                    None => format!("nothing in the model above matches {}", quoted(&what.text)),
-                };
-                let warning = Diagnostic::warning("no-match", problem);
-                self.warn(
-                    warning
-                        .advise("`worldwalk list` gives a model's names and classes")
-                        .at(self.place()),
-                );
+            Some(mut changed) => {
+                if let Target::Within(demolishing) = target {
+                    changed.demolitions.push(Arc::new(demolishing.removed));
+                }
+                *model = Arc::new(changed)
             }
+            None => self.warn(missed.at(self.place())),
         }
         self.builder.spend_statements(work / WORK_A_STATEMENT)
     }

@@ -73,6 +73,8 @@ pub struct Scope {
     has_own_look: bool,
     /// Which of the model's children is the file that was placed last.
     pub latest_file: Option<usize>,
+    /// The copies of meshes that changes to placed files have made.
+    pub own_meshes: rustc_hash::FxHashSet<u32>,
 }
 
 impl Scope {
@@ -85,6 +87,7 @@ impl Scope {
             openings: Vec::new(),
             has_own_look: false,
             latest_file: None,
+            own_meshes: Default::default(),
         }
     }
 }
@@ -265,7 +268,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.materials.get(self.context, paint, surface, false)
     }
 
-    fn coats(&mut self) -> Coats {
+    pub fn coats(&mut self) -> Coats {
         let State { paint, level_paints, .. } = self.scope.state;
         let mut coat = |paint: Paint| Coat {
             material: self.material(&paint, Surface::Shape),
@@ -313,7 +316,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.eye_height.or(self.is_in_metres.then_some(world::MODEL_EYE_HEIGHT))
     }
 
-    fn shape_of(&mut self, figure: Figure, line: u32) -> Result<Shape> {
+    pub fn shape_of(&mut self, figure: Figure, line: u32) -> Result<Shape> {
         let mut shape = match figure {
             Figure::Whole(shape) => shape,
             Figure::Terrain(bounds, name) => {

@@ -75,6 +75,7 @@ impl Reader<'_, '_> {
             Statement::Change(change) => self.alter(*change)?,
             Statement::Walls(thicknesses) => self.set_walls(thicknesses),
             Statement::Opening(opening) => self.add_opening(opening)?,
+            Statement::Shape(Role::Demolition, figure) => self.demolish(figure, line)?,
             Statement::Shape(role, figure) => {
                 if role == Role::Opening && self.open.is_empty() && !builder.is_placed {
                     let problem =

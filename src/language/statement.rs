@@ -50,6 +50,7 @@ pub enum Role {
     /// The short form of `CUT`.
     Room,
     Opening,
+    Demolition,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -136,7 +137,7 @@ pub fn takes_only_expressions(statement: &Statement) -> bool {
         {
             true
         }
-        Statement::Shape(role, _) => *role == Role::Cut,
+        Statement::Shape(role, _) => matches!(role, Role::Cut | Role::Demolition),
         Statement::Object(header) => !header.parameters.is_empty(),
         Statement::Place(placing) => {
             !placing.arguments.is_empty()
@@ -180,7 +181,7 @@ fn second_word_of_a_name(keyword: Keyword, mut cursor: Cursor) -> Option<(usize,
     })
 }
 
-/// After `CUT` or `OPENING`, `keyword` becomes that of the shape.
+/// After `CUT`, `OPENING` or `DEMOLISH`, `keyword` becomes that of the shape.
 fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fault> {
     Ok(match keyword.word {
         "NUMPOLLIES" | "NUMPOLYS" => {
@@ -220,7 +221,7 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
         word if SHAPES.contains(&word) => {
             Statement::Shape(Role::Solid, figures::figure(word, true, cursor)?)
         }
-        "CUT" | "OPENING" => cut(keyword, cursor)?,
+        "CUT" | "OPENING" | "DEMOLISH" => cut(keyword, cursor)?,
         "LET" => Statement::Let(value_name(cursor)?, value(cursor)?),
         "REPEAT" => repeat(cursor)?,
         "IF" => Statement::If(condition::holds(cursor)?),
@@ -266,7 +267,7 @@ fn arguments(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fa
 }
 
 fn cut(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fault> {
-    let (is_opening, mut after) = (keyword.word == "OPENING", *cursor);
+    let (verb, mut after) = (keyword.word, *cursor);
     // `CUT wall 0 0 …` begins with a value, if `wall` is one and the line reads that way.
     let is_short = || {
         let mut rest = *cursor;
@@ -281,7 +282,8 @@ fn cut(keyword: &mut Keyword, cursor: &mut Cursor) -> Result<Statement, Fault> {
         return Err((error.suggest(&String::from_utf8_lossy(cursor.peek_word()), SHAPES), span));
     }
     let role = match shape {
-        _ if is_opening => Role::Opening,
+        _ if verb == "OPENING" => Role::Opening,
+        _ if verb == "DEMOLISH" => Role::Demolition,
         Some(_) => Role::Cut,
         None => Role::Room,
     };

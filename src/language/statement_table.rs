@@ -453,6 +453,13 @@ pub const KEYWORDS: &[Keyword] = &[
         "PLACE starter.txt\nHIDE tree",
     ),
     row(
+        "DEMOLISH",
+        CapitalsOnly,
+        "` and any shape, as in `DEMOLISH BOX x1 y1 z1 x2 y2 z2",
+        "Takes a shape out of the model or the point cloud placed above.",
+        "PLACE flat.txt\nDEMOLISH BOX 5 0 0.3  5.3 2.1 1.2",
+    ),
+    row(
         "ZONE",
         IfComplete,
         "name x1 y1 z1 x2 y2 z2 [RESTART | LADDER]",

@@ -35,7 +35,10 @@ impl Scene {
         let count = clouds.iter().map(|&cloud| self.mesh(cloud).points.len() as u64).sum();
         let each = clouds.iter().map(|&cloud| self.instance(cloud).bounds(&self.world));
         let bounds = each.fold(Bounds::EMPTY, Bounds::union).intersection(self.bulk);
-        self.skin = (!bounds.is_empty()).then(|| Arc::new(Skin::new(clouds, count, bounds, metre)));
+        let cleared =
+            || self.world.demolitions().map(|(it, outer)| outer.bounds(&it.bounds)).collect();
+        self.skin = (!bounds.is_empty())
+            .then(|| Arc::new(Skin::new(clouds, count, bounds, cleared(), metre)));
     }
 
     fn usual_spacing(&self, instance: u32) -> f64 {

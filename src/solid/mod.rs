@@ -16,6 +16,7 @@ mod shell;
 mod stairs;
 mod subtract;
 mod terrain;
+mod volume;
 
 pub use cut::{Cut, remains};
 pub use finish::{Coat, Coats, Facing, Finish, Mapping};
@@ -25,3 +26,4 @@ pub use shape::{Form, Shape};
 pub use stairs::{Rails, Spiral, Stairs, Way};
 pub use subtract::too_thin;
 pub use terrain::Heights;
+pub use volume::Volume;

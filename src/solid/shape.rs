@@ -148,6 +148,15 @@ impl Shape {
         }
     }
 
+    /// The triangles of its whole surface.
+    pub fn triangles(&self, coats: &Coats) -> Result<Vec<[Vec3; 3]>> {
+        let patches = self.shells(coats)?.concat();
+        Ok(patches
+            .iter()
+            .flat_map(|patch| patch.triangles.iter().map(|&it| patch.positions(it)))
+            .collect())
+    }
+
     /// Returns a shell for each piece of the shape. The pieces may overlap.
     pub(super) fn shells(&self, coats: &Coats) -> Result<Vec<Shell>> {
         let (bounds, mapping) = (&self.bounds, coats.side.mapping);

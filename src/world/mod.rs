@@ -119,6 +119,15 @@ impl World {
         self.count(|mesh| mesh.triangles.len())
     }
 
+    /// Each comes with the transform from its coordinates to the world.
+    pub fn demolitions(&self) -> impl Iterator<Item = (&Demolition, Affine)> {
+        self.nodes.iter().flat_map(move |node| {
+            let outer =
+                move || node.parent.map_or_else(Affine::identity, |parent| self.at_rest(parent));
+            node.placing.demolitions.iter().map(move |demolition| (&**demolition, outer()))
+        })
+    }
+
     pub fn is_scanned(&self, node: u32) -> bool {
         let scans = &self.environment.scans;
         scans

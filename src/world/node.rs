@@ -2,6 +2,7 @@
 
 use super::{Light, Mark, Motion};
 use crate::base::Affine;
+use crate::base::geometry::{Bounds, Vec3};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -36,6 +37,18 @@ pub struct Placing {
     pub must_fit: bool,
     /// What stands in for `BARE`.
     pub bare: Option<[u32; 2]>,
+    pub demolitions: Vec<Arc<Demolition>>,
+}
+
+/// What one `DEMOLISH` took out of a placed file, in the coordinates of the file that places it.
+#[derive(Debug)]
+pub struct Demolition {
+    /// The bounds of its shape.
+    pub bounds: Bounds,
+    /// The triangles that came out of each mesh. Those of a solid are closed.
+    pub pieces: Vec<Vec<[Vec3; 3]>>,
+    /// A sample of the points.
+    pub points: Vec<Vec3>,
 }
 
 /// What a building model knows of one of its walls, doors or storeys.

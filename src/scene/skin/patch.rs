@@ -29,7 +29,8 @@ pub struct Patch {
 }
 
 impl Patch {
-    pub fn of(tiles: &Neighbourhood) -> Self {
+    /// `is_cleared` tells whether a point is in something that was demolished.
+    pub fn of(tiles: &Neighbourhood, is_cleared: impl Fn(Vec3) -> bool) -> Self {
         let floors = filling::floors(tiles);
         let mut patch = Self { has_tops: !floors.tops.is_empty(), ..Self::default() };
         patch.add_tops(&floors.tops);
@@ -41,6 +42,7 @@ impl Patch {
                     SHADOWS.contains(&(it.low - floor)) && it.height() >= SHORTEST_LINTEL
                 });
                 shaded
+                    .filter(|post| !is_cleared(at_height(post.at, post.low)))
                     .into_iter()
                     .for_each(|post| patch.add_blade(Post { low: floor, high: post.low, ..post }));
             }

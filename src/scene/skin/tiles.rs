@@ -33,6 +33,8 @@ pub struct Skin {
     pub bounds: Bounds,
     /// The length of a metre in the world.
     pub metre: f64,
+    /// Where points are missing because they were demolished.
+    cleared: Vec<Bounds>,
     /// In a cubic metre.
     strays: f64,
     columns: Cache<Columns>,
@@ -50,12 +52,19 @@ fn cached<T>(cache: &Cache<T>, tile: Tile, make: impl FnOnce() -> T) -> Arc<T> {
 }
 
 impl Skin {
-    pub fn new(clouds: Vec<u32>, count: u64, bulk: Bounds, metre: f64) -> Self {
+    pub fn new(
+        clouds: Vec<u32>,
+        count: u64,
+        bulk: Bounds,
+        cleared: Vec<Bounds>,
+        metre: f64,
+    ) -> Self {
         let size = (bulk.size() / metre).map(|side| side.max(BORDER));
         Self {
             clouds,
             bounds: bulk.grown(BORDER * metre),
             metre,
+            cleared,
             strays: STRAY_SHARE * count as f64 / (size.x * size.y * size.z),
             columns: Cache::default(),
             patches: Cache::default(),
@@ -109,7 +118,10 @@ impl Skin {
             });
             match around.iter().all(|columns| columns.is_empty()) {
                 true => Patch::default(),
-                false => Patch::of(&Neighbourhood(around.each_ref().map(|it| &**it))),
+                false => Patch::of(&Neighbourhood(around.each_ref().map(|it| &**it)), |at| {
+                    let at = self.corner(tile.at) + at * self.metre;
+                    self.cleared.iter().any(|it| it.distance_to(at) < CELL * self.metre)
+                }),
             }
         })
     }

@@ -1,6 +1,7 @@
 //! Point clouds as buildings, on scans that are made here as a tripod scanner would make them.
 
 mod flat;
+mod renovation;
 mod rooms;
 mod upright;
 mod walking;
