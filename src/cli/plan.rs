@@ -4,7 +4,7 @@ use super::opening::Opening;
 use super::options::{CommonArguments, Since};
 use super::report::Outcome;
 use super::sheets::{SheetOptions, sheet_path};
-use crate::plan::Extras;
+use crate::plan::{Extras, Works};
 use crate::settings::Choice;
 use std::path::PathBuf;
 
@@ -17,6 +17,9 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     sheets: SheetOptions,
+    /// Draw new work red and demolished work yellow, in a text world that places a building
+    #[arg(long, conflicts_with = "old")]
+    changes: bool,
     #[command(flatten)]
     since: Since,
     #[command(flatten)]
@@ -27,7 +30,9 @@ pub fn run(arguments: &Arguments, choice: Choice) -> Outcome {
     let mut opening = Opening::new(&arguments.common, choice)?;
     let walk = opening.walk(&arguments.worlds)?;
     let changes = opening.changes(&arguments.since, &walk)?;
-    let findings = changes.as_ref().map(|diff| diff as _);
+    let works = arguments.changes.then(|| Works::of(&walk.scene)).transpose()?;
+    let findings =
+        changes.as_ref().map(|diff| diff as _).or(works.as_ref().map(|works| works as _));
     let order = arguments.sheets.order(&walk, &arguments.output, &opening, findings.is_some())?;
     order.save(Extras { start: !order.is_scaled(), findings, ..Extras::default() })
 }

@@ -25,6 +25,7 @@ mod stairs;
 mod subject;
 mod svg;
 mod traced;
+mod works;
 
 pub use crate::base::plane::{Area, Plane, Point};
 pub use access::Access;
@@ -34,6 +35,7 @@ pub use paper::{Layout, Paper, Scale};
 pub use pdf::pdf;
 pub use sheet::{Sheet, arrow};
 pub use subject::{Cut, Subject};
+pub use works::Works;
 
 use crate::base::diagnostic::printable;
 use crate::base::geometry::{UP, rounded};
