@@ -107,7 +107,7 @@ impl Demolishing {
         })
     }
 
-    /// The parts of the shape's surface that have the solid on both sides. They face out of the shape.
+    /// The parts of the shape's surface that have the solid behind them, and no face of its own. They face out of the shape.
     fn caps(&self, solid: &Volume, work: &mut u64) -> Vec<[Vec3; 3]> {
         let mut caps = Vec::new();
         for corners in
@@ -116,7 +116,10 @@ impl Demolishing {
             let out = unit_or_zero(area_normal(corners)) * 2.0 * self.flush;
             for piece in solid.pieces(corners, self.flush) {
                 let at = place(corners, middle(&piece));
-                if solid.holds(at + out) && solid.holds(at - out) && !self.shape.holds(at + out) {
+                if solid.holds(at + out)
+                    && !solid.is_entered(at - out, out * 2.0)
+                    && !self.shape.holds(at + out)
+                {
                     caps.extend(fan(&piece).map(|it| it.map(|at| place(corners, at))));
                 }
                 *work += 1;

@@ -56,6 +56,17 @@ impl Volume {
         winding > 0.0
     }
 
+    /// Whether a way from a point goes in through a face.
+    pub fn is_entered(&self, from: Vec3, way: Vec3) -> bool {
+        let (from, mut is_entered) = (from - self.origin, false);
+        self.tree.near(&Extent::holding(Bounds::around([from, from + way])), &mut |triangle| {
+            let corners = self.triangles[triangle as usize];
+            is_entered |=
+                area_normal(corners).dot(way) < 0.0 && crossing(corners, from, way, 1.0).is_some();
+        });
+        is_entered
+    }
+
     /// Cuts a triangle into convex pieces that do not cross the surface, by more than `slack`. Their corners are
     /// barycentric coordinates.
     pub fn pieces(&self, corners: [Vec3; 3], slack: f64) -> Vec<Polygon> {
