@@ -70,6 +70,7 @@ impl Reader<'_, '_> {
             counted(it, "triangle")
         })?;
         self.builder.note_furnishing();
+        self.builder.is_in_metres |= self.builder.places_a_model;
         let demolishing = Demolishing::new(
             Volume::new(shape.triangles(&coats)?),
             self.builder.likely_eye_height(),

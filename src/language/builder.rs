@@ -121,7 +121,7 @@ pub struct Builder<'a, 'b> {
     pub corners_declared: bool,
     /// Whether something has made one unit a metre, which gives the eye a person's height.
     pub is_in_metres: bool,
-    places_a_model: bool,
+    pub places_a_model: bool,
     /// Whether it has a room, and whether it has said what lights it.
     pub wants_daylight: bool,
     has_own_light: bool,

@@ -86,11 +86,12 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
     world.environment.light_kind =
         surroundings.light_kind.unwrap_or_else(|| light_kind::suited_to(&world));
     world.environment.is_scan = light_kind::is_scanned(&world);
-    let is_place = |nodes| scans::is_place(&world, nodes);
+    let eye_height = surroundings.eye_height.unwrap_or(MODEL_EYE_HEIGHT);
+    let is_place = |nodes| scans::is_place(&world, nodes, eye_height);
     if !surroundings.modelled && world.environment.scans.iter().any(is_place) {
         scans::keep_as_photographed(&mut world);
         let environment = &mut world.environment;
-        environment.is_scan = true;
+        (environment.is_scan, environment.eye_height) = (true, eye_height);
         if !surroundings.states_light {
             environment.light_kind = surroundings.light_kind.unwrap_or(LightKind::Simple);
             environment.lighting = Lighting::Default;

@@ -17,7 +17,7 @@ const SQUARE: f64 = 0.999_999;
 const ATLAS: std::ops::RangeInclusive<f32> = -0.01..=1.01;
 
 /// Whether a scan is large enough to be a place, and not a thing to put in one.
-pub fn is_place(world: &World, nodes: &Range<u32>) -> bool {
+pub fn is_place(world: &World, nodes: &Range<u32>, eye_height: f64) -> bool {
     /// In metres, both ways on a plan.
     const NARROWEST: f64 = 2.4;
     let each = nodes.clone().filter_map(|node| {
@@ -25,7 +25,7 @@ pub fn is_place(world: &World, nodes: &Range<u32>) -> bool {
         Some(world.at_rest(node).bounds(&mesh.extent.bounds().moved(mesh.origin)))
     });
     let size = each.fold(Bounds::EMPTY, Bounds::union).size();
-    size.x.min(size.z) >= NARROWEST * metre(world.environment.eye_height)
+    size.x.min(size.z) >= NARROWEST * metre(eye_height)
 }
 
 /// Makes every scan show its own colours, in any light.
