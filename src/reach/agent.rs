@@ -3,7 +3,7 @@
 
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::geometry::{UP, Vec3, level, unit};
-use crate::scene::{Kind, Mask, Ray, Scene, Zone};
+use crate::scene::{Kind, Mask, Ray, Scene, Zone, is_cloud};
 use crate::walk::body::Body;
 use crate::walk::leg::{Gait, Leg, Outcome};
 use crate::walk::pilot::Pilot;
@@ -32,7 +32,7 @@ pub enum Support {
     Floor,
     /// Only the rim of the foot is on anything.
     Brink,
-    /// The ground that keeps anyone from falling for ever.
+    /// The ground that keeps anyone from falling for ever, or a floor that is carried on beyond a scan.
     Unseen,
 }
 
@@ -93,7 +93,15 @@ impl<'a> Agent<'a> {
     pub fn waypoint_of(&self, stand: Stand, share: f64) -> Waypoint {
         let (scene, y) = (self.scene, stand.body.feet.y);
         let is_ground = |ground: f64| (y - ground).abs() < 1e-6 * self.ability.build.eye_height;
-        let support = match stand.floor(scene) {
+        let floor = stand.floor(scene);
+        let is_built = floor.is_some_and(|floor| !is_cloud(scene.mesh(floor.instance)));
+        let support = match floor {
+            _ if !is_built
+                && (floor.is_some() || scene.ground.is_some())
+                && scene.is_beyond_scan(stand.body.feet) =>
+            {
+                Support::Unseen
+            }
             Some(_) => Support::Floor,
             None if is_ground(scene.lowest()) || scene.ground.is_some_and(is_ground) => {
                 Support::Unseen

@@ -60,6 +60,15 @@ impl Scene {
         skin.map_or(0.0, |skin| DEPTH * skin.metre)
     }
 
+    /// Whether these feet have no points around them or overhead, as outside the walls of a scanned flat.
+    pub fn is_beyond_scan(&self, feet: Vec3) -> bool {
+        self.skin.as_ref().is_some_and(|skin| {
+            let mut near = Bounds::around([feet]).grown(2.0 * DEPTH * skin.metre);
+            near.max.y = skin.bounds.max.y;
+            self.thinned_points(&ALL_NODES, &near, 2.0 * DEPTH * skin.metre).is_empty()
+        })
+    }
+
     /// The same scene with only its triangles solid, for a search that would make every tile.
     pub fn without_skin(&self) -> Self {
         Self { skin: None, ..self.clone() }
