@@ -94,6 +94,9 @@ pub fn stretches(line: &Line, evidence: &Evidence, buckets: &Buckets) -> Vec<(St
     }
     found.push((Stretch::Wall, Line { ends: [start, line.ends[1]], ..*line }));
     found.retain(|(_, line)| line.length() > 0.0);
+    // Furniture beneath a beam is no wall.
+    let kept: f64 = found.iter().map(|(_, line)| line.length()).sum();
+    found.retain(|_| kept > line.length() / 2.0);
     found
 }
 
