@@ -21,6 +21,9 @@ const OFF_CENTRE: f64 = 0.2;
 const BODY: std::ops::Range<f64> = 0.2..1.15;
 /// The cosine of half the angle that counts as in view.
 const IN_VIEW: f64 = 0.8;
+/// The same for one direction, which is 5° wide.
+const NARROW: f64 = 0.999;
+const ABOVE_FURNITURE: std::ops::Range<f64> = 0.65..1.2;
 const STEEPEST_LOOK: f64 = -25.0;
 
 pub struct Peak {
@@ -85,14 +88,24 @@ pub fn standing(scene: &Scene, floor: f64, h: f64) -> Option<Pose> {
     let spots =
         on_floor.iter().step_by(on_floor.len() / SPOTS_TRIED + 1).map(|&spot| (spot, worth(spot)));
     let (spot, _) = spots.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    // What is behind a wall is not seen, so each direction has the depth of its nearest points.
+    let high = within(ABOVE_FURNITURE);
+    let depth = |pose: Pose| {
+        let ways = high.iter().map(|point| (point - spot, (point - spot).magnitude()));
+        let mut ahead: Vec<f64> = ways
+            .filter(|(way, far)| way.dot(pose.heading()) > NARROW * far)
+            .map(|it| it.1)
+            .collect();
+        ahead.sort_by(f64::total_cmp);
+        (pose.heading(), ahead.get(ahead.len() / 8).copied().unwrap_or(0.0))
+    };
+    let depths: Vec<(Vec3, f64)> = headings(72).map(depth).collect();
     let view = |pose: Pose| {
-        let ways = in_the_way.iter().map(|point| (point - spot, (point - spot).magnitude()));
-        (
-            pose,
-            ways.filter(|(way, distance)| way.dot(pose.heading()) > IN_VIEW * distance)
-                .map(|(_, distance)| distance)
-                .sum::<f64>(),
-        )
+        let is_ahead = |way: Vec3, far: f64| way.dot(pose.heading()) > IN_VIEW * far;
+        let things =
+            in_the_way.iter().filter(|&point| is_ahead(point - spot, (point - spot).magnitude()));
+        let deep: f64 = depths.iter().filter(|it| is_ahead(it.0, 1.0)).map(|it| it.1).sum();
+        (pose, (deep + h) * (things.count() as f64).sqrt().sqrt())
     };
     let (facing, _) = headings(24).map(view).max_by(|a, b| a.1.total_cmp(&b.1))?;
     let eye = spot + UP * (floor + h);
