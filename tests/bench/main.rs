@@ -1,6 +1,6 @@
 //! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
 //!
-//! Name sections to run only those: `cargo bench --bench speed -- frames outdoors lighting walking growth surveying copies reloading idling reviewing`.
+//! Name sections to run only those: `cargo bench --bench speed -- frames outdoors lighting walking scans growth surveying copies reloading idling reviewing`.
 //! The section `peers` runs only when it is named, since it needs other programs.
 
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
@@ -10,6 +10,9 @@ mod desktop;
 #[path = "../suite/ifc/writer.rs"]
 mod ifc_writer;
 mod reviewing;
+#[allow(dead_code, reason = "shared with the tests, which use all of it")]
+#[path = "../suite/tripod/flat.rs"]
+mod scanned_flat;
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
 #[path = "../suite/support.rs"]
 mod support;
@@ -213,6 +216,40 @@ fn walking(folder: &Folder) {
     println!("check: {:.0} ms", time_of(folder, "check maze.txt"));
 }
 
+/// A random flat, with its stations moved a little and scanned again until there are so many points.
+fn scans(folder: &Folder) {
+    let (mut random, mut points) = (fastrand::Rng::with_seed(3), Vec::new());
+    let mut flat = scanned_flat::Flat::new(&mut random);
+    folder.write(
+        "roam.walk",
+        "0.6 forward\n0.4 forward turn_left\nlook 77 0\n0.8 forward\n1 turn_right\n".repeat(8),
+    );
+    println!(
+        "| Points | Open, ms: solid, not | Memory, MB: solid, not | Step, µs | `plan`, `reach`, ms |\n|---|--:|--:|--:|--:|"
+    );
+    for count in [2_000_000, 20_000_000] {
+        while points.len() < count {
+            points.extend(flat.scan());
+            flat.stations.iter_mut().for_each(|station| station.y += 0.01);
+        }
+        folder.write(
+            "flat.ply",
+            scanned_flat::ply(&points[..count], cgmath::Matrix3::from_angle_y(cgmath::Deg(20.0))),
+        );
+        let cases = ["", "--up y --set movement.collision=false"]
+            .map(|it| format!("flat.ply roam.walk --fps 10 {it}"));
+        let [solid, ghost] = bench(folder, cases.each_ref().map(String::as_str));
+        let [plan, reach] =
+            ["plan -o plan.png", "reach"].map(|it| time_of(folder, &format!("{it} flat.ply")));
+        let [open, memory] =
+            ["/open_ms", "/peak_mb"].map(|it| format!("{:.0}, {:.0}", solid(it), ghost(it)));
+        println!(
+            "| {count} | {open} | {memory} | {:.0} | {plan:.0}, {reach:.0} |",
+            solid("/step_us")
+        );
+    }
+}
+
 fn time_of(folder: &Folder, command: &str) -> f64 {
     median((0..RUNS).map(|_| milliseconds(|| _ = folder.run(command).succeeds())))
 }
@@ -376,6 +413,9 @@ fn main() {
     }
     if wanted("walking") {
         walking(&folder);
+    }
+    if wanted("scans") {
+        scans(&folder);
     }
     if wanted("growth") {
         growth(&folder);
