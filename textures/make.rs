@@ -1,4 +1,7 @@
-//! Makes every image in `textures/`, the icon and `worlds/knot.json`: `cargo run --example make-assets`.
+//! Makes every image in `textures/`, the icon, `worlds/knot.json` and `worlds/scan.laz`:
+//! `cargo run --example make-assets`.
+
+mod scan;
 
 use cgmath::{InnerSpace, Vector3, VectorSpace, vec3};
 use image::{Rgb, RgbImage};
@@ -343,5 +346,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     image::ImageBuffer::from_fn(97, 97, height).save(root.join("textures/hill.png"))?;
     image::RgbaImage::from_fn(256, 256, icon_pixel).save(root.join("desktop/worldwalk.png"))?;
+    scan::make(root)?;
     Ok(std::fs::write(root.join("worlds/knot.json"), knot().to_string() + "\n")?)
 }

@@ -25,6 +25,8 @@ pub const FILES: &[(&str, &[u8])] = embedded![
     "worlds/knot.txt",
     "worlds/level.txt",
     "worlds/loft.txt",
+    "worlds/renovation.txt",
+    "worlds/scan.laz",
     "worlds/shapes.txt",
     "worlds/starter.txt",
     "worlds/temple.txt",
