@@ -9,6 +9,7 @@ const BLOCK: i32 = 4;
 const BLOCKS: i32 = SIDE / BLOCK;
 /// A floor is carried this many blocks beyond what was seen of it, which is 1.2 m.
 const FARTHEST: i32 = 6;
+const NEAREST: i32 = 2;
 /// Tops within this of a height are one level, and a floor has this many blocks, which is 1 m².
 const SAME_LEVEL: f32 = 0.08;
 const FEWEST_BLOCKS: usize = 25;
@@ -147,13 +148,13 @@ fn carried(level: &[Seen], block: Cell) -> Option<f32> {
     (weights > 0.0).then_some(sum / weights)
 }
 
-/// A bit for each point of the compass in which a top is near, in turn. Those that touch the block tell nothing.
+/// A bit for each point of the compass in which a top is near, in turn. The nearest may be a sill.
 fn sectors(seen: &[Seen], block: Cell) -> u8 {
     const BITS: [[u8; 3]; 3] = [[1, 2, 4], [128, 0, 8], [64, 32, 16]];
     let side = |own: i32, other: i32| {
         (1 + own.signum() * i32::from(5 * own.abs() > 2 * other.abs())) as usize
     };
     near(seen, block)
-        .filter(|it| it.2 > 2)
+        .filter(|it| it.2 > NEAREST * NEAREST)
         .fold(0, |all, (_, [x, z], _)| all | BITS[side(x, z)][side(z, x)])
 }

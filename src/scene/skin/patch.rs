@@ -34,17 +34,17 @@ impl Patch {
         let floors = filling::floors(tiles);
         let mut patch = Self { has_tops: !floors.tops.is_empty(), ..Self::default() };
         patch.add_tops(&floors.tops);
-        // Where the floor ends beneath the top of a wall, the rest of that wall is in a shadow.
+        // Where the floor ends beneath the top of a wall, the rest of that wall is in a shadow, or is glass.
         for cell in grid::cells(0) {
             for floor in floors.edges_at(cell).iter().map(|&floor| f64::from(floor)) {
-                let lowest = tiles.posts(cell).find(|post| post.high > floor + SHADOWS.start);
-                let shaded = lowest.filter(|it| {
-                    SHADOWS.contains(&(it.low - floor)) && it.height() >= SHORTEST_LINTEL
-                });
-                shaded
-                    .filter(|post| !is_cleared(at_height(post.at, post.low)))
-                    .into_iter()
-                    .for_each(|post| patch.add_blade(Post { low: floor, high: post.low, ..post }));
+                let is_lintel = |post: &Post| {
+                    SHADOWS.contains(&(post.low - floor)) && post.height() >= SHORTEST_LINTEL
+                };
+                if let Some(post) = tiles.posts(cell).find(is_lintel)
+                    && !is_cleared(at_height(post.at, post.low))
+                {
+                    patch.add_blade(Post { low: floor, high: post.low, ..post });
+                }
             }
         }
         for cell in grid::cells(MARGIN) {

@@ -71,6 +71,23 @@ fn furniture_stops_the_body_unless_the_cloud_is_not_solid() {
 }
 
 #[test]
+fn a_low_window_whose_glass_left_no_points_stops_the_body_and_is_dimensioned() {
+    let mut walls = shell([[0.0; 3], [6.0, 2.5, 4.0]]);
+    let south =
+        [[0.0, 0.0, 2.0, 2.5], [4.0, 0.0, 6.0, 2.5], [2.0, 0.0, 4.0, 0.25], [2.0, 2.2, 4.0, 2.5]];
+    walls.splice(5.., south.map(|[x0, y0, x1, y1]| [[x0, y0, 4.0], [x1, y1, 4.2]]));
+    let folder = scan_of(walls, &[[3.0, 1.5, 2.0]]);
+    assert!(folder.end("s.ply", "3 forward", "--at 3,1.6,2 --yaw 180").eye[2] < 4.0);
+    folder.run("plan s.ply --dimensions -o p.svg").succeeds();
+    let widths = folder
+        .read("p.svg")
+        .split(['>', '<'])
+        .filter_map(|it| it.parse().ok())
+        .collect::<Vec<f64>>();
+    assert_near(widths.try_into().unwrap(), [2.0; 3], 0.06);
+}
+
+#[test]
 fn a_scanned_wall_has_a_clear_distance_to_the_one_that_faces_it() {
     let folder = scan_of(shell([[0.0; 3], [6.0, 2.5, 4.0]]), &[[2.5, 1.5, 2.0]]);
     for (view, clear) in [("--yaw -80", 6.0), ("--yaw 20", 4.0), ("--yaw -90 --pitch -40", 2.5)] {
