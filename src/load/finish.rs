@@ -79,6 +79,12 @@ pub fn world(context: &mut Context, mut models: Vec<Model>, imported_any: bool) 
         |((_, declared, _), nodes): (&(_, Declared, _), &[u32])| (nodes[0]..nodes[1], declared.map);
     let positions: Vec<_> = files.iter().zip(tops.windows(2)).map(on_map).collect();
     line_up::apply(&mut world, &positions).into_iter().for_each(|warning| context.say(warning));
+    if world.count(|_| 1) == 0 {
+        let error = Diagnostic::error("nothing-to-draw", "there is nothing left to draw");
+        return Err(error
+            .advise("a `DEMOLISH` or a `HIDE` takes all of it away")
+            .at(Place::file(world.path())));
+    }
     check_reach(&world)?;
     backdrop::mark(&mut world);
     mark_symbols(&mut world);
