@@ -41,7 +41,7 @@ pub use storeys::Storey;
 pub use tracing::Tracing;
 
 use crate::base::geometry::{Bounds, Vec3, median, rounded};
-use crate::scene::{Places, Scene, built_once};
+use crate::scene::{Places, Scene, Zone, built_once};
 use crate::world::metre;
 use floors::Floors;
 use raycaster::Raycaster;
@@ -185,12 +185,17 @@ impl Building {
     /// `None` if rooms had to be found, and there are too many triangles to tell.
     pub fn known_places(&self) -> Option<&Places> {
         let own = self.scene.places();
-        if own.zones.iter().any(|zone| zone.is_room() && !zone.shell.is_empty()) {
+        let is_declared = |zone: &Zone| zone.is_room() && !zone.shell.is_empty();
+        // A scan declares nothing, so a room that is built in it says nothing of the others.
+        if own.zones.iter().any(is_declared) && !self.scene.world.environment.is_scan {
             return Some(own);
         }
         let find = || {
             let storeys = self.floors().is_complete.then(|| self.storeys())?;
-            let found = finding::rooms(&self.scene, storeys, self.tracings(), self.eye_height)?;
+            let mut found = finding::rooms(&self.scene, storeys, self.tracings(), self.eye_height)?;
+            found.retain(|room| {
+                !own.zones.iter().any(|zone| is_declared(zone) && rooms::is_most_of(zone, room))
+            });
             Some(Places::new([own.zones.clone(), found].concat(), own.views.clone()))
         };
         built_once(&self.places, find).as_ref()

@@ -50,6 +50,13 @@ impl Room {
     }
 }
 
+/// Whether a zone covers more than half of a room's floor.
+pub fn is_most_of(zone: &Zone, room: &Zone) -> bool {
+    let (outline, y) = (room.outline(), room.bounds.centre().y);
+    let covered = area_where(&outline, RAYS / 4.0, |at| zone.holds(at_height(at, y)));
+    2.0 * covered > outline.iter().map(figure::area).sum()
+}
+
 /// The area of these figures in which something holds, from about this many points of the R2 sequence.
 pub fn area_where(figures: &[Figure], count: f64, holds: impl Fn(Point) -> bool) -> f64 {
     const STRIDES: [f64; 2] = [0.754_877_666_246_693, 0.569_840_290_998_053];
