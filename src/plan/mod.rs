@@ -273,10 +273,14 @@ pub fn draw(walk: &Walk, subject: &Subject, extras: Extras) -> Sheet {
         legend.key.push((ACCENT, "start".into()));
     }
     let built = if walls.is_empty() || scene.has_cloud() { cut.within(standing) } else { walls };
-    let built = traced.as_ref().map_or(built, |traced| traced.area(shown));
+    let built = traced.as_ref().map_or(built, |traced| traced.area(shown, &slice));
     let built =
         if plane.is_level() { built } else { footprint::between_walls(built, &slice, &rooms, h) };
-    let sides = if has_chains { openings::sides(&slice, &rooms, walls, h) } else { Vec::new() };
+    let sides = match &traced {
+        _ if !has_chains => Vec::new(),
+        Some(traced) => traced.sides(built),
+        None => openings::sides(&slice, &rooms, walls, h),
+    };
     margins.dimensions(if built.is_empty() { standing } else { built }.within(shown), &sides);
     if !plane.is_level() {
         margins.levels(&subject.storeys);

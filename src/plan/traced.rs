@@ -1,7 +1,8 @@
 //! Draws the straight walls that were fitted to a scan. Lengths are in metres.
 
+use super::openings::Side;
 use super::rooms::ZoneOutline;
-use super::slice::{Piece, Role};
+use super::slice::{Piece, Role, Slice};
 use super::subject::Subject;
 use crate::base::figure;
 use crate::base::plane::{Area, Plane, Point, in_plan};
@@ -9,6 +10,8 @@ use crate::building::{Building, Tracing};
 use crate::world::metre;
 use cgmath::InnerSpace;
 
+/// The instance of a piece that no triangles gave.
+const FITTED: u32 = u32::MAX;
 /// A face is drawn this thick, half of which is in its room.
 const FACE: f64 = 0.08;
 /// The space between two faces is filled if it is narrower than twice this.
@@ -51,15 +54,34 @@ impl<'a> Traced<'a> {
         vec![from - along - across, to + along - across, to + along + across, from - along + across]
     }
 
-    /// The box around the faces that were seen, as far as they end within an area.
-    pub fn area(&self, within: Area) -> Area {
-        Area::around(
-            self.tracing
-                .faces
-                .iter()
-                .flat_map(|&face| self.on_page(face))
-                .filter(|&at| within.holds(at)),
-        )
+    /// The box around the faces that were seen, as far as they end within an area, and around any new walls.
+    pub fn area(&self, within: Area, slice: &Slice) -> Area {
+        let ends = self.tracing.faces.iter().flat_map(|&face| self.on_page(face));
+        let is_new = |piece: &&Piece| {
+            piece.instance != FITTED && matches!(piece.role, Role::Wall | Role::Unknown)
+        };
+        let seen = Area::around(ends.filter(|&at| within.holds(at)));
+        slice.pieces.iter().filter(is_new).map(Piece::area).fold(seen, Area::union)
+    }
+
+    /// The windows and doorways along each edge of an area.
+    pub fn sides(&self, area: Area) -> Vec<Side> {
+        let windows = self.tracing.windows.iter().map(|&ends| self.on_page(ends));
+        let openings: Vec<Area> = windows.chain(self.doorways()).map(Area::around).collect();
+        let side = |(along, outward): (usize, f64)| {
+            let edge = if outward < 0.0 { area.min } else { area.max }[1 - along];
+            let is_on = |it: &&Area| {
+                [it.min, it.max]
+                    .iter()
+                    .all(|at| (at[1 - along] - edge).abs() < DOORWAY * self.metre)
+            };
+            let spans = openings.iter().filter(is_on).chain([&area]);
+            let mut stops: Vec<f64> = spans.flat_map(|it| [it.min[along], it.max[along]]).collect();
+            stops.sort_by(f64::total_cmp);
+            stops.dedup_by(|later, earlier| *later - *earlier < FACE * self.metre);
+            (stops.len() > 2).then_some(Side { along, outward, stops })
+        };
+        [(0, -1.0), (0, 1.0), (1, -1.0), (1, 1.0)].into_iter().filter_map(side).collect()
     }
 
     /// The walls, filled between their faces by growing and shrinking them (a closing), and their windows.
@@ -76,7 +98,7 @@ impl<'a> Traced<'a> {
             .flat_map(|room| room.figures.clone())
             .collect();
         let walls = figure::without(&figure::without(&closed, &floors), &figure::union(gaps));
-        let wall = |solid| Piece { role: Role::Wall, instance: u32::MAX, solid, line: Vec::new() };
+        let wall = |solid| Piece { role: Role::Wall, instance: FITTED, solid, line: Vec::new() };
         let line = |role, ends| Piece { role, line: self.on_page(ends).into(), ..wall(Vec::new()) };
         let unseen = unseen.iter().map(|&ends| line(Role::Furniture, ends));
         walls

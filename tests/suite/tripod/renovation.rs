@@ -45,6 +45,21 @@ fn a_new_wall_divides_a_scanned_room_and_is_shaded_while_the_scan_is_not() {
 }
 
 #[test]
+fn an_extension_is_a_room_beside_those_of_the_scan_and_counts_in_its_dimensions() {
+    let folder = two_rooms();
+    folder.write("w.txt", "PLACE s.ply\nZONE den 0 0 0 3 2.5 4\nROOM study 3 3 AT 0 0 -3.3\n");
+    let rooms = folder.check("w.txt")["rooms"].as_array().unwrap().clone();
+    let found: Vec<_> = rooms.iter().map(|room| room["found"].clone()).collect();
+    assert_eq!(found, [false, false, true], "{rooms:?}");
+    folder.run("plan w.txt -o p.svg").succeeds();
+    assert!(folder.read("p.svg").contains(">7.60 m<"));
+    folder
+        .write("w.txt", "PLACE s.ply\nDEMOLISH BOX -9 -9 -9 9 9 9\n")
+        .run("check w.txt")
+        .fails_with("nothing left");
+}
+
+#[test]
 fn a_solid_of_a_model_stays_closed_and_loses_the_volume_that_it_shares_with_the_shape() {
     let folder = Folder::with("m.txt", "BOX 0 0 0 4 3 0.2\nBOX 0 -1 -2 4 0 2\n");
     folder.run("convert m.txt m.glb").succeeds();
