@@ -60,7 +60,7 @@ pub fn levelled(scene: Scene, planes: Option<Planes>) -> (Scene, Option<Diagnost
     let flags = scene.world.imports[0].frame.flags();
     let note = Diagnostic::note("levelled", news)
         .advise(format!(
-            "`{flags}` undoes this; in a `PLACE`, `TURN 0 {pitch} {roll}` does the same"
+            "`{flags}` undoes this; to level it in a `PLACE`, add `TURN 0 {pitch} {roll}`"
         ))
         .at(Place::file(scene.world.path()));
     let change = Affine::moving(pivot) * turn * Affine::moving(-pivot);

@@ -90,7 +90,7 @@ impl Reader<'_, '_> {
         let (scope, context) = (&mut self.builder.scope, &mut *self.builder.context);
         let index = scope.latest_file.ok_or_else(|| {
             Diagnostic::error("misplaced-statement", "no model is placed above this line")
-                .advise("this changes the file that the latest `PLACE` put here")
+                .advise("this changes the file that the latest `PLACE` put here, in the same group or object")
         })?;
         let (model, is_whole) =
             (&mut scope.model.children()[index], matches!(target, Target::Faces(_)));

@@ -41,7 +41,7 @@ impl Effects {
             let warning = match effect {
                 Effect::Cut => return None,
                 Effect::None => Diagnostic::warning("unused-cut", "this cut touches no shape that it can cut")
-                    .advise("a cut reaches only the shapes above it in the same object or file, and an opening those above its `PLACE`")
+                    .advise("a cut reaches only the shapes above it in the same object or file, and an opening those above its `PLACE`; for a placed model, write `DEMOLISH`")
                     .advise("`CUT` with only a box spares stairs, ramps, rods, cylinders and spheres, and `CUT BOX` does not"),
                 Effect::Spared(shape) => Diagnostic::warning(
                     "uncut-shape",
