@@ -1,54 +1,12 @@
 //! Casts rays at the triangles, through the two-level BVH. The casts are exact, and allocate nothing.
 
-use super::{Branch, Kind, Scene};
+use super::{Branch, Hit, Kind, Mask, Ray, Scene};
 use crate::base::geometry::{UP, Vec3, area_normal, crossing, unit};
-use crate::world::{Alpha, Face};
+use crate::world::Alpha;
 use cgmath::InnerSpace;
 
 /// A reach that ends a search.
 const STOP: f64 = -1.0;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Ray {
-    pub from: Vec3,
-    /// The direction has a length of 1.
-    pub direction: Vec3,
-    pub reach: f64,
-}
-
-impl Ray {
-    pub fn new(from: Vec3, direction: Vec3, reach: f64) -> Self {
-        Self { from, direction, reach }
-    }
-
-    pub fn endless(from: Vec3, direction: Vec3) -> Self {
-        Self::new(from, direction, f64::INFINITY)
-    }
-}
-
-/// What stops a ray. Nothing that is hidden does. The skin of a cloud is solid and opaque, and is not drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mask {
-    /// What stops the walker.
-    Solid,
-    /// Every side that is drawn.
-    Drawn,
-    /// What stands still and cannot be seen through.
-    Opaque,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Hit {
-    pub instance: u32,
-    pub triangle: u32,
-    pub face: Face,
-    pub distance: f64,
-    pub point: Vec3,
-    /// The normal of the side that faces the ray.
-    pub normal: Vec3,
-    /// Whether the ray met the clockwise side.
-    pub from_behind: bool,
-}
 
 impl Scene {
     pub fn stops(&self, mask: Mask, hit: &Hit) -> bool {
