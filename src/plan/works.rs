@@ -7,7 +7,7 @@ use super::subject::Subject;
 use crate::base::Affine;
 use crate::base::diagnostic::{Diagnostic, Place, Result};
 use crate::base::figure::{self, Figure};
-use crate::base::geometry::Vec3;
+use crate::base::geometry::{Vec3, median};
 use crate::base::plane::{Plane, Point};
 use crate::scene::Scene;
 use crate::world::Demolition;
@@ -19,6 +19,8 @@ const DEMOLISHED: Color = [245, 205, 30];
 const DEMOLISHED_EDGE: Color = [176, 132, 0];
 /// In shares of the lettering's size.
 const OUTLINE: f64 = 0.06;
+/// A cell with less than this share of the usual points has only strays.
+const FRINGE: f64 = 0.15;
 /// The rest are in eye heights. New things that are lower than the cut are outlined at these heights.
 const LOW_CUTS: [f64; 4] = [0.03, 0.15, 0.28, 0.455];
 /// Points count within this of the cut, and are drawn this large. Gaps of twice the third are filled.
@@ -98,8 +100,14 @@ fn demolished(
         vec![from - aside, to - aside, to + aside, from + aside]
     };
     let cell = |at: &Vec3| (at.truncate() - corner).map(|it| (it / grain).floor() as i64).into();
+    let mut cells: Vec<[i64; 2]> =
+        points.iter().filter(|at| at.z.abs() < SLAB * h).map(cell).collect();
+    cells.sort_unstable();
+    // Half of the points are in cells this full, and a stray is alone in its own.
+    let crowds = || cells.chunk_by(|a, b| a == b);
+    let usual = median(crowds().flat_map(|it| it.iter().map(|_| it.len() as f64))).unwrap_or(0.0);
     let dots = rows_of(
-        points.iter().filter(|at| at.z.abs() < SLAB * h).map(cell).collect(),
+        crowds().filter(|it| it.len() as f64 >= FRINGE * usual).map(|it| it[0]).collect(),
         corner,
         grain,
     );

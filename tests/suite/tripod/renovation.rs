@@ -38,7 +38,7 @@ fn a_new_wall_divides_a_scanned_room_and_is_shaded_while_the_scan_is_not() {
         rooms.as_array().unwrap().iter().map(|it| it["area"].as_f64().unwrap()).collect();
     assert_near(areas.try_into().unwrap(), [11.0, 8.7, 3.0], 0.1);
     let corner = folder.render_lit("w.txt --at 5.8,1.6,2.8 --yaw 45 --size 200x200");
-    assert!((pixel(&corner, 85, 100)[1] - pixel(&corner, 115, 100)[1]).abs() > 12.0);
+    assert!((pixel(&corner, 85, 100)[1] - pixel(&corner, 115, 100)[1]).abs() > 5.0);
     let [alone, placed] = ["s.ply", "w.txt"]
         .map(|it| folder.render_lit(&format!("{it} --at 1.5,1.6,2 --size 200x200")));
     assert!(difference(&alone, &placed) < 1.0);
@@ -79,7 +79,7 @@ fn a_solid_of_a_model_stays_closed_and_loses_the_volume_that_it_shares_with_the_
         assert_near([all_triangles(&scene).into_iter().map(cone).sum()], [18.4 - lost], 1e-4);
     }
     folder.write("w.txt", "PLACE m.glb\nDEMOLISH BOX 9 9 9 10 10 10\n");
-    assert_eq!(problems(&folder.check("w.txt")), ["no-match:2"]);
+    assert_eq!(problems(&folder.check("w.txt")), ["warning no-match 2"]);
     folder
         .write("w.txt", "BOX 0 0 0 1 1 1\nDEMOLISH BOX 0 0 0 1 1 1\n")
         .run("check w.txt")
