@@ -58,6 +58,7 @@ mod tiles;
 mod tracer;
 mod transport;
 mod update;
+mod wide_bvh;
 
 pub use cache::{Effort, IrradianceCache};
 pub use charts::Charts;

@@ -6,12 +6,12 @@ use super::ray_scene::Primitive::{Far, Near};
 use super::ray_scene::Transmission::{Cutout, Door, Glass, Opaque, Shade};
 use super::ray_scene::{Facet, GROWTH, Primitive, RayScene, Receiver, Surface};
 use super::space::{SurfacePoint, ray_offset_at};
+use super::wide_bvh::WideBvh;
 use crate::base::geometry::{Vec3, widen};
 use crate::scene::{Branch, Kind, Ray};
 use crate::world::Alpha;
 use glam::{Vec2, Vec3A};
 use obvhs::aabb::Aabb;
-use obvhs::bvh2::{Bvh2, builder::build_bvh2};
 use std::sync::Arc;
 
 /// A visitor returns this reach to end a traversal.
@@ -74,7 +74,7 @@ pub struct Tracer {
     pub geometry: Arc<RayScene>,
     /// The primitives are in the order of the BVH's leaves.
     pub primitives: Vec<Primitive>,
-    bvh: Bvh2,
+    bvh: WideBvh,
     /// The point that the BVH is finest around, or `None` if it holds every triangle.
     pub focus: Option<Vec3>,
 }
@@ -95,8 +95,11 @@ impl Tracer {
             Aabb::new(min - margin, max + margin)
         };
         let boxes: Vec<Aabb> = unordered.iter().map(around).collect();
-        let bvh = build_bvh2(&boxes, obvhs::BvhBuildParams::fast_build(), &mut Default::default());
-        let primitives = bvh.primitive_indices.iter().map(|&at| unordered[at as usize]).collect();
+        let (bvh, order) = WideBvh::new(&boxes, |at| match unordered[at as usize] {
+            Near(facet, surface) => Some((facet, surface.growth)),
+            Far(_) => None,
+        });
+        let primitives = order.iter().map(|&at| unordered[at as usize]).collect();
         let focus = unordered.iter().any(|own| matches!(own, Far(_))).then_some(focus);
         Self { geometry, primitives, bvh, focus }
     }
@@ -120,26 +123,22 @@ impl Tracer {
                 visit(facet, surface, found)
             }
         };
-        self.traverse(from, way, reach, |primitive, reach| match primitive {
-            Near(facet, surface) => match cross(facet, from, way) {
-                found if is_within(found, surface.growth, reach) => visit(facet, surface, found),
-                _ => f32::INFINITY,
-            },
-            &Far(branch) => self.trace_far(branch, from, way, reach, &mut visit),
+        self.bvh.traverse(from, way, reach, |leaf, ray, reach| {
+            for candidate in leaf.candidates(ray, *reach) {
+                *reach = reach.min(match &self.primitives[candidate] {
+                    Near(facet, surface) => match cross(facet, from, way) {
+                        found if is_within(found, surface.growth, *reach) => {
+                            visit(facet, surface, found)
+                        }
+                        _ => f32::INFINITY,
+                    },
+                    &Far(branch) if *reach >= 0.0 => {
+                        self.trace_far(branch, from, way, *reach, &mut visit)
+                    }
+                    Far(_) => STOP,
+                });
+            }
         });
-    }
-
-    #[inline(always)]
-    fn traverse(
-        &self,
-        from: Vec3A,
-        way: Vec3A,
-        far: f32,
-        mut f: impl FnMut(&Primitive, f32) -> f32,
-    ) {
-        let (ray, mut hit) =
-            (obvhs::ray::Ray::new(from, way, 0.0, far), obvhs::ray::RayHit::none());
-        self.bvh.ray_traverse(ray, &mut hit, |ray, index| f(&self.primitives[index], ray.tmax));
     }
 
     #[inline(never)]
@@ -168,10 +167,16 @@ impl Tracer {
     /// About how many triangles a ray is tested against.
     pub fn cost(&self, from: Vec3A, way: Vec3A) -> f32 {
         let (hit, mut tests) = (self.first_surface(from, way, f32::INFINITY), 0.0);
-        self.traverse(from, way, hit.map_or(f32::INFINITY, |hit| hit.distance), |primitive, _| {
-            tests += if matches!(primitive, Far(_)) { TESTS_A_FAR_BRANCH } else { 1.0 };
-            f32::INFINITY
-        });
+        self.bvh.traverse(
+            from,
+            way,
+            hit.map_or(f32::INFINITY, |hit| hit.distance),
+            |leaf, _, _| {
+                let cost =
+                    |it: &Primitive| if matches!(it, Far(_)) { TESTS_A_FAR_BRANCH } else { 1.0 };
+                tests += self.primitives[leaf.primitives()].iter().map(cost).sum::<f32>();
+            },
+        );
         tests
     }
 
