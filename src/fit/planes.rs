@@ -7,7 +7,7 @@ use cgmath::InnerSpace;
 use rayon::prelude::*;
 use std::ops::{Range, RangeInclusive};
 
-const FACETS: usize = 2500;
+const FACETS: usize = 1200;
 const FEWEST_FACETS: usize = 100;
 /// A normal is fitted to the points within this share of the scan's size, if they are this thin for their width.
 const NEIGHBOURHOOD: f64 = 0.014;
@@ -22,7 +22,7 @@ const LEAST_SHARE: f64 = 0.1;
 const LEAST_SPREAD: f64 = 0.3;
 /// A floor and a ceiling face each other if this share of their facets have one opposite, within the second of the size.
 const FACING_SHARE: f64 = 0.4;
-const OPPOSITE: f64 = 0.03;
+const OPPOSITE: f64 = 0.04;
 /// In degrees. Less is the scanner's own error, and more is meant.
 const TILTS: RangeInclusive<f64> = 0.5..=10.0;
 
@@ -53,7 +53,7 @@ impl Planes {
     pub fn of(scene: &Scene, nodes: &Range<u32>, bulk: &Bounds) -> Option<Self> {
         let (size, reach) = (bulk.diagonal(), NEIGHBOURHOOD * bulk.diagonal());
         let of_point = |&at: &Vec3| {
-            let near = scene.thinned_points(nodes, &Bounds::around([at]).grown(reach), reach / 4.0);
+            let near = scene.thinned_points(nodes, &Bounds::around([at]).grown(reach), reach / 3.0);
             let scatter: Scatter = near.into_iter().map(|point| (point - at, 1.0)).collect();
             let [(normal, depth), (_, width), _] =
                 (scatter.weight() >= FEWEST_POINTS).then(|| scatter.axes())?;
