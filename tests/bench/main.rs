@@ -1,8 +1,9 @@
 //! `cargo bench`: makes its own worlds, and prints the tables of `docs/performance.md`.
 //!
-//! Name sections to run only those: `cargo bench --bench speed -- frames outdoors lighting walking scans growth surveying copies reloading idling reviewing`.
+//! Name sections to run only those: `cargo bench --bench speed -- buildings commands frames outdoors lighting walking scans growth surveying copies reloading idling reviewing`.
 //! The section `peers` runs only when it is named, since it needs other programs.
 
+mod commands;
 #[allow(dead_code, reason = "shared with the tests, which use all of it")]
 #[path = "../suite/window/desktop.rs"]
 mod desktop;
@@ -189,6 +190,31 @@ fn lighting(folder: &Folder) {
             still("/frame_ms/median"),
             moving("/refining_frame_ms"),
             moving("/peak_mb")
+        );
+    }
+}
+
+/// Turns on the spot in `house.txt`, and in each file that `WORLDWALK_BUILDINGS` lists, as `PATH` lists folders.
+fn buildings(folder: &Folder) {
+    let others = std::env::var_os("WORLDWALK_BUILDINGS").unwrap_or_default();
+    let others = std::env::split_paths(&others).filter(|path| path.is_file());
+    folder.write("stand.walk", "1").write("round.walk", "3.6 turn_left");
+    println!(
+        "| World | Open, ms | Settled, ms | Standing, ms: unlit, lit | Turning, ms: unlit, lit, lit at worst |\n|---|--:|--:|--:|--:|"
+    );
+    for world in [folder.path("worlds/house.txt")].into_iter().chain(others) {
+        let cases =
+            ["stand.walk --light none", "stand.walk", "round.walk --light none", "round.walk"].map(
+                |case| format!("'{}' {case} --fps 30 --set render.filter=mipmap", world.display()),
+            );
+        let figures = bench(folder, cases.each_ref().map(String::as_str));
+        let [plain, still, round, turning] =
+            figures.each_ref().map(|figure| figure("/frame_ms/median"));
+        let (open, settled, worst) =
+            (figures[1]("/open_ms"), figures[1]("/light_ms"), figures[3]("/frame_ms/max"));
+        let name = world.file_name().unwrap().display();
+        println!(
+            "| {name} | {open:.0} | {settled:.0} | {plain:.1}, {still:.1} | {round:.1}, {turning:.1}, {worst:.0} |"
         );
     }
 }
@@ -401,6 +427,12 @@ fn main() {
     write_with_tour(&folder, "maze", &maze);
     if named.iter().any(|name| name == "peers") {
         peers(&folder);
+    }
+    if wanted("buildings") {
+        buildings(&folder);
+    }
+    if wanted("commands") {
+        commands::run();
     }
     if wanted("outdoors") {
         outdoors(&folder);
