@@ -8,9 +8,11 @@ use crate::base::diagnostic::{Diagnostic, Result, at_most, counted};
 use crate::base::geometry::Bounds;
 use crate::base::limits::{LIGHTS, MARKS, NESTING, PLACEMENTS};
 use crate::world::*;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Vertices for each index, past which renumbering goes through a map.
 const SPARSEST_LIST: usize = 16;
@@ -235,18 +237,27 @@ impl Model {
         &mut self,
         indices: &mut [u32],
         available: usize,
-        vertex: impl Fn(usize) -> Result<Vertex>,
+        vertex: impl Fn(usize) -> Result<Vertex> + Sync,
     ) -> Result<()> {
-        let (low, high) = indices
-            .iter()
-            .fold((u32::MAX, 0), |(low, high), &index| (low.min(index), high.max(index)));
+        let widest = |a: (u32, u32), b: (u32, u32)| (a.0.min(b.0), a.1.max(b.1));
+        let range = |some: &[u32]| some.iter().map(|&it| (it, it)).fold((u32::MAX, 0), widest);
+        let is_large = indices.len() > 4 * VERTICES_A_JOB;
+        let (low, high) = match is_large {
+            true => indices.par_chunks(VERTICES_A_JOB).map(range).reduce(|| range(&[]), widest),
+            false => range(indices),
+        };
         if indices.is_empty() {
             return Ok(());
         } else if high as usize >= available {
             return Err(index_out_of_range(high, available));
         }
-        // 0 is "not yet". A list is quickest, but it takes time for each vertex that is not used.
         let span = (high - low) as usize + 1;
+        if is_large && span <= indices.len() && uses_all(indices, low, span) {
+            let first = self.mesh.positions.len() as u32;
+            indices.par_iter_mut().for_each(|index| *index = *index - low + first);
+            return self.mesh.add_vertices(span, |at| vertex(low as usize + at));
+        }
+        // 0 is "not yet". A list is quickest, but it takes time for each vertex that is not used.
         let is_dense = span <= SPARSEST_LIST * indices.len();
         let (mut list, mut map) =
             (vec![0u32; if is_dense { span } else { 0 }], FxHashMap::default());
@@ -262,6 +273,15 @@ impl Model {
         }
         Ok(())
     }
+}
+
+/// Whether the indices include each of the `span` numbers from `low` up.
+fn uses_all(indices: &[u32], low: u32, span: usize) -> bool {
+    let is_used: Vec<AtomicBool> = (0..span).map(|_| AtomicBool::new(false)).collect();
+    indices
+        .par_iter()
+        .for_each(|index| is_used[(index - low) as usize].store(true, Ordering::Relaxed));
+    is_used.into_iter().all(AtomicBool::into_inner)
 }
 
 pub fn index_out_of_range(index: impl std::fmt::Display, available: usize) -> Diagnostic {

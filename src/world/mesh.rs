@@ -4,6 +4,7 @@ use super::primitives::{Points, Primitives, Tag, keep};
 use super::{Flight, Part, PartKind};
 use crate::base::geometry::{Vec3, ZERO, narrow, unit_or_zero, widen};
 use crate::base::tree::Extent;
+use rayon::prelude::*;
 use std::sync::Arc;
 
 pub const UV_SETS: usize = 2;
@@ -26,6 +27,8 @@ impl Vertex {
 }
 
 const WHITE: [u16; 4] = [u16::MAX; 4];
+
+pub const VERTICES_A_JOB: usize = 65_536;
 
 /// Origins are multiples of this, so a world near zero keeps its own numbers.
 const ORIGIN_GRID: f64 = 1024.0;
@@ -96,22 +99,65 @@ impl Mesh {
     pub fn add_vertex(&mut self, vertex: &Vertex) -> u32 {
         let (index, offset) = (self.positions.len(), vertex.position - self.origin);
         self.positions.push(narrow(offset));
-        if offset.x.abs().max(offset.y.abs()).max(offset.z.abs()) > ORIGIN_GRID / 2.0 {
+        if is_far(offset) {
             self.keep_remainder(index, offset);
         }
         for (list, uv) in self.uvs.iter_mut().zip([vertex.uv, vertex.second_uv]) {
             if let Some(uv) = uv {
-                let finite = uv.map(|value| if value.is_finite() { value } else { 0.0 });
-                put(list, index, [0.0; 2], finite);
+                put(list, index, [0.0; 2], finite(uv));
             }
         }
         if let Some(normal) = vertex.normal {
-            put(&mut self.normals, index, [0.0; 3], narrow(unit_or_zero(widen(normal))));
+            put(&mut self.normals, index, [0.0; 3], normalized(normal));
         }
         if let Some(color) = vertex.color {
             put(&mut self.colors, index, WHITE, pack_color(color));
         }
         index as u32
+    }
+
+    /// Adds many vertices on every core. They must all have the attributes that the first has.
+    pub fn add_vertices<E: Send>(
+        &mut self,
+        count: usize,
+        vertex: impl Fn(usize) -> Result<Vertex, E> + Sync,
+    ) -> Result<(), E> {
+        let (first, start, origin) = (vertex(0)?, self.positions.len(), self.origin);
+        let [uvs, second_uvs] = &mut self.uvs;
+        let mut lists = (
+            stretches(uvs, first.uv.map(|_| [0.0; 2]), start + count, count),
+            stretches(second_uvs, first.second_uv.map(|_| [0.0; 2]), start + count, count),
+            stretches(&mut self.normals, first.normal.map(|_| [0.0; 3]), start + count, count),
+            stretches(&mut self.colors, first.color.map(|_| WHITE), start + count, count),
+        );
+        let positions = stretches(&mut self.positions, Some([0.0; 3]), start + count, count);
+        let jobs = positions.map(|positions| {
+            (positions, lists.0.next(), lists.1.next(), lists.2.next(), lists.3.next())
+        });
+        let jobs = Vec::from_iter(jobs).into_par_iter().enumerate();
+        let far =
+            jobs.map(|(job, (positions, mut uvs, mut second_uvs, mut normals, mut colors))| {
+                let mut far = Vec::new();
+                for (at, position) in positions.iter_mut().enumerate() {
+                    let index = job * VERTICES_A_JOB + at;
+                    let (Vertex { uv, second_uv, normal, color, .. }, offset) =
+                        vertex(index).map(|it| (it, it.position - origin))?;
+                    *position = narrow(offset);
+                    far.extend(
+                        (is_far(offset) && widen(*position) != offset)
+                            .then_some((start + index, offset)),
+                    );
+                    set(&mut uvs, at, uv.map(finite));
+                    set(&mut second_uvs, at, second_uv.map(finite));
+                    set(&mut normals, at, normal.map(normalized));
+                    set(&mut colors, at, color.map(pack_color));
+                }
+                Ok(far)
+            });
+        for far in far.collect::<Vec<_>>() {
+            far?.into_iter().for_each(|(index, offset)| self.keep_remainder(index, offset));
+        }
+        Ok(())
     }
 
     /// Changes the colour of a vertex, which must have been added with one.
@@ -179,8 +225,17 @@ impl Mesh {
             }
             self.origin = origin;
         }
-        self.extent =
-            self.positions.iter().copied().map(Extent::point).fold(Extent::EMPTY, Extent::union);
+        let around = |some: &[[f32; 3]]| {
+            some.iter().copied().map(Extent::point).fold(Extent::EMPTY, Extent::union)
+        };
+        self.extent = match self.positions.len() > VERTICES_A_JOB {
+            true => self
+                .positions
+                .par_chunks(VERTICES_A_JOB)
+                .map(around)
+                .reduce(|| Extent::EMPTY, Extent::union),
+            false => around(&self.positions),
+        };
         match self.is_widespread() {
             true => self.extent = self.extent.padded(),
             false => self.remainders = Vec::new(),
@@ -286,6 +341,43 @@ impl Mesh {
 
     pub fn tags_mut(&mut self) -> impl Iterator<Item = &mut Tag> {
         self.triangles.tags.iter_mut().chain(&mut self.lines.tags).chain(self.points.tags_mut())
+    }
+}
+
+/// Whether f32 may lose something of an offset that another origin would have kept.
+#[inline]
+fn is_far(offset: Vec3) -> bool {
+    offset.x.abs().max(offset.y.abs()).max(offset.z.abs()) > ORIGIN_GRID / 2.0
+}
+
+#[inline]
+fn finite(uv: [f32; 2]) -> [f32; 2] {
+    uv.map(|value| if value.is_finite() { value } else { 0.0 })
+}
+
+#[inline]
+fn normalized(normal: [f32; 3]) -> [f32; 3] {
+    narrow(unit_or_zero(widen(normal)))
+}
+
+/// Lengthens a list that has a filler, and divides its last `count` items into jobs.
+fn stretches<T: Copy + Send>(
+    list: &mut Vec<T>,
+    filler: Option<T>,
+    length: usize,
+    count: usize,
+) -> std::slice::ChunksMut<'_, T> {
+    filler
+        .into_iter()
+        .for_each(|filler| list.par_extend(rayon::iter::repeat_n(filler, length - list.len())));
+    let first = filler.map_or(list.len(), |_| length - count);
+    list[first..].chunks_mut(VERTICES_A_JOB)
+}
+
+#[inline]
+fn set<T>(list: &mut Option<&mut [T]>, at: usize, value: Option<T>) {
+    if let Some((list, value)) = list.as_mut().zip(value) {
+        list[at] = value;
     }
 }
 

@@ -1,5 +1,7 @@
 //! Defines the lists of triangles, lines and points that index the vertices of a mesh.
 
+use rayon::prelude::*;
+
 /// Where a triangle, line or point came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tag {
@@ -19,6 +21,14 @@ impl<const CORNERS: usize> Primitives<CORNERS> {
     pub fn push(&mut self, corners: [u32; CORNERS], tag: Tag) {
         self.corners.push(corners);
         self.tags.push(tag);
+    }
+
+    /// Many are added on every core, since most of the time goes in touching new memory.
+    pub fn extend(&mut self, corners: &[[u32; CORNERS]], tag: Tag) {
+        const WORTH_A_THREAD: usize = 65_536;
+        self.corners.par_extend(corners.par_iter().with_min_len(WORTH_A_THREAD).copied());
+        self.tags
+            .par_extend(rayon::iter::repeat_n(tag, corners.len()).with_min_len(WORTH_A_THREAD));
     }
 
     pub fn len(&self) -> usize {

@@ -238,3 +238,24 @@ fn other_programs_get_the_sun_glass_zones_and_views_and_worldwalk_reads_none_twi
         assert!(difference(&folder.render_lit("w.txt"), &folder.render_lit(file)) < 0.1);
     }
 }
+
+#[test]
+fn a_primitive_that_is_read_on_every_core_keeps_its_places_colours_and_texture() {
+    const SIDE: u32 = 260;
+    let vertex = |at: u32| {
+        let [x, y] = [at % SIDE, at / SIDE].map(|it| f64::from(it) / f64::from(SIDE - 1));
+        format!("{} {} -1 {x} {y} {x} {y} 1\n", 2.0 * x - 1.0, 2.0 * y - 1.0)
+    };
+    let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1);
+    let rows: String =
+        cells.flat_map(|at| [at, at + 1, at + SIDE + 1, at + SIDE]).map(vertex).collect();
+    let folder =
+        Folder::with("w.txt", format!("TEXTURE t.png\nCOLUMNS x y z s t r g b\nQUADS\n{rows}"));
+    folder.paint("t.png", &[[[255, 255, 255], [255, 255, 0]], [[255, 255, 0], [255, 255, 255]]]);
+    folder.run("convert w.txt w.glb").succeeds();
+    let [text, model] =
+        ["w.txt", "w.glb"].map(|it| folder.render(&format!("{it} --at 0,0,1 --mode fly")));
+    assert!(
+        difference(&text, &model) < 0.5 && pixel(&text, text.width() / 2 + 5, 20) != centre(&text)
+    );
+}

@@ -11,7 +11,8 @@ use crate::base::number::model_position;
 use crate::import::Context;
 use crate::import::flaws::Flaw;
 use crate::import::model::Model;
-use crate::world::{BARE, Mesh, PartKind, Tag, Vertex};
+use crate::world::{BARE, Mesh, PartKind, Tag, VERTICES_A_JOB, Vertex};
+use rayon::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -43,6 +44,9 @@ impl Mode {
     }
 
     fn add(self, mesh: &mut Mesh, indices: &[u32], tag: Tag) {
+        if self == Self::Triangles {
+            return mesh.triangles.extend(indices.as_chunks().0, tag);
+        }
         for at in 0..self.primitives(indices.len()) {
             let pick = |index: usize| indices[index];
             match self {
@@ -51,13 +55,10 @@ impl Mode {
                 Self::LineLoop | Self::LineStrip => {
                     mesh.lines.push([at, (at + 1) % indices.len()].map(pick), tag)
                 }
-                Self::Triangles => {
-                    mesh.triangles.push([3 * at, 3 * at + 1, 3 * at + 2].map(pick), tag)
-                }
                 Self::TriangleStrip => {
                     mesh.triangles.push([at, at + 1 + at % 2, at + 2 - at % 2].map(pick), tag)
                 }
-                Self::TriangleFan => mesh.triangles.push([at + 1, at + 2, 0].map(pick), tag),
+                _ => mesh.triangles.push([at + 1, at + 2, 0].map(pick), tag),
             }
         }
     }
@@ -107,7 +108,8 @@ pub fn add(
         (None, None) => (Mode::of(primitive)?, (0..positions.count as u32).collect()),
         (None, Some(accessor)) => {
             let values = accessors.get(accessor)?;
-            let indices = (0..values.count).map(|at| values.get::<1>(at)[0] as u32);
+            let all = (0..values.count).into_par_iter().with_min_len(VERTICES_A_JOB);
+            let indices = all.map(|at| values.get::<1>(at)[0] as u32);
             (Mode::of(primitive)?, indices.collect())
         }
     };
