@@ -84,10 +84,7 @@ fn a_solid_of_a_model_stays_closed_and_loses_the_volume_that_it_shares_with_the_
         .write("w.txt", "BOX 0 0 0 1 1 1\nDEMOLISH BOX 0 0 0 1 1 1\n")
         .run("check w.txt")
         .fails_with("no model is placed");
-    assert!(
-        problems(&folder.write("w.txt", "DEMOLISH THE SHED\nBOX 0 0 0 1 1 1\n").check("w.txt"))
-            .is_empty()
-    );
+    folder.write("w.txt", "DEMOLISH THE SHED\nBOX 0 0 0 1 1 1\n").run("check w.txt").succeeds();
 }
 
 #[test]
