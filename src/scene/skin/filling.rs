@@ -80,10 +80,11 @@ pub fn floors(tiles: &Neighbourhood) -> Floors {
                 && (fill.is_empty() || ceiling.is_some() || sectors(level, block) == u8::MAX)
             {
                 fill.push(height);
+                let middles = |open: u8| open & open.rotate_left(1) & open.rotate_right(1);
+                let (outward, taken) =
+                    (middles(!sectors(level, block)), sectors(&seen[first..end], block));
                 // A sill lies across the way out, and a stair leads along it.
-                let open = !sectors(level, block);
-                let outward = open & open.rotate_left(1) & open.rotate_right(1);
-                let is_edge = outward > 0 && outward & sectors(&seen[first..end], block) == 0;
+                let is_edge = middles(!taken) > 0 || outward > 0 && outward & taken == 0;
                 edges[at as usize].extend(is_edge.then_some(height));
             }
         }

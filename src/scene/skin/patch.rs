@@ -13,9 +13,9 @@ use cgmath::InnerSpace;
 const EVEN: f32 = 0.006;
 /// Posts are joined where they share at least this much of their height.
 const SHORTEST_JOIN: f64 = 0.03;
-/// A post that no join covers to this share of its height gets a thin blade of its own, of this width.
+/// A post that no join covers to this share of its height gets a blade of this width, which stops a body and not a ray.
 const COVERED: f64 = 0.9;
-const BLADE: f64 = 0.004;
+const BLADE: f64 = 1e-4;
 /// A shadow on a wall reaches these heights, and at least this much of the wall is seen above it.
 const SHADOWS: std::ops::Range<f64> = 0.6..2.9;
 const SHORTEST_LINTEL: f64 = 0.1;
