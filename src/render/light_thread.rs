@@ -5,6 +5,7 @@ use crate::light::{Effort, Gaze, IrradianceCache, Setup};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
 
 /// The first step for a pose casts few rays, and each later one casts `GROWTH` times as many.
 const FIRST_RAYS: u32 = 60_000;
@@ -12,6 +13,9 @@ const GROWTH: u32 = 3;
 /// Successive steps take this many looks, and the first `GLANCES` also glance, unless the setup is new.
 const LOOKS: [u32; 3] = [1, 3, 16];
 const GLANCES: u32 = 3;
+/// With two cores, drawing needs some of the second, so light rests for this share of each step's time.
+const REST: f32 = 0.5;
+const LONGEST_REST: Duration = Duration::from_millis(150);
 
 /// The light that a frame needs.
 #[derive(Clone, PartialEq)]
@@ -78,16 +82,6 @@ impl Background {
     }
 }
 
-/// Lowers this thread's priority, so that a frame seldom waits for it, and it fills the pauses in drawing.
-fn give_way() {
-    // Only on Linux is niceness a thread's own. A thread that is nicer by 7 gets a fifth of the time of its rival.
-    #[cfg(target_os = "linux")]
-    // SAFETY: it takes a number and touches no memory.
-    unsafe {
-        libc::nice(7);
-    }
-}
-
 fn work(
     orders: &Receiver<(Order, u64)>,
     updates: &Sender<(Upload, u64)>,
@@ -97,7 +91,6 @@ fn work(
     // While the eye moves, drawing needs the other half of the cores.
     let half = rayon::ThreadPoolBuilder::new()
         .num_threads(rayon::current_num_threads().div_ceil(2))
-        .start_handler(|_| give_way())
         .build()
         .ok()?;
     let (mut order, mut number) = orders.recv().ok()?;
@@ -121,9 +114,13 @@ fn work(
             cache.step(effort, &|| steps > 0 && latest.load(Ordering::Relaxed) != number);
             Upload::new(cache, &order.setup, order.adapts, false)
         };
+        let began = Instant::now();
         let upload = if is_moving { half.install(step) } else { step() };
         (is_settled, steps) = (upload.update.is_settled, steps + 1);
         updates.send((upload, number)).ok()?;
         wake();
+        if is_moving && half.current_num_threads() == 1 {
+            std::thread::sleep(began.elapsed().mul_f32(REST).min(LONGEST_REST));
+        }
     }
 }
