@@ -22,6 +22,8 @@ use std::time::Duration;
 const SETTLING: Duration = Duration::from_millis(20);
 /// Network drives send no events, and a system can run out of watches.
 const POLLING: Duration = Duration::from_millis(750);
+/// Rooms and lints wait this long, and leave the cores to the first frames.
+const FIRST_FRAMES: Duration = Duration::from_millis(150);
 /// Linting more than this would take the cores from the first frames.
 const MOST_TRIANGLES_LINTED: u64 = 100_000;
 
@@ -198,6 +200,10 @@ impl Reloader {
         self.window.send(Update::World(Ok(Box::new(opened))));
         let (window, outdated) = (self.window.clone(), self.outdated.clone());
         std::thread::spawn(move || {
+            std::thread::sleep(FIRST_FRAMES);
+            if outdated.load(Ordering::Relaxed) {
+                return;
+            }
             // Asking now spares the drawing thread the wait.
             building.rooms();
             if building.scene().world.triangle_count() <= MOST_TRIANGLES_LINTED {
