@@ -53,6 +53,9 @@ const BROAD_HALL: f64 = 1.25;
 /// Heights within this ratio are one height.
 const ALIKE: f64 = 1.04;
 
+/// With fewer points, the rows of any grid pass for floors and ceilings.
+const FEWEST_POINTS_TURNED: usize = 2000;
+
 const TRIANGLES_SAMPLED: u64 = 30_000;
 
 /// What is seen with one axis up, in the scene's present units.
@@ -148,6 +151,8 @@ fn gather(scene: &Scene, import: &Import, bulk: &Bounds, known: Option<Up>) -> V
         scene.sample_triangles(nodes, TRIANGLES_SAMPLED),
         scene.sample_points(nodes, TRIANGLES_SAMPLED),
     );
+    let is_meagre = (triangles.len() + 1..FEWEST_POINTS_TURNED).contains(&points.len());
+    let known = known.or(is_meagre.then_some(import.frame.up));
     let axes = Up::NAMES
         .par_iter()
         .map(|&(up, _)| up)

@@ -48,3 +48,10 @@ fn a_sloping_floor_between_upright_walls_is_no_tilt() {
         Folder::with("s.ply", ply(&Vec::from_iter(sheared), Matrix3::from_angle_y(Deg(0.0))));
     assert_eq!(problems(&folder.check("s.ply")), [""; 0]);
 }
+
+#[test]
+fn a_small_grid_of_heights_is_not_turned_on_its_side() {
+    let rows: String =
+        (0..121).map(|at| format!("{} {} {}\n", at % 11 * 10, at / 11 * 10, at % 11)).collect();
+    assert_eq!(Folder::with("g.xyz", rows).check("g.xyz")["up"], "z");
+}
