@@ -2,7 +2,7 @@
 //! Lengths are in metres.
 
 use super::columns::Neighbourhood;
-use super::grid::{Cell, Grid, SIDE, window};
+use super::grid::{Cell, Grid, SIDE, sector, window};
 
 /// Floors are compared in blocks of this many columns a side.
 const BLOCK: i32 = 4;
@@ -150,13 +150,9 @@ fn carried(level: &[Seen], block: Cell) -> Option<f32> {
     (weights > 0.0).then_some(sum / weights)
 }
 
-/// A bit for each point of the compass in which a top is near, in turn. The nearest may be a sill.
+/// A bit for each point of the compass in which a top is near. The nearest may be a sill.
 fn sectors(seen: &[Seen], block: Cell) -> u8 {
-    const BITS: [[u8; 3]; 3] = [[1, 2, 4], [128, 0, 8], [64, 32, 16]];
-    let side = |own: i32, other: i32| {
-        (1 + own.signum() * i32::from(5 * own.abs() > 2 * other.abs())) as usize
-    };
     near(seen, block)
         .filter(|it| it.2 > NEAREST * NEAREST)
-        .fold(0, |all, (_, [x, z], _)| all | BITS[side(x, z)][side(z, x)])
+        .fold(0, |all, (_, way, _)| all | sector(way))
 }

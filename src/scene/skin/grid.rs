@@ -21,6 +21,15 @@ pub fn cells(margin: i32) -> impl Iterator<Item = Cell> {
     (-margin..SIDE + margin).flat_map(move |z| (-margin..SIDE + margin).map(move |x| [x, z]))
 }
 
+/// One of eight bits, for the point of the compass that a way is nearest to. They go round in turn.
+pub fn sector([x, z]: Cell) -> u8 {
+    const BITS: [[u8; 3]; 3] = [[1, 2, 4], [128, 0, 8], [64, 32, 16]];
+    let side = |own: i32, other: i32| {
+        (1 + own.signum() * i32::from(5 * own.abs() > 2 * other.abs())) as usize
+    };
+    BITS[side(x, z)][side(z, x)]
+}
+
 /// Where a cell comes among `cells(MARGIN)`.
 pub fn index([x, z]: Cell) -> Option<usize> {
     let is_within = |at: i32| (-MARGIN..SIDE + MARGIN).contains(&at);

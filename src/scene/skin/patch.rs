@@ -4,6 +4,7 @@
 use super::columns::{Neighbourhood, Post};
 use super::filling;
 use super::grid::{self, CELL, Cell, Grid, MARGIN, SIDE, window};
+use super::shadows;
 use crate::base::geometry::{Bounds, Vec3, narrow, widen};
 use crate::base::plane::{Point, at_height};
 use crate::base::tree::{Extent, Tree};
@@ -16,9 +17,6 @@ const SHORTEST_JOIN: f64 = 0.03;
 /// A post that no join covers to this share of its height gets a blade of this width, which stops a body and not a ray.
 const COVERED: f64 = 0.9;
 const BLADE: f64 = 1e-4;
-/// A shadow on a wall reaches these heights, and at least this much of the wall is seen above it.
-const SHADOWS: std::ops::Range<f64> = 0.6..2.9;
-const SHORTEST_LINTEL: f64 = 0.1;
 const TRIANGLES_A_LEAF: usize = 6;
 
 #[derive(Default)]
@@ -34,18 +32,9 @@ impl Patch {
         let floors = filling::floors(tiles);
         let mut patch = Self { has_tops: !floors.tops.is_empty(), ..Self::default() };
         patch.add_tops(&floors.tops);
-        // Where the floor ends beneath the top of a wall, the rest of that wall is in a shadow, or is glass.
-        for cell in grid::cells(0) {
-            for floor in floors.edges_at(cell).iter().map(|&floor| f64::from(floor)) {
-                let is_lintel = |post: &Post| {
-                    SHADOWS.contains(&(post.low - floor)) && post.height() >= SHORTEST_LINTEL
-                };
-                if let Some(post) = tiles.posts(cell).find(is_lintel)
-                    && !is_cleared(at_height(post.at, post.low))
-                {
-                    patch.add_blade(Post { low: floor, high: post.low, ..post });
-                }
-            }
+        let shadows = grid::cells(0).flat_map(|cell| shadows::at(cell, &floors, tiles));
+        for post in shadows.filter(|post| !is_cleared(at_height(post.at, post.high))) {
+            patch.add_blade(post);
         }
         for cell in grid::cells(MARGIN) {
             tiles.posts(cell).for_each(|post| patch.add_post(post, cell, tiles));
