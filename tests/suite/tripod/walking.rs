@@ -1,6 +1,6 @@
 //! Points are solid.
 
-use super::flat::{Block, Vec3, entry};
+use super::flat::{Block, Flat, Vec3, entry};
 use super::{scan_of, scanned, seeds, shell, two_storeys};
 use crate::support::*;
 use cgmath::{InnerSpace, Matrix};
@@ -10,6 +10,20 @@ fn middle_of([mut low, mut high]: Block) -> Block {
     let axis = if high[0] - low[0] < high[2] - low[2] { 0 } else { 2 };
     [low[axis], high[axis]] = [(low[axis] + high[axis]) / 2.0; 2];
     [low, high]
+}
+
+/// Whether any station saw the wall at this place, at chest height or beneath the ceiling. A wardrobe can hide it all.
+fn was_scanned(flat: &Flat, [low, high]: Block, at: Vec3) -> bool {
+    let axis = if high[0] - low[0] < high[2] - low[2] { 0 } else { 2 };
+    let sees = |station: Vec3, y: f64| {
+        let mut on_face = Vec3 { y, ..at };
+        on_face[axis] = station[axis].clamp(low[axis], high[axis]);
+        let way = on_face - station;
+        let mut blocks = flat.walls.iter().chain(&flat.furniture);
+        blocks.all(|&block| entry(station, way.normalize(), block) > way.magnitude() - 1e-6)
+    };
+    let heights = [1.0, flat.rooms[0][1][1] - 0.15];
+    flat.stations.iter().any(|&station| heights.iter().any(|&y| sees(station, y)))
 }
 
 #[test]
@@ -32,7 +46,11 @@ fn no_random_walk_passes_a_scanned_wall() {
             let is_wall = |wall: &&Block| wall[0][1] < 1.0 && wall[1][1] > 2.0;
             for &wall in flat.walls.iter().filter(is_wall) {
                 let meets = entry(from, (to - from).normalize(), middle_of(wall));
-                assert!(meets > length || length == 0.0, "{seed}: from {from:?} to {to:?}");
+                let is_passed = meets <= length && length > 0.0;
+                assert!(
+                    !is_passed || !was_scanned(&flat, wall, to),
+                    "{seed}: from {from:?} to {to:?}"
+                );
             }
             walked += length;
         }
