@@ -67,6 +67,11 @@ pub fn clipped(polygon: &[Vec3], inside: impl Fn(Vec3) -> f64) -> Polygon {
     kept
 }
 
+/// The point of a triangle at barycentric coordinates.
+pub fn barycentric(corners: [Vec3; 3], at: Vec3) -> Vec3 {
+    corners[0] * at.x + corners[1] * at.y + corners[2] * at.z
+}
+
 pub fn centroid([a, b, c]: [Vec3; 3]) -> Vec3 {
     (a + b + c) / 3.0
 }

@@ -6,7 +6,7 @@ use super::spaces::Space;
 use crate::base::Affine;
 use crate::base::diagnostic::Result;
 use crate::base::figure;
-use crate::base::geometry::{Bounds, UP, Vec3, area_normal, clipped, unit};
+use crate::base::geometry::{Bounds, UP, Vec3, area_normal, barycentric, clipped, unit};
 use crate::base::plane::at_height;
 use crate::import::Context;
 use crate::import::model::Model;
@@ -60,7 +60,7 @@ impl Faces {
 
     /// Cuts a triangle into convex pieces in barycentric coordinates, each with whether it is one of these faces.
     fn pieces(&self, corners: [Vec3; 3]) -> Vec<(Vec<Vec3>, bool)> {
-        let place = |at: Vec3| corners[0] * at.x + corners[1] * at.y + corners[2] * at.z;
+        let place = |at: Vec3| barycentric(corners, at);
         let has_area = |piece: &[Vec3]| {
             (2..piece.len())
                 .any(|at| area_normal([piece[0], piece[at - 1], piece[at]]).magnitude() > SLIVER)

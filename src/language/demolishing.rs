@@ -2,7 +2,7 @@
 
 use super::copying::{Copying, blended};
 use crate::base::Affine;
-use crate::base::geometry::{Bounds, Vec3, area_normal, unit_or_zero};
+use crate::base::geometry::{Bounds, Vec3, area_normal, barycentric, unit_or_zero};
 use crate::solid::Volume;
 use crate::world::{Demolition, Mesh, Tag, Vertex};
 use rayon::prelude::*;
@@ -19,10 +19,6 @@ pub struct Demolishing {
     shape: Volume,
     flush: f64,
     pub removed: Demolition,
-}
-
-fn place(corners: [Vec3; 3], at: Vec3) -> Vec3 {
-    corners[0] * at.x + corners[1] * at.y + corners[2] * at.z
 }
 
 fn middle(piece: &[Vec3]) -> Vec3 {
@@ -58,7 +54,7 @@ impl Demolishing {
             *work += pieces.len() as u64;
             let (inside, outside): (Vec<_>, Vec<_>) = pieces
                 .into_iter()
-                .partition(|piece| self.shape.holds(place(placed, middle(piece)) + behind));
+                .partition(|piece| self.shape.holds(barycentric(placed, middle(piece)) + behind));
             if inside.is_empty() {
                 let corners = copy.kept(corners);
                 copy.to.triangles.push(corners, tag);
@@ -72,7 +68,7 @@ impl Demolishing {
                 inside
                     .iter()
                     .flat_map(|piece| fan(piece))
-                    .map(|it| outward(it.map(|at| place(placed, at)))),
+                    .map(|it| outward(it.map(|at| barycentric(placed, at)))),
             );
         }
         for (solid, tag) in solids(from, &reach, |corners| outward(corners.map(at))) {
@@ -115,12 +111,12 @@ impl Demolishing {
         {
             let out = unit_or_zero(area_normal(corners)) * 2.0 * self.flush;
             for piece in solid.pieces(corners, self.flush) {
-                let at = place(corners, middle(&piece));
+                let at = barycentric(corners, middle(&piece));
                 if solid.holds(at + out)
                     && !solid.is_entered(at - out, out * 2.0)
                     && !self.shape.holds(at + out)
                 {
-                    caps.extend(fan(&piece).map(|it| it.map(|at| place(corners, at))));
+                    caps.extend(fan(&piece).map(|it| it.map(|at| barycentric(corners, at))));
                 }
                 *work += 1;
             }

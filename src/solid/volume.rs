@@ -1,6 +1,8 @@
 //! The inside of some closed triangles, which need not share their edges, and may overlap.
 
-use crate::base::geometry::{Bounds, Polygon, Vec3, area_normal, clipped, crossing, unit};
+use crate::base::geometry::{
+    Bounds, Polygon, Vec3, area_normal, barycentric, clipped, crossing, unit,
+};
 use crate::base::tree::{Extent, Tree};
 use cgmath::InnerSpace;
 
@@ -71,7 +73,7 @@ impl Volume {
     /// barycentric coordinates.
     pub fn pieces(&self, corners: [Vec3; 3], slack: f64) -> Vec<Polygon> {
         let corners = corners.map(|at| at - self.origin);
-        let place = |at: Vec3| corners[0] * at.x + corners[1] * at.y + corners[2] * at.z;
+        let place = |at: Vec3| barycentric(corners, at);
         let mut pieces =
             vec![Polygon::from_slice(&[Vec3::unit_x(), Vec3::unit_y(), Vec3::unit_z()])];
         let Some(own) = unit(area_normal(corners)) else { return pieces };
