@@ -11,7 +11,7 @@
 //! 3. `entrance` scores each storey for outer doors, land at its level, and being low. The best is the
 //!    entrance storey, and a model gets an invisible ground at its height. With no storey there is neither.
 //! 4. The rooms are the file's zones, restart zones and ladders aside. If none of those has a shape, `finding` adds
-//!    zones from a section through the walls. In a scan, those are the straight walls that `tracing` fits.
+//!    zones from a section through the walls. In a scan it always does, from the straight walls that `tracing` fits.
 //! 5. `rooms` gives each zone a storey, and the area of the floor that is really there.
 //!
 //! Steps 1 to 3 run together, at once for a model and otherwise when first asked for. Steps 4 and 5 each
