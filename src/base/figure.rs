@@ -55,6 +55,18 @@ pub fn grown(all: &[Figure], distance: f64) -> Vec<Figure> {
     figures(shapes.outline(&OutlineStyle::new(distance).line_join(LineJoin::Miter(SHARPEST))))
 }
 
+/// Fills the gaps that are narrower than twice this distance, by growing and shrinking again (a closing).
+pub fn bridged(all: &[Figure], distance: f64) -> Vec<Figure> {
+    grown(&grown(all, distance), -distance)
+}
+
+/// A rectangle that reaches beyond the ends of a segment, and to each side of it.
+pub fn band([from, to]: [Point; 2], beyond: f64, aside: f64) -> Vec<Point> {
+    let way = to - from;
+    let (along, across) = (way.normalize_to(beyond), Point::new(-way.y, way.x).normalize_to(aside));
+    vec![from - along - across, to + along - across, to + along + across, from - along + across]
+}
+
 pub fn edges(ring: &[Point]) -> impl Iterator<Item = [Point; 2]> {
     (0..ring.len()).map(|at| [ring[at], ring[(at + 1) % ring.len()]])
 }

@@ -8,7 +8,6 @@ use crate::base::figure;
 use crate::base::plane::{Area, Plane, Point, in_plan};
 use crate::building::{Building, Tracing};
 use crate::world::metre;
-use cgmath::InnerSpace;
 
 /// The instance of a piece that no triangles gave.
 const FITTED: u32 = u32::MAX;
@@ -46,12 +45,8 @@ impl<'a> Traced<'a> {
         ends.map(|end| self.plane.turned(end))
     }
 
-    /// A rectangle that reaches beyond the ends of a segment and to each side of it.
     fn band(&self, ends: [Point; 2], beyond: f64, aside: f64) -> Vec<Point> {
-        let [from, to] = self.on_page(ends);
-        let way = (to - from).normalize_to(self.metre);
-        let (along, across) = (way * beyond, Point::new(-way.y, way.x) * aside);
-        vec![from - along - across, to + along - across, to + along + across, from - along + across]
+        figure::band(self.on_page(ends), beyond * self.metre, aside * self.metre)
     }
 
     /// The box around the faces that were seen, as far as they end within an area, and around any new walls.
@@ -84,13 +79,12 @@ impl<'a> Traced<'a> {
         [(0, -1.0), (0, 1.0), (1, -1.0), (1, 1.0)].into_iter().filter_map(side).collect()
     }
 
-    /// The walls, filled between their faces by growing and shrinking them (a closing), and their windows.
+    /// The walls, filled between their faces, and their windows.
     pub fn pieces(&self, rooms: &[ZoneOutline]) -> Vec<Piece> {
         let Tracing { faces, unseen, windows, doorways, .. } = self.tracing;
         let faces =
             figure::union(faces.iter().map(|&face| self.band(face, FACE / 2.0, FACE / 2.0)));
-        let closed =
-            figure::grown(&figure::grown(&faces, CLOSING * self.metre), -CLOSING * self.metre);
+        let closed = figure::bridged(&faces, CLOSING * self.metre);
         let gaps = doorways.iter().map(|it| self.band(it.jambs.map(in_plan), 0.0, DOORWAY));
         let floors: Vec<_> = rooms
             .iter()

@@ -11,7 +11,6 @@ use crate::base::geometry::{Vec3, median};
 use crate::base::plane::{Plane, Point};
 use crate::scene::Scene;
 use crate::world::Demolition;
-use cgmath::InnerSpace;
 use std::ops::Range;
 
 const NEW: Color = [214, 36, 36];
@@ -95,10 +94,7 @@ fn demolished(
     let solids = cuts.clone().flat_map(|segments| slice::figures(&segments, h));
     // The faces of a scanned wall are open, and are filled between as its plan is.
     let (grain, corner) = (GRAIN * h, plane.view(outer.point(demolition.bounds.min)).truncate());
-    let stroke = |[from, to]: [Point; 2]| {
-        let aside = Point::new(from.y - to.y, to.x - from.x).normalize_to(grain / 4.0);
-        vec![from - aside, to - aside, to + aside, from + aside]
-    };
+    let stroke = |ends| figure::band(ends, 0.0, grain / 4.0);
     let cell = |at: &Vec3| (at.truncate() - corner).map(|it| (it / grain).floor() as i64).into();
     let mut cells: Vec<[i64; 2]> =
         points.iter().filter(|at| at.z.abs() < SLAB * h).map(cell).collect();
@@ -113,7 +109,7 @@ fn demolished(
     );
     let faces =
         figure::union(cuts.flatten().filter(|[from, to]| from != to).map(stroke).chain(dots));
-    let filled = figure::grown(&figure::grown(&faces, CLOSING * h), -CLOSING * h);
+    let filled = figure::bridged(&faces, CLOSING * h);
     let cut = figure::filled(&solids.chain(filled).flatten().collect::<Vec<_>>(), true);
     let corners = pieces.iter().flatten().flatten().map(|&at| plane.view(at)).chain(points);
     let is_low = |at: &Vec3| {

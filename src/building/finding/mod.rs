@@ -16,7 +16,6 @@ use crate::base::figure::{self, Figure};
 use crate::base::geometry::{UP, Vec3};
 use crate::base::plane::{Area, Point, at_height};
 use crate::scene::{Scene, Zone};
-use cgmath::InnerSpace;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use walls::Walls;
@@ -95,11 +94,7 @@ pub fn rooms(
 
 /// The regions that the walls enclose.
 fn spaces(walls: &Walls, h: f64) -> Vec<Figure> {
-    let stroke = |[from, to]: [Point; 2]| {
-        let along = (to - from).normalize_to(STROKE * h);
-        let across = Point::new(-along.y, along.x);
-        vec![from - along - across, to + along - across, to + along + across, from - along + across]
-    };
+    let stroke = |ends| figure::band(ends, STROKE * h, STROKE * h);
     // Finely divided things, such as curtains, would give many strokes that nearly coincide, and uniting those is slow.
     let mut seen = FxHashSet::default();
     let is_new = |ends: &[Point; 2]| {

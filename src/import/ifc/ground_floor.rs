@@ -92,8 +92,7 @@ pub fn missing(meshes: &[&MeshData]) -> Vec<[Vec3; 3]> {
     bottoms.retain(|room| !has_floor(&room));
     let floor = |rooms: &[(f64, Vec<[Vec3; 3]>)]| {
         let plans = figure::union(rooms.iter().flat_map(|room| &room.1).map(in_plan));
-        let closed =
-            figure::grown(&figure::grown(&plans, THICKEST_WALL / 2.0), -THICKEST_WALL / 2.0);
+        let closed = figure::bridged(&plans, THICKEST_WALL / 2.0);
         let triangles = closed.iter().flat_map(figure::triangles);
         triangles.map(|corners| corners.map(|at| at.extend(rooms[0].0))).collect::<Vec<_>>()
     };

@@ -147,7 +147,7 @@ impl LevelFloor {
             }
         });
         let united = figure::union(faces.into_iter());
-        let figures = figure::grown(&figure::grown(&united, bump / 2.0), -bump / 2.0);
+        let figures = figure::bridged(&united, bump / 2.0);
         let edges: Vec<_> = figures.iter().flatten().flat_map(|ring| figure::edges(ring)).collect();
         let extent = |edge: u32| {
             Extent::holding(Bounds::around(edges[edge as usize].map(|end| at_height(end, 0.0))))
