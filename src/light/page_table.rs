@@ -119,13 +119,11 @@ impl PageTable {
         }
     }
 
-    /// Points a square at a tile: all of it with `replaces`, and otherwise only where it has no tile. Returns
-    /// whether a subtable was needed.
-    pub fn lead(&mut self, page: Page, square: Square, tile: Entry, replaces: bool) -> bool {
+    /// Points a square at a tile: all of it with `replaces`, and otherwise only where it has no tile.
+    pub fn lead(&mut self, page: Page, square: Square, tile: Entry, replaces: bool) {
         let inset = page.square.side.min(square.side) / 2.0;
         let [first, last] = [inset, square.side - inset].map(|at| page.cell(square.corner + at));
         let cells = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| [x, y]));
-        let mut is_deep = false;
         for cell in cells.map(UVec2::from) {
             let index = page.index(cell);
             let mut entry = self.entries[index];
@@ -143,22 +141,22 @@ impl PageTable {
             }
             if entry.subtable != 0.0 {
                 self.lead(page.inner(cell, entry.subtable as u32), square, tile, replaces);
-                is_deep = true;
             }
         }
-        is_deep
     }
 
     /// Points the squares around a tile at its nearest edge, until they have tiles of their own.
-    pub fn border(&mut self, page: Page, square: Square, block: UVec2, size: UVec2) -> bool {
+    pub fn border(&mut self, page: Page, square: Square, block: UVec2, size: UVec2) {
         let steps =
             (0..9).map(|index| UVec2::new(index % 3, index / 3)).filter(|&step| step != UVec2::ONE);
-        steps.fold(false, |is_deep, step| {
+        for step in steps {
             let corner = square.corner + (step.as_vec2() - 1.0) * square.side;
             let edge = Entry::to_texel(block + step * (size - 1) / 2);
             let is_on_page = corner.min_element() >= 0.0 && corner.cmplt(page.size.as_vec2()).all();
-            is_deep | (is_on_page && self.lead(page, Square { corner, ..square }, edge, false))
-        })
+            if is_on_page {
+                self.lead(page, Square { corner, ..square }, edge, false);
+            }
+        }
     }
 
     /// The rows that have changed, with the number of the first.

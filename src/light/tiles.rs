@@ -35,7 +35,6 @@ struct Seen {
     receiver: Receiver,
     /// Its charts, and the one texel of the atlas that they lead to where they have no tile.
     charts: Option<(Arc<Charts>, UVec2)>,
-    is_deep: bool,
     surfels: Vec<u32>,
     stamp: Stamp,
 }
@@ -100,7 +99,7 @@ impl LightmapTiles {
         for receiver in met {
             let number = *self.receiver_numbers.entry(receiver).or_insert_with(|| {
                 let (charts, surfels) = Default::default();
-                self.receivers.push(Seen { receiver, charts, is_deep: false, surfels, stamp: now });
+                self.receivers.push(Seen { receiver, charts, surfels, stamp: now });
                 self.receivers.len() as u32 - 1
             });
             let size = match receiver {
@@ -246,19 +245,14 @@ impl LightmapTiles {
             Block { corner: corner.into(), width: size.x, texels, replaces }
         };
         let blocks = wanted.par_iter().zip(&routes).map(block).collect();
-        let mut deepened = Vec::new();
         for (tile, (page, square, entry)) in wanted.into_iter().zip(routes) {
-            let mut is_deep = self.pages.lead(page, square, entry, tile.viewed == now);
+            self.pages.lead(page, square, entry, tile.viewed == now);
             if self.bordered.insert(tile.key) {
-                is_deep |= self.pages.border(page, square, tile.corner, tile.frame.size);
-            }
-            let seen = &mut self.receivers[tile.key.receiver as usize];
-            if is_deep && !std::mem::replace(&mut seen.is_deep, true) {
-                deepened.push(seen.receiver);
+                self.pages.border(page, square, tile.corner, tile.frame.size);
             }
         }
         let (charts, page_table) = (std::mem::take(&mut self.fresh), self.pages.take_changes());
-        Update { charts, deepened, page_table, blocks, samples, ..Update::default() }
+        Update { charts, page_table, blocks, samples, ..Update::default() }
     }
 
     /// The place of a tile in the page table, and the entry that leads to it.

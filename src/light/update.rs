@@ -25,8 +25,6 @@ pub struct Update<T> {
     /// Present if the lightmap starts afresh, so that all earlier updates are void.
     pub beginning: Option<Beginning>,
     pub charts: Vec<(Receiver, Arc<Charts>)>,
-    /// The receivers whose page table has gained a second level.
-    pub deepened: Vec<Receiver>,
     /// The number of the first row of the page table that has changed, and the rows from there.
     pub page_table: (u32, Vec<Entry>),
     pub blocks: Vec<Block<T>>,

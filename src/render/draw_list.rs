@@ -129,12 +129,14 @@ impl DrawList {
         };
         let probe_of = |open: &Open| real.map(|real| real.probe(branches, open.branch));
         let mut add = |open: &Open, bounds, bare, copies| -> Result<()> {
-            let (charts, light) = charts_of(open).unzip();
+            let charts = charts_of(open);
             let Some(chunk) = chunks.get(context, branches, open, only, charts)? else {
                 return Ok(());
             };
-            let light =
-                light.or_else(|| probe_of(open).map(LightLookup::Probe)).unwrap_or_default();
+            let light = match charts {
+                Some(_) => LightLookup::Charts,
+                None => probe_of(open).map(LightLookup::Probe).unwrap_or_default(),
+            };
             let (cluster, apparent_size) =
                 (node_of(open.branch), open.bounds.diagonal() / open.distance);
             draws.push(Draw { chunk, cluster, bare, copies, light, bounds, apparent_size });

@@ -15,7 +15,7 @@ use glam::Vec4;
 use glium::backend::Context;
 use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
 use half::slice::HalfFloatSliceExt;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -30,7 +30,6 @@ pub struct Lightmap {
     pub baked: Option<[Texture2d; 2]>,
     pub beginning: Beginning,
     pub charts: FxHashMap<Receiver, Arc<Charts>>,
-    pub deep: FxHashSet<Receiver>,
     pub averages: FxHashMap<Receiver, AmbientCube>,
     pub movers: FxHashMap<u32, AmbientCube>,
     pub around: AmbientCube,
@@ -62,7 +61,6 @@ impl Lightmap {
             (Some(beginning), last) => (Self::new(context, beginning, last)?, false),
         };
         map.charts.extend(update.charts);
-        map.deep.extend(update.deepened);
         map.averages.extend(averages);
         map.movers.extend(update.movers);
         (map.around, map.brightness, map.occluders) = (around, brightness, update.occluders);
@@ -116,7 +114,6 @@ impl Lightmap {
             baked: None,
             beginning,
             charts: FxHashMap::default(),
-            deep: FxHashSet::default(),
             averages: FxHashMap::default(),
             movers: FxHashMap::default(),
             around: AmbientCube::default(),

@@ -26,11 +26,11 @@ pub fn draw_ground(pass: &mut Pass) -> Result<()> {
     let corners = real.map.beginning.ground.as_flattened();
     let vertex = |corner: &Vec3| GpuVertex::plain(corner - pass.lens.eye, UP);
     let vertices: Vec<GpuVertex> = corners.iter().map(vertex).collect();
-    let charts = real.charts(Receiver::Ground).and_then(|(charts, lookup)| {
+    let charts = real.charts(Receiver::Ground).and_then(|charts| {
         let place = |(&corner, index): (&Vec3, u32)| {
             Some(charts.locate(charts.chart_of(GROUND, index / 3)?, corner).into())
         };
-        Some((corners.iter().zip(0..).map(place).collect::<Option<_>>()?, lookup))
+        corners.iter().zip(0..).map(place).collect()
     });
     let look = ground_look(&real.map.beginning.sky, real.adapts);
     let drawn = pass.triangles;

@@ -149,7 +149,7 @@ impl<'a> Pass<'a> {
     pub fn draw_loose(
         &mut self,
         corners: &[GpuVertex],
-        charts: Option<(Vec<GpuChart>, LightLookup)>,
+        charts: Option<Vec<GpuChart>>,
         look: &Look,
         role: Role,
     ) -> Result<()> {
@@ -157,7 +157,8 @@ impl<'a> Pass<'a> {
             return Ok(());
         }
         let attributes = Attributes { normals: charts.is_some(), ..Attributes::default() };
-        let (places, light) = charts.unwrap_or_default();
+        let light = if charts.is_some() { LightLookup::Charts } else { LightLookup::Around };
+        let places = charts.unwrap_or_default();
         let vertices = &Vertices::upload(self.context, corners, attributes, &places)?;
         let indices = in_order(self.context, corners.len())?;
         let indices = indices.slice(..).expect("a buffer lies within itself");

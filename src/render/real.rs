@@ -48,13 +48,8 @@ impl<'a> RealLight<'a> {
         RealConditions { sky, adapts, sees_sun, has_environment_map, is_baked, traced }
     }
 
-    pub fn charts(&self, receiver: Receiver) -> Option<(&'a Arc<Charts>, LightLookup)> {
-        let charts = self
-            .map
-            .charts
-            .get(&receiver)
-            .filter(|_| self.is_current || receiver == Receiver::Ground)?;
-        Some((charts, LightLookup::Charts { is_deep: self.map.deep.contains(&receiver) }))
+    pub fn charts(&self, receiver: Receiver) -> Option<&'a Arc<Charts>> {
+        self.map.charts.get(&receiver).filter(|_| self.is_current || receiver == Receiver::Ground)
     }
 
     /// The ambient cube for a cluster that has no charts, or for the LOD of several clusters.
@@ -127,7 +122,7 @@ impl<'a> RealLight<'a> {
         }
         let splits_light = variant.traced || variant.occlusion_map > 0;
         let cube = match lookup {
-            LightLookup::Charts { .. } => {
+            LightLookup::Charts => {
                 let indirect = &map.indirect_atlas.as_ref().unwrap_or(&map.atlas).texture;
                 values.set_if(splits_light, "indirect_atlas", sampled(indirect, Minify::Linear));
                 values.set("atlas", sampled(&map.atlas.texture, Minify::Linear));

@@ -57,9 +57,7 @@ pub enum LightLookup {
     #[default]
     Around,
     Probe(AmbientCube),
-    Charts {
-        is_deep: bool,
-    },
+    Charts,
 }
 
 /// What holds for a whole frame.
@@ -150,8 +148,6 @@ variant! {
     real: bool,
     charted: bool,
     baked: bool,
-    /// Some of its page table entries lead to subtables.
-    deep: bool,
     /// Rays were traced for each pixel, and some of them were mirrored.
     traced: bool,
     traced_reflections: bool,
@@ -241,10 +237,7 @@ impl Variant {
         };
         let Some(real) = frame.real.filter(|_| takes_light) else { return simple };
         let [moving_lamps, still_lamps] = frame.light_counts;
-        let (charted, deep) = match source {
-            LightLookup::Charts { is_deep } => (true, is_deep),
-            _ => (false, false),
-        };
+        let charted = matches!(source, LightLookup::Charts);
         let baked = real.is_baked && has.uvs[1] && !simple.blended;
         let hazy = look.is_ground && frame.shows_sky;
         let glossy = look.is_glossy() && real.has_environment_map;
@@ -267,7 +260,6 @@ impl Variant {
             linear: !is_plain,
             charted,
             baked,
-            deep,
             traced,
             traced_reflections,
             hazy,

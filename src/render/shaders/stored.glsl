@@ -17,6 +17,9 @@ flat in vec3 v_page;
 // The cosine between the front's normal and the way to the sun.
 in float v_sun;
 
+// Eight levels of subtables reach a tile of any size.
+const int DEEPEST = 9;
+
 vec4 entry_at(float number) {
     int index = int(number);
     return texelFetch(page_table, ivec2(index & (PAGE_TABLE_WIDTH - 1), index >> PAGE_TABLE_SHIFT), 0);
@@ -30,13 +33,15 @@ vec2 place_in_atlas() {
     // llvmpipe divides a centroid by the depth of its pixel's centre. Homogeneous coordinates cancel that.
     vec2 at = clamp(v_chart.xy / v_chart.z, vec2(0.0), v_page.yz);
     vec2 cell = floor(min(at, v_page.yz - 1.0));
-    vec4 entry = entry_at(v_page.x + (cell.y + (is_front() ? 0.0 : v_page.z)) * v_page.y + cell.x);
-#if DEEP
-    for (int depth = 0; depth < 8 && entry.w > 0.0; depth++) {
+    float number = v_page.x + (cell.y + (is_front() ? 0.0 : v_page.z)) * v_page.y + cell.x;
+    vec4 entry;
+    int depth = 0;
+    // llvmpipe runs a loop's body to its end after the test has failed, so the test comes last.
+    do {
+        entry = entry_at(number);
         cell = floor(clamp(at * entry.z + entry.xy, 0.0, SUBTABLE_SIDE - 1.0));
-        entry = entry_at(entry.w + cell.y * SUBTABLE_SIDE + cell.x);
-    }
-#endif
+        number = entry.w + cell.y * SUBTABLE_SIDE + cell.x;
+    } while (entry.w > 0.0 && ++depth < DEEPEST);
     return (at * entry.z + entry.xy) * (1.0 / ATLAS_SIZE);
 }
 
