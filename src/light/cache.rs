@@ -15,7 +15,7 @@ use super::ray_scene::Surface;
 use super::setup::Setup;
 use super::space::{Grid, Space};
 use super::surfels::{MOST_SURFELS, Stamp, Surfels};
-use super::tiles::LightmapTiles;
+use super::tiles::{LightmapTiles, Occasion};
 use super::tracer::RayHit;
 use super::transport::Transport;
 use super::update::{Beginning, Encode, Update, ViewSample};
@@ -72,6 +72,8 @@ pub struct IrradianceCache {
     pace: f32,
     now: Stamp,
     pose: PoseState,
+    /// The number of updates that have been made.
+    updates: u32,
     has_published: bool,
 }
 
@@ -119,6 +121,7 @@ impl IrradianceCache {
             pace,
             now: 0,
             pose,
+            updates: 0,
             has_published: false,
         };
         cache.begin_pose(gaze);
@@ -292,6 +295,10 @@ impl IrradianceCache {
 
     pub fn publish<T: Default + Send>(&mut self, encode: impl Encode<T>) -> Update<T> {
         denoise::denoise(&mut self.surfels, self.now);
+        self.updates += 1;
+        self.surfels.note_changes(self.now, self.updates);
+        let occasion =
+            Occasion { now: self.now, number: self.updates, is_settled: self.is_settled() };
         let is_first = !std::mem::replace(&mut self.has_published, true);
         let (transport, surfels) = (&self.transport, &self.surfels);
         let (sky, geometry) = (transport.sky, &transport.tracer.geometry);
@@ -311,7 +318,7 @@ impl IrradianceCache {
                 .then(|| (self.gaze.pose.eye, EnvironmentMap::samples(surfels.grid.eye, &gather))),
             occluders: self.pose.occluders.clone(),
             is_settled: self.is_settled(),
-            ..self.tiles.publish(surfels, &sky, self.now, encode)
+            ..self.tiles.publish(surfels, &sky, occasion, encode)
         }
     }
 }

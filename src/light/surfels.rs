@@ -20,6 +20,8 @@ pub const MOST_SURFELS: usize = 120_000;
 pub const DEEPEST_BOUNCE: u8 = 2;
 /// The light of an earlier surfel counts as at most this many rays.
 const GUESS_RAYS: u32 = 192;
+/// A smaller change in a surfel's light, as a share of it, is less than one level of a picture.
+const VISIBLE_CHANGE: f32 = 0.01;
 
 type Key = (Cell, u8);
 
@@ -48,6 +50,8 @@ pub struct Surfel {
     links: Option<Vec<u32>>,
     /// The irradiance after denoising.
     pub shown: LinearFit,
+    /// The shown irradiance when it last changed visibly, and the number of the update that showed it.
+    pub noted: (Vec4, u32),
 }
 
 /// What the gather rays of a surfel have found.
@@ -268,6 +272,7 @@ impl Surfels {
                 seen: 0,
                 links: None,
                 shown: LinearFit::default(),
+                noted: (Vec4::ZERO, 0),
             });
             Some(made.len() as u32 - 1)
         };
@@ -369,5 +374,15 @@ impl Surfels {
 
     pub fn show(&mut self, id: u32, fit: LinearFit) {
         self.all[id as usize].shown = fit;
+    }
+
+    /// Notes which of the wanted surfels have changed visibly, in time for the update of this number.
+    pub fn note_changes(&mut self, now: Stamp, update: u32) {
+        for surfel in self.all.iter_mut().filter(|surfel| surfel.wanted == now) {
+            let (light, before) = (surfel.shown.value, surfel.noted.0);
+            if (light - before).abs().cmpgt(light * VISIBLE_CHANGE).any() {
+                surfel.noted = (light, update);
+            }
+        }
     }
 }

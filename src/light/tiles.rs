@@ -61,6 +61,25 @@ struct LightmapTile {
     is_stale: bool,
     wanted: Stamp,
     viewed: Stamp,
+    /// The number of the update that last held its texels as they are laid, and whether it was in view then.
+    published: Option<(u32, bool)>,
+}
+
+impl LightmapTile {
+    fn has_changed(&self, surfels: &Surfels, now: Stamp) -> bool {
+        self.published.is_none_or(|(update, was_in_view)| {
+            !was_in_view && self.viewed == now
+                || self.homes.iter().any(|&home| surfels.get(home).noted.1 > update)
+        })
+    }
+}
+
+/// When an update is made. Their numbers count from 1.
+#[derive(Clone, Copy)]
+pub struct Occasion {
+    pub now: Stamp,
+    pub number: u32,
+    pub is_settled: bool,
 }
 
 #[derive(Default)]
@@ -210,6 +229,7 @@ impl LightmapTiles {
             tile.homes = samples.iter().map(|sample| sample.home).chain(sighted).collect();
             tile.homes.dedup();
             tile.homes.shrink_to_fit();
+            tile.published = None;
         });
         for tile in tiles.iter().filter(|tile| tile.wanted == now) {
             tile.homes.iter().for_each(|&home| surfels.want(home, now, tile.viewed, 0));
@@ -217,12 +237,13 @@ impl LightmapTiles {
         self.tiles = tiles;
     }
 
-    /// An update that holds the tiles that are wanted, with their charts and page table entries.
+    /// An update that holds the tiles that are wanted, with their charts and page table entries. Until the light has
+    /// settled, it leaves out the texels of tiles that look as they did.
     pub fn publish<T: Default + Send>(
         &mut self,
         surfels: &Surfels,
         sky: &Sky,
-        now: Stamp,
+        Occasion { now, number, is_settled }: Occasion,
         encode: impl Encode<T>,
     ) -> Update<T> {
         let sample = |seen: &Seen| ReceiverSamples {
@@ -231,8 +252,13 @@ impl LightmapTiles {
             lights: seen.surfels.iter().map(|&id| SurfaceLight::of(surfels.get(id), sky)).collect(),
         };
         let samples = self.receivers.iter().filter(|seen| seen.stamp == now).map(sample).collect();
-        let mut wanted: Vec<&LightmapTile> =
-            self.tiles.iter().filter(|tile| tile.wanted == now && !tile.lit.is_empty()).collect();
+        let is_wanted = |tile: &LightmapTile| tile.wanted == now && !tile.lit.is_empty();
+        for tile in self.tiles.iter_mut().filter(|tile| is_wanted(tile)) {
+            if is_settled || tile.has_changed(surfels, now) {
+                tile.published = Some((number, tile.viewed == now));
+            }
+        }
+        let mut wanted = Vec::from_iter(self.tiles.iter().filter(|tile| is_wanted(tile)));
         wanted.sort_by_key(|tile| std::cmp::Reverse(tile.key.level));
         let routes: Vec<_> = wanted.iter().map(|tile| self.route(tile)).collect();
         let block = |(tile, &(page, _, entry)): (&&LightmapTile, &(Page, Square, Entry))| {
@@ -244,7 +270,8 @@ impl LightmapTiles {
             let replaces = (before.scale < entry.scale).then_some([entry, before]);
             Block { corner: corner.into(), width: size.x, texels, replaces }
         };
-        let blocks = wanted.par_iter().zip(&routes).map(block).collect();
+        let is_due = |tile: &LightmapTile| tile.published.is_some_and(|it| it.0 == number);
+        let blocks = wanted.par_iter().zip(&routes).filter(|it| is_due(it.0)).map(block).collect();
         for (tile, (page, square, entry)) in wanted.into_iter().zip(routes) {
             self.pages.lead(page, square, entry, tile.viewed == now);
             if self.bordered.insert(tile.key) {
