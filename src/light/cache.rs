@@ -47,6 +47,8 @@ const MIRRORED_LOOKS: u32 = 4;
 /// Pixels are not traced below this pace, or among more lamps than this, where each would take too long.
 const SLOWEST_TRACED: f32 = 0.2;
 const MOST_TRACED_LAMPS: usize = 256;
+/// After this many glances from one place, more find nothing new.
+const GLANCES_A_PLACE: u32 = 6;
 /// One hit in this many is used to meter the exposure.
 const METER_STRIDE: usize = 37;
 
@@ -72,6 +74,7 @@ pub struct IrradianceCache {
     pace: f32,
     now: Stamp,
     pose: PoseState,
+    place: PlaceState,
     /// The number of updates that have been made.
     updates: u32,
     has_published: bool,
@@ -87,6 +90,13 @@ struct PoseState {
     occluders: Vec<(u32, u32)>,
     /// Progress runs from 0 to 1, where the light has settled.
     progress: f32,
+}
+
+/// The work so far for the present place of the eye, which a turn leaves as it is.
+#[derive(Default)]
+struct PlaceState {
+    glances: u32,
+    has_surroundings: bool,
 }
 
 impl IrradianceCache {
@@ -121,6 +131,7 @@ impl IrradianceCache {
             pace,
             now: 0,
             pose,
+            place: PlaceState::default(),
             updates: 0,
             has_published: false,
         };
@@ -157,6 +168,9 @@ impl IrradianceCache {
             (self.tiles, self.has_published) = (LightmapTiles::default(), false);
         }
         let eye = gaze.pose.eye;
+        if eye != self.gaze.pose.eye || !self.has_published {
+            self.place = PlaceState::default();
+        }
         let reach = TRACER_REACH * self.setup.eye_height + self.setup.scene.bulk.distance_to(eye);
         if self.transport.tracer.focus.is_some_and(|before| before.distance(eye) > reach) {
             self.transport.refocus(eye);
@@ -188,7 +202,8 @@ impl IrradianceCache {
     pub fn step(&mut self, effort: Effort, is_interrupted: &(dyn Fn() -> bool + Sync)) {
         let (gaze, done) = (self.gaze, self.pose.looks);
         let looks = done..gaze.looks().min(done.saturating_add(effort.looks));
-        let has_news = !looks.is_empty() || effort.glances;
+        let glances = effort.glances && self.place.glances < GLANCES_A_PLACE;
+        let has_news = !looks.is_empty() || glances;
         for number in looks {
             let known = self.tiles.count();
             self.take_in(gaze.look(&self.transport.tracer, number + self.now, self.pace), true);
@@ -201,7 +216,8 @@ impl IrradianceCache {
                 break;
             }
         }
-        if effort.glances {
+        if glances {
+            self.place.glances += 1;
             let seed = self.now + self.pose.looks;
             self.take_in(gaze.glance(&self.transport.tracer, seed, self.pace), false);
         }
@@ -299,6 +315,9 @@ impl IrradianceCache {
         self.surfels.note_changes(self.now, self.updates);
         let occasion =
             Occasion { now: self.now, number: self.updates, is_settled: self.is_settled() };
+        let has_only_turned = std::mem::replace(&mut self.place.has_surroundings, true)
+            && self.pose.steps <= 1
+            && !self.is_settled();
         let is_first = !std::mem::replace(&mut self.has_published, true);
         let (transport, surfels) = (&self.transport, &self.surfels);
         let (sky, geometry) = (transport.sky, &transport.tracer.geometry);
@@ -314,7 +333,7 @@ impl IrradianceCache {
             beginning: is_first.then(beginning),
             movers: gather.movers(&self.movers, self.gaze.pose.eye, most_movers),
             in_view,
-            surroundings: is_shiny
+            surroundings: (is_shiny && !has_only_turned)
                 .then(|| (self.gaze.pose.eye, EnvironmentMap::samples(surfels.grid.eye, &gather))),
             occluders: self.pose.occluders.clone(),
             is_settled: self.is_settled(),

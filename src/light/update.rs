@@ -32,7 +32,7 @@ pub struct Update<T> {
     /// A light probe for each instance that moves, from the nearest to the eye.
     pub movers: Vec<(u32, AmbientCube)>,
     pub in_view: Vec<ViewSample>,
-    /// The origin and the texels of an environment map, if any material is glossy.
+    /// The origin and the texels of an environment map, if any material is glossy and the last map may be out of date.
     pub surroundings: Option<(Vec3, Vec<RadianceSample>)>,
     /// The opaque triangles that fill most of the view, each as its instance and index.
     pub occluders: Vec<(u32, u32)>,
