@@ -13,6 +13,7 @@ use super::transport::{Direct, Transport};
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 const MOST_IN_A_CELL: usize = 6;
 pub const MOST_SURFELS: usize = 120_000;
@@ -117,7 +118,7 @@ impl Surfel {
 #[derive(Default)]
 pub struct Surfels {
     all: Vec<Surfel>,
-    by_cell: FxHashMap<Key, Vec<u32>>,
+    by_cell: FxHashMap<Key, SmallVec<[u32; MOST_IN_A_CELL]>>,
     pub grid: Grid,
     /// For a bake, the cells that take the place of the grid's, and its own limit on the number of surfels.
     octree: Option<(Octree, usize)>,
@@ -246,7 +247,7 @@ impl Surfels {
         requests: &[Request],
     ) -> (Vec<Surfel>, Vec<Option<u32>>) {
         let (key, tracer, mut made) = (group[0].0, &transport.tracer, Vec::<Surfel>::new());
-        let taken = self.by_cell.get(&key).map_or(0, Vec::len);
+        let taken = self.by_cell.get(&key).map_or(0, SmallVec::len);
         let home_of = |&(_, request): &(Key, usize)| {
             let Request { spot, bounce_depth } = requests[request];
             let is_shown = bounce_depth == 0;

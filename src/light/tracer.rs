@@ -12,6 +12,7 @@ use crate::scene::{Branch, Kind, Ray};
 use crate::world::Alpha;
 use glam::{Vec2, Vec3A};
 use obvhs::aabb::Aabb;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// A visitor returns this reach to end a traversal.
@@ -287,8 +288,8 @@ impl Tracer {
 
     /// The hits that may be drawn along a camera ray, which are any doors, the first opaque surface, and
     /// whatever lies in the same plane as that.
-    pub fn visible_hits(&self, from: Vec3A, way: Vec3A) -> Vec<RayHit> {
-        let (mut seen, mut reach) = (Vec::new(), f32::INFINITY);
+    pub fn visible_hits(&self, from: Vec3A, way: Vec3A) -> SmallVec<[RayHit; 2]> {
+        let (mut seen, mut reach) = (SmallVec::<[RayHit; 2]>::new(), f32::INFINITY);
         self.trace(from, way, reach, |facet, surface, crossing| {
             let hit = RayHit::new(facet, *surface, crossing, way);
             let is_solid = surface.transmission == Shade || self.stops(surface, crossing.weights);
@@ -303,7 +304,8 @@ impl Tracer {
         seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         // A surface inside a door is black. Left out, it takes the light beside it when the door goes.
         let (mut inside, thickest) = (0.0..0.0, THICKEST_DOOR * self.geometry.space.eye_height);
-        seen.retain(|hit @ &RayHit { surface, distance, is_front, .. }| {
+        seen.retain(|hit| {
+            let RayHit { surface, distance, is_front, .. } = *hit;
             let (is_buried, is_door) = (inside.contains(&distance), surface.transmission == Door);
             if is_door {
                 inside.end = distance + if is_front { thickest } else { DOOR_GAP };
