@@ -31,7 +31,7 @@ pub fn run(Arguments { play, json }: &Arguments, choice: Choice) -> Outcome {
     script.resolve(&walk, crate::reach::go_to)?;
 
     let (mut times, mut triangles, mut walking_ms) = (Vec::new(), 0, 0.0);
-    let (mut light, mut refining) = (None, Vec::<f64>::new());
+    let (mut light, mut refining, mut early_shaders) = (None, Vec::<f64>::new(), 0);
     let progress = Progress::new("Drawing");
     script.play(&mut walk, play.fps, |walk, pressed, done| -> Outcome {
         if let Some(action) = pressed {
@@ -48,6 +48,8 @@ pub fn run(Arguments { play, json }: &Arguments, choice: Choice) -> Outcome {
         if times.len() == 1 {
             let settled = drawing.renderer.wait_for_light(shot)?;
             light = settled.then(|| times[0] + lap());
+            drawing.renderer.warm_up(shot)?;
+            (early_shaders, _) = (drawing.renderer.shader_count(), lap());
         } else if drawing.renderer.is_refining() {
             refining.extend(times.last());
         }
@@ -71,12 +73,14 @@ pub fn run(Arguments { play, json }: &Arguments, choice: Choice) -> Outcome {
     let steps = walk.seconds() * STEPS_A_SECOND;
     let step_us = (steps > 0.0).then(|| rounded(walking_ms * 1000.0 / steps, 2));
     let (total, [width, height]) = (walk.scene.world.triangle_count(), drawing.style.size);
+    let late_shaders = drawing.renderer.shader_count() - early_shaders;
     if *json {
         return print_json(&serde_json::json!({
             "renderer": drawing.renderer.driver(), "open_ms": rounded(open_ms, 1), "frames": frames,
             "frame_ms": {"mean": mean, "median": at(0.5), "p95": at(0.95), "max": at(1.0)}, "step_us": step_us,
             "light_ms": light.map(|time| rounded(time, 1)), "refining_frame_ms": refining_ms,
             "peak_mb": peak_megabytes(), "triangles": total, "triangles_drawn": triangles / frames,
+            "shaders": early_shaders, "late_shaders": late_shaders,
         }));
     }
     print(format!("renderer   {}, {width}x{height}", printable(drawing.renderer.driver())))?;
@@ -97,6 +101,7 @@ pub fn run(Arguments { play, json }: &Arguments, choice: Choice) -> Outcome {
             refining.len()
         ))?;
     }
+    print(format!("shaders    {early_shaders} before the walk, and {late_shaders} during it"))?;
     if let Some(peak) = peak_megabytes() {
         print(format!("memory     {peak} MB at most"))?;
     }

@@ -24,7 +24,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 /// A mesh with this many copies is a crowd, and is drawn with one instanced call for each cluster.
-const CROWD: u64 = 16;
+pub const CROWD: u64 = 16;
 
 #[derive(Default)]
 pub struct Chunks {

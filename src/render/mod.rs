@@ -51,6 +51,7 @@ mod translucent;
 mod uniforms;
 mod variant;
 mod vertices;
+mod warm_up;
 mod waves;
 pub mod web;
 

@@ -18,10 +18,11 @@ use super::shot::Shot;
 use super::textures::Textures;
 use super::tiles::PictureTile;
 use super::variant::Conditions;
+use super::warm_up::WarmUp;
 use crate::base::diagnostic::Result;
 use crate::base::geometry::Mat4;
 use crate::settings::Shading;
-use crate::world::World;
+use crate::world::{LightKind, World};
 use glium::backend::Context;
 use glium::uniforms::UniformBuffer;
 use glium::{Api, CapabilitiesSource, Surface, Version};
@@ -37,6 +38,7 @@ struct Uploaded {
     world: Weak<World>,
     gpu_scene: GpuScene,
     textures: Textures,
+    warm_up: WarmUp,
     /// See `gain`. Each is worked out when it is first needed.
     gains: [OnceCell<f32>; 2],
 }
@@ -48,6 +50,8 @@ pub struct Painted {
     pub projection: Mat4,
     /// See `FramePlan::fxaa`.
     pub needs_fxaa: bool,
+    /// Whether there are shaders for a later frame to compile.
+    pub is_warming_up: bool,
 }
 
 pub struct Painter {
@@ -99,11 +103,12 @@ impl Painter {
         };
         let current = Arc::downgrade(&scene.world);
         self.uploaded.take_if(|uploaded| !uploaded.world.ptr_eq(&current));
-        let Uploaded { gpu_scene, textures, gains, .. } =
+        let Uploaded { gpu_scene, textures, warm_up, gains, .. } =
             self.uploaded.get_or_insert_with(|| Uploaded {
                 world: current,
                 gpu_scene: GpuScene::default(),
                 textures: Textures::new(context, &scene.world),
+                warm_up: WarmUp::default(),
                 gains: Default::default(),
             });
         textures.set_filter(shot.style.render.filter, plan.anisotropy);
@@ -135,11 +140,24 @@ impl Painter {
         pass.target.clear(None, color, true, Some(0.0), None);
         self.occlusion.begin_frame(tile.size, plan.antialias);
         gpu_scene.draw(&mut pass, shot, plan.occlusion_culling.then_some(&mut self.occlusion))?;
-        canvas.resolve()?;
         let triangles = pass.triangles;
+        let has_its_light = real
+            .map_or(shot.style.light_in(&scene.world) != LightKind::Real, |real| real.is_current);
+        let is_walked = haste == Haste::DrawsReady
+            && plan.conditions.shading == Shading::Shaded
+            && lens.near.is_some();
+        let is_warming_up =
+            is_walked && has_its_light && warm_up.advance(&mut pass, shot.view.pose)?;
+        canvas.resolve()?;
         // A buffer or texture that got no memory must not be drawn with again.
         self.raw.check_memory().inspect_err(|_| self.uploaded = None)?;
         let projection = lens.to_clip * Mat4::from_translation(-lens.eye);
-        Ok(self.last.insert(Painted { canvas, needs_fxaa: plan.fxaa, triangles, projection }))
+        Ok(self.last.insert(Painted {
+            canvas,
+            needs_fxaa: plan.fxaa,
+            is_warming_up,
+            triangles,
+            projection,
+        }))
     }
 }

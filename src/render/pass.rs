@@ -79,8 +79,24 @@ impl<'a> Pass<'a> {
         instancing: &Instancing,
         role: Role,
     ) -> Result<()> {
-        let is_white = self.conditions.is_white && role == Role::Surface;
-        self.submit(surfaces, &if is_white { look.whitened() } else { *look }, instancing, role)
+        self.submit(surfaces, &self.in_model(look, role), instancing, role)
+    }
+
+    /// The variant that `draw` would use.
+    pub fn variant_of(
+        &self,
+        look: &Look,
+        has: Attributes,
+        role: Role,
+        instanced: bool,
+        light: LightLookup,
+    ) -> Variant {
+        let look = self.as_seen(&self.in_model(look, role), self.conditions.shading_of(role));
+        Variant::choose(&look, has, role, instanced, light, &self.conditions)
+    }
+
+    fn in_model(&self, look: &Look, role: Role) -> Look {
+        if self.conditions.is_white && role == Role::Surface { look.whitened() } else { *look }
     }
 
     fn submit(

@@ -24,13 +24,14 @@ pub struct Frame<'a> {
     pub triangles: u64,
     /// The matrix from the world to clip space.
     pub projection: Mat4,
-    /// Whether the next frame would differ even if nothing moved.
-    pub is_fading: bool,
+    /// Whether another frame should follow even if nothing moves, to go on with a fade or with the warm-up.
+    pub wants_another: bool,
 }
 
 impl<'a> Frame<'a> {
-    fn of(Painted { canvas, triangles, projection, .. }: &'a Painted, is_fading: bool) -> Self {
-        Self { canvas, triangles: *triangles, projection: *projection, is_fading }
+    fn of(painted: &'a Painted, is_fading: bool) -> Self {
+        let Painted { ref canvas, triangles, projection, is_warming_up, .. } = *painted;
+        Self { canvas, triangles, projection, wants_another: is_fading || is_warming_up }
     }
 }
 
@@ -138,6 +139,20 @@ impl Renderer {
     /// Whether the light of the last `draw` has yet to settle.
     pub fn is_refining(&self) -> bool {
         self.live.as_ref().is_some_and(Live::is_refining)
+    }
+
+    /// How many shaders have been compiled.
+    pub fn shader_count(&self) -> usize {
+        self.painter.shaders.count()
+    }
+
+    /// Draws a shot again until every shader is ready, as a window does while the eye stands still.
+    pub fn warm_up(&mut self, shot: Shot) -> Result<()> {
+        while self.painter.last.as_ref().is_some_and(|last| last.is_warming_up) {
+            self.draw(shot)?;
+        }
+        self.finish();
+        Ok(())
     }
 
     /// Waits for the light of a shot that has been drawn. Returns false if it has none to wait for.

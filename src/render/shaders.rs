@@ -75,6 +75,11 @@ impl Shaders {
         Self { context: context.clone(), compiled: FxHashMap::default() }
     }
 
+    /// How many have been compiled.
+    pub fn count(&self) -> usize {
+        self.compiled.len()
+    }
+
     pub fn surface(&mut self, variant: Variant) -> Result<&Program> {
         self.get(Shader::Surface, variant)
     }
@@ -99,7 +104,7 @@ impl Shaders {
             .map_err(failed)
     }
 
-    fn get(&mut self, shader: Shader, variant: Variant) -> Result<&Program> {
+    pub fn get(&mut self, shader: Shader, variant: Variant) -> Result<&Program> {
         Ok(match self.compiled.entry((shader, variant)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {

@@ -9,7 +9,7 @@ use crate::world::{Alpha, Lighting, Look, Mesh, Texture, UV_SETS};
 /// The roughness up to which a surface counts as polished.
 const POLISHED: f32 = 0.35;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Surface,
     /// A surface's depth alone.
@@ -25,7 +25,7 @@ pub enum Role {
 }
 
 /// Which attributes some vertices have, besides their positions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Attributes {
     pub uvs: [bool; UV_SETS],
     pub normals: bool,
@@ -61,7 +61,7 @@ pub enum LightLookup {
 }
 
 /// What holds for a whole frame.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Conditions {
     /// A white model counts as `Shaded` here.
     pub shading: Shading,
@@ -77,7 +77,7 @@ pub struct Conditions {
     pub clip_planes: u8,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RealConditions {
     pub sky: Sky,
     pub adapts: bool,
@@ -99,6 +99,10 @@ impl Conditions {
     /// Whether a pixel costs so much more than a depth test that none should be shaded twice.
     pub fn wants_depth_first(&self) -> bool {
         self.uses_lights() && self.shading == Shading::Shaded
+    }
+
+    pub fn seeing_sun(self, sees_sun: bool) -> Self {
+        Self { real: self.real.map(|real| RealConditions { sees_sun, ..real }), ..self }
     }
 
     pub fn shading_of(&self, role: Role) -> Shading {

@@ -176,7 +176,7 @@ impl<'a> MultiVerticesSource<'a> for VertexStreams<'a> {
 }
 
 /// The rows of one copy's transform, for drawing many in one call.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct GpuCopy {
     pub row0: [f32; 4],
     pub row1: [f32; 4],

@@ -275,7 +275,7 @@ impl Screen {
                 tints,
                 ..Shot::new(&walk.scene, &view, &style)
             })?;
-            self.next_frame = frame.is_fading.then(|| Instant::now() + FADE_FRAME);
+            self.next_frame = frame.wants_another.then(|| Instant::now() + FADE_FRAME);
             Ok(frame)
         });
 

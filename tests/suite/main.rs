@@ -64,6 +64,7 @@ mod transport;
 mod tripod;
 mod values;
 mod views;
+mod warm_up;
 mod web_walks;
 mod white;
 #[cfg(target_os = "linux")]
