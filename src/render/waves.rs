@@ -3,7 +3,7 @@
 //! A cluster's wave depends only on the pose and the world, never on what was culled. That keeps the order
 //! the same with culling on and off, and the order decides between coplanar surfaces.
 
-use super::detail::{Choice, Detail, Search};
+use super::detail::{Choice, Detail, Level, Search};
 use super::lens::Frustum;
 use crate::base::geometry::{Bounds, Vec3, ZERO};
 use crate::scene::{Branch, Branches, Kind};
@@ -36,7 +36,7 @@ pub struct Open {
     pub bounds: Bounds,
     pub distance: f64,
     /// The level of detail that is drawn for the branch, if any.
-    pub level: Option<i32>,
+    pub level: Option<Level>,
     search: Search,
     count: u64,
 }

@@ -1,7 +1,7 @@
 //! The cache of levels of detail (LODs). Each is made from those of the level below, on a background thread.
 
 use super::surface::Surface;
-use super::{scatter, simplify, splats};
+use super::{draft, scatter, simplify, splats};
 use crate::render::batching::{Owner, node_of};
 use crate::scene::{Branch, Branches, Kind, Scene};
 use rayon::prelude::*;
@@ -20,6 +20,15 @@ const MOST_VERTICES: usize = u16::MAX as usize;
 const WORTHWHILE: f64 = 0.7;
 /// While a level is being made, one up to this many levels finer may be drawn instead.
 const FINER_TRIED: i32 = 2;
+/// A smaller mesh has its LODs too soon to need drafts.
+const FEWEST_DRAFTED: usize = 250_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Level {
+    Finished(i32),
+    /// See `draft`.
+    Draft(i32),
+}
 
 #[derive(Clone, Copy)]
 pub struct Job {
@@ -30,17 +39,17 @@ pub struct Job {
 
 /// The copies of a mesh have the same key, and so share their LODs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key(Kind, Owner, u32, i32);
+pub struct Key(Kind, Owner, u32, Level);
 
 impl Key {
-    pub fn of(scene: &Scene, kind: Kind, branch: Branch, level: i32) -> Self {
+    pub fn of(scene: &Scene, kind: Kind, branch: Branch, level: Level) -> Self {
         Self(kind, Owner::of(scene, branch), node_of(branch), level)
     }
 }
 
 impl Job {
     fn key(self, scene: &Scene) -> Key {
-        Key::of(scene, self.kind, self.branch, self.level)
+        Key::of(scene, self.kind, self.branch, Level::Finished(self.level))
     }
 }
 
@@ -55,6 +64,21 @@ pub enum Made {
     Lod(Arc<Lod>),
     NoGain,
     TooLarge,
+}
+
+impl Made {
+    /// Judges a LOD that stands for this many primitives.
+    fn of(lod: Option<Lod>, primitives: u64) -> Self {
+        let counts = lod.as_ref().map(|lod| match lod {
+            Lod::Surface(surface) => [surface.triangle_count(), surface.corners.len()],
+            Lod::Splats(splats) => [splats.len(); 2],
+        });
+        match lod.zip(counts) {
+            Some((_, [count, _])) if count as f64 > WORTHWHILE * primitives as f64 => Self::NoGain,
+            Some((lod, [_, vertices])) if vertices <= MOST_VERTICES => Self::Lod(Arc::new(lod)),
+            _ => Self::TooLarge,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -98,6 +122,25 @@ impl Levels {
         below.find(|&level| self.lod(Job { level, ..job }.key(scene)).is_some())
     }
 
+    /// A draft for a job, which is made now unless one of about its level exists. It is `None` if the branch is not of
+    /// a kind to have one.
+    pub(super) fn draft(&self, branches: &Branches, job: Job) -> Option<(Level, Made)> {
+        let Branch::Mesh { instance, .. } = job.branch else { return None };
+        let (scene, count) = (branches.scene, branches.count(job.branch));
+        if count > MOST_AT_ONCE || scene.mesh(instance).triangles.corners.len() < FEWEST_DRAFTED {
+            return None;
+        }
+        let key = |level| Key::of(scene, job.kind, job.branch, level);
+        let levels @ [own, ..] = [0, -1, 1].map(|step| Level::Draft(job.level + step));
+        let known = |level| Some((level, locked(&self.0).made.get(&key(level))?.clone()));
+        levels.into_iter().find_map(known).or_else(|| {
+            let surface = draft::drafted(branches, job.branch, 2f64.powi(job.level));
+            let made = Made::of(surface.map(Lod::Surface), count);
+            locked(&self.0).made.insert(key(own), made.clone());
+            Some((own, made))
+        })
+    }
+
     pub(super) fn make(&self, scene: &Scene, job: Job) -> Option<Made> {
         self.made(scene, job).or_else(|| make(&Arc::downgrade(&self.0), scene, job))
     }
@@ -139,17 +182,7 @@ fn make(store: &Weak<Mutex<Store>>, scene: &Scene, job: Job) -> Option<Made> {
             Lod::Surface(simplify::simplified(surface, error))
         }),
     };
-    let counts = lod.as_ref().map(|lod| match lod {
-        Lod::Surface(surface) => [surface.triangle_count(), surface.corners.len()],
-        Lod::Splats(splats) => [splats.len(); 2],
-    });
-    let made = match lod.zip(counts) {
-        Some((_, [count, _])) if count as f64 > WORTHWHILE * branches.count(job.branch) as f64 => {
-            Made::NoGain
-        }
-        Some((lod, [_, vertices])) if vertices <= MOST_VERTICES => Made::Lod(Arc::new(lod)),
-        _ => Made::TooLarge,
-    };
+    let made = Made::of(lod, branches.count(job.branch));
     locked(&*store.upgrade()?).made.insert(job.key(scene), made.clone());
     Some(made)
 }

@@ -4,13 +4,14 @@
 //! Level n is wrong by at most 2ⁿ of the branch's own units. The border of a LOD is that of the real
 //! triangles, so any level of one branch meets any level of the next with no crack.
 
+mod draft;
 mod levels;
 mod scatter;
 mod simplify;
 mod splats;
 mod surface;
 
-pub use levels::{Key, Levels, Lod};
+pub use levels::{Key, Level, Levels, Lod};
 pub use surface::Surface;
 
 use super::lens::Lens;
@@ -49,7 +50,7 @@ pub enum Haste {
 }
 
 pub enum Choice {
-    Level(i32),
+    Level(Level),
     Descend(Search),
 }
 
@@ -116,14 +117,25 @@ impl Detail {
         };
         match made {
             Some(Made::Lod(lod)) if is_bulky(&lod, branch, branches) => Choice::Descend(search),
-            Some(Made::Lod(_)) => Choice::Level(level),
+            Some(Made::Lod(_)) => Choice::Level(Level::Finished(level)),
             Some(Made::TooLarge) => Choice::Descend(search),
             Some(Made::NoGain) => Choice::Descend(Search::GiveUp),
             None => {
                 self.wanted.borrow_mut().extend((search == Search::Ask).then_some(job));
-                let finer = self.levels.finer(branches.scene, job);
-                finer.map_or(Choice::Descend(Search::TakeReady), Choice::Level)
+                self.stand_in(branches, job)
             }
+        }
+    }
+
+    /// What to draw while a LOD is being made.
+    fn stand_in(&self, branches: &Branches, job: Job) -> Choice {
+        if let Some(level) = self.levels.finer(branches.scene, job) {
+            return Choice::Level(Level::Finished(level));
+        }
+        match self.levels.draft(branches, job) {
+            Some((level, Made::Lod(_))) => Choice::Level(level),
+            Some(_) => Choice::Descend(Search::GiveUp),
+            None => Choice::Descend(Search::TakeReady),
         }
     }
 

@@ -28,6 +28,18 @@ impl Surface {
         Self::joined(branches, [Err(branch)].into_iter())
     }
 
+    /// Each triangle is of vertices of the instance's mesh, and looks like the real one whose number comes with it.
+    pub fn of_triangles(
+        branches: &Branches,
+        branch: Branch,
+        instance: u32,
+        triangles: impl Iterator<Item = (u32, [u32; 3])>,
+    ) -> Self {
+        let mut welder = Welder::default();
+        welder.add_triangles(branches, branch, instance, triangles);
+        welder.surface
+    }
+
     /// Each part is a surface, or else a branch to take the real triangles of.
     pub fn joined<'a>(
         branches: &Branches,
@@ -96,33 +108,46 @@ impl Welder {
     }
 
     fn add_branch(&mut self, branches: &Branches, branch: Branch) {
-        let scene = branches.scene;
         self.known.reserve(branches.count(branch) as usize);
         for (instance, triangles) in branches.contents(branch) {
-            let (mesh, mut numbers) = (scene.mesh(instance), FxHashMap::default());
-            numbers.reserve(triangles.len());
-            let baked = matches!(branch, Branch::Merged(_)).then(|| scene.placement(instance));
-            let for_normals = baked.map(|placement| placement.for_normals());
-            for &triangle in triangles {
-                let face = scene.face(instance, branches.kind, triangle);
-                if !scene.is_shown(face) {
-                    continue;
-                }
-                let mut indices = mesh.triangles.corners[triangle as usize].map(|at| {
-                    *numbers.entry(at).or_insert_with(|| {
-                        let offset = mesh.offset(at);
-                        self.add(Corner {
-                            position: baked.map_or(offset, |placement| placement.point(offset)),
-                            vertex: GpuVertex::of(mesh, at, ZERO, for_normals.as_ref()),
-                        })
-                    })
-                });
-                if baked.is_some_and(|placement| placement.mirrors()) {
-                    indices.swap(1, 2);
-                }
-                let key = BatchKey::of(scene, face, baked.is_some(), Attributes::of(mesh));
-                self.surface.groups.entry(key).or_default().extend(indices);
+            let corners = &branches.scene.mesh(instance).triangles.corners;
+            let triangles =
+                triangles.iter().map(|&triangle| (triangle, corners[triangle as usize]));
+            self.add_triangles(branches, branch, instance, triangles);
+        }
+    }
+
+    fn add_triangles(
+        &mut self,
+        branches: &Branches,
+        branch: Branch,
+        instance: u32,
+        triangles: impl Iterator<Item = (u32, [u32; 3])>,
+    ) {
+        let scene = branches.scene;
+        let (mesh, mut numbers) = (scene.mesh(instance), FxHashMap::default());
+        numbers.reserve(triangles.size_hint().0);
+        let baked = matches!(branch, Branch::Merged(_)).then(|| scene.placement(instance));
+        let for_normals = baked.map(|placement| placement.for_normals());
+        for (triangle, corners) in triangles {
+            let face = scene.face(instance, branches.kind, triangle);
+            if !scene.is_shown(face) {
+                continue;
             }
+            let mut indices = corners.map(|at| {
+                *numbers.entry(at).or_insert_with(|| {
+                    let offset = mesh.offset(at);
+                    self.add(Corner {
+                        position: baked.map_or(offset, |placement| placement.point(offset)),
+                        vertex: GpuVertex::of(mesh, at, ZERO, for_normals.as_ref()),
+                    })
+                })
+            });
+            if baked.is_some_and(|placement| placement.mirrors()) {
+                indices.swap(1, 2);
+            }
+            let key = BatchKey::of(scene, face, baked.is_some(), Attributes::of(mesh));
+            self.surface.groups.entry(key).or_default().extend(indices);
         }
     }
 }
