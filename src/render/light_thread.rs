@@ -1,6 +1,7 @@
 //! Progressive refinement of the light on a thread of its own, for an eye that may move at any time.
 
 use super::fill::Upload;
+use super::spare_cores;
 use crate::light::{Effort, Gaze, IrradianceCache, Setup};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -89,10 +90,7 @@ fn work(
     wake: &dyn Fn(),
 ) -> Option<()> {
     // While the eye moves, drawing needs the other half of the cores.
-    let half = rayon::ThreadPoolBuilder::new()
-        .num_threads(rayon::current_num_threads().div_ceil(2))
-        .build()
-        .ok()?;
+    let half = spare_cores::pool()?;
     let (mut order, mut number) = orders.recv().ok()?;
     let (mut follower, mut steps, mut is_settled) = (Follower::default(), 0, false);
     loop {

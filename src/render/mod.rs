@@ -43,6 +43,7 @@ mod real;
 mod renderer;
 mod shaders;
 mod shot;
+mod spare_cores;
 mod textures;
 mod tiles;
 pub mod tone;

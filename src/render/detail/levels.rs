@@ -3,6 +3,7 @@
 use super::surface::Surface;
 use super::{draft, scatter, simplify, splats};
 use crate::render::batching::{Owner, node_of};
+use crate::render::spare_cores;
 use crate::scene::{Branch, Branches, Kind, Scene};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -152,7 +153,9 @@ impl Levels {
         store.wanted = jobs;
         if !store.wanted.is_empty() && !std::mem::replace(&mut store.is_working, true) {
             let (store, scene) = (Arc::downgrade(&self.0), scene.clone());
-            std::thread::spawn(move || work(&store, &scene));
+            std::thread::spawn(move || {
+                spare_cores::pool().map(|pool| pool.install(|| work(&store, &scene)))
+            });
         }
     }
 }
