@@ -6,6 +6,8 @@ use crate::world::Face;
 
 /// Splats this many point spacings wide leave few holes between points that are strewn at random.
 pub const SPLAT_WIDTH: f64 = 2.0;
+/// A mesh with this many copies is a crowd, and is drawn with one instanced call for each cluster.
+const CROWD: u64 = 16;
 
 /// What the primitives of one draw call share.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,6 +53,13 @@ impl Owner {
             false => Self::Instance(instance),
         }
     }
+}
+
+/// Whether an instance may share a call with many others.
+pub fn is_in_crowd(scene: &Scene, instance: u32) -> bool {
+    scene.usage(instance).0 >= CROWD
+        && matches!(Owner::of(scene, Branch::Mesh { instance, node: 0 }), Owner::Mesh(_))
+        && !scene.mesh(instance).is_widespread()
 }
 
 pub fn node_of(branch: Branch) -> u32 {

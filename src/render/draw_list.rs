@@ -1,7 +1,7 @@
 //! Turns a wave of clusters into draw calls, instanced where a mesh has many copies, and uploads what they
 //! need.
 
-use super::batching::{BatchKey, Owner, node_of};
+use super::batching::{BatchKey, Owner, is_in_crowd, node_of};
 use super::chunk::Chunk;
 use super::detail::{Key, Levels};
 use super::pass::{Instancing, Pass, Surfaces};
@@ -22,9 +22,6 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
-
-/// A mesh with this many copies is a crowd, and is drawn with one instanced call for each cluster.
-pub const CROWD: u64 = 16;
 
 #[derive(Default)]
 pub struct Chunks {
@@ -150,11 +147,7 @@ impl DrawList {
             let placed = scene.instance(instance);
             let to_space = scene.placement(instance).moved(-eye);
             let bare = scene.world.node(placed.node).bare;
-            let is_ordinary = only.is_none()
-                && Owner::of(scene, open.branch) == Owner::Mesh(placed.mesh)
-                && charts_of(open).is_none()
-                && !scene.mesh(instance).is_widespread();
-            if is_ordinary && scene.usage(instance).0 >= CROWD {
+            if only.is_none() && is_in_crowd(scene, instance) && charts_of(open).is_none() {
                 let key = (placed.mesh, (cluster, open.level), bare, to_space.mirrors());
                 let (_, bounds, copies) =
                     crowds.entry(key).or_insert_with(|| (open, open.bounds, Vec::new()));

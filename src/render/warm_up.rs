@@ -4,7 +4,7 @@
 //! A driver finishes compiling only when it knows the rest of a call's state, so each call really is made. It draws
 //! a triangle of no size.
 
-use super::draw_list::CROWD;
+use super::batching::is_in_crowd;
 use super::outdoors::ground_look;
 use super::pass::{Instancing, Pass, Surfaces};
 use super::shaders::{Screen, Shader};
@@ -98,9 +98,8 @@ fn possible_calls<'a>(pass: &Pass<'a>) -> impl Iterator<Item = Call> + use<'a> {
     let (scene, mut meshes, mut uses) = (pass.scene, FxHashSet::default(), FxHashSet::default());
     for (placed, instance) in scene.instances().iter().zip(0..) {
         let (node, mesh) = (scene.world.node(placed.node), scene.mesh(instance));
-        let (fades, is_crowd) =
-            (scene.has_fading_door(placed.node), scene.usage(instance).0 >= CROWD);
-        if !meshes.insert((placed.mesh, node.bare, fades)) {
+        let (fades, is_crowd) = (scene.has_fading_door(placed.node), is_in_crowd(scene, instance));
+        if !meshes.insert((placed.mesh, node.bare, fades, is_crowd)) {
             continue;
         }
         let roles = [

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 /// LODs have less border to keep, and smaller ones are culled better.
 const SPAN: [f64; 2] = [1024.0, 160.0];
 /// Up to this many triangles are simplified as they are, and more in parts.
-const MOST_AT_ONCE: u64 = 16_384;
+pub const MOST_AT_ONCE: u64 = 16_384;
 const MOST_FROM_PARTS: usize = 120_000;
 /// Indices of 16 bits reach this many vertices.
 const MOST_VERTICES: usize = u16::MAX as usize;

@@ -18,7 +18,7 @@ use super::lens::Lens;
 use crate::base::geometry::Vec3;
 use crate::light::SMALLEST_CHARTED;
 use crate::scene::{Branch, Branches, Kind, Scene};
-use levels::{Job, Made};
+use levels::{Job, MOST_AT_ONCE, Made};
 use std::cell::RefCell;
 
 /// A part of a mesh, a whole mesh and a part of a cloud need this many primitives to get a LOD.
@@ -29,6 +29,8 @@ const FEWEST_POINTS: u64 = 1024;
 const ROOM: [f64; 2] = [1500.0, 4.0];
 /// A LOD is drawn whole, so if it keeps more than this share of a part's triangles, culling gains more.
 const BULKY: f64 = 0.2;
+/// Drawing this many copies of a mesh takes longer than simplifying it once.
+const MANY_COPIES: u64 = 64;
 /// In real light a LOD takes one light all over, so it must look smaller than this many radians.
 const LARGEST_LIT: f64 = 0.05;
 
@@ -110,8 +112,7 @@ impl Detail {
         let level = (search != Search::GiveUp).then(|| self.level_for(branches, branch, distance));
         let Some(level) = level.flatten() else { return Choice::Descend(search) };
         let job = Job { kind: branches.kind, branch, level };
-        // Thinning points takes less time than uploading them all would.
-        let made = match self.haste == Haste::Waits || branches.kind == Kind::Points {
+        let made = match self.haste == Haste::Waits || is_quicker_to_make(branches, branch) {
             true => self.levels.make(branches.scene, job),
             false => self.levels.made(branches.scene, job),
         };
@@ -143,6 +144,12 @@ impl Detail {
     pub fn finish(self, scene: &Scene) {
         self.levels.want(scene, self.wanted.into_inner());
     }
+}
+
+/// Whether making a LOD takes less time than drawing without it would.
+fn is_quicker_to_make(branches: &Branches, branch: Branch) -> bool {
+    let is_copied = matches!(branch, Branch::Mesh { instance, .. } if branches.scene.usage(instance).0 >= MANY_COPIES);
+    branches.kind == Kind::Points || is_copied && branches.count(branch) <= MOST_AT_ONCE
 }
 
 fn is_bulky(lod: &Lod, branch: Branch, branches: &Branches) -> bool {
