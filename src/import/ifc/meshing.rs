@@ -9,8 +9,8 @@ use ifc_lite_processing::{
 };
 use std::sync::{Arc, mpsc};
 
-/// A smaller file is meshed in one go, which is quicker but tells no progress.
-const LONG_READ_BYTES: usize = 8 << 20;
+/// A smaller file takes about a second at most. It is meshed in one go, which is quicker but tells no progress.
+const LONG_READ_BYTES: usize = 20 << 20;
 
 struct Listener {
     progress: mpsc::Sender<f64>,
