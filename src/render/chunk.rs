@@ -2,8 +2,9 @@
 
 use super::batching::BatchKey;
 use super::chunk_builder::ChunkBuilder;
-use super::detail::Lod;
+use super::detail::{Lod, impostor::Impostor};
 use super::failure::failed;
+use super::textures::ImpostorMaps;
 use super::variant::Attributes;
 use super::vertices::Vertices;
 use crate::base::diagnostic::Result;
@@ -29,6 +30,7 @@ pub struct Chunk {
     pub indices: IndexBuffer<u16>,
     /// The bounds of each closed copy in a charted chunk. From outside them all, back faces are culled.
     pub shells: Vec<Bounds>,
+    pub impostor: Option<ImpostorMaps>,
     /// The batches are sorted by cluster.
     batches: Vec<Batch>,
 }
@@ -59,6 +61,11 @@ impl Chunk {
         let mut builder = ChunkBuilder::new(branches, root, 0, None, None);
         match (lod, root) {
             (Lod::Surface(surface), _) => builder.add_surface(root, surface),
+            (Lod::Impostor(Impostor { card, picture }), _) => {
+                builder.add_surface(root, card);
+                let impostor = Some(ImpostorMaps::upload(context, picture)?);
+                return Ok(Self::of(context, builder)?.map(|chunk| Self { impostor, ..chunk }));
+            }
             (Lod::Splats(splats), Branch::Mesh { instance, .. }) => {
                 for alike in splats.chunk_by(|a, b| a.1 == b.1) {
                     let points: Vec<u32> = alike.iter().map(|&(point, _)| point).collect();
@@ -91,7 +98,7 @@ impl Chunk {
         }
         let vertices = Vertices::upload(context, &vertices, attributes, &places)?;
         let indices = IndexBuffer::new(context, topology, &indices).map_err(failed)?;
-        Ok(Some(Self { vertices, indices, shells, batches }))
+        Ok(Some(Self { vertices, indices, shells, impostor: None, batches }))
     }
 
     pub fn batches_of(&self, cluster: u32) -> impl Iterator<Item = &Batch> {

@@ -3,7 +3,7 @@
 
 use super::batching::{BatchKey, Owner, is_in_crowd, node_of};
 use super::chunk::Chunk;
-use super::detail::{Key, Levels};
+use super::detail::{Key, Levels, impostor};
 use super::pass::{Instancing, Pass, Surfaces};
 use super::variant::{LightLookup, Role};
 use super::vertices::{GpuCopy, stream};
@@ -124,7 +124,13 @@ impl DrawList {
         let charts_of = |open: &Open| {
             real.filter(|_| open.level.is_none())?.charts(Receiver::Cluster(open.branch))
         };
-        let probe_of = |open: &Open| real.map(|real| real.probe(branches, open.branch));
+        let probe_of = |open: &Open| {
+            let is_foliage = matches!(open.branch, Branch::Mesh { instance, node: 0 } if real.is_some() && open.level.is_some() && scene.is_foliage(instance));
+            real.map(|real| match is_foliage {
+                true => real.foliage_probe(branches, open.branch),
+                false => real.probe(branches, open.branch),
+            })
+        };
         let mut add = |open: &Open, bounds, bare, copies| -> Result<()> {
             let charts = charts_of(open);
             let Some(chunk) = chunks.get(context, branches, open, only, charts)? else {
@@ -175,6 +181,7 @@ impl DrawList {
         // The near plane can cut into a shell that the eye is only close to.
         let margin = pass.lens.near_reach();
         let Chunk { vertices, indices, shells, .. } = &*draw.chunk;
+        let impostor = draw.chunk.impostor.as_ref();
         let is_outside = shells.iter().all(|shell| shell.distance_to(pass.lens.eye) > margin);
         for batch in draw.chunk.batches_of(draw.cluster) {
             let is_fading =
@@ -186,7 +193,9 @@ impl DrawList {
             let role = if splats { Role::Splat } else { role };
             let material = draw.bare.get(own as usize).copied().unwrap_or(own);
             let own = &pass.scene.world.materials[material as usize].look;
-            let Some(look) = of(own) else { continue };
+            let Some(look) = of(&if impostor.is_some() { impostor::look() } else { *own }) else {
+                continue;
+            };
             let look = Look { two_sided: look.two_sided && !(is_shell && is_outside), ..look };
             let instancing = match &draw.copies {
                 Copies::One(to_space) => Instancing::One(*to_space * Affine::moving(batch.anchor)),
@@ -198,7 +207,7 @@ impl DrawList {
             };
             let indices = indices.slice(batch.indices.clone()).expect("a batch is in its chunk");
             let Draw { light, bounds, .. } = *draw;
-            let surfaces = Surfaces { vertices, indices, attributes, light, bounds };
+            let surfaces = Surfaces { vertices, indices, attributes, light, impostor, bounds };
             pass.draw(surfaces, &look, &instancing, role)?;
         }
         Ok(())

@@ -2,7 +2,7 @@
 //! Nothing here touches OpenGL. `painter` carries the plan out.
 
 use super::cloud::PointSizes;
-use super::detail::Haste;
+use super::detail::{Haste, Policy};
 use super::lens::{DepthPath, Frustum, Lens};
 use super::lights::FrameLights;
 use super::shot::Shot;
@@ -57,9 +57,8 @@ pub struct FramePlan {
     pub clear_color: Option<[f32; 3]>,
     pub frustum_culling: bool,
     pub occlusion_culling: bool,
-    /// The error in pixels that a level of detail may make, or `None` to draw the real triangles.
-    pub lod_error: Option<f64>,
-    pub haste: Haste,
+    /// `None` to draw the real triangles.
+    pub detail: Option<Policy>,
     /// Whether lines with no colour of their own are drawn as the edges of lit faces.
     pub outlines: bool,
     /// Whether a dark scan is brightened.
@@ -117,6 +116,18 @@ impl FramePlan {
         let is_saved_in_real_light = haste == Haste::Waits && real.is_some() && !fxaa;
         // Its thin walls, seen from afar, are mostly edges.
         let is_lit_cutaway = !shot.caps.is_empty() && real.is_some();
+        let antialias = settings
+            .antialias
+            .chosen()
+            .unwrap_or(!driver.is_software || is_saved_in_real_light || is_lit_cutaway);
+        // Multisampling would not smooth the leaves on a card, and a clip plane would cut it in the wrong place.
+        let takes_impostors = !antialias && lens.clip_planes.is_empty();
+        let policy = Policy {
+            pixels: settings.detail,
+            haste,
+            in_real_light: real.is_some(),
+            takes_impostors,
+        };
         let usual_anisotropy = if driver.is_software { 1 } else { GPU_ANISOTROPY };
         let background =
             if shading == Shading::Xray { [0.0; 3] } else { environment.plain_background() };
@@ -124,18 +135,13 @@ impl FramePlan {
             lens.near.is_some() && (is_shaded || shading == Shading::Normals);
         Self {
             steps: steps.into_iter().flatten().collect(),
-            antialias: settings
-                .antialias
-                .chosen()
-                .unwrap_or(!driver.is_software || is_saved_in_real_light || is_lit_cutaway),
+            antialias,
             fxaa,
             anisotropy: settings.anisotropy.chosen().unwrap_or(usual_anisotropy),
             clear_color: (!shows_sky).then_some(background),
             frustum_culling: settings.culling,
             occlusion_culling: settings.culling && hides_what_is_behind,
-            lod_error: Some(settings.detail)
-                .filter(|&it| it > 0.0 && is_shaded && lens.near.is_some()),
-            haste,
+            detail: (policy.pixels > 0.0 && is_shaded && lens.near.is_some()).then_some(policy),
             outlines: environment.lines_are_outlines() && is_lit && is_shaded && has_triangles,
             lifts_shadows: environment.is_scan && real.is_none() && settings.adapt,
             fading_doors: if is_shaded { fading_doors(shot) } else { BTreeMap::new() },

@@ -50,8 +50,7 @@ impl GpuScene {
             *self = Self { hidden: scene.state.hidden.clone(), ..Self::default() };
         }
         self.chunks.forget_old_charts();
-        let (levels, is_real) = (&self.chunks.levels, pass.real.is_some());
-        let detail = plan.lod_error.map(|it| Detail::new(levels, lens, it, plan.haste, is_real));
+        let detail = plan.detail.map(|policy| Detail::new(&self.chunks.levels, lens, policy));
         let waves = |kind: Kind| {
             let pixels = if kind == Kind::Triangles { 0.0 } else { plan.points.reach() };
             let view = plan.frustum_culling.then(|| lens.frustum(pixels));

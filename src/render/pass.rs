@@ -7,7 +7,7 @@ use super::frame_plan::FramePlan;
 use super::lens::{DepthPath, Lens, narrow_matrix};
 use super::real::RealLight;
 use super::shaders::Shaders;
-use super::textures::Textures;
+use super::textures::{ImpostorMaps, Textures, sampled};
 use super::uniforms::Values;
 use super::variant::{Attributes, Conditions, LightLookup, Role, Variant, is_colorless};
 use super::vertices::{GpuChart, GpuCopy, GpuVertex, Vertices, bounds_of, in_order};
@@ -24,7 +24,7 @@ use glium::backend::Context;
 use glium::draw_parameters::ClipControlDepth;
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::index::IndexBufferSlice;
-use glium::uniforms::UniformBuffer;
+use glium::uniforms::{MinifySamplerFilter::Nearest, UniformBuffer};
 use glium::vertex::VertexBufferSlice;
 use glium::{
     BackfaceCullingMode, Blend, BlendingFunction, Depth, DepthTest, DrawParameters,
@@ -51,6 +51,7 @@ pub struct Surfaces<'a> {
     pub indices: IndexBufferSlice<'a, u16>,
     pub attributes: Attributes,
     pub light: LightLookup,
+    pub impostor: Option<&'a ImpostorMaps>,
     /// The bounds of all the copies, relative to the eye.
     pub bounds: Bounds,
 }
@@ -119,7 +120,7 @@ impl<'a> Pass<'a> {
         let (copies, mirrored) = match instancing {
             Instancing::One(to_space) => {
                 values.set("to_space", narrow_matrix(&(*to_space).into()));
-                if variant.smooth || variant.charted {
+                if variant.smooth || variant.charted || variant.impostor {
                     values.set("normal_to_space", normal_matrix(to_space));
                 }
                 values.set_if(variant.charted, "mirrored", to_space.mirrors());
@@ -132,7 +133,14 @@ impl<'a> Pass<'a> {
             }
         };
         for (name, texture) in look_values::add(&look, &variant, &mut values) {
-            values.set(name, self.textures.sampler(&self.scene.world, texture)?);
+            let sampler = match surfaces.impostor {
+                Some(maps) => sampled(&maps.colors, Nearest),
+                None => self.textures.sampler(&self.scene.world, texture)?,
+            };
+            values.set(name, sampler);
+        }
+        if let Some(maps) = surfaces.impostor.filter(|_| variant.impostor) {
+            values.set("impostor_normals", sampled(&maps.normals, Nearest));
         }
         if let Some(real) = self.real.filter(|_| variant.real) {
             real.add_values(&variant, light, self.lens.eye, &mut values);
@@ -178,8 +186,14 @@ impl<'a> Pass<'a> {
         let vertices = &Vertices::upload(self.context, corners, attributes, &places)?;
         let indices = in_order(self.context, corners.len())?;
         let indices = indices.slice(..).expect("a buffer lies within itself");
-        let surfaces =
-            Surfaces { vertices, indices, attributes, light, bounds: bounds_of(corners) };
+        let surfaces = Surfaces {
+            vertices,
+            indices,
+            attributes,
+            light,
+            impostor: None,
+            bounds: bounds_of(corners),
+        };
         self.submit(surfaces, look, &Instancing::One(Affine::identity()), role)
     }
 

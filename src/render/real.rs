@@ -3,6 +3,7 @@
 use super::exposure::{EyeAdaptation, LOCAL_ADAPTATION};
 use super::fill::{Fill, direct_share};
 use super::lightmap::Lightmap;
+use super::textures::sampled;
 use super::tone::Tone;
 use super::traced::Traced;
 use super::uniforms::Values;
@@ -13,9 +14,7 @@ use crate::scene::{Branch, Branches, Scene};
 use crate::settings::Render;
 use glam::FloatExt;
 
-use glium::Texture2d;
-use glium::uniforms::{MagnifySamplerFilter as Magnify, MinifySamplerFilter as Minify};
-use glium::uniforms::{SamplerBehavior, SamplerWrapFunction, UniformValue};
+use glium::uniforms::MinifySamplerFilter as Minify;
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
@@ -65,6 +64,18 @@ impl<'a> RealLight<'a> {
             false => mean_of(branches.clusters(branch).filter_map(average)),
         };
         self.is_current.then(|| mover.or_else(still)).flatten().unwrap_or(self.map.around)
+    }
+
+    /// The same for a whole tree. Few of its clusters are seen from afar, so the rest count as typical of the view.
+    pub fn foliage_probe(&self, branches: &Branches, branch: Branch) -> AmbientCube {
+        let own = |cluster| {
+            self.map.averages.get(&Receiver::Cluster(cluster)).filter(|_| self.is_current)
+        };
+        let cubes =
+            branches.clusters(branch).map(|cluster| own(cluster).unwrap_or(&self.map.around));
+        let mean = mean_of(cubes).unwrap_or(self.map.around);
+        // The leaves that show are the outer ones, which get more sun than the mean.
+        AmbientCube { sun: mean.sun.sqrt(), ..mean }
     }
 
     /// Sets the uniforms that `sky.glsl` reads.
@@ -136,15 +147,6 @@ impl<'a> RealLight<'a> {
         values.set("probe_sun", cube.sun);
         values.set_if(splits_light, "direct_share", direct_share(&cube).min(1.0));
     }
-}
-
-fn sampled(texture: &Texture2d, minify_filter: Minify) -> UniformValue<'_> {
-    let magnify_filter =
-        if minify_filter == Minify::Nearest { Magnify::Nearest } else { Magnify::Linear };
-    let wrap_function = [SamplerWrapFunction::Clamp; 3].into();
-    let behavior =
-        SamplerBehavior { wrap_function, magnify_filter, minify_filter, ..Default::default() };
-    UniformValue::Texture2d(texture, Some(behavior))
 }
 
 fn mean_of<'a>(cubes: impl Iterator<Item = &'a AmbientCube>) -> Option<AmbientCube> {

@@ -1,5 +1,6 @@
 //! Uploads each image when it is first drawn.
 
+use super::detail::impostor::Picture;
 use super::failure::failed;
 use crate::base::diagnostic::Result;
 use crate::settings::Filter;
@@ -82,4 +83,34 @@ impl Textures {
 
 pub fn empty_texture(context: &Rc<Context>, format: Format, size: [u32; 2]) -> Result<Texture2d> {
     Texture2d::empty_with_format(context, format, NoMipmap, size[0], size[1]).map_err(failed)
+}
+
+/// The picture of an impostor.
+pub struct ImpostorMaps {
+    pub colors: Texture2d,
+    pub normals: Texture2d,
+}
+
+impl ImpostorMaps {
+    pub fn upload(
+        context: &Rc<Context>,
+        Picture { size, colors, normals }: &Picture,
+    ) -> Result<Self> {
+        let upload = |texels: &[[u8; 4]]| {
+            let ([width, height], data) = (*size, texels.as_flattened().into());
+            let image = RawImage2d { data, width, height, format: ClientFormat::U8U8U8U8 };
+            Texture2d::with_format(context, image, Format::U8U8U8U8, NoMipmap).map_err(failed)
+        };
+        Ok(Self { colors: upload(colors)?, normals: upload(normals)? })
+    }
+}
+
+/// Samples a texture that does not repeat.
+pub fn sampled(texture: &Texture2d, minify_filter: Minify) -> UniformValue<'_> {
+    let magnify_filter =
+        if minify_filter == Minify::Nearest { Magnify::Nearest } else { Magnify::Linear };
+    let wrap_function = [SamplerWrapFunction::Clamp; 3].into();
+    let behavior =
+        SamplerBehavior { wrap_function, magnify_filter, minify_filter, ..Default::default() };
+    UniformValue::Texture2d(texture, Some(behavior))
 }

@@ -62,7 +62,14 @@ pub fn draw(pass: &mut Pass, clusters: &[Open]) -> Result<()> {
             let (range, attributes) = (first..first + 3 * run.len(), run[0].attributes);
             let (light, bounds) = (LightLookup::Around, bounds_of(&corners[range.clone()]));
             let indices = indices.slice(range).expect("a run lies within its buffer");
-            let surfaces = Surfaces { vertices: &vertices, indices, attributes, light, bounds };
+            let surfaces = Surfaces {
+                vertices: &vertices,
+                indices,
+                attributes,
+                light,
+                impostor: None,
+                bounds,
+            };
             let mut look = pass.scene.world.materials[run[0].material as usize].look;
             (look.alpha, look.color[3]) = (Alpha::Blend, look.color[3] * run[0].opacity);
             pass.draw(surfaces, &look, &instancing, Role::Surface)?;

@@ -30,6 +30,8 @@ pub struct Attributes {
     pub uvs: [bool; UV_SETS],
     pub normals: bool,
     pub colors: bool,
+    /// They are the corners of an impostor's card, whose normals are in its picture.
+    pub is_impostor: bool,
 }
 
 impl Attributes {
@@ -38,6 +40,7 @@ impl Attributes {
             uvs: mesh.uvs.each_ref().map(|list| !list.is_empty()),
             normals: !mesh.normals.is_empty(),
             colors: !mesh.colors.is_empty(),
+            is_impostor: false,
         }
     }
 
@@ -46,6 +49,7 @@ impl Attributes {
             uvs: std::array::from_fn(|set| self.uvs[set] | other.uvs[set]),
             normals: self.normals | other.normals,
             colors: self.colors | other.colors,
+            is_impostor: self.is_impostor | other.is_impostor,
         }
     }
 }
@@ -174,6 +178,8 @@ variant! {
     faces: bool,
     /// Normals are interpolated from the vertices.
     smooth: bool,
+    /// Normals come from a picture. See `detail::impostor`.
+    impostor: bool,
     glowing: bool,
     glow_map: u8,
     cutout: bool,
@@ -229,6 +235,7 @@ impl Variant {
             physical_lights,
             faces,
             smooth: has.normals && faces,
+            impostor: has.is_impostor && faces,
             glowing,
             glow_map: if glowing { set(look.glow_map) } else { 0 },
             cutout: matches!(look.alpha, Alpha::Cutout(_)),
@@ -274,6 +281,7 @@ impl Variant {
             normal_map,
             faces,
             smooth: has.normals && faces,
+            impostor: has.is_impostor && faces,
             adapts: real.adapts,
             sunlit: real.sky.sun.is_some()
                 && (instanced
@@ -309,7 +317,8 @@ pub fn is_colorless(look: &Look, has: Attributes) -> bool {
 mod tests {
     use super::*;
 
-    const EVERYTHING: Attributes = Attributes { uvs: [true; 2], normals: true, colors: true };
+    const EVERYTHING: Attributes =
+        Attributes { uvs: [true; 2], normals: true, colors: true, is_impostor: false };
     const LIT: Conditions = Conditions {
         shading: Shading::Shaded,
         lighting: Lighting::Own { ambient: [0.1; 3] },

@@ -5,9 +5,11 @@
 //! a triangle of no size.
 
 use super::batching::is_in_crowd;
+use super::detail::impostor::{self, Picture};
 use super::outdoors::ground_look;
 use super::pass::{Instancing, Pass, Surfaces};
 use super::shaders::{Screen, Shader};
+use super::textures::ImpostorMaps;
 use super::variant::{Attributes, Conditions, LightLookup, Role, Variant};
 use super::vertices::{GpuChart, GpuCopy, GpuVertex, Vertices, bounds_of, in_order, stream};
 use crate::base::Affine;
@@ -96,12 +98,14 @@ fn distinct_calls(pass: &mut Pass) -> Vec<Call> {
 
 fn possible_calls<'a>(pass: &Pass<'a>) -> impl Iterator<Item = Call> + use<'a> {
     let (scene, mut meshes, mut uses) = (pass.scene, FxHashSet::default(), FxHashSet::default());
+    let mut has_foliage = false;
     for (placed, instance) in scene.instances().iter().zip(0..) {
         let (node, mesh) = (scene.world.node(placed.node), scene.mesh(instance));
         let (fades, is_crowd) = (scene.has_fading_door(placed.node), is_in_crowd(scene, instance));
         if !meshes.insert((placed.mesh, node.bare, fades, is_crowd)) {
             continue;
         }
+        has_foliage |= is_crowd && scene.is_foliage(instance);
         let roles = [
             (!mesh.triangles.corners.is_empty()).then_some(Role::Surface),
             (!mesh.lines.corners.is_empty()).then_some(Role::Line),
@@ -145,7 +149,13 @@ fn possible_calls<'a>(pass: &Pass<'a>) -> impl Iterator<Item = Call> + use<'a> {
                 fades.then_some(Call { look: Look { alpha: Alpha::Blend, ..look }, ..own }),
             ]
         };
-    let others = [Some(Call { role: Role::Depth, ..plain }), ground, ground.map(charted)];
+    let card = Call { look: impostor::look(), has: impostor::ATTRIBUTES, instanced: true, ..plain };
+    let others = [
+        has_foliage.then_some(card),
+        Some(Call { role: Role::Depth, ..plain }),
+        ground,
+        ground.map(charted),
+    ];
     let (calls, is_real) =
         (uses.into_iter().flat_map(of_use).chain(others).flatten(), pass.real.is_some());
     let calls = calls.filter(move |call| {
@@ -160,7 +170,8 @@ fn charted(call: Call) -> Call {
 }
 
 fn make(pass: &mut Pass, Call { look, has, role, instanced, light, sees_sun }: Call) -> Result<()> {
-    const ALL: Attributes = Attributes { uvs: [true; UV_SETS], normals: true, colors: true };
+    const ALL: Attributes =
+        Attributes { uvs: [true; UV_SETS], normals: true, colors: true, is_impostor: false };
     let (context, corners) = (pass.context, [GpuVertex::plain(ZERO, UP); 3]);
     let vertices = &Vertices::upload(context, &corners, ALL, &[GpuChart::default(); 3])?;
     let indices = in_order(context, corners.len())?;
@@ -170,8 +181,16 @@ fn make(pass: &mut Pass, Call { look, has, role, instanced, light, sees_sun }: C
         Some(copies) => Instancing::Many { copies, mirrored: false },
         None => Instancing::One(Affine::identity()),
     };
+    let blank = Picture { size: [3; 2], colors: vec![[0; 4]; 9], normals: vec![[0; 4]; 9] };
+    let maps = has.is_impostor.then(|| ImpostorMaps::upload(context, &blank)).transpose()?;
     pass.conditions = pass.conditions.seeing_sun(sees_sun);
-    let surfaces =
-        Surfaces { vertices, indices, attributes: has, light, bounds: bounds_of(&corners) };
+    let surfaces = Surfaces {
+        vertices,
+        indices,
+        attributes: has,
+        light,
+        impostor: maps.as_ref(),
+        bounds: bounds_of(&corners),
+    };
     pass.draw(surfaces, &look, &instancing, role)
 }

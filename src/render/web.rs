@@ -90,6 +90,7 @@ impl<'a> WebShading<'a> {
             uvs: [0, 1].map(|set| variant.reads_uv_set(set)),
             normals: variant.smooth,
             colors: variant.vertex_colors,
+            is_impostor: false,
         };
         Call {
             program: self.program((Shader::Surface, variant)),

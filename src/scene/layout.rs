@@ -32,6 +32,7 @@ pub struct Usage {
     pub solids: OnceLock<Solids>,
     /// For each vertex, a number that it shares with all that it is joined to.
     pub pieces: OnceLock<Vec<u32>>,
+    pub is_foliage: OnceLock<bool>,
 }
 
 pub struct InstanceTree {

@@ -101,6 +101,19 @@ fn frames_are_the_same_every_time_and_without_culling() {
 }
 
 #[test]
+fn a_draft_has_few_triangles_and_stands_in_from_the_first_frame() {
+    let folder = Folder::with("far.walk", "pose 0 30 90 0 -20");
+    let heights = image::GrayImage::from_fn(400, 400, |x, z| {
+        [(128.0 + 40.0 * height(f64::from(x) / 10.0, f64::from(z) / 10.0)) as u8].into()
+    });
+    heights.save(folder.path("heights.png")).unwrap();
+    folder.write("w.txt", "TERRAIN -20 0 -20 20 4 20 heights.png");
+    let figures = folder.json(&format!("bench w.txt far.walk {SIZE}"));
+    let [all, drawn] = ["triangles", "triangles_drawn"].map(|name| figures[name].as_u64().unwrap());
+    assert!(all > 300_000 && (1..all / 10).contains(&drawn), "{drawn} of {all}");
+}
+
+#[test]
 fn a_picture_has_everything_and_the_body_meets_the_real_ground() {
     let folder = hills(true);
     let full = frames(&folder, "pose 0 3 19 0 -10", "--light simple --set render.detail=0");
@@ -161,5 +174,50 @@ fn far_trees_keep_their_leaves_and_far_glass_its_tint() {
             let [usual, full] = [usual, full].map(|all| image::imageops::thumbnail(&all, 40, 22));
             assert!(difference(&usual, &full) <= 2.5, "{}", difference(&usual, &full));
         }
+    }
+}
+
+/// Rows of bushes, turned every way and some mirrored. All the leaves of one face about the same way, so it is bright
+/// or dark as a whole. Its top and its bottom differ in colour.
+fn bushes(light: &str) -> Folder {
+    let (mut random, mut leaves) = (fastrand::Rng::with_seed(5), String::new());
+    for leaf in 0..1500 {
+        let is_top = leaf < 750;
+        leaves += if is_top { "COLOR .9 .5 .1\n" } else { "COLOR .2 .9 .2\n" };
+        let [x, y, z] = [2.0 * random.f64(), random.f64() + f64::from(is_top), 2.0 * random.f64()];
+        writeln!(
+            leaves,
+            "{x} {y} {z} 0 0\n{x} {y} {} 0 0\n{} {} {z} 0 0",
+            z + 0.2,
+            x + 0.25 * random.f64(),
+            y + 0.2
+        )
+        .unwrap();
+    }
+    let rows = "REPEAT 10 AS i\nREPEAT 8 AS k\nPLACE bush AT i*5-23 0 -k*5 TURN i*70+k*40 SCALE 1-2*(k%2) 1 1\nEND\nEND";
+    Folder::with("w.txt", format!("{BACKGROUND}{light}\nOBJECT bush\n{leaves}END\n{rows}"))
+}
+
+#[test]
+fn an_impostor_has_the_colours_and_the_shading_of_its_copy() {
+    let folder = bushes("SUN 1 -0.5 -0.3 1 1 1");
+    for (usual, full) in both_ways(
+        &folder,
+        "pose 0 14 14 0 -25\npose 0 40 -17 0 -90\npose 38 1 -17 90 0",
+        "--light simple",
+    ) {
+        let [usual, full] = [usual, full].map(|all| image::imageops::thumbnail(&all, 40, 22));
+        assert!(difference(&usual, &full) <= 2.5, "{}", difference(&usual, &full));
+    }
+}
+
+#[test]
+fn far_foliage_takes_two_triangles_a_copy_in_any_light() {
+    let folder = bushes("DAYLIGHT");
+    folder.write("look.walk", "pose 0 14 24 0 -20\n".repeat(3));
+    for light in ["none", "simple", "real"] {
+        let figures = folder.json(&format!("bench w.txt look.walk {SIZE} --light {light}"));
+        assert_eq!(figures["triangles_drawn"], 2 * 80, "{light}");
+        assert_eq!(figures["late_shaders"], 0, "{light}");
     }
 }

@@ -387,10 +387,10 @@ mod frame_plan {
     #[test]
     fn the_views_that_show_how_a_thing_is_built_leave_nothing_out() {
         let shaded = plan("", Shading::Shaded, SOFTWARE, Haste::Waits);
-        assert!(shaded.occlusion_culling && shaded.lod_error.is_some());
+        assert!(shaded.occlusion_culling && shaded.detail.is_some());
         for shading in [Shading::Wireframe, Shading::Xray] {
             let plan = plan("", shading, SOFTWARE, Haste::Waits);
-            assert!(!plan.occlusion_culling && plan.lod_error.is_none());
+            assert!(!plan.occlusion_culling && plan.detail.is_none());
             assert_eq!(plan.steps, [Surfaces, Lines, Points]);
         }
     }

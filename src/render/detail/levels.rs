@@ -1,5 +1,6 @@
 //! The cache of levels of detail (LODs). Each is made from those of the level below, on a background thread.
 
+use super::impostor::{self, Facing, Impostor};
 use super::surface::Surface;
 use super::{draft, scatter, simplify, splats};
 use crate::render::batching::{Owner, node_of};
@@ -29,6 +30,8 @@ pub enum Level {
     Finished(i32),
     /// See `draft`.
     Draft(i32),
+    /// A texel is as large as the error. The picture shows the materials that its copies fill in.
+    Impostor(i32, Facing, [u32; 2]),
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +39,8 @@ pub struct Job {
     pub kind: Kind,
     pub branch: Branch,
     pub level: i32,
+    /// It is present if the job is to make an impostor.
+    pub facing: Option<Facing>,
 }
 
 /// The copies of a mesh have the same key, and so share their LODs.
@@ -49,13 +54,25 @@ impl Key {
 }
 
 impl Job {
+    pub fn outcome(self, scene: &Scene) -> Level {
+        match (self.facing, self.branch) {
+            (Some(facing), Branch::Mesh { instance, .. }) => Level::Impostor(
+                self.level,
+                facing,
+                scene.world.node(scene.instance(instance).node).bare,
+            ),
+            _ => Level::Finished(self.level),
+        }
+    }
+
     fn key(self, scene: &Scene) -> Key {
-        Key::of(scene, self.kind, self.branch, Level::Finished(self.level))
+        Key::of(scene, self.kind, self.branch, self.outcome(scene))
     }
 }
 
 pub enum Lod {
     Surface(Surface),
+    Impostor(Impostor),
     /// Some of the points, each with its width.
     Splats(Vec<(u32, f32)>),
 }
@@ -71,7 +88,9 @@ impl Made {
     /// Judges a LOD that stands for this many primitives.
     fn of(lod: Option<Lod>, primitives: u64) -> Self {
         let counts = lod.as_ref().map(|lod| match lod {
-            Lod::Surface(surface) => [surface.triangle_count(), surface.corners.len()],
+            Lod::Surface(surface) | Lod::Impostor(Impostor { card: surface, .. }) => {
+                [surface.triangle_count(), surface.corners.len()]
+            }
             Lod::Splats(splats) => [splats.len(); 2],
         });
         match lod.zip(counts) {
@@ -176,8 +195,11 @@ fn make(store: &Weak<Mutex<Store>>, scene: &Scene, job: Job) -> Option<Made> {
         return Some(made.clone());
     }
     let (branches, error) = (scene.branches(job.kind), 2f64.powi(job.level));
-    let lod = match job.kind {
-        Kind::Points => splats::thinned(&branches, job.branch, error).map(Lod::Splats),
+    let lod = match (job.kind, job.branch, job.facing) {
+        (_, Branch::Mesh { instance, .. }, Some(facing)) => {
+            impostor::of(scene, instance, facing, error).map(Lod::Impostor)
+        }
+        (Kind::Points, ..) => splats::thinned(&branches, job.branch, error).map(Lod::Splats),
         _ => source(store, &branches, job)?.map(|mut surface| {
             if branches.has_whole_copies(job.branch) {
                 scatter::thin(&mut surface, error, &branches.own_bounds(job.branch));
@@ -208,7 +230,7 @@ fn source(store: &Weak<Mutex<Store>>, branches: &Branches, job: Job) -> Option<O
     let surfaces = parts.iter().zip(made.as_ref()?).map(|(part, made)| match made {
         Made::Lod(lod) => match &**lod {
             Lod::Surface(surface) => Ok(surface),
-            Lod::Splats(_) => Err(part.branch),
+            _ => Err(part.branch),
         },
         _ => Err(part.branch),
     });

@@ -5,6 +5,7 @@
 //! triangles, so any level of one branch meets any level of the next with no crack.
 
 mod draft;
+pub mod impostor;
 mod levels;
 mod scatter;
 mod simplify;
@@ -14,6 +15,7 @@ mod surface;
 pub use levels::{Key, Level, Levels, Lod};
 pub use surface::Surface;
 
+use super::batching::is_in_crowd;
 use super::lens::Lens;
 use crate::base::geometry::Vec3;
 use crate::light::SMALLEST_CHARTED;
@@ -33,6 +35,8 @@ const BULKY: f64 = 0.2;
 const MANY_COPIES: u64 = 64;
 /// In real light a LOD takes one light all over, so it must look smaller than this many radians.
 const LARGEST_LIT: f64 = 0.05;
+/// Foliage is far once it spans fewer than this many times the error allowed.
+const FAR_FOLIAGE: f64 = 160.0;
 
 /// What may be done about the branches under one that has no LOD.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,6 +55,16 @@ pub enum Haste {
     DrawsReady,
 }
 
+/// How a frame uses levels of detail.
+#[derive(Clone, Copy)]
+pub struct Policy {
+    /// The error that a LOD may make.
+    pub pixels: f64,
+    pub haste: Haste,
+    pub in_real_light: bool,
+    pub takes_impostors: bool,
+}
+
 pub enum Choice {
     Level(Level),
     Descend(Search),
@@ -61,16 +75,15 @@ pub struct Detail {
     levels: Levels,
     /// The error allowed, for each unit of distance.
     angle: f64,
-    haste: Haste,
-    in_real_light: bool,
+    policy: Policy,
     eye: Vec3,
     wanted: RefCell<Vec<Job>>,
 }
 
 impl Detail {
-    pub fn new(levels: &Levels, lens: &Lens, pixels: f64, haste: Haste, is_real: bool) -> Self {
-        let (levels, angle) = (levels.clone(), pixels / lens.pixels_a_unit);
-        Self { levels, angle, haste, in_real_light: is_real, eye: lens.eye, wanted: vec![].into() }
+    pub fn new(levels: &Levels, lens: &Lens, policy: Policy) -> Self {
+        let (levels, angle) = (levels.clone(), policy.pixels / lens.pixels_a_unit);
+        Self { levels, angle, policy, eye: lens.eye, wanted: vec![].into() }
     }
 
     /// The level that suits a branch, if it is small enough and too fine. It depends only on the pose.
@@ -98,8 +111,50 @@ impl Detail {
             };
             size * scale < LARGEST_LIT * distance && branches.clusters(branch).all(looks_small)
         };
-        (!self.in_real_light || branches.kind != Kind::Triangles || has_no_charts())
-            .then_some(level)
+        (!self.policy.in_real_light
+            || branches.kind != Kind::Triangles
+            || self.far_foliage(branches, branch, distance).is_some()
+            || has_no_charts())
+        .then_some(level)
+    }
+
+    /// If the branch is one whole copy of far foliage, returns its instance and the error allowed in its own units.
+    fn far_foliage(
+        &self,
+        branches: &Branches,
+        branch: Branch,
+        distance: f64,
+    ) -> Option<(u32, f64)> {
+        let (Branch::Mesh { instance, node: 0 }, Kind::Triangles) = (branch, branches.kind) else {
+            return None;
+        };
+        let scene = branches.scene;
+        let allowed = self.angle * distance / scene.placement(instance).scale();
+        let is_far = allowed.is_normal() && branches.own_size(branch) < FAR_FOLIAGE * allowed;
+        (is_far
+            && !branches.is_cluster(branch)
+            && is_in_crowd(scene, instance)
+            && scene.is_foliage(instance))
+        .then_some((instance, allowed))
+    }
+
+    fn impostor_for(&self, branches: &Branches, branch: Branch, distance: f64) -> Option<Level> {
+        let (instance, allowed) = self.far_foliage(branches, branch, distance)?;
+        let size = branches.own_size(branch);
+        let level = allowed.min(size).log2().round() as i32;
+        let facing = impostor::facing(branches.scene, instance, self.eye, size / 2f64.powi(level))?;
+        let job = Job { kind: branches.kind, branch, level, facing: Some(facing) };
+        let made = self.made(branches, job);
+        self.wanted.borrow_mut().extend(made.is_none().then_some(job));
+        matches!(made, Some(Made::Lod(_))).then(|| job.outcome(branches.scene))
+    }
+
+    /// It is `None` if the job is left for the background.
+    fn made(&self, branches: &Branches, job: Job) -> Option<Made> {
+        match self.policy.haste == Haste::Waits || is_quicker_to_make(branches, job.branch) {
+            true => self.levels.make(branches.scene, job),
+            false => self.levels.made(branches.scene, job),
+        }
     }
 
     pub fn choose(
@@ -109,14 +164,15 @@ impl Detail {
         distance: f64,
         search: Search,
     ) -> Choice {
+        if self.policy.takes_impostors
+            && let Some(level) = self.impostor_for(branches, branch, distance)
+        {
+            return Choice::Level(level);
+        }
         let level = (search != Search::GiveUp).then(|| self.level_for(branches, branch, distance));
         let Some(level) = level.flatten() else { return Choice::Descend(search) };
-        let job = Job { kind: branches.kind, branch, level };
-        let made = match self.haste == Haste::Waits || is_quicker_to_make(branches, branch) {
-            true => self.levels.make(branches.scene, job),
-            false => self.levels.made(branches.scene, job),
-        };
-        match made {
+        let job = Job { kind: branches.kind, branch, level, facing: None };
+        match self.made(branches, job) {
             Some(Made::Lod(lod)) if is_bulky(&lod, branch, branches) => Choice::Descend(search),
             Some(Made::Lod(_)) => Choice::Level(Level::Finished(level)),
             Some(Made::TooLarge) => Choice::Descend(search),

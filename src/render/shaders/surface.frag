@@ -7,7 +7,6 @@ uniform vec3 background;
 uniform vec2 fog;
 uniform float gain;
 
-in vec2 v_base_uv;
 in vec2 v_glow_uv;
 in vec4 v_color;
 

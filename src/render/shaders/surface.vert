@@ -32,6 +32,9 @@ in vec4 color;
 out vec3 v_position, v_normal;
 out vec2 v_base_uv, v_glow_uv, v_finish_uv, v_normal_uv, v_occlusion_uv;
 out vec4 v_color;
+#if IMPOSTOR
+flat out mat3 v_turn;
+#endif
 #if CHARTED
 uniform vec3 sun_way;
 in vec2 chart;
@@ -119,6 +122,11 @@ void main() {
 #endif
 #if SMOOTH
     v_normal = turned(normal);
+#endif
+#if IMPOSTOR
+    v_turn = mat3(turned(vec3(1.0, 0.0, 0.0)), turned(vec3(0.0, 1.0, 0.0)), turned(vec3(0.0, 0.0, 1.0)));
+    // Turning reverses the normals of a mirrored copy.
+    v_turn *= sign(dot(placed(vec4(1.0, 0.0, 0.0, 0.0)), v_turn[0]));
 #endif
 #if VERTEX_COLORS
     v_color = color;
