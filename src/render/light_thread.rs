@@ -15,7 +15,7 @@ const GROWTH: u32 = 3;
 const LOOKS: [u32; 3] = [1, 3, 16];
 const GLANCES: u32 = 3;
 /// With two cores, drawing needs some of the second, so light rests for this share of each step's time.
-const REST: f32 = 0.5;
+const REST: f32 = 1.0;
 const LONGEST_REST: Duration = Duration::from_millis(150);
 
 /// The light that a frame needs.
