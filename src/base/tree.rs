@@ -121,7 +121,12 @@ impl Tree {
         if !keys.is_empty() {
             split(&mut keys, 0, 0, leaf_items, &extent_of, &mut nodes);
         }
-        Self { nodes, order: keys.iter().map(|&key| key as u32).collect() }
+        let item = |&key: &u64| key as u32;
+        let order = match keys.len() < ITEMS_WORTH_A_THREAD {
+            true => keys.iter().map(item).collect(),
+            false => keys.par_iter().map(item).collect(),
+        };
+        Self { nodes, order }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -5,6 +5,7 @@
 
 use super::output::interrupt;
 use crate::base::diagnostic::{Diagnostic, Result, shown_path};
+use rayon::prelude::*;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::{Cell, RefCell};
 use std::io::Write;
@@ -46,6 +47,17 @@ pub fn buffer(bytes: usize) -> Result<Vec<u8>> {
         Diagnostic::error("out-of-memory", format!("{PROBLEM} a file of {size}")).advise(ADVICE)
     };
     reserved.map(|()| buffer).map_err(refusal)
+}
+
+/// Has all the cores touch a large buffer's room. The system would otherwise map its pages one by one as a file is
+/// read into it, which takes longer than the reading.
+pub fn map_pages(buffer: &mut Vec<u8>) {
+    const PAGE_BYTES: usize = 4096;
+    const BYTES_WORTH_A_THREAD: usize = 8 << 20;
+    if buffer.capacity() > BYTES_WORTH_A_THREAD {
+        let pages = buffer.spare_capacity_mut().par_chunks_mut(PAGE_BYTES);
+        pages.with_min_len(BYTES_WORTH_A_THREAD / PAGE_BYTES).for_each(|page| _ = page[0].write(0));
+    }
 }
 
 /// The system's allocator, but for how it fails.

@@ -55,6 +55,7 @@ impl Opened {
     pub fn into_bytes(mut self, limit: u64) -> Result<Vec<u8>> {
         at_most(self.size, limit, "the file is too large", HumanBytes)?;
         let mut bytes = super::memory::buffer(self.size as usize)?;
+        super::memory::map_pages(&mut bytes);
         self.reader.read_to_end(&mut bytes).map_err(read_failure)?;
         Ok(bytes)
     }
