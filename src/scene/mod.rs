@@ -10,6 +10,7 @@ mod data;
 mod doors;
 mod doorways;
 mod extremes;
+mod foliage;
 mod hiding;
 mod hit;
 mod insides;

@@ -6,10 +6,6 @@ use crate::base::geometry::{Bounds, Vec3};
 use crate::world::{Face, Mesh, PartKind};
 use rustc_hash::FxHashMap;
 
-/// Foliage has at least this many pieces, with no more than this many triangles for each.
-const FEWEST_LEAVES: usize = 200;
-const TRIANGLES_A_LEAF: usize = 32;
-
 impl Scene {
     /// What the face is part of, narrowest first.
     pub fn scopes(&self, face: Face) -> impl Iterator<Item = Scope> + use<> {
@@ -100,19 +96,9 @@ impl Scene {
             && self.doors().members.get(&node).is_some_and(|members| members[0].0.is_none())
     }
 
-    fn pieces_of(&self, mesh: usize) -> &[u32] {
+    /// See `pieces`.
+    pub(super) fn pieces_of(&self, mesh: usize) -> &[u32] {
         built_once(&self.layout.usage[mesh].pieces, || pieces(&self.world.meshes[mesh])).as_slice()
-    }
-
-    /// Whether the instance's mesh is a great many loose pieces, as a tree is of leaves.
-    pub fn is_foliage(&self, instance: u32) -> bool {
-        let (mesh, triangles) =
-            (self.instance(instance).mesh as usize, self.mesh(instance).triangles.corners.len());
-        *built_once(&self.layout.usage[mesh].is_foliage, || {
-            let leaders =
-                self.pieces_of(mesh).iter().zip(0..).filter(|&(&first, own)| first == own);
-            leaders.count() >= FEWEST_LEAVES.max(triangles / TRIANGLES_A_LEAF)
-        })
     }
 
     /// Whether nothing of this node is hidden.

@@ -187,7 +187,8 @@ fn bushes(light: &str) -> Folder {
         let [x, y, z] = [2.0 * random.f64(), random.f64() + f64::from(is_top), 2.0 * random.f64()];
         writeln!(
             leaves,
-            "{x} {y} {z} 0 0\n{x} {y} {} 0 0\n{} {} {z} 0 0",
+            "{x} {y} {z} 0 0\n{} {y} {} 0 0\n{} {} {z} 0 0",
+            x + 0.05,
             z + 0.2,
             x + 0.25 * random.f64(),
             y + 0.2
@@ -220,4 +221,14 @@ fn far_foliage_takes_two_triangles_a_copy_in_any_light() {
         assert_eq!(figures["triangles_drawn"], 2 * 80, "{light}");
         assert_eq!(figures["late_shaders"], 0, "{light}");
     }
+}
+
+#[test]
+fn a_building_of_many_loose_boxes_is_no_foliage() {
+    let block = "OBJECT block\nREPEAT 250 AS i\nBOX i%5 i/25 0 i%5+0.9 i/25+0.03 4\nEND\nEND";
+    let folder =
+        Folder::with("w.txt", format!("{block}\nREPEAT 20 AS i\nPLACE block AT i*6-60 0 0\nEND"));
+    let figures =
+        folder.write("far.walk", "pose 0 5 90 0 0").json(&format!("bench w.txt far.walk {SIZE}"));
+    assert!(figures["triangles_drawn"].as_u64() > Some(2 * 20), "{figures}");
 }
