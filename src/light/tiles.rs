@@ -13,6 +13,7 @@ use super::texels::{self, TexelGrid};
 use super::tracer::RayHit;
 use super::transport::Transport;
 use super::update::{Block, Encode, ReceiverSamples, Update};
+use crate::scene::Branch;
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,6 +21,8 @@ use std::sync::Arc;
 
 /// A cluster that looks smaller than this, in radians, takes one light all over.
 pub const SMALLEST_CHARTED: f64 = 0.012;
+/// The same for foliage. Each leaf is a chart, so a forest would take every tile and leave none for the ground.
+const SMALLEST_CHARTED_FOLIAGE: f64 = 0.15;
 /// Tiles are coarser where a surface is seen at a sine below this, or they would slip between camera rays.
 const GRAZING: f32 = 0.12;
 /// These limits bound the memory that charts and tiles take.
@@ -125,7 +128,9 @@ impl LightmapTiles {
                 Receiver::Cluster(cluster) => geometry.apparent_size(cluster, eye),
                 Receiver::Ground => f64::INFINITY,
             };
-            waiting.extend((size >= SMALLEST_CHARTED).then_some((size, number as usize, receiver)));
+            let is_foliage = matches!(receiver, Receiver::Cluster(Branch::Mesh { instance, .. }) if geometry.scene.is_foliage(instance));
+            let smallest = if is_foliage { SMALLEST_CHARTED_FOLIAGE } else { SMALLEST_CHARTED };
+            waiting.extend((size >= smallest).then_some((size, number as usize, receiver)));
         }
         waiting.sort_by(|a, b| b.0.total_cmp(&a.0));
         for batch in waiting.chunks(256) {
