@@ -232,3 +232,18 @@ fn a_building_of_many_loose_boxes_is_no_foliage() {
         folder.write("far.walk", "pose 0 5 90 0 0").json(&format!("bench w.txt far.walk {SIZE}"));
     assert!(figures["triangles_drawn"].as_u64() > Some(2 * 20), "{figures}");
 }
+
+#[test]
+fn open_ground_has_no_seam_where_its_lightmap_gets_coarser() {
+    let folder =
+        Folder::with("w.txt", "EYE 1.6\nDAYLIGHT\nCOLOR .4 .45 .3\nBOX -250 -1 -250 250 0 250");
+    let options = "--size 1280x720 --mode fly --set render.antialias=false";
+    folder
+        .write("look.walk", "pose 0 12 0 0 -15")
+        .run(&format!("replay w.txt look.walk -o frames {options}"))
+        .succeeds();
+    let picture = folder.picture(&format!("frames/{}", folder.names("frames")[0]));
+    let ground = Vec::from_iter(picture.rows().skip(260).flatten().map(|pixel| pixel[1]));
+    let (darkest, brightest) = (ground.iter().min().unwrap(), ground.iter().max().unwrap());
+    assert!(brightest - darkest <= 1, "{darkest} to {brightest}");
+}

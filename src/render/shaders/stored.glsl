@@ -40,7 +40,8 @@ vec2 place_in_atlas() {
     do {
         entry = entry_at(number);
         cell = floor(clamp(at * entry.z + entry.xy, 0.0, SUBTABLE_SIDE - 1.0));
-        number = entry.w + cell.y * SUBTABLE_SIDE + cell.x;
+        // llvmpipe goes on fetching for a pixel that is done, until its neighbours are.
+        number = entry.w > 0.0 ? entry.w + cell.y * SUBTABLE_SIDE + cell.x : number;
     } while (entry.w > 0.0 && ++depth < DEEPEST);
     return (at * entry.z + entry.xy) * (1.0 / ATLAS_SIZE);
 }
