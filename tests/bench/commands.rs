@@ -1,11 +1,14 @@
 //! Times every command on a terrace of flats, at two sizes that are a factor of ten apart.
 
 use crate::support::Folder;
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value, json};
+use std::fs::File;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 const FLATS: [u32; 2] = [2, 20];
-const COMMANDS: [&str; 16] = [
+const COMMANDS: [&str; 19] = [
     "check w.txt",
     "list w.txt --json",
     "diff old.txt w.txt",
@@ -22,6 +25,9 @@ const COMMANDS: [&str; 16] = [
     "tour w.txt -o t.mp4 --size 320x180 --fps 2",
     "new n.txt --from flat --force",
     "help BOX",
+    "lsp",
+    "config",
+    "completions bash",
 ];
 
 /// Flats of seeded sizes, which open off one corridor.
@@ -40,11 +46,37 @@ fn terrace(flats: u32, sofa: f64) -> String {
     text + "START 1 0 0.8 -90\n"
 }
 
+/// What an editor says to have a world checked once. Every command gets it as input, and only `lsp` reads it.
+fn editor_messages(folder: &Folder) -> Vec<u8> {
+    let document = json!({"uri": format!("file://{}", folder.path("w.txt").display()), "text": folder.read("w.txt")});
+    let ask = |id: i32, method: &str, values| {
+        Message::from(Request::new(id.into(), method.into(), values))
+    };
+    let tell = |method: &str, values| Message::from(Notification::new(method.into(), values));
+    let mut bytes = Vec::new();
+    for message in [
+        ask(1, "initialize", json!({"capabilities": {}})),
+        tell("initialized", json!({})),
+        tell("textDocument/didOpen", json!({"textDocument": document})),
+        ask(2, "shutdown", Value::Null),
+        tell("exit", Value::Null),
+    ] {
+        message.write(&mut bytes).unwrap();
+    }
+    bytes
+}
+
 /// Returns the seconds that a command takes, and the most megabytes that it is seen to hold.
 fn measure(folder: &Folder, command: &str) -> [f64; 2] {
     let (began, mut megabytes) = (Instant::now(), 0.0);
-    let mut child =
-        folder.command(command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let input = File::open(folder.path("editor")).unwrap();
+    let mut child = folder
+        .command(command)
+        .stdin(input)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     loop {
         let status =
             std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
@@ -68,6 +100,7 @@ pub fn run() {
             "works.txt",
             "EYE 1.6\nPLACE w.txt\nDEMOLISH BOX 1 0 1.5 2 2 1.8\nBOX 3 0 0 3.1 2.5 0.5",
         );
+        folder.write("editor", editor_messages(&folder));
         folder
     });
     println!("| Command | Seconds: 2 flats, 20 | Memory, MB: 2 flats, 20 |\n|---|--:|--:|");

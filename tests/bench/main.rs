@@ -21,6 +21,7 @@ mod window;
 mod worlds;
 
 use serde_json::Value;
+use std::path::PathBuf;
 use std::time::Instant;
 use support::Folder;
 use worlds::Mesh;
@@ -102,6 +103,13 @@ fn outdoors(folder: &Folder) {
             later("/peak_mb")
         );
     }
+    folder.write("sunny.txt", "DAYLIGHT\nPLACE forest.txt");
+    let [lit] = bench(folder, ["sunny.txt forest.walk"]);
+    println!(
+        "10,000 trees in real light: settled after {:.0} ms, and then {:.0} ms a frame",
+        lit("/light_ms"),
+        lit("/frame_ms/median")
+    );
 }
 
 fn peers(folder: &Folder) {
@@ -119,6 +127,7 @@ fn peers(folder: &Folder) {
     let mut script = std::process::Command::new("python3");
     script.arg(support::project("tests/bench/peers.py")).arg(env!("CARGO_BIN_EXE_worldwalk"));
     script.args(["maze.glb", "terrain.glb", "cloud.ply"].map(|name| folder.path(name)));
+    script.args(other_buildings());
     assert!(script.status().unwrap().success());
 }
 
@@ -193,15 +202,19 @@ fn lighting(folder: &Folder) {
     }
 }
 
-/// Turns on the spot in `house.txt`, and in each file that `WORLDWALK_BUILDINGS` lists, as `PATH` lists folders.
+/// The files that `WORLDWALK_BUILDINGS` lists, as `PATH` lists folders.
+fn other_buildings() -> Vec<PathBuf> {
+    let list = std::env::var_os("WORLDWALK_BUILDINGS").unwrap_or_default();
+    std::env::split_paths(&list).filter(|path| path.is_file()).collect()
+}
+
+/// Turns on the spot in `house.txt`, and in each of the other buildings.
 fn buildings(folder: &Folder) {
-    let others = std::env::var_os("WORLDWALK_BUILDINGS").unwrap_or_default();
-    let others = std::env::split_paths(&others).filter(|path| path.is_file());
     folder.write("stand.walk", "1").write("round.walk", "3.6 turn_left");
     println!(
-        "| World | Open, ms | Settled, ms | Standing, ms: unlit, lit | Turning, ms: unlit, lit, lit at worst |\n|---|--:|--:|--:|--:|"
+        "| World | Open, ms | Settled, ms | Standing, ms: unlit, lit | Turning, ms: unlit, lit, lit at worst | Late shaders |\n|---|--:|--:|--:|--:|--:|"
     );
-    for world in [folder.path("worlds/house.txt")].into_iter().chain(others) {
+    for world in [folder.path("worlds/house.txt")].into_iter().chain(other_buildings()) {
         let cases =
             ["stand.walk --light none", "stand.walk", "round.walk --light none", "round.walk"].map(
                 |case| format!("'{}' {case} --fps 30 --set render.filter=mipmap", world.display()),
@@ -213,7 +226,8 @@ fn buildings(folder: &Folder) {
             (figures[1]("/open_ms"), figures[1]("/light_ms"), figures[3]("/frame_ms/max"));
         let name = world.file_name().unwrap().display();
         println!(
-            "| {name} | {open:.0} | {settled:.0} | {plain:.1}, {still:.1} | {round:.1}, {turning:.1}, {worst:.0} |"
+            "| {name} | {open:.0} | {settled:.0} | {plain:.1}, {still:.1} | {round:.1}, {turning:.1}, {worst:.0} | {} |",
+            figures[3]("/late_shaders")
         );
     }
 }

@@ -5,6 +5,8 @@ Usage: peers.py WORLDWALK MODEL...
 Each model has a script of `pose` lines beside it, ending in .walk. Every program draws those poses
 offscreen and unlit, in a process of its own, and waits for each frame. It needs Linux, and
 `pip install f3d panda3d trimesh pillow`.
+
+A model with no script is a building. It is timed to its first picture, with the default settings.
 """
 
 import ctypes
@@ -152,7 +154,36 @@ def time_worldwalk(binary: str, model: Path) -> Figures:
     return Figures(report["open_ms"], report["frame_ms"]["mean"], report["peak_mb"])
 
 
-def main(binary: str, models: list[Path]) -> None:
+def first_picture_of_f3d(model: Path) -> float:
+    import f3d
+
+    engine = f3d.Engine.create_egl()
+    f3d.Engine.autoload_plugins()
+    engine.window.size = SIZE
+    began = time.perf_counter()
+    engine.scene.add(model)
+    engine.window.render()
+    ctypes.CDLL("libGL.so.1").glFinish()
+    return 1000 * (time.perf_counter() - began)
+
+
+def first_pictures(binary: str, model: Path) -> tuple[float, float]:
+    with tempfile.NamedTemporaryFile("w", suffix=".walk") as script:
+        print(0, file=script, flush=True)
+        report = subprocess.check_output([binary, "bench", model, script.name, "--json"])
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return json.loads(report)["open_ms"], process.submit(first_picture_of_f3d, model).result()
+
+
+def compare_buildings(binary: str, models: list[Path]) -> None:
+    print("| Building | First picture, ms: worldwalk, F3D |\n|---|--:|")
+    for model in models:
+        turns = [first_pictures(binary, model) for _ in range(RUNS)]
+        own, peer = map(statistics.median, zip(*turns, strict=True))
+        print(f"| {model.name} | {own:.0f}, {peer:.0f} |")
+
+
+def compare_walks(binary: str, models: list[Path]) -> None:
     print("| World | Program | Open, ms | Frame, ms | Memory, MB |\n|---|---|--:|--:|--:|")
     for model in models:
         peers = list(PEERS) if model.suffix == ".glb" else ["F3D"]
@@ -167,4 +198,7 @@ def main(binary: str, models: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], [Path(name) for name in sys.argv[2:]])
+    named = [Path(name) for name in sys.argv[2:]]
+    walked = [model for model in named if model.with_suffix(".walk").exists()]
+    compare_walks(sys.argv[1], walked)
+    compare_buildings(sys.argv[1], [model for model in named if model not in walked])
