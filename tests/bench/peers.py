@@ -161,7 +161,11 @@ def first_picture_of_f3d(model: Path) -> float:
     f3d.Engine.autoload_plugins()
     engine.window.size = SIZE
     began = time.perf_counter()
-    engine.scene.add(model)
+    try:
+        engine.scene.add(model)
+    except RuntimeError:
+        # F3D cannot read every file that worldwalk can.
+        return math.nan
     engine.window.render()
     ctypes.CDLL("libGL.so.1").glFinish()
     return 1000 * (time.perf_counter() - began)
