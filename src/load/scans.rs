@@ -1,7 +1,7 @@
 //! Tells which files of a world are scans.
 
 use crate::base::geometry::{Bounds, area_normal};
-use crate::world::{Look, Mesh, World, metre};
+use crate::world::{Alpha, Look, Mesh, World, metre};
 use cgmath::InnerSpace;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -15,6 +15,8 @@ const SCANNED_SHARE: f64 = 0.9;
 const SQUARE: f64 = 0.999_999;
 /// Photographs are laid out once, and not repeated.
 const ATLAS: std::ops::RangeInclusive<f32> = -0.01..=1.01;
+/// A triangle that shows more than this share of a cut-out is a card, such as a leaf.
+const CARD: f32 = 0.005;
 
 /// Whether a scan is large enough to be a place, and not a thing to put in one.
 pub fn is_place(world: &World, nodes: &Range<u32>, eye_height: f64) -> bool {
@@ -90,10 +92,12 @@ pub fn looks_scanned(world: &World, meshes: &[&Mesh]) -> bool {
 fn is_photographed(mesh: &Mesh, triangle: u32, look: &Look) -> bool {
     let corners = mesh.triangles.corners[triangle as usize];
     let has_photo = match look.texture {
-        Some(map) => corners
-            .iter()
-            .flat_map(|&corner| map.transform.apply(mesh.uv(map.uv_set, corner)))
-            .all(|at| ATLAS.contains(&at)),
+        Some(map) => {
+            let places = corners.map(|corner| map.transform.apply(mesh.uv(map.uv_set, corner)));
+            let [a, b, c] = places.map(glam::Vec2::from);
+            let is_card = matches!(look.alpha, Alpha::Cutout(_)) && (b - a).perp_dot(c - a).abs() / 2.0 > CARD;
+            !is_card && places.as_flattened().iter().all(|at| ATLAS.contains(at))
+        }
         None => corners.iter().any(|&corner| mesh.packed_color(corner) != mesh.packed_color(0)),
     };
     has_photo && look.finish_map.is_none() && look.normal_map.is_none()

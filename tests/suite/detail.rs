@@ -247,3 +247,33 @@ fn open_ground_has_no_seam_where_its_lightmap_gets_coarser() {
     let (darkest, brightest) = (ground.iter().min().unwrap(), ground.iter().max().unwrap());
     assert!(brightest - darkest <= 1, "{darkest} to {brightest}");
 }
+
+/// Twenty trees in a row, whose leaves are cards with a green cut-out. Three quarters of it are clear, and black.
+fn card_trees(light: &str) -> Folder {
+    let mut random = fastrand::Rng::with_seed(6);
+    let mut text = String::from("mtllib t.mtl\nusemtl leaf\nvt 0 0\nvt 1 0\nvt 0 1\n");
+    for _ in 0..600 {
+        let middle = [(); 3].map(|()| 2.0 * random.f64());
+        for _ in 0..3 {
+            let [x, y, z] = middle.map(|at| at + 0.5 * random.f64());
+            writeln!(text, "v {x} {y} {z}").unwrap();
+        }
+        text += "f -3/1 -2/2 -1/3\n";
+    }
+    let folder = Folder::with("t.obj", text);
+    let texel = |x: u32, y: u32| if x / 2 % 2 + y / 2 % 2 == 0 { [0, 200, 0, 255] } else { [0; 4] };
+    image::RgbaImage::from_fn(64, 64, |x, y| texel(x, y).into()).save(folder.path("leaf.png")).unwrap();
+    let row = "REPEAT 20 AS i\nPLACE t.obj AT i*3-30 0 0 TURN i*50\nEND";
+    folder.write("t.mtl", "newmtl leaf\nKd 1 1 1\nmap_Kd leaf.png").write("w.txt", format!("{BACKGROUND}{light}\n{row}"));
+    folder
+}
+
+const BEFORE_THE_ROW: &str = "--at 0,1,25 --yaw 0 --pitch 0 --set render.antialias=false";
+
+#[test]
+fn trees_of_cards_are_lit_and_not_taken_for_a_scan() {
+    let folder = card_trees("SUN 1 0 0 1 1 1\nLIGHTING SIMPLE");
+    let picture = folder.render(&format!("w.txt {BEFORE_THE_ROW} --size 320x180 --set render.filter=nearest"));
+    // A leaf that faces away from the sun is black.
+    assert!(picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count() > 100);
+}
