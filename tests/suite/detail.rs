@@ -277,3 +277,14 @@ fn trees_of_cards_are_lit_and_not_taken_for_a_scan() {
     // A leaf that faces away from the sun is black.
     assert!(picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count() > 100);
 }
+
+#[test]
+fn far_cut_outs_keep_their_cover_and_their_colour_with_mipmaps() {
+    let folder = card_trees("LIGHTING NONE");
+    let [nearest, mipmap] = ["nearest", "mipmap"].map(|filter| {
+        let picture = folder.render(&format!("w.txt {BEFORE_THE_ROW} --size 320x180 --set render.filter={filter}"));
+        picture.pixels().filter(|pixel| pixel[0] == 0 && pixel[1] >= 100).count() as f64
+    });
+    assert!(nearest > 500.0);
+    assert_near([mipmap / nearest], [1.0], 0.2);
+}

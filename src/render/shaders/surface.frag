@@ -23,6 +23,11 @@ void main() {
 #if BASE_MAP
     texel = texture(base_image, v_base_uv);
 #endif
+#if BASE_MAP && CUTOUT && !IMPOSTOR
+    // A mipmap blurs holes into what is solid, so far leaves would darken and then vanish.
+    vec4 sharp = textureLod(base_image, v_base_uv, 0.0);
+    texel = mix(sharp, texel, smoothstep(0.9, 1.0, texel.a));
+#endif
 #if WHITE
     texel.rgb = vec3(1.0);
 #endif
