@@ -95,7 +95,8 @@ fn is_photographed(mesh: &Mesh, triangle: u32, look: &Look) -> bool {
         Some(map) => {
             let places = corners.map(|corner| map.transform.apply(mesh.uv(map.uv_set, corner)));
             let [a, b, c] = places.map(glam::Vec2::from);
-            let is_card = matches!(look.alpha, Alpha::Cutout(_)) && (b - a).perp_dot(c - a).abs() / 2.0 > CARD;
+            let is_card = matches!(look.alpha, Alpha::Cutout(_))
+                && (b - a).perp_dot(c - a).abs() / 2.0 > CARD;
             !is_card && places.as_flattened().iter().all(|at| ATLAS.contains(at))
         }
         None => corners.iter().any(|&corner| mesh.packed_color(corner) != mesh.packed_color(0)),

@@ -193,7 +193,8 @@ impl DrawList {
             let role = if splats { Role::Splat } else { role };
             let material = draw.bare.get(own as usize).copied().unwrap_or(own);
             let own = &pass.scene.world.materials[material as usize].look;
-            let Some(look) = of(&if impostor.is_some() { impostor::look() } else { *own }) else {
+            let Some(look) = of(&if impostor.is_some() { impostor::look(own) } else { *own })
+            else {
                 continue;
             };
             let look = Look { two_sided: look.two_sided && !(is_shell && is_outside), ..look };

@@ -149,13 +149,12 @@ fn possible_calls<'a>(pass: &Pass<'a>) -> impl Iterator<Item = Call> + use<'a> {
                 fades.then_some(Call { look: Look { alpha: Alpha::Blend, ..look }, ..own }),
             ]
         };
-    let card = Call { look: impostor::look(), has: impostor::ATTRIBUTES, instanced: true, ..plain };
-    let others = [
-        has_foliage.then_some(card),
-        Some(Call { role: Role::Depth, ..plain }),
-        ground,
-        ground.map(charted),
-    ];
+    let [lit, unlit] = [false, true].map(|unlit| {
+        let look = impostor::look(&Look { unlit, ..Look::PLAIN });
+        has_foliage.then_some(Call { look, has: impostor::ATTRIBUTES, instanced: true, ..plain })
+    });
+    let others =
+        [lit, unlit, Some(Call { role: Role::Depth, ..plain }), ground, ground.map(charted)];
     let (calls, is_real) =
         (uses.into_iter().flat_map(of_use).chain(others).flatten(), pass.real.is_some());
     let calls = calls.filter(move |call| {

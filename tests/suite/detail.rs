@@ -262,9 +262,13 @@ fn card_trees(light: &str) -> Folder {
     }
     let folder = Folder::with("t.obj", text);
     let texel = |x: u32, y: u32| if x / 2 % 2 + y / 2 % 2 == 0 { [0, 200, 0, 255] } else { [0; 4] };
-    image::RgbaImage::from_fn(64, 64, |x, y| texel(x, y).into()).save(folder.path("leaf.png")).unwrap();
+    image::RgbaImage::from_fn(64, 64, |x, y| texel(x, y).into())
+        .save(folder.path("leaf.png"))
+        .unwrap();
     let row = "REPEAT 20 AS i\nPLACE t.obj AT i*3-30 0 0 TURN i*50\nEND";
-    folder.write("t.mtl", "newmtl leaf\nKd 1 1 1\nmap_Kd leaf.png").write("w.txt", format!("{BACKGROUND}{light}\n{row}"));
+    folder
+        .write("t.mtl", "newmtl leaf\nKd 1 1 1\nmap_Kd leaf.png")
+        .write("w.txt", format!("{BACKGROUND}{light}\n{row}"));
     folder
 }
 
@@ -273,7 +277,8 @@ const BEFORE_THE_ROW: &str = "--at 0,1,25 --yaw 0 --pitch 0 --set render.antiali
 #[test]
 fn trees_of_cards_are_lit_and_not_taken_for_a_scan() {
     let folder = card_trees("SUN 1 0 0 1 1 1\nLIGHTING SIMPLE");
-    let picture = folder.render(&format!("w.txt {BEFORE_THE_ROW} --size 320x180 --set render.filter=nearest"));
+    let picture = folder
+        .render(&format!("w.txt {BEFORE_THE_ROW} --size 320x180 --set render.filter=nearest"));
     // A leaf that faces away from the sun is black.
     assert!(picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count() > 100);
 }
@@ -282,7 +287,8 @@ fn trees_of_cards_are_lit_and_not_taken_for_a_scan() {
 fn far_cut_outs_keep_their_cover_and_their_colour_with_mipmaps() {
     let folder = card_trees("LIGHTING NONE");
     let [nearest, mipmap] = ["nearest", "mipmap"].map(|filter| {
-        let picture = folder.render(&format!("w.txt {BEFORE_THE_ROW} --size 320x180 --set render.filter={filter}"));
+        let picture = folder
+            .render(&format!("w.txt {BEFORE_THE_ROW} --size 320x180 --set render.filter={filter}"));
         picture.pixels().filter(|pixel| pixel[0] == 0 && pixel[1] >= 100).count() as f64
     });
     assert!(nearest > 500.0);

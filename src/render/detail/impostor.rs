@@ -42,9 +42,14 @@ pub struct Picture {
     pub normals: Vec<[u8; 4]>,
 }
 
-/// The look of a card. Its texture only stands for the picture.
-pub fn look() -> Look {
-    Look { texture: Some(Texture::repeating(0)), alpha: Alpha::Cutout(0.5), ..Look::PLAIN }
+/// The look of a card, from that of the mesh's first triangle. Its texture only stands for the picture.
+pub fn look(first: &Look) -> Look {
+    Look {
+        unlit: first.unlit,
+        texture: Some(Texture::repeating(0)),
+        alpha: Alpha::Cutout(0.5),
+        ..Look::PLAIN
+    }
 }
 
 /// `texels` is the size of the mesh. It is `None` for a copy that is squashed flat.
@@ -55,7 +60,7 @@ pub fn facing(scene: &Scene, instance: u32, eye: Vec3, texels: f64) -> Option<Fa
     scale.is_normal().then(|| (way * scale - SKEW).map(|at| at.round() as i8).into())
 }
 
-/// `texel` is in the mesh's units. It is `None` if any of the mesh glows or takes no light, which a card cannot show.
+/// `texel` is in the mesh's units. It is `None` if any of the mesh glows, or only some of it takes light, which a card cannot show.
 pub fn of(scene: &Scene, instance: u32, facing: Facing, texel: f64) -> Option<Impostor> {
     let (mesh, toward) = (scene.mesh(instance), unit(Vec3::from(facing.map(f64::from)) + SKEW)?);
     let right = unit(UP.cross(toward)).unwrap_or(Vec3::unit_x());
@@ -92,10 +97,11 @@ fn picture(
 ) -> Option<Picture> {
     let (mesh, count) = (scene.mesh(instance), size.element_product() as usize);
     let (mut depths, mut shown) = (vec![f32::NEG_INFINITY; count], vec![None; count]);
+    let is_unlit = Paint::of(scene, instance, 0).look.unlit;
     let whole = scene.branches(Kind::Triangles).contents(Branch::Mesh { instance, node: 0 });
     for &triangle in whole.flat_map(|(_, triangles)| triangles) {
         let paint = Paint::of(scene, instance, triangle);
-        if paint.look.unlit || paint.look.glow != [0.0; 3] {
+        if paint.look.unlit != is_unlit || paint.look.glow != [0.0; 3] {
             return None;
         }
         let [a, b, c] = mesh.triangles.corners[triangle as usize].map(|at| places[at as usize]);
