@@ -97,7 +97,7 @@ pub fn run(Arguments { play, json }: &Arguments, choice: Choice) -> Outcome {
     }
     if let Some(mean) = refining_ms {
         print(format!(
-            "refining   {mean:.2} ms mean, in the {} of them that light was not settled for",
+            "refining   {mean:.2} ms mean, in the {} frames whose light had not settled",
             refining.len()
         ))?;
     }
@@ -106,7 +106,7 @@ pub fn run(Arguments { play, json }: &Arguments, choice: Choice) -> Outcome {
         print(format!("memory     {peak} MB at most"))?;
     }
     if let Some(step) = step_us {
-        print(format!("step       {step:.1} µs mean"))?;
+        print(format!("step       {step:.1} µs mean, for one time step of the body"))?;
     }
     let (drawn, total) = (HumanCount(triangles / frames), HumanCount(total));
     print(format!("triangles  {drawn} drawn a frame, of {total}"))

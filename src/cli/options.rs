@@ -20,7 +20,9 @@ use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct Play {
+    /// A text world or a model
     pub world: PathBuf,
+    /// A walk script, with lines such as `2 forward turn_left`
     pub script: PathBuf,
     /// Frames a second
     #[arg(long, default_value = "60", value_parser = fps)]

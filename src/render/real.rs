@@ -66,16 +66,14 @@ impl<'a> RealLight<'a> {
         self.is_current.then(|| mover.or_else(still)).flatten().unwrap_or(self.map.around)
     }
 
-    /// The same for a whole tree. Few of its clusters are seen from afar, so the rest count as typical of the view.
+    /// The same for a whole tree. One that is far off may have been seen only at a leaf in deep shade, so what is
+    /// typical of the view counts as one more cluster.
     pub fn foliage_probe(&self, branches: &Branches, branch: Branch) -> AmbientCube {
         let own = |cluster| {
             self.map.averages.get(&Receiver::Cluster(cluster)).filter(|_| self.is_current)
         };
-        let cubes =
-            branches.clusters(branch).map(|cluster| own(cluster).unwrap_or(&self.map.around));
-        let mean = mean_of(cubes).unwrap_or(self.map.around);
-        // The leaves that show are the outer ones, which get more sun than the mean.
-        AmbientCube { sun: mean.sun.sqrt(), ..mean }
+        mean_of(branches.clusters(branch).filter_map(own).chain([&self.map.around]))
+            .unwrap_or(self.map.around)
     }
 
     /// Sets the uniforms that `sky.glsl` reads.
