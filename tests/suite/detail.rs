@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use image::RgbImage;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 const SIZE: &str = "--size 320x180 --mode fly --set render.antialias=false";
@@ -199,6 +200,18 @@ fn bushes(light: &str) -> Folder {
     Folder::with("w.txt", format!("{BACKGROUND}{light}\nOBJECT bush\n{leaves}END\n{rows}"))
 }
 
+/// The mean colour of the leaves in each square of 4 pixels that they half fill.
+fn leaf_colors(picture: &RgbImage) -> BTreeMap<[u32; 2], glam::Vec3> {
+    let mut squares = BTreeMap::<_, Vec<glam::Vec3>>::new();
+    for (x, y, pixel) in picture.enumerate_pixels().filter(|it| !is_background(picture, it.0, it.1))
+    {
+        squares.entry([x / 4, y / 4]).or_default().push(pixel.0.map(f32::from).into());
+    }
+    squares.retain(|_, colors| colors.len() >= 8);
+    let mean = |colors: &[glam::Vec3]| colors.iter().sum::<glam::Vec3>() / colors.len() as f32;
+    squares.iter().map(|(&square, colors)| (square, mean(colors))).collect()
+}
+
 #[test]
 fn an_impostor_has_the_colours_and_the_shading_of_its_copy() {
     let folder = bushes("SUN 1 -0.5 -0.3 1 1 1");
@@ -207,8 +220,17 @@ fn an_impostor_has_the_colours_and_the_shading_of_its_copy() {
         "pose 0 14 14 0 -25\npose 0 40 -17 0 -90\npose 38 1 -17 90 0",
         "--light simple",
     ) {
-        let [usual, full] = [usual, full].map(|all| image::imageops::thumbnail(&all, 40, 22));
-        assert!(difference(&usual, &full) <= 2.5, "{}", difference(&usual, &full));
+        let [usual, full] = [usual, full].map(|picture| leaf_colors(&picture));
+        let both = usual.iter().filter_map(|(square, own)| Some(own.distance(*full.get(square)?)));
+        let errors = Vec::from_iter(both);
+        assert!(
+            errors.len() * 10 >= 9 * usual.len().max(full.len()),
+            "{} of {}",
+            errors.len(),
+            full.len()
+        );
+        let error = errors.iter().sum::<f32>() / errors.len() as f32;
+        assert!(error <= 22.0, "{error}");
     }
 }
 
