@@ -104,11 +104,17 @@ fn frames_are_the_same_every_time_and_without_culling() {
 #[test]
 fn a_draft_has_few_triangles_and_stands_in_from_the_first_frame() {
     let folder = Folder::with("far.walk", "pose 0 30 90 0 -20");
-    let heights = image::GrayImage::from_fn(400, 400, |x, z| {
-        [(128.0 + 40.0 * height(f64::from(x) / 10.0, f64::from(z) / 10.0)) as u8].into()
-    });
-    heights.save(folder.path("heights.png")).unwrap();
-    folder.write("w.txt", "TERRAIN -20 0 -20 20 4 20 heights.png");
+    // No two triangles share a vertex, as in an STL file.
+    let mut text = String::new();
+    for cell in 0..400 * 400 {
+        for [across, along] in [[0, 0], [0, 1], [1, 0], [1, 0], [0, 1], [1, 1]] {
+            let [x, z] =
+                [cell % 400 + across, cell / 400 + along].map(|at| f64::from(at) / 10.0 - 20.0);
+            writeln!(text, "v {x:.1} {:.3} {z:.1}", height(x, z)).unwrap();
+        }
+        text += "f -6 -5 -4\nf -3 -2 -1\n";
+    }
+    folder.write("hills.obj", text).write("w.txt", "PLACE hills.obj");
     let figures = folder.json(&format!("bench w.txt far.walk {SIZE}"));
     let [all, drawn] = ["triangles", "triangles_drawn"].map(|name| figures[name].as_u64().unwrap());
     assert!(all > 300_000 && (1..all / 10).contains(&drawn), "{drawn} of {all}");

@@ -3,6 +3,7 @@
 
 use super::surface::Surface;
 use crate::base::geometry::narrow;
+use crate::render::vertices::GpuVertex;
 use crate::scene::{Branch, Branches};
 use crate::world::Mesh;
 use meshopt::VertexDataAdapter;
@@ -26,15 +27,7 @@ pub fn drafted(branches: &Branches, branch: Branch, error: f64) -> Option<Surfac
 
 /// The triangles that are left, as vertices of the mesh.
 fn clustered(mesh: &Mesh, triangles: &[u32], cell: f64) -> Vec<[u32; 3]> {
-    let mut numbers = FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
-    let mut vertices = Vec::new();
-    let corners = triangles.iter().flat_map(|&triangle| mesh.triangles.corners[triangle as usize]);
-    let indices = Vec::from_iter(corners.map(|vertex| {
-        *numbers.entry(vertex).or_insert_with(|| {
-            vertices.push(vertex);
-            vertices.len() as u32 - 1
-        })
-    }));
+    let (indices, vertices) = welded(mesh, triangles);
     let origin = mesh.offset(vertices[0]);
     let positions =
         Vec::from_iter(vertices.iter().map(|&at| narrow((mesh.offset(at) - origin) / cell)));
@@ -45,6 +38,25 @@ fn clustered(mesh: &Mesh, triangles: &[u32], cell: f64) -> Vec<[u32; 3]> {
     let locks = border(&indices, vertices.len());
     let kept = meshopt::simplify_sloppy_with_locks(&indices, &adapter, &locks, 0, share, None);
     kept.as_chunks().0.iter().map(|corners| corners.map(|at| vertices[at as usize])).collect()
+}
+
+/// The triangles as indices into a list of the mesh's vertices, in which no two are alike. Many files repeat a vertex
+/// for each row or each triangle, which would put every vertex on a border.
+fn welded(mesh: &Mesh, triangles: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut by_number = FxHashMap::with_capacity_and_hasher(triangles.len(), FxBuildHasher);
+    let mut by_value = FxHashMap::with_capacity_and_hasher(triangles.len(), FxBuildHasher);
+    let (mut vertices, origin) = (Vec::new(), mesh.triangle(triangles[0])[0]);
+    let corners = triangles.iter().flat_map(|&triangle| mesh.triangles.corners[triangle as usize]);
+    let indices = Vec::from_iter(corners.map(|vertex| {
+        *by_number.entry(vertex).or_insert_with(|| {
+            let value = GpuVertex::of(mesh, vertex, mesh.offset(vertex) - origin, None).bits();
+            *by_value.entry(value).or_insert_with(|| {
+                vertices.push(vertex);
+                vertices.len() as u32 - 1
+            })
+        })
+    }));
+    (indices, vertices)
 }
 
 /// For each vertex, whether it is on the border. Inside, each neighbour follows it in one triangle and precedes it
