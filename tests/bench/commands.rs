@@ -113,7 +113,7 @@ pub fn run() {
         let of =
             |size: usize, figure: usize| crate::median(runs.iter().map(|run| run[size][figure]));
         println!(
-            "| `{command}` | {:.2}, {:.2} | {:.0}, {:.0} |",
+            "| `{command}` | {:.3}, {:.3} | {:.0}, {:.0} |",
             of(0, 0),
             of(1, 0),
             of(0, 1),
