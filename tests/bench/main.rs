@@ -70,7 +70,7 @@ fn write_cloud(folder: &Folder) {
     maze.write_points(folder.write("cloud.walk", &maze.tour), "cloud.ply");
 }
 
-/// A first lap, in which coarser levels are still being made, and then the usual frame of four.
+/// A first lap, in which coarser levels are still being made, and then the usual frame of many.
 fn outdoors(folder: &Folder) {
     write_with_tour(folder, "terrain", &Mesh::terrain(1e6));
     write_with_tour(folder, "range", &Mesh::terrain(1e7));
@@ -90,7 +90,12 @@ fn outdoors(folder: &Folder) {
     ] {
         let tour = folder.read(&format!("{}.walk", world.split('.').next().unwrap()));
         let few: String = tour.split_inclusive('\n').step_by(tour.lines().count() / 5).collect();
-        folder.write("lap.walk", &tour).write("laps.walk", tour.repeat(4)).write("few.walk", few);
+        // A terrain's levels take several laps to make.
+        let laps = if name.starts_with("terrain") { 16 } else { 4 };
+        folder
+            .write("lap.walk", &tour)
+            .write("laps.walk", tour.repeat(laps))
+            .write("few.walk", few);
         let cases = ["lap.walk", "laps.walk", "few.walk --set render.detail=0"]
             .map(|case| format!("{world} {case} --light none --units m --up y"));
         let [first, later, full] = bench(folder, cases.each_ref().map(String::as_str));
