@@ -36,7 +36,7 @@ const MANY_COPIES: u64 = 64;
 /// In real light a LOD takes one light all over, so it must look smaller than this many radians.
 const LARGEST_LIT: f64 = 0.05;
 /// Foliage is far once it spans fewer than this many times the error allowed.
-const FAR_FOLIAGE: f64 = 160.0;
+const FAR_FOLIAGE: f64 = 192.0;
 
 /// What may be done about the branches under one that has no LOD.
 #[derive(Clone, Copy, PartialEq)]
