@@ -1,5 +1,6 @@
 //! Gathers the zones and views of a world, and gives each a name of its own.
 
+use super::built_once;
 use crate::base::Affine;
 use crate::base::camera::Pose;
 use crate::base::diagnostic::{Diagnostic, Result, quoted};
@@ -10,6 +11,11 @@ use crate::base::tree::{Extent, Tree};
 use crate::world::{Spot, World};
 use cgmath::InnerSpace;
 use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::sync::{Arc, OnceLock};
+
+/// A shell of fewer triangles is quicker to test whole.
+const FEWEST_IN_A_TREE: usize = 64;
 
 /// The six sides of a box, as indices into `Bounds::corners`.
 const BOX_SIDES: [[usize; 4]; 6] =
@@ -24,6 +30,8 @@ pub struct Zone {
     pub given_name: String,
     /// The triangles around the zone, which may be wound either way.
     pub shell: Vec<[Vec3; 3]>,
+    /// A BVH over the shell, relative to the least corner of the bounds. It is built when first needed.
+    pub(crate) tree: Arc<OnceLock<Tree>>,
     pub bounds: Bounds,
     pub restarts: bool,
     pub is_ladder: bool,
@@ -41,6 +49,7 @@ impl Zone {
             given_name: name.into(),
             number: None,
             shell,
+            tree: Arc::default(),
             bounds,
             restarts: false,
             is_ladder: false,
@@ -96,7 +105,20 @@ impl Zone {
 
     /// Whether a ray meets the shell within `reach` lengths of `way`.
     fn is_met(&self, from: Vec3, way: Vec3, reach: f64) -> bool {
-        self.shell.iter().any(|&corners| crossing(corners, from, way, reach).is_some())
+        let crosses = |&corners: &[Vec3; 3]| crossing(corners, from, way, reach).is_some();
+        if self.shell.len() < FEWEST_IN_A_TREE {
+            return self.shell.iter().any(crosses);
+        }
+        let Bounds { min, .. } = self.bounds;
+        let extent = |bounds: Bounds| Extent::holding(bounds.moved(-min));
+        let of_triangle = |index: u32| extent(Bounds::around(self.shell[index as usize]));
+        let tree = built_once(&self.tree, || Tree::build(self.shell.len(), of_triangle));
+        let end = from + way * reach.min(self.bounds.farthest_from(from) / way.magnitude());
+        let test = |index: u32| match crosses(&self.shell[index as usize]) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        tree.try_near(&extent(Bounds::around([from, end])), &mut { test }).is_break()
     }
 }
 
